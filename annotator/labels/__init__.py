@@ -1,0 +1,1 @@
+"""Items, vocabulary, answers and reversible edits. Depends on numpy alone."""

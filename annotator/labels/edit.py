@@ -1,0 +1,56 @@
+"""An edit: one step of undo, as plain data."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from annotator.labels.answers import Record
+from annotator.labels.arrays import Array, Floats, Ints
+
+Vocabulary: TypeAlias = Literal["attributes", "categories", "tags"]
+TableName: TypeAlias = Literal["images", "items", "pins", "attributes", "categories", "tags"]
+
+
+@dataclass(frozen=True)
+class Addition:
+    """New rows. They arrive as removed, and a `Change` brings them to life, so undo keeps them."""
+
+    table: TableName
+    rows: Ints
+    columns: dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Change:
+    table: TableName
+    field: str
+    rows: Ints
+    old: Array
+    new: Array
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Vectors that the user supplied for some items or images."""
+
+    table: TableName
+    rows: Ints
+    data: Floats
+
+
+@dataclass
+class Edit:
+    title: str
+    author: str
+    time: float
+    additions: list[Addition] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    vectors: list[Vectors] = field(default_factory=list)
+
+    @property
+    def empty(self) -> bool:
+        return not (self.changes or self.records or self.vectors)
+
+    def changes_any(self, table: TableName, *fields: str) -> bool:
+        """Whether it changes one of these fields, or any field if none is named."""
+        return any(c.table == table and (not fields or c.field in fields) for c in self.changes)

@@ -1,0 +1,65 @@
+"""What a model believes. Never mixed with answers."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from annotator.labels.arrays import Floats, Ints, padded
+from annotator.labels.tables import NONE
+
+
+def _nothing(dimensions: int, dtype: type = np.float32) -> Floats:
+    return field(default_factory=lambda: np.empty((0,) * dimensions, dtype))
+
+
+@dataclass(frozen=True)
+class Support:
+    """Why tags are suggested: the regions' visual words, and what each word says about each tag."""
+
+    images: Ints
+    """For each region, its image's row. An image's regions are in their map's order."""
+    words: Ints
+    weights: Floats
+    """Both regions × k."""
+    evidence: Floats
+    """words × tag rows."""
+
+    def of(self, image: int, tag: int) -> Floats:
+        """Per region of an image, from 0 to 1 for the one that speaks most for the tag."""
+        regions = self.images == image
+        if tag >= self.evidence.shape[1] or not regions.any():
+            return np.empty(0)
+        score = (self.evidence[self.words[regions], tag] * self.weights[regions]).sum(axis=1)
+        return score / max(score.max(), 1e-12)
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """For one sheet, indexed by the project's row numbers; NaN where there is none."""
+
+    revision: int = -1
+    """The revision of the project that the model saw."""
+    values: Floats = _nothing(2)
+    """An answered cell holds what the model predicted without seeing that answer, if anything."""
+    categories: Ints = _nothing(1, np.int64)
+    """Per item, the suggested category."""
+    support: Support | None = None
+    basis: str = ""
+    """What they were learnt from, in words."""
+    settled: bool = False
+    """False while a complete refit is still to come."""
+
+    def at(self, rows: Ints, columns: Ints) -> Floats:
+        """rows × columns; rows and columns newer than the estimates are NaN."""
+        have_rows, have_columns = self.values.shape
+        old_rows, old_columns = rows < have_rows, columns < have_columns
+        if old_rows.all() and old_columns.all():
+            return self.values[np.ix_(rows, columns)]
+        block = np.full((len(rows), len(columns)), np.nan, np.float32)
+        known = self.values[np.ix_(rows[old_rows], columns[old_columns])]
+        block[np.ix_(old_rows, old_columns)] = known
+        return block
+
+    def suggested_categories(self, items: Ints) -> Ints:
+        size = max(len(self.categories), int(items.max(initial=0)) + 1)
+        return padded(self.categories, (size,), NONE)[items]

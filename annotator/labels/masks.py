@@ -1,0 +1,29 @@
+"""Masks as text: column-major run lengths, on a grid that is stretched over the whole image."""
+
+import json
+
+import numpy as np
+
+from annotator.labels.arrays import Bools, Box
+
+
+def encode_mask(mask: Bools) -> str:
+    flat = mask.ravel(order="F")
+    # The first run counts pixels outside the mask, so it may be empty.
+    edges = np.flatnonzero(np.diff(flat, prepend=False))
+    counts = np.diff(np.concatenate([[0], edges, [flat.size]]))
+    return json.dumps({"type": "mask", "size": mask.shape, "counts": counts.tolist()})
+
+
+def decode_mask(shape: str) -> Bools:
+    fields = json.loads(shape)
+    inside = np.arange(len(fields["counts"])) % 2 == 1
+    return np.repeat(inside, fields["counts"]).reshape(fields["size"], order="F")
+
+
+def mask_box(mask: Bools, width: int, height: int) -> Box:
+    """The box around a mask, on an image of the given size."""
+    ys, xs = np.nonzero(mask)
+    across, down = width / mask.shape[1], height / mask.shape[0]
+    left, top = round(xs.min() * across), round(ys.min() * down)
+    return left, top, round((xs.max() + 1) * across) - left, round((ys.max() + 1) * down) - top

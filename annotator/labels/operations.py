@@ -1,0 +1,141 @@
+"""The edits that a person can make. Each fills in a draft and gives it its title for Undo."""
+
+import secrets
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How, What
+from annotator.labels.arrays import Box, Floats, Ints
+from annotator.labels.draft import Draft, clean_name
+from annotator.labels.edit import Vocabulary
+from annotator.labels.errors import AnnotatorError, counted
+from annotator.labels.tables import NONE
+
+SINGULAR = {"attributes": "attribute", "categories": "category", "tags": "tag"}
+_VERBS = {YES: "yes for", NO: "no for", OPEN: "clear", CANNOT_TELL: "can't tell for"}
+
+
+def answer(draft: Draft, what: What, rows: Ints, columns: Ints, value: int) -> None:
+    """Give one value to rows × columns."""
+    sheet = draft.labels.sheets[what]
+    for column in columns:
+        # Ticking what an import or a confirmation already says makes it the person's own.
+        same = sheet.values[rows, column] == value
+        if value != OPEN:
+            same &= sheet.hows[rows, column] == How.TICKED
+        draft.answer(what, column, rows[~same], value, How.TICKED)
+    if what == "tags" and value != YES:
+        pins = draft.labels.pins
+        pinned = np.isin(pins.image, rows) & np.isin(pins.tag, columns)
+        draft.set("pins", np.flatnonzero(pinned), removed=True)
+    draft.edit.title = f"{_VERBS[value]} {_cells(draft, what)}"
+
+
+def confirm(draft: Draft, what: What, rows: Ints, columns: Ints, estimates: Floats) -> None:
+    """Turn the estimates of open cells into answers. `estimates` is rows × columns."""
+    sheet = draft.labels.sheets[what]
+    for column, estimate in zip(columns, estimates.T, strict=True):
+        take = (sheet.values[rows, column] == OPEN) & ~np.isnan(estimate)
+        draft.answer(what, column, rows[take], estimate[take] >= 0.5, How.CONFIRMED)
+    draft.edit.title = f"confirm {_cells(draft, what)}"
+
+
+def _cells(draft: Draft, what: What) -> str:
+    count = sum(len(record.rows) for record in draft.edit.records)
+    if count == 1:
+        return f"“{draft.labels.terms(what).name[draft.edit.records[0].column]}”"
+    return counted(count, "cell")
+
+
+def tag(draft: Draft, images: Ints, names: Sequence[str], shape: str = "") -> None:
+    """Say yes to tags, creating them if need be, and pin them to a mask if one is given."""
+    for column in dict.fromkeys(draft.terms("tags", names)):
+        draft.answer("tags", column, images, YES, How.TICKED)
+        if shape:
+            draft.add("pins", len(images), image=images, tag=column, shape=shape)
+    draft.edit.title = f"{'pin' if shape else 'tag'} “{', '.join(names)}”"
+
+
+def finish_tags(draft: Draft, images: Ints) -> None:
+    values = draft.labels.sheets["tags"].values
+    for column in draft.labels.tags.live():
+        draft.answer("tags", column, images[values[images, column] == OPEN], NO, How.TICKED)
+    draft.edit.title = "finish tags"
+
+
+def add_terms(draft: Draft, vocabulary: Vocabulary, names: Sequence[str]) -> None:
+    draft.terms(vocabulary, names)
+    draft.edit.title = f"add {vocabulary}"
+
+
+def rename_term(draft: Draft, vocabulary: Vocabulary, row: int, name: str) -> None:
+    name = clean_name(vocabulary, name)
+    if draft.labels.terms(vocabulary).find(name) not in (None, row):
+        raise AnnotatorError(f"The {SINGULAR[vocabulary]} “{name}” exists already.")
+    draft.set(vocabulary, row, name=name)
+    draft.edit.title = f"rename {SINGULAR[vocabulary]}"
+
+
+def describe_term(draft: Draft, vocabulary: Vocabulary, row: int, **fields: str) -> None:
+    draft.set(vocabulary, row, **fields)
+    draft.edit.title = f"change {' and '.join(fields)}"
+
+
+def reorder_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> None:
+    draft.set(vocabulary, rows, position=np.arange(len(rows)))
+    draft.edit.title = f"reorder {vocabulary}"
+
+
+def delete_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> None:
+    draft.set(vocabulary, rows, removed=True)
+    if vocabulary == "categories":
+        members = np.flatnonzero(np.isin(draft.labels.items.category, rows))
+        draft.set("items", members, category=NONE, category_how=0)
+    draft.edit.title = f"delete {counted(len(rows), SINGULAR[vocabulary])}"
+
+
+def set_categories(draft: Draft, items: Ints, names: Sequence[str], how: How) -> None:
+    """One name for each item; an empty name takes the category away."""
+    given = np.array([bool(name.strip()) for name in names], bool)
+    rows = np.full(len(items), NONE)
+    rows[given] = draft.terms("categories", [name for name in names if name.strip()])
+    draft.set("items", items, category=rows, category_how=np.where(given, how, 0))
+    draft.edit.title = "set category"
+
+
+def set_note(draft: Draft, item: int, note: str) -> None:
+    draft.set("items", item, note=note)
+    draft.edit.title = "change note"
+
+
+def set_excluded(draft: Draft, items: Ints, excluded: bool) -> None:
+    draft.set("items", items, excluded=excluded)
+    draft.edit.title = f"{'exclude' if excluded else 'include'} {counted(len(items), 'item')}"
+
+
+def draw_item(draft: Draft, image: int, box: Box, shape: str = "") -> None:
+    # Random, so that another copy of the project never draws the same id.
+    name = f"{draft.labels.images.name[image]}@{secrets.token_hex(5)}"
+    draft.add("items", 1, id=name, image=image, shape=shape, **box_fields(box))
+    draft.edit.title = "draw item"
+
+
+def move_item(draft: Draft, item: int, box: Box) -> None:
+    draft.set("items", item, **box_fields(box))
+    draft.edit.title = "move box"
+
+
+def delete_items(draft: Draft, items: Ints) -> None:
+    draft.set("items", items, removed=True)
+    draft.edit.title = f"delete {counted(len(items), 'item')}"
+
+
+def delete_images(draft: Draft, images: Ints) -> None:
+    delete_items(draft, np.flatnonzero(np.isin(draft.labels.items.image, images)))
+    draft.set("images", images, removed=True)
+    draft.edit.title = f"remove {counted(len(images), 'image')}"
+
+
+def box_fields(box: Box | Floats) -> dict[str, object]:
+    return dict(zip(("x", "y", "width", "height"), box, strict=True))

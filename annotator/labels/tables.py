@@ -1,0 +1,143 @@
+"""The things a project is made of, held column by column.
+
+A row is never erased or reused: deleting sets `removed`. Row numbers are therefore safe to hand to
+other processes, and undo only has to set fields back.
+"""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from annotator.labels.arrays import Array, Bools, Box, Floats, Ints, Texts
+
+NONE = -1
+"""In a field that holds another table's row: no image, no category."""
+
+_DTYPES = {str: object, bool: np.bool_, int: np.int64, float: np.float64}
+
+
+def folded(name: str) -> str:
+    """Names that differ only in letter case or spacing are the same name."""
+    return " ".join(name.split()).casefold()
+
+
+class Table:
+    DEFAULTS: ClassVar[dict[str, Any]] = {"key": 0, "removed": False}
+    key: Ints
+    """Random and permanent, so that copies of a project can be matched row by row."""
+    removed: Bools
+
+    def __init__(self) -> None:
+        for field in self.DEFAULTS:
+            setattr(self, field, self.array(field, []))
+
+    def __len__(self) -> int:
+        return len(self.key)
+
+    def array(self, field: str, values: Any) -> Array:
+        return np.array(values, _DTYPES[type(self.DEFAULTS[field])])
+
+    def append(self, columns: Mapping[str, Any]) -> None:
+        for field in self.DEFAULTS:
+            grown = np.concatenate([getattr(self, field), self.array(field, columns[field])])
+            setattr(self, field, grown)
+
+    def live(self) -> Ints:
+        return np.flatnonzero(~self.removed)
+
+
+class Images(Table):
+    DEFAULTS = Table.DEFAULTS | {"name": "", "path": "", "extra": ""}
+    name: Texts
+    """As its source spells it."""
+    path: Texts
+    """Relative to the project file's folder, with forward slashes."""
+    extra: Texts
+
+
+class Items(Table):
+    DEFAULTS = Table.DEFAULTS | {
+        "id": "",
+        "image": NONE,
+        **dict.fromkeys(("x", "y", "width", "height"), np.nan),
+        "shape": "",
+        "category": NONE,
+        "category_how": 0,
+        "split": "",
+        "note": "",
+        "excluded": False,
+        "source": "",
+        "extra": "",
+    }
+    id: Texts
+    image: Ints
+    x: Floats
+    y: Floats
+    width: Floats
+    height: Floats
+    shape: Texts
+    """JSON for an outline finer than the box, else empty."""
+    category: Ints
+    category_how: Ints
+    split: Texts
+    note: Texts
+    excluded: Bools
+    source: Texts
+    """The name of the file it came from."""
+    extra: Texts
+    """JSON object of the source's fields that we do not use, else empty."""
+
+    def boxes(self) -> Floats:
+        """n × 4, NaN for an item that is a whole image."""
+        return np.stack([self.x, self.y, self.width, self.height], axis=1)
+
+    def box(self, item: int) -> Box | None:
+        x, y, width, height = (float(v[item]) for v in (self.x, self.y, self.width, self.height))
+        return None if np.isnan(x) else (x, y, width, height)
+
+    def included(self) -> Ints:
+        """The items that are learnt from and exported."""
+        return np.flatnonzero(~self.removed & ~self.excluded)
+
+    def on(self, image: int) -> Ints:
+        return np.flatnonzero((self.image == image) & ~self.removed)
+
+
+class Terms(Table):
+    """One vocabulary: the attributes, the categories or the tags."""
+
+    DEFAULTS = Table.DEFAULTS | {
+        "name": "",
+        "position": 0,
+        "definition": "",
+        "family": "",
+        "sense": "",
+    }
+    name: Texts
+    position: Ints
+    definition: Texts
+    family: Texts
+    """The name of the group it belongs to (`group` is reserved in SQL)."""
+    sense: Texts
+    """A WordNet sense chosen by a person; empty to let the name decide."""
+
+    def live(self) -> Ints:
+        """In the user's order."""
+        rows = super().live()
+        return rows[np.argsort(self.position[rows], kind="stable")]
+
+    def by_name(self) -> dict[str, int]:
+        return {folded(self.name[row]): row for row in self.live().tolist()}
+
+    def find(self, name: str) -> int | None:
+        return self.by_name().get(folded(name))
+
+
+class Pins(Table):
+    """Where on an image a tag is. The mask is kept here because regions live only in the cache."""
+
+    DEFAULTS = Table.DEFAULTS | {"image": NONE, "tag": NONE, "shape": ""}
+    image: Ints
+    tag: Ints
+    shape: Texts
