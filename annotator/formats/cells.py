@@ -87,7 +87,11 @@ def item_columns(labels: Labels, items: Ints) -> list[list[str]]:
     names = labels.items.id[items], labels.image_names(items)
     kinds = labels.category_names(items), labels.items.split[items]
     boxes = [number_texts(side, 12) for side in labels.items.boxes()[items].T]
-    return [*(list(map(guarded, c)) for c in names), *boxes, *(list(map(guarded, c)) for c in kinds)]
+    return [
+        *(list(map(guarded, c)) for c in names),
+        *boxes,
+        *(list(map(guarded, c)) for c in kinds),
+    ]
 
 
 def number_texts(values: Floats, digits: int = 6) -> list[str]:

@@ -82,14 +82,17 @@ def _rows(matrix: Matrix) -> Iterator[tuple[str, ...]]:
     names = list(map(guarded, matrix.row_names))
     for index, (column, term) in enumerate(zip(matrix.columns, matrix.column_names, strict=True)):
         origins = [
-            (r.how.name.lower(), guarded(r.author), _timestamp(r.time)) for r in sheet.records(column)
+            (r.how.name.lower(), guarded(r.author), _timestamp(r.time))
+            for r in sheet.records(column)
         ]
         # An open cell's deciding record is -1.
         origins.append(("estimate", "", ""))
         values = cells.number_texts(matrix.values[:, index])
         probabilities = cells.number_texts(matrix.probabilities[:, index])
         deciding = sheet.deciding(column)[matrix.rows].tolist()
-        for name, value, probability, record in zip(names, values, probabilities, deciding, strict=True):
+        for name, value, probability, record in zip(
+            names, values, probabilities, deciding, strict=True
+        ):
             if value:
                 how, author, time = origins[record]
                 yield name, guarded(term), value, how, probability, author, time

@@ -14,7 +14,10 @@ from annotator.labels.matrix import Matrix
 
 def write_npz(path: Path, matrix: Matrix) -> None:
     texts: dict[str, Any] = {"ids": matrix.row_names, matrix.what: matrix.column_names}
-    arrays: dict[str, Any] = {"values": matrix.values.astype(np.float32), "answered": matrix.answered}
+    arrays: dict[str, Any] = {
+        "values": matrix.values.astype(np.float32),
+        "answered": matrix.answered,
+    }
     if matrix.what == "attributes":
         texts["images"] = matrix.labels.image_names(matrix.rows)
         texts["categories"] = matrix.labels.category_names(matrix.rows)
@@ -34,7 +37,9 @@ def read_vectors(path: Path) -> tuple[list[str], Floats]:
     try:
         with np.load(path) as archive:
             if not {"ids", "vectors"} <= set(archive):
-                raise refusal(f"needs the arrays “ids” and “vectors”, and has {some(list(archive))}")
+                raise refusal(
+                    f"needs the arrays “ids” and “vectors”, and has {some(list(archive))}"
+                )
             ids, vectors = archive["ids"].astype(str), archive["vectors"].astype(np.float32)
     except (ValueError, zipfile.BadZipFile) as error:
         raise refusal(f"“ids” must be a plain text array and “vectors” numbers ({error})") from None

@@ -32,10 +32,14 @@ def import_source(
     items, new = match_items(draft, source, images)
     named = np.array([bool(entry.category) for entry in source.entries], bool)
     categories = np.full(len(items), NONE)
-    categories[named] = draft.terms("categories", (e.category for e in source.entries if e.category))
+    categories[named] = draft.terms(
+        "categories", (e.category for e in source.entries if e.category)
+    )
     hows = np.where(named, How.IMPORTED, 0)[new]
     entries = [source.entries[index] for index in new]
-    add_items(draft, source, entries, image=images[new], category=categories[new], category_how=hows)
+    add_items(
+        draft, source, entries, image=images[new], category=categories[new], category_how=hows
+    )
     retire_whole_items(draft, images[[i for i in new if source.entries[i].box]], items)
 
     known = np.flatnonzero((items != NONE) & (items < len(draft.labels.items)))
@@ -72,7 +76,9 @@ def _update_items(
         texts = np.array([getattr(source.entries[i], field) for i in known], object)
         given = (texts != "") & ((items.note[rows[known]] == "") | (field != "note"))
         draft.set("items", rows[known[given]], **{field: texts[given]})
-    differing = known[(categories[known] != NONE) & (categories[known] != items.category[rows[known]])]
+    differing = known[
+        (categories[known] != NONE) & (categories[known] != items.category[rows[known]])
+    ]
     own = items.category_how[rows[differing]] > How.IMPORTED
     free = differing[~own]
     draft.set("items", rows[free], category=categories[free], category_how=How.IMPORTED)
@@ -114,7 +120,9 @@ def _import_answers(
     warnings = []
     if clashes:
         count = counted(len(clashes), "cell")
-        warnings.append(f"The file disagrees with a person, whose answer stays, in {count}: {some(clashes)}.")
+        warnings.append(
+            f"The file disagrees with a person, whose answer stays, in {count}: {some(clashes)}."
+        )
     if homeless:
         warnings.append(f"{counted(homeless, 'tag')} skipped, on rows that have no image.")
     return warnings

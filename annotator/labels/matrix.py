@@ -7,6 +7,7 @@ import numpy as np
 
 from annotator.labels.answers import OPEN, What
 from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.errors import counted
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
 
@@ -24,6 +25,7 @@ class Matrix:
     """1 or 0 for an answer, else the estimate, else NaN."""
     values: Floats
     """What was asked for; NaN for a cell that stays empty."""
+    basis: str
 
     @classmethod
     def of(
@@ -36,7 +38,7 @@ class Matrix:
         shown = probabilities = np.where(answered, answers, guesses)
         if values == "completed":
             shown = np.where(np.isnan(shown), shown, shown >= 0.5)
-        return cls(labels, what, rows, columns, answered, probabilities, shown)
+        return cls(labels, what, rows, columns, answered, probabilities, shown, estimates.basis)
 
     @property
     def row_names(self) -> list[str]:
@@ -45,3 +47,10 @@ class Matrix:
     @property
     def column_names(self) -> list[str]:
         return list(self.labels.terms(self.what).name[self.columns])
+
+    @property
+    def summary(self) -> str:
+        answers = int(self.answered.sum())
+        guesses = int(np.isfinite(self.values).sum()) - answers
+        text = f"{len(self.rows):,} × {len(self.columns):,} cells, {counted(answers, 'answer')}"
+        return f"{text} and {counted(guesses, 'estimate')} from {self.basis}" if guesses else text

@@ -26,7 +26,9 @@ def write_edit(db: sqlite3.Connection, edit: Edit) -> None:
         db.executemany(query, zip(*columns, strict=True))
     for c in edit.changes:
         packed = _pack_rows(c.rows), _pack_json(c.old), _pack_json(c.new)
-        db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", (number, c.table, c.field, *packed))
+        db.execute(
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", (number, c.table, c.field, *packed)
+        )
         write_field(db, c, c.new)
     for r in edit.records:
         cells = r.what, r.column, _pack_rows(r.rows), zlib.compress(r.values.tobytes(), 3)
@@ -44,7 +46,9 @@ def write_field(db: sqlite3.Connection, change: Change, values: Array) -> None:
 
 def read_edit(db: sqlite3.Connection, number: int, labels: Labels) -> Edit:
     """Without its additions: those rows are in the tables for good."""
-    edit = Edit(*db.execute("SELECT title, author, time FROM edits WHERE id = ?", (number,)).fetchone())
+    edit = Edit(
+        *db.execute("SELECT title, author, time FROM edits WHERE id = ?", (number,)).fetchone()
+    )
     query = "SELECT * FROM {} WHERE edit = ? ORDER BY rowid"
     for _, name, field, rows, *values in db.execute(query.format("changes"), (number,)):
         # These two names go into SQL, and the file may come from anywhere.

@@ -5,6 +5,7 @@ It uses SQLite's rollback journal, since write-ahead logging fails on network dr
 
 import json
 import sqlite3
+import threading
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -40,7 +41,10 @@ def _check_header(path: Path) -> None:
     """Read the header ourselves: SQLite may write to a file just by opening it."""
     with reporting(path), open(path, "rb") as file:
         header = file.read(100)
-    if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:72]) != APPLICATION_ID:
+    if (
+        not header.startswith(b"SQLite format 3\0")
+        or int.from_bytes(header[68:72]) != APPLICATION_ID
+    ):
         raise AnnotatorError(f"{path}: not an annotator project.")
     if (version := int.from_bytes(header[60:64])) > VERSION:
         raise AnnotatorError(
@@ -54,7 +58,8 @@ class ProjectFile:
         _check_header(path)
         self.path = path
         self.revision = -1
-        # The window hands the whole project to another thread during a long import or export.
+        # The window reads and writes tables on another thread, which needs the export records.
+        self._lock = threading.Lock()
         self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=10)
 
     def close(self) -> None:
@@ -63,8 +68,8 @@ class ProjectFile:
     @contextmanager
     def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
         try:
-            self._db.execute(f"BEGIN {kind}")
-            with self._db:
+            with self._lock, self._db:
+                self._db.execute(f"BEGIN {kind}")
                 yield self._db
         except (sqlite3.Error, zlib.error) as error:
             raise AnnotatorError(f"{self.path}: {error}.") from error

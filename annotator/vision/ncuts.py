@@ -25,7 +25,9 @@ def find_regions(image: Image.Image) -> Ints:
     rgb = np.asarray(image.resize(size, Image.Resampling.BILINEAR), np.float32) / np.float32(255)
     lab = cv2.cvtColor(cv2.GaussianBlur(rgb, (0, 0), 0.8), cv2.COLOR_RGB2Lab)
     # slic scales its input to [0, 1], so compactness is a share of the image's colour range.
-    nodes = slic(lab, SUPERPIXELS, compactness=0.1, max_num_iter=4, convert2lab=False, start_label=0)
+    nodes = slic(
+        lab, SUPERPIXELS, compactness=0.1, max_num_iter=4, convert2lab=False, start_label=0
+    )
     areas = np.bincount(nodes.ravel())
     parts = _partition(_affinity(nodes, lab, areas), areas / areas.sum())
     pieces = label(parts[nodes], background=-1, connectivity=1)

@@ -1,0 +1,190 @@
+"""The `annotator` command. Other programs rely on these spellings."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from annotator import __version__
+from annotator.cli.terminal import warn, working
+from annotator.labels.answers import WHATS, What
+from annotator.labels.errors import AnnotatorError, counted
+from annotator.labels.matrix import Values
+from annotator.labels.settings import Method, Tagger, VisualVocabulary, encoder_name
+from annotator.project import HoldsEstimates, ImportOptions, Project
+
+app = typer.Typer(
+    help="Tick a few labels on your images; a model completes the matrix.\n\n"
+    "`annotator [PATH]` opens the window on a project, a folder of images or a table.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+ProjectPath = Annotated[
+    Path, typer.Argument(metavar="PROJECT", help="The project file, NAME.annot.")
+]
+
+
+def option(text: str, *names: str) -> object:
+    return typer.Option(*names, help=text, case_sensitive=False)
+
+
+@app.command(hidden=True)
+def window(path: Annotated[Path | None, typer.Argument()] = None) -> None:
+    from annotator.ui.launch import launch
+
+    launch(path)
+
+
+@app.command()
+def demo() -> None:
+    """Open a partly answered project of synthetic pictures."""
+    from annotator.demo.build import demo_project
+    from annotator.ui.launch import launch
+
+    with working("Drawing the demo's pictures"):
+        path = demo_project()
+    launch(path)
+
+
+@app.command("import")
+def import_(
+    path: ProjectPath,
+    source: Annotated[
+        Path, typer.Argument(metavar="SOURCE", help="A folder of images or a table.")
+    ],
+    format: Annotated[
+        str | None, option("folder, wide or long; by default from the content.")
+    ] = None,
+    images: Annotated[Path | None, option("The folder that holds the named images.")] = None,
+    absent: Annotated[
+        Literal["no", "open"], option("What the source's unsaid cells mean.")
+    ] = "open",
+    author: Annotated[
+        str | None, option("Whose answers these are; by default the file's name.")
+    ] = None,
+    what: Annotated[What | None, option("What a wide table's columns are.")] = None,
+    folder_categories: Annotated[bool, option("Use sub-folder names as categories.")] = True,
+    accept_estimates: Annotated[
+        bool, option("Import a table that this project completed.", "--accept-estimates")
+    ] = False,
+) -> None:
+    """Add a folder or a table to a project, creating the project if needed."""
+    options = ImportOptions(
+        format, images, absent == "no", author, what, folder_categories, accept_estimates
+    )
+    with Project(path, create=True) as project, working(f"Importing {source.name}"):
+        try:
+            edit, warnings = project.read_source(source, options)
+        except HoldsEstimates as error:
+            raise AnnotatorError(
+                f"{error} If you have checked them, add --accept-estimates."
+            ) from None
+        changed = project.commit(edit)
+    warn(warnings)
+    counts = project.info()
+    parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", "attribute", "tag")]
+    print(f"{'Imported' if changed else 'Nothing new in'} {source}. {path} has {', '.join(parts)}.")
+
+
+@app.command()
+def analyse(
+    path: ProjectPath,
+    encoder: Annotated[str | None, option("A model's name or folder, or `classic`.")] = None,
+    embeddings: Annotated[Path | None, option("An NPZ of your own `ids` and `vectors`.")] = None,
+) -> None:
+    """Compute regions and embeddings, or store your own vectors."""
+    if encoder and embeddings:
+        raise AnnotatorError("Give --encoder or --embeddings, not both.")
+    with Project(path) as project:
+        if embeddings:
+            edit, warnings = project.read_vectors(embeddings)
+            project.commit(edit)
+            project.settings = replace(project.settings, encoder="")
+            project.save_settings()
+            warn(warnings)
+            print(f"Stored {counted(sum(len(v.rows) for v in edit.vectors), 'vector')}.")
+            return
+        if encoder:
+            project.settings = replace(project.settings, encoder=encoder_name(encoder))
+        with working("Analysing") as update:
+            for progress in project.analyse():
+                update(progress.stage, progress.done, progress.total)
+        if progress.warning:
+            warn([progress.warning])
+        else:
+            project.save_settings()
+        names = project.labels.images.name
+        warn(f"{names[image]}: {cause}" for image, cause in progress.problems.items())
+        total = len(project.labels.images.live())
+        print(f"Analysed {total - len(progress.problems):,} of {counted(total, 'image')}.")
+
+
+@app.command()
+def complete(
+    path: ProjectPath,
+    method: Annotated[Method | None, option("The model for attributes.")] = None,
+    tagger: Annotated[Tagger | None, option("The model for tags.")] = None,
+    vocabulary: Annotated[VisualVocabulary | None, option("What visual words are made of.")] = None,
+) -> None:
+    """Estimate the open cells, and save the options as the project's settings."""
+    given = {"method": method, "tagger": tagger, "vocabulary": vocabulary}
+    with Project(path) as project:
+        project.settings = replace(project.settings, **{k: v for k, v in given.items() if v})
+        for what in WHATS:
+            if len(project.labels.terms(what).live()):
+                with working(f"Estimating {what}"):
+                    estimates = project.estimates(what)
+                print(f"Estimated {what} from {estimates.basis}.")
+            else:
+                print(f"No {what} to estimate.")
+        project.save_settings()
+
+
+@app.command()
+def export(
+    path: ProjectPath,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write.")],
+    format: Annotated[
+        str | None, option("wide, long or npz; by default from OUT's ending.")
+    ] = None,
+    what: Annotated[What, option("Which matrix.")] = "attributes",
+    values: Annotated[Values, option("What the cells hold.")] = "completed",
+) -> None:
+    """Write the answers, the completed matrix or probabilities."""
+    with Project(path) as project:
+        with working(f"Exporting {out.name}"):
+            matrix = project.export(out, what, values, format)
+        print(f"Wrote {out}: {matrix.summary}.")
+
+
+@app.command()
+def info(
+    path: ProjectPath, as_json: Annotated[bool, option("Print JSON.", "--json")] = False
+) -> None:
+    """Count what a project holds."""
+    with Project(path) as project:
+        counts = project.info()
+    print(
+        json.dumps(counts) if as_json else "\n".join(f"{k:<12}{v:>12,}" for k, v in counts.items())
+    )
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    commands = ("demo", "import", "analyse", "complete", "export", "info", "-h", "--help")
+    if arguments == ["--version"]:
+        print(f"annotator {__version__}")
+        return
+    # A first word that is no command is a path, unless more follows: then it is a mistyped command.
+    if not arguments or (len(arguments) == 1 and arguments[0] not in commands):
+        arguments = ["window", *arguments]
+    try:
+        app(arguments, prog_name="annotator")
+    except AnnotatorError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""A synthetic project to try the window on."""

@@ -1,0 +1,63 @@
+"""Makes the demo project, with simulated answers."""
+
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import platformdirs
+
+from annotator.demo.scenes import TAGS, draw_scene
+from annotator.demo.things import ATTRIBUTES
+from annotator.labels.answers import What
+from annotator.labels.draft import Draft
+from annotator.labels.importing import import_source
+from annotator.labels.source import Column, Entry, Source
+from annotator.project import Project
+from annotator.store.files import reporting
+
+PICTURES = 240
+ANSWERED_SHARE, TAGGED_SHARE = 0.25, 0.3
+
+
+def demo_project() -> Path:
+    """The user's demo, made on first use."""
+    path = platformdirs.user_data_path("annotator") / "demo" / "Synthetic demo.annot"
+    if not path.exists():
+        with reporting(path.parent):
+            build_demo(path)
+    return path
+
+
+def build_demo(path: Path, pictures: int = PICTURES) -> None:
+    folder = path.parent / "synthetic"
+    folder.mkdir(parents=True, exist_ok=True)
+    random, source = Random(0), Source("synthetic demo")
+    said: dict[What, dict[str, dict[int, bool]]] = {
+        "attributes": {name: {} for name in ATTRIBUTES},
+        "tags": {name: {} for name in TAGS},
+    }
+    for number in range(1, pictures + 1):
+        scene, name = draw_scene(random), f"synthetic-{number:03}.jpg"
+        scene.picture.save(folder / name, quality=92)
+        if number > 1 and random.random() < TAGGED_SHARE:
+            for tag in TAGS:
+                said["tags"][tag][len(source.entries)] = tag in scene.tags
+        for category, box, has in scene.things:
+            for attribute in ATTRIBUTES:
+                if random.random() < ANSWERED_SHARE:
+                    said["attributes"][attribute][len(source.entries)] = attribute in has
+            source.entries.append(Entry(image=name, box=box, category=category))
+    for what, columns in said.items():
+        for name, cells in columns.items():
+            entries, values = np.array(list(cells), int), np.array(list(cells.values()), np.int8)
+            source.columns[what].append(Column(name, entries, values))
+
+    with Project(path, create=True) as project:
+        draft = Draft(project.labels, "simulated")
+        import_source(draft, source, lambda name: f"{folder.name}/{name}", lambda _: True)
+        project.commit(draft.edit)
+        draft = Draft(project.labels, "simulated", "define attributes")
+        draft.set(
+            "attributes", project.labels.attributes.live(), definition=list(ATTRIBUTES.values())
+        )
+        project.commit(draft.edit)

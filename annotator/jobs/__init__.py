@@ -1,0 +1,1 @@
+"""Analysis and learning, and the processes that run them behind the window."""

@@ -1,0 +1,122 @@
+"""Gathers the vectors that learners use, from the user's own or from the cache."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotator.jobs.catalogue import Catalogue
+from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.settings import CLASSIC, OWN_VECTORS
+from annotator.store.cache import WHOLE, Cache, part_name
+
+Entries = dict[tuple[str, str], Floats]
+
+
+@dataclass(frozen=True)
+class Described:
+    """Vectors for some rows: those where `known` is true."""
+
+    encoder: str
+    vectors: Floats
+    known: Bools
+
+
+@dataclass(frozen=True)
+class DescribedRegions:
+    encoder: str
+    images: Ints
+    """The image rows that have regions."""
+    wholes: Floats
+    """A vector for each of those images."""
+    features: Floats
+    owners: Ints
+    """For each region, an index into `images`."""
+    areas: Floats
+
+
+class Gatherer:
+    """Reads each cache entry once."""
+
+    def __init__(self) -> None:
+        self._entries: dict[str, Entries] = defaultdict(dict)
+        self._serials: dict[str, int] = defaultdict(int)
+
+    def entries(self, catalogue: Catalogue, encoder: str) -> Entries:
+        """By digest and part."""
+        for serial, *key, rows in Cache(catalogue.cache).vectors(encoder, self._serials[encoder]):
+            self._entries[encoder][key[0], key[1]] = rows
+            self._serials[encoder] = serial
+        return self._entries[encoder]
+
+    def items(self, catalogue: Catalogue, encoder: str) -> Described:
+        """Indexed by item row."""
+        if encoder == OWN_VECTORS:
+            return _own_vectors(catalogue)[0]
+        entries, digests = self.entries(catalogue, encoder), _digests(catalogue)
+        keys = {item: (digests[image], part_name(box)) for item, image, box in catalogue.parts()}
+        found = {item: entries[key][0] for item, key in keys.items() if key in entries}
+        described = _blank(encoder, len(catalogue.item_image), len(next(iter(found.values()), [])))
+        for item, vector in found.items():
+            described.vectors[item], described.known[item] = vector, True
+        return described
+
+    def best_items(self, catalogue: Catalogue) -> Described:
+        """The project's encoder, or the classic features if it has described nothing."""
+        described = self.items(catalogue, catalogue.encoder)
+        return described if described.known.any() else self.items(catalogue, CLASSIC)
+
+    def regions(self, catalogue: Catalogue, encoder: str, images: Ints) -> DescribedRegions | None:
+        if encoder == OWN_VECTORS:
+            own = _own_vectors(catalogue)[1]
+            images = images[own.known[images]]
+            vectors, each = own.vectors[images], np.arange(len(images))
+            found = DescribedRegions(encoder, images, vectors, vectors, each, np.ones(len(images)))
+            return found if len(images) else None
+        entries, digests = self.entries(catalogue, encoder), _digests(catalogue)
+        areas = Cache(catalogue.cache).region_areas()
+        kept = [
+            i for i in images.tolist() if (digests[i], WHOLE) in entries and digests[i] in areas
+        ]
+        if not kept:
+            return None
+        blocks = [entries[digests[image], WHOLE] for image in kept]
+        return DescribedRegions(
+            encoder,
+            np.array(kept),
+            np.array([block[0] for block in blocks]),
+            np.concatenate([block[1:] for block in blocks]),
+            np.repeat(np.arange(len(kept)), [len(block) - 1 for block in blocks]),
+            np.concatenate([areas[digests[image]] for image in kept]),
+        )
+
+
+def _digests(catalogue: Catalogue) -> list[str]:
+    files = Cache(catalogue.cache).files()
+    return [files[path].digest if path in files else "" for path in catalogue.paths]
+
+
+def _blank(encoder: str, count: int, width: int) -> Described:
+    return Described(encoder, np.zeros((count, width), np.float32), np.zeros(count, bool))
+
+
+def _own_vectors(catalogue: Catalogue) -> tuple[Described, Described]:
+    """For items and for images. Each falls back on the other's."""
+    width = catalogue.vectors[-1].data.shape[1] if catalogue.vectors else 0
+    items = _blank(OWN_VECTORS, len(catalogue.item_image), width)
+    images = _blank(OWN_VECTORS, len(catalogue.paths), width)
+    for block in catalogue.vectors:
+        if block.data.shape[1] == width:
+            target = items if block.table == "items" else images
+            target.vectors[block.rows], target.known[block.rows] = block.data, True
+    placed = catalogue.items[catalogue.item_image[catalogue.items] >= 0]
+    on_known = images.known[catalogue.item_image[placed]]
+    takers, givers = (
+        placed[on_known & ~items.known[placed]],
+        placed[~on_known & items.known[placed]],
+    )
+    items.vectors[takers], items.known[takers] = images.vectors[catalogue.item_image[takers]], True
+    owners = catalogue.item_image[givers]
+    np.add.at(images.vectors, owners, items.vectors[givers] / np.bincount(owners)[owners, None])
+    images.known[owners] = True
+    return items, images

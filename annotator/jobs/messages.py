@@ -1,0 +1,49 @@
+"""What travels between the window and its background processes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from annotator.labels.answers import What
+from annotator.labels.arrays import Ints
+from annotator.labels.settings import Settings
+
+
+class Progress(NamedTuple):
+    stage: str
+    """Empty once analysis has finished."""
+    done: int
+    total: int
+    problems: dict[int, str]
+    """By image row, why it cannot be read."""
+    warning: str = ""
+
+
+class Failure(NamedTuple):
+    text: str
+
+
+class Urgent(NamedTuple):
+    """The images on screen."""
+
+    images: list[int]
+
+
+class Analysed:
+    """Tells a learner that the cache may have grown."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One sheet of answers at one revision. Arrays are indexed by the project's row numbers."""
+
+    what: What
+    revision: int
+    settings: Settings
+    rows: Ints
+    columns: Ints
+    """Those that are learnt from."""
+    answers: Ints
+    categories: Ints
+    """Per item."""
+    pins: list[tuple[int, int, str]]
+    """Image, tag and mask."""

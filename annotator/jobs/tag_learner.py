@@ -1,0 +1,122 @@
+"""Runs the taggers on a project's arrays."""
+
+import numpy as np
+from PIL import Image
+
+from annotator.jobs.catalogue import Catalogue
+from annotator.jobs.gathering import DescribedRegions, Gatherer
+from annotator.jobs.messages import Snapshot
+from annotator.jobs.placing import basis, placed, with_new_columns
+from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.arrays import Floats, Ints
+from annotator.labels.estimates import Estimates, Support
+from annotator.labels.masks import decode_mask
+from annotator.labels.settings import CLASSIC, OWN_VECTORS
+from annotator.learn.features import gaussian_normalise, principal_components
+from annotator.learn.pause import Pause
+from annotator.learn.tags.suggester import Suggester
+from annotator.learn.tags.vocabulary import Regions
+from annotator.store.cache import Cache
+
+REGION_DIMENSIONS = 128
+
+
+class TagLearner:
+    """Builds visual words again only when the images or the settings change."""
+
+    def __init__(self, gatherer: Gatherer) -> None:
+        self._gatherer = gatherer
+        self._fitted: FittedTags | None = None
+        self._built_from: object = None
+
+    def fit(
+        self, catalogue: Catalogue, snapshot: Snapshot, pause: Pause
+    ) -> tuple["FittedTags | None", Estimates]:
+        if not len(snapshot.columns):
+            return None, Estimates(snapshot.revision, settled=True)
+        own = [(v.table, v.rows.tobytes(), v.data[0].tobytes()) for v in catalogue.vectors]
+        state = Cache(catalogue.cache).state(), own, snapshot.settings, snapshot.rows.tobytes()
+        if state != self._built_from:
+            classic = snapshot.settings.vocabulary == "classic"
+            order = (CLASSIC, catalogue.encoder) if classic else (catalogue.encoder, CLASSIC)
+            found = (self._gatherer.regions(catalogue, name, snapshot.rows) for name in order)
+            described = next(filter(None, found), None)
+            self._fitted = FittedTags(described, snapshot) if described else None
+            self._built_from = state
+        if self._fitted:
+            return self._fitted, self._fitted.fit(catalogue, snapshot, pause)
+        words = "tag frequencies alone, until images are analysed"
+        values = placed(
+            snapshot, snapshot.rows, snapshot.columns, _frequencies(snapshot, snapshot.columns)
+        )
+        return None, Estimates(snapshot.revision, values, basis=words, settled=True)
+
+
+class FittedTags:
+    def __init__(self, described: DescribedRegions, snapshot: Snapshot) -> None:
+        self._encoder, self._images, self._owners = (
+            described.encoder,
+            described.images,
+            described.owners,
+        )
+        wholes = described.wholes
+        if described.encoder == CLASSIC:
+            wholes = gaussian_normalise(wholes)
+        features = gaussian_normalise(described.features)
+        features = _at_least_one_column(principal_components(features, REGION_DIMENSIONS))
+        regions = Regions(features, described.owners, described.areas)
+        self._suggester = Suggester(regions, principal_components(wholes), snapshot.settings.tagger)
+        self._columns = snapshot.columns
+
+    def fit(self, catalogue: Catalogue, snapshot: Snapshot, pause: Pause) -> Estimates:
+        self._catalogue, columns = catalogue, snapshot.columns
+        answers = snapshot.answers[np.ix_(self._images, columns)]
+        confidences = self._suggester.fit(answers, self._pins(snapshot, columns), pause)
+        self._columns = columns
+        return self._estimates(snapshot, confidences, settled=True)
+
+    def catch_up(self, snapshot: Snapshot) -> Estimates:
+        self._columns = with_new_columns(self._columns, snapshot)
+        answers = snapshot.answers[np.ix_(self._images, self._columns)]
+        confidences = self._suggester.refit(answers, self._pins(snapshot, self._columns))
+        return self._estimates(snapshot, confidences, settled=False)
+
+    def _pins(self, snapshot: Snapshot, columns: Ints) -> Ints:
+        """Rows of (region, column) for the regions that lie mostly under a pin's mask."""
+        pins = []
+        for image, tag, shape in snapshot.pins:
+            regions = np.flatnonzero(self._images[self._owners] == image)
+            if not len(regions) or tag not in columns:
+                continue
+            found = Cache(self._catalogue.cache).region_map(self._catalogue.paths[image])
+            if self._encoder != OWN_VECTORS and found is not None:
+                mask = Image.fromarray(decode_mask(shape)).resize(found.shape[::-1])
+                inside = np.bincount(found[found >= 0], np.asarray(mask)[found >= 0])
+                regions = regions[inside > np.bincount(found[found >= 0]) / 2]
+            pins += [(region, np.flatnonzero(columns == tag)[0]) for region in regions]
+        return np.array(pins, np.int64).reshape(-1, 2)
+
+    def _estimates(self, snapshot: Snapshot, confidences: Floats, settled: bool) -> Estimates:
+        rows, columns = snapshot.rows, self._columns
+        values = placed(snapshot, self._images, columns, confidences)
+        waiting = ~np.isin(rows, self._images)
+        values[np.ix_(rows[waiting], columns)] = _frequencies(snapshot, columns)[waiting]
+        topics = self._suggester.topics
+        evidence = np.zeros((len(topics.evidence), values.shape[1]), np.float32)
+        evidence[:, columns] = topics.evidence
+        words = topics.vocabulary
+        support = Support(self._images[self._owners], words.words, words.weights, evidence)
+        text = basis(self._encoder, len(rows) - int(waiting.sum()), len(rows), "images")
+        return Estimates(snapshot.revision, values, support=support, basis=text, settled=settled)
+
+
+def _frequencies(snapshot: Snapshot, columns: Ints) -> Floats:
+    """For images with no features. Never as much as a half without noes to go by."""
+    answers = snapshot.answers[np.ix_(snapshot.rows, columns)]
+    yeses, noes = (answers == YES).sum(axis=0), (answers == NO).sum(axis=0)
+    rates = (yeses + 0.01) / (yeses + np.where(noes, noes, len(answers)) + 2)
+    return np.where(answers == OPEN, rates, np.nan)
+
+
+def _at_least_one_column(features: Floats) -> Floats:
+    return features if features.shape[1] else np.zeros((len(features), 1), np.float32)

@@ -1,0 +1,1 @@
+"""Completing the items × attributes matrix."""

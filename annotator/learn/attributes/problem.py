@@ -1,0 +1,51 @@
+"""The arrays that attribute models learn from."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from annotator.labels.answers import NO, YES
+from annotator.labels.arrays import Floats, Ints
+
+FOLDS = 5
+ENOUGH_TO_CHOOSE = 15
+
+
+@dataclass(frozen=True)
+class Problem:
+    features: Floats
+    """n × d from `principal_components`; d may be 0."""
+    answers: Ints
+    """n × L of YES, NO and OPEN."""
+    auxiliary: Floats
+    """n × L̂ in [0, 1]: Z in Liang et al."""
+    boxes: Floats | None = None
+    """n × 4, NaN for an item without one."""
+    hints: Floats | None = None
+    """n × L: how well each item matches each attribute's name, in standard deviations."""
+
+
+class Model(Protocol):
+    """Fitted on construction."""
+
+    def refit(self, answers: Ints, columns: Ints) -> None:
+        """Catch up quickly with new answers, which differ in `columns` alone."""
+
+    def probabilities(self) -> Floats:
+        """n × L. An answered cell holds a prediction made without that answer."""
+
+
+def folds_of(rows: Ints, columns: Ints | int) -> Ints:
+    """Each cell's fold. It depends on the cell alone, so new answers do not move old ones."""
+    cells = rows + np.int64(1_000_003) * columns + 1
+    mixed = cells.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
+    return ((mixed >> np.uint64(33)) % np.uint64(FOLDS)).astype(np.intp)
+
+
+def best_answered(answers: Ints, most: int) -> Ints:
+    """The columns to choose settings on: those with the most of their rarer answer."""
+    rarer = np.minimum((answers == YES).sum(axis=0), (answers == NO).sum(axis=0))
+    columns = np.argsort(-rarer, kind="stable")[:most]
+    return columns[rarer[columns] > 0] if rarer.sum() >= ENOUGH_TO_CHOOSE else columns[:0]

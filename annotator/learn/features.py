@@ -1,0 +1,70 @@
+"""Puts vectors of any origin on a common footing."""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from annotator.labels.arrays import Bools, Floats
+
+SAMPLE = 20_000
+
+
+def gaussian_normalise(features: Floats) -> Floats:
+    """Tian's (7) and (8): about 99 % of each column lands in [0, 1], and the rest is clipped."""
+    features = features.astype(np.float32)
+    deviation = features.std(axis=0)
+    scores = (features - features.mean(axis=0)) / (3 * np.where(deviation > 1e-7, deviation, 1))
+    return ((scores + 1) / 2).clip(0, 1)
+
+
+def principal_components(vectors: Floats, most: int = 256, known: Bools | None = None) -> Floats:
+    """n × at most `most`, centred, with a mean squared length of 1. Unknown rows are zero."""
+    rows = np.arange(len(vectors)) if known is None else np.flatnonzero(known)
+    sample = vectors[rows[:: len(rows) // SAMPLE + 1]].astype(np.float32)
+    if len(sample) < 2 or not np.ptp(sample, axis=0).any():
+        return np.zeros((len(vectors), 0), np.float32)
+    mean = sample.mean(axis=0)
+    sample -= mean
+    # Brought to unit size first, since squares of the user's numbers may overflow.
+    size = np.abs(sample).max()
+    sample /= size
+    if len(sample) < sample.shape[1]:
+        _, singular, axes = np.linalg.svd(sample, full_matrices=False)
+        variances, axes = singular**2, axes.T
+    else:
+        variances, axes = eigh(sample.T @ sample, driver="evd")
+        variances, axes = variances[::-1], axes[:, ::-1]
+    keep = min(most, np.count_nonzero(variances > variances[0] * 1e-6))
+    axes = axes[:, :keep] / (size * np.sqrt(variances[:keep].sum() / len(sample)))
+    projected = np.zeros((len(vectors), keep), np.float32)
+    for block in np.array_split(rows, len(rows) // SAMPLE + 1):
+        projected[block] = (vectors[block] - mean) @ axes
+    return projected
+
+
+def squared_distances(points: Floats, centres: Floats) -> Floats:
+    distances = points @ (-2 * centres.T)
+    distances += np.einsum("ij,ij->i", points, points)[:, None]
+    distances += np.einsum("ij,ij->i", centres, centres)
+    return np.maximum(distances, 0, out=distances)
+
+
+def kernel_basis(features: Floats, most: int = 256, landmarks: int = 1024) -> Floats:
+    """n × at most `most`: inner products approximate a centred RBF kernel (Nyström's method).
+
+    `features` come from `principal_components`; rows that are zero there stay zero.
+    """
+    known = np.flatnonzero(features.any(axis=1))
+    if len(known) < 2:
+        return np.zeros((len(features), 0), np.float32)
+    centres = features[np.random.default_rng(0).permutation(known)[:landmarks]]
+    kernel = np.exp(-squared_distances(centres, centres) / 2)
+    kernel -= kernel.mean(axis=0)
+    kernel -= kernel.mean(axis=1, keepdims=True)
+    values, axes = eigh(kernel, driver="evd")
+    keep = np.flatnonzero(values > 1e-3)[::-1][:most]
+    axes = axes[:, keep] / np.sqrt(values[keep])
+    basis = np.zeros((len(features), len(keep)), np.float32)
+    for block in np.array_split(known, len(known) // SAMPLE + 1):
+        basis[block] = np.exp(-squared_distances(features[block], centres) / 2) @ axes
+    basis[known] -= basis[known].mean(axis=0)
+    return basis

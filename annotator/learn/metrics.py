@@ -1,0 +1,42 @@
+"""Measures of a ranking against yes/no truth. Uses numpy alone, so the window may import it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.labels.arrays import Bools, Floats
+
+
+class Curve(NamedTuple):
+    """One point for each distinct score, from the highest down."""
+
+    recall: Floats
+    precision: Floats
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.recall, prepend=0) @ self.precision)
+
+
+def precision_recall(truth: Bools, scores: Floats) -> Curve:
+    """Needs at least one yes."""
+    order = np.argsort(-scores)
+    ends = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
+    hits = np.cumsum(truth[order])[ends]
+    return Curve(hits / hits[-1], hits / (ends + 1))
+
+
+def expected_wrong(probabilities: Floats) -> float:
+    """How many of these cells a cut at one half should get wrong."""
+    return float(np.nansum(np.minimum(probabilities, 1 - probabilities)))
+
+
+def category_rates(values: Floats, categories: Floats, count: int) -> tuple[Floats, Floats]:
+    """P(attribute | category) and the number of cells behind it; NaN cells do not count."""
+    shape = count, values.shape[1]
+    sums, counts = np.zeros(shape), np.zeros(shape)
+    for index, column in enumerate(values.T):
+        known = ~np.isnan(column)
+        sums[:, index] = np.bincount(categories[known], column[known], count)
+        counts[:, index] = np.bincount(categories[known], minlength=count)
+    return np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0), counts

@@ -1,0 +1,1 @@
+"""Suggesting tags for images."""
