@@ -28,7 +28,7 @@ from annotator.labels.matrix import Matrix, Values
 from annotator.labels.settings import Settings
 from annotator.store.cache import Cache, cache_folder
 from annotator.store.files import replacing, reporting
-from annotator.store.project_file import ProjectFile, create_project_file
+from annotator.store.project_file import MAGIC, ProjectFile, create_project_file
 from annotator.store.saved_estimates import load_estimates, save_estimates
 
 SUFFIX = ".annot"
@@ -51,6 +51,14 @@ class ImportOptions:
 
 class HoldsEstimates(AnnotatorError):
     """The table is one that this project exported as completed."""
+
+
+def is_project(path: Path) -> bool:
+    """By its name or by being a database, which is never a table to import."""
+    if path.is_dir():
+        return False
+    with reporting(path), open(path, "rb") as file:
+        return path.suffix.lower() == SUFFIX or file.read(len(MAGIC)) == MAGIC
 
 
 def project_path_for(source: Path) -> Path:

@@ -7,13 +7,13 @@ from annotator.jobs.gathering import Gatherer
 from annotator.jobs.messages import Snapshot
 from annotator.jobs.placing import basis, placed, with_new_columns
 from annotator.labels.estimates import Estimates
+from annotator.labels.settings import CLASSIC
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.auxiliary import from_categories
 from annotator.learn.attributes.completer import Completer
 from annotator.learn.attributes.problem import Problem
 from annotator.learn.features import gaussian_normalise, principal_components
 from annotator.learn.pause import Pause
-from annotator.labels.settings import CLASSIC
 
 
 class FittedAttributes:

@@ -20,7 +20,7 @@ class Background:
 
     def __init__(self, deliver: Callable[[str, object], None]) -> None:
         self._deliver = deliver
-        self._told = (0.0, 0)
+        self._told, self._worked = (0.0, 0), False
         learner = "annotator.jobs.learner_process"
         self.learners: dict[What, Worker] = {
             "attributes": Worker("attribute learner", learner, 3, partial(deliver, "attributes")),
@@ -43,12 +43,15 @@ class Background:
             worker.stop()
 
     def _analysed(self, message: object) -> None:
+        # Delivered first, so that the window hears of the end before the estimates that follow it.
+        self._deliver("analysis", message)
         if isinstance(message, Progress):
             when, done = self._told
             # Refitting after every batch would take the time that analysis needs.
-            grown = message.done > 1.2 * done or message.done < done
-            if not message.stage or (grown and time.monotonic() - when > RELEARN_SECONDS):
+            grown = message.done > 1.2 * done or 0 < message.done < done
+            finished = self._worked and not message.stage
+            self._worked = message.total > 0
+            if finished or (grown and time.monotonic() - when > RELEARN_SECONDS):
                 self._told = time.monotonic(), message.done
                 for learner in self.learners.values():
                     learner.post(Analysed())
-        self._deliver("analysis", message)

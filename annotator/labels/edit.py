@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from annotator.labels.answers import Record
+from annotator.labels.answers import Record, What
 from annotator.labels.arrays import Array, Floats, Ints
 
 Vocabulary: TypeAlias = Literal["attributes", "categories", "tags"]
@@ -54,3 +54,12 @@ class Edit:
     def changes_any(self, table: TableName, *fields: str) -> bool:
         """Whether it changes one of these fields, or any field if none is named."""
         return any(c.table == table and (not fields or c.field in fields) for c in self.changes)
+
+    def bears_on(self, what: What) -> bool:
+        """Whether it changes what the model of a sheet learns from."""
+        if what == "attributes":
+            beside = self.changes_any("items", "category") or self.changes_any("categories")
+        else:
+            beside = self.changes_any("pins")
+        answered = any(record.what == what for record in self.records)
+        return answered or beside or self.changes_any(what) or self.changes_any("items", "excluded")

@@ -1,6 +1,6 @@
 """What a model believes. Never mixed with answers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -48,6 +48,9 @@ class Estimates:
     """What they were learnt from, in words."""
     settled: bool = False
     """False while a complete refit is still to come."""
+
+    def unsettled(self) -> "Estimates":
+        return replace(self, settled=False)
 
     def at(self, rows: Ints, columns: Ints) -> Floats:
         """rows × columns; rows and columns newer than the estimates are NaN."""

@@ -20,6 +20,7 @@ from annotator.store import log
 from annotator.store.files import replacing, reporting
 from annotator.store.schema import APPLICATION_ID, SCHEMA, VERSION
 
+MAGIC = b"SQLite format 3\0"
 _NEXT = {
     "done": "SELECT id, title FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1",
     "undone": "SELECT id, title FROM edits WHERE state = 'undone' ORDER BY id LIMIT 1",
@@ -41,10 +42,7 @@ def _check_header(path: Path) -> None:
     """Read the header ourselves: SQLite may write to a file just by opening it."""
     with reporting(path), open(path, "rb") as file:
         header = file.read(100)
-    if (
-        not header.startswith(b"SQLite format 3\0")
-        or int.from_bytes(header[68:72]) != APPLICATION_ID
-    ):
+    if not header.startswith(MAGIC) or int.from_bytes(header[68:72]) != APPLICATION_ID:
         raise AnnotatorError(f"{path}: not an annotator project.")
     if (version := int.from_bytes(header[60:64])) > VERSION:
         raise AnnotatorError(

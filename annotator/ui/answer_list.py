@@ -1,0 +1,85 @@
+"""One item's attributes, or one image's tags, as rows with a yes and a no to click."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from annotator.labels import operations
+from annotator.labels.answers import NO, OPEN, YES, What
+from annotator.labels.tables import NONE
+from annotator.ui.theme import draw_cell, draw_mark, faded
+from annotator.ui.tiles import Keys, Tiles, draw_text
+from annotator.ui.workspace import Workspace
+
+ROW, BUTTON, ESTIMATE = 24, 26, 46
+
+
+class AnswerList(Tiles):
+    def __init__(self, space: Workspace, what: What) -> None:
+        super().__init__(what.capitalize(), QSize(10_000, ROW))
+        self.space, self.selection, self.what = space, space.selection, what
+        self.order = np.arange(0)
+        self.row = NONE
+        """The item or image whose cells are listed."""
+
+    def count(self) -> int:
+        return len(self.order)
+
+    def caption(self, column: int) -> str:
+        return str(self.space.labels.terms(self.what).name[column])
+
+    def tip_at(self, point: QPoint) -> str:
+        if (index := self.index_at(point)) < 0:
+            return ""
+        if (value := self._button_at(point)) != OPEN:
+            return f"{'Yes (Y)' if value == YES else 'No (N)'}. Click again to leave it open."
+        definition = self.space.labels.terms(self.what).definition[self.order[index]]
+        return f"{self.caption(self.order[index])}\n{definition}".strip()
+
+    def button(self, index: int, value: int) -> QRect:
+        tile = self.tile(index)
+        return QRect(
+            tile.right() - BUTTON * (2 if value == YES else 1) - 1,
+            tile.top() + 3,
+            BUTTON - 2,
+            ROW - 6,
+        )
+
+    def _button_at(self, point: QPoint) -> int:
+        index = self.index_at(point)
+        return next(
+            (v for v in (YES, NO) if index >= 0 and self.button(index, v).contains(point)), OPEN
+        )
+
+    def paint_tiles(self, painter: QPainter, visible: range) -> None:
+        columns, text = self.order[visible.start : visible.stop], self.palette().text().color()
+        answers, estimates = self.space.cells(self.what, np.array([self.row]), columns)
+        for index, column, answer, estimate in zip(
+            visible, columns, answers[0], estimates[0], strict=True
+        ):
+            tile, yes = self.tile(index), self.button(index, YES)
+            draw_text(
+                painter, tile.adjusted(6, 0, -2 * BUTTON - ESTIMATE - 8, 0), self.caption(column)
+            )
+            if answer == OPEN:
+                place = QRect(yes.left() - ESTIMATE - 4, yes.top(), ESTIMATE, yes.height())
+                draw_cell(painter, place, OPEN, float(estimate))
+            for value in (YES, NO):
+                if value == answer:
+                    draw_cell(painter, self.button(index, value), value, np.nan)
+                else:
+                    painter.fillRect(self.button(index, value), faded(text, 0.05))
+                    draw_mark(painter, self.button(index, value), value, faded(text, 0.22))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        index, value = self.index_at(point), self._button_at(point)
+        if value == OPEN or event.button() != Qt.MouseButton.LeftButton:
+            super().mousePressEvent(event)
+            return
+        self.pick(index, Keys.NoModifier)
+        column = self.order[index : index + 1]
+        again = self.space.labels.sheets[self.what].values[self.row, column[0]] == value
+        self.space.do(
+            operations.answer, self.what, np.array([self.row]), column, OPEN if again else value
+        )

@@ -1,0 +1,92 @@
+"""Opens projects, folders and tables, one window at a time."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
+
+from annotator.project import SUFFIX, Project, is_project, project_path_for
+from annotator.ui.theme import app_icon
+from annotator.ui.threads import run_waiting
+from annotator.ui.transfer import read_source
+from annotator.ui.widgets import button, column, label
+from annotator.ui.window import Window
+
+OPENABLE = f"Projects and tables (*{SUFFIX} *.csv *.tsv *.txt);;All files (*)"
+
+
+class Application:
+    def __init__(self) -> None:
+        self.window: QWidget | None = None
+
+    def welcome(self) -> None:
+        icon, text = (
+            QLabel(),
+            label("Tick a few labels on your images.\nA model completes the rest."),
+        )
+        icon.setPixmap(app_icon().pixmap(64))
+        for widget in (icon, text):
+            widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        buttons = [
+            button(
+                "Open a &folder of images…", "Starts a project in that folder", self.choose_folder
+            ),
+            button("Open a &project or table…", "An .annot file or a CSV table", self.choose_file),
+            button("Try the &demo", "Synthetic pictures, partly answered", self.open_demo),
+        ]
+        for widget in buttons:
+            widget.setAutoDefault(True)
+        welcome = QWidget(windowTitle="annotator")
+        welcome.setLayout(column(None, icon, text, *buttons, None, margin=24))
+        welcome.resize(380, 320)
+        self._show(welcome)
+
+    def choose_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self.window, "Open a folder of images"):
+            self.open(Path(folder))
+
+    def choose_file(self) -> None:
+        if path := QFileDialog.getOpenFileName(
+            self.window, "Open a project or table", "", OPENABLE
+        )[0]:
+            self.open(Path(path), ask=True)
+
+    def open_demo(self) -> None:
+        from annotator.demo.build import demo_project
+
+        self.open(run_waiting(self.window, "Drawing the demo's pictures…", demo_project))
+
+    def open(self, path: Path, ask: bool = False) -> None:
+        """A failure raises, and leaves the open project as it is.
+
+        A folder or table gets a project of its own, which is reopened from then on.
+        """
+        if is_project(path):
+            self._show(Window(self, Project(path)))
+            return
+        project = Project(project_path_for(path), create=True)
+        fresh = project.revision == 0
+        try:
+            read = read_source(self.window, project, path, ask) if fresh else None
+            if read:
+                project.commit(read[0])
+        except BaseException:
+            project.close(discard_if_new=True)
+            raise
+        if fresh and not read:
+            project.close(discard_if_new=True)
+            return
+        window = Window(self, project)
+        self._show(window)
+        if read:
+            window.statusBar().showMessage(f"Your work is saved as you go, in {project.path}", 8000)
+            window.transfer.report(*read, from_folder=path.is_dir())
+        elif path.is_dir():
+            window.transfer.offer_new_images(path)
+
+    def _show(self, window: QWidget) -> None:
+        old, self.window = self.window, window
+        window.show()
+        if old:
+            old.close()
+            old.deleteLater()

@@ -1,0 +1,58 @@
+"""Drawing, moving and resizing a box with the mouse. Everything here is in image pixels."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+
+from annotator.labels.arrays import Box
+
+Grip = tuple[int, int]
+"""Across and down: -1 or 1 for that edge, 0 for neither. (0, 0) holds the whole box."""
+
+
+def grip_at(rect: QRectF, point: QPointF, reach: float) -> Grip | None:
+    if not rect.adjusted(-reach, -reach, reach, reach).contains(point):
+        return None
+
+    def side(value: float, low: float, high: float) -> int:
+        inner = min(reach, (high - low) / 4)
+        return -1 if value < low + inner else int(value > high - inner)
+
+    return side(point.x(), rect.left(), rect.right()), side(point.y(), rect.top(), rect.bottom())
+
+
+def cursor_for(grip: Grip | None) -> Qt.CursorShape:
+    shapes = Qt.CursorShape
+    if grip is None:
+        return shapes.ArrowCursor
+    if all(grip):
+        return shapes.SizeFDiagCursor if grip[0] == grip[1] else shapes.SizeBDiagCursor
+    if any(grip):
+        return shapes.SizeHorCursor if grip[0] else shapes.SizeVerCursor
+    return shapes.SizeAllCursor
+
+
+@dataclass
+class BoxDrag:
+    item: int
+    """NONE while a new box is drawn."""
+    start: QRectF
+    grip: Grip
+    pressed: QPointF
+    bounds: QRectF
+
+    def box(self, point: QPointF) -> Box | None:
+        """Whole pixels inside the image; None if nothing is left of it."""
+        start, (across, down) = self.start, self.grip
+        dx, dy = point.x() - self.pressed.x(), point.y() - self.pressed.y()
+        if across or down:
+            rect = start.adjusted(
+                dx * (across < 0), dy * (down < 0), dx * (across > 0), dy * (down > 0)
+            )
+        else:
+            dx = min(max(dx, -start.left()), self.bounds.right() - start.right())
+            dy = min(max(dy, -start.top()), self.bounds.bottom() - start.bottom())
+            rect = start.translated(dx, dy)
+        rect = rect.normalized().intersected(self.bounds)
+        x, y, width, height = (round(v) for v in (rect.x(), rect.y(), rect.width(), rect.height()))
+        return (x, y, width, height) if width and height else None

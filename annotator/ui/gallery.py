@@ -1,0 +1,149 @@
+"""Crops of the items, ordered by one attribute's estimate, to answer many at a time."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from annotator.labels.answers import OPEN
+from annotator.labels.tables import NONE
+from annotator.ui.selection import index_of
+from annotator.ui.theme import ACCENT, draw_cell, faded
+from annotator.ui.tiles import Keys, Tiles, draw_thumbnail
+from annotator.ui.widgets import Line, button, choice, column, described, narrow, row
+from annotator.ui.workspace import Workspace
+
+ORDERS = {
+    "likely": "Most likely first",
+    "doubtful": "Most doubtful first",
+    "unlikely": "Least likely first",
+}
+
+
+class Crops(Tiles):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__("Gallery", QSize(86, 102))
+        self._space, self._selection = space, space.selection
+        self.order = np.arange(0)
+        for signal in (space.edited, space.estimated, space.pictures.thumbnail_ready):
+            signal.connect(self.repaint_soon)
+
+    def count(self) -> int:
+        return len(self.order)
+
+    def current(self) -> int:
+        return index_of(self.order, self._selection.items.current)
+
+    def pick(self, index: int, keys: Keys) -> None:
+        self._selection.pick((self.order, index), keys=keys)
+
+    def select_all(self) -> None:
+        self._selection.pick_all(self.order)
+
+    def hint(self) -> str:
+        if self._selection.attributes.current == NONE:
+            return "Add an attribute in the Item panel, then answer it here for many items at once."
+        return "" if self.count() else "No item is left to show under these choices and the filter."
+
+    def tip_at(self, point: QPoint) -> str:
+        index = self.index_at(point)
+        return self._space.labels.items.id[self.order[index]] if index >= 0 else ""
+
+    def paint_tiles(self, painter: QPainter, visible: range) -> None:
+        space, items = self._space, self.order[visible.start : visible.stop]
+        answers, estimates = space.cells(
+            "attributes", items, np.array([self._selection.attributes.current])
+        )
+        selected = np.isin(items, self._selection.items.rows)
+        for offset, item in reversed(list(enumerate(items.tolist()))):
+            rect, image = self.tile(visible.start + offset), int(space.labels.items.image[item])
+            if selected[offset]:
+                painter.fillRect(rect, faded(ACCENT, 0.55))
+            crop = space.pictures.thumbnail(image, space.labels.items.box(item))
+            problem = "no image" if image == NONE else space.pictures.problems.get(image, "")
+            draw_thumbnail(painter, rect.adjusted(4, 4, -4, -23), crop, problem)
+            strip = QRect(rect.left() + 4, rect.bottom() - 20, rect.width() - 8, 17)
+            painter.fillRect(strip, self.palette().base())
+            draw_cell(painter, strip, int(answers[offset, 0]), float(estimates[offset, 0]))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        index = self.index_at(event.position().toPoint())
+        dragging = event.buttons() & Qt.MouseButton.LeftButton and not event.modifiers()
+        if dragging and index not in (-1, self.current()):
+            self.pick(index, Keys.ShiftModifier)
+
+
+class Gallery(QWidget):
+    """The order holds still until it is asked for again, so that nothing moves under the pointer."""
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._space, self._selection = space, space.selection
+        self._ordered_by, self._had_estimates = NONE, False
+        self.crops = Crops(space)
+        self.attribute = narrow(described(QComboBox(), "The attribute to order by and to answer"))
+        self.orders = choice("Order", ORDERS)
+        self.open_only = described(QCheckBox("Open only"), "Leave out answered items")
+        self._count = Line(faint=True)
+        again = button("Reorder", "Order by the newest estimates (O)", self.reorder)
+        bar = row((self.attribute, 2), self.orders, self.open_only, again, (self._count, 1))
+        self.setLayout(column(bar, (self.crops, 1), margin=4))
+        self.attribute.activated.connect(self._choose)
+        self.orders.activated.connect(self.reorder)
+        self.open_only.clicked.connect(self.reorder)
+        space.selection.listed.connect(self._rank)
+        space.selection.moved.connect(self._follow)
+        space.edited.connect(self._name_attributes)
+        space.estimated.connect(self._first_estimates)
+
+    def showEvent(self, event: QEvent) -> None:
+        self._rank()
+
+    def reorder(self) -> None:
+        self._rank()
+        self.crops.setFocus()
+        if self.crops.count():
+            self.crops.pick(0, Keys.NoModifier)
+
+    def _choose(self, index: int) -> None:
+        self._selection.pick(attributes=(self._selection.columns, index))
+        self.reorder()
+
+    def _follow(self) -> None:
+        if self._selection.attributes.current != self._ordered_by:
+            self._rank()
+        self.crops.follow()
+        selected = len(self._selection.items.rows)
+        self._count.say(f"{selected:,} selected" if selected > 1 else "")
+
+    def _first_estimates(self) -> None:
+        if not self._had_estimates and not self.crops.hasFocus():
+            self._rank()
+
+    def _name_attributes(self) -> None:
+        names = self._space.labels.attributes.name[self._selection.columns].tolist()
+        if names != [self.attribute.itemText(i) for i in range(self.attribute.count())]:
+            self.attribute.clear()
+            self.attribute.addItems(names)
+        self.attribute.setCurrentIndex(index_of(self._selection.columns, self._ordered_by))
+
+    def _rank(self) -> None:
+        if not self.isVisible():
+            return
+        attribute = self._ordered_by = self._selection.attributes.current
+        self._name_attributes()
+        items = self._selection.shown_items if attribute != NONE else np.arange(0)
+        if len(items):
+            if self.open_only.isChecked():
+                items = items[
+                    self._space.labels.sheets["attributes"].values[items, attribute] == OPEN
+                ]
+            belief = self._space.belief(items, attribute)
+            self._had_estimates = self._space.estimates["attributes"].revision >= 0
+            ranks = {"likely": -belief, "doubtful": np.abs(belief - 0.5), "unlikely": belief}
+            # There is nothing to judge in a tile without a picture.
+            blank = np.isin(self._space.labels.items.image[items], [NONE, *self._space.problems])
+            items = items[np.lexsort((ranks[self.orders.currentData()], blank))]
+        self.crops.order = items
+        self.crops.arrange()
+        self.crops.verticalScrollBar().setValue(0)

@@ -1,0 +1,86 @@
+"""Thumbnails of the images, under the project's filter."""
+
+from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from annotator.ui.selection import SHOWS, Filter, index_of
+from annotator.ui.theme import ACCENT, faded
+from annotator.ui.threads import soon
+from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
+from annotator.ui.widgets import Line, choice, column, line_edit, narrow
+from annotator.ui.workspace import Workspace
+
+
+class ImageTiles(Tiles):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__("Images", QSize(84, 92))
+        self._space, self._selection = space, space.selection
+        space.selection.moved.connect(self.follow)
+        space.pictures.thumbnail_ready.connect(self.repaint_soon)
+
+    def count(self) -> int:
+        return len(self._selection.shown_images)
+
+    def current(self) -> int:
+        return index_of(self._selection.shown_images, self._selection.image)
+
+    def pick(self, index: int, keys: Keys) -> None:
+        self._selection.show_image(int(self._selection.shown_images[index]))
+
+    def hint(self) -> str:
+        if self.count():
+            return ""
+        some = len(self._space.labels.images.live())
+        return "No image passes the filter." if some else "Add images with File ▸ Import."
+
+    def tip_at(self, point: QPoint) -> str:
+        if (index := self.index_at(point)) < 0:
+            return ""
+        image = self._selection.shown_images[index]
+        return f"{self._space.labels.images.name[image]}\n{self._space.problems.get(image, '')}".strip()
+
+    def paint_tiles(self, painter: QPainter, visible: range) -> None:
+        pictures, font = self._space.pictures, painter.font()
+        font.setPointSizeF(font.pointSizeF() * 0.85)
+        painter.setFont(font)
+        # Backwards, since the newest request for a thumbnail is served first.
+        for index in reversed(visible):
+            image, rect = int(self._selection.shown_images[index]), self.tile(index)
+            if image == self._selection.image:
+                painter.fillRect(rect, faded(ACCENT, 0.25))
+            problem = pictures.problems.get(image, "")
+            draw_thumbnail(
+                painter, rect.adjusted(4, 4, -4, -18), pictures.thumbnail(image), problem
+            )
+            caption = QRect(rect.left() + 4, rect.bottom() - 17, rect.width() - 8, 16)
+            name = self._space.labels.images.name[image].rpartition("/")[2]
+            draw_text(painter, caption, name, middle=True)
+
+
+class ImagePanel(QWidget):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._selection = space.selection
+        self.search = line_edit("Filter", "A category or tag, or part of a file name, id or note")
+        self.search.setClearButtonEnabled(True)
+        self.shows = narrow(choice("Which images to show", SHOWS))
+        self.tiles, self._count = ImageTiles(space), Line(faint=True)
+        self.setLayout(column(self.search, self.shows, (self.tiles, 1), self._count, margin=4))
+        self.search.textEdited.connect(soon(self, 150, self._filter))
+        self.search.returnPressed.connect(self.tiles.setFocus)
+        self.shows.activated.connect(self._filter)
+        space.selection.listed.connect(self._show_filter)
+        space.selection.moved.connect(self._show_count)
+        self._show_count()
+
+    def _filter(self) -> None:
+        self._selection.set_filter(Filter(self.search.text(), self.shows.currentData()))
+
+    def _show_filter(self) -> None:
+        if not self.search.hasFocus():
+            self.search.setText(self._selection.filter.text)
+        self.shows.setCurrentIndex(self.shows.findData(self._selection.filter.show))
+
+    def _show_count(self) -> None:
+        self._count.say(f"{self.tiles.current() + 1:,} of {self.tiles.count():,}")

@@ -1,0 +1,57 @@
+"""Regions and masks as see-through images."""
+
+import numpy as np
+from PySide6.QtGui import QColor, QImage
+
+from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.ui.theme import ACCENT
+
+# Region maps are small; enlarging them first keeps their borders thin on screen.
+ENLARGE = 3
+
+
+def _image(rgba: Ints) -> QImage:
+    height, width, _ = rgba.shape
+    return QImage(rgba.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBA8888).copy()
+
+
+def _rgba(colour: QColor, alpha: int) -> tuple[int, int, int, int]:
+    return colour.red(), colour.green(), colour.blue(), alpha
+
+
+def _with_borders(regions: Ints, colours: Ints, border: QColor) -> QImage:
+    """`colours` has a row for each region, and a last one for pixels in none."""
+    large = regions.repeat(ENLARGE, axis=0).repeat(ENLARGE, axis=1)
+    rgba = (
+        colours.astype(np.uint8)
+        .view(np.uint32)[:, 0][large]
+        .view(np.uint8)
+        .reshape(*large.shape, 4)
+    )
+    edge = np.zeros(large.shape, bool)
+    edge[1:] = large[1:] != large[:-1]
+    edge[:, 1:] |= large[:, 1:] != large[:, :-1]
+    rgba[edge] = _rgba(border, 255)
+    return _image(rgba)
+
+
+def region_overlay(regions: Ints, picked: set[int]) -> QImage:
+    colours = np.zeros((regions.max() + 2, 4))
+    for region in range(regions.max() + 1):
+        hue = QColor.fromHsvF((0.3 + region * 0.618) % 1, 0.8, 1)
+        colours[region] = _rgba(ACCENT, 170) if region in picked else _rgba(hue, 45)
+    return _with_borders(regions, colours, QColor("white"))
+
+
+def support_overlay(regions: Ints, support: Floats) -> QImage:
+    """Darkens each region by how little it supports a tag."""
+    lit = np.append(support, 0) ** 2
+    colours = np.zeros((len(lit), 4))
+    colours[:, 3] = 200 * (1 - lit)
+    # Neighbours that are both dark need no line between them.
+    return _with_borders(np.where(lit[regions] > 0.3, regions, -1), colours, ACCENT)
+
+
+def mask_overlay(mask: Bools, spotlight: bool) -> QImage:
+    colours = [(0, 0, 0, 0), (0, 0, 0, 200)] if spotlight else [_rgba(ACCENT, 70), (0, 0, 0, 0)]
+    return _with_borders(np.where(mask, 0, -1), np.array(colours), ACCENT)

@@ -1,0 +1,94 @@
+"""Pixels for the window, decoded on threads. A getter returns what is ready and asks for the rest."""
+
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage, QPixmap, QPixmapCache
+
+from annotator.labels.arrays import Box, Ints
+from annotator.project import Project
+from annotator.ui.threads import Lane
+from annotator.vision.decode import UnreadableImage, read_picture
+
+THUMBNAIL, SCREEN, ZOOMED = 200, 1600, 6000
+MEMORY_KB = 400_000
+
+Decoded = tuple[QImage, tuple[int, int]] | str
+
+
+def _decode(path: Path, box: Box | None, side: int) -> Decoded:
+    """The pixels and the whole image's size, or why it cannot be read."""
+    try:
+        picture = read_picture(path, side, [box] if box else None)
+    except UnreadableImage as error:
+        return str(error)
+    pixels = picture.crop(box)
+    pixels.thumbnail((side, side), Image.Resampling.BILINEAR)
+    image = QImage(pixels.tobytes(), *pixels.size, 3 * pixels.width, QImage.Format.Format_RGB888)
+    return image.convertToFormat(QImage.Format.Format_RGB32), (picture.width, picture.height)
+
+
+class Pictures(QObject):
+    thumbnail_ready = Signal()
+    picture_ready = Signal()
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        QPixmapCache.setCacheLimit(MEMORY_KB)
+        self._project = project
+        self._large, self._small = Lane(self, 6), Lane(self, 200)
+        self.sizes: dict[int, tuple[int, int]] = {}
+        self.problems: dict[int, str] = {}
+        self._regions: tuple[int, Ints | None] = -1, None
+
+    def stop(self) -> None:
+        self._large.stop()
+        self._small.stop()
+
+    def forget(self) -> None:
+        """After images were relinked."""
+        self.problems.clear()
+        self._regions = -1, None
+
+    def thumbnail(self, image: int, box: Box | None = None) -> QPixmap | None:
+        return self._get(self._small, image, box, THUMBNAIL)
+
+    def picture(self, image: int, side: int = SCREEN) -> QPixmap | None:
+        return self._get(self._large, image, None, side)
+
+    def regions(self, image: int, retry: bool = False) -> Ints | None:
+        """The region map, if analysis has reached this image."""
+        if self._regions[0] != image or (retry and self._regions[1] is None):
+            self._regions = image, None
+            work = partial(self._project.cache.region_map, self._project.labels.images.path[image])
+            self._large.submit("regions", work, partial(self._keep_regions, image))
+        return self._regions[1]
+
+    def _keep_regions(self, image: int, regions: Ints | None) -> None:
+        if image == self._regions[0]:
+            self._regions = image, regions
+            self.picture_ready.emit()
+
+    def _get(self, lane: Lane, image: int, box: Box | None, side: int) -> QPixmap | None:
+        if image < 0 or image in self.problems:
+            return None
+        key, pixmap = (
+            f"{id(self)} {self._project.labels.images.path[image]} {box} {side}",
+            QPixmap(),
+        )
+        if image in self.sizes and QPixmapCache.find(key, pixmap):
+            return pixmap
+        if key not in lane.running:
+            work = partial(_decode, self._project.image_path(image), box, side)
+            lane.submit(key, work, partial(self._keep, key, image, side))
+        return None
+
+    def _keep(self, key: str, image: int, side: int, decoded: Decoded) -> None:
+        if isinstance(decoded, str):
+            self.problems[image] = decoded
+        else:
+            QPixmapCache.insert(key, QPixmap.fromImage(decoded[0]))
+            self.sizes[image] = decoded[1]
+        (self.thumbnail_ready if side == THUMBNAIL else self.picture_ready).emit()

@@ -1,0 +1,219 @@
+"""The one filter and the one selection that every panel shares."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
+
+from annotator.labels.answers import OPEN, YES
+from annotator.labels.arrays import Bools, Ints, Texts
+from annotator.labels.labels import Labels
+from annotator.labels.tables import NONE, folded
+from annotator.project import Project
+
+SHOWS = {
+    "all": "All images",
+    "open": "With open cells",
+    "uncategorised": "Without a category",
+    "untagged": "Without tags",
+    "excluded": "Excluded",
+    "readable": "With a picture",
+    "unreadable": "Missing or unreadable",
+}
+
+
+@dataclass(frozen=True)
+class Filter:
+    text: str = ""
+    """Part of a file name, item id or note, or a whole category or tag."""
+    show: str = "all"
+
+    def apply(self, labels: Labels, unreadable: Collection[int]) -> tuple[Ints, Ints]:
+        """The images and the items that pass. Items come in their images' order."""
+        items, tags = labels.items, labels.sheets["tags"].values[:, labels.tags.live()]
+        # The spare last place stands for "no image".
+        image_ok, item_ok = np.append(~labels.images.removed, True), ~items.removed
+
+        def keep_images(passing: Bools) -> None:
+            image_ok[:] &= np.append(passing, False)
+
+        def keep_items(passing: Bools, also_images: Bools | bool = False) -> None:
+            item_ok[:] &= passing
+            image_ok[:-1] &= np.isin(np.arange(len(tags)), items.image[item_ok]) | also_images
+
+        if self.show == "open":
+            keep_items(
+                (labels.sheets["attributes"].values[:, labels.attributes.live()] == OPEN).any(
+                    axis=1
+                )
+            )
+        elif self.show in ("uncategorised", "excluded"):
+            keep_items(items.excluded if self.show == "excluded" else items.category == NONE)
+        elif self.show == "untagged":
+            keep_images(~(tags == YES).any(axis=1))
+        elif self.show != "all":
+            keep_images(
+                np.isin(np.arange(len(tags)), list(unreadable)) == (self.show == "unreadable")
+            )
+        if text := folded(self.text):
+            category, tag = labels.categories.find(text), labels.tags.find(text)
+            images, own = np.zeros(len(tags), bool), np.zeros(len(items), bool)
+            if category is None and tag is None:
+                images = _containing(labels.images.name, text)
+                own = _containing(items.id, text) | _containing(items.note, text)
+            if category is not None:
+                own = items.category == category
+            if tag is not None:
+                images = labels.sheets["tags"].values[:, tag] == YES
+            keep_items(own | np.append(images, False)[items.image], images)
+        shown = np.flatnonzero(item_ok & image_ok[items.image])
+        order = np.argsort(items.image[shown] % len(image_ok), kind="stable")
+        return np.flatnonzero(image_ok[:-1]), shown[order]
+
+
+def _containing(texts: Texts, part: str) -> Bools:
+    return np.fromiter((part in text.casefold() for text in texts), bool, len(texts))
+
+
+def index_of(rows: Ints, row: int) -> int:
+    """-1 if it is not there."""
+    found = np.flatnonzero(rows == row)
+    return int(found[0]) if len(found) else -1
+
+
+class Picked:
+    """Some rows, one of them current, picked as in a file manager."""
+
+    def __init__(self) -> None:
+        self.only(NONE)
+
+    def only(self, row: int) -> None:
+        self.current = self._anchor = row
+        self.rows = np.array([row] if row != NONE else [], np.int64)
+
+    def pick(self, order: Ints, index: int, keys: Qt.KeyboardModifier) -> None:
+        row, anchor = int(order[index]), index_of(order, self._anchor)
+        if keys & Qt.KeyboardModifier.ShiftModifier and anchor >= 0:
+            self.current, self.rows = row, order[min(anchor, index) : max(anchor, index) + 1]
+        elif keys & Qt.KeyboardModifier.ControlModifier and len(
+            rows := np.setxor1d(self.rows, [row])
+        ):
+            self.rows = rows
+            self.current = self._anchor = row if row in rows else int(rows[-1])
+        else:
+            self.only(row)
+
+    def keep(self, allowed: Ints) -> None:
+        self.rows = self.rows[np.isin(self.rows, allowed)]
+        if self.current not in self.rows:
+            self.only(NONE)
+
+
+class Selection(QObject):
+    """The lists change when the filter or the set of items does, never because of a tick."""
+
+    listed = Signal()
+    moved = Signal()
+
+    def __init__(
+        self, project: Project, unreadable: Callable[[], Collection[int]], parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self._project, self._unreadable = project, unreadable
+        self.filter = Filter()
+        self.image, self.items, self.attributes = NONE, Picked(), Picked()
+        self.shown_images = self.shown_items = self.columns = np.arange(0)
+        self.sorted_by: tuple[int, bool] | None = None
+        self._rank = np.zeros(0)
+        self.relist()
+
+    def set_filter(self, new: Filter) -> None:
+        self.filter = new
+        self.relist()
+
+    def relist(self) -> None:
+        labels, place = self._project.labels, max(index_of(self.shown_images, self.image), 0)
+        self.shown_images, shown = self.filter.apply(labels, self._unreadable())
+        self.columns = labels.attributes.live()
+        if self.sorted_by and self.sorted_by[0] in self.columns:
+            shown = shown[
+                np.argsort(np.append(self._rank, np.inf).take(shown, mode="clip"), kind="stable")
+            ]
+        else:
+            self.sorted_by = None
+        self.shown_items = shown
+        self.items.keep(shown)
+        self.attributes.keep(self.columns)
+        if self.attributes.current == NONE and len(self.columns):
+            self.attributes.only(int(self.columns[0]))
+        if self.items.current != NONE:
+            self.image = int(labels.items.image[self.items.current])
+        elif len(self.shown_images):
+            kept = self.image in self.shown_images
+            self._show(self.image if kept else int(self.shown_images.take(place, mode="clip")))
+        else:
+            self.image = NONE
+            self.items.only(int(shown[0]) if len(shown) else NONE)
+        self.listed.emit()
+        self.moved.emit()
+
+    def sort(self, attribute: int, values: Ints, descending: bool) -> None:
+        """By one value for each item row, as the values are now."""
+        self.sorted_by, self._rank = (attribute, descending), -values if descending else values
+        self.relist()
+
+    def unsort(self) -> None:
+        self.sorted_by = None
+        self.relist()
+
+    def show_image(self, image: int) -> None:
+        self._show(image)
+        self.moved.emit()
+
+    def _show(self, image: int) -> None:
+        on_it = self.shown_items[self._project.labels.items.image[self.shown_items] == image]
+        self.image = image
+        self.items.only(int(on_it.min()) if len(on_it) else NONE)
+
+    def pick(
+        self,
+        items: tuple[Ints, int] | None = None,
+        attributes: tuple[Ints, int] | None = None,
+        keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier,
+    ) -> None:
+        """Each is an order and a place in it. Picking an item alone narrows to one attribute."""
+        if items:
+            self.items.pick(*items, keys)
+            self.image = int(self._project.labels.items.image[self.items.current])
+        if attributes:
+            self.attributes.pick(*attributes, keys)
+        else:
+            self.attributes.only(self.attributes.current)
+        self.moved.emit()
+
+    def reveal(self, item: int, keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> None:
+        """Pick an item, dropping the filter if it hides it."""
+        if item not in self.shown_items:
+            self.set_filter(Filter())
+        self.pick((self.shown_items, index_of(self.shown_items, item)), keys=keys)
+
+    def pick_all(self, items: Ints | None = None, attributes: Ints | None = None) -> None:
+        if items is not None and len(items):
+            if self.items.current not in items:
+                self.pick((items, 0))
+            self.items.rows = items
+        if attributes is not None:
+            self.attributes.rows = attributes
+        self.moved.emit()
+
+    def step_image(self, by: int) -> None:
+        if len(images := self.shown_images):
+            self.show_image(int(images.take(index_of(images, self.image) + by, mode="clip")))
+        else:
+            self.step_item(by)
+
+    def step_item(self, by: int) -> None:
+        if len(items := self.shown_items):
+            place = index_of(items, self.items.current) + by
+            self.pick((items, min(max(place, 0), len(items) - 1)))

@@ -1,0 +1,97 @@
+"""The status bar: how far the work is, and what the background processes are doing."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QProgressBar, QStatusBar
+
+from annotator.labels.answers import OPEN, WHATS
+from annotator.labels.errors import counted
+from annotator.learn.metrics import expected_wrong
+from annotator.ui.threads import soon
+from annotator.ui.widgets import Line, button, column, label
+from annotator.ui.workspace import Workspace
+
+
+class Status(QStatusBar):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._space, self._counts = space, ""
+        self.line, self.stage = Line(), label(wrap=False)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(110, 12)
+        self._problems = button(
+            "", "List the images that cannot be read, and why", self.list_problems
+        )
+        self._problems.setFlat(True)
+        self._problems.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._problems.setMaximumHeight(self.fontMetrics().height() + 4)
+        self.setContentsMargins(4, 0, 4, 0)
+        self.addWidget(self.line, 1)
+        for widget in (self._problems, self.stage, self._bar):
+            self.addPermanentWidget(widget)
+        count = soon(self, 60, self._count)
+        for signal in (space.edited, space.estimated):
+            signal.connect(count)
+        for signal in (space.edited, space.progressed):
+            signal.connect(self._show)
+        self._count()
+        self._show()
+
+    def list_problems(self) -> None:
+        dialog, project = QDialog(self), self._space.project
+        dialog.setWindowTitle("Images that cannot be read")
+        lines = [
+            f"{project.image_path(i).resolve()}: {why}"
+            for i, why in sorted(self._space.problems.items())
+        ]
+        text = QPlainTextEdit("\n".join(lines), readOnly=True)
+        text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        advice = "Their items and answers stay usable. If the files have moved, import the table again and name their folder."
+        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close.rejected.connect(dialog.reject)
+        dialog.setLayout(column(label(advice), (text, 1), close, margin=12))
+        dialog.resize(720, 380)
+        dialog.open()
+
+    def _count(self) -> None:
+        space = self._space
+        items, columns = space.labels.items.included(), space.selection.columns
+
+        def compute() -> str:
+            answers, estimates = space.cells("attributes", items, columns)
+            if not answers.size:
+                return ""
+            text = f"answered {100 * np.mean(answers != OPEN):.1f} % · "
+            # Before an attribute's first answer, the doubt about it is only a prior.
+            if (answers != OPEN).any(axis=0).all() and not np.isnan(estimates).all():
+                wrong = expected_wrong(estimates[answers == OPEN]) / answers.size
+                text += f"expected wrong {100 * wrong:.1f} % · "
+            return text
+
+        space.summaries.submit(id(self), compute, self._set_counts)
+
+    def _set_counts(self, text: str) -> None:
+        self._counts = text
+        self._show()
+
+    def _show(self) -> None:
+        space, progress = self._space, self._space.progress
+        if any(what in space.failures for what in WHATS):
+            model = "model failed: showing the last estimates"
+        elif behind := [what for what in WHATS if not space.up_to_date(what)]:
+            model = f"learning {' and '.join(behind)}"
+        else:
+            model = "model up to date"
+        basis = space.estimates["attributes"].basis
+        self.line.say(self._counts + model + (f" · estimates from {basis}" if basis else ""))
+        count = f" {progress.done:,}/{progress.total:,}" if progress.total else "…"
+        failed = "analysis" in space.failures
+        self.stage.setText(
+            "analysis failed" if failed else progress.stage and progress.stage + count
+        )
+        self._bar.setVisible(bool(progress.total) and not failed)
+        self._bar.setRange(0, max(progress.total, 1))
+        self._bar.setValue(progress.done)
+        problems = len(space.problems)
+        self._problems.setVisible(problems > 0)
+        self._problems.setText(f"{counted(problems, 'image')} unreadable")

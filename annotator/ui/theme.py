@@ -1,0 +1,78 @@
+"""How answers and estimates look. Answers carry a mark and estimates never do, so colour is not
+needed to tell them apart."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPen, QPixmap, QPixmapCache
+
+from annotator.labels.answers import NO, OPEN, YES
+
+ANSWER_COLOURS = {YES: QColor("#007a5a"), NO: QColor("#6b7078")}
+ESTIMATE = QColor("#3d8bf2")
+ACCENT = QColor("#f5a300")
+_STROKES = {
+    YES: [(-0.5, 0.02, -0.15, 0.38), (-0.15, 0.38, 0.52, -0.38)],
+    NO: [(-0.36, -0.36, 0.36, 0.36), (-0.36, 0.36, 0.36, -0.36)],
+}
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    colour = QColor(colour)
+    colour.setAlphaF(opacity)
+    return colour
+
+
+def quiet(palette: QPalette) -> QColor:
+    return faded(palette.text().color(), 0.65)
+
+
+def percent(probability: float) -> str:
+    """Never 0 or 100, which only an answer can be."""
+    return "" if math.isnan(probability) else f"{min(max(round(100 * probability), 1), 99)} %"
+
+
+def draw_mark(painter: QPainter, rect: QRect | QRectF, value: int, colour: QColor) -> None:
+    """✓ or ✗, drawn rather than typed so that no font is needed."""
+    centre, size = QRectF(rect).center(), 0.52 * min(rect.width(), rect.height())
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(
+        QPen(colour, max(1.6, size / 5.5), Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap)
+    )
+    for x1, y1, x2, y2 in _STROKES[value]:
+        painter.drawLine(centre + QPointF(x1, y1) * size, centre + QPointF(x2, y2) * size)
+    painter.restore()
+
+
+def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
+    key, chip = f"chip {width} {height} {ratio} {value}", QPixmap()
+    if not QPixmapCache.find(key, chip):
+        chip = QPixmap(round(width * ratio), round(height * ratio))
+        chip.setDevicePixelRatio(ratio)
+        chip.fill(ANSWER_COLOURS[value])
+        with QPainter(chip) as painter:
+            draw_mark(painter, QRect(0, 0, width, height), value, QColor("white"))
+        QPixmapCache.insert(key, chip)
+    return chip
+
+
+def draw_cell(painter: QPainter, rect: QRect, value: int, estimate: float) -> None:
+    """The number is written, in the painter's pen, where there is room."""
+    if value != OPEN:
+        ratio = painter.device().devicePixelRatioF()
+        painter.drawPixmap(rect.topLeft(), _chip(rect.width(), rect.height(), ratio, value))
+    elif not math.isnan(estimate):
+        painter.fillRect(rect, faded(ESTIMATE, 0.03 + 0.8 * estimate))
+        if rect.width() >= 40:
+            painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, percent(estimate))
+
+
+def app_icon() -> QIcon:
+    icon = QPixmap(128, 128)
+    icon.fill(QColor("white"))
+    with QPainter(icon) as painter:
+        for index, (value, estimate) in enumerate([(YES, 0), (OPEN, 0.4), (OPEN, 1.0), (NO, 0)]):
+            painter.setPen(Qt.PenStyle.NoPen)
+            draw_cell(painter, QRect(index % 2 * 66, index // 2 * 66, 62, 62), value, estimate)
+    return QIcon(icon)

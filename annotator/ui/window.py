@@ -1,0 +1,183 @@
+"""The main window of one open project: its panels, and what is remembered about them."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QKeyEvent
+from PySide6.QtWidgets import QComboBox, QDockWidget, QLineEdit, QMainWindow, QTabWidget, QWidget
+
+from annotator.project import Project
+from annotator.ui.actions import build_menus
+from annotator.ui.canvas_panel import CanvasPanel
+from annotator.ui.commands import Commands
+from annotator.ui.curves import Curves
+from annotator.ui.gallery import Gallery
+from annotator.ui.grid import Grid
+from annotator.ui.heatmap import Heatmap
+from annotator.ui.image_list import ImagePanel
+from annotator.ui.item_panel import ItemPanel
+from annotator.ui.keys_dialog import KeysDialog
+from annotator.ui.selection import Filter
+from annotator.ui.status import Status
+from annotator.ui.tag_panel import TagPanel
+from annotator.ui.transfer import Transfer
+from annotator.ui.vocabulary_dialog import VocabularyDialog
+from annotator.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from annotator.ui.application import Application
+
+Area, Across, Down = Qt.DockWidgetArea, Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+OPTIONS = ("advance", "doubtful")
+
+
+class Window(QMainWindow):
+    def __init__(self, application: "Application", project: Project) -> None:
+        super().__init__()
+        self.setWindowTitle(f"{project.path.stem} – annotator")
+        self.application = application
+        space = self.space = Workspace(project, self)
+        self.centre = CanvasPanel(space)
+        self.canvas, self.notify = self.centre.canvas, self.centre.notify
+        self.image_panel, self.item_panel = ImagePanel(space), ItemPanel(space)
+        self.tag_panel = TagPanel(space, self.canvas.take_mask)
+        self.grid, self.gallery, self.tables = (
+            Grid(space),
+            Gallery(space),
+            QTabWidget(documentMode=True),
+        )
+        self.tables.addTab(self.grid, "Grid")
+        self.tables.addTab(self.gallery, "Gallery")
+        self.tables.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.heatmap, self.curves, self.status = Heatmap(space), Curves(space), Status(space)
+        self.setCentralWidget(self.centre)
+        self.setStatusBar(self.status)
+        self.commands, self.transfer = Commands(self), Transfer(self)
+        self.actions_by_name, menus = build_menus(self)
+        self.vocabulary: VocabularyDialog | None = None
+        self._closed = False
+
+        panels: dict[str, QWidget] = {
+            "Images": self.image_panel,
+            "Item": self.item_panel,
+            "Tags": self.tag_panel,
+            "Items × attributes": self.tables,
+            "P(attribute | category)": self.heatmap,
+            "Precision and recall": self.curves,
+        }
+        self.docks = {title: QDockWidget(title, self, objectName=title) for title in panels}
+        for title, dock in self.docks.items():
+            dock.setWidget(panels[title])
+            # Keys belong to the main window, and would not reach a floating panel.
+            dock.setFeatures(dock.features() & ~QDockWidget.DockWidgetFeature.DockWidgetFloatable)
+            menus["&View"].addAction(dock.toggleViewAction())
+        for name in ("box", "regions", "make", "delete", "fit"):
+            self.centre.add_tool(self.actions_by_name[name])
+
+        space.failed.connect(self.notify)
+        self.canvas.state_changed.connect(self._show_tools)
+        self.canvas.key_pressed.connect(self.item_panel.attributes.keyPressEvent)
+        self.tag_panel.tags.pointed.connect(self.canvas.light_up)
+        self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
+        menus["&Edit"].aboutToShow.connect(self._name_history)
+        self._show_tools()
+        self._restore()
+
+    def reset_layout(self) -> None:
+        images, item, tags, tables, heatmap, curves = self.docks.values()
+        self.setDockNestingEnabled(True)
+        self.addDockWidget(Area.LeftDockWidgetArea, images)
+        self.addDockWidget(Area.RightDockWidgetArea, item)
+        self.splitDockWidget(item, tags, Across)
+        for dock in (tables, heatmap, curves):
+            self.addDockWidget(Area.BottomDockWidgetArea, dock, Across)
+        for dock in self.docks.values():
+            dock.show()
+        width = self.width()
+        shares = {images: 0.15, item: 0.21, tags: 0.17, tables: 0.52, heatmap: 0.28, curves: 0.2}
+        self.resizeDocks(list(shares), [round(width * share) for share in shares.values()], Across)
+        self.resizeDocks([tables], [round(self.height() * 0.41)], Down)
+
+    def apply_options(self) -> None:
+        self.item_panel.attributes.doubtful_first = self.actions_by_name["doubtful"].isChecked()
+        self.item_panel.attributes.reorder()
+
+    def edit_vocabulary(self) -> None:
+        if not self.vocabulary:
+            self.vocabulary = VocabularyDialog(self.space, self)
+            self.vocabulary.addActions([self.actions_by_name["undo"], self.actions_by_name["redo"]])
+        self.vocabulary.define(self.space.selection.attributes.current)
+
+    def show_keys(self) -> None:
+        KeysDialog(self).open()
+
+    def _show_tools(self) -> None:
+        for tool in ("box", "regions"):
+            self.actions_by_name[tool].setCheckable(True)
+            self.actions_by_name[tool].setChecked(self.canvas.tool == tool)
+        self.actions_by_name["make"].setEnabled(bool(self.canvas.picked))
+
+    def _name_history(self) -> None:
+        for name in ("undo", "redo"):
+            title = self.space.project.file.next_title(name == "undo") or "(nothing)"
+            self.actions_by_name[name].setText(
+                f"{name.capitalize()} {title[:50].replace('&', '&&')}"
+            )
+
+    def _restore(self) -> None:
+        saved = QSettings()
+        if not self.restoreGeometry(saved.value("geometry", b"")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
+        self.reset_layout()
+        self.restoreState(saved.value("layout", b""))
+        for name in OPTIONS:
+            action = self.actions_by_name[name]
+            action.setChecked(bool(saved.value(name, action.isChecked(), bool)))
+        self.apply_options()
+
+        view, selection = self.space.project.file.setting("view"), self.space.selection
+        if view:
+            selection.set_filter(Filter(**view["filter"]))
+            self.tables.setCurrentIndex(view["table"])
+            if view["image"] in selection.shown_images:
+                selection.show_image(view["image"])
+            if view["item"] in selection.shown_items:
+                selection.reveal(view["item"])
+            if view["attribute"] in selection.columns:
+                selection.pick(attributes=(np.array([view["attribute"]]), 0))
+        (self.item_panel.attributes if len(selection.columns) else self.item_panel.adder).setFocus()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        saved, selection = QSettings(), self.space.selection
+        saved.setValue("geometry", self.saveGeometry())
+        saved.setValue("layout", self.saveState())
+        for name in OPTIONS:
+            saved.setValue(name, self.actions_by_name[name].isChecked())
+        self.item_panel.save_note()
+        if self.vocabulary:
+            self.vocabulary.reject()
+        view = {
+            "filter": asdict(selection.filter),
+            "table": self.tables.currentIndex(),
+            "image": selection.image,
+            "item": selection.items.current,
+            "attribute": selection.attributes.current,
+        }
+        self.space.close(view)
+
+    def event(self, event: QEvent) -> bool:
+        # A text box keeps its Enter; Qt already leaves it the letters.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            focus = self.focusWidget()
+            typing = isinstance(focus, QLineEdit) or (
+                isinstance(focus, QComboBox) and focus.isEditable()
+            )
+            if typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                event.accept()
+                return True
+        return super().event(event)

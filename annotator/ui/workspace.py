@@ -1,0 +1,173 @@
+"""An open project as the panels see it: edits go in, and signals come out."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Concatenate, ParamSpec
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
+
+from annotator.jobs.background import Background
+from annotator.jobs.catalogue import Catalogue
+from annotator.jobs.messages import Failure, Progress
+from annotator.labels.answers import OPEN, WHATS, What
+from annotator.labels.arrays import Floats, Ints
+from annotator.labels.draft import Draft
+from annotator.labels.edit import Edit
+from annotator.labels.errors import AnnotatorError
+from annotator.labels.estimates import Estimates
+from annotator.labels.labels import Labels
+from annotator.labels.settings import Settings
+from annotator.project import Project
+from annotator.ui.pictures import Pictures
+from annotator.ui.selection import Selection
+from annotator.ui.threads import Lane
+
+P = ParamSpec("P")
+
+
+class Workspace(QObject):
+    edited = Signal()
+    estimated = Signal()
+    progressed = Signal()
+    failed = Signal(str)
+    _received = Signal(str, object)
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = project
+        self.pictures, self.summaries = Pictures(project, self), Lane(self, 10)
+        self.progress = Progress("starting", 0, 0, {})
+        self.selection = Selection(project, lambda: self.problems, self)
+        self.estimates = {what: project.saved_estimates(what) or Estimates() for what in WHATS}
+        self.failures: dict[str, str] = {}
+        self._wanted = dict.fromkeys(WHATS, project.revision)
+        self._closed = False
+        self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self.background = Background(self._received.emit)
+        self._tell(WHATS, catalogue=True)
+        self.selection.moved.connect(self._hurry)
+        self._watch = QTimer(self, interval=1500)
+        self._watch.timeout.connect(self._follow_file)
+        self._watch.start()
+
+    def close(self, view: dict[str, object]) -> None:
+        self._closed = True
+        for part in (self._watch, self.background, self.pictures, self.summaries):
+            part.stop()
+        # Neither holds anyone's work, so a read-only project closes without complaint.
+        with suppress(AnnotatorError):
+            self.project.file.set_setting("view", view)
+            for what in WHATS:
+                if self.up_to_date(what) and not self.progress.stage:
+                    self.project.save_estimates(what, self.estimates[what])
+        self.project.close()
+
+    @property
+    def labels(self) -> Labels:
+        return self.project.labels
+
+    @property
+    def problems(self) -> dict[int, str]:
+        """Why images cannot be read."""
+        return self.progress.problems | self.pictures.problems
+
+    def cells(self, what: What, rows: Ints, columns: Ints) -> tuple[Ints, Floats]:
+        """Answers and estimates, rows × columns."""
+        answers = self.labels.sheets[what].values[np.ix_(rows, columns)]
+        return answers, self.estimates[what].at(rows, columns)
+
+    def belief(self, items: Ints, attribute: int) -> Floats:
+        """The answer as 1 or 0, else the estimate, else NaN."""
+        answers, estimates = self.cells("attributes", items, np.array([attribute]))
+        return np.where(answers == OPEN, estimates, answers)[:, 0]
+
+    def up_to_date(self, what: What) -> bool:
+        return self.estimates[what].settled and self.estimates[what].revision >= self._wanted[what]
+
+    def do(
+        self, operation: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
+    ) -> bool:
+        """Whether anything changed."""
+        return self._attempt(lambda: self.project.edit(operation, *args, **kwargs))
+
+    def commit(self, edit: Edit) -> bool:
+        return self._attempt(lambda: self.project.commit(edit))
+
+    def undo(self) -> bool:
+        return self._attempt(self.project.undo)
+
+    def redo(self) -> bool:
+        return self._attempt(self.project.redo)
+
+    def set_settings(self, settings: Settings) -> None:
+        self.project.settings = settings
+        self.project.save_settings()
+        self.estimates = {what: e.unsettled() for what, e in self.estimates.items()}
+        self._tell(WHATS, catalogue=True)
+        self.progressed.emit()
+
+    def _attempt(self, change: Callable[[], Edit | None]) -> bool:
+        try:
+            edit = change()
+        except AnnotatorError as error:
+            self.failed.emit(f"Not done. {error}")
+            return False
+        if edit is None:
+            return False
+        moved = Catalogue.outdated_by(edit)
+        self._tell([what for what in WHATS if moved or edit.bears_on(what)], moved)
+        if edit.changes_any("images", "path"):
+            self.pictures.forget()
+        if edit.changes_any("items", "removed", "image") or any(
+            edit.changes_any(table, "removed", "position") for table in ("images", "attributes")
+        ):
+            self.selection.relist()
+        self.edited.emit()
+        return True
+
+    def _tell(self, whats: list[What] | tuple[What, ...], catalogue: bool) -> None:
+        self._wanted |= dict.fromkeys(whats, self.project.revision)
+        snapshots = [self.project.snapshot(what) for what in whats]
+        self.background.tell(snapshots, self.project.catalogue() if catalogue else None)
+
+    def _hurry(self) -> None:
+        if self.progress.stage:
+            shown = self.selection.shown_images
+            after = shown[shown > self.selection.image][:8].tolist()
+            self.background.look_at([self.selection.image, *after])
+
+    def _follow_file(self) -> None:
+        """Pick up what the command line, or another window, has written."""
+        if QApplication.activeModalWidget():
+            return
+        try:
+            if not self.project.file.changed_elsewhere():
+                return
+            self.project.reload()
+        except AnnotatorError as error:
+            self.failed.emit(str(error))
+            return
+        self._tell(WHATS, catalogue=True)
+        self.selection.relist()
+        self.edited.emit()
+
+    def _receive(self, sender: str, message: object) -> None:
+        if self._closed:
+            return
+        if isinstance(message, Failure):
+            self.failures[sender] = message.text
+            self.failed.emit(message.text)
+        else:
+            self.failures.pop(sender, None)
+        if isinstance(message, Estimates):
+            self.estimates["tags" if sender == "tags" else "attributes"] = message
+            self.estimated.emit()
+        elif isinstance(message, Progress):
+            if message.warning and message.warning != self.progress.warning:
+                self.failed.emit(message.warning)
+            if self.progress.total and not message.stage:
+                self.estimates = {what: e.unsettled() for what, e in self.estimates.items()}
+            self.progress = message
+        self.progressed.emit()
