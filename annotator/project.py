@@ -70,7 +70,10 @@ def project_path_for(source: Path) -> Path:
     if writable or (folder / (name + SUFFIX)).exists():
         return folder / (name + SUFFIX)
     digest = hashlib.sha256(os.fsencode(source)).hexdigest()[:8]
-    return platformdirs.user_data_path("annotator", ensure_exists=True) / f"{name}-{digest}{SUFFIX}"
+    folder = platformdirs.user_data_path("annotator") / digest
+    with reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder / (name + SUFFIX)
 
 
 class Project:

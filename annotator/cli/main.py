@@ -4,7 +4,7 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -133,7 +133,7 @@ def complete(
     vocabulary: Annotated[VisualVocabulary | None, option("What visual words are made of.")] = None,
 ) -> None:
     """Estimate the open cells, and save the options as the project's settings."""
-    given = {"method": method, "tagger": tagger, "vocabulary": vocabulary}
+    given: dict[str, Any] = {"method": method, "tagger": tagger, "vocabulary": vocabulary}
     with Project(path) as project:
         project.settings = replace(project.settings, **{k: v for k, v in given.items() if v})
         for what in WHATS:

@@ -1,4 +1,4 @@
-"""Messages and progress bars. Both go to standard error, which leaves standard output to results."""
+"""Messages and progress bars. They go to standard error; standard output is for results."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator

@@ -84,7 +84,7 @@ def read_table(path: Path) -> TextTable:
 
 def _find_header(path: Path, text: str) -> tuple[str, int]:
     """The separator, and the number of rows above the first one that has `id` or `image`."""
-    found = []
+    found: list[tuple[int, int, int, str]] = []
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text[:1_000_000], newline=""), delimiter=separator)
         try:

@@ -12,7 +12,7 @@ IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".
 def read_folder(folder: Path) -> Source:
     """Every image below the folder, hidden ones aside, as a whole-image item."""
     source = Source(folder.resolve().name)
-    names, others = [], []
+    names, others = list[str](), list[str]()
     for parent, folders, files in os.walk(folder, onerror=lambda e: others.append(e.filename)):
         folders[:] = [name for name in folders if not name.startswith(".") and not _ours(name)]
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)

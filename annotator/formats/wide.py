@@ -60,8 +60,8 @@ def read_wide(table: TextTable, what: What = "attributes") -> Source:
 
 def _holds_other_data(table: TextTable, column: int, values: Ints) -> bool:
     """Tells a column of comments or sizes from an attribute with a slip or with probabilities."""
-    invalid = np.flatnonzero(values == INVALID)
-    if len(invalid) <= max(9 * np.count_nonzero(values >= NO), len(values) == 1):
+    invalid = np.flatnonzero(values == INVALID).tolist()
+    if len(invalid) <= max(9 * int((values >= NO).sum()), int(len(values) == 1)):
         return False
     return not all(abs(cells.number(table.columns[column][row])) <= 1 for row in invalid)
 

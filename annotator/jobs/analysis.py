@@ -77,7 +77,7 @@ class Analyser:
         except Exception as error:  # Hubs, torch and model code raise unrelated types.
             reason = (str(error).strip() or type(error).__name__).splitlines()[0]
             self._failures[name] = (
-                f"The encoder {name} could not be loaded, so the classic features are used: {reason}"
+                f"The encoder {name} could not be loaded, so classic features are used: {reason}"
             )
 
 

@@ -8,10 +8,6 @@ from annotator.labels.arrays import Floats, Ints, padded
 from annotator.labels.tables import NONE
 
 
-def _nothing(dimensions: int, dtype: type = np.float32) -> Floats:
-    return field(default_factory=lambda: np.empty((0,) * dimensions, dtype))
-
-
 @dataclass(frozen=True)
 class Support:
     """Why tags are suggested: the regions' visual words, and what each word says about each tag."""
@@ -39,9 +35,9 @@ class Estimates:
 
     revision: int = -1
     """The revision of the project that the model saw."""
-    values: Floats = _nothing(2)
+    values: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
     """An answered cell holds what the model predicted without seeing that answer, if anything."""
-    categories: Ints = _nothing(1, np.int64)
+    categories: Ints = field(default_factory=lambda: np.arange(0))
     """Per item, the suggested category."""
     support: Support | None = None
     basis: str = ""

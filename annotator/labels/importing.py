@@ -54,8 +54,8 @@ def import_source(
     missing = [n for c in added for n, p in zip(c["name"], c["path"], strict=True) if not exists(p)]
     if missing:
         warnings.append(
-            f"{counted(len(missing), 'image')} missing: {some(missing, 3)}. Their items and answers "
-            "are usable. If the files are elsewhere, import again and name their folder."
+            f"{counted(len(missing), 'image')} missing: {some(missing, 3)}. Their items and "
+            "answers are usable. If the files are elsewhere, import again and name their folder."
         )
     if had_items and (loose := [e.id for e in entries if not e.image]):
         warnings.append(f"{counted(len(loose), 'new id')} added with no image: {some(loose)}.")
@@ -111,7 +111,7 @@ def _import_answers(
             said[:-1][(current != OPEN) & (before == OPEN)] = OPEN
         for value in (OPEN, NO, YES):
             said[rows[column.entries[column.values == value]]] = value
-        homeless += np.count_nonzero(rows[column.entries] == NONE)
+        homeless += int((rows[column.entries] == NONE).sum())
         said = said[:-1]
         fresh = np.flatnonzero((said != OPEN) & (said != before))
         draft.answer(what, target, fresh, said[fresh], How.IMPORTED)

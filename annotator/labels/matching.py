@@ -19,9 +19,9 @@ def match_images(
 ) -> Ints:
     """Each entry's image. `locate` turns a source's spelling into a project-relative path."""
     images = draft.labels.images
-    live = images.live().tolist()
-    by_path = dict(zip(images.path[live], live, strict=True))
-    by_name = dict(zip(images.name[live], live, strict=True))
+    live: list[int] = images.live().tolist()
+    by_path: dict[str, int] = dict(zip(images.path[live], live, strict=True))
+    by_name: dict[str, int] = dict(zip(images.name[live], live, strict=True))
     by_file = defaultdict(list)
     for path, row in by_path.items():
         by_file[path.rpartition("/")[2]].append(row)
@@ -68,7 +68,7 @@ def match_items(draft: Draft, source: Source, images: Ints) -> tuple[Ints, list[
     for column in source.columns["attributes"]:
         answered[column.entries] = True
 
-    rows, new = np.full(len(images), NONE), []
+    rows, new = np.full(len(images), NONE), list[int]()
     shapes = Counter[int]()
     repeats = Counter[tuple[int, Box]]()
     for index, (entry, image) in enumerate(zip(source.entries, images.tolist(), strict=True)):

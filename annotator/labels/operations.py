@@ -77,9 +77,9 @@ def rename_term(draft: Draft, vocabulary: Vocabulary, row: int, name: str) -> No
     draft.edit.title = f"rename {SINGULAR[vocabulary]}"
 
 
-def describe_term(draft: Draft, vocabulary: Vocabulary, row: int, **fields: str) -> None:
-    draft.set(vocabulary, row, **fields)
-    draft.edit.title = f"change {' and '.join(fields)}"
+def define_term(draft: Draft, vocabulary: Vocabulary, row: int, definition: str) -> None:
+    draft.set(vocabulary, row, definition=definition)
+    draft.edit.title = "change definition"
 
 
 def reorder_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> None:

@@ -33,7 +33,7 @@ def principal_components(vectors: Floats, most: int = 256, known: Bools | None =
     else:
         variances, axes = eigh(sample.T @ sample, driver="evd")
         variances, axes = variances[::-1], axes[:, ::-1]
-    keep = min(most, np.count_nonzero(variances > variances[0] * 1e-6))
+    keep = min(most, int(np.count_nonzero(variances > variances[0] * 1e-6)))
     axes = axes[:, :keep] / (size * np.sqrt(variances[:keep].sum() / len(sample)))
     projected = np.zeros((len(vectors), keep), np.float32)
     for block in np.array_split(rows, len(rows) // SAMPLE + 1):

@@ -25,10 +25,11 @@ class Action:
 
 
 # None is a separator.
-# fmt: off
 MENUS: dict[str, list[Action | None]] = {
     "&File": [
-        Action("open_folder", "Open folder…", "Ctrl+Shift+O", lambda w: w.application.choose_folder()),
+        Action(
+            "open_folder", "Open folder…", "Ctrl+Shift+O", lambda w: w.application.choose_folder()
+        ),
         Action("open", "Open project or table…", "Ctrl+O", lambda w: w.application.choose_file()),
         None,
         Action("import_folder", "Import folder…", "", lambda w: w.transfer.import_folder()),
@@ -46,7 +47,9 @@ MENUS: dict[str, list[Action | None]] = {
         Action("escape", "Back to one cell", "Esc", lambda w: w.commands.escape()),
         None,
         Action("add", "Add attributes", "Ctrl+N", lambda w: w.commands.focus(w.item_panel.adder)),
-        Action("vocabulary", "Attributes, categories and tags…", "F2", lambda w: w.edit_vocabulary()),
+        Action(
+            "vocabulary", "Attributes, categories and tags…", "F2", lambda w: w.edit_vocabulary()
+        ),
         Action("models", "Models…", "Ctrl+M", lambda w: w.commands.choose_models()),
     ],
     "&Label": [
@@ -57,12 +60,22 @@ MENUS: dict[str, list[Action | None]] = {
         Action("advance", "Move on after answering", "", lambda w: None, checked=False),
         None,
         Action("category", "Set category", "C", lambda w: w.commands.focus(w.item_panel.category)),
-        Action("accept", "Accept suggested category", "Shift+C", lambda w: w.item_panel.accept_category()),
+        Action(
+            "accept",
+            "Accept suggested category",
+            "Shift+C",
+            lambda w: w.item_panel.accept_category(),
+        ),
         Action("note", "Write a note", "Shift+N", lambda w: w.commands.focus(w.item_panel.note)),
         Action("exclude", "Exclude or include", "X", lambda w: w.item_panel.toggle_excluded()),
         None,
         Action("tag", "Add tags", "T", lambda w: w.commands.focus(w.tag_panel.adder)),
-        Action("suggestions", "Go to suggested tags", "Shift+T", lambda w: w.commands.focus(w.tag_panel.tags)),
+        Action(
+            "suggestions",
+            "Go to suggested tags",
+            "Shift+T",
+            lambda w: w.commands.focus(w.tag_panel.tags),
+        ),
         Action("finish", "No other tags", "F", lambda w: w.tag_panel.finish()),
     ],
     "&Shapes": [
@@ -80,12 +93,19 @@ MENUS: dict[str, list[Action | None]] = {
         Action("next_item", "Next item", "S", lambda w: w.space.selection.step_item(1)),
         None,
         Action("table", "Grid, then gallery", "G", lambda w: w.commands.switch_table()),
-        Action("attributes", "This item's attributes", "I", lambda w: w.commands.focus(w.item_panel.attributes)),
+        Action(
+            "attributes",
+            "This item's attributes",
+            "I",
+            lambda w: w.commands.focus(w.item_panel.attributes),
+        ),
         Action("filter", "Filter", "Ctrl+F", lambda w: w.commands.focus(w.image_panel.search)),
     ],
     "&View": [
         Action("order", "Order by this attribute", "O", lambda w: w.commands.order()),
-        Action("doubtful", "Doubtful attributes first", "", lambda w: w.apply_options(), checked=True),
+        Action(
+            "doubtful", "Doubtful attributes first", "", lambda w: w.apply_options(), checked=True
+        ),
         None,
         Action("zoom_in", "Zoom in", "+ = Ctrl++", lambda w: w.canvas.zoom(1.4)),
         Action("zoom_out", "Zoom out", "- Ctrl+-", lambda w: w.canvas.zoom(1 / 1.4)),
@@ -98,7 +118,6 @@ MENUS: dict[str, list[Action | None]] = {
         Action("keys", "Keys", "? F1", lambda w: w.show_keys()),
     ],
 }
-# fmt: on
 
 
 def build_menus(window: "Window") -> tuple[dict[str, QAction], dict[str, QMenu]]:

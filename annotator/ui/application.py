@@ -34,8 +34,8 @@ class Application:
             button("Open a &project or table…", "An .annot file or a CSV table", self.choose_file),
             button("Try the &demo", "Synthetic pictures, partly answered", self.open_demo),
         ]
-        for widget in buttons:
-            widget.setAutoDefault(True)
+        for choice in buttons:
+            choice.setAutoDefault(True)
         welcome = QWidget(windowTitle="annotator")
         welcome.setLayout(column(None, icon, text, *buttons, None, margin=24))
         welcome.resize(380, 320)

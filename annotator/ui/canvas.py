@@ -56,7 +56,7 @@ class Canvas(QWidget):
         space.selection.moved.connect(self._moved)
         for signal in (space.edited, space.pictures.picture_ready):
             signal.connect(self._redraw)
-        space.estimated.connect(lambda: self._tag != NONE and self._redraw())
+        space.estimated.connect(lambda: self._redraw() if self._tag != NONE else None)
         space.progressed.connect(self._look_for_regions)
         self._moved()
 

@@ -24,7 +24,8 @@ class Notice(QFrame):
         self.setStyleSheet("Notice { background: rgba(245, 163, 0, 50); border-radius: 3px; }")
         buttons = [button("No thanks" if offer else "Close", "Dismiss this message", self.dismiss)]
         if offer:
-            buttons.insert(0, button(offer[0], offer[0], lambda: (self.dismiss(), offer[1]())))
+            buttons.insert(0, button(offer[0], offer[0], offer[1]))
+            buttons[0].clicked.connect(self.dismiss)
         for widget in buttons:
             widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         message = label(text)

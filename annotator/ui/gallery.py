@@ -74,7 +74,7 @@ class Crops(Tiles):
 
 
 class Gallery(QWidget):
-    """The order holds still until it is asked for again, so that nothing moves under the pointer."""
+    """The order holds until it is asked for again, so that nothing moves under the pointer."""
 
     def __init__(self, space: Workspace) -> None:
         super().__init__()

@@ -2,9 +2,9 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 
-from annotator.labels.answers import OPEN, YES, How
+from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Ints
 from annotator.labels.tables import NONE
 from annotator.ui.selection import index_of
@@ -107,7 +107,7 @@ class Grid(Surface):
         )
         chosen_rows = np.isin(items, selection.items.rows)
         chosen_columns = np.isin(columns, selection.attributes.rows)
-        line, chosen = faded(self.palette().text().color(), 0.1), faded(ACCENT, 0.4)
+        line = faded(self.palette().text().color(), 0.1)
         several = len(selection.items.rows) * len(selection.attributes.rows) > 1
 
         painter.setClipRect(view.adjusted(LEFT, self._top, 0, 0))
@@ -121,13 +121,18 @@ class Grid(Surface):
             for across in (
                 np.flatnonzero(chosen_columns).tolist() if several and chosen_rows[down] else []
             ):
-                painter.fillRect(self.cell(first_row + down, first_column + across), chosen)
+                # A frame, since a fill would change the tint.
+                cell = self.cell(first_row + down, first_column + across)
+                painter.save()
+                painter.setPen(QPen(ACCENT, 2))
+                painter.drawRect(cell.adjusted(1, 1, -1, -1))
+                painter.restore()
         for across in range(1, len(columns) + 1):
             painter.fillRect(
                 origin.x() + across * self._width - 1, origin.y(), 1, len(items) * ROW, line
             )
         if min(current := self._current()) >= 0:
-            self.outline(painter, self.cell(*current))
+            self.outline(painter, self.cell(*current).adjusted(-1, -1, 1, 1))
         painter.setClipRect(view.adjusted(0, self._top, 0, 0))
         self._paint_items(painter, items, origin.y(), chosen_rows.tolist())
         painter.setClipping(False)
@@ -194,7 +199,8 @@ class Grid(Surface):
             estimate = percent(self._space.belief(np.array([item]), attribute)[0])
             return f"{name}: open" + (f", estimated {estimate}" if estimate else "")
         record = sheet.records(attribute)[sheet.deciding(attribute)[item]]
-        return f"{name}: {'yes' if answer == YES else 'no'} ({How(record.how).name.lower()}, {record.author})"
+        said = "yes" if answer == YES else "no"
+        return f"{name}: {said} ({record.how.name.lower()}, {record.author})"
 
     # Input
 

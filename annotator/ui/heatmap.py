@@ -36,7 +36,7 @@ class NameAxis(pg.AxisItem):
         self.names: list[str] = []
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        (low, high), across = self.range, self.orientation == "bottom"
+        (low, high), across = sorted(self.range), self.orientation == "bottom"
         length = self.width() if across else self.height()
         cell = length / max(high - low, 1e-9)
         if cell <= 0:
@@ -45,11 +45,17 @@ class NameAxis(pg.AxisItem):
         painter.setFont(self.style["tickFont"] or painter.font())
         painter.setPen(self.textPen())
         flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        level = across and cell > room
+        if level:
+            room, flags = int(cell) - 4, Qt.AlignmentFlag.AlignCenter
         for index in range(0, len(self.names), step):
             if 0 <= (place := (index + 0.5 - low) * cell) <= length:
                 painter.save()
                 painter.translate(*((place, 3) if across else (self.width() - 3, place)))
-                painter.rotate(-90 if across else 0)
+                if level:
+                    painter.translate(room / 2, LINE)
+                elif across:
+                    painter.rotate(-90)
                 name = painter.fontMetrics().elidedText(
                     self.names[index], Qt.TextElideMode.ElideRight, room
                 )
@@ -71,6 +77,7 @@ class Heatmap(PlotPanel):
         self._image.setColorMap(colours)
         self.plot.addItem(self._image)
         self.plot.invertY()
+        self.plot.hideButtons()
         self._axes["left"].setWidth(LEFT)
         self._axes["bottom"].setHeight(BOTTOM)
         self.plot.scene().sigMouseMoved.connect(self._hover)

@@ -38,7 +38,8 @@ class ImageTiles(Tiles):
         if (index := self.index_at(point)) < 0:
             return ""
         image = self._selection.shown_images[index]
-        return f"{self._space.labels.images.name[image]}\n{self._space.problems.get(image, '')}".strip()
+        problem = self._space.problems.get(image, "")
+        return f"{self._space.labels.images.name[image]}\n{problem}".strip()
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         pictures, font = self._space.pictures, painter.font()

@@ -1,4 +1,4 @@
-"""Pixels for the window, decoded on threads. A getter returns what is ready and asks for the rest."""
+"""Pixels for the window, decoded on threads. Getters return what is ready, and ask for more."""
 
 from functools import partial
 from pathlib import Path

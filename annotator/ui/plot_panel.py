@@ -5,6 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annotator.ui.threads import soon
@@ -22,7 +23,7 @@ class PlotPanel(QWidget):
         self.message, self.readout = label(), Line(faint=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(8)
-        self.message.setEnabled(False)
+        self.message.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.stack = QStackedWidget()
         self.stack.setMinimumSize(140, 80)
         self.stack.addWidget(self.message)

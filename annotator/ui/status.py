@@ -46,7 +46,10 @@ class Status(QStatusBar):
         ]
         text = QPlainTextEdit("\n".join(lines), readOnly=True)
         text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        advice = "Their items and answers stay usable. If the files have moved, import the table again and name their folder."
+        advice = (
+            "Their items and answers stay usable. If the files have moved, import the table "
+            "or folder again from its new place."
+        )
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(dialog.reject)
         dialog.setLayout(column(label(advice), (text, 1), close, margin=12))

@@ -16,7 +16,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QScrollBar, QToolTip
 from annotator.ui.theme import ACCENT, faded, quiet
 from annotator.ui.widgets import tooltip
 
-Key, Keys = Qt.Key, Qt.KeyboardModifier
+Key = Qt.Key
+Keys = Qt.KeyboardModifier
 ARROWS: dict[int, tuple[int, int]] = {
     Key.Key_Left: (0, -1),
     Key.Key_Right: (0, 1),

@@ -90,9 +90,7 @@ class TermsPage(QWidget):
         if self.definition.isModified() and self._defined is not None:
             self.definition.setModified(False)
             text = self.definition.text().strip()
-            self._space.do(
-                operations.describe_term, self._vocabulary, self._defined, definition=text
-            )
+            self._space.do(operations.define_term, self._vocabulary, self._defined, text)
 
     def _add(self) -> None:
         if names := typed_names(self.adder.text()):

@@ -1,15 +1,16 @@
 """The main window of one open project: its panels, and what is remembered about them."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt
+from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QDockWidget, QLineEdit, QMainWindow, QTabWidget, QWidget
 
 from annotator.project import Project
 from annotator.ui.actions import build_menus
+from annotator.ui.canvas import Canvas
 from annotator.ui.canvas_panel import CanvasPanel
 from annotator.ui.commands import Commands
 from annotator.ui.curves import Curves
@@ -29,11 +30,21 @@ from annotator.ui.workspace import Workspace
 if TYPE_CHECKING:
     from annotator.ui.application import Application
 
-Area, Across, Down = Qt.DockWidgetArea, Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+Area = Qt.DockWidgetArea
+Across, Down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 OPTIONS = ("advance", "doubtful")
 
 
 class Window(QMainWindow):
+    application: "Application"
+    space: Workspace
+    commands: Commands
+    transfer: Transfer
+    canvas: Canvas
+    image_panel: ImagePanel
+    item_panel: ItemPanel
+    tag_panel: TagPanel
+
     def __init__(self, application: "Application", project: Project) -> None:
         super().__init__()
         self.setWindowTitle(f"{project.path.stem} – annotator")
@@ -67,8 +78,9 @@ class Window(QMainWindow):
             "P(attribute | category)": self.heatmap,
             "Precision and recall": self.curves,
         }
-        self.docks = {title: QDockWidget(title, self, objectName=title) for title in panels}
+        self.docks = {title: QDockWidget(title, self) for title in panels}
         for title, dock in self.docks.items():
+            dock.setObjectName(title)
             dock.setWidget(panels[title])
             # Keys belong to the main window, and would not reach a floating panel.
             dock.setFeatures(dock.features() & ~QDockWidget.DockWidgetFeature.DockWidgetFloatable)
@@ -127,9 +139,10 @@ class Window(QMainWindow):
             )
 
     def _restore(self) -> None:
-        saved = QSettings()
+        saved: Any = QSettings()
         if not self.restoreGeometry(saved.value("geometry", b"")):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)))
+            self.resize(self.screen().availableSize())
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         self.reset_layout()
         self.restoreState(saved.value("layout", b""))
         for name in OPTIONS:

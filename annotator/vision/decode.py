@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from annotator.labels.arrays import Box
 from annotator.labels.errors import AnnotatorError
@@ -55,7 +55,7 @@ def read_picture(path: Path, side: int | None = None, boxes: list[Box] | None = 
             return Picture(_rgb(ImageOps.exif_transpose(image)), width, height)
     except Image.DecompressionBombError:
         raise UnreadableImage(f"larger than {MAX_PIXELS // 10**6} megapixels") from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise UnreadableImage("not an image, or damaged") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise UnreadableImage(cause(error)) from None

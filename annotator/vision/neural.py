@@ -27,7 +27,7 @@ def best_device() -> tuple[torch.device, torch.dtype]:
 
 def as_batch(images: list[Image.Image], side: int, mean: Any, deviation: Any) -> torch.Tensor:
     """Squeezed to a square rather than cropped, so that patches cover the whole picture."""
-    squares = [image.resize((side, side), Image.Resampling.BICUBIC) for image in images]
+    squares = [np.asarray(image.resize((side, side), Image.Resampling.BICUBIC)) for image in images]
     pixels = (np.stack(squares) / np.float32(255) - np.float32(mean)) / np.float32(deviation)
     return torch.from_numpy(pixels).permute(0, 3, 1, 2)
 
@@ -43,7 +43,7 @@ class NeuralEncoder:
             raise FileNotFoundError("no such folder")
         # Safetensors only: other weight files are pickles.
         model = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
-        self._model = model.to(self._device, self._dtype).eval()
+        self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
         self._vision = getattr(self._model, "vision_model", self._model)
         config = self._vision.config
         self._side = SIDE if config.model_type.startswith("dinov2") else config.image_size
@@ -51,7 +51,6 @@ class NeuralEncoder:
         settings, _ = transformers.ImageProcessingMixin.get_image_processor_dict(name)
         self._statistics = settings["image_mean"], settings["image_std"]
 
-    @torch.inference_mode()
     def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
         """Per image, (1 + regions) × d: its summary token beside the mean patch of each part."""
         batch = as_batch(images, self._side, *self._statistics).to(self._device, self._dtype)

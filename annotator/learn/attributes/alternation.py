@@ -48,7 +48,7 @@ class Alternation:
         self.step_w()
 
     def unconstrained(self) -> Floats:
-        """The minimiser of (7) without its constraints, which ranks cells that clipping would tie."""
+        """The minimiser of (7) without its constraints: it ranks cells that clipping ties."""
         low_rank = self.v @ self.u[: self.y.shape[1]].T
         return (2 * self._xw + self.alpha * low_rank) / (2 + self.alpha)
 

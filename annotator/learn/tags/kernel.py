@@ -19,7 +19,7 @@ def silence_weight(answers: Ints) -> float:
 
     People who give only yeses leave out what does not apply. Those who also give noes do not.
     """
-    yeses, noes = np.count_nonzero(answers == YES), np.count_nonzero(answers == NO)
+    yeses, noes = int((answers == YES).sum()), int((answers == NO).sum())
     return max(0.0, 1 - noes / (NOES_PER_YES * max(yeses, 1)))
 
 

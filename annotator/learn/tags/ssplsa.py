@@ -110,7 +110,7 @@ class Ssplsa:
         for tag in np.flatnonzero(counts.any(axis=0)) if self._mining else []:
             pinned = pins[pins[:, 1] == tag, 0]
             pinned = pinned[answers[self.regions.images[pinned], tag] == YES]
-            mined = self._mine(answers[:, tag], pinned, (fold, tag))
+            mined = self._mine(answers[:, tag], pinned, (fold, int(tag)))
             images = self.regions.images[mined.found]
             counts[images[answers[images, tag] == OPEN], tag] = MINED_WEIGHT
             shown.append(np.concatenate(mined))

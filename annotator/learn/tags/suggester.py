@@ -29,7 +29,7 @@ class Suggester:
         self.topics = Ssplsa(regions, mining=tagger != "plsa-words")
         self._wholes, self._blended = wholes, tagger == "auto"
         self.share, self._scale = SHARE, (1.0, 0.0)
-        self._held_out = np.zeros((len(wholes), 0), np.float32)
+        self._held_out: Floats = np.zeros((len(wholes), 0), np.float32)
 
     def fit(self, answers: Ints, pins: Ints, pause: Pause = no_pause) -> Floats:
         """Confidences, images × tags. An answered cell has a held-out one, or NaN."""
