@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.tables import folded
 
 MAX_BYTES = 2**30
 TITLE_ROWS = 50
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
+# Tried in order where there is no byte order mark. Guessing from statistics misreads short files.
+ENCODINGS = ["utf-8", "windows-1252"]
 
 # What a spreadsheet would run as a formula; and the same behind apostrophes, so that adding and
 # removing one is exact.
@@ -58,8 +59,8 @@ def guarded(text: str) -> str:
 def read_table(path: Path) -> TextTable:
     if path.stat().st_size > MAX_BYTES:
         raise AnnotatorError(f"{path}: larger than 1 GB, the limit for a table.")
-    decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, threshold=1).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
         raise AnnotatorError(f"{path}: not a text table. Save it as CSV.")
     separator, start = _find_header(path, text)
     reader = csv.reader(

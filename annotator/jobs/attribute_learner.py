@@ -6,13 +6,12 @@ from annotator.jobs.catalogue import Catalogue
 from annotator.jobs.gathering import Gatherer
 from annotator.jobs.messages import Snapshot
 from annotator.jobs.placing import basis, placed, with_new_columns
+from annotator.jobs.preparing import item_features
 from annotator.labels.estimates import Estimates
-from annotator.labels.settings import CLASSIC
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.auxiliary import from_categories
 from annotator.learn.attributes.completer import Completer
 from annotator.learn.attributes.problem import Problem
-from annotator.learn.features import gaussian_normalise, principal_components
 from annotator.learn.pause import Pause
 
 
@@ -23,11 +22,9 @@ class FittedAttributes:
         rows, self._columns = snapshot.rows, snapshot.columns
         self._rows = rows
         described = gatherer.best_items(catalogue)
-        vectors, known = described.vectors[rows], described.known[rows]
-        if described.encoder == CLASSIC and known.any():
-            vectors[known] = gaussian_normalise(vectors[known])
+        known = described.known[rows]
         pause()
-        features = principal_components(vectors, known=known)
+        features = item_features(described, rows)
         pause()
         auxiliary, likeliest = from_categories(features, snapshot.categories[rows])
         self._suggested = np.full(len(snapshot.categories), NONE)

@@ -7,18 +7,15 @@ from annotator.jobs.catalogue import Catalogue
 from annotator.jobs.gathering import DescribedRegions, Gatherer
 from annotator.jobs.messages import Snapshot
 from annotator.jobs.placing import basis, placed, with_new_columns
+from annotator.jobs.preparing import region_features
 from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.estimates import Estimates, Support
 from annotator.labels.masks import decode_mask
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
-from annotator.learn.features import gaussian_normalise, principal_components
 from annotator.learn.pause import Pause
 from annotator.learn.tags.suggester import Suggester
-from annotator.learn.tags.vocabulary import Regions
 from annotator.store.cache import Cache
-
-REGION_DIMENSIONS = 128
 
 
 class TagLearner:
@@ -59,13 +56,7 @@ class FittedTags:
             described.images,
             described.owners,
         )
-        wholes = described.wholes
-        if described.encoder == CLASSIC:
-            wholes = gaussian_normalise(wholes)
-        features = gaussian_normalise(described.features)
-        features = _at_least_one_column(principal_components(features, REGION_DIMENSIONS))
-        regions = Regions(features, described.owners, described.areas)
-        self._suggester = Suggester(regions, principal_components(wholes), snapshot.settings.tagger)
+        self._suggester = Suggester(region_features(described), snapshot.settings.tagger)
         self._columns = snapshot.columns
 
     def fit(self, catalogue: Catalogue, snapshot: Snapshot, pause: Pause) -> Estimates:
@@ -116,7 +107,3 @@ def _frequencies(snapshot: Snapshot, columns: Ints) -> Floats:
     yeses, noes = (answers == YES).sum(axis=0), (answers == NO).sum(axis=0)
     rates = (yeses + 0.01) / (yeses + np.where(noes, noes, len(answers)) + 2)
     return np.where(answers == OPEN, rates, np.nan)
-
-
-def _at_least_one_column(features: Floats) -> Floats:
-    return features if features.shape[1] else np.zeros((len(features), 1), np.float32)

@@ -1,9 +1,11 @@
 """Puts vectors of any origin on a common footing."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.linalg import eigh
 
-from annotator.labels.arrays import Bools, Floats
+from annotator.labels.arrays import Floats
 
 SAMPLE = 20_000
 
@@ -16,10 +18,9 @@ def gaussian_normalise(features: Floats) -> Floats:
     return ((scores + 1) / 2).clip(0, 1)
 
 
-def principal_components(vectors: Floats, most: int = 256, known: Bools | None = None) -> Floats:
-    """n × at most `most`, centred, with a mean squared length of 1. Unknown rows are zero."""
-    rows = np.arange(len(vectors)) if known is None else np.flatnonzero(known)
-    sample = vectors[rows[:: len(rows) // SAMPLE + 1]].astype(np.float32)
+def principal_components(vectors: Floats, most: int = 256) -> Floats:
+    """n × at most `most`, centred, with a mean squared length of 1."""
+    sample = vectors[:: len(vectors) // SAMPLE + 1].astype(np.float32)
     if len(sample) < 2 or not np.ptp(sample, axis=0).any():
         return np.zeros((len(vectors), 0), np.float32)
     mean = sample.mean(axis=0)
@@ -35,10 +36,21 @@ def principal_components(vectors: Floats, most: int = 256, known: Bools | None =
         variances, axes = variances[::-1], axes[:, ::-1]
     keep = min(most, int(np.count_nonzero(variances > variances[0] * 1e-6)))
     axes = axes[:, :keep] / (size * np.sqrt(variances[:keep].sum() / len(sample)))
-    projected = np.zeros((len(vectors), keep), np.float32)
-    for block in np.array_split(rows, len(rows) // SAMPLE + 1):
-        projected[block] = (vectors[block] - mean) @ axes
-    return projected
+    blocks = np.array_split(vectors, len(vectors) // SAMPLE + 1)
+    return np.concatenate([(block - mean) @ axes for block in blocks], dtype=np.float32)
+
+
+def family_components(features: Floats, sizes: Sequence[int], most: int = 48) -> list[Floats]:
+    """Each family of columns on its own, partly whitened, with a mean squared length of 1.
+
+    Otherwise the family with the most columns would decide every distance.
+    """
+    families = []
+    for block in np.split(features, np.cumsum(sizes)[:-1], axis=1):
+        components = principal_components(block, most)
+        spread = np.sqrt(components.std(axis=0))
+        families.append(components / (spread * np.linalg.norm(spread)))
+    return families
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:

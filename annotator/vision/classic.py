@@ -15,6 +15,8 @@ from skimage.feature import local_binary_pattern
 from annotator.labels.arrays import Bools, Floats, Ints
 
 FAMILIES = {"colour": 81, "patterns": 59, "gabor": 120, "edges": 37, "gist": 512}
+FAMILY_WEIGHTS = (1.6, 0.7, 1.0, 0.6, 0.8)
+"""How much each family counts in a distance."""
 SIDE = 128
 PAD = 16
 ORIENTATIONS = 8
@@ -51,7 +53,11 @@ def describe(image: Image.Image, regions: Ints | None) -> Floats:
         )
         for mask in masks
     ]
-    return np.array(rows, np.float32)
+    features = np.array(rows, np.float32)
+    # Shares and energies are heavily skewed. Their roots suit the Gaussian normalisation better.
+    skewed = features[:, FAMILIES["colour"] :]
+    skewed[:] = np.sign(skewed) * np.sqrt(np.abs(skewed))
+    return features
 
 
 def _resized(mask: Bools) -> Bools:

@@ -24,12 +24,11 @@ SOFTNESS = 0.03
 class Suggester:
     """Keeps its visual words, and the regions it has mined, from one fit to the next."""
 
-    def __init__(self, regions: Regions, wholes: Floats, tagger: Tagger = "auto") -> None:
-        """`wholes` has a row of `principal_components` for each image."""
+    def __init__(self, regions: Regions, tagger: Tagger = "auto") -> None:
         self.topics = Ssplsa(regions, mining=tagger != "plsa-words")
-        self._wholes, self._blended = wholes, tagger == "auto"
+        self._wholes, self._blended = regions.wholes, tagger == "auto"
         self.share, self._scale = SHARE, (1.0, 0.0)
-        self._held_out: Floats = np.zeros((len(wholes), 0), np.float32)
+        self._held_out: Floats = np.zeros((len(regions.wholes), 0), np.float32)
 
     def fit(self, answers: Ints, pins: Ints, pause: Pause = no_pause) -> Floats:
         """Confidences, images × tags. An answered cell has a held-out one, or NaN."""

@@ -37,7 +37,7 @@ def mine(regions: Regions, answers: Ints, pinned: Ints, seed: int = 0) -> Mined:
     features, said = regions.features, answers[regions.images]
     labelled = pinned if len(pinned) else labelled_regions(regions, answers)
     others = np.flatnonzero(said != YES)
-    if not len(labelled) or len(others) < 2:
+    if not len(labelled) or len(others) < 2 or not features.size:
         return Mined(labelled, labelled[:0])
     random = np.random.default_rng(seed)
     count = min(max(MIN_NEGATIVES, len(labelled)), len(others) // 2)
@@ -54,7 +54,9 @@ def mine(regions: Regions, answers: Ints, pinned: Ints, seed: int = 0) -> Mined:
         training = features[np.concatenate([positives, negatives])]
         truth = np.arange(len(training)) < len(positives)
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            svm = SVC(kernel="precomputed", C=3).fit(training @ training.T, truth)
+            svm = SVC(kernel="precomputed", C=3, class_weight="balanced").fit(
+                training @ training.T, truth
+            )
         margins = candidates @ (svm.dual_coef_[0] @ training[svm.support_]).astype(np.float32)
         margins += svm.intercept_[0]
         order = np.argsort(margins)

@@ -1,0 +1,51 @@
+"""From an encoder's vectors to the features that the models take."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from annotator.jobs.gathering import Described, DescribedRegions
+from annotator.labels.arrays import Floats, Ints
+from annotator.labels.settings import CLASSIC
+from annotator.learn.features import family_components, gaussian_normalise, principal_components
+from annotator.learn.tags.vocabulary import Regions
+from annotator.vision.classic import FAMILIES, FAMILY_WEIGHTS
+
+REGION_DIMENSIONS = 128
+
+Families = list[tuple[Floats, float]]
+
+
+def _families(classic: Floats) -> Families:
+    components = family_components(classic, list(FAMILIES.values()))
+    return list(zip(components, FAMILY_WEIGHTS, strict=True))
+
+
+def _joined(families: Families) -> Floats:
+    return np.hstack([weight * components for components, weight in families])
+
+
+def item_features(described: Described, rows: Ints) -> Floats:
+    """Zero for an item that has no vector yet."""
+    known = described.known[rows]
+    vectors = described.vectors[rows[known]]
+    if described.encoder == CLASSIC and len(vectors):
+        vectors = _joined(_families(gaussian_normalise(vectors)))
+    components = principal_components(vectors)
+    features = np.zeros((len(rows), components.shape[1]), np.float32)
+    features[known] = components
+    return features
+
+
+def region_features(
+    described: DescribedRegions, normalise: Callable[[Floats], Floats] = gaussian_normalise
+) -> Regions:
+    """Only classic features are normalised: an embedding's scales carry meaning."""
+    features, wholes, families = described.features, described.wholes, Families()
+    if described.encoder == CLASSIC:
+        families = _families(normalise(features))
+        features, wholes = _joined(families), _joined(_families(normalise(wholes)))
+    features = principal_components(features, REGION_DIMENSIONS)
+    return Regions(
+        features, described.owners, described.areas, principal_components(wholes), families
+    )

@@ -1,0 +1,55 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from threadpoolctl import threadpool_limits
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from annotator.cli.main import main
+from annotator.project import Project
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_blas_thread():
+    """The tests' matrices are small, and several threads only get in each other's way."""
+    import scipy.linalg  # noqa: F401
+
+    with threadpool_limits(1, "blas"):
+        yield
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project(tmp_path / "p.annot", create=True) as project:
+        yield project
+
+
+@pytest.fixture
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real datasets are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs a command in the test's folder; returns what it printed, and checks how it ended."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["annotator", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        code, printed = ended.value.code, "".join(capsys.readouterr())
+        assert bool(code) == fails, (code, printed)
+        return printed + (code if isinstance(code, str) else "")
+
+    return run

@@ -1,0 +1,68 @@
+"""Small synthetic data for the tests."""
+
+import csv
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from annotator.labels.answers import OPEN
+from annotator.learn.features import principal_components
+from annotator.project import ImportOptions
+
+COLOURS = {"red": (210, 40, 40), "blue": (40, 70, 210)}
+
+
+def draw_pictures(folder, each=10):
+    """`discs/` and `squares/`: even numbers are red, odd ones blue; the first half are on grass."""
+    random = np.random.default_rng(0)
+    for kind in ("discs", "squares"):
+        (folder / kind).mkdir(parents=True)
+        for number in range(each):
+            picture = Image.new("RGB", (160, 120), "#5a3" if number < each / 2 else "#eed")
+            x, y = random.integers(25, 50), random.integers(10, 25)
+            draw = ImageDraw.Draw(picture)
+            shape = draw.ellipse if kind == "discs" else draw.rectangle
+            shape((x, y, x + 80, y + 80), COLOURS["blue" if number % 2 else "red"])
+            picture.save(folder / kind / f"{number:02}.png")
+    return folder
+
+
+def load(project, text, name="table.csv", **options):
+    """Import a table given as text or bytes; returns the warnings."""
+    path = project.path.parent / name
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    edit, warnings = project.read_source(path, ImportOptions(**options))
+    project.commit(edit)
+    return warnings
+
+
+def answers(project, what="attributes"):
+    """{(row name, column name): 1 or 0} for the live answered cells."""
+    labels = project.labels
+    rows = (labels.items if what == "attributes" else labels.images).live()
+    values, terms = labels.sheets[what].values, labels.terms(what)
+    return {
+        (labels.row_names(what)[row], terms.name[column]): int(values[row, column])
+        for row in rows
+        for column in terms.live()
+        if values[row, column] != OPEN
+    }
+
+
+def read_csv(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def attribute_data(count=600, width=8, share=0.3, seed=0):
+    """Features, categories, truth and answers. Attributes depend on category and features."""
+    random = np.random.default_rng(seed)
+    categories = random.integers(4, size=count)
+    own = random.normal(size=(count, 12))
+    raw = own + 2 * random.normal(size=(4, 12))[categories]
+    logits = own @ random.normal(size=(12, width)) + 3 * random.normal(size=(4, width))[categories]
+    truth = (logits + random.logistic(size=logits.shape) > np.quantile(logits, 0.7, axis=0)).astype(
+        np.int8
+    )
+    given = np.where(random.random(truth.shape) < share, truth, OPEN).astype(np.int8)
+    return principal_components(raw), categories, truth, given

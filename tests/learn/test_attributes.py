@@ -1,0 +1,141 @@
+from typing import get_args
+
+import numpy as np
+import pytest
+import quadprog
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.settings import Method
+from annotator.labels.tables import NONE
+from annotator.learn.attributes.alternation import Alternation, Regressor
+from annotator.learn.attributes.auxiliary import from_categories
+from annotator.learn.attributes.completer import Completer
+from annotator.learn.attributes.problem import Problem
+from annotator.learn.features import principal_components
+from annotator.learn.logistic import fit_logistic, left_out
+from annotator.learn.metrics import precision_recall
+from tests.helpers import attribute_data
+
+methods = pytest.mark.parametrize("method", get_args(Method))
+
+
+def complete(features, categories, given, method):
+    return Completer(Problem(features, given, from_categories(features, categories)[0]), method)
+
+
+def alternation(alpha, seed=0):
+    features, categories, _, given = attribute_data(60, 5, seed=seed)
+    x = np.hstack([features, np.ones((60, 1))])
+    start = np.random.default_rng(seed).normal(0.5, 1, given.shape)
+    return Alternation(Regressor.of(x, 0.01), given, start, np.eye(4)[categories], alpha, 7), given
+
+
+@pytest.mark.parametrize("alpha", [0.01, 1, 100])
+def test_the_y_step_equals_quadprog(alpha):
+    model, given = alternation(alpha)
+    model.round()
+    xw, low_rank = model.regressor.x @ model.w, model.v @ model.u.T
+    model.step_y()
+    for column in range(given.shape[1]):
+        identity, fixed = np.eye(len(given)), given[:, column] != OPEN
+        free = identity[~fixed]
+        constraints = np.vstack([identity[fixed], free, -free]).T
+        bounds = np.concatenate([given[fixed, column], np.zeros(len(free)), -np.ones(len(free))])
+        linear = 2 * xw[:, column] + alpha * low_rank[:, column]
+        expected = quadprog.solve_qp(
+            (2 + alpha) * identity, linear, constraints, bounds, fixed.sum()
+        )
+        np.testing.assert_allclose(model.y[:, column], expected[0], atol=1e-10)
+
+
+@pytest.mark.parametrize("alpha", [0.01, 1, 100])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_step_raises_the_objective(alpha, seed):
+    model, _ = alternation(alpha, seed)
+    values = [model.objective()]
+    for step in [model.step_y, model.step_w, model.step_v, model.step_u] * 15:
+        step()
+        values.append(model.objective())
+    assert (np.diff(values) <= 1e-9).all()
+    assert values[-1] < 0.9 * values[0]
+
+
+@methods
+def test_open_cells_are_ranked_well(method):
+    features, categories, truth, given = attribute_data()
+    estimates = complete(features, categories, given, method).probabilities()
+    assert roc_auc_score(truth[given == OPEN], estimates[given == OPEN]) > 0.87
+
+
+@methods
+def test_answered_cells_hold_predictions_that_never_saw_them(method):
+    """With pure noise, a fit to its own answers would score far above chance."""
+    random = np.random.default_rng(0)
+    features = principal_components(random.normal(size=(200, 150)))
+    given = random.integers(2, size=(200, 6)).astype(np.int8)
+    model = complete(features, np.full(200, NONE), given, method)
+    assert roc_auc_score(given.ravel(), model.probabilities().ravel()) < 0.56
+    model.refit(1 - given)
+    assert roc_auc_score(1 - given.ravel(), model.probabilities().ravel()) < 0.56
+
+
+@methods
+@pytest.mark.parametrize("count", [1, 2, 40])
+@pytest.mark.parametrize("width", [0, 12])
+@pytest.mark.parametrize("first", [YES, NO, OPEN])
+def test_it_works_from_the_first_tick(method, count, width, first):
+    features = principal_components(np.random.default_rng(0).normal(size=(count, width)))
+    given = np.full((count, 1), OPEN, np.int8)
+    given[0] = first
+    estimates = complete(features, np.full(count, NONE), given, method).probabilities()
+    assert ((estimates > 0) & (estimates < 1)).all()
+
+
+@methods
+@pytest.mark.parametrize("share", [0.05, 0.5])
+def test_only_yeses_do_not_make_everything_yes(method, share):
+    features, categories, truth, given = attribute_data(share=share)
+    given[given == NO] = OPEN
+    estimates, open_ = complete(features, categories, given, method).probabilities(), given == OPEN
+    assert 0.1 < (estimates[open_] >= 0.5).mean() < 0.45
+    assert roc_auc_score(truth[open_], estimates[open_]) > 0.8
+
+
+@methods
+def test_catching_up_learns_a_new_attribute(method):
+    features, categories, truth, given = attribute_data()
+    model = complete(features, categories, given[:, :-1], method)
+    model.refit(given)
+    assert roc_auc_score(truth[:, -1], model.probabilities()[:, -1]) > 0.8
+
+
+def test_missing_categories_are_predicted_and_given_ones_kept():
+    features, categories, _, _ = attribute_data()
+    known = np.where(np.arange(600) < 60, categories + 10, NONE)
+    z, likeliest = from_categories(features, known)
+    assert (likeliest == categories + 10).mean() > 0.95
+    np.testing.assert_equal(z[:60], np.eye(4)[categories[:60]])
+    assert z.min() >= 0 and z.max() <= 1
+
+
+def test_logistic_regression_and_its_leave_one_out_match_real_fits():
+    features, _, truth, _ = attribute_data(150)
+    x, y = 3 * features.astype(float), truth[:, 0]
+    weights, factor = fit_logistic(x, y, tolerance=1e-8)
+    reference = LogisticRegression(fit_intercept=False, tol=1e-10).fit(x, y)
+    np.testing.assert_allclose(weights, reference.coef_[0], atol=1e-4)
+    exact = [
+        x[i] @ fit_logistic(np.delete(x, i, 0), np.delete(y, i), tolerance=1e-8)[0]
+        for i in range(20)
+    ]
+    np.testing.assert_allclose(left_out(x, y, x @ weights, factor)[:20], exact, atol=0.02)
+
+
+def test_average_precision_equals_scikit_learns_with_ties():
+    random = np.random.default_rng(0)
+    truth, scores = random.random(300) < 0.3, random.integers(12, size=300) / 12
+    assert precision_recall(truth, scores).average_precision == pytest.approx(
+        average_precision_score(truth, scores)
+    )

@@ -1,0 +1,103 @@
+from typing import get_args
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from sklearn.metrics import roc_auc_score
+
+from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.settings import Tagger
+from annotator.learn.features import principal_components
+from annotator.learn.tags import plsa
+from annotator.learn.tags.suggester import Suggester
+from annotator.learn.tags.tsvm import mine
+from annotator.learn.tags.vocabulary import Regions
+
+taggers = pytest.mark.parametrize("tagger", get_args(Tagger))
+NO_PINS = np.zeros((0, 2), int)
+
+
+def scenes(count=200, tags=12):
+    """Images of three regions; each region shows one tag."""
+    random = np.random.default_rng(0)
+    shown = random.integers(tags, size=3 * count)
+    features = principal_components(np.eye(tags)[shown] + random.normal(0, 0.12, (3 * count, tags)))
+    images = np.arange(3 * count) // 3
+    truth = np.zeros((count, tags), np.int8)
+    truth[images, shown] = YES
+    wholes = principal_components(features.reshape(count, 3, -1).mean(axis=1))
+    return Regions(features, images, np.full(3 * count, 1 / 3), wholes), truth, shown
+
+
+def counts_and_start():
+    random = np.random.default_rng(0)
+    counts = csr_array(random.poisson(0.4, (40, 25)), dtype=np.float32)
+    return counts, plsa.normalised(random.random((40, 5))), plsa.normalised(random.random((5, 25)))
+
+
+@pytest.mark.parametrize("held", ["nothing", "mixtures", "topics"])
+def test_the_likelihood_never_falls(held):
+    counts, mixtures, topics = counts_and_start()
+    values = [plsa.log_likelihood(counts, mixtures, topics)]
+    for _ in range(60):
+        if held == "nothing":
+            mixtures, topics = plsa.step(counts, mixtures, topics)
+        elif held == "mixtures":
+            topics = plsa.step_topics(counts, mixtures, topics)
+        else:
+            mixtures = plsa.step_mixtures(counts, mixtures, topics)
+        values.append(plsa.log_likelihood(counts, mixtures, topics))
+    assert (np.diff(values) > -1e-6).all()
+    assert values[-1] > values[0] + 0.05
+
+
+def test_a_step_equals_the_papers_e_and_m_steps():
+    counts, mixtures, topics = counts_and_start()
+    posterior = mixtures[:, :, None] * topics
+    weighted = counts.toarray()[:, None] * posterior / posterior.sum(axis=1, keepdims=True)
+    for got, summed in zip(
+        plsa.step(counts, mixtures, topics), (weighted.sum(2), weighted.sum(0)), strict=True
+    ):
+        np.testing.assert_allclose(got, summed / summed.sum(axis=1, keepdims=True), atol=1e-5)
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_the_svm_mines_the_tags_regions_but_not_against_a_no(pinned):
+    regions, truth, shown = scenes()
+    given = np.where(np.arange(200) < 60, truth[:, 0], OPEN)
+    given[60:100] = NO
+    pins = np.flatnonzero(shown == 0)[: 2 * pinned]
+    mined = mine(regions, given, pins)
+    assert (shown[mined.labelled] == 0).all()
+    assert not pinned or list(mined.labelled) == list(pins)
+    assert 15 <= len(mined.found) <= 30 and (shown[mined.found] == 0).mean() > 0.9
+    assert set(given[regions.images[mined.found]]) == {YES, OPEN}
+
+
+@taggers
+@pytest.mark.parametrize("unlisted", [NO, OPEN])
+def test_untagged_images_get_the_right_suggestions(tagger, unlisted):
+    regions, truth, _ = scenes()
+    given = np.where(truth == YES, YES, unlisted).astype(np.int8)
+    given[120:] = OPEN
+    confidences = Suggester(regions, tagger).fit(given, NO_PINS)[120:]
+    assert roc_auc_score(truth[120:].ravel(), confidences.ravel()) > 0.9
+    assert 0.1 < (confidences >= 0.5).mean() < 0.35
+
+
+@taggers
+def test_answered_tags_hold_predictions_that_never_saw_them(tagger):
+    regions, truth, _ = scenes()
+    shuffled = np.random.default_rng(1).permutation(truth)
+    confidences = Suggester(regions, tagger).fit(shuffled, NO_PINS)
+    assert roc_auc_score(shuffled.ravel(), confidences.ravel()) < 0.58
+
+
+@taggers
+def test_a_single_tag_is_not_suggested_everywhere(tagger):
+    regions, truth, _ = scenes()
+    given = np.full((200, 1), OPEN, np.int8)
+    given[np.flatnonzero(truth[:, 0])[:6]] = YES
+    confidences = Suggester(regions, tagger).fit(given, NO_PINS)[given == OPEN]
+    assert (confidences >= 0.5).mean() < 0.45
+    assert roc_auc_score(truth[:, :1][given == OPEN], confidences) > 0.85

@@ -1,0 +1,108 @@
+import gc
+import multiprocessing
+import threading
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from annotator.labels import operations
+from annotator.labels.answers import WHATS
+from annotator.labels.settings import CLASSIC
+from annotator.project import ImportOptions, Project
+from annotator.ui.application import Application
+from tests.helpers import draw_pictures
+
+NO_KEYS = Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    """Drives the real window, with its real background processes, by keys and clicks."""
+
+    def __init__(self, qtbot):
+        self.qtbot, self.application = qtbot, Application()
+
+    def open(self, path):
+        self.application.open(path)
+        self.window = self.application.window
+        self.space, self.selection = self.window.space, self.window.space.selection
+        self.project = self.space.project
+        self.activate(self.window)
+
+    def activate(self, window):
+        window.activateWindow()
+        self.wait(window.isActiveWindow)
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
+
+    def settle(self):
+        self.wait(lambda: not self.space.progress.stage and all(map(self.space.up_to_date, WHATS)))
+
+    def press(self, keys):
+        for key in keys.split():
+            QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
+            QApplication.processEvents()
+
+    def enter(self, text):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        self.press("Return")
+
+    def click(self, view, point, keys=NO_KEYS):
+        view.setFocus()
+        target = view.viewport() if hasattr(view, "viewport") else view
+        QTest.mouseClick(target, Qt.MouseButton.LeftButton, keys, point)
+
+    def push(self, text, parent=None):
+        buttons = (parent or self.window).findChildren(QPushButton)
+        next(b for b in buttons if b.text().replace("&", "") == text and b.isVisible()).click()
+
+    def on_canvas(self, x, y):
+        self.wait(lambda: self.selection.image in self.space.pictures.sizes)
+        return self.window.canvas.transform().map(QPointF(x, y)).toPoint()
+
+    def drag(self, start, end):
+        canvas, start, end = self.window.canvas, self.on_canvas(*start), self.on_canvas(*end)
+        QTest.mousePress(canvas, Qt.MouseButton.LeftButton, NO_KEYS, start)
+        QTest.mouseMove(canvas, end)
+        QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, NO_KEYS, end)
+
+    @property
+    def notices(self):
+        return "\n".join(notice.text for notice in self.window.centre.notices())
+
+
+@pytest.fixture
+def user(qtbot, qapp, tmp_path):
+    qapp.setOrganizationName("annotator tests")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
+    threads = set(threading.enumerate())
+    # As in the application: a collection on another thread could destroy Qt objects.
+    gc.disable()
+    user = User(qtbot)
+    yield user
+    if user.application.window:
+        user.application.window.close()
+        user.application.window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
+    assert not multiprocessing.active_children()
+    assert set(threading.enumerate()) <= threads
+
+
+@pytest.fixture
+def labelling(user, tmp_path):
+    """A user with 20 pictures and three attributes open, on the classic features."""
+    folder = draw_pictures(tmp_path / "pictures")
+    with Project(tmp_path / "p.annot", create=True) as project:
+        project.commit(project.read_source(folder, ImportOptions())[0])
+        project.edit(operations.add_terms, "attributes", ["red", "round", "<b>big</b>"])
+        project.settings = replace(project.settings, encoder=CLASSIC)
+        project.save_settings()
+    user.open(project.path)
+    return user

@@ -1,0 +1,81 @@
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+
+from annotator.labels.answers import NO, OPEN, YES, How
+from annotator.labels.tables import NONE
+
+
+def cells(user):
+    return user.space.labels.sheets["attributes"].values
+
+
+def test_a_key_answers_a_range_as_one_edit(labelling):
+    user = labelling
+    user.press("G Down Shift+Down Shift+Right Y")
+    assert np.argwhere(cells(user) == YES).tolist() == [[1, 0], [1, 1], [2, 0], [2, 1]]
+    user.press("Ctrl+A N")
+    assert (cells(user) == NO).all()
+    user.press("Ctrl+Z Esc Del")
+    assert np.argwhere(cells(user) == YES).tolist() == [[1, 0], [1, 1], [2, 0]]
+    grid = user.window.grid
+    user.click(grid, grid.cell(4, 2).center())
+    user.click(grid, grid.cell(6, 2).center(), Qt.KeyboardModifier.ControlModifier)
+    user.press("N")
+    assert np.argwhere(cells(user) == NO).tolist() == [[4, 2], [6, 2]]
+
+
+def test_looking_and_typing_write_nothing(labelling):
+    user, revision = labelling, labelling.project.revision
+    user.press("D S W A Down G Right G Right O R R + - 0 Ctrl+F")
+    user.enter("any yes")
+    assert not len(user.selection.shown_items)
+    user.press("Y Return Del F X")
+    assert user.project.revision == revision
+
+
+def test_sorting_and_the_gallery_follow_the_estimates(labelling):
+    user = labelling
+    user.press("Y D N D Y D N D D D Y D N")
+    user.settle()
+    grid = user.window.grid
+    user.click(grid, QPoint(grid.cell(0, 0).center().x(), grid.cell(0, 0).top() - 8))
+    assert set(user.selection.shown_items[:10]) == set(range(0, 20, 2))
+    user.window.gallery.open_only.setChecked(True)
+    user.press("G")
+    order = user.window.gallery.crops.order.copy()
+    assert len(order) == 14 and (np.diff(user.space.belief(order, 0)) <= 0).all()
+    user.press("Shift+Right Shift+Right Return")
+    assert (cells(user)[order[:3], 0] == YES).all() and cells(user)[order[3], 0] == OPEN
+    assert (user.space.labels.sheets["attributes"].hows[order[:3], 0] == How.CONFIRMED).all()
+    user.settle()
+    np.testing.assert_equal(user.window.gallery.crops.order, order)
+
+
+def test_clicking_a_mark_answers_and_clicking_again_clears(labelling):
+    attributes = labelling.window.item_panel.attributes
+    for expected in (NO, OPEN):
+        labelling.click(attributes, attributes.button(1, NO).center())
+        assert cells(labelling)[0, attributes.order[1]] == expected
+
+
+def test_notes_exclusion_and_suggested_categories(labelling):
+    user, items = labelling, labelling.space.labels.items
+    user.press("Shift+N")
+    user.enter("blurry")
+    user.press("X D C Ctrl+A Del Return")
+    assert (items.note[0], items.excluded[0], items.category[1]) == ("blurry", True, NONE)
+    user.settle()
+    assert np.isnan(user.space.belief(np.array([0]), 0)[0])
+    user.press("Shift+C")
+    assert user.space.labels.category_names(np.array([1]))[0] == "discs"
+
+
+def test_the_filter_is_shared(labelling):
+    user = labelling
+    user.press("Ctrl+F")
+    user.enter("Squares")
+    assert list(user.selection.shown_images) == list(range(10, 20))
+    user.press("G Ctrl+A Y")
+    assert (cells(user)[10:] == YES).all() and (cells(user)[:10] == OPEN).all()
+    user.wait(lambda: user.window.heatmap.shown)
+    assert user.window.heatmap.shown.categories == ["squares"]

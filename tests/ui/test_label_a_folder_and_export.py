@@ -1,0 +1,79 @@
+"""The main story, with the real encoder and the real learner processes."""
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from annotator.ui.forms import ExportForm
+from tests.helpers import answers, draw_pictures, read_csv
+
+
+def export_through_dialogs(user, path):
+    def respond():
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QFileDialog):
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        if isinstance(dialog, ExportForm | QFileDialog):
+            dialog.accept()
+
+    timer = QTimer(interval=30)
+    timer.timeout.connect(respond)
+    timer.start()
+    user.press("Ctrl+E")
+    timer.stop()
+    user.activate(user.window)
+
+
+def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
+    folder = draw_pictures(tmp_path / "shapes")
+    user.open(folder)
+    window = user.window
+    user.wait(lambda: user.space.pictures.picture(0))
+    assert "discs, squares" in user.notices
+    user.push("Use them")
+    QApplication.clipboard().setText("round\nred\n")
+    user.press("Ctrl+N Ctrl+V Return")
+    assert list(user.space.labels.attributes.name) == ["round", "red"]
+
+    user.press("Y D Y D Y D Y D D D D D D D N D N D N D N")
+    for image, tag in (
+        (0, "grass"),
+        (1, "grass"),
+        (10, "grass"),
+        (8, "sand"),
+        (9, "sand"),
+        (19, "sand"),
+    ):
+        user.selection.show_image(image)
+        user.press("T")
+        user.enter(tag)
+    user.settle()
+    assert "dinov2-small" in user.space.estimates["attributes"].basis
+    np.testing.assert_equal(user.space.belief(np.arange(20), 0) > 0.5, np.arange(20) < 10)
+    user.wait(
+        lambda: (
+            window.heatmap.shown
+            and window.heatmap.shown.rates[0, 0] > 0.6 > window.heatmap.shown.rates[1, 0]
+        )
+    )
+    user.wait(lambda: window.curves.legends[1].text().startswith("AP 100.0 round (8 answers)"))
+
+    user.selection.show_image(2)
+    user.press("Shift+T Y N")
+    tags = answers(user.project, "tags")
+    assert (tags["discs/02.png", "grass"], tags["discs/02.png", "sand"]) == (1, 0)
+
+    export_through_dialogs(user, tmp_path / "out.csv")
+    rows = read_csv(tmp_path / "out.csv")
+    assert [row["round"] for row in rows] == ["1"] * 10 + ["0"] * 10
+    assert {row["red"] for row in rows} <= {"0", "1"} and rows[0]["category"] == "discs"
+
+    before, estimates = answers(user.project), user.space.estimates["attributes"].values
+    assert len(before) == 8
+    window.close()
+    user.open(folder)
+    assert (answers(user.project), answers(user.project, "tags")) == (before, tags)
+    assert user.selection.image == 2
+    np.testing.assert_equal(user.space.estimates["attributes"].values, estimates)
+    user.press("Ctrl+Z")
+    assert ("discs/02.png", "sand") not in answers(user.project, "tags")
