@@ -69,7 +69,7 @@ def read_table(path: Path) -> TextTable:
     rows, lines, line = [], [], start
     try:
         for line, row in enumerate(islice(reader, start, None), start + 1):
-            if any(map(str.strip, row)):
+            if any(map(str.strip, row)) and not (len(row) == 1 and row[0].startswith("```")):
                 rows.append(row)
                 lines.append(line)
     except csv.Error as error:

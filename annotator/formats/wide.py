@@ -30,6 +30,9 @@ def read_wide(table: TextTable, what: What = "attributes") -> Source:
         used = {*map(table.find, names), *cells.box_columns(table)}
     source = Source(table.path.name, cells.read_entries(described))
     _refuse_repeated_rows(table, source)
+    for entry in source.entries[1:][-1:]:
+        if folded(entry.id or entry.image).rstrip(":") in ("total", "totals", "sum"):
+            raise table.error(-1, None, "this looks like a row of totals. Delete it")
     source.columns["tags"] = _tag_columns(described.texts("tags"))
     seen, unnamed, extras = set(), [], {}
     for index, (name, texts) in enumerate(zip(table.header, table.columns, strict=True)):

@@ -4,6 +4,7 @@ A row is never erased or reused: deleting sets `removed`. Row numbers are theref
 other processes, and undo only has to set fields back.
 """
 
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -18,8 +19,8 @@ _DTYPES = {str: object, bool: np.bool_, int: np.int64, float: np.float64}
 
 
 def folded(name: str) -> str:
-    """Names that differ only in letter case or spacing are the same name."""
-    return " ".join(name.split()).casefold()
+    """Names that differ only in letter case, spacing or Unicode form are the same name."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 class Table:

@@ -46,6 +46,7 @@ def test_tables_as_people_save_them_read_the_same(project, text):
         ("Title\n\nid,a\np,1\n\nq,maybe\n", "row 6, column “a”: “maybe”"),
         ("id,a\np,0.25\nq,0.5\n", "row 2, column “a”.*Probabilities"),
         ("id,a\np,1\np,0\n", "row 3, column “id”.*row 2 already"),
+        ("id,a\np,1\nTotal,1\n", "row 3.*totals"),
         ("id,a\n,1\n", "row 2, column “id”"),
         ("id,a\np,1,1\n", "row 2.*more cells"),
         ("id,a,A\np,1,1\n", "column 3: a second"),

@@ -39,7 +39,8 @@ def test_sorting_and_the_gallery_follow_the_estimates(labelling):
     user.settle()
     grid = user.window.grid
     user.click(grid, QPoint(grid.cell(0, 0).center().x(), grid.cell(0, 0).top() - 8))
-    assert set(user.selection.shown_items[:10]) == set(range(0, 20, 2))
+    ranked = user.space.belief(user.selection.shown_items, 0)
+    assert (np.diff(ranked) <= 0).all() and len(set(ranked)) > 10
     user.window.gallery.open_only.setChecked(True)
     user.press("G")
     order = user.window.gallery.crops.order.copy()

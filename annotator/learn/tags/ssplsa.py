@@ -12,10 +12,10 @@ from annotator.learn.tags import plsa
 from annotator.learn.tags.tsvm import Mined, mine
 from annotator.learn.tags.vocabulary import Regions, Vocabulary
 
-MAX_TOPICS = 400
-TOPICS_PER_TAG = 1.5
-MINED_WEIGHT = 0.3
-EVIDENCE_WEIGHT = 0.02
+MAX_TOPICS = 600
+TOPICS_PER_TAG = 2.5
+MINED_WEIGHT = 0.1
+EVIDENCE_WEIGHT = 0.01
 MAX_STEPS = 60
 TOLERANCE = 2e-3
 SMOOTHING = 0.01
