@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self
+from typing import Concatenate, ParamSpec, Self
 
 import numpy as np
 import platformdirs
@@ -251,13 +251,18 @@ class Project:
         with reporting(self.cache.folder):
             yield from Analyser().run(self.catalogue())
 
-    def estimates(self, what: What, pause: Callable[[], Any] = int) -> Estimates:
+    def estimates(self, what: What) -> Estimates:
         """Up to date: from the cache, or else fitted now."""
         if saved := self.saved_estimates(what):
             return saved
         from annotator.jobs.learners import Learner
 
-        _, estimates = Learner().fit(self.catalogue(), self.snapshot(what), pause)
+        catalogue = self.catalogue()
+        if catalogue.phrases:
+            from annotator.jobs.analysis import Analyser
+
+            list(Analyser().read_names(catalogue))
+        _, estimates = Learner().fit(catalogue, self.snapshot(what))
         self.save_estimates(what, estimates)
         return estimates
 

@@ -13,7 +13,7 @@ from annotator.cli.terminal import warn, working
 from annotator.labels.answers import WHATS, What
 from annotator.labels.errors import AnnotatorError, counted
 from annotator.labels.matrix import Values
-from annotator.labels.settings import Method, Tagger, VisualVocabulary, encoder_name
+from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary, encoder_name
 from annotator.project import HoldsEstimates, ImportOptions, Project
 
 app = typer.Typer(
@@ -96,11 +96,12 @@ def import_(
 def analyse(
     path: ProjectPath,
     encoder: Annotated[str | None, option("A model's name or folder, or `classic`.")] = None,
+    classifier: Annotated[str | None, option("A timm model, for ImageNet posteriors.")] = None,
     embeddings: Annotated[Path | None, option("An NPZ of your own `ids` and `vectors`.")] = None,
 ) -> None:
     """Compute regions and embeddings, or store your own vectors."""
-    if encoder and embeddings:
-        raise AnnotatorError("Give --encoder or --embeddings, not both.")
+    if embeddings and (encoder or classifier):
+        raise AnnotatorError("--embeddings reads no pixels, so it goes with no other option.")
     with Project(path) as project:
         if embeddings:
             edit, warnings = project.read_vectors(embeddings)
@@ -112,6 +113,8 @@ def analyse(
             return
         if encoder:
             project.settings = replace(project.settings, encoder=encoder_name(encoder))
+        if classifier:
+            project.settings = replace(project.settings, classifier=encoder_name(classifier))
         with working("Analysing") as update:
             for progress in project.analyse():
                 update(progress.stage, progress.done, progress.total)
@@ -129,17 +132,24 @@ def analyse(
 def complete(
     path: ProjectPath,
     method: Annotated[Method | None, option("The model for attributes.")] = None,
+    auxiliary: Annotated[Auxiliary | None, option("The source of auxiliary labels.")] = None,
     tagger: Annotated[Tagger | None, option("The model for tags.")] = None,
     vocabulary: Annotated[VisualVocabulary | None, option("What visual words are made of.")] = None,
 ) -> None:
     """Estimate the open cells, and save the options as the project's settings."""
-    given: dict[str, Any] = {"method": method, "tagger": tagger, "vocabulary": vocabulary}
+    given: dict[str, Any] = {
+        "method": method,
+        "auxiliary": auxiliary,
+        "tagger": tagger,
+        "vocabulary": vocabulary,
+    }
     with Project(path) as project:
         project.settings = replace(project.settings, **{k: v for k, v in given.items() if v})
         for what in WHATS:
             if len(project.labels.terms(what).live()):
                 with working(f"Estimating {what}"):
                     estimates = project.estimates(what)
+                warn(estimates.warnings)
                 print(f"Estimated {what} from {estimates.basis}.")
             else:
                 print(f"No {what} to estimate.")

@@ -10,8 +10,8 @@ from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Box, Floats, Ints
 from annotator.labels.labels import Labels
 from annotator.labels.source import Entry
+from annotator.labels.tables import BOX_FIELDS
 
-BOX_FIELDS = ("x", "y", "width", "height")
 ITEM_FIELDS = ("id", "image", *BOX_FIELDS, "category", "split")
 ABSENT, INVALID = -3, -4
 

@@ -2,17 +2,18 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from itertools import islice
-from typing import Protocol
+from typing import Any, Protocol
 
 from PIL import Image
 
 from annotator.jobs.catalogue import Catalogue
 from annotator.jobs.messages import Progress
 from annotator.labels.arrays import Box, Floats, Ints
+from annotator.labels.errors import AnnotatorError
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
-from annotator.store.cache import Cache, FileState, part_name
+from annotator.store.cache import TEXT, Cache, FileState, classifier_key, part_name
 from annotator.vision.classic import ClassicEncoder
 from annotator.vision.decode import UnreadableImage, cause, read_picture
 from annotator.vision.ncuts import SIDE, find_regions
@@ -25,10 +26,10 @@ class Encoder(Protocol):
 
 
 class Analyser:
-    """Keeps loaded encoders between runs."""
+    """Keeps loaded models between runs."""
 
     def __init__(self) -> None:
-        self._encoders: dict[str, Encoder] = {CLASSIC: ClassicEncoder()}
+        self._models: dict[str, Any] = {CLASSIC: ClassicEncoder()}
         self._failures: dict[str, str] = {}
 
     def run(
@@ -36,15 +37,45 @@ class Analyser:
     ) -> Iterator[Progress]:
         """Analyse whatever is missing, yielding after each batch. `first` names urgent images."""
         images, encoder = _Images(catalogue), catalogue.encoder
-        if encoder not in (CLASSIC, OWN_VECTORS):
-            yield from self._pass(images, encoder, "analysing", first, with_boxes=True)
-        warning = self._failures.get(encoder, "")
-        # Tags can always use classic region features; items need them only for want of better.
-        with_boxes = encoder == CLASSIC or bool(warning)
-        stage = "analysing" if with_boxes else "describing regions"
-        for progress in self._pass(images, CLASSIC, stage, first, with_boxes):
-            yield progress._replace(warning=warning)
-        yield Progress("", 0, 0, dict(images.problems), warning)
+        classifier = classifier_key(catalogue.classifier)
+
+        def steps() -> Iterator[tuple[str, int, int]]:
+            yield from self.read_names(catalogue)
+            if encoder not in (CLASSIC, OWN_VECTORS):
+                yield from self._pass(images, encoder, "analysing", first, with_boxes=True)
+            # Tags can always use classic region features; items need them only for want of better.
+            if encoder == CLASSIC or encoder in self._failures:
+                yield from self._pass(images, CLASSIC, "analysing", first, with_boxes=True)
+            if catalogue.classifier:
+                yield from self._pass(images, classifier, "classifying", first, with_boxes=True)
+            yield from self._pass(images, CLASSIC, "describing regions", first, with_boxes=False)
+            yield "", 0, 0
+
+        for step in steps():
+            warning = self._failures.get(encoder) or self._failures.get(classifier, "")
+            yield Progress(*step, dict(images.problems), warning)
+
+    def read_names(self, catalogue: Catalogue) -> Iterator[tuple[str, int, int]]:
+        """Encode the phrases that the cache lacks, yielding the stage, done and total."""
+        wanted = {
+            text for rows in catalogue.phrases.values() for texts in rows.values() for text in texts
+        }
+        cache, name = Cache(catalogue.cache), catalogue.encoder
+        texts = sorted(wanted - {part for _, part in cache.parts(name)}) if wanted else []
+        if texts and (yield from self._load(name)):
+            for start in range(0, len(texts), 2 * BATCH):
+                yield "reading names", start, len(texts)
+                batch = texts[start : start + 2 * BATCH]
+                vectors = self._models[name].encode_texts(batch)
+                cache.put_vectors(
+                    name, [(TEXT, t, v[None]) for t, v in zip(batch, vectors, strict=True)]
+                )
+
+    def encode_text(self, name: str, text: str) -> Floats:
+        list(self._load(name))
+        if name in self._failures:
+            raise AnnotatorError(self._failures[name])
+        return self._models[name].encode_texts([text])[0]
 
     def _pass(
         self,
@@ -53,32 +84,34 @@ class Analyser:
         stage: str,
         first: Callable[[], Sequence[int]],
         with_boxes: bool,
-    ) -> Iterator[Progress]:
+    ) -> Iterator[tuple[str, int, int]]:
         waiting = images.waiting(name, with_boxes)
         total = len(images.catalogue.images) - len(images.problems)
-        if waiting and name not in self._encoders and name not in self._failures:
-            yield Progress(f"loading {name}", 0, 0, dict(images.problems))
-            self._load(name)
-        while waiting and name in self._encoders:
-            yield Progress(stage, total - len(waiting), total, dict(images.problems))
+        loaded = waiting and (yield from self._load(name))
+        while waiting and loaded:
+            yield stage, total - len(waiting), total
             urgent = [image for image in first() if image in waiting]
             batch: dict[int, list[Box | None]] = {}
             for image in dict.fromkeys([*urgent, *islice(waiting, BATCH)]):
                 batch[image] = waiting.pop(image)
                 if sum(map(len, batch.values())) >= BATCH:
                     break
-            images.describe(batch, name, self._encoders[name])
+            images.describe(batch, name, self._models[name])
 
-    def _load(self, name: str) -> None:
-        try:
-            from annotator.vision.neural import NeuralEncoder
+    def _load(self, key: str) -> Generator[tuple[str, int, int], None, bool]:
+        """Returns whether the model is ready."""
+        name = key.removeprefix(classifier_key(""))
+        if key not in self._models and key not in self._failures:
+            yield f"loading {name}", 0, 0
+            try:
+                from annotator.vision.neural import Classifier, NeuralEncoder
 
-            self._encoders[name] = NeuralEncoder(name)
-        except Exception as error:  # Hubs, torch and model code raise unrelated types.
-            reason = (str(error).strip() or type(error).__name__).splitlines()[0]
-            self._failures[name] = (
-                f"The encoder {name} could not be loaded, so classic features are used: {reason}"
-            )
+                self._models[key] = NeuralEncoder(name) if key == name else Classifier(name)
+            except Exception as error:  # Hubs, torch and model code raise unrelated types.
+                reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+                instead = "classic features are used" if key == name else "ImageNet is not used"
+                self._failures[key] = f"{name} could not be loaded, so {instead}: {reason}"
+        return key in self._models
 
 
 class _Images:

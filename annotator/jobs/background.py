@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.messages import Analysed, Progress, Snapshot, Urgent
+from annotator.jobs.messages import Analysed, Progress, Search, Snapshot, Urgent
 from annotator.jobs.worker import Worker
 from annotator.labels.answers import What
 
@@ -20,7 +20,7 @@ class Background:
 
     def __init__(self, deliver: Callable[[str, object], None]) -> None:
         self._deliver = deliver
-        self._told, self._worked = (0.0, 0), False
+        self._told, self._working = (0.0, 0), ""
         learner = "annotator.jobs.learner_process"
         self.learners: dict[What, Worker] = {
             "attributes": Worker("attribute learner", learner, 3, partial(deliver, "attributes")),
@@ -38,6 +38,9 @@ class Background:
     def look_at(self, images: list[int]) -> None:
         self.analysis.post(Urgent(images))
 
+    def search(self, text: str) -> None:
+        self.analysis.post(Search(text))
+
     def stop(self) -> None:
         for worker in (self.analysis, *self.learners.values()):
             worker.stop()
@@ -49,8 +52,8 @@ class Background:
             when, done = self._told
             # Refitting after every batch would take the time that analysis needs.
             grown = message.done > 1.2 * done or 0 < message.done < done
-            finished = self._worked and not message.stage
-            self._worked = message.total > 0
+            finished = self._working not in ("", message.stage)
+            self._working = message.stage if message.total else ""
             if finished or (grown and time.monotonic() - when > RELEARN_SECONDS):
                 self._told = time.monotonic(), message.done
                 for learner in self.learners.values():

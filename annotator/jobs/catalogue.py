@@ -2,16 +2,64 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias, get_args
 
 import numpy as np
 
 from annotator.jobs.messages import Snapshot
 from annotator.labels.answers import What
 from annotator.labels.arrays import Box, Floats, Ints
-from annotator.labels.edit import Edit, Vectors
+from annotator.labels.edit import Edit, Vectors, Vocabulary
 from annotator.labels.labels import Labels
-from annotator.labels.settings import DEFAULT_ENCODER, OWN_VECTORS, Settings
+from annotator.labels.settings import (
+    CLASSIC,
+    DEFAULT_CLASSIFIER,
+    DEFAULT_ENCODER,
+    OWN_VECTORS,
+    Settings,
+    reads_text,
+)
+from annotator.labels.tables import BOX_FIELDS, NONE
 from annotator.store.cache import cache_folder
+
+Phrases: TypeAlias = dict[Vocabulary, dict[int, list[str]]]
+"""By row, what a text encoder reads for an attribute, category or tag."""
+
+
+def _encoder(labels: Labels, settings: Settings) -> str:
+    return settings.encoder or (OWN_VECTORS if labels.vectors else DEFAULT_ENCODER)
+
+
+def _classifier(labels: Labels, settings: Settings) -> str:
+    if settings.auxiliary == "auto":
+        # A text encoder knows more than ImageNet does, and `classic` promises no download.
+        able = settings.encoder != CLASSIC and not reads_text(settings.encoder)
+        needed = able and not has_categories(labels.items.category[labels.items.included()])
+        needed = needed and len(labels.attributes.live()) + len(labels.categories.live()) > 0
+    else:
+        needed = settings.auxiliary != "categories"
+    return settings.classifier or (DEFAULT_CLASSIFIER if needed else "")
+
+
+def has_categories(categories: Ints) -> bool:
+    """Whether they can tell items apart."""
+    given = categories[categories != NONE]
+    return len(given) > 0 and bool(np.ptp(given))
+
+
+def phrase(text: str) -> str:
+    return f"a photo of {' '.join(text.replace('_', ' ').lower().split()).rstrip('.')}."
+
+
+def _phrases(labels: Labels, settings: Settings) -> Phrases:
+    phrases: Phrases = {}
+    for vocabulary in get_args(Vocabulary) if reads_text(settings.encoder) else ():
+        terms = labels.terms(vocabulary)
+        phrases[vocabulary] = {
+            row: [phrase(terms.name[row]), *filter(None, [terms.definition[row].lower()])]
+            for row in terms.live().tolist()
+        }
+    return phrases
 
 
 @dataclass(frozen=True)
@@ -27,10 +75,13 @@ class Catalogue:
     item_image: Ints
     item_boxes: Floats
     vectors: list[Vectors]
+    classifier: str
+    """Empty when ImageNet posteriors are not needed."""
+    phrases: Phrases
 
     @classmethod
     def of(cls, project: Path, labels: Labels, settings: Settings) -> "Catalogue":
-        encoder = settings.encoder or (OWN_VECTORS if labels.vectors else DEFAULT_ENCODER)
+        encoder = _encoder(labels, settings)
         return cls(
             project.parent,
             cache_folder(project),
@@ -41,12 +92,18 @@ class Catalogue:
             labels.items.image.copy(),
             labels.items.boxes(),
             list(labels.vectors) if encoder == OWN_VECTORS else [],
+            _classifier(labels, settings),
+            _phrases(labels, settings),
         )
 
-    @staticmethod
-    def outdated_by(edit: Edit) -> bool:
-        shapes = edit.changes_any("items", "removed", "image", "x", "y", "width", "height")
-        return shapes or edit.changes_any("images") or bool(edit.vectors)
+    def outdated_by(self, edit: Edit, labels: Labels, settings: Settings) -> bool:
+        """`labels` are as they stand after the edit, or after its undoing."""
+        if not edit.changes:
+            return bool(edit.vectors)
+        if edit.changes_any("images") or edit.changes_any("items", "removed", "image", *BOX_FIELDS):
+            return True
+        needs = _classifier(labels, settings), _phrases(labels, settings)
+        return needs != (self.classifier, self.phrases)
 
     def parts(self) -> list[tuple[int, int, Box | None]]:
         """(item, image, box) for each item that is on an image."""
@@ -60,7 +117,7 @@ class Catalogue:
 
 
 def take_snapshot(labels: Labels, what: What, revision: int, settings: Settings) -> Snapshot:
-    pins = labels.pins
+    pins, terms = labels.pins, labels.categories
     return Snapshot(
         what,
         revision,
@@ -71,4 +128,5 @@ def take_snapshot(labels: Labels, what: What, revision: int, settings: Settings)
         labels.sheets[what].values.copy(order="F"),
         labels.items.category.copy(),
         [(int(pins.image[row]), int(pins.tag[row]), pins.shape[row]) for row in pins.live()],
+        {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},
     )

@@ -7,8 +7,9 @@ import numpy as np
 
 from annotator.jobs.catalogue import Catalogue
 from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.edit import Vocabulary
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
-from annotator.store.cache import WHOLE, Cache, part_name
+from annotator.store.cache import TEXT, WHOLE, Cache, part_name
 
 Entries = dict[tuple[str, str], Floats]
 
@@ -66,6 +67,30 @@ class Gatherer:
         described = self.items(catalogue, catalogue.encoder)
         return described if described.known.any() else self.items(catalogue, CLASSIC)
 
+    def phrases(self, catalogue: Catalogue, vocabulary: Vocabulary, rows: Ints) -> Floats | None:
+        """rows × d unit vectors of name and definition together; zero where not yet encoded."""
+        entries = self.entries(catalogue, catalogue.encoder) if catalogue.phrases else {}
+        texts = catalogue.phrases.get(vocabulary, {})
+        found = [
+            [entries[TEXT, t][0] for t in texts.get(row, []) if (TEXT, t) in entries]
+            for row in rows
+        ]
+        if not any(found):
+            return None
+        zero = np.zeros_like(next(filter(None, found))[0], np.float32)
+        sums = np.array([sum(vectors, zero) for vectors in found])
+        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-6)
+
+    def likeness(self, catalogue: Catalogue, text: Floats) -> tuple[Floats, Floats]:
+        """For image rows and for item rows; NaN for those not analysed yet."""
+        items = self.items(catalogue, catalogue.encoder)
+        by_image, by_item = np.full(len(catalogue.paths), np.nan), np.full(len(items.known), np.nan)
+        if images := self.regions(catalogue, catalogue.encoder, catalogue.images):
+            by_image[images.images] = similarity(images.wholes, text[None])[:, 0]
+        if items.known.any():
+            by_item[items.known] = similarity(items.vectors[items.known], text[None])[:, 0]
+        return by_image, by_item
+
     def regions(self, catalogue: Catalogue, encoder: str, images: Ints) -> DescribedRegions | None:
         if encoder == OWN_VECTORS:
             own = _own_vectors(catalogue)[1]
@@ -89,6 +114,11 @@ class Gatherer:
             np.repeat(np.arange(len(kept)), [len(block) - 1 for block in blocks]),
             np.concatenate([areas[digests[image]] for image in kept]),
         )
+
+
+def similarity(pictures: Floats, texts: Floats) -> Floats:
+    """Cosines, pictures × texts. The first half of a picture's vector lives in the texts' space."""
+    return pictures[:, : texts.shape[1]].astype(np.float32) @ texts.T
 
 
 def _digests(catalogue: Catalogue) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotator.labels.answers import What
-from annotator.labels.arrays import Ints
+from annotator.labels.arrays import Floats, Ints
 from annotator.labels.settings import Settings
 
 
@@ -28,6 +28,29 @@ class Urgent(NamedTuple):
     images: list[int]
 
 
+class Search(NamedTuple):
+    text: str
+
+
+class Found(NamedTuple):
+    """How like a text each image row and item row looks; NaN where not analysed."""
+
+    text: str
+    images: Floats
+    items: Floats
+
+
+class Names(NamedTuple):
+    """Asks for their WordNet senses."""
+
+    names: list[str]
+
+
+class Senses(NamedTuple):
+    by_name: dict[str, dict[str, str]]
+    """Sense: definition, the likeliest first."""
+
+
 class Analysed:
     """Tells a learner that the cache may have grown."""
 
@@ -47,3 +70,5 @@ class Snapshot:
     """Per item."""
     pins: list[tuple[int, int, str]]
     """Image, tag and mask."""
+    senses: dict[int, tuple[str, str]]
+    """By category, its name and the WordNet sense that a person chose, if any."""

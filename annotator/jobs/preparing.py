@@ -1,7 +1,5 @@
 """From an encoder's vectors to the features that the models take."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from annotator.jobs.gathering import Described, DescribedRegions
@@ -37,14 +35,17 @@ def item_features(described: Described, rows: Ints) -> Floats:
     return features
 
 
-def region_features(
-    described: DescribedRegions, normalise: Callable[[Floats], Floats] = gaussian_normalise
-) -> Regions:
+def region_features(described: DescribedRegions, normalise: bool = True) -> Regions:
     """Only classic features are normalised: an embedding's scales carry meaning."""
     features, wholes, families = described.features, described.wholes, Families()
-    if described.encoder == CLASSIC:
-        families = _families(normalise(features))
-        features, wholes = _joined(families), _joined(_families(normalise(wholes)))
+    if described.encoder == CLASSIC and normalise:
+        families = _families(gaussian_normalise(features))
+        features, wholes = _joined(families), _joined(_families(gaussian_normalise(wholes)))
+    elif described.encoder == CLASSIC:
+        blocks = np.split(features, np.cumsum(list(FAMILIES.values()))[:-1], axis=1)
+        families = [
+            (principal_components(b, 48), w) for b, w in zip(blocks, FAMILY_WEIGHTS, strict=True)
+        ]
     features = principal_components(features, REGION_DIMENSIONS)
     return Regions(
         features, described.owners, described.areas, principal_components(wholes), families

@@ -1,18 +1,21 @@
 """Runs the taggers on a project's arrays."""
 
+from dataclasses import replace
+
 import numpy as np
 from PIL import Image
 
 from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.gathering import DescribedRegions, Gatherer
+from annotator.jobs.gathering import DescribedRegions, Gatherer, similarity
 from annotator.jobs.messages import Snapshot
 from annotator.jobs.placing import basis, placed, with_new_columns
 from annotator.jobs.preparing import region_features
 from annotator.labels.answers import NO, OPEN, YES
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels.arrays import Floats, Ints, padded
 from annotator.labels.estimates import Estimates, Support
 from annotator.labels.masks import decode_mask
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
+from annotator.learn.names import hinted_tags, standardised
 from annotator.learn.pause import Pause
 from annotator.learn.tags.suggester import Suggester
 from annotator.store.cache import Cache
@@ -31,17 +34,23 @@ class TagLearner:
     ) -> tuple["FittedTags | None", Estimates]:
         if not len(snapshot.columns):
             return None, Estimates(snapshot.revision, settled=True)
-        own = [(v.table, v.rows.tobytes(), v.data[0].tobytes()) for v in catalogue.vectors]
-        state = Cache(catalogue.cache).state(), own, snapshot.settings, snapshot.rows.tobytes()
-        if state != self._built_from:
-            classic = snapshot.settings.vocabulary == "classic"
-            order = (CLASSIC, catalogue.encoder) if classic else (catalogue.encoder, CLASSIC)
-            found = (self._gatherer.regions(catalogue, name, snapshot.rows) for name in order)
-            described = next(filter(None, found), None)
-            self._fitted = FittedTags(described, snapshot) if described else None
-            self._built_from = state
-        if self._fitted:
-            return self._fitted, self._fitted.fit(catalogue, snapshot, pause)
+        classic = snapshot.settings.vocabulary == "classic"
+        order = (CLASSIC, catalogue.encoder) if classic else (catalogue.encoder, CLASSIC)
+        found = (self._gatherer.regions(catalogue, name, snapshot.rows) for name in order)
+        if described := next(filter(None, found), None):
+            state = snapshot.settings.tagger, described.images.tobytes(), described.wholes.tobytes()
+            if not self._fitted or state != self._built_from:
+                self._fitted, self._built_from = FittedTags(described, snapshot), state
+            texts = self._gatherer.phrases(catalogue, "tags", snapshot.columns)
+            usable = described.encoder == catalogue.encoder
+            cosines = similarity(described.wholes, texts) if usable and texts is not None else None
+            estimates = self._fitted.fit(catalogue, snapshot, cosines, pause)
+            if classic and described.encoder != CLASSIC:
+                lack = (
+                    "The classic features need the images analysed, so embeddings are used instead."
+                )
+                estimates = replace(estimates, warnings=(lack,))
+            return self._fitted, estimates
         words = "tag frequencies alone, until images are analysed"
         values = placed(
             snapshot, snapshot.rows, snapshot.columns, _frequencies(snapshot, snapshot.columns)
@@ -56,14 +65,21 @@ class FittedTags:
             described.images,
             described.owners,
         )
-        self._suggester = Suggester(region_features(described), snapshot.settings.tagger)
+        tagger = snapshot.settings.tagger
+        self._suggester = Suggester(region_features(described, tagger != "plsa-words"), tagger)
+        self._hints: Floats | None = None
         self._columns = snapshot.columns
 
-    def fit(self, catalogue: Catalogue, snapshot: Snapshot, pause: Pause) -> Estimates:
+    def fit(
+        self, catalogue: Catalogue, snapshot: Snapshot, cosines: Floats | None, pause: Pause
+    ) -> Estimates:
         self._catalogue, columns = catalogue, snapshot.columns
         answers = snapshot.answers[np.ix_(self._images, columns)]
         confidences = self._suggester.fit(answers, self._pins(snapshot, columns), pause)
         self._columns = columns
+        self._hints = (
+            None if cosines is None else standardised(cosines, np.ones(len(cosines), bool))
+        )
         return self._estimates(snapshot, confidences, settled=True)
 
     def catch_up(self, snapshot: Snapshot) -> Estimates:
@@ -89,6 +105,9 @@ class FittedTags:
 
     def _estimates(self, snapshot: Snapshot, confidences: Floats, settled: bool) -> Estimates:
         rows, columns = snapshot.rows, self._columns
+        if self._hints is not None:
+            answers = snapshot.answers[np.ix_(self._images, columns)]
+            confidences = hinted_tags(confidences, padded(self._hints, answers.shape, 0), answers)
         values = placed(snapshot, self._images, columns, confidences)
         waiting = ~np.isin(rows, self._images)
         values[np.ix_(rows[waiting], columns)] = _frequencies(snapshot, columns)[waiting]

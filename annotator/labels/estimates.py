@@ -44,6 +44,7 @@ class Estimates:
     """What they were learnt from, in words."""
     settled: bool = False
     """False while a complete refit is still to come."""
+    warnings: tuple[str, ...] = ()
 
     def unsettled(self) -> "Estimates":
         return replace(self, settled=False)

@@ -10,7 +10,7 @@ from annotator.labels.arrays import Box, Floats, Ints
 from annotator.labels.draft import Draft, clean_name
 from annotator.labels.edit import Vocabulary
 from annotator.labels.errors import AnnotatorError, counted
-from annotator.labels.tables import NONE
+from annotator.labels.tables import BOX_FIELDS, NONE
 
 SINGULAR = {"attributes": "attribute", "categories": "category", "tags": "tag"}
 _VERBS = {YES: "yes for", NO: "no for", OPEN: "clear", CANNOT_TELL: "can't tell for"}
@@ -82,6 +82,11 @@ def define_term(draft: Draft, vocabulary: Vocabulary, row: int, definition: str)
     draft.edit.title = "change definition"
 
 
+def choose_sense(draft: Draft, category: int, sense: str) -> None:
+    draft.set("categories", category, sense=sense)
+    draft.edit.title = "choose sense"
+
+
 def reorder_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> None:
     draft.set(vocabulary, rows, position=np.arange(len(rows)))
     draft.edit.title = f"reorder {vocabulary}"
@@ -138,4 +143,4 @@ def delete_images(draft: Draft, images: Ints) -> None:
 
 
 def box_fields(box: Box | Floats) -> dict[str, object]:
-    return dict(zip(("x", "y", "width", "height"), box, strict=True))
+    return dict(zip(BOX_FIELDS, box, strict=True))

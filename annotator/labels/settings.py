@@ -7,8 +7,11 @@ from typing import Literal, TypeAlias
 DEFAULT_ENCODER = "facebook/dinov2-small"
 CLASSIC = "classic"
 OWN_VECTORS = "own vectors"
+TEXT_ENCODER = "google/siglip-base-patch16-224"
+DEFAULT_CLASSIFIER = "timm/resnet18.a1_in1k"
 
 Method: TypeAlias = Literal["auto", "transductive", "concat", "br"]
+Auxiliary: TypeAlias = Literal["auto", "categories", "pooling", "propagation"]
 Tagger: TypeAlias = Literal["auto", "ssplsa", "plsa-words"]
 VisualVocabulary: TypeAlias = Literal["embeddings", "classic"]
 
@@ -17,9 +20,17 @@ VisualVocabulary: TypeAlias = Literal["embeddings", "classic"]
 class Settings:
     encoder: str = ""
     """A model's name or folder, or `classic`. Empty: the user's vectors, else the default."""
+    classifier: str = ""
+    """An ImageNet model, always run. Empty: the default one, and only when it is needed."""
     method: Method = "auto"
+    auxiliary: Auxiliary = "auto"
     tagger: Tagger = "auto"
     vocabulary: VisualVocabulary = "embeddings"
+
+
+def reads_text(encoder: str) -> bool:
+    """Whether it puts texts and pictures in one space. Told by name, without loading it."""
+    return "siglip" in encoder.lower()
 
 
 def encoder_name(typed: str) -> str:

@@ -15,6 +15,8 @@ from annotator.labels.arrays import Array, Bools, Box, Floats, Ints, Texts
 NONE = -1
 """In a field that holds another table's row: no image, no category."""
 
+BOX_FIELDS = ("x", "y", "width", "height")
+
 _DTYPES = {str: object, bool: np.bool_, int: np.int64, float: np.float64}
 
 
@@ -61,7 +63,7 @@ class Items(Table):
     DEFAULTS = Table.DEFAULTS | {
         "id": "",
         "image": NONE,
-        **dict.fromkeys(("x", "y", "width", "height"), np.nan),
+        **dict.fromkeys(BOX_FIELDS, np.nan),
         "shape": "",
         "category": NONE,
         "category_how": 0,

@@ -14,6 +14,8 @@ from annotator.labels.arrays import Box, Floats, Ints
 # The number changes whenever regions or features are computed differently.
 FILE_NAME = "analysis-1.sqlite"
 WHOLE = "image"
+TEXT = "text"
+"""In place of a digest, for the vector of a phrase; the phrase is the part."""
 PAGE = 2000
 
 _SCHEMA = """
@@ -35,6 +37,11 @@ class FileState(NamedTuple):
 
 def cache_folder(project: Path) -> Path:
     return project.with_name(project.name + "-cache")
+
+
+def classifier_key(name: str) -> str:
+    """The encoder name under which a classifier's posteriors are kept."""
+    return f"posteriors:{name}"
 
 
 def part_name(box: Box | None) -> str:

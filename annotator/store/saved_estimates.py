@@ -15,6 +15,7 @@ def save_estimates(folder: Path, what: What, estimates: Estimates, stamp: str) -
     """`stamp` stands for everything that they were computed from."""
     arrays = asdict(estimates.support) if estimates.support else {}
     arrays |= {"values": estimates.values, "categories": estimates.categories}
+    arrays["warnings"] = np.array(estimates.warnings, str)
     with reporting(folder):
         folder.mkdir(exist_ok=True)
     with replacing(folder / f"{what}.npz") as temporary:
@@ -29,7 +30,9 @@ def load_estimates(folder: Path, what: What, stamp: str, revision: int) -> Estim
                 return None
             fields = Support.__dataclass_fields__
             support = Support(*(saved[name] for name in fields)) if "words" in saved else None
-            basis = str(saved["basis"])
-            return Estimates(revision, saved["values"], saved["categories"], support, basis, True)
+            basis, warnings = str(saved["basis"]), tuple(saved["warnings"].tolist())
+            return Estimates(
+                revision, saved["values"], saved["categories"], support, basis, True, warnings
+            )
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return None

@@ -100,6 +100,7 @@ MENUS: dict[str, list[Action | None]] = {
             lambda w: w.commands.focus(w.item_panel.attributes),
         ),
         Action("filter", "Filter", "Ctrl+F", lambda w: w.commands.focus(w.image_panel.search)),
+        Action("search", "Search by text", "/", lambda w: w.commands.search()),
     ],
     "&View": [
         Action("order", "Order by this attribute", "O", lambda w: w.commands.order()),

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from annotator.labels import operations
 from annotator.labels.answers import YES, What
 from annotator.labels.arrays import Ints
+from annotator.labels.settings import reads_text
 from annotator.labels.tables import NONE
 from annotator.ui.canvas import Tool
 from annotator.ui.forms import ModelsForm
@@ -94,6 +95,14 @@ class Commands:
         if self._window.tables.isAncestorOf(widget):
             self._window.tables.setCurrentIndex(int(widget is not self._window.grid))
         widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def search(self) -> None:
+        if reads_text(self._space.project.settings.encoder):
+            self.focus(self._window.image_panel.looks)
+        else:
+            self._window.notify(
+                "Search by text needs the SigLIP encoder.", ("Models…", self.choose_models)
+            )
 
     def toggle_tool(self, tool: Tool) -> None:
         self._window.canvas.set_tool("select" if self._window.canvas.tool == tool else tool)

@@ -1,11 +1,17 @@
 """The dialogs that ask for a few choices: import, export and models."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLayout, QWidget
 
-from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER, Settings, encoder_name
+from annotator.labels.settings import (
+    CLASSIC,
+    DEFAULT_CLASSIFIER,
+    DEFAULT_ENCODER,
+    TEXT_ENCODER,
+    Settings,
+    encoder_name,
+)
 from annotator.project import ImportOptions
 from annotator.ui.widgets import button, choice, column, label, line_edit, row
 
@@ -100,10 +106,12 @@ class ExportForm(Form):
 
 class ModelsForm(Form):
     def __init__(self, parent: QWidget, settings: Settings, own_vectors: bool) -> None:
-        self._settings = settings
         encoders = {"": "Your own vectors"} if own_vectors else {}
-        encoders[DEFAULT_ENCODER if own_vectors else ""] = "DINOv2 small: 88 MB download"
-        encoders[CLASSIC] = "Classic features: no download, less accurate"
+        encoders[DEFAULT_ENCODER if own_vectors else ""] = (
+            "DINOv2 small: 88 MB, about 10 pictures/s"
+        )
+        encoders[TEXT_ENCODER] = "SigLIP, also reads names and searches: 813 MB, about 4 pictures/s"
+        encoders[CLASSIC] = "Classic features, less accurate: no download, about 15 pictures/s"
         encoders.setdefault(settings.encoder, settings.encoder)
         self.encoder = choice("What describes the pictures", encoders, settings.encoder)
         methods = {
@@ -113,6 +121,17 @@ class ModelsForm(Form):
             "br": "BR: logistic on features alone",
         }
         self.method = choice("The model for attributes", methods, settings.method)
+        sources = {
+            "auto": "Automatic: categories, or ImageNet without them",
+            "categories": "Categories",
+            "pooling": "Semantic pooling of ImageNet classes",
+            "propagation": "Semantic propagation to the category names",
+        }
+        self.auxiliary = choice("The source of auxiliary labels", sources, settings.auxiliary)
+        self.classifier = line_edit(
+            f"{DEFAULT_CLASSIFIER} (47 MB), when needed", "A timm model's name or folder"
+        )
+        self.classifier.setText(settings.classifier)
         taggers = {"auto": "Automatic blend", "ssplsa": "SSPLSA (Tian)", "plsa-words": "PLSA-WORDS"}
         self.tagger = choice("The model for tags", taggers, settings.tagger)
         words = {"embeddings": "The encoder's embeddings", "classic": "The 809 classic features"}
@@ -121,11 +140,17 @@ class ModelsForm(Form):
         fields: dict[str, QWidget | QLayout] = {
             "Encoder": row((self.encoder, 1), browse),
             "Attributes": self.method,
+            "Auxiliary labels": self.auxiliary,
+            "ImageNet classifier": self.classifier,
             "Tags": self.tagger,
             "Visual words": self.vocabulary,
         }
         super().__init__(
-            parent, "Models", "Apply", fields, "Estimates are made again; answers never change."
+            parent,
+            "Models",
+            "Apply",
+            fields,
+            "Speeds are for two processor cores. Estimates are made again; answers never change.",
         )
 
     def _browse(self) -> None:
@@ -134,7 +159,6 @@ class ModelsForm(Form):
             self.encoder.setCurrentIndex(self.encoder.count() - 1)
 
     def settings(self) -> Settings:
-        names = ("encoder", "method", "tagger", "vocabulary")
-        return replace(
-            self._settings, **{name: getattr(self, name).currentData() for name in names}
-        )
+        names = ("encoder", "method", "auxiliary", "tagger", "vocabulary")
+        chosen = {name: getattr(self, name).currentData() for name in names}
+        return Settings(classifier=encoder_name(self.classifier.text().strip()), **chosen)

@@ -17,6 +17,7 @@ ORDERS = {
     "likely": "Most likely first",
     "doubtful": "Most doubtful first",
     "unlikely": "Least likely first",
+    "listed": "As in the grid",
 }
 
 
@@ -141,6 +142,7 @@ class Gallery(QWidget):
             belief = self._space.belief(items, attribute)
             self._had_estimates = self._space.estimates["attributes"].revision >= 0
             ranks = {"likely": -belief, "doubtful": np.abs(belief - 0.5), "unlikely": belief}
+            ranks["listed"] = np.arange(len(items))
             # There is nothing to judge in a tile without a picture.
             blank = np.isin(self._space.labels.items.image[items], [NONE, *self._space.problems])
             items = items[np.lexsort((ranks[self.orders.currentData()], blank))]

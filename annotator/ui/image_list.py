@@ -4,6 +4,8 @@ from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from annotator.jobs.messages import Found
+from annotator.labels.settings import reads_text
 from annotator.ui.selection import SHOWS, Filter, index_of
 from annotator.ui.theme import ACCENT, faded
 from annotator.ui.threads import soon
@@ -67,7 +69,20 @@ class ImagePanel(QWidget):
         self.search.setClearButtonEnabled(True)
         self.shows = narrow(choice("Which images to show", SHOWS))
         self.tiles, self._count = ImageTiles(space), Line(faint=True)
-        self.setLayout(column(self.search, self.shows, (self.tiles, 1), self._count, margin=4))
+        self.looks = line_edit(
+            "Looks like…", "Describe a picture and press Enter: the most like it come first (/)"
+        )
+        self.looks.setClearButtonEnabled(True)
+        self.looks.returnPressed.connect(self._look)
+        self.looks.textChanged.connect(
+            lambda text: None if text else self._selection.set_search(None)
+        )
+        space.found.connect(self._found)
+        space.progressed.connect(self._offer_search)
+        self._space = space
+        self.setLayout(
+            column(self.search, self.looks, self.shows, (self.tiles, 1), self._count, margin=4)
+        )
         self.search.textEdited.connect(soon(self, 150, self._filter))
         self.search.returnPressed.connect(self._filter)
         self.search.returnPressed.connect(self.tiles.setFocus)
@@ -76,6 +91,23 @@ class ImagePanel(QWidget):
         space.selection.listed.connect(self._show_filter)
         space.selection.moved.connect(self._show_count)
         self._show_count()
+        self._offer_search()
+
+    def _offer_search(self) -> None:
+        able = reads_text(self._space.project.settings.encoder)
+        self.looks.setVisible(able)
+        if not able:
+            self.looks.clear()
+
+    def _look(self) -> None:
+        if text := self.looks.text().strip():
+            self._count.say("Searching…")
+            self._space.background.search(text)
+        self.tiles.setFocus()
+
+    def _found(self, found: Found) -> None:
+        if found.text == self.looks.text().strip():
+            self._selection.set_search(found)
 
     def _filter(self) -> None:
         self._selection.set_filter(Filter(self.search.text(), self.shows.currentData()))

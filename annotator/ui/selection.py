@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
+from annotator.jobs.messages import Found
 from annotator.labels.answers import OPEN, YES
-from annotator.labels.arrays import Bools, Ints, Texts
+from annotator.labels.arrays import Bools, Floats, Ints, Texts
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE, folded
 from annotator.project import Project
@@ -76,6 +77,11 @@ def _containing(texts: Texts, part: str) -> Bools:
     return np.fromiter((part in text.casefold() for text in texts), bool, len(texts))
 
 
+def _ranked(rows: Ints, ranks: Floats) -> Ints:
+    """Lowest first. Rows with NaN, or newer than the ranks, go last."""
+    return rows[np.argsort(np.append(ranks, np.nan).take(rows, mode="clip"), kind="stable")]
+
+
 def index_of(rows: Ints, row: int) -> int:
     """-1 if it is not there."""
     found = np.flatnonzero(rows == row)
@@ -126,6 +132,7 @@ class Selection(QObject):
         self.shown_images = self.shown_items = self.columns = np.arange(0)
         self.sorted_by: tuple[int, bool] | None = None
         self._rank = np.zeros(0)
+        self.search: Found | None = None
         self.relist()
 
     def set_filter(self, new: Filter) -> None:
@@ -136,12 +143,13 @@ class Selection(QObject):
         labels, place = self._project.labels, max(index_of(self.shown_images, self.image), 0)
         self.shown_images, shown = self.filter.apply(labels, self._unreadable())
         self.columns = labels.attributes.live()
-        if self.sorted_by and self.sorted_by[0] in self.columns:
-            shown = shown[
-                np.argsort(np.append(self._rank, np.inf).take(shown, mode="clip"), kind="stable")
-            ]
-        else:
+        if self.sorted_by and self.sorted_by[0] not in self.columns:
             self.sorted_by = None
+        if self.search:
+            self.shown_images = _ranked(self.shown_images, -self.search.images)
+            shown = _ranked(shown, -self.search.items)
+        if self.sorted_by:
+            shown = _ranked(shown, self._rank)
         self.shown_items = shown
         self.items.keep(shown)
         self.attributes.keep(self.columns)
@@ -162,6 +170,13 @@ class Selection(QObject):
         """By one value for each item row, as the values are now."""
         self.sorted_by, self._rank = (attribute, descending), -values if descending else values
         self.relist()
+
+    def set_search(self, search: Found | None) -> None:
+        """Order images and items by their likeness to a text, and go to the best."""
+        self.search = search
+        self.unsort()
+        if search and len(self.shown_images):
+            self.show_image(int(self.shown_images[0]))
 
     def unsort(self) -> None:
         self.sorted_by = None

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 from annotator.labels import operations
 from annotator.labels.edit import Vocabulary
 from annotator.labels.operations import SINGULAR
+from annotator.ui.sense_picker import SensePicker
 from annotator.ui.widgets import button, column, described, label, line_edit, row, typed_names
 from annotator.ui.workspace import Workspace
 
@@ -41,6 +42,9 @@ class TermsPage(QWidget):
             None,
         )
         self.page = column(self.adder, row((self.names, 1), buttons), self.definition, margin=9)
+        self.senses = SensePicker(space) if vocabulary == "categories" else None
+        if self.senses:
+            self.page.addWidget(self.senses)
         self.setLayout(self.page)
         self.adder.returnPressed.connect(self._add)
         self.definition.editingFinished.connect(self.save_definition)
@@ -85,6 +89,8 @@ class TermsPage(QWidget):
         self.definition.setEnabled(term is not None)
         terms = self._space.labels.terms(self._vocabulary)
         self.definition.setText("" if term is None else terms.definition[term])
+        if self.senses:
+            self.senses.show_category(term)
 
     def save_definition(self) -> None:
         if self.definition.isModified() and self._defined is not None:
@@ -142,12 +148,14 @@ class VocabularyDialog(QDialog):
         self.setLayout(column((self.tabs, 1), row((self.problem, 1), close), margin=9))
         space.failed.connect(self.problem.setText)
         space.edited.connect(self.problem.clear)
-        self.finished.connect(self.save)
+        self.finished.connect(self._finish)
         self.resize(480, 460)
 
-    def save(self) -> None:
+    def _finish(self) -> None:
         for page in self.pages.values():
             page.save_definition()
+            if page.senses:
+                page.senses.stop()
 
     def define(self, attribute: int) -> None:
         page = self.pages["attributes"]

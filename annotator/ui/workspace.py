@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from annotator.jobs.background import Background
 from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.messages import Failure, Progress
+from annotator.jobs.messages import Failure, Found, Progress
 from annotator.labels.answers import OPEN, WHATS, What
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.draft import Draft
@@ -21,7 +21,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
 from annotator.project import Project
 from annotator.ui.pictures import Pictures
-from annotator.ui.selection import Selection
+from annotator.ui.selection import Selection, index_of
 from annotator.ui.threads import Lane
 
 P = ParamSpec("P")
@@ -32,6 +32,7 @@ class Workspace(QObject):
     estimated = Signal()
     progressed = Signal()
     failed = Signal(str)
+    found = Signal(object)
     _received = Signal(str, object)
 
     def __init__(self, project: Project, parent: QObject) -> None:
@@ -43,7 +44,8 @@ class Workspace(QObject):
         self.estimates = {what: project.saved_estimates(what) or Estimates() for what in WHATS}
         self.failures: dict[str, str] = {}
         self._wanted = dict.fromkeys(WHATS, project.revision)
-        self._closed = False
+        self._closed, self._warned = False, set[str]()
+        self._catalogue: Catalogue
         self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self.background = Background(self._received.emit)
         self._tell(WHATS, catalogue=True)
@@ -116,7 +118,7 @@ class Workspace(QObject):
             return False
         if edit is None:
             return False
-        moved = Catalogue.outdated_by(edit)
+        moved = self._catalogue.outdated_by(edit, self.labels, self.project.settings)
         self._tell([what for what in WHATS if moved or edit.bears_on(what)], moved)
         if edit.changes_any("images", "path"):
             self.pictures.forget()
@@ -130,12 +132,14 @@ class Workspace(QObject):
     def _tell(self, whats: list[What] | tuple[What, ...], catalogue: bool) -> None:
         self._wanted |= dict.fromkeys(whats, self.project.revision)
         snapshots = [self.project.snapshot(what) for what in whats]
-        self.background.tell(snapshots, self.project.catalogue() if catalogue else None)
+        if catalogue:
+            self._catalogue = self.project.catalogue()
+        self.background.tell(snapshots, self._catalogue if catalogue else None)
 
     def _hurry(self) -> None:
         if self.progress.stage:
             shown = self.selection.shown_images
-            after = shown[shown > self.selection.image][:8].tolist()
+            after = shown[index_of(shown, self.selection.image) + 1 :][:8].tolist()
             self.background.look_at([self.selection.image, *after])
 
     def _follow_file(self) -> None:
@@ -164,10 +168,17 @@ class Workspace(QObject):
         if isinstance(message, Estimates):
             self.estimates["tags" if sender == "tags" else "attributes"] = message
             self.estimated.emit()
+            # What analysis is about to supply is not worth a warning.
+            for warning in message.warnings if message.settled and not self.progress.stage else ():
+                if warning not in self._warned:
+                    self._warned.add(warning)
+                    self.failed.emit(warning)
+        elif isinstance(message, Found):
+            self.found.emit(message)
         elif isinstance(message, Progress):
             if message.warning and message.warning != self.progress.warning:
                 self.failed.emit(message.warning)
-            if self.progress.total and not message.stage:
+            if self.progress.total and message.stage != self.progress.stage:
                 self.estimates = {what: e.unsettled() for what, e in self.estimates.items()}
             self.progress = message
         self.progressed.emit()

@@ -1,5 +1,6 @@
 """Pretrained encoders. Importing this module imports torch, so the window never does."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ class NeuralEncoder:
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self._device, self._dtype = best_device()
+        self._name, (self._device, self._dtype) = name, best_device()
         if Path(name).is_absolute() and not Path(name).is_dir():
             raise FileNotFoundError("no such folder")
         # Safetensors only: other weight files are pickles.
@@ -65,6 +66,20 @@ class NeuralEncoder:
             encoded.append(torch.cat([summary.expand(len(pooled), -1), pooled], dim=1).numpy())
         return encoded
 
+    def encode_texts(self, texts: list[str]) -> Floats:
+        """Unit vectors, in the space of the images' summary tokens. For SigLIP models."""
+        # It was trained on texts padded to full length, and reads the last position.
+        length = self._model.config.text_config.max_position_embeddings
+        tokens = self._tokenizer(texts, padding="max_length", max_length=length, truncation=True)
+        output = self._model.text_model(
+            input_ids=torch.tensor(tokens.input_ids, device=self._device)
+        )
+        return normalize(output.pooler_output.float()).cpu().numpy()
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return transformers.PreTrainedTokenizerFast.from_pretrained(self._name)
+
     def _cover(self, regions: Ints | None) -> torch.Tensor:
         """How much of each patch the whole image, and then each region, covers."""
         size = self._grid, self._grid
@@ -73,3 +88,24 @@ class NeuralEncoder:
             mask = np.asarray(regions == region, np.float32)
             covers.append(cv2.resize(mask, size, interpolation=cv2.INTER_AREA))
         return torch.from_numpy(np.stack(covers).reshape(len(covers), -1))
+
+
+class Classifier:
+    """ImageNet posteriors from a timm model, on a model hub or in a local folder."""
+
+    def __init__(self, name: str) -> None:
+        import timm
+
+        self._device, self._dtype = best_device()
+        source = "local-dir:" if Path(name).is_absolute() else "hf-hub:" if "/" in name else ""
+        model = timm.create_model(source + name, pretrained=True)
+        if model.num_classes != 1000:
+            raise ValueError(f"it has {model.num_classes:,} classes, not ImageNet's 1,000")
+        config = timm.data.resolve_model_data_config(model)
+        self._preparation = config["input_size"][-1], config["mean"], config["std"]
+        self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
+
+    def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
+        """Per image, 1 × 1000. Regions are not classified."""
+        batch = as_batch(images, *self._preparation).to(self._device, self._dtype)
+        return list(self._model(batch).float().softmax(dim=1).cpu().numpy()[:, None])

@@ -23,6 +23,7 @@ MARGIN = 3.0
 PRIOR = np.array([[1.0, 0.4, 1.0, 0.0], [0.15, 0.15, 0.4, 0.2]], np.float32)
 # Prior variances: of a category's own rate, of what like-looking categories share, of box geometry.
 OWN, SHARED, GEOMETRY = 2.0, 20.0, 0.03
+DAMPING = 0.7
 SAMPLE = 20_000
 
 
@@ -49,7 +50,9 @@ def geometry_columns(boxes: Floats | None, count: int) -> Floats:
 class Blend:
     def __init__(self, problem: Problem, pause: Pause = no_pause) -> None:
         answers = self._answers = problem.answers
-        basis = kernel_basis(problem.features)
+        # Items of different categories count as less alike. One without features stays at zero.
+        damping = DAMPING * problem.auxiliary * problem.features.any(axis=1, keepdims=True)
+        basis = kernel_basis(np.hstack([problem.features, damping], dtype=np.float32))
         pause()
         fixed = np.hstack(
             [auxiliary_columns(problem), geometry_columns(problem.boxes, len(answers))]

@@ -12,7 +12,7 @@ from annotator.learn.pause import Pause, no_pause
 # Prior variances of the features' weights. The first is kept when there are too few answers.
 STRENGTHS = (12.0, 3.0, 48.0, 192.0)
 # A rival must win by this much log-likelihood, which chance seldom gives it.
-MARGIN = 3.0
+MARGIN = 6.0
 ROWS_TO_CHOOSE = 1000
 # Most attributes are absent from most items.
 PRIOR_LOGIT = -1.5

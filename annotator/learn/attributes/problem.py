@@ -22,8 +22,6 @@ class Problem:
     """n × L̂ in [0, 1]: Z in Liang et al."""
     boxes: Floats | None = None
     """n × 4, NaN for an item without one."""
-    hints: Floats | None = None
-    """n × L: how well each item matches each attribute's name, in standard deviations."""
 
 
 class Model(Protocol):
@@ -45,7 +43,9 @@ def folds_of(rows: Ints, columns: Ints | int) -> Ints:
 
 
 def best_answered(answers: Ints, most: int) -> Ints:
-    """The columns to choose settings on: those with the most of their rarer answer."""
+    """The columns to choose settings on: spread evenly from common attributes to rare ones."""
     rarer = np.minimum((answers == YES).sum(axis=0), (answers == NO).sum(axis=0))
-    columns = np.argsort(-rarer, kind="stable")[:most]
-    return columns[rarer[columns] > 0] if rarer.sum() >= ENOUGH_TO_CHOOSE else columns[:0]
+    columns = np.argsort(-rarer, kind="stable")[: np.count_nonzero(rarer >= 3)]
+    if rarer[columns].sum() < ENOUGH_TO_CHOOSE:
+        return columns[:0]
+    return columns[np.unique(((np.arange(most) + 0.5) * len(columns) / most).astype(int))]

@@ -1,0 +1,68 @@
+"""What SigLIP's reading of names gives before and after the first answers."""
+
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+
+import numpy as np
+from common import add_table, data_folder, fresh_project, mean_scores, publish
+from corel import add_test_images, lines_of, summary, test_cells
+
+from annotator.jobs.learners import Learner
+from annotator.labels import operations
+from annotator.labels.answers import OPEN
+from annotator.labels.settings import TEXT_ENCODER, Settings
+from annotator.labels.tables import NONE
+from annotator.project import Project
+
+ITEMS, DRAWS, ANSWERS = 1000, 3, (0, 4, 12, 36, 120)
+
+
+def embed(project: Project) -> None:
+    project.settings = Settings(encoder=TEXT_ENCODER)
+    list(takewhile(lambda progress: progress.stage != "describing regions", project.analyse()))
+
+
+def attributes(data: Path) -> list[list[object]]:
+    with fresh_project("names-apascal") as project:
+        lines = (data / "apascal" / "table.csv").read_text().splitlines()
+        add_table(project, lines[: ITEMS + 1], data / "apascal" / "images")
+        embed(project)
+        learner, full, catalogue = Learner(), project.snapshot("attributes"), project.catalogue()
+    rows = []
+    for count in ANSWERS:
+        scores = []
+        for draw in range(DRAWS):
+            hidden = np.random.default_rng(draw).random(full.answers.shape) >= count / ITEMS
+            snapshot = replace(full, answers=np.where(hidden, OPEN, full.answers).astype(np.int8))
+            fits = (
+                learner.fit(c, snapshot)[1] for c in (replace(catalogue, phrases={}), catalogue)
+            )
+            scores.append([mean_scores(full.answers, fit.values, hidden)[0] for fit in fits])
+        rows.append([f"Attributes, {count} answers each: mAP", *np.mean(scores, axis=0)])
+    suggested = learner.fit(catalogue, replace(full, categories=np.full(ITEMS, NONE)))[1].categories
+    return [
+        *rows,
+        ["Categories, none given: % right", "none", 100 * np.mean(suggested == full.categories)],
+    ]
+
+
+def tags(data: Path) -> list[object]:
+    with fresh_project("names-corel5k") as project:
+        add_test_images(project, data)
+        words = {
+            word for line in lines_of(data, "train")[1:] for word in line.split(",")[1].split(";")
+        }
+        project.edit(operations.add_terms, "tags", sorted(words - {""}))
+        embed(project)
+        snapshot, catalogue = project.snapshot("tags"), project.catalogue()
+        fits = (Learner().fit(c, snapshot)[1] for c in (replace(catalogue, phrases={}), catalogue))
+        return [
+            "Tags, none given: F1",
+            *(summary(*test_cells(project, data, fit.values))[2] for fit in fits),
+        ]
+
+
+if __name__ == "__main__":
+    folder = data_folder(__doc__)
+    publish("names", ["Task", "Without names", "With names"], [*attributes(folder), tags(folder)])

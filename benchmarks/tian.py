@@ -1,0 +1,61 @@
+"""Tian's protocol on Corel5k. The first run analyses the 4,999 photos."""
+
+from dataclasses import replace
+
+import numpy as np
+from common import add_table, data_folder, fresh_project, plot, publish
+from corel import add_test_images, lines_of, per_word, summary, test_cells
+
+from annotator.jobs.gathering import Gatherer
+from annotator.jobs.preparing import region_features
+from annotator.labels.settings import CLASSIC, Settings
+from annotator.learn.tags.suggester import Suggester
+
+TAGGERS = {"PLSA-WORDS": "plsa-words", "SSPLSA": "ssplsa", "Default": "auto"}
+COUNTS = range(2, 11)
+
+
+def main() -> None:
+    data, results = data_folder(__doc__), {}
+    with fresh_project("corel5k") as project:
+        add_table(project, lines_of(data, "train"), data / "corel5k" / "images", absent_is_no=True)
+        add_test_images(project, data)
+        list(project.analyse())
+
+        def run(features: str, settings: Settings) -> None:
+            for name, tagger in TAGGERS.items():
+                project.settings = replace(settings, tagger=tagger)
+                results[name, features] = test_cells(
+                    project, data, project.estimates("tags").values
+                )
+
+        run("809 features", Settings(vocabulary="classic"))
+        # The ablations are no settings of the product, so they call the model itself.
+        described = Gatherer().regions(project.catalogue(), CLASSIC, project.labels.images.live())
+        for name, normalise, tagger in (
+            ("the SVM", True, "plsa-words"),
+            ("normalisation", False, "ssplsa"),
+        ):
+            model = Suggester(region_features(described, normalise), tagger)
+            confidences = model.fit(project.labels.sheets["tags"].values, np.zeros((0, 2), int))
+            results[f"SSPLSA without {name}", "809 features"] = test_cells(
+                project, data, confidences
+            )
+        run("region embeddings", Settings())
+        project.commit(project.read_vectors(data / "corel5k" / "dinov2-small.npz")[0])
+        run("supplied vectors", Settings())
+
+    header = ["Tagger", "Visual words from", "P", "R", "F1", "N+", "P, best 49", "R, best 49"]
+    publish("tian", header, [[*key, *summary(*cells)] for key, cells in results.items()])
+    curves = {
+        ", ".join(key): np.array([np.mean(per_word(*cells, count), axis=1) for count in COUNTS]).T[
+            ::-1
+        ]
+        for key, cells in results.items()
+        if key[0] in TAGGERS
+    }
+    plot("tian", "mean recall, for 2 to 10 tags an image", "mean precision", curves)
+
+
+if __name__ == "__main__":
+    main()
