@@ -125,7 +125,7 @@ class APascal:
 
 
 def mean_scores(truth: Ints, estimates: Floats, judged: Bools) -> tuple[float, float]:
-    """mAP and mAUC in percent, over the attributes that have both answers among the judged cells."""
+    """mAP and mAUC in percent, over the attributes with both answers among the judged cells."""
     pairs = [(t[j] == 1, e[j]) for t, e, j in zip(truth.T, estimates.T, judged.T, strict=True)]
     pairs = [(t, e) for t, e in pairs if 0 < t.sum() < len(t)]
     precision = np.mean([precision_recall(t, e).average_precision for t, e in pairs])

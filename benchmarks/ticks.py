@@ -71,7 +71,8 @@ def main() -> None:
     for item, attribute in random.choice(open_cells, TICKS, replace=False):
         selection.reveal(int(item))
         selection.pick(attributes=(selection.columns, int(attribute)))
-        until(lambda end=time.perf_counter() + random.uniform(0.2, 0.8): time.perf_counter() > end)
+        end = time.perf_counter() + random.uniform(0.2, 0.8)
+        until(lambda end=end: time.perf_counter() > end)
         pressed = time.perf_counter()
         QTest.keyClick(window.grid, Qt.Key.Key_N)
         shown.append(painted() - pressed)

@@ -16,6 +16,7 @@ from annotator.learn.attributes.problem import Problem
 from annotator.learn.features import principal_components
 from annotator.learn.logistic import fit_logistic, left_out
 from annotator.learn.metrics import precision_recall
+from annotator.learn.names import hinted_attributes, hinted_tags
 from tests.helpers import attribute_data
 
 methods = pytest.mark.parametrize("method", get_args(Method))
@@ -139,3 +140,19 @@ def test_average_precision_equals_scikit_learns_with_ties():
     assert precision_recall(truth, scores).average_precision == pytest.approx(
         average_precision_score(truth, scores)
     )
+
+
+def test_the_default_is_calibrated():
+    features, categories, truth, given = attribute_data(2000, 10, share=0.15)
+    estimates = complete(features, categories, given, "auto").probabilities()[given == OPEN]
+    gaps = np.bincount((10 * estimates).astype(int), estimates - truth[given == OPEN])
+    assert np.abs(gaps).sum() / len(estimates) < 0.03
+
+
+@pytest.mark.parametrize("hinted", [hinted_attributes, hinted_tags])
+def test_the_pull_of_a_name_fades_as_answers_arrive(hinted):
+    estimates, hints, pulls = np.full((400, 1), 0.1), np.full((400, 1), 2.0), []
+    for count in (0, 10, 300):
+        given = np.where(np.arange(400) < count, np.arange(400) % 2, OPEN)[:, None]
+        pulls.append(hinted(estimates, hints, given)[-1, 0] - 0.1)
+    assert pulls[0] > 0.25 > pulls[1] > 0.02 > pulls[2] > 0

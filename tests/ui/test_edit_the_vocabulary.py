@@ -34,3 +34,21 @@ def test_add_rename_reorder_define_and_delete(labelling):
     user.press("Ctrl+Z")
     assert answers(user.project) == {("discs/00.png", "crimson"): 1}
     assert page.names.count() == 5
+
+
+def test_pick_another_sense_for_a_category(labelling):
+    user = labelling
+    user.press("F2")
+    dialog = user.window.vocabulary
+    dialog.tabs.setCurrentIndex(1)
+    page = dialog.pages["categories"]
+    user.activate(dialog)
+    user.wait(lambda: page.senses.choices.count() > 1)
+    first = page.senses.meaning.text()
+    page.senses.choices.setFocus()
+    user.press("Down")
+    assert user.space.labels.categories.sense[0] == page.senses.choices.itemData(1)
+    assert page.senses.meaning.text() != first
+    page.adder.setFocus()
+    user.enter("xqzw")
+    user.wait(lambda: "no WordNet sense" in page.senses.meaning.text())

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 
+from annotator.jobs.placing import placed
+from annotator.labels.edit import Edit, Vectors
 from annotator.labels.errors import AnnotatorError
+from annotator.labels.settings import CLASSIC, Settings
 from annotator.project import Project
 from tests.helpers import answers, load
 
@@ -44,3 +47,30 @@ def test_an_import_by_another_program_shows_up(labelling):
     labelling.wait(lambda: len(labelling.selection.columns) == 4)
     labelling.press("Y")
     assert len(answers(labelling.project)) == 2
+
+
+def test_a_failing_model_leaves_the_last_estimates_and_says_so(labelling, tmp_path):
+    user = labelling
+    user.press("Y D N")
+    user.settle()
+    before = user.space.estimates["attributes"].values
+    # Reading a file would refuse these, so they go in as an edit.
+    broken = Edit(
+        "vectors", "x", 0, vectors=[Vectors("items", np.arange(20), np.full((20, 4), np.nan))]
+    )
+    user.space.commit(broken)
+    user.space.set_settings(Settings())
+    user.wait(lambda: "attributes" in user.space.failures)
+    assert "The model failed" in user.notices and "last estimates" in user.window.status.line.text()
+    np.testing.assert_equal(user.space.estimates["attributes"].values, before)
+    user.space.set_settings(Settings(encoder=CLASSIC))
+    user.settle()
+    assert "attributes" not in user.space.failures
+
+
+def test_estimates_that_are_not_numbers_are_never_passed_on(project):
+    load(project, "id,a\np,1\nq,\n")
+    with pytest.raises(AnnotatorError, match="NaN"):
+        placed(
+            project.snapshot("attributes"), np.arange(2), np.arange(1), np.array([[0.5], [np.nan]])
+        )

@@ -1,0 +1,70 @@
+"""The ImageNet classifier and the text encoder, for real."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from annotator.jobs.gathering import Gatherer
+from annotator.labels import operations
+from annotator.labels.settings import DEFAULT_CLASSIFIER, TEXT_ENCODER
+from annotator.project import Project
+from annotator.store.cache import classifier_key
+from tests.helpers import draw_pictures, read_csv
+
+
+@pytest.fixture
+def shapes(cli, tmp_path):
+    cli("import", "p.annot", draw_pictures(tmp_path / "pictures", each=4), "--no-folder-categories")
+    return Path("p.annot")
+
+
+def test_auxiliary_labels_from_imagenet(cli, shapes):
+    with Project(shapes) as project:
+        project.edit(operations.add_terms, "attributes", ["red"])
+    assert "needs the images analysed" in cli("complete", shapes, "--auxiliary", "pooling")
+    assert "Warning" not in cli("analyse", shapes, "--encoder", "classic")
+    assert "with semantic pooling" in cli("complete", shapes)
+    with Project(shapes) as project:
+        project.edit(operations.add_terms, "categories", ["Balls", "envelope", "xqzw"])
+        posteriors = (
+            Gatherer().items(project.catalogue(), classifier_key(DEFAULT_CLASSIFIER)).vectors
+        )
+    np.testing.assert_allclose(posteriors.sum(axis=1), 1, atol=0.01)
+    printed = cli("complete", shapes, "--auxiliary", "propagation")
+    assert (
+        "with semantic propagation" in printed
+        and "left out of semantic propagation: xqzw" in printed
+    )
+    with Project(shapes) as project:
+        assert set(project.estimates("attributes").categories) <= {0, 1}
+    assert "ImageNet is not used" in cli("analyse", shapes, "--classifier", "no_such_net")
+
+
+def test_the_classifier_is_wanted_only_without_categories(shapes):
+    with Project(shapes) as project:
+        project.edit(operations.add_terms, "attributes", ["red"])
+        catalogue = project.catalogue()
+        assert catalogue.classifier == DEFAULT_CLASSIFIER
+        edit = project.edit(
+            operations.set_categories, np.arange(2), ["a", "b"], operations.How.TICKED
+        )
+        assert catalogue.outdated_by(edit, project.labels, project.settings)
+        assert not project.catalogue().classifier
+
+
+def test_names_and_definitions_speak_before_the_first_tick(cli, shapes):
+    assert "Warning" not in cli("analyse", shapes, "--encoder", TEXT_ENCODER)
+    red = np.arange(8) % 2 == 0
+    with Project(shapes) as project:
+        project.edit(operations.add_terms, "attributes", ["red", "code 7"])
+        project.edit(operations.define_term, "attributes", 1, "a blue shape")
+        project.edit(operations.add_terms, "categories", ["a circle", "a square"])
+        project.edit(operations.add_terms, "tags", ["green background"])
+        estimates, tags = project.estimates("attributes"), project.estimates("tags").values[:, 0]
+        assert estimates.values[red, 0].min() > estimates.values[~red, 0].max()
+        assert estimates.values[~red, 1].mean() > estimates.values[red, 1].mean()
+        assert estimates.categories.tolist() == [0] * 4 + [1] * 4
+        assert tags[[0, 1, 4, 5]].mean() > 2 * tags[[2, 3, 6, 7]].mean()
+    cli("export", shapes, "out.csv", "--values", "probabilities")
+    assert float(read_csv("out.csv")[0]["red"]) == pytest.approx(estimates.values[0, 0], rel=1e-5)
