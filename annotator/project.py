@@ -15,10 +15,13 @@ import platformdirs
 from annotator import __version__
 from annotator.formats import registry
 from annotator.formats.folder import folder_categories
+from annotator.formats.long import write_questions
 from annotator.formats.npz import read_vectors
 from annotator.jobs.catalogue import Catalogue, take_snapshot
+from annotator.jobs.crops import write_crops
 from annotator.jobs.messages import Progress, Snapshot
 from annotator.labels.answers import NO, YES, What
+from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError
@@ -26,6 +29,8 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.importing import import_source, import_vectors
 from annotator.labels.matrix import Matrix, Values
 from annotator.labels.settings import Settings
+from annotator.learn.audit import Audit
+from annotator.learn.questions import Questions
 from annotator.store.cache import Cache, cache_folder
 from annotator.store.files import replacing, reporting
 from annotator.store.project_file import MAGIC, ProjectFile, create_project_file
@@ -216,19 +221,52 @@ class Project:
         values: Values = "completed",
         format: str | None = None,
         estimates: Estimates | None = None,
+        confirmed: bool = True,
     ) -> Matrix:
         """Without `estimates`, they are first brought up to date."""
-        if path.suffix.lower() == SUFFIX or path.resolve() == self.path:
-            raise AnnotatorError(f"{path}: an export cannot take the place of a project.")
+        self._refuse_as_target(path)
+        if not confirmed and values != "answers":
+            raise AnnotatorError(f"{path}: only an export of answers can leave out confirmed ones.")
         writer = registry.writer_name(path, format)
         with replacing(path) as temporary:
             estimates = estimates or (Estimates() if values == "answers" else self.estimates(what))
-            matrix = Matrix.of(self.labels, what, values, estimates, self.labels.rows(what))
+            matrix = Matrix.of(
+                self.labels, what, values, estimates, self.labels.rows(what), confirmed
+            )
             registry.WRITERS[writer](temporary, matrix)
             disguised = writer == "wide" and values == "completed" and not matrix.answered.all()
             fingerprint = registry.matrix_fingerprint(matrix) if disguised else None
             self.file.note_export(self._relative(path), fingerprint)
         return matrix
+
+    def ask(
+        self, path: Path, what: What, count: int, crops: Path | None = None
+    ) -> tuple[int, list[str]]:
+        """Write the best questions as a long table. Returns how many there were, and warnings."""
+        self._refuse_as_target(path)
+        if registry.writer_name(path, None) == "npz":
+            raise AnnotatorError(f"{path}: questions are written as .csv or .tsv.")
+        with replacing(path) as temporary:
+            estimates = self.estimates(what)
+            cells = self.cells(what, estimates)
+            rows, columns = Questions(cells, estimates.likeness.at(cells.rows)).ranked(count)
+            rows, columns, files, warnings = (
+                cells.rows[rows],
+                cells.columns[columns],
+                None,
+                list[str](),
+            )
+            if crops:
+                files, warnings = write_crops(
+                    crops, path.parent, self.path.parent, self.labels, what, rows
+                )
+            write_questions(temporary, self.labels, what, rows, columns, files)
+            self.file.note_export(self._relative(path), None)
+        return len(rows), warnings
+
+    def _refuse_as_target(self, path: Path) -> None:
+        if path.suffix.lower() == SUFFIX or path.resolve() == self.path:
+            raise AnnotatorError(f"{path}: an export cannot take the place of a project.")
 
     def _relative(self, path: Path) -> str:
         """Absolute only on another Windows drive. A linked file keeps its own name."""
@@ -265,6 +303,19 @@ class Project:
         _, estimates = Learner().fit(catalogue, self.snapshot(what))
         self.save_estimates(what, estimates)
         return estimates
+
+    def cells(self, what: What, estimates: Estimates) -> Cells:
+        """All that are learnt from."""
+        labels = self.labels
+        return Cells(labels, what, estimates, labels.rows(what), labels.terms(what).live())
+
+    def audit(self) -> Audit | None:
+        """The latest one."""
+        saved = self.file.setting("audit")
+        return Audit(**saved) if saved else None
+
+    def save_audit(self, audit: Audit) -> None:
+        self.file.set_setting("audit", asdict(audit))
 
     def saved_estimates(self, what: What) -> Estimates | None:
         return load_estimates(self.cache.folder, what, self._stamp(), self.revision)

@@ -1,6 +1,7 @@
 """aPascal-12k with categories given and cells answered at random: ranking and calibration."""
 
 from collections import defaultdict
+from unittest.mock import patch
 
 import numpy as np
 from common import APascal, data_folder, mean_scores, publish
@@ -23,7 +24,11 @@ def calibration_error(truth: Ints, estimates: Floats) -> float:
 
 def estimates_by_method(data: APascal, answers: Ints) -> dict[str, Floats]:
     problem = Problem(
-        data.features, answers, from_categories(data.features, data.categories)[0], data.boxes
+        data.features,
+        answers,
+        from_categories(data.features, data.categories)[0],
+        data.boxes,
+        data.categories,
     )
     values = np.where(answers == OPEN, np.nan, answers)
     rates, counts = category_rates(values, data.categories, len(data.category_names))
@@ -38,14 +43,16 @@ def estimates_by_method(data: APascal, answers: Ints) -> dict[str, Floats]:
         "Transductive": Completer(problem, "transductive").probabilities(),
         "**Default**": default.probabilities(),
     }
-    weights, share = blend.weights, blend.share
-    for name, mask in (("pooling", [1, 0, 1, 1]), ("surprises", [1, 1, 0, 1])):
-        blend.weights = weights * mask
-        found[f"Default without {name}"] = default.probabilities()
-    blend.weights = weights
-    for name, blend.share in (("its transductive part", 0), ("its logistic part", 1)):
-        found[f"Default without {name}"] = default.probabilities()
-    blend.share = share
+    without = {
+        "pooling": {"weights": blend.weights * [1, 0, 1, 1]},
+        "an item's other answers": {"weights": blend.weights * [1, 1, 0, 1], "couplings": None},
+        "absence": {"absence": None},
+        "its transductive part": {"share": 0},
+        "its logistic part": {"share": 1},
+    }
+    for name, changes in without.items():
+        with patch.multiple(blend, **changes):
+            found[f"Default without {name}"] = default.probabilities()
     return found
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from common import add_table
 
+from annotator.labels.answers import What
 from annotator.labels.arrays import Bools, Floats
 from annotator.project import Project
 
@@ -24,13 +25,16 @@ def add_test_images(project: Project, data: Path) -> None:
     )
 
 
-def test_cells(project: Project, data: Path, values: Floats) -> tuple[Bools, Floats]:
+def test_cells(
+    project: Project, data: Path, values: Floats, what: What = "tags"
+) -> tuple[Bools, Floats]:
     """The truth and the given values, test images × words."""
     labels = project.labels
     listed = dict(line.split(",") for line in lines_of(data, "test")[1:])
     rows = [row for row, name in enumerate(labels.images.name) if name in listed]
     truth = [
-        np.isin(labels.tags.name, listed[name].split(";")) for name in labels.images.name[rows]
+        np.isin(labels.terms(what).name, listed[name].split(";"))
+        for name in labels.images.name[rows]
     ]
     return np.array(truth), values[rows]
 

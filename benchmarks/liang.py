@@ -15,6 +15,7 @@ from annotator.learn.attributes.auxiliary import (
 )
 from annotator.learn.attributes.completer import Completer
 from annotator.learn.attributes.problem import Problem
+from annotator.learn.likeness import likeness_of
 
 PERCENTS, REPEATS = (10, 20, 30, 40, 50), 5
 RUNS = {
@@ -45,14 +46,14 @@ def main() -> None:
             "pooling": semantic_pooling(data.posteriors[rows]),
             "propagation": semantic_propagation(data.posteriors[rows], similarity),
         }
+        kinds = likeness_of(features, np.where(fitting, data.categories[rows], NONE)).kinds
         judged = np.broadcast_to(~fitting[:, None], truth.shape)
         for percent in PERCENTS:
             seen = ~judged & (random.random(truth.shape) < percent / 100)
             answers = np.where(seen, truth, OPEN).astype(np.int8)
             for name, (method, source) in RUNS.items():
-                model = Completer(
-                    Problem(features, answers, auxiliary[source], data.boxes[rows]), method
-                )
+                problem = Problem(features, answers, auxiliary[source], data.boxes[rows], kinds)
+                model = Completer(problem, method)
                 results[name, percent].append(mean_scores(truth, model.probabilities(), judged))
     means = {name: np.array([np.mean(results[name, p], axis=0) for p in PERCENTS]) for name in RUNS}
     table = [

@@ -23,7 +23,7 @@ def main() -> None:
     for what, count, absent_is_no in [*runs, ("attributes", 4500, False)]:
         with fresh_project("only-yes") as project:
             given = [lines[0], *lines[1 :: 4500 // count]]
-            project.edit(operations.add_terms, "tags", words)
+            project.edit(operations.add_terms, what, words)
             add_table(
                 project,
                 given if what == "tags" else as_attributes(given, words),
@@ -33,7 +33,7 @@ def main() -> None:
             add_test_images(project, data)
             project.commit(project.read_vectors(data / "corel5k" / "dinov2-small.npz")[0])
             values = project.estimates(what).values
-            truth, confidences = test_cells(project, data, values)
+            truth, confidences = test_cells(project, data, values, what)
             open_cells = values[project.labels.sheets[what].values == OPEN]
         completed = confidences >= 0.5
         f1 = 200 * (completed & truth).sum() / (completed.sum() + truth.sum())

@@ -165,12 +165,28 @@ def export(
     ] = None,
     what: Annotated[What, option("Which matrix.")] = "attributes",
     values: Annotated[Values, option("What the cells hold.")] = "completed",
+    confirmed: Annotated[bool, option("Keep answers that only confirm an estimate.")] = True,
 ) -> None:
     """Write the answers, the completed matrix or probabilities."""
     with Project(path) as project:
         with working(f"Exporting {out.name}"):
-            matrix = project.export(out, what, values, format)
+            matrix = project.export(out, what, values, format, confirmed=confirmed)
         print(f"Wrote {out}: {matrix.summary}.")
+
+
+@app.command()
+def ask(
+    path: ProjectPath,
+    out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The table to write.")],
+    count: Annotated[int, typer.Option(min=1, help="How many questions.")],
+    what: Annotated[What, option("Which matrix.")] = "attributes",
+    crops: Annotated[Path | None, option("A folder to write each item's picture to.")] = None,
+) -> None:
+    """Write the cells most worth answering as a long table, to fill in and import."""
+    with Project(path) as project, working("Choosing questions"):
+        asked, warnings = project.ask(out, what, count, crops)
+    warn([*warnings, *[f"Only {counted(asked, 'cell')} can still be asked."] * (asked < count)])
+    print(f"Wrote {out}: {counted(asked, 'question')}. Put 1, 0 or “can't tell” under value.")
 
 
 @app.command()
@@ -187,7 +203,7 @@ def info(
 
 def main() -> None:
     arguments = sys.argv[1:]
-    commands = ("demo", "import", "analyse", "complete", "export", "info", "-h", "--help")
+    commands = ("demo", "import", "analyse", "complete", "export", "ask", "info", "-h", "--help")
     if arguments == ["--version"]:
         print(f"annotator {__version__}")
         return

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from annotator.formats.delimited import TextTable, guarded
-from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.arrays import Box, Floats, Ints
 from annotator.labels.labels import Labels
 from annotator.labels.source import Entry
@@ -19,6 +19,7 @@ _SPELLINGS = {
     **dict.fromkeys(("1", "yes", "y", "true", "x", "✓", "✔"), YES),
     **dict.fromkeys(("0", "no", "n", "false", "✗"), NO),
     **dict.fromkeys(("?", "na", "n/a", "#n/a", "nan", "null", "none"), OPEN),
+    **dict.fromkeys(("can't tell", "can’t tell", "cant tell", "cannot tell"), CANNOT_TELL),
     "": ABSENT,
 }
 
@@ -33,7 +34,7 @@ def number(text: str) -> float:
 
 
 def spelt_values(texts: Sequence[str]) -> Ints:
-    """YES, NO, OPEN, ABSENT or INVALID for each text."""
+    """YES, NO, OPEN, CANNOT_TELL, ABSENT or INVALID for each text."""
     numbers: dict[float, int] = {1: YES, 0: NO}
     meaning = {
         text: _SPELLINGS.get(text.strip().casefold(), numbers.get(number(text), INVALID))

@@ -10,7 +10,9 @@ import numpy as np
 from annotator.formats import cells
 from annotator.formats.delimited import TextTable, guarded, write_table
 from annotator.labels.answers import NO, OPEN, How, What
+from annotator.labels.arrays import Ints
 from annotator.labels.errors import AnnotatorError, counted, some
+from annotator.labels.labels import Labels
 from annotator.labels.matrix import Matrix
 from annotator.labels.source import Column, Source
 from annotator.labels.tables import folded
@@ -61,7 +63,7 @@ def read_long(table: TextTable) -> Source:
         kinds = some(sorted(set(sources) - ANSWER_SOURCES))
         count = counted(int(skipped.sum()), "row")
         source.warnings.append(f"{count} skipped, whose source is not an answer: {kinds}.")
-    known = {*cells.ITEM_FIELDS, *EXPORTED, TERM_HEADERS[what], "note"}
+    known = {*cells.ITEM_FIELDS, *EXPORTED, TERM_HEADERS[what], "note", "crop"}
     unused = [
         name or f"column {index + 1}"
         for index, name in enumerate(table.header)
@@ -86,10 +88,10 @@ def _rows(matrix: Matrix) -> Iterator[tuple[str, ...]]:
             for r in sheet.records(column)
         ]
         # An open cell's deciding record is -1.
-        origins.append(("estimate", "", ""))
+        origins += [("rule", "", ""), ("estimate", "", "")]
         values = cells.number_texts(matrix.values[:, index])
         probabilities = cells.number_texts(matrix.probabilities[:, index])
-        deciding = sheet.deciding(column)[matrix.rows].tolist()
+        deciding = (sheet.deciding(column)[matrix.rows] - matrix.ruled[:, index]).tolist()
         for name, value, probability, record in zip(
             names, values, probabilities, deciding, strict=True
         ):
@@ -100,3 +102,20 @@ def _rows(matrix: Matrix) -> Iterator[tuple[str, ...]]:
 
 def _timestamp(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")
+
+
+def write_questions(
+    path: Path, labels: Labels, what: What, rows: Ints, columns: Ints, crops: list[str] | None
+) -> None:
+    """With `value` empty. `crops` are the paths of the rows' pictures."""
+    terms = list(map(guarded, labels.terms(what).name[columns]))
+    if what == "tags":
+        described = {"image": list(map(guarded, labels.images.name[rows]))}
+    else:
+        described = dict(
+            zip(cells.ITEM_FIELDS[:-1], cells.item_columns(labels, rows), strict=False)
+        )
+    first = next(iter(described))
+    table = {first: described[first], TERM_HEADERS[what]: terms, "value": [""] * len(rows)}
+    table |= described | ({} if crops is None else {"crop": list(map(guarded, crops))})
+    write_table(path, list(table), zip(*table.values(), strict=True))

@@ -17,6 +17,7 @@ def write_npz(path: Path, matrix: Matrix) -> None:
     arrays: dict[str, Any] = {
         "values": matrix.values.astype(np.float32),
         "answered": matrix.answered,
+        "ruled": matrix.ruled,
     }
     if matrix.what == "attributes":
         texts["images"] = matrix.labels.image_names(matrix.rows)

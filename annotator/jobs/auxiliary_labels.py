@@ -7,9 +7,10 @@ import numpy as np
 from annotator.jobs.catalogue import Catalogue, has_categories
 from annotator.jobs.gathering import Gatherer
 from annotator.jobs.messages import Snapshot
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels.arrays import Floats
 from annotator.labels.errors import some
 from annotator.learn.attributes.auxiliary import (
+    CategoryLabels,
     from_categories,
     semantic_pooling,
     semantic_propagation,
@@ -21,8 +22,8 @@ from annotator.store.cache import classifier_key
 @dataclass(frozen=True)
 class AuxiliaryLabels:
     z: Floats
-    likeliest: Ints
-    """Each item's category, given or suggested."""
+    categories: CategoryLabels
+    """What category suggestions are made from."""
     source: str = ""
     """Empty for categories."""
     warnings: tuple[str, ...] = ()
@@ -38,13 +39,14 @@ def auxiliary_labels(
 ) -> AuxiliaryLabels:
     """`by_name` is a text encoder's prior over the snapshot's categories."""
     source, categories = snapshot.settings.auxiliary, snapshot.categories[snapshot.rows]
-    z, likeliest = from_categories(features, categories, np.array(list(snapshot.senses)), by_name)
+    prior = None if by_name is None else CategoryLabels(by_name, np.array(list(snapshot.senses)))
+    given = from_categories(features, categories, prior)
     if source == "categories" or (source == "auto" and has_categories(categories)):
-        return AuxiliaryLabels(z, likeliest)
+        return AuxiliaryLabels(given.z, given)
     described = gatherer.items(catalogue, classifier_key(catalogue.classifier))
     if not described.known[snapshot.rows].any():
         lack = f"Semantic {source} needs the images analysed, so categories are used instead."
-        return AuxiliaryLabels(z, likeliest, warnings=() if source == "auto" else (lack,))
+        return AuxiliaryLabels(given.z, given, warnings=() if source == "auto" else (lack,))
 
     posteriors, warnings = described.vectors[snapshot.rows], list[str]()
     if source == "propagation" or (source == "auto" and len(snapshot.senses) > 1):
@@ -65,13 +67,10 @@ def auxiliary_labels(
         if len(similarity) > 1:
             spread = semantic_propagation(posteriors, np.stack(list(similarity.values()), axis=1))
             if not has_categories(categories):
-                _, likeliest = from_categories(
-                    features, categories, np.array(list(similarity)), spread
-                )
-            return AuxiliaryLabels(spread, likeliest, "semantic propagation", tuple(warnings))
+                prior = CategoryLabels(spread, np.array(list(similarity)))
+                given = from_categories(features, categories, prior)
+            return AuxiliaryLabels(spread, given, "semantic propagation", tuple(warnings))
         warnings.append(
             "Semantic propagation needs two category names, so pooling is used instead."
         )
-    return AuxiliaryLabels(
-        semantic_pooling(posteriors), likeliest, "semantic pooling", tuple(warnings)
-    )
+    return AuxiliaryLabels(semantic_pooling(posteriors), given, "semantic pooling", tuple(warnings))

@@ -129,4 +129,8 @@ def take_snapshot(labels: Labels, what: What, revision: int, settings: Settings)
         labels.items.category.copy(),
         [(int(pins.image[row]), int(pins.tag[row]), pins.shape[row]) for row in pins.live()],
         {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},
+        labels.logic,
+        np.stack([labels.rejections.item, labels.rejections.category], axis=1)[
+            labels.rejections.live()
+        ],
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from annotator.labels.answers import What
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.logic import Logic
 from annotator.labels.settings import Settings
 
 
@@ -72,3 +73,6 @@ class Snapshot:
     """Image, tag and mask."""
     senses: dict[int, tuple[str, str]]
     """By category, its name and the WordNet sense that a person chose, if any."""
+    logic: Logic
+    rejections: Ints
+    """Rows of (item, a category that it is not of)."""

@@ -15,6 +15,7 @@ from annotator.labels.arrays import Floats, Ints, padded
 from annotator.labels.estimates import Estimates, Support
 from annotator.labels.masks import decode_mask
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
+from annotator.learn.likeness import likeness_of
 from annotator.learn.names import hinted_tags, standardised
 from annotator.learn.pause import Pause
 from annotator.learn.tags.suggester import Suggester
@@ -66,7 +67,9 @@ class FittedTags:
             described.owners,
         )
         tagger = snapshot.settings.tagger
-        self._suggester = Suggester(region_features(described, tagger != "plsa-words"), tagger)
+        regions = region_features(described, tagger != "plsa-words")
+        self._suggester = Suggester(regions, tagger)
+        self._likeness = likeness_of(regions.wholes).spread(self._images)
         self._hints: Floats | None = None
         self._columns = snapshot.columns
 
@@ -117,7 +120,14 @@ class FittedTags:
         words = topics.vocabulary
         support = Support(self._images[self._owners], words.words, words.weights, evidence)
         text = basis(self._encoder, len(rows) - int(waiting.sum()), len(rows), "images")
-        return Estimates(snapshot.revision, values, support=support, basis=text, settled=settled)
+        return Estimates(
+            snapshot.revision,
+            values,
+            support=support,
+            basis=text,
+            settled=settled,
+            likeness=self._likeness,
+        )
 
 
 def _frequencies(snapshot: Snapshot, columns: Ints) -> Floats:

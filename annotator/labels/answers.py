@@ -13,6 +13,9 @@ YES, NO, OPEN = 1, 0, -1
 CANNOT_TELL = -2
 """Only in a record. It leaves the cell open, as does a record of OPEN, which is a clearing."""
 
+UNSURE = -1
+"""In `Sheet.hows`, for an open cell of which someone said "can't tell"."""
+
 What: TypeAlias = Literal["attributes", "tags"]
 WHATS: tuple[What, What] = ("attributes", "tags")
 
@@ -25,6 +28,8 @@ class How(IntEnum):
     CONFIRMED = 3
     AUDITED = 4
     SETTLED = 5
+    CHECKED = 6
+    """Looked at again as a likely mistake."""
 
 
 @dataclass(frozen=True)
@@ -90,4 +95,6 @@ class Sheet:
             free = self.hows[rows, record.column] <= How.IMPORTED
             rows, values = rows[free], values[free]
         self.values[rows, record.column] = np.maximum(values, OPEN)
-        self.hows[rows, record.column] = np.where(values >= NO, record.how, 0)
+        self.hows[rows, record.column] = np.where(
+            values >= NO, record.how, UNSURE * (values == CANNOT_TELL)
+        )

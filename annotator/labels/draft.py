@@ -1,9 +1,10 @@
 """Builds an edit without touching the labels, so that a failure halfway changes nothing."""
 
+import copy
 import os
 import time
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from annotator.labels.arrays import Ints
 from annotator.labels.edit import Addition, Change, Edit, TableName, Vocabulary
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.labels import Labels
-from annotator.labels.tables import folded
+from annotator.labels.tables import Table, folded
 
 MAX_TERMS = 10_000
+T = TypeVar("T", bound=Table)
 
 
 def clean_name(vocabulary: Vocabulary, name: str) -> str:
@@ -35,6 +37,17 @@ class Draft:
     def size(self, table: TableName) -> int:
         added = sum(len(a.rows) for a in self.edit.additions if a.table == table)
         return len(self.labels.table(table)) + added
+
+    def preview(self, name: TableName, table: T) -> T:
+        """A copy of that table as it will be."""
+        table = copy.deepcopy(table)
+        for addition in self.edit.additions:
+            if addition.table == name:
+                table.append(addition.columns)
+        for change in self.edit.changes:
+            if change.table == name:
+                getattr(table, change.field)[change.rows] = change.new
+        return table
 
     def add(self, table: TableName, count: int, **fields: Any) -> Ints:
         """Add rows, and return their numbers. A field is one value, or a value for each row."""

@@ -7,7 +7,9 @@ from annotator.labels.answers import Record, What
 from annotator.labels.arrays import Array, Floats, Ints
 
 Vocabulary: TypeAlias = Literal["attributes", "categories", "tags"]
-TableName: TypeAlias = Literal["images", "items", "pins", "attributes", "categories", "tags"]
+TableName: TypeAlias = Literal[
+    "images", "items", "pins", "attributes", "categories", "tags", "rules", "rejections"
+]
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,15 @@ class Edit:
         """Whether it changes one of these fields, or any field if none is named."""
         return any(c.table == table and (not fields or c.field in fields) for c in self.changes)
 
+    def touches(self, *tables: TableName) -> bool:
+        return any(change.table in tables for change in self.changes)
+
     def bears_on(self, what: What) -> bool:
         """Whether it changes what the model of a sheet learns from."""
         if what == "attributes":
-            beside = self.changes_any("items", "category") or self.changes_any("categories")
+            beside = self.changes_any("items", "category") or self.touches(
+                "categories", "rules", "rejections"
+            )
         else:
             beside = self.changes_any("pins")
         answered = any(record.what == what for record in self.records)

@@ -30,6 +30,32 @@ class Support:
 
 
 @dataclass(frozen=True)
+class Likeness:
+    """How the rows of a sheet resemble each other."""
+
+    vectors: Floats = field(default_factory=lambda: np.empty((0, 0), np.float16))
+    kinds: Ints = field(default_factory=lambda: np.arange(0))
+    """The same for rows of one category or, without one, of one broad cluster."""
+    clusters: Ints = field(default_factory=lambda: np.arange(0))
+    """The same for rows that look much alike."""
+
+    def at(self, rows: Ints) -> "Likeness":
+        """Rows that it does not know, NONE among them, make up one more kind."""
+        size = max(len(self.kinds), int(rows.max(initial=0)) + 1) + 1
+        return Likeness(
+            padded(self.vectors, (size, self.vectors.shape[1]), 0)[rows],
+            padded(self.kinds, (size,), NONE)[rows],
+            padded(self.clusters, (size,), NONE)[rows],
+        )
+
+    def spread(self, rows: Ints) -> "Likeness":
+        """The reverse of `at`."""
+        places = np.full(rows.max(initial=0) + 1, NONE)
+        places[rows] = np.arange(len(rows))
+        return self.at(places)
+
+
+@dataclass(frozen=True)
 class Estimates:
     """For one sheet, indexed by the project's row numbers; NaN where there is none."""
 
@@ -45,6 +71,9 @@ class Estimates:
     settled: bool = False
     """False while a complete refit is still to come."""
     warnings: tuple[str, ...] = ()
+    likeness: Likeness = field(default_factory=Likeness)
+    sureness: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    """Per item, how likely its suggested category is."""
 
     def unsettled(self) -> "Estimates":
         return replace(self, settled=False)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from annotator.labels.answers import NO, OPEN, YES, How, What
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How, What
 from annotator.labels.arrays import Floats, Ints, padded
 from annotator.labels.draft import Draft
 from annotator.labels.edit import TableName, Vectors
@@ -109,10 +109,11 @@ def _import_answers(
             # Silence fills gaps and corrects this author's files; it overrules nobody else.
             said[rows] = NO
             said[:-1][(current != OPEN) & (before == OPEN)] = OPEN
-        for value in (OPEN, NO, YES):
+        for value in (OPEN, CANNOT_TELL, NO, YES):
             said[rows[column.entries[column.values == value]]] = value
         homeless += int((rows[column.entries] == NONE).sum())
         said = said[:-1]
+        said[(said == CANNOT_TELL) & (current != OPEN)] = OPEN
         fresh = np.flatnonzero((said != OPEN) & (said != before))
         draft.answer(what, target, fresh, said[fresh], How.IMPORTED)
         for row in np.flatnonzero(personal & (said != OPEN) & (said != current)):

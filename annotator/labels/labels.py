@@ -1,13 +1,16 @@
 """Everything that people have made in a project, in memory."""
 
+from typing import get_args
+
 import numpy as np
 
 from annotator.labels.answers import Sheet, What
-from annotator.labels.arrays import Ints, Texts
+from annotator.labels.arrays import Box, Ints, Texts
 from annotator.labels.edit import Edit, TableName, Vectors, Vocabulary
-from annotator.labels.tables import NONE, Images, Items, Pins, Table, Terms
+from annotator.labels.logic import Logic
+from annotator.labels.tables import NONE, Images, Items, Pins, Rejections, Rules, Table, Terms
 
-TABLES: tuple[TableName, ...] = ("images", "items", "attributes", "categories", "tags", "pins")
+TABLES: tuple[TableName, ...] = get_args(TableName)
 
 
 class Labels:
@@ -18,6 +21,9 @@ class Labels:
         self.categories = Terms()
         self.tags = Terms()
         self.pins = Pins()
+        self.rules = Rules()
+        self.rejections = Rejections()
+        self.logic = Logic()
         self.sheets: dict[What, Sheet] = {"attributes": Sheet(), "tags": Sheet()}
         self.vectors: list[Vectors] = []
 
@@ -43,6 +49,10 @@ class Labels:
     def row_names(self, what: What) -> Texts:
         return self.items.id if what == "attributes" else self.images.name
 
+    def place(self, what: What, row: int) -> tuple[int, Box | None]:
+        """The image that a row of a sheet is on, and its box there."""
+        return (row, None) if what == "tags" else (int(self.items.image[row]), self.items.box(row))
+
     def image_names(self, items: Ints) -> Texts:
         return _named(self.images.name, self.items.image[items])
 
@@ -53,6 +63,9 @@ class Labels:
         self.sheets["attributes"].grow(len(self.items), len(self.attributes))
         self.sheets["tags"].grow(len(self.images), len(self.tags))
 
+    def read_rules(self) -> None:
+        self.logic = Logic.of(self.attributes, self.categories, self.rules)
+
     def apply(self, edit: Edit) -> None:
         for addition in edit.additions:
             self.table(addition.table).append(addition.columns)
@@ -62,6 +75,7 @@ class Labels:
         for record in edit.records:
             self.sheets[record.what].add(record)
         self.vectors += edit.vectors
+        self._follow_rules(edit)
 
     def revert(self, edit: Edit) -> None:
         """Take back the edit that was applied last."""
@@ -70,6 +84,11 @@ class Labels:
             self.sheets[record.what].remove_last(record.column)
         for change in reversed(edit.changes):
             getattr(self.table(change.table), change.field)[change.rows] = change.old
+        self._follow_rules(edit)
+
+    def _follow_rules(self, edit: Edit) -> None:
+        if edit.touches("attributes", "categories", "rules"):
+            self.read_rules()
 
 
 def _named(names: Texts, rows: Ints) -> Texts:

@@ -5,8 +5,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, What
+from annotator.labels.answers import OPEN, How, What
 from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.cells import Cells
 from annotator.labels.errors import counted
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
@@ -21,24 +22,45 @@ class Matrix:
     rows: Ints
     columns: Ints
     answered: Bools
+    ruled: Bools
+    """The open cells that follow from a rule."""
     probabilities: Floats
-    """1 or 0 for an answer, else the estimate, else NaN."""
+    """1 or 0 for an answer or by a rule, else the estimate, else NaN."""
     values: Floats
     """What was asked for; NaN for a cell that stays empty."""
     basis: str
 
     @classmethod
     def of(
-        cls, labels: Labels, what: What, values: Values, estimates: Estimates, rows: Ints
+        cls,
+        labels: Labels,
+        what: What,
+        values: Values,
+        estimates: Estimates,
+        rows: Ints,
+        confirmed: bool = True,
     ) -> "Matrix":
-        columns = labels.terms(what).live()
-        answers = labels.sheets[what].values[np.ix_(rows, columns)]
-        answered = answers != OPEN
-        guesses = np.float32(np.nan) if values == "answers" else estimates.at(rows, columns)
-        shown = probabilities = np.where(answered, answers, guesses)
-        if values == "completed":
-            shown = np.where(np.isnan(shown), shown, shown >= 0.5)
-        return cls(labels, what, rows, columns, answered, probabilities, shown, estimates.basis)
+        """Without `confirmed`, an export of answers leaves out those that only confirm a guess."""
+        cells = Cells(labels, what, estimates, rows, labels.terms(what).live())
+        answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
+        ruled, shown = cells.ruled, cells.beliefs
+        probabilities = shown
+        if values == "answers":
+            ruled = np.zeros_like(ruled)
+            shown = probabilities = np.where(answered, cells.answers, np.float32(np.nan))
+        elif values == "completed":
+            shown = np.where(cells.completed == OPEN, np.float32(np.nan), cells.completed)
+        return cls(
+            labels,
+            what,
+            rows,
+            cells.columns,
+            answered,
+            ruled,
+            probabilities,
+            shown,
+            estimates.basis,
+        )
 
     @property
     def row_names(self) -> list[str]:
@@ -50,7 +72,8 @@ class Matrix:
 
     @property
     def summary(self) -> str:
-        answers = int(self.answered.sum())
-        guesses = int(np.isfinite(self.values).sum()) - answers
+        answers, ruled = int(self.answered.sum()), int(self.ruled.sum())
+        guesses = int(np.isfinite(self.values).sum()) - answers - ruled
         text = f"{len(self.rows):,} × {len(self.columns):,} cells, {counted(answers, 'answer')}"
+        text += f", {ruled:,} by rules" if ruled else ""
         return f"{text} and {counted(guesses, 'estimate')} from {self.basis}" if guesses else text

@@ -5,26 +5,30 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How, What
-from annotator.labels.arrays import Box, Floats, Ints
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, UNSURE, YES, How, What
+from annotator.labels.arrays import Bools, Box, Floats, Ints
+from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft, clean_name
 from annotator.labels.edit import Vocabulary
 from annotator.labels.errors import AnnotatorError, counted
+from annotator.labels.rule_operations import refuse_contradictions
 from annotator.labels.tables import BOX_FIELDS, NONE
 
 SINGULAR = {"attributes": "attribute", "categories": "category", "tags": "tag"}
 _VERBS = {YES: "yes for", NO: "no for", OPEN: "clear", CANNOT_TELL: "can't tell for"}
 
 
-def answer(draft: Draft, what: What, rows: Ints, columns: Ints, value: int) -> None:
+def answer(
+    draft: Draft, what: What, rows: Ints, columns: Ints, value: int, how: How = How.TICKED
+) -> None:
     """Give one value to rows × columns."""
     sheet = draft.labels.sheets[what]
+    result = {OPEN: 0, CANNOT_TELL: UNSURE}.get(value, how)
     for column in columns:
         # Ticking what an import or a confirmation already says makes it the person's own.
-        same = sheet.values[rows, column] == value
-        if value != OPEN:
-            same &= sheet.hows[rows, column] == How.TICKED
-        draft.answer(what, column, rows[~same], value, How.TICKED)
+        same = sheet.values[rows, column] == max(value, OPEN)
+        same &= sheet.hows[rows, column] == result
+        draft.answer(what, column, rows[~same], value, how)
     if what == "tags" and value != YES:
         pins = draft.labels.pins
         pinned = np.isin(pins.image, rows) & np.isin(pins.tag, columns)
@@ -32,13 +36,29 @@ def answer(draft: Draft, what: What, rows: Ints, columns: Ints, value: int) -> N
     draft.edit.title = f"{_VERBS[value]} {_cells(draft, what)}"
 
 
-def confirm(draft: Draft, what: What, rows: Ints, columns: Ints, estimates: Floats) -> None:
-    """Turn the estimates of open cells into answers. `estimates` is rows × columns."""
-    sheet = draft.labels.sheets[what]
-    for column, estimate in zip(columns, estimates.T, strict=True):
-        take = (sheet.values[rows, column] == OPEN) & ~np.isnan(estimate)
-        draft.answer(what, column, rows[take], estimate[take] >= 0.5, How.CONFIRMED)
+def confirm(draft: Draft, what: What, cells: Cells) -> None:
+    """Turn the guesses for open cells into answers."""
+    guesses = np.where(cells.free, cells.completed, OPEN)
+    for column, said in zip(cells.columns, guesses.T, strict=True):
+        draft.answer(what, column, cells.rows[said != OPEN], said[said != OPEN], How.CONFIRMED)
     draft.edit.title = f"confirm {_cells(draft, what)}"
+
+
+def sweep(
+    draft: Draft, vocabulary: Vocabulary, term: int, rows: Ints, marks: Ints, touched: Bools
+) -> None:
+    """Record a page of the sweep view. Marks that were left alone are only confirmed."""
+    for chosen, how in ((touched, How.TICKED), (~touched, How.CONFIRMED)):
+        if vocabulary == "categories":
+            draft.set("items", rows[chosen & (marks == YES)], category=term, category_how=how)
+        else:
+            said = chosen & (marks != OPEN)
+            draft.answer(vocabulary, term, rows[said], marks[said], how)
+    if vocabulary == "categories":
+        # "Can't tell" is kept as a no here, since either way it must not be offered again.
+        others = rows[(marks != YES) & (marks != OPEN)]
+        draft.add("rejections", len(others), item=others, category=term)
+    draft.edit.title = f"page of “{draft.labels.terms(vocabulary).name[term]}”"
 
 
 def _cells(draft: Draft, what: What) -> str:
@@ -97,6 +117,7 @@ def delete_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> N
     if vocabulary == "categories":
         members = np.flatnonzero(np.isin(draft.labels.items.category, rows))
         draft.set("items", members, category=NONE, category_how=0)
+    refuse_contradictions(draft)
     draft.edit.title = f"delete {counted(len(rows), SINGULAR[vocabulary])}"
 
 

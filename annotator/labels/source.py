@@ -26,7 +26,7 @@ class Column:
     name: str
     entries: Ints
     values: Ints
-    """YES, NO, or OPEN for a cell that stays open even when absent ones count as no."""
+    """YES, NO, CANNOT_TELL, or OPEN for a cell that stays open when absent ones are no."""
 
 
 @dataclass

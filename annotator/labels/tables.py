@@ -121,7 +121,7 @@ class Terms(Table):
     position: Ints
     definition: Texts
     family: Texts
-    """The name of the group it belongs to (`group` is reserved in SQL)."""
+    """The name of its choose-one group (`group` is reserved in SQL)."""
     sense: Texts
     """A WordNet sense chosen by a person; empty to let the name decide."""
 
@@ -144,3 +144,30 @@ class Pins(Table):
     image: Ints
     tag: Ints
     shape: Texts
+
+
+class Rules(Table):
+    """Either `attribute` implies `implied`, or it does not apply to `category`.
+
+    Choose-one groups are the attributes' `family`.
+    """
+
+    DEFAULTS = Table.DEFAULTS | {"attribute": NONE, "implied": NONE, "category": NONE}
+    attribute: Ints
+    implied: Ints
+    category: Ints
+
+    def in_force(self, attributes: Terms, categories: Terms) -> Ints:
+        """A rule rests while something that it names is deleted."""
+        gone = np.append(attributes.removed, False)
+        resting = gone[self.attribute] | gone[self.implied]
+        resting |= np.append(categories.removed, False)[self.category]
+        return np.flatnonzero(~self.removed & ~resting)
+
+
+class Rejections(Table):
+    """A person said that an item is not of a category, without saying which it is."""
+
+    DEFAULTS = Table.DEFAULTS | {"item": NONE, "category": NONE}
+    item: Ints
+    category: Ints

@@ -6,6 +6,9 @@ import numpy as np
 
 from annotator.labels.arrays import Bools, Floats
 
+FEWEST = 3
+"""Yeses, and noes, below which a measure is only noise."""
+
 
 class Curve(NamedTuple):
     """One point for each distinct score, from the highest down."""
@@ -26,9 +29,11 @@ def precision_recall(truth: Bools, scores: Floats) -> Curve:
     return Curve(hits / hits[-1], hits / (ends + 1))
 
 
-def expected_wrong(probabilities: Floats) -> float:
-    """How many of these cells a cut at one half should get wrong."""
-    return float(np.nansum(np.minimum(probabilities, 1 - probabilities)))
+def area_under_roc(truth: Bools, scores: Floats) -> float:
+    """The chance that a yes outranks a no, with ties as half. Needs one of each."""
+    noes = np.sort(scores[~truth])
+    below = np.searchsorted(noes, scores[truth]) + np.searchsorted(noes, scores[truth], "right")
+    return float(below.mean() / (2 * len(noes)))
 
 
 def category_rates(values: Floats, categories: Floats, count: int) -> tuple[Floats, Floats]:

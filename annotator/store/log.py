@@ -69,6 +69,7 @@ def read_labels(db: sqlite3.Connection) -> Labels:
         if rows:
             table.append(dict(zip(table.DEFAULTS, zip(*rows, strict=True), strict=True)))
     labels.grow_sheets()
+    labels.read_rules()
     query = """SELECT t.* FROM {} t CROSS JOIN edits ON id = edit
                WHERE state = 'done' ORDER BY t.rowid"""
     for _, *row in db.execute(query.format("answers")):

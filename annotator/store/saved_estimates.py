@@ -1,20 +1,22 @@
 """The last estimates, kept in the cache so that reopening and exporting need no refit."""
 
 import zipfile
-from dataclasses import asdict
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
 
 from annotator.labels.answers import What
-from annotator.labels.estimates import Estimates, Support
+from annotator.labels.estimates import Estimates, Likeness, Support
 from annotator.store.files import replacing, reporting
+
+ARRAYS = ("values", "categories", "sureness")
 
 
 def save_estimates(folder: Path, what: What, estimates: Estimates, stamp: str) -> None:
     """`stamp` stands for everything that they were computed from."""
-    arrays = asdict(estimates.support) if estimates.support else {}
-    arrays |= {"values": estimates.values, "categories": estimates.categories}
+    arrays = vars(estimates.likeness) | (vars(estimates.support) if estimates.support else {})
+    arrays |= {name: getattr(estimates, name) for name in ARRAYS}
     arrays["warnings"] = np.array(estimates.warnings, str)
     with reporting(folder):
         folder.mkdir(exist_ok=True)
@@ -28,11 +30,18 @@ def load_estimates(folder: Path, what: What, stamp: str, revision: int) -> Estim
         with np.load(folder / f"{what}.npz") as saved:
             if str(saved["stamp"]) != stamp:
                 return None
-            fields = Support.__dataclass_fields__
-            support = Support(*(saved[name] for name in fields)) if "words" in saved else None
-            basis, warnings = str(saved["basis"]), tuple(saved["warnings"].tolist())
+            support, likeness = (
+                {part.name: saved[part.name] for part in fields(kind) if part.name in saved}
+                for kind in (Support, Likeness)
+            )
             return Estimates(
-                revision, saved["values"], saved["categories"], support, basis, True, warnings
+                revision,
+                support=Support(**support) if support else None,
+                basis=str(saved["basis"]),
+                settled=True,
+                warnings=tuple(saved["warnings"].tolist()),
+                likeness=Likeness(**likeness),
+                **{name: saved[name] for name in ARRAYS},
             )
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return None

@@ -26,6 +26,12 @@ CREATE TABLE items (
 CREATE TABLE pins (
     row INTEGER PRIMARY KEY, key INTEGER NOT NULL, removed INTEGER NOT NULL,
     image INTEGER, tag INTEGER, shape TEXT);
+CREATE TABLE rules (
+    row INTEGER PRIMARY KEY, key INTEGER NOT NULL, removed INTEGER NOT NULL,
+    attribute INTEGER, implied INTEGER, category INTEGER);
+CREATE TABLE rejections (
+    row INTEGER PRIMARY KEY, key INTEGER NOT NULL, removed INTEGER NOT NULL,
+    item INTEGER, category INTEGER);
 {"".join(_TERMS.format(name) for name in ("attributes", "categories", "tags"))}
 
 CREATE TABLE edits (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
 
 if TYPE_CHECKING:
     from annotator.ui.window import Window
@@ -22,7 +22,11 @@ class Action:
     run: Callable[["Window"], object]
     checked: bool | None = None
     """The default of an option, which is remembered between runs."""
+    views: tuple[str, ...] = ("main",)
+    """Where it is enabled."""
 
+
+ANYWHERE, SWEEP, NOT_AUDIT = ("main", "sweep", "audit"), ("sweep",), ("main", "sweep")
 
 # None is a separator.
 MENUS: dict[str, list[Action | None]] = {
@@ -37,26 +41,48 @@ MENUS: dict[str, list[Action | None]] = {
         Action("vectors", "Import vectors…", "", lambda w: w.transfer.import_vectors()),
         Action("export", "Export…", "Ctrl+E", lambda w: w.transfer.export()),
         None,
-        Action("quit", "Quit", "Ctrl+Q", lambda w: w.close()),
+        Action("quit", "Quit", "Ctrl+Q", lambda w: w.close(), views=ANYWHERE),
     ],
     "&Edit": [
-        Action("undo", "Undo", "Ctrl+Z", lambda w: w.commands.history(undo=True)),
-        Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda w: w.commands.history(undo=False)),
+        Action("undo", "Undo", "Ctrl+Z", lambda w: w.commands.history(undo=True), views=ANYWHERE),
+        Action(
+            "redo",
+            "Redo",
+            "Ctrl+Shift+Z Ctrl+Y",
+            lambda w: w.commands.history(undo=False),
+            views=ANYWHERE,
+        ),
         None,
         Action("all", "Select all", "Ctrl+A", lambda w: w.commands.select_all()),
-        Action("escape", "Back to one cell", "Esc", lambda w: w.commands.escape()),
+        Action("escape", "Back", "Esc", lambda w: w.commands.escape(), views=ANYWHERE),
         None,
         Action("add", "Add attributes", "Ctrl+N", lambda w: w.commands.focus(w.item_panel.adder)),
         Action(
             "vocabulary", "Attributes, categories and tags…", "F2", lambda w: w.edit_vocabulary()
         ),
+        Action("rules", "Rules…", "Ctrl+R", lambda w: w.edit_rules()),
         Action("models", "Models…", "Ctrl+M", lambda w: w.commands.choose_models()),
     ],
     "&Label": [
-        Action("yes", "Yes", "Y", lambda w: w.commands.answer(YES)),
-        Action("no", "No", "N", lambda w: w.commands.answer(NO)),
-        Action("clear", "Leave open", "Del Backspace", lambda w: w.commands.answer(OPEN)),
-        Action("confirm", "Confirm the estimate", "Return Enter", lambda w: w.commands.confirm()),
+        Action("yes", "Yes", "Y", lambda w: w.commands.answer(YES), views=ANYWHERE),
+        Action("no", "No", "N", lambda w: w.commands.answer(NO), views=ANYWHERE),
+        Action(
+            "unsure", "Can't tell", "U", lambda w: w.commands.answer(CANNOT_TELL), views=ANYWHERE
+        ),
+        Action(
+            "clear",
+            "Leave open",
+            "Del Backspace",
+            lambda w: w.commands.answer(OPEN),
+            views=ANYWHERE,
+        ),
+        Action(
+            "confirm",
+            "Confirm the estimate",
+            "Return Enter",
+            lambda w: w.commands.confirm(),
+            views=ANYWHERE,
+        ),
         Action("advance", "Move on after answering", "", lambda w: None, checked=False),
         None,
         Action("category", "Set category", "C", lambda w: w.commands.focus(w.item_panel.category)),
@@ -77,6 +103,26 @@ MENUS: dict[str, list[Action | None]] = {
             lambda w: w.commands.focus(w.tag_panel.tags),
         ),
         Action("finish", "No other tags", "F", lambda w: w.tag_panel.finish()),
+    ],
+    "G&uide": [
+        Action(
+            "question", "Next question", "Q", lambda w: w.commands.next_question(), views=NOT_AUDIT
+        ),
+        Action(
+            "sweep", "Sweep", "Shift+Q", lambda w: w.views.toggle(w.views.sweep), views=NOT_AUDIT
+        ),
+        Action("flip", "Flip the mark", "Space", lambda w: w.views.sweep.tiles.flip(), views=SWEEP),
+        Action("enlarge", "Enlarge the crop", "Z", lambda w: w.views.sweep.enlarge(), views=SWEEP),
+        Action("pin", "Pin or unpin", "P", lambda w: w.views.sweep.pin.toggle(), views=SWEEP),
+        Action("alike", "More like this item", "L", lambda w: w.views.more_like(), views=NOT_AUDIT),
+        None,
+        Action(
+            "mistakes", "Likely mistakes", "Shift+M", lambda w: w.commands.focus(w.mistakes.tiles)
+        ),
+        Action("fix", "Fix the mistake", "V", lambda w: w.commands.fix_mistake()),
+        Action(
+            "audit", "Audit", "Shift+A", lambda w: w.views.toggle(w.views.audit), views=ANYWHERE
+        ),
     ],
     "&Shapes": [
         Action("box", "Draw box", "B", lambda w: w.commands.toggle_tool("box")),
@@ -116,7 +162,7 @@ MENUS: dict[str, list[Action | None]] = {
         None,
     ],
     "&Help": [
-        Action("keys", "Keys", "? F1", lambda w: w.show_keys()),
+        Action("keys", "Keys", "? F1", lambda w: w.show_keys(), views=ANYWHERE),
     ],
 }
 

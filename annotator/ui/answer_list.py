@@ -7,7 +7,8 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from annotator.labels import operations
 from annotator.labels.answers import NO, OPEN, YES, What
 from annotator.labels.tables import NONE
-from annotator.ui.theme import draw_cell, draw_mark, faded
+from annotator.ui.explain import explain
+from annotator.ui.theme import draw_cell, draw_mark, faded, looks
 from annotator.ui.tiles import Keys, Tiles, draw_text
 from annotator.ui.workspace import Workspace
 
@@ -34,7 +35,9 @@ class AnswerList(Tiles):
         if (value := self._button_at(point)) != OPEN:
             return f"{'Yes (Y)' if value == YES else 'No (N)'}. Click again to leave it open."
         definition = self.space.labels.terms(self.what).definition[self.order[index]]
-        return f"{self.caption(self.order[index])}\n{definition}".strip()
+        return (
+            f"{explain(self.space, self.what, self.row, self.order[index])}\n{definition}".strip()
+        )
 
     def button(self, index: int, value: int) -> QRect:
         tile = self.tile(index)
@@ -53,20 +56,19 @@ class AnswerList(Tiles):
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         columns, text = self.order[visible.start : visible.stop], self.palette().text().color()
-        answers, estimates = self.space.cells(self.what, np.array([self.row]), columns)
-        for index, column, answer, estimate in zip(
-            visible, columns, answers[0], estimates[0], strict=True
-        ):
+        cells = self.space.cells(self.what, np.array([self.row]), columns)
+        shown = zip(visible, columns, looks(cells)[0].tolist(), cells.estimates[0], strict=True)
+        for index, column, look, estimate in shown:
             tile, yes = self.tile(index), self.button(index, YES)
             draw_text(
                 painter, tile.adjusted(6, 0, -2 * BUTTON - ESTIMATE - 8, 0), self.caption(column)
             )
-            if answer == OPEN:
+            if look <= OPEN:
                 place = QRect(yes.left() - ESTIMATE - 4, yes.top(), ESTIMATE, yes.height())
-                draw_cell(painter, place, OPEN, float(estimate))
+                draw_cell(painter, place, look, float(estimate))
             for value in (YES, NO):
-                if value == answer:
-                    draw_cell(painter, self.button(index, value), value, np.nan)
+                if look > OPEN and value == look % 2:
+                    draw_cell(painter, self.button(index, value), look, np.nan)
                 else:
                     painter.fillRect(self.button(index, value), faded(text, 0.05))
                     draw_mark(painter, self.button(index, value), value, faded(text, 0.22))

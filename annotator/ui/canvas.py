@@ -31,6 +31,7 @@ from annotator.ui.workspace import Workspace
 
 Tool: TypeAlias = Literal["select", "box", "regions"]
 REACH, CLICK, MAX_ZOOM = 6, 4, 40.0
+FRAMED = 0.45
 BACKDROP = QColor("#24272c")
 
 
@@ -53,6 +54,8 @@ class Canvas(QWidget):
         self._last, self._dragged = QPointF(), False
         self._drag: BoxDrag | None = None
         self._overlay: QImage | None = None
+        self._framed: Box | None = None
+        space.pictures.picture_ready.connect(self._show_framed)
         space.selection.moved.connect(self._moved)
         for signal in (space.edited, space.pictures.picture_ready):
             signal.connect(self._redraw)
@@ -100,7 +103,7 @@ class Canvas(QWidget):
 
     def _moved(self) -> None:
         if self._selection.image != self._image:
-            self._image, self._drag = self._selection.image, None
+            self._image, self._drag, self._framed = self._selection.image, None, None
             self.picked.clear()
             self.fit()
             shown = self._selection.shown_images
@@ -142,6 +145,22 @@ class Canvas(QWidget):
     def fit(self) -> None:
         self._zoom, self._centre = 1.0, QPointF(0.5, 0.5)
         self.update()
+
+    def frame(self, box: Box | None) -> None:
+        """Zoom in on a box that would be too small to judge, once the picture is there."""
+        self.fit()
+        self._framed = box
+        self._show_framed()
+
+    def _show_framed(self) -> None:
+        if self._framed and self._image in self._space.pictures.sizes:
+            box, bounds, self._framed = QRectF(*self._framed), self._bounds(), None
+            shown = self.transform().mapRect(box)
+            share = max(shown.width() / self.width(), shown.height() / self.height(), 0.05)
+            if share < FRAMED:
+                self._zoom, centre = FRAMED / share, box.center()
+                self._centre = QPointF(centre.x() / bounds.width(), centre.y() / bounds.height())
+                self.update()
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = about or QRectF(self.rect()).center()

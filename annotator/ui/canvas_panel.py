@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from annotator.labels.errors import counted
 from annotator.labels.tables import NONE
 from annotator.ui.canvas import Canvas
-from annotator.ui.widgets import Line, button, column, label, row
+from annotator.ui.widgets import Line, button, column, label, row, tool
 from annotator.ui.workspace import Workspace
 
 MOST_NOTICES = 3
@@ -50,10 +50,10 @@ class CanvasPanel(QWidget):
         self._explain()
 
     def add_tool(self, action: QAction) -> None:
-        tool = QToolButton(autoRaise=True)
-        tool.setDefaultAction(action)
-        tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._tools.addWidget(tool)
+        self._tools.addWidget(tool(action))
+
+    def add_bar(self, bar: QWidget) -> None:
+        self._notices.addWidget(bar)
 
     def notices(self) -> list[Notice]:
         return [notice for notice in self.findChildren(Notice) if not notice.isHidden()]
@@ -64,7 +64,7 @@ class CanvasPanel(QWidget):
             for old in notices[: max(0, len(notices) + 1 - MOST_NOTICES)]:
                 old.dismiss()
             notice = Notice(text, offer)
-            self._notices.addWidget(notice)
+            self._notices.insertWidget(self._notices.count() - 1, notice)
             notice.show()
 
     def _explain(self) -> None:

@@ -23,7 +23,7 @@ class Commands:
     def __init__(self, window: "Window") -> None:
         self._window, self._space, self._selection = window, window.space, window.space.selection
 
-    def _target(self) -> tuple[What, Ints, Ints]:
+    def target(self) -> tuple[What, Ints, Ints]:
         tags = self._window.tag_panel.tags
         if not tags.hasFocus():
             return "attributes", self._selection.items.rows, self._selection.attributes.rows
@@ -31,7 +31,13 @@ class Commands:
         return "tags", np.full(usable, tags.row), np.full(usable, tags.tag)
 
     def answer(self, value: int) -> None:
-        what, rows, columns = self._target()
+        if task := self._window.views.task:
+            task.answer(value)
+            return
+        if self._window.mistakes.tiles.hasFocus():
+            self._window.mistakes.tiles.settle(value)
+            return
+        what, rows, columns = self.target()
         mask = (
             self._window.canvas.take_mask() if what == "tags" and value == YES and len(rows) else ""
         )
@@ -44,15 +50,27 @@ class Commands:
         self._advance(what, len(rows) * len(columns))
 
     def confirm(self) -> None:
-        what, rows, columns = self._target()
-        self._space.do(
-            operations.confirm, what, rows, columns, self._space.estimates[what].at(rows, columns)
-        )
-        self._advance(what, len(rows) * len(columns))
+        if task := self._window.views.task:
+            task.confirm()
+        elif self._window.mistakes.tiles.hasFocus():
+            self._window.mistakes.tiles.settle()
+        else:
+            what, rows, columns = self.target()
+            self._space.do(operations.confirm, what, self._space.cells(what, rows, columns))
+            self._advance(what, len(rows) * len(columns))
+
+    def fix_mistake(self) -> None:
+        if self._window.mistakes.isVisible():
+            self._window.mistakes.tiles.settle(flip=True)
+
+    def next_question(self) -> None:
+        (self._window.views.sweep.skip if self._window.views.task else self._window.guide.next)()
 
     def _advance(self, what: What, cells: int) -> None:
         window = self._window
-        if what == "tags" and cells:
+        if window.guide.asked:
+            window.guide.answered()
+        elif what == "tags" and cells:
             window.tag_panel.tags.advance()
         elif cells == 1 and window.actions_by_name["advance"].isChecked():
             if window.grid.hasFocus():
@@ -66,6 +84,10 @@ class Commands:
             tiles.pick(min(tiles.current() + 1, tiles.count() - 1), Keys.NoModifier)
 
     def history(self, undo: bool) -> None:
+        if undo and (task := self._window.views.task) and task.undo():
+            return
+        if undo and self._window.guide.step_back():
+            return
         title = self._space.project.file.next_title(undo)
         if self._space.undo() if undo else self._space.redo():
             self._window.statusBar().showMessage(f"{'Undid' if undo else 'Redid'}: {title}", 2500)
@@ -92,8 +114,10 @@ class Commands:
             if dock.isAncestorOf(widget):
                 dock.show()
                 dock.raise_()
-        if self._window.tables.isAncestorOf(widget):
-            self._window.tables.setCurrentIndex(int(widget is not self._window.grid))
+        tables = self._window.tables
+        for index in range(tables.count()):
+            if (page := tables.widget(index)) and page.isAncestorOf(widget):
+                tables.setCurrentIndex(index)
         widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def search(self) -> None:
@@ -108,6 +132,10 @@ class Commands:
         self._window.canvas.set_tool("select" if self._window.canvas.tool == tool else tool)
 
     def escape(self) -> None:
+        if task := self._window.views.task:
+            task.escape()
+            return
+        self._window.guide.stop()
         self._window.canvas.set_tool("select")
         if (item := self._selection.items.current) != NONE:
             self._selection.reveal(item)

@@ -6,18 +6,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
 
-from annotator.labels.answers import OPEN, YES, What
+from annotator.labels.answers import OPEN, YES, How, What
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.tables import NONE
-from annotator.learn.metrics import Curve, precision_recall
+from annotator.learn.metrics import FEWEST, Curve, precision_recall
 from annotator.ui.plot_panel import PlotPanel
 from annotator.ui.theme import ACCENT, ESTIMATE
-from annotator.ui.widgets import Line, choice, column, label, row, tooltip
+from annotator.ui.widgets import Line, choice, column, described, label, row, tooltip
 from annotator.ui.workspace import Workspace
 
-FEWEST = 3
 POINTS = 300
+BIAS = (
+    "Questions pick the cells that the model doubts, so these curves look worse than the completed "
+    "matrix is. Confirmed guesses make them look better. An audit (Shift+A) has neither bias."
+)
 TOO_FEW = {
     "attributes": f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Keep answering.",
     "tags": f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Reject wrong suggestions, "
@@ -69,7 +73,16 @@ class Curves(PlotPanel):
             key.setFixedWidth(20)
             key.setStyleSheet(f"color: {colour.name()}; font-weight: bold")
             self.page.addLayout(row(key, (legend, 1)))
-        self.setLayout(column(row(self.what, (self.readout, 1)), (self.stack, 1), margin=4))
+        self.confirmed = described(
+            QCheckBox("Confirmed"), "Count answers that only confirm a guess"
+        )
+        self.confirmed.setChecked(True)
+        self.confirmed.clicked.connect(self.refresh)
+        bias = Line(faint=True)
+        bias.say("Biased by doubtful cells: audit to be sure")
+        bias.setToolTip(tooltip(BIAS))
+        self.page.addWidget(bias)
+        self.setLayout(column(row(self.what, self.confirmed, None), (self.stack, 1), margin=4))
         space.selection.moved.connect(self._follow_attribute)
 
     def follow_tag(self, tag: int) -> None:
@@ -85,7 +98,7 @@ class Curves(PlotPanel):
     def work(self) -> Callable[[], Any]:
         what: What = self.what.currentData()
         selection, terms = self.space.selection, self.space.labels.terms(what)
-        rows = selection.shown_images if what == "tags" else selection.shown_items
+        rows, confirmed = selection.shown(what), self.confirmed.isChecked()
         columns, current = (
             terms.live(),
             self._tag if what == "tags" else selection.attributes.current,
@@ -93,7 +106,9 @@ class Curves(PlotPanel):
         name = terms.name[current] if current in columns else ""
 
         def compute() -> tuple[Drawn, Drawn | str] | str:
-            answers, estimates = self.space.cells(what, rows, columns)
+            cells = self.space.cells(what, rows, columns)
+            answers = np.where(confirmed | (cells.hows != How.CONFIRMED), cells.answers, OPEN)
+            estimates = cells.estimates
             if not (overall := held_out_curve(answers, estimates, "overall")):
                 return TOO_FEW[what]
             one = columns == current
@@ -103,7 +118,6 @@ class Curves(PlotPanel):
         return compute
 
     def draw(self, result: tuple[Drawn, Drawn | str]) -> None:
-        self.readout.say("held-out answers")
         for line, legend, drawn in zip(self.lines, self.legends, result, strict=True):
             line.setData(*(([], []) if isinstance(drawn, str) else drawn.curve))
             legend.say(drawn if isinstance(drawn, str) else drawn.text)

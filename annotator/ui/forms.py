@@ -82,6 +82,7 @@ class ExportForm(Form):
             "completed": "Completed: 1 or 0 in every cell",
             "probabilities": "Probabilities for the open cells",
             "answers": "Answers only: open cells stay empty",
+            "unconfirmed": "Answers only, without the confirmed guesses",
         }
         self.values = choice("What the cells hold", values)
         formats = {

@@ -5,10 +5,9 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from annotator.labels.answers import OPEN
 from annotator.labels.tables import NONE
 from annotator.ui.selection import index_of
-from annotator.ui.theme import ACCENT, draw_cell, faded
+from annotator.ui.theme import ACCENT, draw_cell, faded, looks
 from annotator.ui.tiles import Keys, Tiles, draw_thumbnail
 from annotator.ui.widgets import Line, button, choice, column, described, narrow, row
 from annotator.ui.workspace import Workspace
@@ -52,9 +51,8 @@ class Crops(Tiles):
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         space, items = self._space, self.order[visible.start : visible.stop]
-        answers, estimates = space.cells(
-            "attributes", items, np.array([self._selection.attributes.current])
-        )
+        cells = space.cells("attributes", items, np.array([self._selection.attributes.current]))
+        answers, estimates = looks(cells), cells.estimates
         selected = np.isin(items, self._selection.items.rows)
         for offset, item in reversed(list(enumerate(items.tolist()))):
             rect, image = self.tile(visible.start + offset), int(space.labels.items.image[item])
@@ -137,7 +135,7 @@ class Gallery(QWidget):
         if len(items):
             if self.open_only.isChecked():
                 items = items[
-                    self._space.labels.sheets["attributes"].values[items, attribute] == OPEN
+                    self._space.cells("attributes", items, np.array([attribute])).free[:, 0]
                 ]
             belief = self._space.belief(items, attribute)
             self._had_estimates = self._space.estimates["attributes"].revision >= 0

@@ -2,13 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Ints
 from annotator.labels.tables import NONE
+from annotator.ui.explain import explain, rules_on
 from annotator.ui.selection import index_of
-from annotator.ui.theme import ACCENT, draw_cell, faded, percent, quiet
+from annotator.ui.theme import ACCENT, draw_cell, faded, looks, quiet
 from annotator.ui.tiles import Keys, Surface, draw_text, key_step, reveal, set_extent
 from annotator.ui.workspace import Workspace
 
@@ -93,7 +93,8 @@ class Grid(Surface):
         if row >= 0:
             reveal(self.verticalScrollBar(), row * ROW, ROW)
         if column >= 0:
-            reveal(self.horizontalScrollBar(), column * self._width, self._width)
+            lean = SLANTED_HEIGHT // 2 if self._top == SLANTED_HEIGHT else 0
+            reveal(self.horizontalScrollBar(), column * self._width, self._width + lean)
 
     # Painting
 
@@ -102,9 +103,8 @@ class Grid(Surface):
         first_row, first_column = self._at(QPoint(LEFT, self._top))
         items = selection.shown_items[first_row : first_row + view.height() // ROW + 2]
         columns = selection.columns[first_column : first_column + view.width() // self._width + 2]
-        answers, estimates = (
-            part.tolist() for part in self._space.cells("attributes", items, columns)
-        )
+        cells = self._space.cells("attributes", items, columns)
+        answers, estimates = looks(cells).tolist(), cells.estimates.tolist()
         chosen_rows = np.isin(items, selection.items.rows)
         chosen_columns = np.isin(columns, selection.attributes.rows)
         line = faded(self.palette().text().color(), 0.1)
@@ -183,6 +183,18 @@ class Grid(Surface):
                 slack = max(0, self._width - painter.fontMetrics().horizontalAdvance(name) - 2) // 2
                 draw_text(painter, QRect(x + slack, 2, self._width - slack, ROW), name)
             painter.restore()
+            self._paint_rule_band(painter, attribute, x)
+
+    def _paint_rule_band(self, painter: QPainter, attribute: int, x: int) -> None:
+        """A colour that attributes tied by rules share; grey if one only has categories barred."""
+        logic, colour = self._space.labels.logic, None
+        if logic.bars is not None and logic.bars[:, attribute].any():
+            colour = quiet(self.palette())
+        for number, web in enumerate(logic.webs):
+            if attribute in web.columns:
+                colour = QColor.fromHsvF((0.8 + 0.382 * number) % 1, 0.65, 0.8)
+        if colour:
+            painter.fillRect(x, self._top - 3, self._width - 1, 3, colour)
 
     def tip_at(self, point: QPoint) -> str:
         (row, column), labels, selection = self._at(point), self._space.labels, self._selection
@@ -191,16 +203,14 @@ class Grid(Surface):
         item, attribute = selection.shown_items[row], selection.columns[column]
         if column == HEADER:
             return "Click for the project's order" if row == HEADER else labels.items.id[item]
-        name = labels.attributes.name[attribute]
         if row == HEADER:
-            return f"{name}: click to sort"
-        sheet = labels.sheets["attributes"]
-        if (answer := sheet.values[item, attribute]) == OPEN:
-            estimate = percent(self._space.belief(np.array([item]), attribute)[0])
-            return f"{name}: open" + (f", estimated {estimate}" if estimate else "")
-        record = sheet.records(attribute)[sheet.deciding(attribute)[item]]
-        said = "yes" if answer == YES else "no"
-        return f"{name}: {said} ({record.how.name.lower()}, {record.author})"
+            return "\n".join(
+                [
+                    f"{labels.attributes.name[attribute]}: click to sort",
+                    *rules_on(labels, attribute),
+                ]
+            )
+        return explain(self._space, "attributes", item, attribute)
 
     # Input
 

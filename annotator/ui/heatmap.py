@@ -95,10 +95,10 @@ class Heatmap(PlotPanel):
             if not len(items) or not len(columns):
                 missing = "Add attributes" if len(items) else "Give some items a category"
                 return f"{missing} to see how common each attribute is in each category."
-            answers, estimates = self.space.cells("attributes", items, columns)
-            if (answers == OPEN).all():
+            cells = self.space.cells("attributes", items, columns)
+            if (cells.answers == OPEN).all():
                 return "Answer a few cells to see how common each attribute is in each category."
-            values = np.where(answers == OPEN, estimates if completed else np.nan, answers)
+            values = np.where(completed | (cells.answers != OPEN), cells.beliefs, np.nan)
             rates, counts = category_rates(values, categories, len(names))
             rows = order[np.isin(order, categories)]
             return Rates(names[rows].tolist(), attributes, rates[rows], counts[rows])

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, YES, How
+from annotator.labels.answers import NO, YES, How
 from annotator.labels.tables import NONE
 from annotator.ui.answer_list import AnswerList
 from annotator.ui.selection import index_of
@@ -56,9 +56,9 @@ class AttributeList(AnswerList):
     def reorder(self) -> None:
         self.row, self.order = self.selection.items.current, self.selection.columns
         if self.doubtful_first and self.row != NONE:
-            answers, estimates = self.space.cells(self.what, np.array([self.row]), self.order)
+            cells = self.space.cells(self.what, np.array([self.row]), self.order)
             sureness = np.where(
-                answers == OPEN, np.nan_to_num(np.abs(estimates - 0.5)), 2 - answers
+                cells.free, np.nan_to_num(np.abs(cells.estimates - 0.5)), 2 - cells.known
             )
             self.order = self.order[np.argsort(sureness[0], kind="stable")]
         self.verticalScrollBar().setValue(0)

@@ -15,7 +15,7 @@ POINTING = {
     "Wheel": "Zoom the canvas or heatmap",
     "Drag, middle drag": "Pan the canvas",
 }
-COLUMNS = (("&Label", "&Shapes"), ("&Go", "&View", "Pointing"), ("&File", "&Edit", "&Help"))
+COLUMNS = (("&Label", "G&uide"), ("&Go", "&View", "&Shapes"), ("&File", "&Edit", "Pointing"))
 
 
 def _section(title: str) -> str:
@@ -29,7 +29,7 @@ def _section(title: str) -> str:
         f"<tr><td><b>{html.escape(key)}</b></td><td>{html.escape(text)}</td></tr>"
         for key, text in (keys or POINTING).items()
     )
-    return f"<tr><td colspan=2><h3>{title.lstrip('&')}</h3></td></tr>{rows}<tr><td></td></tr>"
+    return f"<tr><td colspan=2><h3>{title.replace('&', '')}</h3></td></tr>{rows}<tr><td></td></tr>"
 
 
 class KeysDialog(QDialog):

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.jobs.messages import Found
-from annotator.labels.answers import OPEN, YES
+from annotator.labels.answers import OPEN, YES, What
 from annotator.labels.arrays import Bools, Floats, Ints, Texts
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE, folded
@@ -134,6 +134,9 @@ class Selection(QObject):
         self._rank = np.zeros(0)
         self.search: Found | None = None
         self.relist()
+
+    def shown(self, what: What) -> Ints:
+        return self.shown_images if what == "tags" else self.shown_items
 
     def set_filter(self, new: Filter) -> None:
         self.filter = new

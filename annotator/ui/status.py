@@ -4,18 +4,17 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QProgressBar, QStatusBar
 
-from annotator.labels.answers import OPEN, WHATS
+from annotator.labels.answers import WHATS
 from annotator.labels.errors import counted
-from annotator.learn.metrics import expected_wrong
-from annotator.ui.threads import soon
+from annotator.ui.tally import Tally
 from annotator.ui.widgets import Line, button, column, label
 from annotator.ui.workspace import Workspace
 
 
 class Status(QStatusBar):
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, space: Workspace, tally: Tally) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._space, self._counts = space, ""
+        self._space, self._tally = space, tally
         self.line, self.stage = Line(), label(wrap=False)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(110, 12)
@@ -29,12 +28,8 @@ class Status(QStatusBar):
         self.addWidget(self.line, 1)
         for widget in (self._problems, self.stage, self._bar):
             self.addPermanentWidget(widget)
-        count = soon(self, 60, self._count)
-        for signal in (space.edited, space.estimated):
-            signal.connect(count)
-        for signal in (space.edited, space.progressed):
+        for signal in (space.edited, space.progressed, tally.counted):
             signal.connect(self._show)
-        self._count()
         self._show()
 
     def list_problems(self) -> None:
@@ -56,26 +51,12 @@ class Status(QStatusBar):
         dialog.resize(720, 380)
         dialog.open()
 
-    def _count(self) -> None:
-        space = self._space
-        items, columns = space.labels.items.included(), space.selection.columns
-
-        def compute() -> str:
-            answers, estimates = space.cells("attributes", items, columns)
-            if not answers.size:
-                return ""
-            text = f"answered {100 * np.mean(answers != OPEN):.1f} % · "
-            # Before an attribute's first answer, the doubt about it is only a prior.
-            if (answers != OPEN).any(axis=0).all() and not np.isnan(estimates).all():
-                wrong = expected_wrong(estimates[answers == OPEN]) / answers.size
-                text += f"expected wrong {100 * wrong:.1f} % · "
-            return text
-
-        space.summaries.submit(id(self), compute, self._set_counts)
-
-    def _set_counts(self, text: str) -> None:
-        self._counts = text
-        self._show()
+    def _counts(self) -> str:
+        cells, answered, wrong = self._tally.totals
+        text = f"answered {100 * answered / cells:.1f} % · " if cells else ""
+        if not np.isnan(wrong):
+            text += f"expected wrong {wrong:,.0f} ({100 * wrong / cells:.1f} %) · "
+        return text
 
     def _show(self) -> None:
         space, progress = self._space, self._space.progress
@@ -86,7 +67,7 @@ class Status(QStatusBar):
         else:
             model = "model up to date"
         basis = space.estimates["attributes"].basis
-        self.line.say(self._counts + model + (f" · estimates from {basis}" if basis else ""))
+        self.line.say(self._counts() + model + (f" · estimates from {basis}" if basis else ""))
         count = f" {progress.done:,}/{progress.total:,}" if progress.total else "…"
         failed = "analysis" in space.failures
         self.stage.setText(

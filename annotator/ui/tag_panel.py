@@ -61,9 +61,8 @@ class TagList(AnswerList):
         if not (same and (self.underMouse() or (self._in_use and self.hasFocus()))):
             self.row, self.order, self._in_use = image, tags, False
             if image != NONE and len(tags):
-                answers, estimates = (
-                    p[0] for p in self.space.cells("tags", np.array([image]), tags)
-                )
+                cells = self.space.cells("tags", np.array([image]), tags)
+                answers, estimates = cells.answers[0], cells.estimates[0]
                 rank = np.where(
                     answers == OPEN, np.nan_to_num(estimates), np.where(answers == YES, 2, -1)
                 )

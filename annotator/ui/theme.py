@@ -3,14 +3,20 @@ needed to tell them apart."""
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPen, QPixmap, QPixmapCache
+from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPalette, QPen, QPixmap, QPixmapCache
 
-from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
+from annotator.labels.arrays import Ints
+from annotator.labels.cells import Cells
 
 ANSWER_COLOURS = {YES: QColor("#007a5a"), NO: QColor("#6b7078")}
 ESTIMATE = QColor("#3d8bf2")
 ACCENT = QColor("#f5a300")
+WARNING = QColor("#e0301e")
+# Added to YES or NO in a look.
+RULED, BROKEN = 2, 4
 _STROKES = {
     YES: [(-0.5, 0.02, -0.15, 0.38), (-0.15, 0.38, 0.52, -0.38)],
     NO: [(-0.36, -0.36, 0.36, 0.36), (-0.36, 0.36, 0.36, -0.36)],
@@ -50,16 +56,35 @@ def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
     if not QPixmapCache.find(key, chip):
         chip = QPixmap(round(width * ratio), round(height * ratio))
         chip.setDevicePixelRatio(ratio)
-        chip.fill(ANSWER_COLOURS[value])
+        rect, colour = QRect(0, 0, width, height), ANSWER_COLOURS[value % 2]
+        hollow = value - value % 2 == RULED
+        chip.fill(faded(colour, 0.1) if hollow else colour)
         with QPainter(chip) as painter:
-            draw_mark(painter, QRect(0, 0, width, height), value, QColor("white"))
+            if hollow:
+                painter.fillRect(rect, QBrush(faded(colour, 0.25), Qt.BrushStyle.BDiagPattern))
+            draw_mark(painter, rect, value % 2, colour.lighter(125) if hollow else QColor("white"))
+            if value >= BROKEN:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor("white"))
+                painter.setBrush(WARNING)
+                corner = (width - 11, -1), (width + 1, -1), (width + 1, 11)
+                painter.drawPolygon([QPointF(x, y) for x, y in corner])
         QPixmapCache.insert(key, chip)
     return chip
 
 
+def looks(cells: Cells) -> Ints:
+    """What `draw_cell` takes as the value of each."""
+    known = cells.known + RULED * cells.ruled + BROKEN * cells.broken
+    return np.where(cells.free & ~cells.askable, CANNOT_TELL, known)
+
+
 def draw_cell(painter: QPainter, rect: QRect, value: int, estimate: float) -> None:
     """The number is written, in the painter's pen, where there is room."""
-    if value != OPEN:
+    if value == CANNOT_TELL:
+        painter.fillRect(rect, faded(ESTIMATE, 0.03 + 0.8 * np.nan_to_num(estimate)))
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, "?")
+    elif value != OPEN:
         ratio = painter.device().devicePixelRatioF()
         painter.drawPixmap(rect.topLeft(), _chip(rect.width(), rect.height(), ratio, value))
     elif not math.isnan(estimate):

@@ -133,6 +133,7 @@ class Transfer:
         if not form.exec():
             return
         what, values, name = (box.currentData() for box in (form.what, form.values, form.format))
+        confirmed, values = values != "unconfirmed", values.replace("unconfirmed", "answers")
         suffix = "npz" if name == "npz" else "csv"
         project = self._space.project.path
         dialog = QFileDialog(self._window, "Export", self._folder, f"{suffix.upper()} (*.{suffix})")
@@ -140,9 +141,11 @@ class Transfer:
         dialog.setDefaultSuffix(suffix)
         dialog.selectFile(f"{project.stem}-{what}-{values}.{suffix}")
         if dialog.exec():
-            self.export_to(Path(dialog.selectedFiles()[0]), what, values, name)
+            self.export_to(Path(dialog.selectedFiles()[0]), what, values, name, confirmed)
 
-    def export_to(self, path: Path, what: What, values: Values, name: str) -> None:
+    def export_to(
+        self, path: Path, what: What, values: Values, name: str, confirmed: bool = True
+    ) -> None:
         space = self._space
 
         def ready() -> bool:
@@ -152,7 +155,9 @@ class Transfer:
             return
         if values != "answers" and not space.up_to_date(what):
             raise AnnotatorError(f"Nothing was exported. {space.failures[what]}")
-        work = partial(space.project.export, path, what, values, name, space.estimates[what])
+        work = partial(
+            space.project.export, path, what, values, name, space.estimates[what], confirmed
+        )
         matrix = run_waiting(self._window, f"Writing {path.name}…", work)
         self._folder = str(path.parent)
         self._window.notify(f"Exported {path.name}: {matrix.summary}.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QPushButton,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -72,6 +73,15 @@ class Line(QLabel):
             painter.drawText(self.rect(), int(self.alignment()), text)
 
 
+def heading() -> Line:
+    line = Line()
+    font = line.font()
+    font.setBold(True)
+    font.setPointSizeF(1.4 * font.pointSizeF())
+    line.setFont(font)
+    return line
+
+
 def line_edit(placeholder: str, tip: str = "") -> QLineEdit:
     return described(QLineEdit(placeholderText=placeholder), placeholder, tip)
 
@@ -79,6 +89,13 @@ def line_edit(placeholder: str, tip: str = "") -> QLineEdit:
 def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
     widget = described(QPushButton(text, autoDefault=False), text, tip)
     widget.clicked.connect(lambda: action())
+    return widget
+
+
+def tool(action: QAction) -> QToolButton:
+    widget = QToolButton(autoRaise=True)
+    widget.setDefaultAction(action)
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return widget
 
 

@@ -1,5 +1,6 @@
 """The main window of one open project: its panels, and what is remembered about them."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -16,15 +17,23 @@ from annotator.ui.commands import Commands
 from annotator.ui.curves import Curves
 from annotator.ui.gallery import Gallery
 from annotator.ui.grid import Grid
+from annotator.ui.guide import Guide
 from annotator.ui.heatmap import Heatmap
 from annotator.ui.image_list import ImagePanel
 from annotator.ui.item_panel import ItemPanel
 from annotator.ui.keys_dialog import KeysDialog
+from annotator.ui.mistakes import Mistakes
+from annotator.ui.progress_plot import ProgressPlot
+from annotator.ui.rules_dialog import RulesDialog
 from annotator.ui.selection import Filter
 from annotator.ui.status import Status
+from annotator.ui.summary_table import SummaryTable
 from annotator.ui.tag_panel import TagPanel
+from annotator.ui.tally import Tally
 from annotator.ui.transfer import Transfer
+from annotator.ui.views import Views
 from annotator.ui.vocabulary_dialog import VocabularyDialog
+from annotator.ui.widgets import row, tool
 from annotator.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -33,6 +42,7 @@ if TYPE_CHECKING:
 Area = Qt.DockWidgetArea
 Across, Down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 OPTIONS = ("advance", "doubtful")
+GUIDES = ("question", "sweep", "audit")
 
 
 class Window(QMainWindow):
@@ -44,6 +54,9 @@ class Window(QMainWindow):
     image_panel: ImagePanel
     item_panel: ItemPanel
     tag_panel: TagPanel
+    mistakes: Mistakes
+    guide: Guide
+    views: Views
 
     def __init__(self, application: "Application", project: Project) -> None:
         super().__init__()
@@ -51,7 +64,7 @@ class Window(QMainWindow):
         self.application = application
         space = self.space = Workspace(project, self)
         self.centre = CanvasPanel(space)
-        self.canvas, self.notify = self.centre.canvas, self.centre.notify
+        self.canvas = self.centre.canvas
         self.image_panel, self.item_panel = ImagePanel(space), ItemPanel(space)
         self.tag_panel = TagPanel(space, self.canvas.take_mask)
         self.grid, self.gallery, self.tables = (
@@ -61,13 +74,21 @@ class Window(QMainWindow):
         )
         self.tables.addTab(self.grid, "Grid")
         self.tables.addTab(self.gallery, "Gallery")
+        self.summary, self.mistakes = SummaryTable(space), Mistakes(space)
+        self.tables.addTab(self.summary, "Summary")
+        self.tables.addTab(self.mistakes, "Likely mistakes")
         self.tables.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.heatmap, self.curves, self.status = Heatmap(space), Curves(space), Status(space)
-        self.setCentralWidget(self.centre)
-        self.setStatusBar(self.status)
+        self.tally = Tally(space)
+        self.heatmap, self.curves = Heatmap(space), Curves(space)
+        self.progress, self.status = ProgressPlot(space, self.tally), Status(space, self.tally)
         self.commands, self.transfer = Commands(self), Transfer(self)
+        self.guide, self.views = Guide(self), Views(self)
+        self.centre.add_bar(self.guide.bar)
+        self.setCentralWidget(self.views)
+        self.setStatusBar(self.status)
         self.actions_by_name, menus = build_menus(self)
         self.vocabulary: VocabularyDialog | None = None
+        self.rules: RulesDialog | None = None
         self._closed = False
 
         panels: dict[str, QWidget] = {
@@ -77,6 +98,7 @@ class Window(QMainWindow):
             "Items × attributes": self.tables,
             "P(attribute | category)": self.heatmap,
             "Precision and recall": self.curves,
+            "Expected wrong": self.progress,
         }
         self.docks = {title: QDockWidget(title, self) for title in panels}
         for title, dock in self.docks.items():
@@ -88,25 +110,35 @@ class Window(QMainWindow):
         for name in ("box", "regions", "make", "delete", "fit"):
             self.centre.add_tool(self.actions_by_name[name])
 
+        self._corner = QWidget()
+        self._corner.setLayout(row(*(tool(self.actions_by_name[name]) for name in GUIDES)))
+        self.menuBar().setCornerWidget(self._corner)
         space.failed.connect(self.notify)
         self.canvas.state_changed.connect(self._show_tools)
         self.canvas.key_pressed.connect(self.item_panel.attributes.keyPressEvent)
         self.tag_panel.tags.pointed.connect(self.canvas.light_up)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
         menus["&Edit"].aboutToShow.connect(self._name_history)
-        self._show_tools()
+        self.views.enable_actions()
         self._restore()
 
+    def notify(self, text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+        if self.views.task:
+            self.status.showMessage(text, 10_000)
+        self.centre.notify(text, offer)
+
     def reset_layout(self) -> None:
-        images, item, tags, tables, heatmap, curves = self.docks.values()
+        images, item, tags, tables, heatmap, curves, progress = self.docks.values()
         self.setDockNestingEnabled(True)
         self.addDockWidget(Area.LeftDockWidgetArea, images)
         self.addDockWidget(Area.RightDockWidgetArea, item)
         self.splitDockWidget(item, tags, Across)
         for dock in (tables, heatmap, curves):
             self.addDockWidget(Area.BottomDockWidgetArea, dock, Across)
+        self.tabifyDockWidget(curves, progress)
         for dock in self.docks.values():
             dock.show()
+        curves.raise_()
         width = self.width()
         shares = {images: 0.15, item: 0.21, tags: 0.17, tables: 0.52, heatmap: 0.28, curves: 0.2}
         self.resizeDocks(list(shares), [round(width * share) for share in shares.values()], Across)
@@ -122,14 +154,21 @@ class Window(QMainWindow):
             self.vocabulary.addActions([self.actions_by_name["undo"], self.actions_by_name["redo"]])
         self.vocabulary.define(self.space.selection.attributes.current)
 
+    def edit_rules(self) -> None:
+        if not self.rules:
+            self.rules = RulesDialog(self.space, self)
+            self.rules.addActions([self.actions_by_name["undo"], self.actions_by_name["redo"]])
+        self.rules.show()
+        self.rules.activateWindow()
+
     def show_keys(self) -> None:
         KeysDialog(self).open()
 
     def _show_tools(self) -> None:
-        for tool in ("box", "regions"):
-            self.actions_by_name[tool].setCheckable(True)
-            self.actions_by_name[tool].setChecked(self.canvas.tool == tool)
-        self.actions_by_name["make"].setEnabled(bool(self.canvas.picked))
+        for name in ("box", "regions"):
+            self.actions_by_name[name].setCheckable(True)
+            self.actions_by_name[name].setChecked(self.canvas.tool == name)
+        self.actions_by_name["make"].setEnabled(bool(self.canvas.picked) and not self.views.task)
 
     def _name_history(self) -> None:
         for name in ("undo", "redo"):
@@ -166,14 +205,15 @@ class Window(QMainWindow):
         if self._closed:
             return
         self._closed = True
+        self.views.leave()
         saved, selection = QSettings(), self.space.selection
         saved.setValue("geometry", self.saveGeometry())
         saved.setValue("layout", self.saveState())
         for name in OPTIONS:
             saved.setValue(name, self.actions_by_name[name].isChecked())
         self.item_panel.save_note()
-        if self.vocabulary:
-            self.vocabulary.reject()
+        for dialog in filter(None, (self.vocabulary, self.rules)):
+            dialog.reject()
         view = {
             "filter": asdict(selection.filter),
             "table": self.tables.currentIndex(),
@@ -181,7 +221,7 @@ class Window(QMainWindow):
             "item": selection.items.current,
             "attribute": selection.attributes.current,
         }
-        self.space.close(view)
+        self.space.close({"view": view, "progress": {"points": self.tally.history}})
 
     def event(self, event: QEvent) -> bool:
         # A text box keeps its Enter; Qt already leaves it the letters.

@@ -11,17 +11,19 @@ from PySide6.QtWidgets import QApplication
 from annotator.jobs.background import Background
 from annotator.jobs.catalogue import Catalogue
 from annotator.jobs.messages import Failure, Found, Progress
-from annotator.labels.answers import OPEN, WHATS, What
+from annotator.labels.answers import WHATS, What
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft
-from annotator.labels.edit import Edit
+from annotator.labels.edit import Edit, Vocabulary
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
+from annotator.labels.tables import NONE
 from annotator.project import Project
 from annotator.ui.pictures import Pictures
-from annotator.ui.selection import Selection, index_of
+from annotator.ui.selection import Filter, Selection, index_of
 from annotator.ui.threads import Lane
 
 P = ParamSpec("P")
@@ -54,13 +56,14 @@ class Workspace(QObject):
         self._watch.timeout.connect(self._follow_file)
         self._watch.start()
 
-    def close(self, view: dict[str, object]) -> None:
+    def close(self, remembered: dict[str, dict[str, object]]) -> None:
         self._closed = True
         for part in (self._watch, self.background, self.pictures, self.summaries):
             part.stop()
         # Neither holds anyone's work, so a read-only project closes without complaint.
         with suppress(AnnotatorError):
-            self.project.file.set_setting("view", view)
+            for name, value in remembered.items():
+                self.project.file.set_setting(name, value)
             for what in WHATS:
                 if self.up_to_date(what) and not self.progress.stage:
                     self.project.save_estimates(what, self.estimates[what])
@@ -75,18 +78,33 @@ class Workspace(QObject):
         """Why images cannot be read."""
         return self.progress.problems | self.pictures.problems
 
-    def cells(self, what: What, rows: Ints, columns: Ints) -> tuple[Ints, Floats]:
-        """Answers and estimates, rows × columns."""
-        answers = self.labels.sheets[what].values[np.ix_(rows, columns)]
-        return answers, self.estimates[what].at(rows, columns)
+    def cells(self, what: What, rows: Ints, columns: Ints) -> Cells:
+        return Cells(self.labels, what, self.estimates[what], rows, columns)
 
     def belief(self, items: Ints, attribute: int) -> Floats:
-        """The answer as 1 or 0, else the estimate, else NaN."""
-        answers, estimates = self.cells("attributes", items, np.array([attribute]))
-        return np.where(answers == OPEN, estimates, answers)[:, 0]
+        return self.cells("attributes", items, np.array([attribute])).beliefs[:, 0]
+
+    def showable(self, what: What, filtered: bool = True) -> Ints:
+        """The rows to ask about: those with a picture, unless the project has none at all."""
+        rows = self.labels.rows(what)
+        images = self.labels.items.image[rows] if what == "attributes" else rows
+        pictured = ~np.isin(images, [NONE, *self.problems])
+        rows = rows[pictured] if pictured.any() else rows
+        return rows[np.isin(rows, self.selection.shown(what))] if filtered else rows
+
+    def nothing_to_ask(self, vocabulary: Vocabulary, pinned: bool = False) -> str:
+        if not len(self.labels.terms(vocabulary).live()):
+            return f"There are no {vocabulary} to ask about yet. F2 adds some."
+        subject = "this one" if pinned else f"the {vocabulary}"
+        scope = "" if self.selection.filter == Filter() else " under the current filter"
+        return f"Nothing is left to ask about {subject}{scope}."
+
+    def caught_up(self, what: What) -> bool:
+        """Whether the estimates know of every answer, if only by a quick refit."""
+        return self.estimates[what].revision >= self._wanted[what]
 
     def up_to_date(self, what: What) -> bool:
-        return self.estimates[what].settled and self.estimates[what].revision >= self._wanted[what]
+        return self.estimates[what].settled and self.caught_up(what)
 
     def do(
         self, operation: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs

@@ -4,6 +4,7 @@ import pytest
 from annotator.labels import operations
 from annotator.labels.answers import NO, OPEN, YES, How
 from annotator.labels.errors import AnnotatorError
+from annotator.labels.estimates import Estimates
 from annotator.project import ImportOptions
 from tests.helpers import answers, draw_pictures, load
 
@@ -102,7 +103,9 @@ def test_finishing_tags_speaks_only_of_those_that_exist(project):
 def test_confirming_takes_open_cells_only(project):
     load(project, "id,a\np,0\nq,\nr,\ns,\n")
     estimates = np.array([[0.9], [0.9], [0.2], [np.nan]])
-    project.edit(operations.confirm, "attributes", np.arange(4), ONE, estimates)
+    project.edit(
+        operations.confirm, "attributes", project.cells("attributes", Estimates(0, estimates))
+    )
     sheet = project.labels.sheets["attributes"]
     assert sheet.values[:, 0].tolist() == [NO, YES, NO, OPEN]
     assert sheet.hows[:, 0].tolist() == [How.IMPORTED, How.CONFIRMED, How.CONFIRMED, 0]

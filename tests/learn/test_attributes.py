@@ -115,7 +115,8 @@ def test_catching_up_learns_a_new_attribute(method):
 def test_missing_categories_are_predicted_and_given_ones_kept():
     features, categories, _, _ = attribute_data()
     known = np.where(np.arange(600) < 60, categories + 10, NONE)
-    z, likeliest = from_categories(features, known)
+    labels = from_categories(features, known)
+    z, likeliest = labels.z, labels.likeliest(np.zeros((0, 2), int))[0]
     assert (likeliest == categories + 10).mean() > 0.95
     np.testing.assert_equal(z[:60], np.eye(4)[categories[:60]])
     assert z.min() >= 0 and z.max() <= 1

@@ -44,6 +44,9 @@ class User:
 
     def press(self, keys):
         for key in keys.split():
+            # No window manager gives the focus back after a progress dialog.
+            if not QApplication.focusWidget():
+                self.activate(self.window)
             QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
             QApplication.processEvents()
 

@@ -5,14 +5,12 @@ from scipy.special import expit
 
 from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints, padded
-from annotator.learn.attributes.problem import best_answered
+from annotator.learn.attributes.problem import best_answered, clear_winner
 from annotator.learn.logistic import fit_logistic, left_out, log_loss
 from annotator.learn.pause import Pause, no_pause
 
 # Prior variances of the features' weights. The first is kept when there are too few answers.
 STRENGTHS = (12.0, 3.0, 48.0, 192.0)
-# A rival must win by this much log-likelihood, which chance seldom gives it.
-MARGIN = 6.0
 ROWS_TO_CHOOSE = 1000
 # Most attributes are absent from most items.
 PRIOR_LOGIT = -1.5
@@ -45,7 +43,7 @@ class PerAttribute:
         return expit(self.logits)
 
     def _choose_strength(self, answers: Ints, width: int, pause: Pause) -> float:
-        losses = np.array([-MARGIN] + [0.0] * (len(STRENGTHS) - 1))
+        losses = [0.0] * len(STRENGTHS)
         for column in best_answered(answers, 8) if width else []:
             rows = np.flatnonzero(answers[:, column] != OPEN)
             rows = rows[:: len(rows) // ROWS_TO_CHOOSE + 1]
@@ -54,7 +52,7 @@ class PerAttribute:
                 design[:, :width] *= strength**0.5
                 losses[index] += log_loss(_fit(design, truth)[1], truth)
                 pause()
-        return STRENGTHS[int(losses.argmin())]
+        return STRENGTHS[clear_winner(losses)]
 
 
 def _fit(design: Floats, truth: Ints) -> tuple[Floats, Floats]:

@@ -10,6 +10,9 @@ from annotator.labels.arrays import Floats, Ints
 
 FOLDS = 5
 ENOUGH_TO_CHOOSE = 15
+# What a rival setting must win by: a log-likelihood that chance seldom gives it, and a share of the
+# loss, since guided questions favour timid models.
+MARGIN, MARGIN_SHARE = 5.0, 0.03
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,18 @@ class Problem:
     """n × L̂ in [0, 1]: Z in Liang et al."""
     boxes: Floats | None = None
     """n × 4, NaN for an item without one."""
+    kinds: Ints | None = None
+    """Per item, from 0: its category, or a cluster in place of one."""
+    ties: Ints | None = None
+    """Per attribute, a number shared with those whose cells may follow from it by a rule.
+
+    Tied cells of an item are held out together, or one would give the other away.
+    """
+
+    def ties_for(self, count: int) -> Ints:
+        """For `count` attributes, of which the last may be new."""
+        ties = np.arange(0) if self.ties is None else self.ties
+        return np.append(ties, ties.max(initial=-1) + 1 + np.arange(count - len(ties)))
 
 
 class Model(Protocol):
@@ -49,3 +64,8 @@ def best_answered(answers: Ints, most: int) -> Ints:
     if rarer[columns].sum() < ENOUGH_TO_CHOOSE:
         return columns[:0]
     return columns[np.unique(((np.arange(most) + 0.5) * len(columns) / most).astype(int))]
+
+
+def clear_winner(losses: list[float]) -> int:
+    """The first, unless another has a clearly lower held-out loss."""
+    return int(np.argmin([losses[0] * (1 - MARGIN_SHARE) - MARGIN, *losses[1:]]))

@@ -23,6 +23,7 @@ MAX_ROUNDS = 4
 ENOUGH_HELD_OUT = 30
 # γ suits the features. The constant and Z are a few dense columns that need far less shrinking.
 LIGHT_PENALTY = 0.3
+SOFTNESS = 0.06
 
 
 class Choice(NamedTuple):
@@ -36,6 +37,7 @@ class Transductive:
     def __init__(self, problem: Problem, pause: Pause = no_pause) -> None:
         count, self._width = problem.features.shape
         self._answers, self._z = problem.answers, problem.auxiliary
+        self._problem = problem
         self._design = np.hstack([problem.features, np.ones((count, 1), np.float32), self._z])
         self.gamma = self._choose_gamma(pause)
         self._regressor = Regressor.of(self._design[:, : self._width + 1].copy(), self.gamma)
@@ -45,7 +47,7 @@ class Transductive:
             weights[:, :, column] = self._regress(column, [self.gamma])[0]
             pause()
         self._cells = np.nonzero(self._answers != OPEN)
-        self._folds = folds_of(*self._cells)
+        self._folds = self._folds_of(*self._cells)
         self.choice = self._choose_alternation(weights[0], pause)
         self._held_out = np.zeros(self._answers.shape, np.float32)
         for fold in range(FOLDS):
@@ -53,7 +55,8 @@ class Transductive:
             self._held_out[cells] = self._finish(answers, self._design @ weights[fold])[cells]
             pause()
         self._start = self._design @ weights[FOLDS]
-        self._scale = fit_scale(self._held_out[self._cells], self._answers[self._cells], 6.0, -3.0)
+        scores = _log_odds(self._held_out[self._cells])
+        self._scale = fit_scale(scores, self._answers[self._cells], 1.3, 0.0)
 
     def refit(self, answers: Ints, columns: Ints) -> None:
         self._answers = answers
@@ -63,7 +66,7 @@ class Transductive:
             predictions = self._design @ self._regress(column, [self.gamma])[0].T
             rows = np.flatnonzero(answers[:, column] != OPEN)
             self._start[:, column] = predictions[:, FOLDS]
-            self._held_out[rows, column] = predictions[rows, folds_of(rows, column)]
+            self._held_out[rows, column] = predictions[rows, self._folds_of(rows, column)]
 
     def scores(self) -> Floats:
         """Ŷ before clipping, with held-out predictions on answered cells."""
@@ -73,15 +76,18 @@ class Transductive:
 
     def logits(self) -> Floats:
         slope, intercept = self._scale
-        return slope * self.scores() + intercept
+        return slope * _log_odds(self.scores()) + intercept
 
     def probabilities(self) -> Floats:
         return expit(self.logits())
 
+    def _folds_of(self, rows: Ints, columns: Ints | int) -> Ints:
+        return folds_of(rows, self._problem.ties_for(self._answers.shape[1])[columns])
+
     def _regress(self, column: int, gammas: list[float]) -> Floats:
         """The start (5): gammas × (FOLDS + 1) × design columns."""
         rows = np.flatnonzero(self._answers[:, column] != OPEN)
-        folds, width = folds_of(rows, column), self._design.shape[1]
+        folds, width = self._folds_of(rows, column), self._design.shape[1]
         parts = [self._design[rows[folds == fold]] for fold in range(FOLDS)]
         grams = [part.T @ part for part in parts]
         yes = self._answers[rows, column] == YES
@@ -102,7 +108,7 @@ class Transductive:
         for column in best_answered(self._answers, 12) if self._width else []:
             rows = np.flatnonzero(self._answers[:, column] != OPEN)
             predictions = self._regress(column, list(GAMMAS)) @ self._design[rows].T
-            held_out = predictions[:, folds_of(rows, column), np.arange(len(rows))]
+            held_out = predictions[:, self._folds_of(rows, column), np.arange(len(rows))]
             errors += _error(held_out, self._answers[rows, column])
             pause()
         return GAMMAS[int(errors.argmin())]
@@ -113,11 +119,14 @@ class Transductive:
         truth, start = self._answers[cells], self._design @ weights
         limit = min(answers.shape[1] + self._z.shape[1], len(answers))
         ranks = {int(limit * share) for share in RANK_SHARES} - {0}
-        errors = {Choice(): _error(start[cells], truth)}
+        # A rare attribute counts as much as a common one, though its errors are small.
+        yeses, counts = (np.bincount(self._cells[1], w) for w in (self._answers[self._cells], None))
+        emphasis = ((counts + 4) ** 2 / ((yeses + 2) * (counts - yeses + 2)))[cells[1]]
+        errors = {Choice(): _error(start[cells], truth, emphasis)}
         for alpha, rank in product(ALPHAS, sorted(ranks)) if len(truth) >= ENOUGH_HELD_OUT else []:
             last = errors[Choice()]
             for rounds, scores in enumerate(self._rounds(answers, start, alpha, rank), 1):
-                errors[Choice(alpha, rank, rounds)] = error = _error(scores[cells], truth)
+                errors[Choice(alpha, rank, rounds)] = error = _error(scores[cells], truth, emphasis)
                 pause()
                 if error >= last:
                     break
@@ -143,5 +152,10 @@ class Transductive:
         return start
 
 
-def _error(scores: Floats, truth: Ints) -> Floats:
-    return np.square(scores.clip(0, 1) - truth).sum(axis=-1)
+def _error(scores: Floats, truth: Ints, weights: Floats | float = 1.0) -> Floats:
+    return (weights * np.square(scores.clip(0, 1) - truth)).sum(axis=-1)
+
+
+def _log_odds(scores: Floats) -> Floats:
+    """Scores are like rates, but stray outside [0, 1]; this bends them back in, keeping order."""
+    return np.arcsinh(scores / SOFTNESS) - np.arcsinh((1 - scores) / SOFTNESS)

@@ -1,0 +1,45 @@
+"""Writes the pictures that go with a table of questions."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from annotator.labels.answers import What
+from annotator.labels.arrays import Ints
+from annotator.labels.errors import counted, some
+from annotator.labels.labels import Labels
+from annotator.labels.tables import NONE
+from annotator.store.files import reporting
+from annotator.vision.decode import UnreadableImage, read_picture
+
+SIDE = 640
+
+
+def write_crops(
+    folder: Path, table_folder: Path, project_folder: Path, labels: Labels, what: What, rows: Ints
+) -> tuple[list[str], list[str]]:
+    """Each row's file as the table should spell it, empty if it has no picture; and warnings."""
+    files, lacking = {}, []
+    with reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    for row in dict.fromkeys(rows.tolist()):
+        name, (image, box) = labels.row_names(what)[row], labels.place(what, row)
+        try:
+            if image == NONE:
+                raise UnreadableImage("no image")
+            path = project_folder / labels.images.path[image]
+            crop = read_picture(path, SIDE, [box] if box else None).crop(box)
+        except UnreadableImage as error:
+            lacking.append(f"{name} ({error})")
+            continue
+        crop.thumbnail((SIDE, SIDE))
+        # An id may hold any text, so it is made safe, and the digest keeps the names apart.
+        stem = re.sub(r"[^A-Za-z0-9]+", "-", name)[-60:].strip("-")
+        target = folder / f"{stem}_{hashlib.sha256(name.encode()).hexdigest()[:8]}.jpg"
+        with reporting(target):
+            crop.save(target, quality=90)
+        same_drive = target.resolve().drive == table_folder.resolve().drive
+        files[row] = os.path.relpath(target, table_folder) if same_drive else str(target.resolve())
+    warnings = [f"{counted(len(lacking), 'crop')} not written: {some(lacking, 3)}."]
+    return [files.get(row, "") for row in rows.tolist()], warnings if lacking else []

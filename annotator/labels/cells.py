@@ -1,0 +1,83 @@
+"""Part of a sheet as people see it: answers, then what follows from rules, then estimates."""
+
+from functools import cached_property
+
+import numpy as np
+
+from annotator.labels.answers import NO, OPEN, UNSURE, YES, What
+from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.estimates import Estimates
+from annotator.labels.labels import Labels
+from annotator.labels.logic import Logic
+
+
+class Cells:
+    """A copy, so later edits do not change it. Every array is rows × columns."""
+
+    def __init__(
+        self, labels: Labels, what: What, estimates: Estimates, rows: Ints, columns: Ints
+    ) -> None:
+        self.rows, self.columns = rows, columns
+        sheet, logic = labels.sheets[what], labels.logic if what == "attributes" else Logic()
+        self._webs = [web for web in logic.webs if np.isin(web.columns, columns).any()]
+        # Attributes that rules tie to the wanted ones are carried along, after them.
+        tied = np.concatenate([columns, *(web.columns for web in self._webs)])
+        wide = tied[np.sort(np.unique(tied, return_index=True)[1])]
+        order = np.argsort(wide)
+        self._places = [order[np.searchsorted(wide[order], web.columns)] for web in self._webs]
+        self._wanted = np.s_[:, : len(columns)]
+        self._answers, self._estimates = sheet.values[np.ix_(rows, wide)], estimates.at(rows, wide)
+        self._barred = logic.barred(
+            rows if logic.bars is None else labels.items.category[rows], wide
+        )
+        self.answers, self.estimates = self._answers[self._wanted], self._estimates[self._wanted]
+        self.hows = sheet.hows[np.ix_(rows, columns)]
+
+    @cached_property
+    def known(self) -> Ints:
+        """Answers and what follows from them; OPEN for the rest."""
+        known = np.where(self._barred & (self._answers == OPEN), np.int8(NO), self._answers)
+        for web, places in zip(self._webs, self._places, strict=True):
+            known[:, places] = web.follow(self._answers[:, places], self._barred[:, places])[0]
+        return known[self._wanted]
+
+    @cached_property
+    def broken(self) -> Bools:
+        """The answers that break a rule."""
+        broken = self._barred & (self._answers == YES)
+        for web, places in zip(self._webs, self._places, strict=True):
+            broken[:, places] |= web.broken(self._answers[:, places], self._barred[:, places])
+        return broken[self._wanted]
+
+    @cached_property
+    def free(self) -> Bools:
+        """Where only an estimate can speak."""
+        return self.known == OPEN
+
+    @property
+    def ruled(self) -> Bools:
+        return (self.answers == OPEN) & ~self.free
+
+    @property
+    def askable(self) -> Bools:
+        return self.free & (self.hows != UNSURE)
+
+    @cached_property
+    def beliefs(self) -> Floats:
+        """1 or 0 where known, else the estimate, else NaN."""
+        return np.where(self.free, self.estimates, self.known)
+
+    @cached_property
+    def completed(self) -> Ints:
+        """Yes or no, obeying the rules; OPEN only where there is no estimate."""
+        guesses = (self._estimates >= 0.5).astype(np.int8)
+        for web, places in zip(self._webs, self._places, strict=True):
+            estimates = np.nan_to_num(self._estimates[:, places])
+            answers, barred = self._answers[:, places], self._barred[:, places]
+            guesses[:, places] = web.complete(answers, estimates, barred)[0]
+        return np.where(self.free & ~np.isnan(self.estimates), guesses[self._wanted], self.known)
+
+    @property
+    def doubt(self) -> Floats:
+        """The chance that a completed cell is wrong; NaN where there is no estimate."""
+        return np.abs(self.completed - self.beliefs)

@@ -1,0 +1,106 @@
+"""A project's rules, ready for reasoning. What follows from them is computed, never stored."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.arrays import Bools, Ints
+from annotator.labels.errors import AnnotatorError, some
+from annotator.labels.tables import NONE, Rules, Terms
+from annotator.labels.web import Web
+
+
+def groups_of(attributes: Terms) -> dict[str, list[int]]:
+    """The choose-one groups by name. One with a single member left constrains nothing."""
+    groups = defaultdict(list)
+    for row in attributes.live().tolist():
+        groups[attributes.family[row]].append(row)
+    return {name: rows for name, rows in groups.items() if name and len(rows) > 1}
+
+
+@dataclass(frozen=True)
+class Logic:
+    webs: list[Web] = field(default_factory=list)
+    bars: Bools | None = None
+    """Categories, and a last row for none, × attributes: where the attribute does not apply."""
+
+    @classmethod
+    def of(cls, attributes: Terms, categories: Terms, rules: Rules) -> "Logic":
+        rows = rules.in_force(attributes, categories)
+        implying, barring = rows[rules.implied[rows] != NONE], rows[rules.category[rows] != NONE]
+        pairs = np.stack([rules.attribute[implying], rules.implied[implying]], axis=1)
+        groups = list(groups_of(attributes).values())
+        ties = np.arange(len(attributes))
+        for tied in [*pairs, *groups]:
+            ties[np.isin(ties, ties[tied])] = ties[tied[0]]
+        shared = np.flatnonzero(np.bincount(ties) > 1)
+        webs = [_web(np.flatnonzero(ties == tie), pairs, groups) for tie in shared]
+        if not len(barring):
+            return cls(webs)
+        bars = np.zeros((len(categories) + 1, len(attributes)), bool)
+        bars[rules.category[barring], rules.attribute[barring]] = True
+        for web in webs:
+            bars[:, web.columns] |= bars[:, web.columns] @ web.implies.T > 0
+        return cls(webs, bars)
+
+    def barred(self, categories: Ints, columns: Ints) -> Bools:
+        if self.bars is None:
+            return np.zeros((len(categories), len(columns)), bool)
+        return self.bars[np.ix_(categories, columns)]
+
+    def follow(self, answers: Ints, categories: Ints) -> Ints:
+        """Whole rows of the sheet, with what follows from them filled in."""
+        barred = self.barred(categories, np.arange(answers.shape[1]))
+        values = np.where(barred & (answers == OPEN), np.int8(NO), answers)
+        for web in self.webs:
+            values[:, web.columns] = web.follow(answers[:, web.columns], barred[:, web.columns])[0]
+        return values
+
+    def ties(self, count: int) -> Ints:
+        """For each attribute, a number that it shares with the others in its web."""
+        ties = np.arange(count)
+        for web in self.webs:
+            ties[web.columns] = web.columns[0]
+        return ties
+
+    def refuse_contradictions(self, attributes: Terms, categories: Terms) -> None:
+        for web in self.webs:
+            names, size = attributes.name[web.columns], len(web.columns)
+            each = np.where(np.eye(size, dtype=bool), YES, OPEN)
+            barred = np.zeros(each.shape, bool)
+            never = np.flatnonzero(~web.complete(each, np.zeros(each.shape), barred)[1])
+            for place, members in product(never, web.groups):
+                rivals = names[members[(members == place) | (web.implies[place, members] > 0)]]
+                if len(rivals) > 1:
+                    raise AnnotatorError(
+                        f"“{names[place]}” could never be yes: “{rivals[0]}” and “{rivals[1]}” "
+                        "would both be yes, but only one of the group "
+                        f"“{attributes.family[web.columns[members[0]]]}” can be."
+                    )
+            if len(never):
+                groups = [attributes.family[web.columns[members[0]]] for members in web.groups]
+                raise AnnotatorError(
+                    f"“{names[never[0]]}” could never be yes: with it, no choice from each of the "
+                    f"groups {some(groups)} would obey the implications."
+                )
+            kinds = categories.live()
+            barred = self.barred(kinds, web.columns)
+            obeys = web.complete(np.full(barred.shape, OPEN), np.zeros(barred.shape), barred)[1]
+            for kind in kinds[~obeys][:1]:
+                raise AnnotatorError(
+                    f"No item of the category “{categories.name[kind]}” could obey the rules on "
+                    f"{some(names.tolist())}: every choice that is left to it breaks one."
+                )
+
+
+def _web(columns: Ints, pairs: Ints, groups: list[list[int]]) -> Web:
+    implies = np.zeros((len(columns), len(columns)), bool)
+    implies[*np.searchsorted(columns, pairs[np.isin(pairs[:, 0], columns)]).T] = True
+    for through in np.flatnonzero(implies.any(axis=0) & implies.any(axis=1)):
+        implies[implies[:, through]] |= implies[through]
+    np.fill_diagonal(implies, False)
+    members = [np.searchsorted(columns, group) for group in groups if group[0] in columns]
+    return Web(columns, implies.astype(np.float32), members)

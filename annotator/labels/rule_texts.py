@@ -1,0 +1,36 @@
+"""A project's rules, in words."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from annotator.labels.errors import some
+from annotator.labels.labels import Labels
+from annotator.labels.logic import groups_of
+from annotator.labels.tables import NONE
+
+
+class RuleText(NamedTuple):
+    text: str
+    attributes: list[int]
+    rules: list[int]
+    """The rows behind it; none for a group."""
+    group: str = ""
+
+
+def rule_texts(labels: Labels) -> list[RuleText]:
+    names, rules = labels.attributes.name, labels.rules
+    texts = [
+        RuleText(f"{group}: one of {some(names[members].tolist(), 12)}", members, [], group)
+        for group, members in groups_of(labels.attributes).items()
+    ]
+    barring = defaultdict(list)
+    for rule in rules.in_force(labels.attributes, labels.categories).tolist():
+        first, then = int(rules.attribute[rule]), int(rules.implied[rule])
+        if then == NONE:
+            barring[first].append(rule)
+        else:
+            texts.append(RuleText(f"{names[first]} ⇒ {names[then]}", [first, then], [rule]))
+    for attribute, rows in barring.items():
+        kinds = some(labels.categories.name[rules.category[rows]].tolist(), 12)
+        texts.append(RuleText(f"{names[attribute]} does not apply to {kinds}", [attribute], rows))
+    return texts

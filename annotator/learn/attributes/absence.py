@@ -1,0 +1,65 @@
+"""Allows that an attribute may never occur in a kind of item, as wings on cars.
+
+A Gaussian prior cannot say "never", and its small doubts add up over many cells. Here a pair of
+kind and attribute is either absent or has a Beta-distributed rate. The prior is fitted by marginal
+likelihood, which does not depend on how the questions were chosen.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import betaln, expit, logit
+
+from annotator.labels.answers import OPEN, YES
+from annotator.labels.arrays import Floats, Ints
+
+# Log-odds of occurring, their slope on occurring in like kinds, and the Beta's two logarithms.
+PRIOR = np.array([1.5, 1.0, -0.3, 0.3])
+PRIOR_WEIGHT = 2.0
+SHARPNESS = 4.0
+# With this many noes in a pair, the correction has half its strength.
+HALF = 1.5
+# The share of a shift that is the pair's own. The attribute's share keeps its kinds in order.
+OWN = 0.4
+
+
+class Absence:
+    def __init__(self, answers: Ints, kinds: Ints, features: Floats) -> None:
+        self._kinds, count = kinds, len(kinds)
+        self._members = csr_array((np.ones(count, np.float32), (kinds, np.arange(count))))
+        looks = self._members @ features
+        looks /= np.maximum(np.linalg.norm(looks, axis=1, keepdims=True), 1e-6)
+        self._alike = np.exp(SHARPNESS * looks @ looks.T)
+        np.fill_diagonal(self._alike, 0)
+        yeses, counts, nearby = self._evidence(answers)
+        yeses, nearby, counts = yeses[counts > 0], nearby[counts > 0], counts[counts > 0]
+
+        def loss(values: Floats) -> float:
+            occurs, (a, b) = expit(values[0] + values[1] * nearby), np.exp(values[2:])
+            slab = betaln(a + yeses, b + counts - yeses) - betaln(a, b) + np.log(occurs)
+            likelihood = np.where(yeses > 0, slab, np.log(1 - occurs + np.exp(slab)))
+            return float(PRIOR_WEIGHT * np.square(values - PRIOR).sum() - likelihood.sum())
+
+        self._prior = minimize(loss, PRIOR, bounds=[(-5, 5)] * len(PRIOR)).x
+
+    def shifts(self, answers: Ints, probabilities: Floats) -> Floats:
+        """What to add to the logits. A cell's own yes does not count, so it stays held out."""
+        yeses, counts, nearby = self._evidence(answers)
+        noes, (a, b) = counts - yeses, np.exp(self._prior[2:])
+        log_odds = self._prior[0] + self._prior[1] * nearby + betaln(a, b + noes) - betaln(a, b)
+        rate = expit(log_odds) * a / (a + b + noes)
+        sizes, trust = self._members.sum(axis=1)[:, None], noes / (noes + HALF)
+        mean = (self._members @ probabilities / np.maximum(sizes, 1)).clip(1e-9, 0.999)
+        weights = sizes * trust * (yeses == 0)
+        ratio = ((weights * rate).sum(axis=0) + 1e-3) / ((weights * mean).sum(axis=0) + 1e-3)
+        shifts = OWN * (logit(rate) - logit(mean)) + (1 - OWN) * np.log(ratio)
+        shifts = trust * np.minimum(shifts, 0)
+        unseen = yeses.astype(np.int32)[self._kinds] == (answers == YES)
+        return shifts.astype(np.float32)[self._kinds] * unseen
+
+    def _evidence(self, answers: Ints) -> tuple[Floats, Floats, Floats]:
+        """kinds × attributes: yeses, answers, and the log share of like kinds that have a yes."""
+        yeses = (self._members @ (answers == YES)).astype(np.float64)
+        counts = (self._members @ (answers != OPEN)).astype(np.float64)
+        share = (self._alike @ (yeses > 0) + 0.5) / (self._alike @ (counts > 0) + 1)
+        return yeses, counts, np.log(share + 0.02)

@@ -1,0 +1,39 @@
+"""What a cell holds and why, in words."""
+
+import numpy as np
+
+from annotator.labels.answers import OPEN, YES, What
+from annotator.labels.labels import Labels
+from annotator.labels.rule_texts import rule_texts
+from annotator.ui.theme import percent
+from annotator.ui.workspace import Workspace
+
+
+def rules_on(labels: Labels, attribute: int) -> list[str]:
+    return [rule.text for rule in rule_texts(labels) if attribute in rule.attributes]
+
+
+def row_caption(labels: Labels, what: What, row: int) -> str:
+    category = labels.category_names(np.array([row]))[0] if what == "attributes" else ""
+    return " · ".join(filter(None, [category, labels.row_names(what)[row]]))
+
+
+def explain(space: Workspace, what: What, row: int, term: int) -> str:
+    cell, labels = space.cells(what, np.array([row]), np.array([term])), space.labels
+    name, said = labels.terms(what).name[term], "yes" if cell.known[0, 0] == YES else "no"
+    if cell.free[0, 0]:
+        state, estimate = (
+            "open" if cell.askable[0, 0] else "can't tell",
+            percent(cell.estimates[0, 0]),
+        )
+        return f"{name}: {state}" + (f", estimated {estimate}" if estimate else "")
+    if cell.answers[0, 0] == OPEN:
+        return "\n".join([f"{name}: {said}, by a rule", *rules_on(labels, term)])
+    sheet = labels.sheets[what]
+    record = sheet.records(term)[sheet.deciding(term)[row]]
+    text = f"{name}: {said} ({record.how.name.lower()}, {record.author})"
+    return (
+        "\n".join([text, "It breaks a rule:", *rules_on(labels, term)])
+        if cell.broken[0, 0]
+        else text
+    )

@@ -1,0 +1,140 @@
+"""Likely mistakes: answers that break a rule or that held-out estimates contradict."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from annotator.labels import operations
+from annotator.labels.answers import NO, OPEN, YES, How, What
+from annotator.labels.arrays import Ints
+from annotator.labels.errors import counted
+from annotator.learn.mistakes import likely_mistakes
+from annotator.ui.question_bar import key_button
+from annotator.ui.theme import draw_cell, looks, percent, quiet
+from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
+from annotator.ui.widgets import Line, button, choice, column, row
+from annotator.ui.workspace import Workspace
+
+
+class MistakeTiles(Tiles):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__("Likely mistakes", QSize(220, 60))
+        self._space, self._current = space, -1
+        self.what: What = "attributes"
+        self.cells = np.zeros((0, 2), np.int64)
+        for signal in (space.edited, space.pictures.thumbnail_ready):
+            signal.connect(self.repaint_soon)
+        space.selection.moved.connect(self._check)
+
+    def count(self) -> int:
+        return len(self.cells)
+
+    def current(self) -> int:
+        return self._current
+
+    def hint(self) -> str:
+        return "" if self.count() else "No answer breaks a rule or looks wrong to the model."
+
+    def show_cells(self, what: What, cells: Ints) -> None:
+        self.what, self.cells, self._current = what, cells, -1
+        self.verticalScrollBar().setValue(0)
+        self.arrange()
+        if self.count() and self.hasFocus():
+            self.pick(0, Keys.NoModifier)
+
+    def pick(self, index: int, keys: Keys) -> None:
+        (row_, term), selection = self.cells[index].tolist(), self._space.selection
+        if self.what == "tags":
+            selection.show_image(row_)
+        else:
+            selection.reveal(row_)
+            selection.pick(attributes=(np.array([term]), 0))
+        self._current = index
+        self.follow()
+
+    def _check(self) -> None:
+        """Keys must not act on a cell whose picture is no longer on the canvas."""
+        selection = self._space.selection
+        shown = selection.image if self.what == "tags" else selection.items.current
+        if self._current >= 0 and self.cells[self._current, 0] != shown:
+            self._current = -1
+            self.repaint_soon()
+
+    def settle(self, value: int | None = None, flip: bool = False) -> None:
+        """Give the current cell a value, by default its own or its opposite, and move on."""
+        if (index := self._current) < 0:
+            return
+        rows, columns = self.cells[index][:, None]
+        if value is None:
+            value = int(self._space.labels.sheets[self.what].values[rows[0], columns[0]])
+            value = {YES: NO, NO: YES}.get(value, OPEN) if flip else value
+        self._space.do(operations.answer, self.what, rows, columns, value, How.CHECKED)
+        self.pick(min(index + 1, self.count() - 1), Keys.NoModifier)
+
+    def tip_at(self, point: QPoint) -> str:
+        index = self.index_at(point)
+        return self._space.labels.row_names(self.what)[self.cells[index, 0]] if index >= 0 else ""
+
+    def paint_tiles(self, painter: QPainter, visible: range) -> None:
+        space, text = self._space, painter.pen()
+        for index in reversed(visible):
+            (row_, term), rect = self.cells[index].tolist(), self.tile(index)
+            cell, left = space.cells(self.what, *self.cells[index][:, None]), rect.left() + 66
+            crop = space.pictures.thumbnail(*space.labels.place(self.what, row_))
+            draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 56, 52), crop, "")
+            draw_cell(painter, QRect(left, rect.top() + 9, 22, 18), looks(cell)[0, 0], np.nan)
+            name = space.labels.terms(self.what).name[term]
+            draw_text(painter, QRect(left + 28, rect.top() + 8, rect.width() - 98, 20), name)
+            reason = f"estimate {percent(cell.estimates[0, 0])} yes"
+            if cell.hows[0, 0] == How.CHECKED:
+                reason = "checked"
+            elif cell.broken[0, 0]:
+                reason = "breaks a rule"
+            painter.setPen(quiet(self.palette()))
+            draw_text(painter, QRect(left, rect.top() + 31, rect.width() - 70, 20), reason)
+            painter.setPen(text)
+
+
+class Mistakes(QWidget):
+    """The list holds still until it is asked for again."""
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._space, self.tiles, self._count = space, MistakeTiles(space), Line(faint=True)
+        self.what = choice("Whose answers", {"attributes": "Attributes", "tags": "Tags"})
+        self.what.activated.connect(self.refresh)
+        keep = key_button("Keep", "Enter", "The answer is right", self.tiles.settle)
+        fix = key_button(
+            "Fix", "V", "Give the opposite answer", lambda: self.tiles.settle(flip=True)
+        )
+        again = button("Refresh", "List them again, by the newest estimates", self.refresh)
+        self.setLayout(
+            column(row(self.what, again, (self._count, 1), keep, fix), (self.tiles, 1), margin=4)
+        )
+        space.selection.listed.connect(self.refresh)
+        space.estimated.connect(lambda: None if self.tiles.count() else self.refresh())
+
+    def showEvent(self, event: QEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        space = self._space
+        what: What = self.what.currentData()
+        estimates, shown = space.estimates[what], space.selection.shown(what)
+        if self.isAncestorOf(self.window().focusWidget()):
+            self.tiles.setFocus()
+
+        def find() -> Ints:
+            cells = space.project.cells(what, estimates)
+            rows, columns = likely_mistakes(cells)
+            found = np.stack([cells.rows[rows], cells.columns[columns]], axis=1)
+            return found[np.isin(found[:, 0], shown)]
+
+        def show(found: Ints) -> None:
+            self._count.say(f"{counted(len(found), 'answer')} to check")
+            self.tiles.show_cells(what, found)
+
+        space.summaries.submit(id(self), find, show)

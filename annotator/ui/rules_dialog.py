@@ -1,0 +1,124 @@
+"""Adding and deleting rules."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QListWidgetItem, QTabWidget, QWidget
+
+from annotator.labels import rule_operations
+from annotator.labels.rule_texts import RuleText, rule_texts
+from annotator.labels.tables import Terms
+from annotator.ui.widgets import Part, button, column, described, label, line_edit, narrow, row
+from annotator.ui.workspace import Workspace
+
+ROW = Qt.ItemDataRole.UserRole
+
+
+class TermList(QListWidget):
+    """Click names to choose or drop them."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setMinimumWidth(100)
+        described(self, name, "Click, or press Space, to choose several")
+        self.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
+
+    def fill(self, terms: Terms) -> None:
+        self.clear()
+        for term in terms.live().tolist():
+            item = QListWidgetItem(terms.name[term], self)
+            item.setData(ROW, term)
+
+    @property
+    def chosen(self) -> list[int]:
+        return sorted(item.data(ROW) for item in self.selectedItems())
+
+
+class RulesDialog(QDialog):
+    """Changes take effect at once and are undone like any other edit."""
+
+    def __init__(self, space: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Rules")
+        self._space, self._texts = space, list[RuleText]()
+        self._listed: object = None
+        self.rules = described(QListWidget(), "The project's rules")
+        self.rules.setWordWrap(True)
+        self.rules.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.group, self.members = (
+            line_edit("Name of the group, such as colour"),
+            TermList("Members"),
+        )
+        self.first = narrow(described(QComboBox(), "The attribute that implies"))
+        self.then = narrow(described(QComboBox(), "The attribute that is implied"))
+        self.barred, self.categories = TermList("Attributes"), TermList("Categories")
+        self.tabs, self.problem = QTabWidget(), label()
+        self.problem.setStyleSheet("font-weight: bold")
+        pages: dict[str, list[Part]] = {
+            "Choose one": [
+                label("Every item has exactly one of these."),
+                self.group,
+                (self.members, 1),
+            ],
+            "Implies": [label("An item that has"), self.first, label("also has"), self.then, None],
+            "Does not apply": [
+                label("These attributes are no for every item of these categories."),
+                row(self.barred, self.categories),
+            ],
+        }
+        for title, parts in pages.items():
+            page = QWidget()
+            page.setLayout(
+                column(*parts, row(None, button("&Add rule", title, self.add)), margin=9)
+            )
+            self.tabs.addTab(page, title)
+        delete = button(
+            "&Delete", "What followed from the selected rules is open again", self.delete
+        )
+        close = button("Close", "Changes are saved as you make them", self.reject)
+        existing = QWidget()
+        existing.setLayout(column(label("Rules"), (self.rules, 1), row(delete, None)))
+        self.setLayout(
+            column(row((self.tabs, 1), (existing, 1)), row((self.problem, 1), close), margin=9)
+        )
+        self.group.returnPressed.connect(self.add)
+        space.failed.connect(self.problem.setText)
+        space.edited.connect(self._refresh)
+        self._refresh()
+        self.resize(880, 460)
+
+    def add(self) -> None:
+        do, kind = self._space.do, self.tabs.currentIndex()
+        if kind == 0:
+            done = do(rule_operations.set_group, self.group.text(), self.members.chosen)
+        elif kind == 1:
+            ends = self.first.currentData(), self.then.currentData()
+            done = do(rule_operations.add_implication, *ends)
+        else:
+            done = do(rule_operations.bar_attributes, self.barred.chosen, self.categories.chosen)
+        if done:
+            self.group.clear()
+            for terms in (self.members, self.barred, self.categories):
+                terms.clearSelection()
+
+    def delete(self) -> None:
+        chosen = [self._texts[index.row()] for index in self.rules.selectedIndexes()]
+        rows, groups = [r for t in chosen for r in t.rules], [t.group for t in chosen if t.group]
+        self._space.do(rule_operations.delete_rules, rows, groups)
+
+    def _refresh(self) -> None:
+        labels = self._space.labels
+        self.problem.clear()
+        # The logic is rebuilt exactly when rules, attributes or categories change.
+        if labels.logic is self._listed:
+            return
+        self._listed, self._texts = labels.logic, rule_texts(labels)
+        self.rules.clear()
+        self.rules.addItems([rule.text for rule in self._texts])
+        self.members.fill(labels.attributes)
+        self.barred.fill(labels.attributes)
+        self.categories.fill(labels.categories)
+        for box in (self.first, self.then):
+            current = box.currentData()
+            box.clear()
+            for term in labels.attributes.live().tolist():
+                box.addItem(labels.attributes.name[term], term)
+            box.setCurrentIndex(max(box.findData(current), 0))

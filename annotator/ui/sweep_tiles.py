@@ -1,0 +1,156 @@
+"""A page of the sweep view: crops with marks to flip. It always fits, and never scrolls."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRect, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap
+
+from annotator.jobs.pages import SIZE, Page, sheet_of
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
+from annotator.labels.arrays import Box
+from annotator.labels.tables import NONE
+from annotator.ui.explain import row_caption
+from annotator.ui.theme import ANSWER_COLOURS, ESTIMATE, draw_cell, faded, percent
+from annotator.ui.tiles import CENTRED_TEXT, Keys, Surface, draw_thumbnail, key_step
+from annotator.ui.workspace import Workspace
+
+STRIP = 20
+GUESSES = {YES: "yes?", NO: "no?", OPEN: "open", CANNOT_TELL: "can't tell"}
+
+
+class SweepTiles(Surface):
+    changed = Signal()
+    enlarge = Signal()
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__("Page of crops")
+        self._space, self._painting, self._pointer = space, OPEN, QPointF()
+        self.excuse = ""
+        self.show_page(None)
+        for bar in (self.setHorizontalScrollBarPolicy, self.setVerticalScrollBarPolicy):
+            bar(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        space.pictures.thumbnail_ready.connect(self.repaint_soon)
+
+    def show_page(self, page: Page | None) -> None:
+        self.page, self.current = page, 0
+        self.marks = page.guesses.copy() if page else np.zeros(0, np.int8)
+        self.touched = np.zeros(len(self.marks), bool)
+        self.seen = np.zeros(len(self.marks), bool)
+        """Whose pictures have been on screen. Other guesses cannot be confirmed."""
+        self._changed()
+
+    def place(self, index: int) -> tuple[int, Box | None]:
+        if not self.page:
+            return NONE, None
+        return self._space.labels.place(sheet_of(self.page.vocabulary), self.page.rows[index])
+
+    @property
+    def loading(self) -> bool:
+        missing = {NONE, *self._space.problems}
+        return any(
+            self.place(index)[0] not in missing for index in np.flatnonzero(~self.seen).tolist()
+        )
+
+    def mark(self, value: int, index: int | None = None) -> None:
+        if self.page:
+            self.current = self.current if index is None else index
+            self.marks[self.current], self.touched[self.current] = value, True
+            self._changed()
+
+    def flip(self) -> None:
+        if self.page:
+            self.mark(NO if self.marks[self.current] == YES else YES)
+
+    def _changed(self) -> None:
+        self.repaint_soon()
+        self.changed.emit()
+
+    def hint(self) -> str:
+        return "" if self.page else self.excuse
+
+    def arrange(self) -> None:
+        self.repaint_soon()
+
+    def _shape(self) -> tuple[int, int]:
+        """Tiles across and down, for the largest pictures."""
+        width, height = self.viewport().width(), self.viewport().height()
+        shapes = ((across, -(-SIZE // across)) for across in range(2, SIZE))
+        return max(shapes, key=lambda shape: min(width / shape[0], height / shape[1] - STRIP))
+
+    def tile(self, index: int) -> QRect:
+        across, down = self._shape()
+        width, height = self.viewport().width() // across, self.viewport().height() // down
+        return QRect(index % across * width, index // across * height, width, height)
+
+    def _index_at(self, point: QPoint) -> int:
+        return next((i for i in range(len(self.marks)) if self.tile(i).contains(point)), -1)
+
+    def tip_at(self, point: QPoint) -> str:
+        if not self.page or (index := self._index_at(point)) < 0:
+            return ""
+        return row_caption(
+            self._space.labels, sheet_of(self.page.vocabulary), self.page.rows[index]
+        )
+
+    def paint(self, painter: QPainter) -> None:
+        pictures = self._space.pictures
+        for index in reversed(range(len(self.marks))):
+            image, box = self.place(index)
+            crop = pictures.thumbnail(image, box)
+            self.seen[index] |= crop is not None
+            problem = "no image" if image == NONE else pictures.problems.get(image, "")
+            self._paint_tile(painter, index, crop, problem)
+        if self.page:
+            self.outline(painter, self.tile(self.current))
+
+    def _paint_tile(
+        self, painter: QPainter, index: int, crop: QPixmap | None, problem: str
+    ) -> None:
+        rect, mark = self.tile(index).adjusted(3, 3, -3, -3), int(self.marks[index])
+        if mark == YES:
+            painter.fillRect(rect, ANSWER_COLOURS[YES] if self.touched[index] else ESTIMATE)
+        else:
+            painter.fillRect(rect, faded(self.palette().text().color(), 0.07))
+        draw_thumbnail(painter, rect.adjusted(4, 4, -4, -STRIP), crop, problem)
+        strip = QRect(rect.left(), rect.bottom() - STRIP + 2, rect.width(), STRIP - 1)
+        if self.touched[index] and mark in (YES, NO):
+            draw_cell(painter, strip, mark, 0)
+        elif self.page:
+            chance = "" if self.touched[index] else percent(self.page.estimates[index])
+            painter.save()
+            if mark == YES:
+                painter.setPen(Qt.GlobalColor.black)
+            painter.drawText(strip, CENTRED_TEXT, f"{GUESSES[mark]}  {chance}".strip())
+            painter.restore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._painting, self._pointer = OPEN, event.position()
+        if (index := self._index_at(event.position().toPoint())) < 0:
+            return
+        self.current = index
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.flip()
+            self._painting = int(self.marks[index])
+        else:
+            self._changed()
+            self.enlarge.emit()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """A drag gives the first tile's new mark to those it crosses."""
+        if self._painting == OPEN or not event.buttons():
+            return
+        # A quick drag reports only a few of the points on its way.
+        path, self._pointer = QLineF(self._pointer, event.position()), event.position()
+        for share in np.linspace(0, 1, int(path.length()) // 20 + 2):
+            if (index := self._index_at(path.pointAt(share).toPoint())) not in (-1, self.current):
+                self.mark(self._painting, index)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        across, down = self._shape()
+        if not self.page or not (step := key_step(event.key(), down, SIZE)):
+            event.ignore()
+            return
+        index = min(max(self.current + step[0] * across + step[1], 0), len(self.marks) - 1)
+        if event.modifiers() & Keys.ShiftModifier:
+            self.mark(int(self.marks[self.current]), index)
+        self.current = index
+        self._changed()

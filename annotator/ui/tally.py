@@ -1,0 +1,56 @@
+"""How much of the matrix is answered and expected to be wrong, now and as the work went on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from annotator.labels.answers import OPEN
+from annotator.ui.threads import soon
+from annotator.ui.workspace import Workspace
+
+MOST_POINTS = 400
+
+
+class Totals(NamedTuple):
+    cells: int = 0
+    answered: int = 0
+    wrong: float = float("nan")
+    """NaN before the first answer, and while some cell has no estimate."""
+
+
+class Tally(QObject):
+    counted = Signal()
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(space)
+        self._space, self.totals = space, Totals()
+        self.history: list[list[float]] = space.project.file.setting("progress").get("points", [])
+        """Answers, ascending, and the wrong cells expected with that many."""
+        count = soon(self, 60, self._count)
+        for signal in (space.edited, space.estimated):
+            signal.connect(count)
+        self._count()
+
+    def _count(self) -> None:
+        project, estimates = self._space.project, self._space.estimates["attributes"]
+        fresh = self._space.caught_up("attributes")
+
+        def compute() -> Totals:
+            cells = project.cells("attributes", estimates)
+            answered = int(np.count_nonzero(cells.answers != OPEN))
+            return Totals(
+                cells.answers.size, answered, float(cells.doubt.sum() if answered else "nan")
+            )
+
+        self._space.summaries.submit(id(self), compute, lambda totals: self._keep(totals, fresh))
+
+    def _keep(self, totals: Totals, fresh: bool) -> None:
+        self.totals = totals
+        # Undone answers take their points with them.
+        self.history = [point for point in self.history if point[0] < totals.answered + (not fresh)]
+        if fresh and not np.isnan(totals.wrong):
+            if len(self.history) >= MOST_POINTS:
+                del self.history[1 + int(np.argmin(np.diff([point[0] for point in self.history])))]
+            self.history.append([totals.answered, round(totals.wrong, 2)])
+        self.counted.emit()

@@ -1,0 +1,154 @@
+"""Questions, audits and the mistakes list, on synthetic data with simulated answers."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from annotator.labels import operations, rule_operations
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How, Record, Sheet
+from annotator.labels.draft import Draft
+from annotator.labels.edit import Vectors
+from annotator.labels.estimates import Estimates
+from annotator.learn.audit import Audit
+from annotator.learn.features import principal_components
+from annotator.learn.likeness import likeness_of
+from annotator.learn.mistakes import likely_mistakes
+from annotator.learn.questions import Questions
+from annotator.learn.summary import FIGURES, summarise
+from tests.helpers import attribute_data
+
+
+def fill(project, features, categories, width):
+    draft, count = Draft(project.labels, "simulated"), len(features)
+    draft.terms("attributes", map(str, range(width)))
+    kinds = np.array(draft.terms("categories", map(str, categories)))
+    rows = draft.add("items", count, id=list(map(str, range(count))), category=kinds)
+    draft.edit.vectors.append(Vectors("items", rows, features))
+    project.commit(draft.edit)
+
+
+def answer(project, truth, rows, columns):
+    draft = Draft(project.labels, "simulated")
+    for column in np.unique(columns):
+        asked = rows[columns == column]
+        draft.answer("attributes", column, asked, truth[asked, column], How.TICKED)
+    project.commit(draft.edit)
+
+
+def cells(project):
+    return project.cells("attributes", project.estimates("attributes"))
+
+
+def questions(project, count):
+    return Questions(cells(project), project.estimates("attributes").likeness).ranked(count)
+
+
+def test_an_empty_grid_begins_with_a_typical_item_of_each_category_in_full(project):
+    features, categories, _, _ = attribute_data(400, 5)
+    fill(project, features, categories, 5)
+    rows, columns = questions(project, 20)
+    assert columns.tolist() == [0, 1, 2, 3, 4] * 4 and set(categories[rows]) == {0, 1, 2, 3}
+    for row in rows[::5]:
+        kind = categories == categories[row]
+        distances = np.linalg.norm(features - features[kind].mean(axis=0), axis=1)
+        assert distances[row] < np.quantile(distances[kind], 0.05)
+
+
+def test_questions_beat_random_cells_and_find_an_attribute_that_is_rare(project):
+    features, categories, truth, _ = attribute_data(800, 6)
+    corner = (categories == 2) & (features[:, 4] > np.quantile(features[categories == 2, 4], 0.85))
+    truth[:, 5] = corner
+    fill(project, features, categories, 6)
+    for _ in range(12):
+        answer(project, truth, *questions(project, 60))
+    guided = cells(project)
+    wrong = (guided.completed != truth).sum()
+    assert guided.completed[corner, 5].mean() > 0.7
+    assert wrong / 2 < guided.doubt.sum() < wrong * 2
+    while project.info()["no"] + project.info()["yes"]:
+        project.undo()
+    chosen = np.random.default_rng(0).choice(truth.size, 720, replace=False)
+    answer(project, truth, *np.unravel_index(chosen, truth.shape))
+    assert wrong < 0.8 * (cells(project).completed != truth).sum()
+
+
+def test_near_copies_do_not_fill_the_list(project):
+    random = np.random.default_rng(0)
+    points = random.normal(size=(300, 8))
+    points[:60] = points[0] + 0.01 * points[:60]
+    fill(project, points, np.zeros(300, int), 1)
+    estimates = Estimates(0, np.where(np.arange(300) < 60, 0.5, 0.3)[:, None])
+    likeness = likeness_of(principal_components(points))
+    rows, _ = Questions(project.cells("attributes", estimates), likeness).ranked(40)
+    assert 1 <= (rows < 60).sum() <= 10
+
+
+def test_cannot_tell_stays_open_and_unasked_until_it_is_cleared(project):
+    features, categories, _, _ = attribute_data(20, 2)
+    fill(project, features, categories, 2)
+    first = [part[:1] for part in questions(project, 1)]
+    project.edit(operations.answer, "attributes", *first, CANNOT_TELL)
+    project.reload()
+    assert (cells(project).answers == OPEN).all() and len(questions(project, 99)[0]) == 39
+    project.edit(operations.answer, "attributes", *first, OPEN)
+    assert len(questions(project, 99)[0]) == 40
+
+
+def test_a_cell_that_follows_by_a_rule_does_not_give_away_a_held_out_answer(project):
+    random = np.random.default_rng(0)
+    fill(project, random.normal(size=(600, 8)), np.arange(600) % 2, 4)
+    project.edit(rule_operations.set_group, "g", [0, 1])
+    truth = random.integers(2, size=(600, 4))
+    answer(project, truth, np.tile(np.arange(600), 3), np.repeat([0, 2, 3], 600))
+    assert roc_auc_score(truth[:, 0], cells(project).estimates[:, 0]) < 0.6
+
+
+def test_flipped_answers_head_the_mistakes_and_a_checked_one_leaves(project):
+    features, categories, truth, _ = attribute_data(800, 4)
+    fill(project, features, categories, 4)
+    flipped = np.random.default_rng(1).random(truth.shape) < 0.03
+    answer(project, truth ^ flipped, *np.nonzero(np.ones(truth.shape)))
+    rows, columns = likely_mistakes(cells(project))
+    assert len(rows) > 30 and flipped[rows, columns].mean() > 0.6
+    same = int(cells(project).answers[rows[0], columns[0]])
+    project.edit(operations.answer, "attributes", rows[:1], columns[:1], same, How.CHECKED)
+    assert (rows[0], columns[0]) not in zip(*likely_mistakes(cells(project)), strict=True)
+    figures = dict(zip(FIGURES, summarise(cells(project))[0], strict=True))
+    auc = roc_auc_score(cells(project).answers[:, 0], cells(project).estimates[:, 0])
+    assert figures["AUC"] == pytest.approx(100 * auc) and figures["open"] == 0
+
+
+def audited(audit, truth, count=None):
+    sheet = Sheet()
+    sheet.grow(*truth.shape)
+    for row, column in list(zip(audit.rows, audit.columns, strict=True))[:count]:
+        said = truth[row : row + 1, column]
+        sheet.add(Record("attributes", column, np.array([row]), said, How.AUDITED, "", 0))
+    return audit.verdict(sheet)
+
+
+@pytest.mark.parametrize(("overconfidence", "answered"), [(1, 150), (3, 150), (1, 60)])
+def test_audit_intervals_cover_the_truth(project, overconfidence, answered):
+    random = np.random.default_rng(0)
+    logits = random.normal(-3, 3, (3000, 5))
+    truth = (logits + random.logistic(size=logits.shape) > 0).astype(np.int8)
+    fill(project, logits, np.zeros(3000, int), 5)
+    matrix = project.cells("attributes", Estimates(0, 1 / (1 + np.exp(-overconfidence * logits))))
+    hits = (matrix.completed & truth).sum()
+    audits = (Audit.draw(matrix, "attributes", 150, 0, random) for _ in range(100))
+    verdicts = [audited(audit, truth, answered) for audit in audits]
+    for name, true in (
+        ("precision", hits / matrix.completed.sum()),
+        ("recall", hits / truth.sum()),
+    ):
+        _, low, high = np.array([getattr(verdict, name) for verdict in verdicts]).T
+        assert ((low <= true) & (true <= high)).sum() >= 90 and np.median(high - low) < 0.6
+
+
+def test_an_audit_of_every_cell_is_exact(project):
+    fill(project, np.eye(4), np.zeros(4, int), 1)
+    matrix = project.cells("attributes", Estimates(0, np.array([[0.9], [0.6], [0.4], [0.001]])))
+    audit = Audit.draw(matrix, "attributes", 200, 0, np.random.default_rng(0))
+    verdict = audited(audit, np.array([[YES], [NO], [YES], [YES]], np.int8))
+    assert verdict.precision == pytest.approx([1 / 2] * 3)
+    assert verdict.recall == pytest.approx([1 / 3] * 3)

@@ -1,0 +1,146 @@
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from annotator.labels import operations
+from annotator.labels.answers import NO, OPEN, UNSURE, YES, How
+from annotator.labels.tables import NONE
+
+
+def sheet(user, what="attributes"):
+    return user.space.labels.sheets[what]
+
+
+def page_of(user, keys):
+    tiles, old = user.window.views.sweep.tiles, user.window.views.sweep.tiles.page
+    user.press(keys)
+    user.wait(lambda: tiles.page and tiles.page is not old and not tiles.loading)
+    return tiles.page
+
+
+def test_answering_questions_one_after_another(labelling):
+    user, guide, asked = labelling, labelling.window.guide, []
+    user.settle()
+    user.press("Q")
+    for key in "YNUQ":
+        user.wait(lambda: guide.asked and guide.asked not in asked)
+        asked.append(guide.asked)
+        assert guide.asked == (user.selection.items.current, user.selection.attributes.current)
+        user.press(key)
+    assert [sheet(user).values[cell] for cell in asked] == [YES, NO, OPEN, OPEN]
+    assert sheet(user).hows[asked[2]] == UNSURE and asked[0][0] == asked[2][0]
+    user.press("Ctrl+Z Ctrl+Z")
+    assert guide.asked == asked[1] and sheet(user).values[asked[1]] == OPEN
+    user.press("D" if user.selection.image == 0 else "A")
+    assert not guide.bar.isVisible()
+    user.wait(lambda: "expected wrong" in user.window.status.line.text())
+
+
+def test_sweeping_pages(labelling):
+    user, tiles = labelling, labelling.window.views.sweep.tiles
+    user.settle()
+    page = page_of(user, "Shift+Q")
+    assert len(page.rows) == 20 and (np.diff(page.estimates) <= 0).all()
+    assert not user.window.grid.isVisible() and (tiles.marks == NO).all()
+    user.press("Space Shift+Right Right U Z")
+    assert user.window.views.sweep.closeup.isVisible()
+    user.press("Esc X Shift+Del")
+    left, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    QTest.mousePress(tiles.viewport(), left, keys, tiles.tile(3).center())
+    QTest.mouseMove(tiles.viewport(), tiles.tile(5).center())
+    QTest.mouseRelease(tiles.viewport(), left, keys, tiles.tile(5).center())
+    assert (sheet(user).values == OPEN).all() and tiles.page is page
+
+    assert page_of(user, "Return").term != page.term
+    assert sheet(user).values[page.rows, page.term].tolist() == [1, 1, -1, 1, 1, 1] + [0] * 14
+    hows = sheet(user).hows[page.rows, page.term]
+    assert hows[0] == How.TICKED and (hows[6:] == How.CONFIRMED).all()
+    assert page_of(user, "Ctrl+Z") is page and not sheet(user).hows.any()
+
+    user.press("Y Esc")
+    assert np.argwhere(sheet(user).values != OPEN).tolist() == [[page.rows[0], page.term]]
+    assert user.window.grid.isVisible() and user.selection.items.current == page.rows[0]
+    assert len(user.space.labels.items.included()) == 20
+
+
+def test_a_pinned_sweep_stays_until_nothing_is_left(labelling):
+    user, sweep = labelling, labelling.window.views.sweep
+    user.settle()
+    page = page_of(user, "L")
+    assert sweep.pin.isChecked() and page.term == 0
+    user.press("Return")
+    user.wait(lambda: "Nothing is left" in sweep.tiles.hint())
+    assert page_of(user, "P").term != 0
+
+
+def test_sweeping_categories_and_tags(labelling):
+    user, sweep, items = labelling, labelling.window.views.sweep, labelling.space.labels.items
+    user.space.do(operations.set_categories, np.arange(4, 16), [""] * 12, How.TICKED)
+    user.space.do(operations.tag, np.arange(2), ["grass"])
+    user.settle()
+    page_of(user, "Shift+Q")
+    sweep.vocabulary.setFocus()
+    sweep.vocabulary.setCurrentIndex(1)
+    page = page_of(user, "Down")
+    assert page.vocabulary == "categories" and (page.guesses == YES).all()
+    user.press("N Return")
+    assert items.category[page.rows].tolist() == [NONE] + [page.term] * (len(page.rows) - 1)
+    user.settle()
+    assert user.space.estimates["attributes"].categories[page.rows[0]] != page.term
+    sweep.vocabulary.setFocus()
+    page = page_of(user, "Up")
+    user.press("Return")
+    assert len(page.rows) == 18 and (sheet(user, "tags").values != OPEN).all()
+
+
+def test_an_audit_hides_the_estimates_and_survives_reopening(labelling):
+    user = labelling
+    user.press("Y D N Shift+A")
+    user.window.views.audit.sample.setValue(10)
+    user.press("Return")
+    assert not any(dock.isVisible() for dock in user.window.docks.values())
+    user.press("N Return N U")
+    assert (sheet(user).hows == How.AUDITED).sum() == 2
+    user.open(user.project.path)
+    view = user.window.views.audit
+    assert user.window.grid.isVisible()
+    user.press("Shift+A Return" + " N" * 7)
+    assert view.cell is None and "9 of 10" in view.result.text() and "95 %" in view.result.text()
+
+
+def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
+    user = labelling
+    user.press("Ctrl+R")
+    dialog = user.window.rules
+    user.activate(dialog)
+    dialog.members.selectAll()
+    dialog.group.setFocus()
+    user.enter("sort")
+    dialog.tabs.setCurrentIndex(1)
+    dialog.then.setCurrentIndex(1)
+    user.push("Add rule", dialog)
+    assert "could never be yes" in dialog.problem.text() and dialog.rules.count() == 1
+    dialog.reject()
+    user.activate(user.window)
+    user.press("G Y")
+    grid = user.window.grid
+    assert "by a rule" in grid.tip_at(grid.cell(0, 1).center())
+    user.press("Right Y Down Y Down Right Y Left Y")
+    assert "breaks a rule" in grid.tip_at(grid.cell(0, 1).center())
+    user.settle()
+    assert (
+        user.space.cells("attributes", np.arange(3, 20), np.arange(3)).beliefs.sum().round() == 17
+    )
+
+    tiles = user.window.mistakes.tiles
+    user.press("Shift+M")
+    user.wait(lambda: tiles.count() == 4 and tiles.current() == 0)
+    kept, fixed = map(tuple, tiles.cells[:2])
+    user.press("Return V")
+    assert (sheet(user).values[kept], sheet(user).values[fixed]) == (YES, NO)
+    assert sheet(user).hows[kept] == How.CHECKED
+
+    user.window.tables.setCurrentWidget(user.window.summary)
+    model = user.window.summary.model
+    user.wait(lambda: model.rowCount() == 3)
+    assert model.figures[:, :4].sum() == 60
