@@ -14,11 +14,13 @@ from annotator.learn.tags.vocabulary import Regions, Vocabulary
 
 MAX_TOPICS = 600
 TOPICS_PER_TAG = 2.5
-MINED_WEIGHT = 0.1
+MINED_WEIGHT = 0.02
 EVIDENCE_WEIGHT = 0.01
 MAX_STEPS = 60
 TOLERANCE = 2e-3
 SMOOTHING = 0.01
+# Only an image's top few tags matter, so a tag that it misses altogether must not stop its fit.
+FORGIVING = 0.7
 ENOUGH_HELD_OUT = 20
 
 
@@ -97,7 +99,7 @@ class Ssplsa:
         )
         # Without a floor, a word that no tagged image has would point firmly at some chance topic.
         word_topics = (1 - SMOOTHING) * word_topics + SMOOTHING / words.shape[1]
-        loop("images", fit_images, lambda: likelihood(test_tags, new[rows], tag_topics, SMOOTHING))
+        loop("images", fit_images, lambda: likelihood(test_tags, new[rows], tag_topics, FORGIVING))
         self.evidence = plsa.normalised(word_topics.T) @ tag_topics
         return new @ tag_topics
 

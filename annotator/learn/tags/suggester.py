@@ -78,7 +78,9 @@ class Suggester:
         # Regression scores go below zero; this keeps them positive and in order.
         positive = (mix + np.sqrt(mix**2 + SOFTNESS**2)) / 2
         counts = (answers == YES).sum(axis=0) + 1
-        return np.log(positive + 1e-9) - RARE_BOOST * np.log(counts / counts.mean())
+        # Topics favour rare tags already.
+        boost = RARE_BOOST * max(0.0, 1 - 3 * self.share)
+        return np.log(positive + 1e-9) - boost * np.log(counts / counts.mean())
 
     def _confidences(self, answers: Ints, topic: Floats, kernel: Floats | None) -> Floats:
         topic = np.where(answers == OPEN, topic, self._held_out)
