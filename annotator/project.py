@@ -4,8 +4,7 @@ import getpass
 import hashlib
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, fields
-from functools import cache
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self
 
@@ -14,11 +13,13 @@ import platformdirs
 
 from annotator import __version__
 from annotator.formats import registry
-from annotator.formats.folder import folder_categories
 from annotator.formats.long import write_questions
-from annotator.formats.npz import read_vectors
+from annotator.formats.npz import holds_vectors, read_vectors
+from annotator.jobs import exporter, importer, relinking
 from annotator.jobs.catalogue import Catalogue, take_snapshot
 from annotator.jobs.crops import write_crops
+from annotator.jobs.exporter import Exported, ExportOptions, OverwritesSource
+from annotator.jobs.importer import HoldsEstimates, ImportOptions
 from annotator.jobs.messages import Progress, Snapshot
 from annotator.labels.answers import NO, YES, What
 from annotator.labels.cells import Cells
@@ -26,36 +27,29 @@ from annotator.labels.draft import Draft
 from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
-from annotator.labels.importing import import_source, import_vectors
-from annotator.labels.matrix import Matrix, Values
+from annotator.labels.importing import import_vectors
 from annotator.labels.settings import Settings
+from annotator.labels.source import Source
 from annotator.learn.audit import Audit
 from annotator.learn.questions import Questions
 from annotator.store.cache import Cache, cache_folder
-from annotator.store.files import replacing, reporting
+from annotator.store.files import relative_to, replacing, reporting
 from annotator.store.project_file import MAGIC, ProjectFile, create_project_file
 from annotator.store.saved_estimates import load_estimates, save_estimates
 
+__all__ = [
+    "SUFFIX",
+    "ExportOptions",
+    "HoldsEstimates",
+    "ImportOptions",
+    "OverwritesSource",
+    "Project",
+    "is_project",
+    "project_path_for",
+]
+
 SUFFIX = ".annot"
 P = ParamSpec("P")
-
-
-@dataclass(frozen=True)
-class ImportOptions:
-    format: str | None = None
-    images: Path | None = None
-    """Where the named files are; by default the source's folder."""
-    absent_is_no: bool = False
-    author: str | None = None
-    """By default the source's name."""
-    what: What | None = None
-    """What a wide table's columns are; by default attributes, unless all are existing tags."""
-    folder_categories: bool = True
-    accept_estimates: bool = False
-
-
-class HoldsEstimates(AnnotatorError):
-    """The table is one that this project exported as completed."""
 
 
 def is_project(path: Path) -> bool:
@@ -169,44 +163,17 @@ class Project:
 
     # Files in and out
 
+    def read(self, path: Path, options: ImportOptions) -> Source:
+        return importer.read(self.file, self.labels, path, options)
+
+    def plan(self, path: Path, source: Source, options: ImportOptions) -> tuple[Edit, list[str]]:
+        """The edit that imports what was read, yet to be committed, and warnings."""
+        return importer.plan(self.file, self.labels, path, source, options)
+
     def read_source(self, path: Path, options: ImportOptions) -> tuple[Edit, list[str]]:
-        """The edit that imports a folder or table, yet to be committed, and warnings."""
-        with reporting(path):
-            source = registry.read_source(
-                path, options.format, options.what, self.labels.tags.by_name()
-            )
-        if options.images and not options.images.is_dir():
-            raise AnnotatorError(f"{options.images}: no such folder.")
-        if path.is_dir() and options.folder_categories:
-            names = folder_categories([entry.image for entry in source.entries])
-            for entry, name in zip(source.entries, names, strict=True):
-                entry.category = name
-        fingerprint = registry.source_fingerprint(source)
-        if (
-            self.file.exported_completed(self._relative(path), fingerprint)
-            and not options.accept_estimates
-        ):
-            raise HoldsEstimates(
-                f"{path}: this project exported it as completed, so it holds estimates, which "
-                "importing would turn into answers."
-            )
-        folder = self._relative(path if path.is_dir() else options.images or path.parent)
-
-        def locate(name: str) -> str:
-            spelt = name.replace("\\", "/")
-            if os.path.isabs(spelt):
-                return self._relative(Path(spelt))
-            return os.path.normpath(f"{folder}/{spelt}").replace(os.sep, "/")
-
-        @cache
-        def exists(relative: str) -> bool:
-            return os.path.isfile(os.path.join(self.path.parent, relative))
-
-        draft = Draft(self.labels, options.author or source.name)
-        try:
-            return draft.edit, import_source(draft, source, locate, exists, options.absent_is_no)
-        except AnnotatorError as error:
-            raise AnnotatorError(f"{path}: {error}") from None
+        if holds_vectors(path):
+            return self.read_vectors(path)
+        return self.plan(path, self.read(path, options), options)
 
     def read_vectors(self, path: Path) -> tuple[Edit, list[str]]:
         with reporting(path):
@@ -215,37 +182,24 @@ class Project:
         return draft.edit, import_vectors(draft, path.name, ids, vectors)
 
     def export(
-        self,
-        path: Path,
-        what: What = "attributes",
-        values: Values = "completed",
-        format: str | None = None,
-        estimates: Estimates | None = None,
-        confirmed: bool = True,
-    ) -> Matrix:
+        self, path: Path, options: ExportOptions, estimates: Estimates | None = None
+    ) -> Exported:
         """Without `estimates`, they are first brought up to date."""
-        self._refuse_as_target(path)
-        if not confirmed and values != "answers":
-            raise AnnotatorError(f"{path}: only an export of answers can leave out confirmed ones.")
-        writer = registry.writer_name(path, format)
-        with replacing(path) as temporary:
-            estimates = estimates or (Estimates() if values == "answers" else self.estimates(what))
-            matrix = Matrix.of(
-                self.labels, what, values, estimates, self.labels.rows(what), confirmed
-            )
-            registry.WRITERS[writer](temporary, matrix)
-            disguised = writer == "wide" and values == "completed" and not matrix.answered.all()
-            fingerprint = registry.matrix_fingerprint(matrix) if disguised else None
-            self.file.note_export(self._relative(path), fingerprint)
-        return matrix
+
+        def current() -> Estimates:
+            return estimates or self.estimates(options.what)
+
+        return exporter.export(self.file, self.labels, self.catalogue, current, path, options)
 
     def ask(
         self, path: Path, what: What, count: int, crops: Path | None = None
     ) -> tuple[int, list[str]]:
         """Write the best questions as a long table. Returns how many there were, and warnings."""
-        self._refuse_as_target(path)
-        if registry.writer_name(path, None) == "npz":
-            raise AnnotatorError(f"{path}: questions are written as .csv or .tsv.")
+        spelt = relative_to(self.file.folder, path)
+        # The last batch of questions may have been filled in and imported under the same name.
+        exporter.refuse_targets(self.file, self.labels, [path], self.file.has_written(spelt))
+        if path.suffix.lower() not in registry.TABLES:
+            raise AnnotatorError(f"{path}: questions are written as {', '.join(registry.TABLES)}.")
         with replacing(path) as temporary:
             estimates = self.estimates(what)
             cells = self.cells(what, estimates)
@@ -261,18 +215,30 @@ class Project:
                     crops, path.parent, self.path.parent, self.labels, what, rows
                 )
             write_questions(temporary, self.labels, what, rows, columns, files)
-            self.file.note_export(self._relative(path), None)
+            self.file.note_exports({spelt: None})
         return len(rows), warnings
 
-    def _refuse_as_target(self, path: Path) -> None:
-        if path.suffix.lower() == SUFFIX or path.resolve() == self.path:
-            raise AnnotatorError(f"{path}: an export cannot take the place of a project.")
+    def check_images(self, stop: Callable[[], bool] = bool) -> tuple[list[int], list[int]]:
+        """Remembers the content of new images. Returns the missing and the changed ones."""
+        images = self.labels.images
+        return relinking.check_images(
+            self.file, {i: images.path[i] for i in images.live().tolist()}, stop
+        )
 
-    def _relative(self, path: Path) -> str:
-        """Absolute only on another Windows drive. A linked file keeps its own name."""
-        path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-        same_drive = path.drive == self.path.drive
-        return Path(os.path.relpath(path, self.path.parent) if same_drive else path).as_posix()
+    def find_images(self, folder: Path) -> relinking.Findings:
+        if not folder.is_dir():
+            raise AnnotatorError(f"{folder}: no such folder.")
+        return relinking.find_images(self.file, self.labels, folder)
+
+    def relink(self, found: relinking.Findings, accept_different: bool) -> Edit | None:
+        different = found.different if accept_different else {}
+        edit = self.edit(
+            relinking.relink, self.file.folder, found.by_content | found.by_name | different
+        )
+        with reporting(self.file.folder):
+            seen = found.by_name | different
+            self.file.set_fingerprints({i: relinking.fingerprint(path) for i, path in seen.items()})
+        return edit
 
     # Analysis and models
 

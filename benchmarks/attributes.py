@@ -44,8 +44,8 @@ def estimates_by_method(data: APascal, answers: Ints) -> dict[str, Floats]:
         "**Default**": default.probabilities(),
     }
     without = {
-        "pooling": {"weights": blend.weights * [1, 0, 1, 1, 1]},
-        "an item's other answers": {"weights": blend.weights * [1, 1, 0, 1, 1], "couplings": None},
+        "pooling": {"weights": blend.weights * [1, 0, 1, 1]},
+        "an item's other answers": {"weights": blend.weights * [1, 1, 0, 1], "couplings": None},
         "absence": {"absence": None},
         "its transductive part": {"share": 0},
         "its logistic part": {"share": 1},

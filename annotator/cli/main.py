@@ -10,15 +10,23 @@ import typer
 
 from annotator import __version__
 from annotator.cli.terminal import warn, working
+from annotator.formats.reading import AmbiguousMinusOne, MinusOne
+from annotator.formats.registry import NAMES, WRITERS
 from annotator.labels.answers import WHATS, What
-from annotator.labels.errors import AnnotatorError, counted
+from annotator.labels.errors import AnnotatorError, counted, some
 from annotator.labels.matrix import Values
 from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary, encoder_name
-from annotator.project import HoldsEstimates, ImportOptions, Project
+from annotator.project import (
+    ExportOptions,
+    HoldsEstimates,
+    ImportOptions,
+    OverwritesSource,
+    Project,
+)
 
 app = typer.Typer(
     help="Tick a few labels on your images; a model completes the matrix.\n\n"
-    "`annotator [PATH]` opens the window on a project, a folder of images or a table.",
+    "`annotator [PATH]` opens the window on a project, a folder or an annotation file.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -28,6 +36,13 @@ app = typer.Typer(
 ProjectPath = Annotated[
     Path, typer.Argument(metavar="PROJECT", help="The project file, NAME.annot.")
 ]
+
+
+REMEDIES: dict[type, str] = {
+    HoldsEstimates: "If you have checked them, add --accept-estimates.",
+    OverwritesSource: "Choose another name, or add --overwrite.",
+    AmbiguousMinusOne: "Add --minus-one no or --minus-one open.",
+}
 
 
 def option(text: str, *names: str) -> object:
@@ -56,10 +71,10 @@ def demo() -> None:
 def import_(
     path: ProjectPath,
     source: Annotated[
-        Path, typer.Argument(metavar="SOURCE", help="A folder of images or a table.")
+        Path, typer.Argument(metavar="SOURCE", help="An annotation file, or a folder.")
     ],
     format: Annotated[
-        str | None, option("folder, wide or long; by default from the content.")
+        str | None, option(f"{', '.join(NAMES)}; by default from the content.")
     ] = None,
     images: Annotated[Path | None, option("The folder that holds the named images.")] = None,
     absent: Annotated[
@@ -68,24 +83,45 @@ def import_(
     author: Annotated[
         str | None, option("Whose answers these are; by default the file's name.")
     ] = None,
-    what: Annotated[What | None, option("What a wide table's columns are.")] = None,
+    what: Annotated[
+        What | None, option("What a wide table's columns, or image flags, are.")
+    ] = None,
     folder_categories: Annotated[bool, option("Use sub-folder names as categories.")] = True,
     accept_estimates: Annotated[
         bool, option("Import a table that this project completed.", "--accept-estimates")
     ] = False,
+    defaults: Annotated[
+        Literal["answers", "open"],
+        option("What a tool's default values, such as unticked boxes, are."),
+    ] = "answers",
+    minus_one: Annotated[
+        MinusOne | None, option("What -1 means in a table; with `no`, 0 is open.")
+    ] = None,
+    encoding: Annotated[
+        str | None, option("Of a file that is not Unicode or Windows-1252.")
+    ] = None,
 ) -> None:
-    """Add a folder or a table to a project, creating the project if needed."""
+    """Add an annotation file or a folder to a project, creating the project if needed."""
     options = ImportOptions(
-        format, images, absent == "no", author, what, folder_categories, accept_estimates
+        format,
+        images,
+        absent == "no",
+        author,
+        what,
+        folder_categories,
+        accept_estimates,
+        defaults == "open",
+        minus_one,
+        encoding,
     )
     with Project(path, create=True) as project, working(f"Importing {source.name}"):
-        try:
-            edit, warnings = project.read_source(source, options)
-        except HoldsEstimates as error:
-            raise AnnotatorError(
-                f"{error} If you have checked them, add --accept-estimates."
-            ) from None
-        changed = project.commit(edit)
+        changed = project.commit((read := project.read_source(source, options))[0])
+        warnings = read[1]
+        if altered := project.check_images()[1]:
+            names = some(project.labels.images.name[altered].tolist())
+            warnings.append(
+                f"These images have changed since they were added: {names}. See `annotator relink`."
+            )
     warn(warnings)
     counts = project.info()
     parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", "attribute", "tag")]
@@ -159,19 +195,46 @@ def complete(
 @app.command()
 def export(
     path: ProjectPath,
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="The file to write.")],
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="The file to write; for labelme, a folder.")
+    ],
     format: Annotated[
-        str | None, option("wide, long or npz; by default from OUT's ending.")
+        str | None, option(f"{', '.join(WRITERS)}; by default from OUT's ending.")
     ] = None,
     what: Annotated[What, option("Which matrix.")] = "attributes",
     values: Annotated[Values, option("What the cells hold.")] = "completed",
     confirmed: Annotated[bool, option("Keep answers that only confirm an estimate.")] = True,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="Leave less sure estimates empty.")
+    ] = 0.0,
+    sources: Annotated[bool, option("Say which values are not answers.", "--sources")] = False,
+    overwrite: Annotated[
+        bool, option("Allow replacing a file that was imported.", "--overwrite")
+    ] = False,
 ) -> None:
     """Write the answers, the completed matrix or probabilities."""
-    with Project(path) as project:
-        with working(f"Exporting {out.name}"):
-            matrix = project.export(out, what, values, format, confirmed=confirmed)
-        print(f"Wrote {out}: {matrix.summary}.")
+    options = ExportOptions(what, values, format, confirmed, min_confidence, sources, overwrite)
+    with Project(path) as project, working(f"Exporting {out.name}"):
+        exported = project.export(out, options)
+    warn(exported.losses)
+    print(f"Wrote {out}: {exported.summary}.")
+
+
+@app.command()
+def relink(
+    path: ProjectPath,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to look.")],
+    accept_changed: Annotated[
+        bool, option("Also take files of the same name whose content differs.", "--accept-changed")
+    ] = False,
+) -> None:
+    """Find images that were moved or renamed."""
+    with Project(path) as project, working("Looking for images"):
+        found = project.find_images(folder)
+        project.relink(found, accept_changed)
+    print(*found.lines(project.labels), sep="\n")
+    if found.different and not accept_changed:
+        warn(["Files with other content were not taken. --accept-changed takes them."])
 
 
 @app.command()
@@ -203,7 +266,18 @@ def info(
 
 def main() -> None:
     arguments = sys.argv[1:]
-    commands = ("demo", "import", "analyse", "complete", "export", "ask", "info", "-h", "--help")
+    commands = (
+        "demo",
+        "import",
+        "analyse",
+        "complete",
+        "export",
+        "ask",
+        "relink",
+        "info",
+        "-h",
+        "--help",
+    )
     if arguments == ["--version"]:
         print(f"annotator {__version__}")
         return
@@ -213,4 +287,4 @@ def main() -> None:
     try:
         app(arguments, prog_name="annotator")
     except AnnotatorError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {error} {REMEDIES.get(type(error), '')}".strip())

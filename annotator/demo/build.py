@@ -10,7 +10,7 @@ from annotator.demo.scenes import TAGS, draw_scene
 from annotator.demo.things import ATTRIBUTES
 from annotator.labels.answers import What
 from annotator.labels.draft import Draft
-from annotator.labels.importing import import_source
+from annotator.labels.importing import Files, import_source
 from annotator.labels.source import Column, Entry, Source
 from annotator.project import Project
 from annotator.store.files import reporting
@@ -54,7 +54,7 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
 
     with Project(path, create=True) as project:
         draft = Draft(project.labels, "simulated")
-        import_source(draft, source, lambda name: f"{folder.name}/{name}", lambda _: True)
+        import_source(draft, source, Files(lambda name: f"{folder.name}/{name}", lambda _: True))
         project.commit(draft.edit)
         draft = Draft(project.labels, "simulated", "define attributes")
         draft.set(

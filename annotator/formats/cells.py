@@ -1,102 +1,93 @@
-"""What wide and long tables share: the columns that describe an item, and how values are spelt."""
+"""What wide and long tables share: the columns that describe an item, and its answers."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.formats.delimited import TextTable, guarded
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
-from annotator.labels.arrays import Box, Floats, Ints
+from annotator.formats.delimited import Columns
+from annotator.formats.reading import AmbiguousMinusOne, MinusOne
+from annotator.formats.spellings import INVALID, MINUS_ONE, number, spelt_values
+from annotator.formats.text_table import TextTable
+from annotator.labels.answers import NO, OPEN
+from annotator.labels.arrays import Box, Ints
 from annotator.labels.labels import Labels
 from annotator.labels.source import Entry
 from annotator.labels.tables import BOX_FIELDS
 
-ITEM_FIELDS = ("id", "image", *BOX_FIELDS, "category", "split")
-ABSENT, INVALID = -3, -4
-
-_SPELLINGS = {
-    **dict.fromkeys(("1", "yes", "y", "true", "x", "✓", "✔"), YES),
-    **dict.fromkeys(("0", "no", "n", "false", "✗"), NO),
-    **dict.fromkeys(("?", "na", "n/a", "#n/a", "nan", "null", "none"), OPEN),
-    **dict.fromkeys(("can't tell", "can’t tell", "cant tell", "cannot tell"), CANNOT_TELL),
-    "": ABSENT,
-}
+DESCRIBING = ("id", "image", "category", "split", "note")
 
 
-def number(text: str) -> float:
-    """NaN if it is not one. A comma is a decimal comma."""
-    try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        return math.nan
-    return value if math.isfinite(value) else math.nan
-
-
-def spelt_values(texts: Sequence[str]) -> Ints:
-    """YES, NO, OPEN, CANNOT_TELL, ABSENT or INVALID for each text."""
-    numbers: dict[float, int] = {1: YES, 0: NO}
-    meaning = {
-        text: _SPELLINGS.get(text.strip().casefold(), numbers.get(number(text), INVALID))
-        for text in set(texts)
-    }
-    return np.fromiter(map(meaning.__getitem__, texts), np.int8, len(texts))
-
-
-def refuse_invalid(table: TextTable, column: int, values: Ints) -> None:
+def checked(table: TextTable, column: int, values: Ints, minus_one: MinusOne | None) -> Ints:
+    """Refuses what is no answer, and decides what -1 means."""
     for row in np.flatnonzero(values == INVALID)[:1]:
         text = table.columns[column][row].strip()
         hint = ". Probabilities are estimates, not answers" if 0 < number(text) < 1 else ""
         raise table.error(row, column, f"“{text[:40]}” is not 1, 0, yes, no or empty{hint}")
+    minus = values == MINUS_ONE
+    if minus_one == "open":
+        return np.where(minus, np.int8(OPEN), values)
+    zeros = np.flatnonzero(values == NO).tolist() if minus.any() or minus_one else []
+    zeros = [row for row in zeros if number(table.columns[column][row]) == 0]
+    if zeros and not minus_one:
+        problem = "the column has both 0 and -1. Either may mean no, and the other unknown"
+        raise AmbiguousMinusOne(str(table.error(int(minus.argmax()), column, problem)))
+    values = np.where(minus, np.int8(NO), values)
+    values[zeros] = OPEN
+    return values
 
 
-def box_columns(table: TextTable) -> list[int]:
-    """All four or none: `width` and `height` alone are usually the image's size."""
-    columns = [column for name in BOX_FIELDS if (column := table.find(name)) is not None]
-    return columns if len(columns) == len(BOX_FIELDS) else []
+def box_columns(table: TextTable) -> tuple[list[int], bool]:
+    """All four or none (sizes alone are the image's), and whether they are corners."""
+    exact = [table.find(name, exact=True) for name in BOX_FIELDS]
+    corners, sizes = (
+        [table.find(n) for n in names] for names in (("x", "y", "xmax", "ymax"), BOX_FIELDS)
+    )
+    for places in (exact, corners, sizes):
+        found = [place for place in places if place is not None]
+        # "top", "left" and the like may be attributes.
+        if len(found) == 4 and (
+            places is exact or any(INVALID in spelt_values(table.columns[p]) for p in found)
+        ):
+            return found, places is corners
+    return [], False
 
 
 def read_entries(table: TextTable) -> list[Entry]:
     """One for each row."""
-    columns = box_columns(table)
-    texts = [table.texts(name) for name in ("id", "image", "category", "split", "note")]
+    columns, corners = box_columns(table)
     entries = []
-    for row, (name, image, category, split, note) in enumerate(zip(*texts, strict=True)):
+    for row, (name, image, category, split, note) in enumerate(
+        zip(*map(table.texts, DESCRIBING), strict=True)
+    ):
         if not name and not image:
             column = table.find("id") if table.find("id") is not None else table.find("image")
             raise table.error(row, column, "the row has neither an id nor an image")
-        entries.append(Entry(name, image, _read_box(table, row, columns), category, split, note))
+        entries.append(
+            Entry(name, image, _read_box(table, row, columns, corners), category, split, note)
+        )
     return entries
 
 
-def _read_box(table: TextTable, row: int, columns: list[int]) -> Box | None:
+def _read_box(table: TextTable, row: int, columns: list[int], corners: bool) -> Box | None:
     texts = [table.columns[column][row].strip() for column in columns]
     if not any(texts):
         return None
-    x, y, width, height = values = [number(text) for text in texts]
-    for index, (value, text) in enumerate(zip(values, texts, strict=True)):
-        if math.isnan(value):
+    values = [number(text) for text in texts]
+    for index, text in enumerate(texts):
+        if math.isnan(values[index]):
             problem = f"“{text[:40]}” is not a number" if text else "the box lacks this number"
             raise table.error(row, columns[index], problem)
-        if index >= 2 and value < 0:
-            raise table.error(row, columns[index], f"a size cannot be negative ({text})")
-    return x, y, width, height
+        if corners and index >= 2:
+            values[index] = round(values[index] - values[index - 2], 9)
+        if index >= 2 and values[index] < 0:
+            raise table.error(row, columns[index], f"a size cannot be negative ({values[index]:g})")
+    return values[0], values[1], values[2], values[3]
 
 
-def item_columns(labels: Labels, items: Ints) -> list[list[str]]:
-    """The texts under `ITEM_FIELDS`."""
-    names = labels.items.id[items], labels.image_names(items)
-    kinds = labels.category_names(items), labels.items.split[items]
-    boxes = [number_texts(side, 12) for side in labels.items.boxes()[items].T]
+def item_columns(labels: Labels, items: Ints) -> Columns:
     return [
-        *(list(map(guarded, c)) for c in names),
-        *boxes,
-        *(list(map(guarded, c)) for c in kinds),
+        ("id", labels.items.id[items]),
+        ("image", labels.image_names(items)),
+        *zip(BOX_FIELDS, labels.items.boxes()[items].T, strict=True),
+        ("category", labels.category_names(items)),
     ]
-
-
-def number_texts(values: Floats, digits: int = 6) -> list[str]:
-    """Empty for NaN."""
-    distinct, index = np.unique(values, return_inverse=True)
-    texts = ["" if math.isnan(value) else f"{value:.{digits}g}" for value in distinct.tolist()]
-    return list(np.array(texts, object)[index])

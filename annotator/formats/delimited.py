@@ -1,109 +1,89 @@
-"""CSV as people save it, to and from rows of text."""
+"""CSV and TSV."""
 
 import csv
 import io
+import math
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice, zip_longest
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
+import numpy as np
 
+from annotator.formats.text_table import TITLE_ROWS, TextTable, header_place, no_header
+from annotator.labels.arrays import Array
 from annotator.labels.errors import AnnotatorError
-from annotator.labels.tables import folded
-
-MAX_BYTES = 2**30
-TITLE_ROWS = 50
-# Tried in order where there is no byte order mark. Guessing from statistics misreads short files.
-ENCODINGS = ["utf-8", "windows-1252"]
 
 # What a spreadsheet would run as a formula; and the same behind apostrophes, so that adding and
 # removing one is exact.
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
+LONGEST_CELL = 2**24
+Columns = list[tuple[str, Array]]
+"""To write: each header, with an array of texts or of numbers with NaN for empty."""
 
 
-@dataclass(frozen=True)
-class TextTable:
-    path: Path
-    header: list[str]
-    columns: list[Sequence[str]]
-    lines: list[int]
-    """Each row's number as a spreadsheet shows it."""
-
-    def find(self, name: str) -> int | None:
-        """The first column with this header, in any letter case."""
-        return next((i for i, header in enumerate(self.header) if folded(header) == name), None)
-
-    def texts(self, name: str) -> list[str]:
-        column = self.find(name)
-        if column is None:
-            return [""] * len(self.lines)
-        return [plain(text) for text in self.columns[column]]
-
-    def error(self, row: int, column: int | None, problem: str) -> AnnotatorError:
-        place = "" if column is None else f", column “{self.header[column] or column + 1}”"
-        return AnnotatorError(f"{self.path}, row {self.lines[row]}{place}: {problem}.")
-
-
-def plain(text: str) -> str:
-    text = text.strip()
+def _plain(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def guarded(text: str) -> str:
-    """Text that a spreadsheet shows as it is."""
+def _guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def read_table(path: Path) -> TextTable:
-    if path.stat().st_size > MAX_BYTES:
-        raise AnnotatorError(f"{path}: larger than 1 GB, the limit for a table.")
-    text = UnicodeDammit(path.read_bytes(), user_encodings=ENCODINGS).unicode_markup
-    if text is None or "\0" in text:
-        raise AnnotatorError(f"{path}: not a text table. Save it as CSV.")
+def read_delimited(path: Path, text: str) -> TextTable:
+    csv.field_size_limit(LONGEST_CELL)
     separator, start = _find_header(path, text)
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
     )
-    rows, lines, line = [], [], start
-    try:
+    guards, line, widths = bool(re.search("'[=@+\t\r-]", text)), start, {}
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        nonlocal line
         for line, row in enumerate(islice(reader, start, None), start + 1):
-            if any(map(str.strip, row)) and not (len(row) == 1 and row[0].startswith("```")):
-                rows.append(row)
-                lines.append(line)
+            if not (len(row) == 1 and row[0].startswith("```")):
+                widths[line] = len(row)
+                yield line, list(map(_plain, row)) if guards else row
+
+    try:
+        table = TextTable.of(path, rows())
     except csv.Error as error:
         raise AnnotatorError(f"{path}, row {line + 1}: {error}. Is a quote left open?") from None
-    columns = list(zip_longest(*rows, fillvalue=""))
-    header = [plain(column[0]) for column in columns]
-    table = TextTable(path, header, [column[1:] for column in columns], lines[1:])
-    for index, row in enumerate(rows[1:]):
-        if any(map(str.strip, row[len(rows[0]) :])):
-            raise table.error(index, len(row) - 1, "more cells than the header has")
+    for column in range(widths[start + 1], len(table.columns)):
+        for row in (row for row, cell in enumerate(table.columns[column]) if cell.strip()):
+            raise table.error(row, column, "more cells than the header has")
     return table
 
 
 def _find_header(path: Path, text: str) -> tuple[str, int]:
-    """The separator, and the number of rows above the first one that has `id` or `image`."""
+    """The separator, and the number of rows above the header."""
     found: list[tuple[int, int, int, str]] = []
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text[:1_000_000], newline=""), delimiter=separator)
         try:
-            for index, row in enumerate(islice(reader, TITLE_ROWS)):
-                if {"id", "image"} & {folded(cell).strip('"') for cell in row}:
-                    found.append((index, -len(row), len(found), separator))
-                    break
+            reader = csv.reader(io.StringIO(text[:1_000_000], newline=""), delimiter=separator)
+            rows = list(islice(reader, TITLE_ROWS))
         except csv.Error:
             continue
+        if (index := header_place(rows)) is not None:
+            found.append((-min(len(rows[index]), 2), index, -len(rows[index]), separator))
     if not found:
-        raise AnnotatorError(f"{path}: no header row with a column named “id” or “image”.")
-    index, *_, separator = min(found)
+        raise no_header(path)
+    _, index, _, separator = min(found)
     return separator, index
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Users' text in the rows must be `guarded` already."""
+def write_delimited(path: Path, columns: Columns) -> None:
     with open(path, "w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-        writer.writerow(map(guarded, header))
-        writer.writerows(rows)
+        writer.writerow(_guarded(header) for header, _ in columns)
+        writer.writerows(zip(*(_texts(values) for _, values in columns), strict=True))
+
+
+def _texts(values: Array) -> list[str]:
+    if values.dtype == object:
+        guarded = {text: _guarded(text) for text in set(values)}
+        return [guarded[text] for text in values]
+    distinct, index = np.unique(values, return_inverse=True)
+    digits = 15 if values.dtype == np.float64 else 6
+    texts = ["" if math.isnan(value) else f"{value:.{digits}g}" for value in distinct.tolist()]
+    return list(np.array(texts, object)[index])

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from annotator.labels.errors import AnnotatorError, counted, some
 from annotator.labels.source import Entry, Source
@@ -9,9 +10,14 @@ from annotator.labels.source import Entry, Source
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif")
 
 
-def read_folder(folder: Path) -> Source:
-    """Every image below the folder, hidden ones aside, as a whole-image item."""
-    source = Source(folder.resolve().name)
+class Listing(NamedTuple):
+    """Sorted paths below a folder, hidden ones aside."""
+
+    images: list[str]
+    others: list[str]
+
+
+def list_folder(folder: Path) -> Listing:
     names, others = list[str](), list[str]()
     for parent, folders, files in os.walk(folder, onerror=lambda e: others.append(e.filename)):
         folders[:] = [name for name in folders if not name.startswith(".") and not _ours(name)]
@@ -22,12 +28,16 @@ def read_folder(folder: Path) -> Source:
             # A name that is not valid text can be neither stored nor exported.
             readable = name.lower().endswith(IMAGE_SUFFIXES) and _is_text(prefix + name)
             (names if readable else others).append(prefix + name)
-    if not names:
+    return Listing(sorted(names), sorted(others))
+
+
+def read_folder(folder: Path, listing: Listing) -> Source:
+    """Every image as a whole-image item."""
+    if not listing.images:
         raise AnnotatorError(f"{folder}: no images here ({', '.join(IMAGE_SUFFIXES)}).")
-    source.entries = [Entry(image=name) for name in sorted(names)]
-    if others:
-        listed = some(sorted(name.encode(errors="replace").decode() for name in others), 3)
-        source.warnings.append(f"{counted(len(others), 'other file')} skipped: {listed}.")
+    source = Source(folder.resolve().name, "folder", [Entry(image=name) for name in listing.images])
+    if others := [name.encode(errors="replace").decode() for name in listing.others]:
+        source.warnings.append(f"{counted(len(others), 'other file')} skipped: {some(others, 3)}.")
     return source
 
 
@@ -38,7 +48,7 @@ def folder_categories(image_names: list[str]) -> list[str]:
 
 
 def _ours(name: str) -> bool:
-    return name.endswith((".annot", ".annot-cache", ".annot-journal"))
+    return name.endswith((".annot", ".annot-cache", ".annot-journal", "__MACOSX"))
 
 
 def _is_text(name: str) -> bool:

@@ -1,39 +1,61 @@
 """The wide table: a row for each item and a column for each attribute."""
 
 import json
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from annotator.formats import cells
-from annotator.formats.cells import ABSENT, INVALID, ITEM_FIELDS
-from annotator.formats.delimited import TextTable, guarded, plain, write_table
-from annotator.labels.answers import NO, YES, What
+from annotator.formats.delimited import Columns
+from annotator.formats.export import ESTIMATED, Export
+from annotator.formats.fields import NOT_LABELS, Field, few_values, kept_as_text
+from annotator.formats.reading import Reading
+from annotator.formats.sheets import write_table
+from annotator.formats.spellings import ABSENT, INVALID, MINUS_ONE, number, spelt_values
+from annotator.formats.text_table import TextTable
+from annotator.labels.answers import NO, OPEN, YES, What
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import AnnotatorError, some
-from annotator.labels.matrix import Matrix
+from annotator.labels.natives import native
 from annotator.labels.source import Column, Source
 from annotator.labels.tables import folded
 
+ESTIMATED_CELLS = f"{ESTIMATED} cells"
 
-def read_wide(table: TextTable, what: What = "attributes") -> Source:
-    """`what` says what the columns of 1 and 0 are."""
-    if what == "tags" and table.find("image") is not None:
+
+def read_wide(table: TextTable, reading: Reading) -> Source:
+    first, *rest = map(folded, filter(None, table.header))
+    rest = [name for name in rest if name != ESTIMATED_CELLS]
+    all_tags = first == "image" and bool(rest) and set(rest) <= set(reading.tags)
+    what: What = reading.what or ("tags" if all_tags else "attributes")
+    if what == "tags" and (place := table.find("image")) is not None:
         # Any other header may be a tag, even `category` or `id`.
-        first = table.find("image") or 0
-        described = TextTable(table.path, ["image"], [table.columns[first]], table.lines)
-        used: set[int | None] = {first}
+        described = TextTable(table.path, ["image"], [table.columns[place]], table.lines)
+        used: set[int | None] = {place}
     else:
         described = table
-        names = ("id", "image", "category", "split", "tags", "note")
-        used = {*map(table.find, names), *cells.box_columns(table)}
-    source = Source(table.path.name, cells.read_entries(described))
+        used = {*map(table.find, (*cells.DESCRIBING, "tags")), *cells.box_columns(table)[0]}
+    source = Source(table.path.name, "wide", cells.read_entries(described))
     _refuse_repeated_rows(table, source)
     for entry in source.entries[1:][-1:]:
         if folded(entry.id or entry.image).rstrip(":") in ("total", "totals", "sum"):
             raise table.error(-1, None, "this looks like a row of totals. Delete it")
     source.columns["tags"] = _tag_columns(described.texts("tags"))
+    _read_columns(table, source, what, used | {table.find(ESTIMATED_CELLS)}, reading)
+    return source
+
+
+def _read_columns(
+    table: TextTable, source: Source, what: What, used: set[int | None], reading: Reading
+) -> None:
+    estimated = defaultdict(list)
+    for row, text in enumerate(table.texts(ESTIMATED_CELLS)):
+        for name in json.loads(text) if re.fullmatch(r'\[("([^"\\]|\\.)*",? ?)*\]', text) else ():
+            estimated[name].append(row)
     seen, unnamed, extras = set(), [], {}
     for index, (name, texts) in enumerate(zip(table.header, table.columns, strict=True)):
         if index in used:
@@ -44,29 +66,32 @@ def read_wide(table: TextTable, what: What = "attributes") -> Source:
         if folded(name) in seen:
             raise AnnotatorError(f"{table.path}, column {index + 1}: a second column “{name}”.")
         seen.add(folded(name))
-        values = cells.spelt_values(texts)
-        if _holds_other_data(table, index, values):
+        values = spelt_values(texts)
+        values[estimated[name]] = OPEN
+        if not _holds_other_data(texts, values):
+            values = cells.checked(table, index, values, reading.minus_one)
+            listed = np.flatnonzero(values != ABSENT)
+            source.columns[what].append(Column(name, listed, values[listed], values[listed] == NO))
+        elif what == "attributes" and few_values(texts) and not NOT_LABELS.fullmatch(folded(name)):
+            choice = Field(name, "choice", entries=list(range(len(texts))), values=list(texts))
+            source.columns[what] += choice.columns()
+        else:
             extras[name] = texts
-            continue
-        cells.refuse_invalid(table, index, values)
-        listed = np.flatnonzero(values != ABSENT)
-        source.columns[what].append(Column(name, listed, values[listed]))
     if unnamed:
         source.warnings.append(f"Skipped for having no header: column {some(unnamed, 20)}.")
     if extras:
-        for entry, row in zip(source.entries, zip(*extras.values(), strict=True), strict=True):
-            entry.extra = json.dumps(dict(zip(extras, map(plain, row), strict=True)))
-        listing = some(list(extras), 20)
-        source.warnings.append(f"Kept as text, since they do not hold yes and no: {listing}.")
-    return source
+        for entry, row_ in zip(source.entries, zip(*extras.values(), strict=True), strict=True):
+            entry.native = dict(zip(extras, map(str.strip, row_), strict=True))
+        source.warnings.append(kept_as_text(list(extras)))
 
 
-def _holds_other_data(table: TextTable, column: int, values: Ints) -> bool:
-    """Tells a column of comments or sizes from an attribute with a slip or with probabilities."""
-    invalid = np.flatnonzero(values == INVALID).tolist()
-    if len(invalid) <= max(9 * int((values >= NO).sum()), int(len(values) == 1)):
+def _holds_other_data(texts: Sequence[str], values: Ints) -> bool:
+    """Tells choices, comments or sizes from an attribute with slips or with probabilities."""
+    invalid = [number(texts[row]) for row in np.flatnonzero(values == INVALID).tolist()]
+    valid = int(((values >= NO) | (values == MINUS_ONE)).sum())
+    if len(invalid) <= valid or (len(values) == 1 and not invalid[0] > 1):
         return False
-    return not all(abs(cells.number(table.columns[column][row])) <= 1 for row in invalid)
+    return not all(abs(value) <= 1 for value in invalid)
 
 
 def _refuse_repeated_rows(table: TextTable, source: Source) -> None:
@@ -87,21 +112,48 @@ def _tag_columns(texts: list[str]) -> list[Column]:
     return [Column(name, np.array(r), np.full(len(r), YES, np.int8)) for name, r in rows.items()]
 
 
-def write_wide(path: Path, matrix: Matrix) -> None:
-    labels = matrix.labels
-    if matrix.what == "tags":
-        header, columns = ["image"], [list(map(guarded, matrix.row_names))]
-    else:
-        tags = labels.tags.live()
-        given = labels.sheets["tags"].values[:, tags] == YES
-        joined = [guarded(";".join(labels.tags.name[tags[row]])) for row in given] + [""]
-        header = [*ITEM_FIELDS, "tags"]
-        columns = cells.item_columns(labels, matrix.rows)
-        columns.append([joined[image] for image in labels.items.image[matrix.rows]])
-        notes = labels.items.note[matrix.rows]
-        # The first `note` column is always read as notes, so an attribute of that name needs one.
-        if any(notes) or labels.attributes.find("note") is not None:
-            header.append("note")
-            columns.append(list(map(guarded, notes)))
-    columns += map(cells.number_texts, matrix.values.T)
-    write_table(path, header + matrix.column_names, zip(*columns, strict=True))
+def write_wide(path: Path, export: Export) -> None:
+    matrix, names = export.matrix, np.array(export.matrix.column_names, object)
+    before: Columns = [("image", np.array(matrix.row_names, object))]
+    after: Columns = []
+    if matrix.what == "attributes":
+        before, after = _describing(export)
+    if export.sources:
+        guessed = np.isfinite(matrix.values) & ~matrix.answered
+        lists = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in guessed]
+        after.append((ESTIMATED_CELLS, np.array(lists, object)))
+    write_table(path, [*before, *zip(names, matrix.values.T, strict=True), *after])
+
+
+def _describing(export: Export) -> tuple[Columns, Columns]:
+    """The columns before the attributes, and the source's unused ones after them."""
+    labels, rows, tags = export.labels, export.matrix.rows, export.tags
+    joined = np.full(len(labels.images) + 1, "", object)
+    joined[tags.rows] = [";".join(export.tag_names(place)) for place in range(len(tags.rows))]
+    images = labels.items.image[rows]
+    before = [
+        *cells.item_columns(labels, rows),
+        ("split", labels.items.split[rows]),
+        ("tags", joined[images]),
+    ]
+    # The first `note` column is always read as notes, so an attribute of that name needs one.
+    if any(labels.items.note[rows]) or labels.attributes.find("note") is not None:
+        before.append(("note", labels.items.note[rows]))
+    export.lose_shapes()
+    export.lose(
+        (tags.values[~np.isin(tags.rows, images)] == YES).sum(),
+        "tag",
+        "on images with no item left out",
+    )
+    kept: list[dict[str, Any]] = [
+        native(extra, "table") if '"table"' in extra else {} for extra in labels.items.extra[rows]
+    ]
+    taken = labels.attributes.by_name()
+    headers = [
+        name
+        for name in dict.fromkeys(n for record in kept for n in record)
+        if folded(name) not in taken
+    ]
+    return before, [
+        (name, np.array([record.get(name, "") for record in kept], object)) for name in headers
+    ]

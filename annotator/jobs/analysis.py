@@ -154,7 +154,11 @@ class _Images:
             path = self.catalogue.paths[image]
             try:
                 digest = self._digest(image)
-                picture = read_picture(self.catalogue.folder / path, SIDE, [b for b in boxes if b])
+                width, height = self.catalogue.sizes[image].tolist()
+                stated = (width, height) if width else None
+                picture = read_picture(
+                    self.catalogue.folder / path, SIDE, [b for b in boxes if b], stated
+                )
             except (OSError, UnreadableImage) as error:
                 self.problems[image] = cause(error)
                 continue

@@ -70,6 +70,8 @@ class Catalogue:
     cache: Path
     encoder: str
     paths: list[str]
+    sizes: Ints
+    """images × 2, as sources stated them."""
     images: Ints
     items: Ints
     item_image: Ints
@@ -87,6 +89,7 @@ class Catalogue:
             cache_folder(project),
             encoder,
             labels.images.path.tolist(),
+            np.stack([labels.images.width, labels.images.height], axis=1),
             labels.images.live(),
             labels.items.live(),
             labels.items.image.copy(),

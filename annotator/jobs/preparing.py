@@ -4,8 +4,13 @@ import numpy as np
 
 from annotator.jobs.gathering import Described, DescribedRegions
 from annotator.labels.arrays import Floats, Ints
-from annotator.labels.settings import CLASSIC
-from annotator.learn.features import family_components, gaussian_normalise, principal_components
+from annotator.labels.settings import CLASSIC, OWN_VECTORS
+from annotator.learn.features import (
+    commensurate,
+    family_components,
+    gaussian_normalise,
+    principal_components,
+)
 from annotator.learn.tags.vocabulary import Regions
 from annotator.vision.classic import FAMILIES, FAMILY_WEIGHTS
 
@@ -29,6 +34,8 @@ def item_features(described: Described, rows: Ints) -> Floats:
     vectors = described.vectors[rows[known]]
     if described.encoder == CLASSIC and len(vectors):
         vectors = _joined(_families(gaussian_normalise(vectors)))
+    elif described.encoder == OWN_VECTORS and len(vectors):
+        vectors = commensurate(vectors)
     components = principal_components(vectors)
     features = np.zeros((len(rows), components.shape[1]), np.float32)
     features[known] = components

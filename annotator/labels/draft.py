@@ -63,9 +63,11 @@ class Draft:
         return rows
 
     def set(self, table: TableName, rows: Any, **fields: Any) -> None:
-        """Change fields of existing rows."""
+        """Change fields of rows that exist or that this draft adds."""
         rows = np.atleast_1d(np.asarray(rows, np.int64))
         target = self.labels.table(table)
+        if rows.max(initial=-1) >= len(target):
+            target = self.preview(table, target)
         for field, value in fields.items():
             old = getattr(target, field)[rows]
             new = np.broadcast_to(target.array(field, value), len(rows))

@@ -8,7 +8,7 @@ from annotator.labels.arrays import Array, Floats, Ints
 
 Vocabulary: TypeAlias = Literal["attributes", "categories", "tags"]
 TableName: TypeAlias = Literal[
-    "images", "items", "pins", "attributes", "categories", "tags", "rules", "rejections"
+    "images", "items", "pins", "attributes", "categories", "tags", "rules", "rejections", "sources"
 ]
 
 

@@ -15,5 +15,7 @@ def some(names: Sequence[object], most: int = 5) -> str:
 
 def counted(count: int, noun: str) -> str:
     """`1 image`, `2 categories`."""
-    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    plural = {"category": "categories", "no": "noes", "yes": "yeses", "box": "boxes"}.get(
+        noun, noun + "s"
+    )
     return f"{count:,} {noun if count == 1 else plural}"

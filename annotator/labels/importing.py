@@ -1,81 +1,126 @@
 """Turns a source into one edit."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How, What
-from annotator.labels.arrays import Floats, Ints, padded
+from annotator.labels.answers import How
+from annotator.labels.arrays import Floats, Ints
 from annotator.labels.draft import Draft
 from annotator.labels.edit import TableName, Vectors
 from annotator.labels.errors import AnnotatorError, counted, some
+from annotator.labels.import_answers import import_answers
+from annotator.labels.import_terms import import_rules, import_terms
 from annotator.labels.matching import add_items, match_images, match_items, retire_whole_items
+from annotator.labels.natives import with_native
 from annotator.labels.operations import box_fields
 from annotator.labels.source import Source
 from annotator.labels.tables import NONE
 
 VECTORS_PER_BLOCK = 10_000
+MAX_CELLS = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class Files:
+    """Where a source's images are, as paths relative to the project."""
+
+    locate: Callable[[str], str]
+    exists: Callable[[str], bool]
 
 
 def import_source(
     draft: Draft,
     source: Source,
-    locate: Callable[[str], str],
-    exists: Callable[[str], bool],
+    files: Files,
     absent_is_no: bool = False,
+    defaults_open: bool = False,
 ) -> list[str]:
     """Fill in the draft, and return warnings."""
     draft.edit.title = f"import {source.name}"
     warnings = list(source.warnings)
     had_items = len(draft.labels.items.live()) > 0
-    images = match_images(draft, source, locate, exists)
+    targets = import_terms(draft, source)
+    images = match_images(draft, source, files.locate, files.exists)
     items, new = match_items(draft, source, images)
+    for what, rows in (
+        ("attributes", draft.size("items") + len(new)),
+        ("tags", draft.size("images")),
+    ):
+        if rows * draft.size("attributes" if what == "attributes" else "tags") > MAX_CELLS:
+            raise AnnotatorError(f"a project can have at most {MAX_CELLS:,} cells of {what}.")
     named = np.array([bool(entry.category) for entry in source.entries], bool)
     categories = np.full(len(items), NONE)
     categories[named] = draft.terms(
         "categories", (e.category for e in source.entries if e.category)
     )
+
     hows = np.where(named, How.IMPORTED, 0)[new]
     entries = [source.entries[index] for index in new]
     add_items(
         draft, source, entries, image=images[new], category=categories[new], category_how=hows
     )
     retire_whole_items(draft, images[[i for i in new if source.entries[i].box]], items)
-
     known = np.flatnonzero((items != NONE) & (items < len(draft.labels.items)))
-    warnings += _update_items(draft, source, known, items, images, categories)
+    warnings += _update_places(draft, source, known, items, images)
+    warnings += _update_items(draft, source, known, items, categories)
     images[known] = np.where(
         images[known] == NONE, draft.labels.items.image[items[known]], images[known]
     )
-    warnings += _import_answers(draft, source, "attributes", items, absent_is_no)
-    warnings += _import_answers(draft, source, "tags", images, absent_is_no)
 
+    for sheet, places in zip(targets, (items, images), strict=True):
+        warnings += import_answers(
+            draft, sheet, source.columns[sheet], targets[sheet], places, absent_is_no, defaults_open
+        )
+    warnings += import_rules(draft, source, targets["attributes"])
+    if source.vectors is not None:
+        _add_vectors(draft, "items", items[new], source.vectors[new])
     added = [a.columns for a in draft.edit.additions if a.table == "images"]
-    missing = [n for c in added for n, p in zip(c["name"], c["path"], strict=True) if not exists(p)]
+    missing = [
+        n for c in added for n, p in zip(c["name"], c["path"], strict=True) if not files.exists(p)
+    ]
     if missing:
         warnings.append(
             f"{counted(len(missing), 'image')} missing: {some(missing, 3)}. Their items and "
-            "answers are usable. If the files are elsewhere, import again and name their folder."
+            "answers are usable. File ▸ Find moved images, or `annotator relink`, finds them."
         )
     if had_items and (loose := [e.id for e in entries if not e.image]):
         warnings.append(f"{counted(len(loose), 'new id')} added with no image: {some(loose)}.")
     return warnings
 
 
+def _update_places(
+    draft: Draft, source: Source, known: Ints, rows: Ints, images: Ints
+) -> list[str]:
+    """An item that had no image, or no box in pixels, gets one. A box that it has stays."""
+    items, rows, images = draft.labels.items, rows[known], images[known]
+    boxes = np.array([source.entries[i].box or (np.nan,) * 4 for i in known]).reshape(-1, 4)
+    placed = (items.image[rows] == NONE) & (images != NONE)
+    draft.set("items", rows[placed], image=images[placed])
+    unboxed = np.isnan(items.x[rows]) & (placed | (items.shape[rows] != ""))
+    boxed = unboxed & ~np.isnan(boxes[:, 0])
+    shapes = [source.entries[i].shape for i in known[boxed]]
+    draft.set("items", rows[boxed], shape=shapes, **box_fields(boxes[boxed].T))
+    moved = rows[(np.abs(items.boxes()[rows] - boxes) > 1).any(axis=1)]
+    names = some(items.id[moved].tolist())
+    return [f"The file has another box for {names}. The project's stays."] if len(moved) else []
+
+
 def _update_items(
-    draft: Draft, source: Source, known: Ints, rows: Ints, images: Ints, categories: Ints
+    draft: Draft, source: Source, known: Ints, rows: Ints, categories: Ints
 ) -> list[str]:
     """Bring items that the project has already up to date, keeping what a person set."""
     items = draft.labels.items
-    placed = known[(items.image[rows[known]] == NONE) & (images[known] != NONE)]
-    boxes = np.array([source.entries[i].box or (np.nan,) * 4 for i in placed]).reshape(-1, 4)
-    boxed = ~np.isnan(boxes[:, 0])
-    draft.set("items", rows[placed], image=images[placed])
-    draft.set("items", rows[placed[boxed]], **box_fields(boxes[boxed].T))
-    for field in ("split", "extra", "note"):
+    for field in ("split", "note"):
         texts = np.array([getattr(source.entries[i], field) for i in known], object)
         given = (texts != "") & ((items.note[rows[known]] == "") | (field != "note"))
         draft.set("items", rows[known[given]], **{field: texts[given]})
+    extras = [
+        with_native(items.extra[rows[i]], source.family, source.entries[i].native) for i in known
+    ]
+    draft.set("items", rows[known], extra=extras)
+
     differing = known[
         (categories[known] != NONE) & (categories[known] != items.category[rows[known]])
     ]
@@ -88,45 +133,10 @@ def _update_items(
     return [f"The file disagrees with a person's category, which stays, for {names}."]
 
 
-def _import_answers(
-    draft: Draft, source: Source, what: What, rows: Ints, absent_is_no: bool
-) -> list[str]:
-    columns = source.columns[what]
-    targets = draft.terms(what, [column.name for column in columns])
-    sheet = draft.labels.sheets[what]
-    size = draft.size("items" if what == "attributes" else "images")
-    clashes, homeless = [], 0
-    for column, target in zip(columns, targets, strict=True):
-        current = before = np.full(size, OPEN, np.int8)
-        personal = np.zeros(size, bool)
-        if target < sheet.values.shape[1]:
-            current = padded(sheet.values[:, target], (size,), OPEN)
-            before = padded(sheet.imported_by(draft.edit.author, target), (size,), OPEN)
-            personal = padded(sheet.hows[:, target], (size,), 0) > How.IMPORTED
-        # The spare last place takes entries that have no row.
-        said = np.full(size + 1, OPEN, np.int8)
-        if absent_is_no:
-            # Silence fills gaps and corrects this author's files; it overrules nobody else.
-            said[rows] = NO
-            said[:-1][(current != OPEN) & (before == OPEN)] = OPEN
-        for value in (OPEN, CANNOT_TELL, NO, YES):
-            said[rows[column.entries[column.values == value]]] = value
-        homeless += int((rows[column.entries] == NONE).sum())
-        said = said[:-1]
-        said[(said == CANNOT_TELL) & (current != OPEN)] = OPEN
-        fresh = np.flatnonzero((said != OPEN) & (said != before))
-        draft.answer(what, target, fresh, said[fresh], How.IMPORTED)
-        for row in np.flatnonzero(personal & (said != OPEN) & (said != current)):
-            clashes.append(f"{draft.labels.row_names(what)[row]} ({column.name})")
-    warnings = []
-    if clashes:
-        count = counted(len(clashes), "cell")
-        warnings.append(
-            f"The file disagrees with a person, whose answer stays, in {count}: {some(clashes)}."
-        )
-    if homeless:
-        warnings.append(f"{counted(homeless, 'tag')} skipped, on rows that have no image.")
-    return warnings
+def _add_vectors(draft: Draft, table: TableName, rows: Ints, vectors: Floats) -> None:
+    for start in range(0, len(rows), VECTORS_PER_BLOCK):
+        block = slice(start, start + VECTORS_PER_BLOCK)
+        draft.edit.vectors.append(Vectors(table, rows[block], vectors[block]))
 
 
 def import_vectors(draft: Draft, name: str, ids: list[str], vectors: Floats) -> list[str]:
@@ -142,9 +152,7 @@ def import_vectors(draft: Draft, name: str, ids: list[str], vectors: Floats) -> 
         # An id that names an item and its image, as whole-image items' do, is stored once.
         found = np.flatnonzero((rows != NONE) & ~used)
         used[found] = True
-        for start in range(0, len(found), VECTORS_PER_BLOCK):
-            block = found[start : start + VECTORS_PER_BLOCK]
-            draft.edit.vectors.append(Vectors(table, rows[block], vectors[block]))
+        _add_vectors(draft, table, rows[found], vectors[found])
     unknown = [ids[index] for index in np.flatnonzero(~used)]
     if not used.any():
         raise AnnotatorError(f"{name}: no id names an item or an image here: {some(unknown, 3)}.")

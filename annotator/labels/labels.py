@@ -8,7 +8,17 @@ from annotator.labels.answers import Sheet, What
 from annotator.labels.arrays import Box, Ints, Texts
 from annotator.labels.edit import Edit, TableName, Vectors, Vocabulary
 from annotator.labels.logic import Logic
-from annotator.labels.tables import NONE, Images, Items, Pins, Rejections, Rules, Table, Terms
+from annotator.labels.tables import (
+    NONE,
+    Images,
+    Items,
+    Pins,
+    Rejections,
+    Rules,
+    Sources,
+    Table,
+    Terms,
+)
 
 TABLES: tuple[TableName, ...] = get_args(TableName)
 
@@ -23,6 +33,7 @@ class Labels:
         self.pins = Pins()
         self.rules = Rules()
         self.rejections = Rejections()
+        self.sources = Sources()
         self.logic = Logic()
         self.sheets: dict[What, Sheet] = {"attributes": Sheet(), "tags": Sheet()}
         self.vectors: list[Vectors] = []

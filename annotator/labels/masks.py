@@ -7,12 +7,14 @@ import numpy as np
 from annotator.labels.arrays import Bools, Box
 
 
-def encode_mask(mask: Bools) -> str:
-    flat = mask.ravel(order="F")
-    # The first run counts pixels outside the mask, so it may be empty.
+def run_lengths(flat: Bools) -> list[int]:
+    """The first run counts pixels outside the mask, so it may be empty."""
     edges = np.flatnonzero(np.diff(flat, prepend=False))
-    counts = np.diff(np.concatenate([[0], edges, [flat.size]]))
-    return json.dumps({"type": "mask", "size": mask.shape, "counts": counts.tolist()})
+    return list(np.diff(np.concatenate([[0], edges, [flat.size]])).tolist())
+
+
+def encode_mask(mask: Bools) -> str:
+    return json.dumps({"type": "mask", "size": mask.shape, "counts": run_lengths(mask.ravel("F"))})
 
 
 def decode_mask(shape: str) -> Bools:

@@ -1,7 +1,7 @@
 """Decides which of a project's images and items a source's entries are, and adds the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Box, Ints
 from annotator.labels.draft import Draft
+from annotator.labels.natives import with_native
 from annotator.labels.operations import box_fields
 from annotator.labels.source import Entry, Source
 from annotator.labels.tables import NONE
@@ -47,7 +48,30 @@ def match_images(
                 unique = f"{source.name}/{unique}"
             new[unique] = path
     draft.add("images", len(new), name=list(new), path=list(new.values()))
+    _keep_notes(draft, source, found)
     return np.array([found[entry.image] for entry in source.entries], np.int64)
+
+
+def _keep_notes(draft: Draft, source: Source, found: dict[str, int]) -> None:
+    notes = {found[name]: note for name, note in source.images.items() if name in found}
+    images, items = draft.preview("images", draft.labels.images), draft.labels.items
+    extras = [
+        with_native(images.extra[row], source.family, note.native) for row, note in notes.items()
+    ]
+    draft.set("images", list(notes), extra=extras)
+    # The boxes that an image has already refer to the size that it has had so far.
+    boxed = set(items.image[~items.removed & ~np.isnan(items.x)].tolist())
+    sized = {
+        row: note
+        for row, note in notes.items()
+        if note.width > 0 < note.height and row not in boxed
+    }
+    draft.set(
+        "images",
+        list(sized),
+        width=[n.width for n in sized.values()],
+        height=[n.height for n in sized.values()],
+    )
 
 
 def match_items(draft: Draft, source: Source, images: Ints) -> tuple[Ints, list[int]]:
@@ -61,7 +85,7 @@ def match_items(draft: Draft, source: Source, images: Ints) -> tuple[Ints, list[
     image_of = items.image.tolist()
     by_place = defaultdict(list)
     for row, box in zip(live, items.boxes()[live].tolist(), strict=True):
-        by_place[image_of[row], None if np.isnan(box[0]) else tuple(box)].append(row)
+        by_place[image_of[row], None if np.isnan(box[0]) else _rounded(box)].append(row)
     shaped = {image for image, box in by_place if box}
     shaped |= {image for image, e in zip(images.tolist(), source.entries, strict=True) if e.box}
     answered = np.zeros(len(images), bool)
@@ -72,11 +96,13 @@ def match_items(draft: Draft, source: Source, images: Ints) -> tuple[Ints, list[
     shapes = Counter[int]()
     repeats = Counter[tuple[int, Box]]()
     for index, (entry, image) in enumerate(zip(source.entries, images.tolist(), strict=True)):
+        if not entry.is_item:
+            continue
         name = entry.id or (f"{entry.image}#{shapes[image]}" if entry.box else entry.image)
         shapes[image] += entry.box is not None
         if not entry.id:
             # Without an id, the place says best which item is meant.
-            there = by_place[image, entry.box]
+            there = by_place[image, entry.box and _rounded(entry.box)]
             if entry.box:
                 there = there[repeats[image, entry.box] :]
                 repeats[image, entry.box] += 1
@@ -104,7 +130,8 @@ def match_items(draft: Draft, source: Source, images: Ints) -> tuple[Ints, list[
 
 def add_items(draft: Draft, source: Source, entries: list[Entry], **fields: object) -> None:
     boxes = np.array([entry.box or (np.nan,) * 4 for entry in entries]).reshape(-1, 4)
-    texts = {f: [getattr(entry, f) for entry in entries] for f in ("id", "split", "note", "extra")}
+    texts = {f: [getattr(entry, f) for entry in entries] for f in ("id", "split", "note", "shape")}
+    texts["extra"] = [with_native("", source.family, entry.native) for entry in entries]
     draft.add("items", len(entries), source=source.name, **texts, **box_fields(boxes.T), **fields)
 
 
@@ -112,7 +139,14 @@ def retire_whole_items(draft: Draft, images: Ints, kept: Ints) -> None:
     """Images that gain shapes lose their whole-image item, unless someone has worked on it."""
     items = draft.labels.items
     rows = items.included()
-    rows = rows[np.isin(items.image[rows], images) & np.isnan(items.x[rows])]
+    rows = rows[
+        np.isin(items.image[rows], images) & np.isnan(items.x[rows]) & (items.shape[rows] == "")
+    ]
     untouched = (draft.labels.sheets["attributes"].values[rows] == OPEN).all(axis=1)
     untouched &= (items.note[rows] == "") & (items.category[rows] == NONE)
     draft.set("items", np.setdiff1d(rows[untouched], kept), removed=True)
+
+
+def _rounded(box: Iterable[float]) -> tuple[float, ...]:
+    """Formats that store corners give sizes back with a last digit changed."""
+    return tuple(round(value, 4) for value in box)

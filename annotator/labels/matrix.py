@@ -19,6 +19,7 @@ Values: TypeAlias = Literal["answers", "completed", "probabilities"]
 class Matrix:
     labels: Labels
     what: What
+    kind: Values
     rows: Ints
     columns: Ints
     answered: Bools
@@ -39,6 +40,7 @@ class Matrix:
         estimates: Estimates,
         rows: Ints,
         confirmed: bool = True,
+        confidence: float = 0.0,
     ) -> "Matrix":
         """Without `confirmed`, an export of answers leaves out those that only confirm a guess."""
         cells = Cells(labels, what, estimates, rows, labels.terms(what).live())
@@ -50,9 +52,12 @@ class Matrix:
             shown = probabilities = np.where(answered, cells.answers, np.float32(np.nan))
         elif values == "completed":
             shown = np.where(cells.completed == OPEN, np.float32(np.nan), cells.completed)
+        if confidence:
+            shown = np.where(1 - cells.doubt < confidence, np.float32(np.nan), shown)
         return cls(
             labels,
             what,
+            values,
             rows,
             cells.columns,
             answered,

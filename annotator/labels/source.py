@@ -1,14 +1,20 @@
 """What a file says, in the same terms whatever its format."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from annotator.labels.answers import What
-from annotator.labels.arrays import Box, Ints
+from annotator.labels.arrays import Bools, Box, Floats, Ints
+from annotator.labels.edit import Vocabulary
+
+Native = dict[str, Any]
+"""A record in its format's own terms, kept so that an export can give it back."""
 
 
 @dataclass(slots=True)
 class Entry:
-    """One item of a source, or an image that it only tags."""
+    """One item of a source, or an image that it only names or tags."""
 
     id: str = ""
     image: str = ""
@@ -16,7 +22,19 @@ class Entry:
     category: str = ""
     split: str = ""
     note: str = ""
-    extra: str = ""
+    native: Native | None = None
+    shape: str = ""
+    is_item: bool = True
+
+
+@dataclass(slots=True)
+class ImageNote:
+    width: int = 0
+    height: int = 0
+    """As the source states them; 0 if it does not."""
+    native: Native | None = None
+    file: Path | None = None
+    """Where it is, if the reader has found it."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +45,42 @@ class Column:
     entries: Ints
     values: Ints
     """YES, NO, CANNOT_TELL, or OPEN for a cell that stays open when absent ones are no."""
+    defaults: Bools | None = None
+    """Which values a tool would have written had nobody looked."""
+    group: str = ""
+    """Its choose-one group."""
 
 
 @dataclass
 class Source:
     name: str
+    format: str = ""
     entries: list[Entry] = field(default_factory=list)
     columns: dict[What, list[Column]] = field(
         default_factory=lambda: {"attributes": [], "tags": []}
     )
+    images: dict[str, ImageNote] = field(default_factory=dict)
+    terms: dict[tuple[Vocabulary, str], Native] = field(default_factory=dict)
+    """Terms that it declares, whether or not it uses them."""
+    bars: list[tuple[str, str]] = field(default_factory=list)
+    """(attribute or group, a category that it does not apply to)."""
+    header: Native = field(default_factory=dict)
+    vectors: Floats | None = None
+    """One for each entry."""
+    files: list[Path] = field(default_factory=list)
+    """The annotation files that were read."""
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def family(self) -> str:
+        """The name under which its native records are kept."""
+        return "table" if self.format in ("wide", "long") else self.format
+
+
+def member_name(group: str, option: str) -> str:
+    """With the group's name, since two groups may both have a `red`."""
+    return f"{group}={option}"
+
+
+def option_name(group: str, member: str) -> str:
+    return member.removeprefix(f"{group}=") or member

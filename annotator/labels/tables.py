@@ -51,12 +51,22 @@ class Table:
 
 
 class Images(Table):
-    DEFAULTS = Table.DEFAULTS | {"name": "", "path": "", "extra": ""}
+    DEFAULTS = Table.DEFAULTS | {"name": "", "path": "", "width": 0, "height": 0, "extra": ""}
     name: Texts
     """As its source spells it."""
     path: Texts
     """Relative to the project file's folder, with forward slashes."""
+    width: Ints
+    height: Ints
+    """The size that a source's boxes refer to; 0 if none stated it."""
     extra: Texts
+
+    def size(self, image: int) -> tuple[int, int] | None:
+        return (
+            (int(self.width[image]), int(self.height[image]))
+            if self.width[image] > 0 < self.height[image]
+            else None
+        )
 
 
 class Items(Table):
@@ -89,7 +99,7 @@ class Items(Table):
     source: Texts
     """The name of the file it came from."""
     extra: Texts
-    """JSON object of the source's fields that we do not use, else empty."""
+    """See `labels.natives`."""
 
     def boxes(self) -> Floats:
         """n × 4, NaN for an item that is a whole image."""
@@ -116,6 +126,7 @@ class Terms(Table):
         "definition": "",
         "family": "",
         "sense": "",
+        "extra": "",
     }
     name: Texts
     position: Ints
@@ -124,6 +135,7 @@ class Terms(Table):
     """The name of its choose-one group (`group` is reserved in SQL)."""
     sense: Texts
     """A WordNet sense chosen by a person; empty to let the name decide."""
+    extra: Texts
 
     def live(self) -> Ints:
         """In the user's order."""
@@ -171,3 +183,11 @@ class Rejections(Table):
     DEFAULTS = Table.DEFAULTS | {"item": NONE, "category": NONE}
     item: Ints
     category: Ints
+
+
+class Sources(Table):
+    """The files and folders that were imported, with the headers that an export gives back."""
+
+    DEFAULTS = Table.DEFAULTS | {"path": "", "extra": ""}
+    path: Texts
+    extra: Texts

@@ -8,6 +8,7 @@ from scipy.linalg import eigh
 from annotator.labels.arrays import Floats
 
 SAMPLE = 20_000
+MIXED_UNITS = 50
 
 
 def gaussian_normalise(features: Floats) -> Floats:
@@ -16,6 +17,15 @@ def gaussian_normalise(features: Floats) -> Floats:
     deviation = features.std(axis=0)
     scores = (features - features.mean(axis=0)) / (3 * np.where(deviation > 1e-7, deviation, 1))
     return ((scores + 1) / 2).clip(0, 1)
+
+
+def commensurate(vectors: Floats) -> Floats:
+    """Measurements in mixed units get one scale. An embedding's columns are left as they are."""
+    deviation = vectors[:: len(vectors) // SAMPLE + 1].std(axis=0, dtype=np.float64)
+    varying = deviation[deviation > 0]
+    if not len(varying) or varying.max() < MIXED_UNITS * np.median(varying):
+        return vectors
+    return (vectors / np.where(deviation > 0, deviation, 1)).astype(np.float32)
 
 
 def principal_components(vectors: Floats, most: int = 256) -> Floats:

@@ -16,6 +16,8 @@ EXPLORATION = 1.3
 # However sure the model is, a few answers cannot rule out a rate of about this over their number.
 # Nobody names an attribute that never occurs, so one that has not been found yet gets more.
 HUMILITY, UNFOUND = 0.3, 3.0
+# In a matrix with fewer yeses than this, as tags have, there is less to be found.
+USUAL_RATE = 0.08
 # Finding a yes counts for more in a rare attribute, and exploring for more in a large kind.
 RARITY, SIZE = 0.25, 0.35
 # What each earlier question in the list takes away: on the same item, and on a near-copy.
@@ -43,7 +45,8 @@ class Questions:
         self._answered, yeses = by_kind(cells.answers != OPEN), by_kind(cells.answers == YES)
         self._rarer = np.minimum(yeses, self._answered - yeses)
         rates, seen = by_kind(beliefs) / sizes[:, None], self._answered + 1
-        humility = HUMILITY + UNFOUND / (1 + yeses.sum(axis=0))
+        sparseness = min(1.0, float(beliefs.sum()) / (USUAL_RATE * max(beliefs.size, 1)))
+        humility = sparseness * (HUMILITY + UNFOUND / (1 + yeses.sum(axis=0)))
         spread = np.sqrt((np.minimum(rates, 1 - rates) + humility / seen**2) / seen)
         weights = (sizes[:, None] / sizes.mean()) ** SIZE if len(sizes) else 1
         bonus = (EXPLORATION * spread * weights / (1 + self._rarer)).astype(np.float32)

@@ -17,6 +17,7 @@ from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.labels import Labels
 from annotator.store import log
+from annotator.store.cache import FileState
 from annotator.store.files import replacing, reporting
 from annotator.store.schema import APPLICATION_ID, SCHEMA, VERSION
 
@@ -54,7 +55,7 @@ def _check_header(path: Path) -> None:
 class ProjectFile:
     def __init__(self, path: Path) -> None:
         _check_header(path)
-        self.path = path
+        self.path, self.folder = path, path.resolve().parent
         self.revision = -1
         # The window reads and writes tables on another thread, which needs the export records.
         self._lock = threading.Lock()
@@ -128,14 +129,32 @@ class ProjectFile:
         with self._transaction("IMMEDIATE") as db:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
-    def note_export(self, path: str, fingerprint: str | None) -> None:
-        """Remember a table that holds estimates; with None, that the path no longer does."""
+    def note_exports(self, fingerprints: dict[str, str | None]) -> None:
+        """By path. A file has a fingerprint if it holds estimates that look like answers."""
         with self._transaction("IMMEDIATE") as db:
-            db.execute("UPDATE completed_exports SET path = NULL WHERE path = ?", (path,))
-            if fingerprint:
-                db.execute("INSERT INTO completed_exports VALUES (?, ?)", (path, fingerprint))
+            db.executemany("UPDATE exports SET path = NULL WHERE path = ?", zip(fingerprints))
+            db.execute("DELETE FROM exports WHERE path IS NULL AND fingerprint IS NULL")
+            db.executemany("INSERT INTO exports VALUES (?, ?)", fingerprints.items())
 
-    def exported_completed(self, path: str, fingerprint: str) -> bool:
-        query = "SELECT 1 FROM completed_exports WHERE path = ? OR fingerprint = ?"
+    def has_written(self, path: str) -> bool:
         with self._transaction() as db:
-            return db.execute(query, (path, fingerprint)).fetchone() is not None
+            return bool(db.execute("SELECT 1 FROM exports WHERE path = ?", (path,)).fetchone())
+
+    def completed_exports(self) -> tuple[set[str], set[str]]:
+        """Their paths and their fingerprints."""
+        with self._transaction() as db:
+            rows = db.execute("SELECT * FROM exports WHERE fingerprint IS NOT NULL").fetchall()
+        return {path for path, _ in rows}, {fingerprint for _, fingerprint in rows}
+
+    def fingerprints(self) -> dict[int, FileState]:
+        """By image, the content that was labelled."""
+        with self._transaction() as db:
+            return {
+                image: FileState(*rest) for image, *rest in db.execute("SELECT * FROM fingerprints")
+            }
+
+    def set_fingerprints(self, states: dict[int, FileState]) -> None:
+        if states:
+            with self._transaction("IMMEDIATE") as db:
+                rows = [(image, *state) for image, state in states.items()]
+                db.executemany("REPLACE INTO fingerprints VALUES (?, ?, ?, ?)", rows)

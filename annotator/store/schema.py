@@ -5,7 +5,7 @@ VERSION = 1
 
 _TERMS = """CREATE TABLE {} (
     row INTEGER PRIMARY KEY, key INTEGER NOT NULL, removed INTEGER NOT NULL,
-    name TEXT, position INTEGER, definition TEXT, family TEXT, sense TEXT);
+    name TEXT, position INTEGER, definition TEXT, family TEXT, sense TEXT, extra TEXT);
 """
 
 SCHEMA = f"""
@@ -17,7 +17,10 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 CREATE TABLE images (
     row INTEGER PRIMARY KEY, key INTEGER NOT NULL, removed INTEGER NOT NULL,
-    name TEXT, path TEXT, extra TEXT);
+    name TEXT, path TEXT, width INTEGER, height INTEGER, extra TEXT);
+CREATE TABLE sources (
+    row INTEGER PRIMARY KEY, key INTEGER NOT NULL, removed INTEGER NOT NULL,
+    path TEXT, extra TEXT);
 CREATE TABLE items (
     row INTEGER PRIMARY KEY, key INTEGER NOT NULL, removed INTEGER NOT NULL,
     id TEXT, image INTEGER, x REAL, y REAL, width REAL, height REAL, shape TEXT,
@@ -48,5 +51,7 @@ CREATE INDEX answers_by_edit ON answers (edit);
 CREATE TABLE vectors (edit INTEGER NOT NULL, target TEXT, rows BLOB, data BLOB);
 CREATE INDEX vectors_by_edit ON vectors (edit);
 
-CREATE TABLE completed_exports (path TEXT, fingerprint TEXT);
+CREATE TABLE exports (path TEXT, fingerprint TEXT);
+CREATE INDEX exports_by_path ON exports (path);
+CREATE TABLE fingerprints (image INTEGER PRIMARY KEY, size INTEGER, modified INTEGER, digest TEXT);
 """

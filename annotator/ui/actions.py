@@ -34,11 +34,11 @@ MENUS: dict[str, list[Action | None]] = {
         Action(
             "open_folder", "Open folder…", "Ctrl+Shift+O", lambda w: w.application.choose_folder()
         ),
-        Action("open", "Open project or table…", "Ctrl+O", lambda w: w.application.choose_file()),
+        Action("open", "Open project or file…", "Ctrl+O", lambda w: w.application.choose_file()),
         None,
         Action("import_folder", "Import folder…", "", lambda w: w.transfer.import_folder()),
-        Action("import", "Import table…", "Ctrl+I", lambda w: w.transfer.import_table()),
-        Action("vectors", "Import vectors…", "", lambda w: w.transfer.import_vectors()),
+        Action("import", "Import file…", "Ctrl+I", lambda w: w.transfer.import_file()),
+        Action("relink", "Find moved images…", "", lambda w: w.transfer.find_images()),
         Action("export", "Export…", "Ctrl+E", lambda w: w.transfer.export()),
         None,
         Action("quit", "Quit", "Ctrl+Q", lambda w: w.close(), views=ANYWHERE),

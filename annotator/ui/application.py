@@ -1,18 +1,20 @@
-"""Opens projects, folders and tables, one window at a time."""
+"""Opens projects, folders and annotation files, one window at a time."""
 
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
 
+from annotator.formats.folder import IMAGE_SUFFIXES
 from annotator.project import SUFFIX, Project, is_project, project_path_for
+from annotator.ui.drops import Drops
 from annotator.ui.theme import app_icon
 from annotator.ui.threads import run_waiting
-from annotator.ui.transfer import read_source
+from annotator.ui.transfer import ENDINGS, read_source
 from annotator.ui.widgets import button, column, label
 from annotator.ui.window import Window
 
-OPENABLE = f"Projects and tables (*{SUFFIX} *.csv *.tsv *.txt);;All files (*)"
+OPENABLE = f"Projects and annotation files (*{SUFFIX} {ENDINGS});;All files (*)"
 
 
 class Application:
@@ -31,7 +33,11 @@ class Application:
             button(
                 "Open a &folder of images…", "Starts a project in that folder", self.choose_folder
             ),
-            button("Open a &project or table…", "An .annot file or a CSV table", self.choose_file),
+            button(
+                "Open a &project or annotation file…",
+                "Or drop one on this window",
+                self.choose_file,
+            ),
             button("Try the &demo", "Synthetic pictures, partly answered", self.open_demo),
         ]
         for choice in buttons:
@@ -39,6 +45,7 @@ class Application:
         welcome = QWidget(windowTitle="annotator")
         welcome.setLayout(column(None, icon, text, *buttons, None, margin=24))
         welcome.resize(380, 320)
+        Drops(welcome, lambda paths: self.open(paths[0]))
         self._show(welcome)
 
     def choose_folder(self) -> None:
@@ -47,27 +54,28 @@ class Application:
 
     def choose_file(self) -> None:
         if path := QFileDialog.getOpenFileName(
-            self.window, "Open a project or table", "", OPENABLE
+            self.window, "Open a project or annotation file", "", OPENABLE
         )[0]:
-            self.open(Path(path), ask=True)
+            self.open(Path(path))
 
     def open_demo(self) -> None:
         from annotator.demo.build import demo_project
 
         self.open(run_waiting(self.window, "Drawing the demo's pictures…", demo_project))
 
-    def open(self, path: Path, ask: bool = False) -> None:
+    def open(self, path: Path) -> None:
         """A failure raises, and leaves the open project as it is.
 
         A folder or table gets a project of its own, which is reopened from then on.
         """
+        path = path.parent if path.suffix.lower() in IMAGE_SUFFIXES else path
         if is_project(path):
             self._show(Window(self, Project(path)))
             return
         project = Project(project_path_for(path), create=True)
         fresh = project.revision == 0
         try:
-            read = read_source(self.window, project, path, ask) if fresh else None
+            read = read_source(self.window, project, path) if fresh else None
             if read:
                 project.commit(read[0])
         except BaseException:

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from annotator.formats.shapes import mask_of
 from annotator.labels import operations
 from annotator.labels.arrays import Bools, Box
 from annotator.labels.masks import decode_mask, encode_mask, mask_box
@@ -231,7 +232,8 @@ class Canvas(QWidget):
             ):
                 return overlay.support_overlay(regions, lit)
         if item != NONE and labels.items.shape[item]:
-            return overlay.mask_overlay(decode_mask(labels.items.shape[item]), False)
+            size = self._space.pictures.sizes[self._image]
+            return overlay.mask_overlay(mask_of(labels.items.shape[item], *size, most=500), False)
         return QImage()
 
     def _paint_items(self, painter: QPainter, view: QTransform) -> None:

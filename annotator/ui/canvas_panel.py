@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QFrame, QWidget
 from annotator.labels.errors import counted
 from annotator.labels.tables import NONE
 from annotator.ui.canvas import Canvas
-from annotator.ui.widgets import Line, button, column, label, row, tool
+from annotator.ui.widgets import Line, button, column, label, row, tool, tooltip
 from annotator.ui.workspace import Workspace
 
-MOST_NOTICES = 3
+MOST_NOTICES, MOST_LINES = 3, 3
 
 
 class Notice(QFrame):
@@ -28,7 +28,9 @@ class Notice(QFrame):
             buttons[0].clicked.connect(self.dismiss)
         for widget in buttons:
             widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        message = label(text)
+        lines = text.splitlines()
+        message = label("\n".join(lines[:MOST_LINES]) + " …" * (len(lines) > MOST_LINES))
+        message.setToolTip(tooltip(text))
         message.setMinimumWidth(120)
         self.setLayout(row((message, 1), *buttons, margin=4))
 

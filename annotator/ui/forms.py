@@ -1,6 +1,4 @@
-"""The dialogs that ask for a few choices: import, export and models."""
-
-from pathlib import Path
+"""A dialog that asks for a few choices, and the one for models."""
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLayout, QWidget
 
@@ -12,7 +10,6 @@ from annotator.labels.settings import (
     Settings,
     encoder_name,
 )
-from annotator.project import ImportOptions
 from annotator.ui.widgets import button, choice, column, label, line_edit, row
 
 
@@ -27,82 +24,17 @@ class Form(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        form, self.note = QFormLayout(), label(note)
+        self.form, self.note = QFormLayout(), label(note)
         for name, field in fields.items():
-            form.addRow(name, field)
+            self.form.addRow(name, field)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        self.verb = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.verb.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, self.note, None, buttons, margin=12))
+        self.page = column(self.form, self.note, None, buttons, margin=12)
+        self.setLayout(self.page)
         self.setMinimumWidth(500)
-
-
-class ImportForm(Form):
-    def __init__(self, parent: QWidget | None, table: Path) -> None:
-        self.images = line_edit("Folder of the images")
-        # Tables often stand beside a folder of their images.
-        beside = table.parent / "images"
-        self.images.setText(str(beside if beside.is_dir() else table.parent))
-        self.absent = choice(
-            "What unsaid cells mean", {"open": "Open: nobody has looked", "no": "No"}
-        )
-        columns = {"": "Attributes, unless all are tags already", "tags": "Tags"}
-        self.what = choice("What the columns of 1 and 0 are", columns)
-        browse = button("Browse…", "Choose the folder", self._browse)
-        fields: dict[str, QWidget | QLayout] = {
-            "Images are in": row((self.images, 1), browse),
-            "Empty cells and unlisted tags are": self.absent,
-            "Columns of 1 and 0 are": self.what,
-        }
-        super().__init__(
-            parent, f"Import {table.name}", "Import", fields, "Undo takes a whole import back."
-        )
-
-    def _browse(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(
-            self, "Folder of the images", self.images.text()
-        ):
-            self.images.setText(folder)
-
-    def options(self) -> ImportOptions:
-        return ImportOptions(
-            images=Path(self.images.text()).expanduser() if self.images.text() else None,
-            absent_is_no=self.absent.currentData() == "no",
-            what=self.what.currentData() or None,
-        )
-
-
-class ExportForm(Form):
-    def __init__(self, parent: QWidget) -> None:
-        self.what = choice(
-            "What to export", {"attributes": "Items × attributes", "tags": "Images × tags"}
-        )
-        values = {
-            "completed": "Completed: 1 or 0 in every cell",
-            "probabilities": "Probabilities for the open cells",
-            "answers": "Answers only: open cells stay empty",
-            "unconfirmed": "Answers only, without the confirmed guesses",
-        }
-        self.values = choice("What the cells hold", values)
-        formats = {
-            "wide": "CSV, a row per item",
-            "long": "CSV, a row per cell, with its source",
-            "npz": "NumPy archive",
-        }
-        self.format = choice("File format", formats)
-        fields: dict[str, QWidget | QLayout] = {
-            "Matrix": self.what,
-            "Values": self.values,
-            "Format": self.format,
-        }
-        super().__init__(
-            parent,
-            "Export",
-            "Export…",
-            fields,
-            "Excluded items are left out. The filter does not apply.",
-        )
 
 
 class ModelsForm(Form):

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPixmap, QPixmapCache
 from annotator.labels.arrays import Box, Ints
 from annotator.project import Project
 from annotator.ui.threads import Lane
-from annotator.vision.decode import UnreadableImage, read_picture
+from annotator.vision.decode import Size, UnreadableImage, read_picture
 
 THUMBNAIL, SCREEN, ZOOMED = 200, 1600, 6000
 MEMORY_KB = 400_000
@@ -18,10 +18,10 @@ MEMORY_KB = 400_000
 Decoded = tuple[QImage, tuple[int, int]] | str
 
 
-def _decode(path: Path, box: Box | None, side: int) -> Decoded:
+def _decode(path: Path, box: Box | None, side: int, stated: Size | None) -> Decoded:
     """The pixels and the whole image's size, or why it cannot be read."""
     try:
-        picture = read_picture(path, side, [box] if box else None)
+        picture = read_picture(path, side, [box] if box else None, stated)
     except UnreadableImage as error:
         return str(error)
     pixels = picture.crop(box)
@@ -50,6 +50,8 @@ class Pictures(QObject):
     def forget(self) -> None:
         """After images were relinked."""
         self.problems.clear()
+        self.sizes.clear()
+        QPixmapCache.clear()
         self._regions = -1, None
 
     def thumbnail(self, image: int, box: Box | None = None) -> QPixmap | None:
@@ -81,7 +83,13 @@ class Pictures(QObject):
         if image in self.sizes and QPixmapCache.find(key, pixmap):
             return pixmap
         if key not in lane.running:
-            work = partial(_decode, self._project.image_path(image), box, side)
+            work = partial(
+                _decode,
+                self._project.image_path(image),
+                box,
+                side,
+                self._project.labels.images.size(image),
+            )
             lane.submit(key, work, partial(self._keep, key, image, side))
         return None
 

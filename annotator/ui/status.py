@@ -42,8 +42,8 @@ class Status(QStatusBar):
         text = QPlainTextEdit("\n".join(lines), readOnly=True)
         text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         advice = (
-            "Their items and answers stay usable. If the files have moved, import the table "
-            "or folder again from its new place."
+            "Their items and answers stay usable. If the files have moved, use "
+            "File ▸ Find moved images."
         )
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(dialog.reject)

@@ -9,42 +9,63 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from annotator.formats.folder import folder_categories
+from annotator.formats.folder import IMAGE_SUFFIXES, folder_categories
+from annotator.formats.npz import holds_vectors
+from annotator.formats.reading import AmbiguousMinusOne
+from annotator.formats.registry import TABLES
 from annotator.labels import operations
-from annotator.labels.answers import How, What
+from annotator.labels.answers import How
 from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError, counted, some
-from annotator.labels.matrix import Values
+from annotator.labels.source import Source
 from annotator.labels.tables import NONE
-from annotator.project import HoldsEstimates, ImportOptions, Project
-from annotator.ui.forms import ExportForm, ImportForm
+from annotator.project import (
+    ExportOptions,
+    HoldsEstimates,
+    ImportOptions,
+    OverwritesSource,
+    Project,
+    is_project,
+)
+from annotator.ui.export_form import ExportForm
+from annotator.ui.import_form import ImportForm
+from annotator.ui.relink_form import RelinkForm
 from annotator.ui.threads import run_waiting, wait_until
 from annotator.ui.widgets import agree
 
 if TYPE_CHECKING:
     from annotator.ui.window import Window
 
-TABLES = "Tables (*.csv *.tsv *.txt);;All files (*)"
+ENDINGS = "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.xml *.arff *.npz"
+PICTURES = ImportOptions("folder", folder_categories=False)
 
 
 def read_source(
-    parent: QWidget | None, project: Project, path: Path, ask: bool
+    parent: QWidget | None, project: Project, path: Path
 ) -> tuple[Edit, list[str]] | None:
-    """None if the person cancels."""
-    options = ImportOptions(folder_categories=False)
-    if not path.is_dir():
-        form = ImportForm(parent, path)
-        if ask and not form.exec():
+    """Asks what the file leaves unsaid. None if the person cancels."""
+    title, options = f"Reading {path.name}…", ImportOptions(folder_categories=False)
+    if holds_vectors(path):
+        return run_waiting(parent, title, partial(project.read_vectors, path))
+    # Tables often stand beside a folder of their images.
+    if path.suffix.lower() in TABLES and (beside := path.parent / "images").is_dir():
+        options = replace(options, images=beside)
+    found: Source | AmbiguousMinusOne | None = None
+    while found is None:
+        try:
+            found = run_waiting(parent, title, partial(project.read, path, options))
+        except AmbiguousMinusOne as error:
+            found = error
+        except HoldsEstimates as error:
+            if not agree(parent, str(error), "Import anyway"):
+                return None
+            options = replace(options, accept_estimates=True)
+    if not isinstance(found, Source) or found.format != "folder":
+        form = ImportForm(parent, project, path, options, found)
+        if not form.exec() or not form.source:
             return None
-        options = form.options()
-    title = f"Reading {path.name}…"
-    try:
-        return run_waiting(parent, title, partial(project.read_source, path, options))
-    except HoldsEstimates as error:
-        if not agree(parent, str(error), "Import anyway"):
-            return None
-    options = replace(options, accept_estimates=True)
-    return run_waiting(parent, title, partial(project.read_source, path, options))
+        found, options = form.source, form.options()
+    return run_waiting(parent, title, partial(project.plan, path, found, options))
 
 
 class Transfer:
@@ -54,29 +75,78 @@ class Transfer:
 
     def import_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(
-            self._window, "Import a folder of images", self._folder
+            self._window, "Import a folder of images or annotations", self._folder
         ):
             self.import_path(Path(folder))
 
-    def import_table(self) -> None:
-        if path := QFileDialog.getOpenFileName(
-            self._window, "Import a table", self._folder, TABLES
-        )[0]:
+    def import_file(self) -> None:
+        kinds = f"Annotation files ({ENDINGS});;All files (*)"
+        if path := QFileDialog.getOpenFileName(self._window, "Import", self._folder, kinds)[0]:
             self.import_path(Path(path))
 
-    def import_path(self, path: Path) -> None:
-        if read := read_source(self._window, self._space.project, path, ask=True):
+    def import_path(self, path: Path, pictures_only: bool = False) -> None:
+        project = self._space.project
+        if pictures_only:
+            work = partial(project.read_source, path, PICTURES)
+            read: tuple[Edit, list[str]] | None = run_waiting(self._window, "Reading…", work)
+        else:
+            read = read_source(self._window, project, path)
+        if read:
             if read[0].empty:
                 self._window.notify(f"Nothing new in {path.name}.")
-            self._space.commit(read[0])
+            if self._space.commit(read[0]) and read[0].vectors:
+                self._space.set_settings(replace(project.settings, encoder=""))
             self.report(*read, from_folder=path.is_dir())
+            self.check_images()
+
+    def take_dropped(self, paths: list[Path]) -> None:
+        """A dropped picture stands for its folder."""
+        self._window.views.leave()
+        for path in dict.fromkeys(
+            p.parent if p.suffix.lower() in IMAGE_SUFFIXES else p for p in paths
+        ):
+            if is_project(path):
+                self._window.application.open(path)
+                return
+            self.import_path(path)
+
+    def check_images(self) -> None:
+        """In the background: remembers new images' content, and offers to find lost ones."""
+        project = self._space.project
+
+        def check() -> int:
+            with suppress(AnnotatorError):
+                missing, changed = project.check_images(lambda: self._space.closed)
+                return len(changed) + len(project.file.fingerprints().keys() & set(missing))
+            return 0
+
+        def offer(count: int) -> None:
+            if count:
+                text = f"{counted(count, 'image')} moved, renamed or changed."
+                self._window.notify(text, ("Find…", self.find_images))
+
+        self._space.chores.submit("check images", check, offer)
+
+    def find_images(self) -> None:
+        form = RelinkForm(self._window, self._space.project)
+        if form.exec():
+            self._space.attempt(
+                partial(self._space.project.relink, form.found, form.different.isChecked())
+            )
 
     def report(self, edit: Edit, warnings: list[str], from_folder: bool) -> None:
         """Show an import's warnings, and offer a folder's sub-folders as categories."""
         if warnings:
             self._window.notify("\n".join(warnings))
         labels = self._space.labels
-        added = [a.rows for a in edit.additions if a.table == "items" and from_folder]
+        added = [
+            a.rows
+            for a in edit.additions
+            if a.table == "items"
+            and from_folder
+            and not any(a.columns["category"] != NONE)
+            and np.isnan(a.columns["x"]).all()
+        ]
         if not added:
             return
         items = added[0][added[0] < len(labels.items)]
@@ -99,7 +169,7 @@ class Transfer:
 
         def count() -> int:
             with suppress(AnnotatorError):
-                edit, _ = project.read_source(folder, ImportOptions(folder_categories=False))
+                edit, _ = project.read_source(folder, PICTURES)
                 return sum(
                     p not in known
                     for a in edit.additions
@@ -111,53 +181,49 @@ class Transfer:
         def offer(new: int) -> None:
             if new:
                 text = f"The folder has {counted(new, 'new image')}."
-                self._window.notify(text, ("Add", partial(self.import_path, folder)))
+                self._window.notify(text, ("Add", partial(self.import_path, folder, True)))
 
-        self._space.summaries.submit("new images", count, offer)
-
-    def import_vectors(self) -> None:
-        title = "Import your own vectors (arrays “ids” and “vectors”)"
-        if path := QFileDialog.getOpenFileName(
-            self._window, title, self._folder, "NumPy archives (*.npz)"
-        )[0]:
-            project = self._space.project
-            edit, warnings = run_waiting(
-                self._window, "Reading vectors…", partial(project.read_vectors, Path(path))
-            )
-            if self._space.commit(edit):
-                self._space.set_settings(replace(project.settings, encoder=""))
-                self.report(edit, warnings, from_folder=False)
+        self._space.chores.submit("new images", count, offer)
 
     def export(self) -> None:
-        form = ExportForm(self._window)
+        project = self._space.project
+        formats = (
+            name
+            for name in ("coco", "cvat", "labelme", "arff")
+            if any(f'"{name}":' in e[:12] for e in project.labels.items.extra[:1])
+        )
+        form = ExportForm(self._window, self._space.selection, next(formats, ""))
         if not form.exec():
             return
-        what, values, name = (box.currentData() for box in (form.what, form.values, form.format))
-        confirmed, values = values != "unconfirmed", values.replace("unconfirmed", "answers")
-        suffix = "npz" if name == "npz" else "csv"
-        project = self._space.project.path
-        dialog = QFileDialog(self._window, "Export", self._folder, f"{suffix.upper()} (*.{suffix})")
+        options, suffix = form.options(), form.suffix
+        name = f"{project.path.stem}-{options.what}-{options.values}{suffix}"
+        dialog = QFileDialog(
+            self._window, "Export", self._folder, f"{form.format.currentText()} (*{suffix})"
+        )
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
-        dialog.selectFile(f"{project.stem}-{what}-{values}.{suffix}")
+        dialog.selectFile("metadata.jsonl" if suffix == ".jsonl" else name)
         if dialog.exec():
-            self.export_to(Path(dialog.selectedFiles()[0]), what, values, name, confirmed)
+            self.export_to(Path(dialog.selectedFiles()[0]), options)
 
-    def export_to(
-        self, path: Path, what: What, values: Values, name: str, confirmed: bool = True
-    ) -> None:
-        space = self._space
+    def export_to(self, path: Path, options: ExportOptions) -> None:
+        space, what = self._space, options.what
 
         def ready() -> bool:
-            return values == "answers" or space.up_to_date(what) or what in space.failures
+            return options.values == "answers" or space.up_to_date(what) or what in space.failures
 
         if not wait_until(self._window, "Bringing the estimates up to date…", ready, cancel=True):
             return
-        if values != "answers" and not space.up_to_date(what):
+        if options.values != "answers" and not space.up_to_date(what):
             raise AnnotatorError(f"Nothing was exported. {space.failures[what]}")
-        work = partial(
-            space.project.export, path, what, values, name, space.estimates[what], confirmed
-        )
-        matrix = run_waiting(self._window, f"Writing {path.name}…", work)
+        work = partial(space.project.export, path, options, space.estimates[what])
+        try:
+            exported = run_waiting(self._window, f"Writing {path.name}…", work)
+        except OverwritesSource:
+            if agree(self._window, f"The project was imported from {path.name}.", "Overwrite it"):
+                self.export_to(path, replace(options, overwrite=True))
+            return
         self._folder = str(path.parent)
-        self._window.notify(f"Exported {path.name}: {matrix.summary}.")
+        self._window.notify(
+            " ".join([f"Exported {path.name}: {exported.summary}.", *exported.losses])
+        )

@@ -15,6 +15,7 @@ from annotator.ui.canvas import Canvas
 from annotator.ui.canvas_panel import CanvasPanel
 from annotator.ui.commands import Commands
 from annotator.ui.curves import Curves
+from annotator.ui.drops import Drops
 from annotator.ui.gallery import Gallery
 from annotator.ui.grid import Grid
 from annotator.ui.guide import Guide
@@ -121,6 +122,8 @@ class Window(QMainWindow):
         menus["&Edit"].aboutToShow.connect(self._name_history)
         self.views.enable_actions()
         self._restore()
+        Drops(self, self.transfer.take_dropped)
+        self.transfer.check_images()
 
     def notify(self, text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
         if self.views.task:

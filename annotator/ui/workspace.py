@@ -41,12 +41,13 @@ class Workspace(QObject):
         super().__init__(parent)
         self.project = project
         self.pictures, self.summaries = Pictures(project, self), Lane(self, 10)
+        self.chores = Lane(self, 10)
         self.progress = Progress("starting", 0, 0, {})
         self.selection = Selection(project, lambda: self.problems, self)
         self.estimates = {what: project.saved_estimates(what) or Estimates() for what in WHATS}
         self.failures: dict[str, str] = {}
         self._wanted = dict.fromkeys(WHATS, project.revision)
-        self._closed, self._warned = False, set[str]()
+        self.closed, self._warned = False, set[str]()
         self._catalogue: Catalogue
         self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self.background = Background(self._received.emit)
@@ -57,8 +58,8 @@ class Workspace(QObject):
         self._watch.start()
 
     def close(self, remembered: dict[str, dict[str, object]]) -> None:
-        self._closed = True
-        for part in (self._watch, self.background, self.pictures, self.summaries):
+        self.closed = True
+        for part in (self._watch, self.background, self.pictures, self.summaries, self.chores):
             part.stop()
         # Neither holds anyone's work, so a read-only project closes without complaint.
         with suppress(AnnotatorError):
@@ -110,16 +111,16 @@ class Workspace(QObject):
         self, operation: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
     ) -> bool:
         """Whether anything changed."""
-        return self._attempt(lambda: self.project.edit(operation, *args, **kwargs))
+        return self.attempt(lambda: self.project.edit(operation, *args, **kwargs))
 
     def commit(self, edit: Edit) -> bool:
-        return self._attempt(lambda: self.project.commit(edit))
+        return self.attempt(lambda: self.project.commit(edit))
 
     def undo(self) -> bool:
-        return self._attempt(self.project.undo)
+        return self.attempt(self.project.undo)
 
     def redo(self) -> bool:
-        return self._attempt(self.project.redo)
+        return self.attempt(self.project.redo)
 
     def set_settings(self, settings: Settings) -> None:
         self.project.settings = settings
@@ -128,7 +129,7 @@ class Workspace(QObject):
         self._tell(WHATS, catalogue=True)
         self.progressed.emit()
 
-    def _attempt(self, change: Callable[[], Edit | None]) -> bool:
+    def attempt(self, change: Callable[[], Edit | None]) -> bool:
         try:
             edit = change()
         except AnnotatorError as error:
@@ -138,7 +139,7 @@ class Workspace(QObject):
             return False
         moved = self._catalogue.outdated_by(edit, self.labels, self.project.settings)
         self._tell([what for what in WHATS if moved or edit.bears_on(what)], moved)
-        if edit.changes_any("images", "path"):
+        if edit.changes_any("images", "path", "width"):
             self.pictures.forget()
         if edit.changes_any("items", "removed", "image") or any(
             edit.changes_any(table, "removed", "position") for table in ("images", "attributes")
@@ -176,7 +177,7 @@ class Workspace(QObject):
         self.edited.emit()
 
     def _receive(self, sender: str, message: object) -> None:
-        if self._closed:
+        if self.closed:
             return
         if isinstance(message, Failure):
             self.failures[sender] = message.text

@@ -1,5 +1,8 @@
 """The one place where image files become pixels, for display and for features alike."""
 
+import base64
+import io
+import json
 import math
 import warnings
 from dataclasses import dataclass
@@ -12,6 +15,9 @@ from annotator.labels.arrays import Box
 from annotator.labels.errors import AnnotatorError
 
 MAX_PIXELS = 250_000_000
+# A point or a level line has no extent, so its crop is its surroundings.
+AROUND_POINT = 64
+Size = tuple[int, int]
 # Pillow refuses twice its limit, from the header alone, and only warns below that.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
@@ -34,31 +40,73 @@ class Picture:
         if box is None:
             return self.pixels
         across, down = self.pixels.size
-        x, y, width, height = (value * across / self.width for value in box)
+        grow = 0 if min(box[2:]) else AROUND_POINT
+        grown = box[0] - grow / 2, box[1] - grow / 2, box[2] + grow, box[3] + grow
+        x, y, width, height = (value * across / self.width for value in grown)
         left, top = min(max(int(x), 0), across - 1), min(max(int(y), 0), down - 1)
         right = min(max(math.ceil(x + width), left + 1), across)
         bottom = min(max(math.ceil(y + height), top + 1), down)
         return self.pixels.crop((left, top, right, bottom))
 
 
-def read_picture(path: Path, side: int | None = None, boxes: list[Box] | None = None) -> Picture:
-    """Decode a file; at reduced size if the image and each box still get `side` pixels."""
+def _open(path: Path) -> Image.Image:
+    """labelme keeps a picture inside its JSON file."""
+    if path.suffix.lower() == ".json":
+        return Image.open(
+            io.BytesIO(base64.b64decode(json.loads(path.read_bytes()).get("imageData") or ""))
+        )
+    return Image.open(path)
+
+
+def _sideways(image: Image.Image) -> bool:
+    # Pillow turns a TIFF itself, and states its size as turned.
+    return image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+
+
+def upright_size(path: Path) -> tuple[int, int]:
+    """Zeros if it cannot be read."""
     try:
-        with Image.open(path) as image:
-            width, height = image.size
+        with _open(path) as image:
+            return (image.height, image.width) if _sideways(image) else image.size
+    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
+        return 0, 0
+
+
+def read_picture(
+    path: Path, side: int | None = None, boxes: list[Box] | None = None, stated: Size | None = None
+) -> Picture:
+    """Decode a file; at reduced size if the image and each box still get `side` pixels.
+
+    `stated` is the size that its boxes refer to. It shows when a tool ignored the EXIF rotation, or
+    the file was shrunk afterwards.
+    """
+    try:
+        with _open(path) as image:
+            sideways = _sideways(image)
+            upright = (image.height, image.width) if sideways else image.size
+            as_stored = sideways and not _alike(stated, upright) and _alike(stated, image.size)
+            width, height = stated if stated and (as_stored or _alike(stated, upright)) else upright
             if side:
                 smallest = min([max(width, height), *(max(*box[2:], 1) for box in boxes or [])])
-                scale = side / smallest
-                image.draft("RGB", (math.ceil(width * scale), math.ceil(height * scale)))
-            if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-                width, height = height, width
-            return Picture(_rgb(ImageOps.exif_transpose(image)), width, height)
+                scale = side / smallest * max(width, height) / max(image.size)
+                image.draft(
+                    "RGB", (math.ceil(image.width * scale), math.ceil(image.height * scale))
+                )
+            pixels = image.copy() if as_stored else ImageOps.exif_transpose(image)
+            return Picture(_rgb(pixels), width, height)
     except Image.DecompressionBombError:
         raise UnreadableImage(f"larger than {MAX_PIXELS // 10**6} megapixels") from None
     except UnidentifiedImageError:
         raise UnreadableImage("not an image, or damaged") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise UnreadableImage(cause(error)) from None
+
+
+def _alike(stated: Size | None, size: Size) -> bool:
+    """In shape."""
+    return stated is not None and math.isclose(
+        stated[0] * size[1], stated[1] * size[0], rel_tol=0.01
+    )
 
 
 def cause(error: Exception) -> str:

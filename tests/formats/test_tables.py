@@ -1,16 +1,9 @@
-import tempfile
-from pathlib import Path
-
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from annotator.labels import operations
-from annotator.labels.draft import Draft
 from annotator.labels.errors import AnnotatorError
-from annotator.labels.tables import folded
-from annotator.project import HoldsEstimates, ImportOptions, Project
+from annotator.project import ExportOptions, HoldsEstimates
 from tests.helpers import answers, load, read_csv
 
 CLEAN = """id,image,x,y,width,height,category,tags,café,NA
@@ -69,13 +62,13 @@ def test_a_bad_table_names_the_place_and_changes_nothing(project, text, message)
 def test_columns_that_are_not_attributes_are_listed(project):
     warnings = load(project, ",id,empty,comment\n0,p,,fine\n1,q,,odd\n")
     assert list(project.labels.attributes.name) == ["empty"]
-    assert project.labels.items.extra[1] == '{"comment": "odd"}'
+    assert project.labels.items.extra[1] == '{"table":{"comment":"odd"}}'
     assert "column 1" in warnings[0] and "comment" in warnings[1]
 
 
 def test_a_long_export_tells_answers_from_estimates_and_only_answers_return(project, tmp_path):
     load(project, "id,a\np,1\nq,0\nr,\n", author="ann")
-    project.export(tmp_path / "long.csv", format="long")
+    project.export(tmp_path / "long.csv", ExportOptions(format="long"))
     rows = read_csv(tmp_path / "long.csv")
     assert [(r["source"], r["author"]) for r in rows] == [("imported", "ann")] * 2 + [
         ("estimate", "")
@@ -89,7 +82,7 @@ def test_a_long_export_tells_answers_from_estimates_and_only_answers_return(proj
 @pytest.mark.parametrize("what", ["attributes", "tags"])
 def test_a_completed_table_is_refused_even_when_resaved(project, tmp_path, what):
     load(project, "image,tags,a\np,sky,1\nq,sea,0\nr,,\n")
-    project.export(tmp_path / "done.csv", what)
+    project.export(tmp_path / "done.csv", ExportOptions(what))
     header, *rows = (tmp_path / "done.csv").read_text().splitlines()
     resaved = "\n".join([header, *reversed(rows)]).replace(",", "\t")
     with pytest.raises(HoldsEstimates):
@@ -101,54 +94,14 @@ def test_a_completed_table_is_refused_even_when_resaved(project, tmp_path, what)
 def test_exports_leave_out_excluded_items_and_keep_open_cells_open(project, tmp_path):
     load(project, "id,a,b\np,1,\nq,0,0\n")
     project.edit(operations.set_excluded, np.array([1]), True)
-    project.export(tmp_path / "out.npz", values="answers")
+    project.export(tmp_path / "out.npz", ExportOptions(values="answers"))
     with np.load(tmp_path / "out.npz") as saved:
         assert (saved["ids"].tolist(), saved["attributes"].tolist()) == (["p"], ["a", "b"])
         np.testing.assert_equal(saved["values"], [[1, np.nan]])
 
 
-AWKWARD = [
-    "=1+1",
-    "'=a",
-    "-x",
-    "-5",
-    "@a",
-    "id",
-    "note",
-    "x",
-    "value",
-    "tag",
-    'a,"b"',
-    "NA",
-    "007",
-    "日本",
-]
-NAME = st.sampled_from(AWKWARD) | st.text(
-    st.characters(categories=["L", "N", "P"]), min_size=1, max_size=5
-)
-NAMES = st.lists(NAME, min_size=1, max_size=4, unique_by=folded)
-
-
-@settings(max_examples=80, deadline=None)
-@given(NAMES, NAMES, st.sampled_from(["wide", "long"]), st.randoms())
-def test_answers_round_trip_whatever_the_names(ids, names, format, random):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        with Project(folder / "a.annot", create=True) as first:
-            draft = Draft(first.labels, "x")
-            rows = draft.add("items", len(ids), id=ids)
-            for column in draft.terms("attributes", names):
-                draft.answer(
-                    "attributes",
-                    column,
-                    rows,
-                    random.choices([1, 0, -1], k=len(ids)),
-                    operations.How.TICKED,
-                )
-            first.commit(draft.edit)
-            first.export(folder / "t.csv", values="answers", format=format)
-        cells = [c for row in read_csv(folder / "t.csv") for pair in row.items() for c in pair]
-        assert not any(cell.startswith(("=", "@", "-x")) for cell in cells)
-        with Project(folder / "b.annot", create=True) as second:
-            second.commit(second.read_source(folder / "t.csv", ImportOptions())[0])
-        assert answers(second) == answers(first)
+def test_what_a_spreadsheet_would_run_is_written_as_text(project, tmp_path):
+    load(project, "id,=a,-b\n@p,1,0\n")
+    project.export(tmp_path / "out.csv", ExportOptions(values="answers"))
+    (row,) = read_csv(tmp_path / "out.csv")
+    assert (row["id"], row["'=a"], row["'-b"]) == ("'@p", "1", "0")

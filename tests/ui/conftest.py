@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QEvent, QPointF, QSettings, Qt
+from PySide6.QtCore import QEvent, QPointF, QSettings, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
@@ -62,6 +62,21 @@ class User:
     def push(self, text, parent=None):
         buttons = (parent or self.window).findChildren(QPushButton)
         next(b for b in buttons if b.text().replace("&", "") == text and b.isVisible()).click()
+
+    def on_dialog(self, kind, fill_in):
+        """Fills in the next dialog of that kind, and accepts it."""
+
+        def look():
+            if not isinstance(dialog := QApplication.activeModalWidget(), kind):
+                QTimer.singleShot(20, look)
+                return
+            try:
+                fill_in(dialog)
+                dialog.accept()
+            finally:
+                dialog.close()
+
+        look()
 
     def on_canvas(self, x, y):
         self.wait(lambda: self.selection.image in self.space.pictures.sizes)

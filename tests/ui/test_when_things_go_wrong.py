@@ -6,6 +6,7 @@ from annotator.labels.edit import Edit, Vectors
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.settings import CLASSIC, Settings
 from annotator.project import Project
+from annotator.ui.import_form import ImportForm
 from tests.helpers import answers, load
 
 
@@ -34,6 +35,7 @@ def test_a_failed_open_keeps_the_open_project(labelling, tmp_path):
 
 def test_a_table_with_missing_images_stays_usable(user, tmp_path):
     (tmp_path / "t.csv").write_text("id,image,a\np,gone.jpg,\nq,,\n")
+    user.on_dialog(ImportForm, lambda form: None)
     user.open(tmp_path / "t.csv")
     assert "1 image missing" in user.notices
     user.wait(lambda: user.space.problems == {0: "file not found"})

@@ -20,10 +20,8 @@ from annotator.learn.pause import Pause, no_pause
 
 # The transductive model's share. The first is kept unless another clearly wins.
 SHARES = (0.15, 0.5, 0.85)
-# Prior mean and deviation of the weights of: the mix, pooling, surprises, its tails, a constant.
-PRIOR = np.array([[1.0, 0.4, 1.0, 0.0, 0.0], [0.15, 0.15, 0.4, 0.3, 0.2]], np.float32)
-# Beyond this logit the slope is fitted apart: most answers lie inside it, most open cells outside.
-TAIL = 1.5
+# Prior mean and deviation of the weights of: the mix, pooling, surprises, a constant.
+PRIOR = np.array([[1.0, 0.4, 1.0, 0.0], [0.15, 0.15, 0.4, 0.2]], np.float32)
 # Prior variances: of a category's own rate, of what like-looking categories share, of box geometry.
 OWN, SHARED, GEOMETRY = 2.0, 20.0, 0.03
 DAMPING = 0.7
@@ -118,7 +116,7 @@ class Blend:
         pooled = self._within_categories(own) @ (alike / (alike.sum(axis=0) + 1))
         surprises = np.where(self._answers == OPEN, 0, self._answers - p)
         related = _correlations(self._within_categories(p)[::step]) * self._untied()
-        return [mix, pooled, surprises @ related, mix - mix.clip(-TAIL, TAIL)], surprises
+        return [mix, pooled, surprises @ related], surprises
 
     def _within_categories(self, values: Floats) -> Floats:
         return values - self._z @ (self._z_inverse @ (self._z.T @ values))

@@ -1,0 +1,59 @@
+"""`metadata.jsonl` for the image folder loader of Hugging Face's datasets."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annotator.formats.export import ESTIMATED, Export
+from annotator.labels.matrix import Matrix
+
+FIXED = ("file_name", "image", "id", "bbox", "category", "tags", "objects", ESTIMATED)
+
+
+def _cells(export: Export, matrix: Matrix, row: int) -> dict[str, Any]:
+    """Every line has every key, as the loader needs; an open cell is null."""
+    names = [
+        f"{name}_" if name in FIXED or name.endswith("file_name") else name
+        for name in matrix.column_names
+    ]
+    exact, values = matrix.kind != "probabilities", matrix.values[row].tolist()
+    cells: dict[str, Any] = {
+        name: None if value != value else int(value) if exact else float(f"{value:.6g}")
+        for name, value in zip(names, values, strict=True)
+    }
+    guessed = np.flatnonzero(np.isfinite(matrix.values[row]) & ~matrix.answered[row])
+    return cells | ({ESTIMATED: [names[index] for index in guessed]} if export.sources else {})
+
+
+def write_metadata(path: Path, export: Export) -> None:
+    items, matrix, folder = export.labels.items, export.attributes, export.path.parent.resolve()
+    layout, categories = list(export.by_image()), export.labels.category_names(matrix.rows)
+    boxed = not np.isnan(items.x[matrix.rows]).all() or any(
+        len(places) != 1 for _, _, places in layout
+    )
+    export.lose_shapes()
+    with open(path, "w", encoding="utf-8") as file:
+        for image, tagged, places in layout:
+            picture = export.file_of(image)
+            name = Path(os.path.relpath(picture.parent.resolve() / picture.name, folder)).as_posix()
+            if name.startswith("../"):
+                name = export.labels.images.name[image].replace("\\", "/")
+                export.lose(
+                    1, "image", "not under this folder: put the file in the images' own folder"
+                )
+            line: dict[str, Any] = {"file_name": name}
+            if export.matrix.what == "tags":
+                line |= _cells(export, export.tags, tagged)
+            else:
+                objects = [
+                    {"id": items.id[matrix.rows[place]], "category": categories[place]}
+                    | ({"bbox": items.box(matrix.rows[place])} if boxed else {})
+                    | _cells(export, matrix, place)
+                    for place in places
+                ]
+                line["tags"] = export.tag_names(tagged)
+                line |= {"objects": objects} if boxed else objects[0]
+            print(json.dumps(line, ensure_ascii=False), file=file)

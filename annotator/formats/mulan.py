@@ -1,0 +1,200 @@
+"""Mulan's ARFF, dense or sparse. An XML file beside it says which attributes are the labels."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+import arff
+import numpy as np
+
+from annotator.formats.export import ESTIMATED, Export
+from annotator.formats.reading import Reading
+from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.arrays import Floats
+from annotator.labels.errors import AnnotatorError, some
+from annotator.labels.natives import compact, native
+from annotator.labels.source import Column, Entry, Source
+
+NAMESPACE = "http://mulan.sourceforge.net/labels"
+OURS = "annotator: "
+"""Starts a comment with what ARFF has no place for: ids, categories and estimated cells."""
+Feature = tuple[str, Any]
+
+
+def read_mulan(path: Path, reading: Reading) -> Source:
+    text = reading.text(path)
+    try:
+        # The library wants a space after each keyword, where Weka allows a tab.
+        document = arff.loads(re.sub(r"(?im)^(\s*@\w+)\t", r"\1 ", text))
+    except arff.ArffException as error:
+        raise AnnotatorError(f"{path}: {str(error).rstrip('.')}.") from None
+    attributes, rows = (
+        [(_unescaped(name), kind) for name, kind in document["attributes"]],
+        document["data"],
+    )
+    source = Source(path.name, "arff", files=[path])
+    labels = _label_places(path, document["relation"], attributes, reading, source)
+    noted = re.search(f"(?m)^% {OURS}(.*)$", text)
+    ours = json.loads(noted[1]) if noted else {}
+    if len(ours.get("ids", rows)) != len(rows):
+        ours = {}
+    features = [place for place in range(len(attributes)) if place not in labels]
+    for number, row in enumerate(rows):
+        entry = Entry(
+            f"{path.name}#{number}", native={"features": [row[place] for place in features]}
+        )
+        entry.id, entry.category = (
+            ours[k][number] if k in ours else v for k, v in (("ids", entry.id), ("categories", ""))
+        )
+        source.entries.append(entry)
+    for place in labels:
+        name = attributes[place][0]
+        values = np.array(
+            [OPEN if row[place] is None else int(row[place]) for row in rows], np.int8
+        )
+        values[ours.get(ESTIMATED, {}).get(name, [])] = OPEN
+        source.columns["attributes"].append(Column(name, np.arange(len(rows)), values))
+    sparse = bool(re.search(r"(?m)^\s*\{", text))
+    source.header = {
+        "relation": document["relation"],
+        "features": [attributes[p] for p in features],
+        "sparse": sparse,
+    }
+    blocks = [_numbers([row[place] for row in rows], attributes[place][1]) for place in features]
+    if rows and sum(block.shape[1] for block in blocks):
+        source.vectors = np.hstack(blocks, dtype=np.float32)
+    if texts := [attributes[place][0] for place in features if attributes[place][1] == "STRING"]:
+        source.warnings.append(f"Kept as text, and not learnt from: {some(texts)}.")
+    return source
+
+
+def _unescaped(name: str) -> str:
+    return re.sub(
+        r"\\(u0022|u0027|.)", lambda m: {"u0022": '"', "u0027": "'"}.get(m[1], m[1]), name
+    )
+
+
+def _label_places(
+    path: Path, relation: str, attributes: list[Feature], reading: Reading, source: Source
+) -> list[int]:
+    names, stem = (
+        [name for name, _ in attributes],
+        re.sub(r"[-_](train|test|val\w*)$", "", path.stem),
+    )
+    beside = [p for p in (path.with_suffix(".xml"), path.with_name(f"{stem}.xml")) if p.is_file()]
+    if beside:
+        source.files.append(beside[0])
+        listed = [
+            e.get("name", "") for e in reading.xml(beside[0]).iter() if e.tag.endswith("label")
+        ]
+        if unknown := [name for name in listed if name not in names]:
+            raise AnnotatorError(f"{beside[0]}: {path.name} has no attribute {some(unknown)}.")
+        places = sorted(set(map(names.index, listed)))
+    elif meka := re.search(r"-C\s+(-?\d+)", relation):
+        count = int(meka[1])
+        places = list(range(len(names)))[slice(count) if count > 0 else slice(count, None)]
+    else:
+        raise AnnotatorError(
+            f"{path}: nothing says which attributes are the labels. "
+            f"Mulan lists them in {stem}.xml beside it."
+        )
+    if other := [
+        names[p]
+        for p in places
+        if not isinstance(attributes[p][1], list) or not set(attributes[p][1]) <= {"0", "1"}
+    ]:
+        raise AnnotatorError(f"{path}: labels must be {{0,1}}, unlike {some(other)}.")
+    return places
+
+
+def _numbers(values: list[Any], kind: Any) -> Floats:
+    """One column for a number or two choices, else one per choice. Gaps get the mean."""
+    if kind == "STRING":
+        return np.zeros((len(values), 0))
+    if isinstance(kind, list):
+        options = kind[1:] if len(kind) == 2 else kind
+        block = np.array(
+            [[np.nan if v is None else v == o for o in options] for v in values], float
+        )
+    else:
+        block = np.array(values, float)
+    block = np.ma.masked_invalid(block.reshape(len(values), -1 if values else 0))
+    return np.where(block.mask, block.mean(axis=0).filled(0), block.data)
+
+
+def write_mulan(path: Path, export: Export) -> None:
+    export.refuse_probabilities("ARFF")
+    matrix, header, items = export.matrix, export.header("arff"), export.labels.items
+    rows: list[Any] = (
+        [native(items.extra[item], "arff").get("features") for item in matrix.rows]
+        if matrix.what == "attributes"
+        else [None]
+    )
+    features: list[Feature] = [tuple(feature) for feature in header.get("features", [])]
+    if not header or any(row is None or len(row) != len(features) for row in rows):
+        header, vectors = {}, export.vectors()
+        export.lose(
+            len(matrix.rows) * (vectors is None),
+            "row",
+            "given no features, as analysis has not made any",
+        )
+        vectors = np.zeros((len(matrix.rows), 0)) if vectors is None else vectors
+        features = [(f"feature_{index}", "NUMERIC") for index in range(vectors.shape[1])]
+        rows = [[None if v != v else float(f"{v:.8g}") for v in row] for row in vectors.tolist()]
+    names = matrix.column_names
+    features = [(name + "_" * (name in names), kind) for name, kind in features]
+    if not features and not names:
+        raise AnnotatorError(f"{export.path}: there are no {matrix.what} to write.")
+    spelt = np.where(matrix.values == YES, "1", np.where(matrix.values == NO, "0", np.array(None)))
+    data: list[Any] = [
+        [*(row or ()), *said] for row, said in zip(rows, spelt.tolist(), strict=True)
+    ]
+    attributes = [*features, *((name, ["0", "1"]) for name in names)]
+    if header.get("sparse"):
+        zeros = [kind[0] if isinstance(kind, list) else 0 for _, kind in attributes]
+        data = [
+            {i: v for i, (v, zero) in enumerate(zip(row, zeros, strict=True)) if v != zero}
+            for row in data
+        ]
+    ours: dict[str, Any] = {"ids": matrix.row_names}
+    if matrix.what == "attributes":
+        ours["categories"] = matrix.labels.category_names(matrix.rows).tolist()
+        export.lose((~np.isnan(items.x[matrix.rows])).sum(), "box")
+        export.lose((export.tags.values == YES).sum(), "tag")
+    if export.sources:
+        guessed = (np.isfinite(matrix.values) & ~matrix.answered).T
+        ours[ESTIMATED] = {
+            name: np.flatnonzero(cells).tolist() for name, cells in zip(names, guessed, strict=True)
+        }
+    # The relation's name may say where MEKA's labels are, which is no longer so.
+    relation = (
+        re.sub(r":?\s*-C\s+-?\d+", "", header.get("relation") or "annotator").strip() or "annotator"
+    )
+    placeholders = [(f"a{index}", kind) for index, (_, kind) in enumerate(attributes)]
+    text = arff.dumps(
+        {
+            "description": OURS + compact(ours),
+            "relation": relation,
+            "attributes": placeholders,
+            "data": data,
+        }
+    )
+    # The library does not escape quotes in names, so they are put in afterwards.
+    text = re.sub(
+        r"(?m)^@ATTRIBUTE a(\d+) ",
+        lambda m: f"@ATTRIBUTE {_quoted(attributes[int(m[1])][0])} ",
+        text,
+    )
+    path.write_text(text, "utf-8")
+    root = Element("labels", xmlns=NAMESPACE)
+    for name in names:
+        SubElement(root, "label", name=name)
+    indent(root)
+    ElementTree(root).write(path.with_suffix(".xml"), "utf-8", xml_declaration=True)
+
+
+def _quoted(name: str) -> str:
+    escaped = name.replace("\\", "\\\\").replace('"', "\\u0022").replace("'", "\\u0027")
+    return name if re.fullmatch(r"[\w.=/-]+", name) else f"'{escaped}'"

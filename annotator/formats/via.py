@@ -1,0 +1,101 @@
+"""The VGG Image Annotator's projects, and its JSON and CSV exports."""
+
+import json
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from annotator.formats import shapes
+from annotator.formats.builder import Builder
+from annotator.formats.fields import Fields
+from annotator.formats.text_table import TextTable
+from annotator.labels.arrays import Box
+from annotator.labels.source import Entry, ImageNote, Native
+from annotator.labels.tables import folded
+
+CATEGORY_FIELDS = ("category", "class", "label", "object", "type", "name")
+KINDS: dict[str, Any] = {
+    "checkbox": "many",
+    "radio": "choice",
+    "dropdown": "choice",
+    "image": "choice",
+}
+
+
+def is_via(document: Any) -> bool:
+    first = next(iter(document.values()), None) if isinstance(document, dict) else None
+    return bool(first) and (
+        "_via_img_metadata" in document
+        or (isinstance(first, dict) and {"filename", "regions"} <= first.keys())
+    )
+
+
+def read_via(builder: Builder, path: Path, document: Native) -> None:
+    files = [
+        (f, f.get("regions") or [])
+        for f in (document.get("_via_img_metadata", document) or {}).values()
+    ]
+    files = [(f, list(r.values()) if isinstance(r, dict) else r) for f, r in files]
+    named = {
+        folded(key): key
+        for _, regions in files
+        for r in regions
+        for key in r.get("region_attributes") or {}
+    }
+    category = next((named[name] for name in CATEGORY_FIELDS if name in named), "")
+    specs = document.get("_via_attributes") or {}
+    _declare(
+        builder.fields, {k: v for k, v in (specs.get("region") or {}).items() if k != category}
+    )
+    _declare(builder.flags, specs.get("file") or {})
+    for file, regions in files:
+        name = file["filename"]
+        builder.place, new = f"image “{name}”", name not in builder.source.images
+        whole = builder.image(name, ImageNote(file=builder.finder.find(name)) if new else None)
+        builder.flags.add(whole, file.get("file_attributes") if new else None)
+        for region in regions:
+            if given := region.get("shape_attributes"):
+                values, (box, shape) = region.get("region_attributes") or {}, _geometry(given)
+                label = values.pop(category, None) or ""
+                label = ", ".join(label) if isinstance(label, dict) else str(label).strip()
+                builder.fields.add(
+                    builder.item(Entry("", name, box, label, native=values, shape=shape)), values
+                )
+
+
+def read_via_table(builder: Builder, path: Path, table: TextTable) -> None:
+    names = table.texts("filename" if table.find("filename") is not None else "#filename")
+    columns = map(table.texts, ("file_attributes", "region_shape_attributes", "region_attributes"))
+    files = {}
+    for line, name, *texts in zip(table.lines, names, *columns, strict=True):
+        builder.place = f"row {line}"
+        of_file, shape, values = (json.loads(text or "{}") for text in texts)
+        region = {"shape_attributes": shape, "region_attributes": values}
+        files[str(line)] = {"filename": name, "file_attributes": of_file, "regions": [region]}
+    read_via(builder, path, files)
+
+
+def _declare(fields: Fields, specs: Native) -> None:
+    for name, spec in specs.items():
+        if spec.get("type") in KINDS:
+            field, options = fields.named(name), list(spec.get("options") or {})
+            yes_or_no = set(map(folded, options)) in ({"yes", "no"}, {"y", "n"}, {"true", "false"})
+            field.kind = "flag" if yes_or_no and spec["type"] != "checkbox" else KINDS[spec["type"]]
+            field.options, field.default = (
+                options,
+                next(iter(spec.get("default_options") or ()), ""),
+            )
+
+
+def _geometry(given: Native) -> tuple[Box, str]:
+    kind = given["name"]
+    if kind == "rect":
+        x, y, width, height = shapes.numbers(given[key] for key in ("x", "y", "width", "height"))
+        return shapes.around([x, y, x + width, y + height]), ""
+    if kind == "point":
+        return shapes.outline("points", [given["cx"], given["cy"]])
+    if kind in ("circle", "ellipse"):
+        radii = (given["r"],) * 2 if kind == "circle" else (given["rx"], given["ry"])
+        return shapes.ellipse(given["cx"], given["cy"], *radii, given.get("theta") or 0)
+    flat = chain(*zip(given["all_points_x"], given["all_points_y"], strict=True))
+    return shapes.outline("polygon" if kind == "polygon" else "line", flat)

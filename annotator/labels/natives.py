@@ -1,0 +1,21 @@
+"""The `extra` fields: JSON objects that hold, by format, what a source said and we do not use."""
+
+import json
+from typing import Any
+
+from annotator.labels.source import Native
+
+
+def native(extra: str, format: str) -> Native:
+    return dict(json.loads(extra).get(format, {})) if extra else {}
+
+
+def with_native(extra: str, format: str, record: Native | None) -> str:
+    """What other formats said stays."""
+    if record is None:
+        return extra
+    return compact((json.loads(extra) if extra else {}) | {format: record})
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"))

@@ -1,0 +1,47 @@
+"""What a source holds, for a person who is about to import it."""
+
+from typing import NamedTuple
+
+from annotator.labels.answers import NO, WHATS, YES
+from annotator.labels.errors import counted, some
+from annotator.labels.source import Source
+
+
+class Preview(NamedTuple):
+    lines: list[str]
+    absent: int
+    """How many cells it says nothing about."""
+    defaults: int
+
+
+def preview(source: Source) -> Preview:
+    items = [entry for entry in source.entries if entry.is_item]
+    missing = sum(note.file is None for note in source.images.values())
+    images = counted(len(source.images), "image") + f" ({missing:,} not found)" * bool(missing)
+    shaped = sum(bool(entry.box or entry.shape) for entry in items)
+    lines = [
+        f"{images} and {counted(len(items), 'item')}" + f", {shaped:,} with shapes" * bool(shaped)
+    ]
+    declared = [name for vocabulary, name in source.terms if vocabulary == "categories"]
+    names = {
+        "category": [*(entry.category for entry in items), *declared],
+        "attribute": [column.name for column in source.columns["attributes"]],
+        "choose-one group": [column.group for column in source.columns["attributes"]],
+        "tag": [column.name for column in source.columns["tags"]],
+    }
+    for noun, listed in names.items():
+        if distinct := list(dict.fromkeys(filter(None, listed))):
+            lines.append(f"{counted(len(distinct), noun)}: {some(distinct, 6)}")
+    columns = [column for what in WHATS for column in source.columns[what]]
+    yeses, noes = (sum(int((c.values == value).sum()) for c in columns) for value in (YES, NO))
+    lines.append(f"{counted(yeses, 'yes')} and {counted(noes, 'no')}")
+    rows = {"attributes": len(items), "tags": len(source.images)}
+    absent = sum(
+        max(rows[what] - len(c.entries), 0)
+        for what in WHATS
+        for c in source.columns[what]
+        if not c.group
+    )
+    return Preview(
+        lines, absent, sum(int(c.defaults.sum()) for c in columns if c.defaults is not None)
+    )
