@@ -1,6 +1,7 @@
 """Runs the taggers on a project's arrays."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -18,6 +19,7 @@ from annotator.labels.settings import CLASSIC, OWN_VECTORS
 from annotator.learn.likeness import likeness_of
 from annotator.learn.names import hinted_tags, standardised
 from annotator.learn.pause import Pause
+from annotator.learn.tags.scattered import Scattered
 from annotator.learn.tags.suggester import Suggester
 from annotator.store.cache import Cache
 
@@ -69,7 +71,12 @@ class FittedTags:
         tagger = snapshot.settings.tagger
         regions = region_features(described, tagger != "plsa-words")
         self._suggester = Suggester(regions, tagger)
-        self._likeness = likeness_of(regions.wholes).spread(self._images)
+        likeness = likeness_of(regions.wholes)
+        self._likeness = likeness.spread(self._images)
+        self._scatter = (
+            partial(Scattered, regions.wholes, likeness.kinds) if tagger == "auto" else None
+        )
+        self._scattered: Scattered | None = None
         self._hints: Floats | None = None
         self._columns = snapshot.columns
 
@@ -78,8 +85,9 @@ class FittedTags:
     ) -> Estimates:
         self._catalogue, columns = catalogue, snapshot.columns
         answers = snapshot.answers[np.ix_(self._images, columns)]
+        scattered = self._scatter(answers, pause) if self._scatter else None
         confidences = self._suggester.fit(answers, self._pins(snapshot, columns), pause)
-        self._columns = columns
+        self._columns, self._scattered = columns, scattered
         self._hints = (
             None if cosines is None else standardised(cosines, np.ones(len(cosines), bool))
         )
@@ -108,8 +116,10 @@ class FittedTags:
 
     def _estimates(self, snapshot: Snapshot, confidences: Floats, settled: bool) -> Estimates:
         rows, columns = snapshot.rows, self._columns
+        answers = snapshot.answers[np.ix_(self._images, columns)]
+        if self._scattered:
+            confidences = self._scattered.mixed(answers, confidences)
         if self._hints is not None:
-            answers = snapshot.answers[np.ix_(self._images, columns)]
             confidences = hinted_tags(confidences, padded(self._hints, answers.shape, 0), answers)
         values = placed(snapshot, self._images, columns, confidences)
         waiting = ~np.isin(rows, self._images)
