@@ -5,6 +5,8 @@ import io
 import json
 import math
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,13 +51,15 @@ class Picture:
         return self.pixels.crop((left, top, right, bottom))
 
 
-def _open(path: Path) -> Image.Image:
-    """labelme keeps a picture inside its JSON file."""
-    if path.suffix.lower() == ".json":
-        return Image.open(
-            io.BytesIO(base64.b64decode(json.loads(path.read_bytes()).get("imageData") or ""))
-        )
-    return Image.open(path)
+@contextmanager
+def _open(path: Path) -> Iterator[Image.Image]:
+    # Given a path, Pillow maps an uncompressed TIFF into memory and garbles a turned one.
+    with open(path, "rb") as file:
+        if path.suffix.lower() == ".json":
+            # labelme can keep the picture inside its own file.
+            yield Image.open(io.BytesIO(base64.b64decode(json.load(file).get("imageData") or "")))
+        else:
+            yield Image.open(file)
 
 
 def _sideways(image: Image.Image) -> bool:

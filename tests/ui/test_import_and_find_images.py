@@ -1,6 +1,6 @@
 import json
 
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -17,7 +17,7 @@ def drop(window, path):
     data.setUrls([QUrl.fromLocalFile(path)])
     rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(window, kind(QPoint(5, 5), *rest))
+        QApplication.sendEvent(window, kind(QPointF(5, 5), *rest))
 
 
 def test_a_dropped_file_is_previewed_and_its_falses_can_stay_open(labelling, tmp_path):
@@ -35,6 +35,7 @@ def test_a_dropped_file_is_previewed_and_its_falses_can_stay_open(labelling, tmp
     assert ("7", "occluded") not in answers(user.project) and ("8", "occluded") in answers(
         user.project
     )
+    user.activate(user.window)
     user.press("Ctrl+Z")
     assert user.project.info()["items"] == 20
 
