@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from common import SCRATCH, publish
+from PIL import Image
 
 COUNTS, PER_IMAGE, CORNERS, FLAGS = (125_000, 250_000, 500_000), 7, 24, 8
 READ_BACK = """
@@ -78,7 +79,11 @@ def read_back(python: str) -> None:
         ("cvat", "cvat/all.xml"),
     ):
         (path := SCRATCH / file).parent.mkdir(parents=True, exist_ok=True)
-        (SCRATCH / file.split("/")[0] / "images" / "all").mkdir(parents=True, exist_ok=True)
+        (images := SCRATCH / file.split("/")[0] / "images" / "all").mkdir(
+            parents=True, exist_ok=True
+        )
+        for number in range(count // PER_IMAGE + 1):
+            Image.new("L", (640, 480)).save(images / f"{number}.jpg")
         measured("-m", "annotator", "export", project, path, "--values", "answers")
         polygons, found = subprocess.check_output(
             [python, "-c", READ_BACK, path, name], text=True

@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+from threadpoolctl import threadpool_limits
+
 from annotator.jobs.attribute_learner import FittedAttributes
 from annotator.jobs.catalogue import Catalogue
 from annotator.jobs.gathering import Gatherer
@@ -28,7 +30,9 @@ class Learner:
     ) -> tuple[Fitted | None, Estimates]:
         if not len(snapshot.rows):
             return None, Estimates(snapshot.revision, settled=True)
-        if snapshot.what == "tags":
-            return self._tags.fit(catalogue, snapshot, pause)
-        fitted = FittedAttributes(self._gatherer, catalogue, snapshot, pause)
-        return fitted, fitted.estimates(snapshot, settled=True)
+        # The matrices are small: more threads are slower, and would change the last digits.
+        with threadpool_limits(1):
+            if snapshot.what == "tags":
+                return self._tags.fit(catalogue, snapshot, pause)
+            fitted = FittedAttributes(self._gatherer, catalogue, snapshot, pause)
+            return fitted, fitted.estimates(snapshot, settled=True)

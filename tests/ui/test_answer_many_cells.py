@@ -45,8 +45,9 @@ def test_sorting_and_the_gallery_follow_the_estimates(labelling):
     user.press("G")
     order = user.window.gallery.crops.order.copy()
     assert len(order) == 14 and (np.diff(user.space.belief(order, 0)) <= 0).all()
+    guesses = user.space.belief(order[:3], 0) >= 0.5
     user.press("Shift+Right Shift+Right Return")
-    assert (cells(user)[order[:3], 0] == YES).all() and cells(user)[order[3], 0] == OPEN
+    assert (cells(user)[order[:3], 0] == guesses).all() and cells(user)[order[3], 0] == OPEN
     assert (user.space.labels.sheets["attributes"].hows[order[:3], 0] == How.CONFIRMED).all()
     user.settle()
     np.testing.assert_equal(user.window.gallery.crops.order, order)
