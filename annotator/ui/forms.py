@@ -41,9 +41,9 @@ class ModelsForm(Form):
     def __init__(self, parent: QWidget, settings: Settings, own_vectors: bool) -> None:
         encoders = {"": "Your own vectors"} if own_vectors else {}
         encoders[DEFAULT_ENCODER if own_vectors else ""] = (
-            "DINOv2 small: 88 MB, about 10 pictures/s"
+            "DINOv2 small: 88 MB, about 5 pictures/s"
         )
-        encoders[TEXT_ENCODER] = "SigLIP, also reads names and searches: 813 MB, about 4 pictures/s"
+        encoders[TEXT_ENCODER] = "SigLIP, also reads names and searches: 813 MB, about 2 pictures/s"
         encoders[CLASSIC] = "Classic features, less accurate: no download, about 15 pictures/s"
         encoders.setdefault(settings.encoder, settings.encoder)
         self.encoder = choice("What describes the pictures", encoders, settings.encoder)
