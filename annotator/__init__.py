@@ -1,5 +1,25 @@
 """Label images with attributes and tags; a model completes the rest."""
 
-__version__ = "0.1.0"
+import importlib
+from typing import TYPE_CHECKING
 
-__all__ = ["__version__"]
+if TYPE_CHECKING:
+    from annotator.api import Project
+    from annotator.labels.errors import AnnotatorError
+    from annotator.learn.estimator import AttributeCompleter
+
+__version__ = "0.1.0"
+__all__ = ["AnnotatorError", "AttributeCompleter", "Project", "__version__"]
+
+_HOMES = {
+    "AnnotatorError": "labels.errors",
+    "AttributeCompleter": "learn.estimator",
+    "Project": "api",
+}
+
+
+def __getattr__(name: str) -> object:
+    """On first use, since the window must not load scikit-learn."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'annotator' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"annotator.{_HOMES[name]}"), name)

@@ -3,7 +3,7 @@
 import getpass
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self
@@ -15,7 +15,7 @@ from annotator import __version__
 from annotator.formats import registry
 from annotator.formats.long import write_questions
 from annotator.formats.npz import holds_vectors, read_vectors
-from annotator.jobs import exporter, importer, relinking
+from annotator.jobs import exporter, importer, relinking, team
 from annotator.jobs.catalogue import Catalogue, take_snapshot
 from annotator.jobs.crops import write_crops
 from annotator.jobs.exporter import Exported, ExportOptions, OverwritesSource
@@ -31,6 +31,7 @@ from annotator.labels.importing import import_vectors
 from annotator.labels.settings import Settings
 from annotator.labels.source import Source
 from annotator.learn.audit import Audit
+from annotator.learn.evaluation import Evaluation, evaluate
 from annotator.learn.questions import Questions
 from annotator.store.cache import Cache, cache_folder
 from annotator.store.files import relative_to, replacing, reporting
@@ -85,9 +86,9 @@ class Project:
         self.file = ProjectFile(path)
         self.path = path.resolve()
         self.cache = Cache(cache_folder(self.path))
-        self.author = getpass.getuser()
         try:
             self.reload()
+            self.author: str = self.file.setting("author").get("name") or getpass.getuser()
         except AnnotatorError:
             self.file.close()
             raise
@@ -106,6 +107,7 @@ class Project:
     def reload(self) -> None:
         self.labels = self.file.read()
         saved = self.file.setting("models")
+        saved["learn_from"] = tuple(saved.get("learn_from", ()))
         self.settings = Settings(
             **{f.name: saved[f.name] for f in fields(Settings) if f.name in saved}
         )
@@ -119,6 +121,10 @@ class Project:
 
     def save_settings(self) -> None:
         self.file.set_setting("models", asdict(self.settings))
+
+    def sign_as(self, author: str) -> None:
+        self.file.set_setting("author", {"name": author})
+        self.author = author
 
     def info(self) -> dict[str, int]:
         labels = self.labels
@@ -239,6 +245,28 @@ class Project:
             seen = found.by_name | different
             self.file.set_fingerprints({i: relinking.fingerprint(path) for i, path in seen.items()})
         return edit
+
+    def refuse_target(self, path: Path) -> None:
+        """If it is a project, a source or an image."""
+        exporter.refuse_targets(self.file, self.labels, [path], overwrite=False)
+
+    def evaluate(
+        self, path: Path, what: What, options: ImportOptions, estimates: Estimates | None = None
+    ) -> Evaluation:
+        truth = importer.reference(self.file, self.labels, path, what, options)
+        cells = self.cells(what, estimates or self.estimates(what))
+        result = evaluate(cells, truth[np.ix_(cells.rows, cells.columns)])
+        if not result.cells:
+            raise AnnotatorError(f"{path}: it answers none of the project's open cells of {what}.")
+        return result
+
+    # Teams
+
+    def split(self, folder: Path, people: Sequence[str], overlap: float) -> dict[Path, int]:
+        return team.split(self.file, self.labels, folder, people, overlap)
+
+    def plan_merge(self, others: Sequence[Path]) -> team.Merge:
+        return team.plan_merge(self.file, self.labels, self.author, others)
 
     # Analysis and models
 

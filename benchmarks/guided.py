@@ -75,7 +75,9 @@ def audit_coverage(annotator: Annotator) -> list[object]:
         sheet.grow(*truth.shape)
         for column in np.unique(columns):
             asked = rows[columns == column]
-            sheet.add(Record("attributes", column, asked, truth[asked, column], How.AUDITED, "", 0))
+            sheet.add(
+                [Record("attributes", column, asked, truth[asked, column], How.AUDITED, "", 0)]
+            )
         verdicts.append(audit.verdict(sheet))
     row: list[object] = []
     for name, true in (("precision", hits / yes.sum()), ("recall", hits / truth.sum())):

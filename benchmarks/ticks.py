@@ -13,10 +13,11 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from annotator.labels.answers import OPEN
+from annotator.labels.filter import Filter
 from annotator.ui.application import Application
 from annotator.ui.launch import start_qt
 
-TICKS = 60
+TICKS, CLICKS = 60, 20
 
 
 class Paints(QObject):
@@ -66,13 +67,16 @@ def main() -> None:
         seen = paints.count
         return until(lambda: paints.count > seen)
 
+    def rest() -> None:
+        end = time.perf_counter() + random.uniform(0.2, 0.8)
+        until(lambda: time.perf_counter() > end)
+
     shown, learnt = [], []
     open_cells = np.argwhere(space.labels.sheets["attributes"].values[:2000] == OPEN)
     for item, attribute in random.choice(open_cells, TICKS, replace=False):
         selection.reveal(int(item))
         selection.pick(attributes=(selection.columns, int(attribute)))
-        end = time.perf_counter() + random.uniform(0.2, 0.8)
-        until(lambda end=end: time.perf_counter() > end)
+        rest()
         pressed = time.perf_counter()
         QTest.keyClick(window.grid, Qt.Key.Key_N)
         shown.append(painted() - pressed)
@@ -86,6 +90,19 @@ def main() -> None:
             until(lambda: True)
         learnt.append(until(lambda seen=seen: paints.count > seen) - pressed)
     settled = until(lambda: space.up_to_date("attributes")) - pressed
+    gallery, clicks, filters = window.gallery.crops, [], []
+    gallery.viewport().installEventFilter(paints)
+    for down, across in random.integers((20, 64), size=(CLICKS, 2)).tolist():
+        pressed = time.perf_counter()
+        window.heatmap.show_cell(down, across)
+        clicks.append(painted() - pressed)
+        rest()
+        pressed = time.perf_counter()
+        selection.set_filter(Filter("2008_00", attribute=across, state="open", low=0.01, high=0.9))
+        filters.append(painted() - pressed)
+        rest()
+        selection.set_filter(Filter())
+        rest()
     window.close()
 
     def spread(seconds: list[float]) -> list[str]:
@@ -94,6 +111,8 @@ def main() -> None:
     rows = [
         ["Key press to the answer stored and painted", *spread(shown)],
         ["Key press to new estimates painted", *spread(learnt)],
+        ["Heatmap click to its items painted", *spread(clicks)],
+        ["Filter by text, state and probability, to painted", *spread(filters)],
         ["Gap between beats of a 5 ms timer", *spread(np.diff(beats))],
         ["Last key press to the complete refit (once)", f"{1000 * settled:,.0f}", "", ""],
         ["Baseline: a fit from scratch, machine idle (once)", f"{1000 * cold:,.0f}", "", ""],

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from annotator import __version__
+from annotator.cli import research  # noqa: F401  (adds its commands)
+from annotator.cli.app import ProjectPath, app, names, option
 from annotator.cli.terminal import warn, working
 from annotator.formats.reading import AmbiguousMinusOne, MinusOne
 from annotator.formats.registry import NAMES, WRITERS
@@ -24,29 +26,11 @@ from annotator.project import (
     Project,
 )
 
-app = typer.Typer(
-    help="Tick a few labels on your images; a model completes the matrix.\n\n"
-    "`annotator [PATH]` opens the window on a project, a folder or an annotation file.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-ProjectPath = Annotated[
-    Path, typer.Argument(metavar="PROJECT", help="The project file, NAME.annot.")
-]
-
-
 REMEDIES: dict[type, str] = {
     HoldsEstimates: "If you have checked them, add --accept-estimates.",
     OverwritesSource: "Choose another name, or add --overwrite.",
     AmbiguousMinusOne: "Add --minus-one no or --minus-one open.",
 }
-
-
-def option(text: str, *names: str) -> object:
-    return typer.Option(*names, help=text, case_sensitive=False)
 
 
 @app.command(hidden=True)
@@ -118,14 +102,14 @@ def import_(
         changed = project.commit((read := project.read_source(source, options))[0])
         warnings = read[1]
         if altered := project.check_images()[1]:
-            names = some(project.labels.images.name[altered].tolist())
-            warnings.append(
-                f"These images have changed since they were added: {names}. See `annotator relink`."
-            )
+            listed = some(project.labels.images.name[altered].tolist())
+            warnings.append(f"Changed since they were added: {listed}. See `annotator relink`.")
     warn(warnings)
     counts = project.info()
     parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", "attribute", "tag")]
-    print(f"{'Imported' if changed else 'Nothing new in'} {source}. {path} has {', '.join(parts)}.")
+    added = counted(sum(int((r.values >= 0).sum()) for r in read[0].records), "answer")
+    done = f"Imported {source}, with {added}" if changed else f"Nothing new in {source}"
+    print(f"{done}. {path} has {', '.join(parts)}.")
 
 
 @app.command()
@@ -158,8 +142,8 @@ def analyse(
             warn([progress.warning])
         else:
             project.save_settings()
-        names = project.labels.images.name
-        warn(f"{names[image]}: {cause}" for image, cause in progress.problems.items())
+        files = project.labels.images.name
+        warn(f"{files[image]}: {cause}" for image, cause in progress.problems.items())
         total = len(project.labels.images.live())
         print(f"Analysed {total - len(progress.problems):,} of {counted(total, 'image')}.")
 
@@ -171,6 +155,9 @@ def complete(
     auxiliary: Annotated[Auxiliary | None, option("The source of auxiliary labels.")] = None,
     tagger: Annotated[Tagger | None, option("The model for tags.")] = None,
     vocabulary: Annotated[VisualVocabulary | None, option("What visual words are made of.")] = None,
+    learn_from: Annotated[
+        str | None, option("The splits to learn from, with commas between; or `all`.")
+    ] = None,
 ) -> None:
     """Estimate the open cells, and save the options as the project's settings."""
     given: dict[str, Any] = {
@@ -181,6 +168,10 @@ def complete(
     }
     with Project(path) as project:
         project.settings = replace(project.settings, **{k: v for k, v in given.items() if v})
+        if learn_from is not None:
+            splits = () if learn_from.lower() == "all" else names(learn_from)
+            project.labels.refuse_unknown_splits(splits)
+            project.settings = replace(project.settings, learn_from=splits)
         for what in WHATS:
             if len(project.labels.terms(what).live()):
                 with working(f"Estimating {what}"):
@@ -211,9 +202,19 @@ def export(
     overwrite: Annotated[
         bool, option("Allow replacing a file that was imported.", "--overwrite")
     ] = False,
+    answers_only: Annotated[str, option("Splits that get no estimates, with commas between.")] = "",
 ) -> None:
     """Write the answers, the completed matrix or probabilities."""
-    options = ExportOptions(what, values, format, confirmed, min_confidence, sources, overwrite)
+    options = ExportOptions(
+        what,
+        values,
+        format,
+        confirmed,
+        min_confidence,
+        sources,
+        overwrite,
+        answers_only=names(answers_only),
+    )
     with Project(path) as project, working(f"Exporting {out.name}"):
         exported = project.export(out, options)
     warn(exported.losses)
@@ -231,8 +232,9 @@ def relink(
     """Find images that were moved or renamed."""
     with Project(path) as project, working("Looking for images"):
         found = project.find_images(folder)
+        lines = found.lines(project.labels)
         project.relink(found, accept_changed)
-    print(*found.lines(project.labels), sep="\n")
+    print(*lines, sep="\n")
     if found.different and not accept_changed:
         warn(["Files with other content were not taken. --accept-changed takes them."])
 
@@ -266,18 +268,7 @@ def info(
 
 def main() -> None:
     arguments = sys.argv[1:]
-    commands = (
-        "demo",
-        "import",
-        "analyse",
-        "complete",
-        "export",
-        "ask",
-        "relink",
-        "info",
-        "-h",
-        "--help",
-    )
+    commands = {*typer.main.get_group(app).commands, "-h", "--help"} - {"window"}
     if arguments == ["--version"]:
         print(f"annotator {__version__}")
         return

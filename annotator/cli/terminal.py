@@ -28,3 +28,14 @@ def working(title: str) -> Iterator[Callable[[str, int, int], None]]:
         yield lambda text, done, total: bar.update(
             task, description=text, completed=done, total=total or None
         )
+
+
+def print_table(rows: list[list[str]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    first, *rest = rows[0]
+    table = Table(first, *(Column(header, justify="right") for header in rest), box=None)
+    for row in rows[1:]:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(table, "")

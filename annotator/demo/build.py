@@ -10,7 +10,8 @@ from annotator.demo.scenes import TAGS, draw_scene
 from annotator.demo.things import ATTRIBUTES
 from annotator.labels.answers import What
 from annotator.labels.draft import Draft
-from annotator.labels.importing import Files, import_source
+from annotator.labels.importing import import_source
+from annotator.labels.matching import Files
 from annotator.labels.source import Column, Entry, Source
 from annotator.project import Project
 from annotator.store.files import reporting

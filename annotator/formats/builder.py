@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from annotator.formats.fields import Fields, kept_as_text
+from annotator.formats.fields import Fields, kept_as_text, skipped_estimates
 from annotator.formats.finder import Finder
 from annotator.formats.reading import Reading
 from annotator.labels.answers import What
@@ -22,7 +22,7 @@ class Builder:
         self.reading, self.source = reading, Source(path.resolve().name, format)
         self.root = path if path.is_dir() else path.parent
         self.finder = Finder(reading.images or self.root)
-        self.fields, self.flags, self.tags = Fields(), Fields(), Fields()
+        self.fields, self.flags, self.tags = Fields(reading.groups), Fields(), Fields()
         """Of items; of images, which become attributes or tags; and of images, always tags."""
         self.place = ""
         """The record being read, for messages."""
@@ -99,6 +99,7 @@ class Builder:
                 source.terms[sheet, column.name] = record
         if unused := self.fields.unused + self.flags.unused:
             source.warnings.append(kept_as_text(unused))
+        source.warnings += skipped_estimates(self.fields.estimated + self.flags.estimated)
         for kind, names in self._skipped.items():
             source.warnings.append(f"Not imported: {kind} ({len(names):,}): {some(names)}.")
         return source

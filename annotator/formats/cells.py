@@ -22,7 +22,9 @@ def checked(table: TextTable, column: int, values: Ints, minus_one: MinusOne | N
     for row in np.flatnonzero(values == INVALID)[:1]:
         text = table.columns[column][row].strip()
         hint = ". Probabilities are estimates, not answers" if 0 < number(text) < 1 else ""
-        raise table.error(row, column, f"“{text[:40]}” is not 1, 0, yes, no or empty{hint}")
+        raise table.error(
+            row, column, f"“{text[:40]}” is not 1, 0, yes, no, can't tell or empty{hint}"
+        )
     minus = values == MINUS_ONE
     if minus_one == "open":
         return np.where(minus, np.int8(OPEN), values)

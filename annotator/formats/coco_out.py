@@ -69,6 +69,13 @@ class _Writer:
             self.listed = {term: _record(labels.attributes, term, "listed") for term in terms}
             _number(self.listed.values())
         self.values = FieldValues(export, matrix, {*self.listed, *self.labelled["attributes"]})
+        kept = {
+            name: native(labels.attributes.extra[t], "coco")
+            for name, t in self.values.terms.items()
+        }
+        self._spellings = {
+            name: record["spelt"] for name, record in kept.items() if "spelt" in record
+        }
         records = {
             ("categories", row): _record(labels.categories, row, "category")
             for row in labels.categories.live()
@@ -136,7 +143,11 @@ class _Writer:
         record = {"id": None, "file_name": self.export.labels.images.name[image]} | kept.get(
             "image", {}
         )
-        return record | {"width": width, "height": height}
+        return record | {
+            "file_name": self.export.spelling(image, record["file_name"]),
+            "width": width,
+            "height": height,
+        }
 
     def _notes(self, tagged: int, places: list[int], kept: Native) -> Iterator[tuple[int, Native]]:
         """An image's annotations, each with its item's place or NONE."""
@@ -188,6 +199,9 @@ class _Writer:
             (note.get("attributes") or {}) | self.values.of(place),
             self.values.estimated(place),
         )
+        for name, spelt in self._spellings.items():
+            if isinstance(fields.get(name), bool):
+                fields[name] = spelt[fields[name]]
         if fields:
             note["attributes"] = fields
         if self.listed:

@@ -83,6 +83,7 @@ class _Writer:
             width, height = export.size_of(image)
             export.lose(not width, "missing image", "given the size 0")
             given = {"id": str(id), "name": images.name[image]} | old.get("image", {})
+            given["name"] = export.spelling(image, given["name"])
             element = SubElement(root, "image", given, width=str(width), height=str(height))
             for place in places:
                 self._item(element, place, old)
@@ -131,6 +132,8 @@ class _Writer:
             and (OCCLUDED in fields or OCCLUDED in element.attrib)
         ):
             element.set(OCCLUDED, str(int(fields.pop(OCCLUDED, 0) >= 0.5)))
+        elif element.tag != "tag" and isinstance(fields.get(OCCLUDED), bool):
+            element.set(OCCLUDED, str(int(fields[OCCLUDED])))
         if element.tag == "tag":
             # Its spec must have attributes even while all are open, or it would pass for a flag.
             for name in self.values.singles.values():

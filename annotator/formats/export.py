@@ -84,6 +84,11 @@ class Export:
         for place, image in enumerate(self.tags.rows.tolist()):
             yield image, place, places[image]
 
+    def spelling(self, image: int, original: str) -> str:
+        """As its source had it, unless the file has been renamed since."""
+        name = self.labels.images.name[image]
+        return original if name.endswith(original) else name
+
     def tag_names(self, place: int) -> list[str]:
         return list(self.labels.tags.name[self.tags.columns[self.tags.values[place] >= 0.5]])
 

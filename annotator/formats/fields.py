@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator.formats.spellings import ABSENT, INVALID, MINUS_ONE, spelt_values
 from annotator.labels.answers import NO, OPEN, YES
-from annotator.labels.errors import some
+from annotator.labels.errors import counted, some
 from annotator.labels.source import Column, Native, member_name
 from annotator.labels.tables import folded
 
@@ -18,7 +18,7 @@ UNSAID = {"", "?", "na", "n/a", "#n/a", "nan", "null", "__undefined__"}
 # What tools keep among the attributes for themselves, and what people write freely.
 NOT_LABELS = re.compile(
     r"(.*[ _])?(id|url|path|file|date|time|comments?|description|caption|remarks?)"
-    r"|rotation|keyframe|outside|track|shot|score|confidence|author|annotator"
+    r"|name|rotation|keyframe|outside|track|shot|score|confidence|author|annotator"
 )
 PAIRS: list[tuple[Any, Any]] = [("no", "yes"), ("No", "Yes"), ("false", "true"), ("0", "1"), (0, 1)]
 
@@ -117,7 +117,7 @@ def few_values(texts: Sequence[str]) -> bool:
     if not 2 <= len(distinct) <= MOST_OPTIONS or FEW_ROWS < count == len(distinct):
         return False
     plain = all(
-        len(text.split()) <= 4 and not re.search(r"\.\w{3,4}$|\\", text) for text in distinct
+        len(text.split()) <= 4 and not re.search(r"\.\w{3,4}$|[\\;|]", text) for text in distinct
     )
     return plain and any(re.search(r"[^\W\d_]", text) for text in distinct)
 
@@ -126,8 +126,17 @@ def kept_as_text(names: list[str]) -> str:
     return f"Kept as text, since they are neither yes and no nor a few choices: {some(names, 20)}."
 
 
+def skipped_estimates(count: int) -> list[str]:
+    advice = "To import one that you have checked, take it out of that list"
+    return [f"{counted(count, 'value')} skipped, being listed as estimated. {advice}."] * bool(
+        count
+    )
+
+
 class Fields:
-    def __init__(self) -> None:
+    def __init__(self, groups: dict[str, list[str]] | None = None) -> None:
+        """`groups` are the project's, which a field of the same name belongs to."""
+        self._groups, self.estimated = groups or {}, 0
         self._fields: dict[str, Field] = {}
         self._keys: dict[str, Field] = {}
         self._holders: list[dict[str, Any]] = []
@@ -135,7 +144,9 @@ class Fields:
 
     def named(self, name: str) -> Field:
         if name not in self._keys:
-            self._keys[name] = self._fields.setdefault(folded(name), Field(name.strip()))
+            options = list(self._groups.get(folded(name), ()))
+            new = Field(name.strip(), "choice" if options else "", options)
+            self._keys[name] = self._fields.setdefault(folded(name), new)
         return self._keys[name]
 
     def add(
@@ -144,6 +155,7 @@ class Fields:
         """`finish` deletes from `holder` what became columns. Estimated values stay open."""
         for name, value in (holder or {}).items():
             found = self.named(name)
+            self.estimated += name in estimated
             found.entries.append(entry)
             found.values.append(None if name in estimated else value)
             if name in estimated and isinstance(value, bool):
@@ -161,7 +173,9 @@ class Fields:
             for name in used.intersection(holder):
                 del holder[name]
         self.unused = [
-            f"“{f.name}”" for key, f in self._fields.items() if f.entries and not made[key]
+            f"“{f.name or '(no name)'}”"
+            for key, f in self._fields.items()
+            if f.entries and not made[key]
         ]
         columns: dict[str, tuple[Column, Native]] = {}
         for key, found in self._fields.items():

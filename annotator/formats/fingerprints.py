@@ -32,5 +32,14 @@ def source_fingerprint(source: Source) -> str:
 
 
 def _fingerprint(ones: Iterable[tuple[str, Iterable[str]]], cells: int) -> str:
-    content = sorted((folded(name), sorted(rows)) for name, rows in ones)
-    return hashlib.sha256(repr((cells, content)).encode()).hexdigest()
+    """A word for each column."""
+    contents = (repr((cells, folded(name), sorted(rows))) for name, rows in ones)
+    return " ".join(sorted(hashlib.sha256(text.encode()).hexdigest()[:16] for text in contents))
+
+
+def resembles(found: str, exported: str, own_layout: bool) -> bool:
+    """A table with our own header counts even after a few corrections."""
+    columns = set(exported.split())
+    return found == exported or (
+        own_layout and 2 * len(columns & set(found.split())) >= len(columns)
+    )

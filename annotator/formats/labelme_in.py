@@ -20,6 +20,8 @@ from annotator.labels.arrays import Box
 from annotator.labels.source import Entry, ImageNote, Native
 
 LINES = {"line": "line", "linestrip": "line", "point": "points", "points": "points"}
+IMAGE = "image_name"
+"""Our own field, for an image whose copy in an export has another path."""
 WITHIN = "attributes"
 """X-AnyLabeling's field for a shape's choices."""
 
@@ -61,6 +63,7 @@ def read_labelme(builder: Builder, path: Path, document: Native) -> None:
         file or finder.find(parts_of(spelt)[-1]) or (path if embedded else finder.find_stem(stem))
     )
     name = spelt if inside == Path() or os.path.isabs(spelt) else f"{inside.as_posix()}/{spelt}"
+    name = document.pop(IMAGE, None) or name
     if name in builder.source.images and builder.source.images[name].file != file:
         name = (inside / path.name).as_posix()
     found = document.pop("shapes", None) or []

@@ -16,7 +16,7 @@ from annotator.formats.builder import UNLABELLED
 from annotator.formats.coco_in import ITEM, WHOLE
 from annotator.formats.export import ESTIMATED, Export, FieldValues
 from annotator.formats.finder import parts_of
-from annotator.formats.labelme_in import WITHIN, geometry
+from annotator.formats.labelme_in import IMAGE, WITHIN, geometry
 from annotator.labels.natives import native
 from annotator.labels.source import Native
 from annotator.labels.tables import NONE
@@ -178,4 +178,6 @@ def write_labelme(path: Path, export: Export) -> None:
             shutil.copyfile(source, folder / copy)
         export.lose(not source.is_file(), "missing image", "not copied")
         document["imagePath"] = copy.name
+        if copy.as_posix() != export.labels.images.name[image]:
+            document[IMAGE] = export.labels.images.name[image]
         (folder / target).write_text(json.dumps(document, indent=2, ensure_ascii=False), "utf-8")

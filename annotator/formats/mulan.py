@@ -10,6 +10,7 @@ import arff
 import numpy as np
 
 from annotator.formats.export import ESTIMATED, Export
+from annotator.formats.fields import skipped_estimates
 from annotator.formats.reading import Reading
 from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Floats
@@ -56,6 +57,7 @@ def read_mulan(path: Path, reading: Reading) -> Source:
         )
         values[ours.get(ESTIMATED, {}).get(name, [])] = OPEN
         source.columns["attributes"].append(Column(name, np.arange(len(rows)), values))
+    source.warnings += skipped_estimates(sum(map(len, ours.get(ESTIMATED, {}).values())))
     sparse = bool(re.search(r"(?m)^\s*\{", text))
     source.header = {
         "relation": document["relation"],
@@ -126,6 +128,10 @@ def _numbers(values: list[Any], kind: Any) -> Floats:
 
 def write_mulan(path: Path, export: Export) -> None:
     export.refuse_probabilities("ARFF")
+    if (
+        listing := export.path.with_suffix(".xml")
+    ).is_file() and b"<labels xmlns" not in listing.read_bytes()[:500]:
+        raise AnnotatorError(f"{listing}: the list of labels would replace it. Use another name.")
     matrix, header, items = export.matrix, export.header("arff"), export.labels.items
     rows: list[Any] = (
         [native(items.extra[item], "arff").get("features") for item in matrix.rows]

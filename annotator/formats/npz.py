@@ -45,6 +45,9 @@ def write_mat(path: Path, export: Export) -> None:
     arrays = {k: v.astype(object) if v.dtype.kind == "U" else v for k, v in _arrays(export).items()}
     with open(path, "wb") as file:
         savemat(file, arrays, do_compression=True, oned_as="column")
+        # In place of the header's date, so that the same matrix gives the same bytes.
+        file.seek(0)
+        file.write(b"MATLAB 5.0 MAT-file, written by annotator".ljust(116))
 
 
 def read_npz(path: Path) -> Source:

@@ -37,6 +37,8 @@ class Reading:
     shaped: bool = False
     """Whether the project has boxes."""
     size_of: Callable[[Path], tuple[int, int]] = lambda _: (0, 0)
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """The options of the project's groups, by folded name."""
     warnings: list[str] = field(default_factory=list)
 
     def text(self, path: Path) -> str:

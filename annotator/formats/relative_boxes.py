@@ -84,11 +84,13 @@ def read_yolo(
         if len(values) < 4 or max(values[:4]) > 1.5:
             raise ValueError("a class and at least four numbers from 0 to 1 were expected")
         x, y, width, height = values[:4]
-        polygon = len(values) >= 6 and len(values) % 2 == 0
+        # A pose's points end in their visibility, which is 2 for a visible one.
+        polygon = len(values) >= 6 and len(values) % 2 == 0 and max(values) < 1.5
         share = shapes.around(values) if polygon else (x - width / 2, y - height / 2, width, height)
         if len(values) > 4:
             builder.skip(
-                "what follows the box on a line (outline, points or score)", f"{path.name}:{number}"
+                "what follows the box on a line (outline, points or score)",
+                f"{name}, line {number}",
             )
         kind = int(float(words[0]))
         _add_box(builder, name, index, share, names.get(kind, str(kind)))

@@ -1,5 +1,7 @@
 """Tables whose cells have types: XLSX and Parquet. Their libraries load only when needed."""
 
+import io
+import re
 import zipfile
 from contextlib import closing
 from itertools import chain, islice
@@ -112,7 +114,14 @@ def write_xlsx(path: Path, columns: Columns) -> None:
         [[header for header, _ in columns]], zip(*(_values(c) for _, c in columns), strict=True)
     ):
         sheet.append(list(map(cell, row)))
-    book.save(path)
+    book.save(made := io.BytesIO())
+    # Without the time of writing, the same matrix gives the same bytes.
+    with zipfile.ZipFile(made) as dated, zipfile.ZipFile(path, "w") as plain:
+        for name in dated.namelist():
+            content = dated.read(name)
+            if name == "docProps/core.xml":
+                content = re.sub(rb"<dcterms:.*</dcterms:\w+>", b"", content)
+            plain.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
 def write_parquet(path: Path, columns: Columns) -> None:

@@ -24,9 +24,8 @@ KINDS: dict[str, Any] = {
 
 def is_via(document: Any) -> bool:
     first = next(iter(document.values()), None) if isinstance(document, dict) else None
-    return bool(first) and (
-        "_via_img_metadata" in document
-        or (isinstance(first, dict) and {"filename", "regions"} <= first.keys())
+    return isinstance(first, dict) and (
+        "_via_img_metadata" in document or {"filename", "regions"} <= first.keys()
     )
 
 
@@ -48,6 +47,7 @@ def read_via(builder: Builder, path: Path, document: Native) -> None:
         builder.fields, {k: v for k, v in (specs.get("region") or {}).items() if k != category}
     )
     _declare(builder.flags, specs.get("file") or {})
+    titles = (specs.get("region") or {}).get(category, {}).get("options") or {}
     for file, regions in files:
         name = file["filename"]
         builder.place, new = f"image “{name}”", name not in builder.source.images
@@ -57,7 +57,11 @@ def read_via(builder: Builder, path: Path, document: Native) -> None:
             if given := region.get("shape_attributes"):
                 values, (box, shape) = region.get("region_attributes") or {}, _geometry(given)
                 label = values.pop(category, None) or ""
-                label = ", ".join(label) if isinstance(label, dict) else str(label).strip()
+                label = (
+                    ", ".join(label)
+                    if isinstance(label, dict)
+                    else str(titles.get(label) or label).strip()
+                )
                 builder.fields.add(
                     builder.item(Entry("", name, box, label, native=values, shape=shape)), values
                 )

@@ -12,7 +12,7 @@ import numpy as np
 from annotator.formats import cells
 from annotator.formats.delimited import Columns
 from annotator.formats.export import ESTIMATED, Export
-from annotator.formats.fields import NOT_LABELS, Field, few_values, kept_as_text
+from annotator.formats.fields import NOT_LABELS, Field, few_values, kept_as_text, skipped_estimates
 from annotator.formats.reading import Reading
 from annotator.formats.sheets import write_table
 from annotator.formats.spellings import ABSENT, INVALID, MINUS_ONE, number, spelt_values
@@ -22,7 +22,7 @@ from annotator.labels.arrays import Ints
 from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.natives import native
 from annotator.labels.source import Column, Source
-from annotator.labels.tables import folded
+from annotator.labels.tables import BOX_FIELDS, folded
 
 ESTIMATED_CELLS = f"{ESTIMATED} cells"
 
@@ -40,6 +40,18 @@ def read_wide(table: TextTable, reading: Reading) -> Source:
         described = table
         used = {*map(table.find, (*cells.DESCRIBING, "tags")), *cells.box_columns(table)[0]}
     source = Source(table.path.name, "wide", cells.read_entries(described))
+    source.own_layout = table.header[:9] == [
+        "id",
+        "image",
+        *BOX_FIELDS,
+        "category",
+        "split",
+        "tags",
+    ]
+    if 0 < max((max(entry.box) for entry in source.entries if entry.box), default=0) < 1:
+        source.warnings.append(
+            "Every box is under a pixel. Boxes are in pixels, not shares of the image."
+        )
     _refuse_repeated_rows(table, source)
     for entry in source.entries[1:][-1:]:
         if folded(entry.id or entry.image).rstrip(":") in ("total", "totals", "sum"):
@@ -68,15 +80,21 @@ def _read_columns(
         seen.add(folded(name))
         values = spelt_values(texts)
         values[estimated[name]] = OPEN
-        if not _holds_other_data(texts, values):
+        options = reading.groups.get(folded(name)) if what == "attributes" else None
+        if not options and not _holds_other_data(texts, values):
             values = cells.checked(table, index, values, reading.minus_one)
             listed = np.flatnonzero(values != ABSENT)
             source.columns[what].append(Column(name, listed, values[listed], values[listed] == NO))
-        elif what == "attributes" and few_values(texts) and not NOT_LABELS.fullmatch(folded(name)):
-            choice = Field(name, "choice", entries=list(range(len(texts))), values=list(texts))
+        elif options or (
+            what == "attributes" and few_values(texts) and not NOT_LABELS.fullmatch(folded(name))
+        ):
+            choice = Field(
+                name, "choice", options or [], entries=list(range(len(texts))), values=list(texts)
+            )
             source.columns[what] += choice.columns()
         else:
             extras[name] = texts
+    source.warnings += skipped_estimates(sum(map(len, estimated.values())))
     if unnamed:
         source.warnings.append(f"Skipped for having no header: column {some(unnamed, 20)}.")
     if extras:
@@ -155,5 +173,9 @@ def _describing(export: Export) -> tuple[Columns, Columns]:
         if folded(name) not in taken
     ]
     return before, [
-        (name, np.array([record.get(name, "") for record in kept], object)) for name in headers
+        (
+            f"image {name}" if folded(name) in ("width", "height") else name,
+            np.array([record.get(name, "") for record in kept], object),
+        )
+        for name in headers
     ]

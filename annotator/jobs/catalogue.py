@@ -7,7 +7,7 @@ from typing import TypeAlias, get_args
 import numpy as np
 
 from annotator.jobs.messages import Snapshot
-from annotator.labels.answers import What
+from annotator.labels.answers import OPEN, What
 from annotator.labels.arrays import Box, Floats, Ints
 from annotator.labels.edit import Edit, Vectors, Vocabulary
 from annotator.labels.labels import Labels
@@ -121,6 +121,11 @@ class Catalogue:
 
 def take_snapshot(labels: Labels, what: What, revision: int, settings: Settings) -> Snapshot:
     pins, terms = labels.pins, labels.categories
+    answers = said = labels.sheets[what].values.copy(order="F")
+    if settings.learn_from:
+        answers = np.where(
+            labels.in_splits(what, settings.learn_from)[:, None], said, np.int8(OPEN)
+        )
     return Snapshot(
         what,
         revision,
@@ -128,7 +133,8 @@ def take_snapshot(labels: Labels, what: What, revision: int, settings: Settings)
         labels.rows(what),
         # In a fixed order, so that reordering the vocabulary changes no estimate.
         np.sort(labels.terms(what).live()),
-        labels.sheets[what].values.copy(order="F"),
+        answers,
+        said,
         labels.items.category.copy(),
         [(int(pins.image[row]), int(pins.tag[row]), pins.shape[row]) for row in pins.live()],
         {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},

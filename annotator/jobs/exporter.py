@@ -19,6 +19,7 @@ from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
 from annotator.labels.matrix import Matrix, Values
+from annotator.labels.natives import native
 from annotator.store.files import place_staged, relative_to, staging
 from annotator.store.project_file import MAGIC, ProjectFile
 from annotator.vision.decode import upright_size
@@ -41,6 +42,8 @@ class ExportOptions:
     overwrite: bool = False
     only: dict[What, Ints] | None = None
     """The items and images to keep to."""
+    answers_only: tuple[str, ...] = ()
+    """Splits that get no estimates."""
 
 
 class OverwritesSource(AnnotatorError):
@@ -66,12 +69,14 @@ def export(
         raise AnnotatorError(f"{path}: only an export of answers can leave out confirmed ones.")
     if path.is_dir() and writer != "labelme":
         raise AnnotatorError(f"{path}: is a folder. Name the file to write.")
+    labels.refuse_unknown_splits(options.answers_only)
     refuse_targets(file, labels, [path], options.overwrite)
 
     def matrix(sheet: What, values: Values, known: Estimates) -> Matrix:
         rows = labels.rows(sheet)
         rows = rows[np.isin(rows, options.only[sheet])] if options.only else rows
-        return Matrix.of(labels, sheet, values, known, rows, options.confirmed, options.confidence)
+        limits = options.confirmed, options.confidence, options.answers_only
+        return Matrix.of(labels, sheet, values, known, rows, *limits)
 
     def file_of(image: int) -> Path:
         return file.folder / labels.images.path[image]
@@ -95,6 +100,13 @@ def export(
             lambda: _vectors(catalogue(), main),
         )
         job.lose(labels.items.excluded[labels.items.live()].sum(), "excluded item")
+        for family in ("table", "via", "coco", "cvat", "labelme") if what == "attributes" else ():
+            if family != writer.replace("wide", "table"):
+                job.lose(
+                    _with_own_fields(labels, main.rows, family),
+                    "item",
+                    "written without their source's text fields",
+                )
         registry.WRITERS[writer](temporary, job)
         staged = {
             p: path.parent / p.relative_to(temporary.parent)
@@ -152,6 +164,14 @@ def refuse_targets(file: ProjectFile, labels: Labels, targets: list[Path], overw
             raise AnnotatorError(
                 f"{target}: one of the project's images, which is never overwritten."
             )
+
+
+def _with_own_fields(labels: Labels, rows: Ints, family: str) -> int:
+    """How many items have values from that format which never became attributes."""
+    records = (
+        native(extra, family) for extra in labels.items.extra[rows] if f'"{family}":' in extra
+    )
+    return sum(bool(r if family in ("table", "via") else r.get("attributes")) for r in records)
 
 
 def _vectors(catalogue: Catalogue, matrix: Matrix) -> Floats | None:

@@ -1,8 +1,10 @@
 """Reads a file or folder for a project, and makes the edit that imports it."""
 
 import codecs
+import filecmp
 import os
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -10,17 +12,21 @@ import numpy as np
 
 from annotator.formats import registry
 from annotator.formats.finder import Finder
-from annotator.formats.fingerprints import file_fingerprint, source_fingerprint
+from annotator.formats.fingerprints import file_fingerprint, resembles, source_fingerprint
 from annotator.formats.folder import folder_categories
 from annotator.formats.reading import MinusOne, Reading
-from annotator.labels.answers import What
+from annotator.labels.answers import OPEN, What
+from annotator.labels.arrays import Ints
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError
-from annotator.labels.importing import Files, import_source
+from annotator.labels.importing import import_source
 from annotator.labels.labels import Labels
+from annotator.labels.logic import groups_of
+from annotator.labels.matching import Files
 from annotator.labels.natives import with_native
-from annotator.labels.source import ImageNote, Source
+from annotator.labels.source import ImageNote, Source, option_name
+from annotator.labels.tables import folded
 from annotator.store.files import relative_to, reporting
 from annotator.store.project_file import ProjectFile
 from annotator.vision.decode import upright_size
@@ -64,6 +70,10 @@ def read(file: ProjectFile, labels: Labels, path: Path, options: ImportOptions) 
         labels.tags.by_name(),
         not np.isnan(labels.items.x[labels.items.live()]).all(),
         upright_size,
+        {
+            folded(name): [option_name(name, n) for n in labels.attributes.name[rows]]
+            for name, rows in groups_of(labels.attributes).items()
+        },
     )
     with reporting(path):
         source = registry.read_source(path, options.format, reading)
@@ -85,11 +95,17 @@ def _refuse_estimates(file: ProjectFile, source: Source) -> None:
     if not fingerprints:
         return
     for path in source.files:
-        found = source_fingerprint(source) if source.format == "wide" else file_fingerprint(path)
-        if found in fingerprints or relative_to(file.folder, path) in paths:
+        if source.format == "wide":
+            seen = any(
+                resembles(source_fingerprint(source), known, source.own_layout)
+                for known in fingerprints
+            )
+        else:
+            seen = file_fingerprint(path) in fingerprints
+        if seen or relative_to(file.folder, path) in paths:
             raise HoldsEstimates(
-                f"{path}: this project exported it as completed, so it holds estimates, which "
-                "importing would turn into answers."
+                f"{path}: this project exported it, or nearly it, as completed, so it holds "
+                "estimates, which importing would turn into answers."
             )
 
 
@@ -113,12 +129,15 @@ def plan(
     def exists(relative: str) -> bool:
         return os.path.isfile(os.path.join(file.folder, relative))
 
+    def same(first: str, second: str) -> bool:
+        return filecmp.cmp(file.folder / first, file.folder / second, shallow=False)
+
     draft = Draft(labels, options.author or source.name)
     try:
         warnings = import_source(
-            draft, source, Files(locate, exists), options.absent_is_no, options.defaults_open
+            draft, source, Files(locate, exists, same), options.absent_is_no, options.defaults_open
         )
-    except (AnnotatorError, ValueError) as error:
+    except (AnnotatorError, ValueError, OSError) as error:
         raise AnnotatorError(f"{path}: {error}") from None
     if source.files:
         _note_source(draft, relative_to(file.folder, path), source)
@@ -131,3 +150,18 @@ def _note_source(draft: Draft, path: str, source: Source) -> None:
         draft.set("sources", rows, extra=extra)
     elif not draft.edit.empty:
         draft.add("sources", 1, path=path, extra=extra)
+
+
+def reference(
+    file: ProjectFile, labels: Labels, path: Path, what: What, options: ImportOptions
+) -> Ints:
+    """What a file says of a sheet's cells, matched as an import would. Nothing is changed."""
+    # An author of its own, or what the file repeats of an earlier import would be left out.
+    options = replace(options, author=uuid.uuid4().hex, accept_estimates=True)
+    edit, _ = plan(file, labels, path, read(file, labels, path, options), options)
+    truth = np.full(labels.sheets[what].values.shape, OPEN, np.int8)
+    for record in edit.records:
+        if record.what == what and record.column < truth.shape[1]:
+            known = record.rows < len(truth)
+            truth[record.rows[known], record.column] = np.maximum(record.values[known], OPEN)
+    return truth

@@ -67,6 +67,9 @@ class Snapshot:
     columns: Ints
     """Those that are learnt from."""
     answers: Ints
+    """Open in the splits that are not learnt from."""
+    said: Ints
+    """With those splits' answers too, for the rules alone."""
     categories: Ints
     """Per item."""
     pins: list[tuple[int, int, str]]

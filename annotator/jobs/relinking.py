@@ -79,7 +79,7 @@ class Findings:
         groups: dict[str, Iterable[int]] = {
             "found by content": self.by_content,
             "found by name": self.by_name,
-            "with only a file of the same name and other content": self.different,
+            "found by name, but with other content": self.different,
             "not found, or found more than once": self.lost,
         }
         named = {text: labels.images.name[list(images)].tolist() for text, images in groups.items()}
@@ -141,6 +141,15 @@ def relink(draft: Draft, project_folder: Path, files: dict[int, Path]) -> None:
     draft.set(
         "images", list(files), path=[relative_to(project_folder, path) for path in files.values()]
     )
+    images = draft.labels.images
+    # A name that outlived its file's could come to mean another picture in an export.
+    renamed = {
+        image: images.name[image].removesuffix(old) + path.name
+        for image, path in files.items()
+        if (old := parts_of(images.path[image])[-1]) != path.name
+        and images.name[image].endswith(old)
+    }
+    draft.set("images", list(renamed), name=list(renamed.values()))
     for item in np.flatnonzero(
         np.isin(items.image, list(files)) & np.isnan(items.x) & (items.shape != "")
     ):

@@ -25,7 +25,7 @@ def taught(snapshot: Snapshot, rows: Ints, columns: Ints) -> Ints:
 def obey_rules(snapshot: Snapshot, rows: Ints, values: Floats) -> None:
     """Changes the estimates of open cells in place."""
     if snapshot.logic.webs:
-        known = snapshot.logic.follow(snapshot.answers[rows], snapshot.categories[rows])
+        known = snapshot.logic.follow(snapshot.said[rows], snapshot.categories[rows])
         for web in snapshot.logic.webs:
             block = np.ix_(rows, web.columns)
             values[block] = obeying(web, values[block], known[:, web.columns]).clip(1e-30, SUREST)

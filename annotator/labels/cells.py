@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.labels.answers import NO, OPEN, UNSURE, YES, What
+from annotator.labels.answers import NO, OPEN, YES, What
 from annotator.labels.arrays import Bools, Floats, Ints
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
@@ -31,6 +31,7 @@ class Cells:
             rows if logic.bars is None else labels.items.category[rows], wide
         )
         self.answers, self.estimates = self._answers[self._wanted], self._estimates[self._wanted]
+        self._thresholds = labels.terms(what).threshold[wide].astype(np.float32)
         self.hows = sheet.hows[np.ix_(rows, columns)]
 
     @cached_property
@@ -60,7 +61,7 @@ class Cells:
 
     @property
     def askable(self) -> Bools:
-        return self.free & (self.hows != UNSURE)
+        return self.free & (self.hows >= 0)
 
     @cached_property
     def beliefs(self) -> Floats:
@@ -70,9 +71,10 @@ class Cells:
     @cached_property
     def completed(self) -> Ints:
         """Yes or no, obeying the rules; OPEN only where there is no estimate."""
-        guesses = (self._estimates >= 0.5).astype(np.int8)
+        guesses = (self._estimates >= self._thresholds).astype(np.int8)
         for web, places in zip(self._webs, self._places, strict=True):
-            estimates = np.nan_to_num(self._estimates[:, places])
+            # Shifted so that each attribute's threshold lies at one half.
+            estimates = np.nan_to_num(self._estimates[:, places] - self._thresholds[places] + 0.5)
             answers, barred = self._answers[:, places], self._barred[:, places]
             guesses[:, places] = web.complete(answers, estimates, barred)[0]
         return np.where(self.free & ~np.isnan(self.estimates), guesses[self._wanted], self.known)

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import secrets
 import time
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -81,7 +82,10 @@ class Draft:
             order = np.argsort(rows)
             values = np.broadcast_to(np.asarray(values, np.int8), len(rows))[order]
             edit = self.edit
-            record = Record(what, int(column), rows[order], values, how, edit.author, edit.time)
+            key = secrets.randbits(63)
+            record = Record(
+                what, int(column), rows[order], values, how, edit.author, edit.time, key
+            )
             edit.records.append(record)
 
     def terms(self, vocabulary: Vocabulary, names: Iterable[str]) -> list[int]:

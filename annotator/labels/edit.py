@@ -28,6 +28,8 @@ class Change:
     rows: Ints
     old: Array
     new: Array
+    times: Floats | None = None
+    """When it was made for each row, if that was in another project."""
 
 
 @dataclass(frozen=True)
@@ -69,4 +71,9 @@ class Edit:
         else:
             beside = self.changes_any("pins")
         answered = any(record.what == what for record in self.records)
-        return answered or beside or self.changes_any(what) or self.changes_any("items", "excluded")
+        return (
+            answered
+            or beside
+            or self.changes_any(what)
+            or self.changes_any("items", "excluded", "split")
+        )

@@ -22,7 +22,7 @@ def import_answers(
     """`targets` are the columns' terms, and `rows` the entries' rows. Returns warnings."""
     sheet = draft.labels.sheets[what]
     size = draft.size("items" if what == "attributes" else "images")
-    clashes, homeless = [], 0
+    clashes, homeless, replaced = [], 0, 0
     for target, column in zip(targets, columns, strict=True):
         current = before = np.full(size, OPEN, np.int8)
         personal = np.zeros(size, bool)
@@ -47,6 +47,8 @@ def import_answers(
         said[(said == CANNOT_TELL) & (current != OPEN)] = OPEN
         fresh = np.flatnonzero((said != OPEN) & (said != before))
         draft.answer(what, target, fresh, said[fresh], How.IMPORTED)
+        others = ~personal & (current != OPEN) & (current != before)
+        replaced += int((others & (said != current))[fresh].sum())
         for row in np.flatnonzero(personal & (said != OPEN) & (said != current)):
             clashes.append(f"{draft.labels.row_names(what)[row]} ({column.name})")
     warnings = []
@@ -54,6 +56,10 @@ def import_answers(
         count = counted(len(clashes), "cell")
         warnings.append(
             f"The file disagrees with a person, whose answer stays, in {count}: {some(clashes)}."
+        )
+    if replaced:
+        warnings.append(
+            f"It replaces {counted(replaced, 'answer')} that other files gave differently."
         )
     if homeless:
         warnings.append(f"{counted(homeless, 'tag')} skipped, on rows that have no image.")

@@ -1,8 +1,5 @@
 """Turns a source into one edit."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
 from annotator.labels.answers import How
@@ -12,7 +9,13 @@ from annotator.labels.edit import TableName, Vectors
 from annotator.labels.errors import AnnotatorError, counted, some
 from annotator.labels.import_answers import import_answers
 from annotator.labels.import_terms import import_rules, import_terms
-from annotator.labels.matching import add_items, match_images, match_items, retire_whole_items
+from annotator.labels.matching import (
+    Files,
+    add_items,
+    match_images,
+    match_items,
+    retire_whole_items,
+)
 from annotator.labels.natives import with_native
 from annotator.labels.operations import box_fields
 from annotator.labels.source import Source
@@ -20,14 +23,6 @@ from annotator.labels.tables import NONE
 
 VECTORS_PER_BLOCK = 10_000
 MAX_CELLS = 2_000_000_000
-
-
-@dataclass(frozen=True)
-class Files:
-    """Where a source's images are, as paths relative to the project."""
-
-    locate: Callable[[str], str]
-    exists: Callable[[str], bool]
 
 
 def import_source(
@@ -42,7 +37,7 @@ def import_source(
     warnings = list(source.warnings)
     had_items = len(draft.labels.items.live()) > 0
     targets = import_terms(draft, source)
-    images = match_images(draft, source, files.locate, files.exists)
+    images = match_images(draft, source, files)
     items, new = match_items(draft, source, images)
     for what, rows in (
         ("attributes", draft.size("items") + len(new)),
@@ -104,7 +99,11 @@ def _update_places(
     draft.set("items", rows[boxed], shape=shapes, **box_fields(boxes[boxed].T))
     moved = rows[(np.abs(items.boxes()[rows] - boxes) > 1).any(axis=1)]
     names = some(items.id[moved].tolist())
-    return [f"The file has another box for {names}. The project's stays."] if len(moved) else []
+    return (
+        [f"The file has another box for {names}. The project's stays, with the file's labels."]
+        if len(moved)
+        else []
+    )
 
 
 def _update_items(

@@ -1,12 +1,14 @@
 """Everything that people have made in a project, in memory."""
 
+from collections.abc import Collection
 from typing import get_args
 
 import numpy as np
 
 from annotator.labels.answers import Sheet, What
-from annotator.labels.arrays import Box, Ints, Texts
+from annotator.labels.arrays import Bools, Box, Ints, Texts
 from annotator.labels.edit import Edit, TableName, Vectors, Vocabulary
+from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.logic import Logic
 from annotator.labels.tables import (
     NONE,
@@ -18,6 +20,7 @@ from annotator.labels.tables import (
     Sources,
     Table,
     Terms,
+    folded,
 )
 
 TABLES: tuple[TableName, ...] = get_args(TableName)
@@ -70,6 +73,35 @@ class Labels:
     def category_names(self, items: Ints) -> Texts:
         return _named(self.categories.name, self.items.category[items])
 
+    def splits(self) -> list[str]:
+        return sorted(set(self.items.split[self.items.live()]))
+
+    def in_splits(self, what: What, names: Collection[str]) -> Bools:
+        """By row. An image is in them when it has items, and all of those are."""
+        known = {folded(name) for name in names}
+        chosen = np.isin(
+            self.items.split, [name for name in self.splits() if folded(name) in known]
+        )
+        if what == "attributes":
+            return chosen
+        images, live = np.arange(len(self.images)), ~self.items.removed
+        return np.isin(images, self.items.image[chosen & live]) & ~np.isin(
+            images, self.items.image[~chosen & live]
+        )
+
+    def refuse_unknown_splits(self, names: Collection[str]) -> None:
+        known = [name for name in self.splits() if name] if names else []
+        if unknown := [name for name in names if folded(name) not in map(folded, known)]:
+            raise AnnotatorError(
+                f"No item is in the split {some(unknown)}. The splits are: {some(known) or 'none'}."
+            )
+
+    def authors(self) -> list[str]:
+        columns = ((what, term) for what in self.sheets for term in self.terms(what).live())
+        return sorted(
+            {record.author for what, term in columns for record in self.sheets[what].records(term)}
+        )
+
     def grow_sheets(self) -> None:
         self.sheets["attributes"].grow(len(self.items), len(self.attributes))
         self.sheets["tags"].grow(len(self.images), len(self.tags))
@@ -83,16 +115,16 @@ class Labels:
         self.grow_sheets()
         for change in edit.changes:
             getattr(self.table(change.table), change.field)[change.rows] = change.new
-        for record in edit.records:
-            self.sheets[record.what].add(record)
+        for what, sheet in self.sheets.items():
+            sheet.add(record for record in edit.records if record.what == what)
         self.vectors += edit.vectors
         self._follow_rules(edit)
 
     def revert(self, edit: Edit) -> None:
         """Take back the edit that was applied last."""
         del self.vectors[len(self.vectors) - len(edit.vectors) :]
-        for record in edit.records:
-            self.sheets[record.what].remove_last(record.column)
+        for what, sheet in self.sheets.items():
+            sheet.remove_last([record.column for record in edit.records if record.what == what])
         for change in reversed(edit.changes):
             getattr(self.table(change.table), change.field)[change.rows] = change.old
         self._follow_rules(edit)

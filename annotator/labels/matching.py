@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -15,11 +16,20 @@ from annotator.labels.source import Entry, Source
 from annotator.labels.tables import NONE
 
 
-def match_images(
-    draft: Draft, source: Source, locate: Callable[[str], str], exists: Callable[[str], bool]
-) -> Ints:
-    """Each entry's image. `locate` turns a source's spelling into a project-relative path."""
-    images = draft.labels.images
+@dataclass(frozen=True)
+class Files:
+    """A source's images, as paths relative to the project."""
+
+    locate: Callable[[str], str]
+    """From the source's spelling."""
+    exists: Callable[[str], bool]
+    same: Callable[[str, str], bool] = str.__eq__
+    """Whether two files have the same content."""
+
+
+def match_images(draft: Draft, source: Source, files: Files) -> Ints:
+    """Each entry's image."""
+    images, locate, exists = draft.labels.images, files.locate, files.exists
     live: list[int] = images.live().tolist()
     by_path: dict[str, int] = dict(zip(images.path[live], live, strict=True))
     by_name: dict[str, int] = dict(zip(images.name[live], live, strict=True))
@@ -41,6 +51,8 @@ def match_images(
             found[name] = namesake
             if exists(path):
                 draft.set("images", namesake, path=path)
+        elif namesake is not None and files.same(path, images.path[namesake]):
+            found[name] = namesake
         else:
             found[name] = by_path[path] = len(images) + len(new)
             unique = name
@@ -111,6 +123,15 @@ def match_items(draft: Draft, source: Source, images: Ints) -> tuple[Ints, list[
                 continue
             if image in shaped and not (entry.box or answered[index] or entry.category):
                 continue
+        elif entry.box and (row := by_id.get(name, len(items))) < len(items):
+            # Tools renumber their shapes, so an id on another box of the image may be stale.
+            there, old = by_place[image, _rounded(entry.box)], items.box(row)
+            if image_of[row] == image and old and row not in there:
+                if there:
+                    rows[index] = there[0]
+                    continue
+                if items.source[row] != source.name and not _overlap(old, entry.box):
+                    name = f"{source.name}/{name}"
         while name in by_id:
             row = by_id[name]
             fits = image_of[row] == image or NONE in (image, image_of[row])
@@ -150,3 +171,10 @@ def retire_whole_items(draft: Draft, images: Ints, kept: Ints) -> None:
 def _rounded(box: Iterable[float]) -> tuple[float, ...]:
     """Formats that store corners give sizes back with a last digit changed."""
     return tuple(round(value, 4) for value in box)
+
+
+def _overlap(first: Box, second: Box) -> bool:
+    return all(
+        first[i] <= second[i] + second[i + 2] and second[i] <= first[i] + first[i + 2]
+        for i in (0, 1)
+    )

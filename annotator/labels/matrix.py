@@ -1,5 +1,6 @@
 """A sheet as it leaves the project: answers, and estimates where they were asked for."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -41,6 +42,7 @@ class Matrix:
         rows: Ints,
         confirmed: bool = True,
         confidence: float = 0.0,
+        answers_only: Collection[str] = (),
     ) -> "Matrix":
         """Without `confirmed`, an export of answers leaves out those that only confirm a guess."""
         cells = Cells(labels, what, estimates, rows, labels.terms(what).live())
@@ -54,6 +56,9 @@ class Matrix:
             shown = np.where(cells.completed == OPEN, np.float32(np.nan), cells.completed)
         if confidence:
             shown = np.where(1 - cells.doubt < confidence, np.float32(np.nan), shown)
+        if answers_only:
+            bare = labels.in_splits(what, answers_only)[rows, None] & ~answered
+            shown, ruled = np.where(bare, np.float32(np.nan), shown), ruled & ~bare
         return cls(
             labels,
             what,

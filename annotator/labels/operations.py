@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, UNSURE, YES, How, What
+from annotator.labels.answers import CANNOT_TELL, DISPUTED, NO, OPEN, UNSURE, YES, How, What
 from annotator.labels.arrays import Bools, Box, Floats, Ints
 from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft, clean_name
@@ -28,7 +28,10 @@ def answer(
         # Ticking what an import or a confirmation already says makes it the person's own.
         same = sheet.values[rows, column] == max(value, OPEN)
         same &= sheet.hows[rows, column] == result
-        draft.answer(what, column, rows[~same], value, how)
+        # Whoever says yes or no to a cell on which people disagree has settled it.
+        settles = (sheet.hows[rows, column] == DISPUTED) & (value >= NO)
+        draft.answer(what, column, rows[~same & ~settles], value, how)
+        draft.answer(what, column, rows[settles], value, How.SETTLED)
     if what == "tags" and value != YES:
         pins = draft.labels.pins
         pinned = np.isin(pins.image, rows) & np.isin(pins.tag, columns)
@@ -38,7 +41,7 @@ def answer(
 
 def confirm(draft: Draft, what: What, cells: Cells) -> None:
     """Turn the guesses for open cells into answers."""
-    guesses = np.where(cells.free, cells.completed, OPEN)
+    guesses = np.where(cells.free & (cells.hows != DISPUTED), cells.completed, OPEN)
     for column, said in zip(cells.columns, guesses.T, strict=True):
         draft.answer(what, column, cells.rows[said != OPEN], said[said != OPEN], How.CONFIRMED)
     draft.edit.title = f"confirm {_cells(draft, what)}"
@@ -48,7 +51,12 @@ def sweep(
     draft: Draft, vocabulary: Vocabulary, term: int, rows: Ints, marks: Ints, touched: Bools
 ) -> None:
     """Record a page of the sweep view. Marks that were left alone are only confirmed."""
-    for chosen, how in ((touched, How.TICKED), (~touched, How.CONFIRMED)):
+    # A guess never takes the place of an answer that came while the page was shown.
+    if vocabulary == "categories":
+        free = draft.labels.items.category[rows] == NONE
+    else:
+        free = draft.labels.sheets[vocabulary].values[rows, term] == OPEN
+    for chosen, how in ((touched, How.TICKED), (~touched & free, How.CONFIRMED)):
         if vocabulary == "categories":
             draft.set("items", rows[chosen & (marks == YES)], category=term, category_how=how)
         else:
@@ -100,6 +108,11 @@ def rename_term(draft: Draft, vocabulary: Vocabulary, row: int, name: str) -> No
 def define_term(draft: Draft, vocabulary: Vocabulary, row: int, definition: str) -> None:
     draft.set(vocabulary, row, definition=definition)
     draft.edit.title = "change definition"
+
+
+def set_threshold(draft: Draft, what: What, term: int, threshold: float) -> None:
+    draft.set(what, term, threshold=threshold)
+    draft.edit.title = "set threshold"
 
 
 def choose_sense(draft: Draft, category: int, sense: str) -> None:

@@ -26,6 +26,8 @@ class Settings:
     auxiliary: Auxiliary = "auto"
     tagger: Tagger = "auto"
     vocabulary: VisualVocabulary = "embeddings"
+    learn_from: tuple[str, ...] = ()
+    """The splits whose answers the models see. Empty for all."""
 
 
 def reads_text(encoder: str) -> bool:

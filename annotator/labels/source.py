@@ -69,6 +69,8 @@ class Source:
     """One for each entry."""
     files: list[Path] = field(default_factory=list)
     """The annotation files that were read."""
+    own_layout: bool = False
+    """Whether it is a table that begins as our exports do."""
     warnings: list[str] = field(default_factory=list)
 
     @property

@@ -127,6 +127,7 @@ class Terms(Table):
         "family": "",
         "sense": "",
         "extra": "",
+        "threshold": 0.5,
     }
     name: Texts
     position: Ints
@@ -136,6 +137,8 @@ class Terms(Table):
     sense: Texts
     """A WordNet sense chosen by a person; empty to let the name decide."""
     extra: Texts
+    threshold: Floats
+    """The estimate from which a cell is completed as yes."""
 
     def live(self) -> Ints:
         """In the user's order."""

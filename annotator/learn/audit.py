@@ -1,6 +1,7 @@
 """Judges a completed matrix by a random sample of its guesses. Uses numpy alone."""
 
 from dataclasses import dataclass
+from time import localtime, strftime
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,17 @@ class Audit:
         yeses = int((cells.completed == YES).sum())
         return cls(what, time, lists[0], lists[1], lists[2], lists[3], yeses, unseen)
 
+    def report(self, verdict: Verdict) -> str:
+        when = strftime("%Y-%m-%d %H:%M", localtime(self.time))
+        return (
+            f"Precision: {_ranged(verdict.precision, '.1%')}\n"
+            f"Recall: {_ranged(verdict.recall, '.1%')}\n"
+            f"Wrong cells: {_ranged(verdict.wrong, ',.0f')}\n\n"
+            f"For the {self.what} as completed on {when}. Of {len(self.rows):,} sampled cells, "
+            f"{verdict.answered:,} were answered, and the guess was wrong in "
+            f"{verdict.wrong_in_sample:,}. Doubtful cells are sampled more often and weigh less."
+        )
+
     def waiting(self, sheet: Sheet) -> list[int]:
         """The places in the sample that are still to be answered."""
         hows = sheet.hows[self.rows, self.columns]
@@ -94,6 +106,11 @@ class Audit:
         return Verdict(
             int(done.sum()), int(wrong.sum()), *map(_interval, (*shares, missed + false))
         )
+
+
+def _ranged(interval: Interval, form: str) -> str:
+    value, low, high = (format(number, form).replace("%", " %") for number in interval)
+    return f"{value}   (95 % interval: {low} to {high})"
 
 
 def _chances(weights: Floats, size: int) -> Floats:

@@ -15,6 +15,7 @@ class Curve(NamedTuple):
 
     recall: Floats
     precision: Floats
+    thresholds: Floats
 
     @property
     def average_precision(self) -> float:
@@ -26,7 +27,7 @@ def precision_recall(truth: Bools, scores: Floats) -> Curve:
     order = np.argsort(-scores)
     ends = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
     hits = np.cumsum(truth[order])[ends]
-    return Curve(hits / hits[-1], hits / (ends + 1))
+    return Curve(hits / hits[-1], hits / (ends + 1), scores[order][ends])
 
 
 def area_under_roc(truth: Bools, scores: Floats) -> float:

@@ -25,3 +25,7 @@ def summarise(cells: Cells) -> Floats:
     return np.stack(
         [*(mask.sum(axis=0) for mask in counts), cells.doubt.sum(axis=0), *scores], axis=1
     )
+
+
+def figure_text(name: str, value: float) -> str:
+    return "" if np.isnan(value) else f"{value:,.{int(name in FIGURES[4:])}f}"

@@ -12,6 +12,7 @@ from annotator.labels.answers import How, Record
 from annotator.labels.arrays import Array, Ints
 from annotator.labels.edit import Change, Edit, Vectors
 from annotator.labels.labels import TABLES, Labels
+from annotator.labels.stamps import Stamps
 
 
 def write_edit(db: sqlite3.Connection, edit: Edit) -> None:
@@ -25,15 +26,17 @@ def write_edit(db: sqlite3.Connection, edit: Edit) -> None:
         query = f"INSERT INTO {addition.table} ({', '.join(fields)}) VALUES ({marks})"
         db.executemany(query, zip(*columns, strict=True))
     for c in edit.changes:
-        packed = _pack_rows(c.rows), _pack_json(c.old), _pack_json(c.new)
+        times = None if c.times is None else _pack_json(c.times)
+        packed = _pack_rows(c.rows), _pack_json(c.old), _pack_json(c.new), times
         db.execute(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", (number, c.table, c.field, *packed)
+            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (number, c.table, c.field, *packed)
         )
         write_field(db, c, c.new)
     for r in edit.records:
         cells = r.what, r.column, _pack_rows(r.rows), zlib.compress(r.values.tobytes(), 3)
-        row = number, *cells, int(r.how), r.author, r.time
-        db.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        replaces = None if r.replaces is None else r.replaces.astype("<i8").tobytes()
+        row = number, *cells, int(r.how), r.author, r.time, r.key, replaces
+        db.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     for v in edit.vectors:
         block = number, v.table, _pack_rows(v.rows), v.data.astype("<f4").tobytes()
         db.execute("INSERT INTO vectors VALUES (?, ?, ?, ?)", block)
@@ -50,7 +53,7 @@ def read_edit(db: sqlite3.Connection, number: int, labels: Labels) -> Edit:
         *db.execute("SELECT title, author, time FROM edits WHERE id = ?", (number,)).fetchone()
     )
     query = "SELECT * FROM {} WHERE edit = ? ORDER BY rowid"
-    for _, name, field, rows, *values in db.execute(query.format("changes"), (number,)):
+    for _, name, field, rows, *values, _ in db.execute(query.format("changes"), (number,)):
         # These two names go into SQL, and the file may come from anywhere.
         if name not in TABLES or field not in labels.table(name).DEFAULTS:
             raise sqlite3.DatabaseError("its log of edits is damaged")
@@ -72,16 +75,28 @@ def read_labels(db: sqlite3.Connection) -> Labels:
     labels.read_rules()
     query = """SELECT t.* FROM {} t CROSS JOIN edits ON id = edit
                WHERE state = 'done' ORDER BY t.rowid"""
-    for _, *row in db.execute(query.format("answers")):
-        record = _record(*row)
-        labels.sheets[record.what].add(record)
+    records = [_record(*row) for _, *row in db.execute(query.format("answers"))]
+    for what, sheet in labels.sheets.items():
+        sheet.add(record for record in records if record.what == what)
     labels.vectors = [_vectors(*row) for _, *row in db.execute(query.format("vectors"))]
     return labels
 
 
-def _record(what: Any, term: int, rows: bytes, said: bytes, how: int, *who: Any) -> Record:
-    values = np.frombuffer(zlib.decompress(said), np.int8)
-    return Record(what, term, _unpack_rows(rows), values, How(how), *who)
+def read_stamps(db: sqlite3.Connection) -> Stamps:
+    query = """SELECT target, field, rows, times, time FROM changes CROSS JOIN edits ON id = edit
+               WHERE state = 'done' ORDER BY changes.rowid"""
+    stamps = Stamps()
+    for table, field, rows, times, time in db.execute(query):
+        stamps.note(
+            table, field, _unpack_rows(rows), json.loads(zlib.decompress(times)) if times else time
+        )
+    return stamps
+
+
+def _record(what: Any, term: int, rows: bytes, said: bytes, how: int, *rest: Any) -> Record:
+    (author, time, key, packed), values = rest, np.frombuffer(zlib.decompress(said), np.int8)
+    replaces = None if packed is None else np.frombuffer(packed, "<i8")
+    return Record(what, term, _unpack_rows(rows), values, How(how), author, time, key, replaces)
 
 
 def _vectors(table: Any, packed: bytes, data: bytes) -> Vectors:

@@ -16,6 +16,7 @@ from typing import Any
 from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.labels import Labels
+from annotator.labels.stamps import Stamps
 from annotator.store import log
 from annotator.store.cache import FileState
 from annotator.store.files import replacing, reporting
@@ -41,6 +42,8 @@ def create_project_file(path: Path) -> None:
 
 def _check_header(path: Path) -> None:
     """Read the header ourselves: SQLite may write to a file just by opening it."""
+    if path.is_dir():
+        raise AnnotatorError(f"{path}: a folder. Name the project file, which ends in .annot.")
     with reporting(path), open(path, "rb") as file:
         header = file.read(100)
     if not header.startswith(MAGIC) or int.from_bytes(header[68:72]) != APPLICATION_ID:
@@ -86,6 +89,10 @@ class ProjectFile:
         with self._transaction() as db:
             (self.revision,) = db.execute("SELECT revision FROM project").fetchone()
             return log.read_labels(db)
+
+    def stamps(self) -> Stamps:
+        with self._transaction() as db:
+            return log.read_stamps(db)
 
     def changed_elsewhere(self) -> bool:
         with self._transaction() as db:

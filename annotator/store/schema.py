@@ -5,7 +5,8 @@ VERSION = 1
 
 _TERMS = """CREATE TABLE {} (
     row INTEGER PRIMARY KEY, key INTEGER NOT NULL, removed INTEGER NOT NULL,
-    name TEXT, position INTEGER, definition TEXT, family TEXT, sense TEXT, extra TEXT);
+    name TEXT, position INTEGER, definition TEXT, family TEXT, sense TEXT, extra TEXT,
+    threshold REAL);
 """
 
 SCHEMA = f"""
@@ -42,11 +43,11 @@ CREATE TABLE edits (
     state TEXT NOT NULL CHECK (state IN ('done', 'undone', 'dropped')));
 CREATE INDEX edits_by_state ON edits (state, id);
 CREATE TABLE changes (
-    edit INTEGER NOT NULL, target TEXT, field TEXT, rows BLOB, old BLOB, new BLOB);
+    edit INTEGER NOT NULL, target TEXT, field TEXT, rows BLOB, old BLOB, new BLOB, times BLOB);
 CREATE INDEX changes_by_edit ON changes (edit);
 CREATE TABLE answers (
     edit INTEGER NOT NULL, what TEXT, term INTEGER, rows BLOB, said BLOB,
-    how INTEGER, author TEXT, time REAL);
+    how INTEGER, author TEXT, time REAL, key INTEGER, replaces BLOB);
 CREATE INDEX answers_by_edit ON answers (edit);
 CREATE TABLE vectors (edit INTEGER NOT NULL, target TEXT, rows BLOB, data BLOB);
 CREATE INDEX vectors_by_edit ON vectors (edit);

@@ -124,6 +124,30 @@ MENUS: dict[str, list[Action | None]] = {
             "audit", "Audit", "Shift+A", lambda w: w.views.toggle(w.views.audit), views=ANYWHERE
         ),
     ],
+    "&Inspect": [
+        Action("why", "Why?", "H", lambda w: w.research.why()),
+        Action("conditions", "Filter by more…", "Ctrl+Shift+F", lambda w: w.research.filter()),
+        Action(
+            "colour",
+            "Colour boxes by the attribute",
+            "K",
+            lambda w: w.apply_options(),
+            checked=False,
+        ),
+        None,
+        Action("evaluate", "Compare with a reference…", "", lambda w: w.research.evaluate()),
+        Action("report", "Write a report…", "", lambda w: w.research.report()),
+    ],
+    "&Team": [
+        Action("sign", "Your name…", "", lambda w: w.research.sign()),
+        Action("split", "Split among people…", "", lambda w: w.research.split()),
+        Action("merge", "Merge projects…", "", lambda w: w.research.merge()),
+        None,
+        Action(
+            "disputes", "Disagreements", "Shift+D", lambda w: w.commands.focus(w.disputes.tiles)
+        ),
+        Action("agreement", "Agreement…", "", lambda w: w.research.agreement()),
+    ],
     "&Shapes": [
         Action("box", "Draw box", "B", lambda w: w.commands.toggle_tool("box")),
         Action("regions", "Regions", "R", lambda w: w.commands.toggle_tool("regions")),

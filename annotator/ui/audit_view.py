@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QSpinBox, QStackedWidget, QWidget
 
 from annotator.labels import operations
 from annotator.labels.answers import OPEN, How, What
-from annotator.labels.errors import counted
-from annotator.learn.audit import Audit, Interval, Verdict
+from annotator.learn.audit import Audit
 from annotator.ui.closeup import Closeup
 from annotator.ui.explain import row_caption
 from annotator.ui.question_bar import QuestionBar, key_button
@@ -26,23 +25,6 @@ EXPLANATION = (
     "right. It covers the items that have a picture, and takes answers to be true. You can stop "
     "at any time: more answers give narrower intervals."
 )
-
-
-def _ranged(interval: Interval, form: str) -> str:
-    value, low, high = (format(number, form).replace("%", " %") for number in interval)
-    return f"{value}   (95 % interval: {low} to {high})"
-
-
-def report(audit: Audit, verdict: Verdict) -> str:
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(audit.time))
-    return (
-        f"Precision: {_ranged(verdict.precision, '.1%')}\n"
-        f"Recall: {_ranged(verdict.recall, '.1%')}\n"
-        f"Wrong cells: {_ranged(verdict.wrong, ',.0f')}\n\n"
-        f"For the {audit.what} as completed on {when}. You answered {verdict.answered:,} of "
-        f"{counted(len(audit.rows), 'sampled cell')}, and the guess was wrong in "
-        f"{verdict.wrong_in_sample:,}. Doubtful cells are sampled more often and weigh less."
-    )
 
 
 class AuditView(QStackedWidget):
@@ -142,7 +124,7 @@ class AuditView(QStackedWidget):
     def _summarise(self) -> None:
         self.cell, audit, sheets = None, self.audit, self._space.labels.sheets
         verdict = audit.verdict(sheets[audit.what]) if audit else None
-        self.result.setText(report(audit, verdict) if audit and verdict else "")
+        self.result.setText(audit.report(verdict) if audit and verdict else "")
         self.result.setVisible(bool(verdict))
         self._resume.setVisible(bool(audit and audit.waiting(sheets[audit.what])))
         self.setCurrentIndex(0)

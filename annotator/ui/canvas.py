@@ -26,7 +26,7 @@ from annotator.ui import overlay
 from annotator.ui.box_drag import BoxDrag, Grip, cursor_for, grip_at
 from annotator.ui.pictures import SCREEN, ZOOMED
 from annotator.ui.selection import index_of
-from annotator.ui.theme import ACCENT
+from annotator.ui.theme import ACCENT, draw_box_cell, looks
 from annotator.ui.tiles import CENTRED_TEXT
 from annotator.ui.workspace import Workspace
 
@@ -48,6 +48,8 @@ class Canvas(QWidget):
         self.setMinimumSize(200, 120)
         self._space, self._selection = space, space.selection
         self.tool: Tool = "select"
+        self.coloured = False
+        """Whether boxes show the current attribute."""
         self.picked: set[int] = set()
         self._image, self._tag = NONE, NONE
         self._zoom, self._centre = 1.0, QPointF(0.5, 0.5)
@@ -60,7 +62,7 @@ class Canvas(QWidget):
         space.selection.moved.connect(self._moved)
         for signal in (space.edited, space.pictures.picture_ready):
             signal.connect(self._redraw)
-        space.estimated.connect(lambda: self._redraw() if self._tag != NONE else None)
+        space.estimated.connect(lambda: self._redraw() if self._tag != NONE else self.update())
         space.progressed.connect(self._look_for_regions)
         self._moved()
 
@@ -241,6 +243,12 @@ class Canvas(QWidget):
         items = labels.items.on(self._image)
         boxes = {item: labels.items.box(item) for item in items.tolist()}
         names = dict(zip(boxes, labels.category_names(items), strict=True))
+        shown: dict[int, tuple[int, float]] = {}
+        if self.coloured and (attribute := self._selection.attributes.current) != NONE:
+            cells = self._space.cells("attributes", items, np.array([attribute]))
+            shown = dict(
+                zip(boxes, zip(looks(cells)[:, 0], cells.estimates[:, 0], strict=True), strict=True)
+            )
         if self._drag and self._dragged:
             boxes[self._drag.item] = self._drag.box(self._on_image(self._last))
         for item, box in sorted(boxes.items(), key=lambda pair: pair[0] == chosen.current):
@@ -248,6 +256,8 @@ class Canvas(QWidget):
                 continue
             rect = view.mapRect(QRectF(*box))
             colour = ACCENT if item == NONE or item in chosen.rows else QColor("white")
+            if item in shown:
+                draw_box_cell(painter, rect.toRect(), *shown[item])
             dashed = item != NONE and labels.items.excluded[item]
             painter.setPen(QPen(QColor(0, 0, 0, 130), 4))
             painter.drawRect(rect)

@@ -13,6 +13,7 @@ from annotator.labels.settings import reads_text
 from annotator.labels.tables import NONE
 from annotator.ui.canvas import Tool
 from annotator.ui.forms import ModelsForm
+from annotator.ui.review import ReviewTiles
 from annotator.ui.tiles import Keys, Surface
 
 if TYPE_CHECKING:
@@ -34,8 +35,8 @@ class Commands:
         if task := self._window.views.task:
             task.answer(value)
             return
-        if self._window.mistakes.tiles.hasFocus():
-            self._window.mistakes.tiles.settle(value)
+        if isinstance(tiles := self._window.focusWidget(), ReviewTiles):
+            tiles.settle(value)
             return
         what, rows, columns = self.target()
         mask = (
@@ -52,8 +53,8 @@ class Commands:
     def confirm(self) -> None:
         if task := self._window.views.task:
             task.confirm()
-        elif self._window.mistakes.tiles.hasFocus():
-            self._window.mistakes.tiles.settle()
+        elif isinstance(tiles := self._window.focusWidget(), ReviewTiles):
+            tiles.settle()
         else:
             what, rows, columns = self.target()
             self._space.do(operations.confirm, what, self._space.cells(what, rows, columns))
@@ -120,6 +121,13 @@ class Commands:
                 tables.setCurrentIndex(index)
         widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
+    def show_picked(self) -> None:
+        """After a click on a plot."""
+        self._window.views.shrink()
+        self._window.gallery.open_only.setChecked(False)
+        self.focus(self._window.gallery.crops)
+        self._window.gallery.reorder()
+
     def search(self) -> None:
         if reads_text(self._space.project.settings.encoder):
             self.focus(self._window.image_panel.looks)
@@ -135,6 +143,7 @@ class Commands:
         if task := self._window.views.task:
             task.escape()
             return
+        self._window.views.shrink()
         self._window.guide.stop()
         self._window.canvas.set_tool("select")
         if (item := self._selection.items.current) != NONE:
@@ -151,6 +160,6 @@ class Commands:
 
     def choose_models(self) -> None:
         project = self._space.project
-        form = ModelsForm(self._window, project.settings, bool(project.labels.vectors))
+        form = ModelsForm(self._window, project.settings, project.labels)
         if form.exec() and form.settings() != project.settings:
             self._space.set_settings(form.settings())

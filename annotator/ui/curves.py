@@ -1,23 +1,31 @@
-"""Precision-recall curves of held-out predictions, live."""
+"""Precision-recall curves of held-out predictions, and the threshold that export uses."""
 
+import html
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QInputDialog, QLabel, QToolButton
 
-from annotator.labels.answers import OPEN, YES, How, What
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels import operations
+from annotator.labels.answers import NO, OPEN, YES, How, What
+from annotator.labels.arrays import Ints
+from annotator.labels.filter import Picks
 from annotator.labels.tables import NONE
-from annotator.learn.metrics import FEWEST, Curve, precision_recall
+from annotator.learn.held_out import Line, held_out_line
+from annotator.learn.metrics import FEWEST
+from annotator.ui import widgets
+from annotator.ui.comparison import Comparison
 from annotator.ui.plot_panel import PlotPanel
 from annotator.ui.theme import ACCENT, ESTIMATE
-from annotator.ui.widgets import Line, choice, column, described, label, row, tooltip
+from annotator.ui.widgets import choice, column, described, narrow, row, tooltip
 from annotator.ui.workspace import Workspace
 
-POINTS = 300
+COLOURS = [ESTIMATE.name(), ACCENT.name(), "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933"]
+DASHES = [Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine]
 BIAS = (
     "Questions pick the cells that the model doubts, so these curves look worse than the completed "
     "matrix is. Confirmed guesses make them look better. An audit (Shift+A) has neither bias."
@@ -30,94 +38,205 @@ TOO_FEW = {
 
 
 class Drawn(NamedTuple):
-    curve: Curve
-    text: str
-
-
-def held_out_curve(answers: Ints, estimates: Floats, name: str) -> Drawn | None:
-    checked = (answers != OPEN) & ~np.isnan(estimates)
-    truth = answers[checked] == YES
-    if min(truth.sum(), (~truth).sum()) < FEWEST:
-        return None
-    curve = precision_recall(truth, estimates[checked])
-    keep = np.unique(np.linspace(0, len(curve.recall) - 1, POINTS).astype(int))
-    # Also evenly in recall, since most of the distinct scores lie at its very end.
-    keep = np.union1d(keep, np.searchsorted(curve.recall, np.linspace(0, 1, POINTS)))
-    steps = Curve(np.append(0, curve.recall[keep].repeat(2)[:-1]), curve.precision[keep].repeat(2))
-    return Drawn(steps, f"AP {100 * curve.average_precision:.1f} {name} ({len(truth):,} answers)")
+    what: What
+    lines: list[Line]
+    term: int
+    own: Line | None
+    """The current attribute's or tag's."""
+    wrong: dict[int, Ints]
+    """By answer, the rows where the threshold gives the other."""
 
 
 class Curves(PlotPanel):
     def __init__(self, space: Workspace) -> None:
         super().__init__(space, "Precision-recall curves")
-        self.what = choice("Which model to judge", {"attributes": "Attributes", "tags": "Tags"})
-        self.what.activated.connect(self.refresh)
-        self._tag = self._attribute = NONE
-        self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.04)
+        self.what = narrow(
+            choice("Which model to judge", {"attributes": "Attributes", "tags": "Tags"})
+        )
+        self.drawn: Drawn | None = None
+        self._tag, self._attributes = NONE, [NONE]
+        self.comparison = Comparison(space)
+        self.menu.addAction("Set the threshold for a precision…", self._ask_precision)
+        self.menu.addAction("Reset the threshold to 0.5", lambda: self.set_threshold(0.5))
+        self.compare = self.menu.addAction("Overlay the other methods", self._compare)
+        self.confirmed = self.menu.addAction("Count confirmed guesses", self.refresh)
+        for option in (self.compare, self.confirmed):
+            option.setCheckable(True)
+        self.confirmed.setChecked(True)
+
+        self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
         self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.setToolTip(tooltip("Each answer is predicted by a model that has not seen it."))
-        for side, title in (("left", "precision"), ("bottom", "recall")):
-            self.plot.getAxis(side).setTicks(
-                [[(0, "0"), (0.5, title if side == "bottom" else "0.5"), (1, "1")]]
+        self.plot.setToolTip(
+            tooltip(
+                "Drag the point to set the threshold. Select several attributes to overlay them."
             )
+        )
+        self.plot.getAxis("bottom").setTicks([[(0, "0"), (0.5, "recall"), (1, "1")]])
+        self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.plot.setLabel("left", "precision")
         self.plot.getAxis("left").enableAutoSIPrefix(False)
-        pens = pg.mkPen(ESTIMATE, width=2, style=Qt.PenStyle.DashLine), pg.mkPen(ACCENT, width=2)
+        pens = (pg.mkPen(c, width=2, style=DASHES[i % len(DASHES)]) for i, c in enumerate(COLOURS))
         self.lines = [self.plot.plot(pen=pen) for pen in pens]
-        self.legends = Line(), Line()
-        for colour, mark, legend in zip(
-            (ESTIMATE, ACCENT), ("- -", "—"), self.legends, strict=True
-        ):
-            key = label(mark, wrap=False)
-            key.setFixedWidth(20)
-            key.setStyleSheet(f"color: {colour.name()}; font-weight: bold")
-            self.page.addLayout(row(key, (legend, 1)))
-        self.confirmed = described(
-            QCheckBox("Confirmed"), "Count answers that only confirm a guess"
-        )
-        self.confirmed.setChecked(True)
-        self.confirmed.clicked.connect(self.refresh)
-        bias = Line(faint=True)
+        self.point = pg.TargetItem(size=12, symbol="o", pen="k", brush=ACCENT, hoverBrush="w")
+        self.plot.addItem(self.point)
+        self.point.sigPositionChanged.connect(self._slide)
+        self.point.sigPositionChangeFinished.connect(self._drop)
+
+        self.legend, bias = QLabel(), widgets.Line(faint=True)
+        self.legend.setMinimumWidth(1)
         bias.say("Biased by doubtful cells: audit to be sure")
         bias.setToolTip(tooltip(BIAS))
-        self.page.addWidget(bias)
-        self.setLayout(column(row(self.what, self.confirmed, None), (self.stack, 1), margin=4))
-        space.selection.moved.connect(self._follow_attribute)
+        self.errors = {
+            value: described(QToolButton(autoRaise=True), "Show these items") for value in (NO, YES)
+        }
+        for value, tool in self.errors.items():
+            tool.clicked.connect(lambda _=False, value=value: self.show_errors(value))
+        self.page.setSpacing(0)
+        for part in (row(self.legend), row(*self.errors.values(), None), row(bias)):
+            self.page.addLayout(part)
+        self.setLayout(
+            column(row(self.what, (self.readout, 1), self.more), (self.stack, 1), margin=4)
+        )
+        self.what.activated.connect(self._compare)
+        self.comparison.changed.connect(self.refresh)
+        space.selection.moved.connect(self._follow_attributes)
 
     def follow_tag(self, tag: int) -> None:
         if tag not in (NONE, self._tag):
             self._tag = tag
             self.refresh()
 
-    def _follow_attribute(self) -> None:
-        if self._attribute != self.space.selection.attributes.current:
-            self._attribute = self.space.selection.attributes.current
+    def _follow_attributes(self) -> None:
+        picked = self.space.selection.attributes
+        if (
+            chosen := list(dict.fromkeys([picked.current, *picked.rows.tolist()]))
+        ) != self._attributes:
+            self._attributes = chosen
             self.refresh()
+
+    def _compare(self) -> None:
+        self.comparison.start(
+            self.what.currentData()
+        ) if self.compare.isChecked() else self.comparison.stop()
+        self.refresh()
 
     def work(self) -> Callable[[], Any]:
         what: What = self.what.currentData()
         selection, terms = self.space.selection, self.space.labels.terms(what)
-        rows, confirmed = selection.shown(what), self.confirmed.isChecked()
-        columns, current = (
+        images, items = selection.passing(replace(selection.filter, picks=None))
+        rows, columns, confirmed = (
+            images if what == "tags" else items,
             terms.live(),
-            self._tag if what == "tags" else selection.attributes.current,
+            self.confirmed.isChecked(),
         )
-        name = terms.name[current] if current in columns else ""
+        chosen = [
+            term
+            for term in ([self._tag] if what == "tags" else self._attributes)
+            if term in columns
+        ]
+        names, thresholds, methods = (
+            terms.name.copy(),
+            terms.threshold.copy(),
+            dict(self.comparison.fitted),
+        )
 
-        def compute() -> tuple[Drawn, Drawn | str] | str:
+        def compute() -> Drawn | str:
             cells = self.space.cells(what, rows, columns)
             answers = np.where(confirmed | (cells.hows != How.CONFIRMED), cells.answers, OPEN)
-            estimates = cells.estimates
-            if not (overall := held_out_curve(answers, estimates, "overall")):
+            if not (overall := held_out_line("overall", answers, cells.estimates)):
                 return TOO_FEW[what]
-            one = columns == current
-            own = held_out_curve(answers[:, one], estimates[:, one], name)
-            return overall, own or (f"{name}: too few yeses or noes" if name else "Point at a tag")
+            masks = {term: columns == term for term in chosen[: len(COLOURS) - 1]}
+            own = [
+                held_out_line(names[t], answers[:, m], cells.estimates[:, m])
+                for t, m in masks.items()
+            ]
+            lines, term = [overall, *own], chosen[0] if own and own[0] else NONE
+            mask = masks.get(term, columns >= 0)
+            if methods:
+                lines[2:] = [
+                    held_out_line(n, answers[:, mask], e.at(rows, columns[mask]))
+                    for n, e in methods.items()
+                ]
+            said, chances = answers[:, mask][:, 0], cells.estimates[:, mask][:, 0]
+            wrong = {
+                NO: (said == NO) & (chances >= thresholds[term]),
+                YES: (said == YES) & (chances < thresholds[term]),
+            }
+            errors = {value: rows[found] for value, found in wrong.items()}
+            return Drawn(what, list(filter(None, lines)), term, own[0] if own else None, errors)
 
         return compute
 
-    def draw(self, result: tuple[Drawn, Drawn | str]) -> None:
-        for line, legend, drawn in zip(self.lines, self.legends, result, strict=True):
-            line.setData(*(([], []) if isinstance(drawn, str) else drawn.curve))
-            legend.say(drawn if isinstance(drawn, str) else drawn.text)
+    def draw(self, result: Drawn) -> None:
+        self.drawn, self.numbers, own = result, result.lines, result.own
+        for index, item in enumerate(self.lines):
+            item.setData(*(result.lines[index].steps() if index < len(result.lines) else ([], [])))
+        keys = [
+            f'<b style="color: {c}">━</b> {html.escape(line.caption)}'
+            for c, line in zip(COLOURS, result.lines, strict=False)
+        ]
+        self.legend.setText(
+            "<br>".join([*keys, *(f"Fitting {name}…" for name in self.comparison.waiting[:1])])
+        )
+        self.point.setVisible(bool(own))
+        for value, noun in ((NO, "false yes"), (YES, "missed")):
+            self.errors[value].setText(f"{len(result.wrong[value]):,} {noun}")
+            self.errors[value].setVisible(bool(own))
+        if not own:
+            self.readout.say("")
+        elif not self.point.moving:
+            threshold = self.space.labels.terms(result.what).threshold[result.term]
+            self._put_point(own, own.place_of(threshold), threshold)
+
+    def _put_point(self, own: Line, place: int, threshold: float) -> None:
+        recall, precision = (
+            (own.curve.recall[place], own.curve.precision[place]) if place >= 0 else (0, 1)
+        )
+        self.point.blockSignals(True)
+        self.point.setPos(recall, precision)
+        self.point.blockSignals(False)
+        self.readout.say(f"cut {threshold:.2f} · P {100 * precision:.0f} · R {100 * recall:.0f}")
+
+    def _slide(self) -> float | None:
+        """Keeps the point on its curve, and returns the threshold there."""
+        if not (own := self.drawn.own if self.drawn else None):
+            return None
+        at = self.point.pos()
+        place = int(np.argmin(np.hypot(own.curve.recall - at.x(), own.curve.precision - at.y())))
+        self._put_point(own, place, threshold := float(own.curve.thresholds[place]))
+        return threshold
+
+    def _drop(self) -> None:
+        if (threshold := self._slide()) is not None:
+            self.set_threshold(threshold)
+
+    def set_threshold(self, threshold: float) -> None:
+        if self.drawn and self.drawn.term != NONE:
+            self.space.do(operations.set_threshold, self.drawn.what, self.drawn.term, threshold)
+
+    def aim_for(self, precision: float) -> None:
+        own = self.drawn.own if self.drawn else None
+        if own and (threshold := own.cut_for(precision)) is not None:
+            self.set_threshold(threshold)
+        elif own:
+            self.space.failed.emit(f"No threshold gives “{own.name}” a precision of {precision:g}.")
+        else:
+            self.space.failed.emit(
+                "Choose an attribute or tag that has enough answers for a curve."
+            )
+
+    def _ask_precision(self) -> None:
+        precision, given = QInputDialog.getDouble(
+            self, "Threshold", "Precision of at least", 0.95, 0, 1, 3, step=0.01
+        )
+        if given:
+            self.aim_for(precision)
+
+    def show_errors(self, answer: int) -> None:
+        if (drawn := self.drawn) and drawn.own:
+            caption = f"{drawn.own.name}: false {'negatives' if answer == YES else 'positives'}"
+            selection = self.space.selection
+            selection.set_filter(
+                replace(selection.filter, picks=Picks(caption, drawn.what, drawn.wrong[answer]))
+            )
+            self.picked.emit()

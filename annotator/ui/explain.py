@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, YES, What
+from annotator.labels.answers import DISPUTED, OPEN, YES, What
 from annotator.labels.labels import Labels
+from annotator.labels.records import contenders
 from annotator.labels.rule_texts import rule_texts
 from annotator.ui.theme import percent
 from annotator.ui.workspace import Workspace
@@ -18,9 +19,21 @@ def row_caption(labels: Labels, what: What, row: int) -> str:
     return " · ".join(filter(None, [category, labels.row_names(what)[row]]))
 
 
+def opinions(labels: Labels, what: What, row: int, term: int) -> str:
+    records = labels.sheets[what].records(term)
+    said = contenders(records, len(labels.sheets[what].values))
+    said = said.only(said.rows == row)
+    return ", ".join(
+        f"{records[r].author} {'yes' if v == YES else 'no'}"
+        for r, v in zip(said.records, said.values, strict=True)
+    )
+
+
 def explain(space: Workspace, what: What, row: int, term: int) -> str:
     cell, labels = space.cells(what, np.array([row]), np.array([term])), space.labels
     name, said = labels.terms(what).name[term], "yes" if cell.known[0, 0] == YES else "no"
+    if cell.hows[0, 0] == DISPUTED:
+        return f"{name}: people disagree ({opinions(labels, what, row, term)})"
     if cell.free[0, 0]:
         state, estimate = (
             "open" if cell.askable[0, 0] else "can't tell",

@@ -3,9 +3,10 @@
 from PySide6.QtWidgets import QCheckBox, QLayout, QSpinBox, QWidget
 
 from annotator.labels.answers import WHATS
+from annotator.labels.filter import Filter
 from annotator.project import ExportOptions
-from annotator.ui.forms import Form
-from annotator.ui.selection import Filter, Selection
+from annotator.ui.forms import Form, Splits
+from annotator.ui.selection import Selection
 from annotator.ui.widgets import choice, described
 
 # By format and ending. labelme is a folder.
@@ -35,7 +36,9 @@ VALUES = {
 
 
 class ExportForm(Form):
-    def __init__(self, parent: QWidget, selection: Selection, imported: str) -> None:
+    def __init__(
+        self, parent: QWidget, selection: Selection, imported: str, splits: list[str]
+    ) -> None:
         """`imported` is the format that the project came from, which is offered first."""
         self._selection = selection
         self.what = choice(
@@ -64,6 +67,9 @@ class ExportForm(Form):
             "Sources": self.sources,
             "Filter": self.filtered,
         }
+        self.bare = Splits(splits)
+        if self.bare.boxes:
+            fields["Answers only for"] = self.bare
         super().__init__(parent, "Export", "Export…", fields, "Excluded items are left out.")
         self.values.currentIndexChanged.connect(lambda index: self.confidence.setEnabled(index < 2))
 
@@ -80,6 +86,7 @@ class ExportForm(Form):
             confirmed=values != "unconfirmed",
             confidence=sure / 100 if sure > self.confidence.minimum() else 0,
             sources=self.sources.isChecked(),
+            answers_only=self.bare.chosen(),
             only={what: self._selection.shown(what) for what in WHATS}
             if self.filtered.isChecked()
             else None,

@@ -1,7 +1,17 @@
 """A dialog that asks for a few choices, and the one for models."""
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QGridLayout,
+    QLayout,
+    QWidget,
+)
 
+from annotator.labels.labels import Labels
 from annotator.labels.settings import (
     CLASSIC,
     DEFAULT_CLASSIFIER,
@@ -10,7 +20,8 @@ from annotator.labels.settings import (
     Settings,
     encoder_name,
 )
-from annotator.ui.widgets import button, choice, column, label, line_edit, row
+from annotator.labels.tables import folded
+from annotator.ui.widgets import button, choice, column, described, label, line_edit, row
 
 
 class Form(QDialog):
@@ -29,20 +40,39 @@ class Form(QDialog):
             self.form.addRow(name, field)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.verb = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.verb.setDefault(True)
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.page = column(self.form, self.note, None, buttons, margin=12)
         self.setLayout(self.page)
+        self.verb.setDefault(True)
         self.setMinimumWidth(500)
 
 
+class Splits(QWidget):
+    """A box to tick for each split."""
+
+    def __init__(self, names: list[str], chosen: tuple[str, ...] = ()) -> None:
+        super().__init__()
+        self.boxes = {
+            n: described(QCheckBox(n.replace("&", "&&")), f"The split {n}") for n in names if n
+        }
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, (name, box) in enumerate(self.boxes.items()):
+            box.setChecked(folded(name) in map(folded, chosen))
+            grid.addWidget(box, *divmod(place, 4))
+
+    def chosen(self) -> tuple[str, ...]:
+        return tuple(name for name, box in self.boxes.items() if box.isChecked())
+
+
 class ModelsForm(Form):
-    def __init__(self, parent: QWidget, settings: Settings, own_vectors: bool) -> None:
+    def __init__(self, parent: QWidget, settings: Settings, labels: Labels) -> None:
+        own_vectors = bool(labels.vectors)
+        self.splits = Splits(labels.splits(), settings.learn_from)
         encoders = {"": "Your own vectors"} if own_vectors else {}
-        encoders[DEFAULT_ENCODER if own_vectors else ""] = (
-            "DINOv2 small: 88 MB, about 5 pictures/s"
-        )
+        encoders[DEFAULT_ENCODER if own_vectors else ""] = "DINOv2 small: 88 MB, about 5 pictures/s"
         encoders[TEXT_ENCODER] = "SigLIP, also reads names and searches: 813 MB, about 2 pictures/s"
         encoders[CLASSIC] = "Classic features, less accurate: no download, about 15 pictures/s"
         encoders.setdefault(settings.encoder, settings.encoder)
@@ -78,6 +108,8 @@ class ModelsForm(Form):
             "Tags": self.tagger,
             "Visual words": self.vocabulary,
         }
+        if self.splits.boxes:
+            fields["Learn only from"] = self.splits
         super().__init__(
             parent,
             "Models",
@@ -94,4 +126,8 @@ class ModelsForm(Form):
     def settings(self) -> Settings:
         names = ("encoder", "method", "auxiliary", "tagger", "vocabulary")
         chosen = {name: getattr(self, name).currentData() for name in names}
-        return Settings(classifier=encoder_name(self.classifier.text().strip()), **chosen)
+        return Settings(
+            classifier=encoder_name(self.classifier.text().strip()),
+            learn_from=self.splits.chosen(),
+            **chosen,
+        )

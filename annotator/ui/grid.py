@@ -172,11 +172,11 @@ class Grid(Surface):
                 + self._space.labels.attributes.name[attribute]
             )
             font, x = self.font(), left + across * self._width
-            font.setBold(attribute == self._selection.attributes.current)
+            font.setUnderline(attribute == self._selection.attributes.current)
             painter.save()
             painter.setFont(font)
             if self._top == SLANTED_HEIGHT:
-                painter.translate(x + self._width / 2 - 2, self._top - 5)
+                painter.translate(x + self._width / 2 - 2, self._top - 8)
                 painter.rotate(-45)
                 draw_text(painter, QRect(0, -ROW // 2, int(1.25 * self._top), ROW), name)
             else:

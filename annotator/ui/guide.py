@@ -96,6 +96,7 @@ class Guide(QObject):
                 window.commands.focus(window.item_panel.attributes)
             window.canvas.frame(self._space.labels.items.box(row))
         self.asked = cell
+        window.canvas.light_up(NONE)
         self.bar.ask(self._space.labels, self._what, term)
         self.bar.show()
         self._renew()

@@ -1,132 +1,180 @@
-"""P(attribute | category), live."""
+"""P(attribute | category), and which attributes go together, live."""
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QActionGroup, QResizeEvent
 
-from annotator.labels.answers import OPEN
-from annotator.labels.arrays import Floats
+from annotator.labels.answers import YES
+from annotator.labels.arrays import Ints
 from annotator.labels.errors import counted
+from annotator.labels.filter import Picks
 from annotator.labels.tables import NONE
-from annotator.learn.metrics import category_rates
+from annotator.learn.maps import FEW_ANSWERS, Map, rates_map, together_map
+from annotator.ui.name_axis import NameAxis
 from annotator.ui.plot_panel import PlotPanel
-from annotator.ui.widgets import choice, column, row
+from annotator.ui.widgets import choice, column, narrow, row, tooltip
 from annotator.ui.workspace import Workspace
 
-LINE, LEFT, BOTTOM = 11, 68, 54
-
-
-class Rates(NamedTuple):
-    categories: list[str]
-    attributes: list[str]
-    rates: Floats
-    counts: Floats
-
-
-class NameAxis(pg.AxisItem):
-    """Names at whole numbers: as many as fit, and more on zooming in."""
-
-    def __init__(self, side: str) -> None:
-        super().__init__(side)
-        self.names: list[str] = []
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        (low, high), across = sorted(self.range), self.orientation == "bottom"
-        length = self.width() if across else self.height()
-        cell = length / max(high - low, 1e-9)
-        if cell <= 0:
-            return
-        step, room = math.ceil(LINE / cell), (BOTTOM if across else LEFT) - 4
-        painter.setFont(self.style["tickFont"] or painter.font())
-        painter.setPen(self.textPen())
-        flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        level = across and cell > room
-        if level:
-            room, flags = int(cell) - 4, Qt.AlignmentFlag.AlignCenter
-        for index in range(0, len(self.names), step):
-            if 0 <= (place := (index + 0.5 - low) * cell) <= length:
-                painter.save()
-                painter.translate(*((place, 3) if across else (self.width() - 3, place)))
-                if level:
-                    painter.translate(room / 2, LINE)
-                elif across:
-                    painter.rotate(-90)
-                name = painter.fontMetrics().elidedText(
-                    self.names[index], Qt.TextElideMode.ElideRight, room
-                )
-                painter.drawText(QRect(-room, -LINE, room, 2 * LINE), flags, name)
-                painter.restore()
+KINDS = {"rates": "By category", "together": "Together"}
+BASES = {"completed": "Completed", "answers": "Answers only", "difference": "Difference"}
+ORDERS = {
+    "project": "In the project's order",
+    "name": "Order by name",
+    "similarity": "Order by similarity",
+}
+DIVERGING = pg.ColorMap([0, 0.5, 1], ["#2166ac", "#f2efe6", "#b2182b"])
+# Blended into a value that has few answers behind it.
+GREY, FADE = 150, 0.55
 
 
 class Heatmap(PlotPanel):
+    """It keeps every category in view, whichever one a click has filtered by."""
+
     def __init__(self, space: Workspace) -> None:
         self._axes = {side: NameAxis(side) for side in ("left", "bottom")}
-        super().__init__(space, "Heatmap of each attribute's rate in each category", self._axes)
-        self.shown: Rates | None = None
-        self.source = choice(
-            "What the rates count", {"completed": "Completed", "answers": "Answers only"}
+        super().__init__(space, "Heatmap", self._axes)
+        self.shown: Map | None = None
+        self._order: tuple[object, tuple[Ints, Ints]] | None = None
+        self.kind = narrow(
+            choice("Each attribute's rate in each category, or their correlations", KINDS)
         )
-        self.source.activated.connect(self.refresh)
+        self.source = narrow(
+            choice("What the values count; the difference is completed less answers", BASES)
+        )
+        self.orders = QActionGroup(self)
+        for name, text in ORDERS.items():
+            action = self.orders.addAction(self.menu.addAction(text))
+            action.setData(name)
+            action.setCheckable(True)
+            action.setChecked(name == "project")
+        for signal in (self.kind.activated, self.source.activated, self.orders.triggered):
+            signal.connect(self._rearrange)
         self._image = pg.ImageItem(axisOrder="row-major")
-        colours = pg.colormap.get("viridis")
-        self._image.setColorMap(colours)
         self.plot.addItem(self._image)
         self.plot.invertY()
-        self.plot.hideButtons()
-        self._axes["left"].setWidth(LEFT)
-        self._axes["bottom"].setHeight(BOTTOM)
         self.plot.scene().sigMouseMoved.connect(self._hover)
-        self.setLayout(column(row(self.source, (self.readout, 1)), (self.stack, 1), margin=4))
+        self.plot.scene().sigMouseClicked.connect(self._click)
+        self.readout.setToolTip(tooltip("Click a cell to see its items. The wheel zooms."))
+        self.setLayout(
+            column(
+                row((self.kind, 1), (self.source, 1), self.more),
+                (self.stack, 1),
+                self.readout,
+                margin=4,
+            )
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._axes["left"].setWidth(min(max(self.width() // 7, 68), 150))
+        self._axes["bottom"].setHeight(min(max(self.height() // 6, 54), 120))
+
+    def _rearrange(self) -> None:
+        self._order = None
+        self.refresh()
+
+    def _items(self) -> Ints:
+        selection = self.space.selection
+        items = selection.passing(replace(selection.filter, category=NONE, picks=None))[1]
+        return items[~self.space.labels.items.excluded[items]]
 
     def work(self) -> Callable[[], Any]:
-        labels, selection = self.space.labels, self.space.selection
-        items, columns = selection.shown_items, selection.columns
-        items = items[~labels.items.excluded[items] & (labels.items.category[items] != NONE)]
-        categories, names = labels.items.category[items], labels.categories.name.copy()
-        order, attributes = labels.categories.live(), labels.attributes.name[columns].tolist()
-        completed = self.source.currentData() == "completed"
+        items, columns, known = self._items(), self.space.selection.columns, self._order
+        make = rates_map if self.kind.currentData() == "rates" else together_map
+        basis, by = self.source.currentData(), self.orders.checkedAction().data()
 
-        def compute() -> Rates | str:
-            if not len(items) or not len(columns):
-                missing = "Add attributes" if len(items) else "Give some items a category"
-                return f"{missing} to see how common each attribute is in each category."
-            cells = self.space.cells("attributes", items, columns)
-            if (cells.answers == OPEN).all():
-                return "Answer a few cells to see how common each attribute is in each category."
-            values = np.where(completed | (cells.answers != OPEN), cells.beliefs, np.nan)
-            rates, counts = category_rates(values, categories, len(names))
-            rows = order[np.isin(order, categories)]
-            return Rates(names[rows].tolist(), attributes, rates[rows], counts[rows])
+        def compute() -> Any:
+            found = make(self.space.labels, self.space.cells("attributes", items, columns), basis)
+            if isinstance(found, str):
+                return found
+            # The order holds as the values move, until it is asked for again.
+            terms = found.rows.tolist(), found.columns.tolist(), by
+            order = known if known and known[0] == terms else (terms, found.order(by))
+            return found.arranged(*order[1]), order
 
         return compute
 
-    def draw(self, result: Rates) -> None:
-        resized = self.shown is None or self.shown.rates.shape != result.rates.shape
-        self.shown = result
-        self._axes["left"].names, self._axes["bottom"].names = result.categories, result.attributes
-        self._image.setImage(result.rates, levels=(0, 1))
+    def draw(self, result: Any) -> None:
+        shown, self._order = result
+        resized = self.shown is None or self.shown.values.shape != shown.values.shape
+        self.shown = self.numbers = shown
+        self._axes["left"].names, self._axes["bottom"].names = shown.row_names, shown.column_names
+        shares = np.nan_to_num((shown.values + 1) / 2 if shown.signed else shown.values)
+        colours = (DIVERGING if shown.signed else pg.colormap.get("viridis")).getLookupTable(
+            nPts=256, alpha=True
+        )
+        pixels = colours[(255 * shares.clip(0, 1)).astype(int)].astype(np.float32)
+        pixels[shown.counts < FEW_ANSWERS, :3] *= 1 - FADE
+        pixels[shown.counts < FEW_ANSWERS, :3] += FADE * GREY
+        pixels[np.isnan(shown.values)] = 0
+        self._image.setImage(pixels.astype(np.uint8), levels=(0, 255))
         if resized:
-            height, width = result.rates.shape
+            height, width = shown.values.shape
             self.plot.setLimits(xMin=0, xMax=width, yMin=0, yMax=height, minXRange=1, minYRange=1)
             self.plot.setRange(QRectF(0, 0, width, height), padding=0)
         for axis in self._axes.values():
             axis.update()
         if not self.plot.underMouse():
-            self.readout.say("dark 0 %, yellow 100 %")
+            scale = "blue -1, red 1" if shown.signed else "dark 0 %, yellow 100 %"
+            self.readout.say(f"{scale}; greyed: under {FEW_ANSWERS} answers")
+
+    def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
+        view = self.plot.getViewBox()
+        point = view.mapSceneToView(position)
+        y, x = math.floor(point.y()), math.floor(point.x())
+        inside = self.shown and view.sceneBoundingRect().contains(position)
+        return (
+            (y, x)
+            if inside
+            and self.shown
+            and 0 <= y < len(self.shown.rows)
+            and 0 <= x < len(self.shown.columns)
+            else None
+        )
 
     def _hover(self, position: QPointF) -> None:
-        point = self.plot.getViewBox().mapSceneToView(position)
-        y, x, shown = math.floor(point.y()), math.floor(point.x()), self.shown
-        if shown and 0 <= y < len(shown.categories) and 0 <= x < len(shown.attributes):
-            count = int(shown.counts[y, x])
-            value = (
-                f"{100 * shown.rates[y, x]:.0f} % of {counted(count, 'item')}"
-                if count
-                else "no answers"
+        if (cell := self._cell_at(position)) and (shown := self.shown):
+            value, answers = shown.values[cell], counted(int(shown.counts[cell]), "answer")
+            text = (
+                "no value"
+                if np.isnan(value)
+                else f"{value:+.2f}"
+                if shown.signed
+                else f"{100 * value:.0f} %"
             )
-            self.readout.say(f"{value} · {shown.attributes[x]} | {shown.categories[y]}")
+            names = f"{shown.column_names[cell[1]]} | {shown.row_names[cell[0]]}"
+            self.readout.say(
+                f"{text} · {names} · {answers} of {counted(shown.sizes[cell[0]], 'item')}"
+            )
+
+    def _click(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (
+            cell := self._cell_at(event.scenePos())
+        ):
+            self.show_cell(*cell)
+
+    def show_cell(self, down: int, across: int) -> None:
+        """The category's items; or the items that have both attributes."""
+        if not (shown := self.shown):
+            return
+        selection, first, attribute = (
+            self.space.selection,
+            int(shown.rows[down]),
+            int(shown.columns[across]),
+        )
+        if self.kind.currentData() == "rates":
+            wanted = replace(selection.filter, category=first, picks=None)
+        else:
+            cells = self.space.cells("attributes", self._items(), np.unique([first, attribute]))
+            values = cells.answers if self.source.currentData() == "answers" else cells.completed
+            caption = f"{shown.row_names[down]} and {shown.column_names[across]}"
+            picks = Picks(caption, "attributes", cells.rows[(values == YES).all(axis=1)])
+            wanted = replace(selection.filter, category=NONE, picks=picks)
+        selection.attributes.only(attribute)
+        selection.set_filter(wanted)
+        self.picked.emit()

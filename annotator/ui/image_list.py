@@ -1,16 +1,19 @@
 """Thumbnails of the images, under the project's filter."""
 
-from PySide6.QtCore import QPoint, QRect, QSize
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, QRect, QSize, Signal
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annotator.jobs.messages import Found
+from annotator.labels.filter import SHOWS, Filter
 from annotator.labels.settings import reads_text
-from annotator.ui.selection import SHOWS, Filter, index_of
+from annotator.ui.selection import index_of
 from annotator.ui.theme import ACCENT, faded
 from annotator.ui.threads import soon
 from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
-from annotator.ui.widgets import Line, choice, column, line_edit, narrow
+from annotator.ui.widgets import Line, button, choice, column, line_edit, narrow, row, tooltip
 from annotator.ui.workspace import Workspace
 
 
@@ -62,9 +65,22 @@ class ImageTiles(Tiles):
 
 
 class ImagePanel(QWidget):
+    more_wanted = Signal()
+
     def __init__(self, space: Workspace) -> None:
         super().__init__()
         self._selection = space.selection
+        self.more = button(
+            "More…",
+            "Filter by split, author, an attribute and more (Ctrl+Shift+F)",
+            self.more_wanted.emit,
+        )
+        self.conditions = button("", "", self._drop_conditions)
+        self.conditions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.conditions.setStyleSheet(
+            "text-align: left; padding: 3px; background: rgba(245, 163, 0, 70)"
+        )
+        self.more.setFixedWidth(self.fontMetrics().horizontalAdvance("More…") + 16)
         self.search = line_edit("Filter", "A category or tag, or part of a file name, id or note")
         self.search.setClearButtonEnabled(True)
         self.shows = narrow(choice("Which images to show", SHOWS))
@@ -81,7 +97,15 @@ class ImagePanel(QWidget):
         space.progressed.connect(self._offer_search)
         self._space = space
         self.setLayout(
-            column(self.search, self.looks, self.shows, (self.tiles, 1), self._count, margin=4)
+            column(
+                self.search,
+                self.looks,
+                row((self.shows, 1), self.more),
+                self.conditions,
+                (self.tiles, 1),
+                self._count,
+                margin=4,
+            )
         )
         self.search.textEdited.connect(soon(self, 150, self._filter))
         self.search.returnPressed.connect(self._filter)
@@ -90,6 +114,7 @@ class ImagePanel(QWidget):
         self.shows.activated.connect(self._filter)
         space.selection.listed.connect(self._show_filter)
         space.selection.moved.connect(self._show_count)
+        self._show_filter()
         self._show_count()
         self._offer_search()
 
@@ -110,9 +135,18 @@ class ImagePanel(QWidget):
             self._selection.set_search(found)
 
     def _filter(self) -> None:
-        self._selection.set_filter(Filter(self.search.text(), self.shows.currentData()))
+        self._selection.set_filter(
+            replace(self._selection.filter, text=self.search.text(), show=self.shows.currentData())
+        )
+
+    def _drop_conditions(self) -> None:
+        self._selection.set_filter(Filter(self._selection.filter.text, self._selection.filter.show))
 
     def _show_filter(self) -> None:
+        text = self._selection.filter.describe(self._space.labels)
+        self.conditions.setText("✕ " + text.replace("&", "&&"))
+        self.conditions.setToolTip(tooltip(f"{text}\nClick to drop these conditions"))
+        self.conditions.setVisible(bool(text))
         if not self.search.hasFocus():
             self.search.setText(self._selection.filter.text)
         self.shows.setCurrentIndex(self.shows.findData(self._selection.filter.show))

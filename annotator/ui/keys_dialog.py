@@ -15,7 +15,11 @@ POINTING = {
     "Wheel": "Zoom the canvas or heatmap",
     "Drag, middle drag": "Pan the canvas",
 }
-COLUMNS = (("&Label", "G&uide"), ("&Go", "&View", "&Shapes"), ("&File", "&Edit", "Pointing"))
+COLUMNS = (
+    ("&Label", "G&uide"),
+    ("&Go", "&View", "&Shapes"),
+    ("&File", "&Edit", "&Inspect", "&Team", "Pointing"),
+)
 
 
 def _section(title: str) -> str:

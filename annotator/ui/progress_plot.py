@@ -10,7 +10,7 @@ from annotator.labels.arrays import Floats
 from annotator.ui.plot_panel import PlotPanel
 from annotator.ui.tally import Tally
 from annotator.ui.theme import ESTIMATE
-from annotator.ui.widgets import column, tooltip
+from annotator.ui.widgets import column, row, tooltip
 from annotator.ui.workspace import Workspace
 
 
@@ -20,12 +20,11 @@ class ProgressPlot(PlotPanel):
         self._tally = tally
         self.line = self.plot.plot(pen=pg.mkPen(ESTIMATE, width=2))
         self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
         self.plot.setLabel("bottom", "answers")
         self.plot.getAxis("bottom").enableAutoSIPrefix(False)
         self.plot.getAxis("bottom").setTickDensity(0.5)
         self.plot.setToolTip(tooltip("The model's own opinion. An audit (Shift+A) checks it."))
-        self.setLayout(column(self.readout, (self.stack, 1), margin=4))
+        self.setLayout(column(row((self.readout, 1), self.more), (self.stack, 1), margin=4))
         tally.counted.connect(self.refresh)
 
     def work(self) -> Callable[[], Any]:

@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLayout, QWidget
 
 from annotator.jobs.relinking import Findings
@@ -33,8 +35,14 @@ class RelinkForm(Form):
         self.note.setMinimumHeight(7 * self.fontMetrics().lineSpacing())
         self.setMinimumWidth(640)
         self.folder.textEdited.connect(lambda: self._show(Findings(), ""))
-        self.folder.returnPressed.connect(lambda: None if self.verb.isEnabled() else self.search())
         self._show(Findings(), "Files are recognised by their content, so new names do no harm.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The first Enter searches, and the second takes what was found."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.verb.isEnabled():
+            self.search()
+        else:
+            super().keyPressEvent(event)
 
     def search(self) -> None:
         work = partial(self._project.find_images, Path(self.folder.text()).expanduser())

@@ -82,6 +82,7 @@ class RulesDialog(QDialog):
         self.group.returnPressed.connect(self.add)
         space.failed.connect(self.problem.setText)
         space.edited.connect(self._refresh)
+        self.finished.connect(self._clear)
         self._refresh()
         self.resize(880, 460)
 
@@ -95,9 +96,12 @@ class RulesDialog(QDialog):
         else:
             done = do(rule_operations.bar_attributes, self.barred.chosen, self.categories.chosen)
         if done:
-            self.group.clear()
-            for terms in (self.members, self.barred, self.categories):
-                terms.clearSelection()
+            self._clear()
+
+    def _clear(self) -> None:
+        self.group.clear()
+        for terms in (self.members, self.barred, self.categories):
+            terms.clearSelection()
 
     def delete(self) -> None:
         chosen = [self._texts[index.row()] for index in self.rules.selectedIndexes()]

@@ -1,80 +1,16 @@
-"""The one filter and the one selection that every panel shares."""
+"""The one selection, under the one filter, that every panel shares."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.jobs.messages import Found
-from annotator.labels.answers import OPEN, YES, What
-from annotator.labels.arrays import Bools, Floats, Ints, Texts
-from annotator.labels.labels import Labels
-from annotator.labels.tables import NONE, folded
+from annotator.labels.answers import What
+from annotator.labels.arrays import Floats, Ints
+from annotator.labels.filter import Filter
+from annotator.labels.tables import NONE
 from annotator.project import Project
-
-SHOWS = {
-    "all": "All images",
-    "open": "With open cells",
-    "uncategorised": "Without a category",
-    "untagged": "Without tags",
-    "excluded": "Excluded",
-    "readable": "With a picture",
-    "unreadable": "Missing or unreadable",
-}
-
-
-@dataclass(frozen=True)
-class Filter:
-    text: str = ""
-    """Part of a file name, item id or note, or a whole category or tag."""
-    show: str = "all"
-
-    def apply(self, labels: Labels, unreadable: Collection[int]) -> tuple[Ints, Ints]:
-        """The images and the items that pass. Items come in their images' order."""
-        items, tags = labels.items, labels.sheets["tags"].values[:, labels.tags.live()]
-        # The spare last place stands for "no image".
-        image_ok, item_ok = np.append(~labels.images.removed, True), ~items.removed
-
-        def keep_images(passing: Bools) -> None:
-            image_ok[:] &= np.append(passing, False)
-
-        def keep_items(passing: Bools, also_images: Bools | bool = False) -> None:
-            item_ok[:] &= passing
-            image_ok[:-1] &= np.isin(np.arange(len(tags)), items.image[item_ok]) | also_images
-
-        if self.show == "open":
-            keep_items(
-                (labels.sheets["attributes"].values[:, labels.attributes.live()] == OPEN).any(
-                    axis=1
-                )
-            )
-        elif self.show in ("uncategorised", "excluded"):
-            keep_items(items.excluded if self.show == "excluded" else items.category == NONE)
-        elif self.show == "untagged":
-            keep_images(~(tags == YES).any(axis=1))
-        elif self.show != "all":
-            keep_images(
-                np.isin(np.arange(len(tags)), list(unreadable)) == (self.show == "unreadable")
-            )
-        if text := folded(self.text):
-            category, tag = labels.categories.find(text), labels.tags.find(text)
-            images, own = np.zeros(len(tags), bool), np.zeros(len(items), bool)
-            if category is None and tag is None:
-                images = _containing(labels.images.name, text)
-                own = _containing(items.id, text) | _containing(items.note, text)
-            if category is not None:
-                own = items.category == category
-            if tag is not None:
-                images = labels.sheets["tags"].values[:, tag] == YES
-            keep_items(own | np.append(images, False)[items.image], images)
-        shown = np.flatnonzero(item_ok & image_ok[items.image])
-        order = np.argsort(items.image[shown] % len(image_ok), kind="stable")
-        return np.flatnonzero(image_ok[:-1]), shown[order]
-
-
-def _containing(texts: Texts, part: str) -> Bools:
-    return np.fromiter((part in text.casefold() for text in texts), bool, len(texts))
 
 
 def _ranked(rows: Ints, ranks: Floats) -> Ints:
@@ -123,10 +59,11 @@ class Selection(QObject):
     moved = Signal()
 
     def __init__(
-        self, project: Project, unreadable: Callable[[], Collection[int]], parent: QObject
+        self, project: Project, passing: Callable[[Filter], tuple[Ints, Ints]], parent: QObject
     ) -> None:
         super().__init__(parent)
-        self._project, self._unreadable = project, unreadable
+        self._project, self.passing = project, passing
+        """The images and items that pass a filter."""
         self.filter = Filter()
         self.image, self.items, self.attributes = NONE, Picked(), Picked()
         self.shown_images = self.shown_items = self.columns = np.arange(0)
@@ -144,7 +81,7 @@ class Selection(QObject):
 
     def relist(self) -> None:
         labels, place = self._project.labels, max(index_of(self.shown_images, self.image), 0)
-        self.shown_images, shown = self.filter.apply(labels, self._unreadable())
+        self.shown_images, shown = self.passing(self.filter)
         self.columns = labels.attributes.live()
         if self.sorted_by and self.sorted_by[0] not in self.columns:
             self.sorted_by = None

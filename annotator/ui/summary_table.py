@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from annotator.labels.answers import What
 from annotator.labels.arrays import Floats, Ints, Texts
-from annotator.learn.summary import FIGURES, summarise
+from annotator.learn.summary import FIGURES, figure_text, summarise
 from annotator.ui.threads import soon
 from annotator.ui.widgets import Line, choice, column, described, row
 from annotator.ui.workspace import Workspace
@@ -55,8 +55,7 @@ class SummaryModel(QAbstractTableModel):
             return None
         if figure < 0:
             return self.names[place]
-        value = self.figures[place, figure]
-        return "" if np.isnan(value) else f"{value:,.{int(figure >= 4)}f}"
+        return figure_text(FIGURES[figure], self.figures[place, figure])
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if column < 0:

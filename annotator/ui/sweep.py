@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -33,6 +34,13 @@ GRACE_MS = 300
 HELP = "Click, drag or Space flips a wrong guess · Z enlarges · U can't tell · L finds more like it"
 
 
+class Recorded(NamedTuple):
+    revision: int
+    page: Page
+    flips: list[tuple[int, int]]
+    source: int
+
+
 class Sweep(QWidget):
     """A page stays as it is until it is recorded. The one after it is prepared meanwhile."""
 
@@ -40,7 +48,8 @@ class Sweep(QWidget):
         super().__init__()
         self._space, self._leave = space, leave
         self._upcoming: Page | None = None
-        self._recorded: list[tuple[int, Page]] = []
+        self._recorded: list[Recorded] = []
+        self._page_source, self._recording = 0, False
         self._skipped: list[int] = []
         self._like, self._request = NONE, 0
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
@@ -79,6 +88,7 @@ class Sweep(QWidget):
         self.tiles.changed.connect(self._describe)
         self.tiles.enlarge.connect(self.enlarge)
         space.estimated.connect(self._learnt)
+        space.edited.connect(self._check_page)
 
     # What the keys do
 
@@ -117,14 +127,22 @@ class Sweep(QWidget):
             self._leave()
 
     def undo(self) -> bool:
-        """Takes back this page's flips, or else the last page. False if there is neither."""
-        if self.tiles.touched.any():
-            self.tiles.show_page(self.tiles.page)
-        elif self._recorded and self._recorded[-1][0] == self._space.project.revision:
-            page = self._recorded.pop()[1]
+        """Takes back the last flip, or else the last page. False if there is neither."""
+        if (
+            self._recorded
+            and self._recorded[-1].revision == self._space.project.revision
+            and not self.tiles.flips
+        ):
+            last = self._recorded.pop()
             self._space.undo()
-            self._recorded = [(self._space.project.revision, old) for _, old in self._recorded]
-            self._show(page)
+            self._recorded = [
+                old._replace(revision=self._space.project.revision) for old in self._recorded
+            ]
+            self.source.setCurrentIndex(last.source)
+            self._show(last.page)
+            self.tiles.restore(last.flips)
+        elif self.tiles.flips:
+            self.tiles.restore(self.tiles.flips[:-1])
         else:
             return False
         return True
@@ -140,9 +158,10 @@ class Sweep(QWidget):
 
     def end(self) -> None:
         if page := self.tiles.page:
+            current = int(page.rows[self.tiles.current])
             self._record(self.tiles.touched)
             if page.vocabulary != "tags":
-                self._space.selection.reveal(int(page.rows[self.tiles.current]))
+                self._space.selection.reveal(current)
         self._clear("")
 
     # Pages
@@ -157,10 +176,15 @@ class Sweep(QWidget):
         chosen = chosen & (tiles.marks != OPEN)
         if page and chosen.any():
             cells = page.rows[chosen], tiles.marks[chosen], tiles.touched[chosen]
-            if not self._space.do(operations.sweep, page.vocabulary, page.term, *cells):
+            self._recording = True
+            saved = self._space.do(operations.sweep, page.vocabulary, page.term, *cells)
+            self._recording = False
+            if not saved:
                 return False
-            self._recorded.append((self._space.project.revision, page))
-            tiles.touched[:] = False
+            self._recorded.append(
+                Recorded(self._space.project.revision, page, tiles.flips, self._page_source)
+            )
+            tiles.show_page(page)
         return True
 
     def _turn(self, done: Page) -> None:
@@ -207,6 +231,7 @@ class Sweep(QWidget):
     def _show(self, page: Page | None) -> None:
         self._clear(self._space.nothing_to_ask(self._vocabulary, self.pin.isChecked()))
         self.tiles.show_page(page)
+        self._page_source = self.source.currentIndex()
         self._examples.setVisible(bool(page and page.vocabulary == "attributes"))
         if page:
             terms = self._space.labels.terms(page.vocabulary)
@@ -217,6 +242,12 @@ class Sweep(QWidget):
                 self._space.selection.pick(attributes=(np.array([page.term]), 0))
                 self._examples.refresh()
             self._prepare()
+
+    def _check_page(self) -> None:
+        """A redo may have answered it."""
+        if not self._recording and (page := self.tiles.page) and not self._still_open(page):
+            self._clear(" ")
+            self._choose()
 
     def _learnt(self) -> None:
         what = sheet_of(self._vocabulary)

@@ -34,6 +34,8 @@ class SweepTiles(Surface):
         self.page, self.current = page, 0
         self.marks = page.guesses.copy() if page else np.zeros(0, np.int8)
         self.touched = np.zeros(len(self.marks), bool)
+        self.flips: list[tuple[int, int]] = []
+        """Each mark that was given, as place and value."""
         self.seen = np.zeros(len(self.marks), bool)
         """Whose pictures have been on screen. Other guesses cannot be confirmed."""
         self._changed()
@@ -54,7 +56,13 @@ class SweepTiles(Surface):
         if self.page:
             self.current = self.current if index is None else index
             self.marks[self.current], self.touched[self.current] = value, True
+            self.flips.append((self.current, value))
             self._changed()
+
+    def restore(self, flips: list[tuple[int, int]]) -> None:
+        self.show_page(self.page)
+        for index, value in flips:
+            self.mark(value, index)
 
     def flip(self) -> None:
         if self.page:

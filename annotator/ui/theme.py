@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPalette, QPen, QPixmap, QPixmapCache
 
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
+from annotator.labels.answers import DISPUTED, NO, OPEN, UNSURE, YES
 from annotator.labels.arrays import Ints
 from annotator.labels.cells import Cells
 
@@ -17,6 +17,8 @@ ACCENT = QColor("#f5a300")
 WARNING = QColor("#e0301e")
 # Added to YES or NO in a look.
 RULED, BROKEN = 2, 4
+# The looks of open cells that are not to be asked.
+SIGNS = {UNSURE - 1: "?", DISPUTED - 1: "≠"}
 _STROKES = {
     YES: [(-0.5, 0.02, -0.15, 0.38), (-0.15, 0.38, 0.52, -0.38)],
     NO: [(-0.36, -0.36, 0.36, 0.36), (-0.36, 0.36, 0.36, -0.36)],
@@ -76,14 +78,14 @@ def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
 def looks(cells: Cells) -> Ints:
     """What `draw_cell` takes as the value of each."""
     known = cells.known + RULED * cells.ruled + BROKEN * cells.broken
-    return np.where(cells.free & ~cells.askable, CANNOT_TELL, known)
+    return np.where(cells.free & (cells.hows < 0), cells.hows - 1, known)
 
 
 def draw_cell(painter: QPainter, rect: QRect, value: int, estimate: float) -> None:
     """The number is written, in the painter's pen, where there is room."""
-    if value == CANNOT_TELL:
+    if value in SIGNS:
         painter.fillRect(rect, faded(ESTIMATE, 0.03 + 0.8 * np.nan_to_num(estimate)))
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, "?")
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, SIGNS[value])
     elif value != OPEN:
         ratio = painter.device().devicePixelRatioF()
         painter.drawPixmap(rect.topLeft(), _chip(rect.width(), rect.height(), ratio, value))
@@ -91,6 +93,20 @@ def draw_cell(painter: QPainter, rect: QRect, value: int, estimate: float) -> No
         painter.fillRect(rect, faded(ESTIMATE, 0.03 + 0.8 * estimate))
         if rect.width() >= 40:
             painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, percent(estimate))
+
+
+def draw_box_cell(painter: QPainter, box: QRect, value: int, estimate: float) -> None:
+    """Tints a box on a picture, with the cell itself in its corner."""
+    tint = (
+        faded(ANSWER_COLOURS[value % 2], 0.45)
+        if value > OPEN
+        else faded(ESTIMATE, 0.6 * np.nan_to_num(estimate))
+    )
+    painter.fillRect(box, tint)
+    corner = QRect(box.left() + 1, box.bottom() - 18, 42, 18)
+    painter.fillRect(corner, QColor("white"))
+    painter.setPen(QColor("black"))
+    draw_cell(painter, corner, value, estimate)
 
 
 def app_icon() -> QIcon:

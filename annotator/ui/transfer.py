@@ -14,7 +14,7 @@ from annotator.formats.npz import holds_vectors
 from annotator.formats.reading import AmbiguousMinusOne
 from annotator.formats.registry import TABLES
 from annotator.labels import operations
-from annotator.labels.answers import How
+from annotator.labels.answers import How, What
 from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError, counted, some
 from annotator.labels.source import Source
@@ -192,7 +192,9 @@ class Transfer:
             for name in ("coco", "cvat", "labelme", "arff")
             if any(f'"{name}":' in e[:12] for e in project.labels.items.extra[:1])
         )
-        form = ExportForm(self._window, self._space.selection, next(formats, ""))
+        form = ExportForm(
+            self._window, self._space.selection, next(formats, ""), project.labels.splits()
+        )
         if not form.exec():
             return
         options, suffix = form.options(), form.suffix
@@ -206,16 +208,23 @@ class Transfer:
         if dialog.exec():
             self.export_to(Path(dialog.selectedFiles()[0]), options)
 
-    def export_to(self, path: Path, options: ExportOptions) -> None:
-        space, what = self._space, options.what
+    def wait_for_estimates(self, what: What) -> bool:
+        """False if the person cancels."""
+        space = self._space
 
         def ready() -> bool:
-            return options.values == "answers" or space.up_to_date(what) or what in space.failures
+            return space.up_to_date(what) or what in space.failures
 
         if not wait_until(self._window, "Bringing the estimates up to date…", ready, cancel=True):
+            return False
+        if not space.up_to_date(what):
+            raise AnnotatorError(f"Not done. {space.failures[what]}")
+        return True
+
+    def export_to(self, path: Path, options: ExportOptions) -> None:
+        space, what = self._space, options.what
+        if options.values != "answers" and not self.wait_for_estimates(what):
             return
-        if options.values != "answers" and not space.up_to_date(what):
-            raise AnnotatorError(f"Nothing was exported. {space.failures[what]}")
         work = partial(space.project.export, path, options, space.estimates[what])
         try:
             exported = run_waiting(self._window, f"Writing {path.name}…", work)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QDockWidget, QStackedWidget
 
 from annotator.labels.tables import NONE
 from annotator.ui.actions import MENUS
@@ -46,6 +46,7 @@ class Views(QStackedWidget):
         task.begin()
 
     def leave(self) -> None:
+        self.shrink()
         if task := self.task:
             task.end()
             self.task = None
@@ -53,6 +54,21 @@ class Views(QStackedWidget):
             self._window.restoreState(self._layout)
             self.enable_actions()
             self._window.item_panel.attributes.setFocus()
+
+    def enlarge(self, dock: QDockWidget) -> None:
+        """Gives one panel the whole window, or takes that back."""
+        if self.isHidden():
+            self.shrink()
+            return
+        self._layout = self._window.saveState()
+        for other in self._window.docks.values():
+            other.setVisible(other is dock)
+        self.hide()
+
+    def shrink(self) -> None:
+        if self.isHidden():
+            self.show()
+            self._window.restoreState(self._layout)
 
     def more_like(self) -> None:
         if self.task:

@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -152,6 +154,26 @@ def _message(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMess
 
 def complain(parent: QWidget | None, text: str) -> None:
     _message(parent, text, QMessageBox.Icon.Warning).exec()
+
+
+def inform(parent: QWidget, text: str) -> None:
+    box = _message(parent, text, QMessageBox.Icon.Information)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.open()
+
+
+def text_table(rows: list[list[str]]) -> QTableWidget:
+    """The first row is the header."""
+    table = described(QTableWidget(len(rows) - 1, len(rows[0])), f"By {rows[0][0]}")
+    table.setHorizontalHeaderLabels(rows[0])
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.verticalHeader().hide()
+    for down, cells in enumerate(rows[1:]):
+        for across, text in enumerate(cells):
+            table.setItem(down, across, QTableWidgetItem(text))
+    table.resizeColumnsToContents()
+    table.horizontalHeader().setStretchLastSection(True)
+    return table
 
 
 def agree(parent: QWidget | None, text: str, verb: str) -> bool:

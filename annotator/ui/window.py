@@ -1,7 +1,8 @@
 """The main window of one open project: its panels, and what is remembered about them."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QDockWidget, QLineEdit, QMainWindow, QTabWidget, QWidget
 
+from annotator.labels.filter import Filter
+from annotator.labels.tables import NONE
 from annotator.project import Project
 from annotator.ui.actions import build_menus
 from annotator.ui.canvas import Canvas
@@ -23,10 +26,11 @@ from annotator.ui.heatmap import Heatmap
 from annotator.ui.image_list import ImagePanel
 from annotator.ui.item_panel import ItemPanel
 from annotator.ui.keys_dialog import KeysDialog
-from annotator.ui.mistakes import Mistakes
+from annotator.ui.plot_panel import PlotPanel
 from annotator.ui.progress_plot import ProgressPlot
+from annotator.ui.research import Research
+from annotator.ui.review import Review, disputes_list, mistakes_list
 from annotator.ui.rules_dialog import RulesDialog
-from annotator.ui.selection import Filter
 from annotator.ui.status import Status
 from annotator.ui.summary_table import SummaryTable
 from annotator.ui.tag_panel import TagPanel
@@ -42,7 +46,7 @@ if TYPE_CHECKING:
 
 Area = Qt.DockWidgetArea
 Across, Down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-OPTIONS = ("advance", "doubtful")
+OPTIONS = ("advance", "doubtful", "colour")
 GUIDES = ("question", "sweep", "audit")
 
 
@@ -55,7 +59,9 @@ class Window(QMainWindow):
     image_panel: ImagePanel
     item_panel: ItemPanel
     tag_panel: TagPanel
-    mistakes: Mistakes
+    mistakes: Review
+    disputes: Review
+    research: Research
     guide: Guide
     views: Views
 
@@ -75,15 +81,19 @@ class Window(QMainWindow):
         )
         self.tables.addTab(self.grid, "Grid")
         self.tables.addTab(self.gallery, "Gallery")
-        self.summary, self.mistakes = SummaryTable(space), Mistakes(space)
+        self.summary = SummaryTable(space)
+        self.mistakes, self.disputes = mistakes_list(space), disputes_list(space)
         self.tables.addTab(self.summary, "Summary")
         self.tables.addTab(self.mistakes, "Likely mistakes")
+        self.tables.addTab(self.disputes, "Disagreements")
         self.tables.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tally = Tally(space)
         self.heatmap, self.curves = Heatmap(space), Curves(space)
         self.progress, self.status = ProgressPlot(space, self.tally), Status(space, self.tally)
         self.commands, self.transfer = Commands(self), Transfer(self)
         self.guide, self.views = Guide(self), Views(self)
+        self.research = Research(self)
+        self.image_panel.more_wanted.connect(self.research.filter)
         self.centre.add_bar(self.guide.bar)
         self.setCentralWidget(self.views)
         self.setStatusBar(self.status)
@@ -97,7 +107,7 @@ class Window(QMainWindow):
             "Item": self.item_panel,
             "Tags": self.tag_panel,
             "Items × attributes": self.tables,
-            "P(attribute | category)": self.heatmap,
+            "Heatmap": self.heatmap,
             "Precision and recall": self.curves,
             "Expected wrong": self.progress,
         }
@@ -108,16 +118,19 @@ class Window(QMainWindow):
             # Keys belong to the main window, and would not reach a floating panel.
             dock.setFeatures(dock.features() & ~QDockWidget.DockWidgetFeature.DockWidgetFloatable)
             menus["&View"].addAction(dock.toggleViewAction())
+            if isinstance(plot := panels[title], PlotPanel):
+                plot.enlarge.connect(partial(self.views.enlarge, dock))
+                plot.picked.connect(self.commands.show_picked)
         for name in ("box", "regions", "make", "delete", "fit"):
             self.centre.add_tool(self.actions_by_name[name])
 
         self._corner = QWidget()
         self._corner.setLayout(row(*(tool(self.actions_by_name[name]) for name in GUIDES)))
         self.menuBar().setCornerWidget(self._corner)
-        space.failed.connect(self.notify)
+        space.failed.connect(self._complain)
         self.canvas.state_changed.connect(self._show_tools)
         self.canvas.key_pressed.connect(self.item_panel.attributes.keyPressEvent)
-        self.tag_panel.tags.pointed.connect(self.canvas.light_up)
+        self.tag_panel.tags.pointed.connect(self._light_up)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
         menus["&Edit"].aboutToShow.connect(self._name_history)
         self.views.enable_actions()
@@ -150,6 +163,8 @@ class Window(QMainWindow):
     def apply_options(self) -> None:
         self.item_panel.attributes.doubtful_first = self.actions_by_name["doubtful"].isChecked()
         self.item_panel.attributes.reorder()
+        self.canvas.coloured = self.actions_by_name["colour"].isChecked()
+        self.canvas.update()
 
     def edit_vocabulary(self) -> None:
         if not self.vocabulary:
@@ -166,6 +181,15 @@ class Window(QMainWindow):
 
     def show_keys(self) -> None:
         KeysDialog(self).open()
+
+    def _complain(self, text: str) -> None:
+        # These dialogs say it themselves.
+        if not any(dialog and dialog.isActiveWindow() for dialog in (self.rules, self.vocabulary)):
+            self.notify(text)
+
+    def _light_up(self, tag: int) -> None:
+        """Not for a question, where the whole picture has to be judged."""
+        self.canvas.light_up(NONE if self.guide.asked else tag)
 
     def _show_tools(self) -> None:
         for name in ("box", "regions"):
@@ -209,6 +233,7 @@ class Window(QMainWindow):
             return
         self._closed = True
         self.views.leave()
+        self.curves.comparison.stop()
         saved, selection = QSettings(), self.space.selection
         saved.setValue("geometry", self.saveGeometry())
         saved.setValue("layout", self.saveState())
@@ -218,7 +243,7 @@ class Window(QMainWindow):
         for dialog in filter(None, (self.vocabulary, self.rules)):
             dialog.reject()
         view = {
-            "filter": asdict(selection.filter),
+            "filter": asdict(replace(selection.filter, picks=None)),
             "table": self.tables.currentIndex(),
             "image": selection.image,
             "item": selection.items.current,

@@ -18,12 +18,13 @@ from annotator.labels.draft import Draft
 from annotator.labels.edit import Edit, Vocabulary
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
+from annotator.labels.filter import Filter
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
 from annotator.labels.tables import NONE
 from annotator.project import Project
 from annotator.ui.pictures import Pictures
-from annotator.ui.selection import Filter, Selection, index_of
+from annotator.ui.selection import Selection, index_of
 from annotator.ui.threads import Lane
 
 P = ParamSpec("P")
@@ -43,8 +44,8 @@ class Workspace(QObject):
         self.pictures, self.summaries = Pictures(project, self), Lane(self, 10)
         self.chores = Lane(self, 10)
         self.progress = Progress("starting", 0, 0, {})
-        self.selection = Selection(project, lambda: self.problems, self)
         self.estimates = {what: project.saved_estimates(what) or Estimates() for what in WHATS}
+        self.selection = Selection(project, self._passing, self)
         self.failures: dict[str, str] = {}
         self._wanted = dict.fromkeys(WHATS, project.revision)
         self.closed, self._warned = False, set[str]()
@@ -78,6 +79,9 @@ class Workspace(QObject):
     def problems(self) -> dict[int, str]:
         """Why images cannot be read."""
         return self.progress.problems | self.pictures.problems
+
+    def _passing(self, conditions: Filter) -> tuple[Ints, Ints]:
+        return conditions.apply(self.labels, self.estimates["attributes"], self.problems)
 
     def cells(self, what: What, rows: Ints, columns: Ints) -> Cells:
         return Cells(self.labels, what, self.estimates[what], rows, columns)

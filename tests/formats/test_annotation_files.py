@@ -298,3 +298,22 @@ def test_a_file_past_the_limit_is_refused_unread(project, tmp_path):
         file.truncate(2**31 + 1)
     with pytest.raises(AnnotatorError, match="2 GB"):
         project.read_source(tmp_path / "huge.json", ImportOptions())
+
+
+def test_renumbered_annotations_stay_on_their_objects(project):
+    load(project, json.dumps(COCO), "a.json")
+    before, swapped = (boxes(project), answers(project)), {7: 8, 8: 7, 9: 9}
+    notes = [note | {"id": swapped[note["id"]]} for note in COCO["annotations"]]
+    load(project, json.dumps(COCO | {"annotations": notes}), "b.json")
+    assert (boxes(project), answers(project)) == before
+
+
+def test_a_lone_value_joins_the_projects_group(project):
+    load(project, json.dumps(COCO), "a.json")
+    load(project, "id,fur\n9,Long\n")
+    assert (answers(project)["9", "fur=long"], answers(project)["9", "fur=short"]) == (1, 0)
+
+
+def test_a_yolo_pose_line_gives_its_box(project):
+    load_folder(project, {"a.txt": "0 0.5 0.5 0.5 0.5 0.4 0.4 2 0.6 0.6 2", "a.png": None})
+    assert project.labels.items.box(0) == (10, 5, 20, 10)

@@ -1,5 +1,7 @@
 import json
+import shutil
 import tempfile
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -244,3 +246,35 @@ def test_names_in_a_file_keep_an_export_inside_its_folder(project, tmp_path):
     made = set(tmp_path.rglob("*")) - before
     assert all(path.is_relative_to(tmp_path / "out") for path in made)
     assert sum(path.suffix == ".json" for path in made) == 6
+
+
+def test_a_corrected_copy_of_a_completed_table_is_still_recognised(project, tmp_path):
+    load(project, "id,a,b\np,1,0\nq,,\n")
+    project.export(tmp_path / "done.csv", ExportOptions())
+    with pytest.raises(HoldsEstimates):
+        load(project, (tmp_path / "done.csv").read_text().replace(",1,0", ",0,0", 1), "copy.csv")
+
+
+def test_a_labelme_export_with_its_copied_images_comes_back_onto_the_same_items(project, tmp_path):
+    (tmp_path / "old").mkdir()
+    Image.new("RGB", (40, 20)).save(tmp_path / "old" / "a.png")
+    load(project, json.dumps(LABELME | {"imagePath": "old\\a.png"}), "a.json")
+    before = project.info()
+    project.export(tmp_path / "out", ExportOptions(values="answers", format="labelme"))
+    project.commit(project.read_source(tmp_path / "out", ImportOptions())[0])
+    assert project.info() == before
+
+
+@pytest.mark.parametrize("file", ["t.csv", "t.xlsx", "t.parquet", "c.json", "n.npz", "m.mat"])
+def test_the_same_project_exports_the_same_bytes(project, tmp_path, file, monkeypatch):
+    load(
+        project,
+        "image,category,a\n"
+        + "".join(f"{i}.png,k{i % 3},{'10'[i % 2] * (i < 9)}\n" for i in range(30)),
+    )
+    project.export(tmp_path / file, ExportOptions(values="probabilities"))
+    first, later = (tmp_path / file).read_bytes(), time.time() + 1e6
+    shutil.rmtree(project.cache.folder)
+    monkeypatch.setattr(time, "time", lambda: later)
+    project.export(tmp_path / file, ExportOptions(values="probabilities"))
+    assert (tmp_path / file).read_bytes() == first

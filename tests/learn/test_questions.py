@@ -123,7 +123,7 @@ def audited(audit, truth, count=None):
     sheet.grow(*truth.shape)
     for row, column in list(zip(audit.rows, audit.columns, strict=True))[:count]:
         said = truth[row : row + 1, column]
-        sheet.add(Record("attributes", column, np.array([row]), said, How.AUDITED, "", 0))
+        sheet.add([Record("attributes", column, np.array([row]), said, How.AUDITED, "", 0)])
     return audit.verdict(sheet)
 
 

@@ -80,4 +80,4 @@ def test_the_filter_is_shared(labelling):
     user.press("G Ctrl+A Y")
     assert (cells(user)[10:] == YES).all() and (cells(user)[:10] == OPEN).all()
     user.wait(lambda: user.window.heatmap.shown)
-    assert user.window.heatmap.shown.categories == ["squares"]
+    assert user.window.heatmap.shown.row_names.tolist() == ["squares"]

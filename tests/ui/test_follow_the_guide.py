@@ -57,7 +57,11 @@ def test_sweeping_pages(labelling):
     assert hows[0] == How.TICKED and (hows[6:] == How.CONFIRMED).all()
     assert page_of(user, "Ctrl+Z") is page and not sheet(user).hows.any()
 
-    user.press("Y Esc")
+    assert tiles.marks[:6].tolist() == [1, 1, -2, 1, 1, 1]
+    assert page_of(user, "Ctrl+Shift+Z").term != page.term
+    user.space.undo()
+    tiles.show_page(page)
+    user.press("Y Right Y Ctrl+Z Esc")
     assert np.argwhere(sheet(user).values != OPEN).tolist() == [[page.rows[0], page.term]]
     assert user.window.grid.isVisible() and user.selection.items.current == page.rows[0]
     assert len(user.space.labels.items.included()) == 20
@@ -105,7 +109,11 @@ def test_an_audit_hides_the_estimates_and_survives_reopening(labelling):
     view = user.window.views.audit
     assert user.window.grid.isVisible()
     user.press("Shift+A Return" + " N" * 7)
-    assert view.cell is None and "9 of 10" in view.result.text() and "95 %" in view.result.text()
+    assert (
+        view.cell is None
+        and "10 sampled cells, 9 were" in view.result.text()
+        and "95 %" in view.result.text()
+    )
 
 
 def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):

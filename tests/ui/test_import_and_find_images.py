@@ -4,10 +4,10 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from annotator.labels.filter import Filter
 from annotator.ui.export_form import ExportForm
 from annotator.ui.import_form import ImportForm
 from annotator.ui.relink_form import RelinkForm
-from annotator.ui.selection import Filter
 from tests.formats.samples import COCO
 from tests.helpers import answers
 
@@ -55,7 +55,7 @@ def test_the_dialog_asks_what_minus_one_means(labelling, tmp_path):
 def test_exporting_what_the_filter_shows(labelling, tmp_path):
     user = labelling
     user.selection.set_filter(Filter("discs"))
-    form = ExportForm(user.window, user.selection, "coco")
+    form = ExportForm(user.window, user.selection, "coco", [])
     form.filtered.setChecked(True)
     user.window.transfer.export_to(tmp_path / "o.json", form.options())
     assert len(json.loads((tmp_path / "o.json").read_text())["annotations"]) == 10

@@ -53,10 +53,10 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
     user.wait(
         lambda: (
             window.heatmap.shown
-            and window.heatmap.shown.rates[0, 0] > 0.6 > window.heatmap.shown.rates[1, 0]
+            and window.heatmap.shown.values[0, 0] > 0.6 > window.heatmap.shown.values[1, 0]
         )
     )
-    user.wait(lambda: window.curves.legends[1].text().startswith("AP 100.0 round (8 answers)"))
+    user.wait(lambda: "AP 100.0 round (8 answers)" in window.curves.legend.text())
 
     user.selection.show_image(2)
     user.press("Shift+T Y N")

@@ -1,4 +1,6 @@
-"""Likely mistakes: answers that break a rule or that held-out estimates contradict."""
+"""Lists of cells to look at again: likely mistakes, and cells on which people disagree."""
+
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize
@@ -6,10 +8,12 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, YES, How, What
+from annotator.labels.answers import DISPUTED, NO, OPEN, YES, How, What
 from annotator.labels.arrays import Ints
+from annotator.labels.cells import Cells
 from annotator.labels.errors import counted
 from annotator.learn.mistakes import likely_mistakes
+from annotator.ui.explain import explain, opinions
 from annotator.ui.question_bar import key_button
 from annotator.ui.theme import draw_cell, looks, percent, quiet
 from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
@@ -17,10 +21,10 @@ from annotator.ui.widgets import Line, button, choice, column, row
 from annotator.ui.workspace import Workspace
 
 
-class MistakeTiles(Tiles):
-    def __init__(self, space: Workspace) -> None:
-        super().__init__("Likely mistakes", QSize(220, 60))
-        self._space, self._current = space, -1
+class ReviewTiles(Tiles):
+    def __init__(self, space: Workspace, name: str, empty: str) -> None:
+        super().__init__(name, QSize(220, 60))
+        self._space, self._current, self._empty = space, -1, empty
         self.what: What = "attributes"
         self.cells = np.zeros((0, 2), np.int64)
         for signal in (space.edited, space.pictures.thumbnail_ready):
@@ -34,7 +38,7 @@ class MistakeTiles(Tiles):
         return self._current
 
     def hint(self) -> str:
-        return "" if self.count() else "No answer breaks a rule or looks wrong to the model."
+        return "" if self.count() else self._empty
 
     def show_cells(self, what: What, cells: Ints) -> None:
         self.what, self.cells, self._current = what, cells, -1
@@ -67,14 +71,25 @@ class MistakeTiles(Tiles):
             return
         rows, columns = self.cells[index][:, None]
         if value is None:
-            value = int(self._space.labels.sheets[self.what].values[rows[0], columns[0]])
+            if (
+                value := int(self._space.labels.sheets[self.what].values[rows[0], columns[0]])
+            ) == OPEN:
+                return
             value = {YES: NO, NO: YES}.get(value, OPEN) if flip else value
-        self._space.do(operations.answer, self.what, rows, columns, value, How.CHECKED)
+        settled = self._space.labels.sheets[self.what].hows[rows[0], columns[0]] == How.SETTLED
+        self._space.do(
+            operations.answer,
+            self.what,
+            rows,
+            columns,
+            value,
+            How.SETTLED if settled else How.CHECKED,
+        )
         self.pick(min(index + 1, self.count() - 1), Keys.NoModifier)
 
     def tip_at(self, point: QPoint) -> str:
         index = self.index_at(point)
-        return self._space.labels.row_names(self.what)[self.cells[index, 0]] if index >= 0 else ""
+        return explain(self._space, self.what, *self.cells[index].tolist()) if index >= 0 else ""
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         space, text = self._space, painter.pen()
@@ -87,8 +102,10 @@ class MistakeTiles(Tiles):
             name = space.labels.terms(self.what).name[term]
             draw_text(painter, QRect(left + 28, rect.top() + 8, rect.width() - 98, 20), name)
             reason = f"estimate {percent(cell.estimates[0, 0])} yes"
-            if cell.hows[0, 0] == How.CHECKED:
-                reason = "checked"
+            if cell.hows[0, 0] in (How.CHECKED, How.SETTLED):
+                reason = How(cell.hows[0, 0]).name.lower()
+            elif cell.hows[0, 0] == DISPUTED:
+                reason = opinions(space.labels, self.what, row_, term)
             elif cell.broken[0, 0]:
                 reason = "breaks a rule"
             painter.setPen(quiet(self.palette()))
@@ -96,21 +113,23 @@ class MistakeTiles(Tiles):
             painter.setPen(text)
 
 
-class Mistakes(QWidget):
+class Review(QWidget):
     """The list holds still until it is asked for again."""
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(
+        self,
+        space: Workspace,
+        tiles: ReviewTiles,
+        find: Callable[[Cells], tuple[Ints, ...]],
+        *buttons: QWidget,
+    ) -> None:
         super().__init__()
-        self._space, self.tiles, self._count = space, MistakeTiles(space), Line(faint=True)
+        self._space, self.tiles, self._find, self._count = space, tiles, find, Line(faint=True)
         self.what = choice("Whose answers", {"attributes": "Attributes", "tags": "Tags"})
         self.what.activated.connect(self.refresh)
-        keep = key_button("Keep", "Enter", "The answer is right", self.tiles.settle)
-        fix = key_button(
-            "Fix", "V", "Give the opposite answer", lambda: self.tiles.settle(flip=True)
-        )
         again = button("Refresh", "List them again, by the newest estimates", self.refresh)
         self.setLayout(
-            column(row(self.what, again, (self._count, 1), keep, fix), (self.tiles, 1), margin=4)
+            column(row(self.what, again, (self._count, 1), *buttons), (self.tiles, 1), margin=4)
         )
         space.selection.listed.connect(self.refresh)
         space.estimated.connect(lambda: None if self.tiles.count() else self.refresh())
@@ -129,12 +148,30 @@ class Mistakes(QWidget):
 
         def find() -> Ints:
             cells = space.project.cells(what, estimates)
-            rows, columns = likely_mistakes(cells)
+            rows, columns = self._find(cells)
             found = np.stack([cells.rows[rows], cells.columns[columns]], axis=1)
             return found[np.isin(found[:, 0], shown)]
 
         def show(found: Ints) -> None:
-            self._count.say(f"{counted(len(found), 'answer')} to check")
+            self._count.say(f"{counted(len(found), 'cell')} to look at")
             self.tiles.show_cells(what, found)
 
         space.summaries.submit(id(self), find, show)
+
+
+def mistakes_list(space: Workspace) -> Review:
+    tiles = ReviewTiles(
+        space, "Likely mistakes", "No unchecked answer breaks a rule or looks wrong to the model."
+    )
+    keep = key_button("Keep", "Enter", "The answer is right", tiles.settle)
+    fix = key_button("Fix", "V", "Give the opposite answer", lambda: tiles.settle(flip=True))
+    return Review(space, tiles, likely_mistakes, keep, fix)
+
+
+def disputes_list(space: Workspace) -> Review:
+    tiles = ReviewTiles(
+        space, "Disagreements", "Nobody disagrees. Team ▸ Merge brings in others' work."
+    )
+    yes = key_button("Yes", "Y", "Settle it as yes", lambda: tiles.settle(YES))
+    no = key_button("No", "N", "Settle it as no", lambda: tiles.settle(NO))
+    return Review(space, tiles, lambda cells: np.nonzero(cells.hows == DISPUTED), yes, no)

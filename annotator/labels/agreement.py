@@ -1,0 +1,71 @@
+"""How far people agree, on the cells that several of them have answered."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.labels.answers import NO, YES, How, What
+from annotator.labels.arrays import Ints
+from annotator.labels.labels import Labels
+from annotator.labels.records import Said
+
+
+class Agreement(NamedTuple):
+    name: str
+    cells: int
+    score: float
+    """Krippendorff's alpha for a term; for a person, the share of others' answers that agree."""
+
+
+def krippendorff(yeses: Ints, noes: Ints) -> float:
+    """For yes and no, from the counts in each cell. NaN where everybody always said the same."""
+    paired = yeses + noes > 1
+    yeses, noes = yeses[paired], noes[paired]
+    if not (yeses.any() and noes.any()):
+        return float("nan")
+    observed = (yeses * noes / (yeses + noes - 1)).sum()
+    return float(1 - observed * (yeses.sum() + noes.sum() - 1) / (yeses.sum() * noes.sum()))
+
+
+def agreement(labels: Labels, what: What) -> tuple[list[Agreement], list[Agreement]]:
+    """By term and by person. Each person's own last answer counts, and no settlement."""
+    sheet, rows, terms = labels.sheets[what], labels.rows(what), labels.terms(what)
+    by_term, cells, agreeing, compared = [], Counter[str](), Counter[str](), Counter[str]()
+    for term in terms.live().tolist():
+        records = [record for record in sheet.records(term) if record.how != How.SETTLED]
+        said = Said.of(records).latest_by_author(records)
+        said = said.only((said.values >= NO) & np.isin(said.rows, rows))
+        yeses, noes = (
+            np.bincount(said.rows[said.values == v], minlength=len(sheet.values)) for v in (YES, NO)
+        )
+        said = said.only((yeses + noes)[said.rows] > 1)
+        if not len(said.rows):
+            continue
+        by_term.append(
+            Agreement(terms.name[term], len(np.unique(said.rows)), krippendorff(yeses, noes))
+        )
+        authors = np.array([record.author for record in records], object)[said.records]
+        same = np.where(said.values == YES, yeses[said.rows], noes[said.rows]) - 1
+        for author in set(authors):
+            own = authors == author
+            cells[author] += int(own.sum())
+            agreeing[author] += int(same[own].sum())
+            compared[author] += int(((yeses + noes)[said.rows[own]] - 1).sum())
+    return by_term, [
+        Agreement(name, cells[name], agreeing[name] / compared[name]) for name in sorted(cells)
+    ]
+
+
+def agreement_tables(labels: Labels, what: What) -> list[list[list[str]]]:
+    """Two tables of text, each under its header; none if no cell was answered twice."""
+    by_term, by_person = agreement(labels, what)
+    terms = [
+        [a.name, f"{a.cells:,}", "" if np.isnan(a.score) else f"{a.score:.2f}"] for a in by_term
+    ]
+    people = [[a.name, f"{a.cells:,}", f"{100 * a.score:.1f} %"] for a in by_person]
+    tables = [
+        [[what[:-1], "shared cells", "Krippendorff's alpha"], *terms],
+        [["person", "shared cells", "agrees with others"], *people],
+    ]
+    return tables if by_term else []

@@ -1,0 +1,177 @@
+"""The one filter, which every panel shares."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from annotator.labels.answers import DISPUTED, NO, OPEN, UNSURE, YES, What
+from annotator.labels.arrays import Bools, Ints, Texts
+from annotator.labels.cells import Cells
+from annotator.labels.estimates import Estimates
+from annotator.labels.labels import Labels
+from annotator.labels.tables import NONE, folded
+
+SHOWS = {
+    "all": "All images",
+    "open": "With open cells",
+    "uncategorised": "Without a category",
+    "untagged": "Without tags",
+    "excluded": "Excluded",
+    "readable": "With a picture",
+    "unreadable": "Missing or unreadable",
+}
+STATES = {
+    "": "anything",
+    "yes": "answered yes",
+    "no": "answered no",
+    "open": "open",
+    "ruled": "decided by a rule",
+    "unsure": "can't tell",
+    "disputed": "disputed",
+}
+
+
+@dataclass(frozen=True)
+class Picks:
+    """Rows that a click on a plot stands for."""
+
+    caption: str
+    what: What
+    rows: Ints = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """All conditions must hold. Terms are given by row, so renaming does no harm."""
+
+    text: str = ""
+    """Part of a file name, item id or note, or a whole category or tag."""
+    show: str = "all"
+    split: str | None = None
+    category: int = NONE
+    tag: int = NONE
+    author: str = ""
+    """Who has answered the item; with `attribute`, that cell."""
+    attribute: int = NONE
+    state: str = ""
+    low: float = 0.0
+    high: float = 1.0
+    """The attribute's probability, in which an answer is 0 or 1."""
+    picks: Picks | None = None
+
+    def describe(self, labels: Labels) -> str:
+        """The conditions besides `text` and `show`."""
+        parts = [self.picks.caption if self.picks else "", f"by {self.author}" * bool(self.author)]
+        parts += [] if self.split is None else [f"split {self.split or '(none)'}"]
+        parts += [
+            t.name[row]
+            for t, row in ((labels.categories, self.category), (labels.tags, self.tag))
+            if row != NONE
+        ]
+        if self.attribute != NONE:
+            ranged = f" {100 * self.low:.0f} to {100 * self.high:.0f} %" * (
+                (self.low, self.high) != (0, 1)
+            )
+            parts.append(f"{labels.attributes.name[self.attribute]}: {STATES[self.state]}{ranged}")
+        return " · ".join(filter(None, parts))
+
+    def apply(
+        self, labels: Labels, estimates: Estimates, unreadable: Collection[int]
+    ) -> tuple[Ints, Ints]:
+        """The images and the items that pass. Items come in their images' order."""
+        items, count = labels.items, len(labels.images)
+        # The spare last place stands for "no image".
+        image_ok, item_ok = np.append(~labels.images.removed, True), ~items.removed
+        for passing in self._on_images(labels, unreadable):
+            image_ok &= np.append(passing, False)
+        for passing, also_images in self._on_items(labels, estimates):
+            item_ok &= passing
+            image_ok[:-1] &= np.isin(np.arange(count), items.image[item_ok]) | also_images
+        shown = np.flatnonzero(item_ok & image_ok[items.image])
+        order = np.argsort(items.image[shown] % len(image_ok), kind="stable")
+        return np.flatnonzero(image_ok[:-1]), shown[order]
+
+    def _on_images(self, labels: Labels, unreadable: Collection[int]) -> list[Bools]:
+        tags, every, tests = labels.sheets["tags"].values, np.arange(len(labels.images)), []
+        if self.show == "untagged":
+            tests.append(~(tags[:, labels.tags.live()] == YES).any(axis=1))
+        elif self.show in ("readable", "unreadable"):
+            tests.append(np.isin(every, list(unreadable)) == (self.show == "unreadable"))
+        if self.tag != NONE:
+            tests.append(tags[:, self.tag] == YES)
+        if self.picks and self.picks.what == "tags":
+            tests.append(np.isin(every, self.picks.rows))
+        return tests
+
+    def _on_items(self, labels: Labels, estimates: Estimates) -> list[tuple[Bools, Bools | bool]]:
+        """Each test, with the images that pass it even without an item."""
+        items, sheet, tests = labels.items, labels.sheets["attributes"], []
+        if self.show == "open":
+            tests.append((sheet.values[:, labels.attributes.live()] == OPEN).any(axis=1))
+        elif self.show in ("uncategorised", "excluded"):
+            tests.append(items.excluded if self.show == "excluded" else items.category == NONE)
+        if self.split is not None:
+            tests.append(items.split == self.split)
+        if self.category != NONE:
+            tests.append(items.category == self.category)
+        if self.picks and self.picks.what == "attributes":
+            tests.append(np.isin(np.arange(len(items)), self.picks.rows))
+        if self.attribute != NONE:
+            tests.append(self._by_cell(labels, estimates))
+        found: list[tuple[Bools, Bools | bool]] = [(test, False) for test in tests]
+        if self.author:
+            one = self.attribute != NONE
+            own = self._answered(
+                labels,
+                "attributes",
+                np.array([self.attribute]) if one else labels.attributes.live(),
+            )
+            images = self._answered(labels, "tags", labels.tags.live()[: 0 if one else None])
+            found.append((own | np.append(images, False)[items.image], images))
+        return [*found, self._by_text(labels)] if folded(self.text) else found
+
+    def _by_cell(self, labels: Labels, estimates: Estimates) -> Bools:
+        cells = Cells(
+            labels,
+            "attributes",
+            estimates,
+            np.arange(len(labels.items)),
+            np.array([self.attribute]),
+        )
+        states = {
+            "yes": cells.answers == YES,
+            "no": cells.answers == NO,
+            "open": cells.free,
+            "ruled": cells.ruled,
+            "unsure": cells.hows == UNSURE,
+            "disputed": cells.hows == DISPUTED,
+        }
+        within = (self.low <= cells.beliefs) & (cells.beliefs <= self.high) | (
+            (self.low, self.high) == (0, 1)
+        )
+        return (within & states.get(self.state, np.True_))[:, 0]
+
+    def _answered(self, labels: Labels, what: What, terms: Ints) -> Bools:
+        sheet = labels.sheets[what]
+        found = np.zeros(len(sheet.values), bool)
+        for record in (r for term in terms for r in sheet.records(term) if r.author == self.author):
+            found[record.rows[record.values >= NO]] = True
+        return found
+
+    def _by_text(self, labels: Labels) -> tuple[Bools, Bools]:
+        text, items = folded(self.text), labels.items
+        category, tag = labels.categories.find(text), labels.tags.find(text)
+        images, own = np.zeros(len(labels.images), bool), np.zeros(len(items), bool)
+        if category is None and tag is None:
+            images = _containing(labels.images.name, text)
+            own = _containing(items.id, text) | _containing(items.note, text)
+        if category is not None:
+            own = items.category == category
+        if tag is not None:
+            images = labels.sheets["tags"].values[:, tag] == YES
+        return own | np.append(images, False)[items.image], images
+
+
+def _containing(texts: Texts, part: str) -> Bools:
+    return np.fromiter((part in text.casefold() for text in texts), bool, len(texts))

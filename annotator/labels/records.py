@@ -1,0 +1,173 @@
+"""What one person said at one moment, and what stands when several people's records meet.
+
+A record made in this project replaces all that was there, since its author could see it. One that
+came by a merge replaces only the records that it names. What stands is therefore the same in
+whatever order projects are merged.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from annotator.labels.arrays import Bools, Ints
+
+YES, NO, OPEN = 1, 0, -1
+CANNOT_TELL = -2
+"""Only in a record. It leaves the cell open, as does a record of OPEN, which is a clearing."""
+UNSURE, DISPUTED = -1, -2
+"""In place of a `How`, for an open cell: someone said "can't tell", or people disagree."""
+
+What: TypeAlias = Literal["attributes", "tags"]
+
+
+class How(IntEnum):
+    """The numbers are written to project files."""
+
+    IMPORTED = 1
+    TICKED = 2
+    CONFIRMED = 3
+    AUDITED = 4
+    SETTLED = 5
+    CHECKED = 6
+    """Looked at again as a likely mistake."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """About some rows, ascending, of one attribute or tag."""
+
+    what: What
+    column: int
+    rows: Ints
+    values: Ints
+    how: How
+    author: str
+    time: float
+    key: int = 0
+    """Random, and the same in every copy of the project."""
+    replaces: Ints | None = None
+    """The keys of records. None for one that was made here."""
+
+
+class Said(NamedTuple):
+    """A column's records, cell by cell."""
+
+    rows: Ints
+    values: Ints
+    records: Ints
+    """Places in the list of records."""
+
+    @classmethod
+    def of(cls, records: list[Record]) -> "Said":
+        empty = np.zeros(0, np.int8)
+        return cls(
+            np.concatenate([empty, *(record.rows for record in records)], dtype=np.int64),
+            np.concatenate([empty, *(record.values for record in records)]),
+            np.repeat(np.arange(len(records)), [len(record.rows) for record in records]),
+        )
+
+    def only(self, chosen: Ints | Bools) -> "Said":
+        return Said(*(part[chosen] for part in self))
+
+    def latest_by_author(self, records: list[Record]) -> "Said":
+        """In order of row."""
+        authors = np.unique([record.author for record in records], return_inverse=True)[1]
+        ages = np.argsort(
+            sorted(range(len(records)), key=lambda i: (records[i].time, records[i].key))
+        )
+        said = self.only(np.lexsort((ages[self.records], authors[self.records], self.rows)))
+        last = np.diff(said.rows, append=-1) != 0
+        return said.only(last | (np.diff(authors[said.records], append=-1) != 0))
+
+
+def _hows(records: list[Record]) -> tuple[Ints, Bools]:
+    """Each record's how, and whether it was made here."""
+    return np.array([r.how for r in records], np.int8), np.array(
+        [r.replaces is None for r in records], bool
+    )
+
+
+def standing(records: list[Record], size: int) -> Said:
+    """What nothing has replaced."""
+    said, (hows, local) = Said.of(records), _hows(records)
+    imported, gone = hows[said.records] == How.IMPORTED, np.zeros(len(said.rows), bool)
+    for replacing, replaceable in ((~imported, np.True_), (imported, imported)):
+        last, chosen = np.full(size, -1), replacing & local[said.records]
+        np.maximum.at(last, said.rows[chosen], said.records[chosen])
+        gone |= replaceable & (said.records < last[said.rows])
+    starts, by_key = np.cumsum([0, *(len(record.rows) for record in records)]), defaultdict(list)
+    for place, record in enumerate(records):
+        by_key[record.key].append(place)
+    for record in records:
+        for key in () if record.replaces is None else record.replaces.tolist():
+            for place in by_key[key]:
+                gone[starts[place] + _shared(records[place].rows, record.rows)] = True
+    return said.only(~gone)
+
+
+def _shared(rows: Ints, others: Ints) -> Ints:
+    """The places in `rows` of those that `others` has too."""
+    if len(rows) <= len(others):
+        return np.flatnonzero(others.take(np.searchsorted(others, rows), mode="clip") == rows)
+    places = np.searchsorted(rows, others)
+    return places[rows.take(places, mode="clip") == others]
+
+
+def contenders(records: list[Record], size: int) -> Said:
+    """The answers that count, one an author: settlements before people, and people before files."""
+    said = standing(records, size)
+    said, hows = said.only(said.values >= NO), _hows(records)[0]
+    ranks, best = (
+        ((hows != How.IMPORTED) + 2 * (hows == How.SETTLED))[said.records],
+        np.zeros(size, int),
+    )
+    np.maximum.at(best, said.rows, ranks)
+    return said.only(ranks == best[said.rows]).latest_by_author(records)
+
+
+def resolve(records: list[Record], size: int) -> tuple[Ints, Ints, Ints]:
+    """Per row: the value, the how, and the place of the record that decides it or -1."""
+    values, hows, deciding = (
+        np.full(size, OPEN, np.int8),
+        np.zeros(size, np.int8),
+        np.full(size, -1),
+    )
+    said = standing(records, size)
+    hows[said.rows[said.values == CANNOT_TELL]] = UNSURE
+    said = contenders(records, size)
+    # Of people who agree, the latest is named.
+    said = said.only(np.argsort(np.array([r.time for r in records])[said.records], kind="stable"))
+    values[said.rows], hows[said.rows], deciding[said.rows] = (
+        said.values,
+        _hows(records)[0][said.records],
+        said.records,
+    )
+    disputed = said.rows[said.values != values[said.rows]]
+    values[disputed], hows[disputed], deciding[disputed] = OPEN, DISPUTED, -1
+    return values, hows, deciding
+
+
+def replaced_keys(records: list[Record]) -> list[Ints]:
+    """For each record, what it replaces, in the form that holds in any project."""
+    said, (hows, local) = Said.of(records), _hows(records)
+    said, imported = said.only(np.lexsort((said.records, said.rows))), hows == How.IMPORTED
+    found: list[set[int]] = [set() for _ in records]
+    later = earlier = np.flatnonzero(local[said.records])
+    while len(later):
+        earlier = earlier - 1
+        same = (earlier >= 0) & (said.rows[earlier] == said.rows[later])
+        later, earlier = later[same], earlier[same]
+        new, old = said.records[later], said.records[earlier]
+        able = ~imported[new] | imported[old]
+        for pair in np.unique(new[able] * len(records) + old[able]).tolist():
+            found[pair // len(records)].add(records[pair % len(records)].key)
+        # What lies before a record that was made here is replaced by that one already.
+        further = ~(local[old] & (~imported[old] | imported[new]))
+        later, earlier = later[further], earlier[further]
+    return [
+        np.array(sorted(keys), np.int64) if record.replaces is None else record.replaces
+        for record, keys in zip(records, found, strict=True)
+    ]

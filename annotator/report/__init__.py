@@ -1,0 +1,1 @@
+"""Figures and pages to publish. No Qt."""

@@ -1,0 +1,127 @@
+"""One self-contained HTML page about a project, to publish with its dataset."""
+
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from annotator import __version__
+from annotator.labels.agreement import agreement_tables
+from annotator.labels.answers import OPEN, WHATS, How, What
+from annotator.labels.cells import Cells
+from annotator.labels.estimates import Estimates
+from annotator.labels.rule_texts import rule_texts
+from annotator.learn.held_out import held_out_line
+from annotator.learn.maps import Map, rates_map, together_map
+from annotator.learn.summary import FIGURES, figure_text, summarise
+from annotator.project import Project
+from annotator.report.figures import Plot, as_svg
+from annotator.store.files import replacing
+
+
+def _inline(plot: Plot) -> str:
+    """Matplotlib has escaped the names in it."""
+    svg = as_svg(plot)
+    return svg[svg.index("<svg") :]
+
+
+def _shares(cells: Cells) -> list[list[str]]:
+    counts = {
+        "Answered by a person": (cells.hows > How.IMPORTED) & (cells.hows != How.CONFIRMED),
+        "Confirmed from an estimate": cells.hows == How.CONFIRMED,
+        "Imported": cells.hows == How.IMPORTED,
+        "Following from a rule": cells.ruled,
+        "Estimated": cells.free,
+    }
+    rows = [
+        [name, f"{mask.sum():,}", f"{100 * mask.mean():.1f} %"] for name, mask in counts.items()
+    ]
+    if (cells.answers != OPEN).any():
+        rows.append(
+            [
+                "Expected to be wrong",
+                f"{cells.doubt.sum():,.0f}",
+                f"{100 * cells.doubt.mean():.1f} %",
+            ]
+        )
+    return [["Cells", "Count", "Share"], *rows]
+
+
+def _sheet(project: Project, what: What, estimates: Estimates) -> dict[str, object]:
+    labels, cells = project.labels, project.cells(what, estimates)
+    terms, figures = labels.terms(what), summarise(cells)
+    maps = [
+        draw(labels, cells, "completed")
+        for draw in (rates_map, together_map)
+        if what == "attributes"
+    ]
+    # The best, middle and worst show the range; a line for each would hide it.
+    scored = np.flatnonzero(~np.isnan(ap := figures[:, FIGURES.index("AP")]))
+    ranked = scored[np.argsort(-ap[scored], kind="stable")]
+    lines = [held_out_line("overall", cells.answers, cells.estimates)]
+    for place in dict.fromkeys(
+        ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), 5)).astype(int)]
+    ):
+        lines.append(
+            held_out_line(
+                terms.name[cells.columns[place]], cells.answers[:, place], cells.estimates[:, place]
+            )
+        )
+    rows = [
+        [terms.name[term], *map(figure_text, FIGURES, row), f"{terms.threshold[term]:.3g}"]
+        for term, row in zip(cells.columns, figures, strict=True)
+    ]
+    return {
+        "title": what.capitalize(),
+        "basis": estimates.basis,
+        "shares": _shares(cells),
+        "maps": [_inline(m.arranged(*m.order("similarity"))) for m in maps if isinstance(m, Map)],
+        "curves": _inline(drawn) if (drawn := [line for line in lines if line]) else "",
+        "terms": [[what[:-1], *FIGURES, "threshold"], *rows],
+        "agreement": agreement_tables(labels, what),
+    }
+
+
+def render(project: Project, estimates: dict[What, Estimates] | None = None) -> str:
+    """Without `estimates`, they are first brought up to date."""
+    labels, audit = project.labels, project.audit()
+    filled = [what for what in WHATS if len(labels.terms(what).live()) and len(labels.rows(what))]
+    verdict = audit.verdict(labels.sheets[audit.what]) if audit else None
+    settings = asdict(project.settings) | {"encoder": project.catalogue().encoder}
+    settings["learn_from"] = ", ".join(settings["learn_from"]) or "all splits"
+    recipe = [
+        ["Setting", "Value"],
+        ["annotator", __version__],
+        ["project revision", project.revision],
+        *([name.replace("_", " "), value or "default"] for name, value in settings.items()),
+    ]
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    return environment.from_string(
+        files("annotator.report").joinpath("page.html").read_text("utf-8")
+    ).render(
+        name=project.path.stem,
+        counts={
+            name: f"{count:,}"
+            for name, count in project.info().items()
+            if name not in ("yes", "no")
+        },
+        sheets=[
+            _sheet(project, what, (estimates or {}).get(what) or project.estimates(what))
+            for what in filled
+        ],
+        audit=audit.report(verdict) if audit and verdict else "",
+        rules=[rule.text for rule in rule_texts(labels)],
+        recipe=recipe,
+    )
+
+
+def write_report(
+    path: Path, project: Project, estimates: dict[What, Estimates] | None = None
+) -> None:
+    project.refuse_target(path)
+    with replacing(path) as temporary:
+        temporary.write_text(render(project, estimates), "utf-8")

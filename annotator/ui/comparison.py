@@ -1,0 +1,61 @@
+"""Fits the other methods one after another, in a process of its own, for the curves to overlay."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from annotator.jobs.messages import Failure
+from annotator.jobs.worker import Worker
+from annotator.labels.answers import What
+from annotator.labels.estimates import Estimates
+from annotator.labels.settings import Method, Tagger
+from annotator.ui.workspace import Workspace
+
+
+class Comparison(QObject):
+    changed = Signal()
+    _received = Signal(object)
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(space)
+        self._space, self._worker = space, list[Worker]()
+        self.what: What = "attributes"
+        self.fitted: dict[str, Estimates] = {}
+        """By method, as the answers stood when it began."""
+        self.waiting: list[str] = []
+        self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+
+    def start(self, what: What) -> None:
+        self.stop()
+        self.what, self._snapshot = what, self._space.project.snapshot(what)
+        self.waiting = list(get_args(Method if what == "attributes" else Tagger))
+        self._worker = [
+            Worker("comparison", "annotator.jobs.learner_process", 8, self._received.emit)
+        ]
+        self._fit_next()
+
+    def stop(self, forget: bool = True) -> None:
+        while self._worker:
+            self._worker.pop().stop()
+        self.waiting = []
+        if forget:
+            self.fitted = {}
+
+    def _fit_next(self) -> None:
+        choice: dict[str, Any] = {
+            "method" if self.what == "attributes" else "tagger": self.waiting[0]
+        }
+        snapshot = replace(self._snapshot, settings=replace(self._snapshot.settings, **choice))
+        self._worker[0].post(self._space.project.catalogue(), snapshot)
+
+    def _receive(self, message: object) -> None:
+        if not self.waiting:
+            return
+        if isinstance(message, Failure):
+            self._space.failed.emit(f"Comparing methods: {message.text}")
+            self.stop(forget=False)
+        elif isinstance(message, Estimates) and message.settled:
+            self.fitted[self.waiting.pop(0)] = message
+            self._fit_next() if self.waiting else self.stop(forget=False)
+        self.changed.emit()

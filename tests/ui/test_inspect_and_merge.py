@@ -1,0 +1,115 @@
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from annotator.labels import operations
+from annotator.labels.answers import NO, YES, How
+from annotator.labels.filter import Filter
+from annotator.project import Project
+from annotator.ui.filter_form import FilterForm
+from annotator.ui.why import Why
+from tests.helpers import read_csv
+
+
+@pytest.fixture
+def answered(labelling):
+    """`red` is answered on 16 items, wrongly on the first."""
+    for value, rows in ((YES, np.arange(2, 16, 2)), (NO, np.append(0, np.arange(1, 16, 2)))):
+        labelling.space.do(operations.answer, "attributes", rows, np.array([0]), value)
+    labelling.settle()
+    return labelling
+
+
+def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
+    user, heatmap = answered, answered.window.heatmap
+    user.wait(lambda: heatmap.shown and heatmap.shown.counts[1, 0] == 6)
+    point = heatmap.plot.mapFromScene(heatmap.plot.getViewBox().mapViewToScene(QPointF(1.5, 1.5)))
+    QTest.mouseClick(heatmap.plot.viewport(), Qt.MouseButton.LeftButton, pos=point)
+    assert sorted(user.window.gallery.crops.order) == list(range(10, 20))
+    assert (
+        user.selection.attributes.current == 1
+        and "squares" in user.window.image_panel.conditions.text()
+    )
+    for name in ("m.png", "m.svg", "m.csv"):
+        heatmap.save(tmp_path / name)
+    assert (
+        "&lt;b&gt;big" in (tmp_path / "m.svg").read_text()
+        and len(read_csv(tmp_path / "m.csv")) == 6
+    )
+    heatmap.kind.setCurrentIndex(1)
+    heatmap.orders.actions()[1].trigger()
+    user.wait(lambda: heatmap.shown.row_names.tolist() == ["<b>big</b>", "red", "round"])
+    heatmap.enlarge.emit()
+    assert not user.window.grid.isVisible()
+    user.window.commands.escape()
+    assert user.window.canvas.isVisible()
+
+
+def test_the_curve_sets_the_threshold_and_leads_to_the_errors(answered):
+    user, curves = answered, answered.window.curves
+    cells = user.space.cells("attributes", np.arange(16), np.array([0]))
+    false = np.flatnonzero((cells.answers == NO) & (cells.estimates >= 0.5)).tolist()
+    user.wait(
+        lambda: curves.drawn and curves.drawn.own and curves.drawn.wrong[NO].tolist() == false
+    )
+    curves.errors[NO].click()
+    assert user.selection.shown_items.tolist() == false
+    user.selection.set_filter(Filter())
+    curves.point.setPos(1, 0)
+    curves.point.sigPositionChangeFinished.emit(curves.point)
+    threshold = user.space.labels.attributes.threshold[0]
+    assert threshold == curves.drawn.own.curve.thresholds[-1] < 0.5
+    cells = user.space.cells("attributes", np.arange(16, 20), np.array([0]))
+    assert (cells.completed == (cells.estimates >= threshold)).all()
+    curves.aim_for(curves.drawn.own.curve.precision.max())
+    assert user.space.labels.attributes.threshold[0] > threshold
+    curves.compare.trigger()
+    user.wait(lambda: len(curves.drawn.lines) == 6 and not curves.comparison.waiting)
+    assert "transductive" in curves.legend.text()
+
+
+def test_filtering_and_asking_why(answered):
+    user = answered
+
+    def choose(form):
+        for name, text in (("category", "discs"), ("attribute", "red"), ("state", "answered yes")):
+            form.boxes[name].setCurrentText(text)
+
+    user.on_dialog(FilterForm, choose)
+    user.press("Ctrl+Shift+F")
+    assert user.selection.shown_items.tolist() == [2, 4, 6, 8]
+    user.window.close()
+    user.open(user.project.path)
+    assert user.selection.shown_images.tolist() == [2, 4, 6, 8]
+    user.settle()
+    user.press("K H")
+    why = user.window.findChild(Why)
+    assert (
+        "yes   ticked" in why.history.toPlainText() and "“discs” (9 answers)" in why.summary.text()
+    )
+    assert len(why.neighbours.rows) == 12 and user.window.canvas.coloured
+    why.reject()
+    for wanted, count in (
+        (Filter(author="nobody"), 0),
+        (Filter(attribute=0, low=0.001, high=0.9999999), 4),
+    ):
+        user.selection.set_filter(wanted)
+        assert len(user.selection.shown_items) == count
+
+
+def test_merging_and_settling(labelling, tmp_path):
+    user = labelling
+    with Project(shutil.copy(user.project.path, tmp_path / "bob.annot")) as bob:
+        bob.author = "<i>bob"
+        bob.edit(operations.answer, "attributes", np.arange(2), np.array([0]), NO)
+    user.press("Y")
+    user.window.research.merge_in([tmp_path / "bob.annot"])
+    tiles, sheet = user.window.disputes.tiles, user.space.labels.sheets["attributes"]
+    user.activate(user.window)
+    user.wait(lambda: tiles.current() == 0)
+    assert "<i>bob no" in tiles.tip_at(tiles.tile(0).center()) and "1 cell" in user.notices
+    user.press("Return N")
+    assert (sheet.values[0, 0], sheet.hows[0, 0]) == (NO, How.SETTLED)
