@@ -27,6 +27,6 @@ def placed(snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floats)
 
 
 def basis(encoder: str, described: int, total: int, noun: str) -> str:
-    names = {CLASSIC: "classic features", OWN_VECTORS: "your own vectors"}
+    names = {CLASSIC: "classic features", OWN_VECTORS: "supplied vectors"}
     text = names.get(encoder) or f"{encoder.rpartition('/')[2]} embeddings"
     return text if described == total else f"{text} of {described:,} of {total:,} {noun}"

@@ -133,7 +133,7 @@ class Merger:
                 unseen = ~np.isin(our_time, list(self._other.stamps.seen)) & ~np.isin(
                     their_time, list(self._stamps.seen)
                 )
-                if len(ids := ours.id[rows[differs & unseen]]):  # type: ignore[attr-defined]
+                if len(ids := self._draft.labels.items.id[rows[differs & unseen]]):
                     noun, names = "box" if fields[0] == "x" else fields[0], some(ids.tolist())
                     self.warnings.append(f"Both changed the {noun} of {names}. The later stands.")
             for field, before, after in zip(fields, old, new, strict=True):
@@ -142,7 +142,7 @@ class Merger:
     def _rank(
         self, table: TableName, fields: tuple[str, ...], values: list[Array], place: int
     ) -> Any:
-        """For values that neither side has changed: any beats none, and the rest go by their text."""
+        """Where neither side has changed a value, any beats none, and the rest go by text."""
         first, empty = values[0][place], self._draft.labels.table(table).DEFAULTS[fields[0]]
         if fields[0] in ("position", "removed"):
             return 0

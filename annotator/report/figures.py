@@ -59,15 +59,12 @@ def _draw_map(figure: Figure, axes: Any, plot: Map) -> None:
     )
     figure.set_size_inches(width, height)
     axes.set_position((0, 0, 1, 1))
-    image = axes.imshow(
-        plot.values,
-        "RdBu_r" if plot.signed else "viridis",
-        vmin=-int(plot.signed),
-        vmax=1,
-        alpha=np.where(plot.counts < FEW_ANSWERS, 0.4, 1.0),
-        aspect="auto",
-        interpolation="none",
+    scale = matplotlib.cm.ScalarMappable(
+        matplotlib.colors.Normalize(-int(plot.signed), 1), "RdBu_r" if plot.signed else "viridis"
     )
+    pixels = scale.to_rgba(plot.values)
+    pixels[plot.counts < FEW_ANSWERS, 3] *= 0.4
+    axes.imshow(pixels, aspect="auto", interpolation="none")
     for axis, names, inches in (
         (axes.xaxis, plot.column_names, width),
         (axes.yaxis, plot.row_names, height),
@@ -77,7 +74,7 @@ def _draw_map(figure: Figure, axes: Any, plot: Map) -> None:
     axes.tick_params(axis="x", rotation=90)
     axes.set_title(f"{plot.title}\nFaded: under {FEW_ANSWERS} answers", loc="left")
     bar = axes.inset_axes((1 + 0.1 / width, 1 - 1.5 / height, 0.12 / width, 1.5 / height))
-    figure.colorbar(matplotlib.cm.ScalarMappable(image.norm, image.cmap), cax=bar)
+    figure.colorbar(scale, cax=bar)
 
 
 def as_svg(plot: Plot) -> str:

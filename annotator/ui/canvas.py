@@ -256,8 +256,6 @@ class Canvas(QWidget):
                 continue
             rect = view.mapRect(QRectF(*box))
             colour = ACCENT if item == NONE or item in chosen.rows else QColor("white")
-            if item in shown:
-                draw_box_cell(painter, rect.toRect(), *shown[item])
             dashed = item != NONE and labels.items.excluded[item]
             painter.setPen(QPen(QColor(0, 0, 0, 130), 4))
             painter.drawRect(rect)
@@ -265,6 +263,8 @@ class Canvas(QWidget):
                 QPen(colour, 2, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
             )
             painter.drawRect(rect)
+            if item in shown:
+                draw_box_cell(painter, rect.toRect(), *shown[item])
             if name := names.get(item):
                 plate = QRectF(painter.fontMetrics().boundingRect(name)).adjusted(-4, 0, 4, 0)
                 plate.moveTopLeft(QPointF(rect.left() - 1, max(rect.top() - plate.height(), 0)))

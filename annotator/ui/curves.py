@@ -86,17 +86,18 @@ class Curves(PlotPanel):
         self.legend.setMinimumWidth(1)
         bias.say("Biased by doubtful cells: audit to be sure")
         bias.setToolTip(tooltip(BIAS))
-        self.errors = {
-            value: described(QToolButton(autoRaise=True), "Show these items") for value in (NO, YES)
-        }
+        self.errors = {value: described(QToolButton(), "Show these items") for value in (NO, YES)}
         for value, tool in self.errors.items():
             tool.clicked.connect(lambda _=False, value=value: self.show_errors(value))
         self.page.setSpacing(0)
-        for part in (row(self.legend), row(*self.errors.values(), None), row(bias)):
+        for part in (
+            row(self.legend),
+            row(self.readout),
+            row(*self.errors.values(), None),
+            row(bias),
+        ):
             self.page.addLayout(part)
-        self.setLayout(
-            column(row(self.what, (self.readout, 1), self.more), (self.stack, 1), margin=4)
-        )
+        self.setLayout(column(row((self.what, 1), self.more), (self.stack, 1), margin=4))
         self.what.activated.connect(self._compare)
         self.comparison.changed.connect(self.refresh)
         space.selection.moved.connect(self._follow_attributes)
@@ -179,12 +180,11 @@ class Curves(PlotPanel):
             "<br>".join([*keys, *(f"Fitting {name}…" for name in self.comparison.waiting[:1])])
         )
         self.point.setVisible(bool(own))
+        self.readout.setVisible(bool(own))
         for value, noun in ((NO, "false yes"), (YES, "missed")):
             self.errors[value].setText(f"{len(result.wrong[value]):,} {noun}")
             self.errors[value].setVisible(bool(own))
-        if not own:
-            self.readout.say("")
-        elif not self.point.moving:
+        if own and not self.point.moving:
             threshold = self.space.labels.terms(result.what).threshold[result.term]
             self._put_point(own, own.place_of(threshold), threshold)
 

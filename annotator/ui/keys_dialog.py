@@ -17,8 +17,8 @@ POINTING = {
 }
 COLUMNS = (
     ("&Label", "G&uide"),
-    ("&Go", "&View", "&Shapes"),
-    ("&File", "&Edit", "&Inspect", "&Team", "Pointing"),
+    ("&Go", "&View", "&Shapes", "&Inspect"),
+    ("&File", "&Edit", "&Team", "Pointing"),
 )
 
 
