@@ -69,6 +69,10 @@ def read_cvat(builder: Builder, path: Path, root: Element) -> None:
     if shaped or max(counts, default=0) > 1:
         carriers = set()
     occluded = any(child.get(OCCLUDED) == "1" for image in images for child in image)
+    # An attribute of that name takes the place of the flag, which cannot be left open.
+    occluded &= all(
+        own.get("name") != OCCLUDED for image in images for own in image.iter("attribute")
+    )
     if occluded:
         builder.fields.named(OCCLUDED).native["built in"] = True
     flags, on_items = set(), defaultdict[str, set[str]](set)

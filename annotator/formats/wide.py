@@ -94,6 +94,8 @@ def _read_columns(
             source.columns[what] += choice.columns()
         else:
             extras[name] = texts
+    # A table that marks its estimates cannot pass them off as answers.
+    source.own_layout &= not estimated
     source.warnings += skipped_estimates(sum(map(len, estimated.values())))
     if unnamed:
         source.warnings.append(f"Skipped for having no header: column {some(unnamed, 20)}.")

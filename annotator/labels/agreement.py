@@ -8,7 +8,7 @@ import numpy as np
 from annotator.labels.answers import NO, YES, How, What
 from annotator.labels.arrays import Ints
 from annotator.labels.labels import Labels
-from annotator.labels.records import Said
+from annotator.labels.records import Said, standing
 
 
 class Agreement(NamedTuple):
@@ -34,7 +34,11 @@ def agreement(labels: Labels, what: What) -> tuple[list[Agreement], list[Agreeme
     by_term, cells, agreeing, compared = [], Counter[str](), Counter[str](), Counter[str]()
     for term in terms.live().tolist():
         records = [record for record in sheet.records(term) if record.how != How.SETTLED]
-        said = Said.of(records).latest_by_author(records)
+        # A file's answer that a person saw and corrected is no second opinion.
+        kept, said = standing(records, len(sheet.values)), Said.of(records)
+        imported = np.array([record.how == How.IMPORTED for record in records], bool)
+        stands = np.isin(*(s.records * len(sheet.values) + s.rows for s in (said, kept)))
+        said = said.only(stands | ~imported[said.records]).latest_by_author(records)
         said = said.only((said.values >= NO) & np.isin(said.rows, rows))
         yeses, noes = (
             np.bincount(said.rows[said.values == v], minlength=len(sheet.values)) for v in (YES, NO)

@@ -133,9 +133,12 @@ class Merger:
                 unseen = ~np.isin(our_time, list(self._other.stamps.seen)) & ~np.isin(
                     their_time, list(self._stamps.seen)
                 )
+                if fields == CATEGORY:
+                    # Items that each side imported on its own have no time to go by.
+                    unseen |= (our_time == their_time) & (old[0] != NONE) & (new[0] != NONE)
                 if len(ids := self._draft.labels.items.id[rows[differs & unseen]]):
                     noun, names = "box" if fields[0] == "x" else fields[0], some(ids.tolist())
-                    self.warnings.append(f"Both changed the {noun} of {names}. The later stands.")
+                    self.warnings.append(f"Both changed the {noun} of {names}. One change stands.")
             for field, before, after in zip(fields, old, new, strict=True):
                 self._change(table, field, rows[wins], before[wins], after[wins], their_time[wins])
 

@@ -15,6 +15,7 @@ class Line(NamedTuple):
     name: str
     curve: Curve
     answers: int
+    yeses: int
 
     @property
     def caption(self) -> str:
@@ -32,6 +33,11 @@ class Line(NamedTuple):
         """The point of the curve that a cut gives; -1 if it lets nothing through."""
         return int(np.count_nonzero(self.curve.thresholds >= threshold)) - 1
 
+    def answers_from(self, threshold: float) -> int:
+        """How many lie at or above one of the curve's thresholds."""
+        recall, precision, _ = (values[self.place_of(threshold)] for values in self.curve)
+        return round(self.yeses * recall / max(precision, 1e-9))
+
     def cut_for(self, precision: float) -> float | None:
         """The lowest that reaches a precision."""
         enough = np.flatnonzero(self.curve.precision >= precision)
@@ -44,4 +50,4 @@ def held_out_line(name: str, answers: Ints, estimates: Floats) -> Line | None:
     truth = answers[checked] == YES
     if min(truth.sum(), (~truth).sum()) < FEWEST:
         return None
-    return Line(name, precision_recall(truth, estimates[checked]), len(truth))
+    return Line(name, precision_recall(truth, estimates[checked]), len(truth), int(truth.sum()))

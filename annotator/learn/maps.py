@@ -12,7 +12,13 @@ from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
 from annotator.learn.metrics import category_rates
 
-Basis: TypeAlias = Literal["completed", "answers", "difference"]
+Basis: TypeAlias = Literal["probabilities", "completed", "answers", "difference"]
+BASES: dict[Basis, str] = {
+    "probabilities": "with probabilities",
+    "completed": "completed",
+    "answers": "answers only",
+    "difference": "completed less answers",
+}
 FEW_ANSWERS = 5
 """A value with fewer behind it is drawn faded."""
 # Beyond this many names, finding their very best order takes too long.
@@ -70,19 +76,8 @@ def _similar_first(values: Floats) -> Ints:
     )
 
 
-def _chosen(basis: Basis, completed: Floats, answers: Floats) -> Floats:
-    return {"completed": completed, "answers": answers, "difference": completed - answers}[basis]
-
-
-def _title(text: str, basis: Basis) -> str:
-    return (
-        f"{text}, "
-        + {
-            "completed": "completed",
-            "answers": "answers only",
-            "difference": "completed less answers",
-        }[basis]
-    )
+def _chosen(basis: Basis, filled: Floats, answers: Floats) -> Floats:
+    return {"answers": answers, "difference": filled - answers}.get(basis, filled)
 
 
 def rates_map(labels: Labels, cells: Cells, basis: Basis) -> Map | str:
@@ -99,10 +94,13 @@ def rates_map(labels: Labels, cells: Cells, basis: Basis) -> Map | str:
     answers, counts = category_rates(
         np.where(cells.answers == OPEN, np.nan, cells.answers)[given], kinds, count
     )
-    values = _chosen(basis, category_rates(cells.beliefs[given], kinds, count)[0], answers)
+    filled = cells.beliefs
+    if basis != "probabilities":
+        filled = np.where(cells.completed == OPEN, np.nan, cells.completed)
+    values = _chosen(basis, category_rates(filled[given], kinds, count)[0], answers)
     rows = order[np.isin(order, kinds)]
     names = labels.categories.name[rows], labels.attributes.name[cells.columns]
-    title = _title("P(attribute | category)", basis)
+    title = f"P(attribute | category), {BASES[basis]}"
     return Map(
         title,
         rows,
@@ -122,7 +120,9 @@ def together_map(labels: Labels, cells: Cells, basis: Basis) -> Map | str:
     answers, counts = _correlations(cells.answers)
     values = _chosen(basis, _correlations(cells.completed)[0], answers).clip(-1, 1)
     names, sizes = labels.attributes.name[cells.columns], np.full(len(counts), len(cells.rows))
-    title = _title("Correlation of attributes", basis)
+    title = (
+        f"Correlation of attributes, {BASES['completed' if basis == 'probabilities' else basis]}"
+    )
     return Map(title, cells.columns, cells.columns, names, names, values, counts, sizes, True)
 
 

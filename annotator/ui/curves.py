@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QInputDialog, QLabel, QToolButton
 from annotator.labels import operations
 from annotator.labels.answers import NO, OPEN, YES, How, What
 from annotator.labels.arrays import Ints
+from annotator.labels.errors import counted
 from annotator.labels.filter import Picks
 from annotator.labels.tables import NONE
 from annotator.learn.held_out import Line, held_out_line
@@ -26,6 +27,7 @@ from annotator.ui.workspace import Workspace
 
 COLOURS = [ESTIMATE.name(), ACCENT.name(), "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933"]
 DASHES = [Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine]
+FEW_ABOVE = 20
 BIAS = (
     "Questions pick the cells that the model doubts, so these curves look worse than the completed "
     "matrix is. Confirmed guesses make them look better. An audit (Shift+A) has neither bias."
@@ -101,6 +103,7 @@ class Curves(PlotPanel):
         self.what.activated.connect(self._compare)
         self.comparison.changed.connect(self.refresh)
         space.selection.moved.connect(self._follow_attributes)
+        self._follow_attributes()
 
     def follow_tag(self, tag: int) -> None:
         if tag not in (NONE, self._tag):
@@ -218,6 +221,11 @@ class Curves(PlotPanel):
         own = self.drawn.own if self.drawn else None
         if own and (threshold := own.cut_for(precision)) is not None:
             self.set_threshold(threshold)
+            if (above := own.answers_from(threshold)) < FEW_ABOVE:
+                self.space.failed.emit(
+                    f"Only {counted(above, 'answer')} of “{own.name}” reached that threshold, so "
+                    "its precision is uncertain."
+                )
         elif own:
             self.space.failed.emit(f"No threshold gives “{own.name}” a precision of {precision:g}.")
         else:

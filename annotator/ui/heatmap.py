@@ -22,7 +22,12 @@ from annotator.ui.widgets import choice, column, narrow, row, tooltip
 from annotator.ui.workspace import Workspace
 
 KINDS = {"rates": "By category", "together": "Together"}
-BASES = {"completed": "Completed", "answers": "Answers only", "difference": "Difference"}
+BASES = {
+    "probabilities": "Probabilities",
+    "completed": "Completed",
+    "answers": "Answers only",
+    "difference": "Difference",
+}
 ORDERS = {
     "project": "In the project's order",
     "name": "Order by name",

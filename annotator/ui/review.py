@@ -12,6 +12,7 @@ from annotator.labels.answers import DISPUTED, NO, OPEN, YES, How, What
 from annotator.labels.arrays import Ints
 from annotator.labels.cells import Cells
 from annotator.labels.errors import counted
+from annotator.labels.filter import Filter
 from annotator.learn.mistakes import likely_mistakes
 from annotator.ui.explain import explain, opinions
 from annotator.ui.question_bar import key_button
@@ -38,7 +39,10 @@ class ReviewTiles(Tiles):
         return self._current
 
     def hint(self) -> str:
-        return "" if self.count() else self._empty
+        if self.count():
+            return ""
+        filtered = self._space.selection.filter != Filter()
+        return "None under the current filter." if filtered else self._empty
 
     def show_cells(self, what: What, cells: Ints) -> None:
         self.what, self.cells, self._current = what, cells, -1
@@ -100,6 +104,7 @@ class ReviewTiles(Tiles):
             draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 56, 52), crop, "")
             draw_cell(painter, QRect(left, rect.top() + 9, 22, 18), looks(cell)[0, 0], np.nan)
             name = space.labels.terms(self.what).name[term]
+            name += "" if crop else f" · {space.labels.row_names(self.what)[row_]}"
             draw_text(painter, QRect(left + 28, rect.top() + 8, rect.width() - 98, 20), name)
             reason = f"estimate {percent(cell.estimates[0, 0])} yes"
             if cell.hows[0, 0] in (How.CHECKED, How.SETTLED):

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from annotator.labels.answers import What
 from annotator.labels.arrays import Floats, Ints, Texts
+from annotator.labels.filter import Filter
 from annotator.learn.summary import FIGURES, figure_text, summarise
 from annotator.ui.threads import soon
 from annotator.ui.widgets import Line, choice, column, described, row
@@ -85,9 +86,8 @@ class SummaryTable(QWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
         self.table.setSortingEnabled(True)
-        note = Line(faint=True)
-        note.say("AP and AUC are for held-out answers, which guided questions make hard.")
-        self.setLayout(column(row(self.what, (note, 1)), (self.table, 1), margin=4))
+        self._note = Line(faint=True)
+        self.setLayout(column(row(self.what, (self._note, 1)), (self.table, 1), margin=4))
         self._refresh = soon(self, 200, self._compute)
         for signal in (space.edited, space.estimated, space.selection.listed, self.what.activated):
             signal.connect(self._refresh)
@@ -104,6 +104,8 @@ class SummaryTable(QWidget):
         if self.isVisible():
             space = self._space
             what: What = self.what.currentData()
+            scope = "" if space.selection.filter == Filter() else "Under the current filter. "
+            self._note.say(f"{scope}AP and AUC are held out; guided questions lower them.")
             terms = space.labels.terms(what).live()
             names = space.labels.terms(what).name[terms]
             rows = np.intersect1d(space.selection.shown(what), space.labels.rows(what))

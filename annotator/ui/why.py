@@ -13,7 +13,7 @@ from annotator.labels.errors import counted
 from annotator.labels.tables import NONE
 from annotator.ui.explain import explain, row_caption
 from annotator.ui.theme import draw_cell
-from annotator.ui.tiles import Keys, Tiles, draw_thumbnail
+from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
 from annotator.ui.widgets import column, described, heading, label
 from annotator.ui.workspace import Workspace
 
@@ -56,9 +56,9 @@ class Neighbours(Tiles):
         for index in visible:
             rect, row = self.tile(index).adjusted(3, 3, -3, -3), self.rows[index]
             crop = self._space.pictures.thumbnail(*labels.place(self._what, row))
-            draw_thumbnail(
-                painter, rect.adjusted(0, 0, 0, -19), crop, labels.row_names(self._what)[row]
-            )
+            draw_thumbnail(painter, rect.adjusted(0, 0, 0, -19), crop, "")
+            if not crop:
+                draw_text(painter, rect, labels.row_names(self._what)[row], middle=True)
             strip = QRect(rect.left(), rect.bottom() - 16, rect.width(), 17)
             draw_cell(painter, strip, labels.sheets[self._what].values[row, self._term], np.nan)
 
@@ -88,9 +88,9 @@ class Why(QDialog):
         points = (
             space.estimates[what].likeness.at(np.append(answered, row)).vectors.astype(np.float32)
         )
-        nearest = np.argsort(np.square(points[:-1] - points[-1]).sum(axis=1))[
-            : NEIGHBOURS * points[-1].any()
-        ]
+        nearest = np.argsort(np.square(points[:-1] - points[-1]).sum(axis=1))
+        # A row without a vector lies at zero, which is near everything.
+        nearest = nearest[points[nearest].any(axis=1) & points[-1].any()][:NEIGHBOURS]
         self.neighbours = Neighbours(space, what, answered[nearest], term)
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.reject)

@@ -26,7 +26,7 @@ def test_from_a_table_and_vectors_to_a_completed_matrix(cli):
     cli("import", "p.annot", "t.csv")
     assert "category rates" in cli("complete", "p.annot")
     assert "1 unknown id" in cli("analyse", "p.annot", "--embeddings", "v.npz")
-    assert "your own vectors" in cli("complete", "p.annot", "--method", "transductive")
+    assert "supplied vectors" in cli("complete", "p.annot", "--method", "transductive")
     with Project(Path("p.annot")) as project:
         assert project.settings.method == "transductive"
     counts = json.loads(cli("info", "p.annot", "--json"))

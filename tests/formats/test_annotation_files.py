@@ -227,7 +227,7 @@ def test_mulan_features_become_vectors(project, rows):
         [0, 1, 0, 0],
         [0.75, 0, 0, 1],
     ]
-    assert "own vectors" in project.estimates("attributes").basis
+    assert "supplied vectors" in project.estimates("attributes").basis
 
 
 def test_synonyms_corners_and_choices_in_a_table(project):

@@ -197,7 +197,7 @@ def test_other_programs_read_arff_mat_xlsx_and_metadata(project, tmp_path):
         (0.5, 1, b"1", b"0"),
         (2, 3, b"0", b"?"),
     ]
-    assert losses[0] == ["1 tag left out."]
+    assert losses[0] == ["2 items written without their source's text fields.", "1 tag left out."]
     np.testing.assert_equal(loadmat(tmp_path / "o.mat")["values"], [[1, 0], [0, np.nan]])
     header, first, _ = openpyxl.load_workbook(tmp_path / "o.xlsx").active.rows
     assert (header[9].value, header[9].data_type, first[9].value) == ("=sum", "s", 1)

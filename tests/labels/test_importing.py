@@ -82,7 +82,9 @@ def test_an_image_with_shapes_has_no_whole_image_item(project, tmp_path, folder_
 
 def test_two_folders_with_the_same_file_names_stay_apart(project, tmp_path):
     for name in ("a", "b"):
-        add_folder(project, draw_pictures(tmp_path / name, each=1))
+        for picture in draw_pictures(tmp_path / name, each=1).glob("*/*"):
+            picture.write_bytes(picture.read_bytes() + name.encode())
+        add_folder(project, tmp_path / name)
     assert len(set(ids(project))) == len(set(project.labels.images.name)) == 4
 
 
