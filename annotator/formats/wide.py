@@ -95,7 +95,7 @@ def _read_columns(
         else:
             extras[name] = texts
     # A table that marks its estimates cannot pass them off as answers.
-    source.own_layout &= not estimated
+    source.own_layout &= not any(estimated.values())
     source.warnings += skipped_estimates(sum(map(len, estimated.values())))
     if unnamed:
         source.warnings.append(f"Skipped for having no header: column {some(unnamed, 20)}.")
