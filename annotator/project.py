@@ -1,9 +1,11 @@
 """The one front door to a project, for scripts, the command line and the window alike."""
 
 import getpass
-import hashlib
+import logging
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self
@@ -16,12 +18,15 @@ from annotator.formats import registry
 from annotator.formats.long import write_questions
 from annotator.formats.npz import holds_vectors, read_vectors
 from annotator.jobs import exporter, importer, relinking, team
-from annotator.jobs.catalogue import Catalogue, take_snapshot
+from annotator.jobs.asking import questions_on
+from annotator.jobs.catalogue import Catalogue
 from annotator.jobs.crops import write_crops
 from annotator.jobs.exporter import Exported, ExportOptions, OverwritesSource
 from annotator.jobs.importer import HoldsEstimates, ImportOptions
-from annotator.jobs.messages import Progress, Snapshot
+from annotator.jobs.messages import Progress
+from annotator.jobs.snapshot import Snapshot
 from annotator.labels.answers import NO, YES, What
+from annotator.labels.arrays import block
 from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Edit
@@ -32,21 +37,27 @@ from annotator.labels.settings import Settings
 from annotator.labels.source import Source
 from annotator.learn.audit import Audit
 from annotator.learn.evaluation import Evaluation, evaluate
-from annotator.learn.questions import Questions
+from annotator.store import backups
 from annotator.store.cache import Cache, cache_folder
-from annotator.store.files import relative_to, replacing, reporting
+from annotator.store.failures import ChangedElsewhere, Damaged, NotAProject, Unwritable
+from annotator.store.files import is_writable, private_folder, relative_to, replacing, reporting
 from annotator.store.project_file import MAGIC, ProjectFile, create_project_file
 from annotator.store.saved_estimates import load_estimates, save_estimates
 
 __all__ = [
     "SUFFIX",
+    "ChangedElsewhere",
+    "Damaged",
     "ExportOptions",
     "HoldsEstimates",
     "ImportOptions",
     "OverwritesSource",
     "Project",
+    "Restorable",
+    "Unwritable",
     "is_project",
     "project_path_for",
+    "restore",
 ]
 
 SUFFIX = ".annot"
@@ -65,15 +76,13 @@ def project_path_for(source: Path) -> Path:
     """Where the window keeps the project for a folder or table: with it, if that is writable."""
     source = source.resolve()
     folder, name = (source, source.name) if source.is_dir() else (source.parent, source.stem)
-    # The administrator may write anywhere, but a folder marked read-only is meant to stay so.
-    writable = os.access(folder, os.W_OK) and folder.stat().st_mode & 0o222
-    if writable or (folder / (name + SUFFIX)).exists():
-        return folder / (name + SUFFIX)
-    digest = hashlib.sha256(os.fsencode(source)).hexdigest()[:8]
-    folder = platformdirs.user_data_path("annotator") / digest
-    with reporting(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    if not is_writable(folder) and not (folder / (name + SUFFIX)).exists():
+        folder = private_folder(platformdirs.user_data_path("annotator"), source)
     return folder / (name + SUFFIX)
+
+
+class Restorable(AnnotatorError):
+    """The project file is damaged, and there is a backup."""
 
 
 class Project:
@@ -83,15 +92,19 @@ class Project:
         self._new = create and not path.exists()
         if self._new:
             create_project_file(path)
-        self.file = ProjectFile(path)
         self.path = path.resolve()
         self.cache = Cache(cache_folder(self.path))
         try:
-            self.reload()
-            self.author: str = self.file.setting("author").get("name") or getpass.getuser()
-        except AnnotatorError:
-            self.file.close()
+            with ExitStack() as failing:
+                self.file = failing.enter_context(closing(ProjectFile(path)))
+                self.reload()
+                self.author: str = self.file.setting("author").get("name") or getpass.getuser()
+                failing.pop_all()
+        except (Damaged, NotAProject) as error:
+            if backups.list_backups(self.path):
+                raise Restorable(str(error)) from error
             raise
+        self._edited, self._backed_up = False, -1
 
     def __enter__(self) -> Self:
         return self
@@ -99,7 +112,14 @@ class Project:
     def __exit__(self, failure: object, *_: object) -> None:
         self.close(discard_if_new=failure is not None)
 
-    def close(self, discard_if_new: bool = False) -> None:
+    def close(self, discard_if_new: bool = False, stop: Callable[[], bool] = bool) -> None:
+        """`stop` cuts the last backup short."""
+        try:
+            if self._edited and not self.file.vanished():
+                self.back_up(stop)
+        except AnnotatorError as error:
+            logging.warning("The backup is not up to date. %s", error)
+        self._edited = False
         self.file.close()
         if discard_if_new and self._new and self.revision == 0:
             self.path.unlink()
@@ -111,6 +131,10 @@ class Project:
         self.settings = Settings(
             **{f.name: saved[f.name] for f in fields(Settings) if f.name in saved}
         )
+
+    @property
+    def read_only(self) -> bool:
+        return not (os.access(self.path, os.W_OK) and os.access(self.path.parent, os.W_OK))
 
     @property
     def revision(self) -> int:
@@ -129,7 +153,7 @@ class Project:
     def info(self) -> dict[str, int]:
         labels = self.labels
         items, attributes = labels.items.live(), labels.attributes.live()
-        cells = labels.sheets["attributes"].values[np.ix_(items, attributes)]
+        cells = block(labels.sheets["attributes"].values, items, attributes)
         return {
             "images": len(labels.images.live()),
             "items": len(items),
@@ -153,19 +177,48 @@ class Project:
     def commit(self, edit: Edit) -> Edit | None:
         if edit.empty:
             return None
+        seen = self.revision
         self.file.commit(edit)
-        self.labels.apply(edit)
+        self._edited = True
+        # Another program gave answers meanwhile, if the revision did not move on.
+        self.labels.apply(edit) if self.revision > seen else self.reload()
         return edit
 
     def undo(self) -> Edit | None:
         if edit := self.file.step(True, self.labels):
             self.labels.revert(edit)
+            self._edited = True
         return edit
 
     def redo(self) -> Edit | None:
         if edit := self.file.step(False, self.labels):
             self.labels.apply(edit)
+            self._edited = True
         return edit
+
+    # Keeping it safe
+
+    def back_up(self, stop: Callable[[], bool] = bool) -> None:
+        revision = self.revision
+        if revision not in (0, self._backed_up) and not self.read_only:
+            backups.back_up(self.file, stop)
+            self._backed_up = -1 if stop() else revision
+
+    def save_copy(self, path: Path) -> None:
+        """With its history, and pointing at the same images."""
+        if path.exists() and path.samefile(self.path if self.path.exists() else path.parent):
+            raise AnnotatorError(f"{path}: this is the open project. Choose another place.")
+        self.file.copy_to(path)
+        with Project(path) as copy:
+            copy.edit(relinking.rebase, self.path.parent, copy.path.parent)
+
+    def rescue(self) -> Path:
+        """Copies a project whose file has gone to the user's data folder."""
+        folder = private_folder(platformdirs.user_data_path("annotator") / "rescued", self.path)
+        self.save_copy(
+            path := folder / f"{self.path.stem} {time.strftime('%Y-%m-%d %H%M%S')}{SUFFIX}"
+        )
+        return path
 
     # Files in and out
 
@@ -208,14 +261,11 @@ class Project:
             raise AnnotatorError(f"{path}: questions are written as {', '.join(registry.TABLES)}.")
         with replacing(path) as temporary:
             estimates = self.estimates(what)
-            cells = self.cells(what, estimates)
-            rows, columns = Questions(cells, estimates.likeness.at(cells.rows)).ranked(count)
-            rows, columns, files, warnings = (
-                cells.rows[rows],
-                cells.columns[columns],
-                None,
-                list[str](),
-            )
+            terms = self.labels.terms(what).live()
+            cells, questions = questions_on(self.labels, what, estimates, terms, least=count)
+            rows, columns = questions.ranked(count)
+            rows, columns = cells.rows[rows], cells.columns[columns]
+            files, warnings = None, list[str]()
             if crops:
                 files, warnings = write_crops(
                     crops, path.parent, self.path.parent, self.labels, what, rows
@@ -274,14 +324,16 @@ class Project:
         return Catalogue.of(self.path, self.labels, self.settings)
 
     def snapshot(self, what: What) -> Snapshot:
-        return take_snapshot(self.labels, what, self.revision, self.settings)
+        return Snapshot.of(self.labels, what, self.revision, self.settings)
 
-    def analyse(self) -> Iterator[Progress]:
+    def analyse(self, scheduler: str = "") -> Iterator[Progress]:
+        """On this machine, or on the Dask cluster at that address."""
         # Imported late, like the learners: the window's process must never load them.
         from annotator.jobs.analysis import Analyser
+        from annotator.jobs.pools import cluster_pool, local_pool
 
-        with reporting(self.cache.folder):
-            yield from Analyser().run(self.catalogue())
+        with cluster_pool(scheduler) if scheduler else local_pool() as pool:
+            yield from Analyser(pool).run(self.catalogue())
 
     def estimates(self, what: What) -> Estimates:
         """Up to date: from the cache, or else fitted now."""
@@ -292,10 +344,14 @@ class Project:
         catalogue = self.catalogue()
         if catalogue.phrases:
             from annotator.jobs.analysis import Analyser
+            from annotator.jobs.pools import local_pool
 
-            list(Analyser().read_names(catalogue))
-        _, estimates = Learner().fit(catalogue, self.snapshot(what))
-        self.save_estimates(what, estimates)
+            with local_pool() as pool:
+                list(Analyser(pool).read_names(catalogue))
+        # Taken first, since a window's analysis may fill the cache meanwhile.
+        stamp, (_, estimates) = self._stamp(), Learner().fit(catalogue, self.snapshot(what))
+        with suppress(AnnotatorError):
+            save_estimates(self.cache.folder, what, estimates, stamp)
         return estimates
 
     def cells(self, what: What, estimates: Estimates) -> Cells:
@@ -312,11 +368,21 @@ class Project:
         self.file.set_setting("audit", asdict(audit))
 
     def saved_estimates(self, what: What) -> Estimates | None:
+        if not (self.cache.folder / f"{what}.npz").exists():
+            return None
         return load_estimates(self.cache.folder, what, self._stamp(), self.revision)
 
     def save_estimates(self, what: What, estimates: Estimates) -> None:
         save_estimates(self.cache.folder, what, estimates, self._stamp())
 
     def _stamp(self) -> str:
-        with reporting(self.cache.folder):
-            return repr((__version__, self.file.state(), self.settings, self.cache.state()))
+        return repr((__version__, self.file.state, self.settings, self.cache.state()))
+
+
+def restore(path: Path) -> str:
+    """Puts the newest sound backup in a project's place, and says what was done."""
+    if not (backup := backups.sound_backup(path := path.resolve())):
+        raise AnnotatorError(f"{path}: there is no sound backup in {backups.backup_folder(path)}.")
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(backup.stat().st_mtime))
+    kept = backups.restore(path, backup)
+    return f"Restored the backup of {when}." + f" The old file is now {kept}." * bool(kept)

@@ -34,7 +34,7 @@ def attributes(data: Path) -> list[list[object]]:
         scores = []
         for draw in range(DRAWS):
             hidden = np.random.default_rng(draw).random(full.answers.shape) >= count / ITEMS
-            snapshot = replace(full, answers=np.where(hidden, OPEN, full.answers).astype(np.int8))
+            snapshot = replace(full, said=np.where(hidden, OPEN, full.answers).astype(np.int8))
             fits = (
                 learner.fit(c, snapshot)[1] for c in (replace(catalogue, phrases={}), catalogue)
             )

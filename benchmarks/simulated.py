@@ -39,7 +39,7 @@ class Annotator:
         if completely:
             self._model, self.estimates = self._learner.fit(self._catalogue, snapshot)
         else:
-            self.estimates = self._model.catch_up(snapshot)
+            self.estimates = self.estimates.updated(self._model.catch_up(snapshot))
 
     def cells(self) -> Cells:
         return self.project.cells(self.what, self.estimates)

@@ -1,121 +1,82 @@
 """The real window on aPascal-12k with 10 % answered: from key press to paint, and to new estimates.
 
-Needs a screen (xvfb-run), and an otherwise idle machine. Region analysis runs throughout.
+Needs a screen with a window manager, and an otherwise idle machine.
 """
 
 import shutil
 import time
-from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from common import SCRATCH, add_table, blanked, data_folder, fresh_project, publish
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtTest import QTest
+from PySide6.QtCore import Qt
+from screen import Screen, rest, spread, until
 
-from annotator.labels.answers import OPEN
+from annotator.labels import operations
+from annotator.labels.answers import WHATS
 from annotator.labels.filter import Filter
-from annotator.ui.application import Application
-from annotator.ui.launch import start_qt
 
-TICKS, CLICKS = 60, 20
+TICKS, CLICKS, SETTLINGS = 100, 20, 6
 
 
-class Paints(QObject):
-    count = 0
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        self.count += event.type() == QEvent.Type.Paint
-        return False
-
-
-def until(condition: Callable[[], object]) -> float:
-    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: loop.quit() if condition() else None)
-    timer.start()
-    loop.exec()
-    return time.perf_counter()
-
-
-def main() -> None:
-    data, random = data_folder(__doc__) / "apascal", np.random.default_rng(0)
+def prepare(data: Path) -> tuple[Path, float]:
+    """Also returns the seconds for a fit from scratch."""
+    random, lines = np.random.default_rng(0), (data / "table.csv").read_text().splitlines()
     shutil.rmtree(SCRATCH / "ticks.annot-cache", ignore_errors=True)
-    lines = (data / "table.csv").read_text().splitlines()
     with fresh_project("ticks") as project:
-        add_table(
-            project, blanked(lines, random.random((len(lines) - 1, 64)) < 0.1), data / "images"
-        )
+        kept = random.random((len(lines) - 1, 64)) < 0.1
+        add_table(project, blanked(lines, kept), data / "images")
         project.commit(project.read_vectors(data / "dinov2-small.npz")[0])
+        # A tenth of the images are tagged with the categories of their objects.
+        items, names = project.labels.items, project.labels.categories.name
+        for category, name in enumerate(names):
+            images = np.unique(items.image[items.category == category])
+            project.edit(operations.tag, images[images % 10 == 0], [name])
         started = time.perf_counter()
         project.estimates("attributes")
         cold = time.perf_counter() - started
     shutil.rmtree(project.cache.folder)
+    return project.path, cold
 
-    qt, application = start_qt(), Application()
-    qt.setOrganizationName("annotator benchmarks")
-    application.open(project.path)
-    window, paints, beats = application.window, Paints(), []
-    space, selection = window.space, window.space.selection
-    window.grid.viewport().installEventFilter(paints)
-    window.activateWindow()
-    window.grid.setFocus()
-    until(lambda: space.estimates["attributes"].revision >= 0 and window.isActiveWindow())
-    heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
-    heart.timeout.connect(lambda: beats.append(time.perf_counter()))
-    heart.start()
 
-    def painted() -> float:
-        seen = paints.count
-        return until(lambda: paints.count > seen)
+def main() -> None:
+    path, cold = prepare(data_folder(__doc__) / "apascal")
+    screen = Screen(path)
+    window, space, selection = screen.window, screen.space, screen.selection
+    until(lambda: space.estimates["attributes"].revision >= 0)
+    screen.beats.clear()
+    stored, learnt = screen.ticks(TICKS)
 
-    def rest() -> None:
-        end = time.perf_counter() + random.uniform(0.2, 0.8)
-        until(lambda: time.perf_counter() > end)
+    def settled() -> float:
+        return until(lambda: all(map(space.up_to_date, WHATS)), 10)
 
-    shown, learnt = [], []
-    open_cells = np.argwhere(space.labels.sheets["attributes"].values[:2000] == OPEN)
-    for item, attribute in random.choice(open_cells, TICKS, replace=False):
-        selection.reveal(int(item))
-        selection.pick(attributes=(selection.columns, int(attribute)))
-        rest()
-        pressed = time.perf_counter()
-        QTest.keyClick(window.grid, Qt.Key.Key_N)
-        shown.append(painted() - pressed)
-        assert space.labels.sheets["attributes"].values[item, attribute] != OPEN
-        seen, behind = (
-            paints.count,
-            lambda: space.estimates["attributes"].revision < space.project.revision,
-        )
-        while behind():
-            seen = paints.count
-            until(lambda: True)
-        learnt.append(until(lambda seen=seen: paints.count > seen) - pressed)
-    settled = until(lambda: space.up_to_date("attributes")) - pressed
-    gallery, clicks, filters = window.gallery.crops, [], []
-    gallery.viewport().installEventFilter(paints)
-    for down, across in random.integers((20, 64), size=(CLICKS, 2)).tolist():
-        pressed = time.perf_counter()
-        window.heatmap.show_cell(down, across)
-        clicks.append(painted() - pressed)
-        rest()
-        pressed = time.perf_counter()
-        selection.set_filter(Filter("2008_00", attribute=across, state="open", low=0.01, high=0.9))
-        filters.append(painted() - pressed)
-        rest()
+    settled()
+    settlings, clicks, filters = [], [], []
+    for _ in range(SETTLINGS):
+        screen.ticks(3)
+        start = time.perf_counter()
+        space.do(operations.tag, np.array([selection.image]), ["person"])
+        screen.go_to_open_cell()
+        screen.press(Qt.Key.Key_Y)
+        settlings.append(settled() - start)
+    for down, across in screen.random.integers((20, 64), size=(CLICKS, 2)).tolist():
+        clicks.append(screen.timed(partial(window.heatmap.show_cell, down, across)))
+        rest(0.4)
+        conditions = Filter("2008_00", attribute=across, state="open", low=0.01, high=0.9)
+        filters.append(screen.timed(partial(selection.set_filter, conditions)))
+        rest(0.4)
         selection.set_filter(Filter())
-        rest()
+        rest(0.4)
     window.close()
-
-    def spread(seconds: list[float]) -> list[str]:
-        return [f"{1000 * value:,.0f}" for value in np.percentile(seconds, [50, 95, 100])]
-
     rows = [
-        ["Key press to the answer stored and painted", *spread(shown)],
-        ["Key press to new estimates painted", *spread(learnt)],
+        ["Key press to the answer stored and painted", *spread(stored)],
+        ["Key press to that attribute's new estimates painted", *spread(learnt)],
+        ["The last of four ticks and a tag, to both models settled", *spread(settlings)],
         ["Heatmap click to its items painted", *spread(clicks)],
         ["Filter by text, state and probability, to painted", *spread(filters)],
-        ["Gap between beats of a 5 ms timer", *spread(np.diff(beats))],
-        ["Last key press to the complete refit (once)", f"{1000 * settled:,.0f}", "", ""],
-        ["Baseline: a fit from scratch, machine idle (once)", f"{1000 * cold:,.0f}", "", ""],
+        ["Gap between beats of a 5 ms timer", *spread(np.diff(screen.beats))],
+        ["Baseline: the attribute model from scratch, machine idle", f"{1000 * cold:,.0f}", "", ""],
     ]
     publish("ticks", ["Milliseconds", "Median", "95th percentile", "Longest"], rows)
 

@@ -24,11 +24,14 @@ from annotator.project import (
     ImportOptions,
     OverwritesSource,
     Project,
+    Restorable,
+    restore,
 )
 
 REMEDIES: dict[type, str] = {
     HoldsEstimates: "If you have checked them, add --accept-estimates.",
     OverwritesSource: "Choose another name, or add --overwrite.",
+    Restorable: "`annotator restore PROJECT` brings back its backup.",
     AmbiguousMinusOne: "Add --minus-one no or --minus-one open.",
 }
 
@@ -118,9 +121,10 @@ def analyse(
     encoder: Annotated[str | None, option("A model's name or folder, or `classic`.")] = None,
     classifier: Annotated[str | None, option("A timm model, for ImageNet posteriors.")] = None,
     embeddings: Annotated[Path | None, option("An NPZ of your own `ids` and `vectors`.")] = None,
+    scheduler: Annotated[str, option("The address of a Dask cluster to do the work on.")] = "",
 ) -> None:
     """Compute regions and embeddings, or store your own vectors."""
-    if embeddings and (encoder or classifier):
+    if embeddings and (encoder or classifier or scheduler):
         raise AnnotatorError("--embeddings reads no pixels, so it goes with no other option.")
     with Project(path) as project:
         if embeddings:
@@ -136,7 +140,7 @@ def analyse(
         if classifier:
             project.settings = replace(project.settings, classifier=encoder_name(classifier))
         with working("Analysing") as update:
-            for progress in project.analyse():
+            for progress in project.analyse(scheduler):
                 update(progress.stage, progress.done, progress.total)
         if progress.warning:
             warn([progress.warning])
@@ -239,6 +243,14 @@ def relink(
         warn(["Files with other content were not taken. --accept-changed takes them."])
 
 
+@app.command("restore")
+def restore_(path: ProjectPath) -> None:
+    """Put the newest backup in the place of a damaged project file."""
+    with working("Restoring"):
+        done = restore(path)
+    print(done)
+
+
 @app.command()
 def ask(
     path: ProjectPath,
@@ -279,3 +291,5 @@ def main() -> None:
         app(arguments, prog_name="annotator")
     except AnnotatorError as error:
         sys.exit(f"Error: {error} {REMEDIES.get(type(error), '')}".strip())
+    except MemoryError:
+        sys.exit("Error: there is not enough memory.")

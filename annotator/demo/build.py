@@ -23,8 +23,11 @@ ANSWERED_SHARE, TAGGED_SHARE = 0.25, 0.3
 def demo_project() -> Path:
     """The user's demo, made on first use."""
     path = platformdirs.user_data_path("annotator") / "demo" / "Synthetic demo.annot"
-    if not path.exists():
-        with reporting(path.parent):
+    with reporting(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with Project(path, create=True) as project:
+            unfinished = project.revision == 0
+        if unfinished:
             build_demo(path)
     return path
 

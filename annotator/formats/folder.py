@@ -48,7 +48,7 @@ def folder_categories(image_names: list[str]) -> list[str]:
 
 
 def _ours(name: str) -> bool:
-    return name.endswith((".annot", ".annot-cache", ".annot-journal", "__MACOSX"))
+    return name.endswith((".annot", ".annot-cache", ".annot-backups", ".annot-journal", "__MACOSX"))
 
 
 def _is_text(name: str) -> bool:

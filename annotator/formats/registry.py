@@ -106,6 +106,8 @@ def recognise(path: Path, reading: Reading) -> Recognised:
             raise AnnotatorError(f"{path}: {advice}.")
     text = reading.text(path)
     head = text[:100_000].lstrip()
+    if not head:
+        raise AnnotatorError(f"{path}: the file is empty.")
     if re.match(r"\{|\[\s*[{\]]", head):
         return _json(path, reading.json(path, text, coco_in.pack_segmentation))
     if head.startswith("<"):
@@ -121,6 +123,8 @@ def recognise(path: Path, reading: Reading) -> Recognised:
         return Recognised("apascal", text)
     if relative_boxes.YOLO_LINE.fullmatch(first):
         return Recognised("yolo")
+    if path.suffix.lower() == ".json" and "{" in head:
+        return _json(path, reading.json(path, text))
     return _table(read_delimited(path, text))
 
 

@@ -1,192 +1,159 @@
-"""Turns a project's images into regions and vectors in the cache, resuming where it stopped."""
+"""Decides what analysis has yet to do, and fills the cache with it, resuming where it stopped."""
 
-import hashlib
-from collections import defaultdict
+import os
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
-from itertools import islice
-from typing import Any, Protocol
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
 
-from PIL import Image
-
+from annotator.jobs import describing
 from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.messages import Progress
-from annotator.labels.arrays import Box, Floats, Ints
+from annotator.jobs.describing import BATCH, Batch, Wanted
+from annotator.jobs.messages import REGIONS, Progress
+from annotator.jobs.pools import Pool
+from annotator.labels.arrays import Box, Floats
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
-from annotator.store.cache import TEXT, Cache, FileState, classifier_key, part_name
-from annotator.vision.classic import ClassicEncoder
-from annotator.vision.decode import UnreadableImage, cause, read_picture
-from annotator.vision.ncuts import SIDE, find_regions
+from annotator.store.cache import TEXT, Cache, Findings, classifier_key, part_name
+from annotator.vision.decode import cause
 
-BATCH = 8
-
-
-class Encoder(Protocol):
-    def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]: ...
+FILES_BETWEEN_REPORTS = 10_000
+Step = tuple[str, int, int]
+"""The stage, how much is done, and of how much."""
+Waiting = OrderedDict[int, list[Box | None]]
 
 
 class Analyser:
-    """Keeps loaded models between runs."""
-
-    def __init__(self) -> None:
-        self._models: dict[str, Any] = {CLASSIC: ClassicEncoder()}
-        self._failures: dict[str, str] = {}
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._failures: dict[str, str] = {CLASSIC: ""} if pool.local else {}
+        """By model, why it cannot be loaded; empty once it was."""
 
     def run(
         self, catalogue: Catalogue, first: Callable[[], Sequence[int]] = list
     ) -> Iterator[Progress]:
         """Analyse whatever is missing, yielding after each batch. `first` names urgent images."""
-        images, encoder = _Images(catalogue), catalogue.encoder
+        cache, encoder, problems = Cache(catalogue.cache), catalogue.encoder, dict[int, str]()
         classifier = classifier_key(catalogue.classifier)
 
-        def steps() -> Iterator[tuple[str, int, int]]:
-            yield from self.read_names(catalogue)
+        def passes() -> Iterator[tuple[str, str]]:
             if encoder not in (CLASSIC, OWN_VECTORS):
-                yield from self._pass(images, encoder, "analysing", first, with_boxes=True)
+                yield encoder, "analysing"
             # Tags can always use classic region features; items need them only for want of better.
-            if encoder == CLASSIC or encoder in self._failures:
-                yield from self._pass(images, CLASSIC, "analysing", first, with_boxes=True)
+            if encoder == CLASSIC or self._failures.get(encoder):
+                yield CLASSIC, "analysing"
             if catalogue.classifier:
-                yield from self._pass(images, classifier, "classifying", first, with_boxes=True)
-            yield from self._pass(images, CLASSIC, "describing regions", first, with_boxes=False)
+                yield classifier, "classifying"
+            yield CLASSIC, REGIONS
+
+        def steps() -> Iterator[Step]:
+            birth = None
+            # Once more if the cache was lost on the way.
+            while birth != (birth := cache.birth()):
+                yield from self.read_names(catalogue)
+                for model, stage in passes():
+                    waiting = yield from _waiting(catalogue, model, stage != REGIONS, problems)
+                    if waiting and (yield from self._load(model)):
+                        yield from self._describe(catalogue, model, stage, waiting, first, problems)
             yield "", 0, 0
 
         for step in steps():
             warning = self._failures.get(encoder) or self._failures.get(classifier, "")
-            yield Progress(*step, dict(images.problems), warning)
+            yield Progress(*step, problems, warning)
 
-    def read_names(self, catalogue: Catalogue) -> Iterator[tuple[str, int, int]]:
-        """Encode the phrases that the cache lacks, yielding the stage, done and total."""
+    def read_names(self, catalogue: Catalogue) -> Iterator[Step]:
+        """Encode the phrases that the cache lacks."""
         wanted = {
             text for rows in catalogue.phrases.values() for texts in rows.values() for text in texts
         }
         cache, name = Cache(catalogue.cache), catalogue.encoder
-        texts = sorted(wanted - {part for _, part in cache.parts(name)}) if wanted else []
+        texts = sorted(wanted - {part for _, part in cache.parts(name, TEXT)}) if wanted else []
         if texts and (yield from self._load(name)):
             for start in range(0, len(texts), 2 * BATCH):
                 yield "reading names", start, len(texts)
                 batch = texts[start : start + 2 * BATCH]
-                vectors = self._models[name].encode_texts(batch)
-                cache.put_vectors(
-                    name, [(TEXT, t, v[None]) for t, v in zip(batch, vectors, strict=True)]
-                )
+                vectors = self._pool.executor.submit(describing.read, name, batch).result()
+                entries = [(TEXT, t, v[None]) for t, v in zip(batch, vectors, strict=True)]
+                cache.put(name, Findings({}, {}, entries))
 
     def encode_text(self, name: str, text: str) -> Floats:
         list(self._load(name))
-        if name in self._failures:
+        if self._failures[name]:
             raise AnnotatorError(self._failures[name])
-        return self._models[name].encode_texts([text])[0]
+        return describing.read(name, [text])[0]
 
-    def _pass(
-        self,
-        images: "_Images",
-        name: str,
-        stage: str,
-        first: Callable[[], Sequence[int]],
-        with_boxes: bool,
-    ) -> Iterator[tuple[str, int, int]]:
-        waiting = images.waiting(name, with_boxes)
-        total = len(images.catalogue.images) - len(images.problems)
-        loaded = waiting and (yield from self._load(name))
-        while waiting and loaded:
-            yield stage, total - len(waiting), total
-            urgent = [image for image in first() if image in waiting]
-            batch: dict[int, list[Box | None]] = {}
-            for image in dict.fromkeys([*urgent, *islice(waiting, BATCH)]):
-                batch[image] = waiting.pop(image)
-                if sum(map(len, batch.values())) >= BATCH:
-                    break
-            images.describe(batch, name, self._models[name])
-
-    def _load(self, key: str) -> Generator[tuple[str, int, int], None, bool]:
+    def _load(self, key: str) -> Generator[Step, None, bool]:
         """Returns whether the model is ready."""
         name = key.removeprefix(classifier_key(""))
-        if key not in self._models and key not in self._failures:
-            yield f"loading {name}", 0, 0
-            try:
-                from annotator.vision.neural import Classifier, NeuralEncoder
+        if key not in self._failures:
+            loading = self._pool.executor.submit(describing.load, key)
+            # A download may take long, and must not pass for a hang.
+            while wait([loading], timeout=0.2).not_done:
+                yield f"loading {name}", 0, 0
+            instead = "classic features are used" if key == name else "ImageNet is not used"
+            reason = loading.result()
+            self._failures[key] = reason and f"{name} could not be loaded, so {instead}: {reason}"
+        return not self._failures[key]
 
-                self._models[key] = NeuralEncoder(name) if key == name else Classifier(name)
-            except Exception as error:  # Hubs, torch and model code raise unrelated types.
-                reason = (str(error).strip() or type(error).__name__).splitlines()[0]
-                instead = "classic features are used" if key == name else "ImageNet is not used"
-                self._failures[key] = f"{name} could not be loaded, so {instead}: {reason}"
-        return key in self._models
+    def _describe(
+        self,
+        catalogue: Catalogue,
+        model: str,
+        stage: str,
+        waiting: Waiting,
+        first: Callable[[], Sequence[int]],
+        problems: dict[int, str],
+    ) -> Iterator[Step]:
+        total, running = len(catalogue.images) - len(problems), dict[Future[Any], int]()
+        reach = catalogue.cache if self._pool.local else None
+        while waiting or running:
+            yield stage, total - len(waiting) - sum(running.values()), total
+            while waiting and len(running) < self._pool.ahead:
+                batch = Batch(model, catalogue.folder, _take(catalogue, waiting, first()), reach)
+                running[self._pool.executor.submit(describing.describe, batch)] = len(batch.images)
+            for done in wait(running, return_when=FIRST_COMPLETED).done:
+                found, unreadable = done.result()
+                Cache(catalogue.cache).put(model, found)
+                problems.update(unreadable)
+                del running[done]
 
 
-class _Images:
-    """One run's view of the image files and of what the cache holds for them."""
-
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
-        self.cache = Cache(catalogue.cache)
-        self.problems: dict[int, str] = {}
-        self._digests: dict[int, str] = {}
-        known = self.cache.files()
-        for image in catalogue.images.tolist():
-            path = catalogue.paths[image]
-            try:
-                stat = (catalogue.folder / path).stat()
-            except OSError as error:
-                self.problems[image] = cause(error)
-                continue
-            if path in known and known[path][:2] == (stat.st_size, stat.st_mtime_ns):
-                self._digests[image] = known[path].digest
-
-    def waiting(self, encoder: str, with_boxes: bool) -> dict[int, list[Box | None]]:
-        """By image, the parts that an encoder has yet to describe; None is the whole image."""
-        boxes: dict[int, list[Box]] = defaultdict(list)
-        for _, image, box in self.catalogue.parts() if with_boxes else []:
-            if box:
-                boxes[image].append(box)
-        done = self.cache.parts(encoder)
-        waiting = {}
-        for image in self.catalogue.images.tolist():
-            digest = self._digests.get(image)
-            parts = [box for box in [None, *boxes[image]] if (digest, part_name(box)) not in done]
-            if parts and image not in self.problems:
-                waiting[image] = parts
-        return waiting
-
-    def describe(self, batch: dict[int, list[Box | None]], name: str, encoder: Encoder) -> None:
-        keys, crops, maps = [], [], []
-        for image, boxes in batch.items():
-            path = self.catalogue.paths[image]
-            try:
-                digest = self._digest(image)
-                width, height = self.catalogue.sizes[image].tolist()
-                stated = (width, height) if width else None
-                picture = read_picture(
-                    self.catalogue.folder / path, SIDE, [b for b in boxes if b], stated
-                )
-            except (OSError, UnreadableImage) as error:
-                self.problems[image] = cause(error)
-                continue
-            for box in boxes:
-                keys.append((digest, part_name(box)))
-                crops.append(picture.crop(box))
-                maps.append(None if box else self._regions(path, digest, picture.pixels))
-        vectors: list[Floats] = []
-        for start in range(0, len(crops), 2 * BATCH):
-            chunk = slice(start, start + 2 * BATCH)
-            vectors += encoder.encode(crops[chunk], maps[chunk])
-        self.cache.put_vectors(
-            name, [(*key, rows) for key, rows in zip(keys, vectors, strict=True)]
+def _take(catalogue: Catalogue, waiting: Waiting, urgent: Sequence[int]) -> list[Wanted]:
+    for image in reversed(urgent):
+        if image in waiting:
+            waiting.move_to_end(image, last=False)
+    taken: list[Wanted] = []
+    while waiting and sum(len(wanted.parts) for wanted in taken) < BATCH:
+        image, parts = waiting.popitem(last=False)
+        width, height = catalogue.sizes[image].tolist()
+        taken.append(
+            Wanted(image, catalogue.paths[image], (width, height) if width else None, parts)
         )
+    return taken
 
-    def _digest(self, image: int) -> str:
-        if image not in self._digests:
-            path = self.catalogue.paths[image]
-            stat = (self.catalogue.folder / path).stat()
-            with open(self.catalogue.folder / path, "rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-            self.cache.put_files({path: FileState(stat.st_size, stat.st_mtime_ns, digest)})
-            self._digests[image] = digest
-        return self._digests[image]
 
-    def _regions(self, path: str, digest: str, pixels: Image.Image) -> Ints:
-        regions = self.cache.region_map(path)
-        if regions is None:
-            regions = find_regions(pixels)
-            self.cache.put_regions(digest, regions)
-        return regions
+def _waiting(
+    catalogue: Catalogue, model: str, with_boxes: bool, problems: dict[int, str]
+) -> Generator[Step, None, Waiting]:
+    """By image, the parts that a model has yet to describe. Missing files join the problems."""
+    boxes: dict[int, list[Box]] = defaultdict(list)
+    for _, image, box in catalogue.parts() if with_boxes else []:
+        if box:
+            boxes[image].append(box)
+    cache, waiting = Cache(catalogue.cache), Waiting()
+    known, done = cache.files(), cache.parts(model)
+    for count, image in enumerate(catalogue.images.tolist(), 1):
+        if count % FILES_BETWEEN_REPORTS == 0:
+            yield "checking files", 0, 0
+        path = catalogue.paths[image]
+        try:
+            stat = os.stat(os.path.join(catalogue.folder, path))
+        except (OSError, ValueError) as error:
+            problems[image] = cause(error)
+            continue
+        state = known.get(path)
+        digest = state.digest if state and state[:2] == (stat.st_size, stat.st_mtime_ns) else ""
+        parts = [b for b in [None, *boxes.get(image, ())] if (digest, part_name(b)) not in done]
+        if parts and image not in problems:
+            waiting[image] = parts
+    return waiting

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.jobs.catalogue import Catalogue, has_categories
 from annotator.jobs.gathering import Gatherer
-from annotator.jobs.messages import Snapshot
+from annotator.jobs.snapshot import Snapshot
 from annotator.labels.arrays import Floats
 from annotator.labels.errors import some
 from annotator.learn.attributes.auxiliary import (

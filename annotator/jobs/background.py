@@ -5,22 +5,26 @@ from collections.abc import Callable
 from functools import partial
 
 from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.messages import Analysed, Progress, Search, Snapshot, Urgent
+from annotator.jobs.messages import REGIONS, Analysed, Progress, Search, Urgent
+from annotator.jobs.snapshot import Answers, Outline
 from annotator.jobs.worker import Worker
 from annotator.labels.answers import What
+from annotator.labels.estimates import Estimates
 
 RELEARN_SECONDS = 3.0
+News = dict[What, list[Outline | Answers]]
 
 
 class Background:
     """Tags have a learner of their own, since their fit is far slower than a tick can wait.
 
-    `deliver(sender, message)` is called on background threads.
+    `deliver(sender, message)` is called on any thread.
     """
 
     def __init__(self, deliver: Callable[[str, object], None]) -> None:
         self._deliver = deliver
         self._told, self._working = (0.0, 0), ""
+        self._needed: set[What] = set()
         learner = "annotator.jobs.learner_process"
         self.learners: dict[What, Worker] = {
             "attributes": Worker("attribute learner", learner, 3, partial(deliver, "attributes")),
@@ -28,12 +32,27 @@ class Background:
         }
         self.analysis = Worker("analysis", "annotator.jobs.analysis_process", 12, self._analysed)
 
-    def tell(self, snapshots: list[Snapshot], catalogue: Catalogue | None = None) -> None:
-        """A new catalogue must come with a snapshot of each sheet."""
-        news = [catalogue] if catalogue else []
-        for snapshot in snapshots:
-            self.learners[snapshot.what].post(*news, snapshot)
-        self.analysis.post(*news)
+    def start(self) -> None:
+        """A learner only once it has something to learn."""
+        self.analysis.start()
+        for what in self._needed:
+            self.learners[what].start()
+
+    def tell(self, news: News, catalogue: Catalogue | None = None) -> None:
+        """A new catalogue must come with an outline of each sheet."""
+        self.analysis.post(*filter(None, [catalogue]))
+        for what, messages in news.items():
+            self.learners[what].post(*filter(None, [catalogue]), *messages)
+            for snapshot in (m.snapshot for m in messages if isinstance(m, Outline)):
+                if len(snapshot.columns) or what == "attributes":
+                    self._needed.add(what)
+                elif what not in self._needed:
+                    self._deliver(what, Estimates(snapshot.revision, settled=True))
+        if self.analysis.started:
+            self.start()
+
+    def learns(self, what: What) -> bool:
+        return what in self._needed
 
     def look_at(self, images: list[int]) -> None:
         self.analysis.post(Urgent(images))
@@ -42,8 +61,9 @@ class Background:
         self.analysis.post(Search(text))
 
     def stop(self) -> None:
-        for worker in (self.analysis, *self.learners.values()):
-            worker.stop()
+        for end in (Worker.kill, Worker.stop):
+            for worker in (self.analysis, *self.learners.values()):
+                end(worker)
 
     def _analysed(self, message: object) -> None:
         # Delivered first, so that the window hears of the end before the estimates that follow it.
@@ -56,5 +76,6 @@ class Background:
             self._working = message.stage if message.total else ""
             if finished or (grown and time.monotonic() - when > RELEARN_SECONDS):
                 self._told = time.monotonic(), message.done
-                for learner in self.learners.values():
-                    learner.post(Analysed())
+                for what, learner in self.learners.items():
+                    if finished or what == "tags" or message.stage != REGIONS:
+                        learner.post(Analysed())

@@ -6,9 +6,7 @@ from typing import TypeAlias, get_args
 
 import numpy as np
 
-from annotator.jobs.messages import Snapshot
-from annotator.labels.answers import OPEN, What
-from annotator.labels.arrays import Box, Floats, Ints
+from annotator.labels.arrays import Box, Floats, Ints, Texts
 from annotator.labels.edit import Edit, Vectors, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import (
@@ -62,14 +60,14 @@ def _phrases(labels: Labels, settings: Settings) -> Phrases:
     return phrases
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Catalogue:
     """Arrays are indexed by the project's row numbers; `images` and `items` list those in use."""
 
     folder: Path
     cache: Path
     encoder: str
-    paths: list[str]
+    paths: Texts
     sizes: Ints
     """images × 2, as sources stated them."""
     images: Ints
@@ -88,7 +86,7 @@ class Catalogue:
             project.parent,
             cache_folder(project),
             encoder,
-            labels.images.path.tolist(),
+            labels.images.path.copy(),
             np.stack([labels.images.width, labels.images.height], axis=1),
             labels.images.live(),
             labels.items.live(),
@@ -105,6 +103,10 @@ class Catalogue:
             return bool(edit.vectors)
         if edit.changes_any("images") or edit.changes_any("items", "removed", "image", *BOX_FIELDS):
             return True
+        if not edit.touches("attributes", "categories", "tags") and not edit.changes_any(
+            "items", "category", "excluded"
+        ):
+            return False
         needs = _classifier(labels, settings), _phrases(labels, settings)
         return needs != (self.classifier, self.phrases)
 
@@ -117,29 +119,3 @@ class Catalogue:
             items.tolist(), self.item_image[items].tolist(), boxes.tolist(), whole, strict=True
         )
         return [(item, image, None if flag else tuple(box)) for item, image, box, flag in rows]
-
-
-def take_snapshot(labels: Labels, what: What, revision: int, settings: Settings) -> Snapshot:
-    pins, terms = labels.pins, labels.categories
-    answers = said = labels.sheets[what].values.copy(order="F")
-    if settings.learn_from:
-        answers = np.where(
-            labels.in_splits(what, settings.learn_from)[:, None], said, np.int8(OPEN)
-        )
-    return Snapshot(
-        what,
-        revision,
-        settings,
-        labels.rows(what),
-        # In a fixed order, so that reordering the vocabulary changes no estimate.
-        np.sort(labels.terms(what).live()),
-        answers,
-        said,
-        labels.items.category.copy(),
-        [(int(pins.image[row]), int(pins.tag[row]), pins.shape[row]) for row in pins.live()],
-        {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},
-        labels.logic,
-        np.stack([labels.rejections.item, labels.rejections.category], axis=1)[
-            labels.rejections.live()
-        ],
-    )

@@ -12,7 +12,6 @@ from annotator.formats import registry
 from annotator.formats.export import Export
 from annotator.formats.fingerprints import file_fingerprint, matrix_fingerprint
 from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.gathering import Gatherer
 from annotator.labels.answers import What
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.errors import AnnotatorError
@@ -176,6 +175,9 @@ def _with_own_fields(labels: Labels, rows: Ints, family: str) -> int:
 
 def _vectors(catalogue: Catalogue, matrix: Matrix) -> Floats | None:
     """NaN for a row that has none."""
+    # Imported late, as it loads SciPy.
+    from annotator.jobs.gathering import Gatherer
+
     gatherer = Gatherer()
     if matrix.what == "attributes":
         items = gatherer.best_items(catalogue)

@@ -4,11 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from annotator.jobs.catalogue import Catalogue
 from annotator.labels.arrays import Bools, Floats, Ints
-from annotator.labels.edit import Vocabulary
+from annotator.labels.edit import TableName, Vocabulary
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
+from annotator.learn.pause import Pause, no_pause
 from annotator.store.cache import TEXT, WHOLE, Cache, part_name
 
 Entries = dict[tuple[str, str], Floats]
@@ -39,21 +41,26 @@ class DescribedRegions:
 class Gatherer:
     """Reads each cache entry once."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_regions: bool = True) -> None:
+        """Regions' vectors take ten times the memory, and only tags need them."""
+        self._with_regions, self._birth = with_regions, 0
         self._entries: dict[str, Entries] = defaultdict(dict)
         self._serials: dict[str, int] = defaultdict(int)
 
     def entries(self, catalogue: Catalogue, encoder: str) -> Entries:
         """By digest and part."""
-        for serial, *key, rows in Cache(catalogue.cache).vectors(encoder, self._serials[encoder]):
-            self._entries[encoder][key[0], key[1]] = rows
+        cache = Cache(catalogue.cache)
+        if self._birth != (birth := cache.birth()):
+            self._birth, self._entries, self._serials = birth, defaultdict(dict), defaultdict(int)
+        for serial, digest, part, rows in cache.vectors(encoder, self._serials[encoder]):
+            self._entries[encoder][digest, part] = rows if self._with_regions else rows[:1].copy()
             self._serials[encoder] = serial
         return self._entries[encoder]
 
-    def items(self, catalogue: Catalogue, encoder: str) -> Described:
+    def items(self, catalogue: Catalogue, encoder: str, pause: Pause = no_pause) -> Described:
         """Indexed by item row."""
         if encoder == OWN_VECTORS:
-            return _own_vectors(catalogue)[0]
+            return _own_item_vectors(catalogue, pause)
         entries, digests = self.entries(catalogue, encoder), _digests(catalogue)
         keys = {item: (digests[image], part_name(box)) for item, image, box in catalogue.parts()}
         found = {item: entries[key][0] for item, key in keys.items() if key in entries}
@@ -62,9 +69,9 @@ class Gatherer:
             described.vectors[item], described.known[item] = vector, True
         return described
 
-    def best_items(self, catalogue: Catalogue) -> Described:
+    def best_items(self, catalogue: Catalogue, pause: Pause = no_pause) -> Described:
         """The project's encoder, or the classic features if it has described nothing."""
-        described = self.items(catalogue, catalogue.encoder)
+        described = self.items(catalogue, catalogue.encoder, pause)
         return described if described.known.any() else self.items(catalogue, CLASSIC)
 
     def phrases(self, catalogue: Catalogue, vocabulary: Vocabulary, rows: Ints) -> Floats | None:
@@ -93,7 +100,7 @@ class Gatherer:
 
     def regions(self, catalogue: Catalogue, encoder: str, images: Ints) -> DescribedRegions | None:
         if encoder == OWN_VECTORS:
-            own = _own_vectors(catalogue)[1]
+            own = _own_image_vectors(catalogue)
             images = images[own.known[images]]
             vectors, each = own.vectors[images], np.arange(len(images))
             found = DescribedRegions(encoder, images, vectors, vectors, each, np.ones(len(images)))
@@ -101,7 +108,9 @@ class Gatherer:
         entries, digests = self.entries(catalogue, encoder), _digests(catalogue)
         areas = Cache(catalogue.cache).region_areas()
         kept = [
-            i for i in images.tolist() if (digests[i], WHOLE) in entries and digests[i] in areas
+            i
+            for i in images.tolist()
+            if len(entries.get((digests[i], WHOLE), ())) - 1 == len(areas.get(digests[i], ()))
         ]
         if not kept:
             return None
@@ -130,23 +139,34 @@ def _blank(encoder: str, count: int, width: int) -> Described:
     return Described(encoder, np.zeros((count, width), np.float32), np.zeros(count, bool))
 
 
-def _own_vectors(catalogue: Catalogue) -> tuple[Described, Described]:
-    """For items and for images. Each falls back on the other's."""
-    width = catalogue.vectors[-1].data.shape[1] if catalogue.vectors else 0
-    items = _blank(OWN_VECTORS, len(catalogue.item_image), width)
-    images = _blank(OWN_VECTORS, len(catalogue.paths), width)
+def _given(catalogue: Catalogue, table: TableName, pause: Pause = no_pause) -> Described:
+    width = catalogue.vectors[-1].width if catalogue.vectors else 0
+    count = len(catalogue.item_image if table == "items" else catalogue.paths)
+    given = _blank(OWN_VECTORS, count, width)
     for block in catalogue.vectors:
-        if block.data.shape[1] == width:
-            target = items if block.table == "items" else images
-            target.vectors[block.rows], target.known[block.rows] = block.data, True
-    placed = catalogue.items[catalogue.item_image[catalogue.items] >= 0]
-    on_known = images.known[catalogue.item_image[placed]]
-    takers, givers = (
-        placed[on_known & ~items.known[placed]],
-        placed[~on_known & items.known[placed]],
-    )
+        if (block.table, block.width) == (table, width):
+            given.vectors[block.rows], given.known[block.rows] = block.read(), True
+            pause()
+    return given
+
+
+def _own_item_vectors(catalogue: Catalogue, pause: Pause) -> Described:
+    """An item without one takes its image's."""
+    items, images = _given(catalogue, "items", pause), _given(catalogue, "images", pause)
+    lacking = catalogue.items[~items.known[catalogue.items]]
+    takers = lacking[np.append(images.known, False)[catalogue.item_image[lacking]]]
     items.vectors[takers], items.known[takers] = images.vectors[catalogue.item_image[takers]], True
+    return items
+
+
+def _own_image_vectors(catalogue: Catalogue) -> Described:
+    """An image without one takes the mean of its items'."""
+    items, images = _given(catalogue, "items"), _given(catalogue, "images")
+    able = catalogue.items[items.known[catalogue.items]]
+    givers = able[np.append(~images.known, False)[catalogue.item_image[able]]]
     owners = catalogue.item_image[givers]
-    np.add.at(images.vectors, owners, items.vectors[givers] / np.bincount(owners)[owners, None])
+    shares = (1 / np.bincount(owners)[owners]).astype(np.float32)
+    means = csr_array((shares, (owners, givers)), (len(images.known), len(items.known)))
+    images.vectors[:] += means @ items.vectors
     images.known[owners] = True
-    return items, images
+    return images

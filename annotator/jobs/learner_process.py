@@ -5,13 +5,16 @@ shows at once, and steady ticking cannot keep the complete fit from finishing.
 """
 
 import logging
+import sys
 from dataclasses import replace
 
+from threadpoolctl import threadpool_limits
+
 from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.channel import Channel
+from annotator.jobs.channel import Channel, failure
 from annotator.jobs.learners import Fitted, Learner
-from annotator.jobs.messages import Analysed, Failure, Snapshot
-from annotator.labels.estimates import Estimates
+from annotator.jobs.messages import Analysed
+from annotator.jobs.snapshot import Snapshot, assembled
 
 
 class _Abandoned(Exception):
@@ -27,30 +30,36 @@ class _Loop:
         self.stale = False
 
     def receive(self, wait: bool = False) -> None:
-        messages = self.channel.take_all(wait)
-        old = self.snapshot
+        if not (messages := self.channel.take_all(wait)):
+            return
+        old, self.stale = self.snapshot, True
         self.catalogue = messages.get(Catalogue, self.catalogue)
-        self.snapshot = messages.get(Snapshot, old)
-        self.stale |= bool({Catalogue, Snapshot, Analysed} & messages.keys())
+        try:
+            self.snapshot = assembled(old, messages)
+        except MemoryError:
+            # Some answers are lost here, and only a restart has them all sent again.
+            sys.exit(1)
+        if Analysed in messages:
+            self.learner.look_again()
         if self.snapshot and old and self.snapshot.settings != old.settings:
             self.model = None
             raise _Abandoned
-        if Snapshot in messages and (estimates := self.caught_up()):
-            self.channel.send(estimates)
-
-    def caught_up(self) -> Estimates | None:
-        return self.model.catch_up(self.snapshot) if self.model and self.snapshot else None
+        if self.model and self.snapshot and self.snapshot is not old:
+            self.channel.send(self.model.catch_up(self.snapshot))
 
     def turn(self) -> None:
         self.receive(wait=not self.stale)
         self.stale = False
         if self.catalogue and (snapshot := self.snapshot):
-            self.model, estimates = self.learner.fit(self.catalogue, snapshot, self.receive)
-            newer = None if snapshot is self.snapshot else self.caught_up()
-            self.channel.send(newer or replace(estimates, settled=not self.stale))
+            held = replace(snapshot, said=snapshot.said.copy(order="F"))
+            self.model, estimates = self.learner.fit(self.catalogue, held, self.receive)
+            if self.model and self.snapshot and self.snapshot is not snapshot:
+                estimates = estimates.updated(self.model.catch_up(self.snapshot))
+            self.channel.send(replace(estimates, settled=not self.stale))
 
 
 def serve(channel: Channel) -> None:
+    threadpool_limits(1)
     loop = _Loop(channel)
     while True:
         try:
@@ -59,6 +68,5 @@ def serve(channel: Channel) -> None:
             continue
         except Exception as error:
             logging.exception("Learning failed")
-            loop.model = None
-            reason = str(error) or type(error).__name__
-            channel.send(Failure(f"The model failed, so the last estimates stay: {reason}"))
+            loop.model, loop.learner = None, Learner()
+            channel.send(failure("The model failed, so the last estimates stay", error))

@@ -1,12 +1,11 @@
 """What travels between the window and its background processes."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from annotator.labels.answers import What
-from annotator.labels.arrays import Floats, Ints
-from annotator.labels.logic import Logic
-from annotator.labels.settings import Settings
+from annotator.labels.arrays import Floats
+
+REGIONS = "describing regions"
+"""The stage of analysis that only tags have a use for."""
 
 
 class Progress(NamedTuple):
@@ -17,6 +16,10 @@ class Progress(NamedTuple):
     problems: dict[int, str]
     """By image row, why it cannot be read."""
     warning: str = ""
+
+
+class Problems(NamedTuple):
+    by_image: dict[int, str]
 
 
 class Failure(NamedTuple):
@@ -54,28 +57,3 @@ class Senses(NamedTuple):
 
 class Analysed:
     """Tells a learner that the cache may have grown."""
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """One sheet of answers at one revision. Arrays are indexed by the project's row numbers."""
-
-    what: What
-    revision: int
-    settings: Settings
-    rows: Ints
-    columns: Ints
-    """Those that are learnt from."""
-    answers: Ints
-    """Open in the splits that are not learnt from."""
-    said: Ints
-    """With those splits' answers too, for the rules alone."""
-    categories: Ints
-    """Per item."""
-    pins: list[tuple[int, int, str]]
-    """Image, tag and mask."""
-    senses: dict[int, tuple[str, str]]
-    """By category, its name and the WordNet sense that a person chose, if any."""
-    logic: Logic
-    rejections: Ints
-    """Rows of (item, a category that it is not of)."""

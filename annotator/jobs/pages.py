@@ -5,14 +5,13 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from annotator.jobs.asking import questions_on
 from annotator.labels.answers import WHATS, What
 from annotator.labels.arrays import Bools, Floats, Ints
-from annotator.labels.cells import Cells
 from annotator.labels.edit import Vocabulary
 from annotator.labels.estimates import Estimates, Likeness
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
-from annotator.learn.questions import Questions
 
 SIZE = 40
 Source: TypeAlias = Literal["questions", "likely", "doubtful", "alike"]
@@ -52,10 +51,9 @@ def choose_page(labels: Labels, estimates: Estimates, wish: Wish) -> Page | None
     if wish.vocabulary == "categories":
         return _category_page(labels, estimates, wish)
     what, terms = wish.vocabulary, labels.terms(wish.vocabulary).live()
-    rows = labels.rows(what)
-    cells = Cells(labels, what, estimates, rows, terms[(terms == wish.term) | (wish.term == NONE)])
-    showable = np.isin(rows, wish.showable)
-    questions = Questions(cells, estimates.likeness.at(rows), showable)
+    columns = terms[(terms == wish.term) | (wish.term == NONE)]
+    cells, questions = questions_on(labels, what, estimates, columns, wish.showable, SIZE)
+    rows, showable = cells.rows, np.isin(cells.rows, wish.showable)
     if not questions.count:
         return None
     needy = cells.columns[questions.neediest(SIZE, np.isin(cells.columns, wish.rather_not))]
@@ -74,7 +72,7 @@ def choose_page(labels: Labels, estimates: Estimates, wish: Wish) -> Page | None
 
 def _category_page(labels: Labels, estimates: Estimates, wish: Wish) -> Page | None:
     items, rejections, terms = labels.items, labels.rejections, labels.categories.live()
-    rows = np.intersect1d(items.included(), wish.showable)
+    rows = items.included()[np.isin(items.included(), wish.showable)]
     rows = rows[items.category[rows] == NONE]
     suggested = estimates.suggested_categories(rows)
     sureness = np.append(estimates.sureness, 0).take(rows, mode="clip")

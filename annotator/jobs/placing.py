@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator.jobs.messages import Snapshot
+from annotator.jobs.snapshot import Snapshot
 from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.errors import AnnotatorError
@@ -17,13 +17,22 @@ def with_new_columns(columns: Ints, snapshot: Snapshot) -> Ints:
     return np.concatenate([columns, np.setdiff1d(snapshot.columns, columns)])
 
 
-def placed(snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floats) -> Floats:
-    cells = np.ix_(rows, columns)
-    if not np.isfinite(probabilities[snapshot.answers[cells] == OPEN]).all():
-        raise AnnotatorError("its estimates were not numbers (NaN).")
-    values = np.full(snapshot.answers.shape, np.nan, np.float32)
-    values[cells] = probabilities.clip(1e-30, SUREST)
-    return values
+def checked(probabilities: Floats, answers: Ints) -> Floats:
+    """Clipped in place."""
+    for estimates, said in zip(probabilities.T, answers.T, strict=True):
+        if not (np.isfinite(estimates) | (said != OPEN)).all():
+            raise AnnotatorError("its estimates were not numbers (NaN).")
+    return probabilities.clip(1e-30, SUREST, out=probabilities)
+
+
+def placed(shape: tuple[int, ...], rows: Ints, columns: Ints, values: Floats) -> Floats:
+    """On the whole sheet, with NaN elsewhere."""
+    if values.shape == shape and (np.diff(columns) > 0).all():
+        return np.asfortranarray(values, np.float32)
+    sheet = np.full(shape, np.nan, np.float32, order="F")
+    for place, column in enumerate(columns):
+        sheet[rows, column] = values[:, place]
+    return sheet
 
 
 def basis(encoder: str, described: int, total: int, noun: str) -> str:

@@ -11,6 +11,7 @@ from annotator.learn.features import (
     gaussian_normalise,
     principal_components,
 )
+from annotator.learn.pause import Pause
 from annotator.learn.tags.vocabulary import Regions
 from annotator.vision.classic import FAMILIES, FAMILY_WEIGHTS
 
@@ -28,15 +29,18 @@ def _joined(families: Families) -> Floats:
     return np.hstack([weight * components for components, weight in families])
 
 
-def item_features(described: Described, rows: Ints) -> Floats:
+def item_features(described: Described, rows: Ints, pause: Pause) -> Floats:
     """Zero for an item that has no vector yet."""
     known = described.known[rows]
-    vectors = described.vectors[rows[known]]
+    whole = known.sum() == len(described.vectors)
+    vectors = described.vectors if whole else described.vectors[rows[known]]
     if described.encoder == CLASSIC and len(vectors):
         vectors = _joined(_families(gaussian_normalise(vectors)))
     elif described.encoder == OWN_VECTORS and len(vectors):
         vectors = commensurate(vectors)
-    components = principal_components(vectors)
+    components = principal_components(vectors, pause=pause)
+    if known.all():
+        return components
     features = np.zeros((len(rows), components.shape[1]), np.float32)
     features[known] = components
     return features

@@ -20,7 +20,7 @@ from annotator.labels.errors import counted, some
 from annotator.labels.labels import Labels
 from annotator.labels.operations import box_fields
 from annotator.store.cache import FileState
-from annotator.store.files import relative_to
+from annotator.store.files import rebaser, relative_to
 from annotator.store.project_file import ProjectFile
 from annotator.vision.decode import upright_size
 
@@ -157,3 +157,11 @@ def relink(draft: Draft, project_folder: Path, files: dict[int, Path]) -> None:
             box = in_pixels(json.loads(items.shape[item])["box"], *size)
             draft.set("items", item, shape="", **box_fields(box))
     draft.edit.title = f"find {counted(len(files), 'image')}"
+
+
+def rebase(draft: Draft, old: Path, new: Path) -> None:
+    """An edit that keeps paths pointing at the same files from another folder."""
+    for table in ("images", "sources"):
+        paths = getattr(draft.labels, table).path
+        draft.set(table, np.arange(len(paths)), path=list(map(rebaser(old, new), paths)))
+    draft.edit.title = "move the project"

@@ -8,9 +8,9 @@ from PIL import Image
 
 from annotator.jobs.catalogue import Catalogue
 from annotator.jobs.gathering import DescribedRegions, Gatherer, similarity
-from annotator.jobs.messages import Snapshot
-from annotator.jobs.placing import basis, placed, with_new_columns
+from annotator.jobs.placing import basis, checked, placed, with_new_columns
 from annotator.jobs.preparing import region_features
+from annotator.jobs.snapshot import Snapshot
 from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Floats, Ints, padded
 from annotator.labels.estimates import Estimates, Support
@@ -56,7 +56,10 @@ class TagLearner:
             return self._fitted, estimates
         words = "tag frequencies alone, until images are analysed"
         values = placed(
-            snapshot, snapshot.rows, snapshot.columns, _frequencies(snapshot, snapshot.columns)
+            snapshot.said.shape,
+            snapshot.rows,
+            snapshot.columns,
+            _frequencies(snapshot, snapshot.columns),
         )
         return None, Estimates(snapshot.revision, values, basis=words, settled=True)
 
@@ -121,7 +124,7 @@ class FittedTags:
             confidences = self._scattered.mixed(answers, confidences)
         if self._hints is not None:
             confidences = hinted_tags(confidences, padded(self._hints, answers.shape, 0), answers)
-        values = placed(snapshot, self._images, columns, confidences)
+        values = placed(snapshot.said.shape, self._images, columns, checked(confidences, answers))
         waiting = ~np.isin(rows, self._images)
         values[np.ix_(rows[waiting], columns)] = _frequencies(snapshot, columns)[waiting]
         topics = self._suggester.topics

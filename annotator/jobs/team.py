@@ -4,7 +4,6 @@ import copy
 import re
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cache
 from itertools import combinations, cycle
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.merging import Merger, Other
 from annotator.labels.stamps import Stamps
 from annotator.labels.tables import NONE, folded
-from annotator.store.files import place_staged, relative_to, reporting, staging
+from annotator.store.files import place_staged, rebaser, reporting, staging
 from annotator.store.project_file import ProjectFile, create_project_file
 
 
@@ -33,13 +32,7 @@ def _as_other(
     file: ProjectFile, labels: Labels, folder: Path, only: dict[TableName, Bools] | None = None
 ) -> Other:
     """As seen from a project in `folder`."""
-    moved = cache(lambda parent: relative_to(folder, file.folder / parent))
-
-    def rebase(path: str) -> str:
-        parent, _, name = path.rpartition("/")
-        return f"{moved(parent)}/{name}".removeprefix("./")
-
-    return Other(file.path.name, labels, file.stamps(), rebase, only)
+    return Other(file.path.name, labels, file.stamps(), rebaser(file.folder, folder), only)
 
 
 def plan_merge(file: ProjectFile, labels: Labels, author: str, paths: Sequence[Path]) -> Merge:

@@ -1,34 +1,42 @@
-"""The window's end of a background process: never blocks, and restarts the process if it dies."""
+"""The window's end of a background process: never blocks, and restarts it if it dies or hangs."""
 
-import contextlib
+import ctypes
 import importlib
 import multiprocessing
 import os
 import signal
+import socket
 import sys
 import threading
 import time
-from collections.abc import Callable
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from multiprocessing.process import BaseProcess
-
-from threadpoolctl import threadpool_limits
+from pathlib import Path
 
 from annotator.jobs.channel import Channel
+from annotator.jobs.log_file import start_log
 from annotator.jobs.messages import Failure
+from annotator.jobs.wire import Wire, slot
 
 LONGEST_DELAY = 30.0
+PATIENCE = 90.0
+"""Seconds without a sign of life, after which a process counts as hung."""
+PR_SET_PDEATHSIG = 1
 
 
-def _run(module: str, connection: Connection, niceness: int) -> None:
+def _run(module: str, end: socket.socket, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(niceness)
-    channel = Channel(connection)
-    serve = importlib.import_module(module).serve
-    # One core is left for the window. The limit reaches the libraries that are loaded by now.
-    threadpool_limits(max(1, (os.cpu_count() or 2) - 1))
-    serve(channel)
+    if sys.platform == "linux":
+        # Even a hung process dies with the window, and is the first to go when memory runs out.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
+    start_log()
+    channel = Channel(end)
+    importlib.import_module(module).serve(channel)
 
 
 class Worker:
@@ -41,34 +49,47 @@ class Worker:
         self, name: str, module: str, niceness: int, deliver: Callable[[object], None]
     ) -> None:
         self._name, self._arguments, self._deliver = name, (module, niceness), deliver
-        self._latest: dict[type, object] = {}
-        self._unsent: dict[type, object] = {}
-        self._changed = threading.Condition()
-        self._stopping = threading.Event()
+        self._latest: dict[Hashable, object] = {}
+        self._unsent: dict[Hashable, object] = {}
+        self._changed, self._stopping = threading.Condition(), threading.Event()
         self.process: BaseProcess | None = None
-        self._thread = threading.Thread(target=self._supervise, name=name, daemon=True)
-        self._thread.start()
+        self._thread: threading.Thread | None = None
+
+    @property
+    def started(self) -> bool:
+        return self._thread is not None
+
+    def start(self) -> None:
+        """What was posted before is kept for it."""
+        if not self._thread:
+            self._thread = threading.Thread(target=self._supervise, name=self._name, daemon=True)
+            self._thread.start()
 
     def post(self, *messages: object) -> None:
-        """Each replaces any message of its type that is still waiting."""
+        """Each replaces any message that is still waiting in its slot."""
         with self._changed:
             for message in messages:
-                self._latest[type(message)] = self._unsent[type(message)] = message
+                self._latest[slot(message)] = self._unsent[slot(message)] = message
             self._changed.notify_all()
 
-    def stop(self) -> None:
+    def kill(self) -> None:
         with self._changed:
             self._stopping.set()
             if self.process:
                 self.process.kill()
-        self._thread.join()
+
+    def stop(self) -> None:
+        self.kill()
+        if self._thread:
+            self._thread.join()
 
     def _supervise(self) -> None:
-        context, delay = multiprocessing.get_context("spawn"), 0.25
+        context, delay, patience = multiprocessing.get_context("spawn"), 0.25, PATIENCE
         module, niceness = self._arguments
-        while True:
-            ours, theirs = context.Pipe()
-            process = context.Process(target=_run, args=(module, theirs, niceness), daemon=True)
+        while not self._stopping.is_set():
+            ours, theirs = socket.socketpair()
+            arguments = module, theirs, niceness
+            process = context.Process(target=_run, name=self._name, args=arguments, daemon=True)
             with theirs:
                 process.start()
             with self._changed:
@@ -77,37 +98,49 @@ class Worker:
                     process.kill()
             started = time.monotonic()
             with ours:
-                self._exchange(ours, process)
+                ours.settimeout(patience)
+                hung = self._exchange(Wire(ours), process)
             if self._stopping.is_set():
                 return
-            self._deliver(Failure(f"The {self._name} stopped unexpectedly and is being restarted."))
-            # A process that dies at once, again and again, must not eat the machine.
-            delay = (
-                0.5 if time.monotonic() - started > LONGEST_DELAY else min(2 * delay, LONGEST_DELAY)
+            how = (
+                "stopped answering" if hung else "stopped unexpectedly, perhaps for lack of memory,"
             )
-            if self._stopping.wait(delay):
-                return
+            self._deliver(Failure(f"The {self._name} {how} and is being restarted."))
+            # It may only have been slow.
+            patience *= 2 if hung else 1
+            # A process that dies at once, again and again, must not eat the machine.
+            brief = time.monotonic() - started < LONGEST_DELAY
+            delay = min(2 * delay, LONGEST_DELAY) if brief else 0.5
+            self._stopping.wait(delay)
 
-    def _exchange(self, connection: Connection, process: BaseProcess) -> None:
+    def _exchange(self, wire: Wire, process: BaseProcess) -> bool:
+        """Until the process ends. Returns whether it had hung."""
         ended = threading.Event()
-        sender = threading.Thread(target=self._send, args=(connection, ended), daemon=True)
+        sender = threading.Thread(target=self._send, args=(wire, ended), daemon=True)
         sender.start()
-        with contextlib.suppress(EOFError, OSError):
+        try:
             while True:
-                self._deliver(connection.recv())
+                if (message := wire.receive()) is not None:
+                    self._deliver(message)
+                del message
+        except (EOFError, OSError) as error:
+            hung = isinstance(error, TimeoutError)
         with self._changed:
             ended.set()
             self._changed.notify_all()
         process.kill()
         process.join()
         sender.join()
+        with suppress(OSError):
+            wire.close()
+        return hung
 
-    def _send(self, connection: Connection, ended: threading.Event) -> None:
-        with contextlib.suppress(OSError):
+    def _send(self, wire: Wire, ended: threading.Event) -> None:
+        with suppress(OSError):
             while True:
                 with self._changed:
                     self._changed.wait_for(lambda: self._unsent or ended.is_set())
                     if ended.is_set():
                         return
                     messages, self._unsent = self._unsent, {}
-                connection.send(messages)
+                wire.send(messages)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from annotator.labels.answers import NO, OPEN, YES, What
-from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.arrays import Bools, Floats, Ints, block
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
 from annotator.labels.logic import Logic
@@ -26,17 +26,19 @@ class Cells:
         order = np.argsort(wide)
         self._places = [order[np.searchsorted(wide[order], web.columns)] for web in self._webs]
         self._wanted = np.s_[:, : len(columns)]
-        self._answers, self._estimates = sheet.values[np.ix_(rows, wide)], estimates.at(rows, wide)
+        self._answers, self._estimates = block(sheet.values, rows, wide), estimates.at(rows, wide)
         self._barred = logic.barred(
             rows if logic.bars is None else labels.items.category[rows], wide
         )
         self.answers, self.estimates = self._answers[self._wanted], self._estimates[self._wanted]
         self._thresholds = labels.terms(what).threshold[wide].astype(np.float32)
-        self.hows = sheet.hows[np.ix_(rows, columns)]
+        self.hows = block(sheet.hows, rows, columns)
 
     @cached_property
     def known(self) -> Ints:
         """Answers and what follows from them; OPEN for the rest."""
+        if not self._webs and not self._barred.any():
+            return self.answers
         known = np.where(self._barred & (self._answers == OPEN), np.int8(NO), self._answers)
         for web, places in zip(self._webs, self._places, strict=True):
             known[:, places] = web.follow(self._answers[:, places], self._barred[:, places])[0]

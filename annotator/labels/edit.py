@@ -1,7 +1,9 @@
 """An edit: one step of undo, as plain data."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
 
 from annotator.labels.answers import Record, What
 from annotator.labels.arrays import Array, Floats, Ints
@@ -38,7 +40,15 @@ class Vectors:
 
     table: TableName
     rows: Ints
-    data: Floats
+    data: Any
+    """An array, or a stand-in for one that is still in the project file."""
+
+    @property
+    def width(self) -> int:
+        return self.data.shape[1]
+
+    def read(self) -> Floats:
+        return np.asarray(self.data)
 
 
 @dataclass
@@ -62,18 +72,16 @@ class Edit:
     def touches(self, *tables: TableName) -> bool:
         return any(change.table in tables for change in self.changes)
 
-    def bears_on(self, what: What) -> bool:
-        """Whether it changes what the model of a sheet learns from."""
+    def columns(self, what: What) -> list[int]:
+        """Those that it answers."""
+        return sorted({record.column for record in self.records if record.what == what})
+
+    def reshapes(self, what: What) -> bool:
+        """Whether it changes what the model of a sheet learns from, answers aside."""
         if what == "attributes":
             beside = self.changes_any("items", "category") or self.touches(
                 "categories", "rules", "rejections"
             )
         else:
             beside = self.changes_any("pins")
-        answered = any(record.what == what for record in self.records)
-        return (
-            answered
-            or beside
-            or self.changes_any(what)
-            or self.changes_any("items", "excluded", "split")
-        )
+        return beside or self.changes_any(what) or self.changes_any("items", "excluded", "split")

@@ -1,10 +1,11 @@
 """What a model believes. Never mixed with answers."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from annotator.labels.arrays import Floats, Ints, padded
+from annotator.labels.arrays import Floats, Ints, block, padded
 from annotator.labels.tables import NONE
 
 
@@ -41,18 +42,29 @@ class Likeness:
 
     def at(self, rows: Ints) -> "Likeness":
         """Rows that it does not know, NONE among them, make up one more kind."""
-        size = max(len(self.kinds), int(rows.max(initial=0)) + 1) + 1
-        return Likeness(
-            padded(self.vectors, (size, self.vectors.shape[1]), 0)[rows],
-            padded(self.kinds, (size,), NONE)[rows],
-            padded(self.clusters, (size,), NONE)[rows],
+        known = (rows >= 0) & (rows < len(self.kinds))
+        found = Likeness(
+            np.zeros((len(rows), self.vectors.shape[1]), self.vectors.dtype),
+            np.full(len(rows), NONE),
+            np.full(len(rows), NONE),
         )
+        for name, values in vars(found).items():
+            values[known] = getattr(self, name)[rows[known]]
+        return found
 
     def spread(self, rows: Ints) -> "Likeness":
         """The reverse of `at`."""
         places = np.full(rows.max(initial=0) + 1, NONE)
         places[rows] = np.arange(len(rows))
         return self.at(places)
+
+
+class Refit(NamedTuple):
+    """New estimates for just the columns that ticks have touched."""
+
+    revision: int
+    columns: Ints
+    values: Floats
 
 
 @dataclass(frozen=True)
@@ -78,16 +90,30 @@ class Estimates:
     def unsettled(self) -> "Estimates":
         return replace(self, settled=False)
 
+    def covers(self, news: Refit) -> bool:
+        rows, columns = self.values.shape
+        return len(news.values) <= rows and bool((news.columns < columns).all())
+
+    def updated(self, news: "Estimates | Refit") -> "Estimates":
+        """A refit is written into these values, which may be too large to copy."""
+        if isinstance(news, Estimates):
+            return news
+        shape = len(news.values), int(news.columns.max(initial=-1)) + 1
+        values = padded(self.values, tuple(map(max, shape, self.values.shape)), np.nan)
+        values[: len(news.values), news.columns] = news.values
+        return replace(self, revision=news.revision, values=values, settled=False)
+
     def at(self, rows: Ints, columns: Ints) -> Floats:
         """rows × columns; rows and columns newer than the estimates are NaN."""
         have_rows, have_columns = self.values.shape
         old_rows, old_columns = rows < have_rows, columns < have_columns
         if old_rows.all() and old_columns.all():
-            return self.values[np.ix_(rows, columns)]
-        block = np.full((len(rows), len(columns)), np.nan, np.float32)
-        known = self.values[np.ix_(rows[old_rows], columns[old_columns])]
-        block[np.ix_(old_rows, old_columns)] = known
-        return block
+            return block(self.values, rows, columns)
+        found = np.full((len(rows), len(columns)), np.nan, np.float32)
+        found[np.ix_(old_rows, old_columns)] = block(
+            self.values, rows[old_rows], columns[old_columns]
+        )
+        return found
 
     def suggested_categories(self, items: Ints) -> Ints:
         size = max(len(self.categories), int(items.max(initial=0)) + 1)

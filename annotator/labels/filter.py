@@ -1,12 +1,11 @@
 """The one filter, which every panel shares."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from annotator.labels.answers import DISPUTED, NO, OPEN, UNSURE, YES, What
-from annotator.labels.arrays import Bools, Ints, Texts
+from annotator.labels.arrays import Bools, Ints, Texts, among
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
@@ -76,9 +75,7 @@ class Filter:
             parts.append(f"{labels.attributes.name[self.attribute]}: {STATES[self.state]}{ranged}")
         return " · ".join(filter(None, parts))
 
-    def apply(
-        self, labels: Labels, estimates: Estimates, unreadable: Collection[int]
-    ) -> tuple[Ints, Ints]:
+    def apply(self, labels: Labels, estimates: Estimates, unreadable: Bools) -> tuple[Ints, Ints]:
         """The images and the items that pass. Items come in their images' order."""
         items, count = labels.items, len(labels.images)
         # The spare last place stands for "no image".
@@ -87,17 +84,17 @@ class Filter:
             image_ok &= np.append(passing, False)
         for passing, also_images in self._on_items(labels, estimates):
             item_ok &= passing
-            image_ok[:-1] &= np.isin(np.arange(count), items.image[item_ok]) | also_images
+            image_ok[:-1] &= among(np.arange(count), items.image[item_ok], count) | also_images
         shown = np.flatnonzero(item_ok & image_ok[items.image])
         order = np.argsort(items.image[shown] % len(image_ok), kind="stable")
         return np.flatnonzero(image_ok[:-1]), shown[order]
 
-    def _on_images(self, labels: Labels, unreadable: Collection[int]) -> list[Bools]:
+    def _on_images(self, labels: Labels, unreadable: Bools) -> list[Bools]:
         tags, every, tests = labels.sheets["tags"].values, np.arange(len(labels.images)), []
         if self.show == "untagged":
             tests.append(~(tags[:, labels.tags.live()] == YES).any(axis=1))
         elif self.show in ("readable", "unreadable"):
-            tests.append(np.isin(every, list(unreadable)) == (self.show == "unreadable"))
+            tests.append(unreadable[every] == (self.show == "unreadable"))
         if self.tag != NONE:
             tests.append(tags[:, self.tag] == YES)
         if self.picks and self.picks.what == "tags":

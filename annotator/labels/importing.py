@@ -21,7 +21,8 @@ from annotator.labels.operations import box_fields
 from annotator.labels.source import Source
 from annotator.labels.tables import NONE
 
-VECTORS_PER_BLOCK = 10_000
+# A tick waits while a block is being read.
+VECTORS_PER_BLOCK = 2000
 MAX_CELLS = 2_000_000_000
 
 

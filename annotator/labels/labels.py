@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 
 from annotator.labels.answers import Sheet, What
-from annotator.labels.arrays import Bools, Box, Ints, Texts
+from annotator.labels.arrays import Bools, Box, Ints, Texts, among
 from annotator.labels.edit import Edit, TableName, Vectors, Vocabulary
 from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.logic import Logic
@@ -56,9 +56,9 @@ class Labels:
         """
         if what == "attributes":
             return self.items.included()
-        shown = self.items.image[self.items.included()]
-        hidden = np.setdiff1d(self.items.image[self.items.live()], shown)
-        return np.setdiff1d(self.images.live(), hidden)
+        every, images, count = self.images.live(), self.items.image, len(self.images)
+        shown = among(every, images[self.items.included()], count)
+        return every[shown | ~among(every, images[self.items.live()], count)]
 
     def row_names(self, what: What) -> Texts:
         return self.items.id if what == "attributes" else self.images.name
@@ -113,6 +113,9 @@ class Labels:
         for addition in edit.additions:
             self.table(addition.table).append(addition.columns)
         self.grow_sheets()
+        # Before any item names a new category, since another thread may be reading.
+        if any(addition.table == "categories" for addition in edit.additions):
+            self.read_rules()
         for change in edit.changes:
             getattr(self.table(change.table), change.field)[change.rows] = change.new
         for what, sheet in self.sheets.items():

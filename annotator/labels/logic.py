@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Bools, Ints
 from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.tables import NONE, Rules, Terms
@@ -48,16 +48,8 @@ class Logic:
 
     def barred(self, categories: Ints, columns: Ints) -> Bools:
         if self.bars is None:
-            return np.zeros((len(categories), len(columns)), bool)
+            return np.zeros((len(categories), len(columns)), bool, order="F")
         return self.bars[np.ix_(categories, columns)]
-
-    def follow(self, answers: Ints, categories: Ints) -> Ints:
-        """Whole rows of the sheet, with what follows from them filled in."""
-        barred = self.barred(categories, np.arange(answers.shape[1]))
-        values = np.where(barred & (answers == OPEN), np.int8(NO), answers)
-        for web in self.webs:
-            values[:, web.columns] = web.follow(answers[:, web.columns], barred[:, web.columns])[0]
-        return values
 
     def ties(self, count: int) -> Ints:
         """For each attribute, a number that it shares with the others in its web."""

@@ -100,7 +100,9 @@ class Merger:
                 f"{self._other.name}/{n}" if n in taken else n for n in columns[name]
             ]
         columns["removed"] = np.ones(count, bool)
-        self._draft.edit.additions.append(Addition(table, pairs[wanted], columns))
+        self._draft.edit.additions.append(
+            Addition(table, pairs[wanted], {f: theirs.array(f, v) for f, v in columns.items()})
+        )
 
     def _merge_fields(self, table: TableName) -> None:
         ours = self._draft.preview(table, self._draft.labels.table(table))
@@ -216,12 +218,10 @@ class Merger:
 
     def _add_vectors(self) -> None:
         ours = self._draft.labels.vectors
+        wanted = {t: np.append(np.ones(self._draft.size(t), bool), False) for t in ORDER}
+        for block in ours:
+            wanted[block.table][block.rows] = False
         for block in self._other.labels.vectors:
-            if ours and block.data.shape[1] != ours[-1].data.shape[1]:
-                continue
             rows = self.pairs[block.table][block.rows]
-            new = ~np.isin(
-                rows, np.concatenate([[NONE], *(v.rows for v in ours if v.table == block.table)])
-            )
-            if new.any():
-                self._draft.edit.vectors.append(Vectors(block.table, rows[new], block.data[new]))
+            if (new := wanted[block.table][rows]).any() and block.width == [block, *ours][-1].width:
+                self._draft.edit.vectors.append(Vectors(block.table, rows[new], block.read()[new]))

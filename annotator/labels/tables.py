@@ -42,9 +42,13 @@ class Table:
         return np.array(values, _DTYPES[type(self.DEFAULTS[field])])
 
     def append(self, columns: Mapping[str, Any]) -> None:
-        for field in self.DEFAULTS:
-            grown = np.concatenate([getattr(self, field), self.array(field, columns[field])])
-            setattr(self, field, grown)
+        # All at once, since another thread may be reading.
+        vars(self).update(
+            {
+                field: np.concatenate([getattr(self, field), self.array(field, columns[field])])
+                for field in self.DEFAULTS
+            }
+        )
 
     def live(self) -> Ints:
         return np.flatnonzero(~self.removed)
@@ -114,7 +118,8 @@ class Items(Table):
         return np.flatnonzero(~self.removed & ~self.excluded)
 
     def on(self, image: int) -> Ints:
-        return np.flatnonzero((self.image == image) & ~self.removed)
+        rows = np.flatnonzero(self.image == image)
+        return rows[~self.removed[rows]]
 
 
 class Terms(Table):

@@ -48,9 +48,18 @@ class Audit:
 
     @classmethod
     def draw(
-        cls, cells: Cells, what: What, size: int, time: float, random: np.random.Generator
+        cls,
+        cells: Cells,
+        what: What,
+        size: int,
+        time: float,
+        random: np.random.Generator,
+        share: float = 1.0,
     ) -> "Audit":
-        """Chances follow the root of a cell's doubt, which minimises the variance."""
+        """Chances follow the root of a cell's doubt, which minimises the variance.
+
+        `cells` may be a random `share` of the rows.
+        """
         rows, columns = np.nonzero(cells.askable & (cells.completed != OPEN))
         doubt = np.maximum(cells.doubt[rows, columns].astype(np.float64), LEAST_DOUBT)
         guesses, chances = cells.completed[rows, columns], _chances(np.sqrt(doubt), size)
@@ -59,12 +68,12 @@ class Audit:
         passed = np.floor(np.cumsum(chances[order]) + random.random())
         taken = random.permutation(order[np.diff(passed, prepend=0) > 0])
         unseen = [
-            float(doubt[side].sum() / max(doubt[side] @ chances[side], 1e-12))
+            float(doubt[side].sum() / max(share * doubt[side] @ chances[side], 1e-12))
             for side in (guesses != YES, guesses == YES)
         ]
-        sample = cells.rows[rows], cells.columns[columns], guesses, chances
+        sample = cells.rows[rows], cells.columns[columns], guesses, share * chances
         lists = [values[taken].tolist() for values in sample]
-        yeses = int((cells.completed == YES).sum())
+        yeses = round(int((cells.completed == YES).sum()) / share)
         return cls(what, time, lists[0], lists[1], lists[2], lists[3], yeses, unseen)
 
     def report(self, verdict: Verdict) -> str:

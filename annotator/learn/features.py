@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import eigh
 
-from annotator.labels.arrays import Floats
+from annotator.labels.arrays import Floats, batches
+from annotator.learn.pause import Pause, no_pause
 
 SAMPLE = 20_000
 MIXED_UNITS = 50
@@ -28,7 +29,7 @@ def commensurate(vectors: Floats) -> Floats:
     return (vectors / np.where(deviation > 0, deviation, 1)).astype(np.float32)
 
 
-def principal_components(vectors: Floats, most: int = 256) -> Floats:
+def principal_components(vectors: Floats, most: int = 256, pause: Pause = no_pause) -> Floats:
     """n × at most `most`, centred, with a mean squared length of 1."""
     sample = vectors[:: len(vectors) // SAMPLE + 1].astype(np.float32)
     if len(sample) < 2 or not np.ptp(sample, axis=0).any():
@@ -46,8 +47,11 @@ def principal_components(vectors: Floats, most: int = 256) -> Floats:
         variances, axes = variances[::-1], axes[:, ::-1]
     keep = min(most, int(np.count_nonzero(variances > variances[0] * 1e-6)))
     axes = axes[:, :keep] / (size * np.sqrt(variances[:keep].sum() / len(sample)))
-    blocks = np.array_split(vectors, len(vectors) // SAMPLE + 1)
-    return np.concatenate([(block - mean) @ axes for block in blocks], dtype=np.float32)
+    components = np.empty((len(vectors), keep), np.float32)
+    for rows in batches(*vectors.shape):
+        pause()
+        components[rows] = (vectors[rows] - mean) @ axes
+    return components
 
 
 def family_components(features: Floats, sizes: Sequence[int], most: int = 48) -> list[Floats]:
@@ -70,7 +74,9 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
     return np.maximum(distances, 0, out=distances)
 
 
-def kernel_basis(features: Floats, most: int = 256, landmarks: int = 1024) -> Floats:
+def kernel_basis(
+    features: Floats, most: int = 256, landmarks: int = 1024, pause: Pause = no_pause
+) -> Floats:
     """n × at most `most`: inner products approximate a centred RBF kernel (Nyström's method).
 
     `features` come from `principal_components`; rows that are zero there stay zero.
@@ -86,7 +92,10 @@ def kernel_basis(features: Floats, most: int = 256, landmarks: int = 1024) -> Fl
     keep = np.flatnonzero(values > 1e-3)[::-1][:most]
     axes = axes[:, keep] / np.sqrt(values[keep])
     basis = np.zeros((len(features), len(keep)), np.float32)
-    for block in np.array_split(known, len(known) // SAMPLE + 1):
-        basis[block] = np.exp(-squared_distances(features[block], centres) / 2) @ axes
-    basis[known] -= basis[known].mean(axis=0)
+    for part in batches(len(known), len(centres), 2_000_000):
+        pause()
+        rows = known[part]
+        basis[rows] = np.exp(-squared_distances(features[rows], centres) / 2) @ axes
+    basis -= (basis.sum(axis=0, dtype=np.float64) / len(known)).astype(np.float32)
+    basis[np.setdiff1d(np.arange(len(basis)), known, assume_unique=True)] = 0
     return basis

@@ -1,14 +1,19 @@
 """Precision-recall curves of answers, each predicted by a model that has not seen it."""
 
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, YES
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels.answers import OPEN, YES, How
+from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.cells import Cells
+from annotator.labels.scope import Scope
 from annotator.learn.metrics import FEWEST, Curve, precision_recall
 
 POINTS = 300
+# Of more answers than this, an even sample draws the same curve.
+MOST_ANSWERS = 500_000
 
 
 class Line(NamedTuple):
@@ -44,10 +49,35 @@ class Line(NamedTuple):
         return float(self.curve.thresholds[enough[-1]]) if len(enough) else None
 
 
-def held_out_line(name: str, answers: Ints, estimates: Floats) -> Line | None:
+class HeldOut(NamedTuple):
+    """One column's answers that have an estimate."""
+
+    rows: Ints
+    truth: Bools
+    estimates: Floats
+
+
+def held_out(scope: Scope, confirmed: bool = True) -> dict[int, HeldOut]:
+    """By column; without `confirmed`, leaving out the answers that only confirm a guess."""
+
+    def each(cells: Cells) -> Iterator[HeldOut]:
+        checked = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
+        for said, estimates, own in zip(cells.answers.T, cells.estimates.T, checked.T, strict=True):
+            places = np.flatnonzero(own & ~np.isnan(estimates))
+            yield HeldOut(
+                cells.rows[places].astype(np.int32), said[places] == YES, estimates[places]
+            )
+
+    found = scope.by_column(("held out", confirmed), each)
+    return dict(zip(scope.columns.tolist(), found, strict=True))
+
+
+def pooled_line(name: str, columns: Collection[HeldOut]) -> Line | None:
     """None with too few yeses or noes."""
-    checked = (answers != OPEN) & ~np.isnan(estimates)
-    truth = answers[checked] == YES
+    count = sum(len(column.rows) for column in columns)
+    step = count // MOST_ANSWERS + 1
+    truth = np.concatenate([np.zeros(0, bool), *(column.truth[::step] for column in columns)])
     if min(truth.sum(), (~truth).sum()) < FEWEST:
         return None
-    return Line(name, precision_recall(truth, estimates[checked]), len(truth), int(truth.sum()))
+    estimates = np.concatenate([column.estimates[::step] for column in columns])
+    return Line(name, precision_recall(truth, estimates), count, step * int(truth.sum()))

@@ -9,6 +9,7 @@ from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.special import expit
 
 from annotator.labels.arrays import Floats
+from annotator.learn.pause import Pause, no_pause
 
 MAX_STEPS = 40
 # A full step can overshoot and diverge where the classes are separable.
@@ -21,14 +22,17 @@ def fit_logistic(
     offset: Floats | float = 0.0,
     weights: Floats | float = 1.0,
     tolerance: float = 0.1,
+    start: Floats | None = None,
+    pause: Pause = no_pause,
 ) -> tuple[Floats, Floats]:
     """Minimise Σ weight · logloss(offset + design · w) + ‖w‖² / 2.
 
     Scale a column to loosen its prior. Returns w, and the Hessian's lower Cholesky factor.
     """
-    w = np.zeros(design.shape[1], design.dtype)
-    logits = np.zeros(len(truth), design.dtype) + offset
+    w = np.zeros(design.shape[1], design.dtype) if start is None else start.copy()
+    logits = design @ w + offset
     for _ in range(MAX_STEPS):
+        pause()
         p = expit(logits)
         scaled = design * np.sqrt(weights * p * (1 - p), dtype=design.dtype)[:, None]
         hessian = scaled.T @ scaled

@@ -8,7 +8,7 @@ import numpy as np
 from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints, Texts
 from annotator.labels.cells import Cells
-from annotator.labels.labels import Labels
+from annotator.labels.scope import Scope
 from annotator.labels.tables import NONE
 from annotator.learn.metrics import category_rates
 
@@ -80,58 +80,58 @@ def _chosen(basis: Basis, filled: Floats, answers: Floats) -> Floats:
     return {"answers": answers, "difference": filled - answers}.get(basis, filled)
 
 
-def rates_map(labels: Labels, cells: Cells, basis: Basis) -> Map | str:
+def rates_map(scope: Scope, basis: Basis) -> Map | str:
     """P(attribute | category); or what is missing for it."""
-    kinds, aim = (
-        labels.items.category[cells.rows],
-        "to see how common each attribute is in each category.",
-    )
-    if not (given := kinds != NONE).any() or not len(cells.columns):
-        return f"{'Add attributes' if given.any() else 'Give some items a category'} {aim}"
-    if (cells.answers == OPEN).all():
+    labels, aim = scope.labels, "to see how common each attribute is in each category."
+    count, kinds = len(labels.categories), labels.items.category[scope.rows]
+    if not (kinds != NONE).any() or not len(scope.columns):
+        return (
+            f"{'Add attributes' if (kinds != NONE).any() else 'Give some items a category'} {aim}"
+        )
+    # Items without a category go in a spare last row.
+    kinds = np.where(kinds == NONE, count, kinds)
+
+    def rates(cells: Cells) -> Floats:
+        filled = cells.beliefs if basis == "probabilities" else _numbers(cells.completed)
+        answers, counts = category_rates(_numbers(cells.answers), kinds, count + 1)
+        values = _chosen(basis, category_rates(filled, kinds, count + 1)[0], answers)
+        return np.stack([values.T, counts.T], axis=1)
+
+    values, counts = np.array(scope.by_column(("rates", basis), rates)).transpose(1, 2, 0)
+    if not counts.any():
         return f"Answer a few cells {aim}"
-    kinds, count, order = kinds[given], len(labels.categories), labels.categories.live()
-    answers, counts = category_rates(
-        np.where(cells.answers == OPEN, np.nan, cells.answers)[given], kinds, count
-    )
-    filled = cells.beliefs
-    if basis != "probabilities":
-        filled = np.where(cells.completed == OPEN, np.nan, cells.completed)
-    values = _chosen(basis, category_rates(filled[given], kinds, count)[0], answers)
-    rows = order[np.isin(order, kinds)]
-    names = labels.categories.name[rows], labels.attributes.name[cells.columns]
-    title = f"P(attribute | category), {BASES[basis]}"
-    return Map(
-        title,
-        rows,
-        cells.columns,
-        *names,
-        values[rows],
-        counts[rows],
-        np.bincount(kinds)[rows],
-        basis == "difference",
-    )
+    sizes, order = np.bincount(kinds, minlength=count), labels.categories.live()
+    rows, title = order[sizes[order] > 0], f"P(attribute | category), {BASES[basis]}"
+    names = labels.categories.name[rows], labels.attributes.name[scope.columns]
+    signed = basis == "difference"
+    return Map(title, rows, scope.columns, *names, values[rows], counts[rows], sizes[rows], signed)
 
 
-def together_map(labels: Labels, cells: Cells, basis: Basis) -> Map | str:
+def together_map(scope: Scope, basis: Basis) -> Map | str:
     """Correlations between attributes; for answers, over the items that have both."""
-    if len(cells.columns) < 2 or (cells.answers == OPEN).all():
+    columns, basis = scope.columns, "completed" if basis == "probabilities" else basis
+    sums = np.zeros((2, 3, len(columns), len(columns)))
+    for cells in scope.by_rows():
+        sums += [_pair_counts(cells.answers), _pair_counts(cells.completed)]
+    if len(columns) < 2 or not (counts := sums[0, 0]).any():
         return "Answer a few cells of two or more attributes to see which go together."
-    answers, counts = _correlations(cells.answers)
-    values = _chosen(basis, _correlations(cells.completed)[0], answers).clip(-1, 1)
-    names, sizes = labels.attributes.name[cells.columns], np.full(len(counts), len(cells.rows))
-    title = (
-        f"Correlation of attributes, {BASES['completed' if basis == 'probabilities' else basis]}"
-    )
-    return Map(title, cells.columns, cells.columns, names, names, values, counts, sizes, True)
+    values = _chosen(basis, _correlations(*sums[1]), _correlations(*sums[0])).clip(-1, 1)
+    names, sizes = scope.labels.attributes.name[columns], np.full(len(counts), len(scope.rows))
+    title = f"Correlation of attributes, {BASES[basis]}"
+    return Map(title, columns, columns, names, names, values, counts, sizes, True)
 
 
-def _correlations(values: Ints) -> tuple[Floats, Floats]:
+def _numbers(values: Ints) -> Floats:
+    return np.where(values == OPEN, np.float32(np.nan), values)
+
+
+def _pair_counts(values: Ints) -> list[Floats]:
+    """For each two columns, the rows where both are known, both are yes, and the first is."""
     known, yes = (values != OPEN).astype(np.float32), (values > 0).astype(np.float32)
-    counts, both, first = (
-        m.astype(np.float64) for m in (known.T @ known, yes.T @ yes, yes.T @ known)
-    )
+    return [known.T @ known, yes.T @ yes, yes.T @ known]
+
+
+def _correlations(counts: Floats, both: Floats, first: Floats) -> Floats:
     spread = np.sqrt(first * (counts - first) * first.T * (counts - first.T))
-    return np.divide(
-        counts * both - first * first.T, spread, out=np.full(both.shape, np.nan), where=spread > 0
-    ), counts
+    blank = np.full(both.shape, np.nan)
+    return np.divide(counts * both - first * first.T, spread, out=blank, where=spread > 0)

@@ -1,10 +1,13 @@
 """Finds answers that deserve a second look. Uses numpy alone."""
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
 from annotator.labels.answers import OPEN, How
-from annotator.labels.arrays import Ints
+from annotator.labels.arrays import Floats, Ints
 from annotator.labels.cells import Cells
+from annotator.labels.scope import Scope
 
 # An answer is listed when a model that has not seen it gives it less than this.
 UNLIKELY = 0.1
@@ -12,11 +15,23 @@ UNLIKELY = 0.1
 ENOUGH = 20
 
 
-def likely_mistakes(cells: Cells) -> tuple[Ints, Ints]:
-    """Places in `cells`: the answers that break a rule, then the rest, the least likely first."""
+def suspicions(cells: Cells) -> Floats:
+    """Above zero for an answer to look at again; highest for those that break a rule."""
     answered = cells.answers != OPEN
-    chance = np.nan_to_num(1 - np.abs(cells.answers - cells.estimates), nan=1)
-    unlikely = answered & (chance < UNLIKELY) & (answered.sum(axis=0) >= ENOUGH)
-    rows, columns = np.nonzero((unlikely | cells.broken) & (cells.hows != How.CHECKED))
-    order = np.lexsort((chance[rows, columns], ~cells.broken[rows, columns]))
-    return rows[order], columns[order]
+    against = np.nan_to_num(np.abs(cells.answers - cells.estimates))
+    unlikely = answered & (against > 1 - UNLIKELY) & (answered.sum(axis=0) >= ENOUGH)
+    return (against + 2 * cells.broken) * ((unlikely | cells.broken) & (cells.hows != How.CHECKED))
+
+
+def ranked_cells(scope: Scope, score: Callable[[Cells], Floats]) -> Ints:
+    """Rows of (row, column) for the cells that score above zero, the highest first."""
+
+    def listed(cells: Cells) -> Iterator[tuple[Ints, Ints, Floats]]:
+        for column, scores in zip(cells.columns, score(cells).T, strict=True):
+            found = np.flatnonzero(scores)
+            yield cells.rows[found], np.full(len(found), column), scores[found].astype(float)
+
+    if not (parts := scope.by_column(score, listed)):
+        return np.zeros((0, 2), np.int64)
+    rows, columns, scores = map(np.concatenate, zip(*parts, strict=True))
+    return np.stack([rows, columns], axis=1)[np.lexsort((rows, -scores))]

@@ -13,7 +13,8 @@ from annotator.labels.answers import OPEN, WHATS, How, What
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Estimates
 from annotator.labels.rule_texts import rule_texts
-from annotator.learn.held_out import held_out_line
+from annotator.labels.scope import Scope
+from annotator.learn.held_out import held_out, pooled_line
 from annotator.learn.maps import Map, rates_map, together_map
 from annotator.learn.summary import FIGURES, figure_text, summarise
 from annotator.project import Project
@@ -52,23 +53,18 @@ def _shares(cells: Cells) -> list[list[str]]:
 def _sheet(project: Project, what: What, estimates: Estimates) -> dict[str, object]:
     labels, cells = project.labels, project.cells(what, estimates)
     terms, figures = labels.terms(what), summarise(cells)
-    maps = [
-        draw(labels, cells, "completed")
-        for draw in (rates_map, together_map)
-        if what == "attributes"
-    ]
+    scope = Scope(labels, what, estimates, cells.rows, cells.columns)
+    maps = [draw(scope, "completed") for draw in (rates_map, together_map) if what == "attributes"]
     # The best, middle and worst show the range; a line for each would hide it.
     scored = np.flatnonzero(~np.isnan(ap := figures[:, FIGURES.index("AP")]))
     ranked = scored[np.argsort(-ap[scored], kind="stable")]
-    lines = [held_out_line("overall", cells.answers, cells.estimates)]
-    for place in dict.fromkeys(
-        ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), 5)).astype(int)]
-    ):
-        lines.append(
-            held_out_line(
-                terms.name[cells.columns[place]], cells.answers[:, place], cells.estimates[:, place]
-            )
-        )
+    shown = ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), 5)).astype(int)]
+    every = held_out(scope)
+    lines = [pooled_line("overall", every.values())]
+    lines += [
+        pooled_line(terms.name[term], [every[term]])
+        for term in dict.fromkeys(cells.columns[shown].tolist())
+    ]
     rows = [
         [terms.name[term], *map(figure_text, FIGURES, row), f"{terms.threshold[term]:.3g}"]
         for term, row in zip(cells.columns, figures, strict=True)

@@ -1,15 +1,19 @@
 """What analysis has computed, keyed by image content. Deleting it loses nothing but time."""
 
+import logging
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import platformdirs
 
 from annotator.labels.arrays import Box, Floats, Ints
+from annotator.store.failures import is_damage
+from annotator.store.files import is_writable, private_folder, reporting
 
 # The number changes whenever regions or features are computed differently.
 FILE_NAME = "analysis-1.sqlite"
@@ -17,6 +21,7 @@ WHOLE = "image"
 TEXT = "text"
 """In place of a digest, for the vector of a phrase; the phrase is the part."""
 PAGE = 2000
+T = TypeVar("T")
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
@@ -26,6 +31,7 @@ CREATE TABLE IF NOT EXISTS regions (
 CREATE TABLE IF NOT EXISTS vectors (
     encoder TEXT, digest TEXT, part TEXT, count INTEGER, data BLOB,
     UNIQUE (encoder, digest, part));
+CREATE TABLE IF NOT EXISTS birth AS SELECT random() AS mark;
 """
 
 
@@ -35,8 +41,20 @@ class FileState(NamedTuple):
     digest: str
 
 
+class Findings(NamedTuple):
+    """What analysis adds to the cache at one go."""
+
+    files: dict[str, FileState]
+    regions: dict[str, Ints]
+    vectors: list[tuple[str, str, Floats]]
+    """Digest, part, and rows: the part's own vector, then for a whole image each region's."""
+
+
 def cache_folder(project: Path) -> Path:
-    return project.with_name(project.name + "-cache")
+    beside = project.with_name(project.name + "-cache")
+    if not project.exists() or is_writable(beside if beside.is_dir() else project.parent):
+        return beside
+    return private_folder(platformdirs.user_cache_path("annotator"), project)
 
 
 def classifier_key(name: str) -> str:
@@ -54,69 +72,92 @@ class Cache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        self.folder.mkdir(exist_ok=True)
-        with closing(sqlite3.connect(self.folder / FILE_NAME, timeout=60)) as db:
-            db.executescript("PRAGMA synchronous = OFF;" + _SCHEMA)
-            with db:
-                yield db
+    def _use(self, work: Callable[[sqlite3.Connection], T], again: bool = True) -> T:
+        """A damaged cache is thrown away, and the work done on an empty one."""
+        with reporting(self.folder):
+            self.folder.mkdir(exist_ok=True)
+            try:
+                with closing(sqlite3.connect(self.folder / FILE_NAME, timeout=60)) as db:
+                    db.executescript("PRAGMA synchronous = OFF;" + _SCHEMA)
+                    with db:
+                        return work(db)
+            except (sqlite3.Error, zlib.error, ValueError) as error:
+                if not (again and (is_damage(error) or isinstance(error, ValueError))):
+                    raise
+            logging.warning("%s was damaged, so the images must be analysed again.", self.folder)
+            (self.folder / FILE_NAME).unlink(missing_ok=True)
+        return self._use(work, again=False)
 
-    def files(self) -> dict[str, FileState]:
-        with self._connect() as db:
-            return {path: FileState(*rest) for path, *rest in db.execute("SELECT * FROM files")}
+    def _all(
+        self, query: str, *values: object, read: Callable[..., Any] | None = None
+    ) -> list[Any]:
+        return self._use(
+            lambda db: [read(*row) if read else row for row in db.execute(query, values)]
+        )
 
-    def put_files(self, files: dict[str, FileState]) -> None:
-        with self._connect() as db:
-            rows = [(path, *state) for path, state in files.items()]
-            db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", rows)
-
-    def region_areas(self) -> dict[str, Floats]:
-        """By digest, each region's share of its image."""
-        with self._connect() as db:
-            rows = db.execute("SELECT digest, areas FROM regions").fetchall()
-        return {digest: np.frombuffer(areas, "<f4") for digest, areas in rows}
-
-    def region_map(self, path: str) -> Ints | None:
-        query = "SELECT height, map FROM regions JOIN files USING (digest) WHERE path = ?"
-        with self._connect() as db:
-            row = db.execute(query, (path,)).fetchone()
-        return np.frombuffer(zlib.decompress(row[1]), np.int8).reshape(row[0], -1) if row else None
-
-    def put_regions(self, digest: str, regions: Ints) -> None:
-        areas = (np.bincount(regions[regions >= 0]) / regions.size).astype("<f4")
-        row = digest, areas.tobytes(), len(regions), zlib.compress(regions.tobytes())
-        with self._connect() as db:
-            db.execute("REPLACE INTO regions VALUES (?, ?, ?, ?)", row)
-
-    def parts(self, encoder: str) -> set[tuple[str, str]]:
-        """The (digest, part) pairs that an encoder has described."""
-        with self._connect() as db:
-            return set(db.execute("SELECT digest, part FROM vectors WHERE encoder = ?", (encoder,)))
-
-    def vectors(self, encoder: str, after: int = 0) -> Iterator[tuple[int, str, str, Floats]]:
-        """(serial, digest, part, rows) added since a serial; in pages, to keep writers moving."""
-        query = """SELECT rowid, digest, part, count, data FROM vectors
-                   WHERE rowid > ? AND +encoder = ? ORDER BY rowid LIMIT ?"""
-        while True:
-            with self._connect() as db:
-                page = db.execute(query, (after, encoder, PAGE)).fetchall()
-            for serial, digest, part, count, data in page:
-                yield serial, digest, part, np.frombuffer(data, "<f2").reshape(count, -1)
-            if len(page) < PAGE:
-                return
-            after = page[-1][0]
-
-    def put_vectors(self, encoder: str, entries: Iterable[tuple[str, str, Floats]]) -> None:
-        rows = [
-            (encoder, digest, part, len(vectors), vectors.astype("<f2").tobytes())
-            for digest, part, vectors in entries
-        ]
-        with self._connect() as db:
-            db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?, ?, ?)", rows)
+    def birth(self) -> int:
+        """Another number once the cache has been deleted or thrown away."""
+        return self._all("SELECT mark FROM birth")[0][0]
 
     def state(self) -> str:
         """Changes whenever analysis adds something or finds a file changed."""
-        query = "SELECT (SELECT max(rowid) FROM vectors), (SELECT max(rowid) FROM files)"
-        with self._connect() as db:
-            return str(db.execute(query).fetchone())
+        return str(
+            self._all("SELECT (SELECT max(rowid) FROM vectors), (SELECT max(rowid) FROM files)")
+        )
+
+    def files(self) -> dict[str, FileState]:
+        return {path: FileState(*rest) for path, *rest in self._all("SELECT * FROM files")}
+
+    def region_areas(self) -> dict[str, Floats]:
+        """By digest, each region's share of its image."""
+        query = "SELECT digest, areas FROM regions"
+        return dict(self._all(query, read=lambda key, areas: (key, np.frombuffer(areas, "<f4"))))
+
+    def region_map(self, path: str = "", digest: str = "") -> Ints | None:
+        def read(height: int, packed: bytes) -> Ints:
+            return np.frombuffer(zlib.decompress(packed), np.int8).reshape(height, -1)
+
+        query = """SELECT height, map FROM regions
+                   WHERE digest IN (?, (SELECT digest FROM files WHERE path = ?))"""
+        return next(iter(self._all(query, digest, path, read=read)), None)
+
+    def parts(self, encoder: str, digest: str | None = None) -> set[tuple[str, str]]:
+        """The (digest, part) pairs that an encoder has described."""
+        query = "SELECT digest, part FROM vectors WHERE encoder = ?"
+        if digest is None:
+            return set(self._all(query, encoder))
+        return set(self._all(f"{query} AND digest = ?", encoder, digest))
+
+    def vectors(self, encoder: str, after: int = 0) -> Iterator[tuple[int, str, str, Floats]]:
+        """(serial, digest, part, rows) added since a serial; in pages, to keep writers moving."""
+
+        def read(serial: int, digest: str, part: str, count: int, data: bytes) -> object:
+            return serial, digest, part, np.frombuffer(data, "<f2").reshape(count, -1)
+
+        query = """SELECT rowid, digest, part, count, data FROM vectors
+                   WHERE rowid > ? AND +encoder = ? ORDER BY rowid LIMIT ?"""
+        while page := self._all(query, after, encoder, PAGE, read=read):
+            yield from page
+            after = page[-1][0]
+
+    def put(self, encoder: str, found: Findings) -> None:
+        files = [(path, *state) for path, state in found.files.items()]
+        regions = [
+            (digest, _areas(map_).tobytes(), len(map_), zlib.compress(map_.tobytes()))
+            for digest, map_ in found.regions.items()
+        ]
+        vectors = [
+            (encoder, digest, part, len(rows), rows.astype("<f2").tobytes())
+            for digest, part, rows in found.vectors
+        ]
+
+        def write(db: sqlite3.Connection) -> None:
+            db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", files)
+            db.executemany("INSERT OR IGNORE INTO regions VALUES (?, ?, ?, ?)", regions)
+            db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?, ?, ?)", vectors)
+
+        self._use(write)
+
+
+def _areas(regions: Ints) -> Floats:
+    return (np.bincount(regions[regions >= 0]) / regions.size).astype("<f4")

@@ -1,9 +1,11 @@
 """Writing files whole or not at all, and failing in the user's terms."""
 
+import hashlib
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +20,27 @@ def reporting(path: Path) -> Iterator[None]:
         raise AnnotatorError(f"{path}: {getattr(error, 'strerror', None) or error}.") from error
 
 
+def _put(made: Path, target: Path) -> None:
+    """On the disk first, or a power cut could leave an empty file in the old one's place."""
+    if made.is_file():
+        with open(made, "rb+") as file:
+            os.fsync(file.fileno())
+    made.replace(target)
+
+
+def is_writable(folder: Path) -> bool:
+    # The administrator may write anywhere, but a folder marked read-only is meant to stay so.
+    return os.access(folder, os.W_OK) and bool(folder.stat().st_mode & 0o222)
+
+
+def private_folder(kind: Path, owner: Path) -> Path:
+    """Below one of the user's own folders, for something whose own place is read-only."""
+    folder = kind / hashlib.sha256(os.fsencode(owner)).hexdigest()[:8]
+    with reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` if the block succeeds."""
@@ -26,7 +49,7 @@ def replacing(path: Path) -> Iterator[Path]:
         try:
             temporary.touch()
             yield temporary
-            temporary.replace(path)
+            _put(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
 
@@ -48,12 +71,23 @@ def place_staged(temporary: Path, path: Path) -> None:
         if made.is_dir() and target.is_dir():
             for file in [file for file in made.rglob("*") if file.is_file()]:
                 (target / file.relative_to(made)).parent.mkdir(parents=True, exist_ok=True)
-                file.replace(target / file.relative_to(made))
+                _put(file, target / file.relative_to(made))
         else:
-            made.replace(target)
+            _put(made, target)
 
 
 def relative_to(folder: Path, path: Path) -> str:
     """Absolute only on another Windows drive. A linked file keeps its own name."""
     path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
     return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
+def rebaser(old: Path, new: Path) -> Callable[[str], str]:
+    """Turns a path that is relative to one folder into one that is relative to another."""
+    moved = cache(lambda parent: relative_to(new, old / parent))
+
+    def rebase(path: str) -> str:
+        parent, _, name = path.rpartition("/")
+        return f"{moved(parent)}/{name}".removeprefix("./")
+
+    return rebase

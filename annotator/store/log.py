@@ -1,117 +1,123 @@
-"""Edits to and from the project file's tables."""
+"""Edits to and from the project file. The labels are what the edits that stand have made."""
 
-import json
 import sqlite3
 import uuid
-import zlib
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from annotator.labels.answers import How, Record
-from annotator.labels.arrays import Array, Ints
+from annotator.labels.arrays import Array
 from annotator.labels.edit import Change, Edit, Vectors
 from annotator.labels.labels import TABLES, Labels
 from annotator.labels.stamps import Stamps
+from annotator.store.packing import pack, pack_rows, unpack, unpack_rows
+from annotator.store.vectors import StoredVectors, pack_vectors
+
+_STANDING = "edit NOT IN (SELECT id FROM edits WHERE state IN ('undone', 'dropped'))"
 
 
-def write_edit(db: sqlite3.Connection, edit: Edit) -> None:
+def _insert(db: sqlite3.Connection, table: str, *values: object) -> int:
+    query = f"INSERT INTO {table} VALUES (NULL{', ?' * len(values)})"
+    return db.execute(query, values).lastrowid or 0
+
+
+def write_edit(db: sqlite3.Connection, path: Path, edit: Edit) -> list[Vectors]:
+    """Returns its vectors as they are now stored."""
     db.execute("UPDATE edits SET state = 'dropped' WHERE state = 'undone'")
-    head = uuid.uuid4().hex, edit.title, edit.author, edit.time
-    number = db.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, ?, 'done')", head).lastrowid
-    for addition in edit.additions:
-        fields = ["row", *addition.columns]
-        columns = [column.tolist() for column in (addition.rows, *addition.columns.values())]
-        marks = ", ".join("?" * len(fields))
-        query = f"INSERT INTO {addition.table} ({', '.join(fields)}) VALUES ({marks})"
-        db.executemany(query, zip(*columns, strict=True))
+    number = _insert(db, "edits", uuid.uuid4().hex, edit.title, edit.author, edit.time, "done")
+    for a in edit.additions:
+        for field, values in a.columns.items():
+            place = int(a.rows[0]), len(a.rows)
+            _insert(db, "additions", number, a.table, field, *place, pack(values))
     for c in edit.changes:
-        times = None if c.times is None else _pack_json(c.times)
-        packed = _pack_rows(c.rows), _pack_json(c.old), _pack_json(c.new), times
-        db.execute(
-            "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", (number, c.table, c.field, *packed)
-        )
-        write_field(db, c, c.new)
+        kind = Labels().table(c.table).array(c.field, []).dtype
+        old, new = (pack(values.astype(kind, copy=False)) for values in (c.old, c.new))
+        times = None if c.times is None else pack(c.times)
+        _insert(db, "changes", number, c.table, c.field, pack_rows(c.rows), old, new, times)
     for r in edit.records:
-        cells = r.what, r.column, _pack_rows(r.rows), zlib.compress(r.values.tobytes(), 3)
+        cells = r.what, r.column, pack_rows(r.rows), pack(r.values)
         replaces = None if r.replaces is None else r.replaces.astype("<i8").tobytes()
-        row = number, *cells, int(r.how), r.author, r.time, r.key, replaces
-        db.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        _insert(db, "answers", number, *cells, int(r.how), r.author, r.time, r.key, replaces)
     for v in edit.vectors:
-        block = number, v.table, _pack_rows(v.rows), v.data.astype("<f4").tobytes()
-        db.execute("INSERT INTO vectors VALUES (?, ?, ?, ?)", block)
+        block = v.width, pack_rows(v.rows), pack_vectors(v.read())
+        _insert(db, "vectors", number, v.table, *block)
+    return _vectors(db, path, "edit = ?", number) if edit.vectors else []
 
 
-def write_field(db: sqlite3.Connection, change: Change, values: Array) -> None:
-    query = f"UPDATE {change.table} SET {change.field} = ? WHERE row = ?"
-    db.executemany(query, zip(values.tolist(), change.rows.tolist(), strict=True))
-
-
-def read_edit(db: sqlite3.Connection, number: int, labels: Labels) -> Edit:
+def read_edit(db: sqlite3.Connection, path: Path, number: int, labels: Labels) -> Edit:
     """Without its additions: those rows are in the tables for good."""
-    edit = Edit(
-        *db.execute("SELECT title, author, time FROM edits WHERE id = ?", (number,)).fetchone()
+    query = "SELECT title, author, time FROM edits WHERE id = ?"
+    return _filled(
+        Edit(*db.execute(query, (number,)).fetchone()), db, path, labels, "edit = ?", number
     )
-    query = "SELECT * FROM {} WHERE edit = ? ORDER BY rowid"
-    for _, name, field, rows, *values, _ in db.execute(query.format("changes"), (number,)):
-        # These two names go into SQL, and the file may come from anywhere.
-        if name not in TABLES or field not in labels.table(name).DEFAULTS:
-            raise sqlite3.DatabaseError("its log of edits is damaged")
-        old, new = (labels.table(name).array(field, json.loads(zlib.decompress(v))) for v in values)
-        edit.changes.append(Change(name, field, _unpack_rows(rows), old, new))
-    edit.records = [_record(*row) for _, *row in db.execute(query.format("answers"), (number,))]
-    edit.vectors = [_vectors(*row) for _, *row in db.execute(query.format("vectors"), (number,))]
+
+
+def _filled(
+    edit: Edit, db: sqlite3.Connection, path: Path, labels: Labels, which: str, *values: int
+) -> Edit:
+    edit.changes, edit.records = _changes(db, labels, which, *values), _records(db, which, *values)
+    edit.vectors = _vectors(db, path, which, *values)
     return edit
 
 
-def read_labels(db: sqlite3.Connection) -> Labels:
-    labels = Labels()
+def read_labels(db: sqlite3.Connection, path: Path) -> Labels:
+    labels, pieces = Labels(), defaultdict[tuple[str, str], list[Array]](list)
+    sizes = defaultdict[tuple[str, str], int](int)
+    query = "SELECT target, field, start, count, data FROM additions ORDER BY id"
+    for name, field, start, count, data in db.execute(query):
+        if start != sizes[name, field]:
+            raise ValueError(f"some {name} are missing")
+        sizes[name, field] += count
+        pieces[name, field].append(unpack(data, _kind(labels, name, field), count))
     for name in TABLES:
-        table = labels.table(name)
-        rows = db.execute(f"SELECT {', '.join(table.DEFAULTS)} FROM {name} ORDER BY row").fetchall()
-        if rows:
-            table.append(dict(zip(table.DEFAULTS, zip(*rows, strict=True), strict=True)))
-    labels.grow_sheets()
-    labels.read_rules()
-    query = """SELECT t.* FROM {} t CROSS JOIN edits ON id = edit
-               WHERE state = 'done' ORDER BY t.rowid"""
-    records = [_record(*row) for _, *row in db.execute(query.format("answers"))]
-    for what, sheet in labels.sheets.items():
-        sheet.add(record for record in records if record.what == what)
-    labels.vectors = [_vectors(*row) for _, *row in db.execute(query.format("vectors"))]
+        if (name, "key") in pieces:
+            fields = labels.table(name).DEFAULTS
+            labels.table(name).append({f: np.concatenate(pieces[name, f]) for f in fields})
+    labels.apply(_filled(Edit("", "", 0), db, path, labels, _STANDING))
     return labels
 
 
 def read_stamps(db: sqlite3.Connection) -> Stamps:
-    query = """SELECT target, field, rows, times, time FROM changes CROSS JOIN edits ON id = edit
-               WHERE state = 'done' ORDER BY changes.rowid"""
+    query = """SELECT target, field, rows, times, time FROM changes CROSS JOIN edits
+               ON edits.id = edit WHERE state = 'done' ORDER BY changes.id"""
     stamps = Stamps()
-    for table, field, rows, times, time in db.execute(query):
-        stamps.note(
-            table, field, _unpack_rows(rows), json.loads(zlib.decompress(times)) if times else time
-        )
+    for table, field, packed, times, time in db.execute(query):
+        rows = unpack_rows(packed)
+        stamps.note(table, field, rows, unpack(times, float, len(rows)) if times else time)
     return stamps
 
 
-def _record(what: Any, term: int, rows: bytes, said: bytes, how: int, *rest: Any) -> Record:
-    (author, time, key, packed), values = rest, np.frombuffer(zlib.decompress(said), np.int8)
-    replaces = None if packed is None else np.frombuffer(packed, "<i8")
-    return Record(what, term, _unpack_rows(rows), values, How(how), author, time, key, replaces)
+def _kind(labels: Labels, name: Any, field: str) -> Any:
+    # The file may come from anywhere, and these two names become attributes.
+    if name not in TABLES or field not in labels.table(name).DEFAULTS:
+        raise ValueError(f"there is no field {name}.{field}")
+    return getattr(labels.table(name), field).dtype
 
 
-def _vectors(table: Any, packed: bytes, data: bytes) -> Vectors:
-    rows = _unpack_rows(packed)
-    return Vectors(table, rows, np.frombuffer(data, "<f4").reshape(len(rows), -1))
+def _changes(db: sqlite3.Connection, labels: Labels, which: str, *values: int) -> list[Change]:
+    query, changes = f"SELECT target, field, rows, old, new FROM changes WHERE {which}", []
+    for name, field, packed, *sides in db.execute(f"{query} ORDER BY id", values):
+        rows, kind = unpack_rows(packed), _kind(labels, name, field)
+        old, new = (unpack(side, kind, len(rows)) for side in sides)
+        changes.append(Change(name, field, rows, old, new))
+    return changes
 
 
-def _pack_rows(rows: Ints) -> bytes:
-    # Differences between neighbouring rows are mostly 1, which compresses to almost nothing.
-    return zlib.compress(np.diff(rows, prepend=0).astype("<i4").tobytes(), 3)
+def _records(db: sqlite3.Connection, which: str, *values: int) -> list[Record]:
+    records, query = [], f"SELECT * FROM answers WHERE {which} ORDER BY id"
+    for _, _, what, term, packed, said, how, author, time, key, keys in db.execute(query, values):
+        rows, replaces = unpack_rows(packed), None if keys is None else np.frombuffer(keys, "<i8")
+        cells = rows, unpack(said, np.int8, len(rows))
+        records.append(Record(what, term, *cells, How(how), author, time, key, replaces))
+    return records
 
 
-def _unpack_rows(packed: bytes) -> Ints:
-    return np.frombuffer(zlib.decompress(packed), "<i4").cumsum(dtype=np.int32)
-
-
-def _pack_json(values: Array) -> bytes:
-    return zlib.compress(json.dumps(values.tolist()).encode(), 3)
+def _vectors(db: sqlite3.Connection, path: Path, which: str, *values: int) -> list[Vectors]:
+    blocks, query = [], f"SELECT id, target, width, rows FROM vectors WHERE {which} ORDER BY id"
+    for number, table, width, packed in db.execute(query, values):
+        rows = unpack_rows(packed)
+        blocks.append(Vectors(table, rows, StoredVectors(path, number, (len(rows), width))))
+    return blocks

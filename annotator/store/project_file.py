@@ -4,10 +4,10 @@ It uses SQLite's rollback journal, since write-ahead logging fails on network dr
 """
 
 import json
+import os
 import sqlite3
 import threading
 import uuid
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -19,24 +19,30 @@ from annotator.labels.labels import Labels
 from annotator.labels.stamps import Stamps
 from annotator.store import log
 from annotator.store.cache import FileState
+from annotator.store.failures import (
+    ChangedElsewhere,
+    Damaged,
+    NotAProject,
+    explaining,
+    primary_code,
+)
 from annotator.store.files import replacing, reporting
 from annotator.store.schema import APPLICATION_ID, SCHEMA, VERSION
 
 MAGIC = b"SQLite format 3\0"
+# Rows at one go, where there may be a million and a tick must not wait for them.
+PAGE = 1000
+_STATE = "SELECT key FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1"
 _NEXT = {
     "done": "SELECT id, title FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1",
     "undone": "SELECT id, title FROM edits WHERE state = 'undone' ORDER BY id LIMIT 1",
 }
 
 
-class ChangedElsewhere(AnnotatorError):
-    """Another program wrote to the file since it was read."""
-
-
 def create_project_file(path: Path) -> None:
     with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as db:
         db.executescript("BEGIN;" + SCHEMA)
-        db.execute("INSERT INTO project VALUES (?, 0)", (uuid.uuid4().hex,))
+        db.execute("INSERT INTO project VALUES (?, 0, 0)", (uuid.uuid4().hex,))
         db.commit()
 
 
@@ -47,7 +53,7 @@ def _check_header(path: Path) -> None:
     with reporting(path), open(path, "rb") as file:
         header = file.read(100)
     if not header.startswith(MAGIC) or int.from_bytes(header[68:72]) != APPLICATION_ID:
-        raise AnnotatorError(f"{path}: not an annotator project.")
+        raise NotAProject(f"{path}: not an annotator project.")
     if (version := int.from_bytes(header[60:64])) > VERSION:
         raise AnnotatorError(
             f"{path}: written by a newer annotator (format {version}; this one reads up to "
@@ -59,58 +65,85 @@ class ProjectFile:
     def __init__(self, path: Path) -> None:
         _check_header(path)
         self.path, self.folder = path, path.resolve().parent
-        self.revision = -1
-        # The window reads and writes tables on another thread, which needs the export records.
+        self.revision, self.state = -1, ""
+        """Two states are equal exactly when the labels are the result of the same edits."""
+        self._resolved, self._opened = path.resolve(), path.stat()
+        # The window uses the file from several threads.
         self._lock = threading.Lock()
-        self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=10)
+        with explaining(path):
+            self._db = sqlite3.connect(path, 10, isolation_level=None, check_same_thread=False)
 
     def close(self) -> None:
-        self._db.close()
+        with self._lock:
+            self._db.close()
 
     @contextmanager
-    def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._db:
-                self._db.execute(f"BEGIN {kind}")
-                yield self._db
-        except (sqlite3.Error, zlib.error) as error:
-            raise AnnotatorError(f"{self.path}: {error}.") from error
+    def transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
+        with explaining(self.path), self._lock, self._db:
+            self._db.execute(f"BEGIN {kind}")
+            yield self._db
 
     @contextmanager
-    def _revising(self) -> Iterator[sqlite3.Connection]:
-        query = "UPDATE project SET revision = revision + 1 WHERE revision = ?"
-        with self._transaction("IMMEDIATE") as db:
-            if not db.execute(query, (self.revision,)).rowcount:
+    def _revising(self, reshaping: bool, tolerant: bool) -> Iterator[sqlite3.Connection]:
+        """`tolerant` lets answers that another program gave meanwhile pass.
+
+        `changed_elsewhere` then stays true.
+        """
+        with self.transaction("IMMEDIATE") as db:
+            revision, reshaped = db.execute("SELECT revision, reshaped FROM project").fetchone()
+            if (reshaped if tolerant else revision) > self.revision:
                 raise ChangedElsewhere(f"{self.path}: another program changed it. Try again.")
+            marks = revision + 1, revision + 1 if reshaping else reshaped
+            db.execute("UPDATE project SET revision = ?, reshaped = ?", marks)
             yield db
-        self.revision += 1
+            state = str(db.execute(_STATE).fetchone())
+        if revision == self.revision:
+            self.revision, self.state = revision + 1, state
 
     def read(self) -> Labels:
-        with self._transaction() as db:
-            (self.revision,) = db.execute("SELECT revision FROM project").fetchone()
-            return log.read_labels(db)
+        with self.transaction() as db:
+            try:
+                # Not the vectors, which would take long, and are checked as they are read.
+                for table in ("edits", "additions", "changes", "answers", "settings"):
+                    if (found := db.execute(f"PRAGMA quick_check({table})").fetchone()[0]) != "ok":
+                        raise ValueError(f"its {table} cannot be read") from ValueError(found)
+                labels = log.read_labels(db, self._resolved)
+                (revision,) = db.execute("SELECT revision FROM project").fetchone()
+            except (ValueError, LookupError, TypeError, sqlite3.OperationalError) as error:
+                if primary_code(error) not in (0, sqlite3.SQLITE_ERROR):
+                    raise
+                raise Damaged(self.path, error) from error
+            self.revision, self.state = revision, str(db.execute(_STATE).fetchone())
+        return labels
+
+    def copy_to(self, path: Path) -> None:
+        """From the open file, so this works even after it was deleted."""
+        with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as copy, self._lock:
+            self._db.backup(copy)
+
+    def vanished(self) -> bool:
+        """Whether its path no longer leads to the file that is open."""
+        try:
+            return not os.path.samestat(self._resolved.stat(), self._opened)
+        except OSError:
+            return True
 
     def stamps(self) -> Stamps:
-        with self._transaction() as db:
+        with self.transaction() as db:
             return log.read_stamps(db)
 
     def changed_elsewhere(self) -> bool:
-        with self._transaction() as db:
+        with self.transaction() as db:
             return bool(db.execute("SELECT revision FROM project").fetchone()[0] != self.revision)
 
-    def state(self) -> str:
-        """Equal exactly when the labels are the result of the same edits."""
-        query = "SELECT key FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1"
-        with self._transaction() as db:
-            return str(db.execute(query).fetchone())
-
     def commit(self, edit: Edit) -> None:
-        with self._revising() as db:
-            log.write_edit(db, edit)
+        with self._revising(bool(edit.changes or edit.vectors), tolerant=True) as db:
+            stored = log.write_edit(db, self._resolved, edit)
+        edit.vectors = stored
 
     def next_title(self, undo: bool) -> str | None:
         """The title of the edit that undo, or redo, would act on."""
-        with self._transaction() as db:
+        with self.transaction() as db:
             row = db.execute(_NEXT["done" if undo else "undone"]).fetchone()
         return row[1] if row else None
 
@@ -119,49 +152,54 @@ class ProjectFile:
         if self.next_title(undo) is None:
             return None
         was, becomes = ("done", "undone") if undo else ("undone", "done")
-        with self._revising() as db:
+        with self._revising(reshaping=True, tolerant=False) as db:
             number, _ = db.execute(_NEXT[was]).fetchone()
-            edit = log.read_edit(db, number, labels)
-            for change in reversed(edit.changes) if undo else edit.changes:
-                log.write_field(db, change, change.old if undo else change.new)
+            edit = log.read_edit(db, self._resolved, number, labels)
             db.execute("UPDATE edits SET state = ? WHERE id = ?", (becomes, number))
         return edit
 
     def setting(self, name: str) -> dict[str, Any]:
-        with self._transaction() as db:
+        with self.transaction() as db:
             row = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-        return dict(json.loads(row[0])) if row else {}
+        try:
+            return dict(json.loads(row[0])) if row else {}
+        except (ValueError, TypeError) as error:
+            raise Damaged(self.path, "its settings cannot be read") from error
 
     def set_setting(self, name: str, value: dict[str, Any]) -> None:
-        with self._transaction("IMMEDIATE") as db:
+        with self.transaction("IMMEDIATE") as db:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
     def note_exports(self, fingerprints: dict[str, str | None]) -> None:
         """By path. A file has a fingerprint if it holds estimates that look like answers."""
-        with self._transaction("IMMEDIATE") as db:
+        with self.transaction("IMMEDIATE") as db:
             db.executemany("UPDATE exports SET path = NULL WHERE path = ?", zip(fingerprints))
             db.execute("DELETE FROM exports WHERE path IS NULL AND fingerprint IS NULL")
             db.executemany("INSERT INTO exports VALUES (?, ?)", fingerprints.items())
 
     def has_written(self, path: str) -> bool:
-        with self._transaction() as db:
+        with self.transaction() as db:
             return bool(db.execute("SELECT 1 FROM exports WHERE path = ?", (path,)).fetchone())
 
     def completed_exports(self) -> tuple[set[str], set[str]]:
         """Their paths and their fingerprints."""
-        with self._transaction() as db:
+        with self.transaction() as db:
             rows = db.execute("SELECT * FROM exports WHERE fingerprint IS NOT NULL").fetchall()
         return {path for path, _ in rows}, {fingerprint for _, fingerprint in rows}
 
     def fingerprints(self) -> dict[int, FileState]:
         """By image, the content that was labelled."""
-        with self._transaction() as db:
-            return {
-                image: FileState(*rest) for image, *rest in db.execute("SELECT * FROM fingerprints")
-            }
+        found, query = dict[int, FileState](), "SELECT * FROM fingerprints WHERE image > ? LIMIT ?"
+        while True:
+            with self.transaction() as db:
+                page = db.execute(query, (next(reversed(found), -1), PAGE)).fetchall()
+            if not page:
+                return found
+            found |= {image: FileState(*rest) for image, *rest in page}
 
     def set_fingerprints(self, states: dict[int, FileState]) -> None:
-        if states:
-            with self._transaction("IMMEDIATE") as db:
-                rows = [(image, *state) for image, state in states.items()]
-                db.executemany("REPLACE INTO fingerprints VALUES (?, ?, ?, ?)", rows)
+        rows = [(image, *state) for image, state in states.items()]
+        for start in range(0, len(rows), PAGE):
+            with self.transaction("IMMEDIATE") as db:
+                query = "REPLACE INTO fingerprints VALUES (?, ?, ?, ?)"
+                db.executemany(query, rows[start : start + PAGE])

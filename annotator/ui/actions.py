@@ -39,6 +39,7 @@ MENUS: dict[str, list[Action | None]] = {
         Action("import_folder", "Import folder…", "", lambda w: w.transfer.import_folder()),
         Action("import", "Import file…", "Ctrl+I", lambda w: w.transfer.import_file()),
         Action("relink", "Find moved images…", "", lambda w: w.transfer.find_images()),
+        Action("copy", "Continue in a copy…", "", lambda w: w.caretaker.save_copy()),
         Action("export", "Export…", "Ctrl+E", lambda w: w.transfer.export()),
         None,
         Action("quit", "Quit", "Ctrl+Q", lambda w: w.close(), views=ANYWHERE),

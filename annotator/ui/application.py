@@ -1,17 +1,22 @@
 """Opens projects, folders and annotation files, one window at a time."""
 
+import logging
+from functools import partial
 from pathlib import Path
+from types import TracebackType
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
 
 from annotator.formats.folder import IMAGE_SUFFIXES
-from annotator.project import SUFFIX, Project, is_project, project_path_for
+from annotator.jobs.log_file import log_path
+from annotator.labels.errors import AnnotatorError
+from annotator.project import SUFFIX, Project, Restorable, is_project, project_path_for, restore
 from annotator.ui.drops import Drops
 from annotator.ui.theme import app_icon
 from annotator.ui.threads import run_waiting
 from annotator.ui.transfer import ENDINGS, read_source
-from annotator.ui.widgets import button, column, label
+from annotator.ui.widgets import agree, button, column, complain, label
 from annotator.ui.window import Window
 
 OPENABLE = f"Projects and annotation files (*{SUFFIX} {ENDINGS});;All files (*)"
@@ -69,15 +74,25 @@ class Application:
         A folder or table gets a project of its own, which is reopened from then on.
         """
         path = path.parent if path.suffix.lower() in IMAGE_SUFFIXES else path
-        if is_project(path):
-            self._show(Window(self, Project(path)))
+        home = path if is_project(path) else project_path_for(path)
+        if isinstance(old := self.window, Window) and old.shows(home):
+            if path.is_dir():
+                old.transfer.offer_new_images(path)
             return
-        project = Project(project_path_for(path), create=True)
+        try:
+            opening = partial(Project, home, create=home != path)
+            project = run_waiting(self.window, f"Opening {home.name}…", opening)
+        except Restorable as error:
+            self.restore(home, f"{error} ")
+            return
+        if home == path:
+            self._show(Window(self, project))
+            return
         fresh = project.revision == 0
         try:
             read = read_source(self.window, project, path) if fresh else None
             if read:
-                project.commit(read[0])
+                run_waiting(self.window, "Saving…", partial(project.commit, read[0]))
         except BaseException:
             project.close(discard_if_new=True)
             raise
@@ -91,6 +106,32 @@ class Application:
             window.transfer.report(*read, from_folder=path.is_dir())
         elif path.is_dir():
             window.transfer.offer_new_images(path)
+
+    def restore(self, path: Path, cause: str = "") -> None:
+        question = f"{cause}Restore its backup? The damaged file is kept too."
+        if agree(self.window, question, "Restore"):
+            if isinstance(self.window, Window) and self.window.shows(path):
+                self.welcome()
+            done = run_waiting(self.window, "Restoring…", partial(restore, path))
+            self.open(path)
+            if isinstance(self.window, Window):
+                self.window.notify(done)
+
+    def report(self, _: object, error: BaseException, trace: TracebackType | None) -> None:
+        """For an exception that nothing caught."""
+        if isinstance(error, KeyboardInterrupt):
+            QApplication.closeAllWindows()
+        elif isinstance(error, AnnotatorError):
+            complain(QApplication.activeWindow(), str(error))
+        else:
+            logging.error("Unexpected error", exc_info=error)
+            text = f"Something unexpected went wrong: {error!r}. Your answers are saved."
+            text += f" The details are in {log_path()}."
+            # Later, since it may have come from painting.
+            if isinstance(window := self.window, Window):
+                QTimer.singleShot(0, window, partial(window.notify, text))
+            elif not QApplication.activeModalWidget():
+                complain(window, text)
 
     def _show(self, window: QWidget) -> None:
         old, self.window = self.window, window

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -19,6 +18,8 @@ from annotator.ui.widgets import Line, button, choice, column, described, headin
 from annotator.ui.workspace import Workspace
 
 SIZE = 200
+# A larger matrix is sampled in two stages, rows first.
+MOST_CELLS = 10_000_000
 EXPLANATION = (
     "An audit draws open cells at random, and you answer them without seeing any estimate. That "
     "gives the completed matrix's precision and recall, whether or not the model's own doubts are "
@@ -76,9 +77,15 @@ class AuditView(QStackedWidget):
 
         if not wait_until(self, "Bringing the estimates up to date…", ready, cancel=True):
             return
-        cells = space.cells(what, space.showable(what, False), space.labels.terms(what).live())
-        draw = partial(Audit.draw, cells, what, self.sample.value(), time.time())
-        audit = run_waiting(self, "Drawing the sample…", partial(draw, np.random.default_rng()))
+        size, random = self.sample.value(), np.random.default_rng()
+
+        def draw() -> Audit:
+            rows, columns = space.showable(what, False), space.labels.terms(what).live()
+            share = min(1.0, MOST_CELLS / max(len(rows) * len(columns), 1))
+            cells = space.cells(what, rows[random.random(len(rows)) < share], columns)
+            return Audit.draw(cells, what, size, time.time(), random, share)
+
+        audit = run_waiting(self, "Drawing the sample…", draw)
         if audit.rows:
             space.project.save_audit(audit)
             self.audit = audit

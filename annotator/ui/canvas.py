@@ -60,9 +60,10 @@ class Canvas(QWidget):
         self._framed: Box | None = None
         space.pictures.picture_ready.connect(self._show_framed)
         space.selection.moved.connect(self._moved)
-        for signal in (space.edited, space.pictures.picture_ready):
+        for signal in (space.reshaped, space.pictures.picture_ready):
             signal.connect(self._redraw)
-        space.estimated.connect(lambda: self._redraw() if self._tag != NONE else self.update())
+        for signal in (space.edited, space.estimated):
+            signal.connect(lambda: self._redraw() if self._tag != NONE or self.coloured else None)
         space.progressed.connect(self._look_for_regions)
         self._moved()
 

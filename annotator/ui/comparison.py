@@ -6,6 +6,7 @@ from typing import Any, get_args
 from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.jobs.messages import Failure
+from annotator.jobs.snapshot import Answers, Outline
 from annotator.jobs.worker import Worker
 from annotator.labels.answers import What
 from annotator.labels.estimates import Estimates
@@ -28,12 +29,17 @@ class Comparison(QObject):
 
     def start(self, what: What) -> None:
         self.stop()
-        self.what, self._snapshot = what, self._space.project.snapshot(what)
+        self.what, snapshot = what, self._space.project.snapshot(what)
         self.waiting = list(get_args(Method if what == "attributes" else Tagger))
         self._worker = [
             Worker("comparison", "annotator.jobs.learner_process", 8, self._received.emit)
         ]
-        self._fit_next()
+        said, revision = snapshot.said, snapshot.revision
+        self._outline = Outline.of(snapshot)
+        self._fit_next(
+            self._space.project.catalogue(), *Answers.of(said, range(said.shape[1]), revision)
+        )
+        self._worker[0].start()
 
     def stop(self, forget: bool = True) -> None:
         while self._worker:
@@ -42,12 +48,13 @@ class Comparison(QObject):
         if forget:
             self.fitted = {}
 
-    def _fit_next(self) -> None:
+    def _fit_next(self, *more: object) -> None:
         choice: dict[str, Any] = {
             "method" if self.what == "attributes" else "tagger": self.waiting[0]
         }
-        snapshot = replace(self._snapshot, settings=replace(self._snapshot.settings, **choice))
-        self._worker[0].post(self._space.project.catalogue(), snapshot)
+        old = self._outline.snapshot
+        snapshot = replace(old, settings=replace(old.settings, **choice))
+        self._worker[0].post(self._outline._replace(snapshot=snapshot), *more)
 
     def _receive(self, message: object) -> None:
         if not self.waiting:

@@ -11,12 +11,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLabel, QToolButton
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, YES, How, What
+from annotator.labels.answers import NO, YES, What
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import counted
 from annotator.labels.filter import Picks
+from annotator.labels.scope import Scope
 from annotator.labels.tables import NONE
-from annotator.learn.held_out import Line, held_out_line
+from annotator.learn.held_out import Line, held_out, pooled_line
 from annotator.learn.metrics import FEWEST
 from annotator.ui import widgets
 from annotator.ui.comparison import Comparison
@@ -127,47 +128,31 @@ class Curves(PlotPanel):
     def work(self) -> Callable[[], Any]:
         what: What = self.what.currentData()
         selection, terms = self.space.selection, self.space.labels.terms(what)
-        images, items = selection.passing(replace(selection.filter, picks=None))
-        rows, columns, confirmed = (
-            images if what == "tags" else items,
-            terms.live(),
-            self.confirmed.isChecked(),
-        )
-        chosen = [
-            term
-            for term in ([self._tag] if what == "tags" else self._attributes)
-            if term in columns
-        ]
-        names, thresholds, methods = (
-            terms.name.copy(),
-            terms.threshold.copy(),
-            dict(self.comparison.fitted),
-        )
+        wider, confirmed = replace(selection.filter, picks=None), self.confirmed.isChecked()
+        wanted = [self._tag] if what == "tags" else self._attributes
+        chosen = [term for term in wanted if term in terms.live()][: len(COLOURS) - 1]
+        methods = dict(self.comparison.fitted)
 
         def compute() -> Drawn | str:
-            cells = self.space.cells(what, rows, columns)
-            answers = np.where(confirmed | (cells.hows != How.CONFIRMED), cells.answers, OPEN)
-            if not (overall := held_out_line("overall", answers, cells.estimates)):
+            scope = self.space.scope(what, selection.passing(wider)[what == "attributes"])
+            every = held_out(scope, confirmed)
+            if not (overall := pooled_line("overall", every.values())):
                 return TOO_FEW[what]
-            masks = {term: columns == term for term in chosen[: len(COLOURS) - 1]}
-            own = [
-                held_out_line(names[t], answers[:, m], cells.estimates[:, m])
-                for t, m in masks.items()
-            ]
-            lines, term = [overall, *own], chosen[0] if own and own[0] else NONE
-            mask = masks.get(term, columns >= 0)
+            own = [pooled_line(terms.name[term], [every[term]]) for term in chosen if term in every]
+            term = chosen[0] if own and own[0] else NONE
+            lines = [overall, *own]
             if methods:
+                columns = scope.columns if term == NONE else np.array([term])
+                scopes = {
+                    n: Scope(scope.labels, what, e, scope.rows, columns) for n, e in methods.items()
+                }
                 lines[2:] = [
-                    held_out_line(n, answers[:, mask], e.at(rows, columns[mask]))
-                    for n, e in methods.items()
+                    pooled_line(n, held_out(s, confirmed).values()) for n, s in scopes.items()
                 ]
-            said, chances = answers[:, mask][:, 0], cells.estimates[:, mask][:, 0]
-            wrong = {
-                NO: (said == NO) & (chances >= thresholds[term]),
-                YES: (said == YES) & (chances < thresholds[term]),
-            }
-            errors = {value: rows[found] for value, found in wrong.items()}
-            return Drawn(what, list(filter(None, lines)), term, own[0] if own else None, errors)
+            rows, truth, chances = every.get(term, next(iter(every.values())))
+            above = chances >= np.float32(terms.threshold[term])
+            wrong = {NO: rows[above & ~truth], YES: rows[truth & ~above]}
+            return Drawn(what, list(filter(None, lines)), term, own[0] if own else None, wrong)
 
         return compute
 

@@ -5,9 +5,11 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
+from annotator.labels.arrays import Ints
 from annotator.labels.tables import NONE
 from annotator.ui.selection import index_of
 from annotator.ui.theme import ACCENT, draw_cell, faded, looks
+from annotator.ui.threads import painting_meanwhile
 from annotator.ui.tiles import Keys, Tiles, draw_thumbnail
 from annotator.ui.widgets import Line, button, choice, column, described, narrow, row
 from annotator.ui.workspace import Workspace
@@ -53,7 +55,7 @@ class Crops(Tiles):
         space, items = self._space, self.order[visible.start : visible.stop]
         cells = space.cells("attributes", items, np.array([self._selection.attributes.current]))
         answers, estimates = looks(cells), cells.estimates
-        selected = np.isin(items, self._selection.items.rows)
+        selected = self._selection.items.holds(items)
         for offset, item in reversed(list(enumerate(items.tolist()))):
             rect, image = self.tile(visible.start + offset), int(space.labels.items.image[item])
             if selected[offset]:
@@ -92,7 +94,7 @@ class Gallery(QWidget):
         self.open_only.clicked.connect(self.reorder)
         space.selection.listed.connect(self._rank)
         space.selection.moved.connect(self._follow)
-        space.edited.connect(self._name_attributes)
+        space.reshaped.connect(self._name_attributes)
         space.estimated.connect(self._first_estimates)
 
     def showEvent(self, event: QEvent) -> None:
@@ -131,19 +133,18 @@ class Gallery(QWidget):
             return
         attribute = self._ordered_by = self._selection.attributes.current
         self._name_attributes()
-        items = self._selection.shown_items if attribute != NONE else np.arange(0)
-        if len(items):
-            if self.open_only.isChecked():
-                items = items[
-                    self._space.cells("attributes", items, np.array([attribute])).free[:, 0]
-                ]
-            belief = self._space.belief(items, attribute)
-            self._had_estimates = self._space.estimates["attributes"].revision >= 0
+        space, order, open_only = self._space, self.orders.currentData(), self.open_only.isChecked()
+        self._had_estimates = space.estimates["attributes"].revision >= 0
+
+        def ranked() -> Ints:
+            cells = space.cells("attributes", self._selection.shown_items, np.array([attribute]))
+            kept = cells.free[:, 0] | (not open_only)
+            items, belief = cells.rows[kept], cells.beliefs[kept, 0]
             ranks = {"likely": -belief, "doubtful": np.abs(belief - 0.5), "unlikely": belief}
-            ranks["listed"] = np.arange(len(items))
             # There is nothing to judge in a tile without a picture.
-            blank = np.isin(self._space.labels.items.image[items], [NONE, *self._space.problems])
-            items = items[np.lexsort((ranks[self.orders.currentData()], blank))]
-        self.crops.order = items
+            blank = space.pictures.unreadable()[space.labels.items.image[items]]
+            return items[np.lexsort((ranks.get(order, blank), blank))]
+
+        self.crops.order = np.arange(0) if attribute == NONE else painting_meanwhile(ranked)
         self.crops.arrange()
         self.crops.verticalScrollBar().setValue(0)

@@ -9,6 +9,7 @@ from annotator.labels.tables import NONE
 from annotator.ui.explain import explain, rules_on
 from annotator.ui.selection import index_of
 from annotator.ui.theme import ACCENT, draw_cell, faded, looks, quiet
+from annotator.ui.threads import painting_meanwhile
 from annotator.ui.tiles import Keys, Surface, draw_text, key_step, reveal, set_extent
 from annotator.ui.workspace import Workspace
 
@@ -25,7 +26,8 @@ class Grid(Surface):
         self._width, self._top = NARROWEST, ROW
         self._dragging = False
         space.selection.moved.connect(self._follow)
-        space.edited.connect(self.arrange)
+        space.reshaped.connect(self.arrange)
+        space.edited.connect(self.repaint_soon)
         space.estimated.connect(self.repaint_soon)
 
     def hint(self) -> str:
@@ -44,7 +46,8 @@ class Grid(Surface):
         if selection.sorted_by == (attribute, False):
             selection.unsort()
         else:
-            belief = self._space.belief(np.arange(len(self._space.labels.items)), attribute)
+            every = np.arange(len(self._space.labels.items))
+            belief = painting_meanwhile(lambda: self._space.belief(every, attribute))
             selection.sort(attribute, belief, selection.sorted_by != (attribute, True))
         if len(selection.shown_items):
             columns = selection.columns
@@ -105,8 +108,8 @@ class Grid(Surface):
         columns = selection.columns[first_column : first_column + view.width() // self._width + 2]
         cells = self._space.cells("attributes", items, columns)
         answers, estimates = looks(cells).tolist(), cells.estimates.tolist()
-        chosen_rows = np.isin(items, selection.items.rows)
-        chosen_columns = np.isin(columns, selection.attributes.rows)
+        chosen_rows = selection.items.holds(items)
+        chosen_columns = selection.attributes.holds(columns)
         line = faded(self.palette().text().color(), 0.1)
         several = len(selection.items.rows) * len(selection.attributes.rows) > 1
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QObject
 
+from annotator.jobs.asking import questions_on
 from annotator.labels.answers import What
 from annotator.labels.tables import NONE
-from annotator.learn.questions import Questions
 from annotator.ui.question_bar import QuestionBar, key_button
 from annotator.ui.selection import index_of
 from annotator.ui.tiles import Keys
@@ -112,14 +112,13 @@ class Guide(QObject):
         if not (self.asked or self._waiting):
             return
         space, what, count = self._space, self._what, AHEAD + len(self._skipped)
-        estimates, showable = space.estimates[what], space.showable(what)
 
         def rank() -> tuple[What, list[Cell]]:
-            cells = space.project.cells(what, estimates)
-            allowed = np.isin(cells.rows, showable)
-            rows, columns = Questions(cells, estimates.likeness.at(cells.rows), allowed).ranked(
-                count
+            terms, showable = space.labels.terms(what).live(), space.showable(what)
+            cells, questions = questions_on(
+                space.labels, what, space.estimates[what], terms, showable, count
             )
+            rows, columns = questions.ranked(count)
             places = cells.rows[rows].tolist(), cells.columns[columns].tolist()
             return what, list(zip(*places, strict=True))
 

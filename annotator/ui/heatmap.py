@@ -14,10 +14,12 @@ from annotator.labels.answers import YES
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import counted
 from annotator.labels.filter import Picks
+from annotator.labels.scope import Scope
 from annotator.labels.tables import NONE
 from annotator.learn.maps import FEW_ANSWERS, Map, rates_map, together_map
 from annotator.ui.name_axis import NameAxis
 from annotator.ui.plot_panel import PlotPanel
+from annotator.ui.threads import painting_meanwhile
 from annotator.ui.widgets import choice, column, narrow, row, tooltip
 from annotator.ui.workspace import Workspace
 
@@ -83,18 +85,18 @@ class Heatmap(PlotPanel):
         self._order = None
         self.refresh()
 
-    def _items(self) -> Ints:
+    def _scope(self) -> Scope:
         selection = self.space.selection
-        items = selection.passing(replace(selection.filter, category=NONE, picks=None))[1]
-        return items[~self.space.labels.items.excluded[items]]
+        wider = replace(selection.filter, category=NONE, picks=None)
+        return self.space.scope("attributes", selection.passing(wider)[1])
 
     def work(self) -> Callable[[], Any]:
-        items, columns, known = self._items(), self.space.selection.columns, self._order
+        known = self._order
         make = rates_map if self.kind.currentData() == "rates" else together_map
         basis, by = self.source.currentData(), self.orders.checkedAction().data()
 
         def compute() -> Any:
-            found = make(self.space.labels, self.space.cells("attributes", items, columns), basis)
+            found = make(self._scope(), basis)
             if isinstance(found, str):
                 return found
             # The order holds as the values move, until it is asked for again.
@@ -175,10 +177,18 @@ class Heatmap(PlotPanel):
         if self.kind.currentData() == "rates":
             wanted = replace(selection.filter, category=first, picks=None)
         else:
-            cells = self.space.cells("attributes", self._items(), np.unique([first, attribute]))
-            values = cells.answers if self.source.currentData() == "answers" else cells.completed
+            answers_only = self.source.currentData() == "answers"
+
+            def both() -> Ints:
+                cells = self.space.cells(
+                    "attributes", self._scope().rows, np.unique([first, attribute])
+                )
+                return cells.rows[
+                    ((cells.answers if answers_only else cells.completed) == YES).all(axis=1)
+                ]
+
             caption = f"{shown.row_names[down]} and {shown.column_names[across]}"
-            picks = Picks(caption, "attributes", cells.rows[(values == YES).all(axis=1)])
+            picks = Picks(caption, "attributes", painting_meanwhile(both))
             wanted = replace(selection.filter, category=NONE, picks=picks)
         selection.attributes.only(attribute)
         selection.set_filter(wanted)

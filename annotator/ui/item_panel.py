@@ -1,5 +1,7 @@
 """The current item: its category, attributes and note."""
 
+from itertools import islice
+
 import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
@@ -11,6 +13,7 @@ from annotator.labels.tables import NONE
 from annotator.ui.answer_list import AnswerList
 from annotator.ui.selection import index_of
 from annotator.ui.theme import ACCENT, draw_cell, faded
+from annotator.ui.threads import soon
 from annotator.ui.tiles import Key, Keys, draw_thumbnail
 from annotator.ui.widgets import (
     Line,
@@ -97,18 +100,19 @@ class Examples(QWidget):
 
     def refresh(self) -> None:
         labels, selection = self._space.labels, self._space.selection
-        self._examples = []
+        before, self._examples = self._examples, []
         if (attribute := selection.attributes.current) != NONE:
-            answers, problems = (
-                labels.sheets["attributes"].values[:, attribute],
-                self._space.problems,
-            )
-            usable = ~labels.items.removed & (labels.items.image != NONE)
+            answers, images = labels.sheets["attributes"].values[:, attribute], labels.items.image
             for value in (YES, NO):
-                items = np.flatnonzero(usable & (answers == value))[:100].tolist()
-                items = [item for item in items if labels.items.image[item] not in problems]
-                self._examples += [(item, value) for item in items[: self.EACH]]
-        self.update()
+                found = np.flatnonzero(answers == value)[:200]
+                found = found[~labels.items.removed[found] & (images[found] != NONE)]
+                usable = (
+                    item for item in found.tolist() if images[item] not in self._space.problems
+                )
+                items = list(islice(usable, self.EACH))
+                self._examples += [(item, value) for item in items]
+        if self._examples != before:
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         items, step = self._space.labels.items, min(self.SIDE + 4, self.width() // (2 * self.EACH))
@@ -156,8 +160,10 @@ class ItemPanel(QWidget):
         self.note.editingFinished.connect(self.save_note)
         self.note.returnPressed.connect(self.attributes.setFocus)
         self.excluded.clicked.connect(self.toggle_excluded)
-        for signal in (space.selection.moved, space.edited):
+        for signal in (space.selection.moved, space.reshaped):
             signal.connect(self._refresh)
+        space.reshaped.connect(self._examples.update)
+        space.edited.connect(soon(self, 100, self._examples.refresh))
         space.estimated.connect(self._show_suggestion)
         self._refresh()
 

@@ -1,11 +1,13 @@
 """Starts the application."""
 
+import gc
 import logging
 import sys
+import threading
 from pathlib import Path
-from types import TracebackType
 from typing import TYPE_CHECKING
 
+from annotator.jobs.log_file import start_log
 from annotator.labels.errors import AnnotatorError
 from annotator.ui.system import check_system
 
@@ -39,26 +41,18 @@ def launch(path: Path | None) -> None:
         )
     qt = start_qt()
     from annotator.ui.application import Application
-    from annotator.ui.widgets import complain
 
-    def report(
-        kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        if isinstance(error, KeyboardInterrupt):
-            qt.closeAllWindows()
-        elif isinstance(error, AnnotatorError):
-            complain(qt.activeWindow(), str(error))
-        else:
-            logging.error("Unexpected error", exc_info=(kind, error, trace))
-            if not qt.activeModalWidget():
-                text = f"Something unexpected went wrong. Your answers are saved.\n\n{error!r}"
-                complain(qt.activeWindow(), text)
-
+    start_log()
     application = Application()
     if path:
         application.open(path)
     else:
         application.welcome()
-    sys.excepthook = report
+    sys.excepthook = application.report
+    threading.excepthook = lambda failed: logging.error(
+        "Unexpected error", exc_info=failed.exc_value
+    )
+    # What exists by now stays for good, so collections need not stall the window by walking it.
+    gc.freeze()
     if application.window:
         qt.exec()

@@ -3,11 +3,12 @@
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage, QPixmap, QPixmapCache
 
-from annotator.labels.arrays import Box, Ints
+from annotator.labels.arrays import Bools, Box, Ints
 from annotator.project import Project
 from annotator.ui.threads import Lane
 from annotator.vision.decode import Size, UnreadableImage, read_picture
@@ -41,6 +42,8 @@ class Pictures(QObject):
         self._large, self._small = Lane(self, 6), Lane(self, 200)
         self.sizes: dict[int, tuple[int, int]] = {}
         self.problems: dict[int, str] = {}
+        """By image, why it cannot be read."""
+        self._unreadable: tuple[object, Bools] = None, np.ones(1, bool)
         self._regions: tuple[int, Ints | None] = -1, None
 
     def stop(self) -> None:
@@ -49,10 +52,28 @@ class Pictures(QObject):
 
     def forget(self) -> None:
         """After images were relinked."""
-        self.problems.clear()
+        self.problems = {}
         self.sizes.clear()
         QPixmapCache.clear()
         self._regions = -1, None
+        self.picture_ready.emit()
+        self.thumbnail_ready.emit()
+
+    def set_problems(self, found: dict[int, str]) -> None:
+        """From analysis, which looks at every file."""
+        before, self.problems = len(self.problems), found
+        if before or found:
+            self.picture_ready.emit()
+            self.thumbnail_ready.emit()
+
+    def unreadable(self) -> Bools:
+        """By image, with a last place for NONE."""
+        state = id(self.problems), len(self.problems), len(self._project.labels.images)
+        if state != self._unreadable[0]:
+            lacking = np.zeros(state[2] + 1, bool)
+            lacking[[*self.problems, -1]] = True
+            self._unreadable = state, lacking
+        return self._unreadable[1]
 
     def thumbnail(self, image: int, box: Box | None = None) -> QPixmap | None:
         return self._get(self._small, image, box, THUMBNAIL)

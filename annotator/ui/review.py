@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from annotator.labels import operations
 from annotator.labels.answers import DISPUTED, NO, OPEN, YES, How, What
-from annotator.labels.arrays import Ints
+from annotator.labels.arrays import Floats, Ints
 from annotator.labels.cells import Cells
 from annotator.labels.errors import counted
 from annotator.labels.filter import Filter
-from annotator.learn.mistakes import likely_mistakes
+from annotator.learn.mistakes import ranked_cells, suspicions
 from annotator.ui.explain import explain, opinions
 from annotator.ui.question_bar import key_button
 from annotator.ui.theme import draw_cell, looks, percent, quiet
@@ -125,7 +125,7 @@ class Review(QWidget):
         self,
         space: Workspace,
         tiles: ReviewTiles,
-        find: Callable[[Cells], tuple[Ints, ...]],
+        find: Callable[[Cells], Floats],
         *buttons: QWidget,
     ) -> None:
         super().__init__()
@@ -147,14 +147,12 @@ class Review(QWidget):
             return
         space = self._space
         what: What = self.what.currentData()
-        estimates, shown = space.estimates[what], space.selection.shown(what)
+        shown = space.selection.shown(what)
         if self.isAncestorOf(self.window().focusWidget()):
             self.tiles.setFocus()
 
         def find() -> Ints:
-            cells = space.project.cells(what, estimates)
-            rows, columns = self._find(cells)
-            found = np.stack([cells.rows[rows], cells.columns[columns]], axis=1)
+            found = ranked_cells(space.scope(what), self._find)
             return found[np.isin(found[:, 0], shown)]
 
         def show(found: Ints) -> None:
@@ -170,7 +168,7 @@ def mistakes_list(space: Workspace) -> Review:
     )
     keep = key_button("Keep", "Enter", "The answer is right", tiles.settle)
     fix = key_button("Fix", "V", "Give the opposite answer", lambda: tiles.settle(flip=True))
-    return Review(space, tiles, likely_mistakes, keep, fix)
+    return Review(space, tiles, suspicions, keep, fix)
 
 
 def disputes_list(space: Workspace) -> Review:
@@ -179,4 +177,4 @@ def disputes_list(space: Workspace) -> Review:
     )
     yes = key_button("Yes", "Y", "Settle it as yes", lambda: tiles.settle(YES))
     no = key_button("No", "N", "Settle it as no", lambda: tiles.settle(NO))
-    return Review(space, tiles, lambda cells: np.nonzero(cells.hows == DISPUTED), yes, no)
+    return Review(space, tiles, lambda cells: cells.hows == DISPUTED, yes, no)

@@ -7,10 +7,11 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.jobs.messages import Found
 from annotator.labels.answers import What
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels.arrays import Bools, Floats, Ints, among
 from annotator.labels.filter import Filter
 from annotator.labels.tables import NONE
 from annotator.project import Project
+from annotator.ui.threads import painting_meanwhile
 
 
 def _ranked(rows: Ints, ranks: Floats) -> Ints:
@@ -20,6 +21,9 @@ def _ranked(rows: Ints, ranks: Floats) -> Ints:
 
 def index_of(rows: Ints, row: int) -> int:
     """-1 if it is not there."""
+    # Without a filter or a sort, most rows are in their own place.
+    if 0 <= row < len(rows) and rows[row] == row:
+        return row
     found = np.flatnonzero(rows == row)
     return int(found[0]) if len(found) else -1
 
@@ -29,6 +33,7 @@ class Picked:
 
     def __init__(self) -> None:
         self.only(NONE)
+        self._marked = self.rows, np.zeros(1, bool)
 
     def only(self, row: int) -> None:
         self.current = self._anchor = row
@@ -46,8 +51,17 @@ class Picked:
         else:
             self.only(row)
 
-    def keep(self, allowed: Ints) -> None:
-        self.rows = self.rows[np.isin(self.rows, allowed)]
+    def holds(self, rows: Ints) -> Bools:
+        """Quick even with a million picked."""
+        if len(self.rows) < 10:
+            return (rows[:, None] == self.rows).any(axis=1)
+        if self._marked[0] is not self.rows:
+            size = int(self.rows.max()) + 1
+            self._marked = self.rows, among(np.arange(size + 1), self.rows, size)
+        return self._marked[1].take(rows, mode="clip")
+
+    def keep(self, allowed: Bools) -> None:
+        self.rows = self.rows[allowed[self.rows]]
         if self.current not in self.rows:
             self.only(NONE)
 
@@ -62,8 +76,8 @@ class Selection(QObject):
         self, project: Project, passing: Callable[[Filter], tuple[Ints, Ints]], parent: QObject
     ) -> None:
         super().__init__(parent)
-        self._project, self.passing = project, passing
-        """The images and items that pass a filter."""
+        self._project, self._passing = project, passing
+        self._lists: dict[Filter, tuple[Ints, Ints]] = {}
         self.filter = Filter()
         self.image, self.items, self.attributes = NONE, Picked(), Picked()
         self.shown_images = self.shown_items = self.columns = np.arange(0)
@@ -75,24 +89,40 @@ class Selection(QObject):
     def shown(self, what: What) -> Ints:
         return self.shown_images if what == "tags" else self.shown_items
 
+    def passing(self, conditions: Filter) -> tuple[Ints, Ints]:
+        """The images and items that passed a filter when the lists were last renewed."""
+        lists = self._lists
+        if conditions not in lists:
+            lists[conditions] = self._passing(conditions)
+        return lists[conditions]
+
+    def forget_lists(self) -> None:
+        self._lists = {}
+
     def set_filter(self, new: Filter) -> None:
         self.filter = new
         self.relist()
 
     def relist(self) -> None:
         labels, place = self._project.labels, max(index_of(self.shown_images, self.image), 0)
-        self.shown_images, shown = self.passing(self.filter)
-        self.columns = labels.attributes.live()
-        if self.sorted_by and self.sorted_by[0] not in self.columns:
+        self.forget_lists()
+        if self.sorted_by and self.sorted_by[0] not in labels.attributes.live():
             self.sorted_by = None
-        if self.search:
-            self.shown_images = _ranked(self.shown_images, -self.search.images)
-            shown = _ranked(shown, -self.search.items)
-        if self.sorted_by:
-            shown = _ranked(shown, self._rank)
-        self.shown_items = shown
-        self.items.keep(shown)
-        self.attributes.keep(self.columns)
+
+        def ordered() -> tuple[Ints, Ints, Bools]:
+            images, items = self.passing(self.filter)
+            if self.search:
+                images, items = (
+                    _ranked(images, -self.search.images),
+                    _ranked(items, -self.search.items),
+                )
+            shown = among(np.arange(len(labels.items) + 1), items, len(labels.items))
+            return images, _ranked(items, self._rank) if self.sorted_by else items, shown
+
+        self.shown_images, self.shown_items, self._is_shown = painting_meanwhile(ordered)
+        self.columns, shown = labels.attributes.live(), self.shown_items
+        self.items.keep(self._is_shown)
+        self.attributes.keep(~labels.attributes.removed)
         if self.attributes.current == NONE and len(self.columns):
             self.attributes.only(int(self.columns[0]))
         if self.items.current != NONE:
@@ -127,7 +157,8 @@ class Selection(QObject):
         self.moved.emit()
 
     def _show(self, image: int) -> None:
-        on_it = self.shown_items[self._project.labels.items.image[self.shown_items] == image]
+        on_it = self._project.labels.items.on(image)
+        on_it = on_it[self._is_shown.take(on_it, mode="clip")]
         self.image = image
         self.items.only(int(on_it.min()) if len(on_it) else NONE)
 

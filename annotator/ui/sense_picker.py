@@ -54,6 +54,7 @@ class SensePicker(QWidget):
         self._worker = self._worker or Worker(
             "WordNet look-up", "annotator.jobs.senses_process", 0, self._received.emit
         )
+        self._worker.start()
         self.show_category(self._category)
 
     def stop(self) -> None:

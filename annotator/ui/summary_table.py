@@ -106,11 +106,11 @@ class SummaryTable(QWidget):
             what: What = self.what.currentData()
             scope = "" if space.selection.filter == Filter() else "Under the current filter. "
             self._note.say(f"{scope}AP and AUC are held out; guided questions lower them.")
-            terms = space.labels.terms(what).live()
-            names = space.labels.terms(what).name[terms]
-            rows = np.intersect1d(space.selection.shown(what), space.labels.rows(what))
-            space.summaries.submit(
-                id(self),
-                lambda: summarise(space.cells(what, rows, terms)),
-                lambda figures: self.model.fill(terms, names, figures),
-            )
+            shown = space.selection.shown(what)
+
+            def compute() -> tuple[Ints, Texts, Floats]:
+                part = space.scope(what, shown)
+                figures = np.reshape(part.by_column("summary", summarise), (-1, len(FIGURES)))
+                return part.columns, space.labels.terms(what).name[part.columns], figures
+
+            space.summaries.submit(id(self), compute, lambda found: self.model.fill(*found))

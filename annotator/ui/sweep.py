@@ -19,6 +19,7 @@ from annotator.ui.item_panel import Examples
 from annotator.ui.question_bar import key_button
 from annotator.ui.selection import index_of
 from annotator.ui.sweep_tiles import GUESSES, SweepTiles
+from annotator.ui.threads import painting_meanwhile
 from annotator.ui.widgets import Line, choice, column, described, heading, narrow, row
 from annotator.ui.workspace import Workspace
 
@@ -204,7 +205,7 @@ class Sweep(QWidget):
 
     def _wish(self) -> Wish:
         term = self.term.currentData() if self.pin.isChecked() and self.term.count() else NONE
-        showable = self._space.showable(sheet_of(self._vocabulary))
+        showable = painting_meanwhile(partial(self._space.showable, sheet_of(self._vocabulary)))
         source = self.source.currentData()
         return Wish(self._vocabulary, showable, term, source, self._like, list(self._skipped))
 
@@ -260,7 +261,9 @@ class Sweep(QWidget):
         if page := self.tiles.page:
             wish = self._wish()
             if wish.term != NONE or page.vocabulary == "categories":
-                wish = replace(wish, showable=np.setdiff1d(wish.showable, page.rows))
+                wish = replace(
+                    wish, showable=np.setdiff1d(wish.showable, page.rows, assume_unique=True)
+                )
             self._fetch(replace(wish, rather_not=[page.term, *wish.rather_not]), self._keep)
 
     def _keep(self, page: Page | None) -> None:

@@ -47,10 +47,8 @@ class SweepTiles(Surface):
 
     @property
     def loading(self) -> bool:
-        missing = {NONE, *self._space.problems}
-        return any(
-            self.place(index)[0] not in missing for index in np.flatnonzero(~self.seen).tolist()
-        )
+        images = (self.place(index)[0] for index in np.flatnonzero(~self.seen).tolist())
+        return any(image != NONE and image not in self._space.problems for image in images)
 
     def mark(self, value: int, index: int | None = None) -> None:
         if self.page:

@@ -104,7 +104,7 @@ class TagPanel(QWidget):
         self.setLayout(column(self.adder, (self.tags, 1), row(finish), margin=4))
         # Queued, since the completer writes its choice into the box after Enter is handled.
         self.adder.returnPressed.connect(self._add, Qt.ConnectionType.QueuedConnection)
-        space.edited.connect(self._name_tags)
+        space.reshaped.connect(self._name_tags)
         self._name_tags()
 
     def finish(self) -> None:

@@ -6,6 +6,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annotator.labels.answers import OPEN
+from annotator.labels.arrays import Floats
+from annotator.labels.cells import Cells
 from annotator.ui.threads import soon
 from annotator.ui.workspace import Workspace
 
@@ -33,15 +35,16 @@ class Tally(QObject):
         self._count()
 
     def _count(self) -> None:
-        project, estimates = self._space.project, self._space.estimates["attributes"]
         fresh = self._space.caught_up("attributes")
 
+        def sums(cells: Cells) -> Floats:
+            return np.stack([(cells.answers != OPEN).sum(axis=0), cells.doubt.sum(axis=0)], axis=1)
+
         def compute() -> Totals:
-            cells = project.cells("attributes", estimates)
-            answered = int(np.count_nonzero(cells.answers != OPEN))
-            return Totals(
-                cells.answers.size, answered, float(cells.doubt.sum() if answered else "nan")
-            )
+            scope = self._space.scope("attributes")
+            answered, wrong = sum(scope.by_column("tally", sums), np.zeros(2))
+            size = len(scope.rows) * len(scope.columns)
+            return Totals(size, int(answered), float(wrong if answered else "nan"))
 
         self._space.summaries.submit(id(self), compute, lambda totals: self._keep(totals, fresh))
 

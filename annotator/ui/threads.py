@@ -1,17 +1,80 @@
 """Work that would stall the window, done on threads."""
 
 import threading
-from collections import OrderedDict
+import time
+from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from annotator.ui.widgets import label
 
 T = TypeVar("T")
+UNNOTICED, WITHOUT_SIGN = 0.015, 0.3
+"""Seconds that the window may stand still, and that it may wait without saying so."""
+
+
+class _Wait:
+    """While the window waits for a thread, it paints and does nothing else."""
+
+    depth = 0
+    held: deque[Callable[[], object]] = deque()  # noqa: RUF012
+
+    @classmethod
+    def release(cls) -> None:
+        while cls.held and not cls.depth:
+            cls.held.popleft()()
+
+
+def is_waiting() -> bool:
+    return _Wait.depth > 0
+
+
+def when_free(action: Callable[[], object]) -> None:
+    """For what arrives on its own, and must not cut into the step that is being waited for."""
+    _Wait.held.append(action)
+    _Wait.release()
+
+
+def _started(work: Callable[[], T]) -> Future[T]:
+    future: Future[T] = Future()
+    threading.Thread(target=_fulfil, args=(future, work), daemon=True).start()
+    return future
+
+
+def _fulfil(future: Future[T], work: Callable[[], T]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:  # Raised again on the window's thread.
+        future.set_exception(error)
+
+
+def _paint_until(future: Future[Any], seconds: float) -> bool:
+    """Keys and clicks are kept for afterwards. Returns whether the work is done."""
+    if wait([future], UNNOTICED).done:
+        return True
+    end = time.monotonic() + seconds
+    _Wait.depth += 1
+    try:
+        while not future.done() and time.monotonic() < end:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            wait([future], 0.004)
+    finally:
+        _Wait.depth -= 1
+        QTimer.singleShot(0, _Wait.release)
+    return future.done()
+
+
+def painting_meanwhile(work: Callable[[], T]) -> T:
+    """For steps that are instant in most projects, and take a moment in the largest."""
+    if not _paint_until(future := _started(work), WITHOUT_SIGN):
+        QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+        _paint_until(future, float("inf"))
+        QApplication.restoreOverrideCursor()
+    return future.result()
 
 
 class Lane(QObject):
@@ -27,48 +90,55 @@ class Lane(QObject):
         self._most = most_waiting
         self._waiting: OrderedDict[Hashable, tuple[Callable[[], Any], Any]] = OrderedDict()
         self.running: set[Hashable] = set()
-        self._lock, self._stopped = threading.Lock(), False
-        self._thread = ThreadPoolExecutor(1)
+        self._changed, self._stopped = threading.Condition(), False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
 
     def submit(self, key: Hashable, work: Callable[[], T], done: Callable[[T], None]) -> None:
         """Replaces a waiting request with the same key."""
-        if self._stopped:
-            return
-        with self._lock:
+        with self._changed:
             self._waiting[key] = work, done
             self._waiting.move_to_end(key)
             if len(self._waiting) > self._most:
                 self._waiting.popitem(last=False)
-        self._thread.submit(self._run)
+            self._changed.notify()
 
     def stop(self) -> None:
-        self._stopped = True
-        self._thread.shutdown(cancel_futures=True)
+        """Work that takes longer to end is left behind, so that quitting is quick."""
+        with self._changed:
+            self._stopped = True
+            self._changed.notify()
+        self._thread.join(0.15)
 
     def _run(self) -> None:
-        with self._lock:
-            if not self._waiting:
-                return
-            key, (work, done) = self._waiting.popitem()
-            self.running.add(key)
-        result: Future[Any] = Future()
-        try:
-            result.set_result(work())
-        except Exception as error:  # Raised again on the window's thread.
-            result.set_exception(error)
-        self._finished.emit(key, done, result)
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._stopped)
+                if self._stopped:
+                    return
+                key, (work, done) = self._waiting.popitem()
+                self.running.add(key)
+            result: Future[Any] = Future()
+            _fulfil(result, work)
+            with self._changed:
+                if not self._stopped:
+                    self._finished.emit(key, done, result)
+            del work, done, result
 
     def _deliver(self, key: Hashable, done: Callable[[Any], None], result: Future[Any]) -> None:
-        self.running.discard(key)
-        if not self._stopped:
-            done(result.result())
+        def deliver() -> None:
+            self.running.discard(key)
+            if not self._stopped:
+                done(result.result())
+
+        when_free(deliver)
 
 
 def soon(parent: QObject, milliseconds: int, action: Callable[[], None]) -> Callable[..., None]:
     """A function that has `action` run shortly: once, however often it is called meanwhile."""
     timer = QTimer(parent, singleShot=True, interval=milliseconds)
-    timer.timeout.connect(action)
+    timer.timeout.connect(lambda: timer.start() if is_waiting() else action())
     return lambda *_: None if timer.isActive() else timer.start()
 
 
@@ -93,9 +163,7 @@ def wait_until(parent: QWidget | None, title: str, ready: Callable[[], bool], ca
 
 
 def run_waiting(parent: QWidget | None, title: str, work: Callable[[], T]) -> T:
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(work)
-        # A dialog that only flashes is worse than a short wait.
-        if wait([future], timeout=0.15).not_done:
-            wait_until(parent or QApplication.activeWindow(), title, future.done, cancel=False)
-        return future.result()
+    # A dialog that only flashes is worse than a short wait.
+    if not _paint_until(future := _started(work), 2 * WITHOUT_SIGN):
+        wait_until(parent or QApplication.activeWindow(), title, future.done, cancel=False)
+    return future.result()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from annotator.project import Project
 from annotator.ui.actions import build_menus
 from annotator.ui.canvas import Canvas
 from annotator.ui.canvas_panel import CanvasPanel
+from annotator.ui.caretaker import Caretaker
 from annotator.ui.commands import Commands
 from annotator.ui.curves import Curves
 from annotator.ui.drops import Drops
@@ -35,6 +37,7 @@ from annotator.ui.status import Status
 from annotator.ui.summary_table import SummaryTable
 from annotator.ui.tag_panel import TagPanel
 from annotator.ui.tally import Tally
+from annotator.ui.threads import is_waiting, soon, when_free
 from annotator.ui.transfer import Transfer
 from annotator.ui.views import Views
 from annotator.ui.vocabulary_dialog import VocabularyDialog
@@ -64,6 +67,7 @@ class Window(QMainWindow):
     research: Research
     guide: Guide
     views: Views
+    caretaker: Caretaker
 
     def __init__(self, application: "Application", project: Project) -> None:
         super().__init__()
@@ -136,7 +140,12 @@ class Window(QMainWindow):
         self.views.enable_actions()
         self._restore()
         Drops(self, self.transfer.take_dropped)
-        self.transfer.check_images()
+        self.caretaker = Caretaker(self)
+        soon(self, 300, self.transfer.check_images)()
+
+    def shows(self, path: Path) -> bool:
+        project = self.space.project
+        return not self._closed and project.path == path.resolve() and not project.file.vanished()
 
     def notify(self, text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
         if self.views.task:
@@ -218,7 +227,8 @@ class Window(QMainWindow):
 
         view, selection = self.space.project.file.setting("view"), self.space.selection
         if view:
-            selection.set_filter(Filter(**view["filter"]))
+            if (conditions := Filter(**view["filter"])) != selection.filter:
+                selection.set_filter(conditions)
             self.tables.setCurrentIndex(view["table"])
             if view["image"] in selection.shown_images:
                 selection.show_image(view["image"])
@@ -230,6 +240,10 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._closed:
+            return
+        if is_waiting():
+            event.ignore()
+            when_free(self.close)
             return
         self._closed = True
         self.views.leave()
@@ -249,6 +263,7 @@ class Window(QMainWindow):
             "item": selection.items.current,
             "attribute": selection.attributes.current,
         }
+        self.hide()
         self.space.close({"view": view, "progress": {"points": self.tally.history}})
 
     def event(self, event: QEvent) -> bool:

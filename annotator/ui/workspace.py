@@ -1,75 +1,87 @@
 """An open project as the panels see it: edits go in, and signals come out."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Concatenate, ParamSpec
+from functools import partial
+from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QObject, Qt, Signal
 
-from annotator.jobs.background import Background
-from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.messages import Failure, Found, Progress
+from annotator.jobs.feed import Feed
+from annotator.jobs.messages import Failure, Found, Problems, Progress
 from annotator.labels.answers import WHATS, What
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels.arrays import Floats, Ints, among
 from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Edit, Vocabulary
 from annotator.labels.errors import AnnotatorError
-from annotator.labels.estimates import Estimates
+from annotator.labels.estimates import Estimates, Refit
 from annotator.labels.filter import Filter
 from annotator.labels.labels import Labels
+from annotator.labels.scope import Scope
 from annotator.labels.settings import Settings
-from annotator.labels.tables import NONE
-from annotator.project import Project
+from annotator.project import ChangedElsewhere, Project
 from annotator.ui.pictures import Pictures
 from annotator.ui.selection import Selection, index_of
-from annotator.ui.threads import Lane
+from annotator.ui.threads import Lane, painting_meanwhile, soon, when_free
 
 P = ParamSpec("P")
+# The first picture comes before the background processes, which take every core as they load.
+START_MS = 400
+LAST_BACKUP_SECONDS = 0.3
 
 
 class Workspace(QObject):
     edited = Signal()
+    """After any edit. `reshaped` comes first, if it did more than answer cells."""
+    reshaped = Signal()
     estimated = Signal()
     progressed = Signal()
     failed = Signal(str)
+    unsaved = Signal(object)
+    """With the error that kept an edit from being made."""
     found = Signal(object)
     _received = Signal(str, object)
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
-        self.project = project
+        self.project, self.closed = project, False
         self.pictures, self.summaries = Pictures(project, self), Lane(self, 10)
         self.chores = Lane(self, 10)
-        self.progress = Progress("starting", 0, 0, {})
+        self.progress, self.failures = Progress("starting", 0, 0, {}), dict[str, str]()
         self.estimates = {what: project.saved_estimates(what) or Estimates() for what in WHATS}
+        self._saved, self._warned = dict(self.estimates), set[str]()
+        self._versions = {what: dict[int, int]() for what in WHATS}
+        self._clock, self._kept = 0, dict[Hashable, Any]()
+        self._touch("attributes", None)
+        self._touch("tags", None)
+        self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
+        self.feed = Feed(project.path, self._received.emit)
+        self.background = self.feed.background
         self.selection = Selection(project, self._passing, self)
-        self.failures: dict[str, str] = {}
-        self._wanted = dict.fromkeys(WHATS, project.revision)
-        self.closed, self._warned = False, set[str]()
-        self._catalogue: Catalogue
-        self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
-        self.background = Background(self._received.emit)
-        self._tell(WHATS, catalogue=True)
         self.selection.moved.connect(self._hurry)
-        self._watch = QTimer(self, interval=1500)
-        self._watch.timeout.connect(self._follow_file)
-        self._watch.start()
+        self._tell_all()
+        soon(self, START_MS, lambda: None if self.closed else self.background.start())()
 
     def close(self, remembered: dict[str, dict[str, object]]) -> None:
         self.closed = True
-        for part in (self._watch, self.background, self.pictures, self.summaries, self.chores):
+        for part in (self.background, self.pictures, self.summaries, self.chores):
             part.stop()
         # Neither holds anyone's work, so a read-only project closes without complaint.
         with suppress(AnnotatorError):
             for name, value in remembered.items():
                 self.project.file.set_setting(name, value)
-            for what in WHATS:
-                if self.up_to_date(what) and not self.progress.stage:
-                    self.project.save_estimates(what, self.estimates[what])
-        self.project.close()
+        with suppress(AnnotatorError):
+            for what, estimates in self.estimates.items():
+                fresh = self.up_to_date(what) and not self.progress.stage
+                if fresh and estimates is not self._saved[what] and estimates.values.size:
+                    self.project.save_estimates(what, estimates)
+        end = time.monotonic() + LAST_BACKUP_SECONDS
+        self.project.close(stop=lambda: time.monotonic() > end)
+
+    # Reading
 
     @property
     def labels(self) -> Labels:
@@ -78,24 +90,39 @@ class Workspace(QObject):
     @property
     def problems(self) -> dict[int, str]:
         """Why images cannot be read."""
-        return self.progress.problems | self.pictures.problems
+        return self.pictures.problems
 
     def _passing(self, conditions: Filter) -> tuple[Ints, Ints]:
-        return conditions.apply(self.labels, self.estimates["attributes"], self.problems)
+        return conditions.apply(
+            self.labels, self.estimates["attributes"], self.pictures.unreadable()
+        )
 
     def cells(self, what: What, rows: Ints, columns: Ints) -> Cells:
         return Cells(self.labels, what, self.estimates[what], rows, columns)
+
+    def scope(self, what: What, rows: Ints | None = None) -> Scope:
+        """For the summaries' thread. Of `rows`, by default all, those that are learnt from."""
+        versions, labels = dict(self._versions[what]), self.labels
+        learnt, columns = labels.rows(what), labels.terms(what).live()
+        if rows is not None:
+            learnt = learnt[among(learnt, rows, len(labels.sheets[what].values))]
+        estimates = self.estimates[what]
+        return Scope(labels, what, estimates, learnt, columns, self._kept, versions, self._go_on)
+
+    def _go_on(self) -> None:
+        if self.closed:
+            raise AnnotatorError("The project was closed.")
 
     def belief(self, items: Ints, attribute: int) -> Floats:
         return self.cells("attributes", items, np.array([attribute])).beliefs[:, 0]
 
     def showable(self, what: What, filtered: bool = True) -> Ints:
         """The rows to ask about: those with a picture, unless the project has none at all."""
-        rows = self.labels.rows(what)
+        rows, size = self.labels.rows(what), len(self.labels.sheets[what].values)
         images = self.labels.items.image[rows] if what == "attributes" else rows
-        pictured = ~np.isin(images, [NONE, *self.problems])
+        pictured = ~self.pictures.unreadable()[images]
         rows = rows[pictured] if pictured.any() else rows
-        return rows[np.isin(rows, self.selection.shown(what))] if filtered else rows
+        return rows[among(rows, self.selection.shown(what), size)] if filtered else rows
 
     def nothing_to_ask(self, vocabulary: Vocabulary, pinned: bool = False) -> str:
         if not len(self.labels.terms(vocabulary).live()):
@@ -106,16 +133,26 @@ class Workspace(QObject):
 
     def caught_up(self, what: What) -> bool:
         """Whether the estimates know of every answer, if only by a quick refit."""
-        return self.estimates[what].revision >= self._wanted[what]
+        return self.estimates[what].revision >= self.feed.wanted[what]
 
     def up_to_date(self, what: What) -> bool:
         return self.estimates[what].settled and self.caught_up(what)
+
+    # Editing
 
     def do(
         self, operation: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
     ) -> bool:
         """Whether anything changed."""
-        return self.attempt(lambda: self.project.edit(operation, *args, **kwargs))
+
+        def change() -> Edit | None:
+            # Rows keep their numbers, so the operation means the same after another's edit.
+            with suppress(ChangedElsewhere):
+                return self.project.edit(operation, *args, **kwargs)
+            self.project.reload()
+            return self.project.edit(operation, *args, **kwargs)
+
+        return self.attempt(change)
 
     def commit(self, edit: Edit) -> bool:
         return self.attempt(lambda: self.project.commit(edit))
@@ -126,38 +163,86 @@ class Workspace(QObject):
     def redo(self) -> bool:
         return self.attempt(self.project.redo)
 
+    def reload(self) -> None:
+        """Pick up what another program has written."""
+        self.attempt(self.project.reload)
+
     def set_settings(self, settings: Settings) -> None:
         self.project.settings = settings
         self.project.save_settings()
-        self.estimates = {what: e.unsettled() for what, e in self.estimates.items()}
-        self._tell(WHATS, catalogue=True)
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Has the images looked at again, and the models fitted again."""
+        self._unsettle()
+        self._tell_all()
         self.progressed.emit()
 
     def attempt(self, change: Callable[[], Edit | None]) -> bool:
-        try:
+        project, labels = self.project, self.labels
+
+        def work() -> Edit | None:
             edit = change()
+            if edit and project.labels is labels:
+                self.feed.tell(project.labels, project.revision, edit)
+            return edit
+
+        try:
+            edit = painting_meanwhile(work)
         except AnnotatorError as error:
-            self.failed.emit(f"Not done. {error}")
-            return False
-        if edit is None:
-            return False
-        moved = self._catalogue.outdated_by(edit, self.labels, self.project.settings)
-        self._tell([what for what in WHATS if moved or edit.bears_on(what)], moved)
-        if edit.changes_any("images", "path", "width"):
+            self.unsaved.emit(error)
+            edit = None
+        if project.labels is not labels:
+            self._tell_all()
+            self._announce(None)
+        elif edit:
+            self._announce(edit)
+        return edit is not None
+
+    def _announce(self, edit: Edit | None) -> None:
+        """None if anything may have changed."""
+        for what in WHATS:
+            known = edit and not edit.changes
+            self._touch(what, edit.columns(what) if edit and known else None)
+        if edit and edit.changes_any("images", "path", "width"):
             self.pictures.forget()
-        if edit.changes_any("items", "removed", "image") or any(
-            edit.changes_any(table, "removed", "position") for table in ("images", "attributes")
+        if (
+            not edit
+            or edit.changes_any("items", "removed", "image")
+            or any(
+                edit.changes_any(table, "removed", "position") for table in ("images", "attributes")
+            )
         ):
             self.selection.relist()
+        if not edit or edit.changes:
+            self.selection.forget_lists()
+            self.reshaped.emit()
         self.edited.emit()
-        return True
 
-    def _tell(self, whats: list[What] | tuple[What, ...], catalogue: bool) -> None:
-        self._wanted |= dict.fromkeys(whats, self.project.revision)
-        snapshots = [self.project.snapshot(what) for what in whats]
-        if catalogue:
-            self._catalogue = self.project.catalogue()
-        self.background.tell(snapshots, self._catalogue if catalogue else None)
+    def _touch(self, what: What, columns: list[int] | None) -> None:
+        """Outdates the summaries of these columns, or of all."""
+        ties = np.arange(count := len(self.labels.terms(what)))
+        if what == "attributes":
+            ties = self.labels.logic.ties(count)
+        touched = (
+            range(count)
+            if columns is None
+            else np.flatnonzero(np.isin(ties, ties[columns])).tolist()
+        )
+        self._clock += 1
+        self._versions[what] |= dict.fromkeys(touched, self._clock)
+
+    # The background processes
+
+    def _tell_all(self) -> None:
+        project = self.project
+        painting_meanwhile(
+            lambda: self.feed.tell_all(project.labels, project.revision, project.settings)
+        )
+
+    def _unsettle(self) -> None:
+        for what in filter(self.background.learns, WHATS):
+            self.estimates[what] = self.estimates[what].unsettled()
 
     def _hurry(self) -> None:
         if self.progress.stage:
@@ -165,20 +250,8 @@ class Workspace(QObject):
             after = shown[index_of(shown, self.selection.image) + 1 :][:8].tolist()
             self.background.look_at([self.selection.image, *after])
 
-    def _follow_file(self) -> None:
-        """Pick up what the command line, or another window, has written."""
-        if QApplication.activeModalWidget():
-            return
-        try:
-            if not self.project.file.changed_elsewhere():
-                return
-            self.project.reload()
-        except AnnotatorError as error:
-            self.failed.emit(str(error))
-            return
-        self._tell(WHATS, catalogue=True)
-        self.selection.relist()
-        self.edited.emit()
+    def _arrive(self, sender: str, message: object) -> None:
+        when_free(partial(self._receive, sender, message))
 
     def _receive(self, sender: str, message: object) -> None:
         if self.closed:
@@ -188,20 +261,31 @@ class Workspace(QObject):
             self.failed.emit(message.text)
         else:
             self.failures.pop(sender, None)
-        if isinstance(message, Estimates):
-            self.estimates["tags" if sender == "tags" else "attributes"] = message
-            self.estimated.emit()
-            # What analysis is about to supply is not worth a warning.
-            for warning in message.warnings if message.settled and not self.progress.stage else ():
-                if warning not in self._warned:
-                    self._warned.add(warning)
-                    self.failed.emit(warning)
+        if isinstance(message, Estimates | Refit):
+            self._take_estimates("tags" if sender == "tags" else "attributes", message)
         elif isinstance(message, Found):
             self.found.emit(message)
+        elif isinstance(message, Problems):
+            self.pictures.set_problems(message.by_image)
         elif isinstance(message, Progress):
             if message.warning and message.warning != self.progress.warning:
                 self.failed.emit(message.warning)
             if self.progress.total and message.stage != self.progress.stage:
-                self.estimates = {what: e.unsettled() for what, e in self.estimates.items()}
+                self._unsettle()
             self.progress = message
         self.progressed.emit()
+
+    def _take_estimates(self, what: What, news: Estimates | Refit) -> None:
+        old = self.estimates[what]
+        if isinstance(news, Refit) and not old.covers(news):
+            estimates = painting_meanwhile(partial(old.updated, news))
+        else:
+            estimates = old.updated(news)
+        self.estimates[what] = estimates
+        self._touch(what, news.columns.tolist() if isinstance(news, Refit) else None)
+        self.estimated.emit()
+        # What analysis is about to supply is not worth a warning.
+        for warning in estimates.warnings if estimates.settled and not self.progress.stage else ():
+            if warning not in self._warned:
+                self._warned.add(warning)
+                self.failed.emit(warning)

@@ -17,6 +17,8 @@ SIDE = 224
 
 
 def best_device() -> tuple[torch.device, torch.dtype]:
+    # Analysis gives each core a batch of its own.
+    torch.set_num_threads(1)
     if torch.cuda.is_available():
         return torch.device("cuda"), torch.float32
     if torch.backends.mps.is_available():

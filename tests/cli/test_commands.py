@@ -92,9 +92,9 @@ def test_a_failure_names_file_and_cause_and_changes_nothing(cli, tmp_path, argum
     np.savez("nan.npz", ids=["p"], vectors=[[np.nan]])
     np.savez("pickled.npz", ids=np.array(["p"], object), vectors=[[1]])
     cli("import", "p.annot", "t.csv")
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
     assert message in cli(*arguments.split(), fails=True)
-    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
 
 
 def test_a_missing_qt_library_gives_the_install_line(monkeypatch):

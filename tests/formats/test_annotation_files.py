@@ -222,7 +222,7 @@ def test_mulan_features_become_vectors(project, rows):
     head = "% note\n@relation d\n@attribute\tsize numeric\n@attribute kind {a,b,c}\n@attribute sky {0,1}\n@attribute 'open sea' {0,1}\n@data\n"
     load(project, head + rows, "d-train.arff")
     assert project.labels.sheets["attributes"].values.tolist() == [[1, 0], [0, -1], [0, 1]]
-    assert project.labels.vectors[0].data.tolist() == [
+    assert project.labels.vectors[0].read().tolist() == [
         [1.5, 0, 1, 0],
         [0, 1, 0, 0],
         [0.75, 0, 0, 1],

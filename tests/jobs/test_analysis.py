@@ -7,6 +7,7 @@ from PIL import Image
 
 from annotator.jobs.analysis import Analyser
 from annotator.jobs.gathering import Gatherer
+from annotator.jobs.pools import local_pool
 from annotator.labels import operations
 from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER
 from annotator.project import ImportOptions
@@ -34,8 +35,9 @@ def test_bad_images_are_listed_and_the_rest_goes_on(project, pictures):
 
 
 def test_analysis_does_the_urgent_first_and_resumes(project, pictures):
-    run = Analyser().run(project.catalogue(), lambda: [11])
-    next(run), next(run)
+    with local_pool(spare=1000) as pool:
+        run = Analyser(pool).run(project.catalogue(), lambda: [11])
+        next(run), next(run)
     known = described(project).known
     assert known[11] and not known[10]
     assert next(project.analyse()).done == known.sum()

@@ -78,8 +78,9 @@ def test_answered_cells_hold_predictions_that_never_saw_them(method):
     given = random.integers(2, size=(200, 6)).astype(np.int8)
     model = complete(features, np.full(200, NONE), given, method)
     assert roc_auc_score(given.ravel(), model.probabilities().ravel()) < 0.6
-    model.refit(given := random.integers(2, size=(200, 6)).astype(np.int8))
-    assert roc_auc_score(given.ravel(), model.probabilities().ravel()) < 0.6
+    given = random.integers(2, size=(6, 200)).astype(np.int8)
+    refitted = [model.column(place, answers) for place, answers in enumerate(given)]
+    assert roc_auc_score(given.ravel(), np.ravel(refitted)) < 0.6
 
 
 @methods
@@ -108,8 +109,8 @@ def test_only_yeses_do_not_make_everything_yes(method, share):
 def test_catching_up_learns_a_new_attribute(method):
     features, categories, truth, given = attribute_data()
     model = complete(features, categories, given[:, :-1], method)
-    model.refit(given)
-    assert roc_auc_score(truth[:, -1], model.probabilities()[:, -1]) > 0.8
+    model.probabilities()
+    assert roc_auc_score(truth[:, -1], model.column(7, given[:, -1])) > 0.8
 
 
 def test_missing_categories_are_predicted_and_given_ones_kept():

@@ -9,10 +9,11 @@ from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How, Record, Sh
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Vectors
 from annotator.labels.estimates import Estimates
+from annotator.labels.scope import Scope
 from annotator.learn.audit import Audit
 from annotator.learn.features import principal_components
 from annotator.learn.likeness import likeness_of
-from annotator.learn.mistakes import likely_mistakes
+from annotator.learn.mistakes import ranked_cells, suspicions
 from annotator.learn.questions import Questions
 from annotator.learn.summary import FIGURES, summarise
 from tests.helpers import attribute_data
@@ -108,11 +109,15 @@ def test_flipped_answers_head_the_mistakes_and_a_checked_one_leaves(project):
     fill(project, features, categories, 4)
     flipped = np.random.default_rng(1).random(truth.shape) < 0.03
     answer(project, truth ^ flipped, *np.nonzero(np.ones(truth.shape)))
-    rows, columns = likely_mistakes(cells(project))
+    whole = cells(project)
+    scope = Scope(
+        project.labels, "attributes", project.estimates("attributes"), whole.rows, whole.columns
+    )
+    rows, columns = ranked_cells(scope, suspicions).T
     assert len(rows) > 30 and flipped[rows, columns].mean() > 0.6
     same = int(cells(project).answers[rows[0], columns[0]])
     project.edit(operations.answer, "attributes", rows[:1], columns[:1], same, How.CHECKED)
-    assert (rows[0], columns[0]) not in zip(*likely_mistakes(cells(project)), strict=True)
+    assert not suspicions(cells(project))[rows[0], columns[0]]
     figures = dict(zip(FIGURES, summarise(cells(project))[0], strict=True))
     auc = roc_auc_score(cells(project).answers[:, 0], cells(project).estimates[:, 0])
     assert figures["AUC"] == pytest.approx(100 * auc) and figures["open"] == 0

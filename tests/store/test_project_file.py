@@ -51,6 +51,7 @@ def test_a_second_writer_cannot_overwrite_what_it_has_not_seen(project):
     load(project, "id,a\np,1\n")
     with Project(project.path) as other:
         project.edit(operations.answer, "attributes", ONE, ONE, NO)
+        project.edit(operations.add_terms, "tags", ["sky"])
         with pytest.raises(AnnotatorError, match="another program"):
             other.edit(operations.add_terms, "attributes", ["b"])
         assert len(other.labels.attributes) == 1
@@ -109,7 +110,7 @@ def test_a_format_1_file_opens_whole(tmp_path):
         )
         assert list(labels.category_names(np.arange(2))) == ["horse", ""]
         assert decode_mask(labels.pins.shape[0]).tolist() == [[True, False]]
-        assert labels.vectors[0].data.tolist() == [[1, 2], [3, 4]]
+        assert labels.vectors[0].read().tolist() == [[1, 2], [3, 4]]
         assert project.settings.method == "transductive"
         assert project.redo().title == "exclude 1 item"
         while project.undo():

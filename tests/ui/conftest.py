@@ -26,6 +26,8 @@ class User:
         self.qtbot, self.application = qtbot, Application()
 
     def open(self, path):
+        if self.application.window:
+            self.application.window.close()
         self.application.open(path)
         self.window = self.application.window
         self.space, self.selection = self.window.space, self.window.space.selection
@@ -37,7 +39,7 @@ class User:
         self.wait(window.isActiveWindow)
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
         self.wait(lambda: not self.space.progress.stage and all(map(self.space.up_to_date, WHATS)))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from annotator.jobs.placing import placed
+from annotator.jobs.placing import checked
+from annotator.labels.answers import OPEN, YES
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.settings import CLASSIC, Settings
@@ -70,9 +71,6 @@ def test_a_failing_model_leaves_the_last_estimates_and_says_so(labelling, tmp_pa
     assert "attributes" not in user.space.failures
 
 
-def test_estimates_that_are_not_numbers_are_never_passed_on(project):
-    load(project, "id,a\np,1\nq,\n")
+def test_estimates_that_are_not_numbers_are_never_passed_on():
     with pytest.raises(AnnotatorError, match="NaN"):
-        placed(
-            project.snapshot("attributes"), np.arange(2), np.arange(1), np.array([[0.5], [np.nan]])
-        )
+        checked(np.array([[0.5], [np.nan]]), np.array([[YES], [OPEN]]))

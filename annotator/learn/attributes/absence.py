@@ -7,11 +7,12 @@ likelihood, which does not depend on how the questions were chosen.
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 from scipy.special import betaln, expit, logit
 
 from annotator.labels.answers import OPEN, YES
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels.arrays import Floats, Ints, batches
+from annotator.learn.pause import Pause
 
 # Log-odds of occurring, their slope on occurring in like kinds, and the Beta's two logarithms.
 PRIOR = np.array([1.5, 1.0, -0.3, 0.3])
@@ -24,14 +25,19 @@ OWN = 0.4
 
 
 class Absence:
-    def __init__(self, answers: Ints, kinds: Ints, features: Floats) -> None:
+    def __init__(self, answers: Ints, kinds: Ints, features: Floats, pause: Pause) -> None:
         self._kinds, count = kinds, len(kinds)
-        self._members = csr_array((np.ones(count, np.float32), (kinds, np.arange(count))))
+        # By column, so that products read the items in order.
+        self._members = csc_array((np.ones(count, np.float32), (kinds, np.arange(count))))
         looks = self._members @ features
         looks /= np.maximum(np.linalg.norm(looks, axis=1, keepdims=True), 1e-6)
         self._alike = np.exp(SHARPNESS * looks @ looks.T)
         np.fill_diagonal(self._alike, 0)
-        yeses, counts, nearby = self._evidence(answers)
+        self._sizes, parts = np.bincount(kinds)[:, None], [np.zeros((3, len(looks), 0))]
+        for columns in batches(answers.shape[1], count):
+            pause()
+            parts.append(np.array(self._evidence(answers[:, columns])))
+        yeses, counts, nearby = np.concatenate(parts, axis=2)
         yeses, nearby, counts = yeses[counts > 0], nearby[counts > 0], counts[counts > 0]
 
         def loss(values: Floats) -> float:
@@ -48,7 +54,7 @@ class Absence:
         noes, (a, b) = counts - yeses, np.exp(self._prior[2:])
         log_odds = self._prior[0] + self._prior[1] * nearby + betaln(a, b + noes) - betaln(a, b)
         rate = expit(log_odds) * a / (a + b + noes)
-        sizes, trust = self._members.sum(axis=1)[:, None], noes / (noes + HALF)
+        sizes, trust = self._sizes, noes / (noes + HALF)
         mean = (self._members @ probabilities / np.maximum(sizes, 1)).clip(1e-9, 0.999)
         weights = sizes * trust * (yeses == 0)
         ratio = ((weights * rate).sum(axis=0) + 1e-3) / ((weights * mean).sum(axis=0) + 1e-3)

@@ -2,124 +2,140 @@
 
 Further terms let attributes help each other. Related attributes pool what they learnt from the
 features, and an item's surprising answers move its related cells.
+
+The logistic regressions learn from every answer. All that joins attributes is fitted on a core of
+the best-answered items, which in most projects is all of them.
 """
+
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit
 
 from annotator.labels.answers import OPEN
-from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.arrays import Floats, Ints, batches
 from annotator.learn.attributes.absence import Absence
 from annotator.learn.attributes.couplings import Couplings
+from annotator.learn.attributes.design import kernel_design
 from annotator.learn.attributes.per_attribute import PerAttribute
 from annotator.learn.attributes.problem import Problem, clear_winner
 from annotator.learn.attributes.transductive import Transductive
-from annotator.learn.features import kernel_basis
 from annotator.learn.logistic import fit_logistic, fit_scale, log_loss
+from annotator.learn.memo import Memo
 from annotator.learn.pause import Pause, no_pause
 
 # The transductive model's share. The first is kept unless another clearly wins.
 SHARES = (0.15, 0.5, 0.85)
 # Prior mean and deviation of the weights of: the mix, pooling, surprises, a constant.
 PRIOR = np.array([[1.0, 0.4, 1.0, 0.0], [0.15, 0.15, 0.4, 0.2]], np.float32)
-# Prior variances: of a category's own rate, of what like-looking categories share, of box geometry.
-OWN, SHARED, GEOMETRY = 2.0, 20.0, 0.03
-DAMPING = 0.7
-SAMPLE = 20_000
+CORE = 20_000
 
 
-def auxiliary_columns(problem: Problem) -> Floats:
-    """Z, transformed so that a plain Gaussian prior gives like-looking categories like rates."""
-    z = problem.auxiliary
-    looks = (z.T @ problem.features) / np.maximum(z.sum(axis=0), 1)[:, None]
-    covariance = SHARED * (looks @ looks.T) + OWN * np.eye(z.shape[1]) * (1 if looks.size else 3)
-    return z @ np.linalg.cholesky(covariance).astype(np.float32)
-
-
-def geometry_columns(boxes: Floats | None, count: int) -> Floats:
-    """Size, shape and place, standardised; zero for an item without a box."""
-    columns = np.zeros((count, 8), np.float32)
-    if boxes is None or not (boxed := ~np.isnan(boxes[:, 0])).any():
-        return columns[:, :0]
-    x, y, width, height = boxes[boxed].T
-    sizes = np.log1p(width), np.log1p(height), np.log1p(width) - np.log1p(height)
-    raw = np.stack([*sizes, x <= 0, y <= 0, x + width / 2, y + height / 2, y + height], axis=1)
-    columns[boxed] = ((raw - raw.mean(axis=0)) / (raw.std(axis=0) + 1e-6)).clip(-4, 4)
-    return columns * GEOMETRY**0.5
+def _core(answers: Ints) -> Ints | slice:
+    if len(answers) <= CORE:
+        return slice(None)
+    counts = (answers != OPEN).sum(axis=1, dtype=np.int16)
+    ranks = counts + np.random.default_rng(0).random(len(counts))
+    return np.sort(np.argpartition(ranks, -CORE)[-CORE:])
 
 
 class Blend:
-    def __init__(self, problem: Problem, pause: Pause = no_pause) -> None:
-        self._problem = problem
-        answers = self._answers = problem.answers
-        # Items of different categories count as less alike. One without features stays at zero.
-        damping = DAMPING * problem.auxiliary * problem.features.any(axis=1, keepdims=True)
-        basis = kernel_basis(np.hstack([problem.features, damping], dtype=np.float32))
-        pause()
-        fixed = np.hstack(
-            [auxiliary_columns(problem), geometry_columns(problem.boxes, len(answers))]
-        )
-        self.logistic = PerAttribute(answers, basis, fixed, pause)
-        self.transductive = Transductive(problem, pause)
-        # What the constant and Z explain is taken out, which leaves what the features add.
-        z = np.hstack([problem.auxiliary, np.ones((len(answers), 1), np.float32)])
-        inverse = np.linalg.inv((z.T @ z).astype(np.float64) + 0.01 * np.eye(z.shape[1]))
-        self._z, self._z_inverse = z, inverse.astype(np.float32)
+    def __init__(self, problem: Problem, pause: Pause, memo: Memo) -> None:
+        self._problem, core = problem, _core(problem.answers)
+        design = memo.get("design", (), lambda: kernel_design(problem, pause))
+        self.logistic = PerAttribute(problem.answers, *design, pause, memo)
+        answers, z = problem.answers[core], problem.auxiliary[core]
+        part = replace(problem, features=problem.features[core], answers=answers, auxiliary=z)
+        self._core, within = core, memo.within("core", core)
+        self.transductive = Transductive(part, pause, within)
+        self._own: Floats | None = self.logistic.logits(pause)
+        own, self._other = self._own[core], self.transductive.logits()
 
         answered = answers != OPEN
-        truth, parts = answers[answered], (self.logistic.logits, self.transductive.logits())
-        own, other = (part[answered] for part in parts)
-        losses = [log_loss(own + share * (other - own), truth) for share in SHARES]
+        truth, ends = answers[answered], (own[answered], self._other[answered])
+        losses = [log_loss(ends[0] + share * (ends[1] - ends[0]), truth) for share in SHARES]
         self.share = SHARES[clear_winner(losses)]
-        terms, surprises = self._terms()
-        design = np.stack([*(t[answered] for t in terms), np.ones(len(truth), np.float32)], axis=1)
-        change, _ = fit_logistic(design * PRIOR[1], truth, design @ PRIOR[0], tolerance=1e-3)
+        p = expit(own + np.float32(self.share) * (self._other - own))
+        # What the constant and Z explain is taken out, which leaves what the features add.
+        z = _with_constant(z)
+        inverse = np.linalg.inv((z.T @ z).astype(np.float64) + 0.01 * np.eye(z.shape[1]))
+        self._by_category, usual = (inverse.astype(np.float32) @ (z.T @ v) for v in (own, p))
+        alike, ties = np.maximum(_correlations(p), 0) ** 2, problem.ties_for(answers.shape[1])
+        self._pooling = alike / (alike.sum(axis=0) + 1)
+        self._related = _correlations(p - z @ usual) * (ties != ties[:, None])
+        pause()
+
+        terms, surprises = self._terms(core, own, self._other)
+        columns = np.stack([*(t[answered] for t in terms), np.ones(len(truth), np.float32)], axis=1)
+        change, _ = fit_logistic(columns * PRIOR[1], truth, columns @ PRIOR[0], tolerance=1e-3)
         self.weights = PRIOR[0] + change * PRIOR[1]
+        pause()
         self.couplings: Couplings | None = Couplings(
-            answers, self._summed(terms), surprises, self._untied(), pause
+            answers, self._summed(terms), surprises, ties != ties[:, None], pause
         )
         kinds = problem.kinds
-        self.absence = None if kinds is None else Absence(answers, kinds, problem.features)
-        self._scale = fit_scale(self._logits()[answered], truth, 1.0, 0.0)
+        self.absence = (
+            None if kinds is None else Absence(problem.answers, kinds, problem.features, pause)
+        )
+        self._rest, self._scale = np.zeros((len(problem.answers), 0), np.float32), (1.0, 0.0)
 
-    def refit(self, answers: Ints, columns: Ints) -> None:
-        self._answers = answers
-        self.logistic.refit(answers, columns)
-        self.transductive.refit(answers, columns)
-
-    def probabilities(self) -> Floats:
-        slope, intercept = self._scale
-        return expit(slope * self._logits() + intercept)
-
-    def _logits(self) -> Floats:
-        terms, surprises = self._terms()
-        logits = self._summed(terms)
-        if self.couplings:
-            logits += self.couplings.shifts(self._answers, surprises)
-        if self.absence:
-            logits += self.absence.shifts(self._answers, expit(logits))
+    def probabilities(self, pause: Pause = no_pause) -> Floats:
+        answers, core = self._problem.answers, self._core
+        # Used up: the result takes its place, as there may be no room for both.
+        logits, self._own = self.logistic.logits(pause) if self._own is None else self._own, None
+        rest = self._rest = np.empty_like(logits)
+        for rows in [] if isinstance(core, slice) else batches(*answers.shape):
+            other = self.transductive.logits_beyond(
+                self._problem.features[rows], self._problem.auxiliary[rows]
+            )
+            rest[rows] = self._rest_of(rows, logits[rows], other)
+            pause()
+        held_out = self.couplings.held_out if self.couplings else 0
+        rest[core] = self._rest_of(core, logits[core], self._other) + held_out
+        for columns in batches(answers.shape[1], len(answers), 250_000):
+            pause()
+            logits[:, columns] = self._joined(
+                logits[:, columns], rest[:, columns], answers[:, columns]
+            )
+        answered = answers[core] != OPEN
+        self._scale = fit_scale(logits[core][answered], answers[core][answered], 1.0, 0.0)
+        for columns in batches(answers.shape[1], len(answers)):
+            pause()
+            logits[:, columns] = self._calibrated(logits[:, columns])
         return logits
+
+    def column(self, place: int, answers: Ints) -> Floats:
+        """Its own regression is fitted again, and what the rest adds to that is held."""
+        own = self.logistic.column_logits(place, answers)[:, None]
+        rest = self._rest[:, place, None] if place < self._rest.shape[1] else self.weights[-1]
+        return self._calibrated(self._joined(own, rest, answers[:, None]))[:, 0]
+
+    def _calibrated(self, logits: Floats) -> Floats:
+        return expit(self._scale[0] * logits + self._scale[1])
+
+    def _joined(self, own: Floats, rest: Floats, answers: Ints) -> Floats:
+        logits = np.float32(self.weights[0]) * own + rest
+        return logits + self.absence.shifts(answers, expit(logits)) if self.absence else logits
+
+    def _rest_of(self, rows: Ints | slice, own: Floats, other: Floats) -> Floats:
+        """What everything but absence adds to an attribute's own regression."""
+        terms, surprises = self._terms(rows, own, other)
+        rest = self._summed(terms) - self.weights[0] * own
+        return rest + surprises @ self.couplings.weights if self.couplings else rest
 
     def _summed(self, terms: list[Floats]) -> Floats:
         return sum((w * t for w, t in zip(self.weights, terms, strict=False)), self.weights[-1])
 
-    def _untied(self) -> Bools:
-        ties = self._problem.ties_for(self._answers.shape[1])
-        return ties != ties[:, None]
+    def _terms(self, rows: Ints | slice, own: Floats, other: Floats) -> tuple[list[Floats], Floats]:
+        """The terms and the surprises, rows × L each. No term reads a cell's own answer."""
+        answers, mix = self._problem.answers[rows], own + np.float32(self.share) * (other - own)
+        within = own - _with_constant(self._problem.auxiliary[rows]) @ self._by_category
+        surprises = np.where(answers == OPEN, 0, answers - expit(mix))
+        return [mix, within @ self._pooling, surprises @ self._related], surprises
 
-    def _terms(self) -> tuple[list[Floats], Floats]:
-        """The terms and the surprises, n × L each. No term reads a cell's own answer."""
-        own, other = self.logistic.logits, self.transductive.logits()
-        mix = own + np.float32(self.share) * (other - own)
-        p, step = expit(mix), len(mix) // SAMPLE + 1
-        alike = np.maximum(_correlations(p[::step]), 0) ** 2
-        pooled = self._within_categories(own) @ (alike / (alike.sum(axis=0) + 1))
-        surprises = np.where(self._answers == OPEN, 0, self._answers - p)
-        related = _correlations(self._within_categories(p)[::step]) * self._untied()
-        return [mix, pooled, surprises @ related], surprises
 
-    def _within_categories(self, values: Floats) -> Floats:
-        return values - self._z @ (self._z_inverse @ (self._z.T @ values))
+def _with_constant(z: Floats) -> Floats:
+    return np.hstack([z, np.ones((len(z), 1), np.float32)])
 
 
 def _correlations(values: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from annotator.labels.answers import NO, YES
 from annotator.labels.arrays import Floats, Ints
+from annotator.learn.pause import Pause, no_pause
 
 FOLDS = 5
 ENOUGH_TO_CHOOSE = 15
@@ -42,11 +43,11 @@ class Problem:
 class Model(Protocol):
     """Fitted on construction."""
 
-    def refit(self, answers: Ints, columns: Ints) -> None:
-        """Catch up quickly with new answers, which differ in `columns` alone."""
-
-    def probabilities(self) -> Floats:
+    def probabilities(self, pause: Pause = no_pause) -> Floats:
         """n × L. An answered cell holds a prediction made without that answer."""
+
+    def column(self, place: int, answers: Ints) -> Floats:
+        """One column of those, quickly, for newer answers. `place` may lie past the last."""
 
 
 def folds_of(rows: Ints, columns: Ints | int) -> Ints:

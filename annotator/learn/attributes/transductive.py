@@ -9,10 +9,11 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
 from annotator.labels.answers import OPEN, YES
-from annotator.labels.arrays import Floats, Ints, padded
+from annotator.labels.arrays import Floats, Ints
 from annotator.learn.attributes.alternation import Alternation, Regressor
 from annotator.learn.attributes.problem import FOLDS, Problem, best_answered, folds_of
 from annotator.learn.logistic import fit_scale
+from annotator.learn.memo import Memo
 from annotator.learn.pause import Pause, no_pause
 
 # The first is kept when there are too few answers to choose.
@@ -34,63 +35,76 @@ class Choice(NamedTuple):
 
 
 class Transductive:
-    def __init__(self, problem: Problem, pause: Pause = no_pause) -> None:
-        count, self._width = problem.features.shape
+    def __init__(self, problem: Problem, pause: Pause, memo: Memo) -> None:
+        self._width = problem.features.shape[1]
         self._answers, self._z = problem.answers, problem.auxiliary
-        self._problem = problem
-        self._design = np.hstack([problem.features, np.ones((count, 1), np.float32), self._z])
+        self._design = memo.get("design (5)", (), lambda: _design(problem.features, self._z))
+        self._memo, self._ties = memo, problem.ties_for(self._answers.shape[1])
         self.gamma = self._choose_gamma(pause)
-        self._regressor = Regressor.of(self._design[:, : self._width + 1].copy(), self.gamma)
+        x = self._design[:, : self._width + 1]
+        self._regressor = memo.get("regressor", (self.gamma,), lambda: Regressor.of(x, self.gamma))
         # One set of regressions for each fold left out, and a last on all answers.
         weights = np.zeros((FOLDS + 1, self._design.shape[1], self._answers.shape[1]), np.float32)
         for column in range(self._answers.shape[1]):
-            weights[:, :, column] = self._regress(column, [self.gamma])[0]
+            weights[:, :, column] = self._remembered(column, [self.gamma])[0]
             pause()
+
         self._cells = np.nonzero(self._answers != OPEN)
         self._folds = self._folds_of(*self._cells)
         self.choice = self._choose_alternation(weights[0], pause)
-        self._held_out = np.zeros(self._answers.shape, np.float32)
+        held_out = np.zeros(self._answers.shape, np.float32)
         for fold in range(FOLDS):
             answers, cells = self._without(fold)
-            self._held_out[cells] = self._finish(answers, self._design @ weights[fold])[cells]
-            pause()
-        self._start = self._design @ weights[FOLDS]
-        scores = _log_odds(self._held_out[self._cells])
-        self._scale = fit_scale(scores, self._answers[self._cells], 1.3, 0.0)
-
-    def refit(self, answers: Ints, columns: Ints) -> None:
-        self._answers = answers
-        self._start = padded(self._start, answers.shape, 0)
-        self._held_out = padded(self._held_out, answers.shape, 0)
-        for column in columns:
-            predictions = self._design @ self._regress(column, [self.gamma])[0].T
-            rows = np.flatnonzero(answers[:, column] != OPEN)
-            self._start[:, column] = predictions[:, FOLDS]
-            self._held_out[rows, column] = predictions[rows, self._folds_of(rows, column)]
-
-    def scores(self) -> Floats:
+            held_out[cells] = self._finish(answers, self._design @ weights[fold], pause)[cells]
+        self._weights = weights[FOLDS]
+        scores = self._finish(self._answers, self._design @ self._weights, pause)
+        self.scores = np.where(self._answers == OPEN, scores, held_out)
         """Ŷ before clipping, with held-out predictions on answered cells."""
-        # The alternation starts afresh each time: rounds that pile up make it worse.
-        scores = self._finish(self._answers, self._start)
-        return np.where(self._answers == OPEN, scores, self._held_out)
+        self._scale = fit_scale(
+            _log_odds(held_out[self._cells]), self._answers[self._cells], 1.3, 0.0
+        )
 
     def logits(self) -> Floats:
-        slope, intercept = self._scale
-        return slope * _log_odds(self.scores()) + intercept
+        return self._calibrated(self.scores)
 
-    def probabilities(self) -> Floats:
+    def logits_beyond(self, features: Floats, z: Floats) -> Floats:
+        """For items that it was not fitted on, from its regressions."""
+        return self._calibrated(_design(features, z) @ self._weights)
+
+    def probabilities(self, pause: Pause = no_pause) -> Floats:
         return expit(self.logits())
 
-    def _folds_of(self, rows: Ints, columns: Ints | int) -> Ints:
-        return folds_of(rows, self._problem.ties_for(self._answers.shape[1])[columns])
+    def column(self, place: int, answers: Ints) -> Floats:
+        """Its regression is fitted again, and what the alternation added to that is held."""
+        rows = np.flatnonzero(answers != OPEN)
+        folds = self._folds_of(rows, place)
+        predictions = self._design @ self._regress(rows, answers[rows], folds, [self.gamma])[0].T
+        scores = predictions[:, FOLDS]
+        if place < self.scores.shape[1]:
+            added = self.scores[:, place] - self._design @ self._weights[:, place]
+            scores += added * (self._answers[:, place] == OPEN)
+        scores[rows] = predictions[rows, folds]
+        return expit(self._calibrated(scores))
 
-    def _regress(self, column: int, gammas: list[float]) -> Floats:
-        """The start (5): gammas × (FOLDS + 1) × design columns."""
+    def _calibrated(self, scores: Floats) -> Floats:
+        return self._scale[0] * _log_odds(scores) + self._scale[1]
+
+    def _folds_of(self, rows: Ints, columns: Ints | int) -> Ints:
+        return folds_of(rows, np.append(self._ties, 0).take(columns, mode="clip"))
+
+    def _remembered(self, column: int, gammas: list[float]) -> Floats:
         rows = np.flatnonzero(self._answers[:, column] != OPEN)
-        folds, width = self._folds_of(rows, column), self._design.shape[1]
+        inputs = rows, self._answers[rows, column], self._folds_of(rows, column), gammas
+        return self._memo.get(
+            ("ridge", column, len(gammas)), inputs, lambda: self._regress(*inputs)
+        )
+
+    def _regress(self, rows: Ints, truth: Ints, folds: Ints, gammas: list[float]) -> Floats:
+        """The start (5): gammas × (FOLDS + 1) × design columns."""
+        width = self._design.shape[1]
         parts = [self._design[rows[folds == fold]] for fold in range(FOLDS)]
         grams = [part.T @ part for part in parts]
-        yes = self._answers[rows, column] == YES
+        yes = truth == YES
         sums = [part[yes[folds == fold]].sum(axis=0) for fold, part in enumerate(parts)]
         gram, total = np.sum(grams, axis=0, dtype=np.float64), np.sum(sums, axis=0)
         weights = np.empty((len(gammas), FOLDS + 1, width), np.float32)
@@ -107,7 +121,7 @@ class Transductive:
         errors = np.zeros(len(GAMMAS))
         for column in best_answered(self._answers, 12) if self._width else []:
             rows = np.flatnonzero(self._answers[:, column] != OPEN)
-            predictions = self._regress(column, list(GAMMAS)) @ self._design[rows].T
+            predictions = self._remembered(column, list(GAMMAS)) @ self._design[rows].T
             held_out = predictions[:, self._folds_of(rows, column), np.arange(len(rows))]
             errors += _error(held_out, self._answers[rows, column])
             pause()
@@ -145,11 +159,17 @@ class Transductive:
             yield alternation.unconstrained()
             alternation.round()
 
-    def _finish(self, answers: Ints, start: Floats) -> Floats:
+    def _finish(self, answers: Ints, start: Floats, pause: Pause) -> Floats:
+        pause()
         rounds = self._rounds(answers, start, self.choice.alpha, self.choice.rank)
         for _ in range(self.choice.rounds):
             start = next(rounds)
+            pause()
         return start
+
+
+def _design(features: Floats, z: Floats) -> Floats:
+    return np.hstack([features, np.ones((len(features), 1), np.float32), z])
 
 
 def _error(scores: Floats, truth: Ints, weights: Floats | float = 1.0) -> Floats:

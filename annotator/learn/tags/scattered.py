@@ -7,7 +7,7 @@ answered. There, tags are learnt as attributes are.
 import numpy as np
 
 from annotator.labels.answers import NO, OPEN
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels.arrays import Floats, Ints, padded
 from annotator.learn.attributes.completer import Completer
 from annotator.learn.attributes.problem import Problem
 from annotator.learn.pause import Pause, no_pause
@@ -27,10 +27,19 @@ class Scattered:
         self._share = scattered_share(answers)
         problem = Problem(vectors, answers, vectors[:, :0], kinds=kinds)
         self._model = Completer(problem, "auto", pause) if self._share else None
+        self._seen, self._own = (
+            answers.copy(),
+            self._model.probabilities(pause) if self._model else vectors,
+        )
 
     def mixed(self, answers: Ints, confidences: Floats) -> Floats:
+        """New tags come last."""
         if self._model is None:
             return confidences
-        self._model.refit(answers)
-        own = self._model.probabilities()
+        own = self._own = padded(self._own, answers.shape, 0)
+        for tag in np.flatnonzero(
+            (padded(self._seen, answers.shape, OPEN - 1) != answers).any(axis=0)
+        ).tolist():
+            own[:, tag] = self._model.column(tag, answers[:, tag])
+        self._seen = answers.copy()
         return np.where(np.isnan(confidences), own, confidences + self._share * (own - confidences))

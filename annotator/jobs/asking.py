@@ -1,0 +1,46 @@
+"""Questions for a sheet of any size. Uses numpy alone, so the window may import it."""
+
+import numpy as np
+
+from annotator.labels.answers import OPEN, What
+from annotator.labels.arrays import Ints, among
+from annotator.labels.cells import Cells
+from annotator.labels.estimates import Estimates
+from annotator.labels.labels import Labels
+from annotator.learn.questions import Questions
+
+MOST_CELLS = 2_000_000
+
+
+def questions_on(
+    labels: Labels,
+    what: What,
+    estimates: Estimates,
+    columns: Ints,
+    showable: Ints | None = None,
+    least: int = 1,
+) -> tuple[Cells, Questions]:
+    """A large sheet is judged by its best-answered rows and a sample of the `showable` others.
+
+    The sample is another after every answer, and grows until it holds `least` questions.
+    """
+    rows, said = labels.rows(what), labels.sheets[what].values
+    allowed = np.ones(len(rows), bool) if showable is None else among(rows, showable, len(said))
+    size, chosen = MOST_CELLS // max(len(columns), 1), np.ones(len(rows), bool)
+    if sampled := len(rows) > size:
+        counts = np.zeros(len(said), np.int16)
+        for column in columns:
+            counts += said[:, column] != OPEN
+        counts = counts[rows]
+        luck = np.random.default_rng(int(counts.sum())).random(len(rows), np.float32)
+        best = np.argpartition(counts + luck, -(size // 2))[-(size // 2) :]
+        candidates = allowed & (counts < len(columns))
+    while True:
+        if sampled:
+            share = size / 2 / max(int(candidates.sum()), 1)
+            chosen = candidates & (luck < share)
+            chosen[best], size, sampled = True, 4 * size, share < 1
+        cells = Cells(labels, what, estimates, rows[chosen], columns)
+        questions = Questions(cells, estimates.likeness.at(cells.rows), allowed[chosen])
+        if not sampled or questions.count >= least:
+            return cells, questions

@@ -1,0 +1,120 @@
+"""Backups beside a project: one that follows every edit, and those of a few earlier days."""
+
+import shutil
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from annotator.labels.errors import AnnotatorError
+from annotator.store.failures import Damaged, NotAProject, explaining
+from annotator.store.files import replacing, reporting
+from annotator.store.project_file import ProjectFile, create_project_file
+
+LATEST, DAYS_KEPT = "latest.backup", 3
+# Rows to a read. Few, since the project cannot be written meanwhile, and vectors are large.
+PAGES = {"edits": 2000, "additions": 4, "changes": 200, "answers": 200, "vectors": 1}
+
+
+def backup_folder(project: Path) -> Path:
+    return project.with_name(project.name + "-backups")
+
+
+def list_backups(project: Path) -> list[Path]:
+    """The newest first."""
+    return sorted(backup_folder(project).glob("*.backup"), reverse=True)
+
+
+def back_up(file: ProjectFile, stop: Callable[[], bool] = bool) -> None:
+    """Only new rows are copied, so later damage to old ones does not spread."""
+    latest = backup_folder(file.path) / LATEST
+    with reporting(latest.parent):
+        latest.parent.mkdir(exist_ok=True)
+        if latest.exists():
+            _keep_earlier(file, latest, stop)
+    if not latest.exists():
+        create_project_file(latest)
+    try:
+        with explaining(latest), closing(sqlite3.connect(latest, 1)) as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            _catch_up(file, db, stop)
+    except Damaged as error:
+        if error.path == latest:
+            latest.unlink()
+        raise
+
+
+def _catch_up(file: ProjectFile, db: sqlite3.Connection, stop: Callable[[], bool]) -> None:
+    ends = ", ".join(f"(SELECT ifnull(max(id), 0) FROM {table})" for table in PAGES)
+    with file.transaction() as source:
+        wanted = source.execute(f"SELECT {ends}").fetchone()
+        query = "SELECT state, id FROM edits WHERE state IN ('undone', 'dropped')"
+        states = source.execute(query).fetchall()
+        small = ("project", "settings", "exports")
+        whole = {table: source.execute(f"SELECT * FROM {table}").fetchall() for table in small}
+    held = db.execute(f"SELECT {ends}").fetchone()
+    for (table, page), last, end in zip(PAGES.items(), held, wanted, strict=True):
+        for start in range(last, end, page):
+            if stop():
+                db.rollback()
+                return
+            with file.transaction() as source:
+                query = f"SELECT * FROM {table} WHERE id > ? AND id <= ?"
+                rows = source.execute(query, (start, min(start + page, end))).fetchall()
+            _fill(db, table, rows)
+    db.execute("UPDATE edits SET state = 'done' WHERE state IN ('undone', 'dropped')")
+    db.executemany("UPDATE edits SET state = ? WHERE id = ?", states)
+    for table, rows in whole.items():
+        db.execute(f"DELETE FROM {table}")
+        _fill(db, table, rows)
+
+
+def _fill(db: sqlite3.Connection, table: str, rows: list[tuple[object, ...]]) -> None:
+    if rows:
+        db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
+
+def _keep_earlier(file: ProjectFile, latest: Path, stop: Callable[[], bool]) -> None:
+    """Sets the backup aside if it is of another history, and copies it if it is of another day."""
+    written = time.localtime(latest.stat().st_mtime)
+    dated = latest.with_name(time.strftime("%Y-%m-%d-%H%M%S.backup", written))
+    try:
+        with closing(ProjectFile(latest)) as old, old.transaction() as db:
+            last = db.execute("SELECT id, key FROM edits ORDER BY id DESC LIMIT 1").fetchone()
+    except (Damaged, NotAProject):
+        latest.unlink()
+        return
+    with file.transaction() as db:
+        same = (
+            not last or db.execute("SELECT 1 FROM edits WHERE id = ? AND key = ?", last).fetchall()
+        )
+    if not same:
+        latest.replace(dated)
+    elif written[:3] != time.localtime()[:3] and not stop():
+        with replacing(dated) as temporary:
+            shutil.copyfile(latest, temporary)
+    for old_one in [path for path in list_backups(file.path) if path != latest][DAYS_KEPT:]:
+        old_one.unlink()
+
+
+def sound_backup(project: Path) -> Path | None:
+    """The newest that can be read."""
+    for path in list_backups(project):
+        with suppress(AnnotatorError), closing(ProjectFile(path)) as file:
+            for block in file.read().vectors:
+                block.read()
+            return path
+    return None
+
+
+def restore(project: Path, backup: Path) -> Path | None:
+    """Returns where the file that was there is kept."""
+    kept = backup_folder(project) / time.strftime("replaced-%Y-%m-%d-%H%M%S.sqlite")
+    with replacing(project) as temporary:
+        shutil.copyfile(backup, temporary)
+        # A journal left behind would be rolled back into the restored file.
+        for suffix in ("-journal", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{project}{suffix}").replace(f"{kept}{suffix}")
+    return kept if kept.exists() else None

@@ -1,0 +1,58 @@
+"""What can go wrong with a project file, in the user's terms."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from annotator.labels.errors import AnnotatorError
+
+
+class ChangedElsewhere(AnnotatorError):
+    """Another program wrote to the file since it was read."""
+
+
+class NotAProject(AnnotatorError):
+    """By its header."""
+
+
+class Damaged(AnnotatorError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path}: the project file is damaged ({cause}).")
+        self.path = path
+
+
+class Unwritable(AnnotatorError):
+    """Work can go on in a copy somewhere else."""
+
+
+def primary_code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def is_damage(error: Exception) -> bool:
+    codes = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
+    return isinstance(error, zlib.error) or primary_code(error) in codes
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, zlib.error) as error:
+        if is_damage(error):
+            raise Damaged(path, error) from error
+        if primary_code(error) == sqlite3.SQLITE_BUSY:
+            raise AnnotatorError(f"{path}: another program is writing to it. Try again.") from error
+        causes = {
+            sqlite3.SQLITE_FULL: "the disk is full",
+            sqlite3.SQLITE_READONLY: "it is read-only",
+            sqlite3.SQLITE_CANTOPEN: "it cannot be written, as its disk is full or read-only",
+            sqlite3.SQLITE_IOERR: "the disk failed, or is full",
+        }
+        if cause := causes.get(primary_code(error)):
+            gone = not path.exists() or error.sqlite_errorname.endswith("DBMOVED")  # type: ignore[union-attr]
+            cause = "it was moved or deleted" if gone else cause
+            raise Unwritable(f"{path}: {cause}.") from error
+        raise AnnotatorError(f"{path}: {str(error).rstrip('.')}.") from error

@@ -1,0 +1,128 @@
+"""Watches the files behind an open window, keeps the backup, and offers help when they fail."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from annotator.labels.errors import AnnotatorError
+from annotator.labels.tables import NONE
+from annotator.project import SUFFIX, Damaged, Unwritable
+from annotator.ui.threads import run_waiting
+
+if TYPE_CHECKING:
+    from annotator.ui.window import Window
+
+EVERY_MS = 1000
+
+
+class Seen(NamedTuple):
+    vanished: bool
+    changed: bool
+    cache: int | None
+    picture: tuple[int, int, int] | None
+    """The current image, and its file's size and time."""
+    trouble: AnnotatorError | None
+
+
+class Caretaker(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._space, self._project = window, window.space, window.space.project
+        self._cache: int | None = None
+        self._pictures: dict[int, tuple[int, int, int]] = {}
+        self._rescued: Path | None = None
+        self._troubled = False
+        self._space.unsaved.connect(self._unsaved)
+        timer = QTimer(self, interval=EVERY_MS)
+        timer.timeout.connect(lambda: self._space.chores.submit("care", self._look, self._act))
+        timer.start()
+        if self._project.read_only:
+            self._offer_copy("This project is read-only, so no answer can be saved in it.")
+
+    def save_copy(self) -> None:
+        name = str(Path.home() / self._project.path.name)
+        dialog = QFileDialog(self._window, "Continue in a copy", name, f"Projects (*{SUFFIX})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(SUFFIX)
+        if dialog.exec():
+            self.continue_in(Path(dialog.selectedFiles()[0]))
+
+    def continue_in(self, path: Path) -> None:
+        run_waiting(self._window, "Copying…", partial(self._project.save_copy, path))
+        self._window.application.open(path)
+
+    def _offer_copy(self, text: str) -> None:
+        self._window.notify(text, ("Continue in a copy…", self.save_copy))
+
+    def _unsaved(self, error: AnnotatorError) -> None:
+        if isinstance(error, Unwritable):
+            self._offer_copy(f"Not saved. {error} Earlier answers are safe.")
+        elif isinstance(error, Damaged):
+            restore = partial(self._window.application.restore, self._project.path)
+            self._window.notify(f"Not saved. {error}", ("Restore the backup…", restore))
+        else:
+            self._space.failed.emit(f"Not done. {error}")
+
+    def _look(self) -> Seen:
+        """On the chores' thread, since a disk may be slow."""
+        project, image = self._project, self._space.selection.image
+        vanished, changed, cache, picture, trouble = (
+            project.file.vanished(),
+            False,
+            None,
+            None,
+            None,
+        )
+        try:
+            if vanished:
+                self._rescued = self._rescued or project.rescue()
+            elif not (changed := project.file.changed_elsewhere()):
+                project.back_up(lambda: self._space.closed)
+        except AnnotatorError as error:
+            trouble = error
+        with suppress(AnnotatorError):
+            cache = None if vanished else project.cache.birth()
+        with suppress(OSError, ValueError):
+            stat = project.image_path(image).stat() if image != NONE else None
+            picture = (image, stat.st_size, stat.st_mtime_ns) if stat else None
+        return Seen(vanished, changed, cache, picture, trouble)
+
+    def _act(self, seen: Seen) -> None:
+        window, space = self._window, self._space
+        if QApplication.activeModalWidget():
+            return
+        if (seen.vanished or seen.trouble) and not self._troubled:
+            self._report(seen)
+        self._troubled = bool(seen.vanished or seen.trouble)
+        if seen.changed and self._project.file.changed_elsewhere():
+            space.reload()
+        if seen.cache is not None and self._cache not in (None, seen.cache):
+            window.notify("The cache was deleted or damaged, so the images are analysed again.")
+            space.start_over()
+        self._cache = self._cache if seen.cache is None else seen.cache
+        if (
+            seen.picture
+            and self._pictures.setdefault(seen.picture[0], seen.picture) != seen.picture
+        ):
+            self._pictures[seen.picture[0]] = seen.picture
+            space.pictures.forget()
+            space.start_over()
+            window.transfer.check_images()
+
+    def _report(self, seen: Seen) -> None:
+        if seen.vanished and self._rescued:
+            self._window.notify(
+                f"{self._project.path} was moved, replaced or deleted. "
+                f"Your answers are kept in {self._rescued}.",
+                ("Continue there", partial(self._window.application.open, self._rescued)),
+            )
+        elif seen.vanished:
+            self._offer_copy(f"{self._project.path} cannot be reached. Is its drive connected?")
+        elif isinstance(seen.trouble, Damaged) and seen.trouble.path == self._project.file.path:
+            self._unsaved(seen.trouble)
+        else:
+            self._window.notify(f"The backup is not up to date. {seen.trouble}")

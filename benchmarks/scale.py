@@ -1,0 +1,141 @@
+"""The real window on 10,000, 100,000 and 1,000,000 items × 100 attributes, 10 % answered.
+
+Vectors and answers are synthetic, and the images are links to aPascal's photos. Needs a screen with a
+window manager, and an otherwise idle machine.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+SIZES = (10_000, 100_000, 1_000_000)
+ATTRIBUTES, CATEGORIES, WIDTH, FOLDER = 100, 20, 256, 1000
+
+
+def build(data: Path, count: int) -> Path:
+    import numpy as np
+    from common import SCRATCH, fresh_project
+
+    from annotator.labels.answers import How
+    from annotator.labels.draft import Draft
+    from annotator.labels.edit import Vectors
+
+    random, photos = np.random.default_rng(0), sorted((data / "apascal" / "images").iterdir())
+    links = SCRATCH / "links"
+    shutil.rmtree(links, ignore_errors=True)
+    (links / "0").mkdir(parents=True)
+    for number in range(FOLDER):
+        (links / "0" / f"{number}.jpg").symlink_to(photos[number % len(photos)])
+    for number in range(1, count // FOLDER):
+        (links / str(number)).symlink_to("0")
+    paths = [f"links/{row // FOLDER}/{row % FOLDER}.jpg" for row in range(count)]
+    for ending in ("cache", "backups"):
+        shutil.rmtree(SCRATCH / f"scale-{count}.annot-{ending}", ignore_errors=True)
+    with fresh_project(f"scale-{count}") as project:
+        draft, kinds = Draft(project.labels, "simulated"), random.integers(CATEGORIES, size=count)
+        draft.terms("categories", [f"category {n}" for n in range(CATEGORIES)])
+        rows = draft.add("images", count, name=paths, path=paths)
+        draft.add("items", count, id=paths, image=rows, category=kinds, category_how=How.IMPORTED)
+        causes = random.standard_normal((count, 32), np.float32)
+        causes += random.standard_normal((CATEGORIES, 32), np.float32)[kinds]
+        for column in draft.terms("attributes", [f"attribute {n}" for n in range(ATTRIBUTES)]):
+            asked = np.flatnonzero(random.random(count) < 0.1)
+            logits = causes[asked] @ random.normal(0, 0.4, 32) - 4
+            said = logits + random.logistic(size=len(asked)) > 0
+            draft.answer("attributes", column, asked, said, How.IMPORTED)
+        mixing = random.standard_normal((32, WIDTH), np.float32)
+        for part in np.array_split(rows, count // 2000):
+            noise = 2 * random.standard_normal((len(part), WIDTH), np.float32)
+            draft.edit.vectors.append(Vectors("items", part, causes[part] @ mixing + noise))
+        project.commit(draft.edit)
+    return project.path
+
+
+def measure(path: Path, launched: float) -> dict[str, str]:
+    from functools import partial
+
+    import numpy as np
+    from PySide6.QtCore import Qt
+    from screen import Screen, rest, spread, until
+
+    from annotator.labels.filter import Filter
+
+    screen = Screen(path)
+    window, space, selection = screen.window, screen.space, screen.selection
+    found = {"Launch to the first picture, s": f"{time.time() - launched:.1f}"}
+    start = time.perf_counter()
+    cold = until(lambda: space.estimates["attributes"].revision >= 0, 50) - start
+    stored, learnt = screen.ticks(60)
+    until(lambda: space.up_to_date("attributes"), 50)
+    screen.ticks(1)
+    warm = until(lambda: space.up_to_date("attributes"), 50) - screen.pressed
+    found |= {
+        "First fit, s": f"{cold:.0f}",
+        "Complete refit after a tick, s": f"{warm:.1f}",
+        "Tick painted, p95, ms": spread(stored)[1],
+        "Its new estimates painted, p95, ms": spread(learnt)[1],
+    }
+
+    def question() -> None:
+        window.guide.next()
+        until(lambda: window.guide.asked)
+        window.guide.stop()
+        window.grid.repaint_soon()
+
+    key, control = Qt.Key, Qt.KeyboardModifier.ControlModifier
+    steps = {
+        "Page down": partial(screen.press, key.Key_PageDown),
+        "Select all": partial(screen.press, key.Key_A, control),
+        "Sort by an attribute": partial(screen.press, key.Key_O),
+        "Next image": partial(screen.press, key.Key_D),
+        "Filter by category": partial(
+            screen.timed, partial(selection.set_filter, Filter(category=3))
+        ),
+        "Filter by text": partial(screen.timed, partial(selection.set_filter, Filter("/7"))),
+        "Drop the filter": partial(screen.timed, partial(selection.set_filter, Filter())),
+        "First question": partial(screen.timed, question),
+        "Order the gallery": partial(screen.timed, window.commands.show_picked),
+    }
+    for name, step in steps.items():
+        found[f"{name}, ms"] = f"{1000 * step():,.0f}"
+        rest(1.5)
+    gaps = np.diff(screen.beats)
+    start = time.perf_counter()
+    window.close()
+    return found | {
+        "Quit, s": f"{time.perf_counter() - start:.2f}",
+        "Longest frame, ms": f"{1000 * gaps.max():,.0f}",
+        "Frames over 50 ms": f"{np.count_nonzero(gaps > 0.05):,} of {len(gaps):,}",
+        "Peak memory of all processes, GB": f"{screen.peak:.1f}",
+    }
+
+
+def main() -> None:
+    from common import data_folder, publish
+
+    data, results = data_folder(__doc__), []
+    for count in SIZES:
+        # A process of its own, so that its launch and its memory are the window's alone.
+        settings = {"SCALE_PROJECT": str(build(data, count)), "SCALE_START": str(time.time())}
+        done = subprocess.run(
+            [sys.executable, __file__],
+            env=os.environ | settings,
+            check=True,
+            stdout=subprocess.PIPE,
+        )
+        print(done.stdout.decode(), flush=True)
+        results.append(json.loads(done.stdout))
+    rows = [[name, *(result[name] for result in results)] for name in results[0]]
+    publish("scale", ["Items", *(f"{count:,}" for count in SIZES)], rows)
+
+
+if __name__ == "__main__":
+    if "SCALE_PROJECT" in os.environ:
+        start = float(os.environ["SCALE_START"])
+        print(json.dumps(measure(Path(os.environ["SCALE_PROJECT"]), start)))
+    else:
+        main()

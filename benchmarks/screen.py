@@ -1,0 +1,121 @@
+"""Drives the real window, and times it from an action to the paint that shows it."""
+
+import gc
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from annotator.labels.answers import OPEN
+from annotator.ui.application import Application
+from annotator.ui.launch import start_qt
+
+
+def until(condition: Callable[[], object], every: int = 1) -> float:
+    """Returns the time."""
+    loop, timer = QEventLoop(), QTimer(interval=every, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: loop.quit() if condition() else None)
+    timer.start()
+    loop.exec()
+    return time.perf_counter()
+
+
+def rest(seconds: float) -> None:
+    end = time.perf_counter() + seconds
+    until(lambda: time.perf_counter() > end, 20)
+
+
+def memory_in_use() -> dict[str, float]:
+    """Resident GB of this process, and of those that it started."""
+    me, others = psutil.Process(), 0
+    for child in me.children(recursive=True):
+        with suppress(psutil.Error):
+            others += child.memory_info().rss
+    return {"window": me.memory_info().rss / 1e9, "background": others / 1e9}
+
+
+def spread(seconds: list[float]) -> list[str]:
+    """Median, 95th percentile and longest, in milliseconds."""
+    return [f"{1000 * value:,.0f}" for value in np.percentile(seconds, [50, 95, 100])]
+
+
+class Screen(QObject):
+    def __init__(self, project: Path) -> None:
+        """As `annotator PROJECT` opens it."""
+        self.qt = start_qt()
+        super().__init__()
+        self.qt.setOrganizationName("annotator benchmarks")
+        QSettings().clear()
+        self.application, self.random = Application(), np.random.default_rng(0)
+        self.application.open(project)
+        gc.freeze()
+        self.window = self.application.window
+        self.space, self.selection = self.window.space, self.window.space.selection
+        self.paints, self.peak, self.beats = 0, 0.0, list[float]()
+        for view in (self.window.grid, self.window.gallery.crops):
+            view.viewport().installEventFilter(self)
+        self.window.activateWindow()
+        self.window.grid.setFocus()
+        self.shown = until(
+            lambda: self.selection.image in self.space.pictures.sizes and self.paints
+        )
+        self._heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+        self._heart.timeout.connect(lambda: self.beats.append(time.perf_counter()))
+        self._heart.start()
+        threading.Thread(target=self._weigh, daemon=True).start()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        self.paints += event.type() == QEvent.Type.Paint
+        return False
+
+    def _weigh(self) -> None:
+        while not self.space.closed:
+            self.peak = max(self.peak, sum(memory_in_use().values()))
+            time.sleep(0.5)
+
+    def timed(self, action: Callable[[], object]) -> float:
+        """Until the grid or gallery has been painted after it, and the frame is out."""
+        start = time.perf_counter()
+        action()
+        seen = self.paints
+        while self.paints == seen:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        return time.perf_counter() - start
+
+    def press(
+        self, key: Qt.Key, keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier
+    ) -> float:
+        focus: QWidget = self.window.focusWidget()
+        return self.timed(lambda: QTest.keyClick(focus, key, keys))
+
+    def go_to_open_cell(self) -> tuple[int, int]:
+        said = self.space.labels.sheets["attributes"].values
+        while said[cell := tuple(self.random.integers(said.shape).tolist())] != OPEN:
+            pass
+        self.selection.reveal(cell[0])
+        self.selection.pick(attributes=(self.selection.columns, cell[1]))
+        return cell
+
+    def ticks(self, count: int) -> tuple[list[float], list[float]]:
+        """Seconds until each answer, and until its attribute's new estimates, are painted."""
+        stored, learnt, space = [], [], self.space
+        for _ in range(count):
+            cell = self.go_to_open_cell()
+            rest(self.random.uniform(0.2, 0.8))
+            before, self.pressed = space.belief(np.arange(2000), cell[1]), time.perf_counter()
+            stored.append(self.press(Qt.Key.Key_N))
+            assert space.labels.sheets["attributes"].values[cell] != OPEN
+            seen = self.paints
+            while not space.caught_up("attributes") or self.paints == seen:
+                seen = seen if space.caught_up("attributes") else self.paints
+                QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            learnt.append(time.perf_counter() - self.pressed)
+            assert not np.array_equal(before, space.belief(np.arange(2000), cell[1]))
+        return stored, learnt
