@@ -1,7 +1,7 @@
 """The real window on 10,000, 100,000 and 1,000,000 items × 100 attributes, 10 % answered.
 
-Vectors and answers are synthetic, and the images are links to aPascal's photos. Needs a screen with a
-window manager, and an otherwise idle machine.
+Vectors and answers are synthetic, and the images are links to aPascal's photos. Needs a screen with
+a window manager, and an otherwise idle machine.
 """
 
 import json

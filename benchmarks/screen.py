@@ -62,9 +62,9 @@ class Screen(QObject):
         for view in (self.window.grid, self.window.gallery.crops):
             view.viewport().installEventFilter(self)
         self.window.activateWindow()
-        self.window.grid.setFocus()
+        self.window.commands.focus(self.window.grid)
         self.shown = until(
-            lambda: self.selection.image in self.space.pictures.sizes and self.paints
+            lambda: (self.space.pictures.sizes or self.space.problems) and self.paints
         )
         self._heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self._heart.timeout.connect(lambda: self.beats.append(time.perf_counter()))
@@ -97,7 +97,11 @@ class Screen(QObject):
 
     def go_to_open_cell(self) -> tuple[int, int]:
         said = self.space.labels.sheets["attributes"].values
-        while said[cell := tuple(self.random.integers(said.shape).tolist())] != OPEN:
+        images = self.space.labels.items.image
+        while (
+            said[cell := tuple(self.random.integers(said.shape).tolist())] != OPEN
+            or images[cell[0]] in self.space.problems
+        ):
             pass
         self.selection.reveal(cell[0])
         self.selection.pick(attributes=(self.selection.columns, cell[1]))

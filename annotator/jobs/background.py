@@ -27,10 +27,10 @@ class Background:
         self._needed: set[What] = set()
         learner = "annotator.jobs.learner_process"
         self.learners: dict[What, Worker] = {
-            "attributes": Worker("attribute learner", learner, 3, partial(deliver, "attributes")),
-            "tags": Worker("tag learner", learner, 8, partial(deliver, "tags")),
+            "attributes": Worker("attribute learner", learner, 10, partial(deliver, "attributes")),
+            "tags": Worker("tag learner", learner, 13, partial(deliver, "tags")),
         }
-        self.analysis = Worker("analysis", "annotator.jobs.analysis_process", 12, self._analysed)
+        self.analysis = Worker("analysis", "annotator.jobs.analysis_process", 17, self._analysed)
 
     def start(self) -> None:
         """A learner only once it has something to learn."""

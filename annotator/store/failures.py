@@ -52,7 +52,5 @@ def explaining(path: Path) -> Iterator[None]:
             sqlite3.SQLITE_IOERR: "the disk failed, or is full",
         }
         if cause := causes.get(primary_code(error)):
-            gone = not path.exists() or error.sqlite_errorname.endswith("DBMOVED")  # type: ignore[union-attr]
-            cause = "it was moved or deleted" if gone else cause
             raise Unwritable(f"{path}: {cause}.") from error
         raise AnnotatorError(f"{path}: {str(error).rstrip('.')}.") from error

@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from annotator.store.failures import (
     ChangedElsewhere,
     Damaged,
     NotAProject,
+    Unwritable,
     explaining,
     primary_code,
 )
@@ -75,7 +76,18 @@ class ProjectFile:
 
     def close(self) -> None:
         with self._lock:
+            # This deletes a journal that was kept.
+            with suppress(sqlite3.Error):
+                if not self.vanished():
+                    self._db.execute("PRAGMA journal_mode = DELETE")
             self._db.close()
+
+    def keep_journal(self) -> None:
+        """Until closing. Making and deleting it takes most of the time of a small edit."""
+        with explaining(self.path), self._lock:
+            self._db.executescript(
+                "PRAGMA journal_mode = PERSIST; PRAGMA journal_size_limit = 1000000"
+            )
 
     @contextmanager
     def transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
@@ -89,6 +101,8 @@ class ProjectFile:
 
         `changed_elsewhere` then stays true.
         """
+        if self.vanished():
+            raise Unwritable(f"{self.path}: it was moved or deleted.")
         with self.transaction("IMMEDIATE") as db:
             revision, reshaped = db.execute("SELECT revision, reshaped FROM project").fetchone()
             if (reshaped if tolerant else revision) > self.revision:

@@ -8,7 +8,7 @@ from annotator.labels import operations
 from annotator.labels.answers import NO, OPEN, YES, What
 from annotator.labels.tables import NONE
 from annotator.ui.explain import explain
-from annotator.ui.theme import draw_cell, draw_mark, faded, looks
+from annotator.ui.theme import draw_cell, draw_offer, looks
 from annotator.ui.tiles import Keys, Tiles, draw_text
 from annotator.ui.workspace import Workspace
 
@@ -70,8 +70,7 @@ class AnswerList(Tiles):
                 if look > OPEN and value == look % 2:
                     draw_cell(painter, self.button(index, value), look, np.nan)
                 else:
-                    painter.fillRect(self.button(index, value), faded(text, 0.05))
-                    draw_mark(painter, self.button(index, value), value, faded(text, 0.22))
+                    draw_offer(painter, self.button(index, value), value, text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()

@@ -63,7 +63,9 @@ class Canvas(QWidget):
         for signal in (space.reshaped, space.pictures.picture_ready):
             signal.connect(self._redraw)
         for signal in (space.edited, space.estimated):
-            signal.connect(lambda: self._redraw() if self._tag != NONE or self.coloured else None)
+            signal.connect(
+                lambda *_: self._redraw() if self._tag != NONE or self.coloured else None
+            )
         space.progressed.connect(self._look_for_regions)
         self._moved()
 

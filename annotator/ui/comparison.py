@@ -32,7 +32,7 @@ class Comparison(QObject):
         self.what, snapshot = what, self._space.project.snapshot(what)
         self.waiting = list(get_args(Method if what == "attributes" else Tagger))
         self._worker = [
-            Worker("comparison", "annotator.jobs.learner_process", 8, self._received.emit)
+            Worker("comparison", "annotator.jobs.learner_process", 13, self._received.emit)
         ]
         said, revision = snapshot.said, snapshot.revision
         self._outline = Outline.of(snapshot)

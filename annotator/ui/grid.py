@@ -1,9 +1,11 @@
 """The items × attributes grid."""
 
+from PySide6.QtGui import QResizeEvent
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
+from annotator.labels.answers import What
 from annotator.labels.arrays import Ints
 from annotator.labels.tables import NONE
 from annotator.ui.explain import explain, rules_on
@@ -24,11 +26,12 @@ class Grid(Surface):
         super().__init__("Grid of items and attributes")
         self._space, self._selection = space, space.selection
         self._width, self._top = NARROWEST, ROW
-        self._dragging = False
+        self._dragging, self._underlined = False, NONE
+        space.selection.listed.connect(self.arrange)
         space.selection.moved.connect(self._follow)
         space.reshaped.connect(self.arrange)
-        space.edited.connect(self.repaint_soon)
-        space.estimated.connect(self.repaint_soon)
+        space.answered.connect(self._repaint_items)
+        space.estimated.connect(self._repaint_items)
 
     def hint(self) -> str:
         if not len(self._selection.columns):
@@ -76,6 +79,13 @@ class Grid(Surface):
         x = LEFT + column * self._width - self.horizontalScrollBar().value()
         return QRect(x, self._top + row * ROW - self.verticalScrollBar().value(), self._width, ROW)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.arrange()
+        self._follow()
+
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        self.viewport().update(self.viewport().rect().adjusted(0, 0 if across else self._top, 0, 0))
+
     def _at(self, point: QPoint) -> tuple[int, int]:
         """Row and column, HEADER on a header, and perhaps past the last."""
         x, y = point.x(), point.y()
@@ -91,7 +101,11 @@ class Grid(Surface):
         return row, index_of(selection.columns, selection.attributes.current)
 
     def _follow(self) -> None:
-        self.arrange()
+        header = self._selection.attributes.current
+        self.viewport().update(
+            self.viewport().rect().adjusted(0, self._top * (header == self._underlined), 0, 0)
+        )
+        self._underlined = header
         row, column = self._current()
         if row >= 0:
             reveal(self.verticalScrollBar(), row * ROW, ROW)
@@ -101,10 +115,19 @@ class Grid(Surface):
 
     # Painting
 
+    def _repaint_items(self, what: What, items: Ints | None = None) -> None:
+        """Their cells alone, since the names take longer to paint."""
+        area = self.viewport().rect().adjusted(LEFT, self._top, 0, 0)
+        if items is not None and len(items) == 1:
+            row = self.cell(index_of(self._selection.shown_items, items[0]), 0)
+            area &= QRect(0, row.top(), area.right() + 1, ROW)
+        if what == "attributes":
+            self.viewport().update(area)
+
     def paint(self, painter: QPainter) -> None:
         selection, view = self._selection, self.viewport().rect()
-        first_row, first_column = self._at(QPoint(LEFT, self._top))
-        items = selection.shown_items[first_row : first_row + view.height() // ROW + 2]
+        first_row, first_column = self._at(QPoint(LEFT, max(self._top, self.dirty.top())))
+        items = selection.shown_items[first_row : self._at(self.dirty.bottomLeft())[0] + 1]
         columns = selection.columns[first_column : first_column + view.width() // self._width + 2]
         cells = self._space.cells("attributes", items, columns)
         answers, estimates = looks(cells).tolist(), cells.estimates.tolist()
@@ -136,10 +159,12 @@ class Grid(Surface):
             )
         if min(current := self._current()) >= 0:
             self.outline(painter, self.cell(*current).adjusted(-1, -1, 1, 1))
-        painter.setClipRect(view.adjusted(0, self._top, 0, 0))
-        self._paint_items(painter, items, origin.y(), chosen_rows.tolist())
-        painter.setClipping(False)
-        self._paint_header(painter, columns, origin.x())
+        if self.dirty.left() < LEFT:
+            painter.setClipRect(view.adjusted(0, self._top, 0, 0))
+            self._paint_items(painter, items, origin.y(), chosen_rows.tolist())
+        if self.dirty.top() < self._top:
+            painter.setClipping(False)
+            self._paint_header(painter, columns, origin.x())
 
     def _paint_items(self, painter: QPainter, items: Ints, top: int, chosen: list[bool]) -> None:
         labels, text = self._space.labels, self.palette().text().color()

@@ -36,8 +36,8 @@ class AttributeList(AnswerList):
         self.doubtful_first = True
         space.selection.listed.connect(self.reorder)
         space.selection.moved.connect(self._moved)
-        space.edited.connect(self.repaint_soon)
-        space.estimated.connect(self.repaint_soon)
+        for signal in (space.edited, space.estimated):
+            signal.connect(self.repaint_soon)
         self.reorder()
 
     def current(self) -> int:

@@ -25,8 +25,10 @@ class TagList(AnswerList):
         super().__init__(space, "tags")
         self.tag, self._in_use = NONE, False
         self.viewport().setMouseTracking(True)
-        for signal in (space.selection.moved, space.edited, space.estimated):
+        for signal in (space.selection.moved, space.reshaped):
             signal.connect(self._refresh)
+        for signal in (space.answered, space.estimated):
+            signal.connect(lambda what, *_: self._refresh() if what == "tags" else None)
         self._refresh()
 
     def current(self) -> int:

@@ -4,7 +4,7 @@ needed to tell them apart."""
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPalette, QPen, QPixmap, QPixmapCache
 
 from annotator.labels.answers import DISPUTED, NO, OPEN, UNSURE, YES
@@ -29,6 +29,9 @@ def faded(colour: QColor, opacity: float) -> QColor:
     colour = QColor(colour)
     colour.setAlphaF(opacity)
     return colour
+
+
+_TINTS = [faded(ESTIMATE, 0.03 + 0.008 * step) for step in range(101)]
 
 
 def quiet(palette: QPalette) -> QColor:
@@ -75,6 +78,21 @@ def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
     return chip
 
 
+def draw_offer(painter: QPainter, rect: QRect, value: int, colour: QColor) -> None:
+    """A faint yes or no to click."""
+    ratio, offer = painter.device().devicePixelRatioF(), QPixmap()
+    if not QPixmapCache.find(
+        key := f"offer {rect.size().toTuple()} {ratio} {value} {colour.rgb()}", offer
+    ):
+        offer = QPixmap(rect.size() * ratio)
+        offer.setDevicePixelRatio(ratio)
+        offer.fill(faded(colour, 0.05))
+        with QPainter(offer) as own:
+            draw_mark(own, QRect(QPoint(), rect.size()), value, faded(colour, 0.22))
+        QPixmapCache.insert(key, offer)
+    painter.drawPixmap(rect.topLeft(), offer)
+
+
 def looks(cells: Cells) -> Ints:
     """What `draw_cell` takes as the value of each."""
     known = cells.known + RULED * cells.ruled + BROKEN * cells.broken
@@ -90,7 +108,7 @@ def draw_cell(painter: QPainter, rect: QRect, value: int, estimate: float) -> No
         ratio = painter.device().devicePixelRatioF()
         painter.drawPixmap(rect.topLeft(), _chip(rect.width(), rect.height(), ratio, value))
     elif not math.isnan(estimate):
-        painter.fillRect(rect, faded(ESTIMATE, 0.03 + 0.8 * estimate))
+        painter.fillRect(rect, _TINTS[int(100 * estimate)])
         if rect.width() >= 40:
             painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, percent(estimate))
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QPixmap,
+    QPixmapCache,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QScrollBar, QToolTip
@@ -60,8 +61,11 @@ def draw_thumbnail(painter: QPainter, rect: QRect, pixmap: QPixmap | None, probl
             QPoint(), pixmap.size().scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio)
         )
         target.moveCenter(rect.center())
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawPixmap(target, pixmap)
+        size, small = target.size() * painter.device().devicePixelRatioF(), QPixmap()
+        if not QPixmapCache.find(key := f"{pixmap.cacheKey()} {size.toTuple()}", small):
+            small = pixmap.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+            QPixmapCache.insert(key, small)
+        painter.drawPixmap(target, small)
     else:
         painter.fillRect(rect, faded(painter.pen().color(), 0.06))
         painter.drawText(rect, CENTRED_TEXT, problem)
@@ -75,6 +79,8 @@ class Surface(QAbstractScrollArea):
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(100, 50)
+        self.dirty = QRect()
+        """The part that is being painted."""
 
     def hint(self) -> str:
         """What to do next, if there is nothing to show."""
@@ -106,6 +112,7 @@ class Surface(QAbstractScrollArea):
         painter.restore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self.dirty = event.rect()
         with QPainter(self.viewport()) as painter:
             if hint := self.hint():
                 painter.setPen(quiet(self.palette()))
@@ -179,9 +186,12 @@ class Tiles(Surface):
     def showEvent(self, event: QEvent) -> None:
         self.follow()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.follow()
+
     def paint(self, painter: QPainter) -> None:
-        top, height = self.verticalScrollBar().value(), self._tile.height()
-        end = ((top + self.viewport().height()) // height + 1) * self.across
+        top, height = self.verticalScrollBar().value() + self.dirty.top(), self._tile.height()
+        end = ((top + self.dirty.height() - 1) // height + 1) * self.across
         self.paint_tiles(painter, range(top // height * self.across, min(end, self.count())))
         if (index := self.current()) >= 0:
             self.outline(painter, self.tile(index))

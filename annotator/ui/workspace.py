@@ -1,5 +1,6 @@
 """An open project as the panels see it: edits go in, and signals come out."""
 
+import math
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.jobs.feed import Feed
 from annotator.jobs.messages import Failure, Found, Problems, Progress
+from annotator.labels import operations
 from annotator.labels.answers import WHATS, What
 from annotator.labels.arrays import Floats, Ints, among
 from annotator.labels.cells import Cells
@@ -31,13 +33,16 @@ P = ParamSpec("P")
 # The first picture comes before the background processes, which take every core as they load.
 START_MS = 400
 LAST_BACKUP_SECONDS = 0.3
+FEW_CELLS = 10
 
 
 class Workspace(QObject):
     edited = Signal()
-    """After any edit. `reshaped` comes first, if it did more than answer cells."""
+    """After any edit. Before it comes `reshaped`, or `answered` if it only answered cells."""
     reshaped = Signal()
-    estimated = Signal()
+    answered = Signal(str, object)
+    """With the sheet and the rows."""
+    estimated = Signal(str)
     progressed = Signal()
     failed = Signal(str)
     unsaved = Signal(object)
@@ -48,6 +53,7 @@ class Workspace(QObject):
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.project, self.closed = project, False
+        project.file.keep_journal()
         self.pictures, self.summaries = Pictures(project, self), Lane(self, 10)
         self.chores = Lane(self, 10)
         self.progress, self.failures = Progress("starting", 0, 0, {}), dict[str, str]()
@@ -152,7 +158,11 @@ class Workspace(QObject):
             self.project.reload()
             return self.project.edit(operation, *args, **kwargs)
 
-        return self.attempt(change)
+        # Handing a tick to a thread would take longer than the tick.
+        sizes = [np.size(argument) for argument in args if isinstance(argument, np.ndarray)]
+        return self.attempt(
+            change, operation == operations.answer and math.prod(sizes) <= FEW_CELLS
+        )
 
     def commit(self, edit: Edit) -> bool:
         return self.attempt(lambda: self.project.commit(edit))
@@ -178,7 +188,7 @@ class Workspace(QObject):
         self._tell_all()
         self.progressed.emit()
 
-    def attempt(self, change: Callable[[], Edit | None]) -> bool:
+    def attempt(self, change: Callable[[], Edit | None], quick: bool = False) -> bool:
         project, labels = self.project, self.labels
 
         def work() -> Edit | None:
@@ -188,7 +198,7 @@ class Workspace(QObject):
             return edit
 
         try:
-            edit = painting_meanwhile(work)
+            edit = work() if quick else painting_meanwhile(work)
         except AnnotatorError as error:
             self.unsaved.emit(error)
             edit = None
@@ -217,6 +227,11 @@ class Workspace(QObject):
         if not edit or edit.changes:
             self.selection.forget_lists()
             self.reshaped.emit()
+        else:
+            for what in filter(edit.columns, WHATS):
+                self.answered.emit(
+                    what, np.concatenate([r.rows for r in edit.records if r.what == what])
+                )
         self.edited.emit()
 
     def _touch(self, what: What, columns: list[int] | None) -> None:
@@ -283,7 +298,7 @@ class Workspace(QObject):
             estimates = old.updated(news)
         self.estimates[what] = estimates
         self._touch(what, news.columns.tolist() if isinstance(news, Refit) else None)
-        self.estimated.emit()
+        self.estimated.emit(what)
         # What analysis is about to supply is not worth a warning.
         for warning in estimates.warnings if estimates.settled and not self.progress.stage else ():
             if warning not in self._warned:
