@@ -274,12 +274,8 @@ class Project:
             self.file.note_exports({spelt: None})
         return len(rows), warnings
 
-    def check_images(self, stop: Callable[[], bool] = bool) -> tuple[list[int], list[int]]:
-        """Remembers the content of new images. Returns the missing and the changed ones."""
-        images = self.labels.images
-        return relinking.check_images(
-            self.file, {i: images.path[i] for i in images.live().tolist()}, stop
-        )
+    def check_images(self, stop: Callable[[], bool] = bool) -> relinking.Checked:
+        return relinking.check_images(self.file, self.labels.images, stop)
 
     def find_images(self, folder: Path) -> relinking.Findings:
         if not folder.is_dir():

@@ -2,6 +2,7 @@ import os
 import sys
 from pathlib import Path
 
+import platformdirs
 import pytest
 from threadpoolctl import threadpool_limits
 
@@ -13,7 +14,11 @@ from annotator.project import Project
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+    for kind in ("DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path_factory.mktemp("home")))
+    # Not by XDG_CACHE_HOME, which would also move the downloaded models.
+    cache = tmp_path_factory.mktemp("home")
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda _: cache)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -104,7 +104,7 @@ def import_(
     with Project(path, create=True) as project, working(f"Importing {source.name}"):
         changed = project.commit((read := project.read_source(source, options))[0])
         warnings = read[1]
-        if altered := project.check_images()[1]:
+        if altered := project.check_images().changed:
             listed = some(project.labels.images.name[altered].tolist())
             warnings.append(f"Changed since they were added: {listed}. See `annotator relink`.")
     warn(warnings)

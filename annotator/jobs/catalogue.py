@@ -1,12 +1,13 @@
 """What background jobs need to know about a project, copied out of its labels."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
-from annotator.labels.arrays import Box, Floats, Ints, Texts
+from annotator.labels.arrays import Box, Floats, Ints, Texts, batches
 from annotator.labels.edit import Edit, Vectors, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import (
@@ -96,6 +97,15 @@ class Catalogue:
             _classifier(labels, settings),
             _phrases(labels, settings),
         )
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Pickling a million texts one by one would stall every thread.
+        parts = batches(len(self.paths), 1, 10_000)
+        return vars(self) | {"paths": [json.dumps(self.paths[part].tolist()) for part in parts]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        paths = [path for part in state["paths"] for path in json.loads(part)]
+        vars(self).update(state, paths=np.array(paths, object))
 
     def outdated_by(self, edit: Edit, labels: Labels, settings: Settings) -> bool:
         """`labels` are as they stand after the edit, or after its undoing."""

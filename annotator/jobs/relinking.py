@@ -9,22 +9,26 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from annotator.formats.finder import parts_of
 from annotator.formats.folder import list_folder
 from annotator.formats.shapes import in_pixels
+from annotator.labels.arrays import batches
 from annotator.labels.draft import Draft
 from annotator.labels.errors import counted, some
 from annotator.labels.labels import Labels
 from annotator.labels.operations import box_fields
+from annotator.labels.tables import Images
 from annotator.store.cache import FileState
 from annotator.store.files import rebaser, relative_to
 from annotator.store.project_file import ProjectFile
 from annotator.vision.decode import upright_size
 
 END = 2**16
+CHECKED_AT_ONCE = 200
 COMPRESSED = (b"\xff\xd8", b"\x89P", b"RI")
 
 
@@ -39,29 +43,39 @@ def fingerprint(path: Path) -> FileState:
     return FileState(stat.st_size, stat.st_mtime_ns, digest.hexdigest()[:32])
 
 
-def check_images(
-    file: ProjectFile, paths: dict[int, str], stop: Callable[[], bool] = bool
-) -> tuple[list[int], list[int]]:
-    """Remembers the content of new images. Returns the missing and the changed ones."""
-    known, fresh, missing, changed = file.fingerprints(), {}, [], []
-    for image, path in takewhile(lambda _: not stop(), paths.items()):
-        try:
-            stat, old = (file.folder / path).stat(), known.get(image)
-            # A labelme file with its picture inside changes whenever it is saved.
-            if (old and old[:2] == (stat.st_size, stat.st_mtime_ns)) or path.lower().endswith(
-                ".json"
-            ):
+class Checked(NamedTuple):
+    missing: list[int]
+    changed: list[int]
+    lost: list[int]
+    """Those of the missing whose content was once seen."""
+
+
+def check_images(file: ProjectFile, images: Images, stop: Callable[[], bool] = bool) -> Checked:
+    """Remembers the content of new images. `stop` is asked between batches."""
+    found, live, paths = Checked([], [], []), images.live(), images.path
+    for part in takewhile(lambda _: not stop(), batches(len(live), 1, CHECKED_AT_ONCE)):
+        rows, fresh = live[part].tolist(), {}
+        known = file.fingerprints(rows[0], rows[-1])
+        for image in rows:
+            path, old = os.path.join(file.folder, paths[image]), known.get(image)
+            try:
+                stat = os.stat(path)
+                # A labelme file with its picture inside changes whenever it is saved.
+                if path.lower().endswith(".json") or (
+                    old and old[:2] == (stat.st_size, stat.st_mtime_ns)
+                ):
+                    continue
+                new = fingerprint(Path(path))
+            except (OSError, ValueError):
+                found.missing.append(image)
+                found.lost.extend([image] if old else [])
                 continue
-            new = fingerprint(file.folder / path)
-        except (OSError, ValueError):
-            missing.append(image)
-            continue
-        if old and (old.size, old.digest) != (new.size, new.digest):
-            changed.append(image)
-        else:
-            fresh[image] = new
-    file.set_fingerprints(fresh)
-    return missing, changed
+            if old and (old.size, old.digest) != (new.size, new.digest):
+                found.changed.append(image)
+            else:
+                fresh[image] = new
+        file.set_fingerprints(fresh)
+    return found
 
 
 @dataclass
@@ -93,7 +107,7 @@ class Findings:
 
 def find_images(file: ProjectFile, labels: Labels, folder: Path) -> Findings:
     paths = {image: labels.images.path[image] for image in labels.images.live().tolist()}
-    missing, changed = check_images(file, paths)
+    missing, changed, _ = check_images(file, labels.images)
     wanted, known, found = dict.fromkeys([*missing, *changed]), file.fingerprints(), Findings()
     in_use = {
         (file.folder / path).resolve() for image, path in paths.items() if image not in wanted

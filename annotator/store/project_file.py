@@ -6,6 +6,7 @@ It uses SQLite's rollback journal, since write-ahead logging fails on network dr
 import json
 import os
 import sqlite3
+import sys
 import threading
 import uuid
 from collections.abc import Iterator
@@ -31,8 +32,6 @@ from annotator.store.files import replacing, reporting
 from annotator.store.schema import APPLICATION_ID, SCHEMA, VERSION
 
 MAGIC = b"SQLite format 3\0"
-# Rows at one go, where there may be a million and a tick must not wait for them.
-PAGE = 1000
 _STATE = "SELECT key FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1"
 _NEXT = {
     "done": "SELECT id, title FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1",
@@ -80,6 +79,7 @@ class ProjectFile:
             with suppress(sqlite3.Error):
                 if not self.vanished():
                     self._db.execute("PRAGMA journal_mode = DELETE")
+            self._drop_orphan_journal()
             self._db.close()
 
     def keep_journal(self) -> None:
@@ -133,7 +133,14 @@ class ProjectFile:
     def copy_to(self, path: Path) -> None:
         """From the open file, so this works even after it was deleted."""
         with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as copy, self._lock:
+            self._drop_orphan_journal()
             self._db.backup(copy)
+
+    def _drop_orphan_journal(self) -> None:
+        """SQLite refuses to read while a kept journal lies where the file has gone from."""
+        with suppress(OSError):
+            if not self._resolved.exists():
+                Path(f"{self._resolved}-journal").unlink()
 
     def vanished(self) -> bool:
         """Whether its path no longer leads to the file that is open."""
@@ -201,19 +208,16 @@ class ProjectFile:
             rows = db.execute("SELECT * FROM exports WHERE fingerprint IS NOT NULL").fetchall()
         return {path for path, _ in rows}, {fingerprint for _, fingerprint in rows}
 
-    def fingerprints(self) -> dict[int, FileState]:
+    def fingerprints(self, first: int = 0, last: int = sys.maxsize) -> dict[int, FileState]:
         """By image, the content that was labelled."""
-        found, query = dict[int, FileState](), "SELECT * FROM fingerprints WHERE image > ? LIMIT ?"
-        while True:
-            with self.transaction() as db:
-                page = db.execute(query, (next(reversed(found), -1), PAGE)).fetchall()
-            if not page:
-                return found
-            found |= {image: FileState(*rest) for image, *rest in page}
+        with self.transaction() as db:
+            rows = db.execute(
+                "SELECT * FROM fingerprints WHERE image BETWEEN ? AND ?", (first, last)
+            )
+            return {image: FileState(*rest) for image, *rest in rows}
 
     def set_fingerprints(self, states: dict[int, FileState]) -> None:
-        rows = [(image, *state) for image, state in states.items()]
-        for start in range(0, len(rows), PAGE):
+        if states:
             with self.transaction("IMMEDIATE") as db:
-                query = "REPLACE INTO fingerprints VALUES (?, ?, ?, ?)"
-                db.executemany(query, rows[start : start + PAGE])
+                rows = [(image, *state) for image, state in states.items()]
+                db.executemany("REPLACE INTO fingerprints VALUES (?, ?, ?, ?)", rows)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from annotator.labels.arrays import Floats
+from annotator.labels.errors import AnnotatorError
 from annotator.store.failures import explaining
 
 
@@ -22,8 +23,10 @@ class StoredVectors:
     shape: tuple[int, int]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        address = f"{self.path.as_uri()}?mode=rw"
-        with explaining(self.path), closing(sqlite3.connect(address, 60, uri=True)) as db:
+        # SQLite would make an empty file in its place.
+        if not self.path.exists():
+            raise AnnotatorError(f"{self.path}: it was moved or deleted.")
+        with explaining(self.path), closing(sqlite3.connect(self.path, 60)) as db:
             query = "SELECT data FROM vectors WHERE id = ?"
             ((data,),) = db.execute(query, (self.number,)).fetchall()
             return np.frombuffer(zlib.decompress(data), "<f4").reshape(self.shape)

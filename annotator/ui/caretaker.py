@@ -12,6 +12,7 @@ from annotator.labels.errors import AnnotatorError
 from annotator.labels.tables import NONE
 from annotator.project import SUFFIX, Damaged, Unwritable
 from annotator.ui.threads import run_waiting
+from annotator.ui.widgets import complain
 
 if TYPE_CHECKING:
     from annotator.ui.window import Window
@@ -43,6 +44,19 @@ class Caretaker(QObject):
         if self._project.read_only:
             self._offer_copy("This project is read-only, so no answer can be saved in it.")
 
+    @property
+    def watching(self) -> bool:
+        return self._cache is not None
+
+    def last_look(self) -> None:
+        """At closing, after which a file that was deleted is gone for good."""
+        if self._project.file.vanished() and not self._rescued:
+            try:
+                kept = f"Your answers are kept in {self._project.rescue()}."
+            except AnnotatorError as error:
+                kept = f"No copy could be made: {error}"
+            complain(None, f"{self._project.path} was moved, replaced or deleted. {kept}")
+
     def save_copy(self) -> None:
         name = str(Path.home() / self._project.path.name)
         dialog = QFileDialog(self._window, "Continue in a copy", name, f"Projects (*{SUFFIX})")
@@ -53,6 +67,7 @@ class Caretaker(QObject):
 
     def continue_in(self, path: Path) -> None:
         run_waiting(self._window, "Copying…", partial(self._project.save_copy, path))
+        self._rescued = path
         self._window.application.open(path)
 
     def _offer_copy(self, text: str) -> None:

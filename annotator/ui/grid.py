@@ -1,9 +1,8 @@
 """The items × attributes grid."""
 
-from PySide6.QtGui import QResizeEvent
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 
 from annotator.labels.answers import What
 from annotator.labels.arrays import Ints

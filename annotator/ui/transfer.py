@@ -1,5 +1,6 @@
 """Import and export, as the window does them."""
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -115,9 +116,17 @@ class Transfer:
         project = self._space.project
 
         def check() -> int:
+            start = time.thread_time()
+
+            def stop() -> bool:
+                """After the first moment it rests most of the time, to leave the window alone."""
+                if time.thread_time() - start > 0.2:
+                    time.sleep(0.15)
+                return self._space.closed
+
             with suppress(AnnotatorError):
-                missing, changed = project.check_images(lambda: self._space.closed)
-                return len(changed) + len(project.file.fingerprints().keys() & set(missing))
+                found = project.check_images(stop)
+                return len(found.changed) + len(found.lost)
             return 0
 
         def offer(count: int) -> None:
@@ -125,7 +134,7 @@ class Transfer:
                 text = f"{counted(count, 'image')} moved, renamed or changed."
                 self._window.notify(text, ("Find…", self.find_images))
 
-        self._space.chores.submit("check images", check, offer)
+        self._space.surveys.submit("check images", check, offer)
 
     def find_images(self) -> None:
         form = RelinkForm(self._window, self._space.project)

@@ -264,6 +264,7 @@ class Window(QMainWindow):
             "attribute": selection.attributes.current,
         }
         self.hide()
+        self.caretaker.last_look()
         self.space.close({"view": view, "progress": {"points": self.tally.history}})
 
     def event(self, event: QEvent) -> bool:

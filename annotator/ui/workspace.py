@@ -55,7 +55,7 @@ class Workspace(QObject):
         self.project, self.closed = project, False
         project.file.keep_journal()
         self.pictures, self.summaries = Pictures(project, self), Lane(self, 10)
-        self.chores = Lane(self, 10)
+        self.chores, self.surveys = Lane(self, 10), Lane(self, 10)
         self.progress, self.failures = Progress("starting", 0, 0, {}), dict[str, str]()
         self.estimates = {what: project.saved_estimates(what) or Estimates() for what in WHATS}
         self._saved, self._warned = dict(self.estimates), set[str]()
@@ -73,7 +73,7 @@ class Workspace(QObject):
 
     def close(self, remembered: dict[str, dict[str, object]]) -> None:
         self.closed = True
-        for part in (self.background, self.pictures, self.summaries, self.chores):
+        for part in (self.background, self.pictures, self.summaries, self.chores, self.surveys):
             part.stop()
         # Neither holds anyone's work, so a read-only project closes without complaint.
         with suppress(AnnotatorError):

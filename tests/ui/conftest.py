@@ -29,6 +29,10 @@ class User:
         if self.application.window:
             self.application.window.close()
         self.application.open(path)
+        self.follow()
+
+    def follow(self):
+        """To the window that is open now."""
         self.window = self.application.window
         self.space, self.selection = self.window.space, self.window.space.selection
         self.project = self.space.project

@@ -1,7 +1,19 @@
+import logging
+import os
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
+from PySide6.QtCore import QTimer
 
+from annotator.jobs import worker
+from annotator.jobs.log_file import log_path, start_log
 from annotator.jobs.placing import checked
+from annotator.labels import operations
 from annotator.labels.answers import OPEN, YES
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.errors import AnnotatorError
@@ -74,3 +86,87 @@ def test_a_failing_model_leaves_the_last_estimates_and_says_so(labelling, tmp_pa
 def test_estimates_that_are_not_numbers_are_never_passed_on():
     with pytest.raises(AnnotatorError, match="NaN"):
         checked(np.array([[0.5], [np.nan]]), np.array([[YES], [OPEN]]))
+
+
+def test_killed_analysis_resumes(labelling):
+    user = labelling
+    user.wait(lambda: user.space.progress.total)
+    user.space.background.analysis.process.kill()
+    user.wait(lambda: "analysis stopped unexpectedly" in user.notices)
+    user.wait(lambda: "analysis" not in user.space.failures)
+    user.settle()
+    assert len(user.project.cache.parts(CLASSIC)) == 20
+
+
+def test_hung_processes_are_replaced(monkeypatch, labelling):
+    user = labelling
+    monkeypatch.setattr(worker, "PATIENCE", 8)
+    user.settle()
+    hung = [user.space.background.analysis, user.space.background.learners["attributes"]]
+    for process in [each.process for each in hung]:
+        os.kill(process.pid, signal.SIGSTOP)
+    user.press("Y")
+    user.wait(lambda: user.notices.count("stopped answering") == 2)
+    user.settle()
+    assert len(answers(user.project)) == 1 and not Path(f"/proc/{process.pid}").exists()
+
+
+def test_a_learner_that_runs_out_of_memory_says_so_and_recovers(labelling):
+    user = labelling
+    user.settle()
+    pid = user.space.background.learners["attributes"].process.pid
+    used = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize()
+    resource.prlimit(pid, resource.RLIMIT_AS, (used + 20_000_000, -1))
+    vectors = Vectors("items", np.arange(20), np.eye(20, 500_000, dtype=np.float32))
+    user.space.commit(Edit("vectors", "x", 0, vectors=[vectors]))
+    user.space.set_settings(Settings())
+    user.press("Y")
+    user.wait(lambda: "memory" in user.notices)
+    user.space.set_settings(Settings(CLASSIC))
+    user.settle()
+    assert len(answers(user.project)) == 1
+
+
+def test_quitting_during_analysis_resumes_next_time(labelling):
+    user = labelling
+    user.wait(lambda: user.space.progress.done)
+    user.window.close()
+    kept = {serial for serial, *_ in user.project.cache.vectors(CLASSIC)}
+    user.open(user.project.path)
+    user.settle()
+    serials = {serial for serial, *_ in user.project.cache.vectors(CLASSIC)}
+    assert kept and kept <= serials and len(serials) == 20
+
+
+def test_a_tick_is_kept_though_another_program_has_just_written(labelling):
+    with Project(labelling.project.path) as other:
+        other.edit(operations.add_terms, "attributes", ["new"])
+        labelling.press("Y")
+        other.edit(operations.answer, "attributes", np.array([5]), np.array([0]), YES)
+        labelling.press("D N")
+    assert len(answers(labelling.project)) == 3 and len(labelling.selection.columns) == 4
+    assert not labelling.notices
+
+
+def test_a_writer_that_died_holding_the_lock_keeps_nobody_out(labelling):
+    script = """import os, sqlite3, sys
+db = sqlite3.connect(sys.argv[1])
+db.execute("DELETE FROM additions")
+db.execute("INSERT INTO exports VALUES (randomblob(5000000), 1)")
+os._exit(1)"""
+    labelling.press("Y")
+    subprocess.run([sys.executable, "-c", script, labelling.project.path])
+    labelling.press("D N")
+    with Project(labelling.project.path) as saved:
+        assert len(answers(saved)) == 2
+
+
+def test_an_unexpected_exception_is_logged_and_shown(labelling, monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [])
+    monkeypatch.setattr(sys, "excepthook", labelling.application.report)
+    start_log()
+    QTimer.singleShot(0, lambda: 1 / 0)
+    labelling.wait(lambda: "ZeroDivisionError" in labelling.notices)
+    assert "Traceback" in log_path().read_text() and str(log_path()) in labelling.notices
+    labelling.press("Y")
+    assert len(answers(labelling.project)) == 1

@@ -1,0 +1,67 @@
+"""An hour of simulated work on the demo in the real window, and its memory over that time."""
+
+import argparse
+import shutil
+import time
+
+import numpy as np
+from common import SCRATCH, plot, publish
+from screen import Screen, memory_in_use, rest
+
+from annotator.demo.build import build_demo
+from annotator.labels import operations
+from annotator.labels.answers import OPEN
+
+MARKS = 6
+
+
+def work(screen: Screen, turn: int) -> None:
+    window, space = screen.window, screen.space
+
+    if turn % 20 == 19:
+        window.views.toggle(window.views.sweep)
+        rest(1)
+        window.views.sweep.confirm()
+        window.views.leave()
+        space.undo()
+        space.do(operations.tag, np.array([screen.selection.image]), ["seen"])
+    if turn % 500 == 499:
+        # Keeps questions coming.
+        every = space.labels.items.live()
+        rows = every[screen.random.random(len(every)) < 0.15]
+        space.do(operations.answer, "attributes", rows, screen.selection.columns, OPEN)
+    if not window.guide.asked:
+        window.guide.next()
+        rest(0.5)
+    window.commands.answer(int(screen.random.random() < 0.3))
+    rest(0.5)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=60)
+    minutes = parser.parse_args().minutes
+    shutil.rmtree(SCRATCH / "soak", ignore_errors=True)
+    build_demo(path := SCRATCH / "soak" / "soak.annot")
+    screen, start, samples, turn = Screen(path), time.monotonic(), [], 0
+    while (now := (time.monotonic() - start) / 60) < minutes:
+        work(screen, turn := turn + 1)
+        screen.beats.clear()
+        if turn % 10 == 0:
+            samples.append([now, screen.space.project.revision, *memory_in_use().values()])
+            print(samples[-1], flush=True)
+    screen.window.close()
+    times, edits, *used = np.array(samples).T
+    lines = dict(zip(("window", "background"), ((times, 1000 * gb) for gb in used), strict=True))
+    plot("soak", "minutes", "resident MB", lines)
+    marks = np.searchsorted(times, np.linspace(0, times[-1], MARKS + 1)[1:])
+    rows = [["Edits", *(f"{edits[mark]:,.0f}" for mark in marks)]]
+    rows += [
+        [f"{name.capitalize()}, MB", *(f"{mb[m]:,.0f}" for m in marks)]
+        for name, (_, mb) in lines.items()
+    ]
+    publish("soak", ["Minutes", *(f"{times[mark]:.0f}" for mark in marks)], rows)
+
+
+if __name__ == "__main__":
+    main()
