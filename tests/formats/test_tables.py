@@ -49,7 +49,7 @@ def test_tables_as_people_save_them_read_the_same(project, text):
         ("id,attribute,value\np,a,1\np,A,0\n", "row 3, column “value”.*row 2"),
         ("id,attribute,value\np,,1\n", "row 2, column “attribute”"),
         ("name,a\np,1\n", "no header"),
-        ("", "no header"),
+        ("", "the file is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0", "not a text table"),
     ],
 )

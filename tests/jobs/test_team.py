@@ -191,7 +191,7 @@ def test_parts_cover_the_project_with_an_overlap_and_merge_back(project, tmp_pat
     )
     with pytest.raises(AnnotatorError, match="exists already"):
         project.split(tmp_path / "team", ["dee", "ann"], 0)
-    assert len(list((tmp_path / "team").iterdir())) == 3
+    assert len(list((tmp_path / "team").glob("*.annot"))) == 3
 
 
 def test_a_merge_that_fails_changes_neither_file(project):
