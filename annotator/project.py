@@ -14,16 +14,13 @@ import numpy as np
 import platformdirs
 
 from annotator import __version__
-from annotator.formats import registry
-from annotator.formats.long import write_questions
 from annotator.formats.npz import holds_vectors, read_vectors
 from annotator.jobs import exporter, importer, relinking, team
-from annotator.jobs.asking import questions_on
 from annotator.jobs.catalogue import Catalogue
-from annotator.jobs.crops import write_crops
 from annotator.jobs.exporter import Exported, ExportOptions, OverwritesSource
 from annotator.jobs.importer import HoldsEstimates, ImportOptions
 from annotator.jobs.messages import Progress
+from annotator.jobs.question_table import write_question_table
 from annotator.jobs.snapshot import Snapshot
 from annotator.labels.answers import NO, YES, What
 from annotator.labels.arrays import block
@@ -38,10 +35,12 @@ from annotator.labels.source import Source
 from annotator.learn.audit import Audit
 from annotator.learn.evaluation import Evaluation, evaluate
 from annotator.store import backups
+from annotator.store.backups import restore
 from annotator.store.cache import Cache, cache_folder
-from annotator.store.failures import ChangedElsewhere, Damaged, NotAProject, Unwritable
-from annotator.store.files import is_writable, private_folder, relative_to, replacing, reporting
-from annotator.store.project_file import MAGIC, ProjectFile, create_project_file
+from annotator.store.failures import ChangedElsewhere, Damaged, NotAProject, Restorable, Unwritable
+from annotator.store.files import private_folder, reporting
+from annotator.store.places import SUFFIX, is_project, project_path_for
+from annotator.store.project_file import ProjectFile, create_project_file
 from annotator.store.saved_estimates import load_estimates, save_estimates
 
 __all__ = [
@@ -60,29 +59,7 @@ __all__ = [
     "restore",
 ]
 
-SUFFIX = ".annot"
 P = ParamSpec("P")
-
-
-def is_project(path: Path) -> bool:
-    """By its name or by being a database, which is never a table to import."""
-    if path.is_dir():
-        return False
-    with reporting(path), open(path, "rb") as file:
-        return path.suffix.lower() == SUFFIX or file.read(len(MAGIC)) == MAGIC
-
-
-def project_path_for(source: Path) -> Path:
-    """Where the window keeps the project for a folder or table: with it, if that is writable."""
-    source = source.resolve()
-    folder, name = (source, source.name) if source.is_dir() else (source.parent, source.stem)
-    if not is_writable(folder) and not (folder / (name + SUFFIX)).exists():
-        folder = private_folder(platformdirs.user_data_path("annotator"), source)
-    return folder / (name + SUFFIX)
-
-
-class Restorable(AnnotatorError):
-    """The project file is damaged, and there is a backup."""
 
 
 class Project:
@@ -253,26 +230,9 @@ class Project:
     def ask(
         self, path: Path, what: What, count: int, crops: Path | None = None
     ) -> tuple[int, list[str]]:
-        """Write the best questions as a long table. Returns how many there were, and warnings."""
-        spelt = relative_to(self.file.folder, path)
-        # The last batch of questions may have been filled in and imported under the same name.
-        exporter.refuse_targets(self.file, self.labels, [path], self.file.has_written(spelt))
-        if path.suffix.lower() not in registry.TABLES:
-            raise AnnotatorError(f"{path}: questions are written as {', '.join(registry.TABLES)}.")
-        with replacing(path) as temporary:
-            estimates = self.estimates(what)
-            terms = self.labels.terms(what).live()
-            cells, questions = questions_on(self.labels, what, estimates, terms, least=count)
-            rows, columns = questions.ranked(count)
-            rows, columns = cells.rows[rows], cells.columns[columns]
-            files, warnings = None, list[str]()
-            if crops:
-                files, warnings = write_crops(
-                    crops, path.parent, self.path.parent, self.labels, what, rows
-                )
-            write_questions(temporary, self.labels, what, rows, columns, files)
-            self.file.note_exports({spelt: None})
-        return len(rows), warnings
+        return write_question_table(
+            self.file, self.labels, self.estimates, path, what, count, crops
+        )
 
     def check_images(self, stop: Callable[[], bool] = bool) -> relinking.Checked:
         return relinking.check_images(self.file, self.labels.images, stop)
@@ -373,12 +333,3 @@ class Project:
 
     def _stamp(self) -> str:
         return repr((__version__, self.file.state, self.settings, self.cache.state()))
-
-
-def restore(path: Path) -> str:
-    """Puts the newest sound backup in a project's place, and says what was done."""
-    if not (backup := backups.sound_backup(path := path.resolve())):
-        raise AnnotatorError(f"{path}: there is no sound backup in {backups.backup_folder(path)}.")
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(backup.stat().st_mtime))
-    kept = backups.restore(path, backup)
-    return f"Restored the backup of {when}." + f" The old file is now {kept}." * bool(kept)

@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -79,16 +80,19 @@ def regions(data: Path) -> None:
 
 
 def bare_rate() -> float:
-    device, dtype = best_device()
-    torch.set_num_threads(os.cpu_count() or 1)
+    """The better of one batch on all cores, and a batch on each."""
+    (device, dtype), cores, rates = best_device(), os.cpu_count() or 1, []
     model = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER).to(device, dtype).eval()
-    batch = torch.randn(16, 3, 224, 224).to(device, dtype)
-    with torch.inference_mode():
-        model(batch)
-        start = time.perf_counter()
-        for _ in range(CROPS // 32):
-            model(batch).last_hidden_state.cpu()
-    return CROPS // 32 * 16 / (time.perf_counter() - start)
+    batches = torch.randn(8, 16, 3, 224, 224).to(device, dtype)
+    model.requires_grad_(False)(batches[0])
+    for threads, each in ((1, cores), (cores, 1)):
+        with ThreadPoolExecutor(
+            threads, initializer=torch.set_num_threads, initargs=[each]
+        ) as pool:
+            start = time.perf_counter()
+            list(pool.map(lambda batch: model(batch).last_hidden_state.cpu(), batches))
+            rates.append(8 * 16 / (time.perf_counter() - start))
+    return max(rates)
 
 
 def embedding(data: Path) -> None:

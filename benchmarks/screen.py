@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annotator.labels.answers import OPEN
 from annotator.ui.application import Application
-from annotator.ui.launch import start_qt
+from annotator.ui.desktop import Desktop
 
 
 def until(condition: Callable[[], object], every: int = 1) -> float:
@@ -49,7 +49,7 @@ def spread(seconds: list[float]) -> list[str]:
 class Screen(QObject):
     def __init__(self, project: Path) -> None:
         """As `annotator PROJECT` opens it."""
-        self.qt = start_qt()
+        self.qt = Desktop()
         super().__init__()
         self.qt.setOrganizationName("annotator benchmarks")
         QSettings().clear()

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from annotator.cli.app import ProjectPath, app, names, option
+from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import print_table, warn, working
 from annotator.labels.agreement import agreement_tables
 from annotator.labels.answers import WHATS, What
@@ -15,7 +15,6 @@ from annotator.labels.errors import counted
 from annotator.project import ImportOptions, Project
 
 
-@app.command()
 def evaluate(
     path: ProjectPath,
     truth: Annotated[Path, typer.Argument(metavar="TRUTH", help="The reference, in any format.")],
@@ -31,7 +30,6 @@ def evaluate(
     print(json.dumps(asdict(result)) if as_json else "\n".join(result.lines()))
 
 
-@app.command()
 def report(
     path: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT.html", help="The page to write.")],
@@ -44,7 +42,6 @@ def report(
     print(f"Wrote {out}.")
 
 
-@app.command()
 def split(
     path: ProjectPath,
     people: Annotated[str, option("Their names, with commas between.")],
@@ -62,7 +59,6 @@ def split(
         print(f"Wrote {part}: {counted(count, 'item')}.")
 
 
-@app.command()
 def merge(
     path: ProjectPath,
     others: Annotated[list[Path], typer.Argument(metavar="OTHER...", help="They are only read.")],
@@ -75,7 +71,6 @@ def merge(
     print(f"{'Merged' if changed else 'Nothing new in'} {', '.join(map(str, others))}.")
 
 
-@app.command()
 def agreement(path: ProjectPath) -> None:
     """Say how far people agree, by attribute, tag and person."""
     with Project(path) as project:

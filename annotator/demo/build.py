@@ -9,6 +9,7 @@ import platformdirs
 from annotator.demo.scenes import TAGS, draw_scene
 from annotator.demo.things import ATTRIBUTES
 from annotator.labels.answers import What
+from annotator.labels.cancelling import checkpoint, no_return
 from annotator.labels.draft import Draft
 from annotator.labels.importing import import_source
 from annotator.labels.matching import Files
@@ -41,6 +42,7 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
         "tags": {name: {} for name in TAGS},
     }
     for number in range(1, pictures + 1):
+        checkpoint(1)
         scene, name = draw_scene(random), f"synthetic-{number:03}.jpg"
         scene.picture.save(folder / name, quality=92)
         if number > 1 and random.random() < TAGGED_SHARE:
@@ -56,6 +58,7 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
             entries, values = np.array(list(cells), int), np.array(list(cells.values()), np.int8)
             source.columns[what].append(Column(name, entries, values))
 
+    no_return()
     with Project(path, create=True) as project:
         draft = Draft(project.labels, "simulated")
         import_source(draft, source, Files(lambda name: f"{folder.name}/{name}", lambda _: True))

@@ -10,6 +10,7 @@ from annotator.formats.fields import Fields, kept_as_text, skipped_estimates
 from annotator.formats.finder import Finder
 from annotator.formats.reading import Reading
 from annotator.labels.answers import What
+from annotator.labels.cancelling import checkpoint
 from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.source import Entry, ImageNote, Native, Source
 
@@ -62,6 +63,7 @@ class Builder:
         return self._images[name]
 
     def item(self, entry: Entry) -> int:
+        checkpoint(1)
         if entry.category == UNLABELLED:
             entry.category = ""
         entry.split = entry.split or self.source.entries[self.image(entry.image)].split

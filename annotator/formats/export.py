@@ -10,6 +10,7 @@ import numpy as np
 
 from annotator.labels.answers import YES
 from annotator.labels.arrays import Floats
+from annotator.labels.cancelling import checkpoint
 from annotator.labels.errors import AnnotatorError, counted
 from annotator.labels.labels import Labels
 from annotator.labels.logic import groups_of
@@ -82,6 +83,7 @@ class Export:
             places[image].append(place)
         self.lose(len(places[NONE]), "item", "with no image left out")
         for place, image in enumerate(self.tags.rows.tolist()):
+            checkpoint(len(places[image]))
             yield image, place, places[image]
 
     def spelling(self, image: int, original: str) -> str:

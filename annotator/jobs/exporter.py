@@ -14,6 +14,7 @@ from annotator.formats.fingerprints import file_fingerprint, matrix_fingerprint
 from annotator.jobs.catalogue import Catalogue
 from annotator.labels.answers import What
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.cancelling import no_return
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
@@ -131,6 +132,7 @@ def export(
             for made, target in staged.items()
             if made == temporary or made.suffix == ".json"
         }
+        no_return()
         file.note_exports(prints)
         place_staged(temporary, path)
     return Exported(main.summary, job.losses)

@@ -17,6 +17,7 @@ from annotator.formats.finder import parts_of
 from annotator.formats.folder import list_folder
 from annotator.formats.shapes import in_pixels
 from annotator.labels.arrays import batches
+from annotator.labels.cancelling import checkpoint
 from annotator.labels.draft import Draft
 from annotator.labels.errors import counted, some
 from annotator.labels.labels import Labels
@@ -34,6 +35,7 @@ COMPRESSED = (b"\xff\xd8", b"\x89P", b"RI")
 
 def fingerprint(path: Path) -> FileState:
     """Of a compressed file only the ends are read: any change to the picture shows there."""
+    checkpoint(1)
     with open(path, "rb") as file:
         stat, digest = os.fstat(file.fileno()), hashlib.sha256(head := file.read(END))
         if head.startswith(COMPRESSED):

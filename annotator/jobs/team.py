@@ -12,6 +12,7 @@ import numpy as np
 
 from annotator.labels.answers import DISPUTED, WHATS
 from annotator.labels.arrays import Bools
+from annotator.labels.cancelling import no_return
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Edit, TableName
 from annotator.labels.errors import AnnotatorError, counted
@@ -111,5 +112,6 @@ def split(
                 )
                 part.set_setting("models", file.setting("models"))
                 part.set_setting("author", {"name": person})
+        no_return()
         place_staged(temporary, paths[0])
     return {path: int(share["items"].sum()) for path, share in zip(paths, shares, strict=True)}

@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from annotator.formats.delimited import Columns, write_delimited
+from annotator.labels.cancelling import no_return
 from annotator.labels.errors import AnnotatorError
 from annotator.learn.held_out import Line
 from annotator.learn.maps import FEW_ANSWERS, Map
@@ -121,3 +122,4 @@ def save_plot(path: Path, plot: Plot) -> None:
         else:
             with _figure(plot) as figure:
                 figure.savefig(temporary, dpi=150, bbox_inches="tight")
+        no_return()

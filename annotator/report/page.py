@@ -10,6 +10,7 @@ import numpy as np
 from annotator import __version__
 from annotator.labels.agreement import agreement_tables
 from annotator.labels.answers import OPEN, WHATS, How, What
+from annotator.labels.cancelling import no_return
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Estimates
 from annotator.labels.rule_texts import rule_texts
@@ -121,3 +122,4 @@ def write_report(
     project.refuse_target(path)
     with replacing(path) as temporary:
         temporary.write_text(render(project, estimates), "utf-8")
+        no_return()

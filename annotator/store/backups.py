@@ -108,7 +108,7 @@ def sound_backup(project: Path) -> Path | None:
     return None
 
 
-def restore(project: Path, backup: Path) -> Path | None:
+def _replace(project: Path, backup: Path) -> Path | None:
     """Returns where the file that was there is kept."""
     kept = backup_folder(project) / time.strftime("replaced-%Y-%m-%d-%H%M%S.sqlite")
     with replacing(project) as temporary:
@@ -118,3 +118,12 @@ def restore(project: Path, backup: Path) -> Path | None:
             with suppress(FileNotFoundError):
                 Path(f"{project}{suffix}").replace(f"{kept}{suffix}")
     return kept if kept.exists() else None
+
+
+def restore(path: Path) -> str:
+    """Puts the newest sound backup in a project's place, and says what was done."""
+    if not (backup := sound_backup(path := path.resolve())):
+        raise AnnotatorError(f"{path}: there is no sound backup in {backup_folder(path)}.")
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(backup.stat().st_mtime))
+    kept = _replace(path, backup)
+    return f"Restored the backup of {when}." + (f" The old file is now {kept}." if kept else "")

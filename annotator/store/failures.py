@@ -23,6 +23,10 @@ class Damaged(AnnotatorError):
         self.path = path
 
 
+class Restorable(AnnotatorError):
+    """The project file is damaged, and there is a backup."""
+
+
 class Unwritable(AnnotatorError):
     """Work can go on in a copy somewhere else."""
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
+from annotator.ui.dialogs.about import about
 
 if TYPE_CHECKING:
     from annotator.ui.window import Window
@@ -42,6 +43,9 @@ MENUS: dict[str, list[Action | None]] = {
         Action("copy", "Continue in a copy…", "", lambda w: w.caretaker.save_copy()),
         Action("export", "Export…", "Ctrl+E", lambda w: w.transfer.export()),
         None,
+        Action(
+            "close", "Close project", "Ctrl+W", lambda w: w.application.welcome(), views=ANYWHERE
+        ),
         Action("quit", "Quit", "Ctrl+Q", lambda w: w.close(), views=ANYWHERE),
     ],
     "&Edit": [
@@ -179,15 +183,20 @@ MENUS: dict[str, list[Action | None]] = {
             "doubtful", "Doubtful attributes first", "", lambda w: w.apply_options(), checked=True
         ),
         None,
-        Action("zoom_in", "Zoom in", "+ = Ctrl++", lambda w: w.canvas.zoom(1.4)),
-        Action("zoom_out", "Zoom out", "- Ctrl+-", lambda w: w.canvas.zoom(1 / 1.4)),
-        Action("fit", "Fit", "0 Ctrl+0", lambda w: w.canvas.fit()),
+        Action("zoom_in", "Zoom in", "+ = Ctrl++", lambda w: w.canvas.viewpoint.zoom(1.4)),
+        Action("zoom_out", "Zoom out", "- Ctrl+-", lambda w: w.canvas.viewpoint.zoom(1 / 1.4)),
+        Action("fit", "Fit", "0 Ctrl+0", lambda w: w.canvas.viewpoint.fit()),
         None,
+        Action(
+            "dark", "Dark theme", "", lambda w: w.apply_options(), checked=False, views=ANYWHERE
+        ),
         Action("layout", "Reset the layout", "", lambda w: w.reset_layout()),
         None,
     ],
     "&Help": [
         Action("keys", "Keys", "? F1", lambda w: w.show_keys(), views=ANYWHERE),
+        Action("steps", "First steps", "", lambda w: None, checked=True, views=ANYWHERE),
+        Action("about", "About annotator", "", lambda w: about(w).open(), views=ANYWHERE),
     ],
 }
 
@@ -202,9 +211,8 @@ def build_menus(window: "Window") -> tuple[dict[str, QAction], dict[str, QMenu]]
                 continue
             action = actions[entry.name] = QAction(entry.text, window)
             action.setShortcuts([QKeySequence(key) for key in entry.keys.split()])
-            action.setToolTip(
-                f"{entry.text} ({entry.keys.split()[0]})" if entry.keys else entry.text
-            )
+            key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(f"{entry.text} ({key})" if key else entry.text)
             action.setCheckable(entry.checked is not None)
             action.setChecked(bool(entry.checked))
             action.triggered.connect(lambda _=False, run=entry.run: run(window))

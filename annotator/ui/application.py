@@ -1,22 +1,24 @@
 """Opens projects, folders and annotation files, one window at a time."""
 
 import logging
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from annotator.formats.folder import IMAGE_SUFFIXES
 from annotator.jobs.log_file import log_path
+from annotator.labels.cancelling import Cancelled
 from annotator.labels.errors import AnnotatorError
 from annotator.project import SUFFIX, Project, Restorable, is_project, project_path_for, restore
-from annotator.ui.drops import Drops
-from annotator.ui.theme import app_icon
-from annotator.ui.threads import run_waiting
-from annotator.ui.transfer import ENDINGS, read_source
-from annotator.ui.widgets import agree, button, column, complain, label
+from annotator.ui.recent import remember
+from annotator.ui.transfer import ANNOTATIONS, ENDINGS, read_source
+from annotator.ui.waiting import run_waiting
+from annotator.ui.welcome import Welcome
+from annotator.ui.widgets import agree, complain
 from annotator.ui.window import Window
 
 OPENABLE = f"Projects and annotation files (*{SUFFIX} {ENDINGS});;All files (*)"
@@ -27,40 +29,20 @@ class Application:
         self.window: QWidget | None = None
 
     def welcome(self) -> None:
-        icon, text = (
-            QLabel(),
-            label("Tick a few labels on your images.\nA model completes the rest."),
-        )
-        icon.setPixmap(app_icon().pixmap(64))
-        for widget in (icon, text):
-            widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        buttons = [
-            button(
-                "Open a &folder of images…", "Starts a project in that folder", self.choose_folder
-            ),
-            button(
-                "Open a &project or annotation file…",
-                "Or drop one on this window",
-                self.choose_file,
-            ),
-            button("Try the &demo", "Synthetic pictures, partly answered", self.open_demo),
-        ]
-        for choice in buttons:
-            choice.setAutoDefault(True)
-        welcome = QWidget(windowTitle="annotator")
-        welcome.setLayout(column(None, icon, text, *buttons, None, margin=24))
-        welcome.resize(380, 320)
-        Drops(welcome, lambda paths: self.open(paths[0]))
-        self._show(welcome)
+        self._show(Welcome(self))
 
     def choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self.window, "Open a folder of images"):
             self.open(Path(folder))
 
     def choose_file(self) -> None:
-        if path := QFileDialog.getOpenFileName(
-            self.window, "Open a project or annotation file", "", OPENABLE
-        )[0]:
+        self._choose("Open a project or annotation file", OPENABLE)
+
+    def choose_annotations(self) -> None:
+        self._choose("Import annotations or a table", ANNOTATIONS)
+
+    def _choose(self, title: str, kinds: str) -> None:
+        if path := QFileDialog.getOpenFileName(self.window, title, "", kinds)[0]:
             self.open(Path(path))
 
     def open_demo(self) -> None:
@@ -81,38 +63,40 @@ class Application:
             return
         try:
             opening = partial(Project, home, create=home != path)
-            project = run_waiting(self.window, f"Opening {home.name}…", opening)
+            project = run_waiting(self.window, f"Opening {home.name}…", opening, can_cancel=False)
         except Restorable as error:
             self.restore(home, f"{error} ")
             return
-        if home == path:
-            self._show(Window(self, project))
-            return
-        fresh = project.revision == 0
-        try:
-            read = read_source(self.window, project, path) if fresh else None
-            if read:
-                run_waiting(self.window, "Saving…", partial(project.commit, read[0]))
-        except BaseException:
-            project.close(discard_if_new=True)
-            raise
-        if fresh and not read:
-            project.close(discard_if_new=True)
-            return
-        window = Window(self, project)
-        self._show(window)
-        if read:
-            window.statusBar().showMessage(f"Your work is saved as you go, in {project.path}", 8000)
-            window.transfer.report(*read, from_folder=path.is_dir())
+        if home != path and project.revision == 0:
+            self._fill(project, path)
         elif path.is_dir():
-            window.transfer.offer_new_images(path)
+            self._show_project(project).transfer.offer_new_images(path)
+        else:
+            self._show_project(project)
+
+    def _fill(self, project: Project, source: Path) -> None:
+        """A new project, which is kept only if its first import goes through."""
+        with ExitStack() as failing:
+            failing.callback(project.close, discard_if_new=True)
+            if not (read := read_source(self.window, project, source)):
+                return
+            run_waiting(self.window, "Saving…", partial(project.commit, read[0]), can_cancel=False)
+            failing.pop_all()
+        window = self._show_project(project)
+        window.statusBar().showMessage(f"Your work is saved as you go, in {project.path}", 8000)
+        window.transfer.report(*read, from_folder=source.is_dir())
+
+    def _show_project(self, project: Project) -> Window:
+        remember(project.path)
+        self._show(window := Window(self, project))
+        return window
 
     def restore(self, path: Path, cause: str = "") -> None:
         question = f"{cause}Restore its backup? The damaged file is kept too."
         if agree(self.window, question, "Restore"):
             if isinstance(self.window, Window) and self.window.shows(path):
                 self.welcome()
-            done = run_waiting(self.window, "Restoring…", partial(restore, path))
+            done = run_waiting(self.window, "Restoring…", partial(restore, path), can_cancel=False)
             self.open(path)
             if isinstance(self.window, Window):
                 self.window.notify(done)
@@ -121,6 +105,8 @@ class Application:
         """For an exception that nothing caught."""
         if isinstance(error, KeyboardInterrupt):
             QApplication.closeAllWindows()
+        elif isinstance(error, Cancelled):
+            return
         elif isinstance(error, AnnotatorError):
             complain(QApplication.activeWindow(), str(error))
         else:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.tables import NONE
 from annotator.project import SUFFIX, Damaged, Unwritable
-from annotator.ui.threads import run_waiting
+from annotator.ui.waiting import run_waiting
 from annotator.ui.widgets import complain
 
 if TYPE_CHECKING:
@@ -66,7 +66,9 @@ class Caretaker(QObject):
             self.continue_in(Path(dialog.selectedFiles()[0]))
 
     def continue_in(self, path: Path) -> None:
-        run_waiting(self._window, "Copying…", partial(self._project.save_copy, path))
+        run_waiting(
+            self._window, "Copying…", partial(self._project.save_copy, path), can_cancel=False
+        )
         self._rescued = path
         self._window.application.open(path)
 
@@ -85,13 +87,8 @@ class Caretaker(QObject):
     def _look(self) -> Seen:
         """On the chores' thread, since a disk may be slow."""
         project, image = self._project, self._space.selection.image
-        vanished, changed, cache, picture, trouble = (
-            project.file.vanished(),
-            False,
-            None,
-            None,
-            None,
-        )
+        vanished, changed = project.file.vanished(), False
+        cache = picture = trouble = None
         try:
             if vanished:
                 self._rescued = self._rescued or project.rescue()

@@ -11,9 +11,9 @@ from annotator.labels.answers import YES, What
 from annotator.labels.arrays import Ints
 from annotator.labels.settings import reads_text
 from annotator.labels.tables import NONE
-from annotator.ui.canvas import Tool
-from annotator.ui.forms import ModelsForm
-from annotator.ui.review import ReviewTiles
+from annotator.ui.canvas.canvas import Tool
+from annotator.ui.dialogs.models_form import ModelsForm
+from annotator.ui.guided.review import ReviewTiles
 from annotator.ui.tiles import Keys, Surface
 
 if TYPE_CHECKING:

@@ -4,34 +4,13 @@ import gc
 import logging
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from annotator.jobs.log_file import start_log
+from annotator.labels.cancelling import Cancelled
 from annotator.labels.errors import AnnotatorError
 from annotator.ui.system import check_system
-
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
-
-
-def start_qt() -> "QApplication":
-    check_system()
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-    from PySide6.QtWidgets import QApplication
-
-    from annotator.ui.theme import app_icon
-
-    qt = QApplication(sys.argv[:1])
-    qt.setOrganizationName("annotator")
-    qt.setApplicationName("annotator")
-    qt.setStyle("Fusion")
-    qt.setWindowIcon(app_icon())
-    # Python's own collector may run on any thread, where destroying Qt objects crashes.
-    qt.setProperty("collector", GarbageCollector())
-    # A tick must not queue for the interpreter behind a decoding or plotting thread.
-    sys.setswitchinterval(0.001)
-    return qt
 
 
 def launch(path: Path | None) -> None:
@@ -39,13 +18,18 @@ def launch(path: Path | None) -> None:
         raise AnnotatorError(
             f"{path}: no such file or folder. `annotator --help` lists the commands."
         )
-    qt = start_qt()
+    check_system()
+    # Imported late, since Qt cannot even be imported without its system libraries.
     from annotator.ui.application import Application
+    from annotator.ui.desktop import Desktop
 
+    qt = Desktop()
     start_log()
     application = Application()
+    qt.file_opened.connect(application.open)
     if path:
-        application.open(path)
+        with suppress(Cancelled):
+            application.open(path)
     else:
         application.welcome()
     sys.excepthook = application.report

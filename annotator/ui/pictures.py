@@ -1,9 +1,11 @@
 """Pixels for the window, decoded on threads. Getters return what is ready, and ask for more."""
 
+from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache
 from PIL import Image
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage, QPixmap, QPixmapCache
@@ -14,7 +16,7 @@ from annotator.ui.threads import Lane
 from annotator.vision.decode import Size, UnreadableImage, read_picture
 
 THUMBNAIL, SCREEN, ZOOMED = 200, 1600, 6000
-MEMORY_KB = 400_000
+MOST_PIXELS, SCALED_KB = 90_000_000, 40_000
 
 Decoded = tuple[QImage, tuple[int, int]] | str
 
@@ -37,7 +39,9 @@ class Pictures(QObject):
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
-        QPixmapCache.setCacheLimit(MEMORY_KB)
+        QPixmapCache.setCacheLimit(SCALED_KB)
+        # Not in Qt's cache, which empties itself while a person thinks.
+        self._kept = LRUCache(MOST_PIXELS, lambda pixmap: pixmap.width() * pixmap.height())
         self._project = project
         self._large, self._small = Lane(self, 6), Lane(self, 200)
         self.sizes: dict[int, tuple[int, int]] = {}
@@ -49,12 +53,13 @@ class Pictures(QObject):
     def stop(self) -> None:
         self._large.stop()
         self._small.stop()
+        self._kept.clear()
 
     def forget(self) -> None:
         """After images were relinked."""
         self.problems = {}
         self.sizes.clear()
-        QPixmapCache.clear()
+        self._kept.clear()
         self._regions = -1, None
         self.picture_ready.emit()
         self.thumbnail_ready.emit()
@@ -97,12 +102,9 @@ class Pictures(QObject):
     def _get(self, lane: Lane, image: int, box: Box | None, side: int) -> QPixmap | None:
         if image < 0 or image in self.problems:
             return None
-        key, pixmap = (
-            f"{id(self)} {self._project.labels.images.path[image]} {box} {side}",
-            QPixmap(),
-        )
-        if image in self.sizes and QPixmapCache.find(key, pixmap):
-            return pixmap
+        key = self._project.labels.images.path[image], box, side
+        if image in self.sizes and key in self._kept:
+            return self._kept[key]
         if key not in lane.running:
             work = partial(
                 _decode,
@@ -114,10 +116,10 @@ class Pictures(QObject):
             lane.submit(key, work, partial(self._keep, key, image, side))
         return None
 
-    def _keep(self, key: str, image: int, side: int, decoded: Decoded) -> None:
+    def _keep(self, key: Hashable, image: int, side: int, decoded: Decoded) -> None:
         if isinstance(decoded, str):
             self.problems[image] = decoded
         else:
-            QPixmapCache.insert(key, QPixmap.fromImage(decoded[0]))
+            self._kept[key] = QPixmap.fromImage(decoded[0])
             self.sizes[image] = decoded[1]
         (self.thumbnail_ready if side == THUMBNAIL else self.picture_ready).emit()

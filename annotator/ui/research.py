@@ -5,31 +5,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
     QFileDialog,
-    QInputDialog,
-    QLayout,
     QSpinBox,
-    QWidget,
 )
 
 from annotator.labels.agreement import agreement_tables
 from annotator.labels.answers import WHATS, What
 from annotator.labels.errors import counted
 from annotator.project import SUFFIX, ImportOptions
-from annotator.ui.filter_form import FilterForm
-from annotator.ui.forms import Form
-from annotator.ui.threads import run_waiting
-from annotator.ui.transfer import ENDINGS
-from annotator.ui.why import Why
+from annotator.ui.dialogs.filter_form import FilterForm
+from annotator.ui.dialogs.forms import Display, Fields, Form
+from annotator.ui.dialogs.why import Why
+from annotator.ui.transfer import ANNOTATIONS
+from annotator.ui.waiting import run_waiting
 from annotator.ui.widgets import (
     choice,
-    column,
     described,
     inform,
     line_edit,
     row,
+    sheet_choice,
     text_table,
     typed_names,
 )
@@ -60,18 +55,16 @@ class Research:
             self._space.selection.set_filter(form.filter())
 
     def evaluate(self) -> None:
-        kinds = f"Annotation files ({ENDINGS});;All files (*)"
-        if not (
-            path := QFileDialog.getOpenFileName(self._window, "The reference", self._folder, kinds)[
-                0
-            ]
-        ):
+        path, _ = QFileDialog.getOpenFileName(
+            self._window, "The reference", self._folder, ANNOTATIONS
+        )
+        if not path:
             return
-        what = choice("Which matrix", {"attributes": "Attributes", "tags": "Tags"})
+        what = sheet_choice("Which matrix")
         absent = choice(
             "What its unsaid cells mean", {"open": "Unknown: leave them out", "no": "No"}
         )
-        fields: dict[str, QWidget | QLayout] = {"Matrix": what, "Cells it does not mention": absent}
+        fields: Fields = {"Matrix": what, "Cells it does not mention": absent}
         if Form(
             self._window,
             "Compare with a reference",
@@ -82,10 +75,10 @@ class Research:
             self.evaluate_with(Path(path), what.currentData(), absent.currentData() == "no")
 
     def evaluate_with(self, path: Path, what: What, absent_is_no: bool) -> None:
-        if self._window.transfer.wait_for_estimates(what):
-            options = ImportOptions(absent_is_no=absent_is_no)
-            work = partial(self._project.evaluate, path, what, options, self._space.estimates[what])
-            inform(self._window, "\n".join(run_waiting(self._window, "Comparing…", work).lines()))
+        self._window.transfer.await_estimates(what)
+        options = ImportOptions(absent_is_no=absent_is_no)
+        work = partial(self._project.evaluate, path, what, options, self._space.estimates[what])
+        inform(self._window, "\n".join(run_waiting(self._window, "Comparing…", work).lines()))
 
     def report(self) -> None:
         start = str(self._project.path.with_suffix(".html"))
@@ -100,16 +93,18 @@ class Research:
 
             write_report(path, self._project, self._space.estimates)
 
-        if all(map(self._window.transfer.wait_for_estimates, WHATS)):
-            run_waiting(self._window, f"Writing {path.name}…", write)
-            self._window.notify(f"Wrote {path}.")
+        for what in WHATS:
+            self._window.transfer.await_estimates(what)
+        run_waiting(self._window, f"Writing {path.name}…", write)
+        self._window.notify(f"Wrote {path}.")
 
     def sign(self) -> None:
-        name, given = QInputDialog.getText(
-            self._window, "Your name", "Sign answers in this project as", text=self._project.author
-        )
-        if given and name.strip():
-            self._project.sign_as(name.strip())
+        name = line_edit("Your name")
+        name.setText(self._project.author)
+        note = "Your answers in this project are kept under this name from now on."
+        form = Form(self._window, "Your name", "Sign", {"Name": name}, note)
+        if form.exec() and name.text().strip():
+            self._project.sign_as(name.text().strip())
 
     def split(self) -> None:
         people = line_edit("ann, bob", "Their names, with commas between")
@@ -117,7 +112,7 @@ class Research:
             QSpinBox(maximum=100, value=10, suffix=" % of the images"),
             "These go to two people each",
         )
-        fields: dict[str, QWidget | QLayout] = {"People": people, "Overlap": overlap}
+        fields: Fields = {"People": people, "Overlap": overlap}
         note = "Each gets a project beside this one. The overlap measures agreement."
         if Form(self._window, "Split among people", "Split", fields, note).exec():
             work = partial(
@@ -168,15 +163,9 @@ class Research:
                 "No cell has been answered by two people. Split with an overlap, and merge.",
             )
             return
-        dialog, close = (
-            QDialog(self._window),
-            QDialogButtonBox(QDialogButtonBox.StandardButton.Close),
-        )
-        dialog.setWindowTitle("Agreement")
-        close.rejected.connect(dialog.reject)
         pairs = (
             row(*map(text_table, tables[start : start + 2])) for start in range(0, len(tables), 2)
         )
-        dialog.setLayout(column(*pairs, close, margin=12))
+        dialog = Display(self._window, "Agreement", *pairs)
         dialog.resize(900, 460)
         dialog.open()

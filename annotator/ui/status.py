@@ -2,12 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QProgressBar, QStatusBar
+from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QStatusBar
 
 from annotator.labels.answers import WHATS
 from annotator.labels.errors import counted
+from annotator.ui.dialogs.forms import Display
 from annotator.ui.tally import Tally
-from annotator.ui.widgets import Line, button, column, label
+from annotator.ui.widgets import Line, button, described, label
 from annotator.ui.workspace import Workspace
 
 
@@ -33,21 +34,18 @@ class Status(QStatusBar):
         self._show()
 
     def list_problems(self) -> None:
-        dialog, project = QDialog(self), self._space.project
-        dialog.setWindowTitle("Images that cannot be read")
+        title, project = "Images that cannot be read", self._space.project
         lines = [
             f"{project.image_path(i).resolve()}: {why}"
             for i, why in sorted(self._space.problems.items())
         ]
-        text = QPlainTextEdit("\n".join(lines), readOnly=True)
+        text = described(QPlainTextEdit("\n".join(lines), readOnly=True), title)
         text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         advice = (
             "Their items and answers stay usable. If the files have moved, use "
             "File ▸ Find moved images."
         )
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(dialog.reject)
-        dialog.setLayout(column(label(advice), (text, 1), close, margin=12))
+        dialog = Display(self, title, label(advice), (text, 1))
         dialog.resize(720, 380)
         dialog.open()
 

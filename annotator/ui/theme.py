@@ -2,23 +2,47 @@
 needed to tell them apart."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPalette, QPen, QPixmap, QPixmapCache
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QIcon,
+    QPainter,
+    QPalette,
+    QPen,
+    QPixmap,
+    QPixmapCache,
+)
+from PySide6.QtWidgets import QApplication
 
 from annotator.labels.answers import DISPUTED, NO, OPEN, UNSURE, YES
 from annotator.labels.arrays import Ints
 from annotator.labels.cells import Cells
 
+RESOURCES = Path(__file__).parents[1] / "resources"
 ANSWER_COLOURS = {YES: QColor("#007a5a"), NO: QColor("#6b7078")}
 ESTIMATE = QColor("#3d8bf2")
 ACCENT = QColor("#f5a300")
 WARNING = QColor("#e0301e")
+BACKDROP, ON_BACKDROP = QColor("#24272c"), QColor("#d0d3d8")
+# For style sheets: behind a notice, and behind a hint.
+NOTICE, HIGHLIGHT = "rgba(245, 163, 0, 55)", "rgba(61, 139, 242, 45)"
 # Added to YES or NO in a look.
 RULED, BROKEN = 2, 4
 # The looks of open cells that are not to be asked.
 SIGNS = {UNSURE - 1: "?", DISPUTED - 1: "≠"}
+Role = QPalette.ColorRole
+_DARK = {
+    Role.Base: "#1c1e21",
+    Role.AlternateBase: "#282a2e",
+    Role.Mid: "#5c6067",
+    Role.PlaceholderText: "#999da5",
+    Role.Highlight: "#2f6fc4",
+    Role.HighlightedText: "#ffffff",
+}
 _STROKES = {
     YES: [(-0.5, 0.02, -0.15, 0.38), (-0.15, 0.38, 0.52, -0.38)],
     NO: [(-0.36, -0.36, 0.36, 0.36), (-0.36, 0.36, 0.36, -0.36)],
@@ -128,10 +152,16 @@ def draw_box_cell(painter: QPainter, box: QRect, value: int, estimate: float) ->
 
 
 def app_icon() -> QIcon:
-    icon = QPixmap(128, 128)
-    icon.fill(QColor("white"))
-    with QPainter(icon) as painter:
-        for index, (value, estimate) in enumerate([(YES, 0), (OPEN, 0.4), (OPEN, 1.0), (NO, 0)]):
-            painter.setPen(Qt.PenStyle.NoPen)
-            draw_cell(painter, QRect(index % 2 * 66, index // 2 * 66, 62, 62), value, estimate)
-    return QIcon(icon)
+    return QIcon(str(RESOURCES / "icon.svg"))
+
+
+def use_dark(dark: bool) -> None:
+    """Otherwise the desktop decides. Qt's own dark scheme does nothing on a plain X server."""
+    palette = QPalette(QColor("#464a50"), QColor("#3b3e43")) if dark else QPalette()
+    for role, colour in _DARK.items() if dark else ():
+        palette.setColor(role, QColor(colour))
+    for role in (Role.Text, Role.ButtonText, Role.WindowText) if dark else ():
+        palette.setColor(role, QColor("#e6e8eb"))
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#83878e"))
+    if dark != QApplication.testAttribute(Qt.ApplicationAttribute.AA_SetPalette):
+        QApplication.setPalette(palette)

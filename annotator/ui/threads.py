@@ -8,9 +8,7 @@ from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
-
-from annotator.ui.widgets import label
+from PySide6.QtWidgets import QApplication
 
 T = TypeVar("T")
 UNNOTICED, WITHOUT_SIGN = 0.015, 0.3
@@ -39,7 +37,7 @@ def when_free(action: Callable[[], object]) -> None:
     _Wait.release()
 
 
-def _started(work: Callable[[], T]) -> Future[T]:
+def started(work: Callable[[], T]) -> Future[T]:
     future: Future[T] = Future()
     threading.Thread(target=_fulfil, args=(future, work), daemon=True).start()
     return future
@@ -52,7 +50,7 @@ def _fulfil(future: Future[T], work: Callable[[], T]) -> None:
         future.set_exception(error)
 
 
-def _paint_until(future: Future[Any], seconds: float) -> bool:
+def paint_until(future: Future[Any], seconds: float) -> bool:
     """Keys and clicks are kept for afterwards. Returns whether the work is done."""
     if wait([future], UNNOTICED).done:
         return True
@@ -70,9 +68,9 @@ def _paint_until(future: Future[Any], seconds: float) -> bool:
 
 def painting_meanwhile(work: Callable[[], T]) -> T:
     """For steps that are instant in most projects, and take a moment in the largest."""
-    if not _paint_until(future := _started(work), WITHOUT_SIGN):
+    if not paint_until(future := started(work), WITHOUT_SIGN):
         QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
-        _paint_until(future, float("inf"))
+        paint_until(future, float("inf"))
         QApplication.restoreOverrideCursor()
     return future.result()
 
@@ -140,30 +138,3 @@ def soon(parent: QObject, milliseconds: int, action: Callable[[], None]) -> Call
     timer = QTimer(parent, singleShot=True, interval=milliseconds)
     timer.timeout.connect(lambda: timer.start() if is_waiting() else action())
     return lambda *_: None if timer.isActive() else timer.start()
-
-
-def wait_until(parent: QWidget | None, title: str, ready: Callable[[], bool], cancel: bool) -> bool:
-    """Show progress, with input blocked but painting alive. False if the user cancelled."""
-    dialog = QProgressDialog("", "Cancel", 0, 0, parent)
-    dialog.setLabel(label(title, wrap=False))
-    dialog.setWindowTitle("annotator")
-    dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
-    if not cancel:
-        dialog.setCancelButton(None)
-    timer = QTimer(dialog, interval=20)
-    timer.timeout.connect(lambda: dialog.accept() if ready() else None)
-    timer.start()
-    while not ready() and not (cancel and dialog.wasCanceled()):
-        if not dialog.exec() and cancel:
-            break
-    timer.stop()
-    dialog.reset()
-    dialog.deleteLater()
-    return ready()
-
-
-def run_waiting(parent: QWidget | None, title: str, work: Callable[[], T]) -> T:
-    # A dialog that only flashes is worse than a short wait.
-    if not _paint_until(future := _started(work), 2 * WITHOUT_SIGN):
-        wait_until(parent or QApplication.activeWindow(), title, future.done, cancel=False)
-    return future.result()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from annotator.formats.folder import IMAGE_SUFFIXES, folder_categories
@@ -28,16 +29,17 @@ from annotator.project import (
     Project,
     is_project,
 )
-from annotator.ui.export_form import ExportForm
-from annotator.ui.import_form import ImportForm
-from annotator.ui.relink_form import RelinkForm
-from annotator.ui.threads import run_waiting, wait_until
+from annotator.ui.dialogs.export_form import ExportForm
+from annotator.ui.dialogs.import_form import ImportForm
+from annotator.ui.dialogs.relink_form import RelinkForm
+from annotator.ui.waiting import run_waiting, wait_for_estimates
 from annotator.ui.widgets import agree
 
 if TYPE_CHECKING:
     from annotator.ui.window import Window
 
 ENDINGS = "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.xml *.arff *.npz"
+ANNOTATIONS = f"Annotation files ({ENDINGS});;All files (*)"
 PICTURES = ImportOptions("folder", folder_categories=False)
 
 
@@ -69,8 +71,11 @@ def read_source(
     return run_waiting(parent, title, partial(project.plan, path, found, options))
 
 
-class Transfer:
+class Transfer(QObject):
+    exported = Signal()
+
     def __init__(self, window: "Window") -> None:
+        super().__init__(window)
         self._window, self._space = window, window.space
         self._folder = str(window.space.project.path.parent)
 
@@ -81,8 +86,9 @@ class Transfer:
             self.import_path(Path(folder))
 
     def import_file(self) -> None:
-        kinds = f"Annotation files ({ENDINGS});;All files (*)"
-        if path := QFileDialog.getOpenFileName(self._window, "Import", self._folder, kinds)[0]:
+        if path := QFileDialog.getOpenFileName(self._window, "Import", self._folder, ANNOTATIONS)[
+            0
+        ]:
             self.import_path(Path(path))
 
     def import_path(self, path: Path, pictures_only: bool = False) -> None:
@@ -217,23 +223,16 @@ class Transfer:
         if dialog.exec():
             self.export_to(Path(dialog.selectedFiles()[0]), options)
 
-    def wait_for_estimates(self, what: What) -> bool:
-        """False if the person cancels."""
+    def await_estimates(self, what: What) -> None:
         space = self._space
-
-        def ready() -> bool:
-            return space.up_to_date(what) or what in space.failures
-
-        if not wait_until(self._window, "Bringing the estimates up to date…", ready, cancel=True):
-            return False
+        wait_for_estimates(self._window, lambda: space.up_to_date(what) or what in space.failures)
         if not space.up_to_date(what):
             raise AnnotatorError(f"Not done. {space.failures[what]}")
-        return True
 
     def export_to(self, path: Path, options: ExportOptions) -> None:
         space, what = self._space, options.what
-        if options.values != "answers" and not self.wait_for_estimates(what):
-            return
+        if options.values != "answers":
+            self.await_estimates(what)
         work = partial(space.project.export, path, options, space.estimates[what])
         try:
             exported = run_waiting(self._window, f"Writing {path.name}…", work)
@@ -242,6 +241,7 @@ class Transfer:
                 self.export_to(path, replace(options, overwrite=True))
             return
         self._folder = str(path.parent)
+        self.exported.emit()
         self._window.notify(
             " ".join([f"Exported {path.name}: {exported.summary}.", *exported.losses])
         )

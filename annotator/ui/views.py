@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDockWidget, QStackedWidget
 
 from annotator.labels.tables import NONE
 from annotator.ui.actions import MENUS
-from annotator.ui.audit_view import AuditView
-from annotator.ui.sweep import Sweep
+from annotator.ui.guided.audit_view import AuditView
+from annotator.ui.guided.sweep import Sweep
 
 if TYPE_CHECKING:
     from annotator.ui.window import Window
@@ -21,10 +21,8 @@ class Views(QStackedWidget):
     def __init__(self, window: "Window") -> None:
         super().__init__()
         self._window, self._layout = window, QByteArray()
-        self.sweep, self.audit = (
-            Sweep(window.space, self.leave),
-            AuditView(window.space, self.leave),
-        )
+        self.sweep = Sweep(window.space, self.leave)
+        self.audit = AuditView(window.space, self.leave)
         self.task: Sweep | AuditView | None = None
         """The view that has taken over the window and the labelling keys, if any."""
         self.addWidget(window.centre)
@@ -51,7 +49,7 @@ class Views(QStackedWidget):
             task.end()
             self.task = None
             self.removeWidget(task)
-            self._window.restoreState(self._layout)
+            self._window.put_back(self._layout)
             self.enable_actions()
             self._window.item_panel.attributes.setFocus()
 
@@ -68,7 +66,7 @@ class Views(QStackedWidget):
     def shrink(self) -> None:
         if self.isHidden():
             self.show()
-            self._window.restoreState(self._layout)
+            self._window.put_back(self._layout)
 
     def more_like(self) -> None:
         if self.task:

@@ -2,6 +2,7 @@
 
 import html
 import re
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -23,11 +24,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annotator.labels.answers import WHATS
 from annotator.ui.theme import quiet
 
 W = TypeVar("W", bound=QWidget)
 Layout = TypeVar("Layout", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget, int] | None
+
+
+def native_keys(text: str) -> str:
+    """On macOS, Qt reads Ctrl in a shortcut as Cmd."""
+    return text.replace("Ctrl+", "Cmd+") if sys.platform == "darwin" else text
 
 
 def tooltip(text: str) -> str:
@@ -36,7 +43,7 @@ def tooltip(text: str) -> str:
 
 def described(widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
-    widget.setToolTip(tooltip(tip or name))
+    widget.setToolTip(tooltip(native_keys(tip or name)))
     return widget
 
 
@@ -89,7 +96,7 @@ def line_edit(placeholder: str, tip: str = "") -> QLineEdit:
 
 
 def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
-    widget = described(QPushButton(text, autoDefault=False), text, tip)
+    widget = described(QPushButton(text, autoDefault=False), text.replace("&", ""), tip)
     widget.clicked.connect(lambda: action())
     return widget
 
@@ -97,6 +104,7 @@ def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
 def tool(action: QAction) -> QToolButton:
     widget = QToolButton(autoRaise=True)
     widget.setDefaultAction(action)
+    widget.setAccessibleName(action.text())
     widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return widget
 
@@ -108,6 +116,10 @@ def choice(name: str, options: dict[str, str], current: str = "") -> QComboBox:
         box.addItem(text, value)
     box.setCurrentIndex(max(box.findData(current), 0))
     return box
+
+
+def sheet_choice(name: str) -> QComboBox:
+    return choice(name, {what: what.capitalize() for what in WHATS})
 
 
 def narrow(box: QComboBox) -> QComboBox:
@@ -153,12 +165,15 @@ def _message(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMess
 
 
 def complain(parent: QWidget | None, text: str) -> None:
-    _message(parent, text, QMessageBox.Icon.Warning).exec()
+    box = _message(parent, text, QMessageBox.Icon.Warning)
+    box.addButton("Close", QMessageBox.ButtonRole.RejectRole)
+    box.exec()
 
 
 def inform(parent: QWidget, text: str) -> None:
     box = _message(parent, text, QMessageBox.Icon.Information)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.addButton("Close", QMessageBox.ButtonRole.RejectRole)
     box.open()
 
 
@@ -179,6 +194,6 @@ def text_table(rows: list[list[str]]) -> QTableWidget:
 def agree(parent: QWidget | None, text: str, verb: str) -> bool:
     box = _message(parent, text, QMessageBox.Icon.Question)
     accept = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
     box.exec()
     return box.clickedButton() is accept

@@ -7,40 +7,51 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QComboBox, QDockWidget, QLineEdit, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDockWidget,
+    QLineEdit,
+    QMainWindow,
+    QMenu,
+    QTabWidget,
+    QWidget,
+)
 
 from annotator.labels.filter import Filter
 from annotator.labels.tables import NONE
 from annotator.project import Project
 from annotator.ui.actions import build_menus
-from annotator.ui.canvas import Canvas
-from annotator.ui.canvas_panel import CanvasPanel
+from annotator.ui.canvas.canvas import Canvas
+from annotator.ui.canvas.canvas_panel import CanvasPanel
 from annotator.ui.caretaker import Caretaker
 from annotator.ui.commands import Commands
-from annotator.ui.curves import Curves
+from annotator.ui.dialogs.keys_dialog import KeysDialog
+from annotator.ui.dialogs.rules_dialog import RulesDialog
+from annotator.ui.dialogs.vocabulary_dialog import VocabularyDialog
 from annotator.ui.drops import Drops
-from annotator.ui.gallery import Gallery
-from annotator.ui.grid import Grid
-from annotator.ui.guide import Guide
-from annotator.ui.heatmap import Heatmap
-from annotator.ui.image_list import ImagePanel
-from annotator.ui.item_panel import ItemPanel
-from annotator.ui.keys_dialog import KeysDialog
-from annotator.ui.plot_panel import PlotPanel
-from annotator.ui.progress_plot import ProgressPlot
+from annotator.ui.first_steps import FirstSteps
+from annotator.ui.guided.guide import Guide
+from annotator.ui.guided.review import Review, disputes_list, mistakes_list
+from annotator.ui.panels.gallery import Gallery
+from annotator.ui.panels.grid import Grid
+from annotator.ui.panels.image_list import ImagePanel
+from annotator.ui.panels.item_panel import ItemPanel
+from annotator.ui.panels.summary_table import SummaryTable
+from annotator.ui.panels.tag_panel import TagPanel
+from annotator.ui.plots.curves import Curves
+from annotator.ui.plots.heatmap import Heatmap
+from annotator.ui.plots.plot_panel import PlotPanel
+from annotator.ui.plots.progress_plot import ProgressPlot
+from annotator.ui.recent import recent_projects
 from annotator.ui.research import Research
-from annotator.ui.review import Review, disputes_list, mistakes_list
-from annotator.ui.rules_dialog import RulesDialog
 from annotator.ui.status import Status
-from annotator.ui.summary_table import SummaryTable
-from annotator.ui.tag_panel import TagPanel
 from annotator.ui.tally import Tally
+from annotator.ui.theme import use_dark
 from annotator.ui.threads import is_waiting, soon, when_free
 from annotator.ui.transfer import Transfer
 from annotator.ui.views import Views
-from annotator.ui.vocabulary_dialog import VocabularyDialog
 from annotator.ui.widgets import row, tool
 from annotator.ui.workspace import Workspace
 
@@ -49,7 +60,7 @@ if TYPE_CHECKING:
 
 Area = Qt.DockWidgetArea
 Across, Down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-OPTIONS = ("advance", "doubtful", "colour")
+OPTIONS = ("advance", "doubtful", "colour", "dark", "steps")
 GUIDES = ("question", "sweep", "audit")
 
 
@@ -78,11 +89,8 @@ class Window(QMainWindow):
         self.canvas = self.centre.canvas
         self.image_panel, self.item_panel = ImagePanel(space), ItemPanel(space)
         self.tag_panel = TagPanel(space, self.canvas.take_mask)
-        self.grid, self.gallery, self.tables = (
-            Grid(space),
-            Gallery(space),
-            QTabWidget(documentMode=True),
-        )
+        self.grid, self.gallery = Grid(space), Gallery(space)
+        self.tables = QTabWidget(documentMode=True)
         self.tables.addTab(self.grid, "Grid")
         self.tables.addTab(self.gallery, "Gallery")
         self.summary = SummaryTable(space)
@@ -105,6 +113,11 @@ class Window(QMainWindow):
         self.vocabulary: VocabularyDialog | None = None
         self.rules: RulesDialog | None = None
         self._closed = False
+        self.first_steps = FirstSteps(self)
+        self.addToolBar(self.first_steps)
+        self._recent = QMenu("Open recent", self)
+        self._recent.aboutToShow.connect(self._list_recent)
+        menus["&File"].insertMenu(menus["&File"].actions()[2], self._recent)
 
         panels: dict[str, QWidget] = {
             "Images": self.image_panel,
@@ -174,6 +187,11 @@ class Window(QMainWindow):
         self.item_panel.attributes.reorder()
         self.canvas.coloured = self.actions_by_name["colour"].isChecked()
         self.canvas.update()
+        use_dark(self.actions_by_name["dark"].isChecked())
+
+    def put_back(self, layout: QByteArray) -> None:
+        self.restoreState(layout)
+        self.first_steps.setVisible(self.actions_by_name["steps"].isChecked())
 
     def edit_vocabulary(self) -> None:
         if not self.vocabulary:
@@ -206,6 +224,13 @@ class Window(QMainWindow):
             self.actions_by_name[name].setChecked(self.canvas.tool == name)
         self.actions_by_name["make"].setEnabled(bool(self.canvas.picked) and not self.views.task)
 
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent_projects():
+            self._recent.addAction(
+                str(path).replace("&", "&&"), partial(self.application.open, path)
+            )
+
     def _name_history(self) -> None:
         for name in ("undo", "redo"):
             title = self.space.project.file.next_title(name == "undo") or "(nothing)"
@@ -219,10 +244,12 @@ class Window(QMainWindow):
             self.resize(self.screen().availableSize())
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.reset_layout()
-        self.restoreState(saved.value("layout", b""))
+        self.put_back(saved.value("layout", b""))
         for name in OPTIONS:
             action = self.actions_by_name[name]
             action.setChecked(bool(saved.value(name, action.isChecked(), bool)))
+            # At once, since the next project's window is made before this one closes.
+            action.toggled.connect(partial(saved.setValue, name))
         self.apply_options()
 
         view, selection = self.space.project.file.setting("view"), self.space.selection
@@ -251,8 +278,6 @@ class Window(QMainWindow):
         saved, selection = QSettings(), self.space.selection
         saved.setValue("geometry", self.saveGeometry())
         saved.setValue("layout", self.saveState())
-        for name in OPTIONS:
-            saved.setValue(name, self.actions_by_name[name].isChecked())
         self.item_panel.save_note()
         for dialog in filter(None, (self.vocabulary, self.rules)):
             dialog.reject()

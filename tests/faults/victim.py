@@ -64,9 +64,9 @@ def work(path, step):
     from PySide6.QtCore import QTimer
 
     from annotator.ui.application import Application
-    from annotator.ui.launch import start_qt
+    from annotator.ui.desktop import Desktop
 
-    qt, application, luck = start_qt(), Application(), np.random.default_rng()
+    qt, application, luck = Desktop(), Application(), np.random.default_rng()
     application.open(path)
     space, sheet = application.window.space, application.window.space.labels.sheets["attributes"]
 

@@ -86,7 +86,7 @@ class User:
 
     def on_canvas(self, x, y):
         self.wait(lambda: self.selection.image in self.space.pictures.sizes)
-        return self.window.canvas.transform().map(QPointF(x, y)).toPoint()
+        return self.window.canvas.viewpoint.transform().map(QPointF(x, y)).toPoint()
 
     def drag(self, start, end):
         canvas, start, end = self.window.canvas, self.on_canvas(*start), self.on_canvas(*end)

@@ -9,8 +9,8 @@ from annotator.labels import operations
 from annotator.labels.answers import NO, YES, How
 from annotator.labels.filter import Filter
 from annotator.project import Project
-from annotator.ui.filter_form import FilterForm
-from annotator.ui.why import Why
+from annotator.ui.dialogs.filter_form import FilterForm
+from annotator.ui.dialogs.why import Why
 from tests.helpers import read_csv
 
 

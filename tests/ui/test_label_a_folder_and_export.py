@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
-from annotator.ui.export_form import ExportForm
+from annotator.ui.dialogs.export_form import ExportForm
 from tests.helpers import answers, draw_pictures, read_csv
 
 

@@ -19,7 +19,7 @@ from annotator.labels.edit import Edit, Vectors
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.settings import CLASSIC, Settings
 from annotator.project import Project
-from annotator.ui.import_form import ImportForm
+from annotator.ui.dialogs.import_form import ImportForm
 from tests.helpers import answers, load
 
 

@@ -1,0 +1,153 @@
+"""The commands that move labels in and out of a project, and look after its files."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from annotator.cli.arguments import ProjectPath, names, option
+from annotator.cli.terminal import warn, working
+from annotator.formats.reading import MinusOne
+from annotator.formats.registry import NAMES, WRITERS
+from annotator.labels.answers import What
+from annotator.labels.errors import counted, some
+from annotator.labels.matrix import Values
+from annotator.project import (
+    ExportOptions,
+    ImportOptions,
+    Project,
+    restore,
+)
+
+
+def import_(
+    path: ProjectPath,
+    source: Annotated[
+        Path, typer.Argument(metavar="SOURCE", help="An annotation file, or a folder.")
+    ],
+    format: Annotated[
+        str | None, option(f"{', '.join(NAMES)}; by default from the content.")
+    ] = None,
+    images: Annotated[Path | None, option("The folder that holds the named images.")] = None,
+    absent: Annotated[
+        Literal["no", "open"], option("What the source's unsaid cells mean.")
+    ] = "open",
+    author: Annotated[
+        str | None, option("Whose answers these are; by default the file's name.")
+    ] = None,
+    what: Annotated[
+        What | None, option("What a wide table's columns, or image flags, are.")
+    ] = None,
+    folder_categories: Annotated[bool, option("Use sub-folder names as categories.")] = True,
+    accept_estimates: Annotated[
+        bool, option("Import a table that this project completed.", "--accept-estimates")
+    ] = False,
+    defaults: Annotated[
+        Literal["answers", "open"],
+        option("What a tool's default values, such as unticked boxes, are."),
+    ] = "answers",
+    minus_one: Annotated[
+        MinusOne | None, option("What -1 means in a table; with `no`, 0 is open.")
+    ] = None,
+    encoding: Annotated[
+        str | None, option("Of a file that is not Unicode or Windows-1252.")
+    ] = None,
+) -> None:
+    """Add an annotation file or a folder to a project, creating the project if needed."""
+    options = ImportOptions(
+        format,
+        images,
+        absent == "no",
+        author,
+        what,
+        folder_categories,
+        accept_estimates,
+        defaults == "open",
+        minus_one,
+        encoding,
+    )
+    with Project(path, create=True) as project, working(f"Importing {source.name}"):
+        changed = project.commit((read := project.read_source(source, options))[0])
+        warnings = read[1]
+        if altered := project.check_images().changed:
+            listed = some(project.labels.images.name[altered].tolist())
+            warnings.append(f"Changed since they were added: {listed}. See `annotator relink`.")
+    warn(warnings)
+    counts = project.info()
+    parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", "attribute", "tag")]
+    added = counted(sum(int((r.values >= 0).sum()) for r in read[0].records), "answer")
+    done = f"Imported {source}, with {added}" if changed else f"Nothing new in {source}"
+    print(f"{done}. {path} has {', '.join(parts)}.")
+
+
+def export(
+    path: ProjectPath,
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="The file to write; for labelme, a folder.")
+    ],
+    format: Annotated[
+        str | None, option(f"{', '.join(WRITERS)}; by default from OUT's ending.")
+    ] = None,
+    what: Annotated[What, option("Which matrix.")] = "attributes",
+    values: Annotated[Values, option("What the cells hold.")] = "completed",
+    confirmed: Annotated[bool, option("Keep answers that only confirm an estimate.")] = True,
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, help="Leave less sure estimates empty.")
+    ] = 0.0,
+    sources: Annotated[bool, option("Say which values are not answers.", "--sources")] = False,
+    overwrite: Annotated[
+        bool, option("Allow replacing a file that was imported.", "--overwrite")
+    ] = False,
+    answers_only: Annotated[str, option("Splits that get no estimates, with commas between.")] = "",
+) -> None:
+    """Write the answers, the completed matrix or probabilities."""
+    options = ExportOptions(
+        what,
+        values,
+        format,
+        confirmed,
+        min_confidence,
+        sources,
+        overwrite,
+        answers_only=names(answers_only),
+    )
+    with Project(path) as project, working(f"Exporting {out.name}"):
+        exported = project.export(out, options)
+    warn(exported.losses)
+    print(f"Wrote {out}: {exported.summary}.")
+
+
+def info(
+    path: ProjectPath, as_json: Annotated[bool, option("Print JSON.", "--json")] = False
+) -> None:
+    """Count what a project holds."""
+    with Project(path) as project:
+        counts = project.info()
+    print(
+        json.dumps(counts) if as_json else "\n".join(f"{k:<12}{v:>12,}" for k, v in counts.items())
+    )
+
+
+def relink(
+    path: ProjectPath,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to look.")],
+    accept_changed: Annotated[
+        bool, option("Also take files of the same name whose content differs.", "--accept-changed")
+    ] = False,
+) -> None:
+    """Find images that were moved or renamed."""
+    with Project(path) as project, working("Looking for images"):
+        found = project.find_images(folder)
+        lines = found.lines(project.labels)
+        project.relink(found, accept_changed)
+    print(*lines, sep="\n")
+    if found.different and not accept_changed:
+        warn(["Files with other content were not taken. --accept-changed takes them."])
+
+
+def restore_(path: ProjectPath) -> None:
+    """Put the newest backup in the place of a damaged project file."""
+    with working("Restoring"):
+        done = restore(path)
+    print(done)

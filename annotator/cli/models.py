@@ -1,0 +1,100 @@
+"""The commands that run analysis and the models."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from annotator.cli.arguments import ProjectPath, names, option
+from annotator.cli.terminal import warn, working
+from annotator.labels.answers import WHATS, What
+from annotator.labels.errors import AnnotatorError, counted
+from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary, encoder_name
+from annotator.project import (
+    Project,
+)
+
+
+def analyse(
+    path: ProjectPath,
+    encoder: Annotated[str | None, option("A model's name or folder, or `classic`.")] = None,
+    classifier: Annotated[str | None, option("A timm model, for ImageNet posteriors.")] = None,
+    embeddings: Annotated[Path | None, option("An NPZ of your own `ids` and `vectors`.")] = None,
+    scheduler: Annotated[str, option("The address of a Dask cluster to do the work on.")] = "",
+) -> None:
+    """Compute regions and embeddings, or store your own vectors."""
+    if embeddings and (encoder or classifier or scheduler):
+        raise AnnotatorError("--embeddings reads no pixels, so it goes with no other option.")
+    with Project(path) as project:
+        if embeddings:
+            edit, warnings = project.read_vectors(embeddings)
+            project.commit(edit)
+            project.settings = replace(project.settings, encoder="")
+            project.save_settings()
+            warn(warnings)
+            print(f"Stored {counted(sum(len(v.rows) for v in edit.vectors), 'vector')}.")
+            return
+        if encoder:
+            project.settings = replace(project.settings, encoder=encoder_name(encoder))
+        if classifier:
+            project.settings = replace(project.settings, classifier=encoder_name(classifier))
+        with working("Analysing") as update:
+            for progress in project.analyse(scheduler):
+                update(progress.stage, progress.done, progress.total)
+        if progress.warning:
+            warn([progress.warning])
+        else:
+            project.save_settings()
+        files = project.labels.images.name
+        warn(f"{files[image]}: {cause}" for image, cause in progress.problems.items())
+        total = len(project.labels.images.live())
+        print(f"Analysed {total - len(progress.problems):,} of {counted(total, 'image')}.")
+
+
+def complete(
+    path: ProjectPath,
+    method: Annotated[Method | None, option("The model for attributes.")] = None,
+    auxiliary: Annotated[Auxiliary | None, option("The source of auxiliary labels.")] = None,
+    tagger: Annotated[Tagger | None, option("The model for tags.")] = None,
+    vocabulary: Annotated[VisualVocabulary | None, option("What visual words are made of.")] = None,
+    learn_from: Annotated[
+        str | None, option("The splits to learn from, with commas between; or `all`.")
+    ] = None,
+) -> None:
+    """Estimate the open cells, and save the options as the project's settings."""
+    given: dict[str, Any] = {
+        "method": method,
+        "auxiliary": auxiliary,
+        "tagger": tagger,
+        "vocabulary": vocabulary,
+    }
+    with Project(path) as project:
+        project.settings = replace(project.settings, **{k: v for k, v in given.items() if v})
+        if learn_from is not None:
+            splits = () if learn_from.lower() == "all" else names(learn_from)
+            project.labels.refuse_unknown_splits(splits)
+            project.settings = replace(project.settings, learn_from=splits)
+        for what in WHATS:
+            if len(project.labels.terms(what).live()):
+                with working(f"Estimating {what}"):
+                    estimates = project.estimates(what)
+                warn(estimates.warnings)
+                print(f"Estimated {what} from {estimates.basis}.")
+            else:
+                print(f"No {what} to estimate.")
+        project.save_settings()
+
+
+def ask(
+    path: ProjectPath,
+    out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The table to write.")],
+    count: Annotated[int, typer.Option(min=1, help="How many questions.")],
+    what: Annotated[What, option("Which matrix.")] = "attributes",
+    crops: Annotated[Path | None, option("A folder to write each item's picture to.")] = None,
+) -> None:
+    """Write the cells most worth answering as a long table, to fill in and import."""
+    with Project(path) as project, working("Choosing questions"):
+        asked, warnings = project.ask(out, what, count, crops)
+    warn([*warnings, *[f"Only {counted(asked, 'cell')} can still be asked."] * (asked < count)])
+    print(f"Wrote {out}: {counted(asked, 'question')}. Put 1, 0 or “can't tell” under value.")

@@ -1,0 +1,27 @@
+"""Which files are projects, and where a folder's or table's project lies."""
+
+from pathlib import Path
+
+import platformdirs
+
+from annotator.store.files import is_writable, private_folder, reporting
+from annotator.store.project_file import MAGIC
+
+SUFFIX = ".annot"
+
+
+def is_project(path: Path) -> bool:
+    """By its name or by being a database, which is never a table to import."""
+    if path.is_dir():
+        return False
+    with reporting(path), open(path, "rb") as file:
+        return path.suffix.lower() == SUFFIX or file.read(len(MAGIC)) == MAGIC
+
+
+def project_path_for(source: Path) -> Path:
+    """With the folder or table, if that is writable."""
+    source = source.resolve()
+    folder, name = (source, source.name) if source.is_dir() else (source.parent, source.stem)
+    if not is_writable(folder) and not (folder / (name + SUFFIX)).exists():
+        folder = private_folder(platformdirs.user_data_path("annotator"), source)
+    return folder / (name + SUFFIX)

@@ -1,0 +1,1 @@
+"""The current image, and drawing on it."""

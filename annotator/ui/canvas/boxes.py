@@ -1,0 +1,62 @@
+"""Paints an image's items over it."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+
+from annotator.labels.arrays import Box
+from annotator.labels.tables import NONE
+from annotator.ui.theme import ACCENT, draw_box_cell, looks
+from annotator.ui.workspace import Workspace
+
+
+def paint_boxes(
+    painter: QPainter,
+    view: QTransform,
+    space: Workspace,
+    coloured: bool,
+    dragged: dict[int, Box | None],
+) -> None:
+    """`coloured` shows the current attribute. `dragged` has NONE for a box being drawn."""
+    labels, chosen = space.labels, space.selection.items
+    items = labels.items.on(space.selection.image)
+    boxes = {item: labels.items.box(item) for item in items.tolist()}
+    names = dict(zip(boxes, labels.category_names(items), strict=True))
+    shown: dict[int, tuple[int, float]] = {}
+    if coloured and (attribute := space.selection.attributes.current) != NONE:
+        cells = space.cells("attributes", items, np.array([attribute]))
+        pairs = zip(looks(cells)[:, 0], cells.estimates[:, 0], strict=True)
+        shown = dict(zip(boxes, pairs, strict=True))
+    for item, box in sorted((boxes | dragged).items(), key=lambda pair: pair[0] == chosen.current):
+        if box is None:
+            continue
+        rect = view.mapRect(QRectF(*box))
+        colour = ACCENT if item == NONE or item in chosen.rows else QColor("white")
+        _outline(painter, rect, colour, dashed=item != NONE and bool(labels.items.excluded[item]))
+        if item in shown:
+            draw_box_cell(painter, rect.toRect(), *shown[item])
+        if name := names.get(item):
+            _name_plate(painter, rect, colour, name)
+        if item == chosen.current and not labels.items.shape[item]:
+            _handles(painter, rect)
+
+
+def _outline(painter: QPainter, rect: QRectF, colour: QColor, dashed: bool) -> None:
+    painter.setPen(QPen(QColor(0, 0, 0, 130), 4))
+    painter.drawRect(rect)
+    painter.setPen(QPen(colour, 2, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine))
+    painter.drawRect(rect)
+
+
+def _name_plate(painter: QPainter, rect: QRectF, colour: QColor, name: str) -> None:
+    plate = QRectF(painter.fontMetrics().boundingRect(name)).adjusted(-4, 0, 4, 0)
+    plate.moveTopLeft(QPointF(rect.left() - 1, max(rect.top() - plate.height(), 0)))
+    painter.fillRect(plate, colour)
+    painter.setPen(QColor("black"))
+    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, name)
+
+
+def _handles(painter: QPainter, rect: QRectF) -> None:
+    for x in (rect.left(), rect.right()):
+        for y in (rect.top(), rect.bottom()):
+            painter.fillRect(QRectF(x - 4, y - 4, 8, 8), ACCENT)

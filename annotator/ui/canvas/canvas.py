@@ -1,0 +1,291 @@
+"""The current image, with its items and regions."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from annotator.formats.shapes import mask_of
+from annotator.labels import operations
+from annotator.labels.arrays import Bools, Box
+from annotator.labels.masks import decode_mask, encode_mask, mask_box
+from annotator.labels.tables import NONE
+from annotator.ui.canvas import overlay
+from annotator.ui.canvas.box_drag import BoxDrag, Grip, cursor_for, grip_at
+from annotator.ui.canvas.boxes import paint_boxes
+from annotator.ui.canvas.viewpoint import Viewpoint
+from annotator.ui.pictures import SCREEN, ZOOMED
+from annotator.ui.selection import index_of
+from annotator.ui.theme import BACKDROP, ON_BACKDROP
+from annotator.ui.tiles import CENTRED_TEXT
+from annotator.ui.workspace import Workspace
+
+Tool: TypeAlias = Literal["select", "box", "regions"]
+REACH, CLICK = 6, 4
+
+
+class Canvas(QWidget):
+    state_changed = Signal()
+    key_pressed = Signal(QKeyEvent)
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self.setAccessibleName("Canvas")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumSize(200, 120)
+        self._space, self._selection = space, space.selection
+        self.tool: Tool = "select"
+        self.coloured = False
+        """Whether boxes show the current attribute."""
+        self.picked: set[int] = set()
+        self._image, self._tag = NONE, NONE
+        self.viewpoint = Viewpoint(self, self._bounds)
+        self._pressed: QPointF | None = None
+        self._last, self._dragged = QPointF(), False
+        self._drag: BoxDrag | None = None
+        self._overlay: QImage | None = None
+        self._framed: Box | None = None
+        space.pictures.picture_ready.connect(self._show_framed)
+        space.selection.moved.connect(self._moved)
+        for signal in (space.reshaped, space.pictures.picture_ready):
+            signal.connect(self._redraw)
+        for signal in (space.edited, space.estimated):
+            signal.connect(
+                lambda *_: self._redraw() if self._tag != NONE or self.coloured else None
+            )
+        space.progressed.connect(self._look_for_regions)
+        self._moved()
+
+    # State
+
+    def set_tool(self, tool: Tool) -> None:
+        self.tool, self._drag = tool, None
+        self.picked.clear()
+        self.setCursor(Qt.CursorShape.CrossCursor if tool == "box" else Qt.CursorShape.ArrowCursor)
+        self._redraw()
+
+    def light_up(self, tag: int) -> None:
+        if tag != self._tag:
+            self._tag = tag
+            self._redraw()
+
+    @property
+    def has_regions(self) -> bool:
+        return self._image != NONE and self._space.pictures.regions(self._image) is not None
+
+    def take_mask(self) -> str:
+        """The picked regions, which are then let go; empty if there are none."""
+        mask = self._picked_mask()
+        if mask is not None:
+            self.picked.clear()
+            self._redraw()
+        return "" if mask is None else encode_mask(mask)
+
+    def make_item(self) -> None:
+        if (mask := self._picked_mask()) is not None and self._image in self._space.pictures.sizes:
+            self._add(mask_box(mask, *self._space.pictures.sizes[self._image]), self.take_mask())
+
+    def _picked_mask(self) -> Bools | None:
+        regions = self._space.pictures.regions(self._image) if self.picked else None
+        return None if regions is None else np.isin(regions, list(self.picked))
+
+    def _add(self, box: Box, shape: str = "") -> None:
+        if self._space.do(operations.draw_item, self._image, box, shape):
+            self.set_tool("select")
+            self._selection.reveal(len(self._space.labels.items) - 1)
+
+    def _moved(self) -> None:
+        if self._selection.image != self._image:
+            self._image, self._drag, self._framed = self._selection.image, None, None
+            self.picked.clear()
+            self.viewpoint.fit()
+            shown = self._selection.shown_images
+            place = index_of(shown, self._image)
+            for offset in (-1, 2, 1, 0) if place >= 0 else ():
+                self._space.pictures.picture(int(shown.take(place + offset, mode="clip")))
+        self._redraw()
+
+    def _look_for_regions(self) -> None:
+        if self._image != NONE and (self.tool == "regions" or self._tag != NONE):
+            self._space.pictures.regions(self._image, retry=True)
+
+    def _redraw(self) -> None:
+        self._overlay = None
+        self.update()
+        self.state_changed.emit()
+
+    # View
+
+    def _bounds(self) -> QRectF:
+        return QRectF(QPointF(), QSizeF(*self._space.pictures.sizes.get(self._image, (1, 1))))
+
+    def frame(self, box: Box | None) -> None:
+        """Zoom in on a box that would be too small to judge, once the picture is there."""
+        self.viewpoint.fit()
+        self._framed = box
+        self._show_framed()
+
+    def _show_framed(self) -> None:
+        if self._framed and self._image in self._space.pictures.sizes:
+            self.viewpoint.frame(self._framed)
+            self._framed = None
+
+    # Painting
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        pictures, view = self._space.pictures, self.viewpoint.transform()
+        target, pixmap = view.mapRect(self._bounds()), pictures.picture(self._image)
+        if (
+            pixmap
+            and target.width() > 1.2 * pixmap.width()
+            and max(pixmap.width(), pixmap.height()) >= SCREEN
+        ):
+            pixmap = pictures.picture(self._image, ZOOMED) or pixmap
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), BACKDROP)
+            if not pixmap:
+                painter.setPen(ON_BACKDROP)
+                painter.drawText(self.rect().adjusted(20, 0, -20, 0), CENTRED_TEXT, self._excuse())
+                return
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))
+            if self._overlay is None:
+                self._overlay = self._make_overlay()
+            painter.drawImage(target, self._overlay)
+            drag, point = self._drag, self.viewpoint.on_image(self._last)
+            dragged = {drag.item: drag.box(point)} if drag and self._dragged else {}
+            paint_boxes(painter, view, self._space, self.coloured, dragged)
+
+    def _excuse(self) -> str:
+        if self._image == NONE:
+            has_item = self._selection.items.current != NONE
+            return (
+                "This item has no image."
+                if has_item
+                else "Nothing to show. Import images, or clear the filter."
+            )
+        problem = self._space.pictures.problems.get(self._image)
+        return f"{self._space.labels.images.name[self._image]}: {problem}" if problem else ""
+
+    def _make_overlay(self) -> QImage:
+        labels, item = self._space.labels, self._selection.items.current
+        if self.tool == "regions":
+            regions = self._space.pictures.regions(self._image, retry=False)
+            return QImage() if regions is None else overlay.region_overlay(regions, self.picked)
+        if self._tag != NONE:
+            pins = labels.pins
+            shapes = pins.shape[
+                (pins.image == self._image) & (pins.tag == self._tag) & ~pins.removed
+            ]
+            if len(shapes):
+                masks = [decode_mask(shape) for shape in shapes]
+                return overlay.mask_overlay(
+                    np.any([m for m in masks if m.shape == masks[-1].shape], axis=0), True
+                )
+            regions, support = (
+                self._space.pictures.regions(self._image),
+                self._space.estimates["tags"].support,
+            )
+            if (
+                regions is not None
+                and support
+                and len(lit := support.of(self._image, self._tag)) == regions.max() + 1
+            ):
+                return overlay.support_overlay(regions, lit)
+        if item != NONE and labels.items.shape[item]:
+            size = self._space.pictures.sizes[self._image]
+            return overlay.mask_overlay(mask_of(labels.items.shape[item], *size, most=500), False)
+        return QImage()
+
+    # Input
+
+    def _grip(self, point: QPointF) -> Grip | None:
+        """On the current item, if it is a plain box."""
+        items, item = self._space.labels.items, self._selection.items.current
+        if (
+            self.tool != "select"
+            or item == NONE
+            or items.shape[item]
+            or not (box := items.box(item))
+        ):
+            return None
+        return grip_at(self.viewpoint.transform().mapRect(QRectF(*box)), point, REACH)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._image not in self._space.pictures.sizes:
+            return
+        self._pressed = self._last = event.position()
+        self._dragged = False
+        point, item = self.viewpoint.on_image(self._last), self._selection.items.current
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self.tool == "box":
+            self._drag = BoxDrag(NONE, QRectF(point, point), (1, 1), point, self._bounds())
+        elif (grip := self._grip(self._last)) and (box := self._space.labels.items.box(item)):
+            self._drag = BoxDrag(item, QRectF(*box), grip, point, self._bounds())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if self._pressed is None:
+            if self.tool == "select":
+                self.setCursor(cursor_for(self._grip(point)))
+            return
+        self._dragged |= (point - self._pressed).manhattanLength() > CLICK
+        if self._dragged and not self._drag and self.viewpoint.zoomed:
+            self.viewpoint.pan(point - self._last)
+        self._last = point
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        drag, point, pressed = self._drag, self.viewpoint.on_image(event.position()), self._pressed
+        self._drag = self._pressed = None
+        if pressed is None or event.button() != Qt.MouseButton.LeftButton:
+            return
+        if not self._dragged:
+            self._click(point, event.modifiers())
+        elif drag and (box := drag.box(point)):
+            if drag.item == NONE:
+                self._add(box)
+            else:
+                self._space.do(operations.move_item, drag.item, box)
+        self._redraw()
+
+    def _click(self, point: QPointF, keys: Qt.KeyboardModifier) -> None:
+        bounds, items = self._bounds(), self._space.labels.items
+        if not bounds.contains(point):
+            return
+        if (
+            self.tool == "regions"
+            and (regions := self._space.pictures.regions(self._image)) is not None
+        ):
+            shares = point.y() / bounds.height(), point.x() / bounds.width()
+            y, x = (
+                min(int(share * size), size - 1)
+                for share, size in zip(shares, regions.shape, strict=True)
+            )
+            self.picked ^= {int(regions[y, x])} - {-1}
+        elif self.tool == "select":
+            rects = {
+                i: QRectF(*box) if (box := items.box(i)) else bounds
+                for i in items.on(self._image).tolist()
+            }
+            under = [item for item, rect in rects.items() if rect.contains(point)]
+            if under:
+                smallest = min(under, key=lambda item: rects[item].width() * rects[item].height())
+                self._selection.reveal(smallest, keys & Qt.KeyboardModifier.ControlModifier)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.viewpoint.zoom(1.0015 ** event.angleDelta().y(), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.key_pressed.emit(event)

@@ -1,0 +1,89 @@
+"""The canvas with its tools above it, and the notices that appear there."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QWidget
+
+from annotator.labels.errors import counted
+from annotator.labels.tables import NONE
+from annotator.ui.canvas.canvas import Canvas
+from annotator.ui.theme import NOTICE
+from annotator.ui.widgets import Line, button, column, label, row, tool, tooltip
+from annotator.ui.workspace import Workspace
+
+MOST_NOTICES, MOST_LINES = 3, 3
+
+
+class Notice(QFrame):
+    """A message that does not interrupt, with perhaps one thing to do about it."""
+
+    def __init__(self, text: str, offer: tuple[str, Callable[[], object]] | None) -> None:
+        super().__init__()
+        self.text = text
+        self.setStyleSheet(f"Notice {{ background: {NOTICE}; border-radius: 3px; }}")
+        buttons = [button("No thanks" if offer else "Close", "Dismiss this message", self.dismiss)]
+        if offer:
+            buttons.insert(0, button(offer[0], offer[0], offer[1]))
+            buttons[0].clicked.connect(self.dismiss)
+        for widget in buttons:
+            widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        lines = text.splitlines()
+        message = label("\n".join(lines[:MOST_LINES]) + " …" * (len(lines) > MOST_LINES))
+        message.setToolTip(tooltip(text))
+        message.setMinimumWidth(120)
+        self.setLayout(row((message, 1), *buttons, margin=4))
+
+    def dismiss(self) -> None:
+        self.hide()
+        self.deleteLater()
+
+
+class CanvasPanel(QWidget):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._space = space
+        self.canvas, self._caption = Canvas(space), Line()
+        self._tools, self._notices = row(), column()
+        self.setLayout(
+            column(self._notices, row(self._tools, (self._caption, 1)), (self.canvas, 1), margin=4)
+        )
+        self.canvas.state_changed.connect(self._explain)
+        self._explain()
+
+    def add_tool(self, action: QAction) -> None:
+        self._tools.addWidget(tool(action))
+
+    def add_bar(self, bar: QWidget) -> None:
+        self._notices.addWidget(bar)
+
+    def notices(self) -> list[Notice]:
+        return [notice for notice in self.findChildren(Notice) if not notice.isHidden()]
+
+    def notify(self, text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+        notices = self.notices()
+        if all(notice.text != text for notice in notices):
+            for old in notices[: max(0, len(notices) + 1 - MOST_NOTICES)]:
+                old.dismiss()
+            notice = Notice(text, offer)
+            self._notices.insertWidget(self._notices.count() - 1, notice)
+            notice.show()
+
+    def _explain(self) -> None:
+        canvas, selection, labels = self.canvas, self._space.selection, self._space.labels
+        if canvas.tool == "box":
+            text = "Drag to draw a box. Esc cancels."
+        elif canvas.tool == "regions" and not canvas.has_regions:
+            text = "No regions yet: analysis has not reached this image."
+        elif canvas.picked:
+            text = f"{counted(len(canvas.picked), 'region')}: M makes an item, T pins a tag."
+        elif canvas.tool == "regions":
+            text = "Click regions to make an item or pin a tag."
+        elif len(selection.items.rows) > 1:
+            text = f"{counted(len(selection.items.rows), 'item')} selected"
+        elif selection.items.current != NONE:
+            text = labels.items.id[selection.items.current]
+        else:
+            text = labels.images.name[selection.image] if selection.image != NONE else ""
+        self._caption.say(text)

@@ -1,0 +1,70 @@
+"""Which part of a picture a widget shows."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QTransform
+from PySide6.QtWidgets import QWidget
+
+from annotator.labels.arrays import Box
+
+MAX_ZOOM, MARGIN = 40.0, 4
+FRAMED = 0.45
+"""The share of the widget that a framed box takes, at least."""
+
+
+class Viewpoint:
+    def __init__(self, widget: QWidget, bounds: Callable[[], QRectF]) -> None:
+        self._widget, self.bounds = widget, bounds
+        self._zoom, self._centre = 1.0, QPointF(0.5, 0.5)
+
+    @property
+    def zoomed(self) -> bool:
+        return self._zoom > 1
+
+    def transform(self) -> QTransform:
+        """From image pixels to the widget's."""
+        width, height, room = (
+            self.bounds().width(),
+            self.bounds().height(),
+            QRectF(self._widget.rect()),
+        )
+        scale = self._zoom * min(
+            (room.width() - 2 * MARGIN) / width, (room.height() - 2 * MARGIN) / height
+        )
+        view = QTransform().translate(room.center().x(), room.center().y()).scale(scale, scale)
+        return view.translate(-self._centre.x() * width, -self._centre.y() * height)
+
+    def on_image(self, point: QPointF) -> QPointF:
+        return self.transform().inverted()[0].map(point)
+
+    def fit(self) -> None:
+        self._look(1.0, QPointF(0.5, 0.5))
+
+    def pan(self, by: QPointF) -> None:
+        shown = self.transform().mapRect(self.bounds())
+        x, y = self._centre.x() - by.x() / shown.width(), self._centre.y() - by.y() / shown.height()
+        self._look(self._zoom, QPointF(min(max(x, 0), 1), min(max(y, 0), 1)))
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        about = about or QRectF(self._widget.rect()).center()
+        held = self.on_image(about)
+        self._zoom = min(max(self._zoom * factor, 1.0), MAX_ZOOM)
+        self.pan(about - self.transform().map(held))
+        if not self.zoomed:
+            self.fit()
+
+    def frame(self, box: Box) -> None:
+        """Zooms in if the box would be too small to judge."""
+        self.fit()
+        rect, bounds, room = QRectF(*box), self.bounds(), self._widget.size()
+        shown, centre = self.transform().mapRect(rect), rect.center()
+        share = max(shown.width() / room.width(), shown.height() / room.height(), 0.05)
+        if share < FRAMED:
+            place = QPointF(centre.x() / bounds.width(), centre.y() / bounds.height())
+            self._look(FRAMED / share, place)
+
+    def _look(self, zoom: float, centre: QPointF) -> None:
+        """`centre` is in shares of the picture's width and height."""
+        self._zoom, self._centre = zoom, centre
+        self._widget.update()

@@ -1,0 +1,154 @@
+"""Shows what an annotation file holds, and asks what its silences mean."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QPlainTextEdit, QWidget
+
+from annotator.formats.reading import AmbiguousMinusOne
+from annotator.formats.registry import NAMES
+from annotator.labels.cancelling import Cancelled
+from annotator.labels.errors import AnnotatorError
+from annotator.labels.preview import preview
+from annotator.labels.source import Source
+from annotator.project import ImportOptions, Project
+from annotator.ui.dialogs.forms import Fields, Form
+from annotator.ui.waiting import run_waiting
+from annotator.ui.widgets import button, choice, described, line_edit, row
+
+ENCODINGS = {
+    "": "Unicode or Western European",
+    "cp1250": "Central European (1250)",
+    "cp1251": "Cyrillic (1251)",
+    "cp1253": "Greek (1253)",
+    "cp1254": "Turkish (1254)",
+    "cp1255": "Hebrew (1255)",
+    "cp1256": "Arabic (1256)",
+    "cp1257": "Baltic (1257)",
+    "cp932": "Japanese (932)",
+    "cp936": "Simplified Chinese (936)",
+    "cp949": "Korean (949)",
+    "cp950": "Traditional Chinese (950)",
+}
+
+
+class ImportForm(Form):
+    """Reads the file again whenever a choice changes what is found in it."""
+
+    def __init__(
+        self,
+        parent: QWidget | None,
+        project: Project,
+        path: Path,
+        options: ImportOptions,
+        found: Source | AmbiguousMinusOne,
+    ) -> None:
+        self._project, self._path, self._options = project, path, options
+        self.source: Source | None = None
+        self.found = described(QPlainTextEdit(readOnly=True), "What was found")
+        self.found.setTabChangesFocus(True)
+        self.images = line_edit("Beside the file", "The folder that holds the images")
+        self.images.setText(str(options.images or ""))
+        absent = {"open": "Nobody has looked: leave them open", "no": "They are no"}
+        self.absent = choice("What the cells mean that the file says nothing about", absent)
+        self.defaults = described(
+            QCheckBox(), "Tools write false for every box that was left alone"
+        )
+        kinds = {"": "Decide from the file", "attributes": "Attributes", "tags": "Tags"}
+        self.what = choice("What a table's columns, or flags on whole images, are", kinds)
+        meanings = {
+            "": "Choose…",
+            "no": "-1 is no, and 0 is unknown",
+            "open": "-1 is unknown, and 0 is no",
+        }
+        self.minus_one = choice("What -1 means", meanings)
+        self.encoding = choice("The file's encoding", ENCODINGS)
+        fields: Fields = {
+            "Images are in": row(
+                (self.images, 1), button("Browse…", "Choose the folder", self._browse)
+            ),
+            "Cells it does not mention": self.absent,
+            "Default values": self.defaults,
+            "Columns and flags are": self.what,
+            "Negative values": self.minus_one,
+            "Text": self.encoding,
+        }
+        super().__init__(
+            parent, f"Import {path.name}", "Import", fields, "Undo takes a whole import back."
+        )
+        self.page.insertWidget(0, self.found, 10)
+        self.resize(680, 460)
+        for box in (self.minus_one, self.encoding):
+            self.form.setRowVisible(box, False)
+        for box in (self.what, self.minus_one, self.encoding):
+            box.activated.connect(self.read)
+        self.images.editingFinished.connect(self.read)
+        self._show(found)
+        self.absent.setFocus()
+
+    def options(self) -> ImportOptions:
+        return replace(
+            self._reading(),
+            absent_is_no=self.absent.currentData() == "no",
+            defaults_open=self.defaults.isChecked(),
+        )
+
+    def _reading(self) -> ImportOptions:
+        return replace(
+            self._options,
+            images=Path(self.images.text()).expanduser() if self.images.text() else None,
+            what=self.what.currentData() or None,
+            minus_one=self.minus_one.currentData() or None,
+            encoding=self.encoding.currentData() or None,
+        )
+
+    def read(self) -> None:
+        if self._reading() == self._options or not self.isVisible():
+            return
+        self._options = self._reading()
+        try:
+            self._show(
+                run_waiting(
+                    self, "Reading…", partial(self._project.read, self._path, self._options)
+                )
+            )
+        except Cancelled:
+            self.source = None
+            self.reject()
+        except AnnotatorError as error:
+            self._show(error)
+
+    def accept(self) -> None:
+        self.read()
+        if self.source:
+            super().accept()
+
+    def _show(self, found: Source | AnnotatorError) -> None:
+        self.source = found if isinstance(found, Source) else None
+        self.verb.setEnabled(bool(self.source))
+        if isinstance(found, AmbiguousMinusOne):
+            self.form.setRowVisible(self.minus_one, True)
+        if isinstance(found, AnnotatorError):
+            self.found.setPlainText(str(found))
+            self.form.setRowVisible(self.defaults, False)
+            return
+        seen = preview(found)
+        self.found.setPlainText(
+            "\n".join([f"This is {NAMES[found.format]}.", *seen.lines, "", *found.warnings])
+        )
+        self.absent.setEnabled(seen.absent > 0)
+        unseen = f"Nobody has looked: leave the {seen.absent:,} open"
+        self.absent.setItemText(0, unseen if seen.absent else "There are none")
+        self.defaults.setText(
+            f"Leave open the {seen.defaults:,} falses and defaults, which may only mean untouched"
+        )
+        self.form.setRowVisible(self.defaults, seen.defaults > 0)
+        if any("not Unicode" in warning for warning in found.warnings):
+            self.form.setRowVisible(self.encoding, True)
+
+    def _browse(self) -> None:
+        start = self.images.text() or str(self._path.parent)
+        if folder := QFileDialog.getExistingDirectory(self, "Folder of the images", start):
+            self.images.setText(folder)
+            self.read()

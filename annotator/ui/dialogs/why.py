@@ -1,0 +1,101 @@
+"""Why a cell holds what it does: its history, its category's rate, and the items most like it."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, What
+from annotator.labels.arrays import Ints
+from annotator.labels.errors import counted
+from annotator.labels.tables import NONE
+from annotator.ui.dialogs.forms import Display
+from annotator.ui.explain import explain, row_caption
+from annotator.ui.theme import draw_cell
+from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
+from annotator.ui.widgets import described, heading, label
+from annotator.ui.workspace import Workspace
+
+NEIGHBOURS = 12
+SAID = {YES: "yes", NO: "no", OPEN: "cleared", CANNOT_TELL: "can't tell"}
+
+
+def history(space: Workspace, what: What, row: int, term: int) -> list[str]:
+    """The newest first."""
+    records = sorted(space.labels.sheets[what].records(term), key=lambda record: -record.time)
+    return [
+        f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(record.time))}   "
+        f"{SAID[value]}   {record.how.name.lower()}, {record.author}"
+        for record in records
+        for value in record.values[record.rows == row].tolist()
+    ]
+
+
+class Neighbours(Tiles):
+    def __init__(self, space: Workspace, what: What, rows: Ints, term: int) -> None:
+        super().__init__("The most similar answered items", QSize(100, 110))
+        self._space, self._what, self.rows, self._term = space, what, rows, term
+        self.setFixedHeight(226)
+        space.pictures.thumbnail_ready.connect(self.repaint_soon)
+
+    def count(self) -> int:
+        return len(self.rows)
+
+    def current(self) -> int:
+        return -1
+
+    def pick(self, index: int, keys: Keys) -> None:
+        """They are only to look at."""
+
+    def hint(self) -> str:
+        return "" if self.count() else "None yet: this needs answers, and the images analysed."
+
+    def paint_tiles(self, painter: QPainter, visible: range) -> None:
+        labels = self._space.labels
+        for index in visible:
+            rect, row = self.tile(index).adjusted(3, 3, -3, -3), self.rows[index]
+            crop = self._space.pictures.thumbnail(*labels.place(self._what, row))
+            draw_thumbnail(painter, rect.adjusted(0, 0, 0, -19), crop, "")
+            if not crop:
+                draw_text(painter, rect, labels.row_names(self._what)[row], middle=True)
+            strip = QRect(rect.left(), rect.bottom() - 16, rect.width(), 17)
+            draw_cell(painter, strip, labels.sheets[self._what].values[row, self._term], np.nan)
+
+
+class Why(Display):
+    def __init__(self, parent: QWidget, space: Workspace, what: What, row: int, term: int) -> None:
+        labels, title, rows = space.labels, heading(), space.labels.rows(what)
+        title.say(row_caption(labels, what, row))
+        answers = labels.sheets[what].values[:, term]
+        answered = rows[(answers[rows] != OPEN) & (rows != row)]
+        peers, among = answered, f"other {'items' if what == 'attributes' else 'images'}"
+        if what == "attributes" and (category := labels.items.category[row]) != NONE:
+            peers = answered[labels.items.category[answered] == category]
+            among += f" of the category “{labels.categories.name[category]}”"
+        rate = f"No {among} have been answered."
+        if len(peers):
+            share, count = 100 * np.mean(answers[peers]), counted(len(peers), "answer")
+            rate = f"Yes for {share:.0f} % of the {among} ({count})."
+        self.summary = label(f"{explain(space, what, row, term)}\n{rate}")
+        self.history = described(QPlainTextEdit(readOnly=True), "The cell's history")
+        self.history.setPlainText(
+            "\n".join(history(space, what, row, term)) or "Nobody has answered it."
+        )
+
+        points = (
+            space.estimates[what].likeness.at(np.append(answered, row)).vectors.astype(np.float32)
+        )
+        nearest = np.argsort(np.square(points[:-1] - points[-1]).sum(axis=1))
+        # A row without a vector lies at zero, which is near everything.
+        nearest = nearest[points[nearest].any(axis=1) & points[-1].any()][:NEIGHBOURS]
+        self.neighbours = Neighbours(space, what, answered[nearest], term)
+        parts = (
+            label("History"),
+            (self.history, 1),
+            label("Answered, and most like it"),
+            self.neighbours,
+        )
+        super().__init__(parent, "Why?", title, self.summary, *parts)
+        self.resize(660, 520)

@@ -1,0 +1,1 @@
+"""Where the model leads: questions, sweeps, audits and reviews."""

@@ -1,0 +1,141 @@
+"""The audit: random cells, answered with no estimate in sight, and what they say of the matrix."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QSpinBox, QStackedWidget, QWidget
+
+from annotator.labels import operations
+from annotator.labels.answers import OPEN, How, What
+from annotator.learn.audit import Audit
+from annotator.ui.explain import row_caption
+from annotator.ui.guided.closeup import Closeup
+from annotator.ui.guided.question_bar import QuestionBar, key_button
+from annotator.ui.waiting import run_waiting, wait_for_estimates
+from annotator.ui.widgets import (
+    Line,
+    button,
+    column,
+    described,
+    heading,
+    label,
+    row,
+    sheet_choice,
+)
+from annotator.ui.workspace import Workspace
+
+SIZE = 200
+# A larger matrix is sampled in two stages, rows first.
+MOST_CELLS = 10_000_000
+EXPLANATION = (
+    "An audit draws open cells at random, and you answer them without seeing any estimate. That "
+    "gives the completed matrix's precision and recall, whether or not the model's own doubts are "
+    "right. It covers the items that have a picture, and takes answers to be true. You can stop "
+    "at any time: more answers give narrower intervals."
+)
+
+
+class AuditView(QStackedWidget):
+    def __init__(self, space: Workspace, leave: Callable[[], None]) -> None:
+        super().__init__()
+        self._space, self._leave = space, leave
+        self.audit: Audit | None = None
+        self.cell: tuple[int, int] | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+        self.what = sheet_choice("Which matrix to audit")
+        self.sample = described(QSpinBox(minimum=10, maximum=10_000, value=SIZE), "Sample size")
+        self.result, title, form = label(), heading(), QFormLayout()
+        self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.result.setStyleSheet("background: palette(base); padding: 12px")
+        title.say("Audit")
+        form.addRow("Matrix", self.what)
+        form.addRow("Cells to answer", self.sample)
+        self._resume = button("Continue", "Answer the rest of the sample", self._ask)
+        start = button("Start a new audit", "Draws a new sample", self.start)
+        back = key_button("Back", "Esc", "Return to labelling", leave)
+        panel, front = QWidget(), QWidget()
+        panel.setFixedWidth(560)
+        buttons = row(back, None, self._resume, start)
+        panel.setLayout(column(title, label(EXPLANATION), self.result, form, buttons, margin=12))
+        front.setLayout(column(None, row(None, panel, None), None))
+
+        self._closeup, self._count, asking = Closeup(space), Line(faint=True), QWidget()
+        stop = key_button("Stop", "Esc", "See the result so far; you can continue", self.escape)
+        self._bar = QuestionBar(self.answer, stop)
+        asking.setLayout(column(self._bar, (self._closeup, 1), self._count, margin=6))
+        self.addWidget(front)
+        self.addWidget(asking)
+        space.edited.connect(lambda: self._ask() if self.cell else None)
+
+    def begin(self) -> None:
+        self.audit = self._space.project.audit()
+        self._summarise()
+
+    def end(self) -> None:
+        self.cell = None
+
+    def start(self) -> None:
+        space = self._space
+        what: What = self.what.currentData()
+        wait_for_estimates(self, lambda: space.caught_up(what) or what in space.failures)
+        size, random = self.sample.value(), np.random.default_rng()
+
+        def draw() -> Audit:
+            rows, columns = space.showable(what, False), space.labels.terms(what).live()
+            share = min(1.0, MOST_CELLS / max(len(rows) * len(columns), 1))
+            cells = space.cells(what, rows[random.random(len(rows)) < share], columns)
+            return Audit.draw(cells, what, size, time.time(), random, share)
+
+        audit = run_waiting(self, "Drawing the sample…", draw)
+        if audit.rows:
+            space.project.save_audit(audit)
+            self.audit = audit
+            self._ask()
+        else:
+            self.result.setText(f"No open cell of the {what} has an estimate to audit.")
+            self.result.show()
+
+    def answer(self, value: int) -> None:
+        if self.audit and self.cell and value != OPEN:
+            rows, columns = np.array(self.cell)[:, None]
+            self._space.do(operations.answer, self.audit.what, rows, columns, value, How.AUDITED)
+
+    def confirm(self) -> None:
+        """There is no estimate to confirm here, so Enter only starts or continues."""
+        if not self.cell:
+            (self._ask if self._resume.isVisible() else self.start)()
+
+    def escape(self) -> None:
+        (self._summarise if self.cell else self._leave)()
+
+    def undo(self) -> bool:
+        return False
+
+    def _ask(self) -> None:
+        audit, labels = self.audit, self._space.labels
+        if not audit or not (waiting := audit.waiting(labels.sheets[audit.what])):
+            self._summarise()
+            return
+        self.cell = audit.rows[waiting[0]], audit.columns[waiting[0]]
+        for place in waiting[2::-1]:
+            self._space.pictures.picture(labels.place(audit.what, audit.rows[place])[0])
+        self._closeup.show_place(*labels.place(audit.what, self.cell[0]))
+        self._bar.ask(labels, audit.what, self.cell[1])
+        number, name = (
+            len(audit.rows) - len(waiting) + 1,
+            row_caption(labels, audit.what, self.cell[0]),
+        )
+        self._count.say(f"Audit: {number:,} of {len(audit.rows):,} · {name}")
+        self.setCurrentIndex(1)
+        self.setFocus()
+
+    def _summarise(self) -> None:
+        self.cell, audit, sheets = None, self.audit, self._space.labels.sheets
+        verdict = audit.verdict(sheets[audit.what]) if audit else None
+        self.result.setText(audit.report(verdict) if audit and verdict else "")
+        self.result.setVisible(bool(verdict))
+        self._resume.setVisible(bool(audit and audit.waiting(sheets[audit.what])))
+        self.setCurrentIndex(0)

@@ -1,0 +1,56 @@
+"""Answered examples of the current attribute."""
+
+from itertools import islice
+
+import numpy as np
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from annotator.labels.answers import NO, YES
+from annotator.labels.tables import NONE
+from annotator.ui.theme import draw_cell
+from annotator.ui.tiles import draw_thumbnail
+from annotator.ui.widgets import (
+    described,
+)
+from annotator.ui.workspace import Workspace
+
+
+class Examples(QWidget):
+    """A few items that have the current attribute, and a few that do not."""
+
+    SIDE, EACH = 44, 3
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._space = space
+        self._examples: list[tuple[int, int]] = []
+        self.setFixedHeight(self.SIDE)
+        described(self, "Answered examples of the current attribute")
+        space.pictures.thumbnail_ready.connect(self.update)
+
+    def refresh(self) -> None:
+        labels, selection = self._space.labels, self._space.selection
+        before, self._examples = self._examples, []
+        if (attribute := selection.attributes.current) != NONE:
+            answers, images = labels.sheets["attributes"].values[:, attribute], labels.items.image
+            for value in (YES, NO):
+                found = np.flatnonzero(answers == value)[:200]
+                found = found[~labels.items.removed[found] & (images[found] != NONE)]
+                usable = (
+                    item for item in found.tolist() if images[item] not in self._space.problems
+                )
+                items = list(islice(usable, self.EACH))
+                self._examples += [(item, value) for item in items]
+        if self._examples != before:
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        items, step = self._space.labels.items, min(self.SIDE + 4, self.width() // (2 * self.EACH))
+        with QPainter(self) as painter:
+            for place, (item, value) in enumerate(self._examples):
+                rect = QRect(place * step, 0, step - 3, self.SIDE)
+                crop = self._space.pictures.thumbnail(int(items.image[item]), items.box(item))
+                draw_thumbnail(painter, rect, crop, "")
+                draw_cell(painter, QRect(rect.right() - 13, rect.bottom() - 13, 14, 14), value, 0)

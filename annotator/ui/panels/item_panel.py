@@ -1,0 +1,194 @@
+"""The current item: its category, attributes and note."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+
+from annotator.labels import operations
+from annotator.labels.answers import How
+from annotator.labels.tables import NONE
+from annotator.ui.panels.answer_list import AnswerList
+from annotator.ui.panels.examples import Examples
+from annotator.ui.selection import index_of
+from annotator.ui.theme import ACCENT, faded
+from annotator.ui.threads import soon
+from annotator.ui.tiles import Key, Keys
+from annotator.ui.widgets import (
+    Line,
+    button,
+    column,
+    described,
+    line_edit,
+    narrow,
+    row,
+    typed_names,
+)
+from annotator.ui.workspace import Workspace
+
+
+class AttributeList(AnswerList):
+    """Ordered when the item changes, and not again while the person is on it."""
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(space, "attributes")
+        self.doubtful_first = True
+        space.selection.listed.connect(self.reorder)
+        space.selection.moved.connect(self._moved)
+        for signal in (space.edited, space.estimated):
+            signal.connect(self.repaint_soon)
+        self.reorder()
+
+    def current(self) -> int:
+        return index_of(self.order, self.selection.attributes.current)
+
+    def pick(self, index: int, keys: Keys) -> None:
+        self.selection.pick(attributes=(self.order, index), keys=keys)
+
+    def select_all(self) -> None:
+        self.selection.pick_all(attributes=self.selection.columns)
+
+    def hint(self) -> str:
+        if not self.count():
+            return "Type or paste attributes below, with commas between them, and press Enter."
+        return (
+            "" if self.row != NONE else "No item here. Press B and drag on the picture to draw one."
+        )
+
+    def reorder(self) -> None:
+        self.row, self.order = self.selection.items.current, self.selection.columns
+        if self.doubtful_first and self.row != NONE:
+            cells = self.space.cells(self.what, np.array([self.row]), self.order)
+            sureness = np.where(
+                cells.free, np.nan_to_num(np.abs(cells.estimates - 0.5)), 2 - cells.known
+            )
+            self.order = self.order[np.argsort(sureness[0], kind="stable")]
+        self.verticalScrollBar().setValue(0)
+        self.follow()
+
+    def _moved(self) -> None:
+        if self.selection.items.current != self.row:
+            self.reorder()
+        self.follow()
+
+    def paint_tiles(self, painter: QPainter, visible: range) -> None:
+        for index in visible:
+            if self.order[index] in self.selection.attributes.rows:
+                painter.fillRect(self.tile(index), faded(ACCENT, 0.2))
+        super().paint_tiles(painter, visible)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Key.Key_Left, Key.Key_Right):
+            self.selection.step_item(1 if event.key() == Key.Key_Right else -1)
+        else:
+            super().keyPressEvent(event)
+
+
+class ItemPanel(QWidget):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._space, self._selection = space, space.selection
+        self._noted_item = NONE
+        self.category = narrow(described(QComboBox(editable=True), "Category", "Category (C)"))
+        self.category.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self._category_text: QLineEdit = self.category.findChildren(QLineEdit)[0]
+        self._use = button(
+            "Accept", "Accept the suggested category (Shift+C)", self.accept_category
+        )
+        self.attributes, self._definition = AttributeList(space), Line(faint=True)
+        self._examples = Examples(space)
+        self.adder = line_edit(
+            "Add attributes", "Type or paste names, with commas or lines between (Ctrl+N)"
+        )
+        self.note = line_edit("Note", "A note on this item")
+        self.excluded = described(QCheckBox("Exclude"), "Leave out of learning and export (X)")
+        self.excluded.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(
+            column(
+                row((self.category, 1), self._use),
+                (self.attributes, 1),
+                self._definition,
+                self._examples,
+                self.adder,
+                row((self.note, 1), self.excluded),
+                margin=4,
+            )
+        )
+        self.category.activated.connect(self._set_category)
+        self._category_text.returnPressed.connect(self._set_category)
+        self.adder.returnPressed.connect(self._add)
+        self.note.editingFinished.connect(self.save_note)
+        self.note.returnPressed.connect(self.attributes.setFocus)
+        self.excluded.clicked.connect(self.toggle_excluded)
+        for signal in (space.selection.moved, space.reshaped):
+            signal.connect(self._refresh)
+        space.reshaped.connect(self._examples.update)
+        space.edited.connect(soon(self, 100, self._examples.refresh))
+        space.estimated.connect(self._show_suggestion)
+        self._refresh()
+
+    def accept_category(self) -> None:
+        labels, items = self._space.labels, self._selection.items.rows
+        suggested = self._space.estimates["attributes"].suggested_categories(items)
+        take = (labels.items.category[items] == NONE) & np.isin(suggested, labels.categories.live())
+        names = labels.categories.name[suggested[take]].tolist()
+        self._space.do(operations.set_categories, items[take], names, How.CONFIRMED)
+
+    def toggle_excluded(self) -> None:
+        if (item := self._selection.items.current) != NONE:
+            excluded = not self._space.labels.items.excluded[item]
+            self._space.do(operations.set_excluded, self._selection.items.rows, excluded)
+
+    def save_note(self) -> None:
+        if self.note.isModified() and self._noted_item != NONE:
+            self.note.setModified(False)
+            self._space.do(operations.set_note, self._noted_item, self.note.text().strip())
+
+    def _set_category(self) -> None:
+        items, name = self._selection.items.rows, self.category.currentText()
+        self.attributes.setFocus()
+        self._space.do(operations.set_categories, items, [name] * len(items), How.TICKED)
+
+    def _add(self) -> None:
+        if names := typed_names(self.adder.text()):
+            self._space.do(operations.add_terms, "attributes", names)
+            self.adder.clear()
+            if (first := self._space.labels.attributes.find(names[0])) is not None:
+                self._selection.pick(attributes=(np.array([first]), 0))
+        self.attributes.setFocus()
+
+    def _refresh(self) -> None:
+        labels, item = self._space.labels, self._selection.items.current
+        self.save_note()
+        self._noted_item = item
+        names = ["", *labels.categories.name[labels.categories.live()]]
+        if names != [self.category.itemText(i) for i in range(self.category.count())]:
+            self.category.clear()
+            self.category.addItems(names)
+        for widget in (self.category, self.note, self.excluded):
+            widget.setEnabled(item != NONE)
+        name = labels.category_names(np.array([item]))[0] if item != NONE else ""
+        self.category.setCurrentIndex(names.index(name))
+        self.category.setEditText(name)
+        self.note.setText(labels.items.note[item] if item != NONE else "")
+        self.excluded.setChecked(item != NONE and bool(labels.items.excluded[item]))
+        if (attribute := self._selection.attributes.current) == NONE:
+            self._definition.say("")
+        else:
+            definition = labels.attributes.definition[attribute] or "F2 adds a definition"
+            self._definition.say(
+                f"{labels.attributes.name[attribute]}: {' '.join(definition.split())}"
+            )
+        self._examples.refresh()
+        self._show_suggestion()
+
+    def _show_suggestion(self) -> None:
+        labels, item, suggested = self._space.labels, self._selection.items.current, NONE
+        if item != NONE and labels.items.category[item] == NONE:
+            suggested = int(
+                self._space.estimates["attributes"].suggested_categories(np.array([item]))[0]
+            )
+        offered = suggested != NONE and not labels.categories.removed[suggested]
+        self._use.setVisible(offered)
+        text = f"Category: {labels.categories.name[suggested]}?" if offered else "Category"
+        self._category_text.setPlaceholderText(text)

@@ -1,0 +1,116 @@
+"""A sortable table with a row for each attribute or tag."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+
+from annotator.labels.answers import What
+from annotator.labels.arrays import Floats, Ints, Texts
+from annotator.labels.filter import Filter
+from annotator.learn.summary import FIGURES, figure_text, summarise
+from annotator.ui.threads import soon
+from annotator.ui.widgets import Line, column, described, row, sheet_choice
+from annotator.ui.workspace import Workspace
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+
+
+class SummaryModel(QAbstractTableModel):
+    """Sorted when asked, and not again as the figures change."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.terms = self.order = np.arange(0)
+        self.names, self.figures = np.zeros(0, object), np.zeros((0, len(FIGURES)))
+
+    def fill(self, terms: Ints, names: Texts, figures: Floats) -> None:
+        same = np.array_equal(names, self.names)
+        if not same:
+            self.beginResetModel()
+            self.order = np.arange(len(terms))
+        self.terms, self.names, self.figures = terms, names, figures
+        if same:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(terms) - 1, len(FIGURES)))
+        else:
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 1 + len(FIGURES)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        return ("name", *FIGURES)[section] if across and role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        place, figure = self.order[index.row()], index.column() - 1
+        if role == Role.TextAlignmentRole and figure >= 0:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role != Role.DisplayRole:
+            return None
+        if figure < 0:
+            return self.names[place]
+        return figure_text(FIGURES[figure], self.figures[place, figure])
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if column < 0:
+            return
+        names = np.unique([name.casefold() for name in self.names], return_inverse=True)[1]
+        keys = self.figures[:, column - 1] if column else names
+        self.beginResetModel()
+        self.order = np.argsort(keys if order == order.AscendingOrder else -keys, kind="stable")
+        self.endResetModel()
+
+
+class SummaryTable(QWidget):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._space, self.model = space, SummaryModel(self)
+        self.what = sheet_choice("Which matrix")
+        self.table = described(QTableView(), "Figures", "Click a heading to sort by it")
+        self.table.setModel(self.model)
+        self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.table.setTabKeyNavigation(False)
+        self.table.verticalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(22)
+        header = self.table.horizontalHeader()
+        header.setDefaultSectionSize(66)
+        header.resizeSection(1 + FIGURES.index("expected wrong"), 130)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
+        self.table.setSortingEnabled(True)
+        self._note = Line(faint=True)
+        self.setLayout(column(row(self.what, (self._note, 1)), (self.table, 1), margin=4))
+        self._refresh = soon(self, 200, self._compute)
+        for signal in (space.edited, space.estimated, space.selection.listed, self.what.activated):
+            signal.connect(self._refresh)
+        self.table.selectionModel().currentRowChanged.connect(self._pick)
+
+    def showEvent(self, event: QEvent) -> None:
+        self._compute()
+
+    def _pick(self, index: QModelIndex) -> None:
+        if index.isValid() and self.what.currentData() == "attributes":
+            self._space.selection.pick(attributes=(self.model.terms[self.model.order], index.row()))
+
+    def _compute(self) -> None:
+        if self.isVisible():
+            space = self._space
+            what: What = self.what.currentData()
+            scope = "" if space.selection.filter == Filter() else "Under the current filter. "
+            self._note.say(f"{scope}AP and AUC are held out; guided questions lower them.")
+            shown = space.selection.shown(what)
+
+            def compute() -> tuple[Ints, Texts, Floats]:
+                part = space.scope(what, shown)
+                figures = np.reshape(part.by_column("summary", summarise), (-1, len(FIGURES)))
+                return part.columns, space.labels.terms(what).name[part.columns], figures
+
+            space.summaries.submit(id(self), compute, lambda found: self.model.fill(*found))

@@ -1,0 +1,126 @@
+"""The current image's tags: those it has, then suggestions, then rejected ones."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QCompleter, QWidget
+
+from annotator.labels import operations
+from annotator.labels.answers import OPEN, YES
+from annotator.labels.tables import NONE
+from annotator.ui.panels.answer_list import AnswerList
+from annotator.ui.selection import index_of
+from annotator.ui.tiles import Keys
+from annotator.ui.widgets import button, column, line_edit, row, typed_names
+from annotator.ui.workspace import Workspace
+
+
+class TagList(AnswerList):
+    pointed = Signal(int)
+    """The tag under the pointer or the keys, or NONE."""
+
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(space, "tags")
+        self.tag, self._in_use = NONE, False
+        self.viewport().setMouseTracking(True)
+        for signal in (space.selection.moved, space.reshaped):
+            signal.connect(self._refresh)
+        for signal in (space.answered, space.estimated):
+            signal.connect(lambda what, *_: self._refresh() if what == "tags" else None)
+        self._refresh()
+
+    def current(self) -> int:
+        return index_of(self.order, self.tag) if self.hasFocus() else -1
+
+    def pick(self, index: int, keys: Keys) -> None:
+        self.tag, self._in_use = int(self.order[index]), True
+        self.follow()
+        self.pointed.emit(self.tag)
+
+    def advance(self) -> None:
+        self.pick(min(self.current() + 1, self.count() - 1), Keys.NoModifier)
+
+    def caption(self, column: int) -> str:
+        pins = self.space.labels.pins
+        pinned = ((pins.image == self.row) & (pins.tag == column) & ~pins.removed).any()
+        return super().caption(column) + (" (pinned)" if pinned else "")
+
+    def hint(self) -> str:
+        if self.row == NONE:
+            return "Tags belong to images, and there is none here."
+        return (
+            ""
+            if self.count()
+            else "Press T and type a tag. After a few images, tags are suggested."
+        )
+
+    def _refresh(self) -> None:
+        tags, image = self.space.labels.tags.live(), self.selection.image
+        same = image == self.row and set(tags.tolist()) == set(self.order.tolist())
+        # Rows hold still while someone works through them.
+        if not (same and (self.underMouse() or (self._in_use and self.hasFocus()))):
+            self.row, self.order, self._in_use = image, tags, False
+            if image != NONE and len(tags):
+                cells = self.space.cells("tags", np.array([image]), tags)
+                answers, estimates = cells.answers[0], cells.estimates[0]
+                rank = np.where(
+                    answers == OPEN, np.nan_to_num(estimates), np.where(answers == YES, 2, -1)
+                )
+                self.order = tags[np.argsort(-rank, kind="stable")]
+                self.tag = int(self.order.take(np.count_nonzero(answers == YES), mode="clip"))
+            if not same:
+                self.verticalScrollBar().setValue(0)
+            if self.hasFocus():
+                self.pointed.emit(self.tag)
+        self.arrange()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        index = self.index_at(event.position().toPoint())
+        self.pointed.emit(int(self.order[index]) if index >= 0 else NONE)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Leave, QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.pointed.emit(self.tag if self.hasFocus() else NONE)
+        return super().event(event)
+
+
+class TagPanel(QWidget):
+    def __init__(self, space: Workspace, take_mask: Callable[[], str]) -> None:
+        """`take_mask` hands over the regions picked on the canvas, if any."""
+        super().__init__()
+        self._space, self._take_mask = space, take_mask
+        self.tags = TagList(space)
+        self.adder = line_edit(
+            "Add tags", "Commas between tags (T). With regions picked, they are pinned."
+        )
+        self._names = QStringListModel(self)
+        completer = QCompleter(self._names, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.adder.setCompleter(completer)
+        finish = button(
+            "No other tags", "Make a no of every tag still open on this image (F)", self.finish
+        )
+        finish.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(column(self.adder, (self.tags, 1), row(finish), margin=4))
+        # Queued, since the completer writes its choice into the box after Enter is handled.
+        self.adder.returnPressed.connect(self._add, Qt.ConnectionType.QueuedConnection)
+        space.reshaped.connect(self._name_tags)
+        self._name_tags()
+
+    def finish(self) -> None:
+        if (image := self._space.selection.image) != NONE:
+            self._space.do(operations.finish_tags, np.array([image]))
+
+    def _add(self) -> None:
+        image, names = self._space.selection.image, typed_names(self.adder.text())
+        if names and image != NONE:
+            self._space.do(operations.tag, np.array([image]), names, self._take_mask())
+        self.adder.clear()
+        self.tags.setFocus()
+
+    def _name_tags(self) -> None:
+        tags = self._space.labels.tags
+        if (names := tags.name[tags.live()].tolist()) != self._names.stringList():
+            self._names.setStringList(names)

@@ -1,0 +1,235 @@
+"""Precision-recall curves of held-out predictions, and the threshold that export uses."""
+
+import html
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QToolButton
+
+from annotator.labels import operations
+from annotator.labels.answers import NO, YES, What
+from annotator.labels.arrays import Ints
+from annotator.labels.errors import counted
+from annotator.labels.filter import Picks
+from annotator.labels.scope import Scope
+from annotator.labels.tables import NONE
+from annotator.learn.held_out import Line, held_out, pooled_line
+from annotator.learn.metrics import FEWEST
+from annotator.ui import widgets
+from annotator.ui.dialogs.forms import Fields, Form
+from annotator.ui.plots.comparison import Comparison
+from annotator.ui.plots.plot_panel import PlotPanel
+from annotator.ui.theme import ACCENT, ESTIMATE
+from annotator.ui.widgets import column, described, narrow, row, sheet_choice, tooltip
+from annotator.ui.workspace import Workspace
+
+COLOURS = [ESTIMATE.name(), ACCENT.name(), "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933"]
+DASHES = [Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine]
+FEW_ABOVE = 20
+BIAS = (
+    "Questions pick the cells that the model doubts, so these curves look worse than the completed "
+    "matrix is. Confirmed guesses make them look better. An audit (Shift+A) has neither bias."
+)
+TOO_FEW = {
+    "attributes": f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Keep answering.",
+    "tags": f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Reject wrong suggestions, "
+    "or press F when an image has all its tags.",
+}
+
+
+class Drawn(NamedTuple):
+    what: What
+    lines: list[Line]
+    term: int
+    own: Line | None
+    """The current attribute's or tag's."""
+    wrong: dict[int, Ints]
+    """By answer, the rows where the threshold gives the other."""
+
+
+class Curves(PlotPanel):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__(space, "Precision-recall curves")
+        self.what = narrow(sheet_choice("Which model to judge"))
+        self.drawn: Drawn | None = None
+        self._tag, self._attributes = NONE, [NONE]
+        self.comparison = Comparison(space)
+        self.menu.addAction("Set the threshold for a precision…", self._ask_precision)
+        self.menu.addAction("Reset the threshold to 0.5", lambda: self.set_threshold(0.5))
+        self.compare = self.menu.addAction("Overlay the other methods", self._compare)
+        self.confirmed = self.menu.addAction("Count confirmed guesses", self.refresh)
+        for option in (self.compare, self.confirmed):
+            option.setCheckable(True)
+        self.confirmed.setChecked(True)
+
+        self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
+        self.plot.setMouseEnabled(False, False)
+        self.plot.setToolTip(
+            tooltip(
+                "Drag the point to set the threshold. Select several attributes to overlay them."
+            )
+        )
+        self.plot.getAxis("bottom").setTicks([[(0, "0"), (0.5, "recall"), (1, "1")]])
+        self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        self.plot.setLabel("left", "precision")
+        self.plot.getAxis("left").enableAutoSIPrefix(False)
+        pens = (pg.mkPen(c, width=2, style=DASHES[i % len(DASHES)]) for i, c in enumerate(COLOURS))
+        self.lines = [self.plot.plot(pen=pen) for pen in pens]
+        self.point = pg.TargetItem(size=12, symbol="o", pen="k", brush=ACCENT, hoverBrush="w")
+        self.plot.addItem(self.point)
+        self.point.sigPositionChanged.connect(self._slide)
+        self.point.sigPositionChangeFinished.connect(self._drop)
+
+        self.legend, bias = QLabel(), widgets.Line(faint=True)
+        self.legend.setMinimumWidth(1)
+        bias.say("Biased by doubtful cells: audit to be sure")
+        bias.setToolTip(tooltip(BIAS))
+        self.errors = {value: described(QToolButton(), "Show these items") for value in (NO, YES)}
+        for value, tool in self.errors.items():
+            tool.clicked.connect(lambda _=False, value=value: self.show_errors(value))
+        self.page.setSpacing(0)
+        for part in (
+            row(self.legend),
+            row(self.readout),
+            row(*self.errors.values(), None),
+            row(bias),
+        ):
+            self.page.addLayout(part)
+        self.setLayout(column(row((self.what, 1), self.more), (self.stack, 1), margin=4))
+        self.what.activated.connect(self._compare)
+        self.comparison.changed.connect(self.refresh)
+        space.selection.moved.connect(self._follow_attributes)
+        self._follow_attributes()
+
+    def follow_tag(self, tag: int) -> None:
+        if tag not in (NONE, self._tag):
+            self._tag = tag
+            self.refresh()
+
+    def _follow_attributes(self) -> None:
+        picked = self.space.selection.attributes
+        if (
+            chosen := list(dict.fromkeys([picked.current, *picked.rows.tolist()]))
+        ) != self._attributes:
+            self._attributes = chosen
+            self.refresh()
+
+    def _compare(self) -> None:
+        if self.compare.isChecked():
+            self.comparison.start(self.what.currentData())
+        else:
+            self.comparison.stop()
+        self.refresh()
+
+    def work(self) -> Callable[[], Any]:
+        what: What = self.what.currentData()
+        selection, terms = self.space.selection, self.space.labels.terms(what)
+        wider, confirmed = replace(selection.filter, picks=None), self.confirmed.isChecked()
+        wanted = [self._tag] if what == "tags" else self._attributes
+        chosen = [term for term in wanted if term in terms.live()][: len(COLOURS) - 1]
+        methods = dict(self.comparison.fitted)
+
+        def compute() -> Drawn | str:
+            scope = self.space.scope(what, selection.passing(wider)[what == "attributes"])
+            every = held_out(scope, confirmed)
+            if not (overall := pooled_line("overall", every.values())):
+                return TOO_FEW[what]
+            own = [pooled_line(terms.name[term], [every[term]]) for term in chosen if term in every]
+            term = chosen[0] if own and own[0] else NONE
+            lines = [overall, *own]
+            if methods:
+                columns = scope.columns if term == NONE else np.array([term])
+                scopes = {
+                    n: Scope(scope.labels, what, e, scope.rows, columns) for n, e in methods.items()
+                }
+                lines[2:] = [
+                    pooled_line(n, held_out(s, confirmed).values()) for n, s in scopes.items()
+                ]
+            rows, truth, chances = every.get(term, next(iter(every.values())))
+            above = chances >= np.float32(terms.threshold[term])
+            wrong = {NO: rows[above & ~truth], YES: rows[truth & ~above]}
+            return Drawn(what, list(filter(None, lines)), term, own[0] if own else None, wrong)
+
+        return compute
+
+    def draw(self, result: Drawn) -> None:
+        self.drawn, self.numbers, own = result, result.lines, result.own
+        for index, item in enumerate(self.lines):
+            item.setData(*(result.lines[index].steps() if index < len(result.lines) else ([], [])))
+        keys = [
+            f'<b style="color: {c}">━</b> {html.escape(line.caption)}'
+            for c, line in zip(COLOURS, result.lines, strict=False)
+        ]
+        self.legend.setText(
+            "<br>".join([*keys, *(f"Fitting {name}…" for name in self.comparison.waiting[:1])])
+        )
+        self.point.setVisible(bool(own))
+        self.readout.setVisible(bool(own))
+        for value, noun in ((NO, "false yes"), (YES, "missed")):
+            self.errors[value].setText(f"{len(result.wrong[value]):,} {noun}")
+            self.errors[value].setVisible(bool(own))
+        if own and not self.point.moving:
+            threshold = self.space.labels.terms(result.what).threshold[result.term]
+            self._put_point(own, own.place_of(threshold), threshold)
+
+    def _put_point(self, own: Line, place: int, threshold: float) -> None:
+        recall, precision = (
+            (own.curve.recall[place], own.curve.precision[place]) if place >= 0 else (0, 1)
+        )
+        self.point.blockSignals(True)
+        self.point.setPos(recall, precision)
+        self.point.blockSignals(False)
+        self.readout.say(f"cut {threshold:.2f} · P {100 * precision:.0f} · R {100 * recall:.0f}")
+
+    def _slide(self) -> float | None:
+        """Keeps the point on its curve, and returns the threshold there."""
+        if not (own := self.drawn.own if self.drawn else None):
+            return None
+        at = self.point.pos()
+        place = int(np.argmin(np.hypot(own.curve.recall - at.x(), own.curve.precision - at.y())))
+        self._put_point(own, place, threshold := float(own.curve.thresholds[place]))
+        return threshold
+
+    def _drop(self) -> None:
+        if (threshold := self._slide()) is not None:
+            self.set_threshold(threshold)
+
+    def set_threshold(self, threshold: float) -> None:
+        if self.drawn and self.drawn.term != NONE:
+            self.space.do(operations.set_threshold, self.drawn.what, self.drawn.term, threshold)
+
+    def aim_for(self, precision: float) -> None:
+        own = self.drawn.own if self.drawn else None
+        if own and (threshold := own.cut_for(precision)) is not None:
+            self.set_threshold(threshold)
+            if (above := own.answers_from(threshold)) < FEW_ABOVE:
+                self.space.failed.emit(
+                    f"Only {counted(above, 'answer')} of “{own.name}” reached that threshold, so "
+                    "its precision is uncertain."
+                )
+        elif own:
+            self.space.failed.emit(f"No threshold gives “{own.name}” a precision of {precision:g}.")
+        else:
+            self.space.failed.emit(
+                "Choose an attribute or tag that has enough answers for a curve."
+            )
+
+    def _ask_precision(self) -> None:
+        wanted = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01, value=0.95)
+        fields: Fields = {"Precision of at least": described(wanted, "Precision")}
+        note = "Sets the lowest threshold at which held-out answers reach it."
+        if Form(self, "Threshold", "Set", fields, note).exec():
+            self.aim_for(wanted.value())
+
+    def show_errors(self, answer: int) -> None:
+        if (drawn := self.drawn) and drawn.own:
+            caption = f"{drawn.own.name}: false {'negatives' if answer == YES else 'positives'}"
+            selection = self.space.selection
+            selection.set_filter(
+                replace(selection.filter, picks=Picks(caption, drawn.what, drawn.wrong[answer]))
+            )
+            self.picked.emit()

@@ -1,0 +1,195 @@
+"""P(attribute | category), and which attributes go together, live."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QActionGroup, QResizeEvent
+
+from annotator.labels.answers import YES
+from annotator.labels.arrays import Ints
+from annotator.labels.errors import counted
+from annotator.labels.filter import Picks
+from annotator.labels.scope import Scope
+from annotator.labels.tables import NONE
+from annotator.learn.maps import FEW_ANSWERS, Map, rates_map, together_map
+from annotator.ui.plots.name_axis import NameAxis
+from annotator.ui.plots.plot_panel import PlotPanel
+from annotator.ui.threads import painting_meanwhile
+from annotator.ui.widgets import choice, column, narrow, row, tooltip
+from annotator.ui.workspace import Workspace
+
+KINDS = {"rates": "By category", "together": "Together"}
+BASES = {
+    "probabilities": "Probabilities",
+    "completed": "Completed",
+    "answers": "Answers only",
+    "difference": "Difference",
+}
+ORDERS = {
+    "project": "In the project's order",
+    "name": "Order by name",
+    "similarity": "Order by similarity",
+}
+DIVERGING = pg.ColorMap([0, 0.5, 1], ["#2166ac", "#f2efe6", "#b2182b"])
+# Blended into a value that has few answers behind it.
+GREY, FADE = 150, 0.55
+
+
+class Heatmap(PlotPanel):
+    """It keeps every category in view, whichever one a click has filtered by."""
+
+    def __init__(self, space: Workspace) -> None:
+        self._axes = {side: NameAxis(side) for side in ("left", "bottom")}
+        super().__init__(space, "Heatmap", self._axes)
+        self.shown: Map | None = None
+        self._order: tuple[object, tuple[Ints, Ints]] | None = None
+        self.kind = narrow(
+            choice("Each attribute's rate in each category, or their correlations", KINDS)
+        )
+        self.source = narrow(
+            choice("What the values count; the difference is completed less answers", BASES)
+        )
+        self.orders = QActionGroup(self)
+        for name, text in ORDERS.items():
+            action = self.orders.addAction(self.menu.addAction(text))
+            action.setData(name)
+            action.setCheckable(True)
+            action.setChecked(name == "project")
+        for signal in (self.kind.activated, self.source.activated, self.orders.triggered):
+            signal.connect(self._rearrange)
+        self._image = pg.ImageItem(axisOrder="row-major")
+        self.plot.addItem(self._image)
+        self.plot.invertY()
+        self.plot.scene().sigMouseMoved.connect(self._hover)
+        self.plot.scene().sigMouseClicked.connect(self._click)
+        self.readout.setToolTip(tooltip("Click a cell to see its items. The wheel zooms."))
+        self.setLayout(
+            column(
+                row((self.kind, 1), (self.source, 1), self.more),
+                (self.stack, 1),
+                self.readout,
+                margin=4,
+            )
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._axes["left"].setWidth(min(max(self.width() // 7, 68), 150))
+        self._axes["bottom"].setHeight(min(max(self.height() // 6, 54), 120))
+
+    def _rearrange(self) -> None:
+        self._order = None
+        self.refresh()
+
+    def _scope(self) -> Scope:
+        selection = self.space.selection
+        wider = replace(selection.filter, category=NONE, picks=None)
+        return self.space.scope("attributes", selection.passing(wider)[1])
+
+    def work(self) -> Callable[[], Any]:
+        known = self._order
+        make = rates_map if self.kind.currentData() == "rates" else together_map
+        basis, by = self.source.currentData(), self.orders.checkedAction().data()
+
+        def compute() -> Any:
+            found = make(self._scope(), basis)
+            if isinstance(found, str):
+                return found
+            # The order holds as the values move, until it is asked for again.
+            terms = found.rows.tolist(), found.columns.tolist(), by
+            order = known if known and known[0] == terms else (terms, found.order(by))
+            return found.arranged(*order[1]), order
+
+        return compute
+
+    def draw(self, result: Any) -> None:
+        shown, self._order = result
+        resized = self.shown is None or self.shown.values.shape != shown.values.shape
+        self.shown = self.numbers = shown
+        self._axes["left"].names, self._axes["bottom"].names = shown.row_names, shown.column_names
+        shares = np.nan_to_num((shown.values + 1) / 2 if shown.signed else shown.values)
+        colours = (DIVERGING if shown.signed else pg.colormap.get("viridis")).getLookupTable(
+            nPts=256, alpha=True
+        )
+        pixels = colours[(255 * shares.clip(0, 1)).astype(int)].astype(np.float32)
+        pixels[shown.counts < FEW_ANSWERS, :3] *= 1 - FADE
+        pixels[shown.counts < FEW_ANSWERS, :3] += FADE * GREY
+        pixels[np.isnan(shown.values)] = 0
+        self._image.setImage(pixels.astype(np.uint8), levels=(0, 255))
+        if resized:
+            height, width = shown.values.shape
+            self.plot.setLimits(xMin=0, xMax=width, yMin=0, yMax=height, minXRange=1, minYRange=1)
+            self.plot.setRange(QRectF(0, 0, width, height), padding=0)
+        for axis in self._axes.values():
+            axis.update()
+        if not self.plot.underMouse():
+            scale = "blue -1, red 1" if shown.signed else "dark 0 %, yellow 100 %"
+            self.readout.say(f"{scale}; greyed: under {FEW_ANSWERS} answers")
+
+    def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
+        view = self.plot.getViewBox()
+        point = view.mapSceneToView(position)
+        y, x = math.floor(point.y()), math.floor(point.x())
+        inside = self.shown and view.sceneBoundingRect().contains(position)
+        return (
+            (y, x)
+            if inside
+            and self.shown
+            and 0 <= y < len(self.shown.rows)
+            and 0 <= x < len(self.shown.columns)
+            else None
+        )
+
+    def _hover(self, position: QPointF) -> None:
+        if (cell := self._cell_at(position)) and (shown := self.shown):
+            value, answers = shown.values[cell], counted(int(shown.counts[cell]), "answer")
+            text = (
+                "no value"
+                if np.isnan(value)
+                else f"{value:+.2f}"
+                if shown.signed
+                else f"{100 * value:.0f} %"
+            )
+            names = f"{shown.column_names[cell[1]]} | {shown.row_names[cell[0]]}"
+            self.readout.say(
+                f"{text} · {names} · {answers} of {counted(shown.sizes[cell[0]], 'item')}"
+            )
+
+    def _click(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (
+            cell := self._cell_at(event.scenePos())
+        ):
+            self.show_cell(*cell)
+
+    def show_cell(self, down: int, across: int) -> None:
+        """The category's items; or the items that have both attributes."""
+        if not (shown := self.shown):
+            return
+        selection, first, attribute = (
+            self.space.selection,
+            int(shown.rows[down]),
+            int(shown.columns[across]),
+        )
+        if self.kind.currentData() == "rates":
+            wanted = replace(selection.filter, category=first, picks=None)
+        else:
+            answers_only = self.source.currentData() == "answers"
+
+            def both() -> Ints:
+                cells = self.space.cells(
+                    "attributes", self._scope().rows, np.unique([first, attribute])
+                )
+                return cells.rows[
+                    ((cells.answers if answers_only else cells.completed) == YES).all(axis=1)
+                ]
+
+            caption = f"{shown.row_names[down]} and {shown.column_names[across]}"
+            picks = Picks(caption, "attributes", painting_meanwhile(both))
+            wanted = replace(selection.filter, category=NONE, picks=picks)
+        selection.attributes.only(attribute)
+        selection.set_filter(wanted)
+        self.picked.emit()

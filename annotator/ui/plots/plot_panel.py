@@ -1,0 +1,117 @@
+"""What the plots share: redrawing on another thread, a menu, and a message for too few data."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
+
+from annotator.ui.threads import soon
+from annotator.ui.waiting import run_waiting
+from annotator.ui.widgets import Line, column, described, label
+from annotator.ui.workspace import Workspace
+
+SAVED_AS = {
+    "PNG picture (*.png)": ".png",
+    "SVG drawing (*.svg)": ".svg",
+    "The numbers, as CSV (*.csv)": ".csv",
+}
+
+
+class PlotPanel(QWidget):
+    enlarge = Signal()
+    picked = Signal()
+    """A click has set the filter to the items behind part of the plot."""
+
+    def __init__(self, space: Workspace, name: str, axes: dict[str, Any] | None = None) -> None:
+        super().__init__()
+        self.space = space
+        self.numbers: Any = None
+        """What is drawn, as `report.figures` takes it."""
+        self.plot = pg.PlotWidget(axisItems=axes, enableMenu=False)
+        self.plot.setAccessibleName(name)
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot.hideButtons()
+        self.message, self.readout = label(), Line(faint=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.setMargin(8)
+        self.message.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.stack = QStackedWidget()
+        self.stack.setMinimumSize(140, 80)
+        self.stack.addWidget(self.message)
+        self.page, page = column((self.plot, 1)), QWidget()
+        page.setLayout(self.page)
+        self.stack.addWidget(page)
+        self.menu = QMenu(self)
+        self.more = described(QToolButton(autoRaise=True), "More", "Enlarge, save and more")
+        self.more.setText("More")
+        self.more.setMenu(self.menu)
+        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.menu.addAction("Enlarge, or go back", self.enlarge.emit)
+        self._save = self.menu.addAction("Save as PNG, SVG or CSV…", self._choose_file)
+        self.menu.addSeparator()
+        self.refresh = soon(self, 120, self._compute)
+        for signal in (space.edited, space.estimated, space.selection.listed):
+            signal.connect(self.refresh)
+        self._recolour()
+
+    def work(self) -> Callable[[], Any]:
+        """What to compute on another thread; a text result is shown in place of the plot."""
+        raise NotImplementedError
+
+    def draw(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def save(self, path: Path) -> None:
+        def write(numbers: Any) -> None:
+            from annotator.report.figures import save_plot
+
+            self.space.project.refuse_target(path)
+            save_plot(path, numbers)
+
+        run_waiting(self, f"Writing {path.name}…", partial(write, self.numbers))
+
+    def showEvent(self, event: QEvent) -> None:
+        self.refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._recolour()
+
+    def _choose_file(self) -> None:
+        dialog = QFileDialog(
+            self, "Save the plot", str(self.space.project.path.parent), ";;".join(SAVED_AS)
+        )
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("png")
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(SAVED_AS[kind]))
+        if dialog.exec():
+            self.save(Path(dialog.selectedFiles()[0]))
+
+    def _recolour(self) -> None:
+        self.plot.setBackground(self.palette().base().color())
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.85)
+        for side in ("left", "bottom"):
+            axis = self.plot.getAxis(side)
+            axis.setPen(self.palette().mid().color())
+            axis.setTextPen(self.palette().text().color())
+            axis.setTickFont(font)
+
+    def _compute(self) -> None:
+        if self.isVisible():
+            self.space.summaries.submit(id(self), self.work(), self._show)
+
+    def _show(self, result: Any) -> None:
+        if isinstance(result, str):
+            self.message.setText(result)
+            self.readout.say("")
+        else:
+            self.numbers = result
+            self.draw(result)
+        self._save.setEnabled(not isinstance(result, str))
+        self.stack.setCurrentIndex(0 if isinstance(result, str) else 1)

@@ -1,0 +1,38 @@
+"""The expected number of wrong cells, against the number of answers."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+
+from annotator.labels.arrays import Floats
+from annotator.ui.plots.plot_panel import PlotPanel
+from annotator.ui.tally import Tally
+from annotator.ui.theme import ESTIMATE
+from annotator.ui.widgets import column, row, tooltip
+from annotator.ui.workspace import Workspace
+
+
+class ProgressPlot(PlotPanel):
+    def __init__(self, space: Workspace, tally: Tally) -> None:
+        super().__init__(space, "Expected wrong cells against answers")
+        self._tally = tally
+        self.line = self.plot.plot(pen=pg.mkPen(ESTIMATE, width=2))
+        self.plot.setMouseEnabled(False, False)
+        self.plot.setLabel("bottom", "answers")
+        self.plot.getAxis("bottom").enableAutoSIPrefix(False)
+        self.plot.getAxis("bottom").setTickDensity(0.5)
+        self.plot.setToolTip(tooltip("The model's own opinion. An audit (Shift+A) checks it."))
+        self.setLayout(column(row((self.readout, 1), self.more), (self.stack, 1), margin=4))
+        tally.counted.connect(self.refresh)
+
+    def work(self) -> Callable[[], Any]:
+        points = np.array(self._tally.history)
+        too_few = "Keep answering to see the expected number of wrong cells fall."
+        return lambda: points if len(points) > 1 else too_few
+
+    def draw(self, result: Floats) -> None:
+        self.line.setData(*result.T)
+        self.plot.setYRange(0, 1.1 * max(result[:, 1].max(), 1))
+        self.readout.say(f"{result[-1, 1]:,.0f} cells after {result[-1, 0]:,.0f} answers")

@@ -1,0 +1,152 @@
+import threading
+
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QPlainTextEdit,
+    QTabBar,
+    QWidget,
+)
+
+from annotator.formats import registry
+from annotator.labels import operations
+from annotator.labels.cancelling import Cancelled, no_return
+from annotator.project import ExportOptions
+from annotator.ui import first_steps
+from annotator.ui.waiting import Waiting, run_waiting
+from annotator.ui.welcome import Welcome
+from tests.helpers import draw_pictures
+from tests.ui.screens import visit_screens
+
+CONTROLS = (
+    QAbstractButton | QComboBox | QLineEdit | QAbstractSpinBox | QAbstractItemView | QPlainTextEdit
+)
+
+
+def test_the_steps_lead_from_no_attributes_to_an_export(user, tmp_path):
+    user.open(draw_pictures(tmp_path / "pictures"))
+    steps = user.window.first_steps
+    assert steps.isVisible() and steps.step == first_steps.NAME
+    user.push("Add attributes")
+    user.enter("red, round")
+    user.push("Ask me")
+    for number in range(first_steps.QUESTIONS):
+        assert steps.step == first_steps.ANSWER
+        user.wait(lambda: user.window.guide.asked)
+        user.press("YN"[number % 2])
+    user.push("Sweep")
+    tiles = user.window.views.sweep.tiles
+    user.wait(lambda: tiles.page and not tiles.loading and tiles.seen.any())
+    user.press("Y Return")
+    assert steps.step == first_steps.EXPORT
+    user.window.views.leave()
+    user.window.transfer.export_to(tmp_path / "out.csv", ExportOptions(values="answers"))
+    assert not steps.isVisible()
+
+
+def test_dismissed_steps_stay_away_until_they_are_asked_for(labelling):
+    user = labelling
+    user.press("Shift+Q")
+    user.push("Dismiss")
+    user.press("Esc")
+    assert not user.window.first_steps.isVisible()
+    user.open(user.project.path)
+    assert not user.window.first_steps.isVisible()
+    user.window.actions_by_name["steps"].trigger()
+    assert user.window.first_steps.isVisible()
+
+
+def test_the_welcome_screen_reopens_a_recent_project(labelling, tmp_path):
+    user, first = labelling, labelling.project.path
+    user.open(draw_pictures(tmp_path / "gone"))
+    second = user.project.path
+    user.press("Ctrl+W")
+    assert user.application.window.recent.count() == 2
+    second.unlink()
+    user.application.welcome()
+    welcome = user.application.window
+    assert isinstance(welcome, Welcome) and welcome.recent.count() == 1
+    QTest.keyClick(welcome.recent, Qt.Key.Key_Down)
+    QTest.keyClick(welcome.recent, Qt.Key.Key_Return)
+    user.follow()
+    assert user.project.path == first
+
+
+def test_the_dark_theme_comes_and_goes(labelling):
+    for dark in (True, False):
+        labelling.window.actions_by_name["dark"].trigger()
+        QApplication.processEvents()
+        assert (labelling.window.grid.palette().base().color().lightness() < 128) == dark
+
+
+def test_every_control_has_a_tooltip_a_name_and_a_keyboard_path(labelling, tmp_path):
+    user, faults = labelling, set()
+    user.press("Y")
+    user.settle()
+
+    def look(screen, top):
+        QApplication.processEvents()
+        least = top.minimumSizeHint()
+        if least.width() > 1366 or least.height() > 700:
+            faults.add((screen, "too large"))
+        for widget in top.findChildren(QWidget):
+            # Qt's own parts of a control, a tab bar or a dock need nothing of their own.
+            part = isinstance(widget.parent(), CONTROLS | QTabBar) or isinstance(
+                widget, QHeaderView
+            )
+            if part or widget.objectName().startswith("qt_") or not widget.isVisible():
+                continue
+            if isinstance(widget, CONTROLS):
+                keyed = (
+                    isinstance(widget, QAbstractButton) and "(" in widget.text() + widget.toolTip()
+                )
+                reached = keyed or widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+                if not (widget.toolTip() and widget.accessibleName() and reached):
+                    faults.add((screen, type(widget).__name__, widget.accessibleName()))
+
+    (table := tmp_path / "t.csv").write_text("id,a\np,1\n")
+    visit_screens(user.window, table, look)
+    assert not faults
+
+
+def press_cancel(then):
+    def look():
+        if isinstance(dialog := QApplication.activeModalWidget(), Waiting):
+            QTest.keyClick(dialog, Qt.Key.Key_Escape)
+            then()
+        else:
+            QTimer.singleShot(20, look)
+
+    look()
+
+
+def test_a_cancelled_export_leaves_the_old_file(labelling, tmp_path, monkeypatch):
+    user, go_on, write = labelling, threading.Event(), registry.WRITERS["wide"]
+    monkeypatch.setitem(registry.WRITERS, "wide", lambda *a: (write(*a), go_on.wait()))
+    (tmp_path / "out").mkdir()
+    (out := tmp_path / "out" / "x.csv").write_text("old")
+    press_cancel(then=go_on.set)
+    with pytest.raises(Cancelled):
+        user.window.transfer.export_to(out, ExportOptions(values="answers"))
+    user.wait(lambda: list(out.parent.iterdir()) == [out])
+    assert out.read_text() == "old"
+    assert user.space.do(operations.add_terms, "tags", ["still usable"])
+
+
+def test_work_past_its_point_of_no_return_is_not_called_cancelled(labelling):
+    go_on = threading.Event()
+
+    def work():
+        no_return()
+        return go_on.wait()
+
+    press_cancel(then=go_on.set)
+    assert run_waiting(labelling.window, "Working…", work)
