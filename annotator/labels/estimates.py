@@ -116,5 +116,6 @@ class Estimates:
         return found
 
     def suggested_categories(self, items: Ints) -> Ints:
-        size = max(len(self.categories), int(items.max(initial=0)) + 1)
-        return padded(self.categories, (size,), NONE)[items]
+        found, old = np.full(len(items), NONE), items < len(self.categories)
+        found[old] = self.categories[items[old]]
+        return found

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QCommandLinkButton, QLabel, QListWidget, QListWidgetItem, QWidget
 
 from annotator.ui.drops import Drops
@@ -49,6 +49,8 @@ class Welcome(QWidget):
         for text, more, keys, action in ways:
             way = described(QCommandLinkButton(text, more), text, f"{text.rstrip('…')} ({keys})")
             way.setAutoDefault(True)
+            way.setIcon(QIcon())
+            way.setIconSize(QSize(0, 0))
             way.setMinimumWidth(way.fontMetrics().horizontalAdvance(more) + 70)
             way.setShortcut(QKeySequence(keys))
             way.clicked.connect(lambda _=False, action=action: action())

@@ -1,5 +1,6 @@
 """Answered examples of the current attribute."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from annotator.labels.answers import NO, YES
+from annotator.labels.arrays import batches
 from annotator.labels.tables import NONE
 from annotator.ui.theme import draw_cell
 from annotator.ui.tiles import draw_thumbnail
@@ -31,20 +33,22 @@ class Examples(QWidget):
         space.pictures.thumbnail_ready.connect(self.update)
 
     def refresh(self) -> None:
-        labels, selection = self._space.labels, self._space.selection
-        before, self._examples = self._examples, []
-        if (attribute := selection.attributes.current) != NONE:
-            answers, images = labels.sheets["attributes"].values[:, attribute], labels.items.image
-            for value in (YES, NO):
-                found = np.flatnonzero(answers == value)[:200]
-                found = found[~labels.items.removed[found] & (images[found] != NONE)]
-                usable = (
-                    item for item in found.tolist() if images[item] not in self._space.problems
-                )
-                items = list(islice(usable, self.EACH))
-                self._examples += [(item, value) for item in items]
+        before, attribute = self._examples, self._space.selection.attributes.current
+        self._examples = [
+            (item, value)
+            for value in ((YES, NO) if attribute != NONE else ())
+            for item in islice(self._answered(attribute, value), self.EACH)
+        ]
         if self._examples != before:
             self.update()
+
+    def _answered(self, attribute: int, value: int) -> Iterator[int]:
+        """Those with a picture. In batches, since the first few are all that is needed."""
+        items, lacking = self._space.labels.items, self._space.pictures.unreadable()
+        answers = self._space.labels.sheets["attributes"].values[:, attribute]
+        for part in batches(len(answers), 1, 20_000):
+            found = part.start + np.flatnonzero(answers[part] == value)
+            yield from found[~items.removed[found] & ~lacking[items.image[found]]].tolist()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         items, step = self._space.labels.items, min(self.SIDE + 4, self.width() // (2 * self.EACH))

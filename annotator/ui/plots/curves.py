@@ -77,7 +77,7 @@ class Curves(PlotPanel):
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.plot.setLabel("left", "precision")
         self.plot.getAxis("left").enableAutoSIPrefix(False)
-        pens = (pg.mkPen(c, width=2, style=DASHES[i % len(DASHES)]) for i, c in enumerate(COLOURS))
+        pens = (self.pen(c, DASHES[i % len(DASHES)]) for i, c in enumerate(COLOURS))
         self.lines = [self.plot.plot(pen=pen) for pen in pens]
         self.point = pg.TargetItem(size=12, symbol="o", pen="k", brush=ACCENT, hoverBrush="w")
         self.plot.addItem(self.point)

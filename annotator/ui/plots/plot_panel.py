@@ -7,7 +7,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QPalette, QPen
 from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
 from annotator.ui.threads import soon
@@ -65,6 +65,10 @@ class PlotPanel(QWidget):
 
     def draw(self, result: Any) -> None:
         raise NotImplementedError
+
+    def pen(self, colour: object, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+        """pyqtgraph measures lines in the screen's own pixels."""
+        return pg.mkPen(colour, width=2 * self.devicePixelRatioF(), style=style)
 
     def save(self, path: Path) -> None:
         def write(numbers: Any) -> None:

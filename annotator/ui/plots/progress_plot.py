@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 
 from annotator.labels.arrays import Floats
 from annotator.ui.plots.plot_panel import PlotPanel
@@ -18,7 +17,7 @@ class ProgressPlot(PlotPanel):
     def __init__(self, space: Workspace, tally: Tally) -> None:
         super().__init__(space, "Expected wrong cells against answers")
         self._tally = tally
-        self.line = self.plot.plot(pen=pg.mkPen(ESTIMATE, width=2))
+        self.line = self.plot.plot(pen=self.pen(ESTIMATE))
         self.plot.setMouseEnabled(False, False)
         self.plot.setLabel("bottom", "answers")
         self.plot.getAxis("bottom").enableAutoSIPrefix(False)

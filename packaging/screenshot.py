@@ -1,0 +1,49 @@
+"""Makes the README's screenshot of the demo. Needs a screen of at least 1366 × 768."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PySide6.QtCore import QSettings
+
+from annotator.demo.build import build_demo
+from annotator.labels.answers import WHATS
+from annotator.ui.application import Application
+from annotator.ui.desktop import Desktop
+from annotator.ui.window import Window
+
+OUT = Path(__file__).parents[1] / "docs" / "figures" / "window.png"
+IMAGE, ATTRIBUTE = 88, "green"
+
+
+def wait(ready: Callable[[], bool]) -> None:
+    """And two seconds more, for the pictures and plots."""
+    last = time.monotonic()
+    while time.monotonic() < last + 2:
+        Desktop.processEvents()
+        time.sleep(0.01)
+        last = last if ready() else time.monotonic()
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        desktop, application = Desktop(), Application()
+        build_demo(path := Path(folder, "Synthetic demo.annot"))
+        application.open(path)
+        window: Window = application.window
+        space = window.space
+        window.first_steps.dismiss()
+        wait(lambda: not space.progress.stage and all(map(space.up_to_date, WHATS)))
+        space.selection.show_image(IMAGE)
+        space.selection.pick(attributes=(np.array([space.labels.attributes.find(ATTRIBUTE)]), 0))
+        wait(lambda: True)
+        window.grab().save(str(OUT))
+        desktop.closeAllWindows()
+
+
+if __name__ == "__main__":
+    main()
