@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from annotator import project as inner
 from annotator.labels import operations
 from annotator.labels.answers import NO, OPEN, WHATS, YES, What
+from annotator.labels.edit import ROWS_OF
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.matrix import Matrix, Values
@@ -71,7 +72,7 @@ class Project:
         if value is not None and value not in (True, False):
             raise AnnotatorError(f"An answer is True, False or None, not {value!r}.")
         labels = self._current.labels
-        table = labels.items if what == "attributes" else labels.images
+        table = labels.table(ROWS_OF[what])
         if not len(rows := np.flatnonzero((labels.row_names(what) == row) & ~table.removed)):
             raise AnnotatorError(
                 f"{self._project.path}: no {'item' if what == 'attributes' else 'image'} “{row}”."

@@ -25,6 +25,11 @@ class _Shape(str):
     """A segmentation that has been turned into an item's shape."""
 
 
+Named = dict[str, tuple[Native, str]]
+Images = dict[str, tuple[str, Native]]
+"""By id, each image's name and the record that is kept with it."""
+
+
 def pack_segmentation(record: dict[str, Any]) -> dict[str, Any]:
     """While parsing, since the coordinates of a large file would fill the memory as floats."""
     outline = record.get("segmentation")
@@ -45,7 +50,6 @@ def is_coco(document: Any) -> bool:
 
 
 def read_coco(builder: Builder, path: Path, document: Native) -> None:
-    split = re.search(r"(train|val(idation)?|test|default)[\w-]*$", path.stem, re.IGNORECASE)
     categories = _named(document.pop("categories", None))
     listed = _named(
         document.pop("attributes") if isinstance(document.get("attributes"), list) else []
@@ -55,8 +59,24 @@ def read_coco(builder: Builder, path: Path, document: Native) -> None:
         field.kind, field.native = "flag", {"listed": record, "as": name}
     for name, options in (document.pop(CHOICES, None) or {}).items():
         builder.fields.named(name).kind, builder.fields.named(name).options = "choice", options
-    images: dict[str, tuple[str, Native]] = {}
-    for number, record in enumerate(document.pop("images") or [], 1):
+    images = _read_images(builder, path, document.pop("images") or [])
+    annotations = document.pop("annotations", None) or []
+    flags, has_items = _read_annotations(builder, annotations, images, categories, listed)
+
+    used = {entry.category for entry in builder.source.entries}
+    for key, (record, name) in categories.items():
+        if is_flag := key in flags or (flags and not has_items):
+            field = builder.flags.named(name)
+            field.kind, field.native = "flag", {"label": record, "as": name}
+        if name in used or not is_flag:
+            builder.declare_category(name, {"category": record, "as": name})
+    builder.source.header |= document
+
+
+def _read_images(builder: Builder, path: Path, records: list[Native]) -> Images:
+    split = re.search(r"(train|val(idation)?|test|default)[\w-]*$", path.stem, re.IGNORECASE)
+    images: Images = {}
+    for number, record in enumerate(records, 1):
         builder.place = f"image {number}"
         name = (
             record["file_name"] if "file_name" in record else record["coco_url"].rpartition("/")[2]
@@ -72,9 +92,15 @@ def read_coco(builder: Builder, path: Path, document: Native) -> None:
             split[1] if split else "",
         )
         images[str(record["id"])] = name, builder.source.images[name].native or {}
+    return images
 
+
+def _read_annotations(
+    builder: Builder, records: list[Native], images: Images, categories: Named, listed: Named
+) -> tuple[set[str], bool]:
+    """Returns the categories that only flag images, and whether there was any item."""
     flags, seen = set(), set()
-    for number, record in enumerate(document.pop("annotations", None) or [], 1):
+    for number, record in enumerate(records, 1):
         builder.place = f"annotation {number}"
         if str(record["image_id"]) not in images:
             builder.skip("annotations on an image that is not listed", record.get("id", number))
@@ -106,18 +132,10 @@ def read_coco(builder: Builder, path: Path, document: Native) -> None:
             else:
                 builder.skip("attribute ids that are not listed", reference)
         del record["image_id"]
-
-    used = {entry.category for entry in builder.source.entries}
-    for key, (record, name) in categories.items():
-        if key in flags or (flags and not seen):
-            field = builder.flags.named(name)
-            field.kind, field.native = "flag", {"label": record, "as": name}
-        if name in used or not (key in flags or (flags and not seen)):
-            builder.declare_category(name, {"category": record, "as": name})
-    builder.source.header |= document
+    return flags, bool(seen)
 
 
-def _named(records: list[Native] | None) -> dict[str, tuple[Native, str]]:
+def _named(records: list[Native] | None) -> Named:
     """By id, each record and a name that no other has."""
     names = {str(r["id"]): " ".join(str(r.get("name") or r["id"]).split()) for r in records or []}
     counts = Counter(map(folded, names.values()))

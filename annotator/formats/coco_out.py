@@ -85,10 +85,8 @@ class _Writer:
             for term in self.labelled[sheet.what]:
                 record = _record(labels.terms(sheet.what), term, "label")
                 records[sheet.what, term] = named.setdefault(record["name"], record)
-        self.categories, self._unlabelled = (
-            records,
-            {"id": None, "name": UNLABELLED, "supercategory": ""},
-        )
+        self.categories = records
+        self._unlabelled = {"id": None, "name": UNLABELLED, "supercategory": ""}
         _number([*{id(record): record for record in records.values()}.values(), self._unlabelled])
 
         for sheet, terms in (
@@ -195,10 +193,8 @@ class _Writer:
         note = {"area": area, "iscrowd": 0, "segmentation": []} | note
         if not note["segmentation"] and not 0 <= (note["area"] or 0) <= area * 1.01:
             note["area"] = area
-        fields, estimated = (
-            (note.get("attributes") or {}) | self.values.of(place),
-            self.values.estimated(place),
-        )
+        fields = (note.get("attributes") or {}) | self.values.of(place)
+        estimated = self.values.estimated(place)
         for name, spelt in self._spellings.items():
             if isinstance(fields.get(name), bool):
                 fields[name] = spelt[fields[name]]

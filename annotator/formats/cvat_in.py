@@ -57,17 +57,7 @@ def read_cvat(builder: Builder, path: Path, root: Element) -> None:
         raise ValueError("this is CVAT for video. Export the task as “CVAT for images 1.1”")
     images, specs = root.findall("image"), _take_specs(root)
     repeated = Counter(image.attrib["name"] for image in images)
-    shaped = any(child.tag in SHAPES for image in images for child in image)
-    # With no shapes, a tag that has attributes stands for the whole image as an item.
-    carriers = {
-        name for name, spec in specs.items() if spec.find("attributes/attribute") is not None
-    }
-    carriers |= {tag.get("label", "") for tag in root.iterfind("image/tag[attribute]")}
-    counts = (
-        sum(tag.get("label") in carriers for tag in image.iterfind("tag")) for image in images
-    )
-    if shaped or max(counts, default=0) > 1:
-        carriers = set()
+    carriers = _carriers(root, specs)
     occluded = any(child.get(OCCLUDED) == "1" for image in images for child in image)
     # An attribute of that name takes the place of the flag, which cannot be left open.
     occluded &= all(
@@ -78,7 +68,8 @@ def read_cvat(builder: Builder, path: Path, root: Element) -> None:
     flags, on_items = set(), defaultdict[str, set[str]](set)
     for image in images:
         name, split = image.attrib["name"], image.get("subset", "")
-        builder.place, kept = f"image “{name}”", {"image": image.attrib, "tags": []}
+        builder.place = f"image “{name}”"
+        kept: Native = {"image": image.attrib, "tags": []}
         width, height = (int(float(image.get(side) or 0)) for side in ("width", "height"))
         note = ImageNote(width, height, native=kept, file=builder.finder.find(name, split))
         name = f"{split}/{name}" if split and repeated[name] > 1 else name
@@ -88,7 +79,7 @@ def read_cvat(builder: Builder, path: Path, root: Element) -> None:
             estimated = record["attributes"].pop(ESTIMATED, "").splitlines()
             if child.tag == "tag" and label not in carriers:
                 flags.add(label)
-                kept["tags"].append(record)  # type: ignore[attr-defined]
+                kept["tags"].append(record)
                 builder.flags.add(whole, {label: True}, estimated)
                 for attribute in record["attributes"]:
                     builder.skip("attributes of tags, which an export gives back", attribute)
@@ -105,7 +96,33 @@ def read_cvat(builder: Builder, path: Path, root: Element) -> None:
                     builder.fields.add(entry, {OCCLUDED: child.get(OCCLUDED) == "1"}, estimated)
             else:
                 builder.skip("elements of an unknown kind", child.tag)
+    _declare_labels(builder, specs, flags, carriers, on_items)
+    meta = root.find("meta")
+    builder.source.header |= {} if meta is None else {"meta": as_text(meta)}
 
+
+def _carriers(root: Element, specs: dict[str, Element]) -> set[str]:
+    """With no shapes, a tag that has attributes stands for the whole image as an item."""
+    images = root.findall("image")
+    shaped = any(child.tag in SHAPES for image in images for child in image)
+    carriers = {
+        name for name, spec in specs.items() if spec.find("attributes/attribute") is not None
+    }
+    carriers |= {tag.get("label", "") for tag in root.iterfind("image/tag[attribute]")}
+    counts = (
+        sum(tag.get("label") in carriers for tag in image.iterfind("tag")) for image in images
+    )
+    return set() if shaped or max(counts, default=0) > 1 else carriers
+
+
+def _declare_labels(
+    builder: Builder,
+    specs: dict[str, Element],
+    flags: set[str],
+    carriers: set[str],
+    on_items: defaultdict[str, set[str]],
+) -> None:
+    """Each as a flag or a category. `on_items` has the attributes that were seen with it."""
     kinds = {}
     for name, spec in specs.items():
         is_flag = name in flags or (
@@ -127,8 +144,6 @@ def read_cvat(builder: Builder, path: Path, root: Element) -> None:
             builder.source.bars += [
                 (column, name) for column in every if column not in own and column != OCCLUDED
             ]
-    meta = root.find("meta")
-    builder.source.header |= {} if meta is None else {"meta": as_text(meta)}
 
 
 def _take_specs(root: Element) -> dict[str, Element]:

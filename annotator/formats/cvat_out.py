@@ -155,11 +155,9 @@ class _Writer:
 
     def _shape(self, item: int, record: dict[str, Any]) -> Element:
         items = self.labels.items
-        box, shape, size = (
-            items.box(item),
-            items.shape[item],
-            self.export.size_of(items.image[item]),
-        )
+        box = items.box(item)
+        shape = items.shape[item]
+        size = self.export.size_of(items.image[item])
         if record and (
             not box
             if record["tag"] == "tag"

@@ -128,8 +128,10 @@ def kept_as_text(names: list[str]) -> str:
 
 def skipped_estimates(count: int) -> list[str]:
     advice = "To import one that you have checked, take it out of that list"
-    return [f"{counted(count, 'value')} skipped, being listed as estimated. {advice}."] * bool(
-        count
+    return (
+        [f"{counted(count, 'value')} skipped, being listed as estimated. {advice}."]
+        if count
+        else []
     )
 
 

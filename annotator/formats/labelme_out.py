@@ -38,10 +38,8 @@ class _Writer:
         """Each image, what was kept of its file, and its new one."""
         items, rows = self.labels.items, self.export.attributes.rows
         for image, tagged, places in self.export.by_image():
-            kept, (width, height) = (
-                native(self.labels.images.extra[image], "labelme"),
-                self.export.size_of(image),
-            )
+            kept = native(self.labels.images.extra[image], "labelme")
+            (width, height) = self.export.size_of(image)
             document: Native = {
                 "version": "5.5.0",
                 "flags": {},
@@ -115,10 +113,8 @@ class _Writer:
             return {"shape_type": kind, "points": np.reshape(fields["parts"][0], (-1, 2)).tolist()}
         if fields and all(size):
             self.export.lose("parts" in fields, "polygon", "of several parts given as masks")
-            (mask, left, top), png = (
-                shapes.cropped(shapes.mask_of(items.shape[item], *size)),
-                io.BytesIO(),
-            )
+            (mask, left, top) = shapes.cropped(shapes.mask_of(items.shape[item], *size))
+            png = io.BytesIO()
             Image.fromarray(mask.astype(np.uint8)).save(png, "PNG")
             corners = [[left, top], [left + mask.shape[1] - 1, top + mask.shape[0] - 1]]
             return {

@@ -82,10 +82,8 @@ def read_long(table: TextTable, reading: Reading) -> Source:
 
 def write_long(path: Path, export: Export) -> None:
     matrix = export.matrix
-    sheet, (columns, rows) = (
-        matrix.labels.sheets[matrix.what],
-        np.nonzero(~np.isnan(matrix.values.T)),
-    )
+    sheet = matrix.labels.sheets[matrix.what]
+    (columns, rows) = np.nonzero(~np.isnan(matrix.values.T))
     origins, which = [("estimate", "", ""), ("rule", "", "")], matrix.ruled.astype(np.int64)
     for index, term in enumerate(matrix.columns):
         deciding = sheet.deciding(term)[matrix.rows]

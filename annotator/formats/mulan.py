@@ -31,10 +31,8 @@ def read_mulan(path: Path, reading: Reading) -> Source:
         document = arff.loads(re.sub(r"(?im)^(\s*@\w+)\t", r"\1 ", text))
     except arff.ArffException as error:
         raise AnnotatorError(f"{path}: {str(error).rstrip('.')}.") from None
-    attributes, rows = (
-        [(_unescaped(name), kind) for name, kind in document["attributes"]],
-        document["data"],
-    )
+    attributes = [(_unescaped(name), kind) for name, kind in document["attributes"]]
+    rows = document["data"]
     source = Source(path.name, "arff", files=[path])
     labels = _label_places(path, document["relation"], attributes, reading, source)
     noted = re.search(f"(?m)^% {OURS}(.*)$", text)
@@ -81,10 +79,8 @@ def _unescaped(name: str) -> str:
 def _label_places(
     path: Path, relation: str, attributes: list[Feature], reading: Reading, source: Source
 ) -> list[int]:
-    names, stem = (
-        [name for name, _ in attributes],
-        re.sub(r"[-_](train|test|val\w*)$", "", path.stem),
-    )
+    names = [name for name, _ in attributes]
+    stem = re.sub(r"[-_](train|test|val\w*)$", "", path.stem)
     beside = [p for p in (path.with_suffix(".xml"), path.with_name(f"{stem}.xml")) if p.is_file()]
     if beside:
         source.files.append(beside[0])

@@ -182,10 +182,8 @@ def _read_files(builder: Builder, paths: list[Path], known: Recognised | None = 
     format = builder.source.format
     if format == "yolo":
         with builder.file(paths[0]):
-            names, finders = (
-                relative_boxes.yolo_names(builder, paths[0].parent),
-                dict[Path, Finder](),
-            )
+            names = relative_boxes.yolo_names(builder, paths[0].parent)
+            finders = dict[Path, Finder]()
         for path in paths:
             with builder.file(path):
                 relative_boxes.read_yolo(builder, path, names, finders)

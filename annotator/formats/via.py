@@ -85,10 +85,8 @@ def _declare(fields: Fields, specs: Native) -> None:
             field, options = fields.named(name), list(spec.get("options") or {})
             yes_or_no = set(map(folded, options)) in ({"yes", "no"}, {"y", "n"}, {"true", "false"})
             field.kind = "flag" if yes_or_no and spec["type"] != "checkbox" else KINDS[spec["type"]]
-            field.options, field.default = (
-                options,
-                next(iter(spec.get("default_options") or ()), ""),
-            )
+            field.options = options
+            field.default = next(iter(spec.get("default_options") or ()), "")
 
 
 def _geometry(given: Native) -> tuple[Box, str]:

@@ -3,12 +3,12 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from annotator.labels.arrays import Box, Floats, Ints, Texts, batches
-from annotator.labels.edit import Edit, Vectors, Vocabulary
+from annotator.labels.edit import VOCABULARIES, Edit, Vectors, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import (
     CLASSIC,
@@ -52,7 +52,7 @@ def phrase(text: str) -> str:
 
 def _phrases(labels: Labels, settings: Settings) -> Phrases:
     phrases: Phrases = {}
-    for vocabulary in get_args(Vocabulary) if reads_text(settings.encoder) else ():
+    for vocabulary in VOCABULARIES if reads_text(settings.encoder) else ():
         terms = labels.terms(vocabulary)
         phrases[vocabulary] = {
             row: [phrase(terms.name[row]), *filter(None, [terms.definition[row].lower()])]
@@ -113,7 +113,7 @@ class Catalogue:
             return bool(edit.vectors)
         if edit.changes_any("images") or edit.changes_any("items", "removed", "image", *BOX_FIELDS):
             return True
-        if not edit.touches("attributes", "categories", "tags") and not edit.changes_any(
+        if not edit.touches(*VOCABULARIES) and not edit.changes_any(
             "items", "category", "excluded"
         ):
             return False

@@ -1,7 +1,6 @@
 """Writes the pictures that go with a table of questions."""
 
 import hashlib
-import os
 import re
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from annotator.labels.arrays import Ints
 from annotator.labels.errors import counted, some
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
-from annotator.store.files import reporting
+from annotator.store.files import relative_to, reporting
 from annotator.vision.decode import UnreadableImage, read_picture
 
 SIDE = 640
@@ -41,7 +40,6 @@ def write_crops(
         target = folder / f"{stem}_{hashlib.sha256(name.encode()).hexdigest()[:8]}.jpg"
         with reporting(target):
             crop.save(target, quality=90)
-        same_drive = target.resolve().drive == table_folder.resolve().drive
-        files[row] = os.path.relpath(target, table_folder) if same_drive else str(target.resolve())
+        files[row] = relative_to(table_folder.resolve(), target)
     warnings = [f"{counted(len(lacking), 'crop')} not written: {some(lacking, 3)}."]
     return [files.get(row, "") for row in rows.tolist()], warnings if lacking else []

@@ -66,11 +66,9 @@ class TagLearner:
 
 class FittedTags:
     def __init__(self, described: DescribedRegions, snapshot: Snapshot) -> None:
-        self._encoder, self._images, self._owners = (
-            described.encoder,
-            described.images,
-            described.owners,
-        )
+        self._encoder = described.encoder
+        self._images = described.images
+        self._owners = described.owners
         tagger = snapshot.settings.tagger
         regions = region_features(described, tagger != "plsa-words")
         self._suggester = Suggester(regions, tagger)

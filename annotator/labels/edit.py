@@ -1,7 +1,7 @@
 """An edit: one step of undo, as plain data."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -12,6 +12,10 @@ Vocabulary: TypeAlias = Literal["attributes", "categories", "tags"]
 TableName: TypeAlias = Literal[
     "images", "items", "pins", "attributes", "categories", "tags", "rules", "rejections", "sources"
 ]
+VOCABULARIES: tuple[Vocabulary, ...] = get_args(Vocabulary)
+TABLES: tuple[TableName, ...] = get_args(TableName)
+ROWS_OF: dict[What, TableName] = {"attributes": "items", "tags": "images"}
+"""The table that holds a sheet's rows."""
 
 
 @dataclass(frozen=True)

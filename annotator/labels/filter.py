@@ -59,9 +59,13 @@ class Filter:
     """The attribute's probability, in which an answer is 0 or 1."""
     picks: Picks | None = None
 
+    @property
+    def _ranged(self) -> bool:
+        return (self.low, self.high) != (0, 1)
+
     def describe(self, labels: Labels) -> str:
         """The conditions besides `text` and `show`."""
-        parts = [self.picks.caption if self.picks else "", f"by {self.author}" * bool(self.author)]
+        parts = [self.picks.caption if self.picks else "", self.author and f"by {self.author}"]
         parts += [] if self.split is None else [f"split {self.split or '(none)'}"]
         parts += [
             t.name[row]
@@ -69,9 +73,7 @@ class Filter:
             if row != NONE
         ]
         if self.attribute != NONE:
-            ranged = f" {100 * self.low:.0f} to {100 * self.high:.0f} %" * (
-                (self.low, self.high) != (0, 1)
-            )
+            ranged = f" {100 * self.low:.0f} to {100 * self.high:.0f} %" if self._ranged else ""
             parts.append(f"{labels.attributes.name[self.attribute]}: {STATES[self.state]}{ranged}")
         return " · ".join(filter(None, parts))
 
@@ -144,9 +146,7 @@ class Filter:
             "unsure": cells.hows == UNSURE,
             "disputed": cells.hows == DISPUTED,
         }
-        within = (self.low <= cells.beliefs) & (cells.beliefs <= self.high) | (
-            (self.low, self.high) == (0, 1)
-        )
+        within = (self.low <= cells.beliefs) & (cells.beliefs <= self.high) | (not self._ranged)
         return (within & states.get(self.state, np.True_))[:, 0]
 
     def _answered(self, labels: Labels, what: What, terms: Ints) -> Bools:

@@ -6,6 +6,7 @@ import numpy as np
 
 from annotator.labels.answers import WHATS, What
 from annotator.labels.draft import Draft
+from annotator.labels.edit import VOCABULARIES
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.natives import with_native
 from annotator.labels.rule_operations import refuse_contradictions
@@ -17,7 +18,7 @@ def import_terms(draft: Draft, source: Source) -> dict[What, list[int]]:
     """Adds those that are new. Returns the term of each of the source's columns."""
     attributes = draft.labels.attributes
     members = {
-        (folded(attributes.family[row]), folded(attributes.name[row])): attributes.name[row]
+        (folded(attributes.group[row]), folded(attributes.name[row])): attributes.name[row]
         for row in attributes.live()
     }
 
@@ -28,7 +29,7 @@ def import_terms(draft: Draft, source: Source) -> dict[What, list[int]]:
 
     targets = {what: draft.terms(what, map(name_of, source.columns[what])) for what in WHATS}
     renamed = {column.name: name_of(column) for column in source.columns["attributes"]}
-    for vocabulary in ("attributes", "categories", "tags"):
+    for vocabulary in VOCABULARIES:
         declared = {n: record for (kind, n), record in source.terms.items() if kind == vocabulary}
         names = [renamed.get(n, n) if vocabulary == "attributes" else n for n in declared]
         rows = draft.terms(vocabulary, names)
@@ -46,9 +47,9 @@ def import_rules(draft: Draft, source: Source, targets: list[int]) -> list[str]:
         return []
     marks = len(draft.edit.additions), len(draft.edit.changes)
     # A group keeps the spelling that it has here.
-    spelt = {folded(name): name for name in draft.labels.attributes.family}
-    families = [spelt.get(folded(group), " ".join(group.split())) for _, group in new.values()]
-    draft.set("attributes", [row for row, _ in new.values()], family=families)
+    spelt = {folded(name): name for name in draft.labels.attributes.group}
+    groups = [spelt.get(folded(group), " ".join(group.split())) for _, group in new.values()]
+    draft.set("attributes", [row for row, _ in new.values()], group=groups)
     named = defaultdict(list)
     for name, (row, group) in new.items():
         named[name].append(row)

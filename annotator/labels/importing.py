@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from annotator.labels.answers import How
-from annotator.labels.arrays import Floats, Ints
+from annotator.labels.answers import How, What
+from annotator.labels.arrays import Floats, Ints, batches
 from annotator.labels.draft import Draft
 from annotator.labels.edit import TableName, Vectors
 from annotator.labels.errors import AnnotatorError, counted, some
@@ -40,11 +40,12 @@ def import_source(
     targets = import_terms(draft, source)
     images = match_images(draft, source, files)
     items, new = match_items(draft, source, images)
-    for what, rows in (
-        ("attributes", draft.size("items") + len(new)),
-        ("tags", draft.size("images")),
-    ):
-        if rows * draft.size("attributes" if what == "attributes" else "tags") > MAX_CELLS:
+    sizes: dict[What, int] = {
+        "attributes": draft.size("items") + len(new),
+        "tags": draft.size("images"),
+    }
+    for what, size in sizes.items():
+        if size * draft.size(what) > MAX_CELLS:
             raise AnnotatorError(f"a project can have at most {MAX_CELLS:,} cells of {what}.")
     named = np.array([bool(entry.category) for entry in source.entries], bool)
     categories = np.full(len(items), NONE)
@@ -134,8 +135,7 @@ def _update_items(
 
 
 def _add_vectors(draft: Draft, table: TableName, rows: Ints, vectors: Floats) -> None:
-    for start in range(0, len(rows), VECTORS_PER_BLOCK):
-        block = slice(start, start + VECTORS_PER_BLOCK)
+    for block in batches(len(rows), 1, VECTORS_PER_BLOCK):
         draft.edit.vectors.append(Vectors(table, rows[block], vectors[block]))
 
 

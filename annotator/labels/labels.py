@@ -1,7 +1,6 @@
 """Everything that people have made in a project, in memory."""
 
 from collections.abc import Collection
-from typing import get_args
 
 import numpy as np
 
@@ -22,8 +21,6 @@ from annotator.labels.tables import (
     Terms,
     folded,
 )
-
-TABLES: tuple[TableName, ...] = get_args(TableName)
 
 
 class Labels:

@@ -17,7 +17,7 @@ def groups_of(attributes: Terms) -> dict[str, list[int]]:
     """The choose-one groups by name. One with a single member left constrains nothing."""
     groups = defaultdict(list)
     for row in attributes.live().tolist():
-        groups[attributes.family[row]].append(row)
+        groups[attributes.group[row]].append(row)
     return {name: rows for name, rows in groups.items() if name and len(rows) > 1}
 
 
@@ -70,10 +70,10 @@ class Logic:
                     raise AnnotatorError(
                         f"“{names[place]}” could never be yes: “{rivals[0]}” and “{rivals[1]}” "
                         "would both be yes, but only one of the group "
-                        f"“{attributes.family[web.columns[members[0]]]}” can be."
+                        f"“{attributes.group[web.columns[members[0]]]}” can be."
                     )
             if len(never):
-                groups = [attributes.family[web.columns[members[0]]] for members in web.groups]
+                groups = [attributes.group[web.columns[members[0]]] for members in web.groups]
                 raise AnnotatorError(
                     f"“{names[never[0]]}” could never be yes: with it, no choice from each of the "
                     f"groups {some(groups)} would obey the implications."

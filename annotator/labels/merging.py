@@ -13,7 +13,15 @@ import numpy as np
 from annotator.labels.answers import WHATS, How, What
 from annotator.labels.arrays import Array, Bools, Floats, Ints
 from annotator.labels.draft import Draft
-from annotator.labels.edit import Addition, Change, TableName, Vectors, Vocabulary
+from annotator.labels.edit import (
+    ROWS_OF,
+    VOCABULARIES,
+    Addition,
+    Change,
+    TableName,
+    Vectors,
+    Vocabulary,
+)
 from annotator.labels.errors import counted, some
 from annotator.labels.labels import Labels
 from annotator.labels.pairing import pair_rows
@@ -67,7 +75,7 @@ class Merger:
         for table in ORDER:
             self._add_rows(table)
             self._merge_fields(table)
-        for vocabulary in ("attributes", "categories", "tags"):
+        for vocabulary in VOCABULARIES:
             self._part_namesakes(vocabulary)
         self._drop_deleted_categories()
         refuse_contradictions(draft)
@@ -115,10 +123,8 @@ class Merger:
             left = [field for field in left if field not in fields]
             old = [getattr(ours, field)[rows] for field in fields]
             new = [self._theirs(table, field)[paired] for field in fields]
-            our_time, their_time = (
-                self._stamps.of(table, fields, rows),
-                self._other.stamps.of(table, fields, paired),
-            )
+            our_time = self._stamps.of(table, fields, rows)
+            their_time = self._other.stamps.of(table, fields, paired)
             differs = np.any(
                 [(a != b) & ((a == a) | (b == b)) for a, b in zip(old, new, strict=True)], axis=0
             )
@@ -166,10 +172,8 @@ class Merger:
 
     def _part_namesakes(self, vocabulary: Vocabulary) -> None:
         """One side may have renamed a term to what the other called a new one."""
-        terms, by_name = (
-            self._draft.preview(vocabulary, self._draft.labels.terms(vocabulary)),
-            defaultdict(list),
-        )
+        terms = self._draft.preview(vocabulary, self._draft.labels.terms(vocabulary))
+        by_name = defaultdict(list)
         for row in sorted(terms.live(), key=lambda row: terms.key[row]):
             by_name[folded(terms.name[row])].append(row)
         for _, *others in by_name.values():
@@ -193,7 +197,7 @@ class Merger:
             )
 
     def _add_records(self, what: What) -> None:
-        table: TableName = "items" if what == "attributes" else "images"
+        table = ROWS_OF[what]
         labels, hidden = self._draft.labels, 0
         gone = self._draft.preview(table, labels.table(table)).removed
         deleted = self._draft.preview(what, labels.terms(what)).removed

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.labels.answers import WHATS
 from annotator.labels.arrays import Ints
-from annotator.labels.edit import TableName
+from annotator.labels.edit import TABLES, VOCABULARIES, TableName
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE, folded
 
@@ -14,17 +14,7 @@ from annotator.labels.tables import NONE, folded
 def pair_rows(ours: Labels, theirs: Labels) -> dict[TableName, Ints]:
     """For each of their rows, ours or NONE."""
     pairs: dict[TableName, Ints] = {}
-    for table in (
-        "images",
-        "items",
-        "attributes",
-        "categories",
-        "tags",
-        "pins",
-        "rules",
-        "rejections",
-        "sources",
-    ):
+    for table in TABLES:
         by_key = dict(
             zip(ours.table(table).key.tolist(), range(len(ours.table(table))), strict=True)
         )
@@ -42,7 +32,7 @@ def pair_rows(ours: Labels, theirs: Labels) -> dict[TableName, Ints]:
             )
             if (row := next(shared, NONE)) not in pairs[what]:
                 pairs[what][column] = row
-    for vocabulary in ("attributes", "categories", "tags"):
+    for vocabulary in VOCABULARIES:
         names = (
             {row: folded(t.name[row]) for row in t.live()}
             for t in (ours.terms(vocabulary), theirs.terms(vocabulary))

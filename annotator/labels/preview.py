@@ -17,11 +17,10 @@ class Preview(NamedTuple):
 def preview(source: Source) -> Preview:
     items = [entry for entry in source.entries if entry.is_item]
     missing = sum(note.file is None for note in source.images.values())
-    images = counted(len(source.images), "image") + f" ({missing:,} not found)" * bool(missing)
     shaped = sum(bool(entry.box or entry.shape) for entry in items)
-    lines = [
-        f"{images} and {counted(len(items), 'item')}" + f", {shaped:,} with shapes" * bool(shaped)
-    ]
+    images = counted(len(source.images), "image") + (f" ({missing:,} not found)" if missing else "")
+    shapes = f", {shaped:,} with shapes" if shaped else ""
+    lines = [f"{images} and {counted(len(items), 'item')}{shapes}"]
     declared = [name for vocabulary, name in source.terms if vocabulary == "categories"]
     names = {
         "category": [*(entry.category for entry in items), *declared],

@@ -120,31 +120,25 @@ def contenders(records: list[Record], size: int) -> Said:
     """The answers that count, one an author: settlements before people, and people before files."""
     said = standing(records, size)
     said, hows = said.only(said.values >= NO), _hows(records)[0]
-    ranks, best = (
-        ((hows != How.IMPORTED) + 2 * (hows == How.SETTLED))[said.records],
-        np.zeros(size, int),
-    )
+    ranks = ((hows != How.IMPORTED) + 2 * (hows == How.SETTLED))[said.records]
+    best = np.zeros(size, int)
     np.maximum.at(best, said.rows, ranks)
     return said.only(ranks == best[said.rows]).latest_by_author(records)
 
 
 def resolve(records: list[Record], size: int) -> tuple[Ints, Ints, Ints]:
     """Per row: the value, the how, and the place of the record that decides it or -1."""
-    values, hows, deciding = (
-        np.full(size, OPEN, np.int8),
-        np.zeros(size, np.int8),
-        np.full(size, -1),
-    )
+    values = np.full(size, OPEN, np.int8)
+    hows = np.zeros(size, np.int8)
+    deciding = np.full(size, -1)
     said = standing(records, size)
     hows[said.rows[said.values == CANNOT_TELL]] = UNSURE
     said = contenders(records, size)
     # Of people who agree, the latest is named.
     said = said.only(np.argsort(np.array([r.time for r in records])[said.records], kind="stable"))
-    values[said.rows], hows[said.rows], deciding[said.rows] = (
-        said.values,
-        _hows(records)[0][said.records],
-        said.records,
-    )
+    values[said.rows] = said.values
+    hows[said.rows] = _hows(records)[0][said.records]
+    deciding[said.rows] = said.records
     disputed = said.rows[said.values != values[said.rows]]
     values[disputed], hows[disputed], deciding[disputed] = OPEN, DISPUTED, -1
     return values, hows, deciding

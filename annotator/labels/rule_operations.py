@@ -29,9 +29,9 @@ def set_group(draft: Draft, name: str, members: Sequence[int]) -> None:
             raise AnnotatorError(
                 f"“{attributes.name[taken[0]]}” is in the group “{other}” already."
             )
-    old = [row for row, family in enumerate(attributes.family) if folded(family) == folded(name)]
-    draft.set("attributes", np.setdiff1d(old, members), family="")
-    draft.set("attributes", members, family=name)
+    old = [row for row, group in enumerate(attributes.group) if folded(group) == folded(name)]
+    draft.set("attributes", np.setdiff1d(old, members), group="")
+    draft.set("attributes", members, group=name)
     refuse_contradictions(draft)
     draft.edit.title = f"group “{name}”"
 
@@ -61,8 +61,8 @@ def bar_attributes(draft: Draft, attributes: Sequence[int], categories: Sequence
 
 def delete_rules(draft: Draft, rules: Sequence[int], groups: Sequence[str] = ()) -> None:
     draft.set("rules", rules, removed=True)
-    members = np.isin(draft.labels.attributes.family, list(groups))
-    draft.set("attributes", np.flatnonzero(members), family="")
+    members = np.isin(draft.labels.attributes.group, list(groups))
+    draft.set("attributes", np.flatnonzero(members), group="")
     # Taking away one "does not apply" can bring a whole group back into force.
     refuse_contradictions(draft)
     draft.edit.title = "delete rules"

@@ -66,11 +66,8 @@ class Images(Table):
     extra: Texts
 
     def size(self, image: int) -> tuple[int, int] | None:
-        return (
-            (int(self.width[image]), int(self.height[image]))
-            if self.width[image] > 0 < self.height[image]
-            else None
-        )
+        width, height = int(self.width[image]), int(self.height[image])
+        return (width, height) if min(width, height) > 0 else None
 
 
 class Items(Table):
@@ -129,7 +126,7 @@ class Terms(Table):
         "name": "",
         "position": 0,
         "definition": "",
-        "family": "",
+        "group": "",
         "sense": "",
         "extra": "",
         "threshold": 0.5,
@@ -137,8 +134,8 @@ class Terms(Table):
     name: Texts
     position: Ints
     definition: Texts
-    family: Texts
-    """The name of its choose-one group (`group` is reserved in SQL)."""
+    group: Texts
+    """The name of its choose-one group."""
     sense: Texts
     """A WordNet sense chosen by a person; empty to let the name decide."""
     extra: Texts
@@ -169,7 +166,7 @@ class Pins(Table):
 class Rules(Table):
     """Either `attribute` implies `implied`, or it does not apply to `category`.
 
-    Choose-one groups are the attributes' `family`.
+    Choose-one groups are the attributes' `group`.
     """
 
     DEFAULTS = Table.DEFAULTS | {"attribute": NONE, "implied": NONE, "category": NONE}

@@ -10,8 +10,8 @@ import numpy as np
 
 from annotator.labels.answers import How, Record
 from annotator.labels.arrays import Array
-from annotator.labels.edit import Change, Edit, Vectors
-from annotator.labels.labels import TABLES, Labels
+from annotator.labels.edit import TABLES, Change, Edit, Vectors
+from annotator.labels.labels import Labels
 from annotator.labels.stamps import Stamps
 from annotator.store.packing import pack, pack_rows, unpack, unpack_rows
 from annotator.store.vectors import StoredVectors, pack_vectors

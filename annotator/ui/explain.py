@@ -35,10 +35,8 @@ def explain(space: Workspace, what: What, row: int, term: int) -> str:
     if cell.hows[0, 0] == DISPUTED:
         return f"{name}: people disagree ({opinions(labels, what, row, term)})"
     if cell.free[0, 0]:
-        state, estimate = (
-            "open" if cell.askable[0, 0] else "can't tell",
-            percent(cell.estimates[0, 0]),
-        )
+        state = "open" if cell.askable[0, 0] else "can't tell"
+        estimate = percent(cell.estimates[0, 0])
         return f"{name}: {state}" + (f", estimated {estimate}" if estimate else "")
     if cell.answers[0, 0] == OPEN:
         return "\n".join([f"{name}: {said}, by a rule", *rules_on(labels, term)])

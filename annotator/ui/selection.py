@@ -112,10 +112,8 @@ class Selection(QObject):
         def ordered() -> tuple[Ints, Ints, Bools]:
             images, items = self.passing(self.filter)
             if self.search:
-                images, items = (
-                    _ranked(images, -self.search.images),
-                    _ranked(items, -self.search.items),
-                )
+                images = _ranked(images, -self.search.images)
+                items = _ranked(items, -self.search.items)
             shown = among(np.arange(len(labels.items) + 1), items, len(labels.items))
             return images, _ranked(items, self._rank) if self.sorted_by else items, shown
 

@@ -42,10 +42,8 @@ def _group_scores(points: Floats, rows: Ints, answers: Ints, pause: Pause) -> Fl
     gram.flat[:: len(rows) + 1] += RIDGE
     inverse = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
     pause()
-    yes, unsaid = (
-        (said == YES).astype(np.float32),
-        (said == OPEN) * np.float32(1 - silence_weight(said)),
-    )
+    yes = (said == YES).astype(np.float32)
+    unsaid = (said == OPEN) * np.float32(1 - silence_weight(said))
     rates = yes.sum(axis=0) / (len(rows) + 2 - unsaid.sum(axis=0))
     left_out = np.broadcast_to(rates, yes.shape)
     # An open cell takes the model's own guess, as far as silence does not speak against it.

@@ -27,10 +27,8 @@ class Scattered:
         self._share = scattered_share(answers)
         problem = Problem(vectors, answers, vectors[:, :0], kinds=kinds)
         self._model = Completer(problem, "auto", pause) if self._share else None
-        self._seen, self._own = (
-            answers.copy(),
-            self._model.probabilities(pause) if self._model else vectors,
-        )
+        self._seen = answers.copy()
+        self._own = self._model.probabilities(pause) if self._model else vectors
 
     def mixed(self, answers: Ints, confidences: Floats) -> Floats:
         """New tags come last."""

@@ -192,10 +192,8 @@ class Canvas(QWidget):
                 return overlay.mask_overlay(
                     np.any([m for m in masks if m.shape == masks[-1].shape], axis=0), True
                 )
-            regions, support = (
-                self._space.pictures.regions(self._image),
-                self._space.estimates["tags"].support,
-            )
+            regions = self._space.pictures.regions(self._image)
+            support = self._space.estimates["tags"].support
             if (
                 regions is not None
                 and support

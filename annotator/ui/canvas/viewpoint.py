@@ -24,11 +24,9 @@ class Viewpoint:
 
     def transform(self) -> QTransform:
         """From image pixels to the widget's."""
-        width, height, room = (
-            self.bounds().width(),
-            self.bounds().height(),
-            QRectF(self._widget.rect()),
-        )
+        width = self.bounds().width()
+        height = self.bounds().height()
+        room = QRectF(self._widget.rect())
         scale = self._zoom * min(
             (room.width() - 2 * MARGIN) / width, (room.height() - 2 * MARGIN) / height
         )

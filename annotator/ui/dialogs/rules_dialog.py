@@ -43,10 +43,8 @@ class RulesDialog(QDialog):
         self.rules = described(QListWidget(), "The project's rules")
         self.rules.setWordWrap(True)
         self.rules.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.group, self.members = (
-            line_edit("Name of the group, such as colour"),
-            TermList("Members"),
-        )
+        self.group = line_edit("Name of the group, such as colour")
+        self.members = TermList("Members")
         self.first = narrow(described(QComboBox(), "The attribute that implies"))
         self.then = narrow(described(QComboBox(), "The attribute that is implied"))
         self.barred, self.categories = TermList("Attributes"), TermList("Categories")

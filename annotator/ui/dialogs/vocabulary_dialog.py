@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from annotator.labels import operations
-from annotator.labels.edit import Vocabulary
+from annotator.labels.edit import VOCABULARIES, Vocabulary
 from annotator.labels.operations import SINGULAR
 from annotator.ui.dialogs.sense_picker import SensePicker
 from annotator.ui.widgets import button, column, described, label, line_edit, row, typed_names
@@ -18,7 +18,6 @@ from annotator.ui.workspace import Workspace
 
 ROW = Qt.ItemDataRole.UserRole
 QUEUED = Qt.ConnectionType.QueuedConnection
-VOCABULARIES: tuple[Vocabulary, ...] = ("attributes", "categories", "tags")
 
 
 class TermsPage(QWidget):

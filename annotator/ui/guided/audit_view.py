@@ -124,10 +124,8 @@ class AuditView(QStackedWidget):
             self._space.pictures.picture(labels.place(audit.what, audit.rows[place])[0])
         self._closeup.show_place(*labels.place(audit.what, self.cell[0]))
         self._bar.ask(labels, audit.what, self.cell[1])
-        number, name = (
-            len(audit.rows) - len(waiting) + 1,
-            row_caption(labels, audit.what, self.cell[0]),
-        )
+        number = len(audit.rows) - len(waiting) + 1
+        name = row_caption(labels, audit.what, self.cell[0])
         self._count.say(f"Audit: {number:,} of {len(audit.rows):,} · {name}")
         self.setCurrentIndex(1)
         self.setFocus()

@@ -169,11 +169,9 @@ class Heatmap(PlotPanel):
         """The category's items; or the items that have both attributes."""
         if not (shown := self.shown):
             return
-        selection, first, attribute = (
-            self.space.selection,
-            int(shown.rows[down]),
-            int(shown.columns[across]),
-        )
+        selection = self.space.selection
+        first = int(shown.rows[down])
+        attribute = int(shown.columns[across])
         if self.kind.currentData() == "rates":
             wanted = replace(selection.filter, category=first, picks=None)
         else:
