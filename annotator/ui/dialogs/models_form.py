@@ -23,7 +23,7 @@ class ModelsForm(Form):
         own_vectors = bool(labels.vectors)
         self.splits = Splits(labels.splits(), settings.learn_from)
         encoders = {"": "Your own vectors"} if own_vectors else {}
-        encoders[DEFAULT_ENCODER if own_vectors else ""] = "DINOv2 small: 88 MB, about 5 pictures/s"
+        encoders[DEFAULT_ENCODER if own_vectors else ""] = "DINOv2 small: 88 MB, 5 to 15 pictures/s"
         encoders[TEXT_ENCODER] = "SigLIP, also reads names and searches: 813 MB, about 2 pictures/s"
         encoders[CLASSIC] = "Classic features, less accurate: no download, about 15 pictures/s"
         encoders.setdefault(settings.encoder, settings.encoder)
