@@ -114,7 +114,7 @@ def export(
     )
     with Project(path) as project, working(f"Exporting {out.name}"):
         exported = project.export(out, options)
-    warn(exported.losses)
+    warn(exported.warnings)
     print(f"Wrote {out}: {exported.summary}.")
 
 

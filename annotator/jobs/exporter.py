@@ -15,7 +15,7 @@ from annotator.jobs.catalogue import Catalogue
 from annotator.labels.answers import What
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.cancelling import no_return
-from annotator.labels.errors import AnnotatorError
+from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
 from annotator.labels.matrix import Matrix, Values
@@ -52,7 +52,7 @@ class OverwritesSource(AnnotatorError):
 
 class Exported(NamedTuple):
     summary: str
-    losses: list[str]
+    warnings: list[str]
 
 
 def export(
@@ -135,7 +135,10 @@ def export(
         no_return()
         file.note_exports(prints)
         place_staged(temporary, path)
-    return Exported(main.summary, job.losses)
+    warnings = job.losses
+    if unfounded := main.unfounded:
+        warnings.append(f"No answer is yes for {some(unfounded)}: do not trust those estimates.")
+    return Exported(main.summary, warnings)
 
 
 def refuse_targets(file: ProjectFile, labels: Labels, targets: list[Path], overwrite: bool) -> None:

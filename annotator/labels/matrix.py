@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, How, What
+from annotator.labels.answers import OPEN, YES, How, What
 from annotator.labels.arrays import Bools, Floats, Ints
 from annotator.labels.cells import Cells
 from annotator.labels.errors import counted
@@ -79,6 +79,15 @@ class Matrix:
     @property
     def column_names(self) -> list[str]:
         return list(self.labels.terms(self.what).name[self.columns])
+
+    @property
+    def unfounded(self) -> list[str]:
+        """The columns that hold estimates, though no yes was given for them or follows from one."""
+        said = self.labels.sheets[self.what].values
+        found = np.array([(said[:, column] == YES).any() for column in self.columns], bool)
+        found |= (self.ruled & (self.probabilities == YES)).any(axis=0)
+        guessed = (np.isfinite(self.values) & ~self.answered & ~self.ruled).any(axis=0)
+        return list(self.labels.terms(self.what).name[self.columns[guessed & ~found]])
 
     @property
     def summary(self) -> str:

@@ -17,6 +17,8 @@ class Evaluation:
     cells: int
     columns: int
     """How many have both a yes and a no among those cells. The means are over these."""
+    wrong: int
+    """How many of those cells the completed matrix has wrong."""
     mAP: float | None
     mAUC: float | None
     F1: float | None
@@ -29,7 +31,8 @@ class Evaluation:
         ]
         return [
             *shown,
-            f"Over {self.cells:,} open cells; means over {self.columns:,} columns.",
+            f"Over the {self.cells:,} open cells alone, of which {self.wrong:,} are wrong.",
+            f"The means are over {self.columns:,} columns.",
         ]
 
 
@@ -49,4 +52,5 @@ def evaluate(cells: Cells, truth: Ints) -> Evaluation:
         )
     precision, area, macro = np.mean(scores, axis=0).tolist() if scores else (None,) * 3
     micro = float(hits.sum() / sizes.sum()) if sizes.any() else None
-    return Evaluation(int(judged.sum()), len(scores), precision, area, micro, macro)
+    wrong = int((yes != guessed).sum())
+    return Evaluation(int(judged.sum()), len(scores), wrong, precision, area, micro, macro)

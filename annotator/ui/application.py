@@ -29,7 +29,10 @@ class Application:
         self.window: QWidget | None = None
 
     def welcome(self) -> None:
-        self._show(Welcome(self))
+        welcome = Welcome(self)
+        screen = (self.window or welcome).screen()
+        welcome.move(screen.availableGeometry().center() - welcome.rect().center())
+        self._show(welcome)
 
     def choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self.window, "Open a folder of images"):

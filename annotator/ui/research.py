@@ -65,13 +65,9 @@ class Research:
             "What its unsaid cells mean", {"open": "Unknown: leave them out", "no": "No"}
         )
         fields: Fields = {"Matrix": what, "Cells it does not mention": absent}
-        if Form(
-            self._window,
-            "Compare with a reference",
-            "Compare",
-            fields,
-            "The project is not changed.",
-        ).exec():
+        note = "The project is not changed."
+        form = Form(self._window, "Compare with a reference", "Compare", fields, note)
+        if form.exec():
             self.evaluate_with(Path(path), what.currentData(), absent.currentData() == "no")
 
     def evaluate_with(self, path: Path, what: What, absent_is_no: bool) -> None:
@@ -96,7 +92,7 @@ class Research:
         for what in WHATS:
             self._window.transfer.await_estimates(what)
         run_waiting(self._window, f"Writing {path.name}…", write)
-        self._window.notify(f"Wrote {path}.")
+        self._window.announce(f"Wrote {path}.")
 
     def sign(self) -> None:
         name = line_edit("Your name")
@@ -114,7 +110,8 @@ class Research:
         )
         fields: Fields = {"People": people, "Overlap": overlap}
         note = "Each gets a project beside this one. The overlap measures agreement."
-        if Form(self._window, "Split among people", "Split", fields, note).exec():
+        form = Form(self._window, "Split among people", "Split", fields, note)
+        if form.exec():
             work = partial(
                 self._project.split,
                 self._project.path.parent,
@@ -122,11 +119,8 @@ class Research:
                 overlap.value() / 100,
             )
             parts = run_waiting(self._window, "Splitting…", work)
-            self._window.notify(
-                "Wrote "
-                + ", ".join(f"{p.name} ({counted(n, 'item')})" for p, n in parts.items())
-                + "."
-            )
+            written = (f"{path.name} ({counted(n, 'item')})" for path, n in parts.items())
+            self._window.announce(f"Wrote {', '.join(written)}.")
 
     def merge(self) -> None:
         if paths := QFileDialog.getOpenFileNames(
@@ -139,14 +133,8 @@ class Research:
             self._window, "Merging…", partial(self._project.plan_merge, paths)
         )
         if edit.empty or self._space.commit(edit):
-            self._window.notify(
-                "\n".join(
-                    [
-                        "Nothing new to merge." if edit.empty else "Merged. Undo takes it back.",
-                        *notes,
-                    ]
-                )
-            )
+            done = "Nothing new to merge." if edit.empty else "Merged. Undo takes it back."
+            self._window.announce(done, notes)
             if any("disagree" in note for note in notes):
                 self._window.commands.focus(self._window.disputes.tiles)
 

@@ -76,4 +76,4 @@ class Status(QStatusBar):
         self._bar.setValue(progress.done)
         problems = len(space.problems)
         self._problems.setVisible(problems > 0)
-        self._problems.setText(f"{counted(problems, 'image')} unreadable")
+        self._problems.setText(f"{counted(problems, 'image')} missing or unreadable")

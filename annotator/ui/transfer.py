@@ -100,9 +100,12 @@ class Transfer(QObject):
             read = read_source(self._window, project, path)
         if read:
             if read[0].empty:
-                self._window.notify(f"Nothing new in {path.name}.")
+                self._window.announce(f"Nothing new in {path.name}.")
             if self._space.commit(read[0]) and read[0].vectors:
                 self._space.set_settings(replace(project.settings, encoder=""))
+                count = sum(len(block.rows) for block in read[0].vectors)
+                self._window.announce(f"Stored {counted(count, 'vector')}.", read[1])
+                return
             self.report(*read, from_folder=path.is_dir())
             self.check_images()
 
@@ -151,9 +154,9 @@ class Transfer(QObject):
 
     def report(self, edit: Edit, warnings: list[str], from_folder: bool) -> None:
         """Show an import's warnings, and offer a folder's sub-folders as categories."""
+        labels = self._space.labels
         if warnings:
             self._window.notify("\n".join(warnings))
-        labels = self._space.labels
         added = [
             a.rows
             for a in edit.additions
@@ -207,9 +210,7 @@ class Transfer(QObject):
             for name in ("coco", "cvat", "labelme", "arff")
             if any(f'"{name}":' in e[:12] for e in project.labels.items.extra[:1])
         )
-        form = ExportForm(
-            self._window, self._space.selection, next(formats, ""), project.labels.splits()
-        )
+        form = ExportForm(self._window, self._space, next(formats, ""), self._window.tally.totals)
         if not form.exec():
             return
         options, suffix = form.options(), form.suffix
@@ -242,6 +243,4 @@ class Transfer(QObject):
             return
         self._folder = str(path.parent)
         self.exported.emit()
-        self._window.notify(
-            " ".join([f"Exported {path.name}: {exported.summary}.", *exported.losses])
-        )
+        self._window.announce(f"Exported {path.name}: {exported.summary}.", exported.warnings)

@@ -1,6 +1,6 @@
 """The main window of one open project: its panels, and what is remembered about them."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ from annotator.labels.tables import NONE
 from annotator.project import Project
 from annotator.ui.actions import build_menus
 from annotator.ui.canvas.canvas import Canvas
-from annotator.ui.canvas.canvas_panel import CanvasPanel
+from annotator.ui.canvas.canvas_panel import CanvasPanel, Offer
 from annotator.ui.caretaker import Caretaker
 from annotator.ui.commands import Commands
 from annotator.ui.dialogs.keys_dialog import KeysDialog
@@ -160,10 +160,13 @@ class Window(QMainWindow):
         project = self.space.project
         return not self._closed and project.path == path.resolve() and not project.file.vanished()
 
-    def notify(self, text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+    def notify(self, text: str, offer: Offer | None = None, good: bool = False) -> None:
         if self.views.task:
             self.status.showMessage(text, 10_000)
-        self.centre.notify(text, offer)
+        self.centre.notify(text, offer, good)
+
+    def announce(self, done: str, warnings: Sequence[str] = ()) -> None:
+        self.notify(" ".join([done, *warnings]), good=not warnings)
 
     def reset_layout(self) -> None:
         images, item, tags, tables, heatmap, curves, progress = self.docks.values()

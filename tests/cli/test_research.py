@@ -47,6 +47,7 @@ def test_evaluate_equals_scikit_learn(cli, data):
         {
             "cells": (given < 0).sum(),
             "columns": 3,
+            "wrong": (truth != (values >= 0.5))[given < 0].sum(),
             "mAP": np.mean([average_precision_score(*pair) for pair in pairs]),
             "mAUC": np.mean([roc_auc_score(*pair) for pair in pairs]),
             "F1": f1_score(truth[given < 0], values[given < 0] >= 0.5),

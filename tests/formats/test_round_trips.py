@@ -191,7 +191,7 @@ def test_other_programs_read_arff_mat_xlsx_and_metadata(project, tmp_path):
     project.commit(project.read_source(tmp_path / "v.npz", ImportOptions())[0])
     names = ("o.arff", "o.mat", "o.xlsx", "metadata.jsonl")
     losses = [
-        project.export(tmp_path / name, ExportOptions(values="answers")).losses for name in names
+        project.export(tmp_path / name, ExportOptions(values="answers")).warnings for name in names
     ]
     assert arff.loadarff(tmp_path / "o.arff")[0].tolist() == [
         (0.5, 1, b"1", b"0"),

@@ -55,7 +55,7 @@ def test_the_dialog_asks_what_minus_one_means(labelling, tmp_path):
 def test_exporting_what_the_filter_shows(labelling, tmp_path):
     user = labelling
     user.selection.set_filter(Filter("discs"))
-    form = ExportForm(user.window, user.selection, "coco", [])
+    form = ExportForm(user.window, user.space, "coco", user.window.tally.totals)
     form.filtered.setChecked(True)
     user.window.transfer.export_to(tmp_path / "o.json", form.options())
     assert len(json.loads((tmp_path / "o.json").read_text())["annotations"]) == 10

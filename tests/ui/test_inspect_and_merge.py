@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
 
 from annotator.labels import operations
 from annotator.labels.answers import NO, YES, How
 from annotator.labels.filter import Filter
-from annotator.project import Project
+from annotator.project import ExportOptions, Project
 from annotator.ui.dialogs.filter_form import FilterForm
+from annotator.ui.dialogs.forms import Form
 from annotator.ui.dialogs.why import Why
 from tests.helpers import read_csv
 
@@ -98,6 +100,41 @@ def test_filtering_and_asking_why(answered):
     ):
         user.selection.set_filter(wanted)
         assert len(user.selection.shown_items) == count
+
+
+def test_a_precision_is_asked_for_in_a_dialog(answered):
+    user, curves = answered, answered.window.curves
+    user.wait(lambda: curves.drawn and curves.drawn.own)
+    user.on_dialog(Form, lambda form: form.findChild(QDoubleSpinBox).setValue(0.01))
+    next(a for a in curves.menu.actions() if "for a precision" in a.text()).trigger()
+    assert user.space.labels.attributes.threshold[0] == curves.drawn.own.curve.thresholds[-1]
+
+
+def test_comparing_with_a_reference_from_the_menu(answered, tmp_path, monkeypatch):
+    user, names = answered, answered.space.labels.items.id[16:]
+    rows = (f"{name},{number % 2}" for number, name in enumerate(names))
+    (truth := tmp_path / "truth.csv").write_text("\n".join(["id,red", *rows]))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(truth), ""))
+    user.on_dialog(Form, lambda form: None)
+    user.window.actions_by_name["evaluate"].trigger()
+    assert "the 4 open cells" in user.window.findChild(QMessageBox).text()
+
+
+def test_an_export_names_the_attributes_that_nobody_has_seen(answered, tmp_path):
+    user, export = answered, answered.window.transfer.export_to
+    export(tmp_path / "answers.csv", ExportOptions(values="answers"))
+    assert [notice.good for notice in user.window.centre.notices()] == [True]
+    export(tmp_path / "completed.csv", ExportOptions())
+    assert [notice.good for notice in user.window.centre.notices()] == [False]
+    assert "No answer is yes for round, <b>big</b>:" in user.notices
+
+
+def test_splitting_and_signing_from_the_menu(labelling, tmp_path):
+    user = labelling
+    for action, typed in (("sign", "cy"), ("split", "ann, bob")):
+        user.on_dialog(Form, lambda form, typed=typed: form.findChild(QLineEdit).setText(typed))
+        user.window.actions_by_name[action].trigger()
+    assert user.project.author == "cy" and len(list(tmp_path.glob("*.annot"))) == 3
 
 
 def test_merging_and_settling(labelling, tmp_path):

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QWidget
 from annotator.formats.shapes import mask_of
 from annotator.labels import operations
 from annotator.labels.arrays import Bools, Box
-from annotator.labels.masks import decode_mask, encode_mask, mask_box
+from annotator.labels.masks import encode_mask, mask_box
 from annotator.labels.tables import NONE
 from annotator.ui.canvas import overlay
 from annotator.ui.canvas.box_drag import BoxDrag, Grip, cursor_for, grip_at
@@ -54,6 +54,7 @@ class Canvas(QWidget):
         self._last, self._dragged = QPointF(), False
         self._drag: BoxDrag | None = None
         self._overlay: QImage | None = None
+        self._legend = ""
         self._framed: Box | None = None
         space.pictures.picture_ready.connect(self._show_framed)
         space.selection.moved.connect(self._moved)
@@ -165,6 +166,13 @@ class Canvas(QWidget):
             drag, point = self._drag, self.viewpoint.on_image(self._last)
             dragged = {drag.item: drag.box(point)} if drag and self._dragged else {}
             paint_boxes(painter, view, self._space, self.coloured, dragged)
+            if self._legend:
+                strip = self.rect().adjusted(
+                    0, self.height() - self.fontMetrics().height() - 6, 0, 0
+                )
+                painter.fillRect(strip, BACKDROP)
+                painter.setPen(ON_BACKDROP)
+                painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, self._legend)
 
     def _excuse(self) -> str:
         if self._image == NONE:
@@ -179,27 +187,13 @@ class Canvas(QWidget):
 
     def _make_overlay(self) -> QImage:
         labels, item = self._space.labels, self._selection.items.current
+        self._legend = ""
         if self.tool == "regions":
             regions = self._space.pictures.regions(self._image, retry=False)
             return QImage() if regions is None else overlay.region_overlay(regions, self.picked)
-        if self._tag != NONE:
-            pins = labels.pins
-            shapes = pins.shape[
-                (pins.image == self._image) & (pins.tag == self._tag) & ~pins.removed
-            ]
-            if len(shapes):
-                masks = [decode_mask(shape) for shape in shapes]
-                return overlay.mask_overlay(
-                    np.any([m for m in masks if m.shape == masks[-1].shape], axis=0), True
-                )
-            regions = self._space.pictures.regions(self._image)
-            support = self._space.estimates["tags"].support
-            if (
-                regions is not None
-                and support
-                and len(lit := support.of(self._image, self._tag)) == regions.max() + 1
-            ):
-                return overlay.support_overlay(regions, lit)
+        if self._tag != NONE and (lit := overlay.tag_overlay(self._space, self._image, self._tag)):
+            image, self._legend = lit
+            return image
         if item != NONE and labels.items.shape[item]:
             size = self._space.pictures.sizes[self._image]
             return overlay.mask_overlay(mask_of(labels.items.shape[item], *size, most=500), False)

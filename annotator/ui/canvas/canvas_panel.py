@@ -9,20 +9,21 @@ from PySide6.QtWidgets import QFrame, QWidget
 from annotator.labels.errors import counted
 from annotator.labels.tables import NONE
 from annotator.ui.canvas.canvas import Canvas
-from annotator.ui.theme import NOTICE
+from annotator.ui.theme import HIGHLIGHT, NOTICE
 from annotator.ui.widgets import Line, button, column, label, row, tool, tooltip
 from annotator.ui.workspace import Workspace
 
 MOST_NOTICES, MOST_LINES = 3, 3
+Offer = tuple[str, Callable[[], object]]
 
 
 class Notice(QFrame):
     """A message that does not interrupt, with perhaps one thing to do about it."""
 
-    def __init__(self, text: str, offer: tuple[str, Callable[[], object]] | None) -> None:
+    def __init__(self, text: str, offer: Offer | None = None, good: bool = False) -> None:
         super().__init__()
-        self.text = text
-        self.setStyleSheet(f"Notice {{ background: {NOTICE}; border-radius: 3px; }}")
+        self.text, self.good, colour = text, good, HIGHLIGHT if good else NOTICE
+        self.setStyleSheet(f"Notice {{ background: {colour}; border-radius: 3px; }}")
         buttons = [button("No thanks" if offer else "Close", "Dismiss this message", self.dismiss)]
         if offer:
             buttons.insert(0, button(offer[0], offer[0], offer[1]))
@@ -44,7 +45,7 @@ class CanvasPanel(QWidget):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
         self._space = space
-        self.canvas, self._caption = Canvas(space), Line()
+        self.canvas, self._caption = Canvas(space), Line(faint=True)
         self._tools, self._notices = row(), column()
         self.setLayout(
             column(self._notices, row(self._tools, (self._caption, 1)), (self.canvas, 1), margin=4)
@@ -61,12 +62,16 @@ class CanvasPanel(QWidget):
     def notices(self) -> list[Notice]:
         return [notice for notice in self.findChildren(Notice) if not notice.isHidden()]
 
-    def notify(self, text: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+    def notify(self, text: str, offer: Offer | None, good: bool) -> None:
+        """Good news gives way to the next message; a warning stays until it is crowded out."""
+        for old in self.notices():
+            if old.good:
+                old.dismiss()
         notices = self.notices()
         if all(notice.text != text for notice in notices):
             for old in notices[: max(0, len(notices) + 1 - MOST_NOTICES)]:
                 old.dismiss()
-            notice = Notice(text, offer)
+            notice = Notice(text, offer, good)
             self._notices.insertWidget(self._notices.count() - 1, notice)
             notice.show()
 
@@ -84,6 +89,11 @@ class CanvasPanel(QWidget):
             text = f"{counted(len(selection.items.rows), 'item')} selected"
         elif selection.items.current != NONE:
             text = labels.items.id[selection.items.current]
+            if (
+                selection.image != NONE
+                and (name := labels.images.name[selection.image]) not in text
+            ):
+                text = f"{name}, item {text}"
         else:
             text = labels.images.name[selection.image] if selection.image != NONE else ""
         self._caption.say(text)

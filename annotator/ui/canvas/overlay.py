@@ -4,7 +4,9 @@ import numpy as np
 from PySide6.QtGui import QColor, QImage
 
 from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.masks import decode_mask
 from annotator.ui.theme import ACCENT
+from annotator.ui.workspace import Workspace
 
 # Region maps are small; enlarging them first keeps their borders thin on screen.
 ENLARGE = 3
@@ -43,11 +45,24 @@ def region_overlay(regions: Ints, picked: set[int]) -> QImage:
     return _with_borders(regions, colours, QColor("white"))
 
 
-def support_overlay(regions: Ints, support: Floats) -> QImage:
+def tag_overlay(space: Workspace, image: int, tag: int) -> tuple[QImage, str] | None:
+    """Where a tag is pinned, or else what supports it; and a line that says which."""
+    pins, name = space.labels.pins, space.labels.tags.name[tag]
+    if len(shapes := pins.shape[(pins.image == image) & (pins.tag == tag) & ~pins.removed]):
+        masks = [decode_mask(shape) for shape in shapes]
+        pinned = np.any([mask for mask in masks if mask.shape == masks[-1].shape], axis=0)
+        return mask_overlay(pinned, True), f"Lit: where “{name}” is pinned"
+    regions, support = space.pictures.regions(image), space.estimates["tags"].support
+    if regions is None or not support or len(lit := support.of(image, tag)) != regions.max() + 1:
+        return None
+    return _support_overlay(regions, lit), f"Lit: the regions that suggest “{name}”"
+
+
+def _support_overlay(regions: Ints, support: Floats) -> QImage:
     """Darkens each region by how little it supports a tag."""
     lit = np.append(support, 0) ** 2
     colours = np.zeros((len(lit), 4))
-    colours[:, 3] = 200 * (1 - lit)
+    colours[:, 3] = 150 * (1 - lit)
     # Neighbours that are both dark need no line between them.
     return _with_borders(np.where(lit[regions] > 0.3, regions, -1), colours, ACCENT)
 

@@ -2,12 +2,14 @@
 
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
+from annotator.jobs.messages import REGIONS
 from annotator.labels.answers import WHATS
 from annotator.labels.filter import Filter
 from annotator.project import ExportOptions
 from annotator.ui.dialogs.forms import Fields, Form, Splits
-from annotator.ui.selection import Selection
+from annotator.ui.tally import Totals
 from annotator.ui.widgets import choice, described
+from annotator.ui.workspace import Workspace
 
 # By format and ending. labelme is a folder.
 FORMATS = {
@@ -36,11 +38,9 @@ VALUES = {
 
 
 class ExportForm(Form):
-    def __init__(
-        self, parent: QWidget, selection: Selection, imported: str, splits: list[str]
-    ) -> None:
+    def __init__(self, parent: QWidget, space: Workspace, imported: str, totals: Totals) -> None:
         """`imported` is the format that the project came from, which is offered first."""
-        self._selection = selection
+        self._selection = selection = space.selection
         self.what = choice(
             "What to export", {"attributes": "Items × attributes", "tags": "Images × tags"}
         )
@@ -67,10 +67,15 @@ class ExportForm(Form):
             "Sources": self.sources,
             "Filter": self.filtered,
         }
-        self.bare = Splits(splits)
+        self.bare = Splits(space.labels.splits())
         if self.bare.boxes:
             fields["Answers only for"] = self.bare
-        super().__init__(parent, "Export", "Export…", fields, "Excluded items are left out.")
+        notes = ["Excluded items are left out."]
+        if totals.wrong >= 1:
+            notes.append(f"Completed, about {totals.wrong:,.0f} attribute cells would be wrong.")
+        if space.progress.stage not in ("", REGIONS):
+            notes.append("Analysis is still running, so the estimates will get better.")
+        super().__init__(parent, "Export", "Export…", fields, " ".join(notes))
         self.values.currentIndexChanged.connect(lambda index: self.confidence.setEnabled(index < 2))
 
     @property

@@ -28,6 +28,8 @@ class Display(QDialog):
 
 
 class Form(QDialog):
+    """Keep it in a variable while you read its fields: after `exec`, it dies with its last name."""
+
     def __init__(
         self,
         parent: QWidget | None,

@@ -55,7 +55,11 @@ class ImportForm(Form):
         self.defaults = described(
             QCheckBox(), "Tools write false for every box that was left alone"
         )
-        kinds = {"": "Decide from the file", "attributes": "Attributes", "tags": "Tags"}
+        kinds = {
+            "": "Attributes or tags, as suits the file",
+            "attributes": "Attributes",
+            "tags": "Tags",
+        }
         self.what = choice("What a table's columns, or flags on whole images, are", kinds)
         meanings = {
             "": "Choose…",
@@ -69,8 +73,8 @@ class ImportForm(Form):
                 (self.images, 1), button("Browse…", "Choose the folder", self._browse)
             ),
             "Cells it does not mention": self.absent,
-            "Default values": self.defaults,
-            "Columns and flags are": self.what,
+            "False or default values": self.defaults,
+            "Import labels as": self.what,
             "Negative values": self.minus_one,
             "Text": self.encoding,
         }
@@ -140,9 +144,7 @@ class ImportForm(Form):
         self.absent.setEnabled(seen.absent > 0)
         unseen = f"Nobody has looked: leave the {seen.absent:,} open"
         self.absent.setItemText(0, unseen if seen.absent else "There are none")
-        self.defaults.setText(
-            f"Leave open the {seen.defaults:,} falses and defaults, which may only mean untouched"
-        )
+        self.defaults.setText(f"Nobody chose these {seen.defaults:,} values: leave them open")
         self.form.setRowVisible(self.defaults, seen.defaults > 0)
         if any("not Unicode" in warning for warning in found.warnings):
             self.form.setRowVisible(self.encoding, True)

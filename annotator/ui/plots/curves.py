@@ -86,7 +86,7 @@ class Curves(PlotPanel):
 
         self.legend, bias = QLabel(), widgets.Line(faint=True)
         self.legend.setMinimumWidth(1)
-        bias.say("Biased by doubtful cells: audit to be sure")
+        bias.say("Questions bias curves. An audit is fair.")
         bias.setToolTip(tooltip(BIAS))
         self.errors = {value: described(QToolButton(), "Show these items") for value in (NO, YES)}
         for value, tool in self.errors.items():
@@ -132,12 +132,13 @@ class Curves(PlotPanel):
         wanted = [self._tag] if what == "tags" else self._attributes
         chosen = [term for term in wanted if term in terms.live()][: len(COLOURS) - 1]
         methods = dict(self.comparison.fitted)
+        loading = self.space.estimates[what].revision < 0 and not self.space.up_to_date(what)
 
         def compute() -> Drawn | str:
             scope = self.space.scope(what, selection.passing(wider)[what == "attributes"])
             every = held_out(scope, confirmed)
             if not (overall := pooled_line("overall", every.values())):
-                return TOO_FEW[what]
+                return "Waiting for the first estimates…" if loading else TOO_FEW[what]
             own = [pooled_line(terms.name[term], [every[term]]) for term in chosen if term in every]
             term = chosen[0] if own and own[0] else NONE
             lines = [overall, *own]
@@ -222,7 +223,8 @@ class Curves(PlotPanel):
         wanted = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01, value=0.95)
         fields: Fields = {"Precision of at least": described(wanted, "Precision")}
         note = "Sets the lowest threshold at which held-out answers reach it."
-        if Form(self, "Threshold", "Set", fields, note).exec():
+        form = Form(self, "Threshold", "Set", fields, note)
+        if form.exec():
             self.aim_for(wanted.value())
 
     def show_errors(self, answer: int) -> None:

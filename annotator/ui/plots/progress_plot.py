@@ -33,5 +33,7 @@ class ProgressPlot(PlotPanel):
 
     def draw(self, result: Floats) -> None:
         self.line.setData(*result.T)
+        # Wide enough for whole numbers on the axis.
+        self.plot.setXRange(result[0, 0], max(result[-1, 0], result[0, 0] + 20))
         self.plot.setYRange(0, 1.1 * max(result[:, 1].max(), 1))
         self.readout.say(f"{result[-1, 1]:,.0f} cells after {result[-1, 0]:,.0f} answers")
