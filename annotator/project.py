@@ -70,6 +70,8 @@ class Project:
         if self._new:
             create_project_file(path)
         self.path = path.resolve()
+        if not path.exists() and backups.list_backups(self.path):
+            raise Restorable(f"{path}: no such file.")
         self.cache = Cache(cache_folder(self.path))
         try:
             with ExitStack() as failing:
@@ -81,7 +83,7 @@ class Project:
             if backups.list_backups(self.path):
                 raise Restorable(str(error)) from error
             raise
-        self._edited, self._backed_up = False, -1
+        self._edited = False
 
     def __enter__(self) -> Self:
         return self
@@ -92,8 +94,8 @@ class Project:
     def close(self, discard_if_new: bool = False, stop: Callable[[], bool] = bool) -> None:
         """`stop` cuts the last backup short."""
         try:
-            if self._edited and not self.file.vanished():
-                self.back_up(stop)
+            if self._edited and not self.file.vanished() and (kept := self.back_up(stop)):
+                logging.warning("%s lacks earlier work, which is kept in %s.", self.path, kept)
         except AnnotatorError as error:
             logging.warning("The backup is not up to date. %s", error)
         self._edited = False
@@ -102,7 +104,7 @@ class Project:
             self.path.unlink()
 
     def reload(self) -> None:
-        self.labels = self.file.read()
+        self.labels, self._backed_up = self.file.read(), -1
         saved = self.file.setting("models")
         saved["learn_from"] = tuple(saved.get("learn_from", ()))
         self.settings = Settings(
@@ -175,11 +177,14 @@ class Project:
 
     # Keeping it safe
 
-    def back_up(self, stop: Callable[[], bool] = bool) -> None:
+    def back_up(self, stop: Callable[[], bool] = bool) -> Path | None:
+        """If another file has taken the project's place, returns where its old work is kept."""
         revision = self.revision
-        if revision not in (0, self._backed_up) and not self.read_only:
-            backups.back_up(self.file, stop)
-            self._backed_up = -1 if stop() else revision
+        if revision in (0, self._backed_up) or self.read_only:
+            return None
+        displaced = backups.back_up(self.file, stop)
+        self._backed_up = -1 if stop() else revision
+        return displaced
 
     def save_copy(self, path: Path) -> None:
         """With its history, and pointing at the same images."""

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from annotator.labels.arrays import Bools, Floats, Ints
 from annotator.learn.features import principal_components
 from annotator.learn.metrics import precision_recall
 from annotator.project import ImportOptions, Project
+from annotator.store.backups import backup_folder
 
 DOCS = Path(__file__).parents[1] / "docs"
 SCRATCH = Path(__file__).with_name("scratch")
@@ -60,6 +62,7 @@ def fresh_project(name: str) -> Project:
     SCRATCH.mkdir(exist_ok=True)
     path = SCRATCH / f"{name}.annot"
     path.unlink(missing_ok=True)
+    shutil.rmtree(backup_folder(path), ignore_errors=True)
     return Project(path, create=True)
 
 

@@ -33,8 +33,7 @@ def build(data: Path, count: int) -> Path:
     for number in range(1, count // FOLDER):
         (links / str(number)).symlink_to("0")
     paths = [f"links/{row // FOLDER}/{row % FOLDER}.jpg" for row in range(count)]
-    for ending in ("cache", "backups"):
-        shutil.rmtree(SCRATCH / f"scale-{count}.annot-{ending}", ignore_errors=True)
+    shutil.rmtree(SCRATCH / f"scale-{count}.annot-cache", ignore_errors=True)
     with fresh_project(f"scale-{count}") as project:
         draft, kinds = Draft(project.labels, "simulated"), random.integers(CATEGORIES, size=count)
         draft.terms("categories", [f"category {n}" for n in range(CATEGORIES)])

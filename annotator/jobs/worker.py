@@ -105,7 +105,7 @@ class Worker:
             how = (
                 "stopped answering" if hung else "stopped unexpectedly, perhaps for lack of memory,"
             )
-            self._deliver(Failure(f"The {self._name} {how} and is being restarted."))
+            self._deliver(Failure(f"The {self._name} {how} and was restarted."))
             # It may only have been slow.
             patience *= 2 if hung else 1
             # A process that dies at once, again and again, must not eat the machine.

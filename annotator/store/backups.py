@@ -26,13 +26,15 @@ def list_backups(project: Path) -> list[Path]:
     return sorted(backup_folder(project).glob("*.backup"), reverse=True)
 
 
-def back_up(file: ProjectFile, stop: Callable[[], bool] = bool) -> None:
-    """Only new rows are copied, so later damage to old ones does not spread."""
+def back_up(file: ProjectFile, stop: Callable[[], bool] = bool) -> Path | None:
+    """Only new rows are copied, so later damage to old ones does not spread.
+
+    Returns where the old backup is kept, if it holds work that the project lacks.
+    """
     latest = backup_folder(file.path) / LATEST
     with reporting(latest.parent):
         latest.parent.mkdir(exist_ok=True)
-        if latest.exists():
-            _keep_earlier(file, latest, stop)
+        displaced = _keep_earlier(file, latest, stop) if latest.exists() else None
     if not latest.exists():
         create_project_file(latest)
     try:
@@ -43,6 +45,7 @@ def back_up(file: ProjectFile, stop: Callable[[], bool] = bool) -> None:
         if error.path == latest:
             latest.unlink()
         raise
+    return displaced
 
 
 def _catch_up(file: ProjectFile, db: sqlite3.Connection, stop: Callable[[], bool]) -> None:
@@ -75,8 +78,8 @@ def _fill(db: sqlite3.Connection, table: str, rows: list[tuple[object, ...]]) ->
         db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
 
-def _keep_earlier(file: ProjectFile, latest: Path, stop: Callable[[], bool]) -> None:
-    """Sets the backup aside if it is of another history, and copies it if it is of another day."""
+def _keep_earlier(file: ProjectFile, latest: Path, stop: Callable[[], bool]) -> Path | None:
+    """Copies the backup if it is of another day. One of another history is set aside for good."""
     written = time.localtime(latest.stat().st_mtime)
     dated = latest.with_name(time.strftime("%Y-%m-%d-%H%M%S.backup", written))
     try:
@@ -84,18 +87,19 @@ def _keep_earlier(file: ProjectFile, latest: Path, stop: Callable[[], bool]) -> 
             last = db.execute("SELECT id, key FROM edits ORDER BY id DESC LIMIT 1").fetchone()
     except (Damaged, NotAProject):
         latest.unlink()
-        return
+        return None
     with file.transaction() as db:
         same = (
             not last or db.execute("SELECT 1 FROM edits WHERE id = ? AND key = ?", last).fetchall()
         )
     if not same:
-        latest.replace(dated)
-    elif written[:3] != time.localtime()[:3] and not stop():
+        return latest.replace(latest.with_name(f"displaced-{dated.stem}.annot"))
+    if written[:3] != time.localtime()[:3] and not stop():
         with replacing(dated) as temporary:
             shutil.copyfile(latest, temporary)
     for old_one in [path for path in list_backups(file.path) if path != latest][DAYS_KEPT:]:
         old_one.unlink()
+    return None
 
 
 def sound_backup(project: Path) -> Path | None:

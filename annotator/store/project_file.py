@@ -26,6 +26,7 @@ from annotator.store.failures import (
     NotAProject,
     Unwritable,
     explaining,
+    is_damage,
     primary_code,
 )
 from annotator.store.files import replacing, reporting
@@ -102,10 +103,10 @@ class ProjectFile:
         `changed_elsewhere` then stays true.
         """
         if self.vanished():
-            raise Unwritable(f"{self.path}: it was moved or deleted.")
+            raise Unwritable(f"{self.path}: it was moved, replaced or deleted.")
         with self.transaction("IMMEDIATE") as db:
             revision, reshaped = db.execute("SELECT revision, reshaped FROM project").fetchone()
-            if (reshaped if tolerant else revision) > self.revision:
+            if not (reshaped if tolerant else revision) <= self.revision <= revision:
                 raise ChangedElsewhere(f"{self.path}: another program changed it. Try again.")
             marks = revision + 1, revision + 1 if reshaping else reshaped
             db.execute("UPDATE project SET revision = ?, reshaped = ?", marks)
@@ -134,7 +135,13 @@ class ProjectFile:
         """From the open file, so this works even after it was deleted."""
         with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as copy, self._lock:
             self._drop_orphan_journal()
-            self._db.backup(copy)
+            try:
+                self._db.backup(copy)
+            except sqlite3.Error as error:
+                # Any other failure is the copy's.
+                if is_damage(error):
+                    raise Damaged(self.path, error) from error
+                raise
 
     def _drop_orphan_journal(self) -> None:
         """SQLite refuses to read while a kept journal lies where the file has gone from."""

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.tables import NONE
 from annotator.project import SUFFIX, Damaged, Unwritable
+from annotator.ui.canvas.canvas_panel import Offer
 from annotator.ui.waiting import run_waiting
 from annotator.ui.widgets import complain
 
@@ -35,8 +36,10 @@ class Caretaker(QObject):
         self._window, self._space, self._project = window, window.space, window.space.project
         self._cache: int | None = None
         self._pictures: dict[int, tuple[int, int, int]] = {}
-        self._rescued: Path | None = None
-        self._troubled = False
+        self._copy: tuple[Path, int] | None = None
+        """The last copy that was made, and the revision that it holds."""
+        self._displaced: Path | None = None
+        self._troubled, self._gone, self._said = False, False, set[str]()
         self._space.unsaved.connect(self._unsaved)
         timer = QTimer(self, interval=EVERY_MS)
         timer.timeout.connect(lambda: self._space.chores.submit("care", self._look, self._act))
@@ -48,11 +51,26 @@ class Caretaker(QObject):
     def watching(self) -> bool:
         return self._cache is not None
 
+    @property
+    def _rescued(self) -> Path | None:
+        """A copy that holds every edit."""
+        return self._copy[0] if self._copy and self._copy[1] == self._project.revision else None
+
+    def _rescue(self) -> Path:
+        if not (path := self._rescued):
+            revision, path = self._project.revision, self._project.rescue()
+            self._copy = path, revision
+        return path
+
     def last_look(self) -> None:
         """At closing, after which a file that was deleted is gone for good."""
         if self._project.file.vanished() and not self._rescued:
             try:
-                kept = f"Your answers are kept in {self._project.rescue()}."
+                kept = f"Your answers are kept in {self._rescue()}."
+            except Damaged:
+                if self._project.path.exists():  # It was restored.
+                    return
+                kept = "It was damaged, so restore its backup."
             except AnnotatorError as error:
                 kept = f"No copy could be made: {error}"
             complain(None, f"{self._project.path} was moved, replaced or deleted. {kept}")
@@ -69,18 +87,30 @@ class Caretaker(QObject):
         run_waiting(
             self._window, "Copying…", partial(self._project.save_copy, path), can_cancel=False
         )
-        self._rescued = path
+        self._copy = path, self._project.revision
         self._window.application.open(path)
 
+    def _warn(self, text: str, offer: Offer | None = None) -> None:
+        """Withdrawn if the file comes back."""
+        self._said.add(text)
+        self._window.notify(text, offer)
+
     def _offer_copy(self, text: str) -> None:
-        self._window.notify(text, ("Continue in a copy…", self.save_copy))
+        self._warn(text, ("Continue in a copy…", self.save_copy))
+
+    def _offer_restoring(self, text: str) -> None:
+        restore = partial(self._window.application.restore, self._project.path)
+        self._warn(text, ("Restore the backup…", restore))
 
     def _unsaved(self, error: AnnotatorError) -> None:
-        if isinstance(error, Unwritable):
+        if self._project.file.vanished():
+            self._warn(f"Not saved. {error}")
+            # So that the next look says again where to go on.
+            self._troubled = False
+        elif isinstance(error, Unwritable):
             self._offer_copy(f"Not saved. {error} Earlier answers are safe.")
         elif isinstance(error, Damaged):
-            restore = partial(self._window.application.restore, self._project.path)
-            self._window.notify(f"Not saved. {error}", ("Restore the backup…", restore))
+            self._offer_restoring(f"Not saved. {error}")
         else:
             self._space.failed.emit(f"Not done. {error}")
 
@@ -91,9 +121,9 @@ class Caretaker(QObject):
         cache = picture = trouble = None
         try:
             if vanished:
-                self._rescued = self._rescued or project.rescue()
+                self._rescue()
             elif not (changed := project.file.changed_elsewhere()):
-                project.back_up(lambda: self._space.closed)
+                self._displaced = project.back_up(lambda: self._space.closed) or self._displaced
         except AnnotatorError as error:
             trouble = error
         with suppress(AnnotatorError):
@@ -107,8 +137,22 @@ class Caretaker(QObject):
         window, space = self._window, self._space
         if QApplication.activeModalWidget():
             return
+        if seen.vanished != self._gone:
+            self._gone, self._troubled = seen.vanished, False
+            if not seen.vanished:
+                self._withdraw()
+                window.announce("The project is back in its place.")
+                space.pictures.forget()
+                space.start_over()
         if (seen.vanished or seen.trouble) and not self._troubled:
             self._report(seen)
+        if displaced := self._displaced:
+            self._displaced = None
+            window.notify(
+                "An older or different file has taken the project's place. "
+                f"The work that it lacks is kept in {displaced}.",
+                ("Merge it in", partial(window.research.merge_in, [displaced])),
+            )
         self._troubled = bool(seen.vanished or seen.trouble)
         if seen.changed and self._project.file.changed_elsewhere():
             space.reload()
@@ -126,15 +170,23 @@ class Caretaker(QObject):
             window.transfer.check_images()
 
     def _report(self, seen: Seen) -> None:
-        if seen.vanished and self._rescued:
-            self._window.notify(
-                f"{self._project.path} was moved, replaced or deleted. "
-                f"Your answers are kept in {self._rescued}.",
-                ("Continue there", partial(self._window.application.open, self._rescued)),
-            )
+        path, open_ = self._project.path, self._window.application.open
+        kept = f" Your answers are kept in {self._rescued}." if self._rescued else ""
+        if seen.vanished and path.exists():
+            offer: Offer = "Open the new file", partial(open_, path)
+            self._warn(f"Another file has taken the place of {path}.{kept}", offer)
+        elif seen.vanished and kept:
+            offer = "Continue there", lambda: open_(self._rescue())
+            self._warn(f"{path} was moved or deleted.{kept}", offer)
         elif seen.vanished:
-            self._offer_copy(f"{self._project.path} cannot be reached. Is its drive connected?")
+            self._offer_copy(f"{path} cannot be reached. Is its drive connected?")
         elif isinstance(seen.trouble, Damaged) and seen.trouble.path == self._project.file.path:
-            self._unsaved(seen.trouble)
+            self._offer_restoring(str(seen.trouble))
         else:
-            self._window.notify(f"The backup is not up to date. {seen.trouble}")
+            self._warn(f"The backup is not up to date. {seen.trouble}")
+
+    def _withdraw(self) -> None:
+        for notice in self._window.centre.notices():
+            if notice.text in self._said:
+                notice.dismiss()
+        self._said.clear()

@@ -124,7 +124,7 @@ class Transfer(QObject):
         """In the background: remembers new images' content, and offers to find lost ones."""
         project = self._space.project
 
-        def check() -> int:
+        def check() -> list[str]:
             start = time.thread_time()
 
             def stop() -> bool:
@@ -135,12 +135,18 @@ class Transfer(QObject):
 
             with suppress(AnnotatorError):
                 found = project.check_images(stop)
-                return len(found.changed) + len(found.lost)
-            return 0
+                names = project.labels.images.name
+                fates = {"moved or renamed": found.lost, "changed on disk": found.changed}
+                return [
+                    f"{counted(len(images), 'image')} {fate}: {some(names[images].tolist(), 2)}."
+                    for fate, images in fates.items()
+                    if images
+                ]
+            return []
 
-        def offer(count: int) -> None:
-            if count:
-                text = f"{counted(count, 'image')} moved, renamed or changed."
+        def offer(news: list[str]) -> None:
+            if news:
+                text = " ".join([*news, "The answers stay."])
                 self._window.notify(text, ("Find…", self.find_images))
 
         self._space.surveys.submit("check images", check, offer)

@@ -68,12 +68,16 @@ def test_earlier_days_are_kept_and_used_when_the_latest_is_damaged_too(tmp_path)
         assert answers(project) == before
 
 
-def test_a_new_project_of_the_same_name_does_not_mix_into_the_old_backup(tmp_path):
+def test_a_new_project_of_the_same_name_does_not_mix_into_the_old_backup(tmp_path, caplog):
     filled(path := tmp_path / "p.annot")
     path.unlink()
+    with pytest.raises(Restorable, match="no such file"):
+        Project(path)
     with Project(path, create=True) as project:
         load(project, "id,b\nx,1\n")
-    assert [Project(backup).info()["items"] for backup in list_backups(path)] == [1, 500]
+    (displaced,) = tmp_path.glob("*/displaced-*")
+    assert [Project(p).info()["items"] for p in (*list_backups(path), displaced)] == [1, 500]
+    assert displaced.name in caplog.text
 
 
 def test_without_a_backup_restoring_changes_nothing(tmp_path):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from annotator.labels import operations
 from annotator.labels.errors import AnnotatorError
-from annotator.project import ExportOptions, Project
+from annotator.project import ExportOptions, Project, restore
 from tests.helpers import answers
 
 
@@ -75,7 +75,7 @@ def test_answers_outlive_their_folder(labelling, tmp_path):
     user.press("Y D N")
     shutil.rmtree(tmp_path / "doomed")
     user.press("D Y")
-    assert "Not saved" in user.notices and "moved or deleted" in user.notices
+    assert "Not saved" in user.notices and "replaced or deleted" in user.notices
     user.wait(lambda: "Your answers are kept in" in user.notices)
     user.push("Continue there")
     user.follow()
@@ -91,6 +91,50 @@ def test_answers_outlive_a_folder_that_vanishes_just_before_quitting(labelling, 
     assert "kept in" in user.told
     with Project(Path(user.told.partition("kept in ")[2].removesuffix("."))) as rescued:
         assert len(answers(rescued)) == 1
+
+
+def test_a_folder_that_comes_back_and_goes_again_is_rescued_anew(labelling, tmp_path):
+    user, here, away = labelling, tmp_path / "here", tmp_path / "away"
+    here.mkdir()
+    move_to(user, here)
+    user.press("Y")
+    here.rename(away)
+    user.wait(lambda: "Your answers are kept in" in user.notices)
+    away.rename(here)
+    user.wait(lambda: "back in its place" in user.notices)
+    assert "kept in" not in user.notices
+    user.press("D N")
+    user.project.path.unlink()
+    user.wait(lambda: "Your answers are kept in" in user.notices)
+    user.push("Continue there")
+    user.follow()
+    assert len(answers(user.project)) == 2
+
+
+def test_work_that_an_older_copy_overwrites_is_offered_back(labelling):
+    user, path = labelling, labelling.project.path
+    user.press("Y")
+    older = path.read_bytes()
+    user.press("D N D Y")
+    user.project.back_up()
+    path.write_bytes(older)
+    user.wait(lambda: "The work that it lacks" in user.notices)
+    assert len(answers(user.project)) == 1
+    user.push("Merge it in")
+    assert len(answers(user.project)) == 3
+
+
+def test_a_project_that_is_restored_under_the_window_can_be_reopened(labelling):
+    user, path = labelling, labelling.project.path
+    user.press("Y D N")
+    user.project.back_up()
+    os.truncate(path, 5000)
+    restore(path)
+    user.wait(lambda: "Another file has taken the place" in user.notices)
+    user.push("Open the new file")
+    user.follow()
+    user.press("D D D Y")
+    assert len(answers(user.project)) == 3
 
 
 def test_opening_a_damaged_project_offers_its_backup(labelling):
@@ -119,7 +163,7 @@ def test_a_deleted_cache_and_a_replaced_image_are_analysed_again(labelling):
         )
     )
     Image.new("RGB", (50, 70), "black").save(user.project.image_path(0))
-    user.wait(lambda: "1 image moved, renamed or changed" in user.notices)
+    user.wait(lambda: "1 image changed on disk" in user.notices)
     user.wait(lambda: user.space.pictures.sizes.get(0) == (50, 70))
     user.wait(lambda: not np.array_equal(user.space.estimates["attributes"].values, before))
     assert len(answers(user.project)) == 2
