@@ -4,7 +4,12 @@ import shutil
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import (
+    collect_data_files,
+    collect_dynamic_libs,
+    collect_submodules,
+    copy_metadata,
+)
 from PySide6.QtGui import QImage
 
 import annotator
@@ -23,9 +28,13 @@ found = Analysis(
         *collect_submodules("transformers.models.dinov2"),
         *collect_submodules("transformers.models.siglip"),
     ],
+    # torchvision loads these by path, under names that PyInstaller's hook does not know.
+    binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dylib"]),
     datas=[
         *collect_data_files("annotator"),
         *collect_data_files("pyqtgraph", includes=["colors/maps/*"]),
+        # transformers imports it, and it reads a JSON file as it loads.
+        *collect_data_files("kernels"),
         # Holds each library's licence, and the versions that transformers checks.
         *copy_metadata("annotator", recursive=True),
         (str(here / "licences"), "licences"),
