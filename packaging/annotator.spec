@@ -32,6 +32,7 @@ found = Analysis(
     binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dylib"]),
     datas=[
         *collect_data_files("annotator"),
+        *collect_data_files("timm", includes=["data/_info/imagenet_synsets.txt"]),
         *collect_data_files("pyqtgraph", includes=["colors/maps/*"]),
         # transformers imports it, and it reads a JSON file as it loads.
         *collect_data_files("kernels"),

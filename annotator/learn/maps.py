@@ -68,11 +68,13 @@ class Map:
 
 def _similar_first(values: Floats) -> Ints:
     from scipy.cluster.hierarchy import leaves_list, linkage
+    from scipy.spatial.distance import pdist
 
     if len(values) < 3:
         return np.arange(len(values))
+    distances = pdist(np.nan_to_num(values))
     return leaves_list(
-        linkage(np.nan_to_num(values), "average", optimal_ordering=len(values) <= MOST_TO_PERFECT)
+        linkage(distances, "average", optimal_ordering=len(values) <= MOST_TO_PERFECT)
     )
 
 
