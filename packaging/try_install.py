@@ -70,8 +70,9 @@ def drive(program: Path, home: Path) -> None:
     print("The encoder, the classifier and WordNet work")
     run(program, "report", project, "report.html")
     for ending in ("xlsx", "parquet", "json", "xml", "arff", "npz"):
-        run(program, "export", project, f"out.{ending}", "--values", "answers")
-        run(program, "import", f"{ending}.annot", f"out.{ending}")
+        out = project.with_name(f"as-{ending}.{ending}")
+        run(program, "export", project, out, "--values", "answers")
+        run(program, "import", f"{ending}.annot", out)
     print("The report, and six formats out and in, work")
 
 

@@ -80,8 +80,8 @@ def import_source(
     if missing:
         warnings.append(
             f"{counted(len(missing), 'image')} missing: {some(missing, 3)}. Their items and "
-            "answers are usable, and learn best with your own vectors (import an NPZ). If the "
-            "files have moved, use File ▸ Find moved images or the relink command."
+            "answers are usable. File ▸ Find moved images, or the relink command, finds them. Or "
+            "import vectors of your own, as an NPZ."
         )
     if had_items and (loose := [e.id for e in entries if not e.image]):
         warnings.append(f"{counted(len(loose), 'new id')} added with no image: {some(loose)}.")
