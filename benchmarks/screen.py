@@ -32,13 +32,18 @@ def rest(seconds: float) -> None:
     until(lambda: time.perf_counter() > end, 20)
 
 
-def memory_in_use() -> dict[str, float]:
+def memory_in_use(with_files: bool = True) -> dict[str, float]:
     """Resident GB of this process, and of those that it started."""
+
+    def size(process: psutil.Process) -> int:
+        used = process.memory_info()
+        return used.rss if with_files else used.rss - used.shared
+
     me, others = psutil.Process(), 0
     for child in me.children(recursive=True):
         with suppress(psutil.Error):
-            others += child.memory_info().rss
-    return {"window": me.memory_info().rss / 1e9, "background": others / 1e9}
+            others += size(child)
+    return {"window": size(me) / 1e9, "background": others / 1e9}
 
 
 def spread(seconds: list[float]) -> list[str]:

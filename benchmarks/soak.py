@@ -48,12 +48,14 @@ def main() -> None:
         work(screen, turn := turn + 1)
         screen.beats.clear()
         if turn % 10 == 0:
-            samples.append([now, screen.space.project.revision, *memory_in_use().values()])
+            # The system drops idle pages of libraries, which could hide a leak.
+            used = memory_in_use(with_files=False)
+            samples.append([now, screen.space.project.revision, *used.values()])
             print(samples[-1], flush=True)
     screen.window.close()
     times, edits, *used = np.array(samples).T
     lines = dict(zip(("window", "background"), ((times, 1000 * gb) for gb in used), strict=True))
-    plot("soak", "minutes", "resident MB", lines)
+    plot("soak", "minutes", "private MB", lines)
     marks = np.searchsorted(times, np.linspace(0, times[-1], MARKS + 1)[1:])
     rows = [["Edits", *(f"{edits[mark]:,.0f}" for mark in marks)]]
     rows += [

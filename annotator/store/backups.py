@@ -38,7 +38,7 @@ def back_up(file: ProjectFile, stop: Callable[[], bool] = bool) -> Path | None:
     if not latest.exists():
         create_project_file(latest)
     try:
-        with explaining(latest), closing(sqlite3.connect(latest, 1)) as db, db:
+        with explaining(latest), closing(sqlite3.connect(latest, timeout=1)) as db, db:
             db.execute("BEGIN IMMEDIATE")
             _catch_up(file, db, stop)
     except Damaged as error:

@@ -72,7 +72,9 @@ class ProjectFile:
         # The window uses the file from several threads.
         self._lock = threading.Lock()
         with explaining(path):
-            self._db = sqlite3.connect(path, 10, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(
+                path, timeout=10, isolation_level=None, check_same_thread=False
+            )
 
     def close(self) -> None:
         with self._lock:

@@ -26,7 +26,7 @@ class StoredVectors:
         # SQLite would make an empty file in its place.
         if not self.path.exists():
             raise AnnotatorError(f"{self.path}: it was moved or deleted.")
-        with explaining(self.path), closing(sqlite3.connect(self.path, 60)) as db:
+        with explaining(self.path), closing(sqlite3.connect(self.path, timeout=60)) as db:
             query = "SELECT data FROM vectors WHERE id = ?"
             ((data,),) = db.execute(query, (self.number,)).fetchall()
             return np.frombuffer(zlib.decompress(data), "<f4").reshape(self.shape)
