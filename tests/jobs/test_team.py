@@ -144,12 +144,13 @@ def test_merging_again_or_in_another_order_gives_the_same(steps):
             results.append(state(target))
             assert target.plan_merge([person.path for person in people]).edit.empty
         assert all(result == results[0] for result in results)
+        before = base.revision
         merge(base, *people)
         base.reload()
         assert state(base) == results[0]
         everyone = {
             r.key
-            for p in (*people,)
+            for p in people
             for t in p.labels.attributes.live()
             for r in p.labels.sheets["attributes"].records(t)
         }
@@ -158,7 +159,9 @@ def test_merging_again_or_in_another_order_gives_the_same(steps):
             for t in base.labels.attributes.live()
             for r in base.labels.sheets["attributes"].records(t)
         }
-        base.undo()
+        # Where no step changed anything, there is no merge to undo.
+        if base.revision > before:
+            base.undo()
         assert answers(base) == {("p.png", "a"): 1, ("q.png", "b"): 0}
 
 

@@ -116,7 +116,7 @@ def test_a_learner_that_runs_out_of_memory_says_so_and_recovers(labelling):
     user.settle()
     pid = user.space.background.learners["attributes"].process.pid
     used = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize()
-    resource.prlimit(pid, resource.RLIMIT_AS, (used + 20_000_000, -1))
+    resource.prlimit(pid, resource.RLIMIT_AS, (used + 20_000_000, resource.RLIM_INFINITY))
     vectors = Vectors("items", np.arange(20), np.eye(20, 500_000, dtype=np.float32))
     user.space.commit(Edit("vectors", "x", 0, vectors=[vectors]))
     user.space.set_settings(Settings())
