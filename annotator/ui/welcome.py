@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCommandLinkButton, QLabel, QListWidget, QListWidg
 
 from annotator.ui.drops import Drops
 from annotator.ui.recent import recent_projects
-from annotator.ui.theme import app_icon
+from annotator.ui.theme import HIGHLIGHT, app_icon
 from annotator.ui.widgets import Line, column, described, heading, label, row, tooltip
 
 if TYPE_CHECKING:
@@ -45,6 +45,10 @@ class Welcome(QWidget):
                 application.open_demo,
             ),
         ]
+        self.setStyleSheet(
+            "QCommandLinkButton { border: 1px solid palette(mid); border-radius: 4px }"
+            f"QCommandLinkButton:hover, QCommandLinkButton:focus {{ background: {HIGHLIGHT} }}"
+        )
         choices = column()
         for text, more, keys, action in ways:
             way = described(QCommandLinkButton(text, more), text, f"{text.rstrip('…')} ({keys})")
@@ -79,7 +83,7 @@ class Welcome(QWidget):
         page = column(top, hint, margin=24)
         page.insertLayout(1, body, 1)
         self.setLayout(page)
-        self.resize(760, 440)
+        self.resize(760, 380)
         Drops(self, lambda paths: application.open(paths[0]))
 
     def _open(self, application: "Application", item: QListWidgetItem) -> None:
