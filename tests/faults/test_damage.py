@@ -96,7 +96,9 @@ def test_a_cache_lost_during_analysis_is_made_again(project, tmp_path, damage, c
     if damage == "deleted":
         shutil.rmtree(file.parent)
     else:
-        file.write_bytes(DAMAGE[damage](file.read_bytes()))
+        # In one step, or a running batch could find it empty and quietly begin a new one.
+        (spoilt := tmp_path / "spoilt").write_bytes(DAMAGE[damage](file.read_bytes()))
+        spoilt.replace(file)
     list(run)
     assert len(project.cache.parts(CLASSIC)) == len(project.cache.files()) == 20
     assert ("damaged" in caplog.text) == (damage not in ("deleted", "emptied"))
