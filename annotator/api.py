@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from annotator import project as inner
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, WHATS, YES, What
+from annotator.labels.answers import WHATS
 from annotator.labels.edit import ROWS_OF
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.matrix import Matrix, Values
+from annotator.labels.records import NO, OPEN, YES, What
 from annotator.labels.settings import Method, Tagger
 
 if TYPE_CHECKING:

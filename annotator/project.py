@@ -22,7 +22,6 @@ from annotator.jobs.importer import HoldsEstimates, ImportOptions
 from annotator.jobs.messages import Progress
 from annotator.jobs.question_table import write_question_table
 from annotator.jobs.snapshot import Snapshot
-from annotator.labels.answers import NO, YES, What
 from annotator.labels.arrays import block
 from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft
@@ -30,6 +29,7 @@ from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.importing import import_vectors
+from annotator.labels.records import NO, YES, What
 from annotator.labels.settings import Settings
 from annotator.labels.source import Source
 from annotator.learn.audit import Audit
@@ -104,7 +104,8 @@ class Project:
             self.path.unlink()
 
     def reload(self) -> None:
-        self.labels, self._backed_up = self.file.read(), -1
+        self.labels = self.file.read()
+        self._backed_up = -1
         saved = self.file.setting("models")
         saved["learn_from"] = tuple(saved.get("learn_from", ()))
         self.settings = Settings(
@@ -131,7 +132,8 @@ class Project:
 
     def info(self) -> dict[str, int]:
         labels = self.labels
-        items, attributes = labels.items.live(), labels.attributes.live()
+        items = labels.items.live()
+        attributes = labels.attributes.live()
         cells = block(labels.sheets["attributes"].values, items, attributes)
         return {
             "images": len(labels.images.live()),
@@ -310,7 +312,8 @@ class Project:
             with local_pool() as pool:
                 list(Analyser(pool).read_names(catalogue))
         # Taken first, since a window's analysis may fill the cache meanwhile.
-        stamp, (_, estimates) = self._stamp(), Learner().fit(catalogue, self.snapshot(what))
+        stamp = self._stamp()
+        (_, estimates) = Learner().fit(catalogue, self.snapshot(what))
         with suppress(AnnotatorError):
             save_estimates(self.cache.folder, what, estimates, stamp)
         return estimates

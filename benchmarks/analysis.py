@@ -21,7 +21,9 @@ from annotator.labels.settings import DEFAULT_ENCODER, Settings
 from annotator.vision.ncuts import MAX_REGIONS, find_regions
 from annotator.vision.neural import best_device
 
-PHOTOS, CROPS, SIZE = 40, 240, (500, 375)
+PHOTOS = 40
+CROPS = 240
+SIZE = (500, 375)
 
 
 def by_scikit_image(photo: Image.Image) -> Ints:
@@ -65,7 +67,9 @@ def regions(data: Path) -> None:
     }
     rows = []
     for name, cut in cutters.items():
-        seconds, overlaps, colours = [], [], []
+        seconds = []
+        overlaps = []
+        colours = []
         for photo, own in photos:
             start = time.perf_counter()
             found = cut(photo)
@@ -81,7 +85,9 @@ def regions(data: Path) -> None:
 
 def bare_rate() -> float:
     """The better of one batch on all cores, and a batch on each."""
-    (device, dtype), cores, rates = best_device(), os.cpu_count() or 1, []
+    (device, dtype) = best_device()
+    cores = os.cpu_count() or 1
+    rates = []
     model = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER).to(device, dtype).eval()
     batches = torch.randn(8, 16, 3, 224, 224).to(device, dtype)
     model.requires_grad_(False)(batches[0])
@@ -104,13 +110,15 @@ def embedding(data: Path) -> None:
         "Whole photos": ["image", *names[:CROPS]],
         "Photos and their boxes": [header, *lines[:CROPS]],
     }
-    bare, rows = bare_rate(), []
+    bare = bare_rate()
+    rows = []
     describing.load(DEFAULT_ENCODER)
     for name, table in tables.items():
         shutil.rmtree(SCRATCH / "embedding.annot-cache", ignore_errors=True)
         with fresh_project("embedding") as project:
             add_table(project, table, data / "images")
-            project.settings, start = Settings(DEFAULT_ENCODER), time.perf_counter()
+            project.settings = Settings(DEFAULT_ENCODER)
+            start = time.perf_counter()
             next(p for p in project.analyse() if p.stage == "describing regions")
             rate = len(project.cache.parts(DEFAULT_ENCODER)) / (time.perf_counter() - start)
         rows.append([name, rate, bare, f"{100 * rate / bare:.0f} %"])

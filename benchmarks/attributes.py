@@ -6,15 +6,17 @@ from unittest.mock import patch
 import numpy as np
 from common import APascal, data_folder, mean_scores, publish
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.records import OPEN
 from annotator.learn.attributes.auxiliary import from_categories
 from annotator.learn.attributes.blend import Blend
 from annotator.learn.attributes.completer import Completer
 from annotator.learn.attributes.problem import Problem
 from annotator.learn.metrics import category_rates
 
-SHARES, DRAWS, BINS = (0.01, 0.1), 6, 15
+SHARES = (0.01, 0.1)
+DRAWS = 6
+BINS = 15
 
 
 def calibration_error(truth: Ints, estimates: Floats) -> float:
@@ -57,7 +59,8 @@ def estimates_by_method(data: APascal, answers: Ints) -> dict[str, Floats]:
 
 
 def main() -> None:
-    data, results = APascal.read(data_folder(__doc__)), defaultdict(list)
+    data = APascal.read(data_folder(__doc__))
+    results = defaultdict(list)
     for share in SHARES:
         for draw in range(DRAWS):
             hidden = np.random.default_rng(draw).random(data.truth.shape) >= share

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from common import add_table
 
-from annotator.labels.answers import What
 from annotator.labels.arrays import Bools, Floats
+from annotator.labels.records import What
 from annotator.project import Project
 
 BEST_WORDS = 49
@@ -52,7 +52,8 @@ def per_word(truth: Bools, confidences: Floats, count: int = 5) -> tuple[Floats,
 def summary(truth: Bools, confidences: Floats) -> list[float]:
     """P, R, F1, N+, and P and R over the best words."""
     precision, recall = per_word(truth, confidences)
-    p, r = float(precision.mean()), float(recall.mean())
+    p = float(precision.mean())
+    r = float(recall.mean())
     best = np.argsort(-precision * recall / np.maximum(precision + recall, 1e-9))[:BEST_WORDS]
     return [
         p,

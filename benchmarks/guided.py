@@ -8,13 +8,16 @@ from simulated import Annotator, Score, on_apascal
 
 from annotator.jobs.pages import Wish, choose_page
 from annotator.labels import operations
-from annotator.labels.answers import YES, How, Record, Sheet
+from annotator.labels.answers import Sheet
+from annotator.labels.records import YES, How, Record
 from annotator.labels.settings import Settings
 from annotator.learn.audit import Audit
 
 STEPS = (0.25, 0.5, 1, 1.5, *np.arange(2, 15.1, 0.5).tolist())
-SHOWN, AUDITED = (2, 5, 10, 15), (2, 10)
-AUDITS, SAMPLE = 100, 200
+SHOWN = (2, 5, 10, 15)
+AUDITED = (2, 10)
+AUDITS = 100
+SAMPLE = 200
 PAGES_PER_REFIT = 8
 Scores = dict[float, Score]
 
@@ -40,7 +43,8 @@ def by_questions(annotator: Annotator, audits: list[list[object]] | None = None)
 
 
 def by_pages(annotator: Annotator, effort: list[list[object]]) -> Scores:
-    project, everything = annotator.project, np.arange(len(annotator.truth))
+    project = annotator.project
+    everything = np.arange(len(annotator.truth))
     flips: list[int] = []
     recent: list[int] = []
 
@@ -57,7 +61,8 @@ def by_pages(annotator: Annotator, effort: list[list[object]]) -> Scores:
                 annotator.learn(completely=False)
                 recent.clear()
         if percent in SHOWN:
-            cells, presses = round(annotator.truth.size * percent / 100), len(flips) + sum(flips)
+            cells = round(annotator.truth.size * percent / 100)
+            presses = len(flips) + sum(flips)
             counts = cells, len(flips), sum(flips), presses
             effort.append([f"{percent} %", *(f"{n:,}" for n in counts), f"{presses / cells:.2f}"])
 
@@ -66,12 +71,16 @@ def by_pages(annotator: Annotator, effort: list[list[object]]) -> Scores:
 
 def audit_coverage(annotator: Annotator) -> list[object]:
     """Each audit answers on a scratch sheet, so that all judge the same matrix."""
-    cells, truth = annotator.cells(), annotator.truth
-    yes, verdicts = cells.completed == YES, []
+    cells = annotator.cells()
+    truth = annotator.truth
+    yes = cells.completed == YES
+    verdicts = []
     hits = (yes & (truth == YES)).sum()
     for seed in range(AUDITS):
         audit = Audit.draw(cells, "attributes", SAMPLE, 0, np.random.default_rng(seed))
-        sheet, rows, columns = Sheet(), np.array(audit.rows), np.array(audit.columns)
+        sheet = Sheet()
+        rows = np.array(audit.rows)
+        columns = np.array(audit.columns)
         sheet.grow(*truth.shape)
         for column in np.unique(columns):
             asked = rows[columns == column]
@@ -91,7 +100,10 @@ def audit_coverage(annotator: Annotator) -> list[object]:
 
 
 def main() -> None:
-    data, audits, effort, results = data_folder(__doc__), [], [], {}
+    data = data_folder(__doc__)
+    audits = []
+    effort = []
+    results = {}
     with on_apascal(data, "questions") as annotator:
         results["**Questions**"] = by_questions(annotator, audits)
     with on_apascal(data, "uncategorised", categories=False) as annotator:

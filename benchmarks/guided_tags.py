@@ -30,7 +30,8 @@ def on_corel(data: Path) -> Iterator[Annotator]:
 
 
 def main() -> None:
-    data, results = data_folder(__doc__), {}
+    data = data_folder(__doc__)
+    results = {}
     with on_corel(data) as guided:
         results["**Questions**"] = run(
             guided, lambda p: guided.answer(*guided.questions().ranked(guided.lacking(p))), STEPS

@@ -16,7 +16,10 @@ import numpy as np
 from common import SCRATCH, publish
 from PIL import Image
 
-COUNTS, PER_IMAGE, CORNERS, FLAGS = (125_000, 250_000, 500_000), 7, 24, 8
+COUNTS = (125_000, 250_000, 500_000)
+PER_IMAGE = 7
+CORNERS = 24
+FLAGS = 8
 READ_BACK = """
 import sys, datumaro
 found = [a for item in datumaro.Dataset.import_from(*sys.argv[1:]) for a in item.annotations]
@@ -57,7 +60,8 @@ def write_file(count: int) -> Path:
 
 def measured(*arguments: object) -> list[object]:
     """Seconds and peak gigabytes of one Python process."""
-    started, quiet = time.perf_counter(), subprocess.DEVNULL
+    started = time.perf_counter()
+    quiet = subprocess.DEVNULL
     process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -71,7 +75,8 @@ def imported(source: Path) -> tuple[Path, list[object]]:
 
 
 def read_back(python: str) -> None:
-    count, rows = 1000, []
+    count = 1000
+    rows = []
     project, _ = imported(write_file(count))
     yeses = sum(note["attributes"]["flag 0"] for note in annotations(count))
     for name, file in (

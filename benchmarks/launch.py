@@ -20,7 +20,12 @@ from PIL import Image, ImageDraw
 from Xlib import XK, X, display
 from Xlib.ext import xtest
 
-FILES, LAUNCHES, STEPS, WIDTH, HEIGHT, SCREEN = 20_000, 5, 40, 1366, 768, ":77"
+FILES = 20_000
+LAUNCHES = 5
+STEPS = 40
+WIDTH = 1366
+HEIGHT = 768
+SCREEN = ":77"
 COLOURS = [(255, 0, 255), (0, 255, 0), (0, 255, 255)]
 
 
@@ -60,7 +65,9 @@ def run(command: list[object], pixels: np.ndarray, steps: int) -> tuple[float, l
     try:
         # More than the thumbnails can show.
         wait(lambda: patch(COLOURS[0], pixels[::16, 224::16]).sum() > 30, 0.01)
-        launched, server, nexts = time.perf_counter() - start, display.Display(SCREEN), []
+        launched = time.perf_counter() - start
+        server = display.Display(SCREEN)
+        nexts = []
         time.sleep(3 if steps else 0.5)
         y, x = np.median(np.argwhere(patch(COLOURS[0], pixels[:, 224:])), axis=0).astype(int)
         xtest.fake_input(server, X.MotionNotify, x=int(x) + 124, y=int(y) + 100)
@@ -87,7 +94,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("labelme", type=Path, help="its command, in an environment of its own")
     given = parser.parse_args()
-    folder, ours = make_folder(given.data), Path(sys.executable).with_name("annotator")
+    folder = make_folder(given.data)
+    ours = Path(sys.executable).with_name("annotator")
     server = subprocess.Popen(
         ["Xvfb", SCREEN, "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", SCRATCH]
     )
@@ -102,7 +110,8 @@ def main() -> None:
         "annotator, first open": [ours, folder],
         "annotator, again": [ours, folder],
     }
-    launches, nexts = {name: [] for name in commands}, {name: [] for name in commands}
+    launches = {name: [] for name in commands}
+    nexts = {name: [] for name in commands}
     try:
         for turn in range(LAUNCHES):
             for old in folder.glob("*.annot*"):

@@ -6,7 +6,7 @@ import numpy as np
 from common import APascal, data_folder, mean_scores, plot, publish
 
 from annotator.jobs import wordnet
-from annotator.labels.answers import OPEN
+from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.auxiliary import (
     from_categories,
@@ -17,7 +17,8 @@ from annotator.learn.attributes.completer import Completer
 from annotator.learn.attributes.problem import Problem
 from annotator.learn.likeness import likeness_of
 
-PERCENTS, REPEATS = (10, 20, 30, 40, 50), 5
+PERCENTS = (10, 20, 30, 40, 50)
+REPEATS = 5
 RUNS = {
     "BR": ("br", "none"),
     "Concat": ("concat", "categories"),
@@ -30,14 +31,17 @@ RUNS = {
 
 
 def main() -> None:
-    data, results = APascal.read(data_folder(__doc__)), defaultdict(list)
+    data = APascal.read(data_folder(__doc__))
+    results = defaultdict(list)
     senses = [wordnet.chosen_sense(name, "") for name in data.category_names]
     similarity = np.stack([wordnet.imagenet_similarity(sense) for sense in senses], axis=1)
     for repeat in range(REPEATS):
         random = np.random.default_rng(repeat)
         training = random.permutation(np.flatnonzero(data.training))
         rows = np.concatenate([training[: len(training) // 2], np.flatnonzero(~data.training)])
-        features, truth, fitting = data.features[rows], data.truth[rows], data.training[rows]
+        features = data.features[rows]
+        truth = data.truth[rows]
+        fitting = data.training[rows]
         auxiliary = {
             "none": features[:, :0],
             "categories": from_categories(features, np.where(fitting, data.categories[rows], NONE))[

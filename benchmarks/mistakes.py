@@ -5,9 +5,9 @@ from cleanlab.filter import find_label_issues
 from common import data_folder, publish
 from simulated import Annotator, on_apascal
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Bools
 from annotator.labels.cells import Cells
+from annotator.labels.records import OPEN
 from annotator.learn.mistakes import suspicions
 
 SLIPS = 0.03
@@ -29,7 +29,8 @@ def by_cleanlab(cells: Cells) -> Bools:
 def compare(name: str, annotator: Annotator) -> list[list[object]]:
     cells = annotator.cells()
     flipped = (cells.answers != OPEN) & (cells.answers != annotator.truth)
-    ours, theirs = flipped[suspicions(cells) > 0], flipped[by_cleanlab(cells)]
+    ours = flipped[suspicions(cells) > 0]
+    theirs = flipped[by_cleanlab(cells)]
     lists = {"**Likely mistakes**": ours, "cleanlab": theirs}
     if len(theirs) < len(ours):
         lists["Likely mistakes, cut to cleanlab's length"] = ours[: len(theirs)]

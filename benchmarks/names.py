@@ -10,12 +10,14 @@ from corel import add_test_images, lines_of, summary, test_cells
 
 from annotator.jobs.learners import Learner
 from annotator.labels import operations
-from annotator.labels.answers import OPEN
+from annotator.labels.records import OPEN
 from annotator.labels.settings import TEXT_ENCODER, Settings
 from annotator.labels.tables import NONE
 from annotator.project import Project
 
-ITEMS, DRAWS, ANSWERS = 1000, 3, (0, 4, 12, 36, 120)
+ITEMS = 1000
+DRAWS = 3
+ANSWERS = (0, 4, 12, 36, 120)
 
 
 def embed(project: Project) -> None:
@@ -28,7 +30,9 @@ def attributes(data: Path) -> list[list[object]]:
         lines = (data / "apascal" / "table.csv").read_text().splitlines()
         add_table(project, lines[: ITEMS + 1], data / "apascal" / "images")
         embed(project)
-        learner, full, catalogue = Learner(), project.snapshot("attributes"), project.catalogue()
+        learner = Learner()
+        full = project.snapshot("attributes")
+        catalogue = project.catalogue()
     rows = []
     for count in ANSWERS:
         scores = []
@@ -55,7 +59,8 @@ def tags(data: Path) -> list[object]:
         }
         project.edit(operations.add_terms, "tags", sorted(words - {""}))
         embed(project)
-        snapshot, catalogue = project.snapshot("tags"), project.catalogue()
+        snapshot = project.snapshot("tags")
+        catalogue = project.catalogue()
         fits = (Learner().fit(c, snapshot)[1] for c in (replace(catalogue, phrases={}), catalogue))
         return [
             "Tags, none given: F1",

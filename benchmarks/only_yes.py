@@ -5,7 +5,7 @@ from common import add_table, data_folder, fresh_project, publish
 from corel import add_test_images, lines_of, summary, test_cells
 
 from annotator.labels import operations
-from annotator.labels.answers import OPEN
+from annotator.labels.records import OPEN
 
 
 def as_attributes(lines: list[str], words: list[str]) -> list[str]:
@@ -16,7 +16,8 @@ def as_attributes(lines: list[str], words: list[str]) -> list[str]:
 
 
 def main() -> None:
-    data, table = data_folder(__doc__), []
+    data = data_folder(__doc__)
+    table = []
     lines = lines_of(data, "train")
     words = sorted({word for line in lines[1:] for word in line.split(",")[1].split(";")} - {""})
     runs = [("tags", 4500, True), ("tags", 4500, False), ("tags", 450, True), ("tags", 450, False)]

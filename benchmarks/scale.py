@@ -13,18 +13,22 @@ import time
 from pathlib import Path
 
 SIZES = (10_000, 100_000, 1_000_000)
-ATTRIBUTES, CATEGORIES, WIDTH, FOLDER = 100, 20, 256, 1000
+ATTRIBUTES = 100
+CATEGORIES = 20
+WIDTH = 256
+FOLDER = 1000
 
 
 def build(data: Path, count: int) -> Path:
     import numpy as np
     from common import SCRATCH, fresh_project
 
-    from annotator.labels.answers import How
     from annotator.labels.draft import Draft
     from annotator.labels.edit import Vectors
+    from annotator.labels.records import How
 
-    random, photos = np.random.default_rng(0), sorted((data / "apascal" / "images").iterdir())
+    random = np.random.default_rng(0)
+    photos = sorted((data / "apascal" / "images").iterdir())
     links = SCRATCH / "links"
     shutil.rmtree(links, ignore_errors=True)
     (links / "0").mkdir(parents=True)
@@ -35,7 +39,8 @@ def build(data: Path, count: int) -> Path:
     paths = [f"links/{row // FOLDER}/{row % FOLDER}.jpg" for row in range(count)]
     shutil.rmtree(SCRATCH / f"scale-{count}.annot-cache", ignore_errors=True)
     with fresh_project(f"scale-{count}") as project:
-        draft, kinds = Draft(project.labels, "simulated"), random.integers(CATEGORIES, size=count)
+        draft = Draft(project.labels, "simulated")
+        kinds = random.integers(CATEGORIES, size=count)
         draft.terms("categories", [f"category {n}" for n in range(CATEGORIES)])
         rows = draft.add("images", count, name=paths, path=paths)
         draft.add("items", count, id=paths, image=rows, category=kinds, category_how=How.IMPORTED)
@@ -64,7 +69,9 @@ def measure(path: Path, launched: float) -> dict[str, str]:
     from annotator.labels.filter import Filter
 
     screen = Screen(path)
-    window, space, selection = screen.window, screen.space, screen.selection
+    window = screen.window
+    space = screen.space
+    selection = screen.selection
     found = {"Launch to the first picture, s": f"{time.time() - launched:.1f}"}
     start = time.perf_counter()
     cold = until(lambda: space.estimates["attributes"].revision >= 0, 50) - start
@@ -85,7 +92,8 @@ def measure(path: Path, launched: float) -> dict[str, str]:
         window.guide.stop()
         window.grid.repaint_soon()
 
-    key, control = Qt.Key, Qt.KeyboardModifier.ControlModifier
+    key = Qt.Key
+    control = Qt.KeyboardModifier.ControlModifier
     steps = {
         "Page down": partial(screen.press, key.Key_PageDown),
         "Select all": partial(screen.press, key.Key_A, control),
@@ -116,7 +124,8 @@ def measure(path: Path, launched: float) -> dict[str, str]:
 def main() -> None:
     from common import data_folder, publish
 
-    data, results = data_folder(__doc__), []
+    data = data_folder(__doc__)
+    results = []
     for count in SIZES:
         # A process of its own, so that its launch and its memory are the window's alone.
         settings = {"SCALE_PROJECT": str(build(data, count)), "SCALE_START": str(time.time())}

@@ -13,14 +13,15 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from annotator.labels.answers import OPEN
+from annotator.labels.records import OPEN
 from annotator.ui.application import Application
 from annotator.ui.desktop import Desktop
 
 
 def until(condition: Callable[[], object], every: int = 1) -> float:
     """Returns the time."""
-    loop, timer = QEventLoop(), QTimer(interval=every, timerType=Qt.TimerType.PreciseTimer)
+    loop = QEventLoop()
+    timer = QTimer(interval=every, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: loop.quit() if condition() else None)
     timer.start()
     loop.exec()
@@ -39,7 +40,8 @@ def memory_in_use(with_files: bool = True) -> dict[str, float]:
         used = process.memory_info()
         return used.rss if with_files else used.rss - used.shared
 
-    me, others = psutil.Process(), 0
+    me = psutil.Process()
+    others = 0
     for child in me.children(recursive=True):
         with suppress(psutil.Error):
             others += size(child)
@@ -58,12 +60,16 @@ class Screen(QObject):
         super().__init__()
         self.qt.setOrganizationName("annotator benchmarks")
         QSettings().clear()
-        self.application, self.random = Application(), np.random.default_rng(0)
+        self.application = Application()
+        self.random = np.random.default_rng(0)
         self.application.open(project)
         gc.freeze()
         self.window = self.application.window
-        self.space, self.selection = self.window.space, self.window.space.selection
-        self.paints, self.peak, self.beats = 0, 0.0, list[float]()
+        self.space = self.window.space
+        self.selection = self.window.space.selection
+        self.paints = 0
+        self.peak = 0.0
+        self.beats = list[float]()
         for view in (self.window.grid, self.window.gallery.crops):
             view.viewport().installEventFilter(self)
         self.window.activateWindow()
@@ -114,11 +120,14 @@ class Screen(QObject):
 
     def ticks(self, count: int) -> tuple[list[float], list[float]]:
         """Seconds until each answer, and until its attribute's new estimates, are painted."""
-        stored, learnt, space = [], [], self.space
+        stored = []
+        learnt = []
+        space = self.space
         for _ in range(count):
             cell = self.go_to_open_cell()
             rest(self.random.uniform(0.2, 0.8))
-            before, self.pressed = space.belief(np.arange(2000), cell[1]), time.perf_counter()
+            before = space.belief(np.arange(2000), cell[1])
+            self.pressed = time.perf_counter()
             stored.append(self.press(Qt.Key.Key_N))
             assert space.labels.sheets["attributes"].values[cell] != OPEN
             seen = self.paints

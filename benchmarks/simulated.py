@@ -11,10 +11,10 @@ from common import add_table, blanked, fresh_project
 from annotator.formats.registry import read_source
 from annotator.jobs.learners import Learner
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, YES, What
 from annotator.labels.arrays import Ints
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Estimates
+from annotator.labels.records import NO, OPEN, YES, What
 from annotator.learn.questions import Questions
 from annotator.project import Project
 
@@ -28,9 +28,13 @@ class Score(NamedTuple):
 
 class Annotator:
     def __init__(self, project: Project, what: What, truth: Ints) -> None:
-        self.project, self.what, self.truth = project, what, truth
-        self._learner, self._catalogue = Learner(), project.catalogue()
-        self.estimates, self._random = Estimates(), np.random.default_rng(0)
+        self.project = project
+        self.what = what
+        self.truth = truth
+        self._learner = Learner()
+        self._catalogue = project.catalogue()
+        self.estimates = Estimates()
+        self._random = np.random.default_rng(0)
         self.slips = 0.0
         """The share of answers that come out wrong."""
 
@@ -66,8 +70,10 @@ class Annotator:
 
     def score(self) -> Score:
         cells = self.cells()
-        yes, truth = cells.completed == YES, self.truth == YES
-        hits, sizes = 200 * (yes & truth).sum(axis=0), yes.sum(axis=0) + truth.sum(axis=0)
+        yes = cells.completed == YES
+        truth = self.truth == YES
+        hits = 200 * (yes & truth).sum(axis=0)
+        sizes = yes.sum(axis=0) + truth.sum(axis=0)
         macro = float(np.mean(hits / np.maximum(sizes, 1)))
         wrong = int((yes != truth).sum())
         return Score(float(hits.sum() / sizes.sum()), macro, float(cells.doubt.sum()), wrong)

@@ -10,13 +10,14 @@ from screen import Screen, memory_in_use, rest
 
 from annotator.demo.build import build_demo
 from annotator.labels import operations
-from annotator.labels.answers import OPEN
+from annotator.labels.records import OPEN
 
 MARKS = 6
 
 
 def work(screen: Screen, turn: int) -> None:
-    window, space = screen.window, screen.space
+    window = screen.window
+    space = screen.space
 
     if turn % 20 == 19:
         window.views.toggle(window.views.sweep)
@@ -43,7 +44,10 @@ def main() -> None:
     minutes = parser.parse_args().minutes
     shutil.rmtree(SCRATCH / "soak", ignore_errors=True)
     build_demo(path := SCRATCH / "soak" / "soak.annot")
-    screen, start, samples, turn = Screen(path), time.monotonic(), [], 0
+    screen = Screen(path)
+    start = time.monotonic()
+    samples = []
+    turn = 0
     while (now := (time.monotonic() - start) / 60) < minutes:
         work(screen, turn := turn + 1)
         screen.beats.clear()

@@ -16,7 +16,8 @@ COUNTS = range(2, 11)
 
 
 def main() -> None:
-    data, results = data_folder(__doc__), {}
+    data = data_folder(__doc__)
+    results = {}
     with fresh_project("corel5k") as project:
         add_table(project, lines_of(data, "train"), data / "corel5k" / "images", absent_is_no=True)
         add_test_images(project, data)

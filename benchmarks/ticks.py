@@ -17,19 +17,23 @@ from annotator.labels import operations
 from annotator.labels.answers import WHATS
 from annotator.labels.filter import Filter
 
-TICKS, CLICKS, SETTLINGS = 100, 20, 6
+TICKS = 100
+CLICKS = 20
+SETTLINGS = 6
 
 
 def prepare(data: Path) -> tuple[Path, float]:
     """Also returns the seconds for a fit from scratch."""
-    random, lines = np.random.default_rng(0), (data / "table.csv").read_text().splitlines()
+    random = np.random.default_rng(0)
+    lines = (data / "table.csv").read_text().splitlines()
     shutil.rmtree(SCRATCH / "ticks.annot-cache", ignore_errors=True)
     with fresh_project("ticks") as project:
         kept = random.random((len(lines) - 1, 64)) < 0.1
         add_table(project, blanked(lines, kept), data / "images")
         project.commit(project.read_vectors(data / "dinov2-small.npz")[0])
         # A tenth of the images are tagged with the categories of their objects.
-        items, names = project.labels.items, project.labels.categories.name
+        items = project.labels.items
+        names = project.labels.categories.name
         for category, name in enumerate(names):
             images = np.unique(items.image[items.category == category])
             project.edit(operations.tag, images[images % 10 == 0], [name])
@@ -43,7 +47,9 @@ def prepare(data: Path) -> tuple[Path, float]:
 def main() -> None:
     path, cold = prepare(data_folder(__doc__) / "apascal")
     screen = Screen(path)
-    window, space, selection = screen.window, screen.space, screen.selection
+    window = screen.window
+    space = screen.space
+    selection = screen.selection
     until(lambda: space.estimates["attributes"].revision >= 0)
     screen.beats.clear()
     stored, learnt = screen.ticks(TICKS)
@@ -52,7 +58,9 @@ def main() -> None:
         return until(lambda: all(map(space.up_to_date, WHATS)), 10)
 
     settled()
-    settlings, clicks, filters = [], [], []
+    settlings = []
+    clicks = []
+    filters = []
     for _ in range(SETTLINGS):
         screen.ticks(3)
         start = time.perf_counter()

@@ -8,7 +8,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-source, resources = Path(sys.argv[1]), Path(__file__).parents[1] / "annotator" / "resources"
+source = Path(sys.argv[1])
+resources = Path(__file__).parents[1] / "annotator" / "resources"
 with zipfile.ZipFile(resources / "wordnet-nouns.zip", "w") as archive:
     for name in ("data.noun", "index.noun", "noun.exc"):
         archive.writestr(zipfile.ZipInfo(name), (source / name).read_bytes(), zipfile.ZIP_LZMA)

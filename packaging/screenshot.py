@@ -15,7 +15,8 @@ from annotator.ui.desktop import Desktop
 from annotator.ui.window import Window
 
 OUT = Path(__file__).parents[1] / "docs" / "figures" / "window.png"
-IMAGE, ATTRIBUTE = 88, "green"
+IMAGE = 88
+ATTRIBUTE = "green"
 
 
 def wait(ready: Callable[[], bool]) -> None:
@@ -31,7 +32,8 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        desktop, application = Desktop(), Application()
+        desktop = Desktop()
+        application = Application()
         build_demo(path := Path(folder, "Synthetic demo.annot"))
         application.open(path)
         window: Window = application.window

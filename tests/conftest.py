@@ -53,7 +53,8 @@ def cli(tmp_path, monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["annotator", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
             main()
-        code, printed = ended.value.code, "".join(capsys.readouterr())
+        code = ended.value.code
+        printed = "".join(capsys.readouterr())
         assert bool(code) == fails, (code, printed)
         return printed + (code if isinstance(code, str) else "")
 

@@ -5,7 +5,7 @@ import csv
 import numpy as np
 from PIL import Image, ImageDraw
 
-from annotator.labels.answers import OPEN
+from annotator.labels.records import OPEN
 from annotator.learn.features import principal_components
 from annotator.project import ImportOptions
 
@@ -19,7 +19,8 @@ def draw_pictures(folder, each=10):
         (folder / kind).mkdir(parents=True)
         for number in range(each):
             picture = Image.new("RGB", (160, 120), "#5a3" if number < each / 2 else "#eed")
-            x, y = random.integers(25, 50), random.integers(10, 25)
+            x = random.integers(25, 50)
+            y = random.integers(10, 25)
             draw = ImageDraw.Draw(picture)
             shape = draw.ellipse if kind == "discs" else draw.rectangle
             shape((x, y, x + 80, y + 80), COLOURS["blue" if number % 2 else "red"])
@@ -40,7 +41,8 @@ def answers(project, what="attributes"):
     """{(row name, column name): 1 or 0} for the live answered cells."""
     labels = project.labels
     rows = (labels.items if what == "attributes" else labels.images).live()
-    values, terms = labels.sheets[what].values, labels.terms(what)
+    values = labels.sheets[what].values
+    terms = labels.terms(what)
     return {
         (labels.row_names(what)[row], terms.name[column]): int(values[row, column])
         for row in rows

@@ -33,10 +33,8 @@ def test_wrong_arguments_are_named(tmp_path):
 def test_the_completer_keeps_answers_and_takes_missing_categories():
     features, categories, truth, given = attribute_data(200, 3)
     names = [None if index % 3 == 0 else f"kind {c}" for index, c in enumerate(categories)]
-    labels, model = (
-        np.where(given < 0, np.nan, given),
-        clone(annotator.AttributeCompleter("concat")),
-    )
+    labels = np.where(given < 0, np.nan, given)
+    model = clone(annotator.AttributeCompleter("concat"))
     completed = model.fit_transform(features, labels, names)
     assert (completed == given)[given >= 0].all() and (model.completed_ == truth).mean() > 0.85
     with pytest.raises(ValueError, match="only 1, 0 and NaN"):

@@ -10,9 +10,9 @@ from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import warn, working
 from annotator.formats.reading import MinusOne
 from annotator.formats.registry import NAMES, WRITERS
-from annotator.labels.answers import What
 from annotator.labels.errors import counted, some
 from annotator.labels.matrix import Values
+from annotator.labels.records import What
 from annotator.project import (
     ExportOptions,
     ImportOptions,

@@ -76,7 +76,8 @@ def _app() -> typer.Typer:
 
 
 def main() -> None:
-    app, arguments = _app(), sys.argv[1:]
+    app = _app()
+    arguments = sys.argv[1:]
     commands = {*typer.main.get_group(app).commands, "-h", "--help"} - {"window"}
     if arguments == ["--version"]:
         print(f"annotator {__version__}")

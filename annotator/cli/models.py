@@ -8,8 +8,9 @@ import typer
 
 from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import warn, working
-from annotator.labels.answers import WHATS, What
+from annotator.labels.answers import WHATS
 from annotator.labels.errors import AnnotatorError, counted
+from annotator.labels.records import What
 from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary, encoder_name
 from annotator.project import (
     Project,

@@ -10,8 +10,9 @@ import typer
 from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import print_table, warn, working
 from annotator.labels.agreement import agreement_tables
-from annotator.labels.answers import WHATS, What
+from annotator.labels.answers import WHATS
 from annotator.labels.errors import counted
+from annotator.labels.records import What
 from annotator.project import ImportOptions, Project
 
 

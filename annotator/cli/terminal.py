@@ -22,7 +22,8 @@ def working(title: str) -> Iterator[Callable[[str, int, int], None]]:
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
     )
-    console, hidden = Console(stderr=True), not sys.stderr.isatty()
+    console = Console(stderr=True)
+    hidden = not sys.stderr.isatty()
     with progress.Progress(*columns, console=console, transient=True, disable=hidden) as bar:
         task = bar.add_task(title, total=None)
         yield lambda text, done, total: bar.update(

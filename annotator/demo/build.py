@@ -8,17 +8,18 @@ import platformdirs
 
 from annotator.demo.scenes import TAGS, draw_scene
 from annotator.demo.things import ATTRIBUTES
-from annotator.labels.answers import What
 from annotator.labels.cancelling import checkpoint, no_return
 from annotator.labels.draft import Draft
 from annotator.labels.importing import import_source
 from annotator.labels.matching import Files
+from annotator.labels.records import What
 from annotator.labels.source import Column, Entry, Source
 from annotator.project import Project
 from annotator.store.files import reporting
 
 PICTURES = 240
-ANSWERED_SHARE, TAGGED_SHARE = 0.25, 0.3
+ANSWERED_SHARE = 0.25
+TAGGED_SHARE = 0.3
 
 
 def demo_project() -> Path:
@@ -36,14 +37,16 @@ def demo_project() -> Path:
 def build_demo(path: Path, pictures: int = PICTURES) -> None:
     folder = path.parent / "synthetic"
     folder.mkdir(parents=True, exist_ok=True)
-    random, source = Random(0), Source("synthetic demo")
+    random = Random(0)
+    source = Source("synthetic demo")
     said: dict[What, dict[str, dict[int, bool]]] = {
         "attributes": {name: {} for name in ATTRIBUTES},
         "tags": {name: {} for name in TAGS},
     }
     for number in range(1, pictures + 1):
         checkpoint(1)
-        scene, name = draw_scene(random), f"synthetic-{number:03}.jpg"
+        scene = draw_scene(random)
+        name = f"synthetic-{number:03}.jpg"
         scene.picture.save(folder / name, quality=92)
         if number > 1 and random.random() < TAGGED_SHARE:
             for tag in TAGS:
@@ -55,7 +58,8 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
             source.entries.append(Entry(image=name, box=box, category=category))
     for what, columns in said.items():
         for name, cells in columns.items():
-            entries, values = np.array(list(cells), int), np.array(list(cells.values()), np.int8)
+            entries = np.array(list(cells), int)
+            values = np.array(list(cells.values()), np.int8)
             source.columns[what].append(Column(name, entries, values))
 
     no_return()

@@ -8,7 +8,8 @@ from PIL import Image, ImageDraw, ImageOps
 from annotator.demo.things import KINDS, draw_thing
 from annotator.labels.arrays import Box
 
-WIDTH, HEIGHT = 640, 480
+WIDTH = 640
+HEIGHT = 480
 SKIES = {
     "day": ("#4ea3ea", "#dff1fd"),
     "sunset": ("#6b4a9b", "#ffb66b"),
@@ -69,25 +70,30 @@ def _backdrop(
 ) -> Image.Image:
     # Drawn at twice the size, since Pillow does not smooth edges.
     sky = _gradient(colours, horizon).resize((2 * WIDTH, 2 * horizon), Image.Resampling.NEAREST)
-    draw, (width, base) = ImageDraw.Draw(sky, "RGBA"), sky.size
+    draw = ImageDraw.Draw(sky, "RGBA")
+    (width, base) = sky.size
     for _ in range(70 * ("night" in tags)):
         draw.circle(
             (random.randrange(width), random.randrange(base)), random.randint(1, 3), "white"
         )
-    x, y = random.randint(100, width - 100), random.randint(80, 200) + 200 * ("sunset" in tags)
+    x = random.randint(100, width - 100)
+    y = random.randint(80, 200) + 200 * ("sunset" in tags)
     if tags & {"sun", "moon"}:
         draw.circle((x, y), 84, (255, 250, 210, 50))
         draw.circle((x, y), 60, "#ffe066" if "sun" in tags else "#eef0f4")
     for dx, dy, radius in ((-20, -14, 13), (18, 16, 17), (16, -28, 8)) if "moon" in tags else ():
         draw.circle((x + dx, y + dy), radius, "#c3c9d4")
     for _ in range(random.randint(2, 4) * ("clouds" in tags)):
-        x, y = random.randrange(width), random.randint(60, 280)
+        x = random.randrange(width)
+        y = random.randint(60, 280)
         for dx, dy, radius in ((-70, 12, 36), (-20, -8, 54), (36, 4, 44), (80, 16, 30)):
             draw.circle((x + dx, y + dy), radius, "#8892b3" if "night" in tags else "#fbfbfd")
     for peak in range(random.randrange(150), width, 260) if "mountains" in tags else ():
-        rise, shade = random.randint(150, 280), random.choice(["#66708a", "#59627b", "#768099"])
+        rise = random.randint(150, 280)
+        shade = random.choice(["#66708a", "#59627b", "#768099"])
         for reach, colour in ((rise, shade), (rise // 4, "#f3f5f9")):
-            top, foot = base - rise, base - rise + reach
+            top = base - rise
+            foot = base - rise + reach
             draw.polygon([(peak - reach, foot), (peak, top), (peak + reach, foot)], colour)
     picture = Image.new("RGB", (WIDTH, HEIGHT))
     picture.paste(sky.reduce(2))

@@ -7,7 +7,10 @@ from random import Random
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 UNIT = 4
-INK, GLASS, WOOD, CREAM = "#26303b", "#cdeefc", "#7a5230", "#fdf6e3"
+INK = "#26303b"
+GLASS = "#cdeefc"
+WOOD = "#7a5230"
+CREAM = "#fdf6e3"
 COLOURS = {"red": "#d93b3b", "blue": "#2f6fd6", "yellow": "#f4c52e", "green": "#37a557"}
 ATTRIBUTES = {
     **{name: f"The main colour of its body is {name}." for name in COLOURS},
@@ -27,7 +30,8 @@ class Pen:
 
     def __init__(self) -> None:
         size = 100 * UNIT, 100 * UNIT
-        self.body, self.details = Image.new("L", size), Image.new("RGBA", size)
+        self.body = Image.new("L", size)
+        self.details = Image.new("RGBA", size)
 
     def _draw(self, shape: str, points: tuple[float, ...], colour: str, **options: int) -> None:
         draw = ImageDraw.Draw(self.details if colour else self.body)
@@ -149,7 +153,8 @@ KINDS = {
 
 def draw_thing(category: str, random: Random) -> tuple[Image.Image, set[str]]:
     """A cut-out picture, and the attributes that it has."""
-    kind, pen = KINDS[category], Pen()
+    kind = KINDS[category]
+    pen = Pen()
     colour = random.choice(kind.colours)
     has = {colour, *kind.always, *(name for name in kind.sometimes if random.random() < 0.55)}
     has.update(random.choice([(), (), ("striped",), ("spotted",)]))

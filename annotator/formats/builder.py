@@ -9,9 +9,9 @@ from pathlib import Path
 from annotator.formats.fields import Fields, kept_as_text, skipped_estimates
 from annotator.formats.finder import Finder
 from annotator.formats.reading import Reading
-from annotator.labels.answers import What
 from annotator.labels.cancelling import checkpoint
 from annotator.labels.errors import AnnotatorError, some
+from annotator.labels.records import What
 from annotator.labels.source import Entry, ImageNote, Native, Source
 
 UNLABELLED = "unlabelled"
@@ -20,10 +20,13 @@ UNLABELLED = "unlabelled"
 
 class Builder:
     def __init__(self, path: Path, format: str, reading: Reading) -> None:
-        self.reading, self.source = reading, Source(path.resolve().name, format)
+        self.reading = reading
+        self.source = Source(path.resolve().name, format)
         self.root = path if path.is_dir() else path.parent
         self.finder = Finder(reading.images or self.root)
-        self.fields, self.flags, self.tags = Fields(reading.groups), Fields(), Fields()
+        self.fields = Fields(reading.groups)
+        self.flags = Fields()
+        self.tags = Fields()
         """Of items; of images, which become attributes or tags; and of images, always tags."""
         self.place = ""
         """The record being read, for messages."""
@@ -108,7 +111,8 @@ class Builder:
 
     def _what_flags_are(self) -> What:
         """In a file with no shapes. A second import must decide as the first did."""
-        names, reading = self.flags.names(), self.reading
+        names = self.flags.names()
+        reading = self.reading
         if reading.what:
             return reading.what
         if names and names <= set(reading.attributes):

@@ -8,9 +8,9 @@ from annotator.formats.delimited import Columns
 from annotator.formats.reading import AmbiguousMinusOne, MinusOne
 from annotator.formats.spellings import INVALID, MINUS_ONE, number, spelt_values
 from annotator.formats.text_table import TextTable
-from annotator.labels.answers import NO, OPEN
 from annotator.labels.arrays import Box, Ints
 from annotator.labels.labels import Labels
+from annotator.labels.records import NO, OPEN
 from annotator.labels.source import Entry
 from annotator.labels.tables import BOX_FIELDS
 

@@ -17,7 +17,9 @@ from annotator.labels.natives import compact
 from annotator.labels.source import Entry, ImageNote, Native
 from annotator.labels.tables import folded
 
-WHOLE, ITEM, CHOICES = "whole_image", "item", "choices"
+WHOLE = "whole_image"
+ITEM = "item"
+CHOICES = "choices"
 """Our own fields: an item that is its image, the item's own id, and groups' options."""
 
 
@@ -56,9 +58,11 @@ def read_coco(builder: Builder, path: Path, document: Native) -> None:
     )
     for record, name in listed.values():
         field = builder.fields.named(name)
-        field.kind, field.native = "flag", {"listed": record, "as": name}
+        field.kind = "flag"
+        field.native = {"listed": record, "as": name}
     for name, options in (document.pop(CHOICES, None) or {}).items():
-        builder.fields.named(name).kind, builder.fields.named(name).options = "choice", options
+        builder.fields.named(name).kind = "choice"
+        builder.fields.named(name).options = options
     images = _read_images(builder, path, document.pop("images") or [])
     annotations = document.pop("annotations", None) or []
     flags, has_items = _read_annotations(builder, annotations, images, categories, listed)
@@ -67,7 +71,8 @@ def read_coco(builder: Builder, path: Path, document: Native) -> None:
     for key, (record, name) in categories.items():
         if is_flag := key in flags or (flags and not has_items):
             field = builder.flags.named(name)
-            field.kind, field.native = "flag", {"label": record, "as": name}
+            field.kind = "flag"
+            field.native = {"label": record, "as": name}
         if name in used or not is_flag:
             builder.declare_category(name, {"category": record, "as": name})
     builder.source.header |= document
@@ -99,14 +104,17 @@ def _read_annotations(
     builder: Builder, records: list[Native], images: Images, categories: Named, listed: Named
 ) -> tuple[set[str], bool]:
     """Returns the categories that only flag images, and whether there was any item."""
-    flags, seen = set(), set()
+    flags = set()
+    seen = set()
     for number, record in enumerate(records, 1):
         builder.place = f"annotation {number}"
         if str(record["image_id"]) not in images:
             builder.skip("annotations on an image that is not listed", record.get("id", number))
             continue
-        (image, kept), key = images[str(record["image_id"])], str(record.get("category_id"))
-        category, estimated = categories.get(key, ({}, ""))[1], record.pop(ESTIMATED, None) or ()
+        (image, kept) = images[str(record["image_id"])]
+        key = str(record.get("category_id"))
+        category = categories.get(key, ({}, ""))[1]
+        estimated = record.pop(ESTIMATED, None) or ()
         if not category and record.get("category_id") not in (None, 0):
             builder.skip("categories that are not listed", key)
         box, shape = _place(record)
@@ -157,7 +165,8 @@ def _attributes(record: Native) -> Native | None:
 def _place(record: Native) -> tuple[Box | None, str]:
     """Takes the box and outline out of the record."""
     packed = isinstance(record.get("segmentation"), _Shape)
-    shape, given = str(record.pop("segmentation")) if packed else "", record.pop("bbox", None)
+    shape = str(record.pop("segmentation")) if packed else ""
+    given = record.pop("bbox", None)
     if record.get(WHOLE):
         return None, ""
     if given and any(given):

@@ -13,16 +13,17 @@ from annotator.formats import shapes
 from annotator.formats.builder import UNLABELLED
 from annotator.formats.coco_in import CHOICES, ITEM, WHOLE
 from annotator.formats.export import ESTIMATED, Export, FieldValues
-from annotator.labels.answers import NO, YES
 from annotator.labels.matrix import Matrix
 from annotator.labels.natives import compact, native
+from annotator.labels.records import NO, YES
 from annotator.labels.source import Native
 from annotator.labels.tables import NONE, Terms
 
 
 def unique_ids(wanted: Iterable[Any]) -> list[Any]:
     """Each keeps the id it wants, unless that is None or an earlier one has it."""
-    ids, taken = list(wanted), set()
+    ids = list(wanted)
+    taken = set()
     fresh = count(1 + max((i for i in ids if isinstance(i, int)), default=0))
     for place, id in enumerate(ids):
         ids[place] = next(fresh) if id is None or id in taken else id
@@ -54,7 +55,9 @@ def _number(records: Iterable[Native]) -> list[Native]:
 
 class _Writer:
     def __init__(self, export: Export) -> None:
-        self.export, labels, matrix = export, export.labels, export.attributes
+        self.export = export
+        labels = export.labels
+        matrix = export.attributes
         exact = matrix.kind != "probabilities"
         self.labelled = {
             "attributes": _having(matrix, "label") if exact else [],
@@ -105,7 +108,8 @@ class _Writer:
 
     def document(self) -> Iterator[str]:
         """In pieces, so that a large one is never in memory whole."""
-        export, images = self.export, self.export.labels.images
+        export = self.export
+        images = self.export.labels.images
         layout = list(export.by_image())
         kept = [native(images.extra[image], "coco") for image, _, _ in layout]
         records = _number(
@@ -149,7 +153,8 @@ class _Writer:
 
     def _notes(self, tagged: int, places: list[int], kept: Native) -> Iterator[tuple[int, Native]]:
         """An image's annotations, each with its item's place or NONE."""
-        export, items = self.export, self.export.labels.items
+        export = self.export
+        items = self.export.labels.items
         old = {note.get("category_id"): note for note in kept.get("labels", [])}
         sheets = [(export.tags, tagged)]
         for place in places:
@@ -176,13 +181,16 @@ class _Writer:
         yield from ((NONE, note) for note in kept.get("others", []))
 
     def _annotation(self, place: int, note: Native) -> Native:
-        export, items, matrix = self.export, self.export.labels.items, self.export.attributes
+        export = self.export
+        items = self.export.labels.items
+        matrix = self.export.attributes
         item = matrix.rows[place]
         key = "categories", items.category[item]
         note["category_id"] = self.categories.setdefault(key, self._unlabelled)["id"]
         if items.id[item] != str(note["id"]):
             note[ITEM] = items.id[item]
-        size, box = export.size_of(items.image[item]), items.box(item)
+        size = export.size_of(items.image[item])
+        box = items.box(item)
         if not box:
             note[WHOLE] = True
         note["bbox"] = box or (0, 0, *size)

@@ -55,7 +55,8 @@ def geometry(kind: str, given: dict[str, str], inner: str = "") -> tuple[Box, st
 def read_cvat(builder: Builder, path: Path, root: Element) -> None:
     if root.find("track") is not None:
         raise ValueError("this is CVAT for video. Export the task as “CVAT for images 1.1”")
-    images, specs = root.findall("image"), _take_specs(root)
+    images = root.findall("image")
+    specs = _take_specs(root)
     repeated = Counter(image.attrib["name"] for image in images)
     carriers = _carriers(root, specs)
     occluded = any(child.get(OCCLUDED) == "1" for image in images for child in image)
@@ -65,9 +66,11 @@ def read_cvat(builder: Builder, path: Path, root: Element) -> None:
     )
     if occluded:
         builder.fields.named(OCCLUDED).native["built in"] = True
-    flags, on_items = set(), defaultdict[str, set[str]](set)
+    flags = set()
+    on_items = defaultdict[str, set[str]](set)
     for image in images:
-        name, split = image.attrib["name"], image.get("subset", "")
+        name = image.attrib["name"]
+        split = image.get("subset", "")
         builder.place = f"image “{name}”"
         kept: Native = {"image": image.attrib, "tags": []}
         width, height = (int(float(image.get(side) or 0)) for side in ("width", "height"))
@@ -75,7 +78,8 @@ def read_cvat(builder: Builder, path: Path, root: Element) -> None:
         name = f"{split}/{name}" if split and repeated[name] > 1 else name
         whole = builder.image(name, note, split)
         for child in image:
-            label, record = child.get("label", ""), _record(child)
+            label = child.get("label", "")
+            record = _record(child)
             estimated = record["attributes"].pop(ESTIMATED, "").splitlines()
             if child.tag == "tag" and label not in carriers:
                 flags.add(label)
@@ -132,7 +136,8 @@ def _declare_labels(
         )
         if is_flag:
             field = builder.flags.named(name)
-            field.kind, field.native = "flag", {"label": as_text(spec)}
+            field.kind = "flag"
+            field.native = {"label": as_text(spec)}
         if name in on_items or not is_flag:
             builder.declare_category(name, {"label": as_text(spec)})
             kinds[name] = _declare_attributes(builder, spec) | on_items[name]
@@ -176,7 +181,8 @@ def _declare_attributes(builder: Builder, spec: Element) -> set[str]:
     """Returns the names of the label's columns and groups."""
     columns = set()
     for attribute in spec.iterfind("attributes/attribute"):
-        name, kind = (attribute.findtext("name") or "").strip(), attribute.findtext("input_type")
+        name = (attribute.findtext("name") or "").strip()
+        kind = attribute.findtext("input_type")
         options = options_of(attribute)
         if not name or name == ESTIMATED:
             continue
@@ -190,7 +196,8 @@ def _declare_attributes(builder: Builder, spec: Element) -> set[str]:
             field.kind = field.kind or "flag"
             columns.add(field.name)
         elif kind in ("select", "radio"):
-            field.kind, field.options = "choice", list(dict.fromkeys([*field.options, *options]))
+            field.kind = "choice"
+            field.options = list(dict.fromkeys([*field.options, *options]))
             columns |= {field.name, *(member_name(field.name, option) for option in options)}
         else:
             field.kind = field.kind or "text"

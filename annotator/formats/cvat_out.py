@@ -14,11 +14,11 @@ from annotator.formats.builder import UNLABELLED
 from annotator.formats.coco_out import unique_ids
 from annotator.formats.cvat_in import OCCLUDED, OUTLINES, geometry, options_of
 from annotator.formats.export import ESTIMATED, Export, FieldValues
-from annotator.labels.answers import NO
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.masks import run_lengths
 from annotator.labels.matrix import Matrix
 from annotator.labels.natives import native
+from annotator.labels.records import NO
 from annotator.labels.tables import NONE, Terms
 
 ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -37,7 +37,9 @@ def _text(value: float) -> str:
 
 class _Writer:
     def __init__(self, export: Export) -> None:
-        self.export, self.labels, matrix = export, export.labels, export.attributes
+        self.export = export
+        self.labels = export.labels
+        matrix = export.attributes
         self.kept = {
             t: native(self.labels.attributes.extra[t], "cvat") for t in matrix.columns.tolist()
         }
@@ -67,7 +69,9 @@ class _Writer:
         return self.specs[name]
 
     def root(self) -> Element:
-        root, export, images = Element("annotations"), self.export, self.labels.images
+        root = Element("annotations")
+        export = self.export
+        images = self.labels.images
         _child(root, "version", "1.1")
         plain = "<meta><task><mode>annotation</mode><overlap>0</overlap><labels/></task></meta>"
         root.append(meta := fromstring(export.header("cvat").get("meta") or plain))
@@ -109,9 +113,11 @@ class _Writer:
                 self._declare(name, key, text)
 
     def _item(self, image: Element, place: int, kept: dict[str, Any]) -> None:
-        items, matrix = self.labels.items, self.export.attributes
+        items = self.labels.items
+        matrix = self.export.attributes
         item = matrix.rows[place]
-        record, category = native(items.extra[item], "cvat"), items.category[item]
+        record = native(items.extra[item], "cvat")
+        category = items.category[item]
         if not items.box(item):
             self._tags(image, matrix, place, self.as_tags, kept)
             if category == NONE and not self.values.terms:
@@ -197,13 +203,17 @@ class _Writer:
         self._declared.add(key)
         specs = _child(self.specs[label], "attributes")
         spec = next((s for s in specs if (s.findtext("name") or "").strip() == name), None)
-        kind, options = "text", [""]
+        kind = "text"
+        options = [""]
         if name in self.values.groups:
-            kind, options = "select", list(self.values.groups[name].values())
+            kind = "select"
+            options = list(self.values.groups[name].values())
         elif isinstance(value, bool):
-            kind, options = "checkbox", ["false"]
+            kind = "checkbox"
+            options = ["false"]
         elif isinstance(value, float):
-            kind, options = "number", ["0", "1", "0.000001"]
+            kind = "number"
+            options = ["0", "1", "0.000001"]
         if spec is None or kind == "number":
             spec = SubElement(specs, "attribute") if spec is None else spec
             texts = name, "False", kind, options[0], "\n".join(options)

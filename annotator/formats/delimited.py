@@ -36,7 +36,9 @@ def read_delimited(path: Path, text: str) -> TextTable:
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
     )
-    guards, line, widths = bool(re.search("'[=@+\t\r-]", text)), start, {}
+    guards = bool(re.search("'[=@+\t\r-]", text))
+    line = start
+    widths = {}
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         nonlocal line

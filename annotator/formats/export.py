@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from annotator.labels.answers import YES
 from annotator.labels.arrays import Floats
 from annotator.labels.cancelling import checkpoint
 from annotator.labels.errors import AnnotatorError, counted
@@ -16,6 +15,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.logic import groups_of
 from annotator.labels.matrix import Matrix
 from annotator.labels.natives import native
+from annotator.labels.records import YES
 from annotator.labels.source import Native, option_name
 from annotator.labels.tables import NONE
 
@@ -106,7 +106,9 @@ class FieldValues:
         ungrouped: Collection[int] = (),
     ) -> None:
         """`leave` are terms that the writer puts elsewhere."""
-        self._export, self._matrix, terms = export, matrix, matrix.labels.terms(matrix.what)
+        self._export = export
+        self._matrix = matrix
+        terms = matrix.labels.terms(matrix.what)
         place = {
             term: index for index, term in enumerate(matrix.columns.tolist()) if term not in leave
         }
@@ -126,7 +128,8 @@ class FieldValues:
         export.lose(np.isnan(matrix.values[:, list(place.values())]).sum(), "open cell")
 
     def of(self, row: int) -> dict[str, Any]:
-        values, exact = self._matrix.values[row].tolist(), self._matrix.kind != "probabilities"
+        values = self._matrix.values[row].tolist()
+        exact = self._matrix.kind != "probabilities"
         fields: dict[str, Any] = {
             name: values[index] == YES if exact else float(f"{values[index]:.6g}")
             for index, name in self.singles.items()
@@ -145,7 +148,8 @@ class FieldValues:
         """Empty unless sources were asked for."""
         if not self._export.sources:
             return []
-        guessed, yes = self._estimated[row], self._matrix.values[row] == YES
+        guessed = self._estimated[row]
+        yes = self._matrix.values[row] == YES
         names = [name for index, name in self.singles.items() if guessed[index]]
         return names + [
             n for n, options in self.groups.items() if (guessed & yes)[list(options)].any()

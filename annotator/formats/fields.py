@@ -8,12 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from annotator.formats.spellings import ABSENT, INVALID, MINUS_ONE, spelt_values
-from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.errors import counted, some
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.source import Column, Native, member_name
 from annotator.labels.tables import folded
 
-MOST_OPTIONS, FEW_ROWS = 20, 5
+MOST_OPTIONS = 20
+FEW_ROWS = 5
 UNSAID = {"", "?", "na", "n/a", "#n/a", "nan", "null", "__undefined__"}
 # What tools keep among the attributes for themselves, and what people write freely.
 NOT_LABELS = re.compile(
@@ -37,14 +38,16 @@ class Field:
     def columns(self) -> list[Column]:
         """None for a field that is neither yes and no nor a few choices."""
         kind = self.kind or self._guess()
-        entries, columns = np.array(self.entries, np.int64), []
+        entries = np.array(self.entries, np.int64)
+        columns = []
         if kind == "flag":
             values = self._spelt()
             if (values == INVALID).any():
                 raise ValueError(
                     f"“{self.name}” is “{self.values[values.argmin()]}”, not yes or no"
                 )
-            listed, default = values != ABSENT, spelt_values([str(self.default)])[0]
+            listed = values != ABSENT
+            default = spelt_values([str(self.default)])[0]
             columns = [
                 Column(self.name, entries[listed], values[listed], values[listed] == default)
             ]
@@ -79,7 +82,8 @@ class Field:
         chosen = np.array(
             [order.index(keys[t]) if keys[t] in order else -1 for t in texts], np.int64
         )
-        given, default = chosen >= 0, folded(str(self.default))
+        given = chosen >= 0
+        default = folded(str(self.default))
         defaults = chosen[given] == (
             order.index(default) if self.default and default in order else -1
         )
@@ -113,7 +117,8 @@ class Field:
 def few_values(texts: Sequence[str]) -> bool:
     """Whether these look like choices from a short list, and not like numbers, paths or prose."""
     keys = {text: folded(text) for text in set(texts)}
-    distinct, count = set(keys.values()) - UNSAID, sum(keys[text] not in UNSAID for text in texts)
+    distinct = set(keys.values()) - UNSAID
+    count = sum(keys[text] not in UNSAID for text in texts)
     if not 2 <= len(distinct) <= MOST_OPTIONS or FEW_ROWS < count == len(distinct):
         return False
     plain = all(
@@ -138,7 +143,8 @@ def skipped_estimates(count: int) -> list[str]:
 class Fields:
     def __init__(self, groups: dict[str, list[str]] | None = None) -> None:
         """`groups` are the project's, which a field of the same name belongs to."""
-        self._groups, self.estimated = groups or {}, 0
+        self._groups = groups or {}
+        self.estimated = 0
         self._fields: dict[str, Field] = {}
         self._keys: dict[str, Field] = {}
         self._holders: list[dict[str, Any]] = []

@@ -16,12 +16,15 @@ def parts_of(name: str) -> list[str]:
 
 class Finder:
     def __init__(self, base: Path, usual: tuple[str, ...] = USUAL) -> None:
-        self._base, self._usual = base, usual
-        self._folders, self._stems = cache(self._list_folders), cache(_by_stem)
+        self._base = base
+        self._usual = usual
+        self._folders = cache(self._list_folders)
+        self._stems = cache(_by_stem)
 
     def find(self, name: str, split: str = "") -> Path | None:
         """A path from another machine is tried without its leading folders."""
-        spelt, parts = name.replace("\\", "/"), parts_of(name)
+        spelt = name.replace("\\", "/")
+        parts = parts_of(name)
         foreign = spelt.startswith(("/", "../")) or spelt[1:3] == ":/"
         for tail in [
             spelt,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.labels.answers import YES
 from annotator.labels.matrix import Matrix
+from annotator.labels.records import YES
 from annotator.labels.source import Source
 from annotator.labels.tables import folded
 

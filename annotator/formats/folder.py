@@ -18,7 +18,8 @@ class Listing(NamedTuple):
 
 
 def list_folder(folder: Path) -> Listing:
-    names, others = list[str](), list[str]()
+    names = list[str]()
+    others = list[str]()
     for parent, folders, files in os.walk(folder, onerror=lambda e: others.append(e.filename)):
         folders[:] = [name for name in folders if not name.startswith(".") and not _ours(name)]
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)

@@ -19,7 +19,8 @@ def _cells(export: Export, matrix: Matrix, row: int) -> dict[str, Any]:
         f"{name}_" if name in FIXED or name.endswith("file_name") else name
         for name in matrix.column_names
     ]
-    exact, values = matrix.kind != "probabilities", matrix.values[row].tolist()
+    exact = matrix.kind != "probabilities"
+    values = matrix.values[row].tolist()
     cells: dict[str, Any] = {
         name: None if value != value else int(value) if exact else float(f"{value:.6g}")
         for name, value in zip(names, values, strict=True)
@@ -29,8 +30,11 @@ def _cells(export: Export, matrix: Matrix, row: int) -> dict[str, Any]:
 
 
 def write_metadata(path: Path, export: Export) -> None:
-    items, matrix, folder = export.labels.items, export.attributes, export.path.parent.resolve()
-    layout, categories = list(export.by_image()), export.labels.category_names(matrix.rows)
+    items = export.labels.items
+    matrix = export.attributes
+    folder = export.path.parent.resolve()
+    layout = list(export.by_image())
+    categories = export.labels.category_names(matrix.rows)
     boxed = not np.isnan(items.x[matrix.rows]).all() or any(
         len(places) != 1 for _, _, places in layout
     )

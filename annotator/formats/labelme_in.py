@@ -35,7 +35,8 @@ def is_labelme(document: Any) -> bool:
 
 
 def geometry(shape: Native) -> tuple[Box, str]:
-    kind, flat = shape.get("shape_type") or "polygon", shapes.numbers(chain(*shape["points"]))
+    kind = shape.get("shape_type") or "polygon"
+    flat = shapes.numbers(chain(*shape["points"]))
     if kind == "circle":
         radius = math.dist(flat[:2], flat[2:4])
         return shapes.ellipse(flat[0], flat[1], radius, radius)
@@ -56,7 +57,8 @@ def read_labelme(builder: Builder, path: Path, document: Native) -> None:
     inside = path.parent.relative_to(builder.root)
     spelt = document.get("imagePath") or path.with_suffix(".jpg").name
     finder = builder.finder if builder.reading.images else Finder(path.parent, (".",))
-    stem, embedded = path.stem, bool(document.get("imageData"))
+    stem = path.stem
+    embedded = bool(document.get("imageData"))
     file = finder.find(spelt, inside.as_posix() if builder.reading.images else "")
     # People rename an image together with its file, which leaves the old name inside.
     file = (
@@ -74,16 +76,19 @@ def read_labelme(builder: Builder, path: Path, document: Native) -> None:
     builder.flags.add(whole, top.get("flags"), top.pop(ESTIMATED, None) or ())
     builder.tags.add(whole, top.pop("tags") if isinstance(top.get("tags"), dict) else None)
     entry = builder.source.entries[whole]
-    entry.id, entry.category = str(top.pop(ITEM, "")), str(top.pop("category", None) or "")
+    entry.id = str(top.pop(ITEM, ""))
+    entry.category = str(top.pop("category", None) or "")
     for number, shape in enumerate(found, 1):
         builder.place = f"shape {number}"
         if not shape.get("points"):
             builder.skip("shapes with no points", f"{path.name} ({shape.get('label')})")
             continue
         box, outline = (None, "") if shape.get(WHOLE) else geometry(shape)
-        id, label = str(shape.pop(ITEM, "")), str(shape.get("label") or "")
+        id = str(shape.pop(ITEM, ""))
+        label = str(shape.get("label") or "")
         index = builder.item(Entry(id, name, box, label, native=shape, shape=outline))
-        estimated, choices = shape.pop(ESTIMATED, None) or (), shape.get(WITHIN) or {}
+        estimated = shape.pop(ESTIMATED, None) or ()
+        choices = shape.get(WITHIN) or {}
         for key in choices:
             builder.fields.named(key).native["within"] = WITHIN
         builder.fields.add(index, shape.get("flags"), estimated)

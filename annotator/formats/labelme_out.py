@@ -25,7 +25,9 @@ from annotator.labels.tables import NONE
 class _Writer:
     def __init__(self, export: Export) -> None:
         export.refuse_probabilities("labelme")
-        self.export, self.labels, matrix = export, export.labels, export.attributes
+        self.export = export
+        self.labels = export.labels
+        matrix = export.attributes
         self.kept = {
             t: native(self.labels.attributes.extra[t], "labelme") for t in matrix.columns.tolist()
         }
@@ -36,7 +38,8 @@ class _Writer:
 
     def documents(self) -> Iterator[tuple[int, Native, Native]]:
         """Each image, what was kept of its file, and its new one."""
-        items, rows = self.labels.items, self.export.attributes.rows
+        items = self.labels.items
+        rows = self.export.attributes.rows
         for image, tagged, places in self.export.by_image():
             kept = native(self.labels.images.extra[image], "labelme")
             (width, height) = self.export.size_of(image)
@@ -50,13 +53,17 @@ class _Writer:
             top: Native = (
                 document | kept.get("image", {}) | {"imageHeight": height, "imageWidth": width}
             )
-            values, row, name = self.tags, tagged, self.labels.images.name[image]
+            values = self.tags
+            row = tagged
+            name = self.labels.images.name[image]
             if self.shaped:
                 top["shapes"] = [
                     self._shape(place, f"{name}#{k}") for k, place in enumerate(places)
                 ]
             elif places:
-                item, values, row = rows[places[0]], self.values, places[0]
+                item = rows[places[0]]
+                values = self.values
+                row = places[0]
                 self.export.lose(len(places) - 1, "further item", "on the same image left out")
                 extra = {
                     "tags": self.tags.of(tagged),
@@ -77,7 +84,8 @@ class _Writer:
         for name, term in self.values.terms.items():
             if name not in options and self.kept[term].get("within") and "spelt" in self.kept[term]:
                 options[name] = self.kept[term]["spelt"][::-1]
-        kinds, terms = self.labels.categories.live(), [self.values.terms[name] for name in options]
+        kinds = self.labels.categories.live()
+        terms = [self.values.terms[name] for name in options]
         barred = self.labels.logic.barred(kinds, np.array(terms, np.int64))
         schema = {
             name: {
@@ -90,8 +98,10 @@ class _Writer:
         return schema or {UNLABELLED: options} if options else {}
 
     def _shape(self, place: int, usual_id: str) -> Native:
-        items, item = self.labels.items, self.export.attributes.rows[place]
-        shape, category = native(items.extra[item], "labelme"), items.category[item]
+        items = self.labels.items
+        item = self.export.attributes.rows[place]
+        shape = native(items.extra[item], "labelme")
+        category = items.category[item]
         if not shape or shape.get(WHOLE) or geometry(shape)[0] != items.box(item):
             shape = {"group_id": None, "description": "", "mask": None} | shape | self._points(item)
         shape["label"] = UNLABELLED if category == NONE else self.labels.categories.name[category]
@@ -106,7 +116,8 @@ class _Writer:
 
     def _points(self, item: int) -> Native:
         items = self.labels.items
-        box, size = items.box(item), self.export.size_of(items.image[item])
+        box = items.box(item)
+        size = self.export.size_of(items.image[item])
         fields = json.loads(items.shape[item]) if items.shape[item] and box else {}
         if len(fields.get("parts", ())) == 1:
             kind = {"polygon": "polygon", "line": "linestrip", "points": "points"}[fields["type"]]
@@ -137,7 +148,8 @@ def _inside(name: str) -> Path:
 
 def write_labelme(path: Path, export: Export) -> None:
     """A folder that labelme can open, with copies of the images; or one image's file."""
-    writer, taken = _Writer(export), {"attributes.json"}
+    writer = _Writer(export)
+    taken = {"attributes.json"}
     documents = list(writer.documents())
     single = export.path.suffix.lower() == ".json" and len(documents) == 1
     folder, final = (path.parent, export.path.parent) if single else (path, export.path)
@@ -152,7 +164,8 @@ def write_labelme(path: Path, export: Export) -> None:
         return place
 
     for image, kept, document in documents:
-        source, name = export.file_of(image), _inside(export.labels.images.name[image])
+        source = export.file_of(image)
+        name = _inside(export.labels.images.name[image])
         name = name if name.name else Path("image")
         target = unused(
             Path(path.name)
@@ -162,7 +175,8 @@ def write_labelme(path: Path, export: Export) -> None:
             else name.with_suffix(".json")
         )
         (folder / target).parent.mkdir(parents=True, exist_ok=True)
-        copy, embedded = target.with_name(name.name), source.suffix.lower() == ".json"
+        copy = target.with_name(name.name)
+        embedded = source.suffix.lower() == ".json"
         if embedded and source.is_file():
             document["imageData"] = json.loads(source.read_bytes()).get("imageData")
         elif document["imageData"] and source.is_file():

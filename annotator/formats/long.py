@@ -12,10 +12,10 @@ from annotator.formats.reading import Reading
 from annotator.formats.sheets import write_table
 from annotator.formats.spellings import ABSENT, spelt_values
 from annotator.formats.text_table import TextTable
-from annotator.labels.answers import NO, OPEN, How, What
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import AnnotatorError, counted, some
 from annotator.labels.labels import Labels
+from annotator.labels.records import NO, OPEN, How, What
 from annotator.labels.source import Column, Source
 from annotator.labels.tables import folded
 
@@ -31,7 +31,8 @@ def is_long(table: TextTable) -> bool:
 
 def read_long(table: TextTable, reading: Reading) -> Source:
     what: What = "attributes" if table.find("attribute") is not None else "tags"
-    term_column, value_column = table.find(TERM_HEADERS[what]), table.find("value")
+    term_column = table.find(TERM_HEADERS[what])
+    value_column = table.find("value")
     if term_column is None or value_column is None:
         needs = "a long table needs the columns “attribute” (or “tag”) and “value”"
         raise AnnotatorError(f"{table.path}: {needs}.")
@@ -84,7 +85,8 @@ def write_long(path: Path, export: Export) -> None:
     matrix = export.matrix
     sheet = matrix.labels.sheets[matrix.what]
     (columns, rows) = np.nonzero(~np.isnan(matrix.values.T))
-    origins, which = [("estimate", "", ""), ("rule", "", "")], matrix.ruled.astype(np.int64)
+    origins = [("estimate", "", ""), ("rule", "", "")]
+    which = matrix.ruled.astype(np.int64)
     for index, term in enumerate(matrix.columns):
         deciding = sheet.deciding(term)[matrix.rows]
         which[deciding >= 0, index] = deciding[deciding >= 0] + len(origins)

@@ -12,10 +12,10 @@ import numpy as np
 from annotator.formats.export import ESTIMATED, Export
 from annotator.formats.fields import skipped_estimates
 from annotator.formats.reading import Reading
-from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Floats
 from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.natives import compact, native
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.source import Column, Entry, Source
 
 NAMESPACE = "http://mulan.sourceforge.net/labels"
@@ -128,7 +128,9 @@ def write_mulan(path: Path, export: Export) -> None:
         listing := export.path.with_suffix(".xml")
     ).is_file() and b"<labels xmlns" not in listing.read_bytes()[:500]:
         raise AnnotatorError(f"{listing}: the list of labels would replace it. Use another name.")
-    matrix, header, items = export.matrix, export.header("arff"), export.labels.items
+    matrix = export.matrix
+    header = export.header("arff")
+    items = export.labels.items
     rows: list[Any] = (
         [native(items.extra[item], "arff").get("features") for item in matrix.rows]
         if matrix.what == "attributes"
@@ -136,7 +138,8 @@ def write_mulan(path: Path, export: Export) -> None:
     )
     features: list[Feature] = [tuple(feature) for feature in header.get("features", [])]
     if not header or any(row is None or len(row) != len(features) for row in rows):
-        header, vectors = {}, export.vectors()
+        header = {}
+        vectors = export.vectors()
         export.lose(
             len(matrix.rows) * (vectors is None),
             "row",

@@ -9,9 +9,9 @@ import numpy as np
 
 from annotator.formats.export import Export
 from annotator.formats.reading import refuse_large
-from annotator.labels.answers import OPEN, YES, What
 from annotator.labels.arrays import Floats
 from annotator.labels.errors import AnnotatorError, counted, some
+from annotator.labels.records import OPEN, YES, What
 from annotator.labels.source import Column, Entry, Source
 
 
@@ -115,7 +115,8 @@ def read_vectors(path: Path) -> tuple[list[str], Floats]:
                 raise refusal(
                     f"needs the arrays “ids” and “vectors”, and has {some(list(archive))}"
                 )
-            ids, vectors = archive["ids"].astype(str), archive["vectors"].astype(np.float32)
+            ids = archive["ids"].astype(str)
+            vectors = archive["vectors"].astype(np.float32)
     except (ValueError, zipfile.BadZipFile) as error:
         raise refusal(f"“ids” must be a plain text array and “vectors” numbers ({error})") from None
     if ids.ndim != 1 or vectors.ndim != 2 or len(ids) != len(vectors) or not vectors.size:

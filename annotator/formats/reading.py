@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element, ParseError
 from bs4.dammit import UnicodeDammit
 from defusedxml import DefusedXmlException, ElementTree
 
-from annotator.labels.answers import What
 from annotator.labels.errors import AnnotatorError
+from annotator.labels.records import What
 
 MAX_BYTES = 2 * 2**30
 # Tried in order where there is no byte order mark. Guessing from statistics misreads short files.

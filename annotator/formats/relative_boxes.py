@@ -20,7 +20,8 @@ FLAGS = ("IsOccluded", "IsTruncated", "IsGroupOf", "IsDepiction", "IsInside")
 
 
 def _add_box(builder: Builder, image: str, number: int, share: Box, category: str) -> int:
-    note, entry = builder.source.images[image], Entry(f"{image}#{number}", image, None, category)
+    note = builder.source.images[image]
+    entry = Entry(f"{image}#{number}", image, None, category)
     if note.width:
         entry.box = shapes.in_pixels(share, note.width, note.height)
     else:
@@ -80,7 +81,8 @@ def read_yolo(
         if line.strip()
     ]
     for index, (number, words) in enumerate(lines):
-        builder.place, values = f"line {number}", shapes.numbers(words[1:])
+        builder.place = f"line {number}"
+        values = shapes.numbers(words[1:])
         if len(values) < 4 or max(values[:4]) > 1.5:
             raise ValueError("a class and at least four numbers from 0 to 1 were expected")
         x, y, width, height = values[:4]
@@ -113,14 +115,16 @@ def read_open_images(builder: Builder, path: Path, table: TextTable) -> None:
         for row in csv.reader(builder.reading.text(p).splitlines())
         if len(row) > 1
     }
-    split, counts = re.search("train|validation|test", path.stem), Counter[str]()
+    split = re.search("train|validation|test", path.stem)
+    counts = Counter[str]()
     corners = zip(*map(table.texts, ("xmin", "ymin", "xmax", "ymax")), strict=True)
     flags = zip(*(table.texts(name.lower()) for name in FLAGS), strict=True)
     columns = map(table.texts, ("imageid", "labelname", "source", "confidence"))
     for line, image, code, origin, sure, corner, said in zip(
         table.lines, *columns, corners, flags, strict=True
     ):
-        builder.place, name = f"row {line}", names.get(code, code)
+        builder.place = f"row {line}"
+        name = names.get(code, code)
         if image not in builder.source.images:
             note = _note(builder, builder.finder.find_stem(image, split[0] if split else ""))
             builder.image(image, note, split[0] if split else "")

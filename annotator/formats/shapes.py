@@ -34,7 +34,8 @@ def around(flat: Iterable[Any]) -> Box:
     values = numbers(flat)
     if not values or len(values) % 2:
         raise ValueError("its points do not come in pairs of x and y")
-    xs, ys = values[::2], values[1::2]
+    xs = values[::2]
+    ys = values[1::2]
     return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
 
 
@@ -70,7 +71,8 @@ def runs_to_mask(counts: Ints, width: int, height: int) -> Bools:
 
 def mask_of(shape: str, width: int, height: int, most: int = 0) -> Bools:
     """Any outline on an image of that size; on a coarser grid if it is longer than `most`."""
-    fields, scale = json.loads(shape), min(1, most / max(width, height, 1)) if most else 1
+    fields = json.loads(shape)
+    scale = min(1, most / max(width, height, 1)) if most else 1
     canvas = Image.new("1", (max(1, round(width * scale)), max(1, round(height * scale))))
     if fields["type"] == "mask":
         left, top, across, down = (
@@ -79,7 +81,8 @@ def mask_of(shape: str, width: int, height: int, most: int = 0) -> Bools:
         grid = Image.fromarray(_decoded(fields, shape))
         canvas.paste(grid.resize((max(across, 1), max(down, 1))), (left, top))
     for part in fields.get("parts", []):
-        points, draw = [value * scale for value in part], ImageDraw.Draw(canvas)
+        points = [value * scale for value in part]
+        draw = ImageDraw.Draw(canvas)
         if fields["type"] == "points" or len(points) < 4:
             for centre in zip(points[::2], points[1::2], strict=False):
                 draw.circle(centre, 2, 1)

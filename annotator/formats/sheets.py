@@ -15,7 +15,8 @@ from annotator.formats.reading import Reading, refuse_large
 from annotator.formats.text_table import TITLE_ROWS, TextTable, header_place, no_header
 from annotator.labels.errors import AnnotatorError, some
 
-MOST_ROWS, MOST_COLUMNS = 1_048_575, 16_384
+MOST_ROWS = 1_048_575
+MOST_COLUMNS = 16_384
 
 
 def _text(value: Any) -> str:
@@ -128,7 +129,8 @@ def write_parquet(path: Path, columns: Columns) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    arrays, names = [], list[str]()
+    arrays = []
+    names = list[str]()
     for header, values in columns:
         array = pyarrow.array(
             values, pyarrow.string() if values.dtype == object else None, from_pandas=True

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.arrays import Ints
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 
-ABSENT, MINUS_ONE, INVALID = -3, -4, -5
+ABSENT = -3
+MINUS_ONE = -4
+INVALID = -5
 _SPELLINGS = {
     **dict.fromkeys(("1", "yes", "y", "true", "x", "✓", "✔"), YES),
     **dict.fromkeys(("0", "no", "n", "false", "✗"), NO),

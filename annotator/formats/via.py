@@ -50,12 +50,14 @@ def read_via(builder: Builder, path: Path, document: Native) -> None:
     titles = (specs.get("region") or {}).get(category, {}).get("options") or {}
     for file, regions in files:
         name = file["filename"]
-        builder.place, new = f"image “{name}”", name not in builder.source.images
+        builder.place = f"image “{name}”"
+        new = name not in builder.source.images
         whole = builder.image(name, ImageNote(file=builder.finder.find(name)) if new else None)
         builder.flags.add(whole, file.get("file_attributes") if new else None)
         for region in regions:
             if given := region.get("shape_attributes"):
-                values, (box, shape) = region.get("region_attributes") or {}, _geometry(given)
+                values = region.get("region_attributes") or {}
+                (box, shape) = _geometry(given)
                 label = values.pop(category, None) or ""
                 label = (
                     ", ".join(label)
@@ -82,7 +84,8 @@ def read_via_table(builder: Builder, path: Path, table: TextTable) -> None:
 def _declare(fields: Fields, specs: Native) -> None:
     for name, spec in specs.items():
         if spec.get("type") in KINDS:
-            field, options = fields.named(name), list(spec.get("options") or {})
+            field = fields.named(name)
+            options = list(spec.get("options") or {})
             yes_or_no = set(map(folded, options)) in ({"yes", "no"}, {"y", "n"}, {"true", "false"})
             field.kind = "flag" if yes_or_no and spec["type"] != "checkbox" else KINDS[spec["type"]]
             field.options = options

@@ -70,7 +70,8 @@ def read_splits(builder: Builder, folder: Path) -> None:
 
 def read_apascal(builder: Builder, path: Path, text: str) -> None:
     """A line is an image, a category, four corners, and a bit for each attribute."""
-    listing, split = path.with_name("attribute_names.txt"), re.search("train|test", path.stem)
+    listing = path.with_name("attribute_names.txt")
+    split = re.search("train|test", path.stem)
     lines = [(n, line.split()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
     if listing.is_file():
         names = [

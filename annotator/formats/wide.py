@@ -17,10 +17,10 @@ from annotator.formats.reading import Reading
 from annotator.formats.sheets import write_table
 from annotator.formats.spellings import ABSENT, INVALID, MINUS_ONE, number, spelt_values
 from annotator.formats.text_table import TextTable
-from annotator.labels.answers import NO, OPEN, YES, What
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.natives import native
+from annotator.labels.records import NO, OPEN, YES, What
 from annotator.labels.source import Column, Source
 from annotator.labels.tables import BOX_FIELDS, folded
 
@@ -68,7 +68,9 @@ def _read_columns(
     for row, text in enumerate(table.texts(ESTIMATED_CELLS)):
         for name in json.loads(text) if re.fullmatch(r'\[("([^"\\]|\\.)*",? ?)*\]', text) else ():
             estimated[name].append(row)
-    seen, unnamed, extras = set(), [], {}
+    seen = set()
+    unnamed = []
+    extras = {}
     for index, (name, texts) in enumerate(zip(table.header, table.columns, strict=True)):
         if index in used:
             continue
@@ -133,7 +135,8 @@ def _tag_columns(texts: list[str]) -> list[Column]:
 
 
 def write_wide(path: Path, export: Export) -> None:
-    matrix, names = export.matrix, np.array(export.matrix.column_names, object)
+    matrix = export.matrix
+    names = np.array(export.matrix.column_names, object)
     before: Columns = [("image", np.array(matrix.row_names, object))]
     after: Columns = []
     if matrix.what == "attributes":
@@ -147,7 +150,9 @@ def write_wide(path: Path, export: Export) -> None:
 
 def _describing(export: Export) -> tuple[Columns, Columns]:
     """The columns before the attributes, and the source's unused ones after them."""
-    labels, rows, tags = export.labels, export.matrix.rows, export.tags
+    labels = export.labels
+    rows = export.matrix.rows
+    tags = export.tags
     joined = np.full(len(labels.images) + 1, "", object)
     joined[tags.rows] = [";".join(export.tag_names(place)) for place in range(len(tags.rows))]
     images = labels.items.image[rows]

@@ -33,7 +33,9 @@ class Analyser:
         self, catalogue: Catalogue, first: Callable[[], Sequence[int]] = list
     ) -> Iterator[Progress]:
         """Analyse whatever is missing, yielding after each batch. `first` names urgent images."""
-        cache, encoder, problems = Cache(catalogue.cache), catalogue.encoder, dict[int, str]()
+        cache = Cache(catalogue.cache)
+        encoder = catalogue.encoder
+        problems = dict[int, str]()
         classifier = classifier_key(catalogue.classifier)
 
         def passes() -> Iterator[tuple[str, str]]:
@@ -66,7 +68,8 @@ class Analyser:
         wanted = {
             text for rows in catalogue.phrases.values() for texts in rows.values() for text in texts
         }
-        cache, name = Cache(catalogue.cache), catalogue.encoder
+        cache = Cache(catalogue.cache)
+        name = catalogue.encoder
         texts = sorted(wanted - {part for _, part in cache.parts(name, TEXT)}) if wanted else []
         if texts and (yield from self._load(name)):
             for start in range(0, len(texts), 2 * BATCH):
@@ -104,7 +107,8 @@ class Analyser:
         first: Callable[[], Sequence[int]],
         problems: dict[int, str],
     ) -> Iterator[Step]:
-        total, running = len(catalogue.images) - len(problems), dict[Future[Any], int]()
+        total = len(catalogue.images) - len(problems)
+        running = dict[Future[Any], int]()
         reach = catalogue.cache if self._pool.local else None
         while waiting or running:
             yield stage, total - len(waiting) - sum(running.values()), total
@@ -140,8 +144,10 @@ def _waiting(
     for _, image, box in catalogue.parts() if with_boxes else []:
         if box:
             boxes[image].append(box)
-    cache, waiting = Cache(catalogue.cache), Waiting()
-    known, done = cache.files(), cache.parts(model)
+    cache = Cache(catalogue.cache)
+    waiting = Waiting()
+    known = cache.files()
+    done = cache.parts(model)
     for count, image in enumerate(catalogue.images.tolist(), 1):
         if count % FILES_BETWEEN_REPORTS == 0:
             yield "checking files", 0, 0

@@ -16,14 +16,18 @@ def serve(channel: Channel) -> None:
 
 
 def _serve(channel: Channel, analyser: Analyser) -> None:
-    urgent, run, gatherer, told = list[int](), None, Gatherer(), -1
+    urgent = list[int]()
+    run = None
+    gatherer = Gatherer()
+    told = -1
     while True:
         messages = channel.take_all(wait=run is None)
         if Urgent in messages:
             urgent[:] = messages[Urgent].images
         if Catalogue in messages:
             catalogue = messages[Catalogue]
-            run, told = analyser.run(catalogue, lambda: urgent), -1
+            run = analyser.run(catalogue, lambda: urgent)
+            told = -1
         try:
             if Search in messages:
                 text = messages[Search].text

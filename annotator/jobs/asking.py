@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, What
 from annotator.labels.arrays import Ints, among
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
+from annotator.labels.records import OPEN, What
 from annotator.learn.questions import Questions
 
 MOST_CELLS = 2_000_000
@@ -24,9 +24,11 @@ def questions_on(
 
     The sample is another after every answer, and grows until it holds `least` questions.
     """
-    rows, said = labels.rows(what), labels.sheets[what].values
+    rows = labels.rows(what)
+    said = labels.sheets[what].values
     allowed = np.ones(len(rows), bool) if showable is None else among(rows, showable, len(said))
-    size, chosen = MOST_CELLS // max(len(columns), 1), np.ones(len(rows), bool)
+    size = MOST_CELLS // max(len(columns), 1)
+    chosen = np.ones(len(rows), bool)
     if sampled := len(rows) > size:
         counts = np.zeros(len(said), np.int16)
         for column in columns:
@@ -39,7 +41,9 @@ def questions_on(
         if sampled:
             share = size / 2 / max(int(candidates.sum()), 1)
             chosen = candidates & (luck < share)
-            chosen[best], size, sampled = True, 4 * size, share < 1
+            chosen[best] = True
+            size = 4 * size
+            sampled = share < 1
         cells = Cells(labels, what, estimates, rows[chosen], columns)
         questions = Questions(cells, estimates.likeness.at(cells.rows), allowed[chosen])
         if not sampled or questions.count >= least:

@@ -11,10 +11,10 @@ from annotator.jobs.placing import basis, checked, placed
 from annotator.jobs.preparing import item_features
 from annotator.jobs.ruling import obey_rules, taught, with_tied
 from annotator.jobs.snapshot import Snapshot
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Bools, Floats, Ints, block, padded
 from annotator.labels.edit import Vocabulary
 from annotator.labels.estimates import Estimates, Likeness, Refit
+from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.completer import Completer
 from annotator.learn.attributes.problem import Problem
@@ -41,7 +41,8 @@ class ItemFeatures:
     def of(
         cls, gatherer: Gatherer, catalogue: Catalogue, snapshot: Snapshot, pause: Pause
     ) -> "ItemFeatures":
-        rows, described = snapshot.rows, gatherer.best_items(catalogue, pause)
+        rows = snapshot.rows
+        described = gatherer.best_items(catalogue, pause)
         known = described.known[rows]
 
         def cosines(vocabulary: Vocabulary, terms: Ints) -> Floats | None:
@@ -64,13 +65,16 @@ class ItemFeatures:
 
 class FittedAttributes:
     def __init__(self, completer: Completer, snapshot: Snapshot, hints: Floats | None) -> None:
-        self._completer, self._hints, self._rows = completer, hints, snapshot.rows
+        self._completer = completer
+        self._hints = hints
+        self._rows = snapshot.rows
         self._places = {column: place for place, column in enumerate(snapshot.columns.tolist())}
         self._seen = snapshot.said.copy(order="F")
 
     def catch_up(self, snapshot: Snapshot) -> Refit:
         """Only the attributes whose answers have changed, and new ones."""
-        said, rows = snapshot.said, self._rows
+        said = snapshot.said
+        rows = self._rows
         seen = self._seen = padded(self._seen, said.shape, OPEN)
         changed = [
             column
@@ -78,7 +82,8 @@ class FittedAttributes:
             if column not in self._places or not np.array_equal(seen[:, column], said[:, column])
         ]
         columns = with_tied(snapshot, np.array(changed, np.int64))
-        seen[:, columns], answers = said[:, columns], taught(snapshot, rows, columns)
+        seen[:, columns] = said[:, columns]
+        answers = taught(snapshot, rows, columns)
         probabilities = np.empty(answers.shape, np.float32, order="F")
         for index, column in enumerate(columns.tolist()):
             place = self._places.setdefault(column, len(self._places))
@@ -105,7 +110,9 @@ def fit_attributes(
     pause: Pause,
     memo: Memo,
 ) -> tuple[FittedAttributes, Estimates]:
-    rows, columns, categories = snapshot.rows, snapshot.columns, snapshot.categories[snapshot.rows]
+    rows = snapshot.rows
+    columns = snapshot.columns
+    categories = snapshot.categories[snapshot.rows]
     auxiliary = memo.get(
         "auxiliary",
         (items, categories, snapshot.senses, snapshot.settings.auxiliary),
@@ -164,8 +171,10 @@ def _suggestions(
     snapshot: Snapshot, auxiliary: AuxiliaryLabels, informed: Bools
 ) -> tuple[Ints, Floats]:
     """By item row, the likeliest category and its probability."""
-    count, rows = len(snapshot.categories), snapshot.rows
-    suggested, sureness = np.full(count, NONE), np.zeros(count, np.float32)
+    count = len(snapshot.categories)
+    rows = snapshot.rows
+    suggested = np.full(count, NONE)
+    sureness = np.zeros(count, np.float32)
     rejected = snapshot.rejections[np.isin(snapshot.rejections[:, 0], rows)]
     rejected[:, 0] = np.searchsorted(rows, rejected[:, 0])
     suggested[rows], sureness[rows] = auxiliary.categories.likeliest(rejected)

@@ -38,7 +38,8 @@ def auxiliary_labels(
     pause: Pause,
 ) -> AuxiliaryLabels:
     """`by_name` is a text encoder's prior over the snapshot's categories."""
-    source, categories = snapshot.settings.auxiliary, snapshot.categories[snapshot.rows]
+    source = snapshot.settings.auxiliary
+    categories = snapshot.categories[snapshot.rows]
     prior = None if by_name is None else CategoryLabels(by_name, np.array(list(snapshot.senses)))
     given = from_categories(features, categories, prior)
     if source == "categories" or (source == "auto" and has_categories(categories)):
@@ -48,12 +49,14 @@ def auxiliary_labels(
         lack = f"Semantic {source} needs the images analysed, so categories are used instead."
         return AuxiliaryLabels(given.z, given, warnings=() if source == "auto" else (lack,))
 
-    posteriors, warnings = described.vectors[snapshot.rows], list[str]()
+    posteriors = described.vectors[snapshot.rows]
+    warnings = list[str]()
     if source == "propagation" or (source == "auto" and len(snapshot.senses) > 1):
         # Imported late: nltk and WordNet take seconds to load.
         from annotator.jobs import wordnet
 
-        similarity, unknown = {}, []
+        similarity = {}
+        unknown = []
         for category, (name, choice) in snapshot.senses.items():
             if sense := wordnet.chosen_sense(name, choice):
                 similarity[category] = wordnet.imagenet_similarity(sense)

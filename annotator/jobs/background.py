@@ -8,8 +8,8 @@ from annotator.jobs.catalogue import Catalogue
 from annotator.jobs.messages import REGIONS, Analysed, Progress, Search, Urgent
 from annotator.jobs.snapshot import Answers, Outline
 from annotator.jobs.worker import Worker
-from annotator.labels.answers import What
 from annotator.labels.estimates import Estimates
+from annotator.labels.records import What
 
 RELEARN_SECONDS = 3.0
 News = dict[What, list[Outline | Answers]]
@@ -23,7 +23,8 @@ class Background:
 
     def __init__(self, deliver: Callable[[str, object], None]) -> None:
         self._deliver = deliver
-        self._told, self._working = (0.0, 0), ""
+        self._told = (0.0, 0)
+        self._working = ""
         self._needed: set[What] = set()
         learner = "annotator.jobs.learner_process"
         self.learners: dict[What, Worker] = {

@@ -20,7 +20,8 @@ def failure(what: str, error: Exception) -> Failure:
 
 class Channel:
     def __init__(self, end: socket.socket) -> None:
-        self._wire, self._beaten = Wire(end), 0.0
+        self._wire = Wire(end)
+        self._beaten = 0.0
         self._waiting: dict[Hashable, Any] = {}
         self._arrived = threading.Condition()
         threading.Thread(target=self._receive, daemon=True).start()
@@ -47,7 +48,8 @@ class Channel:
                 self.send(None)
             with self._arrived:
                 if self._arrived.wait_for(lambda: self._waiting or not wait, BEAT_SECONDS):
-                    taken, self._waiting = self._waiting, {}
+                    taken = self._waiting
+                    self._waiting = {}
                     return taken
 
     def send(self, message: object) -> None:

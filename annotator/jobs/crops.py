@@ -4,10 +4,10 @@ import hashlib
 import re
 from pathlib import Path
 
-from annotator.labels.answers import What
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import counted, some
 from annotator.labels.labels import Labels
+from annotator.labels.records import What
 from annotator.labels.tables import NONE
 from annotator.store.files import relative_to, reporting
 from annotator.vision.decode import UnreadableImage, read_picture
@@ -19,11 +19,13 @@ def write_crops(
     folder: Path, table_folder: Path, project_folder: Path, labels: Labels, what: What, rows: Ints
 ) -> tuple[list[str], list[str]]:
     """Each row's file as the table should spell it, empty if it has no picture; and warnings."""
-    files, lacking = {}, []
+    files = {}
+    lacking = []
     with reporting(folder):
         folder.mkdir(parents=True, exist_ok=True)
     for row in dict.fromkeys(rows.tolist()):
-        name, (image, box) = labels.row_names(what)[row], labels.place(what, row)
+        name = labels.row_names(what)[row]
+        (image, box) = labels.place(what, row)
         try:
             if image == NONE:
                 raise UnreadableImage("no image")

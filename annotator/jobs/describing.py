@@ -14,7 +14,8 @@ from annotator.vision.decode import Size, UnreadableImage, cause, read_picture
 from annotator.vision.ncuts import SIDE, find_regions
 
 BATCH = 8
-_loading, _models = threading.Lock(), dict[str, Any]({CLASSIC: ClassicEncoder()})
+_loading = threading.Lock()
+_models = dict[str, Any]({CLASSIC: ClassicEncoder()})
 
 
 class Wanted(NamedTuple):
@@ -59,8 +60,11 @@ def read(key: str, texts: list[str]) -> Floats:
 
 def describe(batch: Batch) -> tuple[Findings, dict[int, str]]:
     """Also returns, by image, why it cannot be read."""
-    found, problems = Findings({}, {}, []), {}
-    keys, crops, maps = list[tuple[str, str]](), [], list[Ints | None]()
+    found = Findings({}, {}, [])
+    problems = {}
+    keys = list[tuple[str, str]]()
+    crops = []
+    maps = list[Ints | None]()
     cache = Cache(batch.cache) if batch.cache else None
     for image, path, stated, parts in batch.images:
         try:

@@ -12,7 +12,6 @@ from annotator.formats import registry
 from annotator.formats.export import Export
 from annotator.formats.fingerprints import file_fingerprint, matrix_fingerprint
 from annotator.jobs.catalogue import Catalogue
-from annotator.labels.answers import What
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.cancelling import no_return
 from annotator.labels.errors import AnnotatorError, some
@@ -20,6 +19,7 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
 from annotator.labels.matrix import Matrix, Values
 from annotator.labels.natives import native
+from annotator.labels.records import What
 from annotator.store.files import place_staged, relative_to, staging
 from annotator.store.project_file import MAGIC, ProjectFile
 from annotator.vision.decode import upright_size
@@ -64,7 +64,8 @@ def export(
     options: ExportOptions,
 ) -> Exported:
     path = path.resolve() if path.is_dir() else path
-    writer, what = registry.writer_name(path, options.format), options.what
+    writer = registry.writer_name(path, options.format)
+    what = options.what
     if not options.confirmed and options.values != "answers":
         raise AnnotatorError(f"{path}: only an export of answers can leave out confirmed ones.")
     if path.is_dir() and writer != "labelme":

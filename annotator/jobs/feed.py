@@ -14,12 +14,14 @@ from annotator.labels.settings import Settings
 
 class Feed:
     def __init__(self, project: Path, deliver: Callable[[str, object], None]) -> None:
-        self.background, self._project = Background(deliver), project
+        self.background = Background(deliver)
+        self._project = project
         self.wanted = dict.fromkeys(WHATS, 0)
         """The revision that each learner has last been told of."""
 
     def tell_all(self, labels: Labels, revision: int, settings: Settings) -> None:
-        self._settings, self._catalogue = settings, Catalogue.of(self._project, labels, settings)
+        self._settings = settings
+        self._catalogue = Catalogue.of(self._project, labels, settings)
         news: News = {}
         for what, sheet in labels.sheets.items():
             news[what] = [

@@ -43,7 +43,8 @@ class Gatherer:
 
     def __init__(self, with_regions: bool = True) -> None:
         """Regions' vectors take ten times the memory, and only tags need them."""
-        self._with_regions, self._birth = with_regions, 0
+        self._with_regions = with_regions
+        self._birth = 0
         self._entries: dict[str, Entries] = defaultdict(dict)
         self._serials: dict[str, int] = defaultdict(int)
 
@@ -51,7 +52,9 @@ class Gatherer:
         """By digest and part."""
         cache = Cache(catalogue.cache)
         if self._birth != (birth := cache.birth()):
-            self._birth, self._entries, self._serials = birth, defaultdict(dict), defaultdict(int)
+            self._birth = birth
+            self._entries = defaultdict(dict)
+            self._serials = defaultdict(int)
         for serial, digest, part, rows in cache.vectors(encoder, self._serials[encoder]):
             self._entries[encoder][digest, part] = rows if self._with_regions else rows[:1].copy()
             self._serials[encoder] = serial
@@ -61,12 +64,14 @@ class Gatherer:
         """Indexed by item row."""
         if encoder == OWN_VECTORS:
             return _own_item_vectors(catalogue, pause)
-        entries, digests = self.entries(catalogue, encoder), _digests(catalogue)
+        entries = self.entries(catalogue, encoder)
+        digests = _digests(catalogue)
         keys = {item: (digests[image], part_name(box)) for item, image, box in catalogue.parts()}
         found = {item: entries[key][0] for item, key in keys.items() if key in entries}
         described = _blank(encoder, len(catalogue.item_image), len(next(iter(found.values()), [])))
         for item, vector in found.items():
-            described.vectors[item], described.known[item] = vector, True
+            described.vectors[item] = vector
+            described.known[item] = True
         return described
 
     def best_items(self, catalogue: Catalogue, pause: Pause = no_pause) -> Described:
@@ -91,7 +96,8 @@ class Gatherer:
     def likeness(self, catalogue: Catalogue, text: Floats) -> tuple[Floats, Floats]:
         """For image rows and for item rows; NaN for those not analysed yet."""
         items = self.items(catalogue, catalogue.encoder)
-        by_image, by_item = np.full(len(catalogue.paths), np.nan), np.full(len(items.known), np.nan)
+        by_image = np.full(len(catalogue.paths), np.nan)
+        by_item = np.full(len(items.known), np.nan)
         if images := self.regions(catalogue, catalogue.encoder, catalogue.images):
             by_image[images.images] = similarity(images.wholes, text[None])[:, 0]
         if items.known.any():
@@ -102,10 +108,12 @@ class Gatherer:
         if encoder == OWN_VECTORS:
             own = _own_image_vectors(catalogue)
             images = images[own.known[images]]
-            vectors, each = own.vectors[images], np.arange(len(images))
+            vectors = own.vectors[images]
+            each = np.arange(len(images))
             found = DescribedRegions(encoder, images, vectors, vectors, each, np.ones(len(images)))
             return found if len(images) else None
-        entries, digests = self.entries(catalogue, encoder), _digests(catalogue)
+        entries = self.entries(catalogue, encoder)
+        digests = _digests(catalogue)
         areas = Cache(catalogue.cache).region_areas()
         kept = [
             i
@@ -145,23 +153,27 @@ def _given(catalogue: Catalogue, table: TableName, pause: Pause = no_pause) -> D
     given = _blank(OWN_VECTORS, count, width)
     for block in catalogue.vectors:
         if (block.table, block.width) == (table, width):
-            given.vectors[block.rows], given.known[block.rows] = block.read(), True
+            given.vectors[block.rows] = block.read()
+            given.known[block.rows] = True
             pause()
     return given
 
 
 def _own_item_vectors(catalogue: Catalogue, pause: Pause) -> Described:
     """An item without one takes its image's."""
-    items, images = _given(catalogue, "items", pause), _given(catalogue, "images", pause)
+    items = _given(catalogue, "items", pause)
+    images = _given(catalogue, "images", pause)
     lacking = catalogue.items[~items.known[catalogue.items]]
     takers = lacking[np.append(images.known, False)[catalogue.item_image[lacking]]]
-    items.vectors[takers], items.known[takers] = images.vectors[catalogue.item_image[takers]], True
+    items.vectors[takers] = images.vectors[catalogue.item_image[takers]]
+    items.known[takers] = True
     return items
 
 
 def _own_image_vectors(catalogue: Catalogue) -> Described:
     """An image without one takes the mean of its items'."""
-    items, images = _given(catalogue, "items"), _given(catalogue, "images")
+    items = _given(catalogue, "items")
+    images = _given(catalogue, "images")
     able = catalogue.items[items.known[catalogue.items]]
     givers = able[np.append(~images.known, False)[catalogue.item_image[able]]]
     owners = catalogue.item_image[givers]

@@ -15,7 +15,6 @@ from annotator.formats.finder import Finder
 from annotator.formats.fingerprints import file_fingerprint, resembles, source_fingerprint
 from annotator.formats.folder import folder_categories
 from annotator.formats.reading import MinusOne, Reading
-from annotator.labels.answers import OPEN, What
 from annotator.labels.arrays import Ints
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Edit
@@ -25,6 +24,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.logic import groups_of
 from annotator.labels.matching import Files
 from annotator.labels.natives import with_native
+from annotator.labels.records import OPEN, What
 from annotator.labels.source import ImageNote, Source, option_name
 from annotator.labels.tables import folded
 from annotator.store.files import relative_to, reporting
@@ -121,7 +121,8 @@ def plan(
     relative_folder = cache(lambda folder: relative_to(file.folder, Path(folder)))
 
     def locate(name: str) -> str:
-        note, spelt = source.images.get(name), name.replace("\\", "/")
+        note = source.images.get(name)
+        spelt = name.replace("\\", "/")
         folder, last = os.path.split(note.file if note and note.file else os.path.join(base, spelt))
         return f"{relative_folder(folder or '.')}/{last}".removeprefix("./")
 
@@ -145,7 +146,8 @@ def plan(
 
 
 def _note_source(draft: Draft, path: str, source: Source) -> None:
-    sources, extra = draft.labels.sources, with_native("", source.family, source.header or None)
+    sources = draft.labels.sources
+    extra = with_native("", source.family, source.header or None)
     if len(rows := np.flatnonzero(~sources.removed & (sources.path == path))):
         draft.set("sources", rows, extra=extra)
     elif not draft.edit.empty:

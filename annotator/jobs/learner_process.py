@@ -23,7 +23,8 @@ class _Abandoned(Exception):
 
 class _Loop:
     def __init__(self, channel: Channel) -> None:
-        self.channel, self.learner = channel, Learner()
+        self.channel = channel
+        self.learner = Learner()
         self.catalogue: Catalogue | None = None
         self.snapshot: Snapshot | None = None
         self.model: Fitted | None = None
@@ -32,7 +33,8 @@ class _Loop:
     def receive(self, wait: bool = False) -> None:
         if not (messages := self.channel.take_all(wait)):
             return
-        old, self.stale = self.snapshot, True
+        old = self.snapshot
+        self.stale = True
         self.catalogue = messages.get(Catalogue, self.catalogue)
         try:
             self.snapshot = assembled(old, messages)
@@ -68,5 +70,6 @@ def serve(channel: Channel) -> None:
             continue
         except Exception as error:
             logging.exception("Learning failed")
-            loop.model, loop.learner = None, Learner()
+            loop.model = None
+            loop.learner = Learner()
             channel.send(failure("The model failed, so the last estimates stay", error))

@@ -23,8 +23,10 @@ class Learner:
     """Holds what is worth keeping from one complete fit to the next."""
 
     def __init__(self) -> None:
-        self._gatherer, self._tags = Gatherer(with_regions=False), TagLearner(Gatherer())
-        self._memo, self._looks = Memo(), 0
+        self._gatherer = Gatherer(with_regions=False)
+        self._tags = TagLearner(Gatherer())
+        self._memo = Memo()
+        self._looks = 0
 
     def look_again(self) -> None:
         """The cache has grown. Until this or a new catalogue, items keep the features they have."""

@@ -6,11 +6,12 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from annotator.jobs.asking import questions_on
-from annotator.labels.answers import WHATS, What
+from annotator.labels.answers import WHATS
 from annotator.labels.arrays import Bools, Floats, Ints
 from annotator.labels.edit import Vocabulary
 from annotator.labels.estimates import Estimates, Likeness
 from annotator.labels.labels import Labels
+from annotator.labels.records import What
 from annotator.labels.tables import NONE
 
 SIZE = 40
@@ -50,10 +51,12 @@ def choose_page(labels: Labels, estimates: Estimates, wish: Wish) -> Page | None
     """None when nothing is left to ask."""
     if wish.vocabulary == "categories":
         return _category_page(labels, estimates, wish)
-    what, terms = wish.vocabulary, labels.terms(wish.vocabulary).live()
+    what = wish.vocabulary
+    terms = labels.terms(wish.vocabulary).live()
     columns = terms[(terms == wish.term) | (wish.term == NONE)]
     cells, questions = questions_on(labels, what, estimates, columns, wish.showable, SIZE)
-    rows, showable = cells.rows, np.isin(cells.rows, wish.showable)
+    rows = cells.rows
+    showable = np.isin(cells.rows, wish.showable)
     if not questions.count:
         return None
     needy = cells.columns[questions.neediest(SIZE, np.isin(cells.columns, wish.rather_not))]
@@ -66,12 +69,15 @@ def choose_page(labels: Labels, estimates: Estimates, wish: Wish) -> Page | None
         chosen = chosen[
             _best(rows[chosen], cells.estimates[chosen, place], estimates.likeness, wish)
         ]
-    guesses, chances = cells.completed[chosen, place], cells.estimates[chosen, place]
+    guesses = cells.completed[chosen, place]
+    chances = cells.estimates[chosen, place]
     return _ordered(wish, term, rows[chosen], guesses, chances)
 
 
 def _category_page(labels: Labels, estimates: Estimates, wish: Wish) -> Page | None:
-    items, rejections, terms = labels.items, labels.rejections, labels.categories.live()
+    items = labels.items
+    rejections = labels.rejections
+    terms = labels.categories.live()
     rows = items.included()[np.isin(items.included(), wish.showable)]
     rows = rows[items.category[rows] == NONE]
     suggested = estimates.suggested_categories(rows)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from annotator.jobs.snapshot import Snapshot
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.errors import AnnotatorError
+from annotator.labels.records import OPEN
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
 
 # Keeps an estimate from passing for an answer, even at six digits.

@@ -48,10 +48,13 @@ def item_features(described: Described, rows: Ints, pause: Pause) -> Floats:
 
 def region_features(described: DescribedRegions, normalise: bool = True) -> Regions:
     """Only classic features are normalised: an embedding's scales carry meaning."""
-    features, wholes, families = described.features, described.wholes, Families()
+    features = described.features
+    wholes = described.wholes
+    families = Families()
     if described.encoder == CLASSIC and normalise:
         families = _families(gaussian_normalise(features))
-        features, wholes = _joined(families), _joined(_families(gaussian_normalise(wholes)))
+        features = _joined(families)
+        wholes = _joined(_families(gaussian_normalise(wholes)))
     elif described.encoder == CLASSIC:
         blocks = np.split(features, np.cumsum(list(FAMILIES.values()))[:-1], axis=1)
         families = [

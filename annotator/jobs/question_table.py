@@ -8,10 +8,10 @@ from annotator.formats.registry import TABLES
 from annotator.jobs.asking import questions_on
 from annotator.jobs.crops import write_crops
 from annotator.jobs.exporter import refuse_targets
-from annotator.labels.answers import What
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
+from annotator.labels.records import What
 from annotator.store.files import relative_to, replacing
 from annotator.store.project_file import ProjectFile
 
@@ -35,8 +35,10 @@ def write_question_table(
         terms = labels.terms(what).live()
         cells, questions = questions_on(labels, what, estimates(what), terms, least=count)
         rows, columns = questions.ranked(count)
-        rows, columns = cells.rows[rows], cells.columns[columns]
-        files, warnings = None, list[str]()
+        rows = cells.rows[rows]
+        columns = cells.columns[columns]
+        files = None
+        warnings = list[str]()
         if crops:
             files, warnings = write_crops(crops, path.parent, file.folder, labels, what, rows)
         write_questions(temporary, labels, what, rows, columns, files)

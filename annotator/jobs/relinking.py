@@ -37,7 +37,8 @@ def fingerprint(path: Path) -> FileState:
     """Of a compressed file only the ends are read: any change to the picture shows there."""
     checkpoint(1)
     with open(path, "rb") as file:
-        stat, digest = os.fstat(file.fileno()), hashlib.sha256(head := file.read(END))
+        stat = os.fstat(file.fileno())
+        digest = hashlib.sha256(head := file.read(END))
         if head.startswith(COMPRESSED):
             file.seek(max(END, stat.st_size - END))
         while block := file.read(END):
@@ -54,12 +55,16 @@ class Checked(NamedTuple):
 
 def check_images(file: ProjectFile, images: Images, stop: Callable[[], bool] = bool) -> Checked:
     """Remembers the content of new images. `stop` is asked between batches."""
-    found, live, paths = Checked([], [], []), images.live(), images.path
+    found = Checked([], [], [])
+    live = images.live()
+    paths = images.path
     for part in takewhile(lambda _: not stop(), batches(len(live), 1, CHECKED_AT_ONCE)):
-        rows, fresh = live[part].tolist(), {}
+        rows = live[part].tolist()
+        fresh = {}
         known = file.fingerprints(rows[0], rows[-1])
         for image in rows:
-            path, old = os.path.join(file.folder, paths[image]), known.get(image)
+            path = os.path.join(file.folder, paths[image])
+            old = known.get(image)
             try:
                 stat = os.stat(path)
                 # A labelme file with its picture inside changes whenever it is saved.
@@ -110,12 +115,15 @@ class Findings:
 def find_images(file: ProjectFile, labels: Labels, folder: Path) -> Findings:
     paths = {image: labels.images.path[image] for image in labels.images.live().tolist()}
     missing, changed, _ = check_images(file, labels.images)
-    wanted, known, found = dict.fromkeys([*missing, *changed]), file.fingerprints(), Findings()
+    wanted = dict.fromkeys([*missing, *changed])
+    known = file.fingerprints()
+    found = Findings()
     in_use = {
         (file.folder / path).resolve() for image, path in paths.items() if image not in wanted
     }
     sizes = {known[image].size for image in wanted if image in known}
-    by_digest, by_file = defaultdict(list), defaultdict(list)
+    by_digest = defaultdict(list)
+    by_file = defaultdict(list)
     for name in list_folder(folder).images if wanted else ():
         if (path := folder / name).resolve() not in in_use:
             for key in {path.name.casefold(), path.stem.casefold()}:
@@ -137,7 +145,8 @@ def find_images(file: ProjectFile, labels: Labels, folder: Path) -> Findings:
         if tails and tails.count(max(tails)) == 1:
             guesses[image] = namesakes[int(np.argmax(tails))], max(tails)
     # Of two images that claim one file, only one whose path fits it better may have it.
-    claims, best = Counter(guesses.values()), dict(sorted(guesses.values()))
+    claims = Counter(guesses.values())
+    best = dict(sorted(guesses.values()))
     for image in sorted(wanted.keys() - found.by_content.keys()):
         if (guess := guesses.get(image)) and claims[guess] == 1 and best[guess[0]] == guess[1]:
             (found.different if image in known else found.by_name)[image] = guess[0]

@@ -6,8 +6,8 @@ import numpy as np
 
 from annotator.jobs.placing import SUREST
 from annotator.jobs.snapshot import Snapshot
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Bools, Floats, Ints, block
+from annotator.labels.records import OPEN
 from annotator.labels.web import Web
 from annotator.learn.attributes.obeying import obeying
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, What
 from annotator.labels.arrays import Bools, Ints, padded
 from annotator.labels.labels import Labels
 from annotator.labels.logic import Logic
+from annotator.labels.records import OPEN, What
 from annotator.labels.settings import Settings
 
 
@@ -40,7 +40,9 @@ class Snapshot:
 
     @classmethod
     def of(cls, labels: Labels, what: What, revision: int, settings: Settings) -> "Snapshot":
-        pins, terms, rejections = labels.pins, labels.categories, labels.rejections
+        pins = labels.pins
+        terms = labels.categories
+        rejections = labels.rejections
         return cls(
             what,
             revision,
@@ -94,7 +96,8 @@ class Answers(NamedTuple):
 
 def assembled(old: Snapshot | None, messages: Mapping[Hashable, Any]) -> Snapshot | None:
     """Brought up to date. It shares its answers with `old`, which it changes."""
-    snapshot, columns = old, [m for m in messages.values() if isinstance(m, Answers)]
+    snapshot = old
+    columns = [m for m in messages.values() if isinstance(m, Answers)]
     if outline := messages.get(Outline):
         said = old.said if old else outline.snapshot.said
         snapshot = replace(outline.snapshot, said=padded(said, outline.shape, OPEN))

@@ -11,10 +11,10 @@ from annotator.jobs.gathering import DescribedRegions, Gatherer, similarity
 from annotator.jobs.placing import basis, checked, placed, with_new_columns
 from annotator.jobs.preparing import region_features
 from annotator.jobs.snapshot import Snapshot
-from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Floats, Ints, padded
 from annotator.labels.estimates import Estimates, Support
 from annotator.labels.masks import decode_mask
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
 from annotator.learn.likeness import likeness_of
 from annotator.learn.names import hinted_tags, standardised
@@ -43,7 +43,8 @@ class TagLearner:
         if described := next(filter(None, found), None):
             state = snapshot.settings.tagger, described.images.tobytes(), described.wholes.tobytes()
             if not self._fitted or state != self._built_from:
-                self._fitted, self._built_from = FittedTags(described, snapshot), state
+                self._fitted = FittedTags(described, snapshot)
+                self._built_from = state
             texts = self._gatherer.phrases(catalogue, "tags", snapshot.columns)
             usable = described.encoder == catalogue.encoder
             cosines = similarity(described.wholes, texts) if usable and texts is not None else None
@@ -84,11 +85,13 @@ class FittedTags:
     def fit(
         self, catalogue: Catalogue, snapshot: Snapshot, cosines: Floats | None, pause: Pause
     ) -> Estimates:
-        self._catalogue, columns = catalogue, snapshot.columns
+        self._catalogue = catalogue
+        columns = snapshot.columns
         answers = snapshot.answers[np.ix_(self._images, columns)]
         scattered = self._scatter(answers, pause) if self._scatter else None
         confidences = self._suggester.fit(answers, self._pins(snapshot, columns), pause)
-        self._columns, self._scattered = columns, scattered
+        self._columns = columns
+        self._scattered = scattered
         self._hints = (
             None if cosines is None else standardised(cosines, np.ones(len(cosines), bool))
         )
@@ -116,7 +119,8 @@ class FittedTags:
         return np.array(pins, np.int64).reshape(-1, 2)
 
     def _estimates(self, snapshot: Snapshot, confidences: Floats, settled: bool) -> Estimates:
-        rows, columns = snapshot.rows, self._columns
+        rows = snapshot.rows
+        columns = self._columns
         answers = snapshot.answers[np.ix_(self._images, columns)]
         if self._scattered:
             confidences = self._scattered.mixed(answers, confidences)
@@ -144,6 +148,7 @@ class FittedTags:
 def _frequencies(snapshot: Snapshot, columns: Ints) -> Floats:
     """For images with no features. Never as much as a half without noes to go by."""
     answers = snapshot.answers[np.ix_(snapshot.rows, columns)]
-    yeses, noes = (answers == YES).sum(axis=0), (answers == NO).sum(axis=0)
+    yeses = (answers == YES).sum(axis=0)
+    noes = (answers == NO).sum(axis=0)
     rates = (yeses + 0.01) / (yeses + np.where(noes, noes, len(answers)) + 2)
     return np.where(answers == OPEN, rates, np.nan)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.labels.answers import DISPUTED, WHATS
+from annotator.labels.answers import WHATS
 from annotator.labels.arrays import Bools
 from annotator.labels.cancelling import no_return
 from annotator.labels.draft import Draft
@@ -18,6 +18,7 @@ from annotator.labels.edit import Edit, TableName
 from annotator.labels.errors import AnnotatorError, counted
 from annotator.labels.labels import Labels
 from annotator.labels.merging import Merger, Other
+from annotator.labels.records import DISPUTED
 from annotator.labels.stamps import Stamps
 from annotator.labels.tables import NONE, folded
 from annotator.store.files import place_staged, rebaser, reporting, staging
@@ -39,12 +40,15 @@ def _as_other(
 def plan_merge(file: ProjectFile, labels: Labels, author: str, paths: Sequence[Path]) -> Merge:
     """The others are only read, and the edit is yet to be committed."""
     whole = Draft(labels, author, f"merge {', '.join(path.name for path in paths)}").edit
-    labels, stamps, notes = copy.deepcopy(labels), file.stamps(), []
+    labels = copy.deepcopy(labels)
+    stamps = file.stamps()
+    notes = []
     for path in paths:
         if path.resolve() == file.path.resolve():
             raise AnnotatorError(f"{path}: a project cannot be merged with itself.")
         with closing(ProjectFile(path)) as theirs:
-            other, draft = _as_other(theirs, theirs.read(), file.folder), Draft(labels, author)
+            other = _as_other(theirs, theirs.read(), file.folder)
+            draft = Draft(labels, author)
         try:
             notes += Merger(draft, stamps, other).warnings
         except AnnotatorError as error:
@@ -67,7 +71,8 @@ def disagreements(labels: Labels) -> int:
 
 def deal(labels: Labels, count: int, overlap: float) -> list[dict[TableName, Bools]]:
     """Whole images, evened out by their items. Those in the overlap go to two people each."""
-    items, size = labels.items, len(labels.images)
+    items = labels.items
+    size = len(labels.images)
     # An item with no image is dealt alone.
     unit_of = np.where(items.image == NONE, size + np.arange(len(items)), items.image)
     weights = np.bincount(unit_of[items.live()], minlength=size + len(items))
@@ -76,8 +81,10 @@ def deal(labels: Labels, count: int, overlap: float) -> list[dict[TableName, Boo
     )
     if len(units) < count:
         raise AnnotatorError(f"There is too little in the project to deal to {count} people.")
-    given, loads = np.zeros((count, len(weights)), bool), np.zeros(count)
-    pairs, shared = cycle(combinations(range(count), 2)), round(overlap * len(units))
+    given = np.zeros((count, len(weights)), bool)
+    loads = np.zeros(count)
+    pairs = cycle(combinations(range(count), 2))
+    shared = round(overlap * len(units))
     for place, unit in enumerate(units.tolist()):
         people = list(next(pairs)) if place < shared else [int(loads.argmin())]
         given[people, unit] = True
@@ -95,7 +102,8 @@ def split(
     paths = [folder / f"{file.path.stem}-{stem}.annot" for stem in stems]
     for path in filter(Path.exists, paths):
         raise AnnotatorError(f"{path}: exists already, and may hold somebody's work.")
-    shares, contents = deal(labels, len(people), overlap), file.fingerprints()
+    shares = deal(labels, len(people), overlap)
+    contents = file.fingerprints()
     with reporting(folder):
         folder.mkdir(parents=True, exist_ok=True)
     with staging(paths[0]) as temporary:

@@ -15,7 +15,8 @@ class Wire:
     """Arrays go straight between memory and the socket, so that no thread stalls on a large one."""
 
     def __init__(self, end: socket.socket) -> None:
-        self._in, self._out = end.makefile("rb"), end.makefile("wb")
+        self._in = end.makefile("rb")
+        self._out = end.makefile("wb")
 
     def send(self, message: object) -> None:
         pickle.dump(message, self._out, protocol=5)

@@ -48,10 +48,13 @@ class Worker:
     def __init__(
         self, name: str, module: str, niceness: int, deliver: Callable[[object], None]
     ) -> None:
-        self._name, self._arguments, self._deliver = name, (module, niceness), deliver
+        self._name = name
+        self._arguments = (module, niceness)
+        self._deliver = deliver
         self._latest: dict[Hashable, object] = {}
         self._unsent: dict[Hashable, object] = {}
-        self._changed, self._stopping = threading.Condition(), threading.Event()
+        self._changed = threading.Condition()
+        self._stopping = threading.Event()
         self.process: BaseProcess | None = None
         self._thread: threading.Thread | None = None
 
@@ -84,7 +87,9 @@ class Worker:
             self._thread.join()
 
     def _supervise(self) -> None:
-        context, delay, patience = multiprocessing.get_context("spawn"), 0.25, PATIENCE
+        context = multiprocessing.get_context("spawn")
+        delay = 0.25
+        patience = PATIENCE
         module, niceness = self._arguments
         while not self._stopping.is_set():
             ours, theirs = socket.socketpair()
@@ -93,7 +98,8 @@ class Worker:
             with theirs:
                 process.start()
             with self._changed:
-                self.process, self._unsent = process, dict(self._latest)
+                self.process = process
+                self._unsent = dict(self._latest)
                 if self._stopping.is_set():
                     process.kill()
             started = time.monotonic()
@@ -142,5 +148,6 @@ class Worker:
                     self._changed.wait_for(lambda: self._unsent or ended.is_set())
                     if ended.is_set():
                         return
-                    messages, self._unsent = self._unsent, {}
+                    messages = self._unsent
+                    self._unsent = {}
                 wire.send(messages)

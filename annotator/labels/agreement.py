@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.labels.answers import NO, YES, How, What
 from annotator.labels.arrays import Ints
 from annotator.labels.labels import Labels
-from annotator.labels.records import Said, standing
+from annotator.labels.records import NO, YES, How, Said, What, standing
 
 
 class Agreement(NamedTuple):
@@ -21,7 +20,8 @@ class Agreement(NamedTuple):
 def krippendorff(yeses: Ints, noes: Ints) -> float:
     """For yes and no, from the counts in each cell. NaN where everybody always said the same."""
     paired = yeses + noes > 1
-    yeses, noes = yeses[paired], noes[paired]
+    yeses = yeses[paired]
+    noes = noes[paired]
     if not (yeses.any() and noes.any()):
         return float("nan")
     observed = (yeses * noes / (yeses + noes - 1)).sum()
@@ -30,12 +30,18 @@ def krippendorff(yeses: Ints, noes: Ints) -> float:
 
 def agreement(labels: Labels, what: What) -> tuple[list[Agreement], list[Agreement]]:
     """By term and by person. Each person's own last answer counts, and no settlement."""
-    sheet, rows, terms = labels.sheets[what], labels.rows(what), labels.terms(what)
-    by_term, cells, agreeing, compared = [], Counter[str](), Counter[str](), Counter[str]()
+    sheet = labels.sheets[what]
+    rows = labels.rows(what)
+    terms = labels.terms(what)
+    by_term = []
+    cells = Counter[str]()
+    agreeing = Counter[str]()
+    compared = Counter[str]()
     for term in terms.live().tolist():
         records = [record for record in sheet.records(term) if record.how != How.SETTLED]
         # A file's answer that a person saw and corrected is no second opinion.
-        kept, said = standing(records, len(sheet.values)), Said.of(records)
+        kept = standing(records, len(sheet.values))
+        said = Said.of(records)
         imported = np.array([record.how == How.IMPORTED for record in records], bool)
         stands = np.isin(*(s.records * len(sheet.values) + s.rows for s in (said, kept)))
         said = said.only(stands | ~imported[said.records]).latest_by_author(records)

@@ -97,15 +97,18 @@ class Sheet:
                 self._records[column], len(self.values)
             )
             return
-        self.values[:, column], self.hows[:, column] = OPEN, 0
+        self.values[:, column] = OPEN
+        self.hows[:, column] = 0
         for record in self._records[column]:
             self._show(record)
 
     def _show(self, record: Record) -> None:
-        rows, values = record.rows, record.values
+        rows = record.rows
+        values = record.values
         if record.how == How.IMPORTED:
             free = self.hows[rows, record.column] <= How.IMPORTED
-            rows, values = rows[free], values[free]
+            rows = rows[free]
+            values = values[free]
         self.values[rows, record.column] = np.maximum(values, OPEN)
         self.hows[rows, record.column] = np.where(
             values >= NO, record.how, UNSURE * (values == CANNOT_TELL)

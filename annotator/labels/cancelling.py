@@ -20,7 +20,8 @@ class Cancellable:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self.cancelled, self.bound_to_finish = False, False
+        self.cancelled = False
+        self.bound_to_finish = False
         self.done = 0
         """The records that it has counted at `checkpoint`."""
 

@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.labels.answers import NO, OPEN, YES, What
 from annotator.labels.arrays import Bools, Floats, Ints, block
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
 from annotator.labels.logic import Logic
+from annotator.labels.records import NO, OPEN, YES, What
 
 
 class Cells:
@@ -17,8 +17,10 @@ class Cells:
     def __init__(
         self, labels: Labels, what: What, estimates: Estimates, rows: Ints, columns: Ints
     ) -> None:
-        self.rows, self.columns = rows, columns
-        sheet, logic = labels.sheets[what], labels.logic if what == "attributes" else Logic()
+        self.rows = rows
+        self.columns = columns
+        sheet = labels.sheets[what]
+        logic = labels.logic if what == "attributes" else Logic()
         self._webs = [web for web in logic.webs if np.isin(web.columns, columns).any()]
         # Attributes that rules tie to the wanted ones are carried along, after them.
         tied = np.concatenate([columns, *(web.columns for web in self._webs)])
@@ -26,11 +28,13 @@ class Cells:
         order = np.argsort(wide)
         self._places = [order[np.searchsorted(wide[order], web.columns)] for web in self._webs]
         self._wanted = np.s_[:, : len(columns)]
-        self._answers, self._estimates = block(sheet.values, rows, wide), estimates.at(rows, wide)
+        self._answers = block(sheet.values, rows, wide)
+        self._estimates = estimates.at(rows, wide)
         self._barred = logic.barred(
             rows if logic.bars is None else labels.items.category[rows], wide
         )
-        self.answers, self.estimates = self._answers[self._wanted], self._estimates[self._wanted]
+        self.answers = self._answers[self._wanted]
+        self.estimates = self._estimates[self._wanted]
         self._thresholds = labels.terms(what).threshold[wide].astype(np.float32)
         self.hows = block(sheet.hows, rows, columns)
 
@@ -77,7 +81,8 @@ class Cells:
         for web, places in zip(self._webs, self._places, strict=True):
             # Shifted so that each attribute's threshold lies at one half.
             estimates = np.nan_to_num(self._estimates[:, places] - self._thresholds[places] + 0.5)
-            answers, barred = self._answers[:, places], self._barred[:, places]
+            answers = self._answers[:, places]
+            barred = self._barred[:, places]
             guesses[:, places] = web.complete(answers, estimates, barred)[0]
         return np.where(self.free & ~np.isnan(self.estimates), guesses[self._wanted], self.known)
 

@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from annotator.labels.answers import How, Record, What
 from annotator.labels.arrays import Ints
 from annotator.labels.edit import Addition, Change, Edit, TableName, Vocabulary
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.labels import Labels
+from annotator.labels.records import How, Record, What
 from annotator.labels.tables import Table, folded
 
 MAX_TERMS = 10_000
@@ -92,7 +92,8 @@ class Draft:
         """The rows with these names, adding those that do not exist yet."""
         if vocabulary not in self._names:
             self._names[vocabulary] = self.labels.terms(vocabulary).by_name()
-        known, start = self._names[vocabulary], self.size(vocabulary)
+        known = self._names[vocabulary]
+        start = self.size(vocabulary)
         rows: list[int] = []
         new: list[str] = []
         for name in names:

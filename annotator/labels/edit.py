@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from annotator.labels.answers import Record, What
 from annotator.labels.arrays import Array, Floats, Ints
+from annotator.labels.records import Record, What
 
 Vocabulary: TypeAlias = Literal["attributes", "categories", "tags"]
 TableName: TypeAlias = Literal[

@@ -106,7 +106,8 @@ class Estimates:
     def at(self, rows: Ints, columns: Ints) -> Floats:
         """rows × columns; rows and columns newer than the estimates are NaN."""
         have_rows, have_columns = self.values.shape
-        old_rows, old_columns = rows < have_rows, columns < have_columns
+        old_rows = rows < have_rows
+        old_columns = columns < have_columns
         if old_rows.all() and old_columns.all():
             return block(self.values, rows, columns)
         found = np.full((len(rows), len(columns)), np.nan, np.float32)
@@ -116,6 +117,7 @@ class Estimates:
         return found
 
     def suggested_categories(self, items: Ints) -> Ints:
-        found, old = np.full(len(items), NONE), items < len(self.categories)
+        found = np.full(len(items), NONE)
+        old = items < len(self.categories)
         found[old] = self.categories[items[old]]
         return found

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotator.labels.answers import DISPUTED, NO, OPEN, UNSURE, YES, What
 from annotator.labels.arrays import Bools, Ints, Texts, among
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
+from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES, What
 from annotator.labels.tables import NONE, folded
 
 SHOWS = {
@@ -79,9 +79,11 @@ class Filter:
 
     def apply(self, labels: Labels, estimates: Estimates, unreadable: Bools) -> tuple[Ints, Ints]:
         """The images and the items that pass. Items come in their images' order."""
-        items, count = labels.items, len(labels.images)
+        items = labels.items
+        count = len(labels.images)
         # The spare last place stands for "no image".
-        image_ok, item_ok = np.append(~labels.images.removed, True), ~items.removed
+        image_ok = np.append(~labels.images.removed, True)
+        item_ok = ~items.removed
         for passing in self._on_images(labels, unreadable):
             image_ok &= np.append(passing, False)
         for passing, also_images in self._on_items(labels, estimates):
@@ -92,7 +94,9 @@ class Filter:
         return np.flatnonzero(image_ok[:-1]), shown[order]
 
     def _on_images(self, labels: Labels, unreadable: Bools) -> list[Bools]:
-        tags, every, tests = labels.sheets["tags"].values, np.arange(len(labels.images)), []
+        tags = labels.sheets["tags"].values
+        every = np.arange(len(labels.images))
+        tests = []
         if self.show == "untagged":
             tests.append(~(tags[:, labels.tags.live()] == YES).any(axis=1))
         elif self.show in ("readable", "unreadable"):
@@ -105,7 +109,9 @@ class Filter:
 
     def _on_items(self, labels: Labels, estimates: Estimates) -> list[tuple[Bools, Bools | bool]]:
         """Each test, with the images that pass it even without an item."""
-        items, sheet, tests = labels.items, labels.sheets["attributes"], []
+        items = labels.items
+        sheet = labels.sheets["attributes"]
+        tests = []
         if self.show == "open":
             tests.append((sheet.values[:, labels.attributes.live()] == OPEN).any(axis=1))
         elif self.show in ("uncategorised", "excluded"):
@@ -157,9 +163,12 @@ class Filter:
         return found
 
     def _by_text(self, labels: Labels) -> tuple[Bools, Bools]:
-        text, items = folded(self.text), labels.items
-        category, tag = labels.categories.find(text), labels.tags.find(text)
-        images, own = np.zeros(len(labels.images), bool), np.zeros(len(items), bool)
+        text = folded(self.text)
+        items = labels.items
+        category = labels.categories.find(text)
+        tag = labels.tags.find(text)
+        images = np.zeros(len(labels.images), bool)
+        own = np.zeros(len(items), bool)
         if category is None and tag is None:
             images = _containing(labels.images.name, text)
             own = _containing(items.id, text) | _containing(items.note, text)

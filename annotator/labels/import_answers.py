@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How, What
 from annotator.labels.arrays import Ints, padded
 from annotator.labels.draft import Draft
 from annotator.labels.edit import ROWS_OF
 from annotator.labels.errors import counted, some
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How, What
 from annotator.labels.source import Column
 from annotator.labels.tables import NONE
 
@@ -23,7 +23,9 @@ def import_answers(
     """`targets` are the columns' terms, and `rows` the entries' rows. Returns warnings."""
     sheet = draft.labels.sheets[what]
     size = draft.size(ROWS_OF[what])
-    clashes, homeless, replaced = [], 0, 0
+    clashes = []
+    homeless = 0
+    replaced = 0
     for target, column in zip(targets, columns, strict=True):
         current = before = np.full(size, OPEN, np.int8)
         personal = np.zeros(size, bool)

@@ -4,11 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from annotator.labels.answers import WHATS, What
+from annotator.labels.answers import WHATS
 from annotator.labels.draft import Draft
 from annotator.labels.edit import VOCABULARIES
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.natives import with_native
+from annotator.labels.records import What
 from annotator.labels.rule_operations import refuse_contradictions
 from annotator.labels.source import Column, Source, option_name
 from annotator.labels.tables import folded
@@ -41,7 +42,8 @@ def import_terms(draft: Draft, source: Source) -> dict[What, list[int]]:
 
 def import_rules(draft: Draft, source: Source, targets: list[int]) -> list[str]:
     """Only for attributes that are new, so a rule that a person deleted does not come back."""
-    columns, old = source.columns["attributes"], len(draft.labels.attributes)
+    columns = source.columns["attributes"]
+    old = len(draft.labels.attributes)
     new = {c.name: (row, c.group) for c, row in zip(columns, targets, strict=True) if row >= old}
     if not source.bars and not any(group for _, group in new.values()):
         return []

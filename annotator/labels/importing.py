@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from annotator.labels.answers import How, What
 from annotator.labels.arrays import Floats, Ints, batches
 from annotator.labels.draft import Draft
 from annotator.labels.edit import TableName, Vectors
@@ -18,6 +17,7 @@ from annotator.labels.matching import (
 )
 from annotator.labels.natives import with_native
 from annotator.labels.operations import box_fields
+from annotator.labels.records import How, What
 from annotator.labels.source import Source
 from annotator.labels.tables import NONE
 
@@ -92,7 +92,9 @@ def _update_places(
     draft: Draft, source: Source, known: Ints, rows: Ints, images: Ints
 ) -> list[str]:
     """An item that had no image, or no box in pixels, gets one. A box that it has stays."""
-    items, rows, images = draft.labels.items, rows[known], images[known]
+    items = draft.labels.items
+    rows = rows[known]
+    images = images[known]
     boxes = np.array([source.entries[i].box or (np.nan,) * 4 for i in known]).reshape(-1, 4)
     placed = (items.image[rows] == NONE) & (images != NONE)
     draft.set("items", rows[placed], image=images[placed])

@@ -4,11 +4,12 @@ from collections.abc import Collection
 
 import numpy as np
 
-from annotator.labels.answers import Sheet, What
+from annotator.labels.answers import Sheet
 from annotator.labels.arrays import Bools, Box, Ints, Texts, among
 from annotator.labels.edit import Edit, TableName, Vectors, Vocabulary
 from annotator.labels.errors import AnnotatorError, some
 from annotator.labels.logic import Logic
+from annotator.labels.records import What
 from annotator.labels.tables import (
     NONE,
     Images,
@@ -53,7 +54,9 @@ class Labels:
         """
         if what == "attributes":
             return self.items.included()
-        every, images, count = self.images.live(), self.items.image, len(self.images)
+        every = self.images.live()
+        images = self.items.image
+        count = len(self.images)
         shown = among(every, images[self.items.included()], count)
         return every[shown | ~among(every, images[self.items.live()], count)]
 
@@ -81,7 +84,8 @@ class Labels:
         )
         if what == "attributes":
             return chosen
-        images, live = np.arange(len(self.images)), ~self.items.removed
+        images = np.arange(len(self.images))
+        live = ~self.items.removed
         return np.isin(images, self.items.image[chosen & live]) & ~np.isin(
             images, self.items.image[~chosen & live]
         )

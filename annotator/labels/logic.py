@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Bools, Ints
 from annotator.labels.errors import AnnotatorError, some
+from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE, Rules, Terms
 from annotator.labels.web import Web
 
@@ -30,7 +30,8 @@ class Logic:
     @classmethod
     def of(cls, attributes: Terms, categories: Terms, rules: Rules) -> "Logic":
         rows = rules.in_force(attributes, categories)
-        implying, barring = rows[rules.implied[rows] != NONE], rows[rules.category[rows] != NONE]
+        implying = rows[rules.implied[rows] != NONE]
+        barring = rows[rules.category[rows] != NONE]
         pairs = np.stack([rules.attribute[implying], rules.implied[implying]], axis=1)
         groups = list(groups_of(attributes).values())
         ties = np.arange(len(attributes))
@@ -60,7 +61,8 @@ class Logic:
 
     def refuse_contradictions(self, attributes: Terms, categories: Terms) -> None:
         for web in self.webs:
-            names, size = attributes.name[web.columns], len(web.columns)
+            names = attributes.name[web.columns]
+            size = len(web.columns)
             each = np.where(np.eye(size, dtype=bool), YES, OPEN)
             barred = np.zeros(each.shape, bool)
             never = np.flatnonzero(~web.complete(each, np.zeros(each.shape), barred)[1])

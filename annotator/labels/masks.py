@@ -26,6 +26,8 @@ def decode_mask(shape: str) -> Bools:
 def mask_box(mask: Bools, width: int, height: int) -> Box:
     """The box around a mask, on an image of the given size."""
     ys, xs = np.nonzero(mask)
-    across, down = width / mask.shape[1], height / mask.shape[0]
-    left, top = round(xs.min() * across), round(ys.min() * down)
+    across = width / mask.shape[1]
+    down = height / mask.shape[0]
+    left = round(xs.min() * across)
+    top = round(ys.min() * down)
     return left, top, round((xs.max() + 1) * across) - left, round((ys.max() + 1) * down) - top

@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Box, Ints
 from annotator.labels.draft import Draft
 from annotator.labels.natives import with_native
 from annotator.labels.operations import box_fields
+from annotator.labels.records import OPEN
 from annotator.labels.source import Entry, Source
 from annotator.labels.tables import NONE
 
@@ -29,14 +29,17 @@ class Files:
 
 def match_images(draft: Draft, source: Source, files: Files) -> Ints:
     """Each entry's image."""
-    images, locate, exists = draft.labels.images, files.locate, files.exists
+    images = draft.labels.images
+    locate = files.locate
+    exists = files.exists
     live: list[int] = images.live().tolist()
     by_path: dict[str, int] = dict(zip(images.path[live], live, strict=True))
     by_name: dict[str, int] = dict(zip(images.name[live], live, strict=True))
     by_file = defaultdict(list)
     for path, row in by_path.items():
         by_file[path.rpartition("/")[2]].append(row)
-    found, new = {"": NONE}, dict[str, str]()
+    found = {"": NONE}
+    new = dict[str, str]()
     for name in dict.fromkeys(entry.image for entry in source.entries if entry.image):
         path = locate(name)
         namesake = by_name.get(name)
@@ -66,7 +69,8 @@ def match_images(draft: Draft, source: Source, files: Files) -> Ints:
 
 def _keep_notes(draft: Draft, source: Source, found: dict[str, int]) -> None:
     notes = {found[name]: note for name, note in source.images.items() if name in found}
-    images, items = draft.preview("images", draft.labels.images), draft.labels.items
+    images = draft.preview("images", draft.labels.images)
+    items = draft.labels.items
     extras = [
         with_native(images.extra[row], source.family, note.native) for row, note in notes.items()
     ]
@@ -104,7 +108,8 @@ def match_items(draft: Draft, source: Source, images: Ints) -> tuple[Ints, list[
     for column in source.columns["attributes"]:
         answered[column.entries] = True
 
-    rows, new = np.full(len(images), NONE), list[int]()
+    rows = np.full(len(images), NONE)
+    new = list[int]()
     shapes = Counter[int]()
     repeats = Counter[tuple[int, Box]]()
     for index, (entry, image) in enumerate(zip(source.entries, images.tolist(), strict=True)):
@@ -125,7 +130,8 @@ def match_items(draft: Draft, source: Source, images: Ints) -> tuple[Ints, list[
                 continue
         elif entry.box and (row := by_id.get(name, len(items))) < len(items):
             # Tools renumber their shapes, so an id on another box of the image may be stale.
-            there, old = by_place[image, _rounded(entry.box)], items.box(row)
+            there = by_place[image, _rounded(entry.box)]
+            old = items.box(row)
             if image_of[row] == image and old and row not in there:
                 if there:
                     rows[index] = there[0]

@@ -6,12 +6,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, YES, How, What
 from annotator.labels.arrays import Bools, Floats, Ints
 from annotator.labels.cells import Cells
 from annotator.labels.errors import counted
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
+from annotator.labels.records import OPEN, YES, How, What
 
 Values: TypeAlias = Literal["answers", "completed", "probabilities"]
 
@@ -47,7 +47,8 @@ class Matrix:
         """Without `confirmed`, an export of answers leaves out those that only confirm a guess."""
         cells = Cells(labels, what, estimates, rows, labels.terms(what).live())
         answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
-        ruled, shown = cells.ruled, cells.beliefs
+        ruled = cells.ruled
+        shown = cells.beliefs
         probabilities = shown
         if values == "answers":
             ruled = np.zeros_like(ruled)
@@ -58,7 +59,8 @@ class Matrix:
             shown = np.where(1 - cells.doubt < confidence, np.float32(np.nan), shown)
         if answers_only:
             bare = labels.in_splits(what, answers_only)[rows, None] & ~answered
-            shown, ruled = np.where(bare, np.float32(np.nan), shown), ruled & ~bare
+            shown = np.where(bare, np.float32(np.nan), shown)
+            ruled = ruled & ~bare
         return cls(
             labels,
             what,
@@ -91,7 +93,8 @@ class Matrix:
 
     @property
     def summary(self) -> str:
-        answers, ruled = int(self.answered.sum()), int(self.ruled.sum())
+        answers = int(self.answered.sum())
+        ruled = int(self.ruled.sum())
         guesses = int(np.isfinite(self.values).sum()) - answers - ruled
         text = f"{len(self.rows):,} × {len(self.columns):,} cells, {counted(answers, 'answer')}"
         text += f", {ruled:,} by rules" if ruled else ""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.labels.answers import WHATS, How, What
+from annotator.labels.answers import WHATS
 from annotator.labels.arrays import Array, Bools, Floats, Ints
 from annotator.labels.draft import Draft
 from annotator.labels.edit import (
@@ -25,7 +25,7 @@ from annotator.labels.edit import (
 from annotator.labels.errors import counted, some
 from annotator.labels.labels import Labels
 from annotator.labels.pairing import pair_rows
-from annotator.labels.records import replaced_keys
+from annotator.labels.records import How, What, replaced_keys
 from annotator.labels.rule_operations import refuse_contradictions
 from annotator.labels.stamps import Stamps
 from annotator.labels.tables import BOX_FIELDS, NONE, folded
@@ -69,7 +69,9 @@ class Other:
 
 class Merger:
     def __init__(self, draft: Draft, stamps: Stamps, other: Other) -> None:
-        self._draft, self._stamps, self._other = draft, stamps, other
+        self._draft = draft
+        self._stamps = stamps
+        self._other = other
         self.pairs = pair_rows(draft.labels, other.labels)
         self.warnings: list[str] = []
         for table in ORDER:
@@ -92,7 +94,8 @@ class Merger:
 
     def _add_rows(self, table: TableName) -> None:
         """As removed. Merging that field brings them to life."""
-        theirs, pairs = self._other.labels.table(table), self.pairs[table]
+        theirs = self._other.labels.table(table)
+        pairs = self.pairs[table]
         columns = {field: self._theirs(table, field) for field in theirs.DEFAULTS}
         wanted = (pairs == NONE) & (self._other.only or {}).get(table, np.True_)
         for field in columns.keys() & REFERS.keys():
@@ -115,7 +118,8 @@ class Merger:
     def _merge_fields(self, table: TableName) -> None:
         ours = self._draft.preview(table, self._draft.labels.table(table))
         paired = np.flatnonzero(self.pairs[table] != NONE)
-        rows, left = self.pairs[table][paired], [f for f in ours.DEFAULTS if f not in LOCAL]
+        rows = self.pairs[table][paired]
+        left = [f for f in ours.DEFAULTS if f not in LOCAL]
         if table == "images":
             left.remove("name")
         while left:
@@ -145,7 +149,8 @@ class Merger:
                     # Items that each side imported on its own have no time to go by.
                     unseen |= (our_time == their_time) & (old[0] != NONE) & (new[0] != NONE)
                 if len(ids := self._draft.labels.items.id[rows[differs & unseen]]):
-                    noun, names = "box" if fields[0] == "x" else fields[0], some(ids.tolist())
+                    noun = "box" if fields[0] == "x" else fields[0]
+                    names = some(ids.tolist())
                     self.warnings.append(f"Both changed the {noun} of {names}. One change stands.")
             for field, before, after in zip(fields, old, new, strict=True):
                 self._change(table, field, rows[wins], before[wins], after[wins], their_time[wins])
@@ -154,7 +159,8 @@ class Merger:
         self, table: TableName, fields: tuple[str, ...], values: list[Array], place: int
     ) -> Any:
         """Where neither side has changed a value, any beats none, and the rest go by text."""
-        first, empty = values[0][place], self._draft.labels.table(table).DEFAULTS[fields[0]]
+        first = values[0][place]
+        empty = self._draft.labels.table(table).DEFAULTS[fields[0]]
         if fields[0] in ("position", "removed"):
             return 0
         if fields == CATEGORY and first != NONE:
@@ -178,7 +184,8 @@ class Merger:
             by_name[folded(terms.name[row])].append(row)
         for _, *others in by_name.values():
             for number, row in enumerate(others, 2):
-                rows, name = np.array([row]), f"{terms.name[row]} ({number})"
+                rows = np.array([row])
+                name = f"{terms.name[row]} ({number})"
                 times = self._stamps.of(vocabulary, ("name",), rows) + 1e-3
                 self._change(
                     vocabulary, "name", rows, terms.name[rows], np.array([name], object), times
@@ -198,7 +205,8 @@ class Merger:
 
     def _add_records(self, what: What) -> None:
         table = ROWS_OF[what]
-        labels, hidden = self._draft.labels, 0
+        labels = self._draft.labels
+        hidden = 0
         gone = self._draft.preview(table, labels.table(table)).removed
         deleted = self._draft.preview(what, labels.terms(what)).removed
         for theirs, column in enumerate(self.pairs[what].tolist()):

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.labels.answers import CANNOT_TELL, DISPUTED, NO, OPEN, UNSURE, YES, How, What
 from annotator.labels.arrays import Bools, Box, Floats, Ints
 from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft, clean_name
 from annotator.labels.edit import Vocabulary
 from annotator.labels.errors import AnnotatorError, counted
+from annotator.labels.records import CANNOT_TELL, DISPUTED, NO, OPEN, UNSURE, YES, How, What
 from annotator.labels.rule_operations import refuse_contradictions
 from annotator.labels.tables import BOX_FIELDS, NONE
 

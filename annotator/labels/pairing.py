@@ -56,7 +56,8 @@ def _pair_by(pairs: Ints, ours: Mapping[int, Hashable], theirs: Mapping[int, Has
 
 def _pair_items(pairs: dict[TableName, Ints], ours: Labels, theirs: Labels) -> None:
     """The same id on pictures of different names is another item, as ids like `1` are common."""
-    items, images = pairs["items"], pairs["images"]
+    items = pairs["items"]
+    images = pairs["images"]
     loose = np.flatnonzero(items == NONE)
     _pair_by(items, *({row: p.items.id[row] for row in p.items.live()} for p in (ours, theirs)))
     loose = loose[items[loose] != NONE]

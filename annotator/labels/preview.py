@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from annotator.labels.answers import NO, WHATS, YES
+from annotator.labels.answers import WHATS
 from annotator.labels.errors import counted, some
+from annotator.labels.records import NO, YES
 from annotator.labels.source import Source
 
 

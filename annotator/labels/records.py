@@ -14,10 +14,13 @@ import numpy as np
 
 from annotator.labels.arrays import Bools, Ints
 
-YES, NO, OPEN = 1, 0, -1
+YES = 1
+NO = 0
+OPEN = -1
 CANNOT_TELL = -2
 """Only in a record. It leaves the cell open, as does a record of OPEN, which is a clearing."""
-UNSURE, DISPUTED = -1, -2
+UNSURE = -1
+DISPUTED = -2
 """In place of a `How`, for an open cell: someone said "can't tell", or people disagree."""
 
 What: TypeAlias = Literal["attributes", "tags"]
@@ -92,13 +95,17 @@ def _hows(records: list[Record]) -> tuple[Ints, Bools]:
 
 def standing(records: list[Record], size: int) -> Said:
     """What nothing has replaced."""
-    said, (hows, local) = Said.of(records), _hows(records)
-    imported, gone = hows[said.records] == How.IMPORTED, np.zeros(len(said.rows), bool)
+    said = Said.of(records)
+    (hows, local) = _hows(records)
+    imported = hows[said.records] == How.IMPORTED
+    gone = np.zeros(len(said.rows), bool)
     for replacing, replaceable in ((~imported, np.True_), (imported, imported)):
-        last, chosen = np.full(size, -1), replacing & local[said.records]
+        last = np.full(size, -1)
+        chosen = replacing & local[said.records]
         np.maximum.at(last, said.rows[chosen], said.records[chosen])
         gone |= replaceable & (said.records < last[said.rows])
-    starts, by_key = np.cumsum([0, *(len(record.rows) for record in records)]), defaultdict(list)
+    starts = np.cumsum([0, *(len(record.rows) for record in records)])
+    by_key = defaultdict(list)
     for place, record in enumerate(records):
         by_key[record.key].append(place)
     for record in records:
@@ -119,7 +126,8 @@ def _shared(rows: Ints, others: Ints) -> Ints:
 def contenders(records: list[Record], size: int) -> Said:
     """The answers that count, one an author: settlements before people, and people before files."""
     said = standing(records, size)
-    said, hows = said.only(said.values >= NO), _hows(records)[0]
+    said = said.only(said.values >= NO)
+    hows = _hows(records)[0]
     ranks = ((hows != How.IMPORTED) + 2 * (hows == How.SETTLED))[said.records]
     best = np.zeros(size, int)
     np.maximum.at(best, said.rows, ranks)
@@ -140,27 +148,34 @@ def resolve(records: list[Record], size: int) -> tuple[Ints, Ints, Ints]:
     hows[said.rows] = _hows(records)[0][said.records]
     deciding[said.rows] = said.records
     disputed = said.rows[said.values != values[said.rows]]
-    values[disputed], hows[disputed], deciding[disputed] = OPEN, DISPUTED, -1
+    values[disputed] = OPEN
+    hows[disputed] = DISPUTED
+    deciding[disputed] = -1
     return values, hows, deciding
 
 
 def replaced_keys(records: list[Record]) -> list[Ints]:
     """For each record, what it replaces, in the form that holds in any project."""
-    said, (hows, local) = Said.of(records), _hows(records)
-    said, imported = said.only(np.lexsort((said.records, said.rows))), hows == How.IMPORTED
+    said = Said.of(records)
+    (hows, local) = _hows(records)
+    said = said.only(np.lexsort((said.records, said.rows)))
+    imported = hows == How.IMPORTED
     found: list[set[int]] = [set() for _ in records]
     later = earlier = np.flatnonzero(local[said.records])
     while len(later):
         earlier = earlier - 1
         same = (earlier >= 0) & (said.rows[earlier] == said.rows[later])
-        later, earlier = later[same], earlier[same]
-        new, old = said.records[later], said.records[earlier]
+        later = later[same]
+        earlier = earlier[same]
+        new = said.records[later]
+        old = said.records[earlier]
         able = ~imported[new] | imported[old]
         for pair in np.unique(new[able] * len(records) + old[able]).tolist():
             found[pair // len(records)].add(records[pair % len(records)].key)
         # What lies before a record that was made here is replaced by that one already.
         further = ~(local[old] & (~imported[old] | imported[new]))
-        later, earlier = later[further], earlier[further]
+        later = later[further]
+        earlier = earlier[further]
     return [
         np.array(sorted(keys), np.int64) if record.replaces is None else record.replaces
         for record, keys in zip(records, found, strict=True)

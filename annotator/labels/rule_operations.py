@@ -21,7 +21,8 @@ def refuse_contradictions(draft: Draft) -> None:
 
 def set_group(draft: Draft, name: str, members: Sequence[int]) -> None:
     """Exactly one of the members is yes. A group of that name is replaced."""
-    name, attributes = clean_name("attributes", name), draft.labels.attributes
+    name = clean_name("attributes", name)
+    attributes = draft.labels.attributes
     if len(set(members)) < 2:
         raise AnnotatorError("A choose-one group needs at least two attributes.")
     for other, rows in groups_of(attributes).items():

@@ -18,14 +18,16 @@ class RuleText(NamedTuple):
 
 
 def rule_texts(labels: Labels) -> list[RuleText]:
-    names, rules = labels.attributes.name, labels.rules
+    names = labels.attributes.name
+    rules = labels.rules
     texts = [
         RuleText(f"{group}: one of {some(names[members].tolist(), 12)}", members, [], group)
         for group, members in groups_of(labels.attributes).items()
     ]
     barring = defaultdict(list)
     for rule in rules.in_force(labels.attributes, labels.categories).tolist():
-        first, then = int(rules.attribute[rule]), int(rules.implied[rule])
+        first = int(rules.attribute[rule])
+        then = int(rules.implied[rule])
         if then == NONE:
             barring[first].append(rule)
         else:

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from annotator.labels.answers import What
 from annotator.labels.arrays import Ints, batches
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
+from annotator.labels.records import What
 
 T = TypeVar("T")
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from annotator.labels.answers import What
 from annotator.labels.arrays import Bools, Box, Floats, Ints
 from annotator.labels.edit import Vocabulary
+from annotator.labels.records import What
 
 Native = dict[str, Any]
 """A record in its format's own terms, kept so that an export can give it back."""

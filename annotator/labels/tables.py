@@ -66,7 +66,8 @@ class Images(Table):
     extra: Texts
 
     def size(self, image: int) -> tuple[int, int] | None:
-        width, height = int(self.width[image]), int(self.height[image])
+        width = int(self.width[image])
+        height = int(self.height[image])
         return (width, height) if min(width, height) > 0 else None
 
 

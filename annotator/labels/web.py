@@ -9,8 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.records import NO, OPEN, YES
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class Web:
 
     def demands(self, values: Ints, barred: Bools) -> tuple[Bools, Bools]:
         """Where an item's other cells demand a yes, and where a no."""
-        yes, no, mates = values == YES, values == NO, self._mates
+        yes = values == YES
+        no = values == NO
+        mates = self._mates
         # A group is off for a category that none of its members applies to.
         applies = mates.any(axis=0) & (~barred | (~barred @ mates > 0))
         last = applies & (~no @ mates == 0)
@@ -51,7 +53,8 @@ class Web:
         """The answers whose opposite follows from the item's other answers."""
         broken = np.zeros(answers.shape, bool)
         rows = np.flatnonzero(self.follow(answers, barred)[1].any(axis=1))
-        said, barred = answers[rows], barred[rows]
+        said = answers[rows]
+        barred = barred[rows]
         for place in np.flatnonzero((said != OPEN).any(axis=0)):
             without = said.copy()
             without[:, place] = OPEN
@@ -82,7 +85,8 @@ class Web:
         possible = np.asarray(~clashes.any(axis=1))
         if group == len(self.groups):
             return values, possible
-        members, obeys = self.groups[group], np.zeros(len(values), bool)
+        members = self.groups[group]
+        obeys = np.zeros(len(values), bool)
         decided = (values[:, members] != OPEN).all(axis=1)
         for rank, tried in enumerate(members[np.argsort(-estimates[:, members], axis=1)].T):
             free = values[np.arange(len(values)), tried] == OPEN
@@ -91,5 +95,6 @@ class Web:
                 trial = values[rows]
                 trial[free[rows], tried[rows][free[rows]]] = YES
                 trial, fits = self._choose(trial, estimates[rows], barred[rows], group + 1)
-                values[rows[fits]], obeys[rows[fits]] = trial[fits], True
+                values[rows[fits]] = trial[fits]
+                obeys[rows[fits]] = True
         return values, obeys

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, YES, How, Sheet, What
+from annotator.labels.answers import Sheet
 from annotator.labels.arrays import Floats
 from annotator.labels.cells import Cells
+from annotator.labels.records import OPEN, YES, How, What
 
 # Even a cell that the model is sure of must have a real chance, or its blind spots stay unseen.
 LEAST_DOUBT = 0.002
@@ -62,7 +63,8 @@ class Audit:
         """
         rows, columns = np.nonzero(cells.askable & (cells.completed != OPEN))
         doubt = np.maximum(cells.doubt[rows, columns].astype(np.float64), LEAST_DOUBT)
-        guesses, chances = cells.completed[rows, columns], _chances(np.sqrt(doubt), size)
+        guesses = cells.completed[rows, columns]
+        chances = _chances(np.sqrt(doubt), size)
         # Systematic sampling of a shuffled list gives those chances and an exact size.
         order = random.permutation(len(rows))
         passed = np.floor(np.cumsum(chances[order]) + random.random())
@@ -101,7 +103,8 @@ class Audit:
             return None
         guesses = np.array(self.guesses)
         wrong = done & (sheet.values[self.rows, self.columns] != guesses)
-        weights, random = 1 / (np.array(self.chances) * done.mean()), np.random.default_rng(0)
+        weights = 1 / (np.array(self.chances) * done.mean())
+        random = np.random.default_rng(0)
         totals = []
         for guess, unseen in enumerate(self.unseen):
             found = weights[wrong & (guesses == guess)]
@@ -109,7 +112,8 @@ class Audit:
             # Half an error more, as in Jeffreys' prior: finding none does not prove there are none.
             draws += max(unseen / done.mean() - 1, 0) * random.gamma(0.5, size=DRAWS)
             totals.append(np.append(found.sum(), draws))
-        missed, false = totals[0], np.minimum(totals[1], self.yeses)
+        missed = totals[0]
+        false = np.minimum(totals[1], self.yeses)
         right = self.yeses - false
         shares = (right + 1e-9) / (self.yeses + 1e-9), (right + 1e-9) / (right + missed + 1e-9)
         return Verdict(
@@ -124,7 +128,8 @@ def _ranged(interval: Interval, form: str) -> str:
 
 def _chances(weights: Floats, size: int) -> Floats:
     """In proportion to the weights, at most 1, and summing to `size`."""
-    chances, sure = np.ones(len(weights)), np.full(len(weights), size >= len(weights))
+    chances = np.ones(len(weights))
+    sure = np.full(len(weights), size >= len(weights))
     while not sure.all():
         chances[~sure] = weights[~sure] * (size - sure.sum()) / weights[~sure].sum()
         if chances.max() <= 1:

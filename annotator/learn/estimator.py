@@ -13,8 +13,8 @@ from sklearn.utils.validation import (
 )
 from threadpoolctl import threadpool_limits
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.records import OPEN
 from annotator.labels.settings import Method
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.auxiliary import from_categories

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Ints
 from annotator.labels.cells import Cells
+from annotator.labels.records import OPEN, YES
 from annotator.learn.metrics import area_under_roc, precision_recall
 
 
@@ -38,8 +38,10 @@ class Evaluation:
 
 def evaluate(cells: Cells, truth: Ints) -> Evaluation:
     judged = (cells.answers == OPEN) & (truth != OPEN) & ~np.isnan(cells.beliefs)
-    yes, guessed = judged & (truth == YES), judged & (cells.completed == YES)
-    hits, sizes = 2 * (yes & guessed).sum(axis=0), yes.sum(axis=0) + guessed.sum(axis=0)
+    yes = judged & (truth == YES)
+    guessed = judged & (cells.completed == YES)
+    hits = 2 * (yes & guessed).sum(axis=0)
+    sizes = yes.sum(axis=0) + guessed.sum(axis=0)
     scores = []
     for column in np.flatnonzero(yes.any(axis=0) & (judged & ~yes).any(axis=0)):
         ranking = yes[judged[:, column], column], cells.beliefs[judged[:, column], column]

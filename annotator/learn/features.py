@@ -41,10 +41,12 @@ def principal_components(vectors: Floats, most: int = 256, pause: Pause = no_pau
     sample /= size
     if len(sample) < sample.shape[1]:
         _, singular, axes = np.linalg.svd(sample, full_matrices=False)
-        variances, axes = singular**2, axes.T
+        variances = singular**2
+        axes = axes.T
     else:
         variances, axes = eigh(sample.T @ sample, driver="evd")
-        variances, axes = variances[::-1], axes[:, ::-1]
+        variances = variances[::-1]
+        axes = axes[:, ::-1]
     keep = min(most, int(np.count_nonzero(variances > variances[0] * 1e-6)))
     axes = axes[:, :keep] / (size * np.sqrt(variances[:keep].sum() / len(sample)))
     components = np.empty((len(vectors), keep), np.float32)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, YES, How
 from annotator.labels.arrays import Bools, Floats, Ints
 from annotator.labels.cells import Cells
+from annotator.labels.records import OPEN, YES, How
 from annotator.labels.scope import Scope
 from annotator.learn.metrics import FEWEST, Curve, precision_recall
 

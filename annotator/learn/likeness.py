@@ -11,7 +11,9 @@ from annotator.labels.estimates import Likeness
 from annotator.labels.tables import NONE
 
 DIMENSIONS = 48
-MOST_KINDS, MOST_CLUSTERS, ROWS_PER_CLUSTER = 40, 200, 6
+MOST_KINDS = 40
+MOST_CLUSTERS = 200
+ROWS_PER_CLUSTER = 6
 SAMPLE = 4000
 
 

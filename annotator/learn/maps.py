@@ -5,9 +5,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints, Texts
 from annotator.labels.cells import Cells
+from annotator.labels.records import OPEN
 from annotator.labels.scope import Scope
 from annotator.labels.tables import NONE
 from annotator.learn.metrics import category_rates
@@ -84,8 +84,10 @@ def _chosen(basis: Basis, filled: Floats, answers: Floats) -> Floats:
 
 def rates_map(scope: Scope, basis: Basis) -> Map | str:
     """P(attribute | category); or what is missing for it."""
-    labels, aim = scope.labels, "to see how common each attribute is in each category."
-    count, kinds = len(labels.categories), labels.items.category[scope.rows]
+    labels = scope.labels
+    aim = "to see how common each attribute is in each category."
+    count = len(labels.categories)
+    kinds = labels.items.category[scope.rows]
     if not (kinds != NONE).any() or not len(scope.columns):
         return (
             f"{'Add attributes' if (kinds != NONE).any() else 'Give some items a category'} {aim}"
@@ -102,8 +104,10 @@ def rates_map(scope: Scope, basis: Basis) -> Map | str:
     values, counts = np.array(scope.by_column(("rates", basis), rates)).transpose(1, 2, 0)
     if not counts.any():
         return f"Answer a few cells {aim}"
-    sizes, order = np.bincount(kinds, minlength=count), labels.categories.live()
-    rows, title = order[sizes[order] > 0], f"P(attribute | category), {BASES[basis]}"
+    sizes = np.bincount(kinds, minlength=count)
+    order = labels.categories.live()
+    rows = order[sizes[order] > 0]
+    title = f"P(attribute | category), {BASES[basis]}"
     names = labels.categories.name[rows], labels.attributes.name[scope.columns]
     signed = basis == "difference"
     return Map(title, rows, scope.columns, *names, values[rows], counts[rows], sizes[rows], signed)
@@ -111,14 +115,16 @@ def rates_map(scope: Scope, basis: Basis) -> Map | str:
 
 def together_map(scope: Scope, basis: Basis) -> Map | str:
     """Correlations between attributes; for answers, over the items that have both."""
-    columns, basis = scope.columns, "completed" if basis == "probabilities" else basis
+    columns = scope.columns
+    basis = "completed" if basis == "probabilities" else basis
     sums = np.zeros((2, 3, len(columns), len(columns)))
     for cells in scope.by_rows():
         sums += [_pair_counts(cells.answers), _pair_counts(cells.completed)]
     if len(columns) < 2 or not (counts := sums[0, 0]).any():
         return "Answer a few cells of two or more attributes to see which go together."
     values = _chosen(basis, _correlations(*sums[1]), _correlations(*sums[0])).clip(-1, 1)
-    names, sizes = scope.labels.attributes.name[columns], np.full(len(counts), len(scope.rows))
+    names = scope.labels.attributes.name[columns]
+    sizes = np.full(len(counts), len(scope.rows))
     title = f"Correlation of attributes, {BASES[basis]}"
     return Map(title, columns, columns, names, names, values, counts, sizes, True)
 
@@ -129,7 +135,8 @@ def _numbers(values: Ints) -> Floats:
 
 def _pair_counts(values: Ints) -> list[Floats]:
     """For each two columns, the rows where both are known, both are yes, and the first is."""
-    known, yes = (values != OPEN).astype(np.float32), (values > 0).astype(np.float32)
+    known = (values != OPEN).astype(np.float32)
+    yes = (values > 0).astype(np.float32)
     return [known.T @ known, yes.T @ yes, yes.T @ known]
 
 

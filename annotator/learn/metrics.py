@@ -40,7 +40,8 @@ def area_under_roc(truth: Bools, scores: Floats) -> float:
 def category_rates(values: Floats, categories: Floats, count: int) -> tuple[Floats, Floats]:
     """P(attribute | category) and the number of cells behind it; NaN cells do not count."""
     shape = count, values.shape[1]
-    sums, counts = np.zeros(shape), np.zeros(shape)
+    sums = np.zeros(shape)
+    counts = np.zeros(shape)
     for index, column in enumerate(values.T):
         known = ~np.isnan(column)
         sums[:, index] = np.bincount(categories[known], column[known], count)

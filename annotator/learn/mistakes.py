@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, How
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.cells import Cells
+from annotator.labels.records import OPEN, How
 from annotator.labels.scope import Scope
 
 # An answer is listed when a model that has not seen it gives it less than this.

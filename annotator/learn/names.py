@@ -3,11 +3,14 @@
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from annotator.labels.answers import NO, YES
 from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.records import NO, YES
 
-ATTRIBUTE_WEIGHT, ATTRIBUTE_HALF_LIFE = 1.0, 4.0
-TAG_WEIGHT, TAG_LOGIT, TAG_HALF_LIFE = 1.5, -3.5, 2.0
+ATTRIBUTE_WEIGHT = 1.0
+ATTRIBUTE_HALF_LIFE = 4.0
+TAG_WEIGHT = 1.5
+TAG_LOGIT = -3.5
+TAG_HALF_LIFE = 2.0
 # SigLIP multiplies cosines by about this much to make logits.
 CATEGORY_SCALE = 100.0
 

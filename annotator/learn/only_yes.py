@@ -7,8 +7,8 @@ sure to be one, so P(yes) is 1 / r there (the idea of Elkan and Noto, 2008).
 
 import numpy as np
 
-from annotator.labels.answers import NO, YES
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.records import NO, YES
 from annotator.learn.logistic import fit_logistic
 
 YESES_PER_NO = 8
@@ -19,7 +19,8 @@ MOST_WITHOUT_NOES = 0.4
 
 def lopsidedness(answers: Ints) -> Floats:
     """Per column: 1 with only yeses, falling to 0 at one no for every eight yeses."""
-    yeses, noes = (answers == YES).sum(axis=0), (answers == NO).sum(axis=0)
+    yeses = (answers == YES).sum(axis=0)
+    noes = (answers == NO).sum(axis=0)
     return np.clip(1 - YESES_PER_NO * noes / np.maximum(yeses, 1), 0, 1) * (yeses > 0)
 
 

@@ -6,23 +6,28 @@ in a kind of item looks certain there, and doubt alone would never ask again.
 
 import numpy as np
 
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Bools, Floats, Ints
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Likeness
+from annotator.labels.records import OPEN, YES
 
-OPENING_KINDS, OPENING_WORTH = 24, 1000.0
+OPENING_KINDS = 24
+OPENING_WORTH = 1000.0
 EXPLORATION = 1.3
 # However sure the model is, a few answers cannot rule out a rate of about this over their number.
 # Nobody names an attribute that never occurs, so one that has not been found yet gets more.
-HUMILITY, UNFOUND = 0.3, 3.0
+HUMILITY = 0.3
+UNFOUND = 3.0
 # In a matrix with fewer yeses than this, as tags have, there is less to be found.
 USUAL_RATE = 0.08
 # Finding a yes counts for more in a rare attribute, and exploring for more in a large kind.
-RARITY, SIZE = 0.25, 0.35
+RARITY = 0.25
+SIZE = 0.35
 # What each earlier question in the list takes away: on the same item, and on a near-copy.
-SAME_ROW, SAME_CLUSTER = 0.3, 0.15
-FEWEST_CANDIDATES, CANDIDATES_EACH = 20_000, 20
+SAME_ROW = 0.3
+SAME_CLUSTER = 0.15
+FEWEST_CANDIDATES = 20_000
+CANDIDATES_EACH = 20
 FINALISTS = 16
 
 
@@ -42,9 +47,11 @@ class Questions:
 
         beliefs = np.nan_to_num(cells.beliefs, nan=0.5)
         doubt = np.minimum(beliefs, 1 - beliefs)
-        self._answered, yeses = by_kind(cells.answers != OPEN), by_kind(cells.answers == YES)
+        self._answered = by_kind(cells.answers != OPEN)
+        yeses = by_kind(cells.answers == YES)
         self._rarer = np.minimum(yeses, self._answered - yeses)
-        rates, seen = by_kind(beliefs) / sizes[:, None], self._answered + 1
+        rates = by_kind(beliefs) / sizes[:, None]
+        seen = self._answered + 1
         sparseness = min(1.0, float(beliefs.sum()) / (USUAL_RATE * max(beliefs.size, 1)))
         humility = sparseness * (HUMILITY + UNFOUND / (1 + yeses.sum(axis=0)))
         spread = np.sqrt((np.minimum(rates, 1 - rates) + humility / seen**2) / seen)
@@ -95,7 +102,8 @@ class Questions:
     def _varied(self, rows: Ints, columns: Ints) -> Floats:
         """Each cell's worth, less what better cells like it will have taught by its turn."""
         plain = worth = self._worth[rows, columns]
-        width, pairs = self._worth.shape[1], (self._kinds[rows], columns)
+        width = self._worth.shape[1]
+        pairs = (self._kinds[rows], columns)
         steepness = np.where(self._rarer[pairs] == 0, 2.0, 0.25) / (self._answered[pairs] + 1)
         for keys, loss in (
             (pairs[0] * width + columns, steepness),

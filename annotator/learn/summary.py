@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Floats
 from annotator.labels.cells import Cells
+from annotator.labels.records import NO, OPEN, YES
 from annotator.learn.metrics import FEWEST, area_under_roc, precision_recall
 
 FIGURES = ("yes", "no", "by rule", "open", "expected wrong", "AP", "AUC")
@@ -18,7 +18,8 @@ def summarise(cells: Cells) -> Floats:
         zip(cells.answers.T, cells.estimates.T, strict=True)
     ):
         checked = (answers != OPEN) & ~np.isnan(estimates)
-        truth, estimates = answers[checked] == YES, estimates[checked]
+        truth = answers[checked] == YES
+        estimates = estimates[checked]
         if min(truth.sum(), (~truth).sum()) >= FEWEST:
             precision = precision_recall(truth, estimates).average_precision
             scores[:, place] = 100 * precision, 100 * area_under_roc(truth, estimates)

@@ -19,7 +19,9 @@ from annotator.store.files import replacing
 
 Plot: TypeAlias = Map | list[Line] | np.ndarray
 """A heatmap, curves, or rows of (answers, expected wrong cells)."""
-INCHES_EACH, LONGEST_NAME, MOST_INCHES = 0.13, 40, 60
+INCHES_EACH = 0.13
+LONGEST_NAME = 40
+MOST_INCHES = 60
 # Names stay text and are never read as formulas, and the same plot gives the same bytes.
 STYLE: Any = {
     "text.parse_math": False,

@@ -9,10 +9,11 @@ import numpy as np
 
 from annotator import __version__
 from annotator.labels.agreement import agreement_tables
-from annotator.labels.answers import OPEN, WHATS, How, What
+from annotator.labels.answers import WHATS
 from annotator.labels.cancelling import no_return
 from annotator.labels.cells import Cells
 from annotator.labels.estimates import Estimates
+from annotator.labels.records import OPEN, How, What
 from annotator.labels.rule_texts import rule_texts
 from annotator.labels.scope import Scope
 from annotator.learn.held_out import held_out, pooled_line
@@ -52,8 +53,10 @@ def _shares(cells: Cells) -> list[list[str]]:
 
 
 def _sheet(project: Project, what: What, estimates: Estimates) -> dict[str, object]:
-    labels, cells = project.labels, project.cells(what, estimates)
-    terms, figures = labels.terms(what), summarise(cells)
+    labels = project.labels
+    cells = project.cells(what, estimates)
+    terms = labels.terms(what)
+    figures = summarise(cells)
     scope = Scope(labels, what, estimates, cells.rows, cells.columns)
     maps = [draw(scope, "completed") for draw in (rates_map, together_map) if what == "attributes"]
     # The best, middle and worst show the range; a line for each would hide it.
@@ -83,7 +86,8 @@ def _sheet(project: Project, what: What, estimates: Estimates) -> dict[str, obje
 
 def render(project: Project, estimates: dict[What, Estimates] | None = None) -> str:
     """Without `estimates`, they are first brought up to date."""
-    labels, audit = project.labels, project.audit()
+    labels = project.labels
+    audit = project.audit()
     filled = [what for what in WHATS if len(labels.terms(what).live()) and len(labels.rows(what))]
     verdict = audit.verdict(labels.sheets[audit.what]) if audit else None
     settings = asdict(project.settings) | {"encoder": project.catalogue().encoder}

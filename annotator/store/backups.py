@@ -12,7 +12,8 @@ from annotator.store.failures import Damaged, NotAProject, explaining
 from annotator.store.files import replacing, reporting
 from annotator.store.project_file import ProjectFile, create_project_file
 
-LATEST, DAYS_KEPT = "latest.backup", 3
+LATEST = "latest.backup"
+DAYS_KEPT = 3
 # Rows to a read. Few, since the project cannot be written meanwhile, and vectors are large.
 PAGES = {"edits": 2000, "additions": 4, "changes": 200, "answers": 200, "vectors": 1}
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from annotator.labels.answers import How, Record
 from annotator.labels.arrays import Array
 from annotator.labels.edit import TABLES, Change, Edit, Vectors
 from annotator.labels.labels import Labels
+from annotator.labels.records import How, Record
 from annotator.labels.stamps import Stamps
 from annotator.store.packing import pack, pack_rows, unpack, unpack_rows
 from annotator.store.vectors import StoredVectors, pack_vectors
@@ -58,13 +58,15 @@ def read_edit(db: sqlite3.Connection, path: Path, number: int, labels: Labels) -
 def _filled(
     edit: Edit, db: sqlite3.Connection, path: Path, labels: Labels, which: str, *values: int
 ) -> Edit:
-    edit.changes, edit.records = _changes(db, labels, which, *values), _records(db, which, *values)
+    edit.changes = _changes(db, labels, which, *values)
+    edit.records = _records(db, which, *values)
     edit.vectors = _vectors(db, path, which, *values)
     return edit
 
 
 def read_labels(db: sqlite3.Connection, path: Path) -> Labels:
-    labels, pieces = Labels(), defaultdict[tuple[str, str], list[Array]](list)
+    labels = Labels()
+    pieces = defaultdict[tuple[str, str], list[Array]](list)
     sizes = defaultdict[tuple[str, str], int](int)
     query = "SELECT target, field, start, count, data FROM additions ORDER BY id"
     for name, field, start, count, data in db.execute(query):
@@ -98,25 +100,30 @@ def _kind(labels: Labels, name: Any, field: str) -> Any:
 
 
 def _changes(db: sqlite3.Connection, labels: Labels, which: str, *values: int) -> list[Change]:
-    query, changes = f"SELECT target, field, rows, old, new FROM changes WHERE {which}", []
+    query = f"SELECT target, field, rows, old, new FROM changes WHERE {which}"
+    changes = []
     for name, field, packed, *sides in db.execute(f"{query} ORDER BY id", values):
-        rows, kind = unpack_rows(packed), _kind(labels, name, field)
+        rows = unpack_rows(packed)
+        kind = _kind(labels, name, field)
         old, new = (unpack(side, kind, len(rows)) for side in sides)
         changes.append(Change(name, field, rows, old, new))
     return changes
 
 
 def _records(db: sqlite3.Connection, which: str, *values: int) -> list[Record]:
-    records, query = [], f"SELECT * FROM answers WHERE {which} ORDER BY id"
+    records = []
+    query = f"SELECT * FROM answers WHERE {which} ORDER BY id"
     for _, _, what, term, packed, said, how, author, time, key, keys in db.execute(query, values):
-        rows, replaces = unpack_rows(packed), None if keys is None else np.frombuffer(keys, "<i8")
+        rows = unpack_rows(packed)
+        replaces = None if keys is None else np.frombuffer(keys, "<i8")
         cells = rows, unpack(said, np.int8, len(rows))
         records.append(Record(what, term, *cells, How(how), author, time, key, replaces))
     return records
 
 
 def _vectors(db: sqlite3.Connection, path: Path, which: str, *values: int) -> list[Vectors]:
-    blocks, query = [], f"SELECT id, target, width, rows FROM vectors WHERE {which} ORDER BY id"
+    blocks = []
+    query = f"SELECT id, target, width, rows FROM vectors WHERE {which} ORDER BY id"
     for number, table, width, packed in db.execute(query, values):
         rows = unpack_rows(packed)
         blocks.append(Vectors(table, rows, StoredVectors(path, number, (len(rows), width))))

@@ -19,7 +19,8 @@ def pack(values: Array) -> bytes:
 
 
 def unpack(packed: bytes, dtype: Any, count: int) -> Array:
-    data, kind = zlib.decompress(packed), np.dtype(dtype).newbyteorder("<")
+    data = zlib.decompress(packed)
+    kind = np.dtype(dtype).newbyteorder("<")
     values = np.array(json.loads(data), object) if kind.hasobject else np.frombuffer(data, kind)
     return values if len(values) == count else np.broadcast_to(values, count)
 

@@ -65,10 +65,13 @@ def _check_header(path: Path) -> None:
 class ProjectFile:
     def __init__(self, path: Path) -> None:
         _check_header(path)
-        self.path, self.folder = path, path.resolve().parent
-        self.revision, self.state = -1, ""
+        self.path = path
+        self.folder = path.resolve().parent
+        self.revision = -1
+        self.state = ""
         """Two states are equal exactly when the labels are the result of the same edits."""
-        self._resolved, self._opened = path.resolve(), path.stat()
+        self._resolved = path.resolve()
+        self._opened = path.stat()
         # The window uses the file from several threads.
         self._lock = threading.Lock()
         with explaining(path):
@@ -115,7 +118,8 @@ class ProjectFile:
             yield db
             state = str(db.execute(_STATE).fetchone())
         if revision == self.revision:
-            self.revision, self.state = revision + 1, state
+            self.revision = revision + 1
+            self.state = state
 
     def read(self) -> Labels:
         with self.transaction() as db:
@@ -130,7 +134,8 @@ class ProjectFile:
                 if primary_code(error) not in (0, sqlite3.SQLITE_ERROR):
                     raise
                 raise Damaged(self.path, error) from error
-            self.revision, self.state = revision, str(db.execute(_STATE).fetchone())
+            self.revision = revision
+            self.state = str(db.execute(_STATE).fetchone())
         return labels
 
     def copy_to(self, path: Path) -> None:

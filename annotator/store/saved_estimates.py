@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.labels.answers import What
 from annotator.labels.estimates import Estimates, Likeness, Support
+from annotator.labels.records import What
 from annotator.store.files import replacing, reporting
 
 ARRAYS = ("values", "categories", "sureness")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.ui.dialogs.about import about
 
 if TYPE_CHECKING:
@@ -27,7 +27,9 @@ class Action:
     """Where it is enabled."""
 
 
-ANYWHERE, SWEEP, NOT_AUDIT = ("main", "sweep", "audit"), ("sweep",), ("main", "sweep")
+ANYWHERE = ("main", "sweep", "audit")
+SWEEP = ("sweep",)
+NOT_AUDIT = ("main", "sweep")
 
 # None is a separator.
 MENUS: dict[str, list[Action | None]] = {
@@ -202,7 +204,8 @@ MENUS: dict[str, list[Action | None]] = {
 
 
 def build_menus(window: "Window") -> tuple[dict[str, QAction], dict[str, QMenu]]:
-    actions, menus = {}, {}
+    actions = {}
+    menus = {}
     for title, entries in MENUS.items():
         menu = menus[title] = window.menuBar().addMenu(title)
         for entry in entries:

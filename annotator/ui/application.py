@@ -123,7 +123,8 @@ class Application:
                 complain(window, text)
 
     def _show(self, window: QWidget) -> None:
-        old, self.window = self.window, window
+        old = self.window
+        self.window = window
         window.show()
         if old:
             old.close()

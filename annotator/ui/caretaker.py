@@ -33,13 +33,17 @@ class Seen(NamedTuple):
 class Caretaker(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self._window, self._space, self._project = window, window.space, window.space.project
+        self._window = window
+        self._space = window.space
+        self._project = window.space.project
         self._cache: int | None = None
         self._pictures: dict[int, tuple[int, int, int]] = {}
         self._copy: tuple[Path, int] | None = None
         """The last copy that was made, and the revision that it holds."""
         self._displaced: Path | None = None
-        self._troubled, self._gone, self._said = False, False, set[str]()
+        self._troubled = False
+        self._gone = False
+        self._said = set[str]()
         self._space.unsaved.connect(self._unsaved)
         timer = QTimer(self, interval=EVERY_MS)
         timer.timeout.connect(lambda: self._space.chores.submit("care", self._look, self._act))
@@ -58,7 +62,8 @@ class Caretaker(QObject):
 
     def _rescue(self) -> Path:
         if not (path := self._rescued):
-            revision, path = self._project.revision, self._project.rescue()
+            revision = self._project.revision
+            path = self._project.rescue()
             self._copy = path, revision
         return path
 
@@ -116,8 +121,10 @@ class Caretaker(QObject):
 
     def _look(self) -> Seen:
         """On the chores' thread, since a disk may be slow."""
-        project, image = self._project, self._space.selection.image
-        vanished, changed = project.file.vanished(), False
+        project = self._project
+        image = self._space.selection.image
+        vanished = project.file.vanished()
+        changed = False
         cache = picture = trouble = None
         try:
             if vanished:
@@ -134,11 +141,13 @@ class Caretaker(QObject):
         return Seen(vanished, changed, cache, picture, trouble)
 
     def _act(self, seen: Seen) -> None:
-        window, space = self._window, self._space
+        window = self._window
+        space = self._space
         if QApplication.activeModalWidget():
             return
         if seen.vanished != self._gone:
-            self._gone, self._troubled = seen.vanished, False
+            self._gone = seen.vanished
+            self._troubled = False
             if not seen.vanished:
                 self._withdraw()
                 window.announce("The project is back in its place.")
@@ -170,7 +179,8 @@ class Caretaker(QObject):
             window.transfer.check_images()
 
     def _report(self, seen: Seen) -> None:
-        path, open_ = self._project.path, self._window.application.open
+        path = self._project.path
+        open_ = self._window.application.open
         kept = f" Your answers are kept in {self._rescued}." if self._rescued else ""
         if seen.vanished and path.exists():
             offer: Offer = "Open the new file", partial(open_, path)

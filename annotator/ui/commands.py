@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from annotator.labels import operations
-from annotator.labels.answers import YES, What
 from annotator.labels.arrays import Ints
+from annotator.labels.records import YES, What
 from annotator.labels.settings import reads_text
 from annotator.labels.tables import NONE
 from annotator.ui.canvas.canvas import Tool
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 class Commands:
     def __init__(self, window: "Window") -> None:
-        self._window, self._space, self._selection = window, window.space, window.space.selection
+        self._window = window
+        self._space = window.space
+        self._selection = window.space.selection
 
     def target(self) -> tuple[What, Ints, Ints]:
         tags = self._window.tag_panel.tags

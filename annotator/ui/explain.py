@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from annotator.labels.answers import DISPUTED, OPEN, YES, What
 from annotator.labels.labels import Labels
-from annotator.labels.records import contenders
+from annotator.labels.records import DISPUTED, OPEN, YES, What, contenders
 from annotator.labels.rule_texts import rule_texts
 from annotator.ui.theme import percent
 from annotator.ui.workspace import Workspace
@@ -30,8 +29,10 @@ def opinions(labels: Labels, what: What, row: int, term: int) -> str:
 
 
 def explain(space: Workspace, what: What, row: int, term: int) -> str:
-    cell, labels = space.cells(what, np.array([row]), np.array([term])), space.labels
-    name, said = labels.terms(what).name[term], "yes" if cell.known[0, 0] == YES else "no"
+    cell = space.cells(what, np.array([row]), np.array([term]))
+    labels = space.labels
+    name = labels.terms(what).name[term]
+    said = "yes" if cell.known[0, 0] == YES else "no"
     if cell.hows[0, 0] == DISPUTED:
         return f"{name}: people disagree ({opinions(labels, what, row, term)})"
     if cell.free[0, 0]:

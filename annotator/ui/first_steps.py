@@ -50,10 +50,13 @@ class FirstSteps(QToolBar):
     def __init__(self, window: "Window") -> None:
         super().__init__("First steps", movable=False)
         self.setObjectName("First steps")
-        self._window, self._space = window, window.space
+        self._window = window
+        self._space = window.space
         self._option = window.actions_by_name["steps"]
-        self._passed, self._answers = set[Step](), 0
-        self._number, self.text = label(wrap=False), Line()
+        self._passed = set[Step]()
+        self._answers = 0
+        self._number = label(wrap=False)
+        self.text = Line()
         self._number.setStyleSheet("font-weight: bold; padding-right: 6px")
         self._do = button("Do it", "Take this step", self._take)
         self._skip = button("Next step", "Skip this step", self._pass)
@@ -83,7 +86,8 @@ class FirstSteps(QToolBar):
         self._option.setChecked(False)
 
     def _start_over(self, wanted: bool) -> None:
-        self._passed, self._answers = set(), 0
+        self._passed = set()
+        self._answers = 0
         self.setVisible(wanted)
         self._show()
 

@@ -15,8 +15,11 @@ from annotator.project import Project
 from annotator.ui.threads import Lane
 from annotator.vision.decode import Size, UnreadableImage, read_picture
 
-THUMBNAIL, SCREEN, ZOOMED = 200, 1600, 6000
-MOST_PIXELS, SCALED_KB = 90_000_000, 40_000
+THUMBNAIL = 200
+SCREEN = 1600
+ZOOMED = 6000
+MOST_PIXELS = 90_000_000
+SCALED_KB = 40_000
 
 Decoded = tuple[QImage, tuple[int, int]] | str
 
@@ -43,7 +46,8 @@ class Pictures(QObject):
         # Not in Qt's cache, which empties itself while a person thinks.
         self._kept = LRUCache(MOST_PIXELS, lambda pixmap: pixmap.width() * pixmap.height())
         self._project = project
-        self._large, self._small = Lane(self, 6), Lane(self, 200)
+        self._large = Lane(self, 6)
+        self._small = Lane(self, 200)
         self.sizes: dict[int, tuple[int, int]] = {}
         self.problems: dict[int, str] = {}
         """By image, why it cannot be read."""
@@ -66,7 +70,8 @@ class Pictures(QObject):
 
     def set_problems(self, found: dict[int, str]) -> None:
         """From analysis, which looks at every file."""
-        before, self.problems = len(self.problems), found
+        before = len(self.problems)
+        self.problems = found
         if before or found:
             self.picture_ready.emit()
             self.thumbnail_ready.emit()

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import (
 )
 
 from annotator.labels.agreement import agreement_tables
-from annotator.labels.answers import WHATS, What
+from annotator.labels.answers import WHATS
 from annotator.labels.errors import counted
+from annotator.labels.records import What
 from annotator.project import SUFFIX, ImportOptions
 from annotator.ui.dialogs.filter_form import FilterForm
 from annotator.ui.dialogs.forms import Display, Fields, Form
@@ -35,7 +36,9 @@ if TYPE_CHECKING:
 
 class Research:
     def __init__(self, window: "Window") -> None:
-        self._window, self._space, self._project = window, window.space, window.space.project
+        self._window = window
+        self._space = window.space
+        self._project = window.space.project
         self._folder = str(self._project.path.parent)
 
     def why(self) -> None:

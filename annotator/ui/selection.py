@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.jobs.messages import Found
-from annotator.labels.answers import What
 from annotator.labels.arrays import Bools, Floats, Ints, among
 from annotator.labels.filter import Filter
+from annotator.labels.records import What
 from annotator.labels.tables import NONE
 from annotator.project import Project
 from annotator.ui.threads import painting_meanwhile
@@ -40,9 +40,11 @@ class Picked:
         self.rows = np.array([row] if row != NONE else [], np.int64)
 
     def pick(self, order: Ints, index: int, keys: Qt.KeyboardModifier) -> None:
-        row, anchor = int(order[index]), index_of(order, self._anchor)
+        row = int(order[index])
+        anchor = index_of(order, self._anchor)
         if keys & Qt.KeyboardModifier.ShiftModifier and anchor >= 0:
-            self.current, self.rows = row, order[min(anchor, index) : max(anchor, index) + 1]
+            self.current = row
+            self.rows = order[min(anchor, index) : max(anchor, index) + 1]
         elif keys & Qt.KeyboardModifier.ControlModifier and len(
             rows := np.setxor1d(self.rows, [row])
         ):
@@ -76,10 +78,13 @@ class Selection(QObject):
         self, project: Project, passing: Callable[[Filter], tuple[Ints, Ints]], parent: QObject
     ) -> None:
         super().__init__(parent)
-        self._project, self._passing = project, passing
+        self._project = project
+        self._passing = passing
         self._lists: dict[Filter, tuple[Ints, Ints]] = {}
         self.filter = Filter()
-        self.image, self.items, self.attributes = NONE, Picked(), Picked()
+        self.image = NONE
+        self.items = Picked()
+        self.attributes = Picked()
         self.shown_images = self.shown_items = self.columns = np.arange(0)
         self.sorted_by: tuple[int, bool] | None = None
         self._rank = np.zeros(0)
@@ -104,7 +109,8 @@ class Selection(QObject):
         self.relist()
 
     def relist(self) -> None:
-        labels, place = self._project.labels, max(index_of(self.shown_images, self.image), 0)
+        labels = self._project.labels
+        place = max(index_of(self.shown_images, self.image), 0)
         self.forget_lists()
         if self.sorted_by and self.sorted_by[0] not in labels.attributes.live():
             self.sorted_by = None
@@ -118,7 +124,8 @@ class Selection(QObject):
             return images, _ranked(items, self._rank) if self.sorted_by else items, shown
 
         self.shown_images, self.shown_items, self._is_shown = painting_meanwhile(ordered)
-        self.columns, shown = labels.attributes.live(), self.shown_items
+        self.columns = labels.attributes.live()
+        shown = self.shown_items
         self.items.keep(self._is_shown)
         self.attributes.keep(~labels.attributes.removed)
         if self.attributes.current == NONE and len(self.columns):
@@ -136,7 +143,8 @@ class Selection(QObject):
 
     def sort(self, attribute: int, values: Ints, descending: bool) -> None:
         """By one value for each item row, as the values are now."""
-        self.sorted_by, self._rank = (attribute, descending), -values if descending else values
+        self.sorted_by = (attribute, descending)
+        self._rank = -values if descending else values
         self.relist()
 
     def set_search(self, search: Found | None) -> None:

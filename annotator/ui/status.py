@@ -15,8 +15,10 @@ from annotator.ui.workspace import Workspace
 class Status(QStatusBar):
     def __init__(self, space: Workspace, tally: Tally) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._space, self._tally = space, tally
-        self.line, self.stage = Line(), label(wrap=False)
+        self._space = space
+        self._tally = tally
+        self.line = Line()
+        self.stage = label(wrap=False)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(110, 12)
         self._problems = button(
@@ -34,7 +36,8 @@ class Status(QStatusBar):
         self._show()
 
     def list_problems(self) -> None:
-        title, project = "Images that cannot be read", self._space.project
+        title = "Images that cannot be read"
+        project = self._space.project
         lines = [
             f"{project.image_path(i).resolve()}: {why}"
             for i, why in sorted(self._space.problems.items())
@@ -57,7 +60,8 @@ class Status(QStatusBar):
         return text
 
     def _show(self) -> None:
-        space, progress = self._space, self._space.progress
+        space = self._space
+        progress = self._space.progress
         if any(what in space.failures for what in WHATS):
             model = "model failed: showing the last estimates"
         elif behind := [what for what in WHATS if not space.up_to_date(what)]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats
 from annotator.labels.cells import Cells
+from annotator.labels.records import OPEN
 from annotator.ui.threads import soon
 from annotator.ui.workspace import Workspace
 
@@ -26,7 +26,8 @@ class Tally(QObject):
 
     def __init__(self, space: Workspace) -> None:
         super().__init__(space)
-        self._space, self.totals = space, Totals()
+        self._space = space
+        self.totals = Totals()
         self.history: list[list[float]] = space.project.file.setting("progress").get("points", [])
         """Answers, ascending, and the wrong cells expected with that many."""
         count = soon(self, 60, self._count)

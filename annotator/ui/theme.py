@@ -18,20 +18,23 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from annotator.labels.answers import DISPUTED, NO, OPEN, UNSURE, YES
 from annotator.labels.arrays import Ints
 from annotator.labels.cells import Cells
+from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES
 
 RESOURCES = Path(__file__).parents[1] / "resources"
 ANSWER_COLOURS = {YES: QColor("#007a5a"), NO: QColor("#6b7078")}
 ESTIMATE = QColor("#3d8bf2")
 ACCENT = QColor("#f5a300")
 WARNING = QColor("#e0301e")
-BACKDROP, ON_BACKDROP = QColor("#24272c"), QColor("#d0d3d8")
+BACKDROP = QColor("#24272c")
+ON_BACKDROP = QColor("#d0d3d8")
 # For style sheets: behind a notice, and behind a hint.
-NOTICE, HIGHLIGHT = "rgba(245, 163, 0, 55)", "rgba(61, 139, 242, 45)"
+NOTICE = "rgba(245, 163, 0, 55)"
+HIGHLIGHT = "rgba(61, 139, 242, 45)"
 # Added to YES or NO in a look.
-RULED, BROKEN = 2, 4
+RULED = 2
+BROKEN = 4
 # The looks of open cells that are not to be asked.
 SIGNS = {UNSURE - 1: "?", DISPUTED - 1: "≠"}
 Role = QPalette.ColorRole
@@ -69,7 +72,8 @@ def percent(probability: float) -> str:
 
 def draw_mark(painter: QPainter, rect: QRect | QRectF, value: int, colour: QColor) -> None:
     """✓ or ✗, drawn rather than typed so that no font is needed."""
-    centre, size = QRectF(rect).center(), 0.52 * min(rect.width(), rect.height())
+    centre = QRectF(rect).center()
+    size = 0.52 * min(rect.width(), rect.height())
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(
@@ -81,11 +85,13 @@ def draw_mark(painter: QPainter, rect: QRect | QRectF, value: int, colour: QColo
 
 
 def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
-    key, chip = f"chip {width} {height} {ratio} {value}", QPixmap()
+    key = f"chip {width} {height} {ratio} {value}"
+    chip = QPixmap()
     if not QPixmapCache.find(key, chip):
         chip = QPixmap(round(width * ratio), round(height * ratio))
         chip.setDevicePixelRatio(ratio)
-        rect, colour = QRect(0, 0, width, height), ANSWER_COLOURS[value % 2]
+        rect = QRect(0, 0, width, height)
+        colour = ANSWER_COLOURS[value % 2]
         hollow = value - value % 2 == RULED
         chip.fill(faded(colour, 0.1) if hollow else colour)
         with QPainter(chip) as painter:
@@ -104,7 +110,8 @@ def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
 
 def draw_offer(painter: QPainter, rect: QRect, value: int, colour: QColor) -> None:
     """A faint yes or no to click."""
-    ratio, offer = painter.device().devicePixelRatioF(), QPixmap()
+    ratio = painter.device().devicePixelRatioF()
+    offer = QPixmap()
     if not QPixmapCache.find(
         key := f"offer {rect.size().toTuple()} {ratio} {value} {colour.rgb()}", offer
     ):

@@ -11,7 +11,8 @@ from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 T = TypeVar("T")
-UNNOTICED, WITHOUT_SIGN = 0.015, 0.3
+UNNOTICED = 0.015
+WITHOUT_SIGN = 0.3
 """Seconds that the window may stand still, and that it may wait without saying so."""
 
 
@@ -88,7 +89,8 @@ class Lane(QObject):
         self._most = most_waiting
         self._waiting: OrderedDict[Hashable, tuple[Callable[[], Any], Any]] = OrderedDict()
         self.running: set[Hashable] = set()
-        self._changed, self._stopped = threading.Condition(), False
+        self._changed = threading.Condition()
+        self._stopped = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()

@@ -61,7 +61,8 @@ def draw_thumbnail(painter: QPainter, rect: QRect, pixmap: QPixmap | None, probl
             QPoint(), pixmap.size().scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio)
         )
         target.moveCenter(rect.center())
-        size, small = target.size() * painter.device().devicePixelRatioF(), QPixmap()
+        size = target.size() * painter.device().devicePixelRatioF()
+        small = QPixmap()
         if not QPixmapCache.find(key := f"{pixmap.cacheKey()} {size.toTuple()}", small):
             small = pixmap.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
             QPixmapCache.insert(key, small)
@@ -162,7 +163,8 @@ class Tiles(Surface):
         return max(1, self.viewport().width() // self._tile.width())
 
     def tile(self, index: int) -> QRect:
-        width, height = self.viewport().width() // self.across, self._tile.height()
+        width = self.viewport().width() // self.across
+        height = self._tile.height()
         top = index // self.across * height - self.verticalScrollBar().value()
         return QRect(index % self.across * width, top, width, height)
 
@@ -190,7 +192,8 @@ class Tiles(Surface):
         self.follow()
 
     def paint(self, painter: QPainter) -> None:
-        top, height = self.verticalScrollBar().value() + self.dirty.top(), self._tile.height()
+        top = self.verticalScrollBar().value() + self.dirty.top()
+        height = self._tile.height()
         end = ((top + self.dirty.height() - 1) // height + 1) * self.across
         self.paint_tiles(painter, range(top // height * self.across, min(end, self.count())))
         if (index := self.current()) >= 0:

@@ -16,9 +16,9 @@ from annotator.formats.npz import holds_vectors
 from annotator.formats.reading import AmbiguousMinusOne
 from annotator.formats.registry import TABLES
 from annotator.labels import operations
-from annotator.labels.answers import How, What
 from annotator.labels.edit import Edit
 from annotator.labels.errors import AnnotatorError, counted, some
+from annotator.labels.records import How, What
 from annotator.labels.source import Source
 from annotator.labels.tables import NONE
 from annotator.project import (
@@ -47,7 +47,8 @@ def read_source(
     parent: QWidget | None, project: Project, path: Path
 ) -> tuple[Edit, list[str]] | None:
     """Asks what the file leaves unsaid. None if the person cancels."""
-    title, options = f"Reading {path.name}…", ImportOptions(folder_categories=False)
+    title = f"Reading {path.name}…"
+    options = ImportOptions(folder_categories=False)
     if holds_vectors(path):
         return run_waiting(parent, title, partial(project.read_vectors, path))
     # Tables often stand beside a folder of their images.
@@ -67,7 +68,8 @@ def read_source(
         form = ImportForm(parent, project, path, options, found)
         if not form.exec() or not form.source:
             return None
-        found, options = form.source, form.options()
+        found = form.source
+        options = form.options()
     return run_waiting(parent, title, partial(project.plan, path, found, options))
 
 
@@ -76,7 +78,8 @@ class Transfer(QObject):
 
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self._window, self._space = window, window.space
+        self._window = window
+        self._space = window.space
         self._folder = str(window.space.project.path.parent)
 
     def import_folder(self) -> None:
@@ -219,7 +222,8 @@ class Transfer(QObject):
         form = ExportForm(self._window, self._space, next(formats, ""), self._window.tally.totals)
         if not form.exec():
             return
-        options, suffix = form.options(), form.suffix
+        options = form.options()
+        suffix = form.suffix
         name = f"{project.path.stem}-{options.what}-{options.values}{suffix}"
         dialog = QFileDialog(
             self._window, "Export", self._folder, f"{form.format.currentText()} (*{suffix})"
@@ -237,7 +241,8 @@ class Transfer(QObject):
             raise AnnotatorError(f"Not done. {space.failures[what]}")
 
     def export_to(self, path: Path, options: ExportOptions) -> None:
-        space, what = self._space, options.what
+        space = self._space
+        what = options.what
         if options.values != "answers":
             self.await_estimates(what)
         work = partial(space.project.export, path, options, space.estimates[what])

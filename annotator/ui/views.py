@@ -20,7 +20,8 @@ class Views(QStackedWidget):
 
     def __init__(self, window: "Window") -> None:
         super().__init__()
-        self._window, self._layout = window, QByteArray()
+        self._window = window
+        self._layout = QByteArray()
         self.sweep = Sweep(window.space, self.leave)
         self.audit = AuditView(window.space, self.leave)
         self.task: Sweep | AuditView | None = None
@@ -32,7 +33,8 @@ class Views(QStackedWidget):
             self.leave()
             return
         self.leave()
-        window, self.task = self._window, task
+        window = self._window
+        self.task = task
         window.guide.stop()
         self._layout = window.saveState()
         for dock in window.docks.values():

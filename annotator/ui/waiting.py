@@ -28,8 +28,12 @@ class Waiting(QDialog):
     ) -> None:
         super().__init__(parent or QApplication.activeWindow())
         self.setWindowTitle("annotator")
-        self._ready, self._cancel, self._done, self._began = ready, cancel, done, time.monotonic()
-        self._note, bar = Line(faint=True), described(QProgressBar(maximum=0), title)
+        self._ready = ready
+        self._cancel = cancel
+        self._done = done
+        self._began = time.monotonic()
+        self._note = Line(faint=True)
+        bar = described(QProgressBar(maximum=0), title)
         stop = button("Cancel", "Stop, and change nothing (Esc)", self.reject)
         stop.setEnabled(bool(cancel))
         self.setLayout(column(label(title), bar, row((self._note, 1), stop), margin=12))

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 class Welcome(QWidget):
     def __init__(self, application: "Application") -> None:
         super().__init__(windowTitle="annotator")
-        icon, name, hint = QLabel(), heading(), Line(faint=True)
+        icon = QLabel()
+        name = heading()
+        hint = Line(faint=True)
         icon.setPixmap(app_icon().pixmap(56))
         name.say("annotator")
         hint.say("You can also drop a folder or a file on this window.")
@@ -61,7 +63,8 @@ class Welcome(QWidget):
             choices.addWidget(way)
         QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
 
-        self.recent, self._projects = described(QListWidget(), "Recent projects"), recent_projects()
+        self.recent = described(QListWidget(), "Recent projects")
+        self._projects = recent_projects()
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.recent.setStyleSheet("QListWidget::item { padding: 4px }")

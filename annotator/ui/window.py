@@ -59,7 +59,8 @@ if TYPE_CHECKING:
     from annotator.ui.application import Application
 
 Area = Qt.DockWidgetArea
-Across, Down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+Across = Qt.Orientation.Horizontal
+Down = Qt.Orientation.Vertical
 OPTIONS = ("advance", "doubtful", "colour", "dark", "steps")
 GUIDES = ("question", "sweep", "audit")
 
@@ -87,23 +88,30 @@ class Window(QMainWindow):
         space = self.space = Workspace(project, self)
         self.centre = CanvasPanel(space)
         self.canvas = self.centre.canvas
-        self.image_panel, self.item_panel = ImagePanel(space), ItemPanel(space)
+        self.image_panel = ImagePanel(space)
+        self.item_panel = ItemPanel(space)
         self.tag_panel = TagPanel(space, self.canvas.take_mask)
-        self.grid, self.gallery = Grid(space), Gallery(space)
+        self.grid = Grid(space)
+        self.gallery = Gallery(space)
         self.tables = QTabWidget(documentMode=True)
         self.tables.addTab(self.grid, "Grid")
         self.tables.addTab(self.gallery, "Gallery")
         self.summary = SummaryTable(space)
-        self.mistakes, self.disputes = mistakes_list(space), disputes_list(space)
+        self.mistakes = mistakes_list(space)
+        self.disputes = disputes_list(space)
         self.tables.addTab(self.summary, "Summary")
         self.tables.addTab(self.mistakes, "Likely mistakes")
         self.tables.addTab(self.disputes, "Disagreements")
         self.tables.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tally = Tally(space)
-        self.heatmap, self.curves = Heatmap(space), Curves(space)
-        self.progress, self.status = ProgressPlot(space, self.tally), Status(space, self.tally)
-        self.commands, self.transfer = Commands(self), Transfer(self)
-        self.guide, self.views = Guide(self), Views(self)
+        self.heatmap = Heatmap(space)
+        self.curves = Curves(space)
+        self.progress = ProgressPlot(space, self.tally)
+        self.status = Status(space, self.tally)
+        self.commands = Commands(self)
+        self.transfer = Transfer(self)
+        self.guide = Guide(self)
+        self.views = Views(self)
         self.research = Research(self)
         self.image_panel.more_wanted.connect(self.research.filter)
         self.centre.add_bar(self.guide.bar)
@@ -255,7 +263,8 @@ class Window(QMainWindow):
             action.toggled.connect(partial(saved.setValue, name))
         self.apply_options()
 
-        view, selection = self.space.project.file.setting("view"), self.space.selection
+        view = self.space.project.file.setting("view")
+        selection = self.space.selection
         if view:
             if (conditions := Filter(**view["filter"])) != selection.filter:
                 selection.set_filter(conditions)
@@ -278,7 +287,8 @@ class Window(QMainWindow):
         self._closed = True
         self.views.leave()
         self.curves.comparison.stop()
-        saved, selection = QSettings(), self.space.selection
+        saved = QSettings()
+        selection = self.space.selection
         saved.setValue("geometry", self.saveGeometry())
         saved.setValue("layout", self.saveState())
         self.item_panel.save_note()

@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from annotator.jobs.feed import Feed
 from annotator.jobs.messages import Failure, Found, Problems, Progress
 from annotator.labels import operations
-from annotator.labels.answers import WHATS, What
+from annotator.labels.answers import WHATS
 from annotator.labels.arrays import Floats, Ints, among
 from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft
@@ -22,6 +22,7 @@ from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates, Refit
 from annotator.labels.filter import Filter
 from annotator.labels.labels import Labels
+from annotator.labels.records import What
 from annotator.labels.scope import Scope
 from annotator.labels.settings import Settings
 from annotator.project import ChangedElsewhere, Project
@@ -52,15 +53,21 @@ class Workspace(QObject):
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
-        self.project, self.closed = project, False
+        self.project = project
+        self.closed = False
         project.file.keep_journal()
-        self.pictures, self.summaries = Pictures(project, self), Lane(self, 10)
-        self.chores, self.surveys = Lane(self, 10), Lane(self, 10)
-        self.progress, self.failures = Progress("starting", 0, 0, {}), dict[str, str]()
+        self.pictures = Pictures(project, self)
+        self.summaries = Lane(self, 10)
+        self.chores = Lane(self, 10)
+        self.surveys = Lane(self, 10)
+        self.progress = Progress("starting", 0, 0, {})
+        self.failures = dict[str, str]()
         self.estimates = {what: project.saved_estimates(what) or Estimates() for what in WHATS}
-        self._saved, self._warned = dict(self.estimates), set[str]()
+        self._saved = dict(self.estimates)
+        self._warned = set[str]()
         self._versions = {what: dict[int, int]() for what in WHATS}
-        self._clock, self._kept = 0, dict[Hashable, Any]()
+        self._clock = 0
+        self._kept = dict[Hashable, Any]()
         self._touch("attributes", None)
         self._touch("tags", None)
         self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
@@ -108,8 +115,10 @@ class Workspace(QObject):
 
     def scope(self, what: What, rows: Ints | None = None) -> Scope:
         """For the summaries' thread. Of `rows`, by default all, those that are learnt from."""
-        versions, labels = dict(self._versions[what]), self.labels
-        learnt, columns = labels.rows(what), labels.terms(what).live()
+        versions = dict(self._versions[what])
+        labels = self.labels
+        learnt = labels.rows(what)
+        columns = labels.terms(what).live()
         if rows is not None:
             learnt = learnt[among(learnt, rows, len(labels.sheets[what].values))]
         estimates = self.estimates[what]
@@ -124,7 +133,8 @@ class Workspace(QObject):
 
     def showable(self, what: What, filtered: bool = True) -> Ints:
         """The rows to ask about: those with a picture, unless the project has none at all."""
-        rows, size = self.labels.rows(what), len(self.labels.sheets[what].values)
+        rows = self.labels.rows(what)
+        size = len(self.labels.sheets[what].values)
         images = self.labels.items.image[rows] if what == "attributes" else rows
         pictured = ~self.pictures.unreadable()[images]
         rows = rows[pictured] if pictured.any() else rows
@@ -189,7 +199,8 @@ class Workspace(QObject):
         self.progressed.emit()
 
     def attempt(self, change: Callable[[], Edit | None], quick: bool = False) -> bool:
-        project, labels = self.project, self.labels
+        project = self.project
+        labels = self.labels
 
         def work() -> Edit | None:
             edit = change()

@@ -87,7 +87,8 @@ def _moments(values: Floats) -> Floats:
 
 def _grid_moments(lab: Floats, mask: Bools) -> Floats:
     window = _around(mask)
-    lab, mask = lab[window], mask[window]
+    lab = lab[window]
+    mask = mask[window]
     # A cell that the region misses takes the region's own moments, not the background's.
     whole = _moments(lab[mask])
     cells = [(y, x) for y in _cells(mask.shape[0], 3) for x in _cells(mask.shape[1], 3)]

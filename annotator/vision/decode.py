@@ -45,7 +45,8 @@ class Picture:
         grow = 0 if min(box[2:]) else AROUND_POINT
         grown = box[0] - grow / 2, box[1] - grow / 2, box[2] + grow, box[3] + grow
         x, y, width, height = (value * across / self.width for value in grown)
-        left, top = min(max(int(x), 0), across - 1), min(max(int(y), 0), down - 1)
+        left = min(max(int(x), 0), across - 1)
+        top = min(max(int(y), 0), down - 1)
         right = min(max(math.ceil(x + width), left + 1), across)
         bottom = min(max(math.ceil(y + height), top + 1), down)
         return self.pixels.crop((left, top, right, bottom))

@@ -41,7 +41,8 @@ class NeuralEncoder:
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self._name, (self._device, self._dtype) = name, best_device()
+        self._name = name
+        (self._device, self._dtype) = best_device()
         if Path(name).is_absolute() and not Path(name).is_dir():
             raise FileNotFoundError("no such folder")
         # Safetensors only: other weight files are pickles.

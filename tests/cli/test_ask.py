@@ -5,7 +5,7 @@ from pathlib import Path
 from PIL import Image
 
 from annotator.labels import operations, rule_operations
-from annotator.labels.answers import How
+from annotator.labels.records import How
 from annotator.project import Project
 from tests.helpers import draw_pictures, read_csv
 

@@ -61,7 +61,8 @@ def test_names_and_definitions_speak_before_the_first_tick(cli, shapes):
         project.edit(operations.define_term, "attributes", 1, "a blue shape")
         project.edit(operations.add_terms, "categories", ["a circle", "a square"])
         project.edit(operations.add_terms, "tags", ["green background"])
-        estimates, tags = project.estimates("attributes"), project.estimates("tags").values[:, 0]
+        estimates = project.estimates("attributes")
+        tags = project.estimates("tags").values[:, 0]
         assert estimates.values[red, 0].min() > estimates.values[~red, 0].max()
         assert estimates.values[~red, 1].mean() > estimates.values[red, 1].mean()
         assert estimates.categories.tolist() == [0] * 4 + [1] * 4

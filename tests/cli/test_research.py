@@ -38,10 +38,8 @@ def probabilities(cli):
 
 def test_evaluate_equals_scikit_learn(cli, data):
     _, truth, given = data
-    result, values = (
-        json.loads(cli("evaluate", "p.annot", "truth.csv", "--json")),
-        probabilities(cli),
-    )
+    result = json.loads(cli("evaluate", "p.annot", "truth.csv", "--json"))
+    values = probabilities(cli)
     pairs = [(t[g < 0], v[g < 0]) for t, v, g in zip(truth.T, values.T, given.T, strict=True)]
     assert result == pytest.approx(
         {
@@ -61,7 +59,8 @@ def test_a_test_splits_answers_never_reach_the_other_estimates(cli, data):
     categories, truth, given = data
     assert "train" in cli("complete", "p.annot", "--learn-from", "trian", fails=True)
     cli("complete", "p.annot", "--learn-from", "Train")
-    before, test = probabilities(cli), np.arange(200) % 4 == 0
+    before = probabilities(cli)
+    test = np.arange(200) % 4 == 0
     cli("export", "p.annot", "o.csv", "--answers-only", "test")
     assert [row["a"] == "" for row in read_csv("o.csv")] == (test & (given[:, 0] < 0)).tolist()
     write_table("more.csv", np.where(test[:, None], 1 - truth, given), categories)
@@ -73,7 +72,10 @@ def test_a_test_splits_answers_never_reach_the_other_estimates(cli, data):
 
 def test_the_report_stands_alone_and_shows_names_as_text(cli, data):
     cli("report", "p.annot", "r.html")
-    tags, links, texts, parser = [], [], [], HTMLParser()
+    tags = []
+    links = []
+    texts = []
+    parser = HTMLParser()
     parser.handle_data = texts.append
     parser.handle_starttag = lambda tag, attributes: (
         tags.append(tag),

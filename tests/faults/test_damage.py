@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, YES
 from annotator.labels.errors import AnnotatorError
+from annotator.labels.records import NO, YES
 from annotator.labels.settings import CLASSIC, Settings
 from annotator.project import ImportOptions, Project, Restorable, restore
 from annotator.store.backups import DAYS_KEPT, list_backups
@@ -90,7 +90,8 @@ def test_without_a_backup_restoring_changes_nothing(tmp_path):
 @pytest.mark.parametrize("damage", [*DAMAGE, "deleted"])
 def test_a_cache_lost_during_analysis_is_made_again(project, tmp_path, damage, caplog):
     project.commit(project.read_source(draw_pictures(tmp_path / "x"), ImportOptions())[0])
-    project.settings, file = Settings(CLASSIC), project.cache.folder / FILE_NAME
+    project.settings = Settings(CLASSIC)
+    file = project.cache.folder / FILE_NAME
     run = project.analyse()
     next(progress for progress in run if progress.done > 8)
     if damage == "deleted":

@@ -14,10 +14,11 @@ from pathlib import Path
 import numpy as np
 
 from annotator.labels import operations
-from annotator.labels.answers import OPEN
+from annotator.labels.records import OPEN
 from annotator.project import ExportOptions, ImportOptions, Project
 
-ITEMS, WIDTH = 2000, 12
+ITEMS = 2000
+WIDTH = 12
 STEPS = ("tick", "bulk edit", "import", "export")
 
 
@@ -66,12 +67,16 @@ def work(path, step):
     from annotator.ui.application import Application
     from annotator.ui.desktop import Desktop
 
-    qt, application, luck = Desktop(), Application(), np.random.default_rng()
+    qt = Desktop()
+    application = Application()
+    luck = np.random.default_rng()
     application.open(path)
-    space, sheet = application.window.space, application.window.space.labels.sheets["attributes"]
+    space = application.window.space
+    sheet = application.window.space.labels.sheets["attributes"]
 
     def once():
-        after, kind = sheet.values.copy(), random.choice([step, step, "tick"])
+        after = sheet.values.copy()
+        kind = random.choice([step, step, "tick"])
         if kind == "import":
             said = np.where(
                 luck.random(after.shape) < 0.3, luck.integers(2, size=after.shape), OPEN

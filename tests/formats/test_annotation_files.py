@@ -11,9 +11,9 @@ from PIL import Image
 from annotator.formats.reading import AmbiguousMinusOne
 from annotator.formats.shapes import mask_of
 from annotator.labels import operations
-from annotator.labels.answers import NO
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.logic import groups_of
+from annotator.labels.records import NO
 from annotator.labels.rule_texts import rule_texts
 from annotator.project import ImportOptions
 from annotator.vision.decode import read_picture
@@ -302,7 +302,8 @@ def test_a_file_past_the_limit_is_refused_unread(project, tmp_path):
 
 def test_renumbered_annotations_stay_on_their_objects(project):
     load(project, json.dumps(COCO), "a.json")
-    before, swapped = (boxes(project), answers(project)), {7: 8, 8: 7, 9: 9}
+    before = (boxes(project), answers(project))
+    swapped = {7: 8, 8: 7, 9: 9}
     notes = [note | {"id": swapped[note["id"]]} for note in COCO["annotations"]]
     load(project, json.dumps(COCO | {"annotations": notes}), "b.json")
     assert (boxes(project), answers(project)) == before

@@ -16,10 +16,10 @@ from scipy.io import arff, loadmat
 
 from annotator.formats import shapes
 from annotator.labels import operations, rule_operations
-from annotator.labels.answers import How
 from annotator.labels.draft import Draft
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.masks import encode_mask
+from annotator.labels.records import How
 from annotator.labels.tables import folded
 from annotator.project import (
     ExportOptions,
@@ -61,7 +61,8 @@ COORDINATE = st.integers(0, 160).map(lambda eighths: eighths / 8)
 
 
 def described(project):
-    items, rows = project.labels.items, project.labels.items.live()
+    items = project.labels.items
+    rows = project.labels.items.live()
     return list(
         zip(
             project.labels.image_names(rows),
@@ -83,9 +84,11 @@ def described(project):
 )
 def test_answers_come_back_the_same(file, kinds, names, boxes, boxed, random):
     with tempfile.TemporaryDirectory() as name:
-        folder, count = Path(name), len(kinds)
+        folder = Path(name)
+        count = len(kinds)
         with Project(folder / "a.annot", create=True) as first:
-            draft, pictures = Draft(first.labels, "x"), [f"{i}.png" for i in range(count)]
+            draft = Draft(first.labels, "x")
+            pictures = [f"{i}.png" for i in range(count)]
             images = draft.add("images", count, name=pictures, path=pictures, width=50, height=50)
             fields = operations.box_fields(np.add(boxes[:count], [0, 0, 1, 1]).T) if boxed else {}
             ids = [picture + "#0" * boxed for picture in pictures]
@@ -133,7 +136,8 @@ def test_cvat_comes_back_with_specs_for_new_attributes(project, tmp_path):
     load(project, CVAT, "in.xml")
     project.edit(operations.add_terms, "attributes", ["wet"])
     project.export(tmp_path / "out.xml", ExportOptions())
-    before, after = ElementTree.fromstring(CVAT), ElementTree.parse(tmp_path / "out.xml")
+    before = ElementTree.fromstring(CVAT)
+    after = ElementTree.parse(tmp_path / "out.xml")
     assert [(e.tag, e.attrib) for e in after.find("image")] == [
         (e.tag, e.attrib) for e in before.find("image")
     ]
@@ -173,7 +177,8 @@ def test_outlines_and_groups_survive_a_change_of_format(project, tmp_path, file)
 def test_estimates_never_come_back_as_answers(project, tmp_path, file):
     load(project, "image,x,y,width,height,a,b,c\np.png,1,1,2,2,1,1,\nq.png,1,1,2,2,,,\n")
     project.edit(rule_operations.set_group, "g", [1, 2])
-    before, path = answers(project), tmp_path / file
+    before = answers(project)
+    path = tmp_path / file
     project.export(path, ExportOptions(format=FILES[file]))
     if FILES[file] not in ("long", "npz"):
         with pytest.raises(HoldsEstimates):
@@ -273,7 +278,8 @@ def test_the_same_project_exports_the_same_bytes(project, tmp_path, file, monkey
         + "".join(f"{i}.png,k{i % 3},{'10'[i % 2] * (i < 9)}\n" for i in range(30)),
     )
     project.export(tmp_path / file, ExportOptions(values="probabilities"))
-    first, later = (tmp_path / file).read_bytes(), time.time() + 1e6
+    first = (tmp_path / file).read_bytes()
+    later = time.time() + 1e6
     shutil.rmtree(project.cache.folder)
     monkeypatch.setattr(time, "time", lambda: later)
     project.export(tmp_path / file, ExportOptions(values="probabilities"))

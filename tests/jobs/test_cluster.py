@@ -30,7 +30,8 @@ def test_a_killed_worker_changes_nothing(project, tmp_path, cluster):
     project.commit(project.read_source(draw_pictures(tmp_path / "x", 24), ImportOptions())[0])
     project.settings = Settings(CLASSIC)
     list(project.analyse())
-    alone, run = take_cache(project, CLASSIC), project.analyse(cluster.scheduler_address)
+    alone = take_cache(project, CLASSIC)
+    run = project.analyse(cluster.scheduler_address)
     assert next(progress for progress in run if progress.done).done < 48
     os.kill(next(iter(cluster.workers.values())).pid, signal.SIGKILL)
     *_, last = run

@@ -10,9 +10,9 @@ from annotator.jobs.learners import Learner
 from annotator.jobs.snapshot import Answers, Outline, assembled
 from annotator.jobs.wire import slot
 from annotator.labels import operations, rule_operations
-from annotator.labels.answers import NO, OPEN, YES, How
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Vectors
+from annotator.labels.records import NO, OPEN, YES, How
 from annotator.labels.settings import Method
 from annotator.learn.attributes import blend, per_attribute
 from tests.helpers import attribute_data
@@ -38,7 +38,9 @@ def tick(project, row, column, value):
 
 @pytest.mark.parametrize("method", get_args(Method))
 def test_warm_fits_end_where_a_cold_one_does(answered, method):
-    project, warm, catalogue = answered, Learner(), answered.catalogue()
+    project = answered
+    warm = Learner()
+    catalogue = answered.catalogue()
     project.settings = replace(project.settings, method=method)
     steps = [
         lambda: tick(project, 3, 0, YES),
@@ -62,7 +64,9 @@ def test_warm_fits_end_where_a_cold_one_does(answered, method):
 
 def test_a_tick_refits_its_attribute_first_and_no_other_regression(answered, monkeypatch):
     monkeypatch.setattr(per_attribute, "STRENGTHS", (12.0,))
-    learner, catalogue, fits = Learner(), answered.catalogue(), []
+    learner = Learner()
+    catalogue = answered.catalogue()
+    fits = []
     model, before = learner.fit(catalogue, answered.snapshot("attributes"))
     row = np.where(GIVEN[:, 2] == OPEN, before.values[:, 2], 1).argmin()
     tick(answered, row, 2, YES)
@@ -89,7 +93,8 @@ def test_items_beyond_the_core_are_estimated_as_well(answered, monkeypatch):
 
 def test_a_large_sheet_is_sampled_until_its_last_questions_are_found(answered, monkeypatch):
     monkeypatch.setattr(asking, "MOST_CELLS", 400)
-    labels, columns = answered.labels, np.arange(8)
+    labels = answered.labels
+    columns = np.arange(8)
     estimates = answered.estimates("attributes")
     assert len(asking.questions_on(labels, "attributes", estimates, columns)[0].rows) < 80
     answered.edit(operations.answer, "attributes", np.arange(600), columns, NO)

@@ -31,7 +31,8 @@ def test_a_moved_folder_with_renamed_files_is_found_by_content(project, tmp_path
 
 def test_files_that_swapped_names_are_noticed_and_swapped_back(project, tmp_path):
     before = added(project, tmp_path / "p")
-    first, second = project.image_path(0), project.image_path(1)
+    first = project.image_path(0)
+    second = project.image_path(1)
     first.write_bytes(before[1])
     second.write_bytes(before[0])
     assert project.check_images()[:2] == ([], [0, 1])

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from annotator.labels import operations, rule_operations
 from annotator.labels.agreement import agreement, krippendorff
-from annotator.labels.answers import DISPUTED, NO, OPEN, YES, How
 from annotator.labels.errors import AnnotatorError
+from annotator.labels.records import DISPUTED, NO, OPEN, YES, How
 from annotator.project import Project
 from tests.helpers import answers, load
 
@@ -40,8 +40,11 @@ def merge(project, *others):
 
 def state(project):
     labels = project.labels
-    items, terms, sheet = labels.items.live(), labels.attributes.live(), labels.sheets["attributes"]
-    ids, names = labels.items.id, labels.attributes.name
+    items = labels.items.live()
+    terms = labels.attributes.live()
+    sheet = labels.sheets["attributes"]
+    ids = labels.items.id
+    names = labels.attributes.name
     return (
         answers(project),
         answers(project, "tags"),
@@ -93,8 +96,10 @@ STEP = st.tuples(
 
 def take_step(people, number, who, action, pick, value):
     project = people[who]
-    items, terms = project.labels.items.live(), project.labels.attributes.live()
-    row, term = items[[pick % len(items)]], terms[pick % len(terms)]
+    items = project.labels.items.live()
+    terms = project.labels.attributes.live()
+    row = items[[pick % len(items)]]
+    term = terms[pick % len(terms)]
     if action == "tick":
         project.edit(
             operations.answer,

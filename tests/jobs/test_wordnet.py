@@ -4,7 +4,8 @@ import pytest
 from annotator.jobs import wordnet
 from annotator.learn.attributes.auxiliary import semantic_pooling, semantic_propagation
 
-TABBY, SPORTS_CAR = 281, 817
+TABBY = 281
+SPORTS_CAR = 817
 
 
 @pytest.mark.parametrize(

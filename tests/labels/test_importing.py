@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, YES, How
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
+from annotator.labels.records import NO, OPEN, YES, How
 from annotator.project import ImportOptions
 from tests.helpers import answers, draw_pictures, load
 

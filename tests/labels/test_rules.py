@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from annotator.labels import operations
 from annotator.labels import rule_operations as rules
-from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.cells import Cells
 from annotator.labels.draft import Draft
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
+from annotator.labels.records import NO, OPEN, YES
 from annotator.learn.attributes.obeying import obeying
 from tests.helpers import load
 
@@ -97,7 +97,9 @@ PLACE = st.integers(0, SIZE - 1)
     st.integers(0, 1000),
 )
 def test_estimates_and_the_completed_matrix_obey_any_accepted_rules(families, pairs, seed):
-    labels, random, accepted = Labels(), np.random.default_rng(seed), []
+    labels = Labels()
+    random = np.random.default_rng(seed)
+    accepted = []
     groups = [g for name in "gh" if len(g := np.flatnonzero(np.array(families) == name)) > 1]
 
     def do(operation, *arguments):
@@ -126,7 +128,8 @@ def test_estimates_and_the_completed_matrix_obey_any_accepted_rules(families, pa
     truth = random.choice(possible, 30)
     labels.sheets["attributes"].values[:] = np.where(random.random(truth.shape) < 0.2, truth, OPEN)
 
-    values, everything = random.random(truth.shape) ** 3, (np.arange(30), np.arange(SIZE))
+    values = random.random(truth.shape) ** 3
+    everything = (np.arange(30), np.arange(SIZE))
     known = Cells(labels, "attributes", Estimates(), *everything).known
     assert (known == truth)[known != OPEN].all()
     for web in labels.logic.webs:

@@ -6,7 +6,7 @@ import quadprog
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.alternation import Alternation, Regressor
@@ -37,10 +37,12 @@ def alternation(alpha, seed=0):
 def test_the_y_step_equals_quadprog(alpha):
     model, given = alternation(alpha)
     model.round()
-    xw, low_rank = model.regressor.x @ model.w, model.v @ model.u.T
+    xw = model.regressor.x @ model.w
+    low_rank = model.v @ model.u.T
     model.step_y()
     for column in range(given.shape[1]):
-        identity, fixed = np.eye(len(given)), given[:, column] != OPEN
+        identity = np.eye(len(given))
+        fixed = given[:, column] != OPEN
         free = identity[~fixed]
         constraints = np.vstack([identity[fixed], free, -free]).T
         bounds = np.concatenate([given[fixed, column], np.zeros(len(free)), -np.ones(len(free))])
@@ -100,7 +102,8 @@ def test_it_works_from_the_first_tick(method, count, width, first):
 def test_only_yeses_do_not_make_everything_yes(method, share):
     features, categories, truth, given = attribute_data(share=share)
     given[given == NO] = OPEN
-    estimates, open_ = complete(features, categories, given, method).probabilities(), given == OPEN
+    estimates = complete(features, categories, given, method).probabilities()
+    open_ = given == OPEN
     assert 0.1 < (estimates[open_] >= 0.5).mean() < 0.45
     assert roc_auc_score(truth[open_], estimates[open_]) > 0.8
 
@@ -117,7 +120,8 @@ def test_missing_categories_are_predicted_and_given_ones_kept():
     features, categories, _, _ = attribute_data()
     known = np.where(np.arange(600) < 60, categories + 10, NONE)
     labels = from_categories(features, known)
-    z, likeliest = labels.z, labels.likeliest(np.zeros((0, 2), int))[0]
+    z = labels.z
+    likeliest = labels.likeliest(np.zeros((0, 2), int))[0]
     assert (likeliest == categories + 10).mean() > 0.95
     np.testing.assert_equal(z[:60], np.eye(4)[categories[:60]])
     assert z.min() >= 0 and z.max() <= 1
@@ -125,7 +129,8 @@ def test_missing_categories_are_predicted_and_given_ones_kept():
 
 def test_logistic_regression_and_its_leave_one_out_match_real_fits():
     features, _, truth, _ = attribute_data(150)
-    x, y = 3 * features.astype(float), truth[:, 0]
+    x = 3 * features.astype(float)
+    y = truth[:, 0]
     weights, factor = fit_logistic(x, y, tolerance=1e-8)
     reference = LogisticRegression(fit_intercept=False, tol=1e-10).fit(x, y)
     np.testing.assert_allclose(weights, reference.coef_[0], atol=1e-4)
@@ -138,7 +143,8 @@ def test_logistic_regression_and_its_leave_one_out_match_real_fits():
 
 def test_average_precision_equals_scikit_learns_with_ties():
     random = np.random.default_rng(0)
-    truth, scores = random.random(300) < 0.3, random.integers(12, size=300) / 12
+    truth = random.random(300) < 0.3
+    scores = random.integers(12, size=300) / 12
     assert precision_recall(truth, scores).average_precision == pytest.approx(
         average_precision_score(truth, scores)
     )
@@ -153,7 +159,9 @@ def test_the_default_is_calibrated():
 
 @pytest.mark.parametrize("hinted", [hinted_attributes, hinted_tags])
 def test_the_pull_of_a_name_fades_as_answers_arrive(hinted):
-    estimates, hints, pulls = np.full((400, 1), 0.1), np.full((400, 1), 2.0), []
+    estimates = np.full((400, 1), 0.1)
+    hints = np.full((400, 1), 2.0)
+    pulls = []
     for count in (0, 10, 300):
         given = np.where(np.arange(400) < count, np.arange(400) % 2, OPEN)[:, None]
         pulls.append(hinted(estimates, hints, given)[-1, 0] - 0.1)

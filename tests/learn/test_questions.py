@@ -5,10 +5,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from annotator.labels import operations, rule_operations
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How, Record, Sheet
+from annotator.labels.answers import Sheet
 from annotator.labels.draft import Draft
 from annotator.labels.edit import Vectors
 from annotator.labels.estimates import Estimates
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How, Record
 from annotator.labels.scope import Scope
 from annotator.learn.audit import Audit
 from annotator.learn.features import principal_components
@@ -20,7 +21,8 @@ from tests.helpers import attribute_data
 
 
 def fill(project, features, categories, width):
-    draft, count = Draft(project.labels, "simulated"), len(features)
+    draft = Draft(project.labels, "simulated")
+    count = len(features)
     draft.terms("attributes", map(str, range(width)))
     kinds = np.array(draft.terms("categories", map(str, categories)))
     rows = draft.add("items", count, id=list(map(str, range(count))), category=kinds)

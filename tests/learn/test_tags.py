@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 
-from annotator.labels.answers import NO, OPEN, YES
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Tagger
 from annotator.learn.features import principal_components
 from annotator.learn.tags import plsa

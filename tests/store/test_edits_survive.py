@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from annotator.labels import operations
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, How
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How
 from annotator.project import Project
 from tests.helpers import answers, load
 
@@ -52,7 +52,8 @@ class Session(RuleBasedStateMachine):
         name=NAMES, values=st.dictionaries(st.sampled_from("pqrs"), st.integers(0, 1), min_size=1)
     )
     def import_table(self, name, values):
-        state, before = copy.deepcopy(self.now), self.project.revision
+        state = copy.deepcopy(self.now)
+        before = self.project.revision
         self.files += 1
         rows = "".join(f"{item},{item}.jpg,{value}\n" for item, value in values.items())
         load(self.project, f"id,image,{name}\n{rows}", f"{self.files}.csv")
@@ -70,7 +71,8 @@ class Session(RuleBasedStateMachine):
         value=st.sampled_from([YES, NO, OPEN, CANNOT_TELL]),
     )
     def tick(self, picks, column, value):
-        state, name = copy.deepcopy(self.now), self.some("attributes", column)
+        state = copy.deepcopy(self.now)
+        name = self.some("attributes", column)
         items = {self.some("items", pick) for pick in picks}
         for item in items:
             state["cells"].pop((item, name), None)
@@ -83,8 +85,10 @@ class Session(RuleBasedStateMachine):
     @precondition(lambda self: self.now["attributes"])
     @rule(column=PICK, new=NAMES)
     def rename_or_delete_attribute(self, column, new):
-        state, old = copy.deepcopy(self.now), self.some("attributes", column)
-        row, delete = self.project.labels.attributes.find(old), new in state["attributes"]
+        state = copy.deepcopy(self.now)
+        old = self.some("attributes", column)
+        row = self.project.labels.attributes.find(old)
+        delete = new in state["attributes"]
         state["attributes"] = [
             new if n == old else n for n in state["attributes"] if not (delete and n == old)
         ]
@@ -112,8 +116,10 @@ class Session(RuleBasedStateMachine):
         text=st.sampled_from("xy"),
     )
     def change_item(self, pick, action, text):
-        state, item = copy.deepcopy(self.now), self.some("items", pick)
-        rows, edit = self.row(item), self.project.edit
+        state = copy.deepcopy(self.now)
+        item = self.some("items", pick)
+        rows = self.row(item)
+        edit = self.project.edit
         category, note = state["items"][item]
         if action == "delete":
             del state["items"][item]
@@ -146,7 +152,8 @@ class Session(RuleBasedStateMachine):
 
     @invariant()
     def matches(self):
-        labels, live = self.project.labels, self.project.labels.items.live()
+        labels = self.project.labels
+        live = self.project.labels.items.live()
         assert answers(self.project) == {key: cell[0] for key, cell in self.now["cells"].items()}
         assert answers(self.project, "tags") == self.now["tags"]
         assert list(labels.attributes.name[labels.attributes.live()]) == self.now["attributes"]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, YES, How
 from annotator.labels.draft import Draft
 from annotator.labels.errors import AnnotatorError
 from annotator.labels.masks import decode_mask
+from annotator.labels.records import NO, OPEN, YES, How
 from annotator.project import Project
 from tests.helpers import answers, load
 
@@ -75,10 +75,12 @@ def test_every_author_and_clearing_stays_on_record(project):
 
 
 def test_a_bulk_import_takes_under_two_bits_an_answer(project):
-    draft, count = Draft(project.labels, "x"), 20_000
+    draft = Draft(project.labels, "x")
+    count = 20_000
     rows = draft.add("items", count, id=[str(i) for i in range(count)])
     project.commit(draft.edit)
-    before, draft = project.path.stat().st_size, Draft(project.labels, "x")
+    before = project.path.stat().st_size
+    draft = Draft(project.labels, "x")
     for column in draft.terms("attributes", map(str, range(100))):
         said = np.random.default_rng(column).random(count) < 0.1
         draft.answer("attributes", column, rows, said, How.IMPORTED)

@@ -23,7 +23,8 @@ class User:
     """Drives the real window, with its real background processes, by keys and clicks."""
 
     def __init__(self, qtbot):
-        self.qtbot, self.application = qtbot, Application()
+        self.qtbot = qtbot
+        self.application = Application()
 
     def open(self, path):
         if self.application.window:
@@ -34,7 +35,8 @@ class User:
     def follow(self):
         """To the window that is open now."""
         self.window = self.application.window
-        self.space, self.selection = self.window.space, self.window.space.selection
+        self.space = self.window.space
+        self.selection = self.window.space.selection
         self.project = self.space.project
         self.activate(self.window)
 
@@ -89,7 +91,9 @@ class User:
         return self.window.canvas.viewpoint.transform().map(QPointF(x, y)).toPoint()
 
     def drag(self, start, end):
-        canvas, start, end = self.window.canvas, self.on_canvas(*start), self.on_canvas(*end)
+        canvas = self.window.canvas
+        start = self.on_canvas(*start)
+        end = self.on_canvas(*end)
         QTest.mousePress(canvas, Qt.MouseButton.LeftButton, NO_KEYS, start)
         QTest.mouseMove(canvas, end)
         QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, NO_KEYS, end)

@@ -48,7 +48,8 @@ def visit_screens(window, table, look):
     window.views.shrink()
     for name in DIALOGS.split():
         dialog(name, window.actions_by_name[name].trigger)
-    project, options = window.space.project, ImportOptions()
+    project = window.space.project
+    options = ImportOptions()
     dialog("import", ImportForm(window, project, table, options, project.read(table, options)).exec)
     dialog("unreadable", window.status.list_problems)
     dialog("threshold", window.curves.menu.actions()[3].trigger)

@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 
-from annotator.labels.answers import NO, OPEN, YES, How
+from annotator.labels.records import NO, OPEN, YES, How
 from annotator.labels.tables import NONE
 
 
@@ -25,7 +25,8 @@ def test_a_key_answers_a_range_as_one_edit(labelling):
 
 
 def test_looking_and_typing_write_nothing(labelling):
-    user, revision = labelling, labelling.project.revision
+    user = labelling
+    revision = labelling.project.revision
     user.press("D S W A Down G Right G Right O R R + - 0 Ctrl+F")
     user.enter("any yes")
     assert not len(user.selection.shown_items)
@@ -61,7 +62,8 @@ def test_clicking_a_mark_answers_and_clicking_again_clears(labelling):
 
 
 def test_notes_exclusion_and_suggested_categories(labelling):
-    user, items = labelling, labelling.space.labels.items
+    user = labelling
+    items = labelling.space.labels.items
     user.press("Shift+N")
     user.enter("blurry")
     user.press("X D C Ctrl+A Del Return")

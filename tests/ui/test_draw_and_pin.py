@@ -6,7 +6,8 @@ from tests.helpers import answers
 
 
 def test_draw_move_resize_and_delete_a_box(labelling):
-    user, items = labelling, labelling.space.labels.items
+    user = labelling
+    items = labelling.space.labels.items
     user.press("B")
     user.drag((100, 90), (20, 30))
     assert user.selection.items.current == 20
@@ -25,7 +26,9 @@ def test_draw_move_resize_and_delete_a_box(labelling):
 
 
 def test_regions_become_an_item_or_hold_a_tag(labelling):
-    user, canvas, labels = labelling, labelling.window.canvas, labelling.space.labels
+    user = labelling
+    canvas = labelling.window.canvas
+    labels = labelling.space.labels
     user.settle()
     user.press("R")
     user.wait(lambda: canvas.has_regions)

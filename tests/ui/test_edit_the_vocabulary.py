@@ -2,7 +2,8 @@ from tests.helpers import answers
 
 
 def test_add_rename_reorder_define_and_delete(labelling):
-    user, terms = labelling, labelling.space.labels.attributes
+    user = labelling
+    terms = labelling.space.labels.attributes
     user.press("Y F2")
     dialog = user.window.vocabulary
     user.activate(dialog)

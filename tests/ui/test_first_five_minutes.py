@@ -65,7 +65,8 @@ def test_dismissed_steps_stay_away_until_they_are_asked_for(labelling):
 
 
 def test_the_welcome_screen_reopens_a_recent_project(labelling, tmp_path):
-    user, first = labelling, labelling.project.path
+    user = labelling
+    first = labelling.project.path
     user.open(draw_pictures(tmp_path / "gone"))
     second = user.project.path
     user.press("Ctrl+W")
@@ -88,7 +89,8 @@ def test_the_dark_theme_comes_and_goes(labelling):
 
 
 def test_every_control_has_a_tooltip_a_name_and_a_keyboard_path(labelling, tmp_path):
-    user, faults = labelling, set()
+    user = labelling
+    faults = set()
     user.press("Y")
     user.settle()
 
@@ -129,7 +131,9 @@ def press_cancel(then):
 
 
 def test_a_cancelled_export_leaves_the_old_file(labelling, tmp_path, monkeypatch):
-    user, go_on, write = labelling, threading.Event(), registry.WRITERS["wide"]
+    user = labelling
+    go_on = threading.Event()
+    write = registry.WRITERS["wide"]
     monkeypatch.setitem(registry.WRITERS, "wide", lambda *a: (write(*a), go_on.wait()))
     (tmp_path / "out").mkdir()
     (out := tmp_path / "out" / "x.csv").write_text("old")

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, UNSURE, YES, How
+from annotator.labels.records import NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
 
 
@@ -12,14 +12,17 @@ def sheet(user, what="attributes"):
 
 
 def page_of(user, keys):
-    tiles, old = user.window.views.sweep.tiles, user.window.views.sweep.tiles.page
+    tiles = user.window.views.sweep.tiles
+    old = user.window.views.sweep.tiles.page
     user.press(keys)
     user.wait(lambda: tiles.page and tiles.page is not old and not tiles.loading)
     return tiles.page
 
 
 def test_answering_questions_one_after_another(labelling):
-    user, guide, asked = labelling, labelling.window.guide, []
+    user = labelling
+    guide = labelling.window.guide
+    asked = []
     user.settle()
     user.press("Q")
     for key in "YNUQ":
@@ -37,7 +40,8 @@ def test_answering_questions_one_after_another(labelling):
 
 
 def test_sweeping_pages(labelling):
-    user, tiles = labelling, labelling.window.views.sweep.tiles
+    user = labelling
+    tiles = labelling.window.views.sweep.tiles
     user.settle()
     page = page_of(user, "Shift+Q")
     assert len(page.rows) == 20 and (np.diff(page.estimates) <= 0).all()
@@ -45,7 +49,8 @@ def test_sweeping_pages(labelling):
     user.press("Space Shift+Right Right U Z")
     assert user.window.views.sweep.closeup.isVisible()
     user.press("Esc X Shift+Del")
-    left, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    left = Qt.MouseButton.LeftButton
+    keys = Qt.KeyboardModifier.NoModifier
     QTest.mousePress(tiles.viewport(), left, keys, tiles.tile(3).center())
     QTest.mouseMove(tiles.viewport(), tiles.tile(5).center())
     QTest.mouseRelease(tiles.viewport(), left, keys, tiles.tile(5).center())
@@ -68,7 +73,8 @@ def test_sweeping_pages(labelling):
 
 
 def test_a_pinned_sweep_stays_until_nothing_is_left(labelling):
-    user, sweep = labelling, labelling.window.views.sweep
+    user = labelling
+    sweep = labelling.window.views.sweep
     user.settle()
     page = page_of(user, "L")
     assert sweep.pin.isChecked() and page.term == 0
@@ -78,7 +84,9 @@ def test_a_pinned_sweep_stays_until_nothing_is_left(labelling):
 
 
 def test_sweeping_categories_and_tags(labelling):
-    user, sweep, items = labelling, labelling.window.views.sweep, labelling.space.labels.items
+    user = labelling
+    sweep = labelling.window.views.sweep
+    items = labelling.space.labels.items
     user.space.do(operations.set_categories, np.arange(4, 16), [""] * 12, How.TICKED)
     user.space.do(operations.tag, np.arange(2), ["grass"])
     user.settle()

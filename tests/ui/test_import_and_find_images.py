@@ -21,7 +21,8 @@ def drop(window, path):
 
 
 def test_a_dropped_file_is_previewed_and_its_falses_can_stay_open(labelling, tmp_path):
-    user, seen = labelling, []
+    user = labelling
+    seen = []
     (tmp_path / "c.json").write_text(json.dumps(COCO))
 
     def choose(form):

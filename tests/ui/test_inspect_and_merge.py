@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, YES, How
 from annotator.labels.filter import Filter
+from annotator.labels.records import NO, YES, How
 from annotator.project import ExportOptions, Project
 from annotator.ui.dialogs.filter_form import FilterForm
 from annotator.ui.dialogs.forms import Form
@@ -26,7 +26,8 @@ def answered(labelling):
 
 
 def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
-    user, heatmap = answered, answered.window.heatmap
+    user = answered
+    heatmap = answered.window.heatmap
     user.wait(lambda: heatmap.shown and heatmap.shown.counts[1, 0] == 6)
     point = heatmap.plot.mapFromScene(heatmap.plot.getViewBox().mapViewToScene(QPointF(1.5, 1.5)))
     QTest.mouseClick(heatmap.plot.viewport(), Qt.MouseButton.LeftButton, pos=point)
@@ -51,7 +52,8 @@ def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
 
 
 def test_the_curve_sets_the_threshold_and_leads_to_the_errors(answered):
-    user, curves = answered, answered.window.curves
+    user = answered
+    curves = answered.window.curves
     cells = user.space.cells("attributes", np.arange(16), np.array([0]))
     false = np.flatnonzero((cells.answers == NO) & (cells.estimates >= 0.5)).tolist()
     user.wait(
@@ -103,7 +105,8 @@ def test_filtering_and_asking_why(answered):
 
 
 def test_a_precision_is_asked_for_in_a_dialog(answered):
-    user, curves = answered, answered.window.curves
+    user = answered
+    curves = answered.window.curves
     user.wait(lambda: curves.drawn and curves.drawn.own)
     user.on_dialog(Form, lambda form: form.findChild(QDoubleSpinBox).setValue(0.01))
     next(a for a in curves.menu.actions() if "for a precision" in a.text()).trigger()
@@ -111,7 +114,8 @@ def test_a_precision_is_asked_for_in_a_dialog(answered):
 
 
 def test_comparing_with_a_reference_from_the_menu(answered, tmp_path, monkeypatch):
-    user, names = answered, answered.space.labels.items.id[16:]
+    user = answered
+    names = answered.space.labels.items.id[16:]
     rows = (f"{name},{number % 2}" for number, name in enumerate(names))
     (truth := tmp_path / "truth.csv").write_text("\n".join(["id,red", *rows]))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(truth), ""))
@@ -121,7 +125,8 @@ def test_comparing_with_a_reference_from_the_menu(answered, tmp_path, monkeypatc
 
 
 def test_an_export_names_the_attributes_that_nobody_has_seen(answered, tmp_path):
-    user, export = answered, answered.window.transfer.export_to
+    user = answered
+    export = answered.window.transfer.export_to
     export(tmp_path / "answers.csv", ExportOptions(values="answers"))
     assert [notice.good for notice in user.window.centre.notices()] == [True]
     export(tmp_path / "completed.csv", ExportOptions())
@@ -144,7 +149,8 @@ def test_merging_and_settling(labelling, tmp_path):
         bob.edit(operations.answer, "attributes", np.arange(2), np.array([0]), NO)
     user.press("Y")
     user.window.research.merge_in([tmp_path / "bob.annot"])
-    tiles, sheet = user.window.disputes.tiles, user.space.labels.sheets["attributes"]
+    tiles = user.window.disputes.tiles
+    sheet = user.space.labels.sheets["attributes"]
     user.activate(user.window)
     user.wait(lambda: tiles.current() == 0)
     assert "<i>bob no" in tiles.tip_at(tiles.tile(0).center()) and "1 cell" in user.notices

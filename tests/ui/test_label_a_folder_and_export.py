@@ -68,7 +68,8 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
     assert [row["round"] for row in rows] == ["1"] * 10 + ["0"] * 10
     assert {row["red"] for row in rows} <= {"0", "1"} and rows[0]["category"] == "discs"
 
-    before, estimates = answers(user.project), user.space.estimates["attributes"].values
+    before = answers(user.project)
+    estimates = user.space.estimates["attributes"].values
     assert len(before) == 8
     window.close()
     user.open(folder)

@@ -94,7 +94,9 @@ def test_answers_outlive_a_folder_that_vanishes_just_before_quitting(labelling, 
 
 
 def test_a_folder_that_comes_back_and_goes_again_is_rescued_anew(labelling, tmp_path):
-    user, here, away = labelling, tmp_path / "here", tmp_path / "away"
+    user = labelling
+    here = tmp_path / "here"
+    away = tmp_path / "away"
     here.mkdir()
     move_to(user, here)
     user.press("Y")
@@ -112,7 +114,8 @@ def test_a_folder_that_comes_back_and_goes_again_is_rescued_anew(labelling, tmp_
 
 
 def test_work_that_an_older_copy_overwrites_is_offered_back(labelling):
-    user, path = labelling, labelling.project.path
+    user = labelling
+    path = labelling.project.path
     user.press("Y")
     older = path.read_bytes()
     user.press("D N D Y")
@@ -125,7 +128,8 @@ def test_work_that_an_older_copy_overwrites_is_offered_back(labelling):
 
 
 def test_a_project_that_is_restored_under_the_window_can_be_reopened(labelling):
-    user, path = labelling, labelling.project.path
+    user = labelling
+    path = labelling.project.path
     user.press("Y D N")
     user.project.back_up()
     os.truncate(path, 5000)
@@ -138,7 +142,8 @@ def test_a_project_that_is_restored_under_the_window_can_be_reopened(labelling):
 
 
 def test_opening_a_damaged_project_offers_its_backup(labelling):
-    user, path = labelling, labelling.project.path
+    user = labelling
+    path = labelling.project.path
     user.press("Y D N")
     user.window.close()
     path.write_bytes(path.read_bytes()[:5000])

@@ -14,9 +14,9 @@ from annotator.jobs import worker
 from annotator.jobs.log_file import log_path, start_log
 from annotator.jobs.placing import checked
 from annotator.labels import operations
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.errors import AnnotatorError
+from annotator.labels.records import OPEN, YES
 from annotator.labels.settings import CLASSIC, Settings
 from annotator.project import Project
 from annotator.ui.dialogs.import_form import ImportForm

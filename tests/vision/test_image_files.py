@@ -33,7 +33,8 @@ def on_object(picture, box=BOX):
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_boxes_land_on_the_object_in_every_orientation(tmp_path, kind, orientation):
-    exif, turn = Image.Exif(), STORED[orientation - 1]
+    exif = Image.Exif()
+    turn = STORED[orientation - 1]
     exif[0x0112] = orientation
     stored = scene().transpose(Image.Transpose[turn]) if turn else scene()
     stored.save(tmp_path / "a", kind, exif=exif, quality=95) if kind != "TIFF" else stored.save(

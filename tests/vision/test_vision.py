@@ -15,7 +15,8 @@ def disc():
 
 
 def test_regions_follow_an_objects_edge():
-    regions, inside = find_regions(disc()), np.asarray(disc())[..., 0] > 150
+    regions = find_regions(disc())
+    inside = np.asarray(disc())[..., 0] > 150
     assert 2 <= regions.max() + 1 <= 10
     mostly_inside = [r for r in range(regions.max() + 1) if inside[regions == r].mean() > 0.5]
     assert (np.isin(regions, mostly_inside) == inside).mean() > 0.98
@@ -47,7 +48,8 @@ def test_texture_features_tell_stripe_directions_apart():
     upright, lying = (
         describe(Image.fromarray(s).convert("RGB"), None)[0] for s in (stripes, stripes.T)
     )
-    gabor, edges = slice(140, 180), slice(260, 296)
+    gabor = slice(140, 180)
+    edges = slice(260, 296)
     assert (upright[gabor].argmax() % 8, lying[gabor].argmax() % 8) == (0, 4)
     assert (upright[edges].argmax() % 18, lying[edges].argmax() % 18) == (0, 9)
 

@@ -10,8 +10,8 @@ from scipy.optimize import minimize
 from scipy.sparse import csc_array
 from scipy.special import betaln, expit, logit
 
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Floats, Ints, batches
+from annotator.labels.records import OPEN, YES
 from annotator.learn.pause import Pause
 
 # Log-odds of occurring, their slope on occurring in like kinds, and the Beta's two logarithms.
@@ -26,22 +26,27 @@ OWN = 0.4
 
 class Absence:
     def __init__(self, answers: Ints, kinds: Ints, features: Floats, pause: Pause) -> None:
-        self._kinds, count = kinds, len(kinds)
+        self._kinds = kinds
+        count = len(kinds)
         # By column, so that products read the items in order.
         self._members = csc_array((np.ones(count, np.float32), (kinds, np.arange(count))))
         looks = self._members @ features
         looks /= np.maximum(np.linalg.norm(looks, axis=1, keepdims=True), 1e-6)
         self._alike = np.exp(SHARPNESS * looks @ looks.T)
         np.fill_diagonal(self._alike, 0)
-        self._sizes, parts = np.bincount(kinds)[:, None], [np.zeros((3, len(looks), 0))]
+        self._sizes = np.bincount(kinds)[:, None]
+        parts = [np.zeros((3, len(looks), 0))]
         for columns in batches(answers.shape[1], count):
             pause()
             parts.append(np.array(self._evidence(answers[:, columns])))
         yeses, counts, nearby = np.concatenate(parts, axis=2)
-        yeses, nearby, counts = yeses[counts > 0], nearby[counts > 0], counts[counts > 0]
+        yeses = yeses[counts > 0]
+        nearby = nearby[counts > 0]
+        counts = counts[counts > 0]
 
         def loss(values: Floats) -> float:
-            occurs, (a, b) = expit(values[0] + values[1] * nearby), np.exp(values[2:])
+            occurs = expit(values[0] + values[1] * nearby)
+            (a, b) = np.exp(values[2:])
             slab = betaln(a + yeses, b + counts - yeses) - betaln(a, b) + np.log(occurs)
             likelihood = np.where(yeses > 0, slab, np.log(1 - occurs + np.exp(slab)))
             return float(PRIOR_WEIGHT * np.square(values - PRIOR).sum() - likelihood.sum())
@@ -51,10 +56,12 @@ class Absence:
     def shifts(self, answers: Ints, probabilities: Floats) -> Floats:
         """What to add to the logits. A cell's own yes does not count, so it stays held out."""
         yeses, counts, nearby = self._evidence(answers)
-        noes, (a, b) = counts - yeses, np.exp(self._prior[2:])
+        noes = counts - yeses
+        (a, b) = np.exp(self._prior[2:])
         log_odds = self._prior[0] + self._prior[1] * nearby + betaln(a, b + noes) - betaln(a, b)
         rate = expit(log_odds) * a / (a + b + noes)
-        sizes, trust = self._sizes, noes / (noes + HALF)
+        sizes = self._sizes
+        trust = noes / (noes + HALF)
         mean = (self._members @ probabilities / np.maximum(sizes, 1)).clip(1e-9, 0.999)
         weights = sizes * trust * (yeses == 0)
         ratio = ((weights * rate).sum(axis=0) + 1e-3) / ((weights * mean).sum(axis=0) + 1e-3)

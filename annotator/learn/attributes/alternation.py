@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.records import OPEN
 
 BETA = 1e-3
 
@@ -36,8 +36,10 @@ class Alternation:
         self, regressor: Regressor, answers: Ints, start: Floats, z: Floats, alpha: float, rank: int
     ) -> None:
         """`start` is n × L from the ridge regressions (5); `rank` is m, at least 1."""
-        self.regressor, self.alpha = regressor, alpha
-        self._answers, self._answered = answers, answers != OPEN
+        self.regressor = regressor
+        self.alpha = alpha
+        self._answers = answers
+        self._answered = answers != OPEN
         self.a = np.hstack([np.where(self._answered, answers, start.clip(0, 1)), z])
         self.y = self.a[:, : answers.shape[1]]
         # The truncated SVD (6), from the small Gram matrix.

@@ -12,8 +12,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints, batches
+from annotator.labels.records import OPEN
 from annotator.learn.attributes.absence import Absence
 from annotator.learn.attributes.couplings import Couplings
 from annotator.learn.attributes.design import kernel_design
@@ -41,18 +41,23 @@ def _core(answers: Ints) -> Ints | slice:
 
 class Blend:
     def __init__(self, problem: Problem, pause: Pause, memo: Memo) -> None:
-        self._problem, core = problem, _core(problem.answers)
+        self._problem = problem
+        core = _core(problem.answers)
         design = memo.get("design", (), lambda: kernel_design(problem, pause))
         self.logistic = PerAttribute(problem.answers, *design, pause, memo)
-        answers, z = problem.answers[core], problem.auxiliary[core]
+        answers = problem.answers[core]
+        z = problem.auxiliary[core]
         part = replace(problem, features=problem.features[core], answers=answers, auxiliary=z)
-        self._core, within = core, memo.within("core", core)
+        self._core = core
+        within = memo.within("core", core)
         self.transductive = Transductive(part, pause, within)
         self._own: Floats | None = self.logistic.logits(pause)
-        own, self._other = self._own[core], self.transductive.logits()
+        own = self._own[core]
+        self._other = self.transductive.logits()
 
         answered = answers != OPEN
-        truth, ends = answers[answered], (own[answered], self._other[answered])
+        truth = answers[answered]
+        ends = (own[answered], self._other[answered])
         losses = [log_loss(ends[0] + share * (ends[1] - ends[0]), truth) for share in SHARES]
         self.share = SHARES[clear_winner(losses)]
         p = expit(own + np.float32(self.share) * (self._other - own))
@@ -60,7 +65,8 @@ class Blend:
         z = _with_constant(z)
         inverse = np.linalg.inv((z.T @ z).astype(np.float64) + 0.01 * np.eye(z.shape[1]))
         self._by_category, usual = (inverse.astype(np.float32) @ (z.T @ v) for v in (own, p))
-        alike, ties = np.maximum(_correlations(p), 0) ** 2, problem.ties_for(answers.shape[1])
+        alike = np.maximum(_correlations(p), 0) ** 2
+        ties = problem.ties_for(answers.shape[1])
         self._pooling = alike / (alike.sum(axis=0) + 1)
         self._related = _correlations(p - z @ usual) * (ties != ties[:, None])
         pause()
@@ -77,12 +83,15 @@ class Blend:
         self.absence = (
             None if kinds is None else Absence(problem.answers, kinds, problem.features, pause)
         )
-        self._rest, self._scale = np.zeros((len(problem.answers), 0), np.float32), (1.0, 0.0)
+        self._rest = np.zeros((len(problem.answers), 0), np.float32)
+        self._scale = (1.0, 0.0)
 
     def probabilities(self, pause: Pause = no_pause) -> Floats:
-        answers, core = self._problem.answers, self._core
+        answers = self._problem.answers
+        core = self._core
         # Used up: the result takes its place, as there may be no room for both.
-        logits, self._own = self.logistic.logits(pause) if self._own is None else self._own, None
+        logits = self.logistic.logits(pause) if self._own is None else self._own
+        self._own = None
         rest = self._rest = np.empty_like(logits)
         for rows in [] if isinstance(core, slice) else batches(*answers.shape):
             other = self.transductive.logits_beyond(
@@ -128,7 +137,8 @@ class Blend:
 
     def _terms(self, rows: Ints | slice, own: Floats, other: Floats) -> tuple[list[Floats], Floats]:
         """The terms and the surprises, rows × L each. No term reads a cell's own answer."""
-        answers, mix = self._problem.answers[rows], own + np.float32(self.share) * (other - own)
+        answers = self._problem.answers[rows]
+        mix = own + np.float32(self.share) * (other - own)
         within = own - _with_constant(self._problem.auxiliary[rows]) @ self._by_category
         surprises = np.where(answers == OPEN, 0, answers - expit(mix))
         return [mix, within @ self._pooling, surprises @ self._related], surprises

@@ -5,8 +5,8 @@ Guided questions pile up on the same doubtful items, so there are many pairs to 
 
 import numpy as np
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.records import OPEN
 from annotator.learn.logistic import fit_logistic, left_out
 from annotator.learn.pause import Pause
 
@@ -30,7 +30,8 @@ class Couplings:
             if not len(partners):
                 continue
             rows = np.flatnonzero(answered[:, column])
-            design, truth = DEVIATION * surprises[np.ix_(rows, partners)], answers[rows, column]
+            design = DEVIATION * surprises[np.ix_(rows, partners)]
+            truth = answers[rows, column]
             weights, factor = fit_logistic(design, truth, logits[rows, column])
             fitted = logits[rows, column] + design @ weights
             self.weights[partners, column] = DEVIATION * weights

@@ -9,7 +9,9 @@ from annotator.learn.features import kernel_basis
 from annotator.learn.pause import Pause
 
 # Prior variances: of a category's own rate, of what like-looking categories share, of box geometry.
-OWN, SHARED, GEOMETRY = 2.0, 20.0, 0.03
+OWN = 2.0
+SHARED = 20.0
+GEOMETRY = 0.03
 DAMPING = 0.7
 
 

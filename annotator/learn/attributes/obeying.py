@@ -5,8 +5,8 @@ from contextlib import suppress
 import numpy as np
 from quadprog import solve_qp
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.labels.records import OPEN
 from annotator.labels.web import Web
 
 # Rules that imply each other make the constraints dependent, which quadprog cannot take exactly.

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from scipy.special import expit
 
-from annotator.labels.answers import OPEN
 from annotator.labels.arrays import Floats, Ints, batches
+from annotator.labels.records import OPEN
 from annotator.learn.attributes.problem import best_answered, clear_winner
 from annotator.learn.logistic import fit_logistic, left_out, log_loss
 from annotator.learn.memo import Memo
@@ -28,7 +28,9 @@ def design_of(features: Floats, *fixed: Floats) -> tuple[Floats, int]:
 
 class PerAttribute:
     def __init__(self, answers: Ints, design: Floats, width: int, pause: Pause, memo: Memo) -> None:
-        self._design, self._width, memo = design, width, memo.within("logistic", design)
+        self._design = design
+        self._width = width
+        memo = memo.within("logistic", design)
         losses = np.zeros(len(STRENGTHS))
         for column in best_answered(answers, 8) if width else []:
             own = answers[:, column]
@@ -36,7 +38,8 @@ class PerAttribute:
                 ("losses", column), (own.tobytes(),), partial(self._losses, own, pause)
             )
         self.strength = STRENGTHS[clear_winner(losses.tolist())]
-        self._weights, self._held_out = dict[int, Floats](), list[tuple[Ints, Floats]]()
+        self._weights = dict[int, Floats]()
+        self._held_out = list[tuple[Ints, Floats]]()
         for column, own in enumerate(answers.T):
             rows = np.flatnonzero(own != OPEN)
             fit = partial(self._fit, rows, own[rows], self.strength, pause)

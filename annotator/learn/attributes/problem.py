@@ -5,15 +5,16 @@ from typing import Protocol
 
 import numpy as np
 
-from annotator.labels.answers import NO, YES
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.records import NO, YES
 from annotator.learn.pause import Pause, no_pause
 
 FOLDS = 5
 ENOUGH_TO_CHOOSE = 15
 # What a rival setting must win by: a log-likelihood that chance seldom gives it, and a share of the
 # loss, since guided questions favour timid models.
-MARGIN, MARGIN_SHARE = 5.0, 0.03
+MARGIN = 5.0
+MARGIN_SHARE = 0.03
 
 
 @dataclass(frozen=True)

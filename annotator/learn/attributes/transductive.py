@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.records import OPEN, YES
 from annotator.learn.attributes.alternation import Alternation, Regressor
 from annotator.learn.attributes.problem import FOLDS, Problem, best_answered, folds_of
 from annotator.learn.logistic import fit_scale
@@ -37,9 +37,11 @@ class Choice(NamedTuple):
 class Transductive:
     def __init__(self, problem: Problem, pause: Pause, memo: Memo) -> None:
         self._width = problem.features.shape[1]
-        self._answers, self._z = problem.answers, problem.auxiliary
+        self._answers = problem.answers
+        self._z = problem.auxiliary
         self._design = memo.get("design (5)", (), lambda: _design(problem.features, self._z))
-        self._memo, self._ties = memo, problem.ties_for(self._answers.shape[1])
+        self._memo = memo
+        self._ties = problem.ties_for(self._answers.shape[1])
         self.gamma = self._choose_gamma(pause)
         x = self._design[:, : self._width + 1]
         self._regressor = memo.get("regressor", (self.gamma,), lambda: Regressor.of(x, self.gamma))
@@ -106,7 +108,8 @@ class Transductive:
         grams = [part.T @ part for part in parts]
         yes = truth == YES
         sums = [part[yes[folds == fold]].sum(axis=0) for fold, part in enumerate(parts)]
-        gram, total = np.sum(grams, axis=0, dtype=np.float64), np.sum(sums, axis=0)
+        gram = np.sum(grams, axis=0, dtype=np.float64)
+        total = np.sum(sums, axis=0)
         weights = np.empty((len(gammas), FOLDS + 1, width), np.float32)
         for index, gamma in enumerate(gammas):
             penalty = np.where(np.arange(width) < self._width, gamma / 2, LIGHT_PENALTY)
@@ -130,7 +133,8 @@ class Transductive:
     def _choose_alternation(self, weights: Floats, pause: Pause) -> Choice:
         """On the first fold; each candidate runs until its held-out answers stop improving."""
         answers, cells = self._without(0)
-        truth, start = self._answers[cells], self._design @ weights
+        truth = self._answers[cells]
+        start = self._design @ weights
         limit = min(answers.shape[1] + self._z.shape[1], len(answers))
         ranks = {int(limit * share) for share in RANK_SHARES} - {0}
         # A rare attribute counts as much as a common one, though its errors are small.

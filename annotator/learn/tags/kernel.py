@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import inv
 
-from annotator.labels.answers import NO, OPEN, YES
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.records import NO, OPEN, YES
 from annotator.learn.features import squared_distances
 from annotator.learn.pause import Pause, no_pause
 
@@ -19,7 +19,8 @@ def silence_weight(answers: Ints) -> float:
 
     People who give only yeses leave out what does not apply. Those who also give noes do not.
     """
-    yeses, noes = int((answers == YES).sum()), int((answers == NO).sum())
+    yeses = int((answers == YES).sum())
+    noes = int((answers == NO).sum())
     return max(0.0, 1 - noes / (NOES_PER_YES * max(yeses, 1)))
 
 
@@ -35,7 +36,8 @@ def kernel_scores(vectors: Floats, answers: Ints, pause: Pause = no_pause) -> Fl
 
 
 def _group_scores(points: Floats, rows: Ints, answers: Ints, pause: Pause) -> Floats:
-    centres, said = points[rows], answers[rows]
+    centres = points[rows]
+    said = answers[rows]
     # The more examples there are, the closer the nearest are, and the narrower the kernel can be.
     sharpness = np.float32(np.log(len(rows) + 2) / 4.5)
     gram = np.exp(-sharpness * squared_distances(centres, centres))

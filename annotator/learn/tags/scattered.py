@@ -6,8 +6,8 @@ answered. There, tags are learnt as attributes are.
 
 import numpy as np
 
-from annotator.labels.answers import NO, OPEN
 from annotator.labels.arrays import Floats, Ints, padded
+from annotator.labels.records import NO, OPEN
 from annotator.learn.attributes.completer import Completer
 from annotator.learn.attributes.problem import Problem
 from annotator.learn.pause import Pause, no_pause

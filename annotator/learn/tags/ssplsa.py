@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Floats, Ints
+from annotator.labels.records import OPEN, YES
 from annotator.learn.pause import Pause, no_pause
 from annotator.learn.tags import plsa
 from annotator.learn.tags.tsvm import Mined, mine
@@ -28,8 +28,10 @@ class Ssplsa:
     """Without `mining` it is the paper's baseline, PLSA-WORDS."""
 
     def __init__(self, regions: Regions, mining: bool = True, seed: int = 0) -> None:
-        self.regions, self.vocabulary = regions, Vocabulary(regions, seed)
-        self._mining, self._seed = mining, seed
+        self.regions = regions
+        self.vocabulary = Vocabulary(regions, seed)
+        self._mining = mining
+        self._seed = seed
         self._mined: dict[tuple[int, int], tuple[bytes, Mined]] = {}
         self.forget_steps()
         self.evidence = np.zeros((self.vocabulary.size, 0), np.float32)
@@ -68,7 +70,8 @@ class Ssplsa:
         test_tags = csr_array(
             (answers if held_out is None else held_out)[rows] == YES, dtype=np.float32
         )
-        test_words, test_mixtures = all_words[rows], new[rows]
+        test_words = all_words[rows]
+        test_mixtures = new[rows]
 
         def loop(name: str, advance: Callable[[], None], likelihood: Callable[[], float]) -> None:
             if len(rows) >= ENOUGH_HELD_OUT:
@@ -108,7 +111,8 @@ class Ssplsa:
     ) -> tuple[csr_array, csr_array]:
         """The training documents' tag counts and visual word counts."""
         counts = (answers == YES).astype(np.float32)
-        owners, shown = [np.arange(0)], [np.arange(0)]
+        owners = [np.arange(0)]
+        shown = [np.arange(0)]
         for tag in np.flatnonzero(counts.any(axis=0)) if self._mining else []:
             pinned = pins[pins[:, 1] == tag, 0]
             pinned = pinned[answers[self.regions.images[pinned], tag] == YES]
@@ -122,7 +126,8 @@ class Ssplsa:
         # An image with mined tags alone counts as little as they do.
         words = self.vocabulary.counts[rows] * counts[rows].max(axis=1, initial=0)[:, None]
         # A tag's regions form one more document, which has that tag alone.
-        regions, tags = np.concatenate(shown), np.concatenate(owners)
+        regions = np.concatenate(shown)
+        tags = np.concatenate(owners)
         amounts = np.full(len(regions), EVIDENCE_WEIGHT)
         evidence = self.vocabulary.bags(tags, regions, amounts, counts.shape[1])
         mined_tags = np.unique(tags)

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.arrays import Floats, Ints, padded
+from annotator.labels.records import OPEN, YES
 from annotator.labels.settings import Tagger
 from annotator.learn.attributes.problem import FOLDS, folds_of
 from annotator.learn.logistic import fit_scale
@@ -16,7 +16,9 @@ from annotator.learn.tags.vocabulary import Regions
 
 ENOUGH_HELD_OUT = 400
 # SSPLSA's share in the default, with the prior belief in it counted as this many squared errors.
-SHARE, SHARE_WEIGHT, MIN_SHARE = 0.15, 3.0, 0.03
+SHARE = 0.15
+SHARE_WEIGHT = 3.0
+MIN_SHARE = 0.03
 RARE_BOOST = 0.12
 SOFTNESS = 0.03
 
@@ -26,8 +28,10 @@ class Suggester:
 
     def __init__(self, regions: Regions, tagger: Tagger = "auto") -> None:
         self.topics = Ssplsa(regions, mining=tagger != "plsa-words")
-        self._wholes, self._blended = regions.wholes, tagger == "auto"
-        self.share, self._scale = SHARE, (1.0, 0.0)
+        self._wholes = regions.wholes
+        self._blended = tagger == "auto"
+        self.share = SHARE
+        self._scale = (1.0, 0.0)
         self._held_out: Floats = np.zeros((len(regions.wholes), 0), np.float32)
 
     def fit(self, answers: Ints, pins: Ints, pause: Pause = no_pause) -> Floats:
@@ -40,18 +44,22 @@ class Suggester:
             if np.count_nonzero(folds < fold) >= ENOUGH_HELD_OUT:
                 break
             if len(rows := answered[folds == fold]):
-                seen, hidden = answers.copy(), np.full_like(answers, OPEN)
-                seen[rows], hidden[rows] = OPEN, answers[rows]
+                seen = answers.copy()
+                hidden = np.full_like(answers, OPEN)
+                seen[rows] = OPEN
+                hidden[rows] = answers[rows]
                 held_out[rows] = self.topics.scores(seen, pins, hidden, fold, pause)[rows]
         kernel = kernel_scores(self._wholes, answers, pause) if self._blended else None
 
         checked = ~np.isnan(held_out).any(axis=1)
         said = answers[checked]
         weights = np.where(said == OPEN, silence_weight(answers), 1.0).ravel()
-        truth, topic = (said == YES).ravel(), _per_image(answers) * held_out[checked]
+        truth = (said == YES).ravel()
+        topic = _per_image(answers) * held_out[checked]
         if kernel is not None:
             # Least squares, in closed form, for the one weight between the two parts.
-            towards, rest = (topic - kernel[checked]).ravel(), truth - kernel[checked].ravel()
+            towards = (topic - kernel[checked]).ravel()
+            rest = truth - kernel[checked].ravel()
             best = (weights * towards) @ rest + SHARE * SHARE_WEIGHT
             self.share = float(np.clip(best / (weights @ towards**2 + SHARE_WEIGHT), MIN_SHARE, 1))
         scores = self._scores(

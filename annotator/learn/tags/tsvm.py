@@ -7,11 +7,13 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from annotator.labels.answers import NO, YES
 from annotator.labels.arrays import Ints
+from annotator.labels.records import NO, YES
 from annotator.learn.tags.vocabulary import Regions
 
-ROUNDS, POSITIVES, NEGATIVES = 10, 3, 5
+ROUNDS = 10
+POSITIVES = 3
+NEGATIVES = 5
 LABELLED_SHARE = 0.05
 MAX_LABELLED = 100
 MIN_NEGATIVES = 60
@@ -34,14 +36,16 @@ def labelled_regions(regions: Regions, answers: Ints) -> Ints:
 
 def mine(regions: Regions, answers: Ints, pinned: Ints, seed: int = 0) -> Mined:
     """For one tag. `answers` has one value per image; `pinned` are regions a person chose."""
-    features, said = regions.features, answers[regions.images]
+    features = regions.features
+    said = answers[regions.images]
     labelled = pinned if len(pinned) else labelled_regions(regions, answers)
     others = np.flatnonzero(said != YES)
     if not len(labelled) or len(others) < 2 or not features.size:
         return Mined(labelled, labelled[:0])
     random = np.random.default_rng(seed)
     count = min(max(MIN_NEGATIVES, len(labelled)), len(others) // 2)
-    positives, negatives = labelled, random.choice(others, count, replace=False)
+    positives = labelled
+    negatives = random.choice(others, count, replace=False)
     # Only regions near the tag can be sure positives, and any random few hold sure negatives.
     nearness = features @ features[labelled].mean(axis=0)
     nearness[said == NO] = -np.inf
@@ -49,7 +53,8 @@ def mine(regions: Regions, answers: Ints, pinned: Ints, seed: int = 0) -> Mined:
     pool = np.setdiff1d(
         np.union1d(near, random.choice(others, POOL // 4)), [*positives, *negatives]
     )
-    candidates, waiting = features[pool], np.ones(len(pool), bool)
+    candidates = features[pool]
+    waiting = np.ones(len(pool), bool)
     for _ in range(ROUNDS):
         training = features[np.concatenate([positives, negatives])]
         truth = np.arange(len(training)) < len(positives)
@@ -64,6 +69,7 @@ def mine(regions: Regions, answers: Ints, pinned: Ints, seed: int = 0) -> Mined:
         # A mined tag never contradicts a person's answer.
         sure = order[(margins[order] > 0) & (said[pool[order]] != NO)][-POSITIVES:]
         against = order[(margins[order] < 0) & (said[pool[order]] != YES)][:NEGATIVES]
-        positives, negatives = np.append(positives, pool[sure]), np.append(negatives, pool[against])
+        positives = np.append(positives, pool[sure])
+        negatives = np.append(negatives, pool[against])
         waiting[sure] = waiting[against] = False
     return Mined(labelled, positives[len(labelled) :])

@@ -14,7 +14,9 @@ from sklearn.neighbors import NearestNeighbors
 from annotator.labels.arrays import Floats, Ints
 
 # Most words from: the regions' features, each family of them, and whole images.
-REGION_WORDS, FAMILY_WORDS, WHOLE_WORDS = 3000, 1000, 2000
+REGION_WORDS = 3000
+FAMILY_WORDS = 1000
+WHOLE_WORDS = 2000
 POINTS_PER_WORD = 2
 NEAREST = 8
 SHARPNESS = 2.0
@@ -36,13 +38,15 @@ class Regions:
 
 class Vocabulary:
     def __init__(self, regions: Regions, seed: int = 0) -> None:
-        self.size, self._seed = 0, seed
+        self.size = 0
+        self._seed = seed
         total = sum(weight for _, weight in regions.families)
         parts = [self._add_words(regions.features, REGION_WORDS, 1.0)]
         parts += [self._add_words(x, FAMILY_WORDS, 1.5 * w / total) for x, w in regions.families]
         self.words, self.weights = (np.hstack(arrays) for arrays in zip(*parts, strict=True))
         """regions × k: each region's words, and how much of it each has."""
-        count, every = len(regions.wholes), np.arange(len(regions.images))
+        count = len(regions.wholes)
+        every = np.arange(len(regions.images))
         split = len(every) > count
         wholes = self._add_words(regions.wholes, WHOLE_WORDS, 1.0) if split else None
         # By the root of the area, so that a small object is not drowned by its background.

@@ -43,8 +43,10 @@ class BoxDrag:
 
     def box(self, point: QPointF) -> Box | None:
         """Whole pixels inside the image; None if nothing is left of it."""
-        start, (across, down) = self.start, self.grip
-        dx, dy = point.x() - self.pressed.x(), point.y() - self.pressed.y()
+        start = self.start
+        (across, down) = self.grip
+        dx = point.x() - self.pressed.x()
+        dy = point.y() - self.pressed.y()
         if across or down:
             rect = start.adjusted(
                 dx * (across < 0), dy * (down < 0), dx * (across > 0), dy * (down > 0)

@@ -18,7 +18,8 @@ def paint_boxes(
     dragged: dict[int, Box | None],
 ) -> None:
     """`coloured` shows the current attribute. `dragged` has NONE for a box being drawn."""
-    labels, chosen = space.labels, space.selection.items
+    labels = space.labels
+    chosen = space.selection.items
     items = labels.items.on(space.selection.image)
     boxes = {item: labels.items.box(item) for item in items.tolist()}
     names = dict(zip(boxes, labels.category_names(items), strict=True))

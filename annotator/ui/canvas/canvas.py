@@ -30,7 +30,8 @@ from annotator.ui.tiles import CENTRED_TEXT
 from annotator.ui.workspace import Workspace
 
 Tool: TypeAlias = Literal["select", "box", "regions"]
-REACH, CLICK = 6, 4
+REACH = 6
+CLICK = 4
 
 
 class Canvas(QWidget):
@@ -43,15 +44,18 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(200, 120)
-        self._space, self._selection = space, space.selection
+        self._space = space
+        self._selection = space.selection
         self.tool: Tool = "select"
         self.coloured = False
         """Whether boxes show the current attribute."""
         self.picked: set[int] = set()
-        self._image, self._tag = NONE, NONE
+        self._image = NONE
+        self._tag = NONE
         self.viewpoint = Viewpoint(self, self._bounds)
         self._pressed: QPointF | None = None
-        self._last, self._dragged = QPointF(), False
+        self._last = QPointF()
+        self._dragged = False
         self._drag: BoxDrag | None = None
         self._overlay: QImage | None = None
         self._legend = ""
@@ -70,7 +74,8 @@ class Canvas(QWidget):
     # State
 
     def set_tool(self, tool: Tool) -> None:
-        self.tool, self._drag = tool, None
+        self.tool = tool
+        self._drag = None
         self.picked.clear()
         self.setCursor(Qt.CursorShape.CrossCursor if tool == "box" else Qt.CursorShape.ArrowCursor)
         self._redraw()
@@ -107,7 +112,9 @@ class Canvas(QWidget):
 
     def _moved(self) -> None:
         if self._selection.image != self._image:
-            self._image, self._drag, self._framed = self._selection.image, None, None
+            self._image = self._selection.image
+            self._drag = None
+            self._framed = None
             self.picked.clear()
             self.viewpoint.fit()
             shown = self._selection.shown_images
@@ -144,8 +151,10 @@ class Canvas(QWidget):
     # Painting
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        pictures, view = self._space.pictures, self.viewpoint.transform()
-        target, pixmap = view.mapRect(self._bounds()), pictures.picture(self._image)
+        pictures = self._space.pictures
+        view = self.viewpoint.transform()
+        target = view.mapRect(self._bounds())
+        pixmap = pictures.picture(self._image)
         if (
             pixmap
             and target.width() > 1.2 * pixmap.width()
@@ -163,7 +172,8 @@ class Canvas(QWidget):
             if self._overlay is None:
                 self._overlay = self._make_overlay()
             painter.drawImage(target, self._overlay)
-            drag, point = self._drag, self.viewpoint.on_image(self._last)
+            drag = self._drag
+            point = self.viewpoint.on_image(self._last)
             dragged = {drag.item: drag.box(point)} if drag and self._dragged else {}
             paint_boxes(painter, view, self._space, self.coloured, dragged)
             if self._legend:
@@ -186,7 +196,8 @@ class Canvas(QWidget):
         return f"{self._space.labels.images.name[self._image]}: {problem}" if problem else ""
 
     def _make_overlay(self) -> QImage:
-        labels, item = self._space.labels, self._selection.items.current
+        labels = self._space.labels
+        item = self._selection.items.current
         self._legend = ""
         if self.tool == "regions":
             regions = self._space.pictures.regions(self._image, retry=False)
@@ -203,7 +214,8 @@ class Canvas(QWidget):
 
     def _grip(self, point: QPointF) -> Grip | None:
         """On the current item, if it is a plain box."""
-        items, item = self._space.labels.items, self._selection.items.current
+        items = self._space.labels.items
+        item = self._selection.items.current
         if (
             self.tool != "select"
             or item == NONE
@@ -218,7 +230,8 @@ class Canvas(QWidget):
             return
         self._pressed = self._last = event.position()
         self._dragged = False
-        point, item = self.viewpoint.on_image(self._last), self._selection.items.current
+        point = self.viewpoint.on_image(self._last)
+        item = self._selection.items.current
         if event.button() != Qt.MouseButton.LeftButton:
             return
         if self.tool == "box":
@@ -239,7 +252,9 @@ class Canvas(QWidget):
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag, point, pressed = self._drag, self.viewpoint.on_image(event.position()), self._pressed
+        drag = self._drag
+        point = self.viewpoint.on_image(event.position())
+        pressed = self._pressed
         self._drag = self._pressed = None
         if pressed is None or event.button() != Qt.MouseButton.LeftButton:
             return
@@ -253,7 +268,8 @@ class Canvas(QWidget):
         self._redraw()
 
     def _click(self, point: QPointF, keys: Qt.KeyboardModifier) -> None:
-        bounds, items = self._bounds(), self._space.labels.items
+        bounds = self._bounds()
+        items = self._space.labels.items
         if not bounds.contains(point):
             return
         if (

@@ -13,7 +13,8 @@ from annotator.ui.theme import HIGHLIGHT, NOTICE
 from annotator.ui.widgets import Line, button, column, label, row, tool, tooltip
 from annotator.ui.workspace import Workspace
 
-MOST_NOTICES, MOST_LINES = 3, 3
+MOST_NOTICES = 3
+MOST_LINES = 3
 Offer = tuple[str, Callable[[], object]]
 
 
@@ -22,7 +23,9 @@ class Notice(QFrame):
 
     def __init__(self, text: str, offer: Offer | None = None, good: bool = False) -> None:
         super().__init__()
-        self.text, self.good, colour = text, good, HIGHLIGHT if good else NOTICE
+        self.text = text
+        self.good = good
+        colour = HIGHLIGHT if good else NOTICE
         self.setStyleSheet(f"Notice {{ background: {colour}; border-radius: 3px; }}")
         buttons = [button("No thanks" if offer else "Close", "Dismiss this message", self.dismiss)]
         if offer:
@@ -45,8 +48,10 @@ class CanvasPanel(QWidget):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
         self._space = space
-        self.canvas, self._caption = Canvas(space), Line(faint=True)
-        self._tools, self._notices = row(), column()
+        self.canvas = Canvas(space)
+        self._caption = Line(faint=True)
+        self._tools = row()
+        self._notices = column()
         self.setLayout(
             column(self._notices, row(self._tools, (self._caption, 1)), (self.canvas, 1), margin=4)
         )
@@ -76,7 +81,9 @@ class CanvasPanel(QWidget):
             notice.show()
 
     def _explain(self) -> None:
-        canvas, selection, labels = self.canvas, self._space.selection, self._space.labels
+        canvas = self.canvas
+        selection = self._space.selection
+        labels = self._space.labels
         if canvas.tool == "box":
             text = "Drag to draw a box. Esc cancels."
         elif canvas.tool == "regions" and not canvas.has_regions:

@@ -47,12 +47,14 @@ def region_overlay(regions: Ints, picked: set[int]) -> QImage:
 
 def tag_overlay(space: Workspace, image: int, tag: int) -> tuple[QImage, str] | None:
     """Where a tag is pinned, or else what supports it; and a line that says which."""
-    pins, name = space.labels.pins, space.labels.tags.name[tag]
+    pins = space.labels.pins
+    name = space.labels.tags.name[tag]
     if len(shapes := pins.shape[(pins.image == image) & (pins.tag == tag) & ~pins.removed]):
         masks = [decode_mask(shape) for shape in shapes]
         pinned = np.any([mask for mask in masks if mask.shape == masks[-1].shape], axis=0)
         return mask_overlay(pinned, True), f"Lit: where “{name}” is pinned"
-    regions, support = space.pictures.regions(image), space.estimates["tags"].support
+    regions = space.pictures.regions(image)
+    support = space.estimates["tags"].support
     if regions is None or not support or len(lit := support.of(image, tag)) != regions.max() + 1:
         return None
     return _support_overlay(regions, lit), f"Lit: the regions that suggest “{name}”"

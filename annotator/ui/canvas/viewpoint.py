@@ -8,15 +8,18 @@ from PySide6.QtWidgets import QWidget
 
 from annotator.labels.arrays import Box
 
-MAX_ZOOM, MARGIN = 40.0, 4
+MAX_ZOOM = 40.0
+MARGIN = 4
 FRAMED = 0.45
 """The share of the widget that a framed box takes, at least."""
 
 
 class Viewpoint:
     def __init__(self, widget: QWidget, bounds: Callable[[], QRectF]) -> None:
-        self._widget, self.bounds = widget, bounds
-        self._zoom, self._centre = 1.0, QPointF(0.5, 0.5)
+        self._widget = widget
+        self.bounds = bounds
+        self._zoom = 1.0
+        self._centre = QPointF(0.5, 0.5)
 
     @property
     def zoomed(self) -> bool:
@@ -41,7 +44,8 @@ class Viewpoint:
 
     def pan(self, by: QPointF) -> None:
         shown = self.transform().mapRect(self.bounds())
-        x, y = self._centre.x() - by.x() / shown.width(), self._centre.y() - by.y() / shown.height()
+        x = self._centre.x() - by.x() / shown.width()
+        y = self._centre.y() - by.y() / shown.height()
         self._look(self._zoom, QPointF(min(max(x, 0), 1), min(max(y, 0), 1)))
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
@@ -55,8 +59,11 @@ class Viewpoint:
     def frame(self, box: Box) -> None:
         """Zooms in if the box would be too small to judge."""
         self.fit()
-        rect, bounds, room = QRectF(*box), self.bounds(), self._widget.size()
-        shown, centre = self.transform().mapRect(rect), rect.center()
+        rect = QRectF(*box)
+        bounds = self.bounds()
+        room = self._widget.size()
+        shown = self.transform().mapRect(rect)
+        centre = rect.center()
         share = max(shown.width() / room.width(), shown.height() / room.height(), 0.05)
         if share < FRAMED:
             place = QPointF(centre.x() / bounds.width(), centre.y() / bounds.height())
@@ -64,5 +71,6 @@ class Viewpoint:
 
     def _look(self, zoom: float, centre: QPointF) -> None:
         """`centre` is in shares of the picture's width and height."""
-        self._zoom, self._centre = zoom, centre
+        self._zoom = zoom
+        self._centre = centre
         self._widget.update()

@@ -9,7 +9,8 @@ from annotator.ui.widgets import described, heading, label
 
 
 def about(parent: QWidget) -> Display:
-    title, notices = heading(), described(QTextBrowser(openLinks=False), "Notices")
+    title = heading()
+    notices = described(QTextBrowser(openLinks=False), "Notices")
     title.say(f"annotator {__version__}")
     notices.setMarkdown((RESOURCES / "NOTICES.md").read_text("utf-8"))
     licence = label("Free software under the MIT licence, with no warranty.")

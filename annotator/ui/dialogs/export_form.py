@@ -83,7 +83,8 @@ class ExportForm(Form):
         return self.format.currentData().split(" ")[1]
 
     def options(self) -> ExportOptions:
-        values, sure = self.values.currentData(), self.confidence.value()
+        values = self.values.currentData()
+        sure = self.confidence.value()
         return ExportOptions(
             self.what.currentData(),
             values.replace("unconfirmed", "answers"),

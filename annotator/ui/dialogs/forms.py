@@ -40,7 +40,8 @@ class Form(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.form, self.note = QFormLayout(), label(note)
+        self.form = QFormLayout()
+        self.note = label(note)
         for name, field in fields.items():
             self.form.addRow(name, field)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

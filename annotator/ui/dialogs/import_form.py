@@ -44,7 +44,9 @@ class ImportForm(Form):
         options: ImportOptions,
         found: Source | AmbiguousMinusOne,
     ) -> None:
-        self._project, self._path, self._options = project, path, options
+        self._project = project
+        self._path = path
+        self._options = options
         self.source: Source | None = None
         self.found = described(QPlainTextEdit(readOnly=True), "What was found")
         self.found.setTabChangesFocus(True)

@@ -17,7 +17,8 @@ from annotator.ui.widgets import button, described, line_edit, row
 
 class RelinkForm(Form):
     def __init__(self, parent: QWidget, project: Project) -> None:
-        self._project, self.found = project, Findings()
+        self._project = project
+        self.found = Findings()
         self.folder = line_edit("Folder to search, with its sub-folders")
         self.folder.setText(str(project.path.parent))
         self.different = described(

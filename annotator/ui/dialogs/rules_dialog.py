@@ -38,7 +38,8 @@ class RulesDialog(QDialog):
     def __init__(self, space: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Rules")
-        self._space, self._texts = space, list[RuleText]()
+        self._space = space
+        self._texts = list[RuleText]()
         self._listed: object = None
         self.rules = described(QListWidget(), "The project's rules")
         self.rules.setWordWrap(True)
@@ -47,8 +48,10 @@ class RulesDialog(QDialog):
         self.members = TermList("Members")
         self.first = narrow(described(QComboBox(), "The attribute that implies"))
         self.then = narrow(described(QComboBox(), "The attribute that is implied"))
-        self.barred, self.categories = TermList("Attributes"), TermList("Categories")
-        self.tabs, self.problem = QTabWidget(), label()
+        self.barred = TermList("Attributes")
+        self.categories = TermList("Categories")
+        self.tabs = QTabWidget()
+        self.problem = label()
         self.problem.setStyleSheet("font-weight: bold")
         pages: dict[str, list[Part]] = {
             "Choose one": [
@@ -85,7 +88,8 @@ class RulesDialog(QDialog):
         self.resize(880, 460)
 
     def add(self) -> None:
-        do, kind = self._space.do, self.tabs.currentIndex()
+        do = self._space.do
+        kind = self.tabs.currentIndex()
         if kind == 0:
             done = do(rule_operations.set_group, self.group.text(), self.members.chosen)
         elif kind == 1:
@@ -103,7 +107,8 @@ class RulesDialog(QDialog):
 
     def delete(self) -> None:
         chosen = [self._texts[index.row()] for index in self.rules.selectedIndexes()]
-        rows, groups = [r for t in chosen for r in t.rules], [t.group for t in chosen if t.group]
+        rows = [r for t in chosen for r in t.rules]
+        groups = [t.group for t in chosen if t.group]
         self._space.do(rule_operations.delete_rules, rows, groups)
 
     def _refresh(self) -> None:
@@ -112,7 +117,8 @@ class RulesDialog(QDialog):
         # The logic is rebuilt exactly when rules, attributes or categories change.
         if labels.logic is self._listed:
             return
-        self._listed, self._texts = labels.logic, rule_texts(labels)
+        self._listed = labels.logic
+        self._texts = rule_texts(labels)
         self.rules.clear()
         self.rules.addItems([rule.text for rule in self._texts])
         self.members.fill(labels.attributes)

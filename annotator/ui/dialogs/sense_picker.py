@@ -29,7 +29,8 @@ class SensePicker(QWidget):
         self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
     def show_category(self, category: int | None) -> None:
-        self._category, terms = category, self._space.labels.categories
+        self._category = category
+        terms = self._space.labels.categories
         name = "" if category is None else terms.name[category]
         senses = self._senses.get(name, {})
         self.choices.clear()

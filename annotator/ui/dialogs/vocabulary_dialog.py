@@ -23,7 +23,8 @@ QUEUED = Qt.ConnectionType.QueuedConnection
 class TermsPage(QWidget):
     def __init__(self, space: Workspace, vocabulary: Vocabulary) -> None:
         super().__init__()
-        self._space, self._vocabulary = space, vocabulary
+        self._space = space
+        self._vocabulary = vocabulary
         self._defined: int | None = None
         self.names = described(QListWidget(), vocabulary, "Double-click to rename; drag to reorder")
         self.names.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
@@ -66,7 +67,8 @@ class TermsPage(QWidget):
         self.names.setCurrentRow(rows.index(term) if term is not None and term in rows else 0)
 
     def _refresh(self) -> None:
-        terms, current = self._space.labels.terms(self._vocabulary), self.current
+        terms = self._space.labels.terms(self._vocabulary)
+        current = self.current
         shown = [
             (item.data(ROW), item.text())
             for item in map(self.names.item, range(self.names.count()))
@@ -118,7 +120,8 @@ class TermsPage(QWidget):
         self._space.do(operations.reorder_terms, self._vocabulary, self._rows())
 
     def move_by(self, step: int) -> None:
-        rows, place = self._rows(), self.names.currentRow()
+        rows = self._rows()
+        place = self.names.currentRow()
         if place >= 0 and 0 <= place + step < len(rows):
             rows.insert(place + step, rows.pop(place))
             self._space.do(operations.reorder_terms, self._vocabulary, rows)
@@ -134,7 +137,8 @@ class VocabularyDialog(QDialog):
     def __init__(self, space: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Attributes, categories and tags")
-        self.tabs, self.problem = QTabWidget(), label()
+        self.tabs = QTabWidget()
+        self.problem = label()
         self.pages = {name: TermsPage(space, name) for name in VOCABULARIES}
         for name, page in self.pages.items():
             self.tabs.addTab(page, name.capitalize())

@@ -7,9 +7,9 @@ from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES, What
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import counted
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, What
 from annotator.labels.tables import NONE
 from annotator.ui.dialogs.forms import Display
 from annotator.ui.explain import explain, row_caption
@@ -36,7 +36,10 @@ def history(space: Workspace, what: What, row: int, term: int) -> list[str]:
 class Neighbours(Tiles):
     def __init__(self, space: Workspace, what: What, rows: Ints, term: int) -> None:
         super().__init__("The most similar answered items", QSize(100, 110))
-        self._space, self._what, self.rows, self._term = space, what, rows, term
+        self._space = space
+        self._what = what
+        self.rows = rows
+        self._term = term
         self.setFixedHeight(226)
         space.pictures.thumbnail_ready.connect(self.repaint_soon)
 
@@ -55,7 +58,8 @@ class Neighbours(Tiles):
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         labels = self._space.labels
         for index in visible:
-            rect, row = self.tile(index).adjusted(3, 3, -3, -3), self.rows[index]
+            rect = self.tile(index).adjusted(3, 3, -3, -3)
+            row = self.rows[index]
             crop = self._space.pictures.thumbnail(*labels.place(self._what, row))
             draw_thumbnail(painter, rect.adjusted(0, 0, 0, -19), crop, "")
             if not crop:
@@ -66,17 +70,21 @@ class Neighbours(Tiles):
 
 class Why(Display):
     def __init__(self, parent: QWidget, space: Workspace, what: What, row: int, term: int) -> None:
-        labels, title, rows = space.labels, heading(), space.labels.rows(what)
+        labels = space.labels
+        title = heading()
+        rows = space.labels.rows(what)
         title.say(row_caption(labels, what, row))
         answers = labels.sheets[what].values[:, term]
         answered = rows[(answers[rows] != OPEN) & (rows != row)]
-        peers, among = answered, f"other {'items' if what == 'attributes' else 'images'}"
+        peers = answered
+        among = f"other {'items' if what == 'attributes' else 'images'}"
         if what == "attributes" and (category := labels.items.category[row]) != NONE:
             peers = answered[labels.items.category[answered] == category]
             among += f" of the category “{labels.categories.name[category]}”"
         rate = f"No {among} have been answered."
         if len(peers):
-            share, count = 100 * np.mean(answers[peers]), counted(len(peers), "answer")
+            share = 100 * np.mean(answers[peers])
+            count = counted(len(peers), "answer")
             rate = f"Yes for {share:.0f} % of the {among} ({count})."
         self.summary = label(f"{explain(space, what, row, term)}\n{rate}")
         self.history = described(QPlainTextEdit(readOnly=True), "The cell's history")

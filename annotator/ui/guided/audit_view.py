@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QStackedWidget, QWidget
 
 from annotator.labels import operations
-from annotator.labels.answers import OPEN, How, What
+from annotator.labels.records import OPEN, How, What
 from annotator.learn.audit import Audit
 from annotator.ui.explain import row_caption
 from annotator.ui.guided.closeup import Closeup
@@ -40,14 +40,17 @@ EXPLANATION = (
 class AuditView(QStackedWidget):
     def __init__(self, space: Workspace, leave: Callable[[], None]) -> None:
         super().__init__()
-        self._space, self._leave = space, leave
+        self._space = space
+        self._leave = leave
         self.audit: Audit | None = None
         self.cell: tuple[int, int] | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
         self.what = sheet_choice("Which matrix to audit")
         self.sample = described(QSpinBox(minimum=10, maximum=10_000, value=SIZE), "Sample size")
-        self.result, title, form = label(), heading(), QFormLayout()
+        self.result = label()
+        title = heading()
+        form = QFormLayout()
         self.result.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.result.setStyleSheet("background: palette(base); padding: 12px")
         title.say("Audit")
@@ -56,13 +59,16 @@ class AuditView(QStackedWidget):
         self._resume = button("Continue", "Answer the rest of the sample", self._ask)
         start = button("Start a new audit", "Draws a new sample", self.start)
         back = key_button("Back", "Esc", "Return to labelling", leave)
-        panel, front = QWidget(), QWidget()
+        panel = QWidget()
+        front = QWidget()
         panel.setFixedWidth(560)
         buttons = row(back, None, self._resume, start)
         panel.setLayout(column(title, label(EXPLANATION), self.result, form, buttons, margin=12))
         front.setLayout(column(None, row(None, panel, None), None))
 
-        self._closeup, self._count, asking = Closeup(space), Line(faint=True), QWidget()
+        self._closeup = Closeup(space)
+        self._count = Line(faint=True)
+        asking = QWidget()
         stop = key_button("Stop", "Esc", "See the result so far; you can continue", self.escape)
         self._bar = QuestionBar(self.answer, stop)
         asking.setLayout(column(self._bar, (self._closeup, 1), self._count, margin=6))
@@ -81,10 +87,12 @@ class AuditView(QStackedWidget):
         space = self._space
         what: What = self.what.currentData()
         wait_for_estimates(self, lambda: space.caught_up(what) or what in space.failures)
-        size, random = self.sample.value(), np.random.default_rng()
+        size = self.sample.value()
+        random = np.random.default_rng()
 
         def draw() -> Audit:
-            rows, columns = space.showable(what, False), space.labels.terms(what).live()
+            rows = space.showable(what, False)
+            columns = space.labels.terms(what).live()
             share = min(1.0, MOST_CELLS / max(len(rows) * len(columns), 1))
             cells = space.cells(what, rows[random.random(len(rows)) < share], columns)
             return Audit.draw(cells, what, size, time.time(), random, share)
@@ -115,7 +123,8 @@ class AuditView(QStackedWidget):
         return False
 
     def _ask(self) -> None:
-        audit, labels = self.audit, self._space.labels
+        audit = self.audit
+        labels = self._space.labels
         if not audit or not (waiting := audit.waiting(labels.sheets[audit.what])):
             self._summarise()
             return
@@ -131,7 +140,9 @@ class AuditView(QStackedWidget):
         self.setFocus()
 
     def _summarise(self) -> None:
-        self.cell, audit, sheets = None, self.audit, self._space.labels.sheets
+        self.cell = None
+        audit = self.audit
+        sheets = self._space.labels.sheets
         verdict = audit.verdict(sheets[audit.what]) if audit else None
         self.result.setText(audit.report(verdict) if audit and verdict else "")
         self.result.setVisible(bool(verdict))

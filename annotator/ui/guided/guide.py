@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from annotator.jobs.asking import questions_on
-from annotator.labels.answers import What
+from annotator.labels.records import What
 from annotator.labels.tables import NONE
 from annotator.ui.guided.question_bar import QuestionBar, key_button
 from annotator.ui.selection import index_of
@@ -24,7 +24,8 @@ class Guide(QObject):
 
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self._window, self._space = window, window.space
+        self._window = window
+        self._space = window.space
         self._what: What = "attributes"
         self.asked: Cell | None = None
         self._ahead: list[Cell] = []
@@ -44,7 +45,8 @@ class Guide(QObject):
             self._skipped.add((self._what, self.asked))
         else:
             tags = self._window.tag_panel.tags.hasFocus() or not len(self._space.selection.columns)
-            self._what, self._ahead = "tags" if tags else "attributes", []
+            self._what = "tags" if tags else "attributes"
+            self._ahead = []
         self._advance()
 
     def _advance(self) -> None:
@@ -63,7 +65,8 @@ class Guide(QObject):
         ):
             return False
         self._space.undo()
-        cell, revision = self._answered.pop()[1], self._space.project.revision
+        cell = self._answered.pop()[1]
+        revision = self._space.project.revision
         self._answered = [(revision, earlier) for _, earlier in self._answered]
         self._ask(cell)
         return True
@@ -78,12 +81,17 @@ class Guide(QObject):
         return bool(self._space.cells(self._what, *np.array(cell)[:, None]).askable.all())
 
     def stop(self) -> None:
-        self.asked, self._waiting, self._answered = None, False, []
+        self.asked = None
+        self._waiting = False
+        self._answered = []
         self.bar.hide()
 
     def _ask(self, cell: Cell) -> None:
-        (row, term), window, selection = cell, self._window, self._space.selection
-        self.asked, self._waiting = None, False
+        (row, term) = cell
+        window = self._window
+        selection = self._space.selection
+        self.asked = None
+        self._waiting = False
         if self._what == "tags":
             selection.show_image(row)
             tags = window.tag_panel.tags
@@ -111,10 +119,13 @@ class Guide(QObject):
     def _renew(self) -> None:
         if not (self.asked or self._waiting):
             return
-        space, what, count = self._space, self._what, AHEAD + len(self._skipped)
+        space = self._space
+        what = self._what
+        count = AHEAD + len(self._skipped)
 
         def rank() -> tuple[What, list[Cell]]:
-            terms, showable = space.labels.terms(what).live(), space.showable(what)
+            terms = space.labels.terms(what).live()
+            showable = space.showable(what)
             cells, questions = questions_on(
                 space.labels, what, space.estimates[what], terms, showable, count
             )

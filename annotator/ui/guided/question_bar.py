@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from annotator.labels.answers import CANNOT_TELL, NO, YES, What
 from annotator.labels.labels import Labels
+from annotator.labels.records import CANNOT_TELL, NO, YES, What
 from annotator.ui.widgets import Line, button, column, heading, row
 
 ANSWERS = {YES: ("Yes", "Y"), NO: ("No", "N"), CANNOT_TELL: ("Can't tell", "U")}
@@ -23,7 +23,8 @@ def key_button(text: str, key: str, tip: str, action: Callable[[], object]) -> Q
 class QuestionBar(QWidget):
     def __init__(self, answer: Callable[[int], object], *more: QWidget) -> None:
         super().__init__()
-        self.question, self._definition = heading(), Line(faint=True)
+        self.question = heading()
+        self._definition = Line(faint=True)
         tips = {CANNOT_TELL: "The cell stays open, and is not asked again"}
         buttons = [
             key_button(text, key, tips.get(value, text), partial(answer, value))

@@ -8,11 +8,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from annotator.labels import operations
-from annotator.labels.answers import DISPUTED, NO, OPEN, YES, How, What
 from annotator.labels.arrays import Floats, Ints
 from annotator.labels.cells import Cells
 from annotator.labels.errors import counted
 from annotator.labels.filter import Filter
+from annotator.labels.records import DISPUTED, NO, OPEN, YES, How, What
 from annotator.learn.mistakes import ranked_cells, suspicions
 from annotator.ui.explain import explain, opinions
 from annotator.ui.guided.question_bar import key_button
@@ -25,7 +25,9 @@ from annotator.ui.workspace import Workspace
 class ReviewTiles(Tiles):
     def __init__(self, space: Workspace, name: str, empty: str) -> None:
         super().__init__(name, QSize(220, 60))
-        self._space, self._current, self._empty = space, -1, empty
+        self._space = space
+        self._current = -1
+        self._empty = empty
         self.what: What = "attributes"
         self.cells = np.zeros((0, 2), np.int64)
         for signal in (space.edited, space.pictures.thumbnail_ready):
@@ -45,14 +47,17 @@ class ReviewTiles(Tiles):
         return "None under the current filter." if filtered else self._empty
 
     def show_cells(self, what: What, cells: Ints) -> None:
-        self.what, self.cells, self._current = what, cells, -1
+        self.what = what
+        self.cells = cells
+        self._current = -1
         self.verticalScrollBar().setValue(0)
         self.arrange()
         if self.count() and self.hasFocus():
             self.pick(0, Keys.NoModifier)
 
     def pick(self, index: int, keys: Keys) -> None:
-        (row_, term), selection = self.cells[index].tolist(), self._space.selection
+        (row_, term) = self.cells[index].tolist()
+        selection = self._space.selection
         if self.what == "tags":
             selection.show_image(row_)
         else:
@@ -96,10 +101,13 @@ class ReviewTiles(Tiles):
         return explain(self._space, self.what, *self.cells[index].tolist()) if index >= 0 else ""
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        space, text = self._space, painter.pen()
+        space = self._space
+        text = painter.pen()
         for index in reversed(visible):
-            (row_, term), rect = self.cells[index].tolist(), self.tile(index)
-            cell, left = space.cells(self.what, *self.cells[index][:, None]), rect.left() + 66
+            (row_, term) = self.cells[index].tolist()
+            rect = self.tile(index)
+            cell = space.cells(self.what, *self.cells[index][:, None])
+            left = rect.left() + 66
             crop = space.pictures.thumbnail(*space.labels.place(self.what, row_))
             draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 56, 52), crop, "")
             draw_cell(painter, QRect(left, rect.top() + 9, 22, 18), looks(cell)[0, 0], np.nan)
@@ -129,7 +137,10 @@ class Review(QWidget):
         *buttons: QWidget,
     ) -> None:
         super().__init__()
-        self._space, self.tiles, self._find, self._count = space, tiles, find, Line(faint=True)
+        self._space = space
+        self.tiles = tiles
+        self._find = find
+        self._count = Line(faint=True)
         self.what = sheet_choice("Whose answers")
         self.what.activated.connect(self.refresh)
         again = button("Refresh", "List them again, by the newest estimates", self.refresh)

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedLayout, QWidget
 
 from annotator.jobs.pages import Page, Wish, choose_page, sheet_of
 from annotator.labels import operations
-from annotator.labels.answers import OPEN, YES
 from annotator.labels.edit import Vocabulary
+from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.question_bar import key_button
@@ -47,21 +47,27 @@ class Sweep(QWidget):
 
     def __init__(self, space: Workspace, leave: Callable[[], None]) -> None:
         super().__init__()
-        self._space, self._leave = space, leave
+        self._space = space
+        self._leave = leave
         self._upcoming: Page | None = None
         self._recorded: list[Recorded] = []
-        self._page_source, self._recording = 0, False
+        self._page_source = 0
+        self._recording = False
         self._skipped: list[int] = []
-        self._like, self._request = NONE, 0
+        self._like = NONE
+        self._request = 0
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self._choose)
 
-        self.tiles, self.closeup = SweepTiles(space), Closeup(space)
+        self.tiles = SweepTiles(space)
+        self.closeup = Closeup(space)
         self.vocabulary = choice("What to sweep", VOCABULARIES)
         self.term = narrow(described(QComboBox(), "Choose one, and stay on it"))
         self.pin = described(QCheckBox("Pin"), "Stay on this one instead of moving on (P)")
         self.source = choice("Which crops to show", SOURCES)
-        self.title, self._definition, self._status = heading(), Line(faint=True), Line(faint=True)
+        self.title = heading()
+        self._definition = Line(faint=True)
+        self._status = Line(faint=True)
         self._examples = Examples(space)
         self._examples.setFixedWidth(290)
         back = key_button("Back", "Esc", "Keeps the marks that you changed", self.escape)
@@ -97,7 +103,8 @@ class Sweep(QWidget):
         self.tiles.mark(value)
 
     def confirm(self) -> None:
-        page, tiles = self.tiles.page, self.tiles
+        page = self.tiles.page
+        tiles = self.tiles
         if not page or tiles.loading or not self._record(tiles.touched | tiles.seen):
             return
         self._turn(page)
@@ -173,7 +180,8 @@ class Sweep(QWidget):
 
     def _record(self, chosen: np.ndarray) -> bool:
         """False if it could not be saved; the page then stays."""
-        page, tiles = self.tiles.page, self.tiles
+        page = self.tiles.page
+        tiles = self.tiles
         chosen = chosen & (tiles.marks != OPEN)
         if page and chosen.any():
             cells = page.rows[chosen], tiles.marks[chosen], tiles.touched[chosen]
@@ -210,7 +218,8 @@ class Sweep(QWidget):
         return Wish(self._vocabulary, showable, term, source, self._like, list(self._skipped))
 
     def _fetch(self, wish: Wish, done: Callable[[Page | None], None]) -> None:
-        request, space = self._request, self._space
+        request = self._request
+        space = self._space
         work = partial(choose_page, space.labels, space.estimates[sheet_of(wish.vocabulary)], wish)
         space.summaries.submit(
             id(self), work, lambda page: done(page) if request == self._request else None
@@ -218,7 +227,8 @@ class Sweep(QWidget):
 
     def _clear(self, excuse: str) -> None:
         self._request += 1
-        self._upcoming, self.tiles.excuse = None, excuse
+        self._upcoming = None
+        self.tiles.excuse = excuse
         self._grace.stop()
         self.closeup.hide()
         self.tiles.show_page(None)
@@ -267,7 +277,8 @@ class Sweep(QWidget):
             self._fetch(replace(wish, rather_not=[page.term, *wish.rather_not]), self._keep)
 
     def _keep(self, page: Page | None) -> None:
-        self._upcoming, space = page, self._space
+        self._upcoming = page
+        space = self._space
         for row_ in page.rows.tolist() if page else ():
             space.pictures.thumbnail(*space.labels.place(sheet_of(self._vocabulary), row_))
         # Asks again for the crops on screen, which puts them first.
@@ -276,7 +287,8 @@ class Sweep(QWidget):
     # Controls
 
     def _list_terms(self) -> None:
-        terms, current = self._space.labels.terms(self._vocabulary), self.term.currentData()
+        terms = self._space.labels.terms(self._vocabulary)
+        current = self.term.currentData()
         if self._vocabulary == "attributes":
             current = self._space.selection.attributes.current
         self.term.clear()
@@ -286,7 +298,8 @@ class Sweep(QWidget):
         self.title.say("")
 
     def _change_vocabulary(self) -> None:
-        self._skipped, self._recorded = [], []
+        self._skipped = []
+        self._recorded = []
         self.pin.setChecked(False)
         self._list_terms()
         self._choose()
@@ -314,7 +327,8 @@ class Sweep(QWidget):
             self._choose()
 
     def _describe(self) -> None:
-        tiles, text = self.tiles, ""
+        tiles = self.tiles
+        text = ""
         self.closeup.show_place(*tiles.place(tiles.current))
         if tiles.page and self.closeup.isVisible():
             mark = GUESSES[tiles.marks[tiles.current]].rstrip("?")

@@ -5,8 +5,8 @@ from PySide6.QtCore import QLineF, QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap
 
 from annotator.jobs.pages import SIZE, Page, sheet_of
-from annotator.labels.answers import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.arrays import Box
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.ui.explain import row_caption
 from annotator.ui.theme import ANSWER_COLOURS, ESTIMATE, draw_cell, faded, percent
@@ -23,7 +23,9 @@ class SweepTiles(Surface):
 
     def __init__(self, space: Workspace) -> None:
         super().__init__("Page of crops")
-        self._space, self._painting, self._pointer = space, OPEN, QPointF()
+        self._space = space
+        self._painting = OPEN
+        self._pointer = QPointF()
         self.excuse = ""
         self.show_page(None)
         for bar in (self.setHorizontalScrollBarPolicy, self.setVerticalScrollBarPolicy):
@@ -31,7 +33,8 @@ class SweepTiles(Surface):
         space.pictures.thumbnail_ready.connect(self.repaint_soon)
 
     def show_page(self, page: Page | None) -> None:
-        self.page, self.current = page, 0
+        self.page = page
+        self.current = 0
         self.marks = page.guesses.copy() if page else np.zeros(0, np.int8)
         self.touched = np.zeros(len(self.marks), bool)
         self.flips: list[tuple[int, int]] = []
@@ -53,7 +56,8 @@ class SweepTiles(Surface):
     def mark(self, value: int, index: int | None = None) -> None:
         if self.page:
             self.current = self.current if index is None else index
-            self.marks[self.current], self.touched[self.current] = value, True
+            self.marks[self.current] = value
+            self.touched[self.current] = True
             self.flips.append((self.current, value))
             self._changed()
 
@@ -78,13 +82,15 @@ class SweepTiles(Surface):
 
     def _shape(self) -> tuple[int, int]:
         """Tiles across and down, for the largest pictures."""
-        width, height = self.viewport().width(), self.viewport().height()
+        width = self.viewport().width()
+        height = self.viewport().height()
         shapes = ((across, -(-SIZE // across)) for across in range(2, SIZE))
         return max(shapes, key=lambda shape: min(width / shape[0], height / shape[1] - STRIP))
 
     def tile(self, index: int) -> QRect:
         across, down = self._shape()
-        width, height = self.viewport().width() // across, self.viewport().height() // down
+        width = self.viewport().width() // across
+        height = self.viewport().height() // down
         return QRect(index % across * width, index // across * height, width, height)
 
     def _index_at(self, point: QPoint) -> int:
@@ -111,7 +117,8 @@ class SweepTiles(Surface):
     def _paint_tile(
         self, painter: QPainter, index: int, crop: QPixmap | None, problem: str
     ) -> None:
-        rect, mark = self.tile(index).adjusted(3, 3, -3, -3), int(self.marks[index])
+        rect = self.tile(index).adjusted(3, 3, -3, -3)
+        mark = int(self.marks[index])
         if mark == YES:
             painter.fillRect(rect, ANSWER_COLOURS[YES] if self.touched[index] else ESTIMATE)
         else:
@@ -129,7 +136,8 @@ class SweepTiles(Surface):
             painter.restore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._painting, self._pointer = OPEN, event.position()
+        self._painting = OPEN
+        self._pointer = event.position()
         if (index := self._index_at(event.position().toPoint())) < 0:
             return
         self.current = index
@@ -145,7 +153,8 @@ class SweepTiles(Surface):
         if self._painting == OPEN or not event.buttons():
             return
         # A quick drag reports only a few of the points on its way.
-        path, self._pointer = QLineF(self._pointer, event.position()), event.position()
+        path = QLineF(self._pointer, event.position())
+        self._pointer = event.position()
         for share in np.linspace(0, 1, int(path.length()) // 20 + 2):
             if (index := self._index_at(path.pointAt(share).toPoint())) not in (-1, self.current):
                 self.mark(self._painting, index)

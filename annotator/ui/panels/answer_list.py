@@ -5,20 +5,24 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, OPEN, YES, What
+from annotator.labels.records import NO, OPEN, YES, What
 from annotator.labels.tables import NONE
 from annotator.ui.explain import explain
 from annotator.ui.theme import draw_cell, draw_offer, looks
 from annotator.ui.tiles import Keys, Tiles, draw_text
 from annotator.ui.workspace import Workspace
 
-ROW, BUTTON, ESTIMATE = 24, 26, 46
+ROW = 24
+BUTTON = 26
+ESTIMATE = 46
 
 
 class AnswerList(Tiles):
     def __init__(self, space: Workspace, what: What) -> None:
         super().__init__(what.capitalize(), QSize(10_000, ROW))
-        self.space, self.selection, self.what = space, space.selection, what
+        self.space = space
+        self.selection = space.selection
+        self.what = what
         self.order = np.arange(0)
         self.row = NONE
         """The item or image whose cells are listed."""
@@ -55,11 +59,13 @@ class AnswerList(Tiles):
         )
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        columns, text = self.order[visible.start : visible.stop], self.palette().text().color()
+        columns = self.order[visible.start : visible.stop]
+        text = self.palette().text().color()
         cells = self.space.cells(self.what, np.array([self.row]), columns)
         shown = zip(visible, columns, looks(cells)[0].tolist(), cells.estimates[0], strict=True)
         for index, column, look, estimate in shown:
-            tile, yes = self.tile(index), self.button(index, YES)
+            tile = self.tile(index)
+            yes = self.button(index, YES)
             draw_text(
                 painter, tile.adjusted(6, 0, -2 * BUTTON - ESTIMATE - 8, 0), self.caption(column)
             )
@@ -74,7 +80,8 @@ class AnswerList(Tiles):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
-        index, value = self.index_at(point), self._button_at(point)
+        index = self.index_at(point)
+        value = self._button_at(point)
         if value == OPEN or event.button() != Qt.MouseButton.LeftButton:
             super().mousePressEvent(event)
             return

@@ -8,8 +8,8 @@ from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from annotator.labels.answers import NO, YES
 from annotator.labels.arrays import batches
+from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE
 from annotator.ui.theme import draw_cell
 from annotator.ui.tiles import draw_thumbnail
@@ -22,7 +22,8 @@ from annotator.ui.workspace import Workspace
 class Examples(QWidget):
     """A few items that have the current attribute, and a few that do not."""
 
-    SIDE, EACH = 44, 3
+    SIDE = 44
+    EACH = 3
 
     def __init__(self, space: Workspace) -> None:
         super().__init__()
@@ -33,7 +34,8 @@ class Examples(QWidget):
         space.pictures.thumbnail_ready.connect(self.update)
 
     def refresh(self) -> None:
-        before, attribute = self._examples, self._space.selection.attributes.current
+        before = self._examples
+        attribute = self._space.selection.attributes.current
         self._examples = [
             (item, value)
             for value in ((YES, NO) if attribute != NONE else ())
@@ -44,14 +46,16 @@ class Examples(QWidget):
 
     def _answered(self, attribute: int, value: int) -> Iterator[int]:
         """Those with a picture. In batches, since the first few are all that is needed."""
-        items, lacking = self._space.labels.items, self._space.pictures.unreadable()
+        items = self._space.labels.items
+        lacking = self._space.pictures.unreadable()
         answers = self._space.labels.sheets["attributes"].values[:, attribute]
         for part in batches(len(answers), 1, 20_000):
             found = part.start + np.flatnonzero(answers[part] == value)
             yield from found[~items.removed[found] & ~lacking[items.image[found]]].tolist()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        items, step = self._space.labels.items, min(self.SIDE + 4, self.width() // (2 * self.EACH))
+        items = self._space.labels.items
+        step = min(self.SIDE + 4, self.width() // (2 * self.EACH))
         with QPainter(self) as painter:
             for place, (item, value) in enumerate(self._examples):
                 rect = QRect(place * step, 0, step - 3, self.SIDE)

@@ -25,7 +25,8 @@ ORDERS = {
 class Crops(Tiles):
     def __init__(self, space: Workspace) -> None:
         super().__init__("Gallery", QSize(86, 102))
-        self._space, self._selection = space, space.selection
+        self._space = space
+        self._selection = space.selection
         self.order = np.arange(0)
         for signal in (space.edited, space.estimated, space.pictures.thumbnail_ready):
             signal.connect(self.repaint_soon)
@@ -52,12 +53,15 @@ class Crops(Tiles):
         return self._space.labels.items.id[self.order[index]] if index >= 0 else ""
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        space, items = self._space, self.order[visible.start : visible.stop]
+        space = self._space
+        items = self.order[visible.start : visible.stop]
         cells = space.cells("attributes", items, np.array([self._selection.attributes.current]))
-        answers, estimates = looks(cells), cells.estimates
+        answers = looks(cells)
+        estimates = cells.estimates
         selected = self._selection.items.holds(items)
         for offset, item in reversed(list(enumerate(items.tolist()))):
-            rect, image = self.tile(visible.start + offset), int(space.labels.items.image[item])
+            rect = self.tile(visible.start + offset)
+            image = int(space.labels.items.image[item])
             if selected[offset]:
                 painter.fillRect(rect, faded(ACCENT, 0.55))
             crop = space.pictures.thumbnail(image, space.labels.items.box(item))
@@ -79,8 +83,10 @@ class Gallery(QWidget):
 
     def __init__(self, space: Workspace) -> None:
         super().__init__()
-        self._space, self._selection = space, space.selection
-        self._ordered_by, self._had_estimates = NONE, False
+        self._space = space
+        self._selection = space.selection
+        self._ordered_by = NONE
+        self._had_estimates = False
         self.crops = Crops(space)
         self.attribute = narrow(described(QComboBox(), "The attribute to order by and to answer"))
         self.orders = choice("Order", ORDERS)
@@ -133,13 +139,16 @@ class Gallery(QWidget):
             return
         attribute = self._ordered_by = self._selection.attributes.current
         self._name_attributes()
-        space, order, open_only = self._space, self.orders.currentData(), self.open_only.isChecked()
+        space = self._space
+        order = self.orders.currentData()
+        open_only = self.open_only.isChecked()
         self._had_estimates = space.estimates["attributes"].revision >= 0
 
         def ranked() -> Ints:
             cells = space.cells("attributes", self._selection.shown_items, np.array([attribute]))
             kept = cells.free[:, 0] | (not open_only)
-            items, belief = cells.rows[kept], cells.beliefs[kept, 0]
+            items = cells.rows[kept]
+            belief = cells.beliefs[kept, 0]
             ranks = {"likely": -belief, "doubtful": np.abs(belief - 0.5), "unlikely": belief}
             # There is nothing to judge in a tile without a picture.
             blank = space.pictures.unreadable()[space.labels.items.image[items]]

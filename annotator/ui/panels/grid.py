@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 
-from annotator.labels.answers import What
 from annotator.labels.arrays import Ints
+from annotator.labels.records import What
 from annotator.labels.tables import NONE
 from annotator.ui.explain import explain, rules_on
 from annotator.ui.selection import index_of
@@ -14,8 +14,11 @@ from annotator.ui.threads import painting_meanwhile
 from annotator.ui.tiles import Keys, Surface, draw_text, key_step, reveal, set_extent
 from annotator.ui.workspace import Workspace
 
-ROW, NARROWEST, WIDEST = 20, 24, 120
-ID_WIDTH, LEFT = 132, 216
+ROW = 20
+NARROWEST = 24
+WIDEST = 120
+ID_WIDTH = 132
+LEFT = 216
 SLANTED_HEIGHT = 68
 HEADER = -1
 
@@ -23,9 +26,12 @@ HEADER = -1
 class Grid(Surface):
     def __init__(self, space: Workspace) -> None:
         super().__init__("Grid of items and attributes")
-        self._space, self._selection = space, space.selection
-        self._width, self._top = NARROWEST, ROW
-        self._dragging, self._underlined = False, NONE
+        self._space = space
+        self._selection = space.selection
+        self._width = NARROWEST
+        self._top = ROW
+        self._dragging = False
+        self._underlined = NONE
         space.selection.listed.connect(self.arrange)
         space.selection.moved.connect(self._follow)
         space.reshaped.connect(self.arrange)
@@ -87,7 +93,8 @@ class Grid(Surface):
 
     def _at(self, point: QPoint) -> tuple[int, int]:
         """Row and column, HEADER on a header, and perhaps past the last."""
-        x, y = point.x(), point.y()
+        x = point.x()
+        y = point.y()
         if y < self._top == SLANTED_HEIGHT:
             x -= self._top - y - 8
         column = (x - LEFT + self.horizontalScrollBar().value()) // self._width
@@ -124,12 +131,14 @@ class Grid(Surface):
             self.viewport().update(area)
 
     def paint(self, painter: QPainter) -> None:
-        selection, view = self._selection, self.viewport().rect()
+        selection = self._selection
+        view = self.viewport().rect()
         first_row, first_column = self._at(QPoint(LEFT, max(self._top, self.dirty.top())))
         items = selection.shown_items[first_row : self._at(self.dirty.bottomLeft())[0] + 1]
         columns = selection.columns[first_column : first_column + view.width() // self._width + 2]
         cells = self._space.cells("attributes", items, columns)
-        answers, estimates = looks(cells).tolist(), cells.estimates.tolist()
+        answers = looks(cells).tolist()
+        estimates = cells.estimates.tolist()
         chosen_rows = selection.items.holds(items)
         chosen_columns = selection.attributes.holds(columns)
         line = faded(self.palette().text().color(), 0.1)
@@ -166,10 +175,12 @@ class Grid(Surface):
             self._paint_header(painter, columns, origin.x())
 
     def _paint_items(self, painter: QPainter, items: Ints, top: int, chosen: list[bool]) -> None:
-        labels, text = self._space.labels, self.palette().text().color()
+        labels = self._space.labels
+        text = self.palette().text().color()
         suggested = self._space.estimates["attributes"].suggested_categories(items)
         for down, item in enumerate(items.tolist()):
-            y, category = top + down * ROW, labels.items.category[item]
+            y = top + down * ROW
+            category = labels.items.category[item]
             if chosen[down]:
                 painter.fillRect(0, y, LEFT, ROW, faded(ACCENT, 0.25))
             font = self.font()
@@ -198,7 +209,8 @@ class Grid(Surface):
                 arrows.get(self._selection.sorted_by, "")
                 + self._space.labels.attributes.name[attribute]
             )
-            font, x = self.font(), left + across * self._width
+            font = self.font()
+            x = left + across * self._width
             font.setUnderline(attribute == self._selection.attributes.current)
             painter.save()
             painter.setFont(font)
@@ -214,7 +226,8 @@ class Grid(Surface):
 
     def _paint_rule_band(self, painter: QPainter, attribute: int, x: int) -> None:
         """A colour that attributes tied by rules share; grey if one only has categories barred."""
-        logic, colour = self._space.labels.logic, None
+        logic = self._space.labels.logic
+        colour = None
         if logic.bars is not None and logic.bars[:, attribute].any():
             colour = quiet(self.palette())
         for number, web in enumerate(logic.webs):
@@ -224,10 +237,13 @@ class Grid(Surface):
             painter.fillRect(x, self._top - 3, self._width - 1, 3, colour)
 
     def tip_at(self, point: QPoint) -> str:
-        (row, column), labels, selection = self._at(point), self._space.labels, self._selection
+        (row, column) = self._at(point)
+        labels = self._space.labels
+        selection = self._selection
         if row >= len(selection.shown_items) or column >= len(selection.columns):
             return ""
-        item, attribute = selection.shown_items[row], selection.columns[column]
+        item = selection.shown_items[row]
+        attribute = selection.columns[column]
         if column == HEADER:
             return "Click for the project's order" if row == HEADER else labels.items.id[item]
         if row == HEADER:
@@ -242,8 +258,10 @@ class Grid(Surface):
     # Input
 
     def _pick(self, row: int, column: int, keys: Keys) -> None:
-        items, columns = self._selection.shown_items, self._selection.columns
-        row, column = min(max(row, 0), len(items) - 1), min(max(column, 0), len(columns) - 1)
+        items = self._selection.shown_items
+        columns = self._selection.columns
+        row = min(max(row, 0), len(items) - 1)
+        column = min(max(column, 0), len(columns) - 1)
         # Ctrl adds rows; it must not also take the clicked column away.
         toggling = (
             keys & Keys.ControlModifier and columns[column] in self._selection.attributes.rows
@@ -252,7 +270,8 @@ class Grid(Surface):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row, column = self._at(event.position().toPoint())
-        selection, self._dragging = self._selection, False
+        selection = self._selection
+        self._dragging = False
         outside = row >= len(selection.shown_items) or column >= len(selection.columns)
         if self.hint() or outside or event.button() != Qt.MouseButton.LeftButton:
             return
@@ -266,7 +285,8 @@ class Grid(Surface):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._dragging and event.buttons() & Qt.MouseButton.LeftButton:
-            (row, column), current = self._at(event.position().toPoint()), self._current()
+            (row, column) = self._at(event.position().toPoint())
+            current = self._current()
             target = (
                 current[0] - 1 if row == HEADER else row,
                 current[1] if column == HEADER else column,

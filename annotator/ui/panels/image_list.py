@@ -20,7 +20,8 @@ from annotator.ui.workspace import Workspace
 class ImageTiles(Tiles):
     def __init__(self, space: Workspace) -> None:
         super().__init__("Images", QSize(84, 92))
-        self._space, self._selection = space, space.selection
+        self._space = space
+        self._selection = space.selection
         space.selection.moved.connect(self.follow)
         space.pictures.thumbnail_ready.connect(self.repaint_soon)
 
@@ -47,12 +48,14 @@ class ImageTiles(Tiles):
         return f"{self._space.labels.images.name[image]}\n{problem}".strip()
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        pictures, font = self._space.pictures, painter.font()
+        pictures = self._space.pictures
+        font = painter.font()
         font.setPointSizeF(font.pointSizeF() * 0.85)
         painter.setFont(font)
         # Backwards, since the newest request for a thumbnail is served first.
         for index in reversed(visible):
-            image, rect = int(self._selection.shown_images[index]), self.tile(index)
+            image = int(self._selection.shown_images[index])
+            rect = self.tile(index)
             if image == self._selection.image:
                 painter.fillRect(rect, faded(ACCENT, 0.25))
             problem = pictures.problems.get(image, "")
@@ -82,7 +85,8 @@ class ImagePanel(QWidget):
         self.search = line_edit("Filter", "A category or tag, or part of a file name, id or note")
         self.search.setClearButtonEnabled(True)
         self.shows = narrow(choice("Which images to show", SHOWS))
-        self.tiles, self._count = ImageTiles(space), Line(faint=True)
+        self.tiles = ImageTiles(space)
+        self._count = Line(faint=True)
         self.looks = line_edit(
             "Looks like…", "Describe a picture and press Enter: the most like it come first (/)"
         )

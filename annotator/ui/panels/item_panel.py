@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from annotator.labels import operations
-from annotator.labels.answers import How
+from annotator.labels.records import How
 from annotator.labels.tables import NONE
 from annotator.ui.panels.answer_list import AnswerList
 from annotator.ui.panels.examples import Examples
@@ -56,7 +56,8 @@ class AttributeList(AnswerList):
         )
 
     def reorder(self) -> None:
-        self.row, self.order = self.selection.items.current, self.selection.columns
+        self.row = self.selection.items.current
+        self.order = self.selection.columns
         if self.doubtful_first and self.row != NONE:
             cells = self.space.cells(self.what, np.array([self.row]), self.order)
             sureness = np.where(
@@ -87,7 +88,8 @@ class AttributeList(AnswerList):
 class ItemPanel(QWidget):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
-        self._space, self._selection = space, space.selection
+        self._space = space
+        self._selection = space.selection
         self._noted_item = NONE
         self.category = narrow(described(QComboBox(editable=True), "Category", "Category (C)"))
         self.category.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -95,7 +97,8 @@ class ItemPanel(QWidget):
         self._use = button(
             "Accept", "Accept the suggested category (Shift+C)", self.accept_category
         )
-        self.attributes, self._definition = AttributeList(space), Line(faint=True)
+        self.attributes = AttributeList(space)
+        self._definition = Line(faint=True)
         self._examples = Examples(space)
         self.adder = line_edit(
             "Add attributes", "Type or paste names, with commas or lines between (Ctrl+N)"
@@ -128,7 +131,8 @@ class ItemPanel(QWidget):
         self._refresh()
 
     def accept_category(self) -> None:
-        labels, items = self._space.labels, self._selection.items.rows
+        labels = self._space.labels
+        items = self._selection.items.rows
         suggested = self._space.estimates["attributes"].suggested_categories(items)
         take = (labels.items.category[items] == NONE) & np.isin(suggested, labels.categories.live())
         names = labels.categories.name[suggested[take]].tolist()
@@ -145,7 +149,8 @@ class ItemPanel(QWidget):
             self._space.do(operations.set_note, self._noted_item, self.note.text().strip())
 
     def _set_category(self) -> None:
-        items, name = self._selection.items.rows, self.category.currentText()
+        items = self._selection.items.rows
+        name = self.category.currentText()
         self.attributes.setFocus()
         self._space.do(operations.set_categories, items, [name] * len(items), How.TICKED)
 
@@ -158,7 +163,8 @@ class ItemPanel(QWidget):
         self.attributes.setFocus()
 
     def _refresh(self) -> None:
-        labels, item = self._space.labels, self._selection.items.current
+        labels = self._space.labels
+        item = self._selection.items.current
         self.save_note()
         self._noted_item = item
         names = ["", *labels.categories.name[labels.categories.live()]]
@@ -183,7 +189,9 @@ class ItemPanel(QWidget):
         self._show_suggestion()
 
     def _show_suggestion(self) -> None:
-        labels, item, suggested = self._space.labels, self._selection.items.current, NONE
+        labels = self._space.labels
+        item = self._selection.items.current
+        suggested = NONE
         if item != NONE and labels.items.category[item] == NONE:
             suggested = int(
                 self._space.estimates["attributes"].suggested_categories(np.array([item]))[0]

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from annotator.labels.answers import What
 from annotator.labels.arrays import Floats, Ints, Texts
 from annotator.labels.filter import Filter
+from annotator.labels.records import What
 from annotator.learn.summary import FIGURES, figure_text, summarise
 from annotator.ui.threads import soon
 from annotator.ui.widgets import Line, column, described, row, sheet_choice
@@ -25,14 +25,17 @@ class SummaryModel(QAbstractTableModel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.terms = self.order = np.arange(0)
-        self.names, self.figures = np.zeros(0, object), np.zeros((0, len(FIGURES)))
+        self.names = np.zeros(0, object)
+        self.figures = np.zeros((0, len(FIGURES)))
 
     def fill(self, terms: Ints, names: Texts, figures: Floats) -> None:
         same = np.array_equal(names, self.names)
         if not same:
             self.beginResetModel()
             self.order = np.arange(len(terms))
-        self.terms, self.names, self.figures = terms, names, figures
+        self.terms = terms
+        self.names = names
+        self.figures = figures
         if same:
             self.dataChanged.emit(self.index(0, 0), self.index(len(terms) - 1, len(FIGURES)))
         else:
@@ -49,7 +52,8 @@ class SummaryModel(QAbstractTableModel):
         return ("name", *FIGURES)[section] if across and role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        place, figure = self.order[index.row()], index.column() - 1
+        place = self.order[index.row()]
+        figure = index.column() - 1
         if role == Role.TextAlignmentRole and figure >= 0:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         if role != Role.DisplayRole:
@@ -71,7 +75,8 @@ class SummaryModel(QAbstractTableModel):
 class SummaryTable(QWidget):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
-        self._space, self.model = space, SummaryModel(self)
+        self._space = space
+        self.model = SummaryModel(self)
         self.what = sheet_choice("Which matrix")
         self.table = described(QTableView(), "Figures", "Click a heading to sort by it")
         self.table.setModel(self.model)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCompleter, QWidget
 
 from annotator.labels import operations
-from annotator.labels.answers import OPEN, YES
+from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.ui.panels.answer_list import AnswerList
 from annotator.ui.selection import index_of
@@ -23,7 +23,8 @@ class TagList(AnswerList):
 
     def __init__(self, space: Workspace) -> None:
         super().__init__(space, "tags")
-        self.tag, self._in_use = NONE, False
+        self.tag = NONE
+        self._in_use = False
         self.viewport().setMouseTracking(True)
         for signal in (space.selection.moved, space.reshaped):
             signal.connect(self._refresh)
@@ -35,7 +36,8 @@ class TagList(AnswerList):
         return index_of(self.order, self.tag) if self.hasFocus() else -1
 
     def pick(self, index: int, keys: Keys) -> None:
-        self.tag, self._in_use = int(self.order[index]), True
+        self.tag = int(self.order[index])
+        self._in_use = True
         self.follow()
         self.pointed.emit(self.tag)
 
@@ -57,14 +59,18 @@ class TagList(AnswerList):
         )
 
     def _refresh(self) -> None:
-        tags, image = self.space.labels.tags.live(), self.selection.image
+        tags = self.space.labels.tags.live()
+        image = self.selection.image
         same = image == self.row and set(tags.tolist()) == set(self.order.tolist())
         # Rows hold still while someone works through them.
         if not (same and (self.underMouse() or (self._in_use and self.hasFocus()))):
-            self.row, self.order, self._in_use = image, tags, False
+            self.row = image
+            self.order = tags
+            self._in_use = False
             if image != NONE and len(tags):
                 cells = self.space.cells("tags", np.array([image]), tags)
-                answers, estimates = cells.answers[0], cells.estimates[0]
+                answers = cells.answers[0]
+                estimates = cells.estimates[0]
                 rank = np.where(
                     answers == OPEN, np.nan_to_num(estimates), np.where(answers == YES, 2, -1)
                 )
@@ -90,7 +96,8 @@ class TagPanel(QWidget):
     def __init__(self, space: Workspace, take_mask: Callable[[], str]) -> None:
         """`take_mask` hands over the regions picked on the canvas, if any."""
         super().__init__()
-        self._space, self._take_mask = space, take_mask
+        self._space = space
+        self._take_mask = take_mask
         self.tags = TagList(space)
         self.adder = line_edit(
             "Add tags", "Commas between tags (T). With regions picked, they are pinned."
@@ -114,7 +121,8 @@ class TagPanel(QWidget):
             self._space.do(operations.finish_tags, np.array([image]))
 
     def _add(self) -> None:
-        image, names = self._space.selection.image, typed_names(self.adder.text())
+        image = self._space.selection.image
+        names = typed_names(self.adder.text())
         if names and image != NONE:
             self._space.do(operations.tag, np.array([image]), names, self._take_mask())
         self.adder.clear()

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from annotator.jobs.messages import Failure
 from annotator.jobs.snapshot import Answers, Outline
 from annotator.jobs.worker import Worker
-from annotator.labels.answers import What
 from annotator.labels.estimates import Estimates
+from annotator.labels.records import What
 from annotator.labels.settings import Method, Tagger
 from annotator.ui.workspace import Workspace
 
@@ -20,7 +20,8 @@ class Comparison(QObject):
 
     def __init__(self, space: Workspace) -> None:
         super().__init__(space)
-        self._space, self._worker = space, list[Worker]()
+        self._space = space
+        self._worker = list[Worker]()
         self.what: What = "attributes"
         self.fitted: dict[str, Estimates] = {}
         """By method, as the answers stood when it began."""
@@ -29,12 +30,14 @@ class Comparison(QObject):
 
     def start(self, what: What) -> None:
         self.stop()
-        self.what, snapshot = what, self._space.project.snapshot(what)
+        self.what = what
+        snapshot = self._space.project.snapshot(what)
         self.waiting = list(get_args(Method if what == "attributes" else Tagger))
         self._worker = [
             Worker("comparison", "annotator.jobs.learner_process", 13, self._received.emit)
         ]
-        said, revision = snapshot.said, snapshot.revision
+        said = snapshot.said
+        revision = snapshot.revision
         self._outline = Outline.of(snapshot)
         self._fit_next(
             self._space.project.catalogue(), *Answers.of(said, range(said.shape[1]), revision)

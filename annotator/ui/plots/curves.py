@@ -11,10 +11,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QToolButton
 
 from annotator.labels import operations
-from annotator.labels.answers import NO, YES, What
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import counted
 from annotator.labels.filter import Picks
+from annotator.labels.records import NO, YES, What
 from annotator.labels.scope import Scope
 from annotator.labels.tables import NONE
 from annotator.learn.held_out import Line, held_out, pooled_line
@@ -56,7 +56,8 @@ class Curves(PlotPanel):
         super().__init__(space, "Precision-recall curves")
         self.what = narrow(sheet_choice("Which model to judge"))
         self.drawn: Drawn | None = None
-        self._tag, self._attributes = NONE, [NONE]
+        self._tag = NONE
+        self._attributes = [NONE]
         self.comparison = Comparison(space)
         self.menu.addAction("Set the threshold for a precision…", self._ask_precision)
         self.menu.addAction("Reset the threshold to 0.5", lambda: self.set_threshold(0.5))
@@ -84,7 +85,8 @@ class Curves(PlotPanel):
         self.point.sigPositionChanged.connect(self._slide)
         self.point.sigPositionChangeFinished.connect(self._drop)
 
-        self.legend, bias = QLabel(), widgets.Line(faint=True)
+        self.legend = QLabel()
+        bias = widgets.Line(faint=True)
         self.legend.setMinimumWidth(1)
         bias.say("Questions bias curves. An audit is fair.")
         bias.setToolTip(tooltip(BIAS))
@@ -127,8 +129,10 @@ class Curves(PlotPanel):
 
     def work(self) -> Callable[[], Any]:
         what: What = self.what.currentData()
-        selection, terms = self.space.selection, self.space.labels.terms(what)
-        wider, confirmed = replace(selection.filter, picks=None), self.confirmed.isChecked()
+        selection = self.space.selection
+        terms = self.space.labels.terms(what)
+        wider = replace(selection.filter, picks=None)
+        confirmed = self.confirmed.isChecked()
         wanted = [self._tag] if what == "tags" else self._attributes
         chosen = [term for term in wanted if term in terms.live()][: len(COLOURS) - 1]
         methods = dict(self.comparison.fitted)
@@ -158,7 +162,9 @@ class Curves(PlotPanel):
         return compute
 
     def draw(self, result: Drawn) -> None:
-        self.drawn, self.numbers, own = result, result.lines, result.own
+        self.drawn = result
+        self.numbers = result.lines
+        own = result.own
         for index, item in enumerate(self.lines):
             item.setData(*(result.lines[index].steps() if index < len(result.lines) else ([], [])))
         keys = [

@@ -10,10 +10,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QActionGroup, QResizeEvent
 
-from annotator.labels.answers import YES
 from annotator.labels.arrays import Ints
 from annotator.labels.errors import counted
 from annotator.labels.filter import Picks
+from annotator.labels.records import YES
 from annotator.labels.scope import Scope
 from annotator.labels.tables import NONE
 from annotator.learn.maps import FEW_ANSWERS, Map, rates_map, together_map
@@ -37,7 +37,8 @@ ORDERS = {
 }
 DIVERGING = pg.ColorMap([0, 0.5, 1], ["#2166ac", "#f2efe6", "#b2182b"])
 # Blended into a value that has few answers behind it.
-GREY, FADE = 150, 0.55
+GREY = 150
+FADE = 0.55
 
 
 class Heatmap(PlotPanel):
@@ -93,7 +94,8 @@ class Heatmap(PlotPanel):
     def work(self) -> Callable[[], Any]:
         known = self._order
         make = rates_map if self.kind.currentData() == "rates" else together_map
-        basis, by = self.source.currentData(), self.orders.checkedAction().data()
+        basis = self.source.currentData()
+        by = self.orders.checkedAction().data()
 
         def compute() -> Any:
             found = make(self._scope(), basis)
@@ -110,7 +112,8 @@ class Heatmap(PlotPanel):
         shown, self._order = result
         resized = self.shown is None or self.shown.values.shape != shown.values.shape
         self.shown = self.numbers = shown
-        self._axes["left"].names, self._axes["bottom"].names = shown.row_names, shown.column_names
+        self._axes["left"].names = shown.row_names
+        self._axes["bottom"].names = shown.column_names
         shares = np.nan_to_num((shown.values + 1) / 2 if shown.signed else shown.values)
         colours = (DIVERGING if shown.signed else pg.colormap.get("viridis")).getLookupTable(
             nPts=256, alpha=True
@@ -133,7 +136,8 @@ class Heatmap(PlotPanel):
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         view = self.plot.getViewBox()
         point = view.mapSceneToView(position)
-        y, x = math.floor(point.y()), math.floor(point.x())
+        y = math.floor(point.y())
+        x = math.floor(point.x())
         inside = self.shown and view.sceneBoundingRect().contains(position)
         return (
             (y, x)
@@ -146,7 +150,8 @@ class Heatmap(PlotPanel):
 
     def _hover(self, position: QPointF) -> None:
         if (cell := self._cell_at(position)) and (shown := self.shown):
-            value, answers = shown.values[cell], counted(int(shown.counts[cell]), "answer")
+            value = shown.values[cell]
+            answers = counted(int(shown.counts[cell]), "answer")
             text = (
                 "no value"
                 if np.isnan(value)

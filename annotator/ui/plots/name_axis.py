@@ -17,18 +17,21 @@ class NameAxis(pg.AxisItem):
         self.names: list[str] = []
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        (low, high), across = sorted(self.range), self.orientation == "bottom"
+        (low, high) = sorted(self.range)
+        across = self.orientation == "bottom"
         length = self.width() if across else self.height()
         cell = length / max(high - low, 1e-9)
         if cell <= 0:
             return
-        step, room = math.ceil(LINE / cell), int(self.height() if across else self.width()) - 4
+        step = math.ceil(LINE / cell)
+        room = int(self.height() if across else self.width()) - 4
         painter.setFont(self.style["tickFont"] or painter.font())
         painter.setPen(self.textPen())
         flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         level = across and cell > room
         if level:
-            room, flags = int(cell) - 4, Qt.AlignmentFlag.AlignCenter
+            room = int(cell) - 4
+            flags = Qt.AlignmentFlag.AlignCenter
         for index in range(0, len(self.names), step):
             if 0 <= (place := (index + 0.5 - low) * cell) <= length:
                 painter.save()
