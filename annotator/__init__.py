@@ -3,16 +3,17 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from annotator.version import __version__
+
 if TYPE_CHECKING:
     from annotator.api import Project
-    from annotator.labels.errors import AnnotatorError
+    from annotator.common.errors import AnnotatorError
     from annotator.learn.estimator import AttributeCompleter
 
-__version__ = "0.1.0"
 __all__ = ["AnnotatorError", "AttributeCompleter", "Project", "__version__"]
 
 _HOMES = {
-    "AnnotatorError": "labels.errors",
+    "AnnotatorError": "common.errors",
     "AttributeCompleter": "learn.estimator",
     "Project": "api",
 }

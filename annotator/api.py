@@ -3,28 +3,35 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator import project as inner
-from annotator.labels import operations
-from annotator.labels.answers import WHATS
-from annotator.labels.edit import ROWS_OF
-from annotator.labels.errors import AnnotatorError
+from annotator.common.errors import AnnotatorError
+from annotator.labels.edits import operations
 from annotator.labels.estimates import Estimates
-from annotator.labels.matrix import Matrix, Values
-from annotator.labels.records import NO, OPEN, YES, What
+from annotator.labels.kinds import SheetKind
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method, Tagger
+from annotator.labels.views.matrix import Matrix, Values
+from annotator.project import ImportOptions, OpenProject
 
 if TYPE_CHECKING:
     import pandas
 
 
+SheetName: TypeAlias = Literal["attributes", "tags"]
+
+
 def _check(name: str, value: object, kind: Any) -> None:
     if value not in get_args(kind):
         raise AnnotatorError(f"{name} must be one of {', '.join(get_args(kind))}, not {value!r}.")
+
+
+def _sheet(what: str) -> SheetKind:
+    _check("what", what, SheetName)
+    return SheetKind(what)
 
 
 class Project:
@@ -37,7 +44,7 @@ class Project:
         self, path: str | os.PathLike[str], *, create: bool = False, author: str | None = None
     ) -> None:
         """`create` makes the file if it is missing. `author` signs the answers."""
-        self._project = inner.Project(Path(path), create)
+        self._project = OpenProject(Path(path), create)
         self._project.author = author or self._project.author
 
     def __enter__(self) -> Self:
@@ -57,70 +64,69 @@ class Project:
         absent_is_no: bool = False,
     ) -> list[str]:
         """Import an annotation file, a folder or an NPZ of vectors. Returns the warnings."""
-        options = inner.ImportOptions(
-            images=Path(images) if images else None, absent_is_no=absent_is_no
-        )
+        options = ImportOptions(images=Path(images) if images else None, absent_is_no=absent_is_no)
         edit, warnings = self._current.read_source(Path(source), options)
-        self._project.commit(edit)
+        self._project.commit_import(edit)
         self._project.check_images()
         return warnings
 
     def answer(
-        self, row: str, column: str, value: bool | None, *, what: What = "attributes"
+        self, row: str, column: str, value: bool | None, *, what: SheetName = "attributes"
     ) -> None:
         """Say yes or no for an item's id and an attribute, which is added if new. None clears."""
-        _check("what", what, What)
+        sheet = _sheet(what)
         if value is not None and value not in (True, False):
             raise AnnotatorError(f"An answer is True, False or None, not {value!r}.")
-        labels = self._current.labels
-        table = labels.table(ROWS_OF[what])
-        if not len(rows := np.flatnonzero((labels.row_names(what) == row) & ~table.removed)):
-            raise AnnotatorError(
-                f"{self._project.path}: no {'item' if what == 'attributes' else 'image'} “{row}”."
-            )
-        if labels.terms(what).find(column) is None:
-            self._project.edit(operations.add_terms, what, [column])
+        project = self._current
+        labels = project.labels
+        live = ~labels.table(sheet.row_table).removed
+        rows = np.flatnonzero((labels.row_names(sheet) == row) & live)
+        if not len(rows):
+            raise AnnotatorError(f"{project.path}: no {sheet.row_noun} “{row}”.")
+        if labels.terms(sheet).find(column) is None:
+            project.edit(operations.add_terms, sheet, [column])
+        columns = np.array([labels.terms(sheet).find(column)])
         said = OPEN if value is None else YES if value else NO
-        self._project.edit(
-            operations.answer, what, rows, np.array([labels.terms(what).find(column)]), said
-        )
+        project.edit(operations.answer, sheet, rows, columns, said)
 
     def complete(self, *, method: Method | None = None, tagger: Tagger | None = None) -> None:
         """Estimate the open cells. What is given is saved as the project's setting."""
         project = self._current
-        _check("method", method := method or project.settings.method, Method)
-        _check("tagger", tagger := tagger or project.settings.tagger, Tagger)
+        method = method or project.settings.method
+        tagger = tagger or project.settings.tagger
+        _check("method", method, Method)
+        _check("tagger", tagger, Tagger)
         project.settings = replace(project.settings, method=method, tagger=tagger)
-        for what in WHATS:
+        for what in SheetKind:
             project.estimates(what)
         project.save_settings()
 
     def array(
-        self, values: Values = "completed", *, what: What = "attributes"
+        self, values: Values = "completed", *, what: SheetName = "attributes"
     ) -> NDArray[np.float32]:
         """`answers` (NaN where open), `completed` or `probabilities`, brought up to date."""
         return self._matrix(values, what).values.astype(np.float32)
 
     def frame(
-        self, values: Values = "completed", *, what: What = "attributes"
+        self, values: Values = "completed", *, what: SheetName = "attributes"
     ) -> "pandas.DataFrame":
         """The same as `array`, with ids as the index and names as the columns."""
         import pandas
 
         matrix = self._matrix(values, what)
-        index = pandas.Index(matrix.row_names, name="id" if what == "attributes" else "image")
+        index = pandas.Index(matrix.row_names, name=matrix.what.row_header)
         return pandas.DataFrame(matrix.values.astype(np.float32), index, matrix.column_names)
 
-    def _matrix(self, values: Values, what: What) -> Matrix:
+    def _matrix(self, values: Values, what: SheetName) -> Matrix:
         _check("values", values, Values)
-        _check("what", what, What)
+        sheet = _sheet(what)
         project = self._current
-        estimates = Estimates() if values == "answers" else project.estimates(what)
-        return Matrix.of(project.labels, what, values, estimates, project.labels.rows(what))
+        estimates = Estimates() if values == "answers" else project.estimates(sheet)
+        return Matrix.of(project.labels, sheet, values, estimates, project.labels.rows(sheet))
 
     @property
-    def _current(self) -> inner.Project:
-        """A notebook often has the window open beside it."""
-        if self._project.file.changed_elsewhere():
+    def _current(self) -> OpenProject:
+        """The project, read again if another program, such as the window, has changed it."""
+        if self._project.changed_elsewhere():
             self._project.reload()
         return self._project

@@ -14,12 +14,12 @@ from common import SCRATCH, add_table, data_folder, fresh_project, publish
 from PIL import Image
 from skimage import color, graph, measure, segmentation
 
-from annotator.formats.registry import read_source
-from annotator.jobs import describing
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints
+from annotator.features.batches import try_loading
+from annotator.formats.reading import read_source
 from annotator.labels.settings import DEFAULT_ENCODER, Settings
+from annotator.vision.encoders.neural import best_device
 from annotator.vision.ncuts import MAX_REGIONS, find_regions
-from annotator.vision.neural import best_device
 
 PHOTOS = 40
 CROPS = 240
@@ -112,7 +112,7 @@ def embedding(data: Path) -> None:
     }
     bare = bare_rate()
     rows = []
-    describing.load(DEFAULT_ENCODER)
+    try_loading(DEFAULT_ENCODER)
     for name, table in tables.items():
         shutil.rmtree(SCRATCH / "embedding.annot-cache", ignore_errors=True)
         with fresh_project("embedding") as project:

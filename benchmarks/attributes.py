@@ -1,18 +1,20 @@
 """aPascal-12k with categories given and cells answered at random: ranking and calibration."""
 
 from collections import defaultdict
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
 from common import APascal, data_folder, mean_scores, publish
 
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints
 from annotator.labels.records import OPEN
 from annotator.learn.attributes.auxiliary import from_categories
-from annotator.learn.attributes.blend import Blend
-from annotator.learn.attributes.completer import Completer
-from annotator.learn.attributes.problem import Problem
-from annotator.learn.metrics import category_rates
+from annotator.learn.attributes.blend import BlendParts, blend, fit_parts
+from annotator.learn.attributes.methods import METHODS, complete
+from annotator.learn.attributes.problem import ItemInputs, Problem
+from annotator.learn.evaluation.metrics import category_rates
+from annotator.learn.memo import Memo
 
 SHARES = (0.01, 0.1)
 DRAWS = 6
@@ -25,36 +27,35 @@ def calibration_error(truth: Ints, estimates: Floats) -> float:
 
 
 def estimates_by_method(data: APascal, answers: Ints) -> dict[str, Floats]:
-    problem = Problem(
-        data.features,
-        answers,
-        from_categories(data.features, data.categories)[0],
-        data.boxes,
-        data.categories,
-    )
+    auxiliary = from_categories(data.features, data.categories).z
+    problem = Problem(ItemInputs(data.features, auxiliary, data.boxes, data.categories), answers)
     values = np.where(answers == OPEN, np.nan, answers)
     rates, counts = category_rates(values, data.categories, len(data.category_names))
     smoothed = (np.nan_to_num(rates) * counts + np.nanmean(values, axis=0)) / (counts + 1)
-    default = Completer(problem)
-    blend = default.model
-    assert isinstance(blend, Blend)
     found = {
         "Rate in the item's category": smoothed[data.categories],
-        "BR": Completer(problem, "br").probabilities(),
-        "Concat": Completer(problem, "concat").probabilities(),
-        "Transductive": Completer(problem, "transductive").probabilities(),
-        "**Default**": default.probabilities(),
+        "BR": complete(problem, "br").probabilities,
+        "Concat": complete(problem, "concat").probabilities,
+        "Transductive": complete(problem, "transductive").probabilities,
+        "**Default**": complete(problem).probabilities,
     }
+    parts = fit_parts(problem, Memo())
+    weights = parts.mixing.weights
+
+    def remixed(**changes: object) -> BlendParts:
+        return replace(parts, mixing=replace(parts.mixing, **changes))
+
     without = {
-        "pooling": {"weights": blend.weights * [1, 0, 1, 1]},
-        "an item's other answers": {"weights": blend.weights * [1, 1, 0, 1], "couplings": None},
-        "absence": {"absence": None},
-        "its transductive part": {"share": 0},
-        "its logistic part": {"share": 1},
+        "pooling": remixed(weights=weights * [1, 0, 1, 1]),
+        "an item's other answers": replace(remixed(weights=weights * [1, 1, 0, 1]), couplings=None),
+        "absence": replace(parts, absence=None),
+        "its transductive part": remixed(share=0),
+        "its logistic part": remixed(share=1),
     }
-    for name, changes in without.items():
-        with patch.multiple(blend, **changes):
-            found[f"Default without {name}"] = default.probabilities()
+    for name, fewer in without.items():
+        # In the default's place, so that attributes with hardly any noes are treated the same.
+        with patch.dict(METHODS, auto=lambda problem, _, fewer=fewer: blend(problem, fewer)):
+            found[f"Default without {name}"] = complete(problem).probabilities
     return found
 
 

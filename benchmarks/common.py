@@ -11,12 +11,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_auc_score
 
-from annotator.formats.registry import read_source
-from annotator.labels.arrays import Bools, Floats, Ints
-from annotator.learn.features import principal_components
-from annotator.learn.metrics import precision_recall
-from annotator.project import ImportOptions, Project
-from annotator.store.backups import backup_folder
+from annotator.common.arrays import Bools, Floats, Ints
+from annotator.formats.reading import read_source
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.learn.evaluation.metrics import precision_recall
+from annotator.learn.projections import principal_components
+from annotator.project import ImportOptions, OpenProject
+from annotator.store.files import backup_folder
 
 DOCS = Path(__file__).parents[1] / "docs"
 SCRATCH = Path(__file__).with_name("scratch")
@@ -57,17 +58,17 @@ def plot(
     figure.savefig(DOCS / "figures" / f"{name}.png")
 
 
-def fresh_project(name: str) -> Project:
+def fresh_project(name: str) -> OpenProject:
     """Empty, but with the cache of earlier runs, which saves analysing the images again."""
     SCRATCH.mkdir(exist_ok=True)
     path = SCRATCH / f"{name}.annot"
     path.unlink(missing_ok=True)
     shutil.rmtree(backup_folder(path), ignore_errors=True)
-    return Project(path, create=True)
+    return OpenProject(path, create=True)
 
 
 def add_table(
-    project: Project, table: Path | list[str], images: Path, absent_is_no: bool = False
+    project: OpenProject, table: Path | list[str], images: Path, absent_is_no: bool = False
 ) -> None:
     """`table` is a file, or its lines."""
     if isinstance(table, list):
@@ -117,7 +118,7 @@ class APascal:
             line.split()[0] for line in (folder / "apascal_train.txt").read_text().splitlines()
         }
         return cls(
-            np.stack([column.values for column in source.columns["attributes"]], axis=1),
+            np.stack([column.values for column in source.columns[ATTRIBUTES]], axis=1),
             principal_components(*by_item("dinov2-small.npz", "vectors")),
             categories,
             names.tolist(),

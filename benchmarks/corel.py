@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from common import add_table
 
-from annotator.labels.arrays import Bools, Floats
-from annotator.labels.records import What
-from annotator.project import Project
+from annotator.common.arrays import Bools, Floats
+from annotator.labels.kinds import TAGS, SheetKind
+from annotator.project import OpenProject
 
 BEST_WORDS = 49
 
@@ -16,7 +16,7 @@ def lines_of(data: Path, split: str) -> list[str]:
     return (data / "corel5k" / f"{split}.csv").read_text().splitlines()
 
 
-def add_test_images(project: Project, data: Path) -> None:
+def add_test_images(project: OpenProject, data: Path) -> None:
     """Without their tags."""
     add_table(
         project,
@@ -26,7 +26,7 @@ def add_test_images(project: Project, data: Path) -> None:
 
 
 def test_cells(
-    project: Project, data: Path, values: Floats, what: What = "tags"
+    project: OpenProject, data: Path, values: Floats, what: SheetKind = TAGS
 ) -> tuple[Bools, Floats]:
     """The truth and the given values, test images × words."""
     labels = project.labels

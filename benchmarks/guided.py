@@ -6,12 +6,13 @@ import numpy as np
 from common import data_folder, plot, publish
 from simulated import Annotator, Score, on_apascal
 
-from annotator.jobs.pages import Wish, choose_page
-from annotator.labels import operations
-from annotator.labels.answers import Sheet
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import YES, How, Record
 from annotator.labels.settings import Settings
-from annotator.learn.audit import Audit
+from annotator.labels.sheet import Sheet
+from annotator.learn.asking.audit import Audit
+from annotator.learn.asking.pages import PageRequest, choose_page
 
 STEPS = (0.25, 0.5, 1, 1.5, *np.arange(2, 15.1, 0.5).tolist())
 SHOWN = (2, 5, 10, 15)
@@ -50,11 +51,11 @@ def by_pages(annotator: Annotator, effort: list[list[object]]) -> Scores:
 
     def answer(percent: float) -> None:
         while annotator.lacking(percent):
-            wish = Wish("attributes", everything, rather_not=recent)
-            page = choose_page(project.labels, annotator.estimates, wish)
+            request = PageRequest(ATTRIBUTES, everything, rather_not=recent)
+            page = choose_page(project.labels, annotator.estimates, request)
             truth = annotator.truth[page.rows, page.term]
             wrong = truth != page.guesses
-            project.edit(operations.sweep, "attributes", page.term, page.rows, truth, wrong)
+            project.edit(operations.sweep, ATTRIBUTES, page.term, page.rows, truth, wrong)
             flips.append(int(wrong.sum()))
             recent.append(page.term)
             if len(recent) == PAGES_PER_REFIT:
@@ -77,16 +78,14 @@ def audit_coverage(annotator: Annotator) -> list[object]:
     verdicts = []
     hits = (yes & (truth == YES)).sum()
     for seed in range(AUDITS):
-        audit = Audit.draw(cells, "attributes", SAMPLE, 0, np.random.default_rng(seed))
+        audit = Audit.draw(cells, ATTRIBUTES, SAMPLE, 0, np.random.default_rng(seed))
         sheet = Sheet()
         rows = np.array(audit.rows)
         columns = np.array(audit.columns)
         sheet.grow(*truth.shape)
         for column in np.unique(columns):
             asked = rows[columns == column]
-            sheet.add(
-                [Record("attributes", column, asked, truth[asked, column], How.AUDITED, "", 0)]
-            )
+            sheet.add([Record(ATTRIBUTES, column, asked, truth[asked, column], How.AUDITED, "", 0)])
         verdicts.append(audit.verdict(sheet))
     row: list[object] = []
     for name, true in (("precision", hits / yes.sum()), ("recall", hits / truth.sum())):

@@ -10,7 +10,8 @@ from corel import lines_of
 from guided import run
 from simulated import Annotator
 
-from annotator.labels import operations
+from annotator.labels.edits import operations
+from annotator.labels.kinds import TAGS
 
 STEPS = (0.25, 0.5, 0.75, 1, 1.33, 1.67, 2, 2.5, 3, 4, 5, 6, 8, 10, 12.5, 15)
 SHOWN = (2, 5, 10, 15)
@@ -24,9 +25,9 @@ def on_corel(data: Path) -> Iterator[Annotator]:
     truth = np.array([np.isin(words, listed.split(";")) for listed in tags], np.int8)
     with fresh_project("guided-tags") as project:
         add_table(project, ["image", *images], data / "corel5k" / "images")
-        project.edit(operations.add_terms, "tags", words)
+        project.edit(operations.add_terms, TAGS, words)
         project.commit(project.read_vectors(data / "corel5k" / "dinov2-small.npz")[0])
-        yield Annotator(project, "tags", truth)
+        yield Annotator(project, TAGS, truth)
 
 
 def main() -> None:

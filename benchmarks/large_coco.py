@@ -16,6 +16,8 @@ import numpy as np
 from common import SCRATCH, publish
 from PIL import Image
 
+from annotator.labels.kinds import ATTRIBUTES
+
 COUNTS = (125_000, 250_000, 500_000)
 PER_IMAGE = 7
 CORNERS = 24
@@ -40,7 +42,7 @@ def annotations(count: int) -> Iterator[dict[str, object]]:
             "area": 1000.5,
             "iscrowd": 0,
             "segmentation": [(400 * random.random(2 * CORNERS)).round(2).tolist()],
-            "attributes": flags | {"size": ("small", "medium", "large")[number % 3]},
+            ATTRIBUTES: flags | {"size": ("small", "medium", "large")[number % 3]},
         }
 
 
@@ -78,7 +80,7 @@ def read_back(python: str) -> None:
     count = 1000
     rows = []
     project, _ = imported(write_file(count))
-    yeses = sum(note["attributes"]["flag 0"] for note in annotations(count))
+    yeses = sum(note[ATTRIBUTES]["flag 0"] for note in annotations(count))
     for name, file in (
         ("coco_instances", "coco/annotations/instances_all.json"),
         ("cvat", "cvat/all.xml"),

@@ -5,17 +5,17 @@ from collections import defaultdict
 import numpy as np
 from common import APascal, data_folder, mean_scores, plot, publish
 
-from annotator.jobs import wordnet
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.auxiliary import (
+    SemanticPooling,
+    SemanticPropagation,
     from_categories,
-    semantic_pooling,
-    semantic_propagation,
 )
-from annotator.learn.attributes.completer import Completer
-from annotator.learn.attributes.problem import Problem
-from annotator.learn.likeness import likeness_of
+from annotator.learn.attributes.methods import complete
+from annotator.learn.attributes.problem import ItemInputs, Problem
+from annotator.learn.kinds import fit_kinds
+from annotator.training.wordnet import senses as wordnet
 
 PERCENTS = (10, 20, 30, 40, 50)
 REPEATS = 5
@@ -42,23 +42,23 @@ def main() -> None:
         features = data.features[rows]
         truth = data.truth[rows]
         fitting = data.training[rows]
+        posteriors = data.posteriors[rows]
+        categories = np.where(fitting, data.categories[rows], NONE)
         auxiliary = {
             "none": features[:, :0],
-            "categories": from_categories(features, np.where(fitting, data.categories[rows], NONE))[
-                0
-            ],
-            "pooling": semantic_pooling(data.posteriors[rows]),
-            "propagation": semantic_propagation(data.posteriors[rows], similarity),
+            "categories": from_categories(features, categories).z,
+            "pooling": SemanticPooling.fit(posteriors).labels(posteriors),
+            "propagation": SemanticPropagation.fit(similarity).labels(posteriors),
         }
-        kinds = likeness_of(features, np.where(fitting, data.categories[rows], NONE)).kinds
+        kinds = fit_kinds(features, categories)[1].kinds
         judged = np.broadcast_to(~fitting[:, None], truth.shape)
         for percent in PERCENTS:
             seen = ~judged & (random.random(truth.shape) < percent / 100)
             answers = np.where(seen, truth, OPEN).astype(np.int8)
             for name, (method, source) in RUNS.items():
-                problem = Problem(features, answers, auxiliary[source], data.boxes[rows], kinds)
-                model = Completer(problem, method)
-                results[name, percent].append(mean_scores(truth, model.probabilities(), judged))
+                items = ItemInputs(features, auxiliary[source], data.boxes[rows], kinds)
+                estimates = complete(Problem(items, answers), method).probabilities
+                results[name, percent].append(mean_scores(truth, estimates, judged))
     means = {name: np.array([np.mean(results[name, p], axis=0) for p in PERCENTS]) for name in RUNS}
     table = [
         [name, *(f"{ap:.1f} / {auc:.1f}" for ap, auc in scores)] for name, scores in means.items()

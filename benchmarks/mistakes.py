@@ -5,10 +5,10 @@ from cleanlab.filter import find_label_issues
 from common import data_folder, publish
 from simulated import Annotator, on_apascal
 
-from annotator.labels.arrays import Bools
-from annotator.labels.cells import Cells
+from annotator.common.arrays import Bools
 from annotator.labels.records import OPEN
-from annotator.learn.mistakes import suspicions
+from annotator.labels.views.cells import Cells
+from annotator.learn.asking.mistakes import suspicions
 
 SLIPS = 0.03
 

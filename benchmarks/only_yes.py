@@ -4,7 +4,8 @@ import numpy as np
 from common import add_table, data_folder, fresh_project, publish
 from corel import add_test_images, lines_of, summary, test_cells
 
-from annotator.labels import operations
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import OPEN
 
 
@@ -20,14 +21,14 @@ def main() -> None:
     table = []
     lines = lines_of(data, "train")
     words = sorted({word for line in lines[1:] for word in line.split(",")[1].split(";")} - {""})
-    runs = [("tags", 4500, True), ("tags", 4500, False), ("tags", 450, True), ("tags", 450, False)]
-    for what, count, absent_is_no in [*runs, ("attributes", 4500, False)]:
+    runs = [(TAGS, 4500, True), (TAGS, 4500, False), (TAGS, 450, True), (TAGS, 450, False)]
+    for what, count, absent_is_no in [*runs, (ATTRIBUTES, 4500, False)]:
         with fresh_project("only-yes") as project:
             given = [lines[0], *lines[1 :: 4500 // count]]
             project.edit(operations.add_terms, what, words)
             add_table(
                 project,
-                given if what == "tags" else as_attributes(given, words),
+                given if what == TAGS else as_attributes(given, words),
                 data,
                 absent_is_no,
             )

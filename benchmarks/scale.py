@@ -23,8 +23,8 @@ def build(data: Path, count: int) -> Path:
     import numpy as np
     from common import SCRATCH, fresh_project
 
-    from annotator.labels.draft import Draft
     from annotator.labels.edit import Vectors
+    from annotator.labels.edits.draft import Draft
     from annotator.labels.records import How
 
     random = np.random.default_rng(0)
@@ -46,11 +46,11 @@ def build(data: Path, count: int) -> Path:
         draft.add("items", count, id=paths, image=rows, category=kinds, category_how=How.IMPORTED)
         causes = random.standard_normal((count, 32), np.float32)
         causes += random.standard_normal((CATEGORIES, 32), np.float32)[kinds]
-        for column in draft.terms("attributes", [f"attribute {n}" for n in range(ATTRIBUTES)]):
+        for column in draft.terms(ATTRIBUTES, [f"attribute {n}" for n in range(ATTRIBUTES)]):
             asked = np.flatnonzero(random.random(count) < 0.1)
             logits = causes[asked] @ random.normal(0, 0.4, 32) - 4
             said = logits + random.logistic(size=len(asked)) > 0
-            draft.answer("attributes", column, asked, said, How.IMPORTED)
+            draft.answer(ATTRIBUTES, column, asked, said, How.IMPORTED)
         mixing = random.standard_normal((32, WIDTH), np.float32)
         for part in np.array_split(rows, count // 2000):
             noise = 2 * random.standard_normal((len(part), WIDTH), np.float32)
@@ -66,19 +66,19 @@ def measure(path: Path, launched: float) -> dict[str, str]:
     from PySide6.QtCore import Qt
     from screen import Screen, rest, spread, until
 
-    from annotator.labels.filter import Filter
+    from annotator.labels.views.filter import Filter
 
     screen = Screen(path)
     window = screen.window
-    space = screen.space
+    workspace = screen.workspace
     selection = screen.selection
     found = {"Launch to the first picture, s": f"{time.time() - launched:.1f}"}
     start = time.perf_counter()
-    cold = until(lambda: space.estimates["attributes"].revision >= 0, 50) - start
+    cold = until(lambda: workspace.estimates[ATTRIBUTES].revision >= 0, 50) - start
     stored, learnt = screen.ticks(60)
-    until(lambda: space.up_to_date("attributes"), 50)
+    until(lambda: workspace.up_to_date(ATTRIBUTES), 50)
     screen.ticks(1)
-    warm = until(lambda: space.up_to_date("attributes"), 50) - screen.pressed
+    warm = until(lambda: workspace.up_to_date(ATTRIBUTES), 50) - screen.pressed
     found |= {
         "First fit, s": f"{cold:.0f}",
         "Complete refit after a tick, s": f"{warm:.1f}",
@@ -87,10 +87,10 @@ def measure(path: Path, launched: float) -> dict[str, str]:
     }
 
     def question() -> None:
-        window.guide.next()
-        until(lambda: window.guide.asked)
-        window.guide.stop()
-        window.grid.repaint_soon()
+        window.parts.guide.next()
+        until(lambda: window.parts.guide.asked)
+        window.parts.guide.stop()
+        window.parts.tables.grid.repaint_soon()
 
     key = Qt.Key
     control = Qt.KeyboardModifier.ControlModifier
@@ -105,7 +105,7 @@ def measure(path: Path, launched: float) -> dict[str, str]:
         "Filter by text": partial(screen.timed, partial(selection.set_filter, Filter("/7"))),
         "Drop the filter": partial(screen.timed, partial(selection.set_filter, Filter())),
         "First question": partial(screen.timed, question),
-        "Order the gallery": partial(screen.timed, window.commands.show_picked),
+        "Order the gallery": partial(screen.timed, window.parts.navigation.show_picked),
     }
     for name, step in steps.items():
         found[f"{name}, ms"] = f"{1000 * step():,.0f}"

@@ -13,9 +13,11 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
-from annotator.ui.application import Application
-from annotator.ui.desktop import Desktop
+from annotator.ui.app.application import Application
+from annotator.ui.app.desktop import Desktop
+from annotator.ui.widgets.docks import bring_forward
 
 
 def until(condition: Callable[[], object], every: int = 1) -> float:
@@ -65,17 +67,17 @@ class Screen(QObject):
         self.application.open(project)
         gc.freeze()
         self.window = self.application.window
-        self.space = self.window.space
-        self.selection = self.window.space.selection
+        self.workspace = self.window.workspace
+        self.selection = self.window.workspace.selection
         self.paints = 0
         self.peak = 0.0
         self.beats = list[float]()
-        for view in (self.window.grid, self.window.gallery.crops):
+        for view in (self.window.parts.tables.grid, self.window.parts.tables.gallery.crops):
             view.viewport().installEventFilter(self)
         self.window.activateWindow()
-        self.window.commands.focus(self.window.grid)
+        bring_forward(self.window.parts.tables.grid)
         self.shown = until(
-            lambda: (self.space.pictures.sizes or self.space.problems) and self.paints
+            lambda: (self.workspace.pictures.sizes or self.workspace.problems) and self.paints
         )
         self._heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self._heart.timeout.connect(lambda: self.beats.append(time.perf_counter()))
@@ -87,7 +89,7 @@ class Screen(QObject):
         return False
 
     def _weigh(self) -> None:
-        while not self.space.closed:
+        while not self.workspace.closed:
             self.peak = max(self.peak, sum(memory_in_use().values()))
             time.sleep(0.5)
 
@@ -107,11 +109,11 @@ class Screen(QObject):
         return self.timed(lambda: QTest.keyClick(focus, key, keys))
 
     def go_to_open_cell(self) -> tuple[int, int]:
-        said = self.space.labels.sheets["attributes"].values
-        images = self.space.labels.items.image
+        said = self.workspace.labels.sheets[ATTRIBUTES].values
+        images = self.workspace.labels.items.image
         while (
             said[cell := tuple(self.random.integers(said.shape).tolist())] != OPEN
-            or images[cell[0]] in self.space.problems
+            or images[cell[0]] in self.workspace.problems
         ):
             pass
         self.selection.reveal(cell[0])
@@ -122,18 +124,18 @@ class Screen(QObject):
         """Seconds until each answer, and until its attribute's new estimates, are painted."""
         stored = []
         learnt = []
-        space = self.space
+        workspace = self.workspace
         for _ in range(count):
             cell = self.go_to_open_cell()
             rest(self.random.uniform(0.2, 0.8))
-            before = space.belief(np.arange(2000), cell[1])
+            before = workspace.belief(np.arange(2000), cell[1])
             self.pressed = time.perf_counter()
             stored.append(self.press(Qt.Key.Key_N))
-            assert space.labels.sheets["attributes"].values[cell] != OPEN
+            assert workspace.labels.sheets[ATTRIBUTES].values[cell] != OPEN
             seen = self.paints
-            while not space.caught_up("attributes") or self.paints == seen:
-                seen = seen if space.caught_up("attributes") else self.paints
+            while not workspace.caught_up(ATTRIBUTES) or self.paints == seen:
+                seen = seen if workspace.caught_up(ATTRIBUTES) else self.paints
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             learnt.append(time.perf_counter() - self.pressed)
-            assert not np.array_equal(before, space.belief(np.arange(2000), cell[1]))
+            assert not np.array_equal(before, workspace.belief(np.arange(2000), cell[1]))
         return stored, learnt

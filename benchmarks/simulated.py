@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from common import add_table, blanked, fresh_project
 
-from annotator.formats.registry import read_source
-from annotator.jobs.learners import Learner
-from annotator.labels import operations
-from annotator.labels.arrays import Ints
-from annotator.labels.cells import Cells
+from annotator.common.arrays import Ints
+from annotator.formats.reading import read_source
+from annotator.labels.edits import operations
 from annotator.labels.estimates import Estimates
-from annotator.labels.records import NO, OPEN, YES, What
-from annotator.learn.questions import Questions
-from annotator.project import Project
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.views.cells import Cells
+from annotator.learn.asking.questions import Questions
+from annotator.learn.memo import Memo
+from annotator.project import OpenProject
+from annotator.training.learner import train
 
 
 class Score(NamedTuple):
@@ -27,12 +29,12 @@ class Score(NamedTuple):
 
 
 class Annotator:
-    def __init__(self, project: Project, what: What, truth: Ints) -> None:
+    def __init__(self, project: OpenProject, what: SheetKind, truth: Ints) -> None:
         self.project = project
         self.what = what
         self.truth = truth
-        self._learner = Learner()
-        self._catalogue = project.catalogue()
+        self._memo = Memo()
+        self._features = project.feature_set()
         self.estimates = Estimates()
         self._random = np.random.default_rng(0)
         self.slips = 0.0
@@ -41,7 +43,7 @@ class Annotator:
     def learn(self, completely: bool = True) -> None:
         snapshot = self.project.snapshot(self.what)
         if completely:
-            self._model, self.estimates = self._learner.fit(self._catalogue, snapshot)
+            self._model, self.estimates = train(self._features, snapshot, self._memo)
         else:
             self.estimates = self.estimates.updated(self._model.catch_up(snapshot))
 
@@ -85,7 +87,7 @@ def on_apascal(
 ) -> Iterator[Annotator]:
     """An empty grid."""
     table = data / "apascal" / "table.csv"
-    truth = np.stack([c.values for c in read_source(table).columns["attributes"]], axis=1)
+    truth = np.stack([c.values for c in read_source(table).columns[ATTRIBUTES]], axis=1)
     lines = blanked(table.read_text().splitlines(), np.zeros(truth.shape, bool))
     if not categories:
         place = lines[0].split(",").index("category")
@@ -94,4 +96,4 @@ def on_apascal(
         add_table(project, lines, data / "apascal" / "images")
         if vectors:
             project.commit(project.read_vectors(data / "apascal" / "dinov2-small.npz")[0])
-        yield Annotator(project, "attributes", truth)
+        yield Annotator(project, ATTRIBUTES, truth)

@@ -9,7 +9,8 @@ from common import SCRATCH, plot, publish
 from screen import Screen, memory_in_use, rest
 
 from annotator.demo.build import build_demo
-from annotator.labels import operations
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 
 MARKS = 6
@@ -17,24 +18,24 @@ MARKS = 6
 
 def work(screen: Screen, turn: int) -> None:
     window = screen.window
-    space = screen.space
+    workspace = screen.workspace
 
     if turn % 20 == 19:
-        window.views.toggle(window.views.sweep)
+        window.parts.views.toggle(window.parts.views.sweep)
         rest(1)
-        window.views.sweep.confirm()
-        window.views.leave()
-        space.undo()
-        space.do(operations.tag, np.array([screen.selection.image]), ["seen"])
+        window.parts.views.sweep.confirm()
+        window.parts.views.leave()
+        workspace.undo()
+        workspace.do(operations.tag, np.array([screen.selection.image]), ["seen"])
     if turn % 500 == 499:
         # Keeps questions coming.
-        every = space.labels.items.live()
+        every = workspace.labels.items.live()
         rows = every[screen.random.random(len(every)) < 0.15]
-        space.do(operations.answer, "attributes", rows, screen.selection.columns, OPEN)
-    if not window.guide.asked:
-        window.guide.next()
+        workspace.do(operations.answer, ATTRIBUTES, rows, screen.selection.columns, OPEN)
+    if not window.parts.guide.asked:
+        window.parts.guide.next()
         rest(0.5)
-    window.commands.answer(int(screen.random.random() < 0.3))
+    window.parts.answering.answer(int(screen.random.random() < 0.3))
     rest(0.5)
 
 
@@ -54,7 +55,7 @@ def main() -> None:
         if turn % 10 == 0:
             # The system drops idle pages of libraries, which could hide a leak.
             used = memory_in_use(with_files=False)
-            samples.append([now, screen.space.project.revision, *used.values()])
+            samples.append([now, screen.workspace.project.revision, *used.values()])
             print(samples[-1], flush=True)
     screen.window.close()
     times, edits, *used = np.array(samples).T

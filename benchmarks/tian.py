@@ -6,10 +6,10 @@ import numpy as np
 from common import add_table, data_folder, fresh_project, plot, publish
 from corel import add_test_images, lines_of, per_word, summary, test_cells
 
-from annotator.jobs.gathering import Gatherer
-from annotator.jobs.preparing import region_features
+from annotator.labels.kinds import TAGS
 from annotator.labels.settings import CLASSIC, Settings
 from annotator.learn.tags.suggester import Suggester
+from annotator.training.model_inputs import region_features
 
 TAGGERS = {"PLSA-WORDS": "plsa-words", "SSPLSA": "ssplsa", "Default": "auto"}
 COUNTS = range(2, 11)
@@ -26,19 +26,19 @@ def main() -> None:
         def run(features: str, settings: Settings) -> None:
             for name, tagger in TAGGERS.items():
                 project.settings = replace(settings, tagger=tagger)
-                results[name, features] = test_cells(
-                    project, data, project.estimates("tags").values
-                )
+                results[name, features] = test_cells(project, data, project.estimates(TAGS).values)
 
         run("809 features", Settings(vocabulary="classic"))
         # The ablations are no settings of the product, so they call the model itself.
-        described = Gatherer().regions(project.catalogue(), CLASSIC, project.labels.images.live())
+        described = project.feature_set().regions(CLASSIC, project.labels.images.live())
         for name, normalise, tagger in (
             ("the SVM", True, "plsa-words"),
             ("normalisation", False, "ssplsa"),
         ):
-            model = Suggester(region_features(described, normalise), tagger)
-            confidences = model.fit(project.labels.sheets["tags"].values, np.zeros((0, 2), int))
+            model = Suggester(region_features(described, normalise)[1], tagger)
+            confidences = model.fit(
+                project.labels.sheets[TAGS].values, np.zeros((0, 2), int)
+            ).confidences
             results[f"SSPLSA without {name}", "809 features"] = test_cells(
                 project, data, confidences
             )

@@ -13,9 +13,9 @@ from common import SCRATCH, add_table, blanked, data_folder, fresh_project, publ
 from PySide6.QtCore import Qt
 from screen import Screen, rest, spread, until
 
-from annotator.labels import operations
-from annotator.labels.answers import WHATS
-from annotator.labels.filter import Filter
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.views.filter import Filter
 
 TICKS = 100
 CLICKS = 20
@@ -38,7 +38,7 @@ def prepare(data: Path) -> tuple[Path, float]:
             images = np.unique(items.image[items.category == category])
             project.edit(operations.tag, images[images % 10 == 0], [name])
         started = time.perf_counter()
-        project.estimates("attributes")
+        project.estimates(ATTRIBUTES)
         cold = time.perf_counter() - started
     shutil.rmtree(project.cache.folder)
     return project.path, cold
@@ -48,14 +48,14 @@ def main() -> None:
     path, cold = prepare(data_folder(__doc__) / "apascal")
     screen = Screen(path)
     window = screen.window
-    space = screen.space
+    workspace = screen.workspace
     selection = screen.selection
-    until(lambda: space.estimates["attributes"].revision >= 0)
+    until(lambda: workspace.estimates[ATTRIBUTES].revision >= 0)
     screen.beats.clear()
     stored, learnt = screen.ticks(TICKS)
 
     def settled() -> float:
-        return until(lambda: all(map(space.up_to_date, WHATS)), 10)
+        return until(lambda: all(map(workspace.up_to_date, SheetKind)), 10)
 
     settled()
     settlings = []
@@ -64,12 +64,12 @@ def main() -> None:
     for _ in range(SETTLINGS):
         screen.ticks(3)
         start = time.perf_counter()
-        space.do(operations.tag, np.array([selection.image]), ["person"])
+        workspace.do(operations.tag, np.array([selection.image]), ["person"])
         screen.go_to_open_cell()
         screen.press(Qt.Key.Key_Y)
         settlings.append(settled() - start)
     for down, across in screen.random.integers((20, 64), size=(CLICKS, 2)).tolist():
-        clicks.append(screen.timed(partial(window.heatmap.show_cell, down, across)))
+        clicks.append(screen.timed(partial(window.parts.heatmap.show_cell, down, across)))
         rest(0.4)
         conditions = Filter("2008_00", attribute=across, state="open", low=0.01, high=0.9)
         filters.append(screen.timed(partial(selection.set_filter, conditions)))

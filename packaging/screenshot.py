@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QSettings
 
 from annotator.demo.build import build_demo
-from annotator.labels.answers import WHATS
-from annotator.ui.application import Application
-from annotator.ui.desktop import Desktop
-from annotator.ui.window import Window
+from annotator.labels.kinds import SheetKind
+from annotator.ui.app.application import Application
+from annotator.ui.app.desktop import Desktop
+from annotator.ui.app.window import Window
 
 OUT = Path(__file__).parents[1] / "docs" / "figures" / "window.png"
 IMAGE = 88
@@ -37,11 +37,13 @@ def main() -> None:
         build_demo(path := Path(folder, "Synthetic demo.annot"))
         application.open(path)
         window: Window = application.window
-        space = window.space
+        workspace = window.workspace
         window.first_steps.dismiss()
-        wait(lambda: not space.progress.stage and all(map(space.up_to_date, WHATS)))
-        space.selection.show_image(IMAGE)
-        space.selection.pick(attributes=(np.array([space.labels.attributes.find(ATTRIBUTE)]), 0))
+        wait(lambda: not workspace.progress.stage and all(map(workspace.up_to_date, SheetKind)))
+        workspace.selection.show_image(IMAGE)
+        workspace.selection.pick(
+            attributes=(np.array([workspace.labels.attributes.find(ATTRIBUTE)]), 0)
+        )
         wait(lambda: True)
         window.grab().save(str(OUT))
         desktop.closeAllWindows()

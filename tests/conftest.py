@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from annotator.cli.main import main
-from annotator.project import Project
+from annotator.project import OpenProject
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +32,7 @@ def one_blas_thread():
 
 @pytest.fixture
 def project(tmp_path):
-    with Project(tmp_path / "p.annot", create=True) as project:
+    with OpenProject(tmp_path / "p.annot", create=True) as project:
         yield project
 
 

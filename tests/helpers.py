@@ -5,8 +5,9 @@ import csv
 import numpy as np
 from PIL import Image, ImageDraw
 
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
-from annotator.learn.features import principal_components
+from annotator.learn.projections import principal_components
 from annotator.project import ImportOptions
 
 COLOURS = {"red": (210, 40, 40), "blue": (40, 70, 210)}
@@ -37,10 +38,10 @@ def load(project, text, name="table.csv", **options):
     return warnings
 
 
-def answers(project, what="attributes"):
+def answers(project, what=ATTRIBUTES):
     """{(row name, column name): 1 or 0} for the live answered cells."""
     labels = project.labels
-    rows = (labels.items if what == "attributes" else labels.images).live()
+    rows = (labels.items if what == ATTRIBUTES else labels.images).live()
     values = labels.sheets[what].values
     terms = labels.terms(what)
     return {

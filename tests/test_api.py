@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import annotator
 from tests.helpers import attribute_data
@@ -39,3 +41,31 @@ def test_the_completer_keeps_answers_and_takes_missing_categories():
     assert (completed == given)[given >= 0].all() and (model.completed_ == truth).mean() > 0.85
     with pytest.raises(ValueError, match="only 1, 0 and NaN"):
         model.fit(features, given)
+
+
+def test_added_vectors_take_the_place_of_a_chosen_encoder(cli, tmp_path):
+    features, _, truth, _ = attribute_data(200, 1)
+    rows = (f"{row},{said if row % 2 else ''}\n" for row, said in enumerate(truth[:, 0]))
+    Path("table.csv").write_text("id,a\n" + "".join(rows))
+    np.savez("vectors.npz", ids=np.arange(200).astype(str), vectors=features)
+    cli("import", "p.annot", "table.csv")
+    cli("analyse", "p.annot", "--encoder", "classic")
+    with annotator.Project("p.annot") as project:
+        assert "instead of classic" in project.add("vectors.npz")[0]
+        assert roc_auc_score(truth[::2], project.array("probabilities")[::2]) > 0.8
+    assert "supplied vectors" in cli("complete", "p.annot")
+
+
+class TakingAnyTarget(annotator.AttributeCompleter):
+    """scikit-learn's checks give arbitrary numbers as targets. This turns them into yes and no."""
+
+    def fit(self, X, y, categories=None):
+        if y is not None:
+            y = np.asarray(y, float)
+            y = (y > 0).reshape(len(y), -1) if y.size else y
+        return super().fit(X, y, categories)
+
+
+@parametrize_with_checks([TakingAnyTarget("concat"), TakingAnyTarget()])
+def test_the_completer_passes_scikit_learns_checks(estimator, check):
+    check(estimator)

@@ -8,17 +8,16 @@ import typer
 
 from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import warn, working
-from annotator.formats.reading import MinusOne
-from annotator.formats.registry import NAMES, WRITERS
-from annotator.labels.errors import counted, some
-from annotator.labels.matrix import Values
-from annotator.labels.records import What
+from annotator.common.wording import counted, first_few
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.views.matrix import Values
 from annotator.project import (
     ExportOptions,
     ImportOptions,
-    Project,
+    OpenProject,
     restore,
 )
+from annotator.project.file_kinds import READABLE_FORMATS, WRITABLE_FORMATS, MinusOne
 
 
 def import_(
@@ -27,7 +26,7 @@ def import_(
         Path, typer.Argument(metavar="SOURCE", help="An annotation file, or a folder.")
     ],
     format: Annotated[
-        str | None, option(f"{', '.join(NAMES)}; by default from the content.")
+        str | None, option(f"{', '.join(READABLE_FORMATS)}; by default from the content.")
     ] = None,
     images: Annotated[Path | None, option("The folder that holds the named images.")] = None,
     absent: Annotated[
@@ -37,7 +36,7 @@ def import_(
         str | None, option("Whose answers these are; by default the file's name.")
     ] = None,
     what: Annotated[
-        What | None, option("What a wide table's columns, or image flags, are.")
+        SheetKind | None, option("What a wide table's columns, or image flags, are.")
     ] = None,
     folder_categories: Annotated[bool, option("Use sub-folder names as categories.")] = True,
     accept_estimates: Annotated[
@@ -67,16 +66,16 @@ def import_(
         minus_one,
         encoding,
     )
-    with Project(path, create=True) as project, working(f"Importing {source.name}"):
-        changed = project.commit((read := project.read_source(source, options))[0])
-        warnings = read[1]
+    with OpenProject(path, create=True) as project, working(f"Importing {source.name}"):
+        edit, warnings = project.read_source(source, options)
+        changed = project.commit_import(edit)
         if altered := project.check_images().changed:
-            listed = some(project.labels.images.name[altered].tolist())
+            listed = first_few(project.labels.images.name[altered].tolist())
             warnings.append(f"Changed since they were added: {listed}. See `annotator relink`.")
     warn(warnings)
     counts = project.info()
     parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", "attribute", "tag")]
-    added = counted(sum(int((r.values >= 0).sum()) for r in read[0].records), "answer")
+    added = counted(sum(int((r.values >= 0).sum()) for r in edit.records), "answer")
     done = f"Imported {source}, with {added}" if changed else f"Nothing new in {source}"
     print(f"{done}. {path} has {', '.join(parts)}.")
 
@@ -87,9 +86,9 @@ def export(
         Path, typer.Argument(metavar="OUT", help="The file to write; for labelme, a folder.")
     ],
     format: Annotated[
-        str | None, option(f"{', '.join(WRITERS)}; by default from OUT's ending.")
+        str | None, option(f"{', '.join(WRITABLE_FORMATS)}; by default from OUT's ending.")
     ] = None,
-    what: Annotated[What, option("Which matrix.")] = "attributes",
+    what: Annotated[SheetKind, option("Which matrix.")] = ATTRIBUTES,
     values: Annotated[Values, option("What the cells hold.")] = "completed",
     confirmed: Annotated[bool, option("Keep answers that only confirm an estimate.")] = True,
     min_confidence: Annotated[
@@ -112,7 +111,7 @@ def export(
         overwrite,
         answers_only=names(answers_only),
     )
-    with Project(path) as project, working(f"Exporting {out.name}"):
+    with OpenProject(path) as project, working(f"Exporting {out.name}"):
         exported = project.export(out, options)
     warn(exported.warnings)
     print(f"Wrote {out}: {exported.summary}.")
@@ -122,7 +121,7 @@ def info(
     path: ProjectPath, as_json: Annotated[bool, option("Print JSON.", "--json")] = False
 ) -> None:
     """Count what a project holds."""
-    with Project(path) as project:
+    with OpenProject(path) as project:
         counts = project.info()
     print(
         json.dumps(counts) if as_json else "\n".join(f"{k:<12}{v:>12,}" for k, v in counts.items())
@@ -137,7 +136,7 @@ def relink(
     ] = False,
 ) -> None:
     """Find images that were moved or renamed."""
-    with Project(path) as project, working("Looking for images"):
+    with OpenProject(path) as project, working("Looking for images"):
         found = project.find_images(folder)
         lines = found.lines(project.labels)
         project.relink(found, accept_changed)

@@ -7,16 +7,16 @@ from typing import Annotated
 
 import typer
 
-from annotator import __version__
 from annotator.cli import files, models, research
 from annotator.cli.terminal import working
-from annotator.formats.reading import AmbiguousMinusOne
-from annotator.labels.errors import AnnotatorError
+from annotator.common.errors import AnnotatorError
 from annotator.project import (
     HoldsEstimates,
     OverwritesSource,
     Restorable,
 )
+from annotator.project.file_kinds import AmbiguousMinusOne
+from annotator.version import __version__
 
 REMEDIES: dict[type, str] = {
     HoldsEstimates: "If you have checked them, add --accept-estimates.",
@@ -27,7 +27,7 @@ REMEDIES: dict[type, str] = {
 
 
 def window(path: Annotated[Path | None, typer.Argument()] = None) -> None:
-    from annotator.ui.launch import launch
+    from annotator.ui.app.launch import launch
 
     launch(path)
 
@@ -35,7 +35,7 @@ def window(path: Annotated[Path | None, typer.Argument()] = None) -> None:
 def demo() -> None:
     """Open a partly answered project of synthetic pictures."""
     from annotator.demo.build import demo_project
-    from annotator.ui.launch import launch
+    from annotator.ui.app.launch import launch
 
     with working("Drawing the demo's pictures"):
         path = demo_project()

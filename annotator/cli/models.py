@@ -8,12 +8,12 @@ import typer
 
 from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import warn, working
-from annotator.labels.answers import WHATS
-from annotator.labels.errors import AnnotatorError, counted
-from annotator.labels.records import What
+from annotator.common.errors import AnnotatorError
+from annotator.common.wording import counted
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary, encoder_name
 from annotator.project import (
-    Project,
+    OpenProject,
 )
 
 
@@ -27,12 +27,10 @@ def analyse(
     """Compute regions and embeddings, or store your own vectors."""
     if embeddings and (encoder or classifier or scheduler):
         raise AnnotatorError("--embeddings reads no pixels, so it goes with no other option.")
-    with Project(path) as project:
+    with OpenProject(path) as project:
         if embeddings:
             edit, warnings = project.read_vectors(embeddings)
-            project.commit(edit)
-            project.settings = replace(project.settings, encoder="")
-            project.save_settings()
+            project.commit_import(edit)
             warn(warnings)
             print(f"Stored {counted(sum(len(v.rows) for v in edit.vectors), 'vector')}.")
             return
@@ -70,13 +68,13 @@ def complete(
         "tagger": tagger,
         "vocabulary": vocabulary,
     }
-    with Project(path) as project:
+    with OpenProject(path) as project:
         project.settings = replace(project.settings, **{k: v for k, v in given.items() if v})
         if learn_from is not None:
             splits = () if learn_from.lower() == "all" else names(learn_from)
             project.labels.refuse_unknown_splits(splits)
             project.settings = replace(project.settings, learn_from=splits)
-        for what in WHATS:
+        for what in SheetKind:
             if len(project.labels.terms(what).live()):
                 with working(f"Estimating {what}"):
                     estimates = project.estimates(what)
@@ -91,11 +89,11 @@ def ask(
     path: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The table to write.")],
     count: Annotated[int, typer.Option(min=1, help="How many questions.")],
-    what: Annotated[What, option("Which matrix.")] = "attributes",
+    what: Annotated[SheetKind, option("Which matrix.")] = ATTRIBUTES,
     crops: Annotated[Path | None, option("A folder to write each item's picture to.")] = None,
 ) -> None:
     """Write the cells most worth answering as a long table, to fill in and import."""
-    with Project(path) as project, working("Choosing questions"):
+    with OpenProject(path) as project, working("Choosing questions"):
         asked, warnings = project.ask(out, what, count, crops)
     warn([*warnings, *[f"Only {counted(asked, 'cell')} can still be asked."] * (asked < count)])
     print(f"Wrote {out}: {counted(asked, 'question')}. Put 1, 0 or “can't tell” under value.")

@@ -9,24 +9,23 @@ import typer
 
 from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import print_table, warn, working
-from annotator.labels.agreement import agreement_tables
-from annotator.labels.answers import WHATS
-from annotator.labels.errors import counted
-from annotator.labels.records import What
-from annotator.project import ImportOptions, Project
+from annotator.common.wording import counted
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.merge.agreement import agreement_tables
+from annotator.project import ImportOptions, OpenProject
 
 
 def evaluate(
     path: ProjectPath,
     truth: Annotated[Path, typer.Argument(metavar="TRUTH", help="The reference, in any format.")],
-    what: Annotated[What, option("Which matrix.")] = "attributes",
+    what: Annotated[SheetKind, option("Which matrix.")] = ATTRIBUTES,
     absent: Annotated[
         Literal["no", "open"], option("What the reference's unsaid cells mean.")
     ] = "open",
     as_json: Annotated[bool, option("Print JSON, with shares from 0 to 1.", "--json")] = False,
 ) -> None:
     """Compare the open cells' estimates with a reference."""
-    with Project(path) as project, working("Evaluating"):
+    with OpenProject(path) as project, working("Evaluating"):
         result = project.evaluate(truth, what, ImportOptions(absent_is_no=absent == "no"))
     print(json.dumps(asdict(result)) if as_json else "\n".join(result.lines()))
 
@@ -38,7 +37,7 @@ def report(
     """Write one self-contained page to publish with the dataset."""
     from annotator.report.page import write_report
 
-    with Project(path) as project, working("Writing the report"):
+    with OpenProject(path) as project, working("Writing the report"):
         write_report(out, project)
     print(f"Wrote {out}.")
 
@@ -54,7 +53,7 @@ def split(
     ] = 0.1,
 ) -> None:
     """Deal a project into a part for each person."""
-    with Project(path) as project, working("Splitting"):
+    with OpenProject(path) as project, working("Splitting"):
         parts = project.split(folder or path.parent, names(people), overlap)
     for part, count in parts.items():
         print(f"Wrote {part}: {counted(count, 'item')}.")
@@ -65,7 +64,7 @@ def merge(
     others: Annotated[list[Path], typer.Argument(metavar="OTHER...", help="They are only read.")],
 ) -> None:
     """Bring other projects' work into this one."""
-    with Project(path) as project, working("Merging"):
+    with OpenProject(path) as project, working("Merging"):
         edit, notes = project.plan_merge(others)
         changed = project.commit(edit)
     warn(notes)
@@ -74,8 +73,8 @@ def merge(
 
 def agreement(path: ProjectPath) -> None:
     """Say how far people agree, by attribute, tag and person."""
-    with Project(path) as project:
-        tables = [table for what in WHATS for table in agreement_tables(project.labels, what)]
+    with OpenProject(path) as project:
+        tables = [table for what in SheetKind for table in agreement_tables(project.labels, what)]
     for table in tables:
         print_table(table)
     if not tables:

@@ -6,15 +6,16 @@ from random import Random
 import numpy as np
 import platformdirs
 
-from annotator.demo.scenes import TAGS, draw_scene
-from annotator.demo.things import ATTRIBUTES
-from annotator.labels.cancelling import checkpoint, no_return
-from annotator.labels.draft import Draft
-from annotator.labels.importing import import_source
-from annotator.labels.matching import Files
-from annotator.labels.records import What
-from annotator.labels.source import Column, Entry, Source
-from annotator.project import Project
+from annotator.common.tasks import checkpoint, no_return
+from annotator.demo.scenes import SCENE_TAGS, draw_scene
+from annotator.demo.things import DEFINITIONS
+from annotator.exchange.importing.edit import import_source
+from annotator.exchange.importing.matching import SourceImages, match_source
+from annotator.formats.shared.source import Entry, SourceColumn
+from annotator.labels.edits.draft import Draft
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.project import OpenProject
+from annotator.project.file_kinds import Source
 from annotator.store.files import reporting
 
 PICTURES = 240
@@ -27,7 +28,7 @@ def demo_project() -> Path:
     path = platformdirs.user_data_path("annotator") / "demo" / "Synthetic demo.annot"
     with reporting(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with Project(path, create=True) as project:
+        with OpenProject(path, create=True) as project:
             unfinished = project.revision == 0
         if unfinished:
             build_demo(path)
@@ -39,9 +40,9 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     random = Random(0)
     source = Source("synthetic demo")
-    said: dict[What, dict[str, dict[int, bool]]] = {
-        "attributes": {name: {} for name in ATTRIBUTES},
-        "tags": {name: {} for name in TAGS},
+    said: dict[SheetKind, dict[str, dict[int, bool]]] = {
+        ATTRIBUTES: {name: {} for name in DEFINITIONS},
+        TAGS: {name: {} for name in SCENE_TAGS},
     }
     for number in range(1, pictures + 1):
         checkpoint(1)
@@ -49,26 +50,27 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
         name = f"synthetic-{number:03}.jpg"
         scene.picture.save(folder / name, quality=92)
         if number > 1 and random.random() < TAGGED_SHARE:
-            for tag in TAGS:
-                said["tags"][tag][len(source.entries)] = tag in scene.tags
+            for tag in SCENE_TAGS:
+                said[TAGS][tag][len(source.entries)] = tag in scene.tags
         for category, box, has in scene.things:
-            for attribute in ATTRIBUTES:
+            for attribute in DEFINITIONS:
                 if random.random() < ANSWERED_SHARE:
-                    said["attributes"][attribute][len(source.entries)] = attribute in has
+                    said[ATTRIBUTES][attribute][len(source.entries)] = attribute in has
             source.entries.append(Entry(image=name, box=box, category=category))
     for what, columns in said.items():
         for name, cells in columns.items():
             entries = np.array(list(cells), int)
             values = np.array(list(cells.values()), np.int8)
-            source.columns[what].append(Column(name, entries, values))
+            source.columns[what].append(SourceColumn(name, entries, values))
 
     no_return()
-    with Project(path, create=True) as project:
+    with OpenProject(path, create=True) as project:
         draft = Draft(project.labels, "simulated")
-        import_source(draft, source, Files(lambda name: f"{folder.name}/{name}", lambda _: True))
+        images = SourceImages(lambda name: f"{folder.name}/{name}", lambda _: True)
+        import_source(draft, source, match_source(project.labels, source, images))
         project.commit(draft.edit)
         draft = Draft(project.labels, "simulated", "define attributes")
         draft.set(
-            "attributes", project.labels.attributes.live(), definition=list(ATTRIBUTES.values())
+            ATTRIBUTES, project.labels.attributes.live(), definition=list(DEFINITIONS.values())
         )
         project.commit(draft.edit)

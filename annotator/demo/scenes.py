@@ -5,8 +5,8 @@ from random import Random
 
 from PIL import Image, ImageDraw, ImageOps
 
+from annotator.common.arrays import Box
 from annotator.demo.things import KINDS, draw_thing
-from annotator.labels.arrays import Box
 
 WIDTH = 640
 HEIGHT = 480
@@ -21,7 +21,7 @@ GROUNDS = {
     "snow": ("#d5e2ee", "#ffffff"),
     "desert": ("#f0d9a0", "#d2a45c"),
 }
-TAGS = (*SKIES, *GROUNDS, "mountains", "clouds", "sun", "moon")
+SCENE_TAGS = (*SKIES, *GROUNDS, "mountains", "clouds", "sun", "moon")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _backdrop(
     # Drawn at twice the size, since Pillow does not smooth edges.
     sky = _gradient(colours, horizon).resize((2 * WIDTH, 2 * horizon), Image.Resampling.NEAREST)
     draw = ImageDraw.Draw(sky, "RGBA")
-    (width, base) = sky.size
+    width, base = sky.size
     for _ in range(70 * ("night" in tags)):
         draw.circle(
             (random.randrange(width), random.randrange(base)), random.randint(1, 3), "white"

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from annotator.formats.export import ESTIMATED, Export
-from annotator.labels.matrix import Matrix
+from annotator.formats.shared.export_job import ExportJob
+from annotator.formats.shared.format import Format, Writer
+from annotator.formats.shared.own_fields import ESTIMATED
+from annotator.labels.kinds import TAGS
+from annotator.labels.views.matrix import Matrix
 
 FIXED = ("file_name", "image", "id", "bbox", "category", "tags", "objects", ESTIMATED)
 
 
-def _cells(export: Export, matrix: Matrix, row: int) -> dict[str, Any]:
+def _cells(export: ExportJob, matrix: Matrix, row: int) -> dict[str, Any]:
     """Every line has every key, as the loader needs; an open cell is null."""
     names = [
         f"{name}_" if name in FIXED or name.endswith("file_name") else name
@@ -29,7 +32,7 @@ def _cells(export: Export, matrix: Matrix, row: int) -> dict[str, Any]:
     return cells | ({ESTIMATED: [names[index] for index in guessed]} if export.sources else {})
 
 
-def write_metadata(path: Path, export: Export) -> None:
+def write_metadata(path: Path, export: ExportJob) -> None:
     items = export.labels.items
     matrix = export.attributes
     folder = export.path.parent.resolve()
@@ -49,7 +52,7 @@ def write_metadata(path: Path, export: Export) -> None:
                     1, "image", "not under this folder: put the file in the images' own folder"
                 )
             line: dict[str, Any] = {"file_name": name}
-            if export.matrix.what == "tags":
+            if export.matrix.what is TAGS:
                 line |= _cells(export, export.tags, tagged)
             else:
                 objects = [
@@ -61,3 +64,15 @@ def write_metadata(path: Path, export: Export) -> None:
                 line["tags"] = export.tag_names(tagged)
                 line |= {"objects": objects} if boxed else objects[0]
             print(json.dumps(line, ensure_ascii=False), file=file)
+
+
+HUGGING_FACE = Format(
+    "huggingface",
+    "Hugging Face",
+    writer=Writer(
+        write_metadata,
+        {".jsonl": "metadata.jsonl for Hugging Face"},
+        default_for=(".jsonl",),
+        file_name="metadata.jsonl",
+    ),
+)

@@ -9,14 +9,19 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 import arff
 import numpy as np
 
-from annotator.formats.export import ESTIMATED, Export
-from annotator.formats.fields import skipped_estimates
-from annotator.formats.reading import Reading
-from annotator.labels.arrays import Floats
-from annotator.labels.errors import AnnotatorError, some
+from annotator.common.arrays import Floats
+from annotator.common.errors import AnnotatorError
+from annotator.common.wording import first_few
+from annotator.formats.files.context import ReadContext
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared.export_job import ExportJob
+from annotator.formats.shared.format import Dataset, Format, Reader, Writer
+from annotator.formats.shared.named_values import skipped_estimates
+from annotator.formats.shared.own_fields import ESTIMATED
+from annotator.formats.shared.source import Entry, Source, SourceColumn
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.natives import compact, native
 from annotator.labels.records import NO, OPEN, YES
-from annotator.labels.source import Column, Entry, Source
 
 NAMESPACE = "http://mulan.sourceforge.net/labels"
 OURS = "annotator: "
@@ -24,8 +29,16 @@ OURS = "annotator: "
 Feature = tuple[str, Any]
 
 
-def read_mulan(path: Path, reading: Reading) -> Source:
-    text = reading.text(path)
+def is_arff(file: ParsedFile) -> bool:
+    # Comments at the top may be of any length.
+    searched = file.text if file.head.startswith("%") else file.head
+    return bool(re.search(r"(?im)^\s*@relation\s", searched))
+
+
+def read_mulan(dataset: Dataset) -> Source:
+    path = dataset.path
+    context = dataset.context
+    text = dataset.parse(path).text
     try:
         # The library wants a space after each keyword, where Weka allows a tab.
         document = arff.loads(re.sub(r"(?im)^(\s*@\w+)\t", r"\1 ", text))
@@ -33,8 +46,8 @@ def read_mulan(path: Path, reading: Reading) -> Source:
         raise AnnotatorError(f"{path}: {str(error).rstrip('.')}.") from None
     attributes = [(_unescaped(name), kind) for name, kind in document["attributes"]]
     rows = document["data"]
-    source = Source(path.name, "arff", files=[path])
-    labels = _label_places(path, document["relation"], attributes, reading, source)
+    source = Source(path.name, files=[path])
+    labels = _label_places(path, document["relation"], attributes, context, source)
     noted = re.search(f"(?m)^% {OURS}(.*)$", text)
     ours = json.loads(noted[1]) if noted else {}
     if len(ours.get("ids", rows)) != len(rows):
@@ -54,7 +67,7 @@ def read_mulan(path: Path, reading: Reading) -> Source:
             [OPEN if row[place] is None else int(row[place]) for row in rows], np.int8
         )
         values[ours.get(ESTIMATED, {}).get(name, [])] = OPEN
-        source.columns["attributes"].append(Column(name, np.arange(len(rows)), values))
+        source.columns[ATTRIBUTES].append(SourceColumn(name, np.arange(len(rows)), values))
     source.warnings += skipped_estimates(sum(map(len, ours.get(ESTIMATED, {}).values())))
     sparse = bool(re.search(r"(?m)^\s*\{", text))
     source.header = {
@@ -66,7 +79,7 @@ def read_mulan(path: Path, reading: Reading) -> Source:
     if rows and sum(block.shape[1] for block in blocks):
         source.vectors = np.hstack(blocks, dtype=np.float32)
     if texts := [attributes[place][0] for place in features if attributes[place][1] == "STRING"]:
-        source.warnings.append(f"Kept as text, and not learnt from: {some(texts)}.")
+        source.warnings.append(f"Kept as text, and not learnt from: {first_few(texts)}.")
     return source
 
 
@@ -77,7 +90,7 @@ def _unescaped(name: str) -> str:
 
 
 def _label_places(
-    path: Path, relation: str, attributes: list[Feature], reading: Reading, source: Source
+    path: Path, relation: str, attributes: list[Feature], context: ReadContext, source: Source
 ) -> list[int]:
     names = [name for name, _ in attributes]
     stem = re.sub(r"[-_](train|test|val\w*)$", "", path.stem)
@@ -85,10 +98,10 @@ def _label_places(
     if beside:
         source.files.append(beside[0])
         listed = [
-            e.get("name", "") for e in reading.xml(beside[0]).iter() if e.tag.endswith("label")
+            e.get("name", "") for e in context.xml(beside[0]).iter() if e.tag.endswith("label")
         ]
         if unknown := [name for name in listed if name not in names]:
-            raise AnnotatorError(f"{beside[0]}: {path.name} has no attribute {some(unknown)}.")
+            raise AnnotatorError(f"{beside[0]}: {path.name} has no attribute {first_few(unknown)}.")
         places = sorted(set(map(names.index, listed)))
     elif meka := re.search(r"-C\s+(-?\d+)", relation):
         count = int(meka[1])
@@ -103,7 +116,7 @@ def _label_places(
         for p in places
         if not isinstance(attributes[p][1], list) or not set(attributes[p][1]) <= {"0", "1"}
     ]:
-        raise AnnotatorError(f"{path}: labels must be {{0,1}}, unlike {some(other)}.")
+        raise AnnotatorError(f"{path}: labels must be {{0,1}}, unlike {first_few(other)}.")
     return places
 
 
@@ -122,7 +135,7 @@ def _numbers(values: list[Any], kind: Any) -> Floats:
     return np.where(block.mask, block.mean(axis=0).filled(0), block.data)
 
 
-def write_mulan(path: Path, export: Export) -> None:
+def write_mulan(path: Path, export: ExportJob) -> None:
     export.refuse_probabilities("ARFF")
     if (
         listing := export.path.with_suffix(".xml")
@@ -133,7 +146,7 @@ def write_mulan(path: Path, export: Export) -> None:
     items = export.labels.items
     rows: list[Any] = (
         [native(items.extra[item], "arff").get("features") for item in matrix.rows]
-        if matrix.what == "attributes"
+        if matrix.what.has_items
         else [None]
     )
     features: list[Feature] = [tuple(feature) for feature in header.get("features", [])]
@@ -164,7 +177,7 @@ def write_mulan(path: Path, export: Export) -> None:
             for row in data
         ]
     ours: dict[str, Any] = {"ids": matrix.row_names}
-    if matrix.what == "attributes":
+    if matrix.what.has_items:
         ours["categories"] = matrix.labels.category_names(matrix.rows).tolist()
         export.lose((~np.isnan(items.x[matrix.rows])).sum(), "box")
         export.lose((export.tags.values == YES).sum(), "tag")
@@ -203,3 +216,11 @@ def write_mulan(path: Path, export: Export) -> None:
 def _quoted(name: str) -> str:
     escaped = name.replace("\\", "\\\\").replace('"', "\\u0022").replace("'", "\\u0027")
     return name if re.fullmatch(r"[\w.=/-]+", name) else f"'{escaped}'"
+
+
+ARFF = Format(
+    "arff",
+    "Mulan ARFF",
+    Reader(read_mulan, is_arff),
+    Writer(write_mulan, {".arff": "Mulan ARFF"}, default_for=(".arff",)),
+)

@@ -1,21 +1,22 @@
-"""Arrays: matrices in NPZ and MATLAB files, and the user's own vectors. Nothing is unpickled."""
+"""Matrices in NPZ and MATLAB files. Nothing is unpickled."""
 
 import zipfile
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from annotator.formats.export import Export
-from annotator.formats.reading import refuse_large
-from annotator.labels.arrays import Floats
-from annotator.labels.errors import AnnotatorError, counted, some
-from annotator.labels.records import OPEN, YES, What
-from annotator.labels.source import Column, Entry, Source
+from annotator.common.errors import AnnotatorError
+from annotator.common.wording import counted, first_few
+from annotator.formats.files.context import refuse_large
+from annotator.formats.shared.export_job import ExportJob
+from annotator.formats.shared.format import Dataset, Format, Reader, Writer
+from annotator.formats.shared.source import Entry, Source, SourceColumn
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.records import OPEN, YES
 
 
-def _arrays(export: Export) -> dict[str, Any]:
+def _arrays(export: ExportJob) -> dict[str, Any]:
     matrix = export.matrix
     texts: dict[str, Any] = {"ids": matrix.row_names, matrix.what: matrix.column_names}
     arrays: dict[str, Any] = {
@@ -23,7 +24,7 @@ def _arrays(export: Export) -> dict[str, Any]:
         "answered": matrix.answered,
         "ruled": matrix.ruled,
     }
-    if matrix.what == "attributes":
+    if matrix.what.has_items:
         texts["images"] = matrix.labels.image_names(matrix.rows)
         texts["categories"] = matrix.labels.category_names(matrix.rows)
         texts["splits"] = matrix.labels.items.split[matrix.rows]
@@ -33,12 +34,12 @@ def _arrays(export: Export) -> dict[str, Any]:
     return arrays | {name: np.array(list(values), str) for name, values in texts.items()}
 
 
-def write_npz(path: Path, export: Export) -> None:
+def write_npz(path: Path, export: ExportJob) -> None:
     with open(path, "wb") as file:
         np.savez_compressed(file, **_arrays(export))
 
 
-def write_mat(path: Path, export: Export) -> None:
+def write_mat(path: Path, export: ExportJob) -> None:
     from scipy.io import savemat
 
     # As objects, texts become cell arrays instead of padded rows of characters.
@@ -50,17 +51,19 @@ def write_mat(path: Path, export: Export) -> None:
         file.write(b"MATLAB 5.0 MAT-file, written by annotator".ljust(116))
 
 
-def read_npz(path: Path) -> Source:
+def read_npz(dataset: Dataset) -> Source:
     """As `write_npz` writes them. Only `ids`, `attributes` or `tags`, and `values` are needed."""
-    source = Source(path.name, "npz", files=[path])
+    path = dataset.path
+    source = Source(path.name, files=[path])
     try:
         with np.load(path) as archive:
             refuse_large(path, sum(member.file_size for member in archive.zip.infolist()))
             arrays = dict(archive)
-        what: What = "tags" if "tags" in arrays else "attributes"
+        what: SheetKind = TAGS if TAGS in arrays else ATTRIBUTES
         if not {"ids", what, "values"} <= set(arrays):
             raise ValueError(
-                f"it needs “ids”, “attributes” or “tags”, and “values”, not {some(list(arrays))}"
+                f"it needs “ids”, “attributes” or “tags”, and “values”, "
+                f"not {first_few(list(arrays))}"
             )
         ids, names = (arrays.pop(key).astype(str).tolist() for key in ("ids", what))
         values = arrays.pop("values").astype(np.float32)
@@ -79,50 +82,30 @@ def read_npz(path: Path) -> Source:
         for id, box, image, category, split in zip(ids, boxes.tolist(), *texts, strict=True):
             place = tuple(box) if np.isfinite(box).all() else None
             source.entries.append(
-                Entry(image=id) if what == "tags" else Entry(id, image, place, category, split)
+                Entry(id, image, place, category, split) if what.has_items else Entry(image=id)
             )
     except (ValueError, IndexError, zipfile.BadZipFile) as error:
         raise AnnotatorError(f"{path}: {str(error).rstrip('.')}.") from None
     for name, column, given in zip(names, values.T, answered.T, strict=True):
         listed = np.flatnonzero(given | ~np.isnan(column))
         source.columns[what].append(
-            Column(name, listed, np.where(given, column, OPEN)[listed].astype(np.int8))
+            SourceColumn(name, listed, np.where(given, column, OPEN)[listed].astype(np.int8))
         )
     if guesses := int((~answered & ~np.isnan(values)).sum()):
         source.warnings.append(f"{counted(guesses, 'cell')} skipped, which are not answers.")
     if unused := sorted(set(arrays) - {"ruled"}):
-        source.warnings.append(f"Not imported: the arrays {some(unused)}.")
+        source.warnings.append(f"Not imported: the arrays {first_few(unused)}.")
     return source
 
 
-def holds_vectors(path: Path) -> bool:
-    if not path.is_file() or not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return {"vectors.npy", "values.npy"} & set(archive.namelist()) == {"vectors.npy"}
-
-
-def read_vectors(path: Path) -> tuple[list[str], Floats]:
-    def refusal(problem: str) -> AnnotatorError:
-        return AnnotatorError(f"{path}: {problem}.")
-
-    with open(path, "rb") as file:
-        if not zipfile.is_zipfile(file):
-            raise refusal("not an NPZ archive")
-    try:
-        with np.load(path) as archive:
-            if not {"ids", "vectors"} <= set(archive):
-                raise refusal(
-                    f"needs the arrays “ids” and “vectors”, and has {some(list(archive))}"
-                )
-            ids = archive["ids"].astype(str)
-            vectors = archive["vectors"].astype(np.float32)
-    except (ValueError, zipfile.BadZipFile) as error:
-        raise refusal(f"“ids” must be a plain text array and “vectors” numbers ({error})") from None
-    if ids.ndim != 1 or vectors.ndim != 2 or len(ids) != len(vectors) or not vectors.size:
-        raise refusal(f"“vectors” {vectors.shape} must have one row for each of “ids” {ids.shape}")
-    if not (finite := np.isfinite(vectors).all(axis=1)).all():
-        raise refusal(f"NaN or infinity in the vector of {some(ids[~finite].tolist())}")
-    if repeated := [name for name, count in Counter(ids.tolist()).items() if count > 1]:
-        raise refusal(f"more than one vector for {some(repeated)}")
-    return ids.tolist(), vectors
+NPZ = Format(
+    "npz",
+    "NPZ",
+    Reader(read_npz, lambda file: file.holds_arrays),
+    Writer(write_npz, {".npz": "NumPy archive"}, default_for=(".npz",), marks_estimates=True),
+)
+MATLAB = Format(
+    "mat",
+    "MATLAB",
+    writer=Writer(write_mat, {".mat": "MATLAB"}, default_for=(".mat",), marks_estimates=True),
+)

@@ -1,79 +1,120 @@
-"""What every reader is given, and the text, JSON and XML of a file."""
+"""Finds out which format a file or folder is in, and has that format's reader read it."""
 
-import json
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections import defaultdict
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
-from xml.etree.ElementTree import Element, ParseError
+from typing import Any
 
-from bs4.dammit import UnicodeDammit
-from defusedxml import DefusedXmlException, ElementTree
+from annotator.common.errors import AnnotatorError
+from annotator.formats.files.context import ReadContext
+from annotator.formats.files.listing import list_folder
+from annotator.formats.files.parsed_file import ParsedFile, parse_as_table, parse_file
+from annotator.formats.folder import FOLDER
+from annotator.formats.registry import BY_NAME, READERS
+from annotator.formats.shared.format import Dataset, OtherFormat
+from annotator.formats.shared.source import Source
+from annotator.formats.tables.wide import WIDE
 
-from annotator.labels.errors import AnnotatorError
-from annotator.labels.records import What
-
-MAX_BYTES = 2 * 2**30
-# Tried in order where there is no byte order mark. Guessing from statistics misreads short files.
-ENCODINGS = ["utf-8", "windows-1252"]
-MinusOne: TypeAlias = Literal["no", "open"]
-
-
-class AmbiguousMinusOne(AnnotatorError):
-    """A column has both 0 and -1."""
+FILES_SAMPLED = 8
+MOST_WARNINGS = 5
 
 
-@dataclass
-class Reading:
-    """One import's choices, what it needs to know of the project, and what it has to report."""
-
-    images: Path | None = None
-    what: What | None = None
-    minus_one: MinusOne | None = None
-    encoding: str | None = None
-    attributes: Collection[str] = ()
-    tags: Collection[str] = ()
-    """The project's, folded."""
-    shaped: bool = False
-    """Whether the project has boxes."""
-    size_of: Callable[[Path], tuple[int, int]] = lambda _: (0, 0)
-    groups: dict[str, list[str]] = field(default_factory=dict)
-    """The options of the project's groups, by folded name."""
-    warnings: list[str] = field(default_factory=list)
-
-    def text(self, path: Path) -> str:
-        refuse_large(path, path.stat().st_size)
-        named = [self.encoding] if self.encoding else []
-        decoded = UnicodeDammit(path.read_bytes(), named, user_encodings=ENCODINGS)
-        if decoded.unicode_markup is None or "\0" in decoded.unicode_markup:
-            raise AnnotatorError(
-                f"{path}: not a text table, nor any other format that can be read."
-            )
-        if not named and not str(decoded.original_encoding).startswith("utf"):
-            self.warnings.append(
-                f"{path.name} is not Unicode, and was read as Windows-1252. If names look wrong, "
-                "undo and import it with its encoding, such as cp1251."
-            )
-        return decoded.unicode_markup
-
-    def json(
-        self, path: Path, text: str = "", hook: Callable[[dict[str, Any]], Any] | None = None
-    ) -> Any:
-        try:
-            return json.loads(text or self.text(path), object_hook=hook)
-        except json.JSONDecodeError as error:
-            place = f"line {error.lineno}, column {error.colno}"
-            raise AnnotatorError(f"{path}, {place}: not valid JSON ({error.msg}).") from None
-
-    def xml(self, path: Path, text: str = "") -> Element:
-        try:
-            return ElementTree.fromstring((text or self.text(path)).lstrip())
-        except ParseError as error:
-            raise AnnotatorError(f"{path}: not valid XML ({error}).") from None
-        except DefusedXmlException:
-            raise AnnotatorError(f"{path}: it declares XML entities, which are not read.") from None
+def read_source(path: Path, name: str | None = None, context: ReadContext | None = None) -> Source:
+    """Read a file or a folder. `name` insists on a format; by default the content decides."""
+    context = context or ReadContext()
+    if name not in (None, *READERS):
+        raise AnnotatorError(f"{path}: no format “{name}” to import. Use {', '.join(READERS)}.")
+    if path.is_dir() or name == FOLDER.name:
+        dataset = _folder_dataset(path, name, context)
+    else:
+        dataset = _file_dataset(path, name, context)
+    source = READERS[dataset.format].read(dataset)
+    source.format = dataset.format
+    source.family = BY_NAME[dataset.format].native_key
+    source.warnings += list(dict.fromkeys(context.warnings))[:MOST_WARNINGS]
+    return source
 
 
-def refuse_large(path: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise AnnotatorError(f"{path}: larger than 2 GB, the limit for an annotation file.")
+def recognise(path: Path, context: ReadContext) -> tuple[str, ParsedFile]:
+    """The name of a file's format, and its parsed content."""
+    file = parse_file(path, context, _shrink_json)
+    name = _first_to_recognise(file)
+    if not name and file.text:
+        file = parse_as_table(file, context)
+        name = _first_to_recognise(file)
+    if name:
+        return name, file
+    if file.table is not None:
+        return WIDE.name, file
+    if file.xml is not None:
+        advice = " Import the ARFF file beside it." if file.xml.tag.endswith("labels") else ""
+        raise AnnotatorError(f"{path}: XML that is neither CVAT nor Pascal VOC.{advice}")
+    raise AnnotatorError(f"{path}: JSON that is not a COCO, labelme or VIA file of annotations.")
+
+
+def _first_to_recognise(file: ParsedFile) -> str | None:
+    return next((name for name, reader in READERS.items() if reader.recognises(file)), None)
+
+
+_JSON_HOOKS = [reader.json_hook for reader in READERS.values() if reader.json_hook]
+
+
+def _shrink_json(record: dict[str, Any]) -> dict[str, Any]:
+    for hook in _JSON_HOOKS:
+        record = hook(record)
+    return record
+
+
+def _file_dataset(path: Path, name: str | None, context: ReadContext) -> Dataset:
+    found, file = recognise(path, context)
+    name = name or found
+    if name != found and not (file.table is not None and READERS[name].takes_any_table):
+        raise AnnotatorError(f"{path}: this is {BY_NAME[found].title}, not {BY_NAME[name].title}.")
+    return Dataset(path, name, context, [path], lambda _: file)
+
+
+def _folder_dataset(folder: Path, name: str | None, context: ReadContext) -> Dataset:
+    """A folder's annotation files, if it has any, and its images. Tables are never looked for."""
+    listing = list_folder(folder)
+    others = [folder / other for other in listing.others]
+    name = name or _guess_folder_format(others, context)
+    files = _files_of(name, others)
+    if not files and name != FOLDER.name:
+        title = BY_NAME[name].title
+        raise AnnotatorError(f"{folder}: a folder, with no files of {title} to read in it.")
+
+    def parse(path: Path) -> ParsedFile:
+        found, file = recognise(path, context)
+        if found != name:
+            raise OtherFormat
+        return file
+
+    return Dataset(folder, name, context, files, parse, listing)
+
+
+def _files_of(name: str, paths: list[Path]) -> list[Path]:
+    """Those that may be in a format, going by their names."""
+    layout = READERS[name].in_folders
+    if layout is None:
+        return []
+    return [p for p in paths if p.name.lower().endswith(layout.suffix) and layout.accepts(p)]
+
+
+def _guess_folder_format(paths: list[Path], context: ReadContext) -> str:
+    """Looks into the first few files of each ending, until one is recognised."""
+    layouts = {name: reader.in_folders for name, reader in READERS.items() if reader.in_folders}
+    by_suffix: dict[str, set[Path]] = defaultdict(set)
+    for name, layout in layouts.items():
+        by_suffix[layout.suffix].update(_files_of(name, paths))
+    found = []
+    for suffix, candidates in by_suffix.items():
+        filled = (path for path in paths if path in candidates and path.stat().st_size)
+        for path in islice(filled, FILES_SAMPLED):
+            with suppress(AnnotatorError):
+                name, _ = recognise(path, context)
+                if name in layouts and layouts[name].suffix == suffix:
+                    found.append(name)
+                    break
+    context.warnings.clear()
+    return min(found, key=lambda name: layouts[name].precedence, default=FOLDER.name)

@@ -2,15 +2,17 @@
 
 import json
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
-from annotator.formats import shapes
-from annotator.formats.builder import Builder
-from annotator.formats.fields import Fields
-from annotator.formats.text_table import TextTable
-from annotator.labels.arrays import Box
-from annotator.labels.source import Entry, ImageNote, Native
+from annotator.common.arrays import Box
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.files.text_table import TextTable
+from annotator.formats.shared import shapes
+from annotator.formats.shared.builder import SourceBuilder, file_by_file
+from annotator.formats.shared.format import FolderLayout, Format, Reader
+from annotator.formats.shared.named_values import NamedValues
+from annotator.formats.shared.source import Entry, ImageNote
+from annotator.labels.natives import Native
 from annotator.labels.tables import folded
 
 CATEGORY_FIELDS = ("category", "class", "label", "object", "type", "name")
@@ -22,14 +24,22 @@ KINDS: dict[str, Any] = {
 }
 
 
-def is_via(document: Any) -> bool:
+def is_via(file: ParsedFile) -> bool:
+    if file.table is not None:
+        return file.table.find("region_shape_attributes") is not None
+    document = file.json
     first = next(iter(document.values()), None) if isinstance(document, dict) else None
     return isinstance(first, dict) and (
         "_via_img_metadata" in document or {"filename", "regions"} <= first.keys()
     )
 
 
-def read_via(builder: Builder, path: Path, document: Native) -> None:
+def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
+    document = file.json if file.table is None else _table_as_document(builder, file.table)
+    _read_document(builder, document)
+
+
+def _read_document(builder: SourceBuilder, document: Native) -> None:
     files = [
         (f, f.get("regions") or [])
         for f in (document.get("_via_img_metadata", document) or {}).values()
@@ -57,7 +67,7 @@ def read_via(builder: Builder, path: Path, document: Native) -> None:
         for region in regions:
             if given := region.get("shape_attributes"):
                 values = region.get("region_attributes") or {}
-                (box, shape) = _geometry(given)
+                box, shape = _geometry(given)
                 label = values.pop(category, None) or ""
                 label = (
                     ", ".join(label)
@@ -69,7 +79,7 @@ def read_via(builder: Builder, path: Path, document: Native) -> None:
                 )
 
 
-def read_via_table(builder: Builder, path: Path, table: TextTable) -> None:
+def _table_as_document(builder: SourceBuilder, table: TextTable) -> Native:
     names = table.texts("filename" if table.find("filename") is not None else "#filename")
     columns = map(table.texts, ("file_attributes", "region_shape_attributes", "region_attributes"))
     files = {}
@@ -78,10 +88,10 @@ def read_via_table(builder: Builder, path: Path, table: TextTable) -> None:
         of_file, shape, values = (json.loads(text or "{}") for text in texts)
         region = {"shape_attributes": shape, "region_attributes": values}
         files[str(line)] = {"filename": name, "file_attributes": of_file, "regions": [region]}
-    read_via(builder, path, files)
+    return files
 
 
-def _declare(fields: Fields, specs: Native) -> None:
+def _declare(fields: NamedValues, specs: Native) -> None:
     for name, spec in specs.items():
         if spec.get("type") in KINDS:
             field = fields.named(name)
@@ -104,3 +114,11 @@ def _geometry(given: Native) -> tuple[Box, str]:
         return shapes.ellipse(given["cx"], given["cy"], *radii, given.get("theta") or 0)
     flat = chain(*zip(given["all_points_x"], given["all_points_y"], strict=True))
     return shapes.outline("polygon" if kind == "polygon" else "line", flat)
+
+
+VIA = Format(
+    "via",
+    "VIA",
+    Reader(file_by_file(_read_file), is_via, FolderLayout(".json", precedence=3)),
+    has_own_text=bool,
+)

@@ -1,26 +1,32 @@
-"""Pascal VOC XML, and the aPascal and aYahoo text files. Both count pixels from 1, inclusively."""
+"""Pascal VOC: an XML file for each image."""
 
-import re
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import Element
 
-from annotator.formats import shapes
-from annotator.formats.builder import Builder
-from annotator.labels.arrays import Box
-from annotator.labels.source import Entry, ImageNote
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared import shapes
+from annotator.formats.shared.builder import SourceBuilder
+from annotator.formats.shared.format import Dataset, FolderLayout, Format, Reader
+from annotator.formats.shared.source import Entry, ImageNote, Source
 
-APASCAL_LINE = re.compile(r"\S+\.\w+\s+\S+(\s+-?[\d.]+){4}(\s+[01])+\s*")
 SPLITS = ("train", "val", "test")
 
 
-def _box(corners: Iterable[Any]) -> Box:
-    x, y, width, height = shapes.around(corners)
-    return max(x - 1, 0), max(y - 1, 0), width + min(x, 1), height + min(y, 1)
+def is_voc(file: ParsedFile) -> bool:
+    return file.xml is not None and file.xml.tag == "annotation"
 
 
-def read_voc(builder: Builder, path: Path, root: Element) -> None:
+def read_voc(dataset: Dataset) -> Source:
+    builder = SourceBuilder(dataset)
+    builder.read_files(_read_file)
+    if dataset.listing is not None:
+        _read_splits(builder, dataset.path)
+    return builder.finish()
+
+
+def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
+    path = parsed.path
+    root = parsed.xml
+    assert root is not None
     name = (root.findtext("filename") or "").strip()
     file = (builder.finder.find(name) if name else None) or builder.finder.find_stem(path.stem)
     # Tools leave a stale or repeated name inside, but the file is named after its image.
@@ -37,7 +43,7 @@ def read_voc(builder: Builder, path: Path, root: Element) -> None:
             builder.skip("objects with no box", f"{path.name} ({thing.findtext('name')})")
             continue
         given = {corner.tag: corner.text for corner in corners if corner.text}
-        box = _box(given[key] for key in ("xmin", "ymin", "xmax", "ymax"))
+        box = shapes.from_inclusive_corners(given[key] for key in ("xmin", "ymin", "xmax", "ymax"))
         entry = builder.item(Entry("", name, box, (thing.findtext("name") or "").strip()))
         values = {
             a.findtext("name", ""): a.findtext("value")
@@ -55,46 +61,17 @@ def read_voc(builder: Builder, path: Path, root: Element) -> None:
         builder.fields.add(entry, values)
 
 
-def read_splits(builder: Builder, folder: Path) -> None:
+def _read_splits(builder: SourceBuilder, folder: Path) -> None:
     """From a VOC dataset's `ImageSets/Main`."""
     lists = {split: folder / "ImageSets" / "Main" / f"{split}.txt" for split in SPLITS}
     splits = {
         stem: split
         for split, path in lists.items()
         if path.is_file()
-        for stem in builder.reading.text(path).split()
+        for stem in builder.context.text(path).split()
     }
     for entry in builder.source.entries:
         entry.split = splits.get(Path(entry.image).stem, "")
 
 
-def read_apascal(builder: Builder, path: Path, text: str) -> None:
-    """A line is an image, a category, four corners, and a bit for each attribute."""
-    listing = path.with_name("attribute_names.txt")
-    split = re.search("train|test", path.stem)
-    lines = [(n, line.split()) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
-    if listing.is_file():
-        names = [
-            name.strip() for name in builder.reading.text(listing).splitlines() if name.strip()
-        ]
-    else:
-        names = [f"attribute {number}" for number in range(1, len(lines[0][1]) - 5)]
-        builder.source.warnings.append(
-            f"The attributes are numbered, as {listing.name} is not beside it."
-        )
-    for name in names:
-        builder.fields.named(name).kind = "flag"
-    for number, words in lines:
-        builder.place = f"line {number}"
-        if len(words) != 6 + len(names) or not set(words[6:]) <= {"0", "1"}:
-            raise ValueError(
-                f"an image, a category, 4 corners and {len(names)} times 0 or 1 were expected"
-            )
-        if words[0] not in builder.source.images:
-            builder.image(
-                words[0], ImageNote(file=builder.finder.find(words[0])), split[0] if split else ""
-            )
-        entry = builder.item(Entry("", words[0], _box(words[2:6]), words[1]))
-        builder.fields.add(
-            entry, {name: bit == "1" for name, bit in zip(names, words[6:], strict=True)}
-        )
+VOC = Format("voc", "Pascal VOC", Reader(read_voc, is_voc, FolderLayout(".xml", precedence=5)))

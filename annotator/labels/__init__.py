@@ -1,1 +1,4 @@
-"""Items, vocabulary, answers and reversible edits. Depends on numpy alone."""
+"""What a project holds, in memory: tables, records of answers, and the edit that changes them.
+
+It needs numpy alone, and touches no file.
+"""

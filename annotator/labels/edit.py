@@ -1,21 +1,13 @@
 """An edit: one step of undo, as plain data."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotator.labels.arrays import Array, Floats, Ints
-from annotator.labels.records import Record, What
-
-Vocabulary: TypeAlias = Literal["attributes", "categories", "tags"]
-TableName: TypeAlias = Literal[
-    "images", "items", "pins", "attributes", "categories", "tags", "rules", "rejections", "sources"
-]
-VOCABULARIES: tuple[Vocabulary, ...] = get_args(Vocabulary)
-TABLES: tuple[TableName, ...] = get_args(TableName)
-ROWS_OF: dict[What, TableName] = {"attributes": "items", "tags": "images"}
-"""The table that holds a sheet's rows."""
+from annotator.common.arrays import Array, Floats, Ints
+from annotator.labels.kinds import SheetKind, TableName
+from annotator.labels.records import Record
 
 
 @dataclass(frozen=True)
@@ -76,16 +68,23 @@ class Edit:
     def touches(self, *tables: TableName) -> bool:
         return any(change.table in tables for change in self.changes)
 
-    def columns(self, what: What) -> list[int]:
+    def columns(self, what: SheetKind) -> list[int]:
         """Those that it answers."""
         return sorted({record.column for record in self.records if record.what == what})
 
-    def reshapes(self, what: What) -> bool:
+    def reshapes(self, what: SheetKind) -> bool:
         """Whether it changes what the model of a sheet learns from, answers aside."""
-        if what == "attributes":
+        if what.has_items:
             beside = self.changes_any("items", "category") or self.touches(
                 "categories", "rules", "rejections"
             )
         else:
             beside = self.changes_any("pins")
         return beside or self.changes_any(what) or self.changes_any("items", "excluded", "split")
+
+
+class PlannedEdit(NamedTuple):
+    """An edit that is yet to be committed, and what a person should know about it."""
+
+    edit: Edit
+    warnings: list[str]

@@ -5,12 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.labels.arrays import Floats, Ints, block, padded
+from annotator.common.arrays import Floats, Ints, block, padded
 from annotator.labels.tables import NONE
+
+# Keeps an estimate from passing for an answer, even at six digits.
+LOWEST_ESTIMATE = 1e-30
+
+HIGHEST_ESTIMATE = 0.999999
 
 
 @dataclass(frozen=True)
-class Support:
+class TagSupport:
     """Why tags are suggested: the regions' visual words, and what each word says about each tag."""
 
     images: Ints
@@ -77,7 +82,7 @@ class Estimates:
     """An answered cell holds what the model predicted without seeing that answer, if anything."""
     categories: Ints = field(default_factory=lambda: np.arange(0))
     """Per item, the suggested category."""
-    support: Support | None = None
+    support: TagSupport | None = None
     basis: str = ""
     """What they were learnt from, in words."""
     settled: bool = False

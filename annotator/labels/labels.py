@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from annotator.labels.answers import Sheet
-from annotator.labels.arrays import Bools, Box, Ints, Texts, among
-from annotator.labels.edit import Edit, TableName, Vectors, Vocabulary
-from annotator.labels.errors import AnnotatorError, some
-from annotator.labels.logic import Logic
-from annotator.labels.records import What
+from annotator.common.arrays import Bools, Box, Ints, Texts, among
+from annotator.common.errors import AnnotatorError
+from annotator.common.wording import first_few
+from annotator.labels.edit import Edit, Vectors
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, TableName, Vocabulary
+from annotator.labels.rules.rule_set import RuleSet
+from annotator.labels.sheet import Sheet
 from annotator.labels.tables import (
     NONE,
     Images,
@@ -35,8 +36,8 @@ class Labels:
         self.rules = Rules()
         self.rejections = Rejections()
         self.sources = Sources()
-        self.logic = Logic()
-        self.sheets: dict[What, Sheet] = {"attributes": Sheet(), "tags": Sheet()}
+        self.rule_set = RuleSet()
+        self.sheets: dict[SheetKind, Sheet] = {ATTRIBUTES: Sheet(), TAGS: Sheet()}
         self.vectors: list[Vectors] = []
 
     def table(self, name: TableName) -> Table:
@@ -47,12 +48,12 @@ class Labels:
         terms: Terms = getattr(self, name)
         return terms
 
-    def rows(self, what: What) -> Ints:
+    def rows(self, what: SheetKind) -> Ints:
         """The rows of a sheet that are learnt from and exported.
 
         An image is left out when it has items and all of them are excluded.
         """
-        if what == "attributes":
+        if what.has_items:
             return self.items.included()
         every = self.images.live()
         images = self.items.image
@@ -60,12 +61,12 @@ class Labels:
         shown = among(every, images[self.items.included()], count)
         return every[shown | ~among(every, images[self.items.live()], count)]
 
-    def row_names(self, what: What) -> Texts:
-        return self.items.id if what == "attributes" else self.images.name
+    def row_names(self, what: SheetKind) -> Texts:
+        return self.items.id if what.has_items else self.images.name
 
-    def place(self, what: What, row: int) -> tuple[int, Box | None]:
+    def place(self, what: SheetKind, row: int) -> tuple[int, Box | None]:
         """The image that a row of a sheet is on, and its box there."""
-        return (row, None) if what == "tags" else (int(self.items.image[row]), self.items.box(row))
+        return (int(self.items.image[row]), self.items.box(row)) if what.has_items else (row, None)
 
     def image_names(self, items: Ints) -> Texts:
         return _named(self.images.name, self.items.image[items])
@@ -76,13 +77,13 @@ class Labels:
     def splits(self) -> list[str]:
         return sorted(set(self.items.split[self.items.live()]))
 
-    def in_splits(self, what: What, names: Collection[str]) -> Bools:
+    def in_splits(self, what: SheetKind, names: Collection[str]) -> Bools:
         """By row. An image is in them when it has items, and all of those are."""
         known = {folded(name) for name in names}
         chosen = np.isin(
             self.items.split, [name for name in self.splits() if folded(name) in known]
         )
-        if what == "attributes":
+        if what.has_items:
             return chosen
         images = np.arange(len(self.images))
         live = ~self.items.removed
@@ -94,7 +95,8 @@ class Labels:
         known = [name for name in self.splits() if name] if names else []
         if unknown := [name for name in names if folded(name) not in map(folded, known)]:
             raise AnnotatorError(
-                f"No item is in the split {some(unknown)}. The splits are: {some(known) or 'none'}."
+                f"No item is in the split {first_few(unknown)}. "
+                f"The splits are: {first_few(known) or 'none'}."
             )
 
     def authors(self) -> list[str]:
@@ -104,11 +106,11 @@ class Labels:
         )
 
     def grow_sheets(self) -> None:
-        self.sheets["attributes"].grow(len(self.items), len(self.attributes))
-        self.sheets["tags"].grow(len(self.images), len(self.tags))
+        self.sheets[ATTRIBUTES].grow(len(self.items), len(self.attributes))
+        self.sheets[TAGS].grow(len(self.images), len(self.tags))
 
     def read_rules(self) -> None:
-        self.logic = Logic.of(self.attributes, self.categories, self.rules)
+        self.rule_set = RuleSet.of(self.attributes, self.categories, self.rules)
 
     def apply(self, edit: Edit) -> None:
         for addition in edit.additions:
@@ -134,7 +136,7 @@ class Labels:
         self._follow_rules(edit)
 
     def _follow_rules(self, edit: Edit) -> None:
-        if edit.touches("attributes", "categories", "rules"):
+        if edit.touches(ATTRIBUTES, "categories", "rules"):
             self.read_rules()
 
 

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from annotator.labels.arrays import Bools, Box
+from annotator.common.arrays import Bools, Box
 
 
 def run_lengths(flat: Bools) -> list[int]:

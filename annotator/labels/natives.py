@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from annotator.labels.source import Native
+Native = dict[str, Any]
+"""A record in its format's own terms, kept so that an export can give it back."""
 
 
 def native(extra: str, format: str) -> Native:

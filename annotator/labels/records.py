@@ -8,11 +8,12 @@ whatever order projects are merged.
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from annotator.labels.arrays import Bools, Ints
+from annotator.common.arrays import Bools, Ints
+from annotator.labels.kinds import SheetKind
 
 YES = 1
 NO = 0
@@ -22,8 +23,6 @@ CANNOT_TELL = -2
 UNSURE = -1
 DISPUTED = -2
 """In place of a `How`, for an open cell: someone said "can't tell", or people disagree."""
-
-What: TypeAlias = Literal["attributes", "tags"]
 
 
 class How(IntEnum):
@@ -42,7 +41,7 @@ class How(IntEnum):
 class Record:
     """About some rows, ascending, of one attribute or tag."""
 
-    what: What
+    what: SheetKind
     column: int
     rows: Ints
     values: Ints
@@ -55,7 +54,7 @@ class Record:
     """The keys of records. None for one that was made here."""
 
 
-class Said(NamedTuple):
+class CellRecords(NamedTuple):
     """A column's records, cell by cell."""
 
     rows: Ints
@@ -64,7 +63,7 @@ class Said(NamedTuple):
     """Places in the list of records."""
 
     @classmethod
-    def of(cls, records: list[Record]) -> "Said":
+    def of(cls, records: list[Record]) -> "CellRecords":
         empty = np.zeros(0, np.int8)
         return cls(
             np.concatenate([empty, *(record.rows for record in records)], dtype=np.int64),
@@ -72,10 +71,10 @@ class Said(NamedTuple):
             np.repeat(np.arange(len(records)), [len(record.rows) for record in records]),
         )
 
-    def only(self, chosen: Ints | Bools) -> "Said":
-        return Said(*(part[chosen] for part in self))
+    def only(self, chosen: Ints | Bools) -> "CellRecords":
+        return CellRecords(*(part[chosen] for part in self))
 
-    def latest_by_author(self, records: list[Record]) -> "Said":
+    def latest_by_author(self, records: list[Record]) -> "CellRecords":
         """In order of row."""
         authors = np.unique([record.author for record in records], return_inverse=True)[1]
         ages = np.argsort(
@@ -93,10 +92,10 @@ def _hows(records: list[Record]) -> tuple[Ints, Bools]:
     )
 
 
-def standing(records: list[Record], size: int) -> Said:
+def standing(records: list[Record], size: int) -> CellRecords:
     """What nothing has replaced."""
-    said = Said.of(records)
-    (hows, local) = _hows(records)
+    said = CellRecords.of(records)
+    hows, local = _hows(records)
     imported = hows[said.records] == How.IMPORTED
     gone = np.zeros(len(said.rows), bool)
     for replacing, replaceable in ((~imported, np.True_), (imported, imported)):
@@ -123,7 +122,7 @@ def _shared(rows: Ints, others: Ints) -> Ints:
     return places[rows.take(places, mode="clip") == others]
 
 
-def contenders(records: list[Record], size: int) -> Said:
+def contenders(records: list[Record], size: int) -> CellRecords:
     """The answers that count, one an author: settlements before people, and people before files."""
     said = standing(records, size)
     said = said.only(said.values >= NO)
@@ -156,8 +155,8 @@ def resolve(records: list[Record], size: int) -> tuple[Ints, Ints, Ints]:
 
 def replaced_keys(records: list[Record]) -> list[Ints]:
     """For each record, what it replaces, in the form that holds in any project."""
-    said = Said.of(records)
-    (hows, local) = _hows(records)
+    said = CellRecords.of(records)
+    hows, local = _hows(records)
     said = said.only(np.lexsort((said.records, said.rows)))
     imported = hows == How.IMPORTED
     found: list[set[int]] = [set() for _ in records]

@@ -9,6 +9,7 @@ CLASSIC = "classic"
 OWN_VECTORS = "own vectors"
 TEXT_ENCODER = "google/siglip-base-patch16-224"
 DEFAULT_CLASSIFIER = "timm/resnet18.a1_in1k"
+CLASSIFIER_PREFIX = "posteriors:"
 
 Method: TypeAlias = Literal["auto", "transductive", "concat", "br"]
 Auxiliary: TypeAlias = Literal["auto", "categories", "pooling", "propagation"]
@@ -39,3 +40,8 @@ def encoder_name(typed: str) -> str:
     """A model folder is remembered by its full path, so that it is found from anywhere."""
     folder = Path(typed).expanduser()
     return str(folder.resolve()) if typed not in ("", CLASSIC) and folder.is_dir() else typed
+
+
+def classifier_key(name: str) -> str:
+    """The name of an ImageNet classifier when it serves as an encoder, giving posteriors."""
+    return CLASSIFIER_PREFIX + name

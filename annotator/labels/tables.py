@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from annotator.labels.arrays import Array, Bools, Box, Floats, Ints, Texts
+from annotator.common.arrays import Array, Bools, Box, Floats, Ints, Texts
 
 NONE = -1
 """In a field that holds another table's row: no image, no category."""

@@ -1,1 +1,4 @@
-"""Arrays in, arrays out. No files and no Qt."""
+"""From arrays to arrays: the models, the choice of questions, and measures of quality.
+
+Nothing here reads a file.
+"""

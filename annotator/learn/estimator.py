@@ -5,6 +5,7 @@ from typing import Any, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 from sklearn.utils.validation import (
     check_array,
     check_consistent_length,
@@ -13,15 +14,21 @@ from sklearn.utils.validation import (
 )
 from threadpoolctl import threadpool_limits
 
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints
+from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.settings import Method
 from annotator.labels.tables import NONE
-from annotator.learn.attributes.auxiliary import from_categories
-from annotator.learn.attributes.completer import Completer
-from annotator.learn.attributes.problem import Problem
-from annotator.learn.features import commensurate, principal_components
-from annotator.learn.likeness import likeness_of
+from annotator.learn.attributes.auxiliary import CategoryRegression
+from annotator.learn.attributes.item_model import ItemModel
+from annotator.learn.attributes.methods import complete
+from annotator.learn.attributes.problem import ItemInputs, Problem
+from annotator.learn.kinds import fit_kinds
+from annotator.learn.projections import (
+    CommonScale,
+    PrincipalAxes,
+    fit_reducer,
+)
 
 
 class AttributeCompleter(BaseEstimator):
@@ -41,15 +48,18 @@ class AttributeCompleter(BaseEstimator):
         """X is rows × features and y rows × attributes. A category may be None or NaN."""
         if self.method not in get_args(Method):
             raise ValueError(f"method must be one of {', '.join(get_args(Method))}")
-        self._features = validate_data(self, X, dtype=np.float32)
+        if y is None:
+            raise ValueError("AttributeCompleter requires y to be passed, but the target y is None")
+        vectors = validate_data(self, X, dtype=np.float32)
         labels = check_array(y, dtype=np.float32, ensure_all_finite="allow-nan", input_name="y")
         if not np.isin(labels[~np.isnan(labels)], (0, 1)).all():
             raise ValueError("y may hold only 1, 0 and NaN")
-        self._answers = np.where(np.isnan(labels), OPEN, labels).astype(np.int8)
-        self._codes: dict[Any, int] = {}
-        self._categories = self._coded(categories, len(labels), learn=True)
-        check_consistent_length(self._features, labels, self._categories)
-        estimates = self._estimate(self._features, self._answers, self._categories)
+        answers = np.where(np.isnan(labels), OPEN, labels).astype(np.int8)
+        self._codes = _category_codes(categories)
+        coded = self._coded(categories, len(labels))
+        check_consistent_length(vectors, labels, coded)
+        with threadpool_limits(1):
+            self._model, estimates = _fit_items(vectors, answers, coded, self.method)
         self.probabilities_ = np.where(np.isnan(labels), estimates, labels)
         self.completed_ = (self.probabilities_ >= 0.5).astype(np.int8)
         return self
@@ -63,31 +73,49 @@ class AttributeCompleter(BaseEstimator):
     def predict_proba(
         self, X: ArrayLike, categories: ArrayLike | None = None
     ) -> NDArray[np.float32]:
-        """For rows with no answers. The models are transductive, so this fits again with them."""
+        """Probabilities, rows × attributes, for rows with no answers. Nothing is fitted again."""
         check_is_fitted(self)
-        features = validate_data(self, X, dtype=np.float32, reset=False)
-        check_consistent_length(
-            features, kinds := self._coded(categories, len(features), learn=False)
-        )
-        answers = np.pad(self._answers, ((0, len(features)), (0, 0)), constant_values=OPEN)
-        every = np.vstack([self._features, features]), answers, np.append(self._categories, kinds)
-        return self._estimate(*every)[len(self._answers) :]
+        vectors = validate_data(self, X, dtype=np.float32, reset=False)
+        coded = self._coded(categories, len(vectors))
+        check_consistent_length(vectors, coded)
+        return self._model.predict(vectors, coded)
 
     def predict(self, X: ArrayLike, categories: ArrayLike | None = None) -> NDArray[np.int8]:
+        """`predict_proba`, cut at one half."""
         return (self.predict_proba(X, categories) >= 0.5).astype(np.int8)
 
-    def _coded(self, categories: ArrayLike | None, count: int, learn: bool) -> Ints:
-        given = [None] * count if categories is None else np.asarray(categories, object).tolist()
-        # Told by their text, which also covers pandas' own missing value.
-        for name in (n for n in given if learn and str(n) not in ("None", "nan", "<NA>", "")):
-            self._codes.setdefault(name, len(self._codes))
-        return np.array([self._codes.get(name, NONE) for name in given], np.int64)
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.target_tags.two_d_labels = True
+        tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags
 
-    def _estimate(self, vectors: Floats, answers: Ints, categories: Ints) -> Floats:
-        with threadpool_limits(1):
-            features = principal_components(commensurate(vectors))
-            kinds = likeness_of(features, categories if len(self._codes) > 1 else None).kinds
-            problem = Problem(
-                features, answers, from_categories(features, categories).z, kinds=kinds
-            )
-            return Completer(problem, self.method).probabilities().clip(1e-30, 0.999999)
+    def _coded(self, categories: ArrayLike | None, count: int) -> Ints:
+        """Each row's category as a number; NONE if it is missing, or was not seen by `fit`."""
+        if categories is None:
+            return np.full(count, NONE)
+        names = np.asarray(categories, object).tolist()
+        return np.array([self._codes.get(name, NONE) for name in names], np.int64)
+
+
+def _category_codes(categories: ArrayLike | None) -> dict[Any, int]:
+    """A number for each category, in order of first appearance."""
+    names = [] if categories is None else np.asarray(categories, object).tolist()
+    # Told by their text, which also covers pandas' own missing value.
+    given = (name for name in names if str(name) not in ("None", "nan", "<NA>", ""))
+    return {name: code for code, name in enumerate(dict.fromkeys(given))}
+
+
+def _fit_items(
+    vectors: Floats, answers: Ints, categories: Ints, method: Method
+) -> tuple[ItemModel, Floats]:
+    """The model, and its estimates for these rows."""
+    reducer, features = fit_reducer(vectors, CommonScale.fit, PrincipalAxes.fit)
+    finder, likeness = fit_kinds(features, categories if categories.max() > 0 else None)
+    regression = CategoryRegression.fit(features, categories)
+    items = ItemInputs(features, regression.labels(features, categories), kinds=likeness.kinds)
+    completion = complete(Problem(items, answers), method)
+    model = ItemModel(reducer, regression, finder, completion.model)
+    return model, completion.probabilities.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)

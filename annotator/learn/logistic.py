@@ -4,12 +4,14 @@ scikit-learn's has no prior mean and no offset, and refuses a single class, whic
 after the first few ticks.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.special import expit
 
-from annotator.labels.arrays import Floats
-from annotator.learn.pause import Pause, no_pause
+from annotator.common.arrays import Floats
+from annotator.common.tasks import checkpoint
 
 MAX_STEPS = 40
 # A full step can overshoot and diverge where the classes are separable.
@@ -23,7 +25,6 @@ def fit_logistic(
     weights: Floats | float = 1.0,
     tolerance: float = 0.1,
     start: Floats | None = None,
-    pause: Pause = no_pause,
 ) -> tuple[Floats, Floats]:
     """Minimise Σ weight · logloss(offset + design · w) + ‖w‖² / 2.
 
@@ -32,7 +33,7 @@ def fit_logistic(
     w = np.zeros(design.shape[1], design.dtype) if start is None else start.copy()
     logits = design @ w + offset
     for _ in range(MAX_STEPS):
-        pause()
+        checkpoint()
         p = expit(logits)
         scaled = design * np.sqrt(weights * p * (1 - p), dtype=design.dtype)[:, None]
         hessian = scaled.T @ scaled
@@ -57,9 +58,19 @@ def left_out(design: Floats, truth: Floats, logits: Floats, factor: Floats) -> F
     return logits - variance * (truth - p) / np.maximum(1 - variance * p * (1 - p), 1e-3)
 
 
+class PlattScale(NamedTuple):
+    """A line that turns scores into logits."""
+
+    slope: float
+    intercept: float
+
+    def apply(self, scores: Floats) -> Floats:
+        return self.slope * scores + self.intercept
+
+
 def fit_scale(
     scores: Floats, truth: Floats, slope: float, intercept: float, weights: Floats | float = 1.0
-) -> tuple[float, float]:
+) -> PlattScale:
     """Platt scaling that starts from a given line, and leaves it only as the data insist."""
     spread = np.array([slope / 4, 1.0])
     design = np.stack([scores, np.ones(len(scores))], axis=1) * spread
@@ -68,8 +79,8 @@ def fit_scale(
     if change[0] < -0.75 * slope:
         slope /= 4
         shift = fit_logistic(design[:, 1:], truth, slope * scores + intercept, weights, 1e-3)[0]
-        return slope, intercept + float(shift[0])
-    return slope + float(change[0]), intercept + float(change[1])
+        return PlattScale(slope, intercept + float(shift[0]))
+    return PlattScale(slope + float(change[0]), intercept + float(change[1]))
 
 
 def log_loss(logits: Floats, truth: Floats) -> float:

@@ -5,9 +5,11 @@ rows instead, which gives r(x) = p(x | yes) / p(x), and P(yes | x) = P(yes) · r
 sure to be one, so P(yes) is 1 / r there (the idea of Elkan and Noto, 2008).
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints
 from annotator.labels.records import NO, YES
 from annotator.learn.logistic import fit_logistic
 
@@ -25,33 +27,52 @@ def lopsidedness(answers: Ints) -> Floats:
 
 
 def only_yes_design(features: Floats, *more: Floats) -> Floats:
-    """The columns for `from_yeses`, from `principal_components` and any others."""
+    """The columns for `fit_only_yes`, from `PrincipalAxes` and any others."""
     constant = np.ones((len(features), 1))
     return np.hstack([3 * features[:, :128], *more, constant], dtype=np.float32)
 
 
-def from_yeses(design: Floats, answers: Ints) -> Floats:
-    """P(yes) for each row of one column; a yes gets the estimate of a fit that left it out."""
+@dataclass(frozen=True)
+class OnlyYesModel:
+    weights: Floats
+    log_mean: float
+    """Taken from the logits, so that the ratios average 1."""
+    rate: float
+    """P(yes)."""
+
+    def predict(self, design: Floats) -> Floats:
+        return _probabilities(np.exp(design @ self.weights - self.log_mean), self.rate)
+
+
+def fit_only_yes(design: Floats, answers: Ints) -> tuple[OnlyYesModel, Floats]:
+    """For one column. Also returns P(yes) for each row, held out for those that are yes."""
     random = np.random.default_rng(0)
     yeses = random.permutation(np.flatnonzero(answers == YES))
     background = random.permutation(len(answers))[:SAMPLE]
     noes = np.flatnonzero(answers == NO)[:SAMPLE]
 
-    def log_ratios(given: Ints) -> Floats:
+    def fit(given: Ints) -> tuple[Floats, float, Floats]:
+        """The weights, the log of the background's mean odds, and each row's ratio."""
         given = given[:SAMPLE]
         rows = np.concatenate([given, noes, background])
-        weights = np.ones(len(rows), np.float32)
-        weights[-len(background) :] = BACKGROUND * len(given) / len(background)
+        emphasis = np.ones(len(rows), np.float32)
+        emphasis[-len(background) :] = BACKGROUND * len(given) / len(background)
         truth = np.arange(len(rows)) < len(given)
-        logits = design @ fit_logistic(design[rows], truth, -np.log(BACKGROUND), weights)[0]
-        return logits - np.log(np.exp(logits[background]).mean())
+        weights, _ = fit_logistic(design[rows], truth, -np.log(BACKGROUND), emphasis)
+        logits = design @ weights
+        log_mean = np.log(np.exp(logits[background]).mean())
+        return weights, log_mean, np.exp(logits - log_mean)
 
-    ratios = np.exp(log_ratios(yeses))
+    weights, log_mean, ratios = fit(yeses)
     for fold in range(min(3, len(yeses))):
-        ratios[yeses[fold::3]] = np.exp(
-            log_ratios(np.delete(yeses, np.s_[fold::3]))[yeses[fold::3]]
-        )
+        hidden = yeses[fold::3]
+        ratios[hidden] = fit(np.delete(yeses, np.s_[fold::3]))[2][hidden]
     # Yeses that look like any other row say nothing about how common they are. Noes do.
     most = MOST_WITHOUT_NOES + len(noes) / (len(noes) + 2)
-    raw = ratios * min(most, 1 / np.median(ratios[yeses]))
+    rate = min(most, 1 / np.median(ratios[yeses]))
+    return OnlyYesModel(weights, log_mean, rate), _probabilities(ratios, rate)
+
+
+def _probabilities(ratios: Floats, rate: float) -> Floats:
+    raw = ratios * rate
     return raw / np.sqrt(1 + raw**2)

@@ -10,14 +10,13 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from annotator.formats.delimited import Columns, write_delimited
-from annotator.labels.cancelling import no_return
-from annotator.labels.errors import AnnotatorError
-from annotator.learn.held_out import Line
-from annotator.learn.maps import FEW_ANSWERS, Map
+from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import no_return
+from annotator.formats.files.delimited import TableColumns, write_delimited
+from annotator.project.summaries import FEW_ANSWERS, HeatmapData, NamedCurve
 from annotator.store.files import replacing
 
-Plot: TypeAlias = Map | list[Line] | np.ndarray
+Plot: TypeAlias = HeatmapData | list[NamedCurve] | np.ndarray
 """A heatmap, curves, or rows of (answers, expected wrong cells)."""
 INCHES_EACH = 0.13
 LONGEST_NAME = 40
@@ -36,7 +35,7 @@ def _figure(plot: Plot) -> Iterator[Figure]:
     with matplotlib.rc_context(STYLE):
         figure = Figure((6, 3.6))
         axes = figure.subplots()
-        if isinstance(plot, Map):
+        if isinstance(plot, HeatmapData):
             _draw_map(figure, axes, plot)
         elif isinstance(plot, list):
             handles = [axes.plot(*line.steps())[0] for line in plot]
@@ -54,7 +53,7 @@ def _figure(plot: Plot) -> Iterator[Figure]:
         yield figure
 
 
-def _draw_map(figure: Figure, axes: Any, plot: Map) -> None:
+def _draw_map(figure: Figure, axes: Any, plot: HeatmapData) -> None:
     down, across = plot.values.shape
     width, height = (
         min(max(INCHES_EACH * count, 1.5 + 0.2 * min(count, 8)), MOST_INCHES)
@@ -91,8 +90,8 @@ def as_svg(plot: Plot) -> str:
     return text.getvalue()
 
 
-def _numbers(plot: Plot) -> Columns:
-    if isinstance(plot, Map):
+def _numbers(plot: Plot) -> TableColumns:
+    if isinstance(plot, HeatmapData):
         down, across = np.indices(plot.values.shape).reshape(2, -1)
         columns = (
             plot.row_names[down],

@@ -7,21 +7,21 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from annotator import __version__
-from annotator.labels.agreement import agreement_tables
-from annotator.labels.answers import WHATS
-from annotator.labels.cancelling import no_return
-from annotator.labels.cells import Cells
+from annotator.common.tasks import no_return
 from annotator.labels.estimates import Estimates
-from annotator.labels.records import OPEN, How, What
-from annotator.labels.rule_texts import rule_texts
-from annotator.labels.scope import Scope
-from annotator.learn.held_out import held_out, pooled_line
-from annotator.learn.maps import Map, rates_map, together_map
-from annotator.learn.summary import FIGURES, figure_text, summarise
-from annotator.project import Project
+from annotator.labels.kinds import SheetKind
+from annotator.labels.merge.agreement import agreement_tables
+from annotator.labels.records import OPEN, How
+from annotator.labels.views.cells import Cells
+from annotator.labels.views.rule_texts import rule_texts
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.learn.evaluation.curves import held_out, pooled_line
+from annotator.learn.evaluation.summary import summarise
+from annotator.project import OpenProject
+from annotator.project.summaries import FIGURES, HeatmapData, figure_text, rates_map, together_map
 from annotator.report.figures import Plot, as_svg
 from annotator.store.files import replacing
+from annotator.version import __version__
 
 
 def _inline(plot: Plot) -> str:
@@ -52,13 +52,13 @@ def _shares(cells: Cells) -> list[list[str]]:
     return [["Cells", "Count", "Share"], *rows]
 
 
-def _sheet(project: Project, what: What, estimates: Estimates) -> dict[str, object]:
+def _sheet(project: OpenProject, what: SheetKind, estimates: Estimates) -> dict[str, object]:
     labels = project.labels
     cells = project.cells(what, estimates)
     terms = labels.terms(what)
     figures = summarise(cells)
-    scope = Scope(labels, what, estimates, cells.rows, cells.columns)
-    maps = [draw(scope, "completed") for draw in (rates_map, together_map) if what == "attributes"]
+    scope = SheetSlice(labels, what, estimates, cells.rows, cells.columns)
+    maps = [draw(scope, "completed") for draw in (rates_map, together_map) if what.has_items]
     # The best, middle and worst show the range; a line for each would hide it.
     scored = np.flatnonzero(~np.isnan(ap := figures[:, FIGURES.index("AP")]))
     ranked = scored[np.argsort(-ap[scored], kind="stable")]
@@ -77,20 +77,24 @@ def _sheet(project: Project, what: What, estimates: Estimates) -> dict[str, obje
         "title": what.capitalize(),
         "basis": estimates.basis,
         "shares": _shares(cells),
-        "maps": [_inline(m.arranged(*m.order("similarity"))) for m in maps if isinstance(m, Map)],
+        "maps": [
+            _inline(m.arranged(*m.order("similarity"))) for m in maps if isinstance(m, HeatmapData)
+        ],
         "curves": _inline(drawn) if (drawn := [line for line in lines if line]) else "",
-        "terms": [[what[:-1], *FIGURES, "threshold"], *rows],
+        "terms": [[what.term_noun, *FIGURES, "threshold"], *rows],
         "agreement": agreement_tables(labels, what),
     }
 
 
-def render(project: Project, estimates: dict[What, Estimates] | None = None) -> str:
+def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = None) -> str:
     """Without `estimates`, they are first brought up to date."""
     labels = project.labels
     audit = project.audit()
-    filled = [what for what in WHATS if len(labels.terms(what).live()) and len(labels.rows(what))]
+    filled = [
+        what for what in SheetKind if len(labels.terms(what).live()) and len(labels.rows(what))
+    ]
     verdict = audit.verdict(labels.sheets[audit.what]) if audit else None
-    settings = asdict(project.settings) | {"encoder": project.catalogue().encoder}
+    settings = asdict(project.settings) | {"encoder": project.analysis_plan().encoder}
     settings["learn_from"] = ", ".join(settings["learn_from"]) or "all splits"
     recipe = [
         ["Setting", "Value"],
@@ -121,7 +125,7 @@ def render(project: Project, estimates: dict[What, Estimates] | None = None) -> 
 
 
 def write_report(
-    path: Path, project: Project, estimates: dict[What, Estimates] | None = None
+    path: Path, project: OpenProject, estimates: dict[SheetKind, Estimates] | None = None
 ) -> None:
     project.refuse_target(path)
     with replacing(path) as temporary:

@@ -1,1 +1,4 @@
-"""The project file, and the cache beside it."""
+"""The project file: its layout, migrations and backups.
+
+`cache` holds what can be computed again.
+"""

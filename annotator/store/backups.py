@@ -3,14 +3,15 @@
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from annotator.labels.errors import AnnotatorError
+from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import checkpoint
 from annotator.store.failures import Damaged, NotAProject, explaining
-from annotator.store.files import replacing, reporting
-from annotator.store.project_file import ProjectFile, create_project_file
+from annotator.store.files import backup_folder, replacing, reporting
+from annotator.store.opening import create_project_file
+from annotator.store.project_file import ProjectFile
 
 LATEST = "latest.backup"
 DAYS_KEPT = 3
@@ -18,30 +19,27 @@ DAYS_KEPT = 3
 PAGES = {"edits": 2000, "additions": 4, "changes": 200, "answers": 200, "vectors": 1}
 
 
-def backup_folder(project: Path) -> Path:
-    return project.with_name(project.name + "-backups")
-
-
 def list_backups(project: Path) -> list[Path]:
     """The newest first."""
     return sorted(backup_folder(project).glob("*.backup"), reverse=True)
 
 
-def back_up(file: ProjectFile, stop: Callable[[], bool] = bool) -> Path | None:
-    """Only new rows are copied, so later damage to old ones does not spread.
+def back_up(file: ProjectFile) -> Path | None:
+    """Bring the backup up to date. Cancelling leaves it as it was.
 
-    Returns where the old backup is kept, if it holds work that the project lacks.
+    Only new rows are copied, so later damage to old ones does not spread. Returns where the old
+    backup is kept, if it holds work that the project lacks.
     """
     latest = backup_folder(file.path) / LATEST
     with reporting(latest.parent):
         latest.parent.mkdir(exist_ok=True)
-        displaced = _keep_earlier(file, latest, stop) if latest.exists() else None
+        displaced = _keep_earlier(file, latest) if latest.exists() else None
     if not latest.exists():
         create_project_file(latest)
     try:
         with explaining(latest), closing(sqlite3.connect(latest, timeout=1)) as db, db:
             db.execute("BEGIN IMMEDIATE")
-            _catch_up(file, db, stop)
+            _catch_up(file, db)
     except Damaged as error:
         if error.path == latest:
             latest.unlink()
@@ -49,7 +47,7 @@ def back_up(file: ProjectFile, stop: Callable[[], bool] = bool) -> Path | None:
     return displaced
 
 
-def _catch_up(file: ProjectFile, db: sqlite3.Connection, stop: Callable[[], bool]) -> None:
+def _catch_up(file: ProjectFile, db: sqlite3.Connection) -> None:
     ends = ", ".join(f"(SELECT ifnull(max(id), 0) FROM {table})" for table in PAGES)
     with file.transaction() as source:
         wanted = source.execute(f"SELECT {ends}").fetchone()
@@ -60,9 +58,7 @@ def _catch_up(file: ProjectFile, db: sqlite3.Connection, stop: Callable[[], bool
     held = db.execute(f"SELECT {ends}").fetchone()
     for (table, page), last, end in zip(PAGES.items(), held, wanted, strict=True):
         for start in range(last, end, page):
-            if stop():
-                db.rollback()
-                return
+            checkpoint()
             with file.transaction() as source:
                 query = f"SELECT * FROM {table} WHERE id > ? AND id <= ?"
                 rows = source.execute(query, (start, min(start + page, end))).fetchall()
@@ -79,13 +75,14 @@ def _fill(db: sqlite3.Connection, table: str, rows: list[tuple[object, ...]]) ->
         db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
 
-def _keep_earlier(file: ProjectFile, latest: Path, stop: Callable[[], bool]) -> Path | None:
+def _keep_earlier(file: ProjectFile, latest: Path) -> Path | None:
     """Copies the backup if it is of another day. One of another history is set aside for good."""
     written = time.localtime(latest.stat().st_mtime)
     dated = latest.with_name(time.strftime("%Y-%m-%d-%H%M%S.backup", written))
     try:
-        with closing(ProjectFile(latest)) as old, old.transaction() as db:
+        with closing(ProjectFile(latest, upgrade=False)) as old, old.transaction() as db:
             last = db.execute("SELECT id, key FROM edits ORDER BY id DESC LIMIT 1").fetchone()
+            outdated = old.is_stand_in
     except (Damaged, NotAProject):
         latest.unlink()
         return None
@@ -95,7 +92,11 @@ def _keep_earlier(file: ProjectFile, latest: Path, stop: Callable[[], bool]) -> 
         )
     if not same:
         return latest.replace(latest.with_name(f"displaced-{dated.stem}.annot"))
-    if written[:3] != time.localtime()[:3] and not stop():
+    if outdated:
+        # Rows of today's format do not fit into it.
+        latest.replace(dated)
+    elif written[:3] != time.localtime()[:3]:
+        checkpoint()
         with replacing(dated) as temporary:
             shutil.copyfile(latest, temporary)
     for old_one in [path for path in list_backups(file.path) if path != latest][DAYS_KEPT:]:
@@ -106,7 +107,7 @@ def _keep_earlier(file: ProjectFile, latest: Path, stop: Callable[[], bool]) -> 
 def sound_backup(project: Path) -> Path | None:
     """The newest that can be read."""
     for path in list_backups(project):
-        with suppress(AnnotatorError), closing(ProjectFile(path)) as file:
+        with suppress(AnnotatorError), closing(ProjectFile(path, upgrade=False)) as file:
             for block in file.read().vectors:
                 block.read()
             return path

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from annotator.labels.errors import AnnotatorError
+from annotator.common.errors import AnnotatorError
 
 
 class ChangedElsewhere(AnnotatorError):

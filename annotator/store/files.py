@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from annotator.labels.errors import AnnotatorError
+from annotator.common.errors import AnnotatorError
 
 
 @contextmanager
@@ -91,3 +91,12 @@ def rebaser(old: Path, new: Path) -> Callable[[str], str]:
         return f"{moved(parent)}/{name}".removeprefix("./")
 
     return rebase
+
+
+def is_read_only(file: Path) -> bool:
+    """Whether a database cannot be changed. Its journal needs the folder too."""
+    return not (os.access(file, os.W_OK) and os.access(file.resolve().parent, os.W_OK))
+
+
+def backup_folder(project: Path) -> Path:
+    return project.with_name(project.name + "-backups")

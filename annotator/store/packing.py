@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.labels.arrays import Array, Ints
+from annotator.common.arrays import Array, Ints
 
 
 def pack(values: Array) -> bytes:

@@ -5,7 +5,7 @@ from pathlib import Path
 import platformdirs
 
 from annotator.store.files import is_writable, private_folder, reporting
-from annotator.store.project_file import MAGIC
+from annotator.store.opening import MAGIC
 
 SUFFIX = ".annot"
 

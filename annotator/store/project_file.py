@@ -8,31 +8,27 @@ import os
 import sqlite3
 import sys
 import threading
-import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from annotator.labels.edit import Edit
-from annotator.labels.errors import AnnotatorError
 from annotator.labels.labels import Labels
-from annotator.labels.stamps import Stamps
-from annotator.store import log
-from annotator.store.cache import FileState
+from annotator.labels.merge.change_times import ChangeTimes
+from annotator.store import edit_log
+from annotator.store.cache.analysis_cache import FileState
 from annotator.store.failures import (
     ChangedElsewhere,
     Damaged,
-    NotAProject,
     Unwritable,
     explaining,
     is_damage,
     primary_code,
 )
-from annotator.store.files import replacing, reporting
-from annotator.store.schema import APPLICATION_ID, SCHEMA, VERSION
+from annotator.store.files import replacing
+from annotator.store.opening import connect_to_project
 
-MAGIC = b"SQLite format 3\0"
 _STATE = "SELECT key FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1"
 _NEXT = {
     "done": "SELECT id, title FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1",
@@ -40,31 +36,12 @@ _NEXT = {
 }
 
 
-def create_project_file(path: Path) -> None:
-    with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as db:
-        db.executescript("BEGIN;" + SCHEMA)
-        db.execute("INSERT INTO project VALUES (?, 0, 0)", (uuid.uuid4().hex,))
-        db.commit()
-
-
-def _check_header(path: Path) -> None:
-    """Read the header ourselves: SQLite may write to a file just by opening it."""
-    if path.is_dir():
-        raise AnnotatorError(f"{path}: a folder. Name the project file, which ends in .annot.")
-    with reporting(path), open(path, "rb") as file:
-        header = file.read(100)
-    if not header.startswith(MAGIC) or int.from_bytes(header[68:72]) != APPLICATION_ID:
-        raise NotAProject(f"{path}: not an annotator project.")
-    if (version := int.from_bytes(header[60:64])) > VERSION:
-        raise AnnotatorError(
-            f"{path}: written by a newer annotator (format {version}; this one reads up to "
-            f"{VERSION}). Upgrade to open it."
-        )
-
-
 class ProjectFile:
-    def __init__(self, path: Path) -> None:
-        _check_header(path)
+    """An open project file. Any thread may use it."""
+
+    def __init__(self, path: Path, upgrade: bool = True) -> None:
+        """Without `upgrade`, a file of an older format is only read."""
+        self._db, self.is_stand_in = connect_to_project(path, upgrade)
         self.path = path
         self.folder = path.resolve().parent
         self.revision = -1
@@ -74,10 +51,6 @@ class ProjectFile:
         self._opened = path.stat()
         # The window uses the file from several threads.
         self._lock = threading.Lock()
-        with explaining(path):
-            self._db = sqlite3.connect(
-                path, timeout=10, isolation_level=None, check_same_thread=False
-            )
 
     def close(self) -> None:
         with self._lock:
@@ -128,7 +101,7 @@ class ProjectFile:
                 for table in ("edits", "additions", "changes", "answers", "settings"):
                     if (found := db.execute(f"PRAGMA quick_check({table})").fetchone()[0]) != "ok":
                         raise ValueError(f"its {table} cannot be read") from ValueError(found)
-                labels = log.read_labels(db, self._resolved)
+                labels = edit_log.read_labels(db, self._resolved)
                 (revision,) = db.execute("SELECT revision FROM project").fetchone()
             except (ValueError, LookupError, TypeError, sqlite3.OperationalError) as error:
                 if primary_code(error) not in (0, sqlite3.SQLITE_ERROR):
@@ -163,17 +136,18 @@ class ProjectFile:
         except OSError:
             return True
 
-    def stamps(self) -> Stamps:
+    def change_times(self) -> ChangeTimes:
         with self.transaction() as db:
-            return log.read_stamps(db)
+            return edit_log.read_change_times(db)
 
     def changed_elsewhere(self) -> bool:
+        """Whether another program has made an edit since the labels were read."""
         with self.transaction() as db:
             return bool(db.execute("SELECT revision FROM project").fetchone()[0] != self.revision)
 
     def commit(self, edit: Edit) -> None:
         with self._revising(bool(edit.changes or edit.vectors), tolerant=True) as db:
-            stored = log.write_edit(db, self._resolved, edit)
+            stored = edit_log.write_edit(db, self._resolved, edit)
         edit.vectors = stored
 
     def next_title(self, undo: bool) -> str | None:
@@ -189,7 +163,7 @@ class ProjectFile:
         was, becomes = ("done", "undone") if undo else ("undone", "done")
         with self._revising(reshaping=True, tolerant=False) as db:
             number, _ = db.execute(_NEXT[was]).fetchone()
-            edit = log.read_edit(db, self._resolved, number, labels)
+            edit = edit_log.read_edit(db, self._resolved, number, labels)
             db.execute("UPDATE edits SET state = ? WHERE id = ?", (becomes, number))
         return edit
 

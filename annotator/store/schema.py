@@ -1,11 +1,11 @@
-"""The project file's layout. Released versions never change: add a version and a migration."""
+"""The layout of project format 1. It never changes: `migrations` leads on from it."""
 
 APPLICATION_ID = int.from_bytes(b"ANNT")
-VERSION = 1
+
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
+PRAGMA user_version = 1;
 
 CREATE TABLE project (key TEXT NOT NULL, revision INTEGER NOT NULL, reshaped INTEGER NOT NULL);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);

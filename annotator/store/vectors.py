@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from annotator.labels.arrays import Floats
-from annotator.labels.errors import AnnotatorError
+from annotator.common.arrays import Floats
+from annotator.common.errors import AnnotatorError
 from annotator.store.failures import explaining
 
 

@@ -1,1 +1,4 @@
-"""Pixels in, numbers out."""
+"""From pixels to numbers: decoding, regions and encoders.
+
+Nothing here knows about projects or the cache.
+"""

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from annotator.labels.arrays import Box
-from annotator.labels.errors import AnnotatorError
+from annotator.common.arrays import Box
+from annotator.common.errors import AnnotatorError
 
 MAX_PIXELS = 250_000_000
 # A point or a level line has no extent, so its crop is its surroundings.

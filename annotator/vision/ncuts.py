@@ -7,7 +7,7 @@ from scipy.linalg import eigh
 from skimage.measure import label
 from skimage.segmentation import slic
 
-from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints
 
 MAX_REGIONS = 10
 SIDE = 256

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from annotator.labels import operations, rule_operations
+from annotator.labels.edits import operations, rule_operations
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import How
-from annotator.project import Project
+from annotator.project import OpenProject
 from tests.helpers import draw_pictures, read_csv
 
 
@@ -61,10 +62,10 @@ def test_asking_about_tags_or_about_nothing(cli):
 def test_exports_tell_rules_and_confirmations_from_other_answers(cli):
     Path("t.csv").write_text("id,red,green,blue\np,1,,\nq,,,\nr,,,\n")
     cli("import", "p.annot", "t.csv")
-    with Project(Path("p.annot")) as project:
+    with OpenProject(Path("p.annot")) as project:
         project.edit(rule_operations.set_group, "colour", [0, 1, 2])
         rows = project.labels.items.live()
-        project.edit(operations.answer, "attributes", rows[1:2], [0], 0, How.CONFIRMED)
+        project.edit(operations.answer, ATTRIBUTES, rows[1:2], [0], 0, How.CONFIRMED)
     cli("export", "p.annot", "done.csv")
     assert all([r["red"], r["green"], r["blue"]].count("1") == 1 for r in read_csv("done.csv"))
     cli("export", "p.annot", "long.csv", "--format", "long")

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from annotator.common.errors import AnnotatorError
 from annotator.demo.build import build_demo
-from annotator.labels.errors import AnnotatorError
-from annotator.project import Project
-from annotator.ui import system
+from annotator.project import OpenProject
+from annotator.ui.app import system
 from tests.helpers import attribute_data, draw_pictures, read_csv
 
 
@@ -27,7 +27,7 @@ def test_from_a_table_and_vectors_to_a_completed_matrix(cli):
     assert "category rates" in cli("complete", "p.annot")
     assert "1 unknown id" in cli("analyse", "p.annot", "--embeddings", "v.npz")
     assert "supplied vectors" in cli("complete", "p.annot", "--method", "transductive")
-    with Project(Path("p.annot")) as project:
+    with OpenProject(Path("p.annot")) as project:
         assert project.settings.method == "transductive"
     counts = json.loads(cli("info", "p.annot", "--json"))
     assert (counts["items"], counts["yes"], counts["no"]) == (
@@ -105,7 +105,7 @@ def test_a_missing_qt_library_gives_the_install_line(monkeypatch):
 
 def test_the_window_imports_no_model_library_and_the_command_line_no_qt():
     for module, banned in (
-        ("ui.application", "torch sklearn scipy cv2"),
+        ("ui.app.application", "torch sklearn scipy cv2"),
         ("cli.main", "PySide6 torch"),
     ):
         code = f"import sys, annotator.{module}; print(*sys.modules)"
@@ -115,7 +115,7 @@ def test_the_window_imports_no_model_library_and_the_command_line_no_qt():
 
 def test_the_demo_is_partly_answered(tmp_path):
     build_demo(tmp_path / "demo.annot", pictures=20)
-    with Project(tmp_path / "demo.annot") as project:
+    with OpenProject(tmp_path / "demo.annot") as project:
         counts = project.info()
         assert all(project.image_path(image).is_file() for image in range(20))
     assert min(counts.values()) > 0

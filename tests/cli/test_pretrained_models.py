@@ -5,11 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotator.jobs.gathering import Gatherer
-from annotator.labels import operations
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.settings import DEFAULT_CLASSIFIER, TEXT_ENCODER
-from annotator.project import Project
-from annotator.store.cache import classifier_key
+from annotator.project import OpenProject
 from tests.helpers import draw_pictures, read_csv
 
 
@@ -20,49 +19,47 @@ def shapes(cli, tmp_path):
 
 
 def test_auxiliary_labels_from_imagenet(cli, shapes):
-    with Project(shapes) as project:
-        project.edit(operations.add_terms, "attributes", ["red"])
+    with OpenProject(shapes) as project:
+        project.edit(operations.add_terms, ATTRIBUTES, ["red"])
     assert "needs the images analysed" in cli("complete", shapes, "--auxiliary", "pooling")
     assert "Warning" not in cli("analyse", shapes, "--encoder", "classic")
     assert "with semantic pooling" in cli("complete", shapes)
-    with Project(shapes) as project:
+    with OpenProject(shapes) as project:
         project.edit(operations.add_terms, "categories", ["Balls", "envelope", "xqzw"])
-        posteriors = (
-            Gatherer().items(project.catalogue(), classifier_key(DEFAULT_CLASSIFIER)).vectors
-        )
+        posteriors = project.feature_set().posteriors().vectors
     np.testing.assert_allclose(posteriors.sum(axis=1), 1, atol=0.01)
     printed = cli("complete", shapes, "--auxiliary", "propagation")
     assert (
         "with semantic propagation" in printed
         and "left out of semantic propagation: xqzw" in printed
     )
-    with Project(shapes) as project:
-        assert set(project.estimates("attributes").categories) <= {0, 1}
+    with OpenProject(shapes) as project:
+        assert set(project.estimates(ATTRIBUTES).categories) <= {0, 1}
     assert "ImageNet is not used" in cli("analyse", shapes, "--classifier", "no_such_net")
 
 
 def test_the_classifier_is_wanted_only_without_categories(shapes):
-    with Project(shapes) as project:
-        project.edit(operations.add_terms, "attributes", ["red"])
-        catalogue = project.catalogue()
-        assert catalogue.classifier == DEFAULT_CLASSIFIER
+    with OpenProject(shapes) as project:
+        project.edit(operations.add_terms, ATTRIBUTES, ["red"])
+        analysis_plan = project.analysis_plan()
+        assert analysis_plan.classifier == DEFAULT_CLASSIFIER
         edit = project.edit(
             operations.set_categories, np.arange(2), ["a", "b"], operations.How.TICKED
         )
-        assert catalogue.outdated_by(edit, project.labels, project.settings)
-        assert not project.catalogue().classifier
+        assert analysis_plan.outdated_by(edit, project.labels, project.settings)
+        assert not project.analysis_plan().classifier
 
 
 def test_names_and_definitions_speak_before_the_first_tick(cli, shapes):
     assert "Warning" not in cli("analyse", shapes, "--encoder", TEXT_ENCODER)
     red = np.arange(8) % 2 == 0
-    with Project(shapes) as project:
-        project.edit(operations.add_terms, "attributes", ["red", "code 7"])
-        project.edit(operations.define_term, "attributes", 1, "a blue shape")
+    with OpenProject(shapes) as project:
+        project.edit(operations.add_terms, ATTRIBUTES, ["red", "code 7"])
+        project.edit(operations.define_term, ATTRIBUTES, 1, "a blue shape")
         project.edit(operations.add_terms, "categories", ["a circle", "a square"])
-        project.edit(operations.add_terms, "tags", ["green background"])
-        estimates = project.estimates("attributes")
-        tags = project.estimates("tags").values[:, 0]
+        project.edit(operations.add_terms, TAGS, ["green background"])
+        estimates = project.estimates(ATTRIBUTES)
+        tags = project.estimates(TAGS).values[:, 0]
         assert estimates.values[red, 0].min() > estimates.values[~red, 0].max()
         assert estimates.values[~red, 1].mean() > estimates.values[red, 1].mean()
         assert estimates.categories.tolist() == [0] * 4 + [1] * 4

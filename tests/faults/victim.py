@@ -13,9 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.labels import operations
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
-from annotator.project import ExportOptions, ImportOptions, Project
+from annotator.project import ExportOptions, ImportOptions, OpenProject
 
 ITEMS = 2000
 WIDTH = 12
@@ -34,7 +35,7 @@ def write_table(path, values):
 
 def prepare(folder):
     write_table(folder / "in.csv", np.full((ITEMS, WIDTH), OPEN))
-    with Project(folder / "p.annot", create=True) as project:
+    with OpenProject(folder / "p.annot", create=True) as project:
         project.commit(project.read_source(folder / "in.csv", ImportOptions())[0])
     return project.path
 
@@ -53,7 +54,7 @@ def kill_once(path, step, seconds):
         # The pipe closes only when every process that it started has gone too.
         lines += victim.communicate(timeout=20)[0].split()
     allowed = {lines[-2]} if lines[-1] == "ok" else {lines[-3], lines[-1]}
-    with Project(path) as project:
+    with OpenProject(path) as project:
         assert digest(project.labels.sheets["attributes"].values) in allowed, "answers were lost"
         assert project.redo() is None
     if (out := path.with_name("out.csv")).exists():
@@ -64,15 +65,15 @@ def kill_once(path, step, seconds):
 def work(path, step):
     from PySide6.QtCore import QTimer
 
-    from annotator.ui.application import Application
-    from annotator.ui.desktop import Desktop
+    from annotator.ui.app.application import Application
+    from annotator.ui.app.desktop import Desktop
 
     qt = Desktop()
     application = Application()
     luck = np.random.default_rng()
     application.open(path)
-    space = application.window.space
-    sheet = application.window.space.labels.sheets["attributes"]
+    workspace = application.window.workspace
+    sheet = application.window.workspace.labels.sheets["attributes"]
 
     def once():
         after = sheet.values.copy()
@@ -85,17 +86,19 @@ def work(path, step):
             taken = (said != OPEN) & (sheet.hows <= 1)
             after[taken] = said[taken]
             print(digest(after), flush=True)
-            space.commit(space.project.read_source(path.with_name("in.csv"), ImportOptions())[0])
+            workspace.commit(
+                workspace.project.read_source(path.with_name("in.csv"), ImportOptions())[0]
+            )
         elif kind == "export":
             print(digest(after), flush=True)
             options = ExportOptions(values="answers")
-            application.window.transfer.export_to(path.with_name("out.csv"), options)
+            application.window.parts.exporting.export_to(path.with_name("out.csv"), options)
         else:
             rows = np.unique(luck.integers(ITEMS // 2, size=1 if kind == "tick" else ITEMS))
             columns = np.unique(luck.integers(WIDTH, size=1 if kind == "tick" else WIDTH))
             after[np.ix_(rows, columns)] = value = random.choice([0, 1])
             print(digest(after), flush=True)
-            space.do(operations.answer, "attributes", rows, columns, value)
+            workspace.do(operations.answer, ATTRIBUTES, rows, columns, value)
         assert np.array_equal(sheet.values, after)
         print("ok", flush=True)
         QTimer.singleShot(0, once)

@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from annotator.formats.reading import AmbiguousMinusOne
-from annotator.formats.shapes import mask_of
-from annotator.labels import operations
-from annotator.labels.errors import AnnotatorError
-from annotator.labels.logic import groups_of
+from annotator.common.errors import AnnotatorError
+from annotator.formats.files.context import AmbiguousMinusOne
+from annotator.formats.shared.shapes import mask_of
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO
-from annotator.labels.rule_texts import rule_texts
+from annotator.labels.rules.rule_set import groups_of
+from annotator.labels.views.rule_texts import rule_texts
 from annotator.project import ImportOptions
 from annotator.vision.decode import read_picture
 from tests.formats.samples import COCO, CVAT, LABELME
@@ -91,7 +92,7 @@ def test_cvat(project):
         ("a.png#0", "paint=red"): 0,
         ("a.png#0", "paint=blue"): 1,
     }
-    assert answers(project, "tags") == {("a.png", "night"): 1}
+    assert answers(project, TAGS) == {("a.png", "night"): 1}
     assert {rule.text for rule in rule_texts(project.labels)} >= {
         "paint: one of paint=red, paint=blue",
         "parked does not apply to tree",
@@ -107,7 +108,7 @@ def test_a_tools_defaults_can_stay_open(project):
 
 def test_an_import_reports_and_keeps_a_persons_other_answer(project):
     load(project, json.dumps(COCO), "a.json")
-    project.edit(operations.answer, "attributes", np.array([1]), np.array([0]), NO)
+    project.edit(operations.answer, ATTRIBUTES, np.array([1]), np.array([0]), NO)
     assert "8 (occluded)" in "".join(load(project, json.dumps(COCO), "b.json"))
     assert answers(project)["8", "occluded"] == NO and project.info()["items"] == 3
 
@@ -125,7 +126,7 @@ def test_labelme_flags_are_tags_beside_shapes(project):
         "x/a.png#1": ("ball", (15, 5, 10, 10)),
     }
     assert answers(project) == {("x/a.png#0", "asleep"): 1, ("x/a.png#0", "collar"): 0}
-    assert answers(project, "tags") == {("x/a.png", "indoor"): 1, ("x/a.png", "night"): 0}
+    assert answers(project, TAGS) == {("x/a.png", "indoor"): 1, ("x/a.png", "night"): 0}
     assert project.info()["images"] == 2
 
 
@@ -179,7 +180,7 @@ def test_via(project):
         "age=old": 1,
         "seen=head": 1,
     }
-    assert answers(project, "tags") == {("a.jpg", "sharp"): 1}
+    assert answers(project, TAGS) == {("a.jpg", "sharp"): 1}
 
 
 def test_open_images(project):
@@ -191,7 +192,7 @@ def test_open_images(project):
     }
     assert "a model gave" in load_folder(project, files)
     assert boxes(project) == {"a#0": ("Cat", (10, 0, 10, 10))}
-    assert (answers(project), answers(project, "tags")) == (
+    assert (answers(project), answers(project, TAGS)) == (
         {("a#0", "IsOccluded"): 1},
         {("a", "Dog"): 0},
     )
@@ -227,7 +228,7 @@ def test_mulan_features_become_vectors(project, rows):
         [0, 1, 0, 0],
         [0.75, 0, 0, 1],
     ]
-    assert "supplied vectors" in project.estimates("attributes").basis
+    assert "supplied vectors" in project.estimates(ATTRIBUTES).basis
 
 
 def test_synonyms_corners_and_choices_in_a_table(project):

@@ -14,10 +14,11 @@ from PIL import Image
 from pycocotools.coco import COCO as CocoReader
 from scipy.io import arff, loadmat
 
-from annotator.formats import shapes
-from annotator.labels import operations, rule_operations
-from annotator.labels.draft import Draft
-from annotator.labels.errors import AnnotatorError
+from annotator.common.errors import AnnotatorError
+from annotator.formats.shared import shapes
+from annotator.labels.edits import operations, rule_operations
+from annotator.labels.edits.draft import Draft
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.masks import encode_mask
 from annotator.labels.records import How
 from annotator.labels.tables import folded
@@ -25,8 +26,8 @@ from annotator.project import (
     ExportOptions,
     HoldsEstimates,
     ImportOptions,
+    OpenProject,
     OverwritesSource,
-    Project,
 )
 from tests.formats.samples import COCO, CVAT, LABELME
 from tests.helpers import answers, load, read_csv
@@ -86,7 +87,7 @@ def test_answers_come_back_the_same(file, kinds, names, boxes, boxed, random):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         count = len(kinds)
-        with Project(folder / "a.annot", create=True) as first:
+        with OpenProject(folder / "a.annot", create=True) as first:
             draft = Draft(first.labels, "x")
             pictures = [f"{i}.png" for i in range(count)]
             images = draft.add("images", count, name=pictures, path=pictures, width=50, height=50)
@@ -100,13 +101,13 @@ def test_answers_come_back_the_same(file, kinds, names, boxes, boxed, random):
                 category=draft.terms("categories", kinds),
                 **fields,
             )
-            for column in draft.terms("attributes", names):
+            for column in draft.terms(ATTRIBUTES, names):
                 draft.answer(
                     "attributes", column, rows, random.choices([1, 0, -1], k=count), How.TICKED
                 )
             first.commit(draft.edit)
             first.export(folder / file, ExportOptions(values="answers", format=FILES[file]))
-        with Project(folder / "b.annot", create=True) as second:
+        with OpenProject(folder / "b.annot", create=True) as second:
             second.commit(second.read_source(folder / file, ImportOptions())[0])
         assert answers(second) == answers(first)
         if FILES[file] not in ("long", "arff"):
@@ -134,7 +135,7 @@ def test_coco_comes_back_as_it_went_in_and_pycocotools_reads_it(project, tmp_pat
 
 def test_cvat_comes_back_with_specs_for_new_attributes(project, tmp_path):
     load(project, CVAT, "in.xml")
-    project.edit(operations.add_terms, "attributes", ["wet"])
+    project.edit(operations.add_terms, ATTRIBUTES, ["wet"])
     project.export(tmp_path / "out.xml", ExportOptions())
     before = ElementTree.fromstring(CVAT)
     after = ElementTree.parse(tmp_path / "out.xml")
@@ -164,7 +165,7 @@ def test_labelme_comes_back_beside_its_image(project, tmp_path):
 def test_outlines_and_groups_survive_a_change_of_format(project, tmp_path, file):
     load(project, CVAT if file != "c.xml" else json.dumps(COCO), "in.file")
     project.export(tmp_path / file, ExportOptions(values="answers", format=FILES[file]))
-    with Project(tmp_path / "b.annot", create=True) as other:
+    with OpenProject(tmp_path / "b.annot", create=True) as other:
         other.commit(other.read_source(tmp_path / file, ImportOptions())[0])
     for old, new in zip(project.labels.items.shape[1:], other.labels.items.shape[1:], strict=True):
         np.testing.assert_equal(shapes.mask_of(old, 40, 20), shapes.mask_of(new, 40, 20))

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from annotator.labels import operations
-from annotator.labels.errors import AnnotatorError
+from annotator.common.errors import AnnotatorError
+from annotator.labels.edits import operations
+from annotator.labels.kinds import TAGS, SheetKind
 from annotator.project import ExportOptions, HoldsEstimates
 from tests.helpers import answers, load, read_csv
 
@@ -28,7 +29,7 @@ SAVED = {
 def test_tables_as_people_save_them_read_the_same(project, text):
     load(project, text)
     assert answers(project) == {("007", "café"): 1, ("007", "NA"): 0, ("b", "NA"): 1}
-    assert answers(project, "tags") == {("a.jpg", "NA"): 1}
+    assert answers(project, TAGS) == {("a.jpg", "NA"): 1}
     assert project.labels.items.box(0) == (1.5, 2, 3, 4)
     assert list(project.labels.categories.name) == ["null"]
 
@@ -79,7 +80,7 @@ def test_a_long_export_tells_answers_from_estimates_and_only_answers_return(proj
     assert "1 row skipped" in warnings[0]
 
 
-@pytest.mark.parametrize("what", ["attributes", "tags"])
+@pytest.mark.parametrize("what", SheetKind)
 def test_a_completed_table_is_refused_even_when_resaved(project, tmp_path, what):
     load(project, "image,tags,a\np,sky,1\nq,sea,0\nr,,\n")
     project.export(tmp_path / "done.csv", ExportOptions(what))

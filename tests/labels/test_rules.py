@@ -5,15 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.labels import operations
-from annotator.labels import rule_operations as rules
-from annotator.labels.cells import Cells
-from annotator.labels.draft import Draft
-from annotator.labels.errors import AnnotatorError
+from annotator.common.errors import AnnotatorError
+from annotator.labels.edits import operations
+from annotator.labels.edits import rule_operations as rules
+from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, OPEN, YES
-from annotator.learn.attributes.obeying import obeying
+from annotator.labels.views.cells import Cells
+from annotator.labels.views.filter import Filter
+from annotator.learn.rule_projection import project_onto_rules
 from tests.helpers import load
 
 RED, GREEN, BLUE, EYE, FACE, HEAD = range(6)
@@ -25,7 +27,7 @@ def ruled_project(project, rows):
     project.edit(rules.set_group, "colour", [RED, GREEN, BLUE])
     project.edit(rules.add_implication, EYE, FACE)
     project.edit(rules.add_implication, FACE, HEAD)
-    return lambda: project.cells("attributes", Estimates())
+    return lambda: project.cells(ATTRIBUTES, Estimates())
 
 
 def test_what_follows_is_computed_not_asked_and_goes_with_the_rule(project):
@@ -34,13 +36,13 @@ def test_what_follows_is_computed_not_asked_and_goes_with_the_rule(project):
     project.reload()
     assert cells().known.tolist() == [[1, 0, 0, 1, 1, 1], [0, 0, 1, 0, 0, 0], [-1, -1, -1, 0, 0, 0]]
     assert cells().askable.sum() == 3 and project.info()["no"] == 3
-    assert project.cells("attributes", Estimates()).ruled.sum() == 10
-    one = Cells(project.labels, "attributes", Estimates(), np.array([0]), np.array([HEAD, GREEN]))
+    assert project.cells(ATTRIBUTES, Estimates()).ruled.sum() == 10
+    one = Cells(project.labels, ATTRIBUTES, Estimates(), np.array([0]), np.array([HEAD, GREEN]))
     assert one.known.tolist() == [[YES, NO]]
     project.edit(rules.delete_rules, project.labels.rules.live(), ["colour"])
     assert not cells().ruled.any()
     project.undo()
-    project.edit(operations.delete_terms, "attributes", [FACE])
+    project.edit(operations.delete_terms, ATTRIBUTES, [FACE])
     assert cells().known[0].tolist() == [1, 0, 0, 1, OPEN]
 
 
@@ -113,7 +115,7 @@ def test_estimates_and_the_completed_matrix_obey_any_accepted_rules(families, pa
         checks += [every[:, a] <= every[:, b] for a, b in implications]
         return every[np.all([np.ones(len(every), bool), *checks], axis=0)]
 
-    do(operations.add_terms, "attributes", list("abcdefg"))
+    do(operations.add_terms, ATTRIBUTES, list("abcdefg"))
     do(lambda draft: draft.add("items", 30))
     for index, members in enumerate(groups):
         do(rules.set_group, str(index), members)
@@ -130,13 +132,21 @@ def test_estimates_and_the_completed_matrix_obey_any_accepted_rules(families, pa
 
     values = random.random(truth.shape) ** 3
     everything = (np.arange(30), np.arange(SIZE))
-    known = Cells(labels, "attributes", Estimates(), *everything).known
+    known = Cells(labels, ATTRIBUTES, Estimates(), *everything).known
     assert (known == truth)[known != OPEN].all()
-    for web in labels.logic.webs:
-        values[:, web.columns] = obeying(web, values[:, web.columns], known[:, web.columns])
-    cells = Cells(labels, "attributes", Estimates(0, values), *everything)
+    for tied in labels.rule_set.tied_sets:
+        values[:, tied.columns] = project_onto_rules(
+            tied, values[:, tied.columns], known[:, tied.columns]
+        )
+    cells = Cells(labels, ATTRIBUTES, Estimates(0, values), *everything)
     for members in groups:
         np.testing.assert_allclose(cells.beliefs[:, members].sum(axis=1), 1, atol=1e-6)
     assert all((cells.beliefs[:, a] <= cells.beliefs[:, b] + 1e-6).all() for a, b in accepted)
     assert set(map(tuple, cells.completed)) <= set(map(tuple, possible))
     assert not cells.broken.any()
+
+
+def test_the_filter_for_open_cells_leaves_out_what_rules_decide(project):
+    ruled_project(project, "decided,cat,1,,,1,,\nundecided,cat,1,,,0,,\n")
+    _, items = Filter(show="open").apply(project.labels, Estimates(), np.ones(1, bool))
+    assert project.labels.items.id[items].tolist() == ["undecided"]

@@ -9,21 +9,29 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method
 from annotator.labels.tables import NONE
+from annotator.learn import logistic
+from annotator.learn.attributes import transductive
 from annotator.learn.attributes.alternation import Alternation, Regressor
 from annotator.learn.attributes.auxiliary import from_categories
-from annotator.learn.attributes.completer import Completer
-from annotator.learn.attributes.problem import Problem
-from annotator.learn.features import principal_components
+from annotator.learn.attributes.methods import complete
+from annotator.learn.attributes.problem import ItemInputs, Problem
+from annotator.learn.evaluation.metrics import precision_recall
 from annotator.learn.logistic import fit_logistic, left_out
-from annotator.learn.metrics import precision_recall
-from annotator.learn.names import hinted_attributes, hinted_tags
+from annotator.learn.name_priors import (
+    attribute_hint_weights,
+    hinted_attributes,
+    hinted_tags,
+    tag_hint_weights,
+)
+from annotator.learn.projections import principal_components
 from tests.helpers import attribute_data
 
 methods = pytest.mark.parametrize("method", get_args(Method))
 
 
-def complete(features, categories, given, method):
-    return Completer(Problem(features, given, from_categories(features, categories)[0]), method)
+def fitted(features, categories, given, method):
+    items = ItemInputs(features, from_categories(features, categories).z)
+    return complete(Problem(items, given), method)
 
 
 def alternation(alpha, seed=0):
@@ -68,7 +76,7 @@ def test_no_step_raises_the_objective(alpha, seed):
 @methods
 def test_open_cells_are_ranked_well(method):
     features, categories, truth, given = attribute_data()
-    estimates = complete(features, categories, given, method).probabilities()
+    estimates = fitted(features, categories, given, method).probabilities
     assert roc_auc_score(truth[given == OPEN], estimates[given == OPEN]) > 0.87
 
 
@@ -78,10 +86,10 @@ def test_answered_cells_hold_predictions_that_never_saw_them(method):
     random = np.random.default_rng(0)
     features = principal_components(random.normal(size=(200, 150)))
     given = random.integers(2, size=(200, 6)).astype(np.int8)
-    model = complete(features, np.full(200, NONE), given, method)
-    assert roc_auc_score(given.ravel(), model.probabilities().ravel()) < 0.6
+    model = fitted(features, np.full(200, NONE), given, method)
+    assert roc_auc_score(given.ravel(), model.probabilities.ravel()) < 0.6
     given = random.integers(2, size=(6, 200)).astype(np.int8)
-    refitted = [model.column(place, answers) for place, answers in enumerate(given)]
+    refitted = [model.refit_column(place, answers) for place, answers in enumerate(given)]
     assert roc_auc_score(given.ravel(), np.ravel(refitted)) < 0.6
 
 
@@ -93,7 +101,7 @@ def test_it_works_from_the_first_tick(method, count, width, first):
     features = principal_components(np.random.default_rng(0).normal(size=(count, width)))
     given = np.full((count, 1), OPEN, np.int8)
     given[0] = first
-    estimates = complete(features, np.full(count, NONE), given, method).probabilities()
+    estimates = fitted(features, np.full(count, NONE), given, method).probabilities
     assert ((estimates > 0) & (estimates < 1)).all()
 
 
@@ -102,7 +110,7 @@ def test_it_works_from_the_first_tick(method, count, width, first):
 def test_only_yeses_do_not_make_everything_yes(method, share):
     features, categories, truth, given = attribute_data(share=share)
     given[given == NO] = OPEN
-    estimates = complete(features, categories, given, method).probabilities()
+    estimates = fitted(features, categories, given, method).probabilities
     open_ = given == OPEN
     assert 0.1 < (estimates[open_] >= 0.5).mean() < 0.45
     assert roc_auc_score(truth[open_], estimates[open_]) > 0.8
@@ -111,9 +119,8 @@ def test_only_yeses_do_not_make_everything_yes(method, share):
 @methods
 def test_catching_up_learns_a_new_attribute(method):
     features, categories, truth, given = attribute_data()
-    model = complete(features, categories, given[:, :-1], method)
-    model.probabilities()
-    assert roc_auc_score(truth[:, -1], model.column(7, given[:, -1])) > 0.8
+    model = fitted(features, categories, given[:, :-1], method)
+    assert roc_auc_score(truth[:, -1], model.refit_column(7, given[:, -1])) > 0.8
 
 
 def test_missing_categories_are_predicted_and_given_ones_kept():
@@ -152,17 +159,36 @@ def test_average_precision_equals_scikit_learns_with_ties():
 
 def test_the_default_is_calibrated():
     features, categories, truth, given = attribute_data(2000, 10, share=0.15)
-    estimates = complete(features, categories, given, "auto").probabilities()[given == OPEN]
+    estimates = fitted(features, categories, given, "auto").probabilities[given == OPEN]
     gaps = np.bincount((10 * estimates).astype(int), estimates - truth[given == OPEN])
     assert np.abs(gaps).sum() / len(estimates) < 0.03
 
 
-@pytest.mark.parametrize("hinted", [hinted_attributes, hinted_tags])
-def test_the_pull_of_a_name_fades_as_answers_arrive(hinted):
+@pytest.mark.parametrize(
+    ("hinted", "weigh"),
+    [
+        (hinted_attributes, lambda given, _: attribute_hint_weights(given)),
+        (hinted_tags, tag_hint_weights),
+    ],
+)
+def test_the_pull_of_a_name_fades_as_answers_arrive(hinted, weigh):
     estimates = np.full((400, 1), 0.1)
     hints = np.full((400, 1), 2.0)
     pulls = []
     for count in (0, 10, 300):
         given = np.where(np.arange(400) < count, np.arange(400) % 2, OPEN)[:, None]
-        pulls.append(hinted(estimates, hints, given)[-1, 0] - 0.1)
+        pulls.append(hinted(estimates, hints, weigh(given, hints))[-1, 0] - 0.1)
     assert pulls[0] > 0.25 > pulls[1] > 0.02 > pulls[2] > 0
+
+
+@methods
+def test_a_fitted_model_scores_new_rows_without_fitting(method, monkeypatch):
+    features, categories, truth, given = attribute_data()
+    items = ItemInputs(features, np.eye(4, dtype=np.float32)[categories])
+    model = complete(Problem(items.take(np.s_[:400]), given[:400]), method).model
+    for name in ("cho_factor", "cho_solve"):
+        monkeypatch.setattr(logistic, name, None)
+        monkeypatch.setattr(transductive, name, None)
+    estimates = model.predict(items.take(np.s_[400:]))
+    assert roc_auc_score(truth[400:].ravel(), estimates.ravel()) > 0.87
+    np.testing.assert_allclose(model.predict(items.take(np.s_[400:401])), estimates[:1], atol=1e-5)

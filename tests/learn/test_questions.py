@@ -4,26 +4,27 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from annotator.labels import operations, rule_operations
-from annotator.labels.answers import Sheet
-from annotator.labels.draft import Draft
 from annotator.labels.edit import Vectors
+from annotator.labels.edits import operations, rule_operations
+from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How, Record
-from annotator.labels.scope import Scope
-from annotator.learn.audit import Audit
-from annotator.learn.features import principal_components
-from annotator.learn.likeness import likeness_of
-from annotator.learn.mistakes import ranked_cells, suspicions
-from annotator.learn.questions import Questions
-from annotator.learn.summary import FIGURES, summarise
+from annotator.labels.sheet import Sheet
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.learn.asking.audit import Audit
+from annotator.learn.asking.mistakes import ranked_cells, suspicions
+from annotator.learn.asking.questions import Questions
+from annotator.learn.evaluation.summary import FIGURES, summarise
+from annotator.learn.kinds import fit_kinds
+from annotator.learn.projections import principal_components
 from tests.helpers import attribute_data
 
 
 def fill(project, features, categories, width):
     draft = Draft(project.labels, "simulated")
     count = len(features)
-    draft.terms("attributes", map(str, range(width)))
+    draft.terms(ATTRIBUTES, map(str, range(width)))
     kinds = np.array(draft.terms("categories", map(str, categories)))
     rows = draft.add("items", count, id=list(map(str, range(count))), category=kinds)
     draft.edit.vectors.append(Vectors("items", rows, features))
@@ -34,16 +35,16 @@ def answer(project, truth, rows, columns):
     draft = Draft(project.labels, "simulated")
     for column in np.unique(columns):
         asked = rows[columns == column]
-        draft.answer("attributes", column, asked, truth[asked, column], How.TICKED)
+        draft.answer(ATTRIBUTES, column, asked, truth[asked, column], How.TICKED)
     project.commit(draft.edit)
 
 
 def cells(project):
-    return project.cells("attributes", project.estimates("attributes"))
+    return project.cells(ATTRIBUTES, project.estimates(ATTRIBUTES))
 
 
 def questions(project, count):
-    return Questions(cells(project), project.estimates("attributes").likeness).ranked(count)
+    return Questions(cells(project), project.estimates(ATTRIBUTES).likeness).ranked(count)
 
 
 def test_an_empty_grid_begins_with_a_typical_item_of_each_category_in_full(project):
@@ -81,8 +82,8 @@ def test_near_copies_do_not_fill_the_list(project):
     points[:60] = points[0] + 0.01 * points[:60]
     fill(project, points, np.zeros(300, int), 1)
     estimates = Estimates(0, np.where(np.arange(300) < 60, 0.5, 0.3)[:, None])
-    likeness = likeness_of(principal_components(points))
-    rows, _ = Questions(project.cells("attributes", estimates), likeness).ranked(40)
+    _, likeness = fit_kinds(principal_components(points))
+    rows, _ = Questions(project.cells(ATTRIBUTES, estimates), likeness).ranked(40)
     assert 1 <= (rows < 60).sum() <= 10
 
 
@@ -90,10 +91,10 @@ def test_cannot_tell_stays_open_and_unasked_until_it_is_cleared(project):
     features, categories, _, _ = attribute_data(20, 2)
     fill(project, features, categories, 2)
     first = [part[:1] for part in questions(project, 1)]
-    project.edit(operations.answer, "attributes", *first, CANNOT_TELL)
+    project.edit(operations.answer, ATTRIBUTES, *first, CANNOT_TELL)
     project.reload()
     assert (cells(project).answers == OPEN).all() and len(questions(project, 99)[0]) == 39
-    project.edit(operations.answer, "attributes", *first, OPEN)
+    project.edit(operations.answer, ATTRIBUTES, *first, OPEN)
     assert len(questions(project, 99)[0]) == 40
 
 
@@ -112,13 +113,13 @@ def test_flipped_answers_head_the_mistakes_and_a_checked_one_leaves(project):
     flipped = np.random.default_rng(1).random(truth.shape) < 0.03
     answer(project, truth ^ flipped, *np.nonzero(np.ones(truth.shape)))
     whole = cells(project)
-    scope = Scope(
-        project.labels, "attributes", project.estimates("attributes"), whole.rows, whole.columns
+    scope = SheetSlice(
+        project.labels, ATTRIBUTES, project.estimates(ATTRIBUTES), whole.rows, whole.columns
     )
     rows, columns = ranked_cells(scope, suspicions).T
     assert len(rows) > 30 and flipped[rows, columns].mean() > 0.6
     same = int(cells(project).answers[rows[0], columns[0]])
-    project.edit(operations.answer, "attributes", rows[:1], columns[:1], same, How.CHECKED)
+    project.edit(operations.answer, ATTRIBUTES, rows[:1], columns[:1], same, How.CHECKED)
     assert not suspicions(cells(project))[rows[0], columns[0]]
     figures = dict(zip(FIGURES, summarise(cells(project))[0], strict=True))
     auc = roc_auc_score(cells(project).answers[:, 0], cells(project).estimates[:, 0])
@@ -130,7 +131,7 @@ def audited(audit, truth, count=None):
     sheet.grow(*truth.shape)
     for row, column in list(zip(audit.rows, audit.columns, strict=True))[:count]:
         said = truth[row : row + 1, column]
-        sheet.add([Record("attributes", column, np.array([row]), said, How.AUDITED, "", 0)])
+        sheet.add([Record(ATTRIBUTES, column, np.array([row]), said, How.AUDITED, "", 0)])
     return audit.verdict(sheet)
 
 
@@ -140,9 +141,9 @@ def test_audit_intervals_cover_the_truth(project, overconfidence, answered):
     logits = random.normal(-3, 3, (3000, 5))
     truth = (logits + random.logistic(size=logits.shape) > 0).astype(np.int8)
     fill(project, logits, np.zeros(3000, int), 5)
-    matrix = project.cells("attributes", Estimates(0, 1 / (1 + np.exp(-overconfidence * logits))))
+    matrix = project.cells(ATTRIBUTES, Estimates(0, 1 / (1 + np.exp(-overconfidence * logits))))
     hits = (matrix.completed & truth).sum()
-    audits = (Audit.draw(matrix, "attributes", 150, 0, random) for _ in range(100))
+    audits = (Audit.draw(matrix, ATTRIBUTES, 150, 0, random) for _ in range(100))
     verdicts = [audited(audit, truth, answered) for audit in audits]
     for name, true in (
         ("precision", hits / matrix.completed.sum()),
@@ -154,8 +155,8 @@ def test_audit_intervals_cover_the_truth(project, overconfidence, answered):
 
 def test_an_audit_of_every_cell_is_exact(project):
     fill(project, np.eye(4), np.zeros(4, int), 1)
-    matrix = project.cells("attributes", Estimates(0, np.array([[0.9], [0.6], [0.4], [0.001]])))
-    audit = Audit.draw(matrix, "attributes", 200, 0, np.random.default_rng(0))
+    matrix = project.cells(ATTRIBUTES, Estimates(0, np.array([[0.9], [0.6], [0.4], [0.001]])))
+    audit = Audit.draw(matrix, ATTRIBUTES, 200, 0, np.random.default_rng(0))
     verdict = audited(audit, np.array([[YES], [NO], [YES], [YES]], np.int8))
     assert verdict.precision == pytest.approx([1 / 2] * 3)
     assert verdict.recall == pytest.approx([1 / 3] * 3)

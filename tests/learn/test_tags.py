@@ -7,11 +7,11 @@ from sklearn.metrics import roc_auc_score
 
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Tagger
-from annotator.learn.features import principal_components
+from annotator.learn.projections import principal_components
 from annotator.learn.tags import plsa
 from annotator.learn.tags.suggester import Suggester
 from annotator.learn.tags.tsvm import mine
-from annotator.learn.tags.vocabulary import Regions
+from annotator.learn.tags.visual_words import Regions
 
 taggers = pytest.mark.parametrize("tagger", get_args(Tagger))
 NO_PINS = np.zeros((0, 2), int)
@@ -80,7 +80,7 @@ def test_untagged_images_get_the_right_suggestions(tagger, unlisted):
     regions, truth, _ = scenes()
     given = np.where(truth == YES, YES, unlisted).astype(np.int8)
     given[120:] = OPEN
-    confidences = Suggester(regions, tagger).fit(given, NO_PINS)[120:]
+    confidences = Suggester(regions, tagger).fit(given, NO_PINS).confidences[120:]
     assert roc_auc_score(truth[120:].ravel(), confidences.ravel()) > 0.9
     assert 0.1 < (confidences >= 0.5).mean() < 0.35
 
@@ -89,7 +89,7 @@ def test_untagged_images_get_the_right_suggestions(tagger, unlisted):
 def test_answered_tags_hold_predictions_that_never_saw_them(tagger):
     regions, truth, _ = scenes()
     shuffled = np.random.default_rng(1).permutation(truth)
-    confidences = Suggester(regions, tagger).fit(shuffled, NO_PINS)
+    confidences = Suggester(regions, tagger).fit(shuffled, NO_PINS).confidences
     assert roc_auc_score(shuffled.ravel(), confidences.ravel()) < 0.58
 
 
@@ -98,6 +98,6 @@ def test_a_single_tag_is_not_suggested_everywhere(tagger):
     regions, truth, _ = scenes()
     given = np.full((200, 1), OPEN, np.int8)
     given[np.flatnonzero(truth[:, 0])[:6]] = YES
-    confidences = Suggester(regions, tagger).fit(given, NO_PINS)[given == OPEN]
+    confidences = Suggester(regions, tagger).fit(given, NO_PINS).confidences[given == OPEN]
     assert (confidences >= 0.5).mean() < 0.45
     assert roc_auc_score(truth[:, :1][given == OPEN], confidences) > 0.85

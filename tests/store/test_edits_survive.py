@@ -9,9 +9,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from annotator.labels import operations
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How
-from annotator.project import Project
+from annotator.project import OpenProject
 from tests.helpers import answers, load
 
 NAMES = st.sampled_from(["a", "b", "c", "d; DROP TABLE items", "ü'"])
@@ -22,7 +23,7 @@ class Session(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
-        self.project = Project(Path(self.folder.name) / "p.annot", create=True)
+        self.project = OpenProject(Path(self.folder.name) / "p.annot", create=True)
         self.states = [{"items": {}, "attributes": [], "cells": {}, "tags": {}}]
         self.place = self.files = 0
 
@@ -45,7 +46,7 @@ class Session(RuleBasedStateMachine):
         items = self.project.labels.items
         return np.flatnonzero((items.id == name) & ~items.removed)
 
-    def some(self, kind, pick):
+    def first_few(self, kind, pick):
         return list(self.now[kind])[pick % len(self.now[kind])]
 
     @rule(
@@ -72,21 +73,21 @@ class Session(RuleBasedStateMachine):
     )
     def tick(self, picks, column, value):
         state = copy.deepcopy(self.now)
-        name = self.some("attributes", column)
-        items = {self.some("items", pick) for pick in picks}
+        name = self.first_few(ATTRIBUTES, column)
+        items = {self.first_few("items", pick) for pick in picks}
         for item in items:
             state["cells"].pop((item, name), None)
             if value >= NO:
                 state["cells"][item, name] = value, "person"
         rows = np.concatenate([self.row(item) for item in items])
         columns = np.array([self.project.labels.attributes.find(name)])
-        self.record(state, self.project.edit(operations.answer, "attributes", rows, columns, value))
+        self.record(state, self.project.edit(operations.answer, ATTRIBUTES, rows, columns, value))
 
     @precondition(lambda self: self.now["attributes"])
     @rule(column=PICK, new=NAMES)
     def rename_or_delete_attribute(self, column, new):
         state = copy.deepcopy(self.now)
-        old = self.some("attributes", column)
+        old = self.first_few(ATTRIBUTES, column)
         row = self.project.labels.attributes.find(old)
         delete = new in state["attributes"]
         state["attributes"] = [
@@ -98,16 +99,16 @@ class Session(RuleBasedStateMachine):
             if not (delete and name == old)
         }
         if delete:
-            self.record(state, self.project.edit(operations.delete_terms, "attributes", [row]))
+            self.record(state, self.project.edit(operations.delete_terms, ATTRIBUTES, [row]))
         else:
-            self.record(state, self.project.edit(operations.rename_term, "attributes", row, new))
+            self.record(state, self.project.edit(operations.rename_term, ATTRIBUTES, row, new))
 
     @rule()
     def reverse_attributes(self):
         state = copy.deepcopy(self.now)
         state["attributes"].reverse()
         rows = self.project.labels.attributes.live()[::-1].tolist()
-        self.record(state, self.project.edit(operations.reorder_terms, "attributes", rows))
+        self.record(state, self.project.edit(operations.reorder_terms, ATTRIBUTES, rows))
 
     @precondition(lambda self: self.now["items"])
     @rule(
@@ -117,7 +118,7 @@ class Session(RuleBasedStateMachine):
     )
     def change_item(self, pick, action, text):
         state = copy.deepcopy(self.now)
-        item = self.some("items", pick)
+        item = self.first_few("items", pick)
         rows = self.row(item)
         edit = self.project.edit
         category, note = state["items"][item]
@@ -148,14 +149,14 @@ class Session(RuleBasedStateMachine):
     @rule()
     def reopen(self):
         self.project.close()
-        self.project = Project(self.project.path)
+        self.project = OpenProject(self.project.path)
 
     @invariant()
     def matches(self):
         labels = self.project.labels
         live = self.project.labels.items.live()
         assert answers(self.project) == {key: cell[0] for key, cell in self.now["cells"].items()}
-        assert answers(self.project, "tags") == self.now["tags"]
+        assert answers(self.project, TAGS) == self.now["tags"]
         assert list(labels.attributes.name[labels.attributes.live()]) == self.now["attributes"]
         details = zip(labels.category_names(live), labels.items.note[live], strict=True)
         assert dict(zip(labels.items.id[live], details, strict=True)) == self.now["items"]

@@ -9,11 +9,11 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from annotator.labels import operations
-from annotator.labels.answers import WHATS
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.settings import CLASSIC
-from annotator.project import ImportOptions, Project
-from annotator.ui.application import Application
+from annotator.project import ImportOptions, OpenProject
+from annotator.ui.app.application import Application
 from tests.helpers import draw_pictures
 
 NO_KEYS = Qt.KeyboardModifier.NoModifier
@@ -35,9 +35,10 @@ class User:
     def follow(self):
         """To the window that is open now."""
         self.window = self.application.window
-        self.space = self.window.space
-        self.selection = self.window.space.selection
-        self.project = self.space.project
+        self.parts = self.window.parts
+        self.workspace = self.window.workspace
+        self.selection = self.window.workspace.selection
+        self.project = self.workspace.project
         self.activate(self.window)
 
     def activate(self, window):
@@ -48,7 +49,11 @@ class User:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def settle(self):
-        self.wait(lambda: not self.space.progress.stage and all(map(self.space.up_to_date, WHATS)))
+        self.wait(
+            lambda: (
+                not self.workspace.progress.stage and all(map(self.workspace.up_to_date, SheetKind))
+            )
+        )
 
     def press(self, keys):
         for key in keys.split():
@@ -87,11 +92,11 @@ class User:
         look()
 
     def on_canvas(self, x, y):
-        self.wait(lambda: self.selection.image in self.space.pictures.sizes)
-        return self.window.canvas.viewpoint.transform().map(QPointF(x, y)).toPoint()
+        self.wait(lambda: self.selection.image in self.workspace.pictures.sizes)
+        return self.parts.canvas.viewpoint.transform().map(QPointF(x, y)).toPoint()
 
     def drag(self, start, end):
-        canvas = self.window.canvas
+        canvas = self.parts.canvas
         start = self.on_canvas(*start)
         end = self.on_canvas(*end)
         QTest.mousePress(canvas, Qt.MouseButton.LeftButton, NO_KEYS, start)
@@ -100,7 +105,7 @@ class User:
 
     @property
     def notices(self):
-        return "\n".join(notice.text for notice in self.window.centre.notices())
+        return "\n".join(notice.text for notice in self.parts.centre.notices())
 
 
 @pytest.fixture
@@ -127,9 +132,9 @@ def user(qtbot, qapp, tmp_path):
 def labelling(user, tmp_path):
     """A user with 20 pictures and three attributes open, on the classic features."""
     folder = draw_pictures(tmp_path / "pictures")
-    with Project(tmp_path / "p.annot", create=True) as project:
+    with OpenProject(tmp_path / "p.annot", create=True) as project:
         project.commit(project.read_source(folder, ImportOptions())[0])
-        project.edit(operations.add_terms, "attributes", ["red", "round", "<b>big</b>"])
+        project.edit(operations.add_terms, ATTRIBUTES, ["red", "round", "<b>big</b>"])
         project.settings = replace(project.settings, encoder=CLASSIC)
         project.save_settings()
     user.open(project.path)

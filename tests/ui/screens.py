@@ -4,9 +4,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from annotator.project import ImportOptions
+from annotator.ui.app.welcome import Welcome
 from annotator.ui.dialogs.import_form import ImportForm
-from annotator.ui.waiting import Waiting
-from annotator.ui.welcome import Welcome
+from annotator.ui.widgets.waiting import ProgressDialog
 
 DIALOGS = "export models conditions relink sign split keys about why vocabulary rules"
 
@@ -33,27 +33,29 @@ def visit_screens(window, table, look):
         assert seen, name
 
     look("main", window)
-    for index in range(1, window.tables.count()):
-        window.tables.setCurrentIndex(index)
-        look(window.tables.tabText(index), window)
-    window.tables.setCurrentIndex(0)
+    for index in range(1, window.parts.tables.count()):
+        window.parts.tables.setCurrentIndex(index)
+        look(window.parts.tables.tabText(index), window)
+    window.parts.tables.setCurrentIndex(0)
     for name in ("question", "sweep", "audit"):
-        window.actions_by_name[name].trigger()
+        window.menus.actions[name].trigger()
         look(name, window)
-    window.views.audit.start()
+    window.parts.views.audit.start()
     look("audit question", window)
-    window.views.leave()
-    window.heatmap.enlarge.emit()
+    window.parts.views.leave()
+    window.parts.heatmap.enlarge.emit()
     look("heatmap", window)
-    window.views.shrink()
+    window.parts.views.shrink()
     for name in DIALOGS.split():
-        dialog(name, window.actions_by_name[name].trigger)
-    project = window.space.project
+        dialog(name, window.menus.actions[name].trigger)
+    project = window.workspace.project
     options = ImportOptions()
     dialog("import", ImportForm(window, project, table, options, project.read(table, options)).exec)
-    dialog("unreadable", window.status.list_problems)
-    dialog("threshold", window.curves.menu.actions()[3].trigger)
-    dialog("waiting", Waiting(window, "Reading a.json…", bool, lambda: True, lambda: 1200).exec)
+    dialog("unreadable", window.parts.status.list_problems)
+    dialog("threshold", window.parts.curves.menu.actions()[3].trigger)
+    dialog(
+        "waiting", ProgressDialog(window, "Reading a.json…", bool, lambda: True, lambda: 1200).exec
+    )
     welcome = Welcome(window.application)
     welcome.show()
     look("welcome", welcome)

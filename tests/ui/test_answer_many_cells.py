@@ -6,7 +6,7 @@ from annotator.labels.tables import NONE
 
 
 def cells(user):
-    return user.space.labels.sheets["attributes"].values
+    return user.workspace.labels.sheets["attributes"].values
 
 
 def test_a_key_answers_a_range_as_one_edit(labelling):
@@ -17,7 +17,7 @@ def test_a_key_answers_a_range_as_one_edit(labelling):
     assert (cells(user) == NO).all()
     user.press("Ctrl+Z Esc Del")
     assert np.argwhere(cells(user) == YES).tolist() == [[1, 0], [1, 1], [2, 0]]
-    grid = user.window.grid
+    grid = user.parts.tables.grid
     user.click(grid, grid.cell(4, 2).center())
     user.click(grid, grid.cell(6, 2).center(), Qt.KeyboardModifier.ControlModifier)
     user.press("N")
@@ -38,24 +38,24 @@ def test_sorting_and_the_gallery_follow_the_estimates(labelling):
     user = labelling
     user.press("Y D N D Y D N D D D Y D N")
     user.settle()
-    grid = user.window.grid
+    grid = user.parts.tables.grid
     user.click(grid, QPoint(grid.cell(0, 0).center().x(), grid.cell(0, 0).top() - 8))
-    ranked = user.space.belief(user.selection.shown_items, 0)
+    ranked = user.workspace.belief(user.selection.shown_items, 0)
     assert (np.diff(ranked) <= 0).all() and len(set(ranked)) > 10
-    user.window.gallery.open_only.setChecked(True)
+    user.parts.tables.gallery.open_only.setChecked(True)
     user.press("G")
-    order = user.window.gallery.crops.order.copy()
-    assert len(order) == 14 and (np.diff(user.space.belief(order, 0)) <= 0).all()
-    guesses = user.space.belief(order[:3], 0) >= 0.5
+    order = user.parts.tables.gallery.crops.order.copy()
+    assert len(order) == 14 and (np.diff(user.workspace.belief(order, 0)) <= 0).all()
+    guesses = user.workspace.belief(order[:3], 0) >= 0.5
     user.press("Shift+Right Shift+Right Return")
     assert (cells(user)[order[:3], 0] == guesses).all() and cells(user)[order[3], 0] == OPEN
-    assert (user.space.labels.sheets["attributes"].hows[order[:3], 0] == How.CONFIRMED).all()
+    assert (user.workspace.labels.sheets["attributes"].hows[order[:3], 0] == How.CONFIRMED).all()
     user.settle()
-    np.testing.assert_equal(user.window.gallery.crops.order, order)
+    np.testing.assert_equal(user.parts.tables.gallery.crops.order, order)
 
 
 def test_clicking_a_mark_answers_and_clicking_again_clears(labelling):
-    attributes = labelling.window.item_panel.attributes
+    attributes = labelling.window.parts.item_panel.attributes
     for expected in (NO, OPEN):
         labelling.click(attributes, attributes.button(1, NO).center())
         assert cells(labelling)[0, attributes.order[1]] == expected
@@ -63,15 +63,15 @@ def test_clicking_a_mark_answers_and_clicking_again_clears(labelling):
 
 def test_notes_exclusion_and_suggested_categories(labelling):
     user = labelling
-    items = labelling.space.labels.items
+    items = labelling.workspace.labels.items
     user.press("Shift+N")
     user.enter("blurry")
     user.press("X D C Ctrl+A Del Return")
     assert (items.note[0], items.excluded[0], items.category[1]) == ("blurry", True, NONE)
     user.settle()
-    assert np.isnan(user.space.belief(np.array([0]), 0)[0])
+    assert np.isnan(user.workspace.belief(np.array([0]), 0)[0])
     user.press("Shift+C")
-    assert user.space.labels.category_names(np.array([1]))[0] == "discs"
+    assert user.workspace.labels.category_names(np.array([1]))[0] == "discs"
 
 
 def test_the_filter_is_shared(labelling):
@@ -81,5 +81,5 @@ def test_the_filter_is_shared(labelling):
     assert list(user.selection.shown_images) == list(range(10, 20))
     user.press("G Ctrl+A Y")
     assert (cells(user)[10:] == YES).all() and (cells(user)[:10] == OPEN).all()
-    user.wait(lambda: user.window.heatmap.shown)
-    assert user.window.heatmap.shown.row_names.tolist() == ["squares"]
+    user.wait(lambda: user.parts.heatmap.shown)
+    assert user.parts.heatmap.shown.row_names.tolist() == ["squares"]

@@ -7,7 +7,7 @@ from tests.helpers import answers
 
 def test_draw_move_resize_and_delete_a_box(labelling):
     user = labelling
-    items = labelling.space.labels.items
+    items = labelling.workspace.labels.items
     user.press("B")
     user.drag((100, 90), (20, 30))
     assert user.selection.items.current == 20
@@ -16,9 +16,9 @@ def test_draw_move_resize_and_delete_a_box(labelling):
     assert items.box(20) == pytest.approx((0, 40, 80, 60), abs=1)
     user.drag((80, 100), (120, 110))
     assert items.box(20) == pytest.approx((0, 40, 120, 70), abs=2)
-    user.click(user.window.canvas, user.on_canvas(150, 10))
+    user.click(user.parts.canvas, user.on_canvas(150, 10))
     assert user.selection.items.current == 0
-    user.click(user.window.canvas, user.on_canvas(50, 70))
+    user.click(user.parts.canvas, user.on_canvas(50, 70))
     user.press("Y Shift+Del")
     assert not answers(user.project)
     user.press("Ctrl+Z")
@@ -27,8 +27,8 @@ def test_draw_move_resize_and_delete_a_box(labelling):
 
 def test_regions_become_an_item_or_hold_a_tag(labelling):
     user = labelling
-    canvas = labelling.window.canvas
-    labels = labelling.space.labels
+    canvas = labelling.window.parts.canvas
+    labels = labelling.workspace.labels
     user.settle()
     user.press("R")
     user.wait(lambda: canvas.has_regions)
@@ -54,8 +54,8 @@ def test_regions_become_an_item_or_hold_a_tag(labelling):
         return canvas.grab().toImage().pixelColor(user.on_canvas(x, y)).valueF()
 
     user.selection.show_image(1)
-    user.wait(lambda: user.space.pictures.picture(1) and canvas.has_regions)
+    user.wait(lambda: user.workspace.pictures.picture(1) and canvas.has_regions)
     plain = np.array([brightness(6, 6), brightness(75, 58)])
-    user.window.tag_panel.tags.pointed.emit(labels.tags.find("grass"))
+    user.parts.tag_panel.tags.pointed.emit(labels.tags.find("grass"))
     grass, disc = np.array([brightness(6, 6), brightness(75, 58)]) / plain
     assert grass > disc + 0.2

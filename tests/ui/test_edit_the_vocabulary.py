@@ -3,9 +3,9 @@ from tests.helpers import answers
 
 def test_add_rename_reorder_define_and_delete(labelling):
     user = labelling
-    terms = labelling.space.labels.attributes
+    terms = labelling.workspace.labels.attributes
     user.press("Y F2")
-    dialog = user.window.vocabulary
+    dialog = user.parts.editors.vocabulary
     user.activate(dialog)
     page = dialog.pages["attributes"]
     user.enter("Mostly red")
@@ -40,7 +40,7 @@ def test_add_rename_reorder_define_and_delete(labelling):
 def test_pick_another_sense_for_a_category(labelling):
     user = labelling
     user.press("F2")
-    dialog = user.window.vocabulary
+    dialog = user.parts.editors.vocabulary
     dialog.tabs.setCurrentIndex(1)
     page = dialog.pages["categories"]
     user.activate(dialog)
@@ -48,7 +48,7 @@ def test_pick_another_sense_for_a_category(labelling):
     first = page.senses.meaning.text()
     page.senses.choices.setFocus()
     user.press("Down")
-    assert user.space.labels.categories.sense[0] == page.senses.choices.itemData(1)
+    assert user.workspace.labels.categories.sense[0] == page.senses.choices.itemData(1)
     assert page.senses.meaning.text() != first
     page.adder.setFocus()
     user.enter("xqzw")

@@ -16,13 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annotator.common.tasks import Cancelled, no_return
 from annotator.formats import registry
-from annotator.labels import operations
-from annotator.labels.cancelling import Cancelled, no_return
+from annotator.labels.edits import operations
+from annotator.labels.kinds import TAGS
 from annotator.project import ExportOptions
-from annotator.ui import first_steps
-from annotator.ui.waiting import Waiting, run_waiting
-from annotator.ui.welcome import Welcome
+from annotator.ui.app import first_steps
+from annotator.ui.app.welcome import Welcome
+from annotator.ui.widgets.waiting import ProgressDialog, run_waiting
 from tests.helpers import draw_pictures
 from tests.ui.screens import visit_screens
 
@@ -40,15 +41,15 @@ def test_the_steps_lead_from_no_attributes_to_an_export(user, tmp_path):
     user.push("Ask me")
     for number in range(first_steps.QUESTIONS):
         assert steps.step == first_steps.ANSWER
-        user.wait(lambda: user.window.guide.asked)
+        user.wait(lambda: user.parts.guide.asked)
         user.press("YN"[number % 2])
     user.push("Sweep")
-    tiles = user.window.views.sweep.tiles
+    tiles = user.parts.views.sweep.tiles
     user.wait(lambda: tiles.page and not tiles.loading and tiles.seen.any())
     user.press("Y Return")
     assert steps.step == first_steps.EXPORT
-    user.window.views.leave()
-    user.window.transfer.export_to(tmp_path / "out.csv", ExportOptions(values="answers"))
+    user.parts.views.leave()
+    user.parts.exporting.export_to(tmp_path / "out.csv", ExportOptions(values="answers"))
     assert not steps.isVisible()
 
 
@@ -60,7 +61,7 @@ def test_dismissed_steps_stay_away_until_they_are_asked_for(labelling):
     assert not user.window.first_steps.isVisible()
     user.open(user.project.path)
     assert not user.window.first_steps.isVisible()
-    user.window.actions_by_name["steps"].trigger()
+    user.window.menus.actions["steps"].trigger()
     assert user.window.first_steps.isVisible()
 
 
@@ -83,9 +84,11 @@ def test_the_welcome_screen_reopens_a_recent_project(labelling, tmp_path):
 
 def test_the_dark_theme_comes_and_goes(labelling):
     for dark in (True, False):
-        labelling.window.actions_by_name["dark"].trigger()
+        labelling.window.menus.actions["dark"].trigger()
         QApplication.processEvents()
-        assert (labelling.window.grid.palette().base().color().lightness() < 128) == dark
+        assert (
+            labelling.window.parts.tables.grid.palette().base().color().lightness() < 128
+        ) == dark
 
 
 def test_every_control_has_a_tooltip_a_name_and_a_keyboard_path(labelling, tmp_path):
@@ -121,7 +124,7 @@ def test_every_control_has_a_tooltip_a_name_and_a_keyboard_path(labelling, tmp_p
 
 def press_cancel(then):
     def look():
-        if isinstance(dialog := QApplication.activeModalWidget(), Waiting):
+        if isinstance(dialog := QApplication.activeModalWidget(), ProgressDialog):
             QTest.keyClick(dialog, Qt.Key.Key_Escape)
             then()
         else:
@@ -139,10 +142,10 @@ def test_a_cancelled_export_leaves_the_old_file(labelling, tmp_path, monkeypatch
     (out := tmp_path / "out" / "x.csv").write_text("old")
     press_cancel(then=go_on.set)
     with pytest.raises(Cancelled):
-        user.window.transfer.export_to(out, ExportOptions(values="answers"))
+        user.parts.exporting.export_to(out, ExportOptions(values="answers"))
     user.wait(lambda: list(out.parent.iterdir()) == [out])
     assert out.read_text() == "old"
-    assert user.space.do(operations.add_terms, "tags", ["still usable"])
+    assert user.workspace.do(operations.add_terms, TAGS, ["still usable"])
 
 
 def test_work_past_its_point_of_no_return_is_not_called_cancelled(labelling):

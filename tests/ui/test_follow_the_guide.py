@@ -2,18 +2,19 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from annotator.labels import operations
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
 
 
-def sheet(user, what="attributes"):
-    return user.space.labels.sheets[what]
+def sheet(user, what=ATTRIBUTES):
+    return user.workspace.labels.sheets[what]
 
 
 def page_of(user, keys):
-    tiles = user.window.views.sweep.tiles
-    old = user.window.views.sweep.tiles.page
+    tiles = user.parts.views.sweep.tiles
+    old = user.parts.views.sweep.tiles.page
     user.press(keys)
     user.wait(lambda: tiles.page and tiles.page is not old and not tiles.loading)
     return tiles.page
@@ -21,7 +22,7 @@ def page_of(user, keys):
 
 def test_answering_questions_one_after_another(labelling):
     user = labelling
-    guide = labelling.window.guide
+    guide = labelling.window.parts.guide
     asked = []
     user.settle()
     user.press("Q")
@@ -36,18 +37,18 @@ def test_answering_questions_one_after_another(labelling):
     assert guide.asked == asked[1] and sheet(user).values[asked[1]] == OPEN
     user.press("D" if user.selection.image == 0 else "A")
     assert not guide.bar.isVisible()
-    user.wait(lambda: "expected wrong" in user.window.status.line.text())
+    user.wait(lambda: "expected wrong" in user.parts.status.line.text())
 
 
 def test_sweeping_pages(labelling):
     user = labelling
-    tiles = labelling.window.views.sweep.tiles
+    tiles = labelling.window.parts.views.sweep.tiles
     user.settle()
     page = page_of(user, "Shift+Q")
     assert len(page.rows) == 20 and (np.diff(page.estimates) <= 0).all()
-    assert not user.window.grid.isVisible() and (tiles.marks == NO).all()
+    assert not user.parts.tables.grid.isVisible() and (tiles.marks == NO).all()
     user.press("Space Shift+Right Right U Z")
-    assert user.window.views.sweep.closeup.isVisible()
+    assert user.parts.views.sweep.closeup.isVisible()
     user.press("Esc X Shift+Del")
     left = Qt.MouseButton.LeftButton
     keys = Qt.KeyboardModifier.NoModifier
@@ -64,17 +65,17 @@ def test_sweeping_pages(labelling):
 
     assert tiles.marks[:6].tolist() == [1, 1, -2, 1, 1, 1]
     assert page_of(user, "Ctrl+Shift+Z").term != page.term
-    user.space.undo()
+    user.workspace.undo()
     tiles.show_page(page)
     user.press("Y Right Y Ctrl+Z Esc")
     assert np.argwhere(sheet(user).values != OPEN).tolist() == [[page.rows[0], page.term]]
-    assert user.window.grid.isVisible() and user.selection.items.current == page.rows[0]
-    assert len(user.space.labels.items.included()) == 20
+    assert user.parts.tables.grid.isVisible() and user.selection.items.current == page.rows[0]
+    assert len(user.workspace.labels.items.included()) == 20
 
 
 def test_a_pinned_sweep_stays_until_nothing_is_left(labelling):
     user = labelling
-    sweep = labelling.window.views.sweep
+    sweep = labelling.window.parts.views.sweep
     user.settle()
     page = page_of(user, "L")
     assert sweep.pin.isChecked() and page.term == 0
@@ -85,10 +86,10 @@ def test_a_pinned_sweep_stays_until_nothing_is_left(labelling):
 
 def test_sweeping_categories_and_tags(labelling):
     user = labelling
-    sweep = labelling.window.views.sweep
-    items = labelling.space.labels.items
-    user.space.do(operations.set_categories, np.arange(4, 16), [""] * 12, How.TICKED)
-    user.space.do(operations.tag, np.arange(2), ["grass"])
+    sweep = labelling.window.parts.views.sweep
+    items = labelling.workspace.labels.items
+    user.workspace.do(operations.set_categories, np.arange(4, 16), [""] * 12, How.TICKED)
+    user.workspace.do(operations.tag, np.arange(2), ["grass"])
     user.settle()
     page_of(user, "Shift+Q")
     sweep.vocabulary.setFocus()
@@ -98,24 +99,24 @@ def test_sweeping_categories_and_tags(labelling):
     user.press("N Return")
     assert items.category[page.rows].tolist() == [NONE] + [page.term] * (len(page.rows) - 1)
     user.settle()
-    assert user.space.estimates["attributes"].categories[page.rows[0]] != page.term
+    assert user.workspace.estimates["attributes"].categories[page.rows[0]] != page.term
     sweep.vocabulary.setFocus()
     page = page_of(user, "Up")
     user.press("Return")
-    assert len(page.rows) == 18 and (sheet(user, "tags").values != OPEN).all()
+    assert len(page.rows) == 18 and (sheet(user, TAGS).values != OPEN).all()
 
 
 def test_an_audit_hides_the_estimates_and_survives_reopening(labelling):
     user = labelling
     user.press("Y D N Shift+A")
-    user.window.views.audit.sample.setValue(10)
+    user.parts.views.audit.sample.setValue(10)
     user.press("Return")
-    assert not any(dock.isVisible() for dock in user.window.docks.values())
+    assert not any(dock.isVisible() for dock in user.parts.docks.by_title.values())
     user.press("N Return N U")
     assert (sheet(user).hows == How.AUDITED).sum() == 2
     user.open(user.project.path)
-    view = user.window.views.audit
-    assert user.window.grid.isVisible()
+    view = user.parts.views.audit
+    assert user.parts.tables.grid.isVisible()
     user.press("Shift+A Return" + " N" * 7)
     assert (
         view.cell is None
@@ -127,7 +128,7 @@ def test_an_audit_hides_the_estimates_and_survives_reopening(labelling):
 def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     user = labelling
     user.press("Ctrl+R")
-    dialog = user.window.rules
+    dialog = user.parts.editors.rules
     user.activate(dialog)
     dialog.members.selectAll()
     dialog.group.setFocus()
@@ -139,16 +140,16 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     dialog.reject()
     user.activate(user.window)
     user.press("G Y")
-    grid = user.window.grid
+    grid = user.parts.tables.grid
     assert "by a rule" in grid.tip_at(grid.cell(0, 1).center())
     user.press("Right Y Down Y Down Right Y Left Y")
     assert "breaks a rule" in grid.tip_at(grid.cell(0, 1).center())
     user.settle()
     assert (
-        user.space.cells("attributes", np.arange(3, 20), np.arange(3)).beliefs.sum().round() == 17
+        user.workspace.cells(ATTRIBUTES, np.arange(3, 20), np.arange(3)).beliefs.sum().round() == 17
     )
 
-    tiles = user.window.mistakes.tiles
+    tiles = user.parts.tables.mistakes.tiles
     user.press("Shift+M")
     user.wait(lambda: tiles.count() == 4 and tiles.current() == 0)
     kept, fixed = map(tuple, tiles.cells[:2])
@@ -156,7 +157,7 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     assert (sheet(user).values[kept], sheet(user).values[fixed]) == (YES, NO)
     assert sheet(user).hows[kept] == How.CHECKED
 
-    user.window.tables.setCurrentWidget(user.window.summary)
-    model = user.window.summary.model
+    user.parts.tables.setCurrentWidget(user.parts.tables.summary)
+    model = user.parts.tables.summary.model
     user.wait(lambda: model.rowCount() == 3)
     assert model.figures[:, :4].sum() == 60

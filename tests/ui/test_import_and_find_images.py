@@ -4,7 +4,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from annotator.labels.filter import Filter
+from annotator.labels.views.filter import Filter
 from annotator.ui.dialogs.export_form import ExportForm
 from annotator.ui.dialogs.import_form import ImportForm
 from annotator.ui.dialogs.relink_form import RelinkForm
@@ -49,16 +49,16 @@ def test_the_dialog_asks_what_minus_one_means(labelling, tmp_path):
         form.minus_one.setCurrentIndex(form.minus_one.findData("no"))
 
     labelling.on_dialog(ImportForm, choose)
-    labelling.window.transfer.import_path(tmp_path / "t.csv")
+    labelling.window.parts.importing.import_path(tmp_path / "t.csv")
     assert answers(labelling.project) == {("q", "a"): 0}
 
 
 def test_exporting_what_the_filter_shows(labelling, tmp_path):
     user = labelling
     user.selection.set_filter(Filter("discs"))
-    form = ExportForm(user.window, user.space, "coco", user.window.tally.totals)
+    form = ExportForm(user.window, user.workspace, "coco", user.parts.tally.totals)
     form.filtered.setChecked(True)
-    user.window.transfer.export_to(tmp_path / "o.json", form.options())
+    user.parts.exporting.export_to(tmp_path / "o.json", form.options())
     assert len(json.loads((tmp_path / "o.json").read_text())["annotations"]) == 10
 
 
@@ -70,4 +70,8 @@ def test_a_moved_folder_is_noticed_and_found(labelling, tmp_path):
     user.wait(lambda: "20 images moved" in user.notices)
     user.on_dialog(RelinkForm, RelinkForm.search)
     user.push("Find…")
-    user.wait(lambda: not user.space.problems and user.selection.image in user.space.pictures.sizes)
+    user.wait(
+        lambda: (
+            not user.workspace.problems and user.selection.image in user.workspace.pictures.sizes
+        )
+    )

@@ -6,13 +6,14 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
 
-from annotator.labels import operations
-from annotator.labels.filter import Filter
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import NO, YES, How
-from annotator.project import ExportOptions, Project
+from annotator.labels.views.filter import Filter
+from annotator.project import ExportOptions, OpenProject
 from annotator.ui.dialogs.filter_form import FilterForm
-from annotator.ui.dialogs.forms import Form
-from annotator.ui.dialogs.why import Why
+from annotator.ui.dialogs.why import WhyDialog
+from annotator.ui.widgets.forms import Form
 from tests.helpers import read_csv
 
 
@@ -20,21 +21,21 @@ from tests.helpers import read_csv
 def answered(labelling):
     """`red` is answered on 16 items, wrongly on the first."""
     for value, rows in ((YES, np.arange(2, 16, 2)), (NO, np.append(0, np.arange(1, 16, 2)))):
-        labelling.space.do(operations.answer, "attributes", rows, np.array([0]), value)
+        labelling.workspace.do(operations.answer, ATTRIBUTES, rows, np.array([0]), value)
     labelling.settle()
     return labelling
 
 
 def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
     user = answered
-    heatmap = answered.window.heatmap
+    heatmap = answered.window.parts.heatmap
     user.wait(lambda: heatmap.shown and heatmap.shown.counts[1, 0] == 6)
     point = heatmap.plot.mapFromScene(heatmap.plot.getViewBox().mapViewToScene(QPointF(1.5, 1.5)))
     QTest.mouseClick(heatmap.plot.viewport(), Qt.MouseButton.LeftButton, pos=point)
-    assert sorted(user.window.gallery.crops.order) == list(range(10, 20))
+    assert sorted(user.parts.tables.gallery.crops.order) == list(range(10, 20))
     assert (
         user.selection.attributes.current == 1
-        and "squares" in user.window.image_panel.conditions.text()
+        and "squares" in user.parts.image_panel.conditions.text()
     )
     for name in ("m.png", "m.svg", "m.csv"):
         heatmap.save(tmp_path / name)
@@ -46,15 +47,15 @@ def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
     heatmap.orders.actions()[1].trigger()
     user.wait(lambda: heatmap.shown.row_names.tolist() == ["<b>big</b>", "red", "round"])
     heatmap.enlarge.emit()
-    assert not user.window.grid.isVisible()
-    user.window.commands.escape()
-    assert user.window.canvas.isVisible()
+    assert not user.parts.tables.grid.isVisible()
+    user.parts.navigation.escape()
+    assert user.parts.canvas.isVisible()
 
 
 def test_the_curve_sets_the_threshold_and_leads_to_the_errors(answered):
     user = answered
-    curves = answered.window.curves
-    cells = user.space.cells("attributes", np.arange(16), np.array([0]))
+    curves = answered.window.parts.curves
+    cells = user.workspace.cells(ATTRIBUTES, np.arange(16), np.array([0]))
     false = np.flatnonzero((cells.answers == NO) & (cells.estimates >= 0.5)).tolist()
     user.wait(
         lambda: curves.drawn and curves.drawn.own and curves.drawn.wrong[NO].tolist() == false
@@ -64,12 +65,12 @@ def test_the_curve_sets_the_threshold_and_leads_to_the_errors(answered):
     user.selection.set_filter(Filter())
     curves.point.setPos(1, 0)
     curves.point.sigPositionChangeFinished.emit(curves.point)
-    threshold = user.space.labels.attributes.threshold[0]
+    threshold = user.workspace.labels.attributes.threshold[0]
     assert threshold == curves.drawn.own.curve.thresholds[-1] < 0.5
-    cells = user.space.cells("attributes", np.arange(16, 20), np.array([0]))
+    cells = user.workspace.cells(ATTRIBUTES, np.arange(16, 20), np.array([0]))
     assert (cells.completed == (cells.estimates >= threshold)).all()
     curves.aim_for(curves.drawn.own.curve.precision.max())
-    assert user.space.labels.attributes.threshold[0] > threshold
+    assert user.workspace.labels.attributes.threshold[0] > threshold
     curves.compare.trigger()
     user.wait(lambda: len(curves.drawn.lines) == 6 and not curves.comparison.waiting)
     assert "transductive" in curves.legend.text()
@@ -90,11 +91,11 @@ def test_filtering_and_asking_why(answered):
     assert user.selection.shown_images.tolist() == [2, 4, 6, 8]
     user.settle()
     user.press("K H")
-    why = user.window.findChild(Why)
+    why = user.window.findChild(WhyDialog)
     assert (
         "yes   ticked" in why.history.toPlainText() and "“discs” (9 answers)" in why.summary.text()
     )
-    assert len(why.neighbours.rows) == 12 and user.window.canvas.coloured
+    assert len(why.neighbours.rows) == 12 and user.parts.canvas.coloured
     why.reject()
     for wanted, count in (
         (Filter(author="nobody"), 0),
@@ -106,31 +107,31 @@ def test_filtering_and_asking_why(answered):
 
 def test_a_precision_is_asked_for_in_a_dialog(answered):
     user = answered
-    curves = answered.window.curves
+    curves = answered.window.parts.curves
     user.wait(lambda: curves.drawn and curves.drawn.own)
     user.on_dialog(Form, lambda form: form.findChild(QDoubleSpinBox).setValue(0.01))
     next(a for a in curves.menu.actions() if "for a precision" in a.text()).trigger()
-    assert user.space.labels.attributes.threshold[0] == curves.drawn.own.curve.thresholds[-1]
+    assert user.workspace.labels.attributes.threshold[0] == curves.drawn.own.curve.thresholds[-1]
 
 
 def test_comparing_with_a_reference_from_the_menu(answered, tmp_path, monkeypatch):
     user = answered
-    names = answered.space.labels.items.id[16:]
+    names = answered.workspace.labels.items.id[16:]
     rows = (f"{name},{number % 2}" for number, name in enumerate(names))
     (truth := tmp_path / "truth.csv").write_text("\n".join(["id,red", *rows]))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(truth), ""))
     user.on_dialog(Form, lambda form: None)
-    user.window.actions_by_name["evaluate"].trigger()
+    user.window.menus.actions["evaluate"].trigger()
     assert "the 4 open cells" in user.window.findChild(QMessageBox).text()
 
 
 def test_an_export_names_the_attributes_that_nobody_has_seen(answered, tmp_path):
     user = answered
-    export = answered.window.transfer.export_to
+    export = answered.window.parts.exporting.export_to
     export(tmp_path / "answers.csv", ExportOptions(values="answers"))
-    assert [notice.good for notice in user.window.centre.notices()] == [True]
+    assert [notice.good for notice in user.parts.centre.notices()] == [True]
     export(tmp_path / "completed.csv", ExportOptions())
-    assert [notice.good for notice in user.window.centre.notices()] == [False]
+    assert [notice.good for notice in user.parts.centre.notices()] == [False]
     assert "No answer is yes for round, <b>big</b>:" in user.notices
 
 
@@ -138,19 +139,19 @@ def test_splitting_and_signing_from_the_menu(labelling, tmp_path):
     user = labelling
     for action, typed in (("sign", "cy"), ("split", "ann, bob")):
         user.on_dialog(Form, lambda form, typed=typed: form.findChild(QLineEdit).setText(typed))
-        user.window.actions_by_name[action].trigger()
+        user.window.menus.actions[action].trigger()
     assert user.project.author == "cy" and len(list(tmp_path.glob("*.annot"))) == 3
 
 
 def test_merging_and_settling(labelling, tmp_path):
     user = labelling
-    with Project(shutil.copy(user.project.path, tmp_path / "bob.annot")) as bob:
+    with OpenProject(shutil.copy(user.project.path, tmp_path / "bob.annot")) as bob:
         bob.author = "<i>bob"
-        bob.edit(operations.answer, "attributes", np.arange(2), np.array([0]), NO)
+        bob.edit(operations.answer, ATTRIBUTES, np.arange(2), np.array([0]), NO)
     user.press("Y")
-    user.window.research.merge_in([tmp_path / "bob.annot"])
-    tiles = user.window.disputes.tiles
-    sheet = user.space.labels.sheets["attributes"]
+    user.parts.team.merge_in([tmp_path / "bob.annot"])
+    tiles = user.parts.tables.disputes.tiles
+    sheet = user.workspace.labels.sheets["attributes"]
     user.activate(user.window)
     user.wait(lambda: tiles.current() == 0)
     assert "<i>bob no" in tiles.tip_at(tiles.tile(0).center()) and "1 cell" in user.notices

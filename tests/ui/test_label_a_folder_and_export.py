@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
+from annotator.labels.kinds import TAGS
 from annotator.ui.dialogs.export_form import ExportForm
 from tests.helpers import answers, draw_pictures, read_csv
 
@@ -28,12 +29,12 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
     folder = draw_pictures(tmp_path / "shapes")
     user.open(folder)
     window = user.window
-    user.wait(lambda: user.space.pictures.picture(0))
+    user.wait(lambda: user.workspace.pictures.picture(0))
     assert "discs, squares" in user.notices
     user.push("Use them")
     QApplication.clipboard().setText("round\nred\n")
     user.press("Ctrl+N Ctrl+V Return")
-    assert list(user.space.labels.attributes.name) == ["round", "red"]
+    assert list(user.workspace.labels.attributes.name) == ["round", "red"]
 
     user.press("Y D Y D Y D Y D D D D D D D N D N D N D N")
     for image, tag in (
@@ -48,19 +49,21 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
         user.press("T")
         user.enter(tag)
     user.settle()
-    assert "dinov2-small" in user.space.estimates["attributes"].basis
-    np.testing.assert_equal(user.space.belief(np.arange(20), 0) > 0.5, np.arange(20) < 10)
+    assert "dinov2-small" in user.workspace.estimates["attributes"].basis
+    np.testing.assert_equal(user.workspace.belief(np.arange(20), 0) > 0.5, np.arange(20) < 10)
     user.wait(
         lambda: (
-            window.heatmap.shown
-            and window.heatmap.shown.values[0, 0] > 0.6 > window.heatmap.shown.values[1, 0]
+            window.parts.heatmap.shown
+            and window.parts.heatmap.shown.values[0, 0]
+            > 0.6
+            > window.parts.heatmap.shown.values[1, 0]
         )
     )
-    user.wait(lambda: "AP 100.0 round (8 answers)" in window.curves.legend.text())
+    user.wait(lambda: "AP 100.0 round (8 answers)" in window.parts.curves.legend.text())
 
     user.selection.show_image(2)
     user.press("Shift+T Y N")
-    tags = answers(user.project, "tags")
+    tags = answers(user.project, TAGS)
     assert (tags["discs/02.png", "grass"], tags["discs/02.png", "sand"]) == (1, 0)
 
     export_through_dialogs(user, tmp_path / "out.csv")
@@ -69,12 +72,12 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
     assert {row["red"] for row in rows} <= {"0", "1"} and rows[0]["category"] == "discs"
 
     before = answers(user.project)
-    estimates = user.space.estimates["attributes"].values
+    estimates = user.workspace.estimates["attributes"].values
     assert len(before) == 8
     window.close()
     user.open(folder)
-    assert (answers(user.project), answers(user.project, "tags")) == (before, tags)
+    assert (answers(user.project), answers(user.project, TAGS)) == (before, tags)
     assert user.selection.image == 2
-    np.testing.assert_equal(user.space.estimates["attributes"].values, estimates)
+    np.testing.assert_equal(user.workspace.estimates["attributes"].values, estimates)
     user.press("Ctrl+Z")
-    assert ("discs/02.png", "sand") not in answers(user.project, "tags")
+    assert ("discs/02.png", "sand") not in answers(user.project, TAGS)

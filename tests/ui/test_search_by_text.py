@@ -1,10 +1,10 @@
 from annotator.labels.settings import TEXT_ENCODER, Settings
-from annotator.project import ImportOptions, Project
+from annotator.project import ImportOptions, OpenProject
 from tests.helpers import draw_pictures
 
 
 def test_the_most_like_pictures_come_first(user, tmp_path):
-    with Project(tmp_path / "p.annot", create=True) as project:
+    with OpenProject(tmp_path / "p.annot", create=True) as project:
         project.commit(
             project.read_source(draw_pictures(tmp_path / "pictures", 4), ImportOptions())[0]
         )

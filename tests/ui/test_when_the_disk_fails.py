@@ -9,9 +9,10 @@ import pytest
 from PIL import Image
 from PySide6.QtWidgets import QMessageBox
 
-from annotator.labels import operations
-from annotator.labels.errors import AnnotatorError
-from annotator.project import ExportOptions, Project, restore
+from annotator.common.errors import AnnotatorError
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.project import ExportOptions, OpenProject, restore
 from tests.helpers import answers
 
 
@@ -27,7 +28,7 @@ def disk(tmp_path):
 
 
 def move_to(user, folder):
-    user.window.caretaker.continue_in(folder / "p.annot")
+    user.parts.file_watcher.continue_in(folder / "p.annot")
     user.follow()
 
 
@@ -41,12 +42,12 @@ def test_a_full_disk_refuses_the_tick_and_keeps_the_rest(disk, labelling):
             filler.write(bytes(4096))
     with pytest.raises(AnnotatorError, match="No space left"):
         user.project.export(disk / "out.csv", ExportOptions(values="answers"))
-    user.space.do(operations.set_note, 0, os.urandom(100_000).hex())
+    user.workspace.do(operations.set_note, 0, os.urandom(100_000).hex())
     assert "Not saved" in user.notices and "the disk is full" in user.notices
-    assert user.space.labels.items.note[0] == "" and not list(disk.glob("*out*"))
+    assert user.workspace.labels.items.note[0] == "" and not list(disk.glob("*out*"))
     (disk / "filler").unlink()
     user.press("D N")
-    with Project(disk / "p.annot") as saved:
+    with OpenProject(disk / "p.annot") as saved:
         assert len(answers(saved)) == 2
 
 
@@ -61,7 +62,10 @@ def test_a_read_only_project_can_be_studied_and_continued_elsewhere(disk, labell
     user.press("D N")
     user.settle()
     assert "Not saved" in user.notices and "read-only" in user.notices
-    assert len(answers(user.project)) == 1 and "classic" in user.space.estimates["attributes"].basis
+    assert (
+        len(answers(user.project)) == 1
+        and "classic" in user.workspace.estimates["attributes"].basis
+    )
     (tmp_path / "elsewhere").mkdir()
     move_to(user, tmp_path / "elsewhere")
     user.press("D N")
@@ -89,7 +93,7 @@ def test_answers_outlive_a_folder_that_vanishes_just_before_quitting(labelling, 
     user.on_dialog(QMessageBox, lambda box: setattr(user, "told", box.text()))
     user.window.close()
     assert "kept in" in user.told
-    with Project(Path(user.told.partition("kept in ")[2].removesuffix("."))) as rescued:
+    with OpenProject(Path(user.told.partition("kept in ")[2].removesuffix("."))) as rescued:
         assert len(answers(rescued)) == 1
 
 
@@ -156,19 +160,19 @@ def test_a_deleted_cache_and_a_replaced_image_are_analysed_again(labelling):
     user = labelling
     user.press("Y D N A")
     user.settle()
-    user.wait(lambda: user.window.caretaker.watching)
-    before = user.space.estimates["attributes"].values.copy()
+    user.wait(lambda: user.parts.file_watcher.watching)
+    before = user.workspace.estimates["attributes"].values.copy()
     shutil.rmtree(user.project.cache.folder)
     user.wait(lambda: "cache was deleted or damaged" in user.notices)
     user.wait(
         lambda: (
-            np.array_equal(user.space.estimates["attributes"].values, before)
-            and user.space.up_to_date("attributes")
+            np.array_equal(user.workspace.estimates["attributes"].values, before)
+            and user.workspace.up_to_date(ATTRIBUTES)
             and len(user.project.cache.files()) == 20
         )
     )
     Image.new("RGB", (50, 70), "black").save(user.project.image_path(0))
     user.wait(lambda: "1 image changed on disk" in user.notices)
-    user.wait(lambda: user.space.pictures.sizes.get(0) == (50, 70))
-    user.wait(lambda: not np.array_equal(user.space.estimates["attributes"].values, before))
+    user.wait(lambda: user.workspace.pictures.sizes.get(0) == (50, 70))
+    user.wait(lambda: not np.array_equal(user.workspace.estimates["attributes"].values, before))
     assert len(answers(user.project)) == 2

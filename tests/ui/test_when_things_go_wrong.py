@@ -10,15 +10,16 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QTimer
 
-from annotator.jobs import worker
-from annotator.jobs.log_file import log_path, start_log
-from annotator.jobs.placing import checked
-from annotator.labels import operations
+from annotator.common.errors import AnnotatorError
 from annotator.labels.edit import Edit, Vectors
-from annotator.labels.errors import AnnotatorError
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN, YES
 from annotator.labels.settings import CLASSIC, Settings
-from annotator.project import Project
+from annotator.processes import worker
+from annotator.processes.log_file import log_path, start_log
+from annotator.project import OpenProject
+from annotator.training.sheet_layout import checked_estimates
 from annotator.ui.dialogs.import_form import ImportForm
 from tests.helpers import answers, load
 
@@ -27,12 +28,12 @@ def test_a_killed_learner_is_restarted_and_nothing_is_lost(labelling):
     user = labelling
     user.press("Y")
     user.settle()
-    user.space.background.learners["attributes"].process.kill()
+    user.workspace.background.learners["attributes"].process.kill()
     user.wait(lambda: "attribute learner stopped" in user.notices)
-    assert np.isfinite(user.space.belief(np.arange(20), 0)).all()
+    assert np.isfinite(user.workspace.belief(np.arange(20), 0)).all()
     user.press("D N")
     user.settle()
-    assert len(answers(user.project)) == 2 and not user.space.failures
+    assert len(answers(user.project)) == 2 and not user.workspace.failures
 
 
 def test_a_failed_open_keeps_the_open_project(labelling, tmp_path):
@@ -51,13 +52,13 @@ def test_a_table_with_missing_images_stays_usable(user, tmp_path):
     user.on_dialog(ImportForm, lambda form: None)
     user.open(tmp_path / "t.csv")
     assert "1 image missing" in user.notices
-    user.wait(lambda: user.space.problems == {0: "file not found"})
+    user.wait(lambda: user.workspace.problems == {0: "file not found"})
     user.press("Y S N")
     assert answers(user.project) == {("p", "a"): 1, ("q", "a"): 0}
 
 
 def test_an_import_by_another_program_shows_up(labelling):
-    with Project(labelling.project.path) as other:
+    with OpenProject(labelling.project.path) as other:
         load(other, "id,new\ndiscs/03.png,1\n")
     labelling.wait(lambda: len(labelling.selection.columns) == 4)
     labelling.press("Y")
@@ -68,32 +69,32 @@ def test_a_failing_model_leaves_the_last_estimates_and_says_so(labelling, tmp_pa
     user = labelling
     user.press("Y D N")
     user.settle()
-    before = user.space.estimates["attributes"].values
+    before = user.workspace.estimates["attributes"].values
     # Reading a file would refuse these, so they go in as an edit.
     broken = Edit(
         "vectors", "x", 0, vectors=[Vectors("items", np.arange(20), np.full((20, 4), np.nan))]
     )
-    user.space.commit(broken)
-    user.space.set_settings(Settings())
-    user.wait(lambda: "attributes" in user.space.failures)
-    assert "The model failed" in user.notices and "last estimates" in user.window.status.line.text()
-    np.testing.assert_equal(user.space.estimates["attributes"].values, before)
-    user.space.set_settings(Settings(encoder=CLASSIC))
+    user.workspace.commit(broken)
+    user.workspace.set_settings(Settings())
+    user.wait(lambda: "attributes" in user.workspace.failures)
+    assert "The model failed" in user.notices and "last estimates" in user.parts.status.line.text()
+    np.testing.assert_equal(user.workspace.estimates["attributes"].values, before)
+    user.workspace.set_settings(Settings(encoder=CLASSIC))
     user.settle()
-    assert "attributes" not in user.space.failures
+    assert "attributes" not in user.workspace.failures
 
 
 def test_estimates_that_are_not_numbers_are_never_passed_on():
     with pytest.raises(AnnotatorError, match="NaN"):
-        checked(np.array([[0.5], [np.nan]]), np.array([[YES], [OPEN]]))
+        checked_estimates(np.array([[0.5], [np.nan]]), np.array([[YES], [OPEN]]))
 
 
 def test_killed_analysis_resumes(labelling):
     user = labelling
-    user.wait(lambda: user.space.progress.total)
-    user.space.background.analysis.process.kill()
+    user.wait(lambda: user.workspace.progress.total)
+    user.workspace.background.analysis.process.kill()
     user.wait(lambda: "analysis stopped unexpectedly" in user.notices)
-    user.wait(lambda: "analysis" not in user.space.failures)
+    user.wait(lambda: "analysis" not in user.workspace.failures)
     user.settle()
     assert len(user.project.cache.parts(CLASSIC)) == 20
 
@@ -102,7 +103,7 @@ def test_hung_processes_are_replaced(monkeypatch, labelling):
     user = labelling
     monkeypatch.setattr(worker, "PATIENCE", 8)
     user.settle()
-    hung = [user.space.background.analysis, user.space.background.learners["attributes"]]
+    hung = [user.workspace.background.analysis, user.workspace.background.learners["attributes"]]
     for process in [each.process for each in hung]:
         os.kill(process.pid, signal.SIGSTOP)
     user.press("Y")
@@ -114,22 +115,22 @@ def test_hung_processes_are_replaced(monkeypatch, labelling):
 def test_a_learner_that_runs_out_of_memory_says_so_and_recovers(labelling):
     user = labelling
     user.settle()
-    pid = user.space.background.learners["attributes"].process.pid
+    pid = user.workspace.background.learners["attributes"].process.pid
     used = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize()
     resource.prlimit(pid, resource.RLIMIT_AS, (used + 20_000_000, resource.RLIM_INFINITY))
     vectors = Vectors("items", np.arange(20), np.eye(20, 500_000, dtype=np.float32))
-    user.space.commit(Edit("vectors", "x", 0, vectors=[vectors]))
-    user.space.set_settings(Settings())
+    user.workspace.commit(Edit("vectors", "x", 0, vectors=[vectors]))
+    user.workspace.set_settings(Settings())
     user.press("Y")
     user.wait(lambda: "memory" in user.notices)
-    user.space.set_settings(Settings(CLASSIC))
+    user.workspace.set_settings(Settings(CLASSIC))
     user.settle()
     assert len(answers(user.project)) == 1
 
 
 def test_quitting_during_analysis_resumes_next_time(labelling):
     user = labelling
-    user.wait(lambda: user.space.progress.done)
+    user.wait(lambda: user.workspace.progress.done)
     user.window.close()
     kept = {serial for serial, *_ in user.project.cache.vectors(CLASSIC)}
     user.open(user.project.path)
@@ -139,10 +140,10 @@ def test_quitting_during_analysis_resumes_next_time(labelling):
 
 
 def test_a_tick_is_kept_though_another_program_has_just_written(labelling):
-    with Project(labelling.project.path) as other:
-        other.edit(operations.add_terms, "attributes", ["new"])
+    with OpenProject(labelling.project.path) as other:
+        other.edit(operations.add_terms, ATTRIBUTES, ["new"])
         labelling.press("Y")
-        other.edit(operations.answer, "attributes", np.array([5]), np.array([0]), YES)
+        other.edit(operations.answer, ATTRIBUTES, np.array([5]), np.array([0]), YES)
         labelling.press("D N")
     assert len(answers(labelling.project)) == 3 and len(labelling.selection.columns) == 4
     assert not labelling.notices
@@ -157,7 +158,7 @@ os._exit(1)"""
     labelling.press("Y")
     subprocess.run([sys.executable, "-c", script, labelling.project.path])
     labelling.press("D N")
-    with Project(labelling.project.path) as saved:
+    with OpenProject(labelling.project.path) as saved:
         assert len(answers(saved)) == 2
 
 

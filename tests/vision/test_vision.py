@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from annotator.learn.features import gaussian_normalise
-from annotator.vision.classic import FAMILIES, describe
+from annotator.learn.projections import GaussianNormalisation
 from annotator.vision.decode import UnreadableImage, read_picture
+from annotator.vision.encoders.classic import FAMILIES, describe
 from annotator.vision.ncuts import best_cut, find_regions
 
 
@@ -55,7 +55,8 @@ def test_texture_features_tell_stripe_directions_apart():
 
 
 def test_gaussian_normalisation_maps_three_sigma_to_the_unit_interval():
-    normalised = gaussian_normalise(np.random.default_rng(0).normal([5, 0], [100, 0], (20_000, 2)))
+    vectors = np.random.default_rng(0).normal([5, 0], [100, 0], (20_000, 2))
+    normalised = GaussianNormalisation.fit(vectors).apply(vectors)
     np.testing.assert_allclose(normalised.mean(axis=0), 0.5, atol=0.01)
     np.testing.assert_allclose(normalised.std(axis=0), [1 / 6, 0], atol=0.005)
 

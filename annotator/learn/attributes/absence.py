@@ -10,22 +10,24 @@ from scipy.optimize import minimize
 from scipy.sparse import csc_array
 from scipy.special import betaln, expit, logit
 
-from annotator.labels.arrays import Floats, Ints, batches
+from annotator.common.arrays import Floats, Ints, batches
+from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN, YES
-from annotator.learn.pause import Pause
 
 # Log-odds of occurring, their slope on occurring in like kinds, and the Beta's two logarithms.
 PRIOR = np.array([1.5, 1.0, -0.3, 0.3])
 PRIOR_WEIGHT = 2.0
 SHARPNESS = 4.0
 # With this many noes in a pair, the correction has half its strength.
-HALF = 1.5
+HALF_TRUST_NOES = 1.5
 # The share of a shift that is the pair's own. The attribute's share keeps its kinds in order.
-OWN = 0.4
+PAIR_SHARE = 0.4
 
 
 class Absence:
-    def __init__(self, answers: Ints, kinds: Ints, features: Floats, pause: Pause) -> None:
+    """Fits its prior on construction. `kinds` has a number from 0 for each item."""
+
+    def __init__(self, answers: Ints, kinds: Ints, features: Floats) -> None:
         self._kinds = kinds
         count = len(kinds)
         # By column, so that products read the items in order.
@@ -37,7 +39,7 @@ class Absence:
         self._sizes = np.bincount(kinds)[:, None]
         parts = [np.zeros((3, len(looks), 0))]
         for columns in batches(answers.shape[1], count):
-            pause()
+            checkpoint()
             parts.append(np.array(self._evidence(answers[:, columns])))
         yeses, counts, nearby = np.concatenate(parts, axis=2)
         yeses = yeses[counts > 0]
@@ -46,29 +48,36 @@ class Absence:
 
         def loss(values: Floats) -> float:
             occurs = expit(values[0] + values[1] * nearby)
-            (a, b) = np.exp(values[2:])
+            a, b = np.exp(values[2:])
             slab = betaln(a + yeses, b + counts - yeses) - betaln(a, b) + np.log(occurs)
             likelihood = np.where(yeses > 0, slab, np.log(1 - occurs + np.exp(slab)))
             return float(PRIOR_WEIGHT * np.square(values - PRIOR).sum() - likelihood.sum())
 
         self._prior = minimize(loss, PRIOR, bounds=[(-5, 5)] * len(PRIOR)).x
 
-    def shifts(self, answers: Ints, probabilities: Floats) -> Floats:
-        """What to add to the logits. A cell's own yes does not count, so it stays held out."""
+    @property
+    def kind_count(self) -> int:
+        return len(self._sizes)
+
+    def shifts(self, answers: Ints, probabilities: Floats) -> tuple[Floats, Floats]:
+        """What to add to the logits of some attributes, given their answers and estimates.
+
+        Returns the shifts of the items' cells, and kinds × attributes for items with no answers.
+        A cell's own yes does not count towards its shift.
+        """
         yeses, counts, nearby = self._evidence(answers)
         noes = counts - yeses
-        (a, b) = np.exp(self._prior[2:])
+        a, b = np.exp(self._prior[2:])
         log_odds = self._prior[0] + self._prior[1] * nearby + betaln(a, b + noes) - betaln(a, b)
         rate = expit(log_odds) * a / (a + b + noes)
-        sizes = self._sizes
-        trust = noes / (noes + HALF)
-        mean = (self._members @ probabilities / np.maximum(sizes, 1)).clip(1e-9, 0.999)
-        weights = sizes * trust * (yeses == 0)
+        trust = noes / (noes + HALF_TRUST_NOES)
+        mean = (self._members @ probabilities / np.maximum(self._sizes, 1)).clip(1e-9, 0.999)
+        weights = self._sizes * trust * (yeses == 0)
         ratio = ((weights * rate).sum(axis=0) + 1e-3) / ((weights * mean).sum(axis=0) + 1e-3)
-        shifts = OWN * (logit(rate) - logit(mean)) + (1 - OWN) * np.log(ratio)
-        shifts = trust * np.minimum(shifts, 0)
-        unseen = yeses.astype(np.int32)[self._kinds] == (answers == YES)
-        return shifts.astype(np.float32)[self._kinds] * unseen
+        shifts = PAIR_SHARE * (logit(rate) - logit(mean)) + (1 - PAIR_SHARE) * np.log(ratio)
+        by_kind = (trust * np.minimum(shifts, 0)).astype(np.float32)
+        no_other_yes = yeses.astype(np.int32)[self._kinds] == (answers == YES)
+        return by_kind[self._kinds] * no_other_yes, by_kind * (yeses == 0)
 
     def _evidence(self, answers: Ints) -> tuple[Floats, Floats, Floats]:
         """kinds × attributes: yeses, answers, and the log share of like kinds that have a yes."""

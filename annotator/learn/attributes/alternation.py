@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints
 from annotator.labels.records import OPEN
 
 BETA = 1e-3

@@ -1,17 +1,19 @@
 """Z, the auxiliary labels of Liang et al.: n × L̂, in [0, 1]."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import solve
 from scipy.special import softmax
 
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints, with_constant
 from annotator.labels.tables import NONE
 
 RIDGE = 1.0
 POOLED_CLASSES = 100
 RHO = 30.0
+ROWS_WHEN_ALL_GIVEN = 20_000
 
 
 class CategoryLabels(NamedTuple):
@@ -32,33 +34,79 @@ class CategoryLabels(NamedTuple):
         return names, best / (scores.sum(axis=1) + 0.01)
 
 
+@dataclass(frozen=True)
+class CategoryRegression:
+    """(9): one-hot where a category is given, and a ridge regression's prediction elsewhere."""
+
+    names: Ints
+    """The category of each column."""
+    weights: Floats
+    """(d + 1) × categories. They predict the error of the prior, if there is one."""
+
+    @classmethod
+    def fit(cls, features: Floats, categories: Ints, prior: CategoryLabels | None = None) -> Self:
+        """`prior` is what is known of the categories without answers."""
+        given = np.flatnonzero(categories != NONE)
+        names = prior.names if prior else np.unique(categories[given])
+        if len(given) == len(categories):
+            # Only later items will need it, which is not worth a pass over a million rows.
+            given = given[:: len(given) // ROWS_WHEN_ALL_GIVEN + 1]
+        x = with_constant(features[given])
+        errors = (categories[given, None] == names).astype(np.float32)
+        if prior:
+            errors = errors - prior.z[given]
+        gram = x.T @ x + RIDGE * np.eye(x.shape[1])
+        return cls(names, solve(gram, x.T @ errors, assume_a="pos"))
+
+    def labels(self, features: Floats, categories: Ints, prior: Floats | None = None) -> Floats:
+        """A category that the fit did not have counts as missing."""
+        z = (
+            np.zeros((len(features), len(self.names)), np.float32)
+            if prior is None
+            else prior.copy()
+        )
+        given = np.isin(categories, self.names)
+        z[given] = categories[given, None] == self.names
+        z[~given] = (z[~given] + with_constant(features[~given]) @ self.weights).clip(0, 1)
+        return z
+
+
 def from_categories(
     features: Floats, categories: Ints, prior: CategoryLabels | None = None
 ) -> CategoryLabels:
-    """One-hot where a category is given, and predicted by (9) elsewhere.
-
-    `prior` is what is known of the categories without answers; the regression learns its errors.
-    """
-    given = categories != NONE
-    if prior is None:
-        names = np.unique(categories[given])
-        prior = CategoryLabels(np.zeros((len(categories), len(names)), np.float32), names)
-    z = prior.z.copy()
-    z[given] = categories[given, None] == prior.names
-    if given.any() and not given.all():
-        x = np.hstack([features, np.ones((len(features), 1), np.float32)])
-        gram = x[given].T @ x[given] + RIDGE * np.eye(x.shape[1])
-        weights = solve(gram, x[given].T @ (z - prior.z)[given], assume_a="pos")
-        z[~given] = (prior.z[~given] + x[~given] @ weights).clip(0, 1)
-    return CategoryLabels(z, prior.names)
+    """Fit a `CategoryRegression`, and apply it to the same items."""
+    regression = CategoryRegression.fit(features, categories, prior)
+    return CategoryLabels(
+        regression.labels(features, categories, prior.z if prior else None), regression.names
+    )
 
 
-def semantic_pooling(posteriors: Floats, classes: int = POOLED_CLASSES) -> Floats:
-    """The ImageNet classes that weigh most in this project. A row of zeros stays so."""
-    kept = posteriors[:, np.argsort(-posteriors.sum(axis=0), kind="stable")[:classes]]
-    return kept / np.maximum(kept.sum(axis=1, keepdims=True), 1e-12)
+@dataclass(frozen=True)
+class SemanticPooling:
+    """The ImageNet classes that weigh most in a project."""
+
+    classes: Ints
+
+    @classmethod
+    def fit(cls, posteriors: Floats, count: int = POOLED_CLASSES) -> Self:
+        return cls(np.argsort(-posteriors.sum(axis=0), kind="stable")[:count])
+
+    def labels(self, posteriors: Floats) -> Floats:
+        """A row of zeros stays so."""
+        kept = posteriors[:, self.classes]
+        return kept / np.maximum(kept.sum(axis=1, keepdims=True), 1e-12)
 
 
-def semantic_propagation(posteriors: Floats, similarity: Floats, rho: float = RHO) -> Floats:
-    """(10). `similarity` is Wu-Palmer's, ImageNet classes × categories."""
-    return posteriors @ softmax(rho * similarity**2, axis=1)
+@dataclass(frozen=True)
+class SemanticPropagation:
+    """(10): ImageNet's classes, spread to the categories that are like them."""
+
+    transfer: Floats
+
+    @classmethod
+    def fit(cls, similarity: Floats, rho: float = RHO) -> Self:
+        """`similarity` is Wu-Palmer's, ImageNet classes × categories."""
+        return cls(softmax(rho * similarity**2, axis=1))
+
+    def labels(self, posteriors: Floats) -> Floats:
+        return posteriors @ self.transfer

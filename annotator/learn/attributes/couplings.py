@@ -5,19 +5,17 @@ Guided questions pile up on the same doubtful items, so there are many pairs to 
 
 import numpy as np
 
-from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN
 from annotator.learn.logistic import fit_logistic, left_out
-from annotator.learn.pause import Pause
 
 DEVIATION = 0.5
 PARTNERS = 64
 
 
 class Couplings:
-    def __init__(
-        self, answers: Ints, logits: Floats, surprises: Floats, free: Bools, pause: Pause
-    ) -> None:
+    def __init__(self, answers: Ints, logits: Floats, surprises: Floats, free: Bools) -> None:
         """`surprises` are answers less held-out estimates. `free` says which pairs may couple."""
         answered = (answers != OPEN).astype(np.float32)
         together = (answered.T @ answered) * free
@@ -36,4 +34,4 @@ class Couplings:
             fitted = logits[rows, column] + design @ weights
             self.weights[partners, column] = DEVIATION * weights
             self.held_out[rows, column] = left_out(design, truth, fitted, factor) - fitted
-            pause()
+            checkpoint()

@@ -1,73 +1,68 @@
-"""The arrays that attribute models learn from."""
+"""What the attribute models learn from, and what they give back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from annotator.labels.arrays import Floats, Ints
-from annotator.labels.records import NO, YES
-from annotator.learn.pause import Pause, no_pause
-
-FOLDS = 5
-ENOUGH_TO_CHOOSE = 15
-# What a rival setting must win by: a log-likelihood that chance seldom gives it, and a share of the
-# loss, since guided questions favour timid models.
-MARGIN = 5.0
-MARGIN_SHARE = 0.03
+from annotator.common.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
-class Problem:
+class ItemInputs:
+    """What a model is told of n items, answers aside."""
+
     features: Floats
-    """n × d from `principal_components`; d may be 0."""
-    answers: Ints
-    """n × L of YES, NO and OPEN."""
+    """n × d from `PrincipalAxes`; d may be 0."""
     auxiliary: Floats
     """n × L̂ in [0, 1]: Z in Liang et al."""
     boxes: Floats | None = None
     """n × 4, NaN for an item without one."""
     kinds: Ints | None = None
     """Per item, from 0: its category, or a cluster in place of one."""
+
+    def take(self, rows: Ints | slice) -> "ItemInputs":
+        return ItemInputs(
+            self.features[rows],
+            self.auxiliary[rows],
+            None if self.boxes is None else self.boxes[rows],
+            None if self.kinds is None else self.kinds[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Problem:
+    items: ItemInputs
+    answers: Ints
+    """n × L of YES, NO and OPEN."""
     ties: Ints | None = None
     """Per attribute, a number shared with those whose cells may follow from it by a rule.
 
     Tied cells of an item are held out together, or one would give the other away.
     """
 
-    def ties_for(self, count: int) -> Ints:
-        """For `count` attributes, of which the last may be new."""
-        ties = np.arange(0) if self.ties is None else self.ties
-        return np.append(ties, ties.max(initial=-1) + 1 + np.arange(count - len(ties)))
+    @property
+    def tie_numbers(self) -> Ints:
+        """`ties`, or a number of its own for each attribute."""
+        return np.arange(self.answers.shape[1]) if self.ties is None else self.ties
 
 
-class Model(Protocol):
-    """Fitted on construction."""
+class AttributeModel(Protocol):
+    """What was learnt, as plain arrays. It keeps nothing of the items that it was fitted on."""
 
-    def probabilities(self, pause: Pause = no_pause) -> Floats:
-        """n × L. An answered cell holds a prediction made without that answer."""
-
-    def column(self, place: int, answers: Ints) -> Floats:
-        """One column of those, quickly, for newer answers. `place` may lie past the last."""
+    def predict(self, items: ItemInputs) -> Floats:
+        """n × L probabilities, for items that have no answers."""
 
 
-def folds_of(rows: Ints, columns: Ints | int) -> Ints:
-    """Each cell's fold. It depends on the cell alone, so new answers do not move old ones."""
-    cells = rows + np.int64(1_000_003) * columns + 1
-    mixed = cells.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    return ((mixed >> np.uint64(33)) % np.uint64(FOLDS)).astype(np.intp)
+class Completion(NamedTuple):
+    """The result of fitting a `Problem`."""
 
+    model: AttributeModel
+    probabilities: Floats
+    """n × L, for the problem's own items. An answered cell holds its held-out estimate."""
+    refit_column: Callable[[int, Ints], Floats]
+    """Quickly gives one such column again, from its place and its newer answers.
 
-def best_answered(answers: Ints, most: int) -> Ints:
-    """The columns to choose settings on: spread evenly from common attributes to rare ones."""
-    rarer = np.minimum((answers == YES).sum(axis=0), (answers == NO).sum(axis=0))
-    columns = np.argsort(-rarer, kind="stable")[: np.count_nonzero(rarer >= 3)]
-    if rarer[columns].sum() < ENOUGH_TO_CHOOSE:
-        return columns[:0]
-    return columns[np.unique(((np.arange(most) + 0.5) * len(columns) / most).astype(int))]
-
-
-def clear_winner(losses: list[float]) -> int:
-    """The first, unless another has a clearly lower held-out loss."""
-    return int(np.argmin([losses[0] * (1 - MARGIN_SHARE) - MARGIN, *losses[1:]]))
+    The place may lie past the last, for a new attribute.
+    """

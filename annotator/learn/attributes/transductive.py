@@ -1,6 +1,7 @@
 """Liang et al.'s method, choosing its own γ, α, rank and number of rounds on held-out answers."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
@@ -8,13 +9,14 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints
+from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN, YES
 from annotator.learn.attributes.alternation import Alternation, Regressor
-from annotator.learn.attributes.problem import FOLDS, Problem, best_answered, folds_of
-from annotator.learn.logistic import fit_scale
+from annotator.learn.attributes.problem import Completion, ItemInputs, Problem
+from annotator.learn.logistic import PlattScale, fit_scale
 from annotator.learn.memo import Memo
-from annotator.learn.pause import Pause, no_pause
+from annotator.learn.validation import FOLDS, best_answered, folds_of
 
 # The first is kept when there are too few answers to choose.
 GAMMAS = (4.0, 0.25, 1.0, 16.0, 64.0)
@@ -27,56 +29,70 @@ LIGHT_PENALTY = 0.3
 SOFTNESS = 0.06
 
 
-class Choice(NamedTuple):
+class AlternationSettings(NamedTuple):
     alpha: float = 1.0
     rank: int = 0
     rounds: int = 0
     """With none, the method is its start: a ridge regression for each attribute."""
 
 
-class Transductive:
-    def __init__(self, problem: Problem, pause: Pause, memo: Memo) -> None:
-        self._width = problem.features.shape[1]
+@dataclass(frozen=True)
+class TransductiveModel:
+    """For items outside the fit, which have no answers to spread, the method is its start (5)."""
+
+    weights: Floats
+    """Design columns × L."""
+    scale: PlattScale
+
+    def logits(self, items: ItemInputs) -> Floats:
+        return self.scale.apply(_log_odds(_design(items) @ self.weights))
+
+    def predict(self, items: ItemInputs) -> Floats:
+        return expit(self.logits(items))
+
+
+class TransductiveFit:
+    """Fitted on construction, with what a quick refit of one attribute needs."""
+
+    def __init__(self, problem: Problem, memo: Memo) -> None:
+        self._width = problem.items.features.shape[1]
         self._answers = problem.answers
-        self._z = problem.auxiliary
-        self._design = memo.get("design (5)", (), lambda: _design(problem.features, self._z))
+        self._z = problem.items.auxiliary
+        self._design = memo.get("design (5)", (), lambda: _design(problem.items))
         self._memo = memo
-        self._ties = problem.ties_for(self._answers.shape[1])
-        self.gamma = self._choose_gamma(pause)
+        self._ties = problem.tie_numbers
+        self.gamma = self._choose_gamma()
         x = self._design[:, : self._width + 1]
         self._regressor = memo.get("regressor", (self.gamma,), lambda: Regressor.of(x, self.gamma))
         # One set of regressions for each fold left out, and a last on all answers.
         weights = np.zeros((FOLDS + 1, self._design.shape[1], self._answers.shape[1]), np.float32)
         for column in range(self._answers.shape[1]):
             weights[:, :, column] = self._remembered(column, [self.gamma])[0]
-            pause()
+            checkpoint()
 
         self._cells = np.nonzero(self._answers != OPEN)
         self._folds = self._folds_of(*self._cells)
-        self.choice = self._choose_alternation(weights[0], pause)
+        self.choice = self._choose_alternation(weights[0])
         held_out = np.zeros(self._answers.shape, np.float32)
         for fold in range(FOLDS):
             answers, cells = self._without(fold)
-            held_out[cells] = self._finish(answers, self._design @ weights[fold], pause)[cells]
+            held_out[cells] = self._finish(answers, self._design @ weights[fold])[cells]
         self._weights = weights[FOLDS]
-        scores = self._finish(self._answers, self._design @ self._weights, pause)
+        scores = self._finish(self._answers, self._design @ self._weights)
         self.scores = np.where(self._answers == OPEN, scores, held_out)
         """Ŷ before clipping, with held-out predictions on answered cells."""
         self._scale = fit_scale(
             _log_odds(held_out[self._cells]), self._answers[self._cells], 1.3, 0.0
         )
+        self.model = TransductiveModel(self._weights, self._scale)
 
     def logits(self) -> Floats:
         return self._calibrated(self.scores)
 
-    def logits_beyond(self, features: Floats, z: Floats) -> Floats:
-        """For items that it was not fitted on, from its regressions."""
-        return self._calibrated(_design(features, z) @ self._weights)
+    def completion(self) -> Completion:
+        return Completion(self.model, expit(self.logits()), self.refit_column)
 
-    def probabilities(self, pause: Pause = no_pause) -> Floats:
-        return expit(self.logits())
-
-    def column(self, place: int, answers: Ints) -> Floats:
+    def refit_column(self, place: int, answers: Ints) -> Floats:
         """Its regression is fitted again, and what the alternation added to that is held."""
         rows = np.flatnonzero(answers != OPEN)
         folds = self._folds_of(rows, place)
@@ -89,7 +105,7 @@ class Transductive:
         return expit(self._calibrated(scores))
 
     def _calibrated(self, scores: Floats) -> Floats:
-        return self._scale[0] * _log_odds(scores) + self._scale[1]
+        return self._scale.apply(_log_odds(scores))
 
     def _folds_of(self, rows: Ints, columns: Ints | int) -> Ints:
         return folds_of(rows, np.append(self._ties, 0).take(columns, mode="clip"))
@@ -120,17 +136,17 @@ class Transductive:
                 weights[index, fold] = cho_solve(factor, total - less, check_finite=False)
         return weights
 
-    def _choose_gamma(self, pause: Pause) -> float:
+    def _choose_gamma(self) -> float:
         errors = np.zeros(len(GAMMAS))
         for column in best_answered(self._answers, 12) if self._width else []:
             rows = np.flatnonzero(self._answers[:, column] != OPEN)
             predictions = self._remembered(column, list(GAMMAS)) @ self._design[rows].T
             held_out = predictions[:, self._folds_of(rows, column), np.arange(len(rows))]
             errors += _error(held_out, self._answers[rows, column])
-            pause()
+            checkpoint()
         return GAMMAS[int(errors.argmin())]
 
-    def _choose_alternation(self, weights: Floats, pause: Pause) -> Choice:
+    def _choose_alternation(self, weights: Floats) -> AlternationSettings:
         """On the first fold; each candidate runs until its held-out answers stop improving."""
         answers, cells = self._without(0)
         truth = self._answers[cells]
@@ -140,12 +156,14 @@ class Transductive:
         # A rare attribute counts as much as a common one, though its errors are small.
         yeses, counts = (np.bincount(self._cells[1], w) for w in (self._answers[self._cells], None))
         emphasis = ((counts + 4) ** 2 / ((yeses + 2) * (counts - yeses + 2)))[cells[1]]
-        errors = {Choice(): _error(start[cells], truth, emphasis)}
+        errors = {AlternationSettings(): _error(start[cells], truth, emphasis)}
         for alpha, rank in product(ALPHAS, sorted(ranks)) if len(truth) >= ENOUGH_HELD_OUT else []:
-            last = errors[Choice()]
+            last = errors[AlternationSettings()]
             for rounds, scores in enumerate(self._rounds(answers, start, alpha, rank), 1):
-                errors[Choice(alpha, rank, rounds)] = error = _error(scores[cells], truth, emphasis)
-                pause()
+                errors[AlternationSettings(alpha, rank, rounds)] = error = _error(
+                    scores[cells], truth, emphasis
+                )
+                checkpoint()
                 if error >= last:
                     break
                 last = error
@@ -163,17 +181,19 @@ class Transductive:
             yield alternation.unconstrained()
             alternation.round()
 
-    def _finish(self, answers: Ints, start: Floats, pause: Pause) -> Floats:
-        pause()
+    def _finish(self, answers: Ints, start: Floats) -> Floats:
+        checkpoint()
         rounds = self._rounds(answers, start, self.choice.alpha, self.choice.rank)
         for _ in range(self.choice.rounds):
             start = next(rounds)
-            pause()
+            checkpoint()
         return start
 
 
-def _design(features: Floats, z: Floats) -> Floats:
-    return np.hstack([features, np.ones((len(features), 1), np.float32), z])
+def _design(items: ItemInputs) -> Floats:
+    """[X 1 Z], the columns of (5)."""
+    constant = np.ones((len(items.features), 1), np.float32)
+    return np.hstack([items.features, constant, items.auxiliary])
 
 
 def _error(scores: Floats, truth: Ints, weights: Floats | float = 1.0) -> Floats:

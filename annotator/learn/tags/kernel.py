@@ -1,12 +1,14 @@
 """Kernel ridge regression from whole-image vectors to tags."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.linalg import inv
 
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints
+from annotator.common.tasks import checkpoint
 from annotator.labels.records import NO, OPEN, YES
-from annotator.learn.features import squared_distances
-from annotator.learn.pause import Pause, no_pause
+from annotator.learn.kernels import squared_distances
 
 RIDGE = 0.3
 # More answered images are split into groups whose predictions are averaged, to keep cost linear.
@@ -24,39 +26,71 @@ def silence_weight(answers: Ints) -> float:
     return max(0.0, 1 - noes / (NOES_PER_YES * max(yeses, 1)))
 
 
-def kernel_scores(vectors: Floats, answers: Ints, pause: Pause = no_pause) -> Floats:
-    """images × tags. An image with answers gets the scores of a fit that left it out."""
-    points = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+@dataclass(frozen=True)
+class KernelRidge:
+    """One group's regression."""
+
+    centres: Floats
+    sharpness: float
+    weights: Floats
+    rates: Floats
+
+    def scores(self, points: Floats) -> Floats:
+        blocks = np.array_split(points, len(points) // 2000 + 1)
+        kernels = (np.exp(-self.sharpness * squared_distances(b, self.centres)) for b in blocks)
+        scores = np.concatenate([kernel @ self.weights for kernel in kernels])
+        scores += self.rates
+        return scores
+
+
+@dataclass(frozen=True)
+class KernelTagger:
+    groups: tuple[KernelRidge, ...]
+
+    def scores(self, vectors: Floats) -> Floats:
+        """images × tags."""
+        points = _unit_length(vectors)
+        return np.mean([group.scores(points) for group in self.groups], axis=0)
+
+
+def fit_kernel_tagger(vectors: Floats, answers: Ints) -> tuple[KernelTagger, Floats]:
+    """Also returns these images' scores. One with answers gets those of a fit that left it out."""
+    points = _unit_length(vectors)
     answered = np.flatnonzero((answers != OPEN).any(axis=1))
-    groups = len(answered) // GROUP + 1
+    count = len(answered) // GROUP + 1
+    groups = []
     scores = np.zeros(answers.shape, np.float32)
-    for group in range(groups):
-        scores += _group_scores(points, answered[group::groups], answers, pause) / groups
-    return scores
+    for group in range(count):
+        rows = answered[group::count]
+        ridge, held_out = _fit_group(points[rows], answers[rows])
+        own = ridge.scores(points)
+        own[rows] = held_out
+        scores += own / count
+        groups.append(ridge)
+    return KernelTagger(tuple(groups)), scores
 
 
-def _group_scores(points: Floats, rows: Ints, answers: Ints, pause: Pause) -> Floats:
-    centres = points[rows]
-    said = answers[rows]
+def _unit_length(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+
+
+def _fit_group(centres: Floats, answers: Ints) -> tuple[KernelRidge, Floats]:
+    """The regression, and each image's scores had it been left out."""
+    count = len(centres)
     # The more examples there are, the closer the nearest are, and the narrower the kernel can be.
-    sharpness = np.float32(np.log(len(rows) + 2) / 4.5)
+    sharpness = np.float32(np.log(count + 2) / 4.5)
     gram = np.exp(-sharpness * squared_distances(centres, centres))
-    gram.flat[:: len(rows) + 1] += RIDGE
+    gram.flat[:: count + 1] += RIDGE
     inverse = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
-    pause()
-    yes = (said == YES).astype(np.float32)
-    unsaid = (said == OPEN) * np.float32(1 - silence_weight(said))
-    rates = yes.sum(axis=0) / (len(rows) + 2 - unsaid.sum(axis=0))
-    left_out = np.broadcast_to(rates, yes.shape)
+    checkpoint()
+
+    yes = (answers == YES).astype(np.float32)
+    unsaid = (answers == OPEN) * np.float32(1 - silence_weight(answers))
+    rates = yes.sum(axis=0) / (count + 2 - unsaid.sum(axis=0))
+    held_out = np.broadcast_to(rates, yes.shape)
     # An open cell takes the model's own guess, as far as silence does not speak against it.
     for _ in range(6 if unsaid.any() else 1):
-        targets = yes + unsaid * left_out.clip(0, 1)
+        targets = yes + unsaid * held_out.clip(0, 1)
         weights = inverse @ (targets - rates)
-        left_out = targets - weights / np.diag(inverse)[:, None]
-    blocks = np.array_split(points, len(points) // 2000 + 1)
-    scores = np.concatenate(
-        [np.exp(-sharpness * squared_distances(b, centres)) @ weights for b in blocks]
-    )
-    scores += rates
-    scores[rows] = left_out
-    return scores
+        held_out = targets - weights / np.diag(inverse)[:, None]
+    return KernelRidge(centres, float(sharpness), weights, rates), held_out

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
-from annotator.labels.arrays import Floats
+from annotator.common.arrays import Floats
 
 BLOCK = 2000
 TINY = 1e-12

@@ -4,13 +4,16 @@ The other taggers learn from whole images, and go wrong when each has only a few
 answered. There, tags are learnt as attributes are.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from annotator.labels.arrays import Floats, Ints, padded
+from annotator.common.arrays import Floats, Ints, padded
 from annotator.labels.records import NO, OPEN
-from annotator.learn.attributes.completer import Completer
-from annotator.learn.attributes.problem import Problem
-from annotator.learn.pause import Pause, no_pause
+from annotator.labels.tables import NONE
+from annotator.learn.attributes.methods import complete
+from annotator.learn.attributes.problem import AttributeModel, ItemInputs, Problem
+from annotator.learn.kinds import KindFinder
 
 
 def scattered_share(answers: Ints) -> float:
@@ -20,24 +23,39 @@ def scattered_share(answers: Ints) -> float:
     return float(np.clip(3 * noes / (np.count_nonzero(answers != OPEN) + 20) - 0.75, 0, 1))
 
 
+@dataclass(frozen=True)
+class ScatteredModel:
+    share: float
+    kinds: KindFinder
+    attributes: AttributeModel
+
+    def mixed(self, wholes: Floats, confidences: Floats) -> Floats:
+        """Another tagger's confidences for new images, moved towards this model's."""
+        kinds = self.kinds.kinds(wholes, np.full(len(wholes), NONE))
+        own = self.attributes.predict(ItemInputs(wholes, wholes[:, :0], kinds=kinds))
+        return confidences + self.share * (own - confidences)
+
+
 class Scattered:
-    def __init__(
-        self, vectors: Floats, kinds: Ints, answers: Ints, pause: Pause = no_pause
-    ) -> None:
-        self._share = scattered_share(answers)
-        problem = Problem(vectors, answers, vectors[:, :0], kinds=kinds)
-        self._model = Completer(problem, "auto", pause) if self._share else None
+    """Fitted on construction. It is only worth that where `scattered_share` is above zero."""
+
+    def __init__(self, wholes: Floats, finder: KindFinder, kinds: Ints, answers: Ints) -> None:
+        completion = complete(Problem(ItemInputs(wholes, wholes[:, :0], kinds=kinds), answers))
+        self.model = ScatteredModel(scattered_share(answers), finder, completion.model)
+        self._refit_column = completion.refit_column
+        self._probabilities = completion.probabilities
         self._seen = answers.copy()
-        self._own = self._model.probabilities(pause) if self._model else vectors
 
     def mixed(self, answers: Ints, confidences: Floats) -> Floats:
-        """New tags come last."""
-        if self._model is None:
-            return confidences
-        own = self._own = padded(self._own, answers.shape, 0)
-        for tag in np.flatnonzero(
-            (padded(self._seen, answers.shape, OPEN - 1) != answers).any(axis=0)
-        ).tolist():
-            own[:, tag] = self._model.column(tag, answers[:, tag])
+        """Another tagger's confidences, moved towards this one's.
+
+        Tags whose answers have changed are fitted again first. New tags come last.
+        """
+        own = self._probabilities = padded(self._probabilities, answers.shape, 0)
+        # A new tag is padded with what no answer can be, so that it counts as changed.
+        changed = (padded(self._seen, answers.shape, OPEN - 1) != answers).any(axis=0)
+        for tag in np.flatnonzero(changed).tolist():
+            own[:, tag] = self._refit_column(tag, answers[:, tag])
         self._seen = answers.copy()
-        return np.where(np.isnan(confidences), own, confidences + self._share * (own - confidences))
+        moved = confidences + self.model.share * (own - confidences)
+        return np.where(np.isnan(confidences), own, moved)

@@ -1,16 +1,24 @@
-"""SSPLSA (Tian, High Technology Letters 2017): asymmetric PLSA on tags that an SVM has extended."""
+"""SSPLSA (Tian, High Technology Letters 2017): asymmetric PLSA on tags that an SVM has extended.
+
+Topics are learnt from the tags alone (Algorithm 2), and then linked to the visual words. An
+image's own topics are inferred from its visual words (Algorithm 3), never from its tags.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from annotator.labels.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints
+from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN, YES
-from annotator.learn.pause import Pause, no_pause
+from annotator.learn.memo import Memo
 from annotator.learn.tags import plsa
 from annotator.learn.tags.tsvm import Mined, mine
-from annotator.learn.tags.vocabulary import Regions, Vocabulary
+from annotator.learn.tags.visual_words import Regions, WordCounts
 
 MAX_TOPICS = 600
 TOPICS_PER_TAG = 2.5
@@ -21,122 +29,151 @@ TOLERANCE = 2e-3
 SMOOTHING = 0.01
 # Only an image's top few tags matter, so a tag that it misses altogether must not stop its fit.
 FORGIVING = 0.7
+
 ENOUGH_HELD_OUT = 20
 
 
-class Ssplsa:
-    """Without `mining` it is the paper's baseline, PLSA-WORDS."""
+class LoopLengths(NamedTuple):
+    """How many EM steps each of the three loops takes."""
 
-    def __init__(self, regions: Regions, mining: bool = True, seed: int = 0) -> None:
-        self.regions = regions
-        self.vocabulary = Vocabulary(regions, seed)
+    tags: int = 25
+    words: int = 3
+    images: int = 3
+
+
+@dataclass(frozen=True)
+class TopicModel:
+    tag_topics: Floats
+    """P(tag | topic)."""
+    word_topics: Floats
+    """P(visual word | topic)."""
+    steps: LoopLengths
+
+    def scores(self, words: csr_array) -> Floats:
+        """P(tag | image), for images × visual words."""
+        mixtures = _even(words.shape[0], len(self.tag_topics))
+        for _ in range(self.steps.images):
+            mixtures = plsa.step_mixtures(words, mixtures, self.word_topics)
+        return mixtures @ self.tag_topics
+
+    def evidence(self) -> Floats:
+        """words × tags: how far each visual word speaks for each tag."""
+        return plsa.normalised(self.word_topics.T) @ self.tag_topics
+
+
+class Ssplsa:
+    """Fits topic models on one set of images, and remembers the regions that it has mined.
+
+    Without `mining` it is the paper's baseline, PLSA-WORDS.
+    """
+
+    def __init__(
+        self, regions: Regions, counts: WordCounts, mining: bool = True, seed: int = 0
+    ) -> None:
+        self._regions = regions
+        self._counts = counts
         self._mining = mining
         self._seed = seed
-        self._mined: dict[tuple[int, int], tuple[bytes, Mined]] = {}
-        self.forget_steps()
-        self.evidence = np.zeros((self.vocabulary.size, 0), np.float32)
-        """words × tags, from the last fit: how far each visual word speaks for each tag."""
+        self._mined = Memo()
 
-    def forget_steps(self) -> None:
-        self.steps = {"tags": 25, "words": 3, "images": 3}
-        """How long each loop ran when it last had enough held-out images to stop on."""
-
-    def scores(
+    def fit(
         self,
         answers: Ints,
         pins: Ints,
+        steps: LoopLengths,
         held_out: Ints | None = None,
         fold: int = -1,
-        pause: Pause = no_pause,
-    ) -> Floats:
-        """P(tag | image), images × tags.
+    ) -> TopicModel:
+        """`answers` is images × tags, and `pins` has rows of (region, tag).
 
-        `pins` is rows of (region, tag). `held_out` is like `answers`, for images that are open
-        there; the loops stop on it. `fold` only names the memory of what was mined.
+        `held_out` has answers for images that are open in `answers`. Given enough of them, the
+        loops stop when their likelihood does, whatever `steps` says. That is all they are used
+        for. `fold` keeps what is mined apart from that of other folds.
         """
-        tags, words = self._documents(answers, pins, fold, pause)
+        tags, words = self._documents(answers, pins, fold)
         random = np.random.default_rng(self._seed)
         used = np.count_nonzero(tags.sum(axis=0))
         count = max(1, min(MAX_TOPICS, int(TOPICS_PER_TAG * used)))
         mixtures = plsa.normalised(random.random((tags.shape[0], count)) ** 4)
         tag_topics = plsa.normalised(random.random((count, tags.shape[1])))
-        word_topics = plsa.normalised(np.ones((count, words.shape[1])))
-        all_words = self.vocabulary.counts
-        new = plsa.normalised(np.ones((all_words.shape[0], count)))
+        word_topics = _even(count, words.shape[1])
 
-        rows = (
-            np.flatnonzero((held_out == YES).any(axis=1)) if held_out is not None else np.arange(0)
-        )
-        test_tags = csr_array(
-            (answers if held_out is None else held_out)[rows] == YES, dtype=np.float32
-        )
-        test_words = all_words[rows]
-        test_mixtures = new[rows]
+        test_yes = np.zeros(answers.shape, bool) if held_out is None else held_out == YES
+        rows = np.flatnonzero(test_yes.any(axis=1))
+        test_tags = csr_array(test_yes[rows], dtype=np.float32)
+        test_words = self._counts.of_images[rows]
+        from_tags = _even(len(rows), count)
+        from_words = _even(len(rows), count)
 
-        def loop(name: str, advance: Callable[[], None], likelihood: Callable[[], float]) -> None:
-            if len(rows) >= ENOUGH_HELD_OUT:
-                self.steps[name] = plsa.iterate(advance, likelihood, MAX_STEPS, TOLERANCE)
-            else:
-                plsa.iterate(advance, None, self.steps[name], TOLERANCE)
-            pause()
+        def loop(usual: int, advance: Callable[[], None], likelihood: Callable[[], float]) -> int:
+            checkpoint()
+            if len(rows) < ENOUGH_HELD_OUT:
+                return plsa.iterate(advance, None, usual, TOLERANCE)
+            return plsa.iterate(advance, likelihood, MAX_STEPS, TOLERANCE)
 
         def fit_tags() -> None:
-            nonlocal mixtures, tag_topics, test_mixtures
+            nonlocal mixtures, tag_topics, from_tags
             mixtures, tag_topics = plsa.step(tags, mixtures, tag_topics)
-            test_mixtures = plsa.step_mixtures(test_tags, test_mixtures, tag_topics)
+            from_tags = plsa.step_mixtures(test_tags, from_tags, tag_topics)
 
         def fit_words() -> None:
             nonlocal word_topics
             word_topics = plsa.step_topics(words, mixtures, word_topics)
 
         def fit_images() -> None:
-            nonlocal new
-            new = plsa.step_mixtures(all_words, new, word_topics)
+            nonlocal from_words
+            from_words = plsa.step_mixtures(test_words, from_words, word_topics)
 
-        likelihood = plsa.log_likelihood
-        loop("tags", fit_tags, lambda: likelihood(test_tags, test_mixtures, tag_topics, SMOOTHING))
-        loop(
-            "words",
+        tag_steps = loop(
+            steps.tags,
+            fit_tags,
+            lambda: plsa.log_likelihood(test_tags, from_tags, tag_topics, SMOOTHING),
+        )
+        word_steps = loop(
+            steps.words,
             fit_words,
-            lambda: likelihood(test_words, test_mixtures, word_topics, SMOOTHING),
+            lambda: plsa.log_likelihood(test_words, from_tags, word_topics, SMOOTHING),
         )
         # Without a floor, a word that no tagged image has would point firmly at some chance topic.
         word_topics = (1 - SMOOTHING) * word_topics + SMOOTHING / words.shape[1]
-        loop("images", fit_images, lambda: likelihood(test_tags, new[rows], tag_topics, FORGIVING))
-        self.evidence = plsa.normalised(word_topics.T) @ tag_topics
-        return new @ tag_topics
+        image_steps = loop(
+            steps.images,
+            fit_images,
+            lambda: plsa.log_likelihood(test_tags, from_words, tag_topics, FORGIVING),
+        )
+        return TopicModel(tag_topics, word_topics, LoopLengths(tag_steps, word_steps, image_steps))
 
-    def _documents(
-        self, answers: Ints, pins: Ints, fold: int, pause: Pause
-    ) -> tuple[csr_array, csr_array]:
+    def _documents(self, answers: Ints, pins: Ints, fold: int) -> tuple[csr_array, csr_array]:
         """The training documents' tag counts and visual word counts."""
         counts = (answers == YES).astype(np.float32)
         owners = [np.arange(0)]
         shown = [np.arange(0)]
         for tag in np.flatnonzero(counts.any(axis=0)) if self._mining else []:
             pinned = pins[pins[:, 1] == tag, 0]
-            pinned = pinned[answers[self.regions.images[pinned], tag] == YES]
-            mined = self._mine(answers[:, tag], pinned, (fold, int(tag)))
-            images = self.regions.images[mined.found]
+            pinned = pinned[answers[self._regions.images[pinned], tag] == YES]
+            mined = self._mine(answers[:, tag], pinned, fold, int(tag))
+            images = self._regions.images[mined.found]
             counts[images[answers[images, tag] == OPEN], tag] = MINED_WEIGHT
             shown.append(np.concatenate(mined))
             owners.append(np.full(len(shown[-1]), tag))
-            pause()
+            checkpoint()
         rows = np.flatnonzero(counts.any(axis=1))
         # An image with mined tags alone counts as little as they do.
-        words = self.vocabulary.counts[rows] * counts[rows].max(axis=1, initial=0)[:, None]
+        words = self._counts.of_images[rows] * counts[rows].max(axis=1, initial=0)[:, None]
         # A tag's regions form one more document, which has that tag alone.
         regions = np.concatenate(shown)
         tags = np.concatenate(owners)
         amounts = np.full(len(regions), EVIDENCE_WEIGHT)
-        evidence = self.vocabulary.bags(tags, regions, amounts, counts.shape[1])
+        evidence = self._counts.bags(tags, regions, amounts, counts.shape[1])
         mined_tags = np.unique(tags)
         alone = MINED_WEIGHT * (mined_tags[:, None] == np.arange(counts.shape[1]))
         all_tags = csr_array(np.vstack([counts[rows], alone]), dtype=np.float32)
         return all_tags, vstack([words, evidence[mined_tags]], format="csr", dtype=np.float32)
 
-    def _mine(self, answers: Ints, pinned: Ints, slot: tuple[int, int]) -> Mined:
-        state = answers.tobytes() + pinned.tobytes()
-        if slot not in self._mined or self._mined[slot][0] != state:
-            self._mined[slot] = state, mine(self.regions, answers, pinned, self._seed)
-        return self._mined[slot][1]
+    def _mine(self, answers: Ints, pinned: Ints, fold: int, tag: int) -> Mined:
+        search = partial(mine, self._regions, answers, pinned, self._seed)
+        return self._mined.get((fold, tag), (answers.tobytes(), pinned.tobytes()), search)
+
+
+def _even(rows: int, columns: int) -> Floats:
+    return plsa.normalised(np.ones((rows, columns)))

@@ -1,18 +1,20 @@
-"""Any tagger behind one interface: scores, held-out checks, and confidences."""
+"""Any tagger behind one interface: its scores, their check on held-out images, and confidences."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit
 
-from annotator.labels.arrays import Floats, Ints, padded
+from annotator.common.arrays import Bools, Floats, Ints, padded
 from annotator.labels.records import OPEN, YES
 from annotator.labels.settings import Tagger
-from annotator.learn.attributes.problem import FOLDS, folds_of
-from annotator.learn.logistic import fit_scale
-from annotator.learn.only_yes import from_yeses, lopsidedness, only_yes_design
-from annotator.learn.pause import Pause, no_pause
-from annotator.learn.tags.kernel import kernel_scores, silence_weight
-from annotator.learn.tags.ssplsa import Ssplsa
-from annotator.learn.tags.vocabulary import Regions
+from annotator.learn.logistic import PlattScale, fit_scale
+from annotator.learn.only_yes import OnlyYesModel, fit_only_yes, lopsidedness, only_yes_design
+from annotator.learn.tags.kernel import KernelTagger, fit_kernel_tagger, silence_weight
+from annotator.learn.tags.ssplsa import LoopLengths, Ssplsa, TopicModel
+from annotator.learn.tags.visual_words import Regions, VisualWords, fit_visual_words
+from annotator.learn.validation import FOLDS, folds_of
 
 ENOUGH_HELD_OUT = 400
 # SSPLSA's share in the default, with the prior belief in it counted as this many squared errors.
@@ -21,92 +23,173 @@ SHARE_WEIGHT = 3.0
 MIN_SHARE = 0.03
 RARE_BOOST = 0.12
 SOFTNESS = 0.03
+# What is left of the confidence in a tag that has no yes.
+UNSEEN_FACTOR = 0.01
+
+
+@dataclass(frozen=True)
+class ScoreMix:
+    """Joins the topics' scores and the kernel's into roughly log P(yes)."""
+
+    tags_per_image: float
+    """Turns P(tag | image) into a rate."""
+    yeses: Ints
+    """Per tag."""
+    topic_share: float
+
+    @classmethod
+    def of(cls, answers: Ints, topic_share: float) -> Self:
+        return cls(_tags_per_image(answers), (answers == YES).sum(axis=0), topic_share)
+
+    def scores(self, topic: Floats, kernel: Floats | None) -> Floats:
+        expected = self.tags_per_image * topic
+        if kernel is None:
+            return np.log(expected + 1e-30)
+        mix = kernel + self.topic_share * (expected - kernel)
+        # Regression scores go below zero; this keeps them positive and in order.
+        positive = (mix + np.sqrt(mix**2 + SOFTNESS**2)) / 2
+        counts = self.yeses + 1
+        # Topics favour rare tags already.
+        boost = RARE_BOOST * max(0.0, 1 - 3 * self.topic_share)
+        return np.log(positive + 1e-9) - boost * np.log(counts / counts.mean())
+
+
+@dataclass(frozen=True)
+class TagModel:
+    """Scores images that it was not fitted on. It holds arrays and numbers only."""
+
+    words: VisualWords
+    topics: TopicModel
+    kernel: KernelTagger | None
+    mix: ScoreMix
+    scale: PlattScale
+    only_yes: dict[int, tuple[float, OnlyYesModel]]
+    """For tags that are on most tagged images: a model for yeses alone, and its share."""
+
+    def predict(self, regions: Regions) -> Floats:
+        """Confidences, images × tags."""
+        topic = self.topics.scores(self.words.count(regions).of_images)
+        kernel = self.kernel.scores(regions.wholes) if self.kernel else None
+        design = only_yes_design(regions.wholes)
+        alone = {tag: model.predict(design) for tag, (_, model) in self.only_yes.items()}
+        return self.confidences(topic, kernel, alone)
+
+    def confidences(self, topic: Floats, kernel: Floats | None, alone: dict[int, Floats]) -> Floats:
+        """From the scores of its parts."""
+        confidences = expit(self.scale.apply(self.mix.scores(topic, kernel)))
+        for tag, (share, _) in self.only_yes.items():
+            confidences[:, tag] = confidences[:, tag] ** (1 - share) * alone[tag] ** share
+        confidences[:, self.mix.yeses == 0] *= UNSEEN_FACTOR
+        return confidences.astype(np.float32)
+
+
+class TagTuning(NamedTuple):
+    """What a complete fit finds on held-out images, and a quick one uses again."""
+
+    steps: LoopLengths
+    topic_share: float
+    scale: PlattScale
+    held_out: Floats
+    """The topics' scores for images that were left out; NaN for the others."""
+
+
+class TagFit(NamedTuple):
+    model: TagModel
+    confidences: Floats
+    """images × tags. An answered cell has a held-out one, or NaN."""
+    tuning: TagTuning
 
 
 class Suggester:
-    """Keeps its visual words, and the regions it has mined, from one fit to the next."""
+    """Fits taggers on one set of images. It keeps their visual words from one fit to the next."""
 
-    def __init__(self, regions: Regions, tagger: Tagger = "auto") -> None:
-        self.topics = Ssplsa(regions, mining=tagger != "plsa-words")
+    def __init__(
+        self, regions: Regions, tagger: Tagger = "auto", mining: bool | None = None
+    ) -> None:
+        """`mining` switches the transductive SVM, which by default the tagger decides."""
+        self._words, self.counts = fit_visual_words(regions)
+        mining = tagger != "plsa-words" if mining is None else mining
+        self._ssplsa = Ssplsa(regions, self.counts, mining)
         self._wholes = regions.wholes
         self._blended = tagger == "auto"
-        self.share = SHARE
-        self._scale = (1.0, 0.0)
-        self._held_out: Floats = np.zeros((len(regions.wholes), 0), np.float32)
 
-    def fit(self, answers: Ints, pins: Ints, pause: Pause = no_pause) -> Floats:
-        """Confidences, images × tags. An answered cell has a held-out one, or NaN."""
-        self.topics.forget_steps()
+    def fit(self, answers: Ints, pins: Ints) -> TagFit:
+        """`answers` is images × tags, and `pins` has rows of (region, tag)."""
+        steps, held_out = self._cross_validate(answers, pins)
+        tagger, kernel = self._fit_kernel(answers)
+        checked = ~np.isnan(held_out).any(axis=1)
+        weights = np.where(answers[checked] == OPEN, silence_weight(answers), 1.0).ravel()
+        truth = (answers[checked] == YES).ravel()
+        checked_kernel = None if kernel is None else kernel[checked]
+        share = SHARE
+        if checked_kernel is not None:
+            topic = _tags_per_image(answers) * held_out[checked]
+            share = _best_share(topic.ravel(), checked_kernel.ravel(), truth, weights)
+        scores = ScoreMix.of(answers, share).scores(held_out[checked], checked_kernel)
+        scale = fit_scale(scores.ravel(), truth, 1.5, 1.0, weights)
+        return self._finish(answers, pins, TagTuning(steps, share, scale, held_out), tagger, kernel)
+
+    def refit(self, answers: Ints, pins: Ints, tuning: TagTuning) -> TagFit:
+        """Quickly, with the tuning of an earlier fit. New tags come last."""
+        tuning = tuning._replace(held_out=padded(tuning.held_out, answers.shape, np.nan))
+        return self._finish(answers, pins, tuning, *self._fit_kernel(answers))
+
+    def _cross_validate(self, answers: Ints, pins: Ints) -> tuple[LoopLengths, Floats]:
+        """Leaves out one fold of the answered images after another, until there are enough."""
+        steps = LoopLengths()
         answered = np.flatnonzero((answers != OPEN).any(axis=1))
         folds = folds_of(answered, 0)
         held_out = np.full(answers.shape, np.nan, np.float32)
         for fold in range(FOLDS):
             if np.count_nonzero(folds < fold) >= ENOUGH_HELD_OUT:
                 break
-            if len(rows := answered[folds == fold]):
-                seen = answers.copy()
-                hidden = np.full_like(answers, OPEN)
-                seen[rows] = OPEN
-                hidden[rows] = answers[rows]
-                held_out[rows] = self.topics.scores(seen, pins, hidden, fold, pause)[rows]
-        kernel = kernel_scores(self._wholes, answers, pause) if self._blended else None
+            rows = answered[folds == fold]
+            if not len(rows):
+                continue
+            seen = answers.copy()
+            seen[rows] = OPEN
+            hidden = np.full_like(answers, OPEN)
+            hidden[rows] = answers[rows]
+            topics = self._ssplsa.fit(seen, pins, steps, hidden, fold)
+            steps = topics.steps
+            held_out[rows] = topics.scores(self.counts.of_images[rows])
+        return steps, held_out
 
-        checked = ~np.isnan(held_out).any(axis=1)
-        said = answers[checked]
-        weights = np.where(said == OPEN, silence_weight(answers), 1.0).ravel()
-        truth = (said == YES).ravel()
-        topic = _per_image(answers) * held_out[checked]
-        if kernel is not None:
-            # Least squares, in closed form, for the one weight between the two parts.
-            towards = (topic - kernel[checked]).ravel()
-            rest = truth - kernel[checked].ravel()
-            best = (weights * towards) @ rest + SHARE * SHARE_WEIGHT
-            self.share = float(np.clip(best / (weights @ towards**2 + SHARE_WEIGHT), MIN_SHARE, 1))
-        scores = self._scores(
-            answers, held_out[checked], None if kernel is None else kernel[checked]
-        )
-        self._scale = fit_scale(scores.ravel(), truth, 1.5, 1.0, weights)
-        topic = self.topics.scores(answers, pins, pause=pause)
-        # Set after the last pause, in which `refit` may still be called with the old columns.
-        self._held_out = held_out
-        return self._confidences(answers, topic, kernel)
+    def _fit_kernel(self, answers: Ints) -> tuple[KernelTagger | None, Floats | None]:
+        return fit_kernel_tagger(self._wholes, answers) if self._blended else (None, None)
 
-    def refit(self, answers: Ints, pins: Ints) -> Floats:
-        """Like `fit`, with the weights and held-out scores of the last one. New tags come last."""
-        self._held_out = padded(self._held_out, answers.shape, np.nan)
-        kernel = kernel_scores(self._wholes, answers) if self._blended else None
-        return self._confidences(answers, self.topics.scores(answers, pins), kernel)
-
-    def _scores(self, answers: Ints, topic: Floats, kernel: Floats | None) -> Floats:
-        """Roughly log P(yes)."""
-        expected = _per_image(answers) * topic
-        if kernel is None:
-            return np.log(expected + 1e-30)
-        mix = kernel + self.share * (expected - kernel)
-        # Regression scores go below zero; this keeps them positive and in order.
-        positive = (mix + np.sqrt(mix**2 + SOFTNESS**2)) / 2
-        counts = (answers == YES).sum(axis=0) + 1
-        # Topics favour rare tags already.
-        boost = RARE_BOOST * max(0.0, 1 - 3 * self.share)
-        return np.log(positive + 1e-9) - boost * np.log(counts / counts.mean())
-
-    def _confidences(self, answers: Ints, topic: Floats, kernel: Floats | None) -> Floats:
-        topic = np.where(answers == OPEN, topic, self._held_out)
-        slope, intercept = self._scale
-        confidences = expit(slope * self._scores(answers, topic, kernel) + intercept)
+    def _finish(
+        self,
+        answers: Ints,
+        pins: Ints,
+        tuning: TagTuning,
+        tagger: KernelTagger | None,
+        kernel: Floats | None,
+    ) -> TagFit:
+        topics = self._ssplsa.fit(answers, pins, tuning.steps)
+        topic = np.where(answers == OPEN, topics.scores(self.counts.of_images), tuning.held_out)
         # Tags are told apart by contrast with other tagged images. One that is on most of them,
         # as the first tag always is, has none, and would be suggested everywhere.
         yes = answers == YES
         common = yes.sum(axis=0) / max(1, np.count_nonzero(yes.any(axis=1)))
         shares = 0.8 * lopsidedness(answers) * np.clip(4 * common - 1, 0, 1)
-        for tag in np.flatnonzero(shares):
-            alone = from_yeses(only_yes_design(self._wholes), answers[:, tag])
-            confidences[:, tag] = confidences[:, tag] ** (1 - shares[tag]) * alone ** shares[tag]
-        confidences[:, ~yes.any(axis=0)] *= 0.01
-        return confidences.astype(np.float32)
+        only_yes = {}
+        alone = {}
+        for tag in np.flatnonzero(shares).tolist():
+            from_yeses, alone[tag] = fit_only_yes(only_yes_design(self._wholes), answers[:, tag])
+            only_yes[tag] = shares[tag], from_yeses
+        mix = ScoreMix.of(answers, tuning.topic_share)
+        model = TagModel(self._words, topics, tagger, mix, tuning.scale, only_yes)
+        return TagFit(model, model.confidences(topic, kernel, alone), tuning)
 
 
-def _per_image(answers: Ints) -> float:
-    """The usual number of tags on an image, which turns P(tag | image) into a rate."""
+def _best_share(topic: Floats, kernel: Floats, truth: Bools, weights: Floats) -> float:
+    """Least squares, in closed form, for the one weight between the two parts."""
+    towards = topic - kernel
+    best = (weights * towards) @ (truth - kernel) + SHARE * SHARE_WEIGHT
+    return float(np.clip(best / (weights @ towards**2 + SHARE_WEIGHT), MIN_SHARE, 1))
+
+
+def _tags_per_image(answers: Ints) -> float:
     tagged = (answers == YES).sum(axis=1)
     return float(tagged[tagged > 0].mean()) if tagged.any() else 0.0

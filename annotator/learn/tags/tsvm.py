@@ -7,9 +7,9 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVC
 
-from annotator.labels.arrays import Ints
+from annotator.common.arrays import Ints
 from annotator.labels.records import NO, YES
-from annotator.learn.tags.vocabulary import Regions
+from annotator.learn.tags.visual_words import Regions
 
 ROUNDS = 10
 POSITIVES = 3

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 
-from annotator.labels.arrays import Box
+from annotator.common.arrays import Box
 
 Grip = tuple[int, int]
 """Across and down: -1 or 1 for that edge, 0 for neither. (0, 0) holds the whole box."""
@@ -44,7 +44,7 @@ class BoxDrag:
     def box(self, point: QPointF) -> Box | None:
         """Whole pixels inside the image; None if nothing is left of it."""
         start = self.start
-        (across, down) = self.grip
+        across, down = self.grip
         dx = point.x() - self.pressed.x()
         dy = point.y() - self.pressed.y()
         if across or down:

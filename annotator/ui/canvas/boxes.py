@@ -4,28 +4,29 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
-from annotator.labels.arrays import Box
+from annotator.common.arrays import Box
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
-from annotator.ui.theme import ACCENT, draw_box_cell, looks
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.theme import ACCENT, draw_box_cell, looks
 
 
 def paint_boxes(
     painter: QPainter,
     view: QTransform,
-    space: Workspace,
+    workspace: Workspace,
     coloured: bool,
     dragged: dict[int, Box | None],
 ) -> None:
     """`coloured` shows the current attribute. `dragged` has NONE for a box being drawn."""
-    labels = space.labels
-    chosen = space.selection.items
-    items = labels.items.on(space.selection.image)
+    labels = workspace.labels
+    chosen = workspace.selection.items
+    items = labels.items.on(workspace.selection.image)
     boxes = {item: labels.items.box(item) for item in items.tolist()}
     names = dict(zip(boxes, labels.category_names(items), strict=True))
     shown: dict[int, tuple[int, float]] = {}
-    if coloured and (attribute := space.selection.attributes.current) != NONE:
-        cells = space.cells("attributes", items, np.array([attribute]))
+    if coloured and (attribute := workspace.selection.attributes.current) != NONE:
+        cells = workspace.cells(ATTRIBUTES, items, np.array([attribute]))
         pairs = zip(looks(cells)[:, 0], cells.estimates[:, 0], strict=True)
         shown = dict(zip(boxes, pairs, strict=True))
     for item, box in sorted((boxes | dragged).items(), key=lambda pair: pair[0] == chosen.current):

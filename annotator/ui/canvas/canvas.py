@@ -14,20 +14,20 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from annotator.formats.shapes import mask_of
-from annotator.labels import operations
-from annotator.labels.arrays import Bools, Box
+from annotator.common.arrays import Bools, Box
+from annotator.labels.edits import operations
 from annotator.labels.masks import encode_mask, mask_box
 from annotator.labels.tables import NONE
+from annotator.project.pictures import mask_of
 from annotator.ui.canvas import overlay
 from annotator.ui.canvas.box_drag import BoxDrag, Grip, cursor_for, grip_at
 from annotator.ui.canvas.boxes import paint_boxes
 from annotator.ui.canvas.viewpoint import Viewpoint
-from annotator.ui.pictures import SCREEN, ZOOMED
-from annotator.ui.selection import index_of
-from annotator.ui.theme import BACKDROP, ON_BACKDROP
-from annotator.ui.tiles import CENTRED_TEXT
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.pictures import SCREEN, ZOOMED
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.theme import BACKDROP, ON_BACKDROP
+from annotator.ui.widgets.tiles import CENTRED_TEXT
 
 Tool: TypeAlias = Literal["select", "box", "regions"]
 REACH = 6
@@ -38,17 +38,16 @@ class Canvas(QWidget):
     state_changed = Signal()
     key_pressed = Signal(QKeyEvent)
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setAccessibleName("Canvas")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(200, 120)
-        self._space = space
-        self._selection = space.selection
+        self._workspace = workspace
+        self._selection = workspace.selection
         self.tool: Tool = "select"
-        self.coloured = False
-        """Whether boxes show the current attribute."""
+
         self.picked: set[int] = set()
         self._image = NONE
         self._tag = NONE
@@ -60,15 +59,16 @@ class Canvas(QWidget):
         self._overlay: QImage | None = None
         self._legend = ""
         self._framed: Box | None = None
-        space.pictures.picture_ready.connect(self._show_framed)
-        space.selection.moved.connect(self._moved)
-        for signal in (space.reshaped, space.pictures.picture_ready):
+        workspace.pictures.picture_ready.connect(self._show_framed)
+        workspace.selection.moved.connect(self._moved)
+        for signal in (workspace.reshaped, workspace.pictures.picture_ready):
             signal.connect(self._redraw)
-        for signal in (space.edited, space.estimated):
+        for signal in (workspace.edited, workspace.estimated):
             signal.connect(
                 lambda *_: self._redraw() if self._tag != NONE or self.coloured else None
             )
-        space.progressed.connect(self._look_for_regions)
+        workspace.progressed.connect(self._look_for_regions)
+        workspace.options.watch("colour", self.update)
         self._moved()
 
     # State
@@ -80,6 +80,14 @@ class Canvas(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor if tool == "box" else Qt.CursorShape.ArrowCursor)
         self._redraw()
 
+    def toggle_tool(self, tool: Tool) -> None:
+        self.set_tool("select" if self.tool == tool else tool)
+
+    @property
+    def coloured(self) -> bool:
+        """Whether boxes show the current attribute."""
+        return self._workspace.options["colour"]
+
     def light_up(self, tag: int) -> None:
         if tag != self._tag:
             self._tag = tag
@@ -87,7 +95,7 @@ class Canvas(QWidget):
 
     @property
     def has_regions(self) -> bool:
-        return self._image != NONE and self._space.pictures.regions(self._image) is not None
+        return self._image != NONE and self._workspace.pictures.regions(self._image) is not None
 
     def take_mask(self) -> str:
         """The picked regions, which are then let go; empty if there are none."""
@@ -98,17 +106,21 @@ class Canvas(QWidget):
         return "" if mask is None else encode_mask(mask)
 
     def make_item(self) -> None:
-        if (mask := self._picked_mask()) is not None and self._image in self._space.pictures.sizes:
-            self._add(mask_box(mask, *self._space.pictures.sizes[self._image]), self.take_mask())
+        if (
+            mask := self._picked_mask()
+        ) is not None and self._image in self._workspace.pictures.sizes:
+            self._add(
+                mask_box(mask, *self._workspace.pictures.sizes[self._image]), self.take_mask()
+            )
 
     def _picked_mask(self) -> Bools | None:
-        regions = self._space.pictures.regions(self._image) if self.picked else None
+        regions = self._workspace.pictures.regions(self._image) if self.picked else None
         return None if regions is None else np.isin(regions, list(self.picked))
 
     def _add(self, box: Box, shape: str = "") -> None:
-        if self._space.do(operations.draw_item, self._image, box, shape):
+        if self._workspace.do(operations.draw_item, self._image, box, shape):
             self.set_tool("select")
-            self._selection.reveal(len(self._space.labels.items) - 1)
+            self._selection.reveal(len(self._workspace.labels.items) - 1)
 
     def _moved(self) -> None:
         if self._selection.image != self._image:
@@ -120,12 +132,12 @@ class Canvas(QWidget):
             shown = self._selection.shown_images
             place = index_of(shown, self._image)
             for offset in (-1, 2, 1, 0) if place >= 0 else ():
-                self._space.pictures.picture(int(shown.take(place + offset, mode="clip")))
+                self._workspace.pictures.picture(int(shown.take(place + offset, mode="clip")))
         self._redraw()
 
     def _look_for_regions(self) -> None:
         if self._image != NONE and (self.tool == "regions" or self._tag != NONE):
-            self._space.pictures.regions(self._image, retry=True)
+            self._workspace.pictures.regions(self._image, retry=True)
 
     def _redraw(self) -> None:
         self._overlay = None
@@ -135,7 +147,7 @@ class Canvas(QWidget):
     # View
 
     def _bounds(self) -> QRectF:
-        return QRectF(QPointF(), QSizeF(*self._space.pictures.sizes.get(self._image, (1, 1))))
+        return QRectF(QPointF(), QSizeF(*self._workspace.pictures.sizes.get(self._image, (1, 1))))
 
     def frame(self, box: Box | None) -> None:
         """Zoom in on a box that would be too small to judge, once the picture is there."""
@@ -144,14 +156,14 @@ class Canvas(QWidget):
         self._show_framed()
 
     def _show_framed(self) -> None:
-        if self._framed and self._image in self._space.pictures.sizes:
+        if self._framed and self._image in self._workspace.pictures.sizes:
             self.viewpoint.frame(self._framed)
             self._framed = None
 
     # Painting
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        pictures = self._space.pictures
+        pictures = self._workspace.pictures
         view = self.viewpoint.transform()
         target = view.mapRect(self._bounds())
         pixmap = pictures.picture(self._image)
@@ -175,7 +187,7 @@ class Canvas(QWidget):
             drag = self._drag
             point = self.viewpoint.on_image(self._last)
             dragged = {drag.item: drag.box(point)} if drag and self._dragged else {}
-            paint_boxes(painter, view, self._space, self.coloured, dragged)
+            paint_boxes(painter, view, self._workspace, self.coloured, dragged)
             if self._legend:
                 strip = self.rect().adjusted(
                     0, self.height() - self.fontMetrics().height() - 6, 0, 0
@@ -192,21 +204,23 @@ class Canvas(QWidget):
                 if has_item
                 else "Nothing to show. Import images, or clear the filter."
             )
-        problem = self._space.pictures.problems.get(self._image)
-        return f"{self._space.labels.images.name[self._image]}: {problem}" if problem else ""
+        problem = self._workspace.pictures.problems.get(self._image)
+        return f"{self._workspace.labels.images.name[self._image]}: {problem}" if problem else ""
 
     def _make_overlay(self) -> QImage:
-        labels = self._space.labels
+        labels = self._workspace.labels
         item = self._selection.items.current
         self._legend = ""
         if self.tool == "regions":
-            regions = self._space.pictures.regions(self._image, retry=False)
+            regions = self._workspace.pictures.regions(self._image, retry=False)
             return QImage() if regions is None else overlay.region_overlay(regions, self.picked)
-        if self._tag != NONE and (lit := overlay.tag_overlay(self._space, self._image, self._tag)):
+        if self._tag != NONE and (
+            lit := overlay.tag_overlay(self._workspace, self._image, self._tag)
+        ):
             image, self._legend = lit
             return image
         if item != NONE and labels.items.shape[item]:
-            size = self._space.pictures.sizes[self._image]
+            size = self._workspace.pictures.sizes[self._image]
             return overlay.mask_overlay(mask_of(labels.items.shape[item], *size, most=500), False)
         return QImage()
 
@@ -214,7 +228,7 @@ class Canvas(QWidget):
 
     def _grip(self, point: QPointF) -> Grip | None:
         """On the current item, if it is a plain box."""
-        items = self._space.labels.items
+        items = self._workspace.labels.items
         item = self._selection.items.current
         if (
             self.tool != "select"
@@ -226,7 +240,7 @@ class Canvas(QWidget):
         return grip_at(self.viewpoint.transform().mapRect(QRectF(*box)), point, REACH)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._image not in self._space.pictures.sizes:
+        if self._image not in self._workspace.pictures.sizes:
             return
         self._pressed = self._last = event.position()
         self._dragged = False
@@ -236,7 +250,7 @@ class Canvas(QWidget):
             return
         if self.tool == "box":
             self._drag = BoxDrag(NONE, QRectF(point, point), (1, 1), point, self._bounds())
-        elif (grip := self._grip(self._last)) and (box := self._space.labels.items.box(item)):
+        elif (grip := self._grip(self._last)) and (box := self._workspace.labels.items.box(item)):
             self._drag = BoxDrag(item, QRectF(*box), grip, point, self._bounds())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -264,17 +278,17 @@ class Canvas(QWidget):
             if drag.item == NONE:
                 self._add(box)
             else:
-                self._space.do(operations.move_item, drag.item, box)
+                self._workspace.do(operations.move_item, drag.item, box)
         self._redraw()
 
     def _click(self, point: QPointF, keys: Qt.KeyboardModifier) -> None:
         bounds = self._bounds()
-        items = self._space.labels.items
+        items = self._workspace.labels.items
         if not bounds.contains(point):
             return
         if (
             self.tool == "regions"
-            and (regions := self._space.pictures.regions(self._image)) is not None
+            and (regions := self._workspace.pictures.regions(self._image)) is not None
         ):
             shares = point.y() / bounds.height(), point.x() / bounds.width()
             y, x = (

@@ -1,24 +1,22 @@
 """The canvas with its tools above it, and the notices that appear there."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QWidget
 
-from annotator.labels.errors import counted
+from annotator.common.wording import counted
 from annotator.labels.tables import NONE
 from annotator.ui.canvas.canvas import Canvas
-from annotator.ui.theme import HIGHLIGHT, NOTICE
-from annotator.ui.widgets import Line, button, column, label, row, tool, tooltip
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.notices import Offer
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, button, column, label, row, tool, tooltip
+from annotator.ui.widgets.theme import HIGHLIGHT, NOTICE
 
 MOST_NOTICES = 3
 MOST_LINES = 3
-Offer = tuple[str, Callable[[], object]]
 
 
-class Notice(QFrame):
+class NoticeBar(QFrame):
     """A message that does not interrupt, with perhaps one thing to do about it."""
 
     def __init__(self, text: str, offer: Offer | None = None, good: bool = False) -> None:
@@ -26,7 +24,7 @@ class Notice(QFrame):
         self.text = text
         self.good = good
         colour = HIGHLIGHT if good else NOTICE
-        self.setStyleSheet(f"Notice {{ background: {colour}; border-radius: 3px; }}")
+        self.setStyleSheet(f"NoticeBar {{ background: {colour}; border-radius: 3px; }}")
         buttons = [button("No thanks" if offer else "Close", "Dismiss this message", self.dismiss)]
         if offer:
             buttons.insert(0, button(offer[0], offer[0], offer[1]))
@@ -45,17 +43,19 @@ class Notice(QFrame):
 
 
 class CanvasPanel(QWidget):
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._space = space
-        self.canvas = Canvas(space)
-        self._caption = Line(faint=True)
+        self._workspace = workspace
+        self.canvas = Canvas(workspace)
+        self._caption = ElidedLabel(faint=True)
         self._tools = row()
         self._notices = column()
         self.setLayout(
             column(self._notices, row(self._tools, (self._caption, 1)), (self.canvas, 1), margin=4)
         )
         self.canvas.state_changed.connect(self._explain)
+        workspace.notices.posted.connect(self._show_notice)
+        workspace.notices.withdrawn.connect(self._withdraw)
         self._explain()
 
     def add_tool(self, action: QAction) -> None:
@@ -64,10 +64,10 @@ class CanvasPanel(QWidget):
     def add_bar(self, bar: QWidget) -> None:
         self._notices.addWidget(bar)
 
-    def notices(self) -> list[Notice]:
-        return [notice for notice in self.findChildren(Notice) if not notice.isHidden()]
+    def notices(self) -> list[NoticeBar]:
+        return [notice for notice in self.findChildren(NoticeBar) if not notice.isHidden()]
 
-    def notify(self, text: str, offer: Offer | None, good: bool) -> None:
+    def _show_notice(self, text: str, offer: Offer | None, good: bool) -> None:
         """Good news gives way to the next message; a warning stays until it is crowded out."""
         for old in self.notices():
             if old.good:
@@ -76,14 +76,19 @@ class CanvasPanel(QWidget):
         if all(notice.text != text for notice in notices):
             for old in notices[: max(0, len(notices) + 1 - MOST_NOTICES)]:
                 old.dismiss()
-            notice = Notice(text, offer, good)
+            notice = NoticeBar(text, offer, good)
             self._notices.insertWidget(self._notices.count() - 1, notice)
             notice.show()
 
+    def _withdraw(self, text: str) -> None:
+        for notice in self.notices():
+            if notice.text == text:
+                notice.dismiss()
+
     def _explain(self) -> None:
         canvas = self.canvas
-        selection = self._space.selection
-        labels = self._space.labels
+        selection = self._workspace.selection
+        labels = self._workspace.labels
         if canvas.tool == "box":
             text = "Drag to draw a box. Esc cancels."
         elif canvas.tool == "regions" and not canvas.has_regions:

@@ -3,10 +3,11 @@
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from annotator.labels.arrays import Bools, Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints
+from annotator.labels.kinds import TAGS
 from annotator.labels.masks import decode_mask
-from annotator.ui.theme import ACCENT
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.theme import ACCENT
 
 # Region maps are small; enlarging them first keeps their borders thin on screen.
 ENLARGE = 3
@@ -45,16 +46,16 @@ def region_overlay(regions: Ints, picked: set[int]) -> QImage:
     return _with_borders(regions, colours, QColor("white"))
 
 
-def tag_overlay(space: Workspace, image: int, tag: int) -> tuple[QImage, str] | None:
+def tag_overlay(workspace: Workspace, image: int, tag: int) -> tuple[QImage, str] | None:
     """Where a tag is pinned, or else what supports it; and a line that says which."""
-    pins = space.labels.pins
-    name = space.labels.tags.name[tag]
+    pins = workspace.labels.pins
+    name = workspace.labels.tags.name[tag]
     if len(shapes := pins.shape[(pins.image == image) & (pins.tag == tag) & ~pins.removed]):
         masks = [decode_mask(shape) for shape in shapes]
         pinned = np.any([mask for mask in masks if mask.shape == masks[-1].shape], axis=0)
         return mask_overlay(pinned, True), f"Lit: where “{name}” is pinned"
-    regions = space.pictures.regions(image)
-    support = space.estimates["tags"].support
+    regions = workspace.pictures.regions(image)
+    support = workspace.estimates[TAGS].support
     if regions is None or not support or len(lit := support.of(image, tag)) != regions.max() + 1:
         return None
     return _support_overlay(regions, lit), f"Lit: the regions that suggest “{name}”"

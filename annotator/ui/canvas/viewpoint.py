@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QTransform
 from PySide6.QtWidgets import QWidget
 
-from annotator.labels.arrays import Box
+from annotator.common.arrays import Box
 
 MAX_ZOOM = 40.0
 MARGIN = 4

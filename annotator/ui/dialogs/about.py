@@ -2,18 +2,18 @@
 
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from annotator import __version__
-from annotator.ui.dialogs.forms import Display
-from annotator.ui.theme import RESOURCES
-from annotator.ui.widgets import described, heading, label
+from annotator.ui.widgets.basic import described, heading, label
+from annotator.ui.widgets.forms import InfoDialog
+from annotator.ui.widgets.theme import RESOURCES
+from annotator.version import __version__
 
 
-def about(parent: QWidget) -> Display:
+def about(parent: QWidget) -> InfoDialog:
     title = heading()
     notices = described(QTextBrowser(openLinks=False), "Notices")
     title.say(f"annotator {__version__}")
     notices.setMarkdown((RESOURCES / "NOTICES.md").read_text("utf-8"))
     licence = label("Free software under the MIT licence, with no warranty.")
-    dialog = Display(parent, "About annotator", title, licence, (notices, 1))
+    dialog = InfoDialog(parent, "About annotator", title, licence, (notices, 1))
     dialog.resize(720, 520)
     return dialog

@@ -5,11 +5,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
-from annotator.labels.filter import STATES, Filter
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE, Terms
-from annotator.ui.dialogs.forms import Fields, Form
-from annotator.ui.widgets import choice, described, label, narrow, row
+from annotator.labels.views.filter import STATES, Filter
+from annotator.ui.widgets.basic import choice, described, label, narrow, row
+from annotator.ui.widgets.forms import Form, FormRows
 
 
 def _any_of(name: str, none: Any, options: dict[Any, str], current: Any) -> QComboBox:
@@ -45,7 +45,7 @@ class FilterForm(Form):
             )
             for end, share in (("Lowest", old.low), ("Highest", old.high))
         )
-        fields: Fields = {box.accessibleName(): box for box in self.boxes.values()}
+        fields: FormRows = {box.accessibleName(): box for box in self.boxes.values()}
         fields["Its probability"] = row((self.low, 1), label("to"), (self.high, 1))
         note = "The filter holds for every panel, for the questions and, if you ask, for an export."
         super().__init__(parent, "Filter", "Apply", fields, note)

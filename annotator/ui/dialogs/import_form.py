@@ -6,16 +6,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QPlainTextEdit, QWidget
 
-from annotator.formats.reading import AmbiguousMinusOne
-from annotator.formats.registry import NAMES
-from annotator.labels.cancelling import Cancelled
-from annotator.labels.errors import AnnotatorError
-from annotator.labels.preview import preview
-from annotator.labels.source import Source
-from annotator.project import ImportOptions, Project
-from annotator.ui.dialogs.forms import Fields, Form
-from annotator.ui.waiting import run_waiting
-from annotator.ui.widgets import button, choice, described, line_edit, row
+from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import Cancelled
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.project import ImportOptions, OpenProject
+from annotator.project.file_kinds import AmbiguousMinusOne, Source, preview
+from annotator.ui.widgets.basic import button, choice, described, line_edit, row
+from annotator.ui.widgets.forms import Form, FormRows
+from annotator.ui.widgets.waiting import run_waiting
 
 ENCODINGS = {
     "": "Unicode or Western European",
@@ -39,7 +37,7 @@ class ImportForm(Form):
     def __init__(
         self,
         parent: QWidget | None,
-        project: Project,
+        project: OpenProject,
         path: Path,
         options: ImportOptions,
         found: Source | AmbiguousMinusOne,
@@ -59,8 +57,8 @@ class ImportForm(Form):
         )
         kinds = {
             "": "Attributes or tags, as suits the file",
-            "attributes": "Attributes",
-            "tags": "Tags",
+            ATTRIBUTES: "Attributes",
+            TAGS: "Tags",
         }
         self.what = choice("What a table's columns, or flags on whole images, are", kinds)
         meanings = {
@@ -70,7 +68,7 @@ class ImportForm(Form):
         }
         self.minus_one = choice("What -1 means", meanings)
         self.encoding = choice("The file's encoding", ENCODINGS)
-        fields: Fields = {
+        fields: FormRows = {
             "Images are in": row(
                 (self.images, 1), button("Browse…", "Choose the folder", self._browse)
             ),
@@ -104,7 +102,7 @@ class ImportForm(Form):
         return replace(
             self._options,
             images=Path(self.images.text()).expanduser() if self.images.text() else None,
-            what=self.what.currentData() or None,
+            what=SheetKind(kind) if (kind := self.what.currentData()) else None,
             minus_one=self.minus_one.currentData() or None,
             encoding=self.encoding.currentData() or None,
         )
@@ -140,9 +138,7 @@ class ImportForm(Form):
             self.form.setRowVisible(self.defaults, False)
             return
         seen = preview(found)
-        self.found.setPlainText(
-            "\n".join([f"This is {NAMES[found.format]}.", *seen.lines, "", *found.warnings])
-        )
+        self.found.setPlainText("\n".join([*seen.lines, "", *found.warnings]))
         self.absent.setEnabled(seen.absent > 0)
         unseen = f"Nobody has looked: leave the {seen.absent:,} open"
         self.absent.setItemText(0, unseen if seen.absent else "There are none")

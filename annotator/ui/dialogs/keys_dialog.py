@@ -2,12 +2,10 @@
 
 import html
 
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLabel, QWidget
 
-from annotator.ui.actions import MENUS
-from annotator.ui.dialogs.forms import Display
-from annotator.ui.widgets import column, native_keys, row
+from annotator.ui.widgets.basic import column, native_keys, row
+from annotator.ui.widgets.forms import InfoDialog
 
 POINTING = {
     "Arrows": "Move",
@@ -23,24 +21,21 @@ COLUMNS = (
 )
 
 
-def _section(title: str) -> str:
-    native = QKeySequence.SequenceFormat.NativeText
-    keys = {
-        QKeySequence(action.keys.split()[0]).toString(native): action.text.rstrip("…")
-        for action in MENUS.get(title, [])
-        if action and action.keys
-    }
+def _section(title: str, keys: dict[str, str]) -> str:
     rows = "".join(
-        f"<tr><td><b>{html.escape(native_keys(key))}</b>&nbsp;&nbsp;</td><td>{html.escape(text)}</td></tr>"
-        for key, text in (keys or POINTING).items()
+        f"<tr><td><b>{html.escape(native_keys(key))}</b>&nbsp;&nbsp;</td>"
+        f"<td>{html.escape(text)}</td></tr>"
+        for key, text in keys.items()
     )
     return f"<tr><td colspan=2><h3>{title.replace('&', '')}</h3></td></tr>{rows}<tr><td></td></tr>"
 
 
-class KeysDialog(Display):
-    def __init__(self, parent: QWidget) -> None:
-        tables = (
-            f"<table cellpadding=2>{''.join(map(_section, titles))}</table>" for titles in COLUMNS
-        )
-        columns = (column(QLabel(table), None, margin=6) for table in tables)
+class KeysDialog(InfoDialog):
+    def __init__(self, parent: QWidget, by_menu: dict[str, dict[str, str]]) -> None:
+        """`by_menu` has, for each menu's title, what each key does."""
+        sections = by_menu | {"Pointing": POINTING}
+        columns = []
+        for titles in COLUMNS:
+            table = "".join(_section(title, sections[title]) for title in titles)
+            columns.append(column(QLabel(f"<table cellpadding=2>{table}</table>"), None, margin=6))
         super().__init__(parent, "Keys", row(*columns))

@@ -14,8 +14,8 @@ from annotator.labels.settings import (
     Settings,
     encoder_name,
 )
-from annotator.ui.dialogs.forms import Fields, Form, Splits
-from annotator.ui.widgets import button, choice, line_edit, row
+from annotator.ui.widgets.basic import button, choice, line_edit, row
+from annotator.ui.widgets.forms import Form, FormRows, Splits
 
 
 class ModelsForm(Form):
@@ -51,7 +51,7 @@ class ModelsForm(Form):
         words = {"embeddings": "The encoder's embeddings", "classic": "The 809 classic features"}
         self.vocabulary = choice("What visual words are made of", words, settings.vocabulary)
         browse = button("Folder…", "Use a model saved in a local folder", self._browse)
-        fields: Fields = {
+        fields: FormRows = {
             "Encoder": row((self.encoder, 1), browse),
             "Attributes": self.method,
             "Auxiliary labels": self.auxiliary,

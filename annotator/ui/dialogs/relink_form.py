@@ -7,18 +7,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
-from annotator.jobs.relinking import Findings
-from annotator.labels.errors import AnnotatorError
-from annotator.project import Project
-from annotator.ui.dialogs.forms import Fields, Form
-from annotator.ui.waiting import run_waiting
-from annotator.ui.widgets import button, described, line_edit, row
+from annotator.common.errors import AnnotatorError
+from annotator.project import OpenProject
+from annotator.project.file_kinds import FoundImages
+from annotator.ui.widgets.basic import button, described, line_edit, row
+from annotator.ui.widgets.forms import Form, FormRows
+from annotator.ui.widgets.waiting import run_waiting
 
 
 class RelinkForm(Form):
-    def __init__(self, parent: QWidget, project: Project) -> None:
+    def __init__(self, parent: QWidget, project: OpenProject) -> None:
         self._project = project
-        self.found = Findings()
+        self.found = FoundImages()
         self.folder = line_edit("Folder to search, with its sub-folders")
         self.folder.setText(str(project.path.parent))
         self.different = described(
@@ -26,7 +26,7 @@ class RelinkForm(Form):
             "Only if you know that they are the same pictures, edited or saved again",
         )
         browse = button("Browse…", "Choose the folder", self._browse)
-        fields: Fields = {
+        fields: FormRows = {
             "Look in": row(
                 (self.folder, 1), browse, button("Search", "Search the folder", self.search)
             ),
@@ -35,8 +35,8 @@ class RelinkForm(Form):
         super().__init__(parent, "Find moved images", "Use these files", fields, "")
         self.note.setMinimumHeight(7 * self.fontMetrics().lineSpacing())
         self.setMinimumWidth(640)
-        self.folder.textEdited.connect(lambda: self._show(Findings(), ""))
-        self._show(Findings(), "Files are recognised by their content, so new names do no harm.")
+        self.folder.textEdited.connect(lambda: self._show(FoundImages(), ""))
+        self._show(FoundImages(), "Files are recognised by their content, so new names do no harm.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The first Enter searches, and the second takes what was found."""
@@ -51,9 +51,9 @@ class RelinkForm(Form):
             found = run_waiting(self, "Looking for images…", work)
             self._show(found, "\n".join(found.lines(self._project.labels)))
         except AnnotatorError as error:
-            self._show(Findings(), str(error))
+            self._show(FoundImages(), str(error))
 
-    def _show(self, found: Findings, text: str) -> None:
+    def _show(self, found: FoundImages, text: str) -> None:
         self.found = found
         self.note.setText(text)
         self.different.setEnabled(bool(found.different))

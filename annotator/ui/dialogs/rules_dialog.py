@@ -3,11 +3,20 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QListWidgetItem, QTabWidget, QWidget
 
-from annotator.labels import rule_operations
-from annotator.labels.rule_texts import RuleText, rule_texts
+from annotator.labels.edits import rule_operations
 from annotator.labels.tables import Terms
-from annotator.ui.widgets import Part, button, column, described, label, line_edit, narrow, row
-from annotator.ui.workspace import Workspace
+from annotator.labels.views.rule_texts import RuleText, rule_texts
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import (
+    Part,
+    button,
+    column,
+    described,
+    label,
+    line_edit,
+    narrow,
+    row,
+)
 
 ROW = Qt.ItemDataRole.UserRole
 
@@ -35,10 +44,10 @@ class TermList(QListWidget):
 class RulesDialog(QDialog):
     """Changes take effect at once and are undone like any other edit."""
 
-    def __init__(self, space: Workspace, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Rules")
-        self._space = space
+        self._workspace = workspace
         self._texts = list[RuleText]()
         self._listed: object = None
         self.rules = described(QListWidget(), "The project's rules")
@@ -81,14 +90,14 @@ class RulesDialog(QDialog):
             column(row((self.tabs, 1), (existing, 1)), row((self.problem, 1), close), margin=9)
         )
         self.group.returnPressed.connect(self.add)
-        space.failed.connect(self.problem.setText)
-        space.edited.connect(self._refresh)
+        workspace.failed.connect(self.problem.setText)
+        workspace.edited.connect(self._refresh)
         self.finished.connect(self._clear)
         self._refresh()
         self.resize(880, 460)
 
     def add(self) -> None:
-        do = self._space.do
+        do = self._workspace.do
         kind = self.tabs.currentIndex()
         if kind == 0:
             done = do(rule_operations.set_group, self.group.text(), self.members.chosen)
@@ -109,15 +118,15 @@ class RulesDialog(QDialog):
         chosen = [self._texts[index.row()] for index in self.rules.selectedIndexes()]
         rows = [r for t in chosen for r in t.rules]
         groups = [t.group for t in chosen if t.group]
-        self._space.do(rule_operations.delete_rules, rows, groups)
+        self._workspace.do(rule_operations.delete_rules, rows, groups)
 
     def _refresh(self) -> None:
-        labels = self._space.labels
+        labels = self._workspace.labels
         self.problem.clear()
         # The logic is rebuilt exactly when rules, attributes or categories change.
-        if labels.logic is self._listed:
+        if labels.rule_set is self._listed:
             return
-        self._listed = labels.logic
+        self._listed = labels.rule_set
         self._texts = rule_texts(labels)
         self.rules.clear()
         self.rules.addItems([rule.text for rule in self._texts])

@@ -9,21 +9,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from annotator.labels import operations
-from annotator.labels.edit import VOCABULARIES, Vocabulary
-from annotator.labels.operations import SINGULAR
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, VOCABULARIES, Vocabulary, singular
 from annotator.ui.dialogs.sense_picker import SensePicker
-from annotator.ui.widgets import button, column, described, label, line_edit, row, typed_names
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import button, column, described, label, line_edit, row, typed_names
 
 ROW = Qt.ItemDataRole.UserRole
 QUEUED = Qt.ConnectionType.QueuedConnection
 
 
 class TermsPage(QWidget):
-    def __init__(self, space: Workspace, vocabulary: Vocabulary) -> None:
+    def __init__(self, workspace: Workspace, vocabulary: Vocabulary) -> None:
         super().__init__()
-        self._space = space
+        self._workspace = workspace
         self._vocabulary = vocabulary
         self._defined: int | None = None
         self.names = described(QListWidget(), vocabulary, "Double-click to rename; drag to reorder")
@@ -32,7 +31,7 @@ class TermsPage(QWidget):
         self.adder = line_edit(
             f"Add {vocabulary}", "Type or paste names, with commas or lines between"
         )
-        self.definition = line_edit("Definition", f"What counts as this {SINGULAR[vocabulary]}")
+        self.definition = line_edit("Definition", f"What counts as this {singular(vocabulary)}")
         buttons = column(
             button("&Rename", "Rename the current one", self._start_renaming),
             button("Move &up", "Move the current one up", lambda: self.move_by(-1)),
@@ -41,7 +40,7 @@ class TermsPage(QWidget):
             None,
         )
         self.page = column(self.adder, row((self.names, 1), buttons), self.definition, margin=9)
-        self.senses = SensePicker(space) if vocabulary == "categories" else None
+        self.senses = SensePicker(workspace) if vocabulary == "categories" else None
         if self.senses:
             self.page.addWidget(self.senses)
         self.setLayout(self.page)
@@ -51,7 +50,7 @@ class TermsPage(QWidget):
         # Queued, since both rebuild the list that is still sending the signal.
         self.names.itemDelegate().commitData.connect(self._rename, QUEUED)
         self.names.model().rowsMoved.connect(self._reorder, QUEUED)
-        space.edited.connect(self._refresh)
+        workspace.edited.connect(self._refresh)
         self._refresh()
 
     @property
@@ -67,7 +66,7 @@ class TermsPage(QWidget):
         self.names.setCurrentRow(rows.index(term) if term is not None and term in rows else 0)
 
     def _refresh(self) -> None:
-        terms = self._space.labels.terms(self._vocabulary)
+        terms = self._workspace.labels.terms(self._vocabulary)
         current = self.current
         shown = [
             (item.data(ROW), item.text())
@@ -87,7 +86,7 @@ class TermsPage(QWidget):
         self.save_definition()
         term = self._defined = self.current
         self.definition.setEnabled(term is not None)
-        terms = self._space.labels.terms(self._vocabulary)
+        terms = self._workspace.labels.terms(self._vocabulary)
         self.definition.setText("" if term is None else terms.definition[term])
         if self.senses:
             self.senses.show_category(term)
@@ -96,56 +95,56 @@ class TermsPage(QWidget):
         if self.definition.isModified() and self._defined is not None:
             self.definition.setModified(False)
             text = self.definition.text().strip()
-            self._space.do(operations.define_term, self._vocabulary, self._defined, text)
+            self._workspace.do(operations.define_term, self._vocabulary, self._defined, text)
 
     def _add(self) -> None:
         if names := typed_names(self.adder.text()):
-            self._space.do(operations.add_terms, self._vocabulary, names)
+            self._workspace.do(operations.add_terms, self._vocabulary, names)
             self.adder.clear()
-            self.show_term(self._space.labels.terms(self._vocabulary).find(names[-1]))
+            self.show_term(self._workspace.labels.terms(self._vocabulary).find(names[-1]))
 
     def _start_renaming(self) -> None:
         if item := self.names.currentItem():
             self.names.editItem(item)
 
     def _rename(self) -> None:
-        terms = self._space.labels.terms(self._vocabulary)
+        terms = self._workspace.labels.terms(self._vocabulary)
         for index, term in enumerate(self._rows()):
             if (name := self.names.item(index).text()) != terms.name[term]:
-                self._space.do(operations.rename_term, self._vocabulary, term, name)
+                self._workspace.do(operations.rename_term, self._vocabulary, term, name)
                 self._refresh()
                 return
 
     def _reorder(self) -> None:
-        self._space.do(operations.reorder_terms, self._vocabulary, self._rows())
+        self._workspace.do(operations.reorder_terms, self._vocabulary, self._rows())
 
     def move_by(self, step: int) -> None:
         rows = self._rows()
         place = self.names.currentRow()
         if place >= 0 and 0 <= place + step < len(rows):
             rows.insert(place + step, rows.pop(place))
-            self._space.do(operations.reorder_terms, self._vocabulary, rows)
+            self._workspace.do(operations.reorder_terms, self._vocabulary, rows)
 
     def delete(self) -> None:
         rows = [item.data(ROW) for item in self.names.selectedItems()]
-        self._space.do(operations.delete_terms, self._vocabulary, rows)
+        self._workspace.do(operations.delete_terms, self._vocabulary, rows)
 
 
 class VocabularyDialog(QDialog):
     """Changes take effect at once and are undone like any other edit."""
 
-    def __init__(self, space: Workspace, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Attributes, categories and tags")
         self.tabs = QTabWidget()
         self.problem = label()
-        self.pages = {name: TermsPage(space, name) for name in VOCABULARIES}
+        self.pages = {name: TermsPage(workspace, name) for name in VOCABULARIES}
         for name, page in self.pages.items():
             self.tabs.addTab(page, name.capitalize())
         close = button("Close", "Changes are saved as you make them", self.reject)
         self.setLayout(column((self.tabs, 1), row((self.problem, 1), close), margin=9))
-        space.failed.connect(self.problem.setText)
-        space.edited.connect(self.problem.clear)
+        workspace.failed.connect(self.problem.setText)
+        workspace.edited.connect(self.problem.clear)
         self.finished.connect(self._finish)
         self.resize(480, 460)
 
@@ -156,7 +155,7 @@ class VocabularyDialog(QDialog):
                 page.senses.stop()
 
     def define(self, attribute: int) -> None:
-        page = self.pages["attributes"]
+        page = self.pages[ATTRIBUTES]
         self.tabs.setCurrentWidget(page)
         page.show_term(attribute)
         self.show()

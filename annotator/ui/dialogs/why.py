@@ -7,24 +7,25 @@ from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from annotator.labels.arrays import Ints
-from annotator.labels.errors import counted
-from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, What
+from annotator.common.arrays import Ints
+from annotator.common.wording import counted
+from annotator.labels.kinds import SheetKind
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.tables import NONE
-from annotator.ui.dialogs.forms import Display
-from annotator.ui.explain import explain, row_caption
-from annotator.ui.theme import draw_cell
-from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
-from annotator.ui.widgets import described, heading, label
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.explain import explain, row_caption
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import described, heading, label
+from annotator.ui.widgets.forms import InfoDialog
+from annotator.ui.widgets.theme import draw_cell
+from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 NEIGHBOURS = 12
 SAID = {YES: "yes", NO: "no", OPEN: "cleared", CANNOT_TELL: "can't tell"}
 
 
-def history(space: Workspace, what: What, row: int, term: int) -> list[str]:
+def history(workspace: Workspace, what: SheetKind, row: int, term: int) -> list[str]:
     """The newest first."""
-    records = sorted(space.labels.sheets[what].records(term), key=lambda record: -record.time)
+    records = sorted(workspace.labels.sheets[what].records(term), key=lambda record: -record.time)
     return [
         f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(record.time))}   "
         f"{SAID[value]}   {record.how.name.lower()}, {record.author}"
@@ -34,14 +35,14 @@ def history(space: Workspace, what: What, row: int, term: int) -> list[str]:
 
 
 class Neighbours(Tiles):
-    def __init__(self, space: Workspace, what: What, rows: Ints, term: int) -> None:
+    def __init__(self, workspace: Workspace, what: SheetKind, rows: Ints, term: int) -> None:
         super().__init__("The most similar answered items", QSize(100, 110))
-        self._space = space
+        self._workspace = workspace
         self._what = what
         self.rows = rows
         self._term = term
         self.setFixedHeight(226)
-        space.pictures.thumbnail_ready.connect(self.repaint_soon)
+        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
 
     def count(self) -> int:
         return len(self.rows)
@@ -56,11 +57,11 @@ class Neighbours(Tiles):
         return "" if self.count() else "None yet: this needs answers, and the images analysed."
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        labels = self._space.labels
+        labels = self._workspace.labels
         for index in visible:
             rect = self.tile(index).adjusted(3, 3, -3, -3)
             row = self.rows[index]
-            crop = self._space.pictures.thumbnail(*labels.place(self._what, row))
+            crop = self._workspace.pictures.thumbnail(*labels.place(self._what, row))
             draw_thumbnail(painter, rect.adjusted(0, 0, 0, -19), crop, "")
             if not crop:
                 draw_text(painter, rect, labels.row_names(self._what)[row], middle=True)
@@ -68,17 +69,19 @@ class Neighbours(Tiles):
             draw_cell(painter, strip, labels.sheets[self._what].values[row, self._term], np.nan)
 
 
-class Why(Display):
-    def __init__(self, parent: QWidget, space: Workspace, what: What, row: int, term: int) -> None:
-        labels = space.labels
+class WhyDialog(InfoDialog):
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, what: SheetKind, row: int, term: int
+    ) -> None:
+        labels = workspace.labels
         title = heading()
-        rows = space.labels.rows(what)
+        rows = workspace.labels.rows(what)
         title.say(row_caption(labels, what, row))
         answers = labels.sheets[what].values[:, term]
         answered = rows[(answers[rows] != OPEN) & (rows != row)]
         peers = answered
-        among = f"other {'items' if what == 'attributes' else 'images'}"
-        if what == "attributes" and (category := labels.items.category[row]) != NONE:
+        among = f"other {what.row_table}"
+        if what.has_items and (category := labels.items.category[row]) != NONE:
             peers = answered[labels.items.category[answered] == category]
             among += f" of the category “{labels.categories.name[category]}”"
         rate = f"No {among} have been answered."
@@ -86,19 +89,21 @@ class Why(Display):
             share = 100 * np.mean(answers[peers])
             count = counted(len(peers), "answer")
             rate = f"Yes for {share:.0f} % of the {among} ({count})."
-        self.summary = label(f"{explain(space, what, row, term)}\n{rate}")
+        self.summary = label(f"{explain(workspace, what, row, term)}\n{rate}")
         self.history = described(QPlainTextEdit(readOnly=True), "The cell's history")
         self.history.setPlainText(
-            "\n".join(history(space, what, row, term)) or "Nobody has answered it."
+            "\n".join(history(workspace, what, row, term)) or "Nobody has answered it."
         )
 
         points = (
-            space.estimates[what].likeness.at(np.append(answered, row)).vectors.astype(np.float32)
+            workspace.estimates[what]
+            .likeness.at(np.append(answered, row))
+            .vectors.astype(np.float32)
         )
         nearest = np.argsort(np.square(points[:-1] - points[-1]).sum(axis=1))
         # A row without a vector lies at zero, which is near everything.
         nearest = nearest[points[nearest].any(axis=1) & points[-1].any()][:NEIGHBOURS]
-        self.neighbours = Neighbours(space, what, answered[nearest], term)
+        self.neighbours = Neighbours(workspace, what, answered[nearest], term)
         parts = (
             label("History"),
             (self.history, 1),

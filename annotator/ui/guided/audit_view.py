@@ -1,34 +1,31 @@
 """The audit: random cells, answered with no estimate in sight, and what they say of the matrix."""
 
-import time
 from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QStackedWidget, QWidget
 
-from annotator.labels import operations
-from annotator.labels.records import OPEN, How, What
-from annotator.learn.audit import Audit
-from annotator.ui.explain import row_caption
+from annotator.labels.edits import operations
+from annotator.labels.records import OPEN, How
+from annotator.project.questions import Audit, draw_audit
 from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.question_bar import QuestionBar, key_button
-from annotator.ui.waiting import run_waiting, wait_for_estimates
-from annotator.ui.widgets import (
-    Line,
+from annotator.ui.state.explain import row_caption
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import (
+    ElidedLabel,
+    SheetChoice,
     button,
     column,
     described,
     heading,
     label,
     row,
-    sheet_choice,
 )
-from annotator.ui.workspace import Workspace
+from annotator.ui.widgets.waiting import run_waiting, wait_for_estimates
 
-SIZE = 200
-# A larger matrix is sampled in two stages, rows first.
-MOST_CELLS = 10_000_000
+USUAL_SIZE = 200
 EXPLANATION = (
     "An audit draws open cells at random, and you answer them without seeing any estimate. That "
     "gives the completed matrix's precision and recall, whether or not the model's own doubts are "
@@ -38,16 +35,18 @@ EXPLANATION = (
 
 
 class AuditView(QStackedWidget):
-    def __init__(self, space: Workspace, leave: Callable[[], None]) -> None:
+    def __init__(self, workspace: Workspace, leave: Callable[[], None]) -> None:
         super().__init__()
-        self._space = space
+        self._workspace = workspace
         self._leave = leave
         self.audit: Audit | None = None
         self.cell: tuple[int, int] | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-        self.what = sheet_choice("Which matrix to audit")
-        self.sample = described(QSpinBox(minimum=10, maximum=10_000, value=SIZE), "Sample size")
+        self.what = SheetChoice("Which matrix to audit")
+        self.sample = described(
+            QSpinBox(minimum=10, maximum=10_000, value=USUAL_SIZE), "Sample size"
+        )
         self.result = label()
         title = heading()
         form = QFormLayout()
@@ -66,40 +65,36 @@ class AuditView(QStackedWidget):
         panel.setLayout(column(title, label(EXPLANATION), self.result, form, buttons, margin=12))
         front.setLayout(column(None, row(None, panel, None), None))
 
-        self._closeup = Closeup(space)
-        self._count = Line(faint=True)
+        self._closeup = Closeup(workspace)
+        self._count = ElidedLabel(faint=True)
         asking = QWidget()
         stop = key_button("Stop", "Esc", "See the result so far; you can continue", self.escape)
         self._bar = QuestionBar(self.answer, stop)
         asking.setLayout(column(self._bar, (self._closeup, 1), self._count, margin=6))
         self.addWidget(front)
         self.addWidget(asking)
-        space.edited.connect(lambda: self._ask() if self.cell else None)
+        workspace.edited.connect(lambda: self._ask() if self.cell else None)
 
     def begin(self) -> None:
-        self.audit = self._space.project.audit()
+        self.audit = self._workspace.project.audit()
         self._summarise()
 
     def end(self) -> None:
         self.cell = None
 
     def start(self) -> None:
-        space = self._space
-        what: What = self.what.currentData()
-        wait_for_estimates(self, lambda: space.caught_up(what) or what in space.failures)
+        workspace = self._workspace
+        what = self.what.chosen
+        wait_for_estimates(self, lambda: workspace.caught_up(what) or what in workspace.failures)
         size = self.sample.value()
-        random = np.random.default_rng()
 
         def draw() -> Audit:
-            rows = space.showable(what, False)
-            columns = space.labels.terms(what).live()
-            share = min(1.0, MOST_CELLS / max(len(rows) * len(columns), 1))
-            cells = space.cells(what, rows[random.random(len(rows)) < share], columns)
-            return Audit.draw(cells, what, size, time.time(), random, share)
+            rows = workspace.showable(what, filtered=False)
+            return draw_audit(workspace.labels, what, workspace.estimates[what], rows, size)
 
         audit = run_waiting(self, "Drawing the sample…", draw)
         if audit.rows:
-            space.project.save_audit(audit)
+            workspace.project.save_audit(audit)
             self.audit = audit
             self._ask()
         else:
@@ -109,7 +104,9 @@ class AuditView(QStackedWidget):
     def answer(self, value: int) -> None:
         if self.audit and self.cell and value != OPEN:
             rows, columns = np.array(self.cell)[:, None]
-            self._space.do(operations.answer, self.audit.what, rows, columns, value, How.AUDITED)
+            self._workspace.do(
+                operations.answer, self.audit.what, rows, columns, value, How.AUDITED
+            )
 
     def confirm(self) -> None:
         """There is no estimate to confirm here, so Enter only starts or continues."""
@@ -124,13 +121,13 @@ class AuditView(QStackedWidget):
 
     def _ask(self) -> None:
         audit = self.audit
-        labels = self._space.labels
+        labels = self._workspace.labels
         if not audit or not (waiting := audit.waiting(labels.sheets[audit.what])):
             self._summarise()
             return
         self.cell = audit.rows[waiting[0]], audit.columns[waiting[0]]
         for place in waiting[2::-1]:
-            self._space.pictures.picture(labels.place(audit.what, audit.rows[place])[0])
+            self._workspace.pictures.picture(labels.place(audit.what, audit.rows[place])[0])
         self._closeup.show_place(*labels.place(audit.what, self.cell[0]))
         self._bar.ask(labels, audit.what, self.cell[1])
         number = len(audit.rows) - len(waiting) + 1
@@ -142,7 +139,7 @@ class AuditView(QStackedWidget):
     def _summarise(self) -> None:
         self.cell = None
         audit = self.audit
-        sheets = self._space.labels.sheets
+        sheets = self._workspace.labels.sheets
         verdict = audit.verdict(sheets[audit.what]) if audit else None
         self.result.setText(audit.report(verdict) if audit and verdict else "")
         self.result.setVisible(bool(verdict))

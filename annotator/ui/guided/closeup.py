@@ -4,23 +4,23 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
-from annotator.labels.arrays import Box
+from annotator.common.arrays import Box
 from annotator.labels.tables import NONE
-from annotator.ui.theme import ACCENT, BACKDROP, ON_BACKDROP
-from annotator.ui.tiles import CENTRED_TEXT
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.theme import ACCENT, BACKDROP, ON_BACKDROP
+from annotator.ui.widgets.tiles import CENTRED_TEXT
 
 # How many times its own size is shown around a small box.
 CONTEXT = 3.0
 
 
 class Closeup(QWidget):
-    def __init__(self, space: Workspace, parent: QWidget | None = None) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("The item in its image")
-        self._pictures = space.pictures
+        self._pictures = workspace.pictures
         self.place: tuple[int, Box | None] = NONE, None
-        space.pictures.picture_ready.connect(self.update)
+        workspace.pictures.picture_ready.connect(self.update)
 
     def show_place(self, image: int, box: Box | None) -> None:
         self.place = image, box

@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import CANNOT_TELL, NO, YES, What
-from annotator.ui.widgets import Line, button, column, heading, row
+from annotator.labels.records import CANNOT_TELL, NO, YES
+from annotator.ui.widgets.basic import ElidedLabel, button, column, heading, row
 
 ANSWERS = {YES: ("Yes", "Y"), NO: ("No", "N"), CANNOT_TELL: ("Can't tell", "U")}
 
@@ -24,7 +25,7 @@ class QuestionBar(QWidget):
     def __init__(self, answer: Callable[[int], object], *more: QWidget) -> None:
         super().__init__()
         self.question = heading()
-        self._definition = Line(faint=True)
+        self._definition = ElidedLabel(faint=True)
         tips = {CANNOT_TELL: "The cell stays open, and is not asked again"}
         buttons = [
             key_button(text, key, tips.get(value, text), partial(answer, value))
@@ -32,8 +33,8 @@ class QuestionBar(QWidget):
         ]
         self.setLayout(column(row((self.question, 1), *buttons, *more), self._definition))
 
-    def ask(self, labels: Labels, what: What, term: int) -> None:
+    def ask(self, labels: Labels, what: SheetKind, term: int) -> None:
         terms = labels.terms(what)
-        self.question.say(f"{'Tag: ' if what == 'tags' else ''}{terms.name[term]}?")
+        self.question.say(f"{'' if what.has_items else 'Tag: '}{terms.name[term]}?")
         self._definition.say(" ".join(terms.definition[term].split()))
         self._definition.setVisible(bool(terms.definition[term]))

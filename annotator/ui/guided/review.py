@@ -7,32 +7,33 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from annotator.labels import operations
-from annotator.labels.arrays import Floats, Ints
-from annotator.labels.cells import Cells
-from annotator.labels.errors import counted
-from annotator.labels.filter import Filter
-from annotator.labels.records import DISPUTED, NO, OPEN, YES, How, What
-from annotator.learn.mistakes import ranked_cells, suspicions
-from annotator.ui.explain import explain, opinions
+from annotator.common.arrays import Ints
+from annotator.common.wording import counted
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.records import DISPUTED, NO, OPEN, YES, How
+from annotator.labels.views.filter import Filter
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.project.questions import disputed_cells, likely_mistakes
 from annotator.ui.guided.question_bar import key_button
-from annotator.ui.theme import draw_cell, looks, percent, quiet
-from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
-from annotator.ui.widgets import Line, button, column, row, sheet_choice
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.explain import explain, opinions
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, button, column, row
+from annotator.ui.widgets.theme import draw_cell, looks, percent, quiet
+from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
 class ReviewTiles(Tiles):
-    def __init__(self, space: Workspace, name: str, empty: str) -> None:
+    def __init__(self, workspace: Workspace, name: str, empty: str) -> None:
         super().__init__(name, QSize(220, 60))
-        self._space = space
+        self._workspace = workspace
         self._current = -1
         self._empty = empty
-        self.what: What = "attributes"
+        self.what: SheetKind = ATTRIBUTES
         self.cells = np.zeros((0, 2), np.int64)
-        for signal in (space.edited, space.pictures.thumbnail_ready):
+        for signal in (workspace.edited, workspace.pictures.thumbnail_ready):
             signal.connect(self.repaint_soon)
-        space.selection.moved.connect(self._check)
+        workspace.selection.moved.connect(self._check)
 
     def count(self) -> int:
         return len(self.cells)
@@ -43,10 +44,10 @@ class ReviewTiles(Tiles):
     def hint(self) -> str:
         if self.count():
             return ""
-        filtered = self._space.selection.filter != Filter()
+        filtered = self._workspace.selection.filter != Filter()
         return "None under the current filter." if filtered else self._empty
 
-    def show_cells(self, what: What, cells: Ints) -> None:
+    def show_cells(self, what: SheetKind, cells: Ints) -> None:
         self.what = what
         self.cells = cells
         self._current = -1
@@ -56,20 +57,13 @@ class ReviewTiles(Tiles):
             self.pick(0, Keys.NoModifier)
 
     def pick(self, index: int, keys: Keys) -> None:
-        (row_, term) = self.cells[index].tolist()
-        selection = self._space.selection
-        if self.what == "tags":
-            selection.show_image(row_)
-        else:
-            selection.reveal(row_)
-            selection.pick(attributes=(np.array([term]), 0))
+        self._workspace.selection.show_cell(self.what, *self.cells[index].tolist())
         self._current = index
         self.follow()
 
     def _check(self) -> None:
         """Keys must not act on a cell whose picture is no longer on the canvas."""
-        selection = self._space.selection
-        shown = selection.image if self.what == "tags" else selection.items.current
+        shown = self._workspace.selection.current_row(self.what)
         if self._current >= 0 and self.cells[self._current, 0] != shown:
             self._current = -1
             self.repaint_soon()
@@ -81,12 +75,12 @@ class ReviewTiles(Tiles):
         rows, columns = self.cells[index][:, None]
         if value is None:
             if (
-                value := int(self._space.labels.sheets[self.what].values[rows[0], columns[0]])
+                value := int(self._workspace.labels.sheets[self.what].values[rows[0], columns[0]])
             ) == OPEN:
                 return
             value = {YES: NO, NO: YES}.get(value, OPEN) if flip else value
-        settled = self._space.labels.sheets[self.what].hows[rows[0], columns[0]] == How.SETTLED
-        self._space.do(
+        settled = self._workspace.labels.sheets[self.what].hows[rows[0], columns[0]] == How.SETTLED
+        self._workspace.do(
             operations.answer,
             self.what,
             rows,
@@ -98,27 +92,29 @@ class ReviewTiles(Tiles):
 
     def tip_at(self, point: QPoint) -> str:
         index = self.index_at(point)
-        return explain(self._space, self.what, *self.cells[index].tolist()) if index >= 0 else ""
+        return (
+            explain(self._workspace, self.what, *self.cells[index].tolist()) if index >= 0 else ""
+        )
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        space = self._space
+        workspace = self._workspace
         text = painter.pen()
         for index in reversed(visible):
-            (row_, term) = self.cells[index].tolist()
+            row_, term = self.cells[index].tolist()
             rect = self.tile(index)
-            cell = space.cells(self.what, *self.cells[index][:, None])
+            cell = workspace.cells(self.what, *self.cells[index][:, None])
             left = rect.left() + 66
-            crop = space.pictures.thumbnail(*space.labels.place(self.what, row_))
+            crop = workspace.pictures.thumbnail(*workspace.labels.place(self.what, row_))
             draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 56, 52), crop, "")
             draw_cell(painter, QRect(left, rect.top() + 9, 22, 18), looks(cell)[0, 0], np.nan)
-            name = space.labels.terms(self.what).name[term]
-            name += "" if crop else f" · {space.labels.row_names(self.what)[row_]}"
+            name = workspace.labels.terms(self.what).name[term]
+            name += "" if crop else f" · {workspace.labels.row_names(self.what)[row_]}"
             draw_text(painter, QRect(left + 28, rect.top() + 8, rect.width() - 98, 20), name)
             reason = f"estimate {percent(cell.estimates[0, 0])} yes"
             if cell.hows[0, 0] in (How.CHECKED, How.SETTLED):
                 reason = How(cell.hows[0, 0]).name.lower()
             elif cell.hows[0, 0] == DISPUTED:
-                reason = opinions(space.labels, self.what, row_, term)
+                reason = opinions(workspace.labels, self.what, row_, term)
             elif cell.broken[0, 0]:
                 reason = "breaks a rule"
             painter.setPen(quiet(self.palette()))
@@ -131,61 +127,68 @@ class Review(QWidget):
 
     def __init__(
         self,
-        space: Workspace,
+        workspace: Workspace,
         tiles: ReviewTiles,
-        find: Callable[[Cells], Floats],
+        find: Callable[[SheetSlice], Ints],
         *buttons: QWidget,
     ) -> None:
         super().__init__()
-        self._space = space
+        self._workspace = workspace
         self.tiles = tiles
         self._find = find
-        self._count = Line(faint=True)
-        self.what = sheet_choice("Whose answers")
+        self._count = ElidedLabel(faint=True)
+        self.what = SheetChoice("Whose answers")
         self.what.activated.connect(self.refresh)
         again = button("Refresh", "List them again, by the newest estimates", self.refresh)
         self.setLayout(
             column(row(self.what, again, (self._count, 1), *buttons), (self.tiles, 1), margin=4)
         )
-        space.selection.listed.connect(self.refresh)
-        space.estimated.connect(lambda: None if self.tiles.count() else self.refresh())
+        workspace.selection.listed.connect(self.refresh)
+        workspace.estimated.connect(lambda: None if self.tiles.count() else self.refresh())
 
     def showEvent(self, event: QEvent) -> None:
         self.refresh()
 
+    def flip(self) -> None:
+        """Give the current cell the opposite answer, if the list is on screen."""
+        if self.isVisible():
+            self.tiles.settle(flip=True)
+
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        space = self._space
-        what: What = self.what.currentData()
-        shown = space.selection.shown(what)
+        workspace = self._workspace
+        what = self.what.chosen
+        shown = workspace.selection.shown(what)
         if self.isAncestorOf(self.window().focusWidget()):
             self.tiles.setFocus()
 
         def find() -> Ints:
-            found = ranked_cells(space.scope(what), self._find)
+            found = self._find(workspace.scope(what))
             return found[np.isin(found[:, 0], shown)]
 
         def show(found: Ints) -> None:
             self._count.say(f"{counted(len(found), 'cell')} to look at")
             self.tiles.show_cells(what, found)
 
-        space.summaries.submit(id(self), find, show)
+        workspace.summaries.submit(id(self), find, show)
 
 
-def mistakes_list(space: Workspace) -> Review:
+def mistakes_list(workspace: Workspace) -> Review:
     tiles = ReviewTiles(
-        space, "Likely mistakes", "No unchecked answer breaks a rule or looks wrong to the model."
+        workspace,
+        "Likely mistakes",
+        "No unchecked answer breaks a rule or looks wrong to the model.",
     )
     keep = key_button("Keep", "Enter", "The answer is right", tiles.settle)
     fix = key_button("Fix", "V", "Give the opposite answer", lambda: tiles.settle(flip=True))
-    return Review(space, tiles, suspicions, keep, fix)
+    return Review(workspace, tiles, likely_mistakes, keep, fix)
 
 
-def disputes_list(space: Workspace) -> Review:
+def disputes_list(workspace: Workspace) -> Review:
     tiles = ReviewTiles(
-        space, "Disagreements", "Nobody disagrees. Team ▸ Merge brings in others' work."
+        workspace, "Disagreements", "Nobody disagrees. Team ▸ Merge brings in others' work."
     )
     yes = key_button("Yes", "Y", "Settle it as yes", lambda: tiles.settle(YES))
     no = key_button("No", "N", "Settle it as no", lambda: tiles.settle(NO))
-    return Review(space, tiles, lambda cells: cells.hows == DISPUTED, yes, no)
+    return Review(workspace, tiles, disputed_cells, yes, no)

@@ -9,21 +9,22 @@ import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedLayout, QWidget
 
-from annotator.jobs.pages import Page, Wish, choose_page, sheet_of
-from annotator.labels import operations
-from annotator.labels.edit import Vocabulary
+from annotator.common.tasks import Task
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS, Vocabulary, sheet_of
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
+from annotator.project.questions import PageRequest, SweepPage, choose_page
 from annotator.ui.guided.closeup import Closeup
+from annotator.ui.guided.examples import Examples
 from annotator.ui.guided.question_bar import key_button
 from annotator.ui.guided.sweep_tiles import GUESSES, SweepTiles
-from annotator.ui.panels.examples import Examples
-from annotator.ui.selection import index_of
-from annotator.ui.threads import painting_meanwhile
-from annotator.ui.widgets import Line, choice, column, described, heading, narrow, row
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, choice, column, described, heading, narrow, row
+from annotator.ui.widgets.threads import painting_meanwhile
 
-VOCABULARIES = {"attributes": "Attributes", "tags": "Tags", "categories": "Categories"}
+SWEPT: dict[Vocabulary, str] = {ATTRIBUTES: "Attributes", TAGS: "Tags", "categories": "Categories"}
 SOURCES = {
     "questions": "Worth asking",
     "likely": "Most likely",
@@ -35,9 +36,9 @@ GRACE_MS = 300
 HELP = "Click, drag or Space flips a wrong guess · Z enlarges · U can't tell · L finds more like it"
 
 
-class Recorded(NamedTuple):
+class RecordedPage(NamedTuple):
     revision: int
-    page: Page
+    page: SweepPage
     flips: list[tuple[int, int]]
     source: int
 
@@ -45,30 +46,30 @@ class Recorded(NamedTuple):
 class Sweep(QWidget):
     """A page stays as it is until it is recorded. The one after it is prepared meanwhile."""
 
-    def __init__(self, space: Workspace, leave: Callable[[], None]) -> None:
+    def __init__(self, workspace: Workspace, leave: Callable[[], None]) -> None:
         super().__init__()
-        self._space = space
+        self._workspace = workspace
         self._leave = leave
-        self._upcoming: Page | None = None
-        self._recorded: list[Recorded] = []
+        self._upcoming: SweepPage | None = None
+        self._recorded: list[RecordedPage] = []
         self._page_source = 0
         self._recording = False
         self._skipped: list[int] = []
         self._like = NONE
-        self._request = 0
+        self._fetching = Task()
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self._choose)
 
-        self.tiles = SweepTiles(space)
-        self.closeup = Closeup(space)
-        self.vocabulary = choice("What to sweep", VOCABULARIES)
+        self.tiles = SweepTiles(workspace)
+        self.closeup = Closeup(workspace)
+        self.vocabulary = choice("What to sweep", SWEPT)
         self.term = narrow(described(QComboBox(), "Choose one, and stay on it"))
         self.pin = described(QCheckBox("Pin"), "Stay on this one instead of moving on (P)")
         self.source = choice("Which crops to show", SOURCES)
         self.title = heading()
-        self._definition = Line(faint=True)
-        self._status = Line(faint=True)
-        self._examples = Examples(space)
+        self._definition = ElidedLabel(faint=True)
+        self._status = ElidedLabel(faint=True)
+        self._examples = Examples(workspace)
         self._examples.setFixedWidth(290)
         back = key_button("Back", "Esc", "Keeps the marks that you changed", self.escape)
         skip = key_button("Skip", "Q", "Move on to another, confirming nothing", self.skip)
@@ -94,8 +95,8 @@ class Sweep(QWidget):
         self.pin.toggled.connect(self._change_pin)
         self.tiles.changed.connect(self._describe)
         self.tiles.enlarge.connect(self.enlarge)
-        space.estimated.connect(self._learnt)
-        space.edited.connect(self._check_page)
+        workspace.estimated.connect(self._learnt)
+        workspace.edited.connect(self._check_page)
 
     # What the keys do
 
@@ -138,13 +139,13 @@ class Sweep(QWidget):
         """Takes back the last flip, or else the last page. False if there is neither."""
         if (
             self._recorded
-            and self._recorded[-1].revision == self._space.project.revision
+            and self._recorded[-1].revision == self._workspace.project.revision
             and not self.tiles.flips
         ):
             last = self._recorded.pop()
-            self._space.undo()
+            self._workspace.undo()
             self._recorded = [
-                old._replace(revision=self._space.project.revision) for old in self._recorded
+                old._replace(revision=self._workspace.project.revision) for old in self._recorded
             ]
             self.source.setCurrentIndex(last.source)
             self._show(last.page)
@@ -156,9 +157,9 @@ class Sweep(QWidget):
         return True
 
     def begin(self) -> None:
-        labels = self._space.labels
+        labels = self._workspace.labels
         if not len(labels.terms(self._vocabulary).live()):
-            filled = (i for i, name in enumerate(VOCABULARIES) if len(getattr(labels, name).live()))
+            filled = (i for i, name in enumerate(SWEPT) if len(labels.terms(name).live()))
             self.vocabulary.setCurrentIndex(next(filled, 0))
         self._recorded.clear()
         self._list_terms()
@@ -168,15 +169,15 @@ class Sweep(QWidget):
         if page := self.tiles.page:
             current = int(page.rows[self.tiles.current])
             self._record(self.tiles.touched)
-            if page.vocabulary != "tags":
-                self._space.selection.reveal(current)
+            if sheet_of(page.vocabulary).has_items:
+                self._workspace.selection.reveal(current)
         self._clear("")
 
     # Pages
 
     @property
     def _vocabulary(self) -> Vocabulary:
-        return self.vocabulary.currentData()
+        return list(SWEPT)[self.vocabulary.currentIndex()]
 
     def _record(self, chosen: np.ndarray) -> bool:
         """False if it could not be saved; the page then stays."""
@@ -186,17 +187,17 @@ class Sweep(QWidget):
         if page and chosen.any():
             cells = page.rows[chosen], tiles.marks[chosen], tiles.touched[chosen]
             self._recording = True
-            saved = self._space.do(operations.sweep, page.vocabulary, page.term, *cells)
+            saved = self._workspace.do(operations.sweep, page.vocabulary, page.term, *cells)
             self._recording = False
             if not saved:
                 return False
             self._recorded.append(
-                Recorded(self._space.project.revision, page, tiles.flips, self._page_source)
+                RecordedPage(self._workspace.project.revision, page, tiles.flips, self._page_source)
             )
             tiles.show_page(page)
         return True
 
-    def _turn(self, done: Page) -> None:
+    def _turn(self, done: SweepPage) -> None:
         upcoming = self._upcoming
         # A rule may have just decided some of the prepared cells.
         if upcoming and upcoming.term != done.term and self._still_open(upcoming):
@@ -205,28 +206,37 @@ class Sweep(QWidget):
             self._clear(" ")
             self._grace.start()
 
-    def _still_open(self, page: Page) -> bool:
+    def _still_open(self, page: SweepPage) -> bool:
         if page.vocabulary == "categories":
-            return bool((self._space.labels.items.category[page.rows] == NONE).all())
-        cells = self._space.cells(page.vocabulary, page.rows, np.array([page.term]))
+            return bool((self._workspace.labels.items.category[page.rows] == NONE).all())
+        cells = self._workspace.cells(page.vocabulary, page.rows, np.array([page.term]))
         return bool(cells.askable.all())
 
-    def _wish(self) -> Wish:
+    def _page_request(self) -> PageRequest:
         term = self.term.currentData() if self.pin.isChecked() and self.term.count() else NONE
-        showable = painting_meanwhile(partial(self._space.showable, sheet_of(self._vocabulary)))
+        showable = painting_meanwhile(partial(self._workspace.showable, sheet_of(self._vocabulary)))
         source = self.source.currentData()
-        return Wish(self._vocabulary, showable, term, source, self._like, list(self._skipped))
-
-    def _fetch(self, wish: Wish, done: Callable[[Page | None], None]) -> None:
-        request = self._request
-        space = self._space
-        work = partial(choose_page, space.labels, space.estimates[sheet_of(wish.vocabulary)], wish)
-        space.summaries.submit(
-            id(self), work, lambda page: done(page) if request == self._request else None
+        return PageRequest(
+            self._vocabulary, showable, term, source, self._like, list(self._skipped)
         )
 
+    def _fetch(self, request: PageRequest, done: Callable[[SweepPage | None], None]) -> None:
+
+        workspace = self._workspace
+        work = partial(
+            choose_page,
+            workspace.labels,
+            workspace.estimates[sheet_of(request.vocabulary)],
+            request,
+        )
+        workspace.summaries.submit(id(self), work, done, self._fetching)
+
+    def _cancel_fetching(self) -> None:
+        self._fetching.cancel()
+        self._fetching = Task()
+
     def _clear(self, excuse: str) -> None:
-        self._request += 1
+        self._cancel_fetching()
         self._upcoming = None
         self.tiles.excuse = excuse
         self._grace.stop()
@@ -237,20 +247,20 @@ class Sweep(QWidget):
         self._record(self.tiles.touched)
         self._clear(" ")
         self.tiles.setFocus()
-        self._fetch(self._wish(), self._show)
+        self._fetch(self._page_request(), self._show)
 
-    def _show(self, page: Page | None) -> None:
-        self._clear(self._space.nothing_to_ask(self._vocabulary, self.pin.isChecked()))
+    def _show(self, page: SweepPage | None) -> None:
+        self._clear(self._workspace.nothing_to_ask(self._vocabulary, self.pin.isChecked()))
         self.tiles.show_page(page)
         self._page_source = self.source.currentIndex()
-        self._examples.setVisible(bool(page and page.vocabulary == "attributes"))
+        self._examples.setVisible(bool(page and page.vocabulary is ATTRIBUTES))
         if page:
-            terms = self._space.labels.terms(page.vocabulary)
+            terms = self._workspace.labels.terms(page.vocabulary)
             self.term.setCurrentIndex(index_of(terms.live(), page.term))
             self.title.say(f"{terms.name[page.term]}?")
             self._definition.say(" ".join(terms.definition[page.term].split()))
-            if page.vocabulary == "attributes":
-                self._space.selection.pick(attributes=(np.array([page.term]), 0))
+            if page.vocabulary is ATTRIBUTES:
+                self._workspace.selection.pick(attributes=(np.array([page.term]), 0))
                 self._examples.refresh()
             self._prepare()
 
@@ -262,35 +272,35 @@ class Sweep(QWidget):
 
     def _learnt(self) -> None:
         what = sheet_of(self._vocabulary)
-        if self._grace.isActive() and self._space.caught_up(what):
+        if self._grace.isActive() and self._workspace.caught_up(what):
             self._choose()
         else:
             self._prepare()
 
     def _prepare(self) -> None:
         if page := self.tiles.page:
-            wish = self._wish()
-            if wish.term != NONE or page.vocabulary == "categories":
-                wish = replace(
-                    wish, showable=np.setdiff1d(wish.showable, page.rows, assume_unique=True)
+            request = self._page_request()
+            if request.term != NONE or page.vocabulary == "categories":
+                request = replace(
+                    request, showable=np.setdiff1d(request.showable, page.rows, assume_unique=True)
                 )
-            self._fetch(replace(wish, rather_not=[page.term, *wish.rather_not]), self._keep)
+            self._fetch(replace(request, rather_not=[page.term, *request.rather_not]), self._keep)
 
-    def _keep(self, page: Page | None) -> None:
+    def _keep(self, page: SweepPage | None) -> None:
         self._upcoming = page
-        space = self._space
+        workspace = self._workspace
         for row_ in page.rows.tolist() if page else ():
-            space.pictures.thumbnail(*space.labels.place(sheet_of(self._vocabulary), row_))
+            workspace.pictures.thumbnail(*workspace.labels.place(sheet_of(self._vocabulary), row_))
         # Asks again for the crops on screen, which puts them first.
         self.tiles.repaint_soon()
 
     # Controls
 
     def _list_terms(self) -> None:
-        terms = self._space.labels.terms(self._vocabulary)
+        terms = self._workspace.labels.terms(self._vocabulary)
         current = self.term.currentData()
-        if self._vocabulary == "attributes":
-            current = self._space.selection.attributes.current
+        if self._vocabulary is ATTRIBUTES:
+            current = self._workspace.selection.attributes.current
         self.term.clear()
         for term in terms.live().tolist():
             self.term.addItem(terms.name[term], term)
@@ -319,7 +329,7 @@ class Sweep(QWidget):
         if not pinned:
             self.source.setCurrentIndex(0)
         self._upcoming = None
-        self._request += 1
+        self._cancel_fetching()
         self.tiles.setFocus()
         if self.tiles.page:
             self._prepare()

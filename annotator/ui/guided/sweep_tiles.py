@@ -4,35 +4,36 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap
 
-from annotator.jobs.pages import SIZE, Page, sheet_of
-from annotator.labels.arrays import Box
+from annotator.common.arrays import Box
+from annotator.labels.kinds import sheet_of
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.tables import NONE
-from annotator.ui.explain import row_caption
-from annotator.ui.theme import ANSWER_COLOURS, ESTIMATE, draw_cell, faded, percent
-from annotator.ui.tiles import CENTRED_TEXT, Keys, Surface, draw_thumbnail, key_step
-from annotator.ui.workspace import Workspace
+from annotator.project.questions import PAGE_SIZE, SweepPage
+from annotator.ui.state.explain import row_caption
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.theme import ANSWER_COLOURS, ESTIMATE, draw_cell, faded, percent
+from annotator.ui.widgets.tiles import CENTRED_TEXT, Keys, PaintedView, draw_thumbnail, key_step
 
 STRIP = 20
 GUESSES = {YES: "yes?", NO: "no?", OPEN: "open", CANNOT_TELL: "can't tell"}
 
 
-class SweepTiles(Surface):
+class SweepTiles(PaintedView):
     changed = Signal()
     enlarge = Signal()
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__("Page of crops")
-        self._space = space
+        self._workspace = workspace
         self._painting = OPEN
         self._pointer = QPointF()
         self.excuse = ""
         self.show_page(None)
         for bar in (self.setHorizontalScrollBarPolicy, self.setVerticalScrollBarPolicy):
             bar(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        space.pictures.thumbnail_ready.connect(self.repaint_soon)
+        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
 
-    def show_page(self, page: Page | None) -> None:
+    def show_page(self, page: SweepPage | None) -> None:
         self.page = page
         self.current = 0
         self.marks = page.guesses.copy() if page else np.zeros(0, np.int8)
@@ -46,12 +47,12 @@ class SweepTiles(Surface):
     def place(self, index: int) -> tuple[int, Box | None]:
         if not self.page:
             return NONE, None
-        return self._space.labels.place(sheet_of(self.page.vocabulary), self.page.rows[index])
+        return self._workspace.labels.place(sheet_of(self.page.vocabulary), self.page.rows[index])
 
     @property
     def loading(self) -> bool:
         images = (self.place(index)[0] for index in np.flatnonzero(~self.seen).tolist())
-        return any(image != NONE and image not in self._space.problems for image in images)
+        return any(image != NONE and image not in self._workspace.problems for image in images)
 
     def mark(self, value: int, index: int | None = None) -> None:
         if self.page:
@@ -84,7 +85,7 @@ class SweepTiles(Surface):
         """Tiles across and down, for the largest pictures."""
         width = self.viewport().width()
         height = self.viewport().height()
-        shapes = ((across, -(-SIZE // across)) for across in range(2, SIZE))
+        shapes = ((across, -(-PAGE_SIZE // across)) for across in range(2, PAGE_SIZE))
         return max(shapes, key=lambda shape: min(width / shape[0], height / shape[1] - STRIP))
 
     def tile(self, index: int) -> QRect:
@@ -100,11 +101,11 @@ class SweepTiles(Surface):
         if not self.page or (index := self._index_at(point)) < 0:
             return ""
         return row_caption(
-            self._space.labels, sheet_of(self.page.vocabulary), self.page.rows[index]
+            self._workspace.labels, sheet_of(self.page.vocabulary), self.page.rows[index]
         )
 
     def paint(self, painter: QPainter) -> None:
-        pictures = self._space.pictures
+        pictures = self._workspace.pictures
         for index in reversed(range(len(self.marks))):
             image, box = self.place(index)
             crop = pictures.thumbnail(image, box)
@@ -161,7 +162,7 @@ class SweepTiles(Surface):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         across, down = self._shape()
-        if not self.page or not (step := key_step(event.key(), down, SIZE)):
+        if not self.page or not (step := key_step(event.key(), down, PAGE_SIZE)):
             event.ignore()
             return
         index = min(max(self.current + step[0] * across + step[1], 0), len(self.marks) - 1)

@@ -4,13 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from annotator.labels import operations
-from annotator.labels.records import NO, OPEN, YES, What
+from annotator.labels.edits import operations
+from annotator.labels.kinds import SheetKind
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE
-from annotator.ui.explain import explain
-from annotator.ui.theme import draw_cell, draw_offer, looks
-from annotator.ui.tiles import Keys, Tiles, draw_text
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.explain import explain
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.theme import draw_cell, draw_offer, looks
+from annotator.ui.widgets.tiles import Keys, Tiles, draw_text
 
 ROW = 24
 BUTTON = 26
@@ -18,10 +19,10 @@ ESTIMATE = 46
 
 
 class AnswerList(Tiles):
-    def __init__(self, space: Workspace, what: What) -> None:
+    def __init__(self, workspace: Workspace, what: SheetKind) -> None:
         super().__init__(what.capitalize(), QSize(10_000, ROW))
-        self.space = space
-        self.selection = space.selection
+        self.workspace = workspace
+        self.selection = workspace.selection
         self.what = what
         self.order = np.arange(0)
         self.row = NONE
@@ -31,17 +32,16 @@ class AnswerList(Tiles):
         return len(self.order)
 
     def caption(self, column: int) -> str:
-        return str(self.space.labels.terms(self.what).name[column])
+        return str(self.workspace.labels.terms(self.what).name[column])
 
     def tip_at(self, point: QPoint) -> str:
         if (index := self.index_at(point)) < 0:
             return ""
         if (value := self._button_at(point)) != OPEN:
             return f"{'Yes (Y)' if value == YES else 'No (N)'}. Click again to leave it open."
-        definition = self.space.labels.terms(self.what).definition[self.order[index]]
-        return (
-            f"{explain(self.space, self.what, self.row, self.order[index])}\n{definition}".strip()
-        )
+        definition = self.workspace.labels.terms(self.what).definition[self.order[index]]
+        state = explain(self.workspace, self.what, self.row, self.order[index])
+        return f"{state}\n{definition}".strip()
 
     def button(self, index: int, value: int) -> QRect:
         tile = self.tile(index)
@@ -61,7 +61,7 @@ class AnswerList(Tiles):
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         columns = self.order[visible.start : visible.stop]
         text = self.palette().text().color()
-        cells = self.space.cells(self.what, np.array([self.row]), columns)
+        cells = self.workspace.cells(self.what, np.array([self.row]), columns)
         shown = zip(visible, columns, looks(cells)[0].tolist(), cells.estimates[0], strict=True)
         for index, column, look, estimate in shown:
             tile = self.tile(index)
@@ -87,7 +87,7 @@ class AnswerList(Tiles):
             return
         self.pick(index, Keys.NoModifier)
         column = self.order[index : index + 1]
-        again = self.space.labels.sheets[self.what].values[self.row, column[0]] == value
-        self.space.do(
+        again = self.workspace.labels.sheets[self.what].values[self.row, column[0]] == value
+        self.workspace.do(
             operations.answer, self.what, np.array([self.row]), column, OPEN if again else value
         )

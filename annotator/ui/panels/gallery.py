@@ -5,14 +5,15 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from annotator.labels.arrays import Ints
+from annotator.common.arrays import Ints
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
-from annotator.ui.selection import index_of
-from annotator.ui.theme import ACCENT, draw_cell, faded, looks
-from annotator.ui.threads import painting_meanwhile
-from annotator.ui.tiles import Keys, Tiles, draw_thumbnail
-from annotator.ui.widgets import Line, button, choice, column, described, narrow, row
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, button, choice, column, described, narrow, row
+from annotator.ui.widgets.theme import ACCENT, draw_cell, faded, looks
+from annotator.ui.widgets.threads import painting_meanwhile
+from annotator.ui.widgets.tiles import Keys, Tiles, draw_thumbnail
 
 ORDERS = {
     "likely": "Most likely first",
@@ -23,12 +24,12 @@ ORDERS = {
 
 
 class Crops(Tiles):
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__("Gallery", QSize(86, 102))
-        self._space = space
-        self._selection = space.selection
+        self._workspace = workspace
+        self._selection = workspace.selection
         self.order = np.arange(0)
-        for signal in (space.edited, space.estimated, space.pictures.thumbnail_ready):
+        for signal in (workspace.edited, workspace.estimated, workspace.pictures.thumbnail_ready):
             signal.connect(self.repaint_soon)
 
     def count(self) -> int:
@@ -50,22 +51,22 @@ class Crops(Tiles):
 
     def tip_at(self, point: QPoint) -> str:
         index = self.index_at(point)
-        return self._space.labels.items.id[self.order[index]] if index >= 0 else ""
+        return self._workspace.labels.items.id[self.order[index]] if index >= 0 else ""
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        space = self._space
+        workspace = self._workspace
         items = self.order[visible.start : visible.stop]
-        cells = space.cells("attributes", items, np.array([self._selection.attributes.current]))
+        cells = workspace.cells(ATTRIBUTES, items, np.array([self._selection.attributes.current]))
         answers = looks(cells)
         estimates = cells.estimates
         selected = self._selection.items.holds(items)
         for offset, item in reversed(list(enumerate(items.tolist()))):
             rect = self.tile(visible.start + offset)
-            image = int(space.labels.items.image[item])
+            image = int(workspace.labels.items.image[item])
             if selected[offset]:
                 painter.fillRect(rect, faded(ACCENT, 0.55))
-            crop = space.pictures.thumbnail(image, space.labels.items.box(item))
-            problem = "no image" if image == NONE else space.pictures.problems.get(image, "")
+            crop = workspace.pictures.thumbnail(image, workspace.labels.items.box(item))
+            problem = "no image" if image == NONE else workspace.pictures.problems.get(image, "")
             draw_thumbnail(painter, rect.adjusted(4, 4, -4, -23), crop, problem)
             strip = QRect(rect.left() + 4, rect.bottom() - 20, rect.width() - 8, 17)
             painter.fillRect(strip, self.palette().base())
@@ -81,27 +82,27 @@ class Crops(Tiles):
 class Gallery(QWidget):
     """The order holds until it is asked for again, so that nothing moves under the pointer."""
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._space = space
-        self._selection = space.selection
+        self._workspace = workspace
+        self._selection = workspace.selection
         self._ordered_by = NONE
         self._had_estimates = False
-        self.crops = Crops(space)
+        self.crops = Crops(workspace)
         self.attribute = narrow(described(QComboBox(), "The attribute to order by and to answer"))
         self.orders = choice("Order", ORDERS)
         self.open_only = described(QCheckBox("Open only"), "Leave out answered items")
-        self._count = Line(faint=True)
+        self._count = ElidedLabel(faint=True)
         again = button("Reorder", "Order by the newest estimates (O)", self.reorder)
         bar = row((self.attribute, 2), self.orders, self.open_only, again, (self._count, 1))
         self.setLayout(column(bar, (self.crops, 1), margin=4))
         self.attribute.activated.connect(self._choose)
         self.orders.activated.connect(self.reorder)
         self.open_only.clicked.connect(self.reorder)
-        space.selection.listed.connect(self._rank)
-        space.selection.moved.connect(self._follow)
-        space.reshaped.connect(self._name_attributes)
-        space.estimated.connect(self._first_estimates)
+        workspace.selection.listed.connect(self._rank)
+        workspace.selection.moved.connect(self._follow)
+        workspace.reshaped.connect(self._name_attributes)
+        workspace.estimated.connect(self._first_estimates)
 
     def showEvent(self, event: QEvent) -> None:
         self._rank()
@@ -128,7 +129,7 @@ class Gallery(QWidget):
             self._rank()
 
     def _name_attributes(self) -> None:
-        names = self._space.labels.attributes.name[self._selection.columns].tolist()
+        names = self._workspace.labels.attributes.name[self._selection.columns].tolist()
         if names != [self.attribute.itemText(i) for i in range(self.attribute.count())]:
             self.attribute.clear()
             self.attribute.addItems(names)
@@ -139,19 +140,19 @@ class Gallery(QWidget):
             return
         attribute = self._ordered_by = self._selection.attributes.current
         self._name_attributes()
-        space = self._space
+        workspace = self._workspace
         order = self.orders.currentData()
         open_only = self.open_only.isChecked()
-        self._had_estimates = space.estimates["attributes"].revision >= 0
+        self._had_estimates = workspace.estimates[ATTRIBUTES].revision >= 0
 
         def ranked() -> Ints:
-            cells = space.cells("attributes", self._selection.shown_items, np.array([attribute]))
+            cells = workspace.cells(ATTRIBUTES, self._selection.shown_items, np.array([attribute]))
             kept = cells.free[:, 0] | (not open_only)
             items = cells.rows[kept]
             belief = cells.beliefs[kept, 0]
             ranks = {"likely": -belief, "doubtful": np.abs(belief - 0.5), "unlikely": belief}
             # There is nothing to judge in a tile without a picture.
-            blank = space.pictures.unreadable()[space.labels.items.image[items]]
+            blank = workspace.pictures.unreadable()[workspace.labels.items.image[items]]
             return items[np.lexsort((ranks.get(order, blank), blank))]
 
         self.crops.order = np.arange(0) if attribute == NONE else painting_meanwhile(ranked)

@@ -4,15 +4,15 @@ import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 
-from annotator.labels.arrays import Ints
-from annotator.labels.records import What
+from annotator.common.arrays import Ints
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.tables import NONE
-from annotator.ui.explain import explain, rules_on
-from annotator.ui.selection import index_of
-from annotator.ui.theme import ACCENT, draw_cell, faded, looks, quiet
-from annotator.ui.threads import painting_meanwhile
-from annotator.ui.tiles import Keys, Surface, draw_text, key_step, reveal, set_extent
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.explain import explain, rules_on
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.theme import ACCENT, draw_cell, faded, looks, quiet
+from annotator.ui.widgets.threads import painting_meanwhile
+from annotator.ui.widgets.tiles import Keys, PaintedView, draw_text, key_step, reveal, set_extent
 
 ROW = 20
 NARROWEST = 24
@@ -23,20 +23,20 @@ SLANTED_HEIGHT = 68
 HEADER = -1
 
 
-class Grid(Surface):
-    def __init__(self, space: Workspace) -> None:
+class Grid(PaintedView):
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__("Grid of items and attributes")
-        self._space = space
-        self._selection = space.selection
+        self._workspace = workspace
+        self._selection = workspace.selection
         self._width = NARROWEST
         self._top = ROW
         self._dragging = False
         self._underlined = NONE
-        space.selection.listed.connect(self.arrange)
-        space.selection.moved.connect(self._follow)
-        space.reshaped.connect(self.arrange)
-        space.answered.connect(self._repaint_items)
-        space.estimated.connect(self._repaint_items)
+        workspace.selection.listed.connect(self.arrange)
+        workspace.selection.moved.connect(self._follow)
+        workspace.reshaped.connect(self.arrange)
+        workspace.answered.connect(self._repaint_items)
+        workspace.estimated.connect(self._repaint_items)
 
     def hint(self) -> str:
         if not len(self._selection.columns):
@@ -54,8 +54,8 @@ class Grid(Surface):
         if selection.sorted_by == (attribute, False):
             selection.unsort()
         else:
-            every = np.arange(len(self._space.labels.items))
-            belief = painting_meanwhile(lambda: self._space.belief(every, attribute))
+            every = np.arange(len(self._workspace.labels.items))
+            belief = painting_meanwhile(lambda: self._workspace.belief(every, attribute))
             selection.sort(attribute, belief, selection.sorted_by != (attribute, True))
         if len(selection.shown_items):
             columns = selection.columns
@@ -64,7 +64,7 @@ class Grid(Surface):
     # Geometry
 
     def arrange(self) -> None:
-        names = self._space.labels.attributes.name[self._selection.columns]
+        names = self._workspace.labels.attributes.name[self._selection.columns]
         room = self.viewport().width() - LEFT
         self._width = min(WIDEST, room // max(len(names), 1))
         advance = self.fontMetrics().horizontalAdvance
@@ -121,13 +121,13 @@ class Grid(Surface):
 
     # Painting
 
-    def _repaint_items(self, what: What, items: Ints | None = None) -> None:
+    def _repaint_items(self, what: SheetKind, items: Ints | None = None) -> None:
         """Their cells alone, since the names take longer to paint."""
         area = self.viewport().rect().adjusted(LEFT, self._top, 0, 0)
         if items is not None and len(items) == 1:
             row = self.cell(index_of(self._selection.shown_items, items[0]), 0)
             area &= QRect(0, row.top(), area.right() + 1, ROW)
-        if what == "attributes":
+        if what.has_items:
             self.viewport().update(area)
 
     def paint(self, painter: QPainter) -> None:
@@ -136,7 +136,7 @@ class Grid(Surface):
         first_row, first_column = self._at(QPoint(LEFT, max(self._top, self.dirty.top())))
         items = selection.shown_items[first_row : self._at(self.dirty.bottomLeft())[0] + 1]
         columns = selection.columns[first_column : first_column + view.width() // self._width + 2]
-        cells = self._space.cells("attributes", items, columns)
+        cells = self._workspace.cells(ATTRIBUTES, items, columns)
         answers = looks(cells).tolist()
         estimates = cells.estimates.tolist()
         chosen_rows = selection.items.holds(items)
@@ -175,9 +175,9 @@ class Grid(Surface):
             self._paint_header(painter, columns, origin.x())
 
     def _paint_items(self, painter: QPainter, items: Ints, top: int, chosen: list[bool]) -> None:
-        labels = self._space.labels
+        labels = self._workspace.labels
         text = self.palette().text().color()
-        suggested = self._space.estimates["attributes"].suggested_categories(items)
+        suggested = self._workspace.estimates[ATTRIBUTES].suggested_categories(items)
         for down, item in enumerate(items.tolist()):
             y = top + down * ROW
             category = labels.items.category[item]
@@ -207,7 +207,7 @@ class Grid(Surface):
             arrows = {(attribute, True): "▼ ", (attribute, False): "▲ ", None: ""}
             name = (
                 arrows.get(self._selection.sorted_by, "")
-                + self._space.labels.attributes.name[attribute]
+                + self._workspace.labels.attributes.name[attribute]
             )
             font = self.font()
             x = left + across * self._width
@@ -226,19 +226,19 @@ class Grid(Surface):
 
     def _paint_rule_band(self, painter: QPainter, attribute: int, x: int) -> None:
         """A colour that attributes tied by rules share; grey if one only has categories barred."""
-        logic = self._space.labels.logic
+        rule_set = self._workspace.labels.rule_set
         colour = None
-        if logic.bars is not None and logic.bars[:, attribute].any():
+        if rule_set.bars is not None and rule_set.bars[:, attribute].any():
             colour = quiet(self.palette())
-        for number, web in enumerate(logic.webs):
-            if attribute in web.columns:
+        for number, tied in enumerate(rule_set.tied_sets):
+            if attribute in tied.columns:
                 colour = QColor.fromHsvF((0.8 + 0.382 * number) % 1, 0.65, 0.8)
         if colour:
             painter.fillRect(x, self._top - 3, self._width - 1, 3, colour)
 
     def tip_at(self, point: QPoint) -> str:
-        (row, column) = self._at(point)
-        labels = self._space.labels
+        row, column = self._at(point)
+        labels = self._workspace.labels
         selection = self._selection
         if row >= len(selection.shown_items) or column >= len(selection.columns):
             return ""
@@ -253,7 +253,7 @@ class Grid(Surface):
                     *rules_on(labels, attribute),
                 ]
             )
-        return explain(self._space, "attributes", item, attribute)
+        return explain(self._workspace, ATTRIBUTES, item, attribute)
 
     # Input
 
@@ -285,7 +285,7 @@ class Grid(Surface):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._dragging and event.buttons() & Qt.MouseButton.LeftButton:
-            (row, column) = self._at(event.position().toPoint())
+            row, column = self._at(event.position().toPoint())
             current = self._current()
             target = (
                 current[0] - 1 if row == HEADER else row,

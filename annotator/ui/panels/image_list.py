@@ -6,24 +6,33 @@ from PySide6.QtCore import QPoint, QRect, QSize, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from annotator.jobs.messages import Found
-from annotator.labels.filter import SHOWS, Filter
 from annotator.labels.settings import reads_text
-from annotator.ui.selection import index_of
-from annotator.ui.theme import ACCENT, NOTICE, faded
-from annotator.ui.threads import soon
-from annotator.ui.tiles import Keys, Tiles, draw_text, draw_thumbnail
-from annotator.ui.widgets import Line, button, choice, column, line_edit, narrow, row, tooltip
-from annotator.ui.workspace import Workspace
+from annotator.labels.views.filter import SHOWS, Filter
+from annotator.project.background import SearchResult
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import (
+    ElidedLabel,
+    button,
+    choice,
+    column,
+    line_edit,
+    narrow,
+    row,
+    tooltip,
+)
+from annotator.ui.widgets.theme import ACCENT, NOTICE, faded
+from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
 class ImageTiles(Tiles):
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__("Images", QSize(84, 92))
-        self._space = space
-        self._selection = space.selection
-        space.selection.moved.connect(self.follow)
-        space.pictures.thumbnail_ready.connect(self.repaint_soon)
+        self._workspace = workspace
+        self._selection = workspace.selection
+        workspace.selection.moved.connect(self.follow)
+        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
 
     def count(self) -> int:
         return len(self._selection.shown_images)
@@ -37,18 +46,18 @@ class ImageTiles(Tiles):
     def hint(self) -> str:
         if self.count():
             return ""
-        some = len(self._space.labels.images.live())
-        return "No image passes the filter." if some else "Add images with File ▸ Import."
+        has_images = len(self._workspace.labels.images.live())
+        return "No image passes the filter." if has_images else "Add images with File ▸ Import."
 
     def tip_at(self, point: QPoint) -> str:
         if (index := self.index_at(point)) < 0:
             return ""
         image = self._selection.shown_images[index]
-        problem = self._space.problems.get(image, "")
-        return f"{self._space.labels.images.name[image]}\n{problem}".strip()
+        problem = self._workspace.problems.get(image, "")
+        return f"{self._workspace.labels.images.name[image]}\n{problem}".strip()
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        pictures = self._space.pictures
+        pictures = self._workspace.pictures
         font = painter.font()
         font.setPointSizeF(font.pointSizeF() * 0.85)
         painter.setFont(font)
@@ -63,16 +72,16 @@ class ImageTiles(Tiles):
                 painter, rect.adjusted(4, 4, -4, -18), pictures.thumbnail(image), problem
             )
             caption = QRect(rect.left() + 4, rect.bottom() - 17, rect.width() - 8, 16)
-            name = self._space.labels.images.name[image].rpartition("/")[2]
+            name = self._workspace.labels.images.name[image].rpartition("/")[2]
             draw_text(painter, caption, name, middle=True)
 
 
 class ImagePanel(QWidget):
     more_wanted = Signal()
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._selection = space.selection
+        self._selection = workspace.selection
         self.more = button(
             "More…",
             "Filter by split, author, an attribute and more (Ctrl+Shift+F)",
@@ -85,8 +94,8 @@ class ImagePanel(QWidget):
         self.search = line_edit("Filter", "A category or tag, or part of a file name, id or note")
         self.search.setClearButtonEnabled(True)
         self.shows = narrow(choice("Which images to show", SHOWS))
-        self.tiles = ImageTiles(space)
-        self._count = Line(faint=True)
+        self.tiles = ImageTiles(workspace)
+        self._count = ElidedLabel(faint=True)
         self.looks = line_edit(
             "Looks like…", "Describe a picture and press Enter: the most like it come first (/)"
         )
@@ -95,9 +104,9 @@ class ImagePanel(QWidget):
         self.looks.textChanged.connect(
             lambda text: None if text else self._selection.set_search(None)
         )
-        space.found.connect(self._found)
-        space.progressed.connect(self._offer_search)
-        self._space = space
+        workspace.found.connect(self._found)
+        workspace.progressed.connect(self._offer_search)
+        self._workspace = workspace
         self.setLayout(
             column(
                 self.search,
@@ -114,14 +123,14 @@ class ImagePanel(QWidget):
         self.search.returnPressed.connect(self.tiles.setFocus)
         self.shows.activated.connect(lambda: self.tiles.setFocus())
         self.shows.activated.connect(self._filter)
-        space.selection.listed.connect(self._show_filter)
-        space.selection.moved.connect(self._show_count)
+        workspace.selection.listed.connect(self._show_filter)
+        workspace.selection.moved.connect(self._show_count)
         self._show_filter()
         self._show_count()
         self._offer_search()
 
     def _offer_search(self) -> None:
-        able = reads_text(self._space.project.settings.encoder)
+        able = reads_text(self._workspace.project.settings.encoder)
         self.looks.setVisible(able)
         if not able:
             self.looks.clear()
@@ -129,11 +138,13 @@ class ImagePanel(QWidget):
     def _look(self) -> None:
         if text := self.looks.text().strip():
             self._count.say("Searching…")
-            self._space.background.search(text)
+            self._workspace.background.search(text)
         self.tiles.setFocus()
 
-    def _found(self, found: Found) -> None:
-        if found.text == self.looks.text().strip():
+    def _found(self, found: SearchResult | None) -> None:
+        if not found:
+            self._show_count()
+        elif found.text == self.looks.text().strip():
             self._selection.set_search(found)
 
     def _filter(self) -> None:
@@ -145,7 +156,7 @@ class ImagePanel(QWidget):
         self._selection.set_filter(Filter(self._selection.filter.text, self._selection.filter.show))
 
     def _show_filter(self) -> None:
-        text = self._selection.filter.describe(self._space.labels)
+        text = self._selection.filter.describe(self._workspace.labels)
         self.conditions.setText("✕ " + text.replace("&", "&&"))
         self.conditions.setToolTip(tooltip(f"{text}\nClick to drop these conditions"))
         self.conditions.setVisible(bool(text))

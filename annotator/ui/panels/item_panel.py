@@ -5,17 +5,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
-from annotator.labels import operations
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import How
 from annotator.labels.tables import NONE
+from annotator.ui.guided.examples import Examples
 from annotator.ui.panels.answer_list import AnswerList
-from annotator.ui.panels.examples import Examples
-from annotator.ui.selection import index_of
-from annotator.ui.theme import ACCENT, faded
-from annotator.ui.threads import soon
-from annotator.ui.tiles import Key, Keys
-from annotator.ui.widgets import (
-    Line,
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import (
+    ElidedLabel,
     button,
     column,
     described,
@@ -24,18 +23,20 @@ from annotator.ui.widgets import (
     row,
     typed_names,
 )
-from annotator.ui.workspace import Workspace
+from annotator.ui.widgets.theme import ACCENT, faded
+from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.tiles import Key, Keys
 
 
 class AttributeList(AnswerList):
     """Ordered when the item changes, and not again while the person is on it."""
 
-    def __init__(self, space: Workspace) -> None:
-        super().__init__(space, "attributes")
-        self.doubtful_first = True
-        space.selection.listed.connect(self.reorder)
-        space.selection.moved.connect(self._moved)
-        for signal in (space.edited, space.estimated):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, ATTRIBUTES)
+        workspace.options.watch("doubtful", self.reorder)
+        workspace.selection.listed.connect(self.reorder)
+        workspace.selection.moved.connect(self._moved)
+        for signal in (workspace.edited, workspace.estimated):
             signal.connect(self.repaint_soon)
         self.reorder()
 
@@ -58,8 +59,8 @@ class AttributeList(AnswerList):
     def reorder(self) -> None:
         self.row = self.selection.items.current
         self.order = self.selection.columns
-        if self.doubtful_first and self.row != NONE:
-            cells = self.space.cells(self.what, np.array([self.row]), self.order)
+        if self.workspace.options["doubtful"] and self.row != NONE:
+            cells = self.workspace.cells(self.what, np.array([self.row]), self.order)
             sureness = np.where(
                 cells.free, np.nan_to_num(np.abs(cells.estimates - 0.5)), 2 - cells.known
             )
@@ -86,10 +87,10 @@ class AttributeList(AnswerList):
 
 
 class ItemPanel(QWidget):
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._space = space
-        self._selection = space.selection
+        self._workspace = workspace
+        self._selection = workspace.selection
         self._noted_item = NONE
         self.category = narrow(described(QComboBox(editable=True), "Category", "Category (C)"))
         self.category.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -97,9 +98,9 @@ class ItemPanel(QWidget):
         self._use = button(
             "Accept", "Accept the suggested category (Shift+C)", self.accept_category
         )
-        self.attributes = AttributeList(space)
-        self._definition = Line(faint=True)
-        self._examples = Examples(space)
+        self.attributes = AttributeList(workspace)
+        self._definition = ElidedLabel(faint=True)
+        self._examples = Examples(workspace)
         self.adder = line_edit(
             "Add attributes", "Type or paste names, with commas or lines between (Ctrl+N)"
         )
@@ -123,47 +124,47 @@ class ItemPanel(QWidget):
         self.note.editingFinished.connect(self.save_note)
         self.note.returnPressed.connect(self.attributes.setFocus)
         self.excluded.clicked.connect(self.toggle_excluded)
-        for signal in (space.selection.moved, space.reshaped):
+        for signal in (workspace.selection.moved, workspace.reshaped):
             signal.connect(self._refresh)
-        space.reshaped.connect(self._examples.update)
-        space.edited.connect(soon(self, 100, self._examples.refresh))
-        space.estimated.connect(self._show_suggestion)
+        workspace.reshaped.connect(self._examples.update)
+        workspace.edited.connect(soon(self, 100, self._examples.refresh))
+        workspace.estimated.connect(self._show_suggestion)
         self._refresh()
 
     def accept_category(self) -> None:
-        labels = self._space.labels
+        labels = self._workspace.labels
         items = self._selection.items.rows
-        suggested = self._space.estimates["attributes"].suggested_categories(items)
+        suggested = self._workspace.estimates[ATTRIBUTES].suggested_categories(items)
         take = (labels.items.category[items] == NONE) & np.isin(suggested, labels.categories.live())
         names = labels.categories.name[suggested[take]].tolist()
-        self._space.do(operations.set_categories, items[take], names, How.CONFIRMED)
+        self._workspace.do(operations.set_categories, items[take], names, How.CONFIRMED)
 
     def toggle_excluded(self) -> None:
         if (item := self._selection.items.current) != NONE:
-            excluded = not self._space.labels.items.excluded[item]
-            self._space.do(operations.set_excluded, self._selection.items.rows, excluded)
+            excluded = not self._workspace.labels.items.excluded[item]
+            self._workspace.do(operations.set_excluded, self._selection.items.rows, excluded)
 
     def save_note(self) -> None:
         if self.note.isModified() and self._noted_item != NONE:
             self.note.setModified(False)
-            self._space.do(operations.set_note, self._noted_item, self.note.text().strip())
+            self._workspace.do(operations.set_note, self._noted_item, self.note.text().strip())
 
     def _set_category(self) -> None:
         items = self._selection.items.rows
         name = self.category.currentText()
         self.attributes.setFocus()
-        self._space.do(operations.set_categories, items, [name] * len(items), How.TICKED)
+        self._workspace.do(operations.set_categories, items, [name] * len(items), How.TICKED)
 
     def _add(self) -> None:
         if names := typed_names(self.adder.text()):
-            self._space.do(operations.add_terms, "attributes", names)
+            self._workspace.do(operations.add_terms, ATTRIBUTES, names)
             self.adder.clear()
-            if (first := self._space.labels.attributes.find(names[0])) is not None:
+            if (first := self._workspace.labels.attributes.find(names[0])) is not None:
                 self._selection.pick(attributes=(np.array([first]), 0))
         self.attributes.setFocus()
 
     def _refresh(self) -> None:
-        labels = self._space.labels
+        labels = self._workspace.labels
         item = self._selection.items.current
         self.save_note()
         self._noted_item = item
@@ -189,12 +190,12 @@ class ItemPanel(QWidget):
         self._show_suggestion()
 
     def _show_suggestion(self) -> None:
-        labels = self._space.labels
+        labels = self._workspace.labels
         item = self._selection.items.current
         suggested = NONE
         if item != NONE and labels.items.category[item] == NONE:
             suggested = int(
-                self._space.estimates["attributes"].suggested_categories(np.array([item]))[0]
+                self._workspace.estimates[ATTRIBUTES].suggested_categories(np.array([item]))[0]
             )
         offered = suggested != NONE and not labels.categories.removed[suggested]
         self._use.setVisible(offered)

@@ -6,13 +6,12 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from annotator.labels.arrays import Floats, Ints, Texts
-from annotator.labels.filter import Filter
-from annotator.labels.records import What
-from annotator.learn.summary import FIGURES, figure_text, summarise
-from annotator.ui.threads import soon
-from annotator.ui.widgets import Line, column, described, row, sheet_choice
-from annotator.ui.workspace import Workspace
+from annotator.common.arrays import Floats, Ints, Texts
+from annotator.labels.views.filter import Filter
+from annotator.project.summaries import FIGURES, figure_text, summary_figures
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, column, described, row
+from annotator.ui.widgets.threads import soon
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -73,11 +72,11 @@ class SummaryModel(QAbstractTableModel):
 
 
 class SummaryTable(QWidget):
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._space = space
+        self._workspace = workspace
         self.model = SummaryModel(self)
-        self.what = sheet_choice("Which matrix")
+        self.what = SheetChoice("Which matrix")
         self.table = described(QTableView(), "Figures", "Click a heading to sort by it")
         self.table.setModel(self.model)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -91,10 +90,15 @@ class SummaryTable(QWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
         self.table.setSortingEnabled(True)
-        self._note = Line(faint=True)
+        self._note = ElidedLabel(faint=True)
         self.setLayout(column(row(self.what, (self._note, 1)), (self.table, 1), margin=4))
         self._refresh = soon(self, 200, self._compute)
-        for signal in (space.edited, space.estimated, space.selection.listed, self.what.activated):
+        for signal in (
+            workspace.edited,
+            workspace.estimated,
+            workspace.selection.listed,
+            self.what.activated,
+        ):
             signal.connect(self._refresh)
         self.table.selectionModel().currentRowChanged.connect(self._pick)
 
@@ -102,20 +106,22 @@ class SummaryTable(QWidget):
         self._compute()
 
     def _pick(self, index: QModelIndex) -> None:
-        if index.isValid() and self.what.currentData() == "attributes":
-            self._space.selection.pick(attributes=(self.model.terms[self.model.order], index.row()))
+        if index.isValid() and self.what.chosen.has_items:
+            self._workspace.selection.pick(
+                attributes=(self.model.terms[self.model.order], index.row())
+            )
 
     def _compute(self) -> None:
         if self.isVisible():
-            space = self._space
-            what: What = self.what.currentData()
-            scope = "" if space.selection.filter == Filter() else "Under the current filter. "
+            workspace = self._workspace
+            what = self.what.chosen
+            scope = "" if workspace.selection.filter == Filter() else "Under the current filter. "
             self._note.say(f"{scope}AP and AUC are held out; guided questions lower them.")
-            shown = space.selection.shown(what)
+            shown = workspace.selection.shown(what)
 
             def compute() -> tuple[Ints, Texts, Floats]:
-                part = space.scope(what, shown)
-                figures = np.reshape(part.by_column("summary", summarise), (-1, len(FIGURES)))
-                return part.columns, space.labels.terms(what).name[part.columns], figures
+                part = workspace.scope(what, shown)
+                figures = summary_figures(part)
+                return part.columns, workspace.labels.terms(what).name[part.columns], figures
 
-            space.summaries.submit(id(self), compute, lambda found: self.model.fill(*found))
+            workspace.summaries.submit(id(self), compute, lambda found: self.model.fill(*found))

@@ -7,29 +7,31 @@ from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCompleter, QWidget
 
-from annotator.labels import operations
+from annotator.common.arrays import Ints
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.ui.panels.answer_list import AnswerList
-from annotator.ui.selection import index_of
-from annotator.ui.tiles import Keys
-from annotator.ui.widgets import button, column, line_edit, row, typed_names
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import button, column, line_edit, row, typed_names
+from annotator.ui.widgets.tiles import Keys
 
 
 class TagList(AnswerList):
     pointed = Signal(int)
     """The tag under the pointer or the keys, or NONE."""
 
-    def __init__(self, space: Workspace) -> None:
-        super().__init__(space, "tags")
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, TAGS)
         self.tag = NONE
         self._in_use = False
         self.viewport().setMouseTracking(True)
-        for signal in (space.selection.moved, space.reshaped):
+        for signal in (workspace.selection.moved, workspace.reshaped):
             signal.connect(self._refresh)
-        for signal in (space.answered, space.estimated):
-            signal.connect(lambda what, *_: self._refresh() if what == "tags" else None)
+        for signal in (workspace.answered, workspace.estimated):
+            signal.connect(lambda what, *_: self._refresh() if what is self.what else None)
         self._refresh()
 
     def current(self) -> int:
@@ -44,8 +46,15 @@ class TagList(AnswerList):
     def advance(self) -> None:
         self.pick(min(self.current() + 1, self.count() - 1), Keys.NoModifier)
 
+    def cells_in_focus(self) -> tuple[SheetKind, Ints, Ints]:
+        """What the keys act on: the current tag if this list has the focus, else the selection."""
+        if not self.hasFocus():
+            return ATTRIBUTES, self.selection.items.rows, self.selection.attributes.rows
+        count = 0 if self.hint() else 1
+        return TAGS, np.full(count, self.row), np.full(count, self.tag)
+
     def caption(self, column: int) -> str:
-        pins = self.space.labels.pins
+        pins = self.workspace.labels.pins
         pinned = ((pins.image == self.row) & (pins.tag == column) & ~pins.removed).any()
         return super().caption(column) + (" (pinned)" if pinned else "")
 
@@ -59,7 +68,7 @@ class TagList(AnswerList):
         )
 
     def _refresh(self) -> None:
-        tags = self.space.labels.tags.live()
+        tags = self.workspace.labels.tags.live()
         image = self.selection.image
         same = image == self.row and set(tags.tolist()) == set(self.order.tolist())
         # Rows hold still while someone works through them.
@@ -68,7 +77,7 @@ class TagList(AnswerList):
             self.order = tags
             self._in_use = False
             if image != NONE and len(tags):
-                cells = self.space.cells("tags", np.array([image]), tags)
+                cells = self.workspace.cells(TAGS, np.array([image]), tags)
                 answers = cells.answers[0]
                 estimates = cells.estimates[0]
                 rank = np.where(
@@ -93,12 +102,12 @@ class TagList(AnswerList):
 
 
 class TagPanel(QWidget):
-    def __init__(self, space: Workspace, take_mask: Callable[[], str]) -> None:
+    def __init__(self, workspace: Workspace, take_mask: Callable[[], str]) -> None:
         """`take_mask` hands over the regions picked on the canvas, if any."""
         super().__init__()
-        self._space = space
+        self._workspace = workspace
         self._take_mask = take_mask
-        self.tags = TagList(space)
+        self.tags = TagList(workspace)
         self.adder = line_edit(
             "Add tags", "Commas between tags (T). With regions picked, they are pinned."
         )
@@ -113,22 +122,22 @@ class TagPanel(QWidget):
         self.setLayout(column(self.adder, (self.tags, 1), row(finish), margin=4))
         # Queued, since the completer writes its choice into the box after Enter is handled.
         self.adder.returnPressed.connect(self._add, Qt.ConnectionType.QueuedConnection)
-        space.reshaped.connect(self._name_tags)
+        workspace.reshaped.connect(self._name_tags)
         self._name_tags()
 
     def finish(self) -> None:
-        if (image := self._space.selection.image) != NONE:
-            self._space.do(operations.finish_tags, np.array([image]))
+        if (image := self._workspace.selection.image) != NONE:
+            self._workspace.do(operations.finish_tags, np.array([image]))
 
     def _add(self) -> None:
-        image = self._space.selection.image
+        image = self._workspace.selection.image
         names = typed_names(self.adder.text())
         if names and image != NONE:
-            self._space.do(operations.tag, np.array([image]), names, self._take_mask())
+            self._workspace.do(operations.tag, np.array([image]), names, self._take_mask())
         self.adder.clear()
         self.tags.setFocus()
 
     def _name_tags(self) -> None:
-        tags = self._space.labels.tags
+        tags = self._workspace.labels.tags
         if (names := tags.name[tags.live()].tolist()) != self._names.stringList():
             self._names.setStringList(names)

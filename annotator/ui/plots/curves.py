@@ -3,29 +3,34 @@
 import html
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QToolButton
 
-from annotator.labels import operations
-from annotator.labels.arrays import Ints
-from annotator.labels.errors import counted
-from annotator.labels.filter import Picks
-from annotator.labels.records import NO, YES, What
-from annotator.labels.scope import Scope
+from annotator.common.wording import counted
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS
+from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE
-from annotator.learn.held_out import Line, held_out, pooled_line
-from annotator.learn.metrics import FEWEST
-from annotator.ui import widgets
-from annotator.ui.dialogs.forms import Fields, Form
-from annotator.ui.plots.comparison import Comparison
+from annotator.labels.views.filter import PickedRows
+from annotator.project.comparison import MethodComparison
+from annotator.project.summaries import FEWEST, CurveSet, NamedCurve, curve_set
 from annotator.ui.plots.plot_panel import PlotPanel
-from annotator.ui.theme import ACCENT, ESTIMATE
-from annotator.ui.widgets import column, described, narrow, row, sheet_choice, tooltip
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import (
+    ElidedLabel,
+    SheetChoice,
+    column,
+    described,
+    narrow,
+    row,
+    tooltip,
+)
+from annotator.ui.widgets.forms import Form, FormRows
+from annotator.ui.widgets.theme import ACCENT, ESTIMATE
 
 COLOURS = [ESTIMATE.name(), ACCENT.name(), "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933"]
 DASHES = [Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine]
@@ -35,30 +40,22 @@ BIAS = (
     "matrix is. Confirmed guesses make them look better. An audit (Shift+A) has neither bias."
 )
 TOO_FEW = {
-    "attributes": f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Keep answering.",
-    "tags": f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Reject wrong suggestions, "
+    ATTRIBUTES: f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Keep answering.",
+    TAGS: f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Reject wrong suggestions, "
     "or press F when an image has all its tags.",
 }
 
 
-class Drawn(NamedTuple):
-    what: What
-    lines: list[Line]
-    term: int
-    own: Line | None
-    """The current attribute's or tag's."""
-    wrong: dict[int, Ints]
-    """By answer, the rows where the threshold gives the other."""
-
-
 class Curves(PlotPanel):
-    def __init__(self, space: Workspace) -> None:
-        super().__init__(space, "Precision-recall curves")
-        self.what = narrow(sheet_choice("Which model to judge"))
-        self.drawn: Drawn | None = None
+    _compared = Signal(object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Precision-recall curves")
+        self.what = narrow(SheetChoice("Which model to judge"))
+        self.drawn: CurveSet | None = None
         self._tag = NONE
         self._attributes = [NONE]
-        self.comparison = Comparison(space)
+        self.comparison = MethodComparison(workspace.project, self._compared.emit)
         self.menu.addAction("Set the threshold for a precision…", self._ask_precision)
         self.menu.addAction("Reset the threshold to 0.5", lambda: self.set_threshold(0.5))
         self.compare = self.menu.addAction("Overlay the other methods", self._compare)
@@ -86,7 +83,7 @@ class Curves(PlotPanel):
         self.point.sigPositionChangeFinished.connect(self._drop)
 
         self.legend = QLabel()
-        bias = widgets.Line(faint=True)
+        bias = ElidedLabel(faint=True)
         self.legend.setMinimumWidth(1)
         bias.say("Questions bias curves. An audit is fair.")
         bias.setToolTip(tooltip(BIAS))
@@ -103,8 +100,8 @@ class Curves(PlotPanel):
             self.page.addLayout(part)
         self.setLayout(column(row((self.what, 1), self.more), (self.stack, 1), margin=4))
         self.what.activated.connect(self._compare)
-        self.comparison.changed.connect(self.refresh)
-        space.selection.moved.connect(self._follow_attributes)
+        self._compared.connect(self._take_comparison, Qt.ConnectionType.QueuedConnection)
+        workspace.selection.moved.connect(self._follow_attributes)
         self._follow_attributes()
 
     def follow_tag(self, tag: int) -> None:
@@ -113,7 +110,7 @@ class Curves(PlotPanel):
             self.refresh()
 
     def _follow_attributes(self) -> None:
-        picked = self.space.selection.attributes
+        picked = self.workspace.selection.attributes
         if (
             chosen := list(dict.fromkeys([picked.current, *picked.rows.tolist()]))
         ) != self._attributes:
@@ -122,46 +119,37 @@ class Curves(PlotPanel):
 
     def _compare(self) -> None:
         if self.compare.isChecked():
-            self.comparison.start(self.what.currentData())
+            self.comparison.start(self.what.chosen)
         else:
             self.comparison.stop()
         self.refresh()
 
+    def _take_comparison(self, message: object) -> None:
+        if problem := self.comparison.receive(message):
+            self.workspace.failed.emit(f"Comparing methods: {problem}")
+        self.refresh()
+
     def work(self) -> Callable[[], Any]:
-        what: What = self.what.currentData()
-        selection = self.space.selection
-        terms = self.space.labels.terms(what)
+        what = self.what.chosen
+        selection = self.workspace.selection
+        terms = self.workspace.labels.terms(what)
         wider = replace(selection.filter, picks=None)
         confirmed = self.confirmed.isChecked()
-        wanted = [self._tag] if what == "tags" else self._attributes
+        wanted = self._attributes if what.has_items else [self._tag]
         chosen = [term for term in wanted if term in terms.live()][: len(COLOURS) - 1]
         methods = dict(self.comparison.fitted)
-        loading = self.space.estimates[what].revision < 0 and not self.space.up_to_date(what)
+        loading = self.workspace.estimates[what].revision < 0 and not self.workspace.up_to_date(
+            what
+        )
 
-        def compute() -> Drawn | str:
-            scope = self.space.scope(what, selection.passing(wider)[what == "attributes"])
-            every = held_out(scope, confirmed)
-            if not (overall := pooled_line("overall", every.values())):
-                return "Waiting for the first estimates…" if loading else TOO_FEW[what]
-            own = [pooled_line(terms.name[term], [every[term]]) for term in chosen if term in every]
-            term = chosen[0] if own and own[0] else NONE
-            lines = [overall, *own]
-            if methods:
-                columns = scope.columns if term == NONE else np.array([term])
-                scopes = {
-                    n: Scope(scope.labels, what, e, scope.rows, columns) for n, e in methods.items()
-                }
-                lines[2:] = [
-                    pooled_line(n, held_out(s, confirmed).values()) for n, s in scopes.items()
-                ]
-            rows, truth, chances = every.get(term, next(iter(every.values())))
-            above = chances >= np.float32(terms.threshold[term])
-            wrong = {NO: rows[above & ~truth], YES: rows[truth & ~above]}
-            return Drawn(what, list(filter(None, lines)), term, own[0] if own else None, wrong)
+        def compute() -> CurveSet | str:
+            scope = self.workspace.scope(what, selection.passing(wider)[what.has_items])
+            excuse = "Waiting for the first estimates…" if loading else TOO_FEW[what]
+            return curve_set(scope, chosen, confirmed, methods) or excuse
 
         return compute
 
-    def draw(self, result: Drawn) -> None:
+    def draw(self, result: CurveSet) -> None:
         self.drawn = result
         self.numbers = result.lines
         own = result.own
@@ -180,10 +168,10 @@ class Curves(PlotPanel):
             self.errors[value].setText(f"{len(result.wrong[value]):,} {noun}")
             self.errors[value].setVisible(bool(own))
         if own and not self.point.moving:
-            threshold = self.space.labels.terms(result.what).threshold[result.term]
+            threshold = self.workspace.labels.terms(result.what).threshold[result.term]
             self._put_point(own, own.place_of(threshold), threshold)
 
-    def _put_point(self, own: Line, place: int, threshold: float) -> None:
+    def _put_point(self, own: NamedCurve, place: int, threshold: float) -> None:
         recall, precision = (
             (own.curve.recall[place], own.curve.precision[place]) if place >= 0 else (0, 1)
         )
@@ -207,27 +195,29 @@ class Curves(PlotPanel):
 
     def set_threshold(self, threshold: float) -> None:
         if self.drawn and self.drawn.term != NONE:
-            self.space.do(operations.set_threshold, self.drawn.what, self.drawn.term, threshold)
+            self.workspace.do(operations.set_threshold, self.drawn.what, self.drawn.term, threshold)
 
     def aim_for(self, precision: float) -> None:
         own = self.drawn.own if self.drawn else None
         if own and (threshold := own.cut_for(precision)) is not None:
             self.set_threshold(threshold)
             if (above := own.answers_from(threshold)) < FEW_ABOVE:
-                self.space.failed.emit(
+                self.workspace.failed.emit(
                     f"Only {counted(above, 'answer')} of “{own.name}” reached that threshold, so "
                     "its precision is uncertain."
                 )
         elif own:
-            self.space.failed.emit(f"No threshold gives “{own.name}” a precision of {precision:g}.")
+            self.workspace.failed.emit(
+                f"No threshold gives “{own.name}” a precision of {precision:g}."
+            )
         else:
-            self.space.failed.emit(
+            self.workspace.failed.emit(
                 "Choose an attribute or tag that has enough answers for a curve."
             )
 
     def _ask_precision(self) -> None:
         wanted = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01, value=0.95)
-        fields: Fields = {"Precision of at least": described(wanted, "Precision")}
+        fields: FormRows = {"Precision of at least": described(wanted, "Precision")}
         note = "Sets the lowest threshold at which held-out answers reach it."
         form = Form(self, "Threshold", "Set", fields, note)
         if form.exec():
@@ -236,8 +226,10 @@ class Curves(PlotPanel):
     def show_errors(self, answer: int) -> None:
         if (drawn := self.drawn) and drawn.own:
             caption = f"{drawn.own.name}: false {'negatives' if answer == YES else 'positives'}"
-            selection = self.space.selection
+            selection = self.workspace.selection
             selection.set_filter(
-                replace(selection.filter, picks=Picks(caption, drawn.what, drawn.wrong[answer]))
+                replace(
+                    selection.filter, picks=PickedRows(caption, drawn.what, drawn.wrong[answer])
+                )
             )
             self.picked.emit()

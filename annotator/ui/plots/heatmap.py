@@ -10,18 +10,19 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QActionGroup, QResizeEvent
 
-from annotator.labels.arrays import Ints
-from annotator.labels.errors import counted
-from annotator.labels.filter import Picks
+from annotator.common.arrays import Ints
+from annotator.common.wording import counted
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import YES
-from annotator.labels.scope import Scope
 from annotator.labels.tables import NONE
-from annotator.learn.maps import FEW_ANSWERS, Map, rates_map, together_map
+from annotator.labels.views.filter import PickedRows
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.project.summaries import FEW_ANSWERS, HeatmapData, rates_map, together_map
 from annotator.ui.plots.name_axis import NameAxis
 from annotator.ui.plots.plot_panel import PlotPanel
-from annotator.ui.threads import painting_meanwhile
-from annotator.ui.widgets import choice, column, narrow, row, tooltip
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import choice, column, narrow, row, tooltip
+from annotator.ui.widgets.threads import painting_meanwhile
 
 KINDS = {"rates": "By category", "together": "Together"}
 BASES = {
@@ -44,10 +45,10 @@ FADE = 0.55
 class Heatmap(PlotPanel):
     """It keeps every category in view, whichever one a click has filtered by."""
 
-    def __init__(self, space: Workspace) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._axes = {side: NameAxis(side) for side in ("left", "bottom")}
-        super().__init__(space, "Heatmap", self._axes)
-        self.shown: Map | None = None
+        super().__init__(workspace, "Heatmap", self._axes)
+        self.shown: HeatmapData | None = None
         self._order: tuple[object, tuple[Ints, Ints]] | None = None
         self.kind = narrow(
             choice("Each attribute's rate in each category, or their correlations", KINDS)
@@ -86,10 +87,10 @@ class Heatmap(PlotPanel):
         self._order = None
         self.refresh()
 
-    def _scope(self) -> Scope:
-        selection = self.space.selection
+    def _scope(self) -> SheetSlice:
+        selection = self.workspace.selection
         wider = replace(selection.filter, category=NONE, picks=None)
-        return self.space.scope("attributes", selection.passing(wider)[1])
+        return self.workspace.scope(ATTRIBUTES, selection.passing(wider)[1])
 
     def work(self) -> Callable[[], Any]:
         known = self._order
@@ -174,7 +175,7 @@ class Heatmap(PlotPanel):
         """The category's items; or the items that have both attributes."""
         if not (shown := self.shown):
             return
-        selection = self.space.selection
+        selection = self.workspace.selection
         first = int(shown.rows[down])
         attribute = int(shown.columns[across])
         if self.kind.currentData() == "rates":
@@ -183,15 +184,15 @@ class Heatmap(PlotPanel):
             answers_only = self.source.currentData() == "answers"
 
             def both() -> Ints:
-                cells = self.space.cells(
-                    "attributes", self._scope().rows, np.unique([first, attribute])
+                cells = self.workspace.cells(
+                    ATTRIBUTES, self._scope().rows, np.unique([first, attribute])
                 )
                 return cells.rows[
                     ((cells.answers if answers_only else cells.completed) == YES).all(axis=1)
                 ]
 
             caption = f"{shown.row_names[down]} and {shown.column_names[across]}"
-            picks = Picks(caption, "attributes", painting_meanwhile(both))
+            picks = PickedRows(caption, ATTRIBUTES, painting_meanwhile(both))
             wanted = replace(selection.filter, category=NONE, picks=picks)
         selection.attributes.only(attribute)
         selection.set_filter(wanted)

@@ -17,7 +17,7 @@ class NameAxis(pg.AxisItem):
         self.names: list[str] = []
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        (low, high) = sorted(self.range)
+        low, high = sorted(self.range)
         across = self.orientation == "bottom"
         length = self.width() if across else self.height()
         cell = length / max(high - low, 1e-9)

@@ -10,10 +10,10 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QPalette, QPen
 from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
-from annotator.ui.threads import soon
-from annotator.ui.waiting import run_waiting
-from annotator.ui.widgets import Line, column, described, label
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, column, described, label
+from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.waiting import run_waiting
 
 SAVED_AS = {
     "PNG picture (*.png)": ".png",
@@ -27,9 +27,9 @@ class PlotPanel(QWidget):
     picked = Signal()
     """A click has set the filter to the items behind part of the plot."""
 
-    def __init__(self, space: Workspace, name: str, axes: dict[str, Any] | None = None) -> None:
+    def __init__(self, workspace: Workspace, name: str, axes: dict[str, Any] | None = None) -> None:
         super().__init__()
-        self.space = space
+        self.workspace = workspace
         self.numbers: Any = None
         """What is drawn, as `report.figures` takes it."""
         self.plot = pg.PlotWidget(axisItems=axes, enableMenu=False)
@@ -37,7 +37,7 @@ class PlotPanel(QWidget):
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.hideButtons()
         self.message = label()
-        self.readout = Line(faint=True)
+        self.readout = ElidedLabel(faint=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(8)
         self.message.setForegroundRole(QPalette.ColorRole.PlaceholderText)
@@ -57,7 +57,7 @@ class PlotPanel(QWidget):
         self._save = self.menu.addAction("Save as PNG, SVG or CSV…", self._choose_file)
         self.menu.addSeparator()
         self.refresh = soon(self, 120, self._compute)
-        for signal in (space.edited, space.estimated, space.selection.listed):
+        for signal in (workspace.edited, workspace.estimated, workspace.selection.listed):
             signal.connect(self.refresh)
         self._recolour()
 
@@ -76,7 +76,7 @@ class PlotPanel(QWidget):
         def write(numbers: Any) -> None:
             from annotator.report.figures import save_plot
 
-            self.space.project.refuse_target(path)
+            self.workspace.project.refuse_target(path)
             save_plot(path, numbers)
 
         run_waiting(self, f"Writing {path.name}…", partial(write, self.numbers))
@@ -90,7 +90,7 @@ class PlotPanel(QWidget):
 
     def _choose_file(self) -> None:
         dialog = QFileDialog(
-            self, "Save the plot", str(self.space.project.path.parent), ";;".join(SAVED_AS)
+            self, "Save the plot", str(self.workspace.project.path.parent), ";;".join(SAVED_AS)
         )
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("png")
@@ -110,7 +110,7 @@ class PlotPanel(QWidget):
 
     def _compute(self) -> None:
         if self.isVisible():
-            self.space.summaries.submit(id(self), self.work(), self._show)
+            self.workspace.summaries.submit(id(self), self.work(), self._show)
 
     def _show(self, result: Any) -> None:
         if isinstance(result, str):

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from annotator.labels.arrays import Floats
+from annotator.common.arrays import Floats
 from annotator.ui.plots.plot_panel import PlotPanel
-from annotator.ui.tally import Tally
-from annotator.ui.theme import ESTIMATE
-from annotator.ui.widgets import column, row, tooltip
-from annotator.ui.workspace import Workspace
+from annotator.ui.state.tally import Tally
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import column, row, tooltip
+from annotator.ui.widgets.theme import ESTIMATE
 
 
 class ProgressPlot(PlotPanel):
-    def __init__(self, space: Workspace, tally: Tally) -> None:
-        super().__init__(space, "Expected wrong cells against answers")
+    def __init__(self, workspace: Workspace, tally: Tally) -> None:
+        super().__init__(workspace, "Expected wrong cells against answers")
         self._tally = tally
         self.line = self.plot.plot(pen=self.pen(ESTIMATE))
         self.plot.setMouseEnabled(False, False)

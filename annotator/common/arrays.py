@@ -1,0 +1,51 @@
+"""Names for the array types that cross module borders."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[Any]
+Ints: TypeAlias = NDArray[Any]
+Bools: TypeAlias = NDArray[np.bool_]
+Texts: TypeAlias = NDArray[Any]
+Box: TypeAlias = tuple[float, float, float, float]
+"""x, y, width and height, in pixels of the upright image."""
+
+
+def padded(array: Array, shape: tuple[int, ...], fill: float) -> Array:
+    """`array` grown to `shape`; the array itself if it has that shape already."""
+    if array.shape == shape:
+        return array
+    grown = np.full(shape, fill, array.dtype, order="F")
+    grown[tuple(slice(size) for size in array.shape)] = array
+    return grown
+
+
+def block(array: Array, rows: Ints, columns: Ints) -> Array:
+    """`array[np.ix_(rows, columns)]`, several times faster for a tall array stored by column."""
+    if len(rows) < 1000 or not array.flags.f_contiguous:
+        return array[np.ix_(rows, columns)]
+    taken = np.empty((len(rows), len(columns)), array.dtype, order="F")
+    for place, column in enumerate(columns):
+        taken[:, place] = array[:, column].take(rows)
+    return taken
+
+
+def among(rows: Ints, others: Ints, size: int) -> Bools:
+    """`np.isin` for row numbers below `size`, or NONE."""
+    marked = np.zeros(size + 1, bool)
+    marked[others] = True
+    return marked[rows]
+
+
+def batches(count: int, size_each: int, most: int = 1_000_000) -> list[slice]:
+    """Of `count` rows or columns, with about `most` cells in each."""
+    step = max(1, most // max(size_each, 1))
+    return [slice(start, start + step) for start in range(0, count, step)]
+
+
+def with_constant(columns: Floats) -> Floats:
+    """With a last column of ones."""
+    return np.hstack([columns, np.ones((len(columns), 1), np.float32)])

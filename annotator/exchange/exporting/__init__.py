@@ -1,0 +1,1 @@
+"""Exporting matrices and questions, whole or not at all, and never over a source."""

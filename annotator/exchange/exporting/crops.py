@@ -1,0 +1,52 @@
+"""Writes the pictures that go with a table of questions."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from annotator.common.arrays import Ints
+from annotator.common.wording import counted, first_few
+from annotator.labels.kinds import SheetKind
+from annotator.labels.labels import Labels
+from annotator.labels.tables import NONE
+from annotator.store.files import relative_to, reporting
+from annotator.vision.decode import UnreadableImage, read_picture
+
+SIDE = 640
+
+
+def write_crops(
+    folder: Path,
+    table_folder: Path,
+    project_folder: Path,
+    labels: Labels,
+    what: SheetKind,
+    rows: Ints,
+) -> tuple[list[str], list[str]]:
+    """Each row's file as the table should spell it, empty if it has no picture; and warnings."""
+    files = {}
+    lacking = []
+    with reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    for row in dict.fromkeys(rows.tolist()):
+        name = labels.row_names(what)[row]
+        image, box = labels.place(what, row)
+        try:
+            if image == NONE:
+                raise UnreadableImage("no image")
+            path = project_folder / labels.images.path[image]
+            crop = read_picture(path, SIDE, [box] if box else None, labels.images.size(image)).crop(
+                box
+            )
+        except UnreadableImage as error:
+            lacking.append(f"{name} ({error})")
+            continue
+        crop.thumbnail((SIDE, SIDE))
+        # An id may hold any text, so it is made safe, and the digest keeps the names apart.
+        stem = re.sub(r"[^A-Za-z0-9]+", "-", name)[-60:].strip("-")
+        target = folder / f"{stem}_{hashlib.sha256(name.encode()).hexdigest()[:8]}.jpg"
+        with reporting(target):
+            crop.save(target, quality=90)
+        files[row] = relative_to(table_folder.resolve(), target)
+    warnings = [f"{counted(len(lacking), 'crop')} not written: {first_few(lacking, 3)}."]
+    return [files.get(row, "") for row in rows.tolist()], warnings if lacking else []

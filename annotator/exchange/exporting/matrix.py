@@ -1,0 +1,158 @@
+"""Writes a project's matrix in some format: whole or not at all, and never over its sources."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.common.arrays import Floats, Ints
+from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import no_return
+from annotator.common.wording import first_few
+from annotator.exchange.exporting.targets import refuse_targets
+from annotator.exchange.fingerprints import file_fingerprint, matrix_fingerprint
+from annotator.formats.registry import FORMATS, WRITERS, writer_name
+from annotator.formats.shared.export_job import ExportJob
+from annotator.formats.tables.wide import WIDE
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.labels import Labels
+from annotator.labels.natives import native
+from annotator.labels.views.matrix import Matrix, Values
+from annotator.store.files import place_staged, relative_to, staging
+from annotator.store.project_file import ProjectFile
+from annotator.vision.decode import upright_size
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    what: SheetKind = ATTRIBUTES
+    values: Values = "completed"
+    format: str | None = None
+    confirmed: bool = True
+    """Whether an export of answers keeps those that only confirm a guess."""
+    confidence: float = 0.0
+    """Estimates that are less sure than this are left empty."""
+    sources: bool = False
+    overwrite: bool = False
+    only: dict[SheetKind, Ints] | None = None
+    """The items and images to keep to."""
+    answers_only: tuple[str, ...] = ()
+    """Splits that get no estimates."""
+
+
+class ExportResult(NamedTuple):
+    summary: str
+    warnings: list[str]
+
+
+def export_matrix(
+    file: ProjectFile,
+    labels: Labels,
+    estimates: Callable[[], Estimates],
+    vectors: Callable[[Ints], Floats | None],
+    path: Path,
+    options: ExportOptions,
+) -> ExportResult:
+    """Write one sheet. `estimates` and `vectors` (of some rows) are called only if needed."""
+    path = path.resolve() if path.is_dir() else path
+    name = writer_name(path, options.format)
+    if not options.confirmed and options.values != "answers":
+        raise AnnotatorError(f"{path}: only an export of answers can leave out confirmed ones.")
+    if path.is_dir() and not WRITERS[name].makes_folder:
+        raise AnnotatorError(f"{path}: is a folder. Name the file to write.")
+    labels.refuse_unknown_splits(options.answers_only)
+    refuse_targets(file, labels, [path], options.overwrite)
+
+    def file_of(image: int) -> Path:
+        return file.folder / labels.images.path[image]
+
+    @cache
+    def size_of(image: int) -> tuple[int, int]:
+        return labels.images.size(image) or upright_size(file_of(image))
+
+    with staging(path) as temporary:
+        known = Estimates() if options.values == "answers" else estimates()
+        main = _matrix(labels, options, options.what, options.values, known)
+        other = _matrix(labels, options, options.what.other, "answers", Estimates())
+        job = ExportJob(
+            path, main, other, options.sources, file_of, size_of, partial(vectors, main.rows)
+        )
+        _count_common_losses(job, name)
+        WRITERS[name].write(temporary, job)
+        targets = _checked_targets(file, labels, temporary, path, options.overwrite)
+        fingerprints = {
+            relative_to(file.folder, target): _fingerprint(job, name, made)
+            for made, target in targets.items()
+            if made == temporary or made.suffix == ".json"
+        }
+        no_return()
+        file.note_exports(fingerprints)
+        place_staged(temporary, path)
+    warnings = job.losses
+    if unfounded := main.unfounded:
+        names = first_few(unfounded)
+        warnings.append(f"No answer is yes for {names}: do not trust those estimates.")
+    return ExportResult(main.summary, warnings)
+
+
+def _matrix(
+    labels: Labels, options: ExportOptions, what: SheetKind, values: Values, estimates: Estimates
+) -> Matrix:
+    rows = labels.rows(what)
+    if options.only:
+        rows = rows[np.isin(rows, options.only[what])]
+    return Matrix.of(
+        labels,
+        what,
+        values,
+        estimates,
+        rows,
+        confirmed=options.confirmed,
+        confidence=options.confidence,
+        answers_only=options.answers_only,
+    )
+
+
+def _count_common_losses(job: ExportJob, written: str) -> None:
+    """What any format leaves out: excluded items, and the text fields of other formats."""
+    items = job.labels.items
+    job.lose(items.excluded[items.live()].sum(), "excluded item")
+    if not job.matrix.what.has_items:
+        return
+    extras = items.extra[job.matrix.rows]
+    for format in FORMATS:
+        if format.has_own_text and format.name != written:
+            key = format.native_key
+            records = (native(extra, key) for extra in extras if f'"{key}":' in extra)
+            count = sum(map(format.has_own_text, records))
+            job.lose(count, "item", "written without their source's text fields")
+
+
+def _checked_targets(
+    file: ProjectFile, labels: Labels, temporary: Path, path: Path, overwrite: bool
+) -> dict[Path, Path]:
+    """For each file that the writer made, where it goes. Refuses places that are not free."""
+    targets = {
+        made: path.parent / made.relative_to(temporary.parent)
+        for made in temporary.parent.rglob("*")
+        if made.is_file()
+    }
+    refuse_targets(file, labels, list(targets.values()), overwrite)
+    home = (path if path.is_dir() else path.parent).resolve()
+    for target in targets.values():
+        if not target.parent.resolve().is_relative_to(home):
+            raise AnnotatorError(f"{target.parent}: a link that leads out of the export's folder.")
+    return targets
+
+
+def _fingerprint(job: ExportJob, written: str, made: Path) -> str | None:
+    """Only a file whose estimates look like answers gets one, to be recognised on import."""
+    if job.sources or WRITERS[written].marks_estimates:
+        return None
+    if job.matrix.kind != "completed" or not job.matrix.holds_estimates:
+        return None
+    return matrix_fingerprint(job.matrix) if written == WIDE.name else file_fingerprint(made)

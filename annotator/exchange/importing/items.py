@@ -1,0 +1,135 @@
+"""The part of an import's edit that adds and updates images and items."""
+
+import numpy as np
+
+from annotator.common.arrays import Ints
+from annotator.common.wording import first_few
+from annotator.exchange.importing.matching import ImageMatches, Matches
+from annotator.formats.shared.source import Entry, Source
+from annotator.labels.edits.draft import Draft
+from annotator.labels.edits.operations import box_fields
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.natives import with_native
+from annotator.labels.records import OPEN, How
+from annotator.labels.tables import NONE
+
+
+def import_images(draft: Draft, source: Source, matches: ImageMatches) -> None:
+    draft.set("images", list(matches.found_again), path=list(matches.found_again.values()))
+    draft.add("images", len(matches.new), name=list(matches.new), path=list(matches.new.values()))
+    _keep_notes(draft, source, matches.rows)
+
+
+def import_items(draft: Draft, source: Source, matches: Matches) -> list[str]:
+    """Add the new items and update the known ones. Returns warnings."""
+    images = matches.image_rows
+    items = matches.item_rows
+    new = matches.new_items
+    named = np.array([bool(entry.category) for entry in source.entries], bool)
+    categories = np.full(len(items), NONE)
+    names = (entry.category for entry in source.entries if entry.category)
+    categories[named] = draft.terms("categories", names)
+    _add_items(
+        draft,
+        source,
+        [source.entries[index] for index in new],
+        image=images[new],
+        category=categories[new],
+        category_how=np.where(named, How.IMPORTED, 0)[new],
+    )
+    _retire_whole_items(draft, images[[i for i in new if source.entries[i].box]], items)
+
+    known = np.flatnonzero((items != NONE) & (items < len(draft.labels.items)))
+    warnings = _update_places(draft, source, known, items, images)
+    return warnings + _update_items(draft, source, known, items, categories)
+
+
+def _keep_notes(draft: Draft, source: Source, found: dict[str, int]) -> None:
+    notes = {found[name]: note for name, note in source.images.items() if name in found}
+    images = draft.preview("images", draft.labels.images)
+    items = draft.labels.items
+    extras = [
+        with_native(images.extra[row], source.family, note.native) for row, note in notes.items()
+    ]
+    draft.set("images", list(notes), extra=extras)
+    # The boxes that an image has already refer to the size that it has had so far.
+    boxed = set(items.image[~items.removed & ~np.isnan(items.x)].tolist())
+    sized = {
+        row: note
+        for row, note in notes.items()
+        if note.width > 0 < note.height and row not in boxed
+    }
+    draft.set(
+        "images",
+        list(sized),
+        width=[n.width for n in sized.values()],
+        height=[n.height for n in sized.values()],
+    )
+
+
+def _add_items(draft: Draft, source: Source, entries: list[Entry], **fields: object) -> None:
+    boxes = np.array([entry.box or (np.nan,) * 4 for entry in entries]).reshape(-1, 4)
+    texts = {f: [getattr(entry, f) for entry in entries] for f in ("id", "split", "note", "shape")}
+    texts["extra"] = [with_native("", source.family, entry.native) for entry in entries]
+    draft.add("items", len(entries), source=source.name, **texts, **box_fields(boxes.T), **fields)
+
+
+def _retire_whole_items(draft: Draft, images: Ints, kept: Ints) -> None:
+    """Images that gain shapes lose their whole-image item, unless someone has worked on it."""
+    items = draft.labels.items
+    rows = items.included()
+    rows = rows[
+        np.isin(items.image[rows], images) & np.isnan(items.x[rows]) & (items.shape[rows] == "")
+    ]
+    untouched = (draft.labels.sheets[ATTRIBUTES].values[rows] == OPEN).all(axis=1)
+    untouched &= (items.note[rows] == "") & (items.category[rows] == NONE)
+    draft.set("items", np.setdiff1d(rows[untouched], kept), removed=True)
+
+
+def _update_places(
+    draft: Draft, source: Source, known: Ints, rows: Ints, images: Ints
+) -> list[str]:
+    """An item that had no image, or no box in pixels, gets one. A box that it has stays."""
+    items = draft.labels.items
+    rows = rows[known]
+    images = images[known]
+    boxes = np.array([source.entries[i].box or (np.nan,) * 4 for i in known]).reshape(-1, 4)
+    placed = (items.image[rows] == NONE) & (images != NONE)
+    draft.set("items", rows[placed], image=images[placed])
+    unboxed = np.isnan(items.x[rows]) & (placed | (items.shape[rows] != ""))
+    boxed = unboxed & ~np.isnan(boxes[:, 0])
+    shapes = [source.entries[i].shape for i in known[boxed]]
+    draft.set("items", rows[boxed], shape=shapes, **box_fields(boxes[boxed].T))
+    moved = rows[(np.abs(items.boxes()[rows] - boxes) > 1).any(axis=1)]
+    names = first_few(items.id[moved].tolist())
+    return (
+        [f"The file has another box for {names}. The project's stays, with the file's labels."]
+        if len(moved)
+        else []
+    )
+
+
+def _update_items(
+    draft: Draft, source: Source, known: Ints, rows: Ints, categories: Ints
+) -> list[str]:
+    """Bring items that the project has already up to date, keeping what a person set."""
+    items = draft.labels.items
+    for field in ("split", "note"):
+        texts = np.array([getattr(source.entries[i], field) for i in known], object)
+        given = (texts != "") & ((items.note[rows[known]] == "") | (field != "note"))
+        draft.set("items", rows[known[given]], **{field: texts[given]})
+    extras = [
+        with_native(items.extra[rows[i]], source.family, source.entries[i].native) for i in known
+    ]
+    draft.set("items", rows[known], extra=extras)
+
+    differing = known[
+        (categories[known] != NONE) & (categories[known] != items.category[rows[known]])
+    ]
+    own = items.category_how[rows[differing]] > How.IMPORTED
+    free = differing[~own]
+    draft.set("items", rows[free], category=categories[free], category_how=How.IMPORTED)
+    if not own.any():
+        return []
+    names = first_few(items.id[rows[differing[own]]].tolist())
+    return [f"The file disagrees with a person's category, which stays, for {names}."]

@@ -1,0 +1,51 @@
+"""What a source holds, for a person who is about to import it."""
+
+from typing import NamedTuple
+
+from annotator.common.wording import counted, first_few
+from annotator.formats.registry import BY_NAME
+from annotator.formats.shared.source import Source
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.records import NO, YES
+
+
+class Preview(NamedTuple):
+    lines: list[str]
+    absent: int
+    """How many cells it says nothing about."""
+    defaults: int
+
+
+def preview(source: Source) -> Preview:
+    items = [entry for entry in source.entries if entry.is_item]
+    missing = sum(note.file is None for note in source.images.values())
+    shaped = sum(bool(entry.box or entry.shape) for entry in items)
+    images = counted(len(source.images), "image") + (f" ({missing:,} not found)" if missing else "")
+    shapes = f", {shaped:,} with shapes" if shaped else ""
+    lines = [
+        f"This is {BY_NAME[source.format].title}.",
+        f"{images} and {counted(len(items), 'item')}{shapes}",
+    ]
+    declared = [name for vocabulary, name in source.terms if vocabulary == "categories"]
+    names = {
+        "category": [*(entry.category for entry in items), *declared],
+        "attribute": [column.name for column in source.columns[ATTRIBUTES]],
+        "choose-one group": [column.group for column in source.columns[ATTRIBUTES]],
+        "tag": [column.name for column in source.columns[TAGS]],
+    }
+    for noun, listed in names.items():
+        if distinct := list(dict.fromkeys(filter(None, listed))):
+            lines.append(f"{counted(len(distinct), noun)}: {first_few(distinct, 6)}")
+    columns = [column for what in SheetKind for column in source.columns[what]]
+    yeses, noes = (sum(int((c.values == value).sum()) for c in columns) for value in (YES, NO))
+    lines.append(f"{counted(yeses, 'yes')} and {counted(noes, 'no')}")
+    rows = {ATTRIBUTES: len(items), TAGS: len(source.images)}
+    absent = sum(
+        max(rows[what] - len(c.entries), 0)
+        for what in SheetKind
+        for c in source.columns[what]
+        if not c.group
+    )
+    return Preview(
+        lines, absent, sum(int(c.defaults.sum()) for c in columns if c.defaults is not None)
+    )

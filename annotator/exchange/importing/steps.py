@@ -1,0 +1,172 @@
+"""An import from start to end: read the source, match it to the project, and make one edit."""
+
+import codecs
+import filecmp
+import os
+import uuid
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from annotator.common.arrays import Ints
+from annotator.common.errors import AnnotatorError
+from annotator.common.wording import counted, first_few
+from annotator.exchange.fingerprints import (
+    refuse_own_estimates,
+)
+from annotator.exchange.importing.edit import import_source
+from annotator.exchange.importing.matching import Matches, SourceImages, match_source
+from annotator.exchange.importing.options import ImportOptions
+from annotator.exchange.importing.vectors import import_vectors
+from annotator.formats.files.context import ReadContext
+from annotator.formats.files.image_finder import ImageFinder
+from annotator.formats.files.vectors import read_vectors
+from annotator.formats.folder import FOLDER, folder_categories
+from annotator.formats.reading import read_source
+from annotator.formats.shared.source import ImageNote, Source, option_name
+from annotator.labels.edit import PlannedEdit
+from annotator.labels.edits.draft import Draft
+from annotator.labels.kinds import SheetKind
+from annotator.labels.labels import Labels
+from annotator.labels.natives import with_native
+from annotator.labels.records import OPEN
+from annotator.labels.rules.rule_set import groups_of
+from annotator.labels.tables import folded
+from annotator.store.files import relative_to, reporting
+from annotator.store.project_file import ProjectFile
+from annotator.vision.decode import upright_size
+
+
+def read_for_project(
+    file: ProjectFile, labels: Labels, path: Path, options: ImportOptions
+) -> Source:
+    """Every image that it names has a note, with the image's file if that was found."""
+    if options.images and not options.images.is_dir():
+        raise AnnotatorError(f"{options.images}: no such folder.")
+    try:
+        codecs.lookup(options.encoding or "utf-8")
+    except LookupError:
+        raise AnnotatorError(f"{path}: there is no encoding “{options.encoding}”.") from None
+    context = ReadContext(
+        options.images,
+        options.what,
+        options.minus_one,
+        options.encoding,
+        labels.attributes.by_name(),
+        labels.tags.by_name(),
+        not np.isnan(labels.items.x[labels.items.live()]).all(),
+        upright_size,
+        {
+            folded(name): [option_name(name, n) for n in labels.attributes.name[rows]]
+            for name, rows in groups_of(labels.attributes).items()
+        },
+    )
+    with reporting(path):
+        source = read_source(path, options.format, context)
+        if not options.accept_estimates:
+            refuse_own_estimates(file, source)
+    if source.format == FOLDER.name and options.folder_categories:
+        names = folder_categories([entry.image for entry in source.entries])
+        for entry, name in zip(source.entries, names, strict=True):
+            entry.category = name
+    finder = ImageFinder(options.images or path.parent, (".",))
+    for name in dict.fromkeys(entry.image for entry in source.entries):
+        if name and name not in source.images and source.format != FOLDER.name:
+            source.images[name] = ImageNote(file=finder.find(name))
+    return source
+
+
+def plan_import(
+    file: ProjectFile, labels: Labels, path: Path, source: Source, options: ImportOptions
+) -> PlannedEdit:
+    """The edit that imports a source, which `read_for_project` has read from `path`."""
+    images = _source_images(file.folder, path, source, options)
+    draft = Draft(labels, options.author or source.name)
+    try:
+        matches = match_source(labels, source, images)
+        warnings = import_source(
+            draft, source, matches, options.absent_is_no, options.defaults_open
+        )
+    except (AnnotatorError, ValueError, OSError) as error:
+        raise AnnotatorError(f"{path}: {error}") from None
+    if source.files:
+        _note_source(draft, relative_to(file.folder, path), source)
+    warnings += _missing_images(labels, source, matches, images)
+    return PlannedEdit(draft.edit, [*source.warnings, *warnings])
+
+
+def plan_vectors(labels: Labels, author: str, path: Path) -> PlannedEdit:
+    """The edit that stores a file of the user's own vectors."""
+    with reporting(path):
+        ids, vectors = read_vectors(path)
+    draft = Draft(labels, author)
+    return PlannedEdit(draft.edit, import_vectors(draft, path.name, ids, vectors))
+
+
+def _source_images(home: Path, path: Path, source: Source, options: ImportOptions) -> SourceImages:
+    """`home` is the project's folder."""
+    base = options.images or (path if path.is_dir() else path.parent)
+    if source.format == FOLDER.name:
+        base = path
+    relative_folder = cache(lambda folder: relative_to(home, Path(folder)))
+
+    def locate(name: str) -> str:
+        note = source.images.get(name)
+        spelt = name.replace("\\", "/")
+        folder, last = os.path.split(note.file if note and note.file else os.path.join(base, spelt))
+        return f"{relative_folder(folder or '.')}/{last}".removeprefix("./")
+
+    @cache
+    def exists(relative: str) -> bool:
+        return os.path.isfile(os.path.join(home, relative))
+
+    def same(first: str, second: str) -> bool:
+        return filecmp.cmp(home / first, home / second, shallow=False)
+
+    return SourceImages(locate, exists, same)
+
+
+def _missing_images(
+    labels: Labels, source: Source, matches: Matches, images: SourceImages
+) -> list[str]:
+    """Warnings about new images whose files are not there, and new items that name none."""
+    warnings = []
+    missing = [name for name, path in matches.images.new.items() if not images.exists(path)]
+    if missing:
+        warnings.append(
+            f"{counted(len(missing), 'image')} missing: {first_few(missing, 3)}. Their items and "
+            "answers are usable. File ▸ Find moved images, or the relink command, finds them. Or "
+            "import vectors of your own, as an NPZ."
+        )
+    entries = (source.entries[index] for index in matches.new_items)
+    loose = [entry.id for entry in entries if not entry.image]
+    if loose and len(labels.items.live()):
+        warnings.append(f"{counted(len(loose), 'new id')} added with no image: {first_few(loose)}.")
+    return warnings
+
+
+def _note_source(draft: Draft, path: str, source: Source) -> None:
+    sources = draft.labels.sources
+    extra = with_native("", source.family, source.header or None)
+    if len(rows := np.flatnonzero(~sources.removed & (sources.path == path))):
+        draft.set("sources", rows, extra=extra)
+    elif not draft.edit.empty:
+        draft.add("sources", 1, path=path, extra=extra)
+
+
+def read_reference(
+    file: ProjectFile, labels: Labels, path: Path, what: SheetKind, options: ImportOptions
+) -> Ints:
+    """What a file says of a sheet's cells, matched as an import would. Nothing is changed."""
+    # An author of its own, or what the file repeats of an earlier import would be left out.
+    options = replace(options, author=uuid.uuid4().hex, accept_estimates=True)
+    source = read_for_project(file, labels, path, options)
+    edit = plan_import(file, labels, path, source, options).edit
+    truth = np.full(labels.sheets[what].values.shape, OPEN, np.int8)
+    for record in edit.records:
+        if record.what == what and record.column < truth.shape[1]:
+            known = record.rows < len(truth)
+            truth[record.rows[known], record.column] = np.maximum(record.values[known], OPEN)
+    return truth

@@ -1,0 +1,171 @@
+"""Decides what analysis has yet to do, and fills the cache with it, resuming where it stopped."""
+
+import os
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
+
+from annotator.common.arrays import Box, Floats
+from annotator.common.errors import AnnotatorError
+from annotator.features.batches import (
+    BATCH,
+    Batch,
+    ImageRequest,
+    analyse_batch,
+    encode_texts,
+    try_loading,
+)
+from annotator.features.messages import REGIONS_STAGE, AnalysisProgress
+from annotator.features.plan import AnalysisPlan
+from annotator.features.pools import Pool
+from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX, OWN_VECTORS, classifier_key
+from annotator.store.cache.analysis_cache import TEXT, AnalysisResults, Cache, part_name
+from annotator.vision.decode import cause
+
+FILES_BETWEEN_REPORTS = 10_000
+AnalysisStep = tuple[str, int, int]
+"""The stage, how much is done, and of how much."""
+WaitingImages = OrderedDict[int, list[Box | None]]
+
+
+class Analyser:
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._failures: dict[str, str] = {CLASSIC: ""} if pool.local else {}
+        """By model, why it cannot be loaded; empty once it was."""
+
+    def run(
+        self, plan: AnalysisPlan, first: Callable[[], Sequence[int]] = list
+    ) -> Iterator[AnalysisProgress]:
+        """Analyse whatever is missing, yielding after each batch. `first` names urgent images."""
+        cache = Cache(plan.cache)
+        encoder = plan.encoder
+        problems = dict[int, str]()
+        classifier = classifier_key(plan.classifier)
+
+        def passes() -> Iterator[tuple[str, str]]:
+            if encoder not in (CLASSIC, OWN_VECTORS):
+                yield encoder, "analysing"
+            # Tags can always use classic region features; items need them only for want of better.
+            if encoder == CLASSIC or self._failures.get(encoder):
+                yield CLASSIC, "analysing"
+            if plan.classifier:
+                yield classifier, "classifying"
+            yield CLASSIC, REGIONS_STAGE
+
+        def steps() -> Iterator[AnalysisStep]:
+            birth = None
+            # Once more if the cache was lost on the way.
+            while birth != (birth := cache.birth()):
+                yield from self.read_names(plan)
+                for model, stage in passes():
+                    waiting = yield from _waiting(plan, model, stage != REGIONS_STAGE, problems)
+                    if waiting and (yield from self._load(model)):
+                        yield from self._describe(plan, model, stage, waiting, first, problems)
+            yield "", 0, 0
+
+        for step in steps():
+            warning = self._failures.get(encoder) or self._failures.get(classifier, "")
+            yield AnalysisProgress(*step, problems, warning)
+
+    def read_names(self, plan: AnalysisPlan) -> Iterator[AnalysisStep]:
+        """Encode the phrases that the cache lacks."""
+        wanted = {
+            text for rows in plan.phrases.values() for texts in rows.values() for text in texts
+        }
+        cache = Cache(plan.cache)
+        name = plan.encoder
+        texts = sorted(wanted - {part for _, part in cache.parts(name, TEXT)}) if wanted else []
+        if texts and (yield from self._load(name)):
+            for start in range(0, len(texts), 2 * BATCH):
+                yield "reading names", start, len(texts)
+                batch = texts[start : start + 2 * BATCH]
+                vectors = self._pool.executor.submit(encode_texts, name, batch).result()
+                entries = [(TEXT, t, v[None]) for t, v in zip(batch, vectors, strict=True)]
+                cache.put(name, AnalysisResults({}, {}, entries))
+
+    def encode_text(self, name: str, text: str) -> Floats:
+        list(self._load(name))
+        if self._failures[name]:
+            raise AnnotatorError(self._failures[name])
+        return encode_texts(name, [text])[0]
+
+    def _load(self, key: str) -> Generator[AnalysisStep, None, bool]:
+        """Returns whether the model is ready."""
+        name = key.removeprefix(CLASSIFIER_PREFIX)
+        if key not in self._failures:
+            loading = self._pool.executor.submit(try_loading, key)
+            # A download may take long, and must not pass for a hang.
+            while wait([loading], timeout=0.2).not_done:
+                yield f"loading {name}", 0, 0
+            instead = "classic features are used" if key == name else "ImageNet is not used"
+            reason = loading.result()
+            self._failures[key] = reason and f"{name} could not be loaded, so {instead}: {reason}"
+        return not self._failures[key]
+
+    def _describe(
+        self,
+        plan: AnalysisPlan,
+        model: str,
+        stage: str,
+        waiting: WaitingImages,
+        first: Callable[[], Sequence[int]],
+        problems: dict[int, str],
+    ) -> Iterator[AnalysisStep]:
+        total = len(plan.images) - len(problems)
+        running = dict[Future[Any], int]()
+        reach = plan.cache if self._pool.local else None
+        while waiting or running:
+            yield stage, total - len(waiting) - sum(running.values()), total
+            while waiting and len(running) < self._pool.ahead:
+                batch = Batch(model, plan.folder, _take(plan, waiting, first()), reach)
+                running[self._pool.executor.submit(analyse_batch, batch)] = len(batch.images)
+            for done in wait(running, return_when=FIRST_COMPLETED).done:
+                found, unreadable = done.result()
+                Cache(plan.cache).put(model, found)
+                problems.update(unreadable)
+                del running[done]
+
+
+def _take(plan: AnalysisPlan, waiting: WaitingImages, urgent: Sequence[int]) -> list[ImageRequest]:
+    for image in reversed(urgent):
+        if image in waiting:
+            waiting.move_to_end(image, last=False)
+    taken: list[ImageRequest] = []
+    while waiting and sum(len(wanted.parts) for wanted in taken) < BATCH:
+        image, parts = waiting.popitem(last=False)
+        width, height = plan.sizes[image].tolist()
+        taken.append(
+            ImageRequest(image, plan.paths[image], (width, height) if width else None, parts)
+        )
+    return taken
+
+
+def _waiting(
+    plan: AnalysisPlan, model: str, with_boxes: bool, problems: dict[int, str]
+) -> Generator[AnalysisStep, None, WaitingImages]:
+    """By image, the parts that a model has yet to describe. Missing files join the problems."""
+    boxes: dict[int, list[Box]] = defaultdict(list)
+    for _, image, box in plan.parts() if with_boxes else []:
+        if box:
+            boxes[image].append(box)
+    cache = Cache(plan.cache)
+    waiting = WaitingImages()
+    known = cache.files()
+    done = cache.parts(model)
+    for count, image in enumerate(plan.images.tolist(), 1):
+        if count % FILES_BETWEEN_REPORTS == 0:
+            yield "checking files", 0, 0
+        path = plan.paths[image]
+        try:
+            stat = os.stat(os.path.join(plan.folder, path))
+        except (OSError, ValueError) as error:
+            problems[image] = cause(error)
+            continue
+        state = known.get(path)
+        digest = state.digest if state and state[:2] == (stat.st_size, stat.st_mtime_ns) else ""
+        parts = [b for b in [None, *boxes.get(image, ())] if (digest, part_name(b)) not in done]
+        if parts and image not in problems:
+            waiting[image] = parts
+    return waiting

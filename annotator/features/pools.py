@@ -1,0 +1,47 @@
+"""Where batches of analysis run: on this machine's cores, or on a Dask cluster."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from annotator.common.errors import AnnotatorError
+
+MOST_THREADS = 12
+
+
+class Pool(NamedTuple):
+    executor: Executor
+    ahead: int
+    """How many batches to keep under way."""
+    local: bool
+
+
+@contextmanager
+def local_pool(spare: int = 0) -> Iterator[Pool]:
+    """A batch to a core: one core on each of two batches beats two cores on one."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = min(max((cores or 2) - spare, 1), MOST_THREADS)
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as executor:
+        yield Pool(executor, threads, local=True)
+
+
+@contextmanager
+def cluster_pool(address: str) -> Iterator[Pool]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise AnnotatorError(
+            '--scheduler needs Dask. In annotator\'s folder, run: pip install ".[cluster]"'
+        ) from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise AnnotatorError(f"{address}: no Dask scheduler answers there ({error}).") from None
+    with client:
+        # Room for workers that join later, too.
+        ahead = max(32, 4 * sum(client.nthreads().values()))
+        yield Pool(client.get_executor(pure=False), ahead, local=False)

@@ -1,0 +1,74 @@
+"""The analysis process's loop. Between two batches it answers searches by text."""
+
+import logging
+from collections.abc import Iterator
+
+from annotator.features.analysis import Analyser
+from annotator.features.feature_set import FeatureSet
+from annotator.features.messages import (
+    AnalysisProgress,
+    Search,
+    SearchFailed,
+    SearchResult,
+    UnreadableImages,
+    UrgentImages,
+)
+from annotator.features.plan import AnalysisPlan, phrase
+from annotator.features.pools import local_pool
+from annotator.processes.channel import Channel
+from annotator.processes.failure import failure
+
+
+class _AnalysisLoop:
+    def __init__(self, channel: Channel, analyser: Analyser) -> None:
+        self._channel = channel
+        self._analyser = analyser
+        self._plan: AnalysisPlan | None = None
+        self._features: FeatureSet | None = None
+        self._steps: Iterator[AnalysisProgress] | None = None
+        self._urgent: list[int] = []
+        self._problems_told = -1
+
+    def turn(self) -> None:
+        messages = self._channel.take_all(wait=self._steps is None)
+        if UrgentImages in messages:
+            self._urgent = messages[UrgentImages].images
+        if AnalysisPlan in messages:
+            self._plan = messages[AnalysisPlan]
+            self._steps = self._analyser.run(messages[AnalysisPlan], lambda: self._urgent)
+            self._problems_told = -1
+        if Search in messages and self._plan:
+            self._search(self._plan, messages[Search].text)
+        try:
+            self._advance()
+        except Exception as error:
+            logging.exception("Analysis failed")
+            self._channel.send(failure("Analysis failed", error))
+            self._steps = None
+
+    def _search(self, plan: AnalysisPlan, text: str) -> None:
+        try:
+            vector = self._analyser.encode_text(plan.encoder, phrase(text))
+            self._features = FeatureSet.load(plan, self._features)
+            self._channel.send(SearchResult(text, *self._features.likeness_to(vector)))
+        except Exception as error:
+            logging.exception("The search failed")
+            self._channel.send(SearchFailed(failure("The search failed", error).text))
+
+    def _advance(self) -> None:
+        progress = next(self._steps, None) if self._steps else None
+        if progress is None:
+            self._steps = None
+            return
+        # There may be a million of them, so they travel only when there is news.
+        if (progress.total or not progress.stage) and self._problems_told != len(progress.problems):
+            self._problems_told = len(progress.problems)
+            self._channel.send(UnreadableImages(progress.problems))
+        self._channel.send(progress._replace(problems={}))
+
+
+def serve(channel: Channel) -> None:
+    with local_pool(spare=1) as pool:
+        loop = _AnalysisLoop(channel, Analyser(pool))
+        while True:
+            loop.turn()

@@ -1,0 +1,193 @@
+"""COCO, with attributes as CVAT writes them and as Fashionpedia lists them."""
+
+import json
+import re
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from pycocotools import mask as coco_mask
+
+from annotator.common.arrays import Box
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared import shapes
+from annotator.formats.shared.builder import SourceBuilder
+from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, WHOLE_IMAGE
+from annotator.formats.shared.source import Entry, ImageNote
+from annotator.labels.natives import Native, compact
+from annotator.labels.tables import folded
+
+CHOICES = "choices"
+"""Our own field, which lists the options of each group."""
+
+
+class _Shape(str):
+    """A segmentation that has been turned into an item's shape."""
+
+
+NamedRecords = dict[str, tuple[Native, str]]
+ImagesById = dict[str, tuple[str, Native]]
+"""By id, each image's name and the record that is kept with it."""
+
+
+def pack_segmentation(record: dict[str, Any]) -> dict[str, Any]:
+    """While parsing, since the coordinates of a large file would fill the memory as floats."""
+    outline = record.get("segmentation")
+    if isinstance(outline, dict) and outline.keys() == {"size", "counts"}:
+        record["segmentation"] = _Shape(compact({"type": "mask", **outline}))
+    elif isinstance(outline, list) and any(outline):
+        parts = outline if isinstance(outline[0], list) else [outline]
+        record["segmentation"] = _Shape(compact({"type": "polygon", "parts": parts}))
+    return record
+
+
+def is_coco(file: ParsedFile) -> bool:
+    document = file.json
+    return (
+        isinstance(document, dict)
+        and "images" in document
+        and bool({"annotations", "categories"} & document.keys())
+    )
+
+
+def read_coco(builder: SourceBuilder, file: ParsedFile) -> None:
+    document = file.json
+    categories = _named(document.pop("categories", None))
+    listed = _named(
+        document.pop("attributes") if isinstance(document.get("attributes"), list) else []
+    )
+    for record, name in listed.values():
+        field = builder.fields.named(name)
+        field.kind = "flag"
+        field.native = {"listed": record, "as": name}
+    for name, options in (document.pop(CHOICES, None) or {}).items():
+        builder.fields.named(name).kind = "choice"
+        builder.fields.named(name).options = options
+    images = _read_images(builder, file.path, document.pop("images") or [])
+    annotations = document.pop("annotations", None) or []
+    flags, has_items = _read_annotations(builder, annotations, images, categories, listed)
+
+    used = {entry.category for entry in builder.source.entries}
+    for key, (record, name) in categories.items():
+        if is_flag := key in flags or (flags and not has_items):
+            field = builder.flags.named(name)
+            field.kind = "flag"
+            field.native = {"label": record, "as": name}
+        if name in used or not is_flag:
+            builder.declare_category(name, {"category": record, "as": name})
+    builder.source.header |= document
+
+
+def _read_images(builder: SourceBuilder, path: Path, records: list[Native]) -> ImagesById:
+    split = re.search(r"(train|val(idation)?|test|default)[\w-]*$", path.stem, re.IGNORECASE)
+    images: ImagesById = {}
+    for number, record in enumerate(records, 1):
+        builder.place = f"image {number}"
+        name = (
+            record["file_name"] if "file_name" in record else record["coco_url"].rpartition("/")[2]
+        )
+        found = builder.finder.find(name, split[0] if split else "")
+        known = builder.source.images.get(name)
+        if known and known.file != found:
+            name = f"{path.stem}/{name}"
+        width, height = (int(float(record.get(side) or 0)) for side in ("width", "height"))
+        builder.image(
+            name,
+            ImageNote(width, height, native={"image": record}, file=found),
+            split[1] if split else "",
+        )
+        images[str(record["id"])] = name, builder.source.images[name].native or {}
+    return images
+
+
+def _read_annotations(
+    builder: SourceBuilder,
+    records: list[Native],
+    images: ImagesById,
+    categories: NamedRecords,
+    listed: NamedRecords,
+) -> tuple[set[str], bool]:
+    """Returns the categories that only flag images, and whether there was any item."""
+    flags = set()
+    seen = set()
+    for number, record in enumerate(records, 1):
+        builder.place = f"annotation {number}"
+        if str(record["image_id"]) not in images:
+            builder.skip("annotations on an image that is not listed", record.get("id", number))
+            continue
+        image, kept = images[str(record["image_id"])]
+        key = str(record.get("category_id"))
+        category = categories.get(key, ({}, ""))[1]
+        estimated = record.pop(ESTIMATED, None) or ()
+        if not category and record.get("category_id") not in (None, 0):
+            builder.skip("categories that are not listed", key)
+        box, shape = _place(record)
+        if not box and not record.get("attributes") and not record.get(WHOLE_IMAGE):
+            kept.setdefault("labels" if category else "others", []).append(record)
+            if category:
+                flags.add(key)
+                builder.flags.add(builder.image(image), {category: True}, estimated)
+            else:
+                builder.skip(
+                    "annotations with no shape or category, which an export gives back", number
+                )
+            continue
+        name = str(record.pop(ITEM_ID, None) or ("" if record.get("id") is None else record["id"]))
+        if (name, image) in seen:
+            name = ""
+        seen.add((name, image))
+        entry = builder.item(Entry(name, image, box, category, native=record, shape=shape))
+        builder.fields.add(entry, _attributes(record), estimated)
+        for reference in map(str, record.pop("attribute_ids", None) or () if listed else ()):
+            if reference in listed:
+                builder.fields.add(entry, {listed[reference][1]: True}, estimated)
+            else:
+                builder.skip("attribute ids that are not listed", reference)
+        del record["image_id"]
+    return flags, bool(seen)
+
+
+def _named(records: list[Native] | None) -> NamedRecords:
+    """By id, each record and a name that no other has."""
+    names = {str(r["id"]): " ".join(str(r.get("name") or r["id"]).split()) for r in records or []}
+    counts = Counter(map(folded, names.values()))
+    return {
+        key: (record, names[key] if counts[folded(names[key])] == 1 else f"{names[key]} ({key})")
+        for record in records or []
+        for key in [str(record["id"])]
+    }
+
+
+def _attributes(record: Native) -> Native | None:
+    """Some tools write a list of names, or of names and values."""
+    if isinstance(given := record.get("attributes"), list):
+        pairs = ((a["name"], a["value"]) if isinstance(a, dict) else (str(a), True) for a in given)
+        record["attributes"] = dict(pairs)
+    return record.get("attributes")
+
+
+def _place(record: Native) -> tuple[Box | None, str]:
+    """Takes the box and outline out of the record."""
+    packed = isinstance(record.get("segmentation"), _Shape)
+    shape = str(record.pop("segmentation")) if packed else ""
+    given = record.pop("bbox", None)
+    if record.get(WHOLE_IMAGE):
+        return None, ""
+    if given and any(given):
+        x, y, width, height = shapes.numbers(given) if len(given) == 4 else shapes.around(given)
+        return (min(x, x + width), min(y, y + height), abs(width), abs(height)), shape
+    if not shape:
+        points = record.get("keypoints") or []
+        seen = [points[i : i + 2] for i in range(0, len(points) - 2, 3) if points[i + 2]]
+        return shapes.around(chain(*seen)) if seen else None, ""
+    fields = json.loads(shape)
+    if fields["type"] == "polygon":
+        return shapes.around(chain(*fields["parts"])), shape
+    runs = (
+        fields
+        if isinstance(fields["counts"], str)
+        else coco_mask.frPyObjects(fields, *fields["size"])
+    )
+    x, y, width, height = coco_mask.toBbox(runs).tolist()
+    return (x, y, width, height), shape

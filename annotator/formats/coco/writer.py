@@ -1,0 +1,231 @@
+"""Writes COCO. What was imported from it keeps its ids and the fields that we do not use."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from pycocotools import mask as coco_mask
+
+from annotator.formats.coco.reader import CHOICES
+from annotator.formats.shared import shapes
+from annotator.formats.shared.export_job import ExportJob, RowValues, unique_ids
+from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, UNLABELLED, WHOLE_IMAGE
+from annotator.labels.kinds import TAGS
+from annotator.labels.natives import Native, compact, native
+from annotator.labels.records import NO, YES
+from annotator.labels.tables import NONE, Terms
+from annotator.labels.views.matrix import Matrix
+
+
+def _record(terms: Terms, row: int, key: str) -> Native:
+    kept = native(terms.extra[row], "coco")
+    record = dict(kept.get(key) or {"id": None, "supercategory": ""})
+    return (
+        record
+        if kept.get("as") == terms.name[row] and key in kept
+        else record | {"name": terms.name[row]}
+    )
+
+
+def _having(matrix: Matrix, key: str) -> list[int]:
+    extras = matrix.labels.terms(matrix.what).extra
+    return [term for term in matrix.columns.tolist() if key in native(extras[term], "coco")]
+
+
+def _number(records: Iterable[Native]) -> list[Native]:
+    records = list(records)
+    for record, id in zip(records, unique_ids(r.get("id") for r in records), strict=True):
+        record["id"] = id
+    return records
+
+
+class _Writer:
+    def __init__(self, export: ExportJob) -> None:
+        self.export = export
+        labels = export.labels
+        matrix = export.attributes
+        exact = matrix.kind != "probabilities"
+        self.labelled = {
+            "attributes": _having(matrix, "label") if exact else [],
+            "tags": export.tags.columns.tolist()
+            if export.matrix.what is TAGS
+            else _having(export.tags, "label"),
+        }
+        """The terms that are written as annotations without a shape."""
+        self.listed: dict[int, Native] = {}
+        if exact and _having(matrix, "listed"):
+            terms = [t for t in matrix.columns.tolist() if t not in self.labelled["attributes"]]
+            self.listed = {term: _record(labels.attributes, term, "listed") for term in terms}
+            _number(self.listed.values())
+        self.values = RowValues(export, matrix, {*self.listed, *self.labelled["attributes"]})
+        kept = {
+            name: native(labels.attributes.extra[t], "coco")
+            for name, t in self.values.terms.items()
+        }
+        self._spellings = {
+            name: record["spelt"] for name, record in kept.items() if "spelt" in record
+        }
+        records = {
+            ("categories", row): _record(labels.categories, row, "category")
+            for row in labels.categories.live()
+        }
+        named = {record["name"]: record for record in records.values()}
+        for sheet in (matrix, export.tags):
+            for term in self.labelled[sheet.what]:
+                record = _record(labels.terms(sheet.what), term, "label")
+                records[sheet.what, term] = named.setdefault(record["name"], record)
+        self.categories = records
+        self._unlabelled = {"id": None, "name": UNLABELLED, "supercategory": ""}
+        _number([*{id(record): record for record in records.values()}.values(), self._unlabelled])
+
+        for sheet, terms in (
+            (matrix, [*self.listed, *self.labelled["attributes"]]),
+            (export.tags, self.labelled["tags"]),
+        ):
+            cells = sheet.values[:, np.isin(sheet.columns, terms)]
+            if (cells == NO).any():
+                export.lose(
+                    np.isnan(cells).sum(),
+                    "open cell",
+                    "not told from noes, as only yeses are listed",
+                )
+        others = ~np.isin(export.tags.columns, self.labelled["tags"])
+        export.lose((export.tags.values[:, others] == YES).sum(), "tag")
+
+    def document(self) -> Iterator[str]:
+        """In pieces, so that a large one is never in memory whole."""
+        export = self.export
+        images = self.export.labels.images
+        layout = list(export.by_image())
+        kept = [native(images.extra[image], "coco") for image, _, _ in layout]
+        records = _number(
+            self._image(image, k) for (image, _, _), k in zip(layout, kept, strict=True)
+        )
+        notes = [
+            (place, note | {"image_id": record["id"]})
+            for (_, tagged, places), record, old in zip(layout, records, kept, strict=True)
+            for place, note in self._notes(tagged, places, old)
+        ]
+        _number(note for _, note in notes)
+        head: Native = {"info": {}, "licenses": []} | export.header("coco") | {"images": records}
+        yield compact(head)[:-1] + ',"annotations":['
+        for index, (place, note) in enumerate(notes):
+            yield "," * bool(index) + compact(
+                note if place == NONE else self._annotation(place, dict(note))
+            )
+        tail: Native = {
+            "categories": list({id(record): record for record in self.categories.values()}.values())
+        }
+        if groups := self.values.groups:
+            tail[CHOICES] = {name: list(options.values()) for name, options in groups.items()}
+        yield (
+            "],"
+            + compact(tail | ({"attributes": list(self.listed.values())} if self.listed else {}))[
+                1:
+            ]
+        )
+
+    def _image(self, image: int, kept: Native) -> Native:
+        width, height = self.export.size_of(image)
+        self.export.lose(not width, "missing image", "given the size 0")
+        record = {"id": None, "file_name": self.export.labels.images.name[image]} | kept.get(
+            "image", {}
+        )
+        return record | {
+            "file_name": self.export.spelling(image, record["file_name"]),
+            "width": width,
+            "height": height,
+        }
+
+    def _notes(self, tagged: int, places: list[int], kept: Native) -> Iterator[tuple[int, Native]]:
+        """An image's annotations, each with its item's place or NONE."""
+        export = self.export
+        items = self.export.labels.items
+        old = {note.get("category_id"): note for note in kept.get("labels", [])}
+        sheets = [(export.tags, tagged)]
+        for place in places:
+            item = export.attributes.rows[place]
+            if not items.box(item) and self.labelled["attributes"]:
+                sheets.append((export.attributes, place))
+                if items.category[item] == NONE and not self.values.terms:
+                    continue
+            record = native(items.extra[item], "coco")
+            if "id" not in record and items.id[item].isdecimal():
+                record["id"] = int(items.id[item])
+            yield place, record
+        for sheet, row in sheets:
+            for index in np.flatnonzero(
+                (sheet.values[row] >= 0.5) & np.isin(sheet.columns, self.labelled[sheet.what])
+            ):
+                category = self.categories[sheet.what, sheet.columns[index]]
+                note = old.get(category["id"], {}) | {"category_id": category["id"]}
+                if sheet.kind == "probabilities":
+                    note["score"] = round(float(sheet.values[row, index]), 6)
+                if export.sources and not sheet.answered[row, index]:
+                    note[ESTIMATED] = [category["name"]]
+                yield NONE, note
+        yield from ((NONE, note) for note in kept.get("others", []))
+
+    def _annotation(self, place: int, note: Native) -> Native:
+        export = self.export
+        items = self.export.labels.items
+        matrix = self.export.attributes
+        item = matrix.rows[place]
+        key = "categories", items.category[item]
+        note["category_id"] = self.categories.setdefault(key, self._unlabelled)["id"]
+        if items.id[item] != str(note["id"]):
+            note[ITEM_ID] = items.id[item]
+        size = export.size_of(items.image[item])
+        box = items.box(item)
+        if not box:
+            note[WHOLE_IMAGE] = True
+        note["bbox"] = box or (0, 0, *size)
+        area = note["bbox"][2] * note["bbox"][3]
+        if items.shape[item] and box:
+            area = self._outline(note, items.shape[item], size) or area
+        # The area that the source gave is right unless the box has been edited since.
+        note = {"area": area, "iscrowd": 0, "segmentation": []} | note
+        if not note["segmentation"] and not 0 <= (note["area"] or 0) <= area * 1.01:
+            note["area"] = area
+        fields = (note.get("attributes") or {}) | self.values.of(place)
+        estimated = self.values.estimated(place)
+        for name, spelt in self._spellings.items():
+            if isinstance(fields.get(name), bool):
+                fields[name] = spelt[fields[name]]
+        if fields:
+            note["attributes"] = fields
+        if self.listed:
+            yes = [
+                i
+                for i in np.flatnonzero(matrix.values[place] == YES)
+                if matrix.columns[i] in self.listed
+            ]
+            note["attribute_ids"] = [self.listed[matrix.columns[i]]["id"] for i in yes]
+            guessed = [i for i in yes if export.sources and not matrix.answered[place, i]]
+            estimated += list(export.labels.attributes.name[matrix.columns[guessed]])
+        return note | {ESTIMATED: estimated} if export.sources else note
+
+    def _outline(self, note: Native, shape: str, size: tuple[int, int]) -> float:
+        """Sets the segmentation. Returns its area if the note has none."""
+        fields = json.loads(shape)
+        kind = fields.pop("type")
+        if kind == "polygon":
+            note["segmentation"] = fields["parts"]
+            rings = (np.reshape(part, (-1, 2)).T for part in fields["parts"] if "area" not in note)
+            return sum(abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 for x, y in rings)
+        if kind == "mask" and "area" in note and "box" not in fields:
+            note["segmentation"] = fields
+        elif kind == "mask" and all(size):
+            mask = shapes.mask_of(shape, *size)
+            runs = coco_mask.encode(np.asfortranarray(mask, np.uint8))
+            note["segmentation"] = runs | {"counts": runs["counts"].decode()}
+            return int(mask.sum())
+        else:
+            self.export.lose(1, "outline", "(lines, points) given only as boxes")
+        return 0
+
+
+def write_coco(path: Path, export: ExportJob) -> None:
+    with open(path, "w", encoding="utf-8") as file:
+        file.writelines(_Writer(export).document())

@@ -1,0 +1,211 @@
+"""CVAT for images 1.1."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from xml.etree.ElementTree import Element, tostring
+
+import numpy as np
+
+from annotator.common.arrays import Box
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared import shapes
+from annotator.formats.shared.builder import SourceBuilder
+from annotator.formats.shared.own_fields import ESTIMATED
+from annotator.formats.shared.source import Entry, ImageNote, member_name
+from annotator.labels.natives import Native
+
+OUTLINES = {"polygon": "polygon", "polyline": "line", "points": "points"}
+SHAPES = {*OUTLINES, "box", "ellipse", "mask", "cuboid", "skeleton"}
+OCCLUDED = "occluded"
+
+
+def as_text(element: Element) -> str:
+    return tostring(element, "unicode").strip()
+
+
+def geometry(kind: str, given: dict[str, str], inner: str = "") -> tuple[Box, str]:
+    """`inner` is the XML of a skeleton's points."""
+    turn = math.radians(float(given.get("rotation") or 0))
+    if kind in OUTLINES:
+        return shapes.outline(OUTLINES[kind], re.split("[,;]", given["points"].strip("; ")))
+    if kind == "ellipse":
+        return shapes.ellipse(given["cx"], given["cy"], given["rx"], given["ry"], turn)
+    if kind == "mask":
+        left, top, width, height = shapes.numbers(
+            given[k] for k in ("left", "top", "width", "height")
+        )
+        counts = np.array(given["rle"].split(","), np.int64)
+        return shapes.patch(shapes.runs_to_mask(counts, int(width), int(height)), left, top)
+    if kind == "skeleton":
+        return shapes.outline(
+            "points", ",".join(re.findall(r' points="([^"]+)"', inner)).split(",")
+        )
+    if kind == "cuboid":
+        corners = (
+            f"{axis}{c}{face}" for face in "12" for c in ("tl", "bl", "tr", "br") for axis in "xy"
+        )
+        return shapes.outline("points", (given[corner] for corner in corners))
+    box = x, y, width, height = shapes.around(given[k] for k in ("xtl", "ytl", "xbr", "ybr"))
+    if not turn:
+        return box, ""
+    points = [complex(x + width * a, y + height * b) for a, b in ((0, 0), (1, 0), (1, 1), (0, 1))]
+    return shapes.turned(points, complex(x + width / 2, y + height / 2), turn)
+
+
+def is_cvat(file: ParsedFile) -> bool:
+    return file.xml is not None and file.xml.tag == "annotations"
+
+
+def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
+    root = file.xml
+    assert root is not None
+    if root.find("track") is not None:
+        raise ValueError("this is CVAT for video. Export the task as “CVAT for images 1.1”")
+    images = root.findall("image")
+    specs = _take_specs(root)
+    repeated = Counter(image.attrib["name"] for image in images)
+    carriers = _carriers(root, specs)
+    occluded = any(child.get(OCCLUDED) == "1" for image in images for child in image)
+    # An attribute of that name takes the place of the flag, which cannot be left open.
+    occluded &= all(
+        own.get("name") != OCCLUDED for image in images for own in image.iter("attribute")
+    )
+    if occluded:
+        builder.fields.named(OCCLUDED).native["built in"] = True
+    flags = set()
+    on_items = defaultdict[str, set[str]](set)
+    for image in images:
+        name = image.attrib["name"]
+        split = image.get("subset", "")
+        builder.place = f"image “{name}”"
+        kept: Native = {"image": image.attrib, "tags": []}
+        width, height = (int(float(image.get(side) or 0)) for side in ("width", "height"))
+        note = ImageNote(width, height, native=kept, file=builder.finder.find(name, split))
+        name = f"{split}/{name}" if split and repeated[name] > 1 else name
+        whole = builder.image(name, note, split)
+        for child in image:
+            label = child.get("label", "")
+            record = _record(child)
+            estimated = record["attributes"].pop(ESTIMATED, "").splitlines()
+            if child.tag == "tag" and label not in carriers:
+                flags.add(label)
+                kept["tags"].append(record)
+                builder.flags.add(whole, {label: True}, estimated)
+                for attribute in record["attributes"]:
+                    builder.skip("attributes of tags, which an export gives back", attribute)
+            elif child.tag in SHAPES or child.tag == "tag":
+                box, shape = (
+                    (None, "")
+                    if child.tag == "tag"
+                    else geometry(child.tag, child.attrib, record["inner"])
+                )
+                entry = builder.item(Entry("", name, box, label, native=record, shape=shape))
+                on_items[label] |= set(record["attributes"])
+                builder.fields.add(entry, record["attributes"], estimated)
+                if occluded and OCCLUDED in child.attrib and OCCLUDED not in record["attributes"]:
+                    builder.fields.add(entry, {OCCLUDED: child.get(OCCLUDED) == "1"}, estimated)
+            else:
+                builder.skip("elements of an unknown kind", child.tag)
+    _declare_labels(builder, specs, flags, carriers, on_items)
+    meta = root.find("meta")
+    builder.source.header |= {} if meta is None else {"meta": as_text(meta)}
+
+
+def _carriers(root: Element, specs: dict[str, Element]) -> set[str]:
+    """With no shapes, a tag that has attributes stands for the whole image as an item."""
+    images = root.findall("image")
+    shaped = any(child.tag in SHAPES for image in images for child in image)
+    carriers = {
+        name for name, spec in specs.items() if spec.find("attributes/attribute") is not None
+    }
+    carriers |= {tag.get("label", "") for tag in root.iterfind("image/tag[attribute]")}
+    counts = (
+        sum(tag.get("label") in carriers for tag in image.iterfind("tag")) for image in images
+    )
+    return set() if shaped or max(counts, default=0) > 1 else carriers
+
+
+def _declare_labels(
+    builder: SourceBuilder,
+    specs: dict[str, Element],
+    flags: set[str],
+    carriers: set[str],
+    on_items: defaultdict[str, set[str]],
+) -> None:
+    """Each as a flag or a category. `on_items` has the attributes that were seen with it."""
+    kinds = {}
+    for name, spec in specs.items():
+        is_flag = name in flags or (
+            name not in on_items
+            and name not in carriers
+            and (spec.findtext("type") == "tag" or (bool(flags) and not on_items))
+        )
+        if is_flag:
+            field = builder.flags.named(name)
+            field.kind = "flag"
+            field.native = {"label": as_text(spec)}
+        if name in on_items or not is_flag:
+            builder.declare_category(name, {"label": as_text(spec)})
+            kinds[name] = _declare_attributes(builder, spec) | on_items[name]
+    for name in flags - set(specs):
+        builder.flags.named(name).native = {"label": ""}
+    every = dict.fromkeys(column for names in kinds.values() for column in sorted(names))
+    for name, own in kinds.items():
+        if ("categories", name) in builder.source.terms:
+            builder.source.bars += [
+                (column, name) for column in every if column not in own and column != OCCLUDED
+            ]
+
+
+def _take_specs(root: Element) -> dict[str, Element]:
+    """Takes the labels out of the meta element; they are kept with their terms."""
+    specs = {}
+    for labels in root.iterfind("meta//labels"):
+        for label in list(labels):
+            # A skeleton's points are labels too, which stay as they are.
+            if not label.findtext("parent"):
+                specs[(label.findtext("name") or "").strip()] = label
+                labels.remove(label)
+    return specs
+
+
+def _record(shape: Element) -> Native:
+    values = {child.get("name", ""): child.text or "" for child in shape.iterfind("attribute")}
+    inner = "".join(as_text(child) for child in shape if child.tag != "attribute")
+    return {"tag": shape.tag, "xml": shape.attrib, "attributes": values, "inner": inner}
+
+
+def options_of(attribute: Element) -> list[str]:
+    options = [line.strip() for line in attribute.findtext("values", "").strip().splitlines()]
+    # Some files have all on one line, which shows in the default being one of its words.
+    if len(options) == 1 and attribute.findtext("default_value", "").strip() in options[0].split():
+        return options[0].split()
+    return options
+
+
+def _declare_attributes(builder: SourceBuilder, spec: Element) -> set[str]:
+    """Returns the names of the label's columns and groups."""
+    columns = set()
+    for attribute in spec.iterfind("attributes/attribute"):
+        name = (attribute.findtext("name") or "").strip()
+        kind = attribute.findtext("input_type")
+        options = options_of(attribute)
+        if not name or name == ESTIMATED:
+            continue
+        field = builder.fields.named(name)
+        field.default = (attribute.findtext("default_value") or "").strip() or False
+        yes_or_no = kind != "text" and {o.casefold() for o in options} in (
+            {"yes", "no"},
+            {"true", "false"},
+        )
+        if kind == "checkbox" or yes_or_no:
+            field.kind = field.kind or "flag"
+            columns.add(field.name)
+        elif kind in ("select", "radio"):
+            field.kind = "choice"
+            field.options = list(dict.fromkeys([*field.options, *options]))
+            columns |= {field.name, *(member_name(field.name, option) for option in options)}
+        else:
+            field.kind = field.kind or "text"
+    return columns

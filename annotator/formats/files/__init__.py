@@ -1,0 +1,4 @@
+"""From bytes to text, JSON, XML or a table, and from names to image files.
+
+Nothing here knows what the content means.
+"""

@@ -1,0 +1,79 @@
+"""What every reader is given, and the text, JSON and XML of a file."""
+
+import json
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+from xml.etree.ElementTree import Element, ParseError
+
+from bs4.dammit import UnicodeDammit
+from defusedxml import DefusedXmlException, ElementTree
+
+from annotator.common.errors import AnnotatorError
+from annotator.labels.kinds import SheetKind
+
+MAX_BYTES = 2 * 2**30
+# Tried in order where there is no byte order mark. Guessing from statistics misreads short files.
+ENCODINGS = ["utf-8", "windows-1252"]
+MinusOne: TypeAlias = Literal["no", "open"]
+
+
+class AmbiguousMinusOne(AnnotatorError):
+    """A column has both 0 and -1."""
+
+
+@dataclass
+class ReadContext:
+    """One import's choices, what it needs to know of the project, and what it has to report."""
+
+    images: Path | None = None
+    what: SheetKind | None = None
+    minus_one: MinusOne | None = None
+    encoding: str | None = None
+    attributes: Collection[str] = ()
+    tags: Collection[str] = ()
+    """The project's, folded."""
+    shaped: bool = False
+    """Whether the project has boxes."""
+    size_of: Callable[[Path], tuple[int, int]] = lambda _: (0, 0)
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """The options of the project's groups, by folded name."""
+    warnings: list[str] = field(default_factory=list)
+
+    def text(self, path: Path) -> str:
+        refuse_large(path, path.stat().st_size)
+        named = [self.encoding] if self.encoding else []
+        decoded = UnicodeDammit(path.read_bytes(), named, user_encodings=ENCODINGS)
+        if decoded.unicode_markup is None or "\0" in decoded.unicode_markup:
+            raise AnnotatorError(
+                f"{path}: not a text table, nor any other format that can be read."
+            )
+        if not named and not str(decoded.original_encoding).startswith("utf"):
+            self.warnings.append(
+                f"{path.name} is not Unicode, and was read as Windows-1252. If names look wrong, "
+                "undo and import it with its encoding, such as cp1251."
+            )
+        return decoded.unicode_markup
+
+    def json(
+        self, path: Path, text: str = "", hook: Callable[[dict[str, Any]], Any] | None = None
+    ) -> Any:
+        try:
+            return json.loads(text or self.text(path), object_hook=hook)
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise AnnotatorError(f"{path}, {place}: not valid JSON ({error.msg}).") from None
+
+    def xml(self, path: Path, text: str = "") -> Element:
+        try:
+            return ElementTree.fromstring((text or self.text(path)).lstrip())
+        except ParseError as error:
+            raise AnnotatorError(f"{path}: not valid XML ({error}).") from None
+        except DefusedXmlException:
+            raise AnnotatorError(f"{path}: it declares XML entities, which are not read.") from None
+
+
+def refuse_large(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise AnnotatorError(f"{path}: larger than 2 GB, the limit for an annotation file.")

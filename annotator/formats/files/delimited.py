@@ -1,0 +1,91 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from annotator.common.arrays import Array
+from annotator.common.errors import AnnotatorError
+from annotator.formats.files.text_table import TITLE_ROWS, TextTable, header_place, no_header
+
+# What a spreadsheet would run as a formula; and the same behind apostrophes, so that adding and
+# removing one is exact.
+_FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
+LONGEST_CELL = 2**24
+TableColumns = list[tuple[str, Array]]
+"""To write: each header, with an array of texts or of numbers with NaN for empty."""
+
+
+def _plain(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _guarded(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def read_delimited(path: Path, text: str) -> TextTable:
+    csv.field_size_limit(LONGEST_CELL)
+    separator, start = _find_header(path, text)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    guards = bool(re.search("'[=@+\t\r-]", text))
+    line = start
+    widths = {}
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        nonlocal line
+        for line, row in enumerate(islice(reader, start, None), start + 1):
+            if not (len(row) == 1 and row[0].startswith("```")):
+                widths[line] = len(row)
+                yield line, list(map(_plain, row)) if guards else row
+
+    try:
+        table = TextTable.of(path, rows())
+    except csv.Error as error:
+        raise AnnotatorError(f"{path}, row {line + 1}: {error}. Is a quote left open?") from None
+    for column in range(widths[start + 1], len(table.columns)):
+        for row in (row for row, cell in enumerate(table.columns[column]) if cell.strip()):
+            raise table.error(row, column, "more cells than the header has")
+    return table
+
+
+def _find_header(path: Path, text: str) -> tuple[str, int]:
+    """The separator, and the number of rows above the header."""
+    found: list[tuple[int, int, int, str]] = []
+    for separator in ",;\t|":
+        try:
+            reader = csv.reader(io.StringIO(text[:1_000_000], newline=""), delimiter=separator)
+            rows = list(islice(reader, TITLE_ROWS))
+        except csv.Error:
+            continue
+        if (index := header_place(rows)) is not None:
+            found.append((-min(len(rows[index]), 2), index, -len(rows[index]), separator))
+    if not found:
+        raise no_header(path)
+    _, index, _, separator = min(found)
+    return separator, index
+
+
+def write_delimited(path: Path, columns: TableColumns) -> None:
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
+        writer.writerow(_guarded(header) for header, _ in columns)
+        writer.writerows(zip(*(_texts(values) for _, values in columns), strict=True))
+
+
+def _texts(values: Array) -> list[str]:
+    if values.dtype == object:
+        guarded = {text: _guarded(text) for text in set(values)}
+        return [guarded[text] for text in values]
+    distinct, index = np.unique(values, return_inverse=True)
+    digits = 15 if values.dtype == np.float64 else 6
+    texts = ["" if math.isnan(value) else f"{value:.{digits}g}" for value in distinct.tolist()]
+    return list(np.array(texts, object)[index])

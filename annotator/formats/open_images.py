@@ -1,0 +1,79 @@
+"""Open Images: boxes and labels on whole images."""
+
+import csv
+import re
+from collections import Counter
+
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared import shapes
+from annotator.formats.shared.builder import SourceBuilder, file_by_file
+from annotator.formats.shared.format import FolderLayout, Format, Reader
+from annotator.formats.shared.relative_boxes import add_relative_box, measured_note
+
+FLAGS = ("IsOccluded", "IsTruncated", "IsGroupOf", "IsDepiction", "IsInside")
+
+
+def is_open_images(file: ParsedFile) -> bool:
+    table = file.table
+    return table is not None and None not in (table.find("imageid"), table.find("labelname"))
+
+
+def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
+    path = file.path
+    table = file.table
+    assert table is not None
+    if table.find("maskpath") is not None:
+        builder.skip("lists of masks", path.name)
+        return
+    listings = [p for p in sorted(path.parent.glob("*class*.csv")) if not p.name.startswith(".")]
+    names = {
+        row[0]: row[1]
+        for p in listings
+        for row in csv.reader(builder.context.text(p).splitlines())
+        if len(row) > 1
+    }
+    split = re.search("train|validation|test", path.stem)
+    counts = Counter[str]()
+    corners = zip(*map(table.texts, ("xmin", "ymin", "xmax", "ymax")), strict=True)
+    flags = zip(*(table.texts(name.lower()) for name in FLAGS), strict=True)
+    columns = map(table.texts, ("imageid", "labelname", "source", "confidence"))
+    for line, image, code, origin, sure, corner, said in zip(
+        table.lines, *columns, corners, flags, strict=True
+    ):
+        builder.place = f"row {line}"
+        name = names.get(code, code)
+        if image not in builder.source.images:
+            note = measured_note(
+                builder, builder.finder.find_stem(image, split[0] if split else "")
+            )
+            builder.image(image, note, split[0] if split else "")
+        if any(corner):
+            share = shapes.around(text.replace(",", ".") for text in corner)
+            entry = add_relative_box(builder, image, counts[image], share, name)
+            counts[image] += 1
+            # Here -1 means unknown.
+            builder.fields.add(
+                entry,
+                {f: None if v == "-1" else v == "1" for f, v in zip(FLAGS, said, strict=True) if v},
+            )
+        elif origin == "machine" or (sure := sure.replace(",", ".") or "1") not in (
+            "0",
+            "1",
+            "0.0",
+            "1.0",
+        ):
+            builder.skip("labels that a model gave", f"row {line}")
+        else:
+            builder.flags.add(builder.image(image), {name: sure[0] == "1"})
+            builder.flags.named(name).default = ""
+
+
+OPEN_IMAGES = Format(
+    "openimages",
+    "Open Images",
+    Reader(
+        file_by_file(_read_file),
+        is_open_images,
+        FolderLayout(".csv", precedence=6, accepts=lambda path: "annotations" in path.name),
+    ),
+)

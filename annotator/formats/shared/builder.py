@@ -1,0 +1,171 @@
+"""Collects a source from the records of an annotation format."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import checkpoint
+from annotator.common.wording import first_few
+from annotator.formats.files.image_finder import ImageFinder
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared.format import Dataset, OtherFormat
+from annotator.formats.shared.named_values import NamedValues, kept_as_text, skipped_estimates
+from annotator.formats.shared.own_fields import UNLABELLED
+from annotator.formats.shared.source import Entry, ImageNote, Source
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.natives import Native
+
+
+class SourceBuilder:
+    def __init__(self, dataset: Dataset) -> None:
+        path = dataset.path
+        context = dataset.context
+        self.dataset = dataset
+        self.context = context
+        self.source = Source(path.resolve().name, dataset.format)
+        self.root = path if path.is_dir() else path.parent
+        self.finder = ImageFinder(context.images or self.root)
+        self.fields = NamedValues(context.groups)
+        self.flags = NamedValues()
+        self.tags = NamedValues()
+        """Of items; of images, which become attributes or tags; and of images, always tags."""
+        self.place = ""
+        """The record being read, for messages."""
+        self._images: dict[str, int] = {}
+        self._skipped: dict[str, list[str]] = defaultdict(list)
+
+    def read_files(
+        self, read_file: Callable[["SourceBuilder", ParsedFile], None], but: Path | None = None
+    ) -> None:
+        """Call `read_file` on each of the dataset's files, and list those that cannot be read."""
+        for path in self.dataset.files:
+            if path == but:
+                continue
+            try:
+                file = self.dataset.parse(path)
+            except OtherFormat:
+                self.skip("files of another format", path.name)
+            except AnnotatorError as error:
+                self.skip("files", str(error).removeprefix(f"{self.root}/").rstrip("."))
+            else:
+                with self.file(path):
+                    read_file(self, file)
+        self.add_unannotated_images()
+
+    def add_unannotated_images(self) -> None:
+        """Add the folder's images that lie beside annotated ones, though no file names them."""
+        if self.dataset.listing is None:
+            return
+        named = {note.file.resolve() for note in self.source.images.values() if note.file}
+        homes = {file.parent for file in named}
+        for image in self.dataset.listing.images:
+            file = (self.root / image).resolve()
+            if file in named:
+                continue
+            # Pictures elsewhere are usually masks or previews.
+            if file.parent in homes and image not in self.source.images:
+                self.image(image, ImageNote(file=file))
+            else:
+                self.skip("images in folders that no annotation file points to", image)
+
+    @contextmanager
+    def file(self, path: Path) -> Iterator[None]:
+        """Turns whatever a malformed record raises into a message that names it."""
+        self.source.files.append(path)
+        self.place = ""
+        try:
+            yield
+        except (
+            KeyError,
+            TypeError,
+            ValueError,
+            IndexError,
+            AttributeError,
+            OverflowError,
+        ) as error:
+            problem = f"it is not laid out as {self.source.format} expects ({error})"
+            if isinstance(error, KeyError | ValueError):
+                problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+            raise AnnotatorError(
+                f"{', '.join(filter(None, [str(path), self.place]))}: {problem}."
+            ) from None
+
+    def image(self, name: str, note: ImageNote | None = None, split: str = "") -> int:
+        """The entry that stands for the image as a whole."""
+        if not isinstance(name, str) or not name.strip():
+            raise ValueError("the image has no name")
+        if name not in self._images:
+            self._images[name] = len(self.source.entries)
+            self.source.entries.append(Entry(image=name, split=split, is_item=False))
+            self.source.images[name] = note or ImageNote()
+        return self._images[name]
+
+    def item(self, entry: Entry) -> int:
+        checkpoint(1)
+        if entry.category == UNLABELLED:
+            entry.category = ""
+        entry.split = entry.split or self.source.entries[self.image(entry.image)].split
+        self.source.entries.append(entry)
+        return len(self.source.entries) - 1
+
+    def declare_category(self, name: str, record: Native) -> None:
+        if name.strip() and name != UNLABELLED:
+            self.source.terms["categories", name] = record
+
+    def skip(self, kind: str, name: object) -> None:
+        self._skipped[kind].append(str(name))
+
+    def finish(self) -> Source:
+        source = self.source
+        has_items = any(entry.is_item for entry in source.entries)
+        what = TAGS if has_items else self._what_flags_are()
+        if not has_items and not (what is TAGS and self.context.shaped):
+            for entry in source.entries:
+                entry.is_item = True
+        sheets: tuple[SheetKind, ...] = (ATTRIBUTES, what, TAGS)
+        for sheet, fields in zip(sheets, (self.fields, self.flags, self.tags), strict=True):
+            taken = {column.name for column in source.columns[sheet]}
+            try:
+                made = fields.finish()
+            except ValueError as error:
+                raise AnnotatorError(f"{source.files[0]}: {error}.") from None
+            for column, record in made:
+                if sheet is TAGS:
+                    column = replace(column, name=column.name.replace(";", ","), group="")
+                if column.name in taken:
+                    self.skip("names used twice", column.name)
+                    continue
+                source.columns[sheet].append(column)
+                source.terms[sheet, column.name] = record
+        if unused := self.fields.unused + self.flags.unused:
+            source.warnings.append(kept_as_text(unused))
+        source.warnings += skipped_estimates(self.fields.estimated + self.flags.estimated)
+        for kind, names in self._skipped.items():
+            source.warnings.append(f"Not imported: {kind} ({len(names):,}): {first_few(names)}.")
+        return source
+
+    def _what_flags_are(self) -> SheetKind:
+        """In a file with no shapes. A second import must decide as the first did."""
+        names = self.flags.names()
+        context = self.context
+        if context.what:
+            return context.what
+        if names and names <= set(context.attributes):
+            return ATTRIBUTES
+        return TAGS if names and (context.shaped or names <= set(context.tags)) else ATTRIBUTES
+
+
+def file_by_file(
+    read_file: Callable[[SourceBuilder, ParsedFile], None],
+) -> Callable[[Dataset], Source]:
+    """The reader of a format whose files can each be read on their own."""
+
+    def read(dataset: Dataset) -> Source:
+        builder = SourceBuilder(dataset)
+        builder.read_files(read_file)
+        return builder.finish()
+
+    return read

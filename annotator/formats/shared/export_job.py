@@ -1,0 +1,166 @@
+"""What every writer is given, and what it reports."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annotator.common.arrays import Floats
+from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import checkpoint
+from annotator.common.wording import counted
+from annotator.formats.shared.source import option_name
+from annotator.labels.labels import Labels
+from annotator.labels.natives import Native, native
+from annotator.labels.records import YES
+from annotator.labels.rules.rule_set import groups_of
+from annotator.labels.tables import NONE
+from annotator.labels.views.matrix import Matrix
+
+
+@dataclass
+class ExportJob:
+    path: Path
+    """Where it will end up. Writers are handed a temporary path."""
+    matrix: Matrix
+    other: Matrix
+    """The other sheet, with answers only."""
+    sources: bool
+    """Whether to say which values are estimates."""
+    file_of: Callable[[int], Path]
+    size_of: Callable[[int], tuple[int, int]]
+    """An image's; zeros if it is unknown."""
+    vectors: Callable[[], Floats | None]
+    """One for each row of `matrix`."""
+    _losses: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    @property
+    def labels(self) -> Labels:
+        return self.matrix.labels
+
+    @property
+    def attributes(self) -> Matrix:
+        return self.matrix if self.matrix.what.has_items else self.other
+
+    @property
+    def tags(self) -> Matrix:
+        return self.other if self.matrix.what.has_items else self.matrix
+
+    def lose(self, count: Any, noun: str, fate: str = "left out") -> None:
+        self._losses[noun, fate] += int(count)
+
+    @property
+    def losses(self) -> list[str]:
+        return [f"{counted(n, noun)} {fate}." for (noun, fate), n in self._losses.items() if n]
+
+    def lose_shapes(self) -> None:
+        self.lose(
+            (self.labels.items.shape[self.attributes.rows] != "").sum(),
+            "outline",
+            "(polygons, masks) given only as boxes",
+        )
+
+    def refuse_probabilities(self, format: str) -> None:
+        if self.matrix.kind == "probabilities":
+            raise AnnotatorError(f"{self.path}: {format} holds only yes and no, not probabilities.")
+
+    def header(self, format: str) -> Native:
+        """Of the first file of that format that was imported."""
+        sources = self.labels.sources
+        return next(
+            filter(None, (native(sources.extra[row], format) for row in sources.live())), {}
+        )
+
+    def by_image(self) -> Iterator[tuple[int, int, list[int]]]:
+        """Each image, its place in `tags`, and its items' places in `attributes`."""
+        places = defaultdict(list)
+        for place, image in enumerate(self.labels.items.image[self.attributes.rows].tolist()):
+            places[image].append(place)
+        self.lose(len(places[NONE]), "item", "with no image left out")
+        for place, image in enumerate(self.tags.rows.tolist()):
+            checkpoint(len(places[image]))
+            yield image, place, places[image]
+
+    def spelling(self, image: int, original: str) -> str:
+        """As its source had it, unless the file has been renamed since."""
+        name = self.labels.images.name[image]
+        return original if name.endswith(original) else name
+
+    def tag_names(self, place: int) -> list[str]:
+        return list(self.labels.tags.name[self.tags.columns[self.tags.values[place] >= 0.5]])
+
+
+class RowValues:
+    """A matrix's rows as named values: true or false, a probability, or a group's choice."""
+
+    def __init__(
+        self,
+        export: ExportJob,
+        matrix: Matrix,
+        leave: Collection[int] = (),
+        ungrouped: Collection[int] = (),
+    ) -> None:
+        """`leave` are terms that the writer puts elsewhere."""
+        self._export = export
+        self._matrix = matrix
+        terms = matrix.labels.terms(matrix.what)
+        place = {
+            term: index for index, term in enumerate(matrix.columns.tolist()) if term not in leave
+        }
+        self.groups: dict[str, dict[int, str]] = {}
+        """By name, its members' places and options."""
+        for name, members in groups_of(terms).items() if matrix.kind != "probabilities" else ():
+            # A field cannot share its name with an attribute.
+            if all(m in place and m not in ungrouped for m in members) and terms.find(name) is None:
+                self.groups[name] = {place[m]: option_name(name, terms.name[m]) for m in members}
+        grouped = {index for options in self.groups.values() for index in options}
+        self.singles = {i: terms.name[term] for term, i in place.items() if i not in grouped}
+        self.terms = {terms.name[matrix.columns[i]]: matrix.columns[i] for i in self.singles} | {
+            name: matrix.columns[next(iter(options))] for name, options in self.groups.items()
+        }
+        """By field, the term or the group's first member."""
+        self._estimated = np.isfinite(matrix.values) & ~matrix.answered
+        export.lose(np.isnan(matrix.values[:, list(place.values())]).sum(), "open cell")
+
+    def of(self, row: int) -> dict[str, Any]:
+        values = self._matrix.values[row].tolist()
+        exact = self._matrix.kind != "probabilities"
+        fields: dict[str, Any] = {
+            name: values[index] == YES if exact else float(f"{values[index]:.6g}")
+            for index, name in self.singles.items()
+            if values[index] == values[index]
+        }
+        for name, options in self.groups.items():
+            chosen = [option for index, option in options.items() if values[index] == YES]
+            if len(chosen) == 1:
+                fields[name] = chosen[0]
+            else:
+                count = self._matrix.answered[row, list(options)].sum()
+                self._export.lose(count, "answer", "left out, in groups that have no single yes")
+        return fields
+
+    def estimated(self, row: int) -> list[str]:
+        """Empty unless sources were asked for."""
+        if not self._export.sources:
+            return []
+        guessed = self._estimated[row]
+        yes = self._matrix.values[row] == YES
+        names = [name for index, name in self.singles.items() if guessed[index]]
+        return names + [
+            n for n, options in self.groups.items() if (guessed & yes)[list(options)].any()
+        ]
+
+
+def unique_ids(wanted: Iterable[Any]) -> list[Any]:
+    """Each keeps the id it wants, unless that is None or an earlier one has it."""
+    ids = list(wanted)
+    taken = set()
+    fresh = count(1 + max((i for i in ids if isinstance(i, int)), default=0))
+    for place, id in enumerate(ids):
+        ids[place] = next(fresh) if id is None or id in taken else id
+        taken.add(ids[place])
+    return ids

@@ -1,0 +1,97 @@
+"""The record that describes a file format: how to tell it, read it and write it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotator.formats.files.context import ReadContext
+from annotator.formats.files.listing import Listing
+from annotator.formats.files.parsed_file import JsonHook, ParsedFile
+from annotator.formats.files.text_table import TextTable
+from annotator.formats.shared.export_job import ExportJob
+from annotator.formats.shared.source import Source
+from annotator.labels.natives import Native
+
+
+class OtherFormat(Exception):
+    """A file in a dataset's folder is not of the dataset's format."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What a reader is given: one file, or a folder of them."""
+
+    path: Path
+    """The file or folder that the person named."""
+    format: str
+    context: ReadContext
+    files: list[Path]
+    """The annotation files to read."""
+    parse: Callable[[Path], ParsedFile]
+    """Raises `OtherFormat` for a file of another format."""
+    listing: Listing | None = None
+    """All that is in the folder; None for a single file."""
+
+    def table(self) -> TextTable:
+        """The content of a dataset that is a single table."""
+        table = self.parse(self.path).table
+        assert table is not None
+        return table
+
+
+@dataclass(frozen=True)
+class FolderLayout:
+    """Which files of a folder may be in a format."""
+
+    suffix: str
+    precedence: int
+    """Where a folder holds several formats, the one with the lowest number is read."""
+    accepts: Callable[[Path], bool] = lambda _: True
+
+
+@dataclass(frozen=True)
+class Reader:
+    read: Callable[[Dataset], Source]
+    recognises: Callable[[ParsedFile], bool] = lambda _: False
+    in_folders: FolderLayout | None = None
+    """None if the format is never looked for in a folder."""
+    takes_any_table: bool = False
+    """Whether a person may insist on it for a table that looks like something else."""
+    json_hook: JsonHook | None = None
+    """Shrinks a JSON object while a file is parsed. It must leave other formats' objects alone."""
+
+
+@dataclass(frozen=True)
+class Writer:
+    write: Callable[[Path, ExportJob], None]
+    choices: dict[str, str]
+    """What the export dialog offers: by file ending, a caption."""
+    default_for: tuple[str, ...] = ()
+    """The endings that choose this format when none is named."""
+    marks_estimates: bool = False
+    """Whether its files always say which values are answers."""
+    makes_folder: bool = False
+    file_name: str = ""
+    """The name that its file must have, if any."""
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    """As `--format` spells it."""
+    title: str
+    reader: Reader | None = None
+    writer: Writer | None = None
+    family: str = ""
+    """The key of its records in `extra` fields, where that is not its name."""
+    has_own_text: Callable[[Native], bool] | None = None
+    """Whether an item's record holds values that no other format can give back."""
+
+    @property
+    def native_key(self) -> str:
+        return self.family or self.name
+
+
+def has_text_attributes(record: Native) -> bool:
+    """For formats that keep a shape's values under `attributes`."""
+    return bool(record.get("attributes"))

@@ -1,0 +1,196 @@
+"""Named values on records, such as COCO's `attributes`, as attributes and choose-one groups."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from annotator.common.wording import counted, first_few
+from annotator.formats.files.spellings import ABSENT, INVALID, MINUS_ONE, spelt_values
+from annotator.formats.shared.source import SourceColumn, member_name
+from annotator.labels.natives import Native
+from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.tables import folded
+
+MOST_OPTIONS = 20
+FEW_ROWS = 5
+UNSAID = {"", "?", "na", "n/a", "#n/a", "nan", "null", "__undefined__"}
+# What tools keep among the attributes for themselves, and what people write freely.
+NOT_LABELS = re.compile(
+    r"(.*[ _])?(id|url|path|file|date|time|comments?|description|caption|remarks?)"
+    r"|name|rotation|keyframe|outside|track|shot|score|confidence|author|annotator"
+)
+PAIRS: list[tuple[Any, Any]] = [("no", "yes"), ("No", "Yes"), ("false", "true"), ("0", "1"), (0, 1)]
+
+
+@dataclass
+class NamedValue:
+    name: str
+    kind: Literal["", "flag", "choice", "many", "text"] = ""
+    """Empty to let the values decide."""
+    options: list[str] = field(default_factory=list)
+    default: Any = False
+    native: Native = field(default_factory=dict)
+    entries: list[int] = field(default_factory=list)
+    values: list[Any] = field(default_factory=list)
+
+    def columns(self) -> list[SourceColumn]:
+        """None for a field that is neither yes and no nor a few choices."""
+        kind = self.kind or self._guess()
+        entries = np.array(self.entries, np.int64)
+        columns = []
+        if kind == "flag":
+            values = self._spelt()
+            if (values == INVALID).any():
+                raise ValueError(
+                    f"“{self.name}” is “{self.values[values.argmin()]}”, not yes or no"
+                )
+            listed = values != ABSENT
+            default = spelt_values([str(self.default)])[0]
+            columns = [
+                SourceColumn(self.name, entries[listed], values[listed], values[listed] == default)
+            ]
+            sample = next((v for v in self.values if not isinstance(v, bool | None)), None)
+            self.native |= next(({"spelt": pair} for pair in PAIRS if sample in pair), {})
+        elif kind == "choice":
+            columns = self._choices(entries)
+        elif kind == "many":
+            ticks = [
+                v if isinstance(v, dict) else dict.fromkeys(v or (), True) for v in self.values
+            ]
+            for option in dict.fromkeys([*self.options, *(key for tick in ticks for key in tick)]):
+                places = [index for index, tick in enumerate(ticks) if option in tick]
+                values = np.array([bool(ticks[index][option]) for index in places], np.int8)
+                columns.append(
+                    SourceColumn(member_name(self.name, option), entries[places], values)
+                )
+        return columns
+
+    def _spelt(self) -> np.ndarray:
+        values = spelt_values(["?" if value is None else str(value) for value in self.values])
+        # Beside 0, a -1 could mean anything, so the field is no flag.
+        values[values == MINUS_ONE] = INVALID if NO in values else NO
+        return values
+
+    def _choices(self, entries: np.ndarray) -> list[SourceColumn]:
+        declared = {folded(option): option for option in self.options if option != "__undefined__"}
+        texts = ["" if value is None else str(value).strip() for value in self.values]
+        keys = {text: folded(text) for text in dict.fromkeys(texts)}
+        options = declared | {
+            k: t for t, k in reversed(keys.items()) if k not in UNSAID | set(declared)
+        }
+        order = list(dict.fromkeys(k for k in [*declared, *keys.values()] if k and k in options))
+        chosen = np.array(
+            [order.index(keys[t]) if keys[t] in order else -1 for t in texts], np.int64
+        )
+        given = chosen >= 0
+        default = folded(str(self.default))
+        defaults = chosen[given] == (
+            order.index(default) if self.default and default in order else -1
+        )
+        return [
+            SourceColumn(
+                member_name(self.name, options[key]),
+                entries[given],
+                np.where(chosen[given] == index, YES, NO).astype(np.int8),
+                defaults,
+                self.name,
+            )
+            for index, key in enumerate(order)
+        ]
+
+    def _guess(self) -> str:
+        given = [value for value in self.values if value is not None]
+        kinds = set(map(type, given))
+        if not self.name.strip() or NOT_LABELS.fullmatch(folded(self.name)) or not given:
+            return (
+                "flag" if kinds == {bool} and self.name.strip() not in ("", "keyframe") else "text"
+            )
+        if kinds <= {dict, list}:
+            ticks = (isinstance(v, bool) for d in given if isinstance(d, dict) for v in d.values())
+            words = (isinstance(v, str) for listed in given for v in listed)
+            return "many" if all(ticks) and all(words) and any(given) else "text"
+        if kinds <= {bool, int, str} and (values := self._spelt()).min() > INVALID:
+            return "flag" if values.max() > OPEN else "text"
+        return "choice" if kinds == {str} and few_values(given) else "text"
+
+
+def few_values(texts: Sequence[str]) -> bool:
+    """Whether these look like choices from a short list, and not like numbers, paths or prose."""
+    keys = {text: folded(text) for text in set(texts)}
+    distinct = set(keys.values()) - UNSAID
+    count = sum(keys[text] not in UNSAID for text in texts)
+    if not 2 <= len(distinct) <= MOST_OPTIONS or FEW_ROWS < count == len(distinct):
+        return False
+    plain = all(
+        len(text.split()) <= 4 and not re.search(r"\.\w{3,4}$|[\\;|]", text) for text in distinct
+    )
+    return plain and any(re.search(r"[^\W\d_]", text) for text in distinct)
+
+
+def kept_as_text(names: list[str]) -> str:
+    listed = first_few(names, 20)
+    return f"Kept as text, since they are neither yes and no nor a few choices: {listed}."
+
+
+def skipped_estimates(count: int) -> list[str]:
+    advice = "To import one that you have checked, take it out of that list"
+    return (
+        [f"{counted(count, 'value')} skipped, being listed as estimated. {advice}."]
+        if count
+        else []
+    )
+
+
+class NamedValues:
+    def __init__(self, groups: dict[str, list[str]] | None = None) -> None:
+        """`groups` are the project's, which a field of the same name belongs to."""
+        self._groups = groups or {}
+        self.estimated = 0
+        self._fields: dict[str, NamedValue] = {}
+        self._keys: dict[str, NamedValue] = {}
+        self._holders: list[dict[str, Any]] = []
+        self.unused: list[str] = []
+
+    def named(self, name: str) -> NamedValue:
+        if name not in self._keys:
+            options = list(self._groups.get(folded(name), ()))
+            new = NamedValue(name.strip(), "choice" if options else "", options)
+            self._keys[name] = self._fields.setdefault(folded(name), new)
+        return self._keys[name]
+
+    def add(
+        self, entry: int, holder: dict[str, Any] | None, estimated: Collection[str] = ()
+    ) -> None:
+        """`finish` deletes from `holder` what became columns. Estimated values stay open."""
+        for name, value in (holder or {}).items():
+            found = self.named(name)
+            self.estimated += name in estimated
+            found.entries.append(entry)
+            found.values.append(None if name in estimated else value)
+            if name in estimated and isinstance(value, bool):
+                found.kind = found.kind or "flag"
+        if holder:
+            self._holders.append(holder)
+
+    def names(self) -> set[str]:
+        return set(self._fields)
+
+    def finish(self) -> list[tuple[SourceColumn, Native]]:
+        made = {key: found.columns() for key, found in self._fields.items()}
+        used = {name for name in self._keys if made[folded(name)]}
+        for holder in self._holders:
+            for name in used.intersection(holder):
+                del holder[name]
+        self.unused = [
+            f"“{f.name or '(no name)'}”"
+            for key, f in self._fields.items()
+            if f.entries and not made[key]
+        ]
+        columns: dict[str, tuple[SourceColumn, Native]] = {}
+        for key, found in self._fields.items():
+            for column in made[key]:
+                columns.setdefault(folded(column.name), (column, found.native))
+        return list(columns.values())

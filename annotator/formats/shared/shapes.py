@@ -1,0 +1,127 @@
+"""Outlines finer than a box, as the JSON in an item's `shape`.
+
+`polygon`, `line` and `points` have `parts`, lists of x, y, x, y…. A `mask` has COCO's run lengths,
+on a grid that covers its `box` or else the whole image. A `relative` box waits for its image.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw
+from pycocotools import mask as coco_mask
+
+from annotator.common.arrays import Bools, Box, Ints
+from annotator.labels.masks import decode_mask, encode_mask
+from annotator.labels.natives import compact
+
+ROUND = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+MAX_PIXELS = 250_000_000
+Outline = tuple[Box, str]
+
+
+def numbers(values: Iterable[Any]) -> list[float]:
+    found = [float(value) for value in values]
+    if not all(map(math.isfinite, found)):
+        raise ValueError("a coordinate is not a number")
+    return found
+
+
+def around(flat: Iterable[Any]) -> Box:
+    """The box around x, y, x, y…"""
+    values = numbers(flat)
+    if not values or len(values) % 2:
+        raise ValueError("its points do not come in pairs of x and y")
+    xs = values[::2]
+    ys = values[1::2]
+    return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
+
+
+def outline(kind: str, flat: Iterable[Any]) -> Outline:
+    values = numbers(flat)
+    return around(values), compact({"type": kind, "parts": [values]})
+
+
+def turned(points: Sequence[complex], centre: complex, radians: float) -> Outline:
+    spun = centre + (np.array(points) - centre) * np.exp(1j * radians)
+    return outline("polygon", np.stack([spun.real, spun.imag], axis=1).round(2).ravel())
+
+
+def ellipse(x: Any, y: Any, across: Any, down: Any, radians: Any = 0) -> Outline:
+    x, y, across, down, radians = numbers([x, y, across, down, radians])
+    points = complex(x, y) + across * np.cos(ROUND) + 1j * down * np.sin(ROUND)
+    return turned(points.tolist(), complex(x, y), radians)
+
+
+def patch(mask: Bools, left: float, top: float) -> Outline:
+    """A mask that covers only its own box."""
+    box = left, top, float(mask.shape[1]), float(mask.shape[0])
+    return box, compact(json.loads(encode_mask(mask)) | {"box": box})
+
+
+def runs_to_mask(counts: Ints, width: int, height: int) -> Bools:
+    """Row by row, starting outside."""
+    if not 0 < width * height <= MAX_PIXELS or counts.min() < 0 or counts.sum() > width * height:
+        raise ValueError("its run lengths do not fit its size")
+    flat = np.repeat(np.arange(len(counts)) % 2 == 1, counts)
+    return np.pad(flat, (0, width * height - len(flat))).reshape(height, width)
+
+
+def mask_of(shape: str, width: int, height: int, most: int = 0) -> Bools:
+    """Any outline on an image of that size; on a coarser grid if it is longer than `most`."""
+    fields = json.loads(shape)
+    scale = min(1, most / max(width, height, 1)) if most else 1
+    canvas = Image.new("1", (max(1, round(width * scale)), max(1, round(height * scale))))
+    if fields["type"] == "mask":
+        left, top, across, down = (
+            round(v * scale) for v in fields.get("box", (0, 0, width, height))
+        )
+        grid = Image.fromarray(_decoded(fields, shape))
+        canvas.paste(grid.resize((max(across, 1), max(down, 1))), (left, top))
+    for part in fields.get("parts", []):
+        points = [value * scale for value in part]
+        draw = ImageDraw.Draw(canvas)
+        if fields["type"] == "points" or len(points) < 4:
+            for centre in zip(points[::2], points[1::2], strict=False):
+                draw.circle(centre, 2, 1)
+        else:
+            (draw.polygon if fields["type"] == "polygon" else draw.line)(points, 1)
+    return np.asarray(canvas)
+
+
+def _decoded(fields: dict[str, Any], shape: str) -> Bools:
+    """Empty if it is damaged: run lengths are not unpacked on import, which would take too long."""
+    height, width = fields["size"]
+    try:
+        if 0 < width * height <= MAX_PIXELS and isinstance(fields["counts"], str):
+            return np.ascontiguousarray(coco_mask.decode(fields), bool)
+        if 0 < width * height == sum(fields["counts"]) <= MAX_PIXELS:
+            return np.ascontiguousarray(decode_mask(shape))
+    except ValueError:
+        pass
+    return np.zeros((1, 1), bool)
+
+
+def cropped(mask: Bools) -> tuple[Bools, int, int]:
+    """The part of a mask that has anything, with its left and top."""
+    ys, xs = np.nonzero(mask) if mask.any() else (np.zeros(1, int), np.zeros(1, int))
+    return mask[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1], int(xs.min()), int(ys.min())
+
+
+def relative(box: Box) -> str:
+    return compact({"type": "relative", "box": box})
+
+
+def in_pixels(box: Sequence[float], width: int, height: int) -> Box:
+    x, y, across, down = (
+        round(v * size, 3) for v, size in zip(box, (width, height) * 2, strict=True)
+    )
+    return x, y, across, down
+
+
+def from_inclusive_corners(corners: Iterable[Any]) -> Box:
+    """The box of corners that count pixels from 1 and include the last, as Pascal VOC does."""
+    x, y, width, height = around(corners)
+    return max(x - 1, 0), max(y - 1, 0), width + min(x, 1), height + min(y, 1)

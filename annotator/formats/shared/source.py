@@ -1,0 +1,81 @@
+"""What a file says, in the same terms whatever its format."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from annotator.common.arrays import Bools, Box, Floats, Ints
+from annotator.labels.kinds import SheetKind, Vocabulary
+from annotator.labels.natives import Native
+
+
+@dataclass(slots=True)
+class Entry:
+    """One item of a source, or an image that it only names or tags."""
+
+    id: str = ""
+    image: str = ""
+    box: Box | None = None
+    category: str = ""
+    split: str = ""
+    note: str = ""
+    native: Native | None = None
+    shape: str = ""
+    is_item: bool = True
+
+
+@dataclass(slots=True)
+class ImageNote:
+    width: int = 0
+    height: int = 0
+    """As the source states them; 0 if it does not."""
+    native: Native | None = None
+    file: Path | None = None
+    """Where it is, if the reader has found it."""
+
+
+@dataclass(frozen=True)
+class SourceColumn:
+    """What a source says about one attribute or tag. Entries that it does not list are absent."""
+
+    name: str
+    entries: Ints
+    values: Ints
+    """YES, NO, CANNOT_TELL, or OPEN for a cell that stays open when absent ones are no."""
+    defaults: Bools | None = None
+    """Which values a tool would have written had nobody looked."""
+    group: str = ""
+    """Its choose-one group."""
+
+
+@dataclass
+class Source:
+    name: str
+    format: str = ""
+    family: str = ""
+    """The key under which its native records are kept in `extra` fields."""
+    entries: list[Entry] = field(default_factory=list)
+    columns: dict[SheetKind, list[SourceColumn]] = field(
+        default_factory=lambda: {what: [] for what in SheetKind}
+    )
+    images: dict[str, ImageNote] = field(default_factory=dict)
+    terms: dict[tuple[Vocabulary, str], Native] = field(default_factory=dict)
+    """Terms that it declares, whether or not it uses them."""
+    bars: list[tuple[str, str]] = field(default_factory=list)
+    """(attribute or group, a category that it does not apply to)."""
+    header: Native = field(default_factory=dict)
+    vectors: Floats | None = None
+    """One for each entry."""
+    files: list[Path] = field(default_factory=list)
+    """The annotation files that were read."""
+    own_layout: bool = False
+    """Whether it is a table that begins as our exports do."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def member_name(group: str, option: str) -> str:
+    """With the group's name, since two groups may both have a `red`."""
+    return f"{group}={option}"
+
+
+def option_name(group: str, member: str) -> str:
+    return member.removeprefix(f"{group}=") or member

@@ -1,0 +1,1 @@
+"""The wide and the long table, in any kind of table file."""

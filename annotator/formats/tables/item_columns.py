@@ -1,0 +1,97 @@
+"""What wide and long tables share: the columns that describe an item, and its answers."""
+
+import math
+
+import numpy as np
+
+from annotator.common.arrays import Box, Ints
+from annotator.formats.files.context import AmbiguousMinusOne, MinusOne
+from annotator.formats.files.delimited import TableColumns
+from annotator.formats.files.spellings import INVALID, MINUS_ONE, number, spelt_values
+from annotator.formats.files.text_table import TextTable
+from annotator.formats.shared.source import Entry
+from annotator.labels.labels import Labels
+from annotator.labels.records import NO, OPEN
+from annotator.labels.tables import BOX_FIELDS
+
+ITEM_HEADERS = ("id", "image", "category", "split", "note")
+
+
+def checked_answers(
+    table: TextTable, column: int, values: Ints, minus_one: MinusOne | None
+) -> Ints:
+    """Refuses what is no answer, and decides what -1 means."""
+    for row in np.flatnonzero(values == INVALID)[:1]:
+        text = table.columns[column][row].strip()
+        hint = ". Probabilities are estimates, not answers" if 0 < number(text) < 1 else ""
+        raise table.error(
+            row, column, f"“{text[:40]}” is not 1, 0, yes, no, can't tell or empty{hint}"
+        )
+    minus = values == MINUS_ONE
+    if minus_one == "open":
+        return np.where(minus, np.int8(OPEN), values)
+    zeros = np.flatnonzero(values == NO).tolist() if minus.any() or minus_one else []
+    zeros = [row for row in zeros if number(table.columns[column][row]) == 0]
+    if zeros and not minus_one:
+        problem = "the column has both 0 and -1. Either may mean no, and the other unknown"
+        raise AmbiguousMinusOne(str(table.error(int(minus.argmax()), column, problem)))
+    values = np.where(minus, np.int8(NO), values)
+    values[zeros] = OPEN
+    return values
+
+
+def box_columns(table: TextTable) -> tuple[list[int], bool]:
+    """All four or none (sizes alone are the image's), and whether they are corners."""
+    exact = [table.find(name, exact=True) for name in BOX_FIELDS]
+    corners, sizes = (
+        [table.find(n) for n in names] for names in (("x", "y", "xmax", "ymax"), BOX_FIELDS)
+    )
+    for places in (exact, corners, sizes):
+        found = [place for place in places if place is not None]
+        # "top", "left" and the like may be attributes.
+        if len(found) == 4 and (
+            places is exact or any(INVALID in spelt_values(table.columns[p]) for p in found)
+        ):
+            return found, places is corners
+    return [], False
+
+
+def read_entries(table: TextTable) -> list[Entry]:
+    """One for each row."""
+    columns, corners = box_columns(table)
+    entries = []
+    for row, (name, image, category, split, note) in enumerate(
+        zip(*map(table.texts, ITEM_HEADERS), strict=True)
+    ):
+        if not name and not image:
+            column = table.find("id") if table.find("id") is not None else table.find("image")
+            raise table.error(row, column, "the row has neither an id nor an image")
+        entries.append(
+            Entry(name, image, _read_box(table, row, columns, corners), category, split, note)
+        )
+    return entries
+
+
+def _read_box(table: TextTable, row: int, columns: list[int], corners: bool) -> Box | None:
+    texts = [table.columns[column][row].strip() for column in columns]
+    if not any(texts):
+        return None
+    values = [number(text) for text in texts]
+    for index, text in enumerate(texts):
+        if math.isnan(values[index]):
+            problem = f"“{text[:40]}” is not a number" if text else "the box lacks this number"
+            raise table.error(row, columns[index], problem)
+        if corners and index >= 2:
+            values[index] = round(values[index] - values[index - 2], 9)
+        if index >= 2 and values[index] < 0:
+            raise table.error(row, columns[index], f"a size cannot be negative ({values[index]:g})")
+    return values[0], values[1], values[2], values[3]
+
+
+def item_columns(labels: Labels, items: Ints) -> TableColumns:
+    return [
+        ("id", labels.items.id[items]),
+        ("image", labels.image_names(items)),
+        *zip(BOX_FIELDS, labels.items.boxes()[items].T, strict=True),
+        ("category", labels.category_names(items)),
+    ]

@@ -1,0 +1,115 @@
+"""YOLO: a text file for each image, with a line for each box."""
+
+import re
+from pathlib import Path
+
+import yaml
+
+from annotator.formats.files.image_finder import ImageFinder
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared import shapes
+from annotator.formats.shared.builder import SourceBuilder
+from annotator.formats.shared.format import Dataset, FolderLayout, Format, Reader
+from annotator.formats.shared.relative_boxes import add_relative_box, measured_note
+from annotator.formats.shared.source import Source
+
+YOLO_LINE = re.compile(r"\d+(\s+[-\d.e]+){4,}\s*")
+NAME_FILES = ("classes.txt", "obj.names", "classes.names", "labels.txt", "_darknet.labels")
+
+
+def _class_names(builder: SourceBuilder, folder: Path) -> dict[int, str]:
+    """From the nearest list of classes or dataset description."""
+    for place in [folder, *folder.resolve().parents[:2]]:
+        for path in [*(place / name for name in NAME_FILES), *sorted(place.glob("*.y*ml"))]:
+            if not path.is_file():
+                continue
+            text = builder.context.text(path)
+            if path.name in NAME_FILES:
+                return dict(enumerate(line.strip() for line in text.strip().splitlines()))
+            try:
+                # Everything as text, or a class named `no` would become false.
+                described = yaml.load(text, yaml.BaseLoader)
+            except yaml.YAMLError:
+                raise ValueError(f"{path.name} beside it is not valid YAML") from None
+            if names := isinstance(described, dict) and described.get("names"):
+                return {
+                    int(k): str(v)
+                    for k, v in (names.items() if isinstance(names, dict) else enumerate(names))
+                }
+    builder.source.warnings.append(
+        "The categories are numbered, as no classes.txt or data.yaml is near."
+    )
+    return {}
+
+
+def _read_file(
+    builder: SourceBuilder, path: Path, names: dict[int, str], finders: dict[Path, ImageFinder]
+) -> None:
+    """Its image is beside it, or at the same place under `images` as it is under `labels`."""
+    parts = path.resolve().parent.parts
+    last = max((index for index, part in enumerate(parts) if part == "labels"), default=len(parts))
+    mirror = Path(*parts[:last], "images", *parts[last + 1 :])
+    places = [builder.context.images] if builder.context.images else [path.parent, mirror]
+    split = next((part for part in parts[-2:] if part in ("train", "val", "valid", "test")), "")
+    found = (
+        finders.setdefault(p, ImageFinder(p, (".",))).find_stem(path.stem, split) for p in places
+    )
+    file = next(filter(None, found), None)
+    inside = [
+        "images" if part == "labels" else part
+        for part in path.parent.relative_to(builder.root).parts
+    ]
+    name = "/".join([*inside, file.name if file else f"{path.stem}.jpg"])
+    builder.image(name, measured_note(builder, file), split)
+    lines = [
+        (n, line.split())
+        for n, line in enumerate(builder.context.text(path).splitlines(), 1)
+        if line.strip()
+    ]
+    for index, (number, words) in enumerate(lines):
+        builder.place = f"line {number}"
+        values = shapes.numbers(words[1:])
+        if len(values) < 4 or max(values[:4]) > 1.5:
+            raise ValueError("a class and at least four numbers from 0 to 1 were expected")
+        x, y, width, height = values[:4]
+        # A pose's points end in their visibility, which is 2 for a visible one.
+        polygon = len(values) >= 6 and len(values) % 2 == 0 and max(values) < 1.5
+        share = shapes.around(values) if polygon else (x - width / 2, y - height / 2, width, height)
+        if len(values) > 4:
+            builder.skip(
+                "what follows the box on a line (outline, points or score)",
+                f"{name}, line {number}",
+            )
+        kind = int(float(words[0]))
+        add_relative_box(builder, name, index, share, names.get(kind, str(kind)))
+    for category in names.values():
+        builder.declare_category(category, {})
+
+
+def read_yolo(dataset: Dataset) -> Source:
+    """Its files are not tested for their format, since that of an image with no box is empty."""
+    builder = SourceBuilder(dataset)
+    finders: dict[Path, ImageFinder] = {}
+    with builder.file(dataset.files[0]):
+        names = _class_names(builder, dataset.files[0].parent)
+    for path in dataset.files:
+        with builder.file(path):
+            _read_file(builder, path, names, finders)
+    builder.add_unannotated_images()
+    return builder.finish()
+
+
+def is_yolo(file: ParsedFile) -> bool:
+    return bool(YOLO_LINE.fullmatch(file.first_line))
+
+
+def _may_hold_boxes(path: Path) -> bool:
+    lists = (*NAME_FILES, "train.txt", "val.txt", "valid.txt", "test.txt")
+    return path.name not in lists and not path.name.lower().startswith(("readme", "licen"))
+
+
+YOLO = Format(
+    "yolo",
+    "YOLO",
+    Reader(read_yolo, is_yolo, FolderLayout(".txt", precedence=7, accepts=_may_hold_boxes)),
+)

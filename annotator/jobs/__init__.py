@@ -1,1 +1,0 @@
-"""Analysis and learning, and the processes that run them behind the window."""

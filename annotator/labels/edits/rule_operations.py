@@ -1,0 +1,71 @@
+"""The edits that add and delete rules. Contradictory rules are refused."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from annotator.common.errors import AnnotatorError
+from annotator.common.wording import counted
+from annotator.labels.edits.draft import Draft, clean_name
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.rules.rule_set import RuleSet, groups_of
+from annotator.labels.tables import folded
+
+
+def refuse_contradictions(draft: Draft) -> None:
+    labels = draft.labels
+    attributes = draft.preview(ATTRIBUTES, labels.attributes)
+    categories = draft.preview("categories", labels.categories)
+    rule_set = RuleSet.of(attributes, categories, draft.preview("rules", labels.rules))
+    rule_set.refuse_contradictions(attributes, categories)
+
+
+def set_group(draft: Draft, name: str, members: Sequence[int]) -> None:
+    """Exactly one of the members is yes. A group of that name is replaced."""
+    name = clean_name(ATTRIBUTES, name)
+    attributes = draft.labels.attributes
+    if len(set(members)) < 2:
+        raise AnnotatorError("A choose-one group needs at least two attributes.")
+    for other, rows in groups_of(attributes).items():
+        if folded(other) != folded(name) and (taken := np.intersect1d(rows, members)).size:
+            raise AnnotatorError(
+                f"“{attributes.name[taken[0]]}” is in the group “{other}” already."
+            )
+    old = [row for row, group in enumerate(attributes.group) if folded(group) == folded(name)]
+    draft.set(ATTRIBUTES, np.setdiff1d(old, members), group="")
+    draft.set(ATTRIBUTES, members, group=name)
+    refuse_contradictions(draft)
+    draft.edit.title = f"group “{name}”"
+
+
+def add_implication(draft: Draft, attribute: int, implied: int) -> None:
+    if attribute == implied:
+        raise AnnotatorError("Choose two different attributes.")
+    rules = draft.labels.rules
+    if not (~rules.removed & (rules.attribute == attribute) & (rules.implied == implied)).any():
+        draft.add("rules", 1, attribute=attribute, implied=implied)
+    refuse_contradictions(draft)
+    draft.edit.title = "add rule"
+
+
+def bar_attributes(draft: Draft, attributes: Sequence[int], categories: Sequence[int]) -> None:
+    """Say that none of the attributes applies to any of the categories."""
+    if not len(attributes) or not len(categories):
+        raise AnnotatorError("Choose at least one attribute and one category.")
+    rules = draft.labels.rules
+    live = rules.live()
+    old = set(zip(rules.attribute[live].tolist(), rules.category[live].tolist(), strict=True))
+    new = [pair for pair in product(attributes, categories) if pair not in old]
+    draft.add("rules", len(new), attribute=[a for a, _ in new], category=[c for _, c in new])
+    refuse_contradictions(draft)
+    draft.edit.title = f"add {counted(len(new), 'rule')}"
+
+
+def delete_rules(draft: Draft, rules: Sequence[int], groups: Sequence[str] = ()) -> None:
+    draft.set("rules", rules, removed=True)
+    members = np.isin(draft.labels.attributes.group, list(groups))
+    draft.set(ATTRIBUTES, np.flatnonzero(members), group="")
+    # Taking away one "does not apply" can bring a whole group back into force.
+    refuse_contradictions(draft)
+    draft.edit.title = "delete rules"

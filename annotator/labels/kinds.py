@@ -1,0 +1,76 @@
+"""The two kinds of sheet, and the names of a project's tables."""
+
+from enum import StrEnum
+from typing import Final, Literal, TypeAlias
+
+
+class SheetKind(StrEnum):
+    """Which matrix is meant: items × attributes, or images × tags.
+
+    A variable of this type is called `what`, as on the command line. Its value is also the name of
+    the table that holds the sheet's columns.
+    """
+
+    ATTRIBUTES = "attributes"
+    TAGS = "tags"
+
+    @property
+    def has_items(self) -> bool:
+        """Whether the rows are items, which have boxes, categories and rules. Images do not."""
+        return self is SheetKind.ATTRIBUTES
+
+    @property
+    def other(self) -> "SheetKind":
+        return SheetKind.TAGS if self.has_items else SheetKind.ATTRIBUTES
+
+    @property
+    def row_table(self) -> "TableName":
+        return "items" if self.has_items else "images"
+
+    @property
+    def row_noun(self) -> str:
+        return "item" if self.has_items else "image"
+
+    @property
+    def row_header(self) -> str:
+        """The header of the column that names the rows in a table."""
+        return "id" if self.has_items else "image"
+
+    @property
+    def term_noun(self) -> str:
+        return "attribute" if self.has_items else "tag"
+
+
+ATTRIBUTES: Final = SheetKind.ATTRIBUTES
+TAGS: Final = SheetKind.TAGS
+
+Vocabulary: TypeAlias = SheetKind | Literal["categories"]
+"""A table of terms: the attributes, the categories or the tags."""
+TableName: TypeAlias = (
+    Vocabulary | Literal["images", "items", "pins", "rules", "rejections", "sources"]
+)
+
+VOCABULARIES: tuple[Vocabulary, ...] = (ATTRIBUTES, "categories", TAGS)
+TABLES: tuple[TableName, ...] = (
+    "images",
+    "items",
+    "pins",
+    *VOCABULARIES,
+    "rules",
+    "rejections",
+    "sources",
+)
+
+
+def singular(vocabulary: Vocabulary) -> str:
+    return "category" if vocabulary == "categories" else vocabulary.term_noun
+
+
+def sheet_of(vocabulary: Vocabulary) -> SheetKind:
+    """The sheet whose rows, and whose estimates, a vocabulary goes with."""
+    return ATTRIBUTES if vocabulary == "categories" else vocabulary
+
+
+def table_name(text: str) -> TableName:
+    """From its spelling in a file or a widget. Raises ValueError if there is no such table."""
+    return TABLES[TABLES.index(text)]

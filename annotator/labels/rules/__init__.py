@@ -1,0 +1,1 @@
+"""Reasoning with rules: what follows from answers, and which answers break a rule."""

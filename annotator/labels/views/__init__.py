@@ -1,0 +1,1 @@
+"""Read-only views that join answers, rules and estimates, for the window and for exports."""

@@ -1,0 +1,97 @@
+"""Part of a sheet as people see it: answers, then what follows from rules, then estimates."""
+
+from functools import cached_property
+
+import numpy as np
+
+from annotator.common.arrays import Bools, Floats, Ints, block
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import SheetKind
+from annotator.labels.labels import Labels
+from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.rules.rule_set import RuleSet
+
+
+class Cells:
+    """A copy, so later edits do not change it. Every array is rows × columns."""
+
+    def __init__(
+        self, labels: Labels, what: SheetKind, estimates: Estimates, rows: Ints, columns: Ints
+    ) -> None:
+        self.rows = rows
+        self.columns = columns
+        sheet = labels.sheets[what]
+        rule_set = labels.rule_set if what.has_items else RuleSet()
+        self._tied_sets = [
+            tied for tied in rule_set.tied_sets if np.isin(tied.columns, columns).any()
+        ]
+        # Attributes that rules tie to the wanted ones are carried along, after them.
+        related = np.concatenate([columns, *(tied.columns for tied in self._tied_sets)])
+        wide = related[np.sort(np.unique(related, return_index=True)[1])]
+        order = np.argsort(wide)
+        self._places = [
+            order[np.searchsorted(wide[order], tied.columns)] for tied in self._tied_sets
+        ]
+        self._wanted = np.s_[:, : len(columns)]
+        self._answers = block(sheet.values, rows, wide)
+        self._estimates = estimates.at(rows, wide)
+        self._barred = rule_set.barred(
+            rows if rule_set.bars is None else labels.items.category[rows], wide
+        )
+        self.answers = self._answers[self._wanted]
+        self.estimates = self._estimates[self._wanted]
+        self._thresholds = labels.terms(what).threshold[wide].astype(np.float32)
+        self.hows = block(sheet.hows, rows, columns)
+
+    @cached_property
+    def known(self) -> Ints:
+        """Answers and what follows from them; OPEN for the rest."""
+        if not self._tied_sets and not self._barred.any():
+            return self.answers
+        known = np.where(self._barred & (self._answers == OPEN), np.int8(NO), self._answers)
+        for tied, places in zip(self._tied_sets, self._places, strict=True):
+            known[:, places] = tied.follow(self._answers[:, places], self._barred[:, places])[0]
+        return known[self._wanted]
+
+    @cached_property
+    def broken(self) -> Bools:
+        """The answers that break a rule."""
+        broken = self._barred & (self._answers == YES)
+        for tied, places in zip(self._tied_sets, self._places, strict=True):
+            broken[:, places] |= tied.broken(self._answers[:, places], self._barred[:, places])
+        return broken[self._wanted]
+
+    @cached_property
+    def free(self) -> Bools:
+        """Where only an estimate can speak."""
+        return self.known == OPEN
+
+    @property
+    def ruled(self) -> Bools:
+        return (self.answers == OPEN) & ~self.free
+
+    @property
+    def askable(self) -> Bools:
+        return self.free & (self.hows >= 0)
+
+    @cached_property
+    def beliefs(self) -> Floats:
+        """1 or 0 where known, else the estimate, else NaN."""
+        return np.where(self.free, self.estimates, self.known)
+
+    @cached_property
+    def completed(self) -> Ints:
+        """Yes or no, obeying the rules; OPEN only where there is no estimate."""
+        guesses = (self._estimates >= self._thresholds).astype(np.int8)
+        for tied, places in zip(self._tied_sets, self._places, strict=True):
+            # Shifted so that each attribute's threshold lies at one half.
+            estimates = np.nan_to_num(self._estimates[:, places] - self._thresholds[places] + 0.5)
+            answers = self._answers[:, places]
+            barred = self._barred[:, places]
+            guesses[:, places] = tied.complete(answers, estimates, barred)[0]
+        return np.where(self.free & ~np.isnan(self.estimates), guesses[self._wanted], self.known)
+
+    @property
+    def doubt(self) -> Floats:
+        """The chance that a completed cell is wrong; NaN where there is no estimate."""
+        return np.abs(self.completed - self.beliefs)

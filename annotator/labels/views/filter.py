@@ -1,0 +1,195 @@
+"""The one filter, which every panel shares."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from annotator.common.arrays import Bools, Ints, Texts, among, batches
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.labels import Labels
+from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES
+from annotator.labels.tables import NONE, folded
+from annotator.labels.views.cells import Cells
+
+SHOWS = {
+    "all": "All images",
+    "open": "With open cells",
+    "uncategorised": "Without a category",
+    "untagged": "Without tags",
+    "excluded": "Excluded",
+    "readable": "With a picture",
+    "unreadable": "Missing or unreadable",
+}
+STATES = {
+    "": "anything",
+    "yes": "answered yes",
+    "no": "answered no",
+    "open": "open",
+    "ruled": "decided by a rule",
+    "unsure": "can't tell",
+    "disputed": "disputed",
+}
+
+
+@dataclass(frozen=True)
+class PickedRows:
+    """Rows that a click on a plot stands for."""
+
+    caption: str
+    what: SheetKind
+    rows: Ints = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """All conditions must hold. Terms are given by row, so renaming does no harm."""
+
+    text: str = ""
+    """Part of a file name, item id or note, or a whole category or tag."""
+    show: str = "all"
+    split: str | None = None
+    category: int = NONE
+    tag: int = NONE
+    author: str = ""
+    """Who has answered the item; with `attribute`, that cell."""
+    attribute: int = NONE
+    state: str = ""
+    low: float = 0.0
+    high: float = 1.0
+    """The attribute's probability, in which an answer is 0 or 1."""
+    picks: PickedRows | None = None
+
+    @property
+    def _ranged(self) -> bool:
+        return (self.low, self.high) != (0, 1)
+
+    def describe(self, labels: Labels) -> str:
+        """The conditions besides `text` and `show`."""
+        parts = [self.picks.caption if self.picks else "", self.author and f"by {self.author}"]
+        parts += [] if self.split is None else [f"split {self.split or '(none)'}"]
+        parts += [
+            t.name[row]
+            for t, row in ((labels.categories, self.category), (labels.tags, self.tag))
+            if row != NONE
+        ]
+        if self.attribute != NONE:
+            ranged = f" {100 * self.low:.0f} to {100 * self.high:.0f} %" if self._ranged else ""
+            parts.append(f"{labels.attributes.name[self.attribute]}: {STATES[self.state]}{ranged}")
+        return " · ".join(filter(None, parts))
+
+    def apply(self, labels: Labels, estimates: Estimates, unreadable: Bools) -> tuple[Ints, Ints]:
+        """The images and the items that pass. Items come in their images' order."""
+        items = labels.items
+        count = len(labels.images)
+        # The spare last place stands for "no image".
+        image_ok = np.append(~labels.images.removed, True)
+        item_ok = ~items.removed
+        for passing in self._on_images(labels, unreadable):
+            image_ok &= np.append(passing, False)
+        for passing, also_images in self._on_items(labels, estimates):
+            item_ok &= passing
+            image_ok[:-1] &= among(np.arange(count), items.image[item_ok], count) | also_images
+        shown = np.flatnonzero(item_ok & image_ok[items.image])
+        order = np.argsort(items.image[shown] % len(image_ok), kind="stable")
+        return np.flatnonzero(image_ok[:-1]), shown[order]
+
+    def _on_images(self, labels: Labels, unreadable: Bools) -> list[Bools]:
+        tags = labels.sheets[TAGS].values
+        every = np.arange(len(labels.images))
+        tests = []
+        if self.show == "untagged":
+            tests.append(~(tags[:, labels.tags.live()] == YES).any(axis=1))
+        elif self.show in ("readable", "unreadable"):
+            tests.append(unreadable[every] == (self.show == "unreadable"))
+        if self.tag != NONE:
+            tests.append(tags[:, self.tag] == YES)
+        if self.picks and not self.picks.what.has_items:
+            tests.append(np.isin(every, self.picks.rows))
+        return tests
+
+    def _on_items(self, labels: Labels, estimates: Estimates) -> list[tuple[Bools, Bools | bool]]:
+        """Each test, with the images that pass it even without an item."""
+        items = labels.items
+        tests = []
+        if self.show == "open":
+            tests.append(_with_open_cells(labels))
+        elif self.show in ("uncategorised", "excluded"):
+            tests.append(items.excluded if self.show == "excluded" else items.category == NONE)
+        if self.split is not None:
+            tests.append(items.split == self.split)
+        if self.category != NONE:
+            tests.append(items.category == self.category)
+        if self.picks and self.picks.what.has_items:
+            tests.append(np.isin(np.arange(len(items)), self.picks.rows))
+        if self.attribute != NONE:
+            tests.append(self._by_cell(labels, estimates))
+        found: list[tuple[Bools, Bools | bool]] = [(test, False) for test in tests]
+        if self.author:
+            one = self.attribute != NONE
+            own = self._answered(
+                labels,
+                ATTRIBUTES,
+                np.array([self.attribute]) if one else labels.attributes.live(),
+            )
+            images = self._answered(labels, TAGS, labels.tags.live()[: 0 if one else None])
+            found.append((own | np.append(images, False)[items.image], images))
+        return [*found, self._by_text(labels)] if folded(self.text) else found
+
+    def _by_cell(self, labels: Labels, estimates: Estimates) -> Bools:
+        cells = Cells(
+            labels,
+            ATTRIBUTES,
+            estimates,
+            np.arange(len(labels.items)),
+            np.array([self.attribute]),
+        )
+        states = {
+            "yes": cells.answers == YES,
+            "no": cells.answers == NO,
+            "open": cells.free,
+            "ruled": cells.ruled,
+            "unsure": cells.hows == UNSURE,
+            "disputed": cells.hows == DISPUTED,
+        }
+        within = (self.low <= cells.beliefs) & (cells.beliefs <= self.high) | (not self._ranged)
+        return (within & states.get(self.state, np.True_))[:, 0]
+
+    def _answered(self, labels: Labels, what: SheetKind, terms: Ints) -> Bools:
+        sheet = labels.sheets[what]
+        found = np.zeros(len(sheet.values), bool)
+        for record in (r for term in terms for r in sheet.records(term) if r.author == self.author):
+            found[record.rows[record.values >= NO]] = True
+        return found
+
+    def _by_text(self, labels: Labels) -> tuple[Bools, Bools]:
+        text = folded(self.text)
+        items = labels.items
+        category = labels.categories.find(text)
+        tag = labels.tags.find(text)
+        images = np.zeros(len(labels.images), bool)
+        own = np.zeros(len(items), bool)
+        if category is None and tag is None:
+            images = _containing(labels.images.name, text)
+            own = _containing(items.id, text) | _containing(items.note, text)
+        if category is not None:
+            own = items.category == category
+        if tag is not None:
+            images = labels.sheets[TAGS].values[:, tag] == YES
+        return own | np.append(images, False)[items.image], images
+
+
+def _containing(texts: Texts, part: str) -> Bools:
+    return np.fromiter((part in text.casefold() for text in texts), bool, len(texts))
+
+
+def _with_open_cells(labels: Labels) -> Bools:
+    """By item, whether some cell is neither answered nor decided by a rule."""
+    columns = labels.attributes.live()
+    found = (labels.sheets[ATTRIBUTES].values[:, columns] == OPEN).any(axis=1)
+    if labels.rule_set.tied_sets or labels.rule_set.bars is not None:
+        rows = np.flatnonzero(found)
+        for part in batches(len(rows), len(columns)):
+            cells = Cells(labels, ATTRIBUTES, Estimates(), rows[part], columns)
+            found[rows[part]] = cells.free.any(axis=1)
+    return found

@@ -1,0 +1,108 @@
+"""A sheet as it leaves the project: answers, and estimates where they were asked for."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.wording import counted
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import SheetKind
+from annotator.labels.labels import Labels
+from annotator.labels.records import OPEN, YES, How
+from annotator.labels.views.cells import Cells
+
+Values: TypeAlias = Literal["answers", "completed", "probabilities"]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    labels: Labels
+    what: SheetKind
+    kind: Values
+    rows: Ints
+    columns: Ints
+    answered: Bools
+    ruled: Bools
+    """The open cells that follow from a rule."""
+    probabilities: Floats
+    """1 or 0 for an answer or by a rule, else the estimate, else NaN."""
+    values: Floats
+    """What was asked for; NaN for a cell that stays empty."""
+    basis: str
+
+    @classmethod
+    def of(
+        cls,
+        labels: Labels,
+        what: SheetKind,
+        values: Values,
+        estimates: Estimates,
+        rows: Ints,
+        confirmed: bool = True,
+        confidence: float = 0.0,
+        answers_only: Collection[str] = (),
+    ) -> "Matrix":
+        """Without `confirmed`, an export of answers leaves out those that only confirm a guess."""
+        cells = Cells(labels, what, estimates, rows, labels.terms(what).live())
+        answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
+        ruled = cells.ruled
+        shown = cells.beliefs
+        probabilities = shown
+        if values == "answers":
+            ruled = np.zeros_like(ruled)
+            shown = probabilities = np.where(answered, cells.answers, np.float32(np.nan))
+        elif values == "completed":
+            shown = np.where(cells.completed == OPEN, np.float32(np.nan), cells.completed)
+        if confidence:
+            shown = np.where(1 - cells.doubt < confidence, np.float32(np.nan), shown)
+        if answers_only:
+            bare = labels.in_splits(what, answers_only)[rows, None] & ~answered
+            shown = np.where(bare, np.float32(np.nan), shown)
+            ruled = ruled & ~bare
+        return cls(
+            labels,
+            what,
+            values,
+            rows,
+            cells.columns,
+            answered,
+            ruled,
+            probabilities,
+            shown,
+            estimates.basis,
+        )
+
+    @property
+    def row_names(self) -> list[str]:
+        return list(self.labels.row_names(self.what)[self.rows])
+
+    @property
+    def column_names(self) -> list[str]:
+        return list(self.labels.terms(self.what).name[self.columns])
+
+    @cached_property
+    def holds_estimates(self) -> bool:
+        """Whether any of its values is not an answer."""
+        return bool((np.isfinite(self.values) & ~self.answered).any())
+
+    @property
+    def unfounded(self) -> list[str]:
+        """The columns that hold estimates, though no yes was given for them or follows from one."""
+        said = self.labels.sheets[self.what].values
+        found = np.array([(said[:, column] == YES).any() for column in self.columns], bool)
+        found |= (self.ruled & (self.probabilities == YES)).any(axis=0)
+        guessed = (np.isfinite(self.values) & ~self.answered & ~self.ruled).any(axis=0)
+        return list(self.labels.terms(self.what).name[self.columns[guessed & ~found]])
+
+    @property
+    def summary(self) -> str:
+        answers = int(self.answered.sum())
+        ruled = int(self.ruled.sum())
+        guesses = int(np.isfinite(self.values).sum()) - answers - ruled
+        text = f"{len(self.rows):,} × {len(self.columns):,} cells, {counted(answers, 'answer')}"
+        text += f", {ruled:,} by rules" if ruled else ""
+        return f"{text} and {counted(guesses, 'estimate')} from {self.basis}" if guesses else text

@@ -1,0 +1,38 @@
+"""A project's rules, in words."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from annotator.common.wording import first_few
+from annotator.labels.labels import Labels
+from annotator.labels.rules.rule_set import groups_of
+from annotator.labels.tables import NONE
+
+
+class RuleText(NamedTuple):
+    text: str
+    attributes: list[int]
+    rules: list[int]
+    """The rows behind it; none for a group."""
+    group: str = ""
+
+
+def rule_texts(labels: Labels) -> list[RuleText]:
+    names = labels.attributes.name
+    rules = labels.rules
+    texts = [
+        RuleText(f"{group}: one of {first_few(names[members].tolist(), 12)}", members, [], group)
+        for group, members in groups_of(labels.attributes).items()
+    ]
+    barring = defaultdict(list)
+    for rule in rules.in_force(labels.attributes, labels.categories).tolist():
+        first = int(rules.attribute[rule])
+        then = int(rules.implied[rule])
+        if then == NONE:
+            barring[first].append(rule)
+        else:
+            texts.append(RuleText(f"{names[first]} ⇒ {names[then]}", [first, then], [rule]))
+    for attribute, rows in barring.items():
+        kinds = first_few(labels.categories.name[rules.category[rows]].tolist(), 12)
+        texts.append(RuleText(f"{names[attribute]} does not apply to {kinds}", [attribute], rows))
+    return texts

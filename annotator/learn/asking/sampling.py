@@ -1,0 +1,51 @@
+"""Questions for a sheet of any size. Uses numpy alone, so the window may import it."""
+
+import numpy as np
+
+from annotator.common.arrays import Ints, among
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import SheetKind
+from annotator.labels.labels import Labels
+from annotator.labels.records import OPEN
+from annotator.labels.views.cells import Cells
+from annotator.learn.asking.questions import Questions
+
+MOST_CELLS = 2_000_000
+
+
+def questions_on(
+    labels: Labels,
+    what: SheetKind,
+    estimates: Estimates,
+    columns: Ints,
+    showable: Ints | None = None,
+    least: int = 1,
+) -> tuple[Cells, Questions]:
+    """A large sheet is judged by its best-answered rows and a sample of the `showable` others.
+
+    The sample is another after every answer, and grows until it holds `least` questions.
+    """
+    rows = labels.rows(what)
+    said = labels.sheets[what].values
+    allowed = np.ones(len(rows), bool) if showable is None else among(rows, showable, len(said))
+    size = MOST_CELLS // max(len(columns), 1)
+    chosen = np.ones(len(rows), bool)
+    if sampled := len(rows) > size:
+        counts = np.zeros(len(said), np.int16)
+        for column in columns:
+            counts += said[:, column] != OPEN
+        counts = counts[rows]
+        luck = np.random.default_rng(int(counts.sum())).random(len(rows), np.float32)
+        best = np.argpartition(counts + luck, -(size // 2))[-(size // 2) :]
+        candidates = allowed & (counts < len(columns))
+    while True:
+        if sampled:
+            share = size / 2 / max(int(candidates.sum()), 1)
+            chosen = candidates & (luck < share)
+            chosen[best] = True
+            size = 4 * size
+            sampled = share < 1
+        cells = Cells(labels, what, estimates, rows[chosen], columns)
+        questions = Questions(cells, estimates.likeness.at(cells.rows), allowed[chosen])
+        if not sampled or questions.count >= least:
+            return cells, questions

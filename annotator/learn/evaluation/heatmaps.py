@@ -1,0 +1,148 @@
+"""The numbers behind the heatmaps."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from annotator.common.arrays import Floats, Ints, Texts
+from annotator.labels.records import OPEN
+from annotator.labels.tables import NONE
+from annotator.labels.views.cells import Cells
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.learn.evaluation.metrics import category_rates
+
+Basis: TypeAlias = Literal["probabilities", "completed", "answers", "difference"]
+BASES: dict[Basis, str] = {
+    "probabilities": "with probabilities",
+    "completed": "completed",
+    "answers": "answers only",
+    "difference": "completed less answers",
+}
+FEW_ANSWERS = 5
+"""A value with fewer behind it is drawn faded."""
+# Beyond this many names, finding their very best order takes too long.
+MOST_TO_PERFECT = 500
+
+
+@dataclass(frozen=True)
+class HeatmapData:
+    title: str
+    rows: Ints
+    columns: Ints
+    """Terms: categories or attributes down, attributes across."""
+    row_names: Texts
+    column_names: Texts
+    values: Floats
+    counts: Floats
+    """The answers behind each value."""
+    sizes: Ints
+    """The items behind each row."""
+    signed: bool
+    """Whether values run from -1 rather than 0."""
+
+    def arranged(self, rows: Ints, columns: Ints) -> "HeatmapData":
+        """By places."""
+        block = np.ix_(rows, columns)
+        return replace(
+            self,
+            rows=self.rows[rows],
+            columns=self.columns[columns],
+            row_names=self.row_names[rows],
+            column_names=self.column_names[columns],
+            values=self.values[block],
+            counts=self.counts[block],
+            sizes=self.sizes[rows],
+        )
+
+    def order(self, by: str) -> tuple[Ints, Ints]:
+        """Places of rows and of columns: by `name`, by `similarity`, or as they are."""
+        if by == "similarity":
+            return _similar_first(self.values), _similar_first(self.values.T)
+        down, across = (
+            np.argsort([n.casefold() if by == "name" else "" for n in names], kind="stable")
+            for names in (self.row_names, self.column_names)
+        )
+        return down, across
+
+
+def _similar_first(values: Floats) -> Ints:
+    from scipy.cluster.hierarchy import leaves_list, linkage
+    from scipy.spatial.distance import pdist
+
+    if len(values) < 3:
+        return np.arange(len(values))
+    distances = pdist(np.nan_to_num(values))
+    return leaves_list(
+        linkage(distances, "average", optimal_ordering=len(values) <= MOST_TO_PERFECT)
+    )
+
+
+def _chosen(basis: Basis, filled: Floats, answers: Floats) -> Floats:
+    return {"answers": answers, "difference": filled - answers}.get(basis, filled)
+
+
+def rates_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
+    """P(attribute | category); or what is missing for it."""
+    labels = scope.labels
+    aim = "to see how common each attribute is in each category."
+    count = len(labels.categories)
+    kinds = labels.items.category[scope.rows]
+    if not (kinds != NONE).any() or not len(scope.columns):
+        return (
+            f"{'Add attributes' if (kinds != NONE).any() else 'Give some items a category'} {aim}"
+        )
+    # Items without a category go in a spare last row.
+    kinds = np.where(kinds == NONE, count, kinds)
+
+    def rates(cells: Cells) -> Floats:
+        filled = cells.beliefs if basis == "probabilities" else _numbers(cells.completed)
+        answers, counts = category_rates(_numbers(cells.answers), kinds, count + 1)
+        values = _chosen(basis, category_rates(filled, kinds, count + 1)[0], answers)
+        return np.stack([values.T, counts.T], axis=1)
+
+    values, counts = np.array(scope.by_column(("rates", basis), rates)).transpose(1, 2, 0)
+    if not counts.any():
+        return f"Answer a few cells {aim}"
+    sizes = np.bincount(kinds, minlength=count)
+    order = labels.categories.live()
+    rows = order[sizes[order] > 0]
+    title = f"P(attribute | category), {BASES[basis]}"
+    names = labels.categories.name[rows], labels.attributes.name[scope.columns]
+    signed = basis == "difference"
+    return HeatmapData(
+        title, rows, scope.columns, *names, values[rows], counts[rows], sizes[rows], signed
+    )
+
+
+def together_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
+    """Correlations between attributes; for answers, over the items that have both."""
+    columns = scope.columns
+    basis = "completed" if basis == "probabilities" else basis
+    sums = np.zeros((2, 3, len(columns), len(columns)))
+    for cells in scope.by_rows():
+        sums += [_pair_counts(cells.answers), _pair_counts(cells.completed)]
+    if len(columns) < 2 or not (counts := sums[0, 0]).any():
+        return "Answer a few cells of two or more attributes to see which go together."
+    values = _chosen(basis, _correlations(*sums[1]), _correlations(*sums[0])).clip(-1, 1)
+    names = scope.labels.attributes.name[columns]
+    sizes = np.full(len(counts), len(scope.rows))
+    title = f"Correlation of attributes, {BASES[basis]}"
+    return HeatmapData(title, columns, columns, names, names, values, counts, sizes, True)
+
+
+def _numbers(values: Ints) -> Floats:
+    return np.where(values == OPEN, np.float32(np.nan), values)
+
+
+def _pair_counts(values: Ints) -> list[Floats]:
+    """For each two columns, the rows where both are known, both are yes, and the first is."""
+    known = (values != OPEN).astype(np.float32)
+    yes = (values > 0).astype(np.float32)
+    return [known.T @ known, yes.T @ yes, yes.T @ known]
+
+
+def _correlations(counts: Floats, both: Floats, first: Floats) -> Floats:
+    spread = np.sqrt(first * (counts - first) * first.T * (counts - first.T))
+    blank = np.full(both.shape, np.nan)
+    return np.divide(counts * both - first * first.T, spread, out=blank, where=spread > 0)

@@ -1,0 +1,49 @@
+"""Measures of a ranking against yes/no truth. Uses numpy alone, so the window may import it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.common.arrays import Bools, Floats
+
+FEWEST = 3
+"""Yeses, and noes, below which a measure is only noise."""
+
+
+class Curve(NamedTuple):
+    """One point for each distinct score, from the highest down."""
+
+    recall: Floats
+    precision: Floats
+    thresholds: Floats
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.recall, prepend=0) @ self.precision)
+
+
+def precision_recall(truth: Bools, scores: Floats) -> Curve:
+    """Needs at least one yes."""
+    order = np.argsort(-scores)
+    ends = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
+    hits = np.cumsum(truth[order])[ends]
+    return Curve(hits / hits[-1], hits / (ends + 1), scores[order][ends])
+
+
+def area_under_roc(truth: Bools, scores: Floats) -> float:
+    """The chance that a yes outranks a no, with ties as half. Needs one of each."""
+    noes = np.sort(scores[~truth])
+    below = np.searchsorted(noes, scores[truth]) + np.searchsorted(noes, scores[truth], "right")
+    return float(below.mean() / (2 * len(noes)))
+
+
+def category_rates(values: Floats, categories: Floats, count: int) -> tuple[Floats, Floats]:
+    """P(attribute | category) and the number of cells behind it; NaN cells do not count."""
+    shape = count, values.shape[1]
+    sums = np.zeros(shape)
+    counts = np.zeros(shape)
+    for index, column in enumerate(values.T):
+        known = ~np.isnan(column)
+        sums[:, index] = np.bincount(categories[known], column[known], count)
+        counts[:, index] = np.bincount(categories[known], minlength=count)
+    return np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0), counts

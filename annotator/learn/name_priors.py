@@ -1,0 +1,81 @@
+"""What a text encoder makes of names, as a prior that fades as answers arrive."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from annotator.common.arrays import Floats, Ints, padded
+from annotator.labels.records import NO, YES
+
+ATTRIBUTE_WEIGHT = 1.0
+ATTRIBUTE_HALF_LIFE = 4.0
+TAG_WEIGHT = 1.5
+TAG_LOGIT = -3.5
+TAG_HALF_LIFE = 2.0
+# SigLIP multiplies cosines by about this much to make logits.
+CATEGORY_SCALE = 100.0
+
+
+def cosines(pictures: Floats, texts: Floats) -> Floats:
+    """pictures × texts. The first half of a picture's vector lives in the texts' space."""
+    return pictures[:, : texts.shape[1]].astype(np.float32) @ texts.T
+
+
+@dataclass(frozen=True)
+class NameHints:
+    """Gives each name's cosines in deviations from its mean, as some match everything a little."""
+
+    texts: Floats
+    mean: Floats
+    deviation: Floats
+
+    @classmethod
+    def fit(cls, texts: Floats, pictures: Floats) -> Self:
+        similarity = cosines(pictures, texts)
+        return cls(texts, similarity.mean(axis=0), similarity.std(axis=0) + 1e-4)
+
+    def of(self, pictures: Floats) -> Floats:
+        """pictures × names; zero for a picture whose vector is zero."""
+        hints = (cosines(pictures, self.texts) - self.mean) / self.deviation
+        return hints * pictures.any(axis=1, keepdims=True)
+
+    def only(self, names: Ints) -> "NameHints":
+        """For some of its names. One past the last gives no hint."""
+        count = max(len(self.texts), names.max(initial=-1) + 1)
+        return NameHints(
+            padded(self.texts, (count, self.texts.shape[1]), 0)[names],
+            padded(self.mean, (count,), 0)[names],
+            padded(self.deviation, (count,), 1)[names],
+        )
+
+
+def _remaining(answers: Ints, half_life: float) -> Floats:
+    """Per column, from 1 towards 0. A no teaches less than a yes, which is the rarer."""
+    training_answers = (answers == YES).sum(axis=0) + 0.05 * (answers == NO).sum(axis=0)
+    return (half_life / (half_life + training_answers)).astype(np.float32)
+
+
+def attribute_hint_weights(answers: Ints) -> Floats:
+    return ATTRIBUTE_WEIGHT * _remaining(answers, ATTRIBUTE_HALF_LIFE)
+
+
+def hinted_attributes(probabilities: Floats, hints: Floats, weights: Floats) -> Floats:
+    return expit(logit(probabilities) + weights * hints)
+
+
+def tag_hint_weights(answers: Ints, hints: Floats) -> Floats:
+    """Zero for a tag whose name has not been read yet."""
+    return _remaining(answers, TAG_HALF_LIFE) * hints.any(axis=0)
+
+
+def hinted_tags(confidences: Floats, hints: Floats, weights: Floats) -> Floats:
+    """A mixture, since a tagger gives next to nothing to a tag that it has never seen."""
+    return confidences + weights * (expit(TAG_LOGIT + TAG_WEIGHT * hints) - confidences)
+
+
+def category_prior(pictures: Floats, texts: Floats) -> Floats:
+    """pictures × categories; zero for a picture whose vector is zero."""
+    prior = softmax(CATEGORY_SCALE * cosines(pictures, texts), axis=1)
+    return prior * pictures.any(axis=1, keepdims=True)

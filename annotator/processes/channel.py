@@ -1,0 +1,50 @@
+"""A background process's end of the wire: in each slot, only the newest message waits."""
+
+import os
+import socket
+import threading
+import time
+from collections.abc import Hashable
+from typing import Any
+
+from annotator.processes.message_socket import MessageSocket
+
+BEAT_SECONDS = 1.0
+
+
+class Channel:
+    def __init__(self, end: socket.socket) -> None:
+        self._wire = MessageSocket(end)
+        self._beaten = 0.0
+        self._waiting: dict[Hashable, Any] = {}
+        self._arrived = threading.Condition()
+        threading.Thread(target=self._receive, daemon=True).start()
+
+    def _receive(self) -> None:
+        try:
+            while True:
+                messages = self._wire.receive()
+                with self._arrived:
+                    self._waiting.update(messages)
+                    self._arrived.notify()
+        finally:
+            # The window has gone, perhaps killed. Nothing here needs saving.
+            os._exit(0)
+
+    def take_all(self, wait: bool = False) -> dict[Hashable, Any]:
+        """Messages that were posted together are taken together.
+
+        Asking is also the sign of life, so the work must ask every so often.
+        """
+        while True:
+            if time.monotonic() - self._beaten >= BEAT_SECONDS:
+                self._beaten = time.monotonic()
+                self.send(None)
+            with self._arrived:
+                if self._arrived.wait_for(lambda: self._waiting or not wait, BEAT_SECONDS):
+                    taken = self._waiting
+                    self._waiting = {}
+                    return taken
+
+    def send(self, message: object) -> None:
+        self._wire.send(message)

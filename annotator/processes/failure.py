@@ -1,0 +1,12 @@
+"""The message that tells the window of a failure in a background process."""
+
+from typing import NamedTuple
+
+
+class Failure(NamedTuple):
+    text: str
+
+
+def failure(what: str, error: Exception) -> Failure:
+    reason = "there is not enough memory." if isinstance(error, MemoryError) else str(error)
+    return Failure(f"{what}: {reason or type(error).__name__}")

@@ -1,0 +1,103 @@
+"""The three processes behind an open window, and what each is told when."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from annotator.features.messages import (
+    REGIONS_STAGE,
+    AnalysisProgress,
+    Search,
+    SearchFailed,
+    SearchResult,
+    UnreadableImages,
+    UrgentImages,
+)
+from annotator.features.plan import AnalysisPlan
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.processes.failure import Failure
+from annotator.processes.worker import Worker
+from annotator.training.messages import CacheGrew
+from annotator.training.snapshot import AnswerColumn, SnapshotHeader
+
+__all__ = [
+    "REGIONS_STAGE",
+    "AnalysisProgress",
+    "Background",
+    "Failure",
+    "News",
+    "SearchFailed",
+    "SearchResult",
+    "UnreadableImages",
+]
+
+RELEARN_SECONDS = 3.0
+News = dict[SheetKind, list[SnapshotHeader | AnswerColumn]]
+
+
+class Background:
+    """Tags have a learner of their own, since their fit is far slower than a tick can wait.
+
+    `deliver(sender, message)` is called on any thread.
+    """
+
+    def __init__(self, deliver: Callable[[str, object], None]) -> None:
+        self._deliver = deliver
+        self._told = (0.0, 0)
+        self._working = ""
+        self._needed: set[SheetKind] = set()
+        learner = "annotator.training.process"
+        self.learners: dict[SheetKind, Worker] = {
+            ATTRIBUTES: Worker("attribute learner", learner, 10, partial(deliver, ATTRIBUTES)),
+            TAGS: Worker("tag learner", learner, 13, partial(deliver, TAGS)),
+        }
+        self.analysis = Worker("analysis", "annotator.features.process", 17, self._analysed)
+
+    def start(self) -> None:
+        """A learner only once it has something to learn."""
+        self.analysis.start()
+        for what in self._needed:
+            self.learners[what].start()
+
+    def tell(self, news: News, plan: AnalysisPlan | None = None) -> None:
+        """A new plan must come with a `SnapshotHeader` of each sheet."""
+        self.analysis.post(*filter(None, [plan]))
+        for what, messages in news.items():
+            self.learners[what].post(*filter(None, [plan]), *messages)
+            for snapshot in (m.snapshot for m in messages if isinstance(m, SnapshotHeader)):
+                if len(snapshot.columns) or what.has_items:
+                    self._needed.add(what)
+                elif what not in self._needed:
+                    self._deliver(what, Estimates(snapshot.revision, settled=True))
+        if self.analysis.started:
+            self.start()
+
+    def learns(self, what: SheetKind) -> bool:
+        return what in self._needed
+
+    def look_at(self, images: list[int]) -> None:
+        self.analysis.post(UrgentImages(images))
+
+    def search(self, text: str) -> None:
+        self.analysis.post(Search(text))
+
+    def stop(self) -> None:
+        for end in (Worker.kill, Worker.stop):
+            for worker in (self.analysis, *self.learners.values()):
+                end(worker)
+
+    def _analysed(self, message: object) -> None:
+        # Delivered first, so that the window hears of the end before the estimates that follow it.
+        self._deliver("analysis", message)
+        if isinstance(message, AnalysisProgress):
+            when, done = self._told
+            # Refitting after every batch would take the time that analysis needs.
+            grown = message.done > 1.2 * done or 0 < message.done < done
+            finished = self._working not in ("", message.stage)
+            self._working = message.stage if message.total else ""
+            if finished or (grown and time.monotonic() - when > RELEARN_SECONDS):
+                self._told = time.monotonic(), message.done
+                for what, learner in self.learners.items():
+                    if finished or not what.has_items or message.stage != REGIONS_STAGE:
+                        learner.post(CacheGrew())

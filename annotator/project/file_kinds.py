@@ -1,0 +1,82 @@
+"""What a front end needs to know about the files that go in and out."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from annotator.exchange.importing.options import ImportOptions
+from annotator.exchange.importing.preview import preview
+from annotator.exchange.relinking import FoundImages
+from annotator.formats.files.context import AmbiguousMinusOne, MinusOne
+from annotator.formats.files.listing import IMAGE_SUFFIXES
+from annotator.formats.files.typed_tables import TABLE_SUFFIXES
+from annotator.formats.files.vectors import holds_vectors
+from annotator.formats.folder import FOLDER, folder_categories
+from annotator.formats.registry import READERS, WRITERS
+from annotator.formats.shared.source import Source
+from annotator.labels.labels import Labels
+
+__all__ = [
+    "EXPORT_CHOICES",
+    "PICTURES_ONLY",
+    "READABLE_FORMATS",
+    "WRITABLE_FORMATS",
+    "AmbiguousMinusOne",
+    "ExportChoice",
+    "FoundImages",
+    "MinusOne",
+    "Source",
+    "first_import_options",
+    "folder_categories",
+    "holds_vectors",
+    "imported_format",
+    "is_plain_folder",
+    "openable",
+    "preview",
+]
+
+READABLE_FORMATS = tuple(READERS)
+WRITABLE_FORMATS = tuple(WRITERS)
+PICTURES_ONLY = ImportOptions(FOLDER.name, folder_categories=False)
+"""For a folder, whatever annotation files it may hold."""
+
+
+class ExportChoice(NamedTuple):
+    """One entry in the export dialog's list of formats."""
+
+    format: str
+    suffix: str
+    caption: str
+    file_name: str
+    """The name that the file must have, if any."""
+
+
+EXPORT_CHOICES = tuple(
+    ExportChoice(name, suffix, caption, writer.file_name)
+    for name, writer in WRITERS.items()
+    for suffix, caption in writer.choices.items()
+)
+
+
+def openable(path: Path) -> Path:
+    """The path itself or, for a picture, its folder."""
+    return path.parent if path.suffix.lower() in IMAGE_SUFFIXES else path
+
+
+def is_plain_folder(source: Source) -> bool:
+    """Whether it has pictures and no labels."""
+    return source.format == FOLDER.name
+
+
+def first_import_options(path: Path) -> ImportOptions:
+    """What the window tries before it asks anything."""
+    beside = path.parent / "images"
+    # Tables often stand beside a folder of their images.
+    found = path.suffix.lower() in TABLE_SUFFIXES and beside.is_dir()
+    return ImportOptions(images=beside if found else None, folder_categories=False)
+
+
+def imported_format(labels: Labels) -> str:
+    """The annotation format that the first item came from; empty for a table or a folder."""
+    extra = labels.items.extra[0] if len(labels.items) else ""
+    return next((name for name in json.loads(extra or "{}") if name in WRITERS), "")

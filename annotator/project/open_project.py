@@ -1,0 +1,218 @@
+"""The one front door to a project, for scripts, the command line and the window alike."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from annotator.common.arrays import Floats, Ints
+from annotator.common.errors import AnnotatorError
+from annotator.exchange import relinking, team
+from annotator.exchange.exporting.matrix import ExportOptions, ExportResult, export_matrix
+from annotator.exchange.exporting.questions import write_question_table
+from annotator.exchange.exporting.targets import refuse_targets
+from annotator.exchange.importing.options import ImportOptions
+from annotator.exchange.importing.steps import (
+    plan_import,
+    plan_vectors,
+    read_for_project,
+    read_reference,
+)
+from annotator.features.messages import AnalysisProgress
+from annotator.features.plan import AnalysisPlan
+from annotator.formats.files.vectors import holds_vectors
+from annotator.formats.shared.source import Source
+from annotator.labels.edit import Edit, PlannedEdit
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import SheetKind
+from annotator.labels.views.cells import Cells
+from annotator.learn.asking.audit import Audit
+from annotator.learn.evaluation.reference import Evaluation, evaluate
+from annotator.project.stored_project import StoredChange, StoredProject
+from annotator.store.cache.saved_estimates import load_estimates, save_estimates
+from annotator.store.files import reporting
+from annotator.training.snapshot import Snapshot
+from annotator.version import __version__
+
+if TYPE_CHECKING:
+    from annotator.features.feature_set import FeatureSet
+
+
+class OpenProject(StoredProject):
+    """A stored project, with all that can be done with it: exchange, teams and models."""
+
+    # Files in and out
+
+    def read(self, path: Path, options: ImportOptions) -> Source:
+        return read_for_project(self.file, self.labels, path, options)
+
+    def plan(self, path: Path, source: Source, options: ImportOptions) -> PlannedEdit:
+        """The edit that imports what `read` has read."""
+        return self._warned_of_encoder(plan_import(self.file, self.labels, path, source, options))
+
+    def read_source(self, path: Path, options: ImportOptions) -> PlannedEdit:
+        """Both steps at once, for any file or folder that can be imported."""
+        if holds_vectors(path):
+            return self.read_vectors(path)
+        return self.plan(path, self.read(path, options), options)
+
+    def read_vectors(self, path: Path) -> PlannedEdit:
+        return self._warned_of_encoder(plan_vectors(self.labels, self.author, path))
+
+    def _warned_of_encoder(self, planned: PlannedEdit) -> PlannedEdit:
+        if planned.edit.vectors and self.settings.encoder:
+            planned.warnings.append(
+                f"The models now learn from these vectors instead of {self.settings.encoder}."
+            )
+        return planned
+
+    def commit_import(self, edit: Edit) -> Edit | None:
+        committed = self.commit(edit)
+        self.use_imported_vectors(edit)
+        return committed
+
+    def use_imported_vectors(self, edit: Edit) -> None:
+        """An import that brings vectors puts them in the chosen encoder's place."""
+        if edit.vectors:
+            self.settings = replace(self.settings, encoder="")
+            self.save_settings()
+
+    def export(
+        self, path: Path, options: ExportOptions, estimates: Estimates | None = None
+    ) -> ExportResult:
+        """Without `estimates`, they are first brought up to date."""
+
+        def current() -> Estimates:
+            return estimates or self.estimates(options.what)
+
+        def vectors(rows: Ints) -> Floats | None:
+            return self.feature_set().vectors_of(options.what, rows)
+
+        return export_matrix(self.file, self.labels, current, vectors, path, options)
+
+    def ask(
+        self, path: Path, what: SheetKind, count: int, crops: Path | None = None
+    ) -> tuple[int, list[str]]:
+        return write_question_table(
+            self.file, self.labels, self.estimates, path, what, count, crops
+        )
+
+    def check_images(self) -> relinking.ImageCheck:
+        return relinking.check_images(self.file, self.labels.images)
+
+    def find_images(self, folder: Path) -> relinking.FoundImages:
+        if not folder.is_dir():
+            raise AnnotatorError(f"{folder}: no such folder.")
+        return relinking.find_images(self.file, self.labels, folder)
+
+    def store_relinking(self, found: relinking.FoundImages, accept_different: bool) -> StoredChange:
+        """Point images at the files that were found, and remember those files' content."""
+        unproven = found.by_name | (found.different if accept_different else {})
+        with reporting(self.file.folder):
+            contents = {image: relinking.fingerprint(path) for image, path in unproven.items()}
+        files = found.by_content | unproven
+        change = self.store(self.draft(relinking.relink, self.file.folder, files))
+        # The edit is in the file, so it must reach the labels. The next check takes new contents.
+        with suppress(AnnotatorError):
+            self.file.set_fingerprints(contents)
+        return change
+
+    def relink(self, found: relinking.FoundImages, accept_different: bool) -> Edit | None:
+        return self.apply(self.store_relinking(found, accept_different))
+
+    def refuse_target(self, path: Path) -> None:
+        """If it is a project, a source or an image."""
+        refuse_targets(self.file, self.labels, [path], overwrite=False)
+
+    def evaluate(
+        self,
+        path: Path,
+        what: SheetKind,
+        options: ImportOptions,
+        estimates: Estimates | None = None,
+    ) -> Evaluation:
+        truth = read_reference(self.file, self.labels, path, what, options)
+        cells = self.cells(what, estimates or self.estimates(what))
+        result = evaluate(cells, truth[np.ix_(cells.rows, cells.columns)])
+        if not result.cells:
+            raise AnnotatorError(f"{path}: it answers none of the project's open cells of {what}.")
+        return result
+
+    # Teams
+
+    def split(self, folder: Path, people: Sequence[str], overlap: float) -> dict[Path, int]:
+        return team.split(self.file, self.labels, folder, people, overlap)
+
+    def plan_merge(self, others: Sequence[Path]) -> PlannedEdit:
+        return team.plan_merge(self.file, self.labels, self.author, others)
+
+    # Analysis and models
+
+    def analysis_plan(self) -> AnalysisPlan:
+        return AnalysisPlan.of(self.path, self.labels, self.revision, self.settings)
+
+    def feature_set(self) -> "FeatureSet":
+        """What analysis has found so far."""
+        # Imported late, since it needs SciPy, which the window can do without.
+        from annotator.features.feature_set import FeatureSet
+
+        return FeatureSet.load(self.analysis_plan())
+
+    def snapshot(self, what: SheetKind) -> Snapshot:
+        return Snapshot.of(self.labels, what, self.revision, self.settings)
+
+    def analyse(self, scheduler: str = "") -> Iterator[AnalysisProgress]:
+        """On this machine, or on the Dask cluster at that address."""
+        # Imported late, like the learners: the window's process must never load them.
+        from annotator.features.analysis import Analyser
+        from annotator.features.pools import cluster_pool, local_pool
+
+        with cluster_pool(scheduler) if scheduler else local_pool() as pool:
+            yield from Analyser(pool).run(self.analysis_plan())
+
+    def estimates(self, what: SheetKind) -> Estimates:
+        """Up to date: from the cache, or else fitted now."""
+        if saved := self.saved_estimates(what):
+            return saved
+        from annotator.training.learner import train
+
+        plan = self.analysis_plan()
+        if plan.phrases:
+            from annotator.features.analysis import Analyser
+            from annotator.features.pools import local_pool
+
+            with local_pool() as pool:
+                list(Analyser(pool).read_names(plan))
+        # Taken first, since a window's analysis may fill the cache meanwhile.
+        stamp = self._stamp()
+        _, estimates = train(self.feature_set(), self.snapshot(what))
+        with suppress(AnnotatorError):
+            save_estimates(self.cache.folder, what, estimates, stamp)
+        return estimates
+
+    def cells(self, what: SheetKind, estimates: Estimates) -> Cells:
+        """All that are learnt from."""
+        labels = self.labels
+        return Cells(labels, what, estimates, labels.rows(what), labels.terms(what).live())
+
+    def audit(self) -> Audit | None:
+        """The latest one."""
+        saved = self.file.setting("audit")
+        return replace(Audit(**saved), what=SheetKind(saved["what"])) if saved else None
+
+    def save_audit(self, audit: Audit) -> None:
+        self.file.set_setting("audit", asdict(audit))
+
+    def saved_estimates(self, what: SheetKind) -> Estimates | None:
+        if not (self.cache.folder / f"{what}.npz").exists():
+            return None
+        return load_estimates(self.cache.folder, what, self._stamp(), self.revision)
+
+    def save_estimates(self, what: SheetKind, estimates: Estimates) -> None:
+        save_estimates(self.cache.folder, what, estimates, self._stamp())
+
+    def _stamp(self) -> str:
+        return repr((__version__, self.file.state, self.settings, self.cache.state()))

@@ -1,0 +1,241 @@
+"""A project file and its labels in memory: opening, editing and keeping it safe."""
+
+import getpass
+import logging
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Self
+
+import numpy as np
+import platformdirs
+
+from annotator.common.arrays import Ints, block
+from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import Cancelled, with_time_limit
+from annotator.exchange import relinking
+from annotator.labels.edit import Edit
+from annotator.labels.edits.draft import Draft
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.labels import Labels
+from annotator.labels.records import NO, YES
+from annotator.labels.settings import Settings
+from annotator.store import backups
+from annotator.store.cache.analysis_cache import Cache, cache_folder
+from annotator.store.failures import Damaged, NotAProject, Restorable
+from annotator.store.files import is_read_only, private_folder
+from annotator.store.opening import create_project_file
+from annotator.store.places import SUFFIX
+from annotator.store.project_file import ProjectFile
+
+P = ParamSpec("P")
+
+
+class StoredChange(NamedTuple):
+    """What has happened in the file, and is yet to be applied to the labels in memory."""
+
+    edit: Edit | None = None
+    undone: bool = False
+    fresh: tuple[Labels, Settings] | None = None
+    """The whole project, if it had to be read again."""
+
+
+class StoredProject:
+    """A project file and its labels in memory. Every edit reaches the file first.
+
+    A change has two steps. The slow one, `store…` or `reread`, leaves the labels alone, so any
+    thread may take it. `apply` then changes them, and must stay on one thread."""
+
+    def __init__(self, path: Path, create: bool = False) -> None:
+        self._edited = False
+        self._new = create and not path.exists()
+        if self._new:
+            create_project_file(path)
+        self.path = path.resolve()
+        if not path.exists() and backups.list_backups(self.path):
+            raise Restorable(f"{path}: no such file.")
+        self.cache = Cache(cache_folder(self.path))
+        try:
+            with ExitStack() as failing:
+                self.file = failing.enter_context(closing(ProjectFile(path)))
+                self.reload()
+                self.author: str = self.file.setting("author").get("name") or getpass.getuser()
+                failing.pop_all()
+        except (Damaged, NotAProject) as error:
+            if backups.list_backups(self.path):
+                raise Restorable(str(error)) from error
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self.close(discard_if_new=failure is not None)
+
+    def close(self, discard_if_new: bool = False, backup_seconds: float = math.inf) -> None:
+        """Bring the backup up to date, if that takes no longer than allowed, and close."""
+        try:
+            if self._edited and not self.vanished():
+                kept = with_time_limit(backup_seconds).run(self.back_up)
+                if kept:
+                    logging.warning("%s lacks earlier work, which is kept in %s.", self.path, kept)
+        except Cancelled:
+            pass
+        except AnnotatorError as error:
+            logging.warning("The backup is not up to date. %s", error)
+        self._edited = False
+        self.file.close()
+        if discard_if_new and self._new and self.revision == 0:
+            self.path.unlink()
+
+    def reload(self) -> None:
+        self.apply(self.reread())
+
+    @property
+    def read_only(self) -> bool:
+        return self.file.is_stand_in or is_read_only(self.path)
+
+    @property
+    def revision(self) -> int:
+        return self.file.revision
+
+    def image_path(self, image: int) -> Path:
+        return self.path.parent / self.labels.images.path[image]
+
+    def region_map(self, image: int) -> Ints | None:
+        """Each pixel's region, if analysis has reached the image."""
+        return self.cache.region_map(self.labels.images.path[image])
+
+    def cache_identity(self) -> int:
+        """Another number once the cache has been deleted or thrown away."""
+        return self.cache.birth()
+
+    def vanished(self) -> bool:
+        """Whether the project's path no longer leads to the file that is open."""
+        return self.file.vanished()
+
+    def changed_elsewhere(self) -> bool:
+        return self.file.changed_elsewhere()
+
+    def expect_many_edits(self) -> None:
+        """Makes small edits quicker, until the project is closed."""
+        self.file.keep_journal()
+
+    def remembered(self, name: str) -> dict[str, Any]:
+        """What the window left here when it closed. Nobody's work is among it."""
+        return self.file.setting(name)
+
+    def remember(self, name: str, value: dict[str, Any]) -> None:
+        self.file.set_setting(name, value)
+
+    def save_settings(self) -> None:
+        self.file.set_setting("models", asdict(self.settings))
+
+    def sign_as(self, author: str) -> None:
+        self.file.set_setting("author", {"name": author})
+        self.author = author
+
+    def info(self) -> dict[str, int]:
+        labels = self.labels
+        items = labels.items.live()
+        attributes = labels.attributes.live()
+        cells = block(labels.sheets[ATTRIBUTES].values, items, attributes)
+        return {
+            "images": len(labels.images.live()),
+            "items": len(items),
+            "attributes": len(attributes),
+            "categories": len(labels.categories.live()),
+            "tags": len(labels.tags.live()),
+            "yes": int(np.count_nonzero(cells == YES)),
+            "no": int(np.count_nonzero(cells == NO)),
+        }
+
+    # Editing
+
+    def draft(
+        self, operation: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
+    ) -> Edit:
+        """The edit that one of `labels.edits` would make."""
+        draft = Draft(self.labels, self.author)
+        operation(draft, *args, **kwargs)
+        return draft.edit
+
+    def store(self, edit: Edit) -> StoredChange:
+        if edit.empty:
+            return StoredChange()
+        seen = self.revision
+        self.file.commit(edit)
+        # Another program gave answers meanwhile, if the revision did not move on.
+        return StoredChange(edit) if self.revision > seen else self.reread()._replace(edit=edit)
+
+    def store_step(self, undo: bool) -> StoredChange:
+        """Undo the last edit, or redo the last undone one."""
+        return StoredChange(self.file.step(undo, self.labels), undone=undo)
+
+    def reread(self) -> StoredChange:
+        labels = self.file.read()
+        saved = self.file.setting("models")
+        saved["learn_from"] = tuple(saved.get("learn_from", ()))
+        known = {field.name: saved[field.name] for field in fields(Settings) if field.name in saved}
+        return StoredChange(fresh=(labels, Settings(**known)))
+
+    def apply(self, change: StoredChange) -> Edit | None:
+        """The one place where an open project's labels change. Returns the edit, if any."""
+        if change.fresh:
+            self.labels, self.settings = change.fresh
+            self._backed_up = -1
+        elif change.edit and change.undone:
+            self.labels.revert(change.edit)
+        elif change.edit:
+            self.labels.apply(change.edit)
+        self._edited |= change.edit is not None
+        return change.edit
+
+    def edit(
+        self, operation: Callable[Concatenate[Draft, P], None], *args: P.args, **kwargs: P.kwargs
+    ) -> Edit | None:
+        """Draft, store and apply. None if the operation changes nothing."""
+        return self.commit(self.draft(operation, *args, **kwargs))
+
+    def commit(self, edit: Edit) -> Edit | None:
+        return self.apply(self.store(edit))
+
+    def undo(self) -> Edit | None:
+        return self.apply(self.store_step(undo=True))
+
+    def redo(self) -> Edit | None:
+        return self.apply(self.store_step(undo=False))
+
+    def step_title(self, undo: bool) -> str | None:
+        """The title of the edit that undo, or redo, would act on."""
+        return self.file.next_title(undo)
+
+    # Keeping it safe
+
+    def back_up(self) -> Path | None:
+        """If another file has taken the project's place, returns where its old work is kept."""
+        revision = self.revision
+        if revision in (0, self._backed_up) or self.read_only:
+            return None
+        displaced = backups.back_up(self.file)
+        self._backed_up = revision
+        return displaced
+
+    def save_copy(self, path: Path) -> None:
+        """With its history, and pointing at the same images."""
+        if path.exists() and path.samefile(self.path if self.path.exists() else path.parent):
+            raise AnnotatorError(f"{path}: this is the open project. Choose another place.")
+        self.file.copy_to(path)
+        with StoredProject(path) as copy:
+            copy.edit(relinking.rebase, self.path.parent, copy.path.parent)
+
+    def rescue(self) -> Path:
+        """Copies a project whose file has gone to the user's data folder."""
+        folder = private_folder(platformdirs.user_data_path("annotator") / "rescued", self.path)
+        self.save_copy(
+            path := folder / f"{self.path.stem} {time.strftime('%Y-%m-%d %H%M%S')}{SUFFIX}"
+        )
+        return path

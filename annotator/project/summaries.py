@@ -1,0 +1,74 @@
+"""The numbers behind the plots and the summary table."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.common.arrays import Floats, Ints
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import SheetKind
+from annotator.labels.records import NO, YES
+from annotator.labels.tables import NONE
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.learn.evaluation.curves import NamedCurve, held_out, pooled_line
+from annotator.learn.evaluation.heatmaps import FEW_ANSWERS, HeatmapData, rates_map, together_map
+from annotator.learn.evaluation.metrics import FEWEST
+from annotator.learn.evaluation.summary import FIGURES, figure_text, summarise
+
+__all__ = [
+    "FEWEST",
+    "FEW_ANSWERS",
+    "FIGURES",
+    "CurveSet",
+    "HeatmapData",
+    "NamedCurve",
+    "curve_set",
+    "figure_text",
+    "rates_map",
+    "summary_figures",
+    "together_map",
+]
+
+
+class CurveSet(NamedTuple):
+    """Precision-recall curves to draw together, the overall one first."""
+
+    what: SheetKind
+    lines: list[NamedCurve]
+    term: int
+    own: NamedCurve | None
+    """The current attribute's or tag's."""
+    wrong: dict[int, Ints]
+    """By answer, the rows where the threshold gives the other."""
+
+
+def curve_set(
+    scope: SheetSlice, chosen: list[int], confirmed: bool, methods: dict[str, Estimates]
+) -> CurveSet | None:
+    """For some terms, of which the first is current. None with too few answers.
+
+    If other `methods` are given, their curves take the place of the further terms'.
+    """
+    terms = scope.labels.terms(scope.what)
+    every = held_out(scope, confirmed)
+    overall = pooled_line("overall", every.values())
+    if not overall:
+        return None
+    own = [pooled_line(terms.name[term], [every[term]]) for term in chosen if term in every]
+    term = chosen[0] if own and own[0] else NONE
+    lines = [overall, *own]
+    if methods:
+        del lines[2:]
+    for name, estimates in methods.items():
+        columns = scope.columns if term == NONE else np.array([term])
+        other = SheetSlice(scope.labels, scope.what, estimates, scope.rows, columns)
+        lines.append(pooled_line(name, held_out(other, confirmed).values()))
+    rows, truth, chances = every.get(term, next(iter(every.values())))
+    above = chances >= np.float32(terms.threshold[term])
+    wrong = {NO: rows[above & ~truth], YES: rows[truth & ~above]}
+    return CurveSet(scope.what, list(filter(None, lines)), term, own[0] if own else None, wrong)
+
+
+def summary_figures(scope: SheetSlice) -> Floats:
+    """Terms × `FIGURES`."""
+    return np.reshape(scope.by_column("summary", summarise), (-1, len(FIGURES)))

@@ -1,0 +1,4 @@
+"""What analysis and the models have computed.
+
+Deleting it loses only time.
+"""

@@ -1,0 +1,190 @@
+"""What analysis has computed, keyed by image content. Deleting it loses nothing but time."""
+
+import logging
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import platformdirs
+
+from annotator.common.arrays import Array, Box, Floats, Ints
+from annotator.store.failures import is_damage
+from annotator.store.files import is_writable, private_folder, reporting
+
+# The number changes whenever regions or features are computed differently.
+FILE_NAME = "analysis-1.sqlite"
+WHOLE = "image"
+TEXT = "text"
+"""In place of a digest, for the vector of a phrase; the phrase is the part."""
+PAGE = 2000
+T = TypeVar("T")
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS files (
+    path TEXT PRIMARY KEY, size INTEGER, modified INTEGER, digest TEXT);
+CREATE TABLE IF NOT EXISTS regions (
+    digest TEXT PRIMARY KEY, areas BLOB, height INTEGER, map BLOB);
+CREATE TABLE IF NOT EXISTS vectors (
+    encoder TEXT, digest TEXT, part TEXT, count INTEGER, data BLOB,
+    UNIQUE (encoder, digest, part));
+CREATE TABLE IF NOT EXISTS birth AS SELECT random() AS mark;
+"""
+
+
+class FileState(NamedTuple):
+    size: int
+    modified: int
+    digest: str
+
+
+class AnalysisResults(NamedTuple):
+    """What analysis adds to the cache at one go."""
+
+    files: dict[str, FileState]
+    regions: dict[str, Ints]
+    vectors: list[tuple[str, str, Floats]]
+    """Digest, part, and rows: the part's own vector, then for a whole image each region's."""
+
+
+def cache_folder(project: Path) -> Path:
+    beside = project.with_name(project.name + "-cache")
+    if not project.exists() or is_writable(beside if beside.is_dir() else project.parent):
+        return beside
+    return private_folder(platformdirs.user_cache_path("annotator"), project)
+
+
+def part_name(box: Box | None) -> str:
+    return WHOLE if box is None else ",".join(f"{value:.1f}" for value in box)
+
+
+class CacheState(NamedTuple):
+    """Changes whenever analysis adds something or finds a file changed, or the cache is lost."""
+
+    birth: int
+    last_vector: int
+    last_file: int
+
+
+class _BadBlob(Exception):
+    """A stored array does not have the size that its row states."""
+
+
+def _array(data: bytes, dtype: str, *shape: int) -> Array:
+    try:
+        return np.frombuffer(data, dtype).reshape(shape)
+    except (ValueError, TypeError) as error:
+        raise _BadBlob from error
+
+
+def _storable(value: object) -> object:
+    """SQLite takes no text that is not valid Unicode, so such a path is stored as bytes."""
+    try:
+        return value.encode().decode() if isinstance(value, str) else value
+    except UnicodeEncodeError:
+        return os.fsencode(str(value))
+
+
+class Cache:
+    """Each call has its own short connection, so any thread or process may use a cache."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def _use(self, work: Callable[[sqlite3.Connection], T], again: bool = True) -> T:
+        """A damaged cache is thrown away, and the work done on an empty one."""
+        with reporting(self.folder):
+            self.folder.mkdir(exist_ok=True)
+            try:
+                with closing(sqlite3.connect(self.folder / FILE_NAME, timeout=60)) as db:
+                    db.executescript("PRAGMA synchronous = OFF;" + _SCHEMA)
+                    with db:
+                        return work(db)
+            except (sqlite3.Error, zlib.error, _BadBlob) as error:
+                if not (again and (is_damage(error) or isinstance(error, _BadBlob))):
+                    raise
+            logging.warning("%s was damaged, so the images must be analysed again.", self.folder)
+            (self.folder / FILE_NAME).unlink(missing_ok=True)
+        return self._use(work, again=False)
+
+    def _all(
+        self, query: str, *values: object, read: Callable[..., Any] | None = None
+    ) -> list[Any]:
+        return self._use(
+            lambda db: [
+                read(*row) if read else row
+                for row in db.execute(query, list(map(_storable, values)))
+            ]
+        )
+
+    def birth(self) -> int:
+        """Another number once the cache has been deleted or thrown away."""
+        return self._all("SELECT mark FROM birth")[0][0]
+
+    def state(self) -> CacheState:
+        query = """SELECT mark, (SELECT ifnull(max(rowid), 0) FROM vectors),
+                   (SELECT ifnull(max(rowid), 0) FROM files) FROM birth"""
+        return CacheState(*self._all(query)[0])
+
+    def files(self) -> dict[str, FileState]:
+        return {
+            os.fsdecode(path): FileState(*rest) for path, *rest in self._all("SELECT * FROM files")
+        }
+
+    def region_areas(self) -> dict[str, Floats]:
+        """By digest, each region's share of its image."""
+        query = "SELECT digest, areas FROM regions"
+        return dict(self._all(query, read=lambda key, areas: (key, _array(areas, "<f4", -1))))
+
+    def region_map(self, path: str = "", digest: str = "") -> Ints | None:
+        def read(height: int, packed: bytes) -> Ints:
+            return _array(zlib.decompress(packed), "int8", height, -1)
+
+        query = """SELECT height, map FROM regions
+                   WHERE digest IN (?, (SELECT digest FROM files WHERE path = ?))"""
+        return next(iter(self._all(query, digest, path, read=read)), None)
+
+    def parts(self, encoder: str, digest: str | None = None) -> set[tuple[str, str]]:
+        """The (digest, part) pairs that an encoder has described."""
+        query = "SELECT digest, part FROM vectors WHERE encoder = ?"
+        if digest is None:
+            return set(self._all(query, encoder))
+        return set(self._all(f"{query} AND digest = ?", encoder, digest))
+
+    def vectors(self, encoder: str, after: int = 0) -> Iterator[tuple[int, str, str, Floats]]:
+        """(serial, digest, part, rows) added since a serial; in pages, to keep writers moving."""
+
+        def read(serial: int, digest: str, part: str, count: int, data: bytes) -> object:
+            return serial, digest, part, _array(data, "<f2", count, -1)
+
+        query = """SELECT rowid, digest, part, count, data FROM vectors
+                   WHERE rowid > ? AND +encoder = ? ORDER BY rowid LIMIT ?"""
+        while page := self._all(query, after, encoder, PAGE, read=read):
+            yield from page
+            after = page[-1][0]
+
+    def put(self, encoder: str, found: AnalysisResults) -> None:
+        files = [(_storable(path), *state) for path, state in found.files.items()]
+        regions = [
+            (digest, _areas(map_).tobytes(), len(map_), zlib.compress(map_.tobytes()))
+            for digest, map_ in found.regions.items()
+        ]
+        vectors = [
+            (_storable(encoder), digest, _storable(part), len(rows), rows.astype("<f2").tobytes())
+            for digest, part, rows in found.vectors
+        ]
+
+        def write(db: sqlite3.Connection) -> None:
+            db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", files)
+            db.executemany("INSERT OR IGNORE INTO regions VALUES (?, ?, ?, ?)", regions)
+            db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?, ?, ?)", vectors)
+
+        self._use(write)
+
+
+def _areas(regions: Ints) -> Floats:
+    return (np.bincount(regions[regions >= 0]) / regions.size).astype("<f4")

@@ -1,0 +1,47 @@
+"""The last estimates, kept in the cache so that reopening and exporting need no refit."""
+
+import zipfile
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+
+from annotator.labels.estimates import Estimates, Likeness, TagSupport
+from annotator.labels.kinds import SheetKind
+from annotator.store.files import replacing, reporting
+
+ARRAYS = ("values", "categories", "sureness")
+
+
+def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: str) -> None:
+    """`stamp` stands for everything that they were computed from."""
+    arrays = vars(estimates.likeness) | (vars(estimates.support) if estimates.support else {})
+    arrays |= {name: getattr(estimates, name) for name in ARRAYS}
+    arrays["warnings"] = np.array(estimates.warnings, str)
+    with reporting(folder):
+        folder.mkdir(exist_ok=True)
+    with replacing(folder / f"{what}.npz") as temporary:
+        np.savez(temporary, stamp=stamp, basis=estimates.basis, **arrays)
+
+
+def load_estimates(folder: Path, what: SheetKind, stamp: str, revision: int) -> Estimates | None:
+    """None unless they were saved with this stamp."""
+    try:
+        with np.load(folder / f"{what}.npz") as saved:
+            if str(saved["stamp"]) != stamp:
+                return None
+            support, likeness = (
+                {part.name: saved[part.name] for part in fields(kind) if part.name in saved}
+                for kind in (TagSupport, Likeness)
+            )
+            return Estimates(
+                revision,
+                support=TagSupport(**support) if support else None,
+                basis=str(saved["basis"]),
+                settled=True,
+                warnings=tuple(saved["warnings"].tolist()),
+                likeness=Likeness(**likeness),
+                **{name: saved[name] for name in ARRAYS},
+            )
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return None

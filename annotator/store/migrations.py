@@ -1,0 +1,59 @@
+"""Brings a project file of an older format up to this release's.
+
+To change the format, append a step to `MIGRATIONS`. New files are made by running every step on
+the first format, so old and new files cannot come to differ. A released step never changes.
+"""
+
+import sqlite3
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from annotator.store.packing import pack
+
+Migration: TypeAlias = Callable[[sqlite3.Connection], None]
+"""A step from one format to the next. It runs inside a transaction, and must not commit.
+
+It must leave the `vectors` table as it is: that is read from the original of a read-only project.
+"""
+
+MIGRATIONS: list[Migration] = []
+"""The first leads from format 1 to format 2."""
+
+
+def current_format() -> int:
+    """The format that this release writes."""
+    return 1 + len(MIGRATIONS)
+
+
+def format_of(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Run the steps that a file lacks, in one transaction: killed halfway, it stays as it was."""
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        # Read inside the transaction, since another program may just have done the same.
+        steps = MIGRATIONS[format_of(db) - 1 :]
+        for step in steps:
+            step(db)
+        if steps:
+            db.execute(f"PRAGMA user_version = {current_format()}")
+            # An older release that still has the file open must stop writing to it.
+            db.execute(
+                "UPDATE project SET revision = revision + 1, reshaped = revision + 1 "
+                "WHERE revision > 0"
+            )
+
+
+def add_field(db: sqlite3.Connection, table: str, field: str, default: object) -> None:
+    """For a step that gives one of the labels' tables a new field: fills it in for every row."""
+    values = np.array([default], object if isinstance(default, str) else None)
+    db.execute(
+        """INSERT INTO additions (edit, target, field, start, count, data)
+           SELECT edit, target, ?, start, count, ? FROM additions
+           WHERE target = ? AND field = 'key' ORDER BY id""",
+        (field, pack(values), table),
+    )

@@ -1,0 +1,91 @@
+"""Chooses and computes a project's auxiliary labels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annotator.common.arrays import Floats
+from annotator.common.tasks import checkpoint
+from annotator.common.wording import first_few
+from annotator.features.feature_set import FeatureSet
+from annotator.features.plan import has_categories
+from annotator.learn.attributes.auxiliary import (
+    CategoryLabels,
+    CategoryRegression,
+    SemanticPooling,
+    SemanticPropagation,
+    from_categories,
+)
+from annotator.training.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class AuxiliaryLabels:
+    z: Floats
+    regression: CategoryRegression
+    categories: CategoryLabels
+    """What category suggestions are made from."""
+    semantic: SemanticPooling | SemanticPropagation | None = None
+    """What made `z`, if the categories did not."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def source(self) -> str:
+        """In words; empty for categories."""
+        if self.semantic is None:
+            return ""
+        return (
+            "semantic pooling"
+            if isinstance(self.semantic, SemanticPooling)
+            else "semantic propagation"
+        )
+
+
+def auxiliary_labels(
+    feature_set: FeatureSet, snapshot: Snapshot, features: Floats, by_name: Floats | None
+) -> AuxiliaryLabels:
+    """`by_name` is a text encoder's prior over the snapshot's categories."""
+    source = snapshot.settings.auxiliary
+    categories = snapshot.categories[snapshot.rows]
+    prior = None if by_name is None else CategoryLabels(by_name, np.array(list(snapshot.senses)))
+    regression = CategoryRegression.fit(features, categories, prior)
+    given = CategoryLabels(regression.labels(features, categories, by_name), regression.names)
+    plain = AuxiliaryLabels(given.z, regression, given)
+    if source == "categories" or (source == "auto" and has_categories(categories)):
+        return plain
+
+    described = feature_set.posteriors()
+    if not described.known[snapshot.rows].any():
+        lack = f"Semantic {source} needs the images analysed, so categories are used instead."
+        return replace(plain, warnings=() if source == "auto" else (lack,))
+    posteriors = described.vectors[snapshot.rows]
+    warnings: tuple[str, ...] = ()
+    if source == "propagation" or (source == "auto" and len(snapshot.senses) > 1):
+        similarity, warnings = _imagenet_similarities(snapshot)
+        if len(similarity) > 1:
+            propagation = SemanticPropagation.fit(np.stack(list(similarity.values()), axis=1))
+            z = propagation.labels(posteriors)
+            if not has_categories(categories):
+                prior = CategoryLabels(z, np.array(list(similarity)))
+                given = from_categories(features, categories, prior)
+            return AuxiliaryLabels(z, regression, given, propagation, warnings)
+        warnings += ("Semantic propagation needs two category names, so pooling is used instead.",)
+    pooling = SemanticPooling.fit(posteriors)
+    return AuxiliaryLabels(pooling.labels(posteriors), regression, given, pooling, warnings)
+
+
+def _imagenet_similarities(snapshot: Snapshot) -> tuple[dict[int, Floats], tuple[str, ...]]:
+    """By category, its likeness to ImageNet's classes; and a warning for those with no sense."""
+    # Imported late: nltk and WordNet take seconds to load.
+    from annotator.training.wordnet.senses import chosen_sense, imagenet_similarity
+
+    similarity = {}
+    unknown = []
+    for category, (name, choice) in snapshot.senses.items():
+        if sense := chosen_sense(name, choice):
+            similarity[category] = imagenet_similarity(sense)
+        else:
+            unknown.append(name)
+        checkpoint()
+    warning = f"No WordNet sense, so left out of semantic propagation: {first_few(unknown)}."
+    return similarity, (warning,) if unknown else ()

@@ -1,0 +1,26 @@
+"""Trains the model of either sheet."""
+
+from typing import TypeAlias
+
+from threadpoolctl import threadpool_limits
+
+from annotator.features.feature_set import FeatureSet
+from annotator.labels.estimates import Estimates
+from annotator.learn.memo import Memo
+from annotator.training.attributes import TrainedAttributes, train_attributes
+from annotator.training.snapshot import Snapshot
+from annotator.training.tags import TrainedTags, train_tags
+
+Trained: TypeAlias = TrainedAttributes | TrainedTags
+
+
+def train(
+    feature_set: FeatureSet, snapshot: Snapshot, memo: Memo | None = None
+) -> tuple[Trained | None, Estimates]:
+    """A complete fit. With the `memo` of an earlier one, only what has changed is fitted again."""
+    if not len(snapshot.rows):
+        return None, Estimates(snapshot.revision, settled=True)
+    trainer = train_attributes if snapshot.what.has_items else train_tags
+    # The matrices are small: more threads are slower, and would change the last digits.
+    with threadpool_limits(1):
+        return trainer(feature_set, snapshot, memo or Memo())

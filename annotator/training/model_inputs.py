@@ -1,0 +1,63 @@
+"""From an encoder's vectors to the features that the models take."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from annotator.common.arrays import Floats, Ints
+from annotator.features.vectors import RegionVectors, RowVectors
+from annotator.labels.settings import CLASSIC, OWN_VECTORS
+from annotator.learn.projections import (
+    CommonScale,
+    FamilyAxes,
+    GaussianNormalisation,
+    PrincipalAxes,
+    Reducer,
+    ReductionStep,
+    fit_reducer,
+)
+from annotator.learn.tags.image_model import RegionReducer
+from annotator.learn.tags.visual_words import Regions
+from annotator.vision.encoders.classic import FAMILIES, FAMILY_WEIGHTS
+
+REGION_DIMENSIONS = 128
+
+_fit_families = partial(FamilyAxes.fit, sizes=list(FAMILIES.values()), weights=FAMILY_WEIGHTS)
+_PREPARATIONS: dict[str, list[Callable[[Floats], ReductionStep]]] = {
+    CLASSIC: [GaussianNormalisation.fit, _fit_families],
+    OWN_VECTORS: [CommonScale.fit],
+}
+
+
+def item_features(described: RowVectors, rows: Ints) -> tuple[Reducer, Floats]:
+    """How the vectors are reduced, and the rows' features: zero for an item with no vector yet."""
+    known = described.known[rows]
+    every = known.sum() == len(described.vectors)
+    vectors = described.vectors if every else described.vectors[rows[known]]
+    preparation = _PREPARATIONS.get(described.encoder, []) if len(vectors) else []
+    reducer, components = fit_reducer(vectors, *preparation, PrincipalAxes.fit)
+    if known.all():
+        return reducer, components
+    features = np.zeros((len(rows), components.shape[1]), np.float32)
+    features[known] = components
+    return reducer, features
+
+
+def region_features(
+    described: RegionVectors, normalise: bool = True
+) -> tuple[RegionReducer, Regions]:
+    """Only classic features are normalised: an embedding's scales carry meaning."""
+    classic = described.encoder == CLASSIC
+    preparation = _PREPARATIONS[CLASSIC] if classic and normalise else []
+    to_regions = partial(PrincipalAxes.fit, most=REGION_DIMENSIONS)
+    for_regions, features = fit_reducer(described.features, *preparation, to_regions)
+    for_wholes, wholes = fit_reducer(described.wholes, *preparation, PrincipalAxes.fit)
+    reducer = RegionReducer(for_regions, for_wholes)
+    if classic:
+        before = Reducer(for_regions.steps[:1] if normalise else ())
+        families = _fit_families(before.apply(described.features), whiten=normalise)
+        reducer = replace(reducer, before_families=before, families=families)
+    parts = reducer.family_parts(described.features)
+    return reducer, Regions(features, described.owners, described.areas, wholes, parts)

@@ -1,0 +1,90 @@
+"""A learner process's loop, for attributes or for tags.
+
+A complete fit runs as a task. At its checkpoints the previous model answers new ticks, so a tick
+shows at once, and steady ticking cannot keep the complete fit from finishing.
+"""
+
+import logging
+import sys
+from dataclasses import replace
+from functools import partial
+
+from threadpoolctl import threadpool_limits
+
+from annotator.common.tasks import Cancelled, Task
+from annotator.features.feature_set import FeatureSet
+from annotator.features.plan import AnalysisPlan
+from annotator.learn.memo import Memo
+from annotator.processes.channel import Channel
+from annotator.processes.failure import failure
+from annotator.training.learner import Trained, train
+from annotator.training.messages import CacheGrew
+from annotator.training.snapshot import Snapshot, assembled
+
+
+class _LearnerLoop:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._plan: AnalysisPlan | None = None
+        self._snapshot: Snapshot | None = None
+        self._feature_set: FeatureSet | None = None
+        self._features_stale = True
+        self._estimates_stale = False
+        self._trained: Trained | None = None
+        self._memo = Memo()
+        self._task = Task()
+
+    def turn(self) -> None:
+        """Wait for news if there is none, and then make one complete fit."""
+        try:
+            self._receive(wait=not self._estimates_stale)
+            self._estimates_stale = False
+            if self._plan and self._snapshot:
+                self._fit(self._plan, self._snapshot)
+        except Cancelled:
+            pass
+        except Exception as error:
+            logging.exception("Learning failed")
+            self._trained = None
+            self._memo = Memo()
+            self._features_stale = True
+            self._channel.send(failure("The model failed, so the last estimates stay", error))
+
+    def _receive(self, wait: bool = False) -> None:
+        if not (messages := self._channel.take_all(wait)):
+            return
+        self._estimates_stale = True
+        self._features_stale |= AnalysisPlan in messages or CacheGrew in messages
+        self._plan = messages.get(AnalysisPlan, self._plan)
+        old = self._snapshot
+        try:
+            self._snapshot = assembled(old, messages)
+        except MemoryError:
+            # Some answers are lost here, and only a restart has them all sent again.
+            sys.exit(1)
+        if self._snapshot and old and self._snapshot.settings != old.settings:
+            self._trained = None
+            self._task.cancel()
+        elif self._trained and self._snapshot and self._snapshot is not old:
+            self._channel.send(self._trained.catch_up(self._snapshot))
+
+    def _fit(self, plan: AnalysisPlan, snapshot: Snapshot) -> None:
+        # Items keep the features that they have until there is word of more, which spares a refit
+        # of everything for each batch of analysis.
+        if self._features_stale or not self._feature_set:
+            self._features_stale = False
+            self._feature_set = FeatureSet.load(plan, self._feature_set)
+        held = replace(snapshot, said=snapshot.said.copy(order="F"))
+        self._task = Task(self._receive)
+        fit = partial(train, self._feature_set, held, self._memo)
+        self._trained, estimates = self._task.run(fit)
+        if self._trained and self._snapshot and self._snapshot is not snapshot:
+            estimates = estimates.updated(self._trained.catch_up(self._snapshot))
+        self._channel.send(replace(estimates, settled=not self._estimates_stale))
+
+
+def serve(channel: Channel) -> None:
+    threadpool_limits(1)
+    loop = _LearnerLoop(channel)
+    while True:
+        loop.turn()

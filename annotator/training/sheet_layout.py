@@ -1,0 +1,39 @@
+"""Between a model's compact arrays and the project's row numbers."""
+
+import numpy as np
+
+from annotator.common.arrays import Floats, Ints
+from annotator.common.errors import AnnotatorError
+from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
+from annotator.labels.records import OPEN
+from annotator.labels.settings import CLASSIC, OWN_VECTORS
+from annotator.training.snapshot import Snapshot
+
+
+def with_new_columns(columns: Ints, snapshot: Snapshot) -> Ints:
+    """A fitted model keeps its columns in place, so new ones go last."""
+    return np.concatenate([columns, np.setdiff1d(snapshot.columns, columns)])
+
+
+def checked_estimates(probabilities: Floats, answers: Ints) -> Floats:
+    """Clipped in place."""
+    for estimates, said in zip(probabilities.T, answers.T, strict=True):
+        if not (np.isfinite(estimates) | (said != OPEN)).all():
+            raise AnnotatorError("its estimates were not numbers (NaN).")
+    return probabilities.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE, out=probabilities)
+
+
+def laid_on_sheet(shape: tuple[int, ...], rows: Ints, columns: Ints, values: Floats) -> Floats:
+    """On the whole sheet, with NaN elsewhere."""
+    if values.shape == shape and (np.diff(columns) > 0).all():
+        return np.asfortranarray(values, np.float32)
+    sheet = np.full(shape, np.nan, np.float32, order="F")
+    for place, column in enumerate(columns):
+        sheet[rows, column] = values[:, place]
+    return sheet
+
+
+def describe_basis(encoder: str, described: int, total: int, noun: str) -> str:
+    names = {CLASSIC: "classic features", OWN_VECTORS: "supplied vectors"}
+    text = names.get(encoder) or f"{encoder.rpartition('/')[2]} embeddings"
+    return text if described == total else f"{text} of {described:,} of {total:,} {noun}"

@@ -1,0 +1,191 @@
+"""Trains the taggers on a project: snapshot and features → regions → estimates."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from annotator.common.arrays import Floats, Ints, padded
+from annotator.features.feature_set import FeatureSet
+from annotator.features.vectors import RegionVectors
+from annotator.labels.estimates import Estimates, Likeness, TagSupport
+from annotator.labels.kinds import TAGS
+from annotator.labels.masks import decode_mask
+from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.settings import CLASSIC, OWN_VECTORS, Tagger
+from annotator.learn.kinds import KindFinder, fit_kinds
+from annotator.learn.memo import Memo
+from annotator.learn.name_priors import NameHints, hinted_tags, tag_hint_weights
+from annotator.learn.tags.image_model import ImageModel, RegionReducer
+from annotator.learn.tags.scattered import Scattered, scattered_share
+from annotator.learn.tags.suggester import Suggester
+from annotator.learn.tags.visual_words import Regions
+from annotator.training.model_inputs import region_features
+from annotator.training.sheet_layout import (
+    checked_estimates,
+    describe_basis,
+    laid_on_sheet,
+    with_new_columns,
+)
+from annotator.training.snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedImages:
+    """What the taggers make of the analysed images before any answer is read."""
+
+    encoder: str
+    images: Ints
+    """The project's rows."""
+    reducer: RegionReducer
+    regions: Regions
+    suggester: Suggester
+    finder: KindFinder
+    likeness: Likeness
+
+    @classmethod
+    def of(cls, described: RegionVectors, tagger: Tagger) -> "PreparedImages":
+        reducer, regions = region_features(described, normalise=tagger != "plsa-words")
+        suggester = Suggester(regions, tagger)
+        return cls(
+            described.encoder,
+            described.images,
+            reducer,
+            regions,
+            suggester,
+            *fit_kinds(regions.wholes),
+        )
+
+
+class TrainedTags:
+    """A complete fit, made on construction, and quick refits until the next one."""
+
+    def __init__(
+        self, feature_set: FeatureSet, snapshot: Snapshot, prepared: PreparedImages, wholes: Floats
+    ) -> None:
+        """`wholes` are the encoder's vectors for the prepared images."""
+        self._feature_set = feature_set
+        self._prepared = prepared
+        self._columns = snapshot.columns
+        answers = self._answers(snapshot)
+        self._scattered = None
+        if snapshot.settings.tagger == "auto" and scattered_share(answers):
+            kinds = prepared.likeness.kinds
+            self._scattered = Scattered(prepared.regions.wholes, prepared.finder, kinds, answers)
+        self._fit = prepared.suggester.fit(answers, self._pins(snapshot))
+        self.model = ImageModel(
+            prepared.reducer, self._fit.model, self._scattered.model if self._scattered else None
+        )
+        """Its columns are the snapshot's."""
+
+        self._hints = None
+        texts = feature_set.phrases(TAGS, snapshot.columns)
+        if texts is not None and prepared.encoder == feature_set.plan.encoder:
+            names = NameHints.fit(texts, wholes)
+            self._hints = names.of(wholes)
+            weights = tag_hint_weights(answers, self._hints)
+            self.model = replace(self.model, hints=names, hint_weights=weights)
+
+    def catch_up(self, snapshot: Snapshot) -> Estimates:
+        self._columns = with_new_columns(self._columns, snapshot)
+        answers = self._answers(snapshot)
+        self._fit = self._prepared.suggester.refit(answers, self._pins(snapshot), self._fit.tuning)
+        return self.estimates(snapshot).unsettled()
+
+    def estimates(self, snapshot: Snapshot) -> Estimates:
+        """For the snapshot of the last fit or refit."""
+        rows = snapshot.rows
+        columns = self._columns
+        images = self._prepared.images
+        answers = self._answers(snapshot)
+        confidences = self._fit.confidences
+        if self._scattered:
+            confidences = self._scattered.mixed(answers, confidences)
+        if self._hints is not None:
+            hints = padded(self._hints, answers.shape, 0)
+            confidences = hinted_tags(confidences, hints, tag_hint_weights(answers, hints))
+        confidences = checked_estimates(confidences, answers)
+        values = laid_on_sheet(snapshot.said.shape, images, columns, confidences)
+        waiting = ~np.isin(rows, images)
+        values[np.ix_(rows[waiting], columns)] = _frequencies(snapshot, columns)[waiting]
+        analysed = len(rows) - int(waiting.sum())
+        return Estimates(
+            snapshot.revision,
+            values,
+            support=self._support(values.shape[1]),
+            basis=describe_basis(self._prepared.encoder, analysed, len(rows), "images"),
+            settled=True,
+            likeness=self._prepared.likeness.spread(images),
+        )
+
+    def _answers(self, snapshot: Snapshot) -> Ints:
+        return snapshot.answers[np.ix_(self._prepared.images, self._columns)]
+
+    @property
+    def _region_images(self) -> Ints:
+        return self._prepared.images[self._prepared.regions.images]
+
+    def _support(self, tag_count: int) -> TagSupport:
+        by_column = self._fit.model.topics.evidence()
+        evidence = np.zeros((len(by_column), tag_count), np.float32)
+        evidence[:, self._columns] = by_column
+        words, weights = self._prepared.suggester.counts.of_regions
+        return TagSupport(self._region_images, words, weights, evidence)
+
+    def _pins(self, snapshot: Snapshot) -> Ints:
+        """Rows of (region, column) for the regions that lie mostly under a pin's mask."""
+        pins = []
+        owners = self._region_images
+        for image, tag, shape in snapshot.pins:
+            regions = np.flatnonzero(owners == image)
+            if not len(regions) or tag not in self._columns:
+                continue
+            found = self._feature_set.region_map(image)
+            if self._prepared.encoder != OWN_VECTORS and found is not None:
+                mask = Image.fromarray(decode_mask(shape)).resize(found.shape[::-1])
+                inside = np.bincount(found[found >= 0], np.asarray(mask)[found >= 0])
+                regions = regions[inside > np.bincount(found[found >= 0]) / 2]
+            pins += [(region, np.flatnonzero(self._columns == tag)[0]) for region in regions]
+        return np.array(pins, np.int64).reshape(-1, 2)
+
+
+def train_tags(
+    feature_set: FeatureSet, snapshot: Snapshot, memo: Memo
+) -> tuple[TrainedTags | None, Estimates]:
+    """There is no model while there are no tags, or no image has been analysed."""
+    if not len(snapshot.columns):
+        return None, Estimates(snapshot.revision, settled=True)
+    wants_classic = snapshot.settings.vocabulary == "classic"
+    encoders = [feature_set.plan.encoder, CLASSIC]
+    for encoder in reversed(encoders) if wants_classic else encoders:
+        if described := feature_set.regions(encoder, snapshot.rows):
+            break
+    else:
+        frequencies = _frequencies(snapshot, snapshot.columns)
+        values = laid_on_sheet(snapshot.said.shape, snapshot.rows, snapshot.columns, frequencies)
+        basis = "tag frequencies alone, until images are analysed"
+        return None, Estimates(snapshot.revision, values, basis=basis, settled=True)
+
+    # Visual words are made again only when the images or the tagger change.
+    tagger = snapshot.settings.tagger
+    prepared = memo.get(
+        "images",
+        (tagger, described.images, described.wholes),
+        partial(PreparedImages.of, described, tagger),
+    )
+    trained = TrainedTags(feature_set, snapshot, prepared, described.wholes)
+    estimates = trained.estimates(snapshot)
+    if wants_classic and described.encoder != CLASSIC:
+        lack = "The classic features need the images analysed, so embeddings are used instead."
+        estimates = replace(estimates, warnings=(lack,))
+    return trained, estimates
+
+
+def _frequencies(snapshot: Snapshot, columns: Ints) -> Floats:
+    """For images with no features. Never as much as a half without noes to go by."""
+    answers = snapshot.answers[np.ix_(snapshot.rows, columns)]
+    yeses = (answers == YES).sum(axis=0)
+    noes = (answers == NO).sum(axis=0)
+    rates = (yeses + 0.01) / (yeses + np.where(noes, noes, len(answers)) + 2)
+    return np.where(answers == OPEN, rates, np.nan)

@@ -1,0 +1,1 @@
+"""The WordNet senses of category names, and the process that looks them up for the window."""

@@ -1,0 +1,209 @@
+"""Every action, declared once. Menus, keys and the help all come from this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtGui import QKeySequence
+
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
+from annotator.ui.app.parts import Parts
+from annotator.ui.dialogs.about import about
+from annotator.ui.dialogs.keys_dialog import KeysDialog
+from annotator.ui.widgets.docks import bring_forward
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    text: str
+    keys: str
+    """Alternatives, with spaces between."""
+    run: Callable[[Parts], object] | None = None
+    """None for a switch, which is the option of the same name."""
+    views: tuple[str, ...] = ("main",)
+    """Where it is enabled."""
+
+
+ANYWHERE = ("main", "sweep", "audit")
+SWEEP = ("sweep",)
+NOT_AUDIT = ("main", "sweep")
+
+# None is a separator.
+MENUS: dict[str, list[Action | None]] = {
+    "&File": [
+        Action("open_folder", "Open folder…", "Ctrl+Shift+O", lambda p: p.opener.choose_folder()),
+        Action("open", "Open project or file…", "Ctrl+O", lambda p: p.opener.choose_file()),
+        None,
+        Action("import_folder", "Import folder…", "", lambda p: p.importing.import_folder()),
+        Action("import", "Import file…", "Ctrl+I", lambda p: p.importing.import_file()),
+        Action("relink", "Find moved images…", "", lambda p: p.image_files.find()),
+        Action("copy", "Continue in a copy…", "", lambda p: p.file_watcher.save_copy()),
+        Action("export", "Export…", "Ctrl+E", lambda p: p.exporting.export()),
+        None,
+        Action("close", "Close project", "Ctrl+W", lambda p: p.opener.welcome(), views=ANYWHERE),
+        Action("quit", "Quit", "Ctrl+Q", lambda p: p.opener.quit(), views=ANYWHERE),
+    ],
+    "&Edit": [
+        Action("undo", "Undo", "Ctrl+Z", lambda p: p.answering.undo(), views=ANYWHERE),
+        Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda p: p.answering.redo(), views=ANYWHERE),
+        None,
+        Action("all", "Select all", "Ctrl+A", lambda p: p.navigation.select_all()),
+        Action("escape", "Back", "Esc", lambda p: p.navigation.escape(), views=ANYWHERE),
+        None,
+        Action("add", "Add attributes", "Ctrl+N", lambda p: bring_forward(p.item_panel.adder)),
+        Action(
+            "vocabulary",
+            "Attributes, categories and tags…",
+            "F2",
+            lambda p: p.editors.edit_vocabulary(),
+        ),
+        Action("rules", "Rules…", "Ctrl+R", lambda p: p.editors.edit_rules()),
+        Action("models", "Models…", "Ctrl+M", lambda p: p.editors.choose_models()),
+    ],
+    "&Label": [
+        Action("yes", "Yes", "Y", lambda p: p.answering.answer(YES), views=ANYWHERE),
+        Action("no", "No", "N", lambda p: p.answering.answer(NO), views=ANYWHERE),
+        Action(
+            "unsure", "Can't tell", "U", lambda p: p.answering.answer(CANNOT_TELL), views=ANYWHERE
+        ),
+        Action(
+            "clear",
+            "Leave open",
+            "Del Backspace",
+            lambda p: p.answering.answer(OPEN),
+            views=ANYWHERE,
+        ),
+        Action(
+            "confirm",
+            "Confirm the estimate",
+            "Return Enter",
+            lambda p: p.answering.confirm(),
+            views=ANYWHERE,
+        ),
+        Action("advance", "Move on after answering", ""),
+        None,
+        Action("category", "Set category", "C", lambda p: bring_forward(p.item_panel.category)),
+        Action(
+            "accept",
+            "Accept suggested category",
+            "Shift+C",
+            lambda p: p.item_panel.accept_category(),
+        ),
+        Action("note", "Write a note", "Shift+N", lambda p: bring_forward(p.item_panel.note)),
+        Action("exclude", "Exclude or include", "X", lambda p: p.item_panel.toggle_excluded()),
+        None,
+        Action("tag", "Add tags", "T", lambda p: bring_forward(p.tag_panel.adder)),
+        Action(
+            "suggestions",
+            "Go to suggested tags",
+            "Shift+T",
+            lambda p: bring_forward(p.tag_panel.tags),
+        ),
+        Action("finish", "No other tags", "F", lambda p: p.tag_panel.finish()),
+    ],
+    "G&uide": [
+        Action(
+            "question", "Next question", "Q", lambda p: p.answering.next_question(), views=NOT_AUDIT
+        ),
+        Action(
+            "sweep", "Sweep", "Shift+Q", lambda p: p.views.toggle(p.views.sweep), views=NOT_AUDIT
+        ),
+        Action("flip", "Flip the mark", "Space", lambda p: p.views.sweep.tiles.flip(), views=SWEEP),
+        Action("enlarge", "Enlarge the crop", "Z", lambda p: p.views.sweep.enlarge(), views=SWEEP),
+        Action("pin", "Pin or unpin", "P", lambda p: p.views.sweep.pin.toggle(), views=SWEEP),
+        Action("alike", "More like this item", "L", lambda p: p.views.more_like(), views=NOT_AUDIT),
+        None,
+        Action(
+            "mistakes",
+            "Likely mistakes",
+            "Shift+M",
+            lambda p: bring_forward(p.tables.mistakes.tiles),
+        ),
+        Action("fix", "Fix the mistake", "V", lambda p: p.tables.mistakes.flip()),
+        Action(
+            "audit", "Audit", "Shift+A", lambda p: p.views.toggle(p.views.audit), views=ANYWHERE
+        ),
+    ],
+    "&Inspect": [
+        Action("why", "Why?", "H", lambda p: p.inspecting.why()),
+        Action("conditions", "Filter by more…", "Ctrl+Shift+F", lambda p: p.inspecting.filter()),
+        Action("colour", "Colour boxes by the attribute", "K"),
+        None,
+        Action("evaluate", "Compare with a reference…", "", lambda p: p.inspecting.evaluate()),
+        Action("report", "Write a report…", "", lambda p: p.inspecting.report()),
+    ],
+    "&Team": [
+        Action("sign", "Your name…", "", lambda p: p.team.sign()),
+        Action("split", "Split among people…", "", lambda p: p.team.split()),
+        Action("merge", "Merge projects…", "", lambda p: p.team.merge()),
+        None,
+        Action(
+            "disputes", "Disagreements", "Shift+D", lambda p: bring_forward(p.tables.disputes.tiles)
+        ),
+        Action("agreement", "Agreement…", "", lambda p: p.team.agreement()),
+    ],
+    "&Shapes": [
+        Action("box", "Draw box", "B", lambda p: p.canvas.toggle_tool("box")),
+        Action("regions", "Regions", "R", lambda p: p.canvas.toggle_tool("regions")),
+        Action("make", "Make item", "M", lambda p: p.canvas.make_item()),
+        None,
+        Action("delete", "Delete item", "Shift+Del", lambda p: p.answering.delete_items()),
+        Action("remove", "Remove image from project", "", lambda p: p.answering.delete_image()),
+    ],
+    "&Go": [
+        Action("previous", "Previous image", "A", lambda p: p.selection.step_image(-1)),
+        Action("next", "Next image", "D", lambda p: p.selection.step_image(1)),
+        Action("previous_item", "Previous item", "W", lambda p: p.selection.step_item(-1)),
+        Action("next_item", "Next item", "S", lambda p: p.selection.step_item(1)),
+        None,
+        Action("table", "Grid, then gallery", "G", lambda p: p.navigation.switch_table()),
+        Action(
+            "attributes",
+            "This item's attributes",
+            "I",
+            lambda p: bring_forward(p.item_panel.attributes),
+        ),
+        Action("filter", "Filter", "Ctrl+F", lambda p: bring_forward(p.image_panel.search)),
+        Action(
+            "search", "Search by text", "/", lambda p: p.editors.go_to_search(p.image_panel.looks)
+        ),
+    ],
+    "&View": [
+        Action("order", "Order by this attribute", "O", lambda p: p.navigation.order()),
+        Action("doubtful", "Doubtful attributes first", ""),
+        None,
+        Action("zoom_in", "Zoom in", "+ = Ctrl++", lambda p: p.canvas.viewpoint.zoom(1.4)),
+        Action("zoom_out", "Zoom out", "- Ctrl+-", lambda p: p.canvas.viewpoint.zoom(1 / 1.4)),
+        Action("fit", "Fit", "0 Ctrl+0", lambda p: p.canvas.viewpoint.fit()),
+        None,
+        Action("dark", "Dark theme", "", views=ANYWHERE),
+        Action("layout", "Reset the layout", "", lambda p: p.docks.reset()),
+        None,
+    ],
+    "&Help": [
+        Action(
+            "keys",
+            "Keys",
+            "? F1",
+            lambda p: KeysDialog(p.dialog_parent, keys_by_menu()).open(),
+            views=ANYWHERE,
+        ),
+        Action("steps", "First steps", "", views=ANYWHERE),
+        Action(
+            "about", "About annotator", "", lambda p: about(p.dialog_parent).open(), views=ANYWHERE
+        ),
+    ],
+}
+
+
+def keys_by_menu() -> dict[str, dict[str, str]]:
+    """For each menu, what the first key of each of its actions does."""
+    native = QKeySequence.SequenceFormat.NativeText
+    return {
+        title: {
+            QKeySequence(action.keys.split()[0]).toString(native): action.text.rstrip("…")
+            for action in actions
+            if action and action.keys
+        }
+        for title, actions in MENUS.items()
+    }

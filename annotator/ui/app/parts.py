@@ -1,0 +1,90 @@
+"""Builds the panels and controllers of one open project, and hands each what it needs."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMainWindow, QWidget
+
+from annotator.ui.canvas.canvas_panel import CanvasPanel
+from annotator.ui.controllers.answering import Answering
+from annotator.ui.controllers.editors import Editors
+from annotator.ui.controllers.exporting import Exporting
+from annotator.ui.controllers.file_watcher import FileWatcher
+from annotator.ui.controllers.guide import Guide
+from annotator.ui.controllers.image_files import ImageFiles
+from annotator.ui.controllers.importing import Importing
+from annotator.ui.controllers.inspecting import Inspecting
+from annotator.ui.controllers.navigation import Navigation
+from annotator.ui.controllers.opener import Opener
+from annotator.ui.controllers.team import Team
+from annotator.ui.controllers.views import Views
+from annotator.ui.panels.image_list import ImagePanel
+from annotator.ui.panels.item_panel import ItemPanel
+from annotator.ui.panels.status import Status
+from annotator.ui.panels.table_tabs import TableTabs
+from annotator.ui.panels.tag_panel import TagPanel
+from annotator.ui.plots.curves import Curves
+from annotator.ui.plots.heatmap import Heatmap
+from annotator.ui.plots.progress_plot import ProgressPlot
+from annotator.ui.state.tally import Tally
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.docks import Docks
+
+
+class Parts:
+    """Only the shell and the table of actions see this. No part knows of it."""
+
+    def __init__(self, host: QMainWindow, workspace: Workspace, opener: Opener) -> None:
+        self.dialog_parent: QWidget = host
+        self.workspace = workspace
+        self.selection = workspace.selection
+        self.opener = opener
+
+        self.tally = Tally(workspace)
+        self.centre = CanvasPanel(workspace)
+        self.canvas = self.centre.canvas
+        self.image_panel = ImagePanel(workspace)
+        self.item_panel = ItemPanel(workspace)
+        self.tag_panel = TagPanel(workspace, self.canvas.take_mask)
+        self.tables = TableTabs(workspace)
+        self.heatmap = Heatmap(workspace)
+        self.curves = Curves(workspace)
+        self.progress = ProgressPlot(workspace, self.tally)
+        self.status = Status(workspace, self.tally)
+        panels: dict[str, QWidget] = {
+            "Images": self.image_panel,
+            "Item": self.item_panel,
+            "Tags": self.tag_panel,
+            "Items × attributes": self.tables,
+            "Heatmap": self.heatmap,
+            "Precision and recall": self.curves,
+            "Expected wrong": self.progress,
+        }
+        self.docks = Docks(host, panels)
+
+        canvas = self.canvas
+        attributes = self.item_panel.attributes
+        tags = self.tag_panel.tags
+        grid = self.tables.grid
+        crops = self.tables.gallery.crops
+        self.guide = guide = Guide(workspace, canvas, attributes, tags, grid)
+        self.views = views = Views(workspace, self.docks, guide, self.centre, attributes)
+        self.answering = Answering(workspace, views, guide, canvas, attributes, tags, grid, crops)
+        self.navigation = Navigation(workspace, views, guide, canvas, attributes, self.tables)
+        self.editors = Editors(host, workspace)
+        self.image_files = ImageFiles(host, workspace)
+        self.importing = Importing(host, workspace, opener, self.image_files)
+        self.exporting = Exporting(host, workspace, self.tally)
+        self.inspecting = Inspecting(host, workspace, tags)
+        self.team = Team(host, workspace, self.tables.disputes.tiles)
+        self.file_watcher = FileWatcher(host, workspace, opener, self.image_files, self.team)
+        self._connect()
+
+    def _connect(self) -> None:
+        self.centre.add_bar(self.guide.bar)
+        self.guide.answer_clicked.connect(self.answering.answer)
+        self.image_panel.more_wanted.connect(self.inspecting.filter)
+        self.canvas.key_pressed.connect(self.item_panel.attributes.keyPressEvent)
+        self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
+        for plot in (self.heatmap, self.curves, self.progress):
+            plot.enlarge.connect(partial(self.views.enlarge, plot))
+            plot.picked.connect(self.navigation.show_picked)

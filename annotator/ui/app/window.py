@@ -1,0 +1,121 @@
+"""The main window of one open project: a frame for its parts, and what it remembers of them."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QKeyEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QMainWindow
+
+from annotator.labels.views.filter import Filter
+from annotator.project import OpenProject
+from annotator.ui.app.first_steps import FirstSteps
+from annotator.ui.app.menus import Menus
+from annotator.ui.app.parts import Parts
+from annotator.ui.controllers.opener import Opener
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.drops import Drops
+from annotator.ui.widgets.theme import use_dark
+from annotator.ui.widgets.threads import is_waiting, soon, when_free
+
+
+class Window(QMainWindow):
+    def __init__(self, opener: Opener, project: OpenProject) -> None:
+        super().__init__()
+        self.setWindowTitle(f"{project.path.stem} – annotator")
+        self.workspace = Workspace(project, self)
+        self.parts = parts = Parts(self, self.workspace, opener)
+        self.menus = Menus(self.menuBar(), parts)
+        self.first_steps = FirstSteps(self.workspace, parts.views, self.menus.trigger)
+        self._closed = False
+        self.setCentralWidget(parts.views)
+        self.setStatusBar(parts.status)
+        self.addToolBar(self.first_steps)
+        parts.exporting.exported.connect(self.first_steps.dismiss)
+        parts.docks.restored.connect(self.first_steps.show_if_wanted)
+        self.workspace.options.watch("dark", self._apply_theme)
+        Drops(self, self._take_dropped)
+        self._restore_layout()
+        self._apply_theme()
+        self._restore_view(project.remembered("view"))
+        soon(self, 300, parts.image_files.check)()
+
+    def shows(self, path: Path) -> bool:
+        project = self.workspace.project
+        return not self._closed and project.path == path.resolve() and not project.vanished()
+
+    def _apply_theme(self) -> None:
+        use_dark(self.workspace.options["dark"])
+
+    def _take_dropped(self, paths: list[Path]) -> None:
+        self.parts.views.leave()
+        self.parts.importing.take_dropped(paths)
+
+    def _restore_layout(self) -> None:
+        saved: Any = QSettings()
+        if not self.restoreGeometry(saved.value("geometry", b"")):
+            self.resize(self.screen().availableSize())
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.parts.docks.reset()
+        self.parts.docks.restore(saved.value("layout", b""))
+
+    def _restore_view(self, view: dict[str, Any]) -> None:
+        selection = self.workspace.selection
+        if view:
+            if (conditions := Filter(**view["filter"])) != selection.filter:
+                selection.set_filter(conditions)
+            self.parts.tables.setCurrentIndex(view["table"])
+            if view["image"] in selection.shown_images:
+                selection.show_image(view["image"])
+            if view["item"] in selection.shown_items:
+                selection.reveal(view["item"])
+            if view["attribute"] in selection.columns:
+                selection.pick(attributes=(np.array([view["attribute"]]), 0))
+        panel = self.parts.item_panel
+        first = panel.attributes if len(selection.columns) else panel.adder
+        first.setFocus()
+
+    def _view(self) -> dict[str, Any]:
+        selection = self.workspace.selection
+        return {
+            "filter": asdict(replace(selection.filter, picks=None)),
+            "table": self.parts.tables.currentIndex(),
+            "image": selection.image,
+            "item": selection.items.current,
+            "attribute": selection.attributes.current,
+        }
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closed:
+            return
+        if is_waiting():
+            event.ignore()
+            when_free(self.close)
+            return
+        self._closed = True
+        parts = self.parts
+        parts.views.leave()
+        parts.curves.comparison.stop()
+        saved = QSettings()
+        saved.setValue("geometry", self.saveGeometry())
+        saved.setValue("layout", self.saveState())
+        parts.item_panel.save_note()
+        parts.editors.close()
+        view = self._view()
+        self.hide()
+        parts.file_watcher.last_look()
+        self.workspace.close({"view": view, "progress": {"points": parts.tally.history}})
+
+    def event(self, event: QEvent) -> bool:
+        # A text box keeps its Enter; Qt already leaves it the letters.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            focus = self.focusWidget()
+            typing = isinstance(focus, QLineEdit) or (
+                isinstance(focus, QComboBox) and focus.isEditable()
+            )
+            if typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                event.accept()
+                return True
+        return super().event(event)

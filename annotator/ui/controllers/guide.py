@@ -1,0 +1,162 @@
+"""Leads from question to question in the main view."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.tables import NONE
+from annotator.project.questions import Cell, best_questions
+from annotator.ui.canvas.canvas import Canvas
+from annotator.ui.guided.question_bar import QuestionBar, key_button
+from annotator.ui.panels.grid import Grid
+from annotator.ui.panels.item_panel import AttributeList
+from annotator.ui.panels.tag_panel import TagList
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.docks import bring_forward
+from annotator.ui.widgets.tiles import Keys
+
+AHEAD = 100
+
+
+class Guide(QObject):
+    """The list is renewed in the background, so the next question never waits for a model."""
+
+    answer_clicked = Signal(int)
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        canvas: Canvas,
+        attributes: AttributeList,
+        tags: TagList,
+        grid: Grid,
+    ) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._canvas = canvas
+        self._attributes = attributes
+        self._tags = tags
+        self._grid = grid
+        self._what: SheetKind = ATTRIBUTES
+        self.asked: Cell | None = None
+        self._ahead: list[Cell] = []
+        self._skipped: set[tuple[SheetKind, Cell]] = set()
+        self._answered: list[tuple[int, Cell]] = []
+        self._waiting = False
+        skip = key_button("Skip", "Q", "Go to the next question. Esc stops.", self.next)
+        self.bar = QuestionBar(self.answer_clicked.emit, skip)
+        self.bar.hide()
+        self._workspace.selection.moved.connect(self._check)
+        tags.pointed.connect(self._check)
+        tags.pointed.connect(self._light_up)
+        self._workspace.estimated.connect(self._renew)
+
+    def next(self) -> None:
+        """Skips the question on screen, if there is one."""
+        if self.asked:
+            self._skipped.add((self._what, self.asked))
+        else:
+            tags = self._tags.hasFocus() or not len(self._workspace.selection.columns)
+            self._what = TAGS if tags else ATTRIBUTES
+            self._ahead = []
+        self._advance()
+
+    def _advance(self) -> None:
+        while self._ahead:
+            cell = self._ahead.pop(0)
+            if self._askable(cell) and (self._what, cell) not in self._skipped:
+                self._ask(cell)
+                return
+        self._waiting = True
+        self._renew()
+
+    def step_back(self) -> bool:
+        """Undo the answer to the last question, and ask it again. False if there is none."""
+        if not (
+            self.asked
+            and self._answered
+            and self._answered[-1][0] == self._workspace.project.revision
+        ):
+            return False
+        self._workspace.undo()
+        cell = self._answered.pop()[1]
+        revision = self._workspace.project.revision
+        self._answered = [(revision, earlier) for _, earlier in self._answered]
+        self._ask(cell)
+        return True
+
+    def answered(self) -> None:
+        """Moves on, unless the question is still open."""
+        if self.asked and not self._askable(self.asked):
+            self._answered.append((self._workspace.project.revision, self.asked))
+            self._advance()
+
+    def _askable(self, cell: Cell) -> bool:
+        return bool(self._workspace.cells(self._what, *np.array(cell)[:, None]).askable.all())
+
+    def stop(self) -> None:
+        self.asked = None
+        self._waiting = False
+        self._answered = []
+        self.bar.hide()
+
+    def _ask(self, cell: Cell) -> None:
+        row, term = cell
+        self.asked = None
+        self._waiting = False
+        self._workspace.selection.show_cell(self._what, row, term)
+        if self._what.has_items:
+            if not self._grid.hasFocus():
+                bring_forward(self._attributes)
+            self._canvas.frame(self._workspace.labels.items.box(row))
+        else:
+            bring_forward(self._tags)
+            self._tags.pick(index_of(self._tags.order, term), Keys.NoModifier)
+        self.asked = cell
+        self._canvas.light_up(NONE)
+        self.bar.ask(self._workspace.labels, self._what, term)
+        self.bar.show()
+        self._renew()
+
+    def _light_up(self, tag: int) -> None:
+        """Show where a tag is, but not for a question, where the whole picture has to be judged."""
+        self._canvas.light_up(NONE if self.asked else tag)
+
+    def _check(self) -> None:
+        """A person who has moved elsewhere is no longer answering the question."""
+        if self.asked:
+            what, rows, columns = self._tags.cells_in_focus()
+            if (what, *rows.tolist(), *columns.tolist()) != (self._what, *self.asked):
+                self.stop()
+
+    def _renew(self) -> None:
+        if not (self.asked or self._waiting):
+            return
+        workspace = self._workspace
+        what = self._what
+        count = AHEAD + len(self._skipped)
+
+        def rank() -> tuple[SheetKind, list[Cell]]:
+            showable = workspace.showable(what)
+            estimates = workspace.estimates[what]
+            return what, best_questions(workspace.labels, what, estimates, showable, count)
+
+        workspace.summaries.submit(id(self), rank, self._receive)
+
+    def _receive(self, ranked: tuple[SheetKind, list[Cell]]) -> None:
+        what, cells = ranked
+        if what != self._what:
+            return
+        fresh = [cell for cell in cells if (what, cell) not in self._skipped]
+        if not fresh:
+            self._skipped.clear()
+        self._ahead = fresh or cells
+        if self._waiting and self._ahead:
+            self._advance()
+        elif self._waiting:
+            self.stop()
+            self._workspace.notices.warn(self._workspace.nothing_to_ask(what))
+        for row, _ in self._ahead[1::-1]:
+            if (image := self._workspace.labels.place(what, row)[0]) != NONE:
+                self._workspace.pictures.picture(image)

@@ -1,0 +1,64 @@
+"""Notices images that were moved or changed, and finds them again."""
+
+import time
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import Task
+from annotator.common.wording import counted, first_few
+from annotator.ui.dialogs.relink_form import RelinkForm
+from annotator.ui.state.workspace import Workspace
+
+FIRST_SPELL = 0.2
+LATER_SPELL = 0.02
+REST = 0.15
+"""Seconds that a check may work at first and at a time, and that it rests in between."""
+
+
+class _Pacer:
+    """Makes a long check rest most of the time, to leave the window alone."""
+
+    def __init__(self) -> None:
+        self._rest_at: float | None = None
+
+    def __call__(self) -> None:
+        if self._rest_at is None:
+            self._rest_at = time.thread_time() + FIRST_SPELL
+        elif time.thread_time() > self._rest_at:
+            time.sleep(REST)
+            self._rest_at = time.thread_time() + LATER_SPELL
+
+
+class ImageFiles:
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        self._parent = parent
+        self._workspace = workspace
+
+    def check(self) -> None:
+        """In the background: remember new images' content, and offer to find lost ones."""
+        self._workspace.surveys.submit("check images", self._news, self._offer, Task(_Pacer()))
+
+    def find(self) -> None:
+        project = self._workspace.project
+        form = RelinkForm(self._parent, project)
+        if form.exec():
+            store = partial(project.store_relinking, form.found, form.different.isChecked())
+            self._workspace.attempt(store)
+
+    def _news(self) -> list[str]:
+        try:
+            found = self._workspace.project.check_images()
+        except AnnotatorError:
+            return []
+        news = []
+        for fate, images in (("moved or renamed", found.lost), ("changed on disk", found.changed)):
+            if names := self._workspace.labels.images.name[images].tolist():
+                news.append(f"{counted(len(names), 'image')} {fate}: {first_few(names, 2)}.")
+        return news
+
+    def _offer(self, news: list[str]) -> None:
+        if news:
+            text = " ".join([*news, "The answers stay."])
+            self._workspace.notices.warn(text, ("Find…", self.find))

@@ -1,0 +1,170 @@
+"""Importing, as the window does it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from annotator.common.errors import AnnotatorError
+from annotator.common.wording import counted, first_few
+from annotator.labels.edit import Edit, PlannedEdit
+from annotator.labels.edits import operations
+from annotator.labels.records import How
+from annotator.labels.tables import NONE
+from annotator.project import (
+    HoldsEstimates,
+    OpenProject,
+    is_project,
+)
+from annotator.project.file_kinds import (
+    PICTURES_ONLY,
+    AmbiguousMinusOne,
+    Source,
+    first_import_options,
+    folder_categories,
+    holds_vectors,
+    is_plain_folder,
+    openable,
+)
+from annotator.ui.controllers.image_files import ImageFiles
+from annotator.ui.controllers.opener import Opener
+from annotator.ui.dialogs.import_form import ImportForm
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import agree
+from annotator.ui.widgets.waiting import run_waiting
+
+ENDINGS = "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.xml *.arff *.npz"
+ANNOTATIONS = f"Annotation files ({ENDINGS});;All files (*)"
+
+
+def ask_about_import(
+    parent: QWidget | None, project: OpenProject, path: Path
+) -> PlannedEdit | None:
+    """Read a file or folder, and ask what it leaves unsaid. None if the person cancels."""
+    title = f"Reading {path.name}…"
+    options = first_import_options(path)
+    if holds_vectors(path):
+        return run_waiting(parent, title, partial(project.read_vectors, path))
+
+    found: Source | AmbiguousMinusOne | None = None
+    while found is None:
+        try:
+            found = run_waiting(parent, title, partial(project.read, path, options))
+        except AmbiguousMinusOne as error:
+            found = error
+        except HoldsEstimates as error:
+            if not agree(parent, str(error), "Import anyway"):
+                return None
+            options = replace(options, accept_estimates=True)
+    if not isinstance(found, Source) or not is_plain_folder(found):
+        form = ImportForm(parent, project, path, options, found)
+        if not form.exec() or not form.source:
+            return None
+        found = form.source
+        options = form.options()
+    return run_waiting(parent, title, partial(project.plan, path, found, options))
+
+
+class Importing:
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, opener: Opener, images: ImageFiles
+    ) -> None:
+        self._parent = parent
+        self._workspace = workspace
+        self._opener = opener
+        self._images = images
+
+    def import_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(
+            self._parent, "Import a folder of images or annotations", self._workspace.last_folder
+        ):
+            self.import_path(Path(folder))
+
+    def import_file(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(
+            self._parent, "Import", self._workspace.last_folder, ANNOTATIONS
+        )
+        if path:
+            self.import_path(Path(path))
+
+    def import_path(self, path: Path) -> None:
+        if planned := ask_about_import(self._parent, self._workspace.project, path):
+            self._commit(path, planned)
+
+    def _import_pictures(self, folder: Path) -> None:
+        read = partial(self._workspace.project.read_source, folder, PICTURES_ONLY)
+        self._commit(folder, run_waiting(self._parent, "Reading…", read))
+
+    def _commit(self, path: Path, planned: PlannedEdit) -> None:
+        edit, warnings = planned
+        notices = self._workspace.notices
+        if edit.empty:
+            notices.announce(f"Nothing new in {path.name}.")
+        if self._workspace.commit_import(edit) and edit.vectors:
+            count = sum(len(block.rows) for block in edit.vectors)
+            notices.announce(f"Stored {counted(count, 'vector')}.", warnings)
+        else:
+            self.report(edit, warnings, from_folder=path.is_dir())
+            self._images.check()
+
+    def take_dropped(self, paths: list[Path]) -> None:
+        """Open a dropped project, and import anything else. A picture stands for its folder."""
+        for path in dict.fromkeys(map(openable, paths)):
+            if is_project(path):
+                self._opener.open(path)
+                return
+            self.import_path(path)
+
+    def report(self, edit: Edit, warnings: list[str], from_folder: bool) -> None:
+        """Show an import's warnings, and offer a folder's sub-folders as categories."""
+        labels = self._workspace.labels
+        if warnings:
+            self._workspace.notices.warn("\n".join(warnings))
+        added = [
+            a.rows
+            for a in edit.additions
+            if a.table == "items"
+            and from_folder
+            and not any(a.columns["category"] != NONE)
+            and np.isnan(a.columns["x"]).all()
+        ]
+        if not added:
+            return
+        items = added[0][added[0] < len(labels.items)]
+        names = np.array(folder_categories(labels.image_names(items).tolist()), object)
+
+        def accept() -> None:
+            free = (labels.items.category[items] == NONE) & (names != "")
+            self._workspace.do(
+                operations.set_categories, items[free], names[free].tolist(), How.IMPORTED
+            )
+
+        if distinct := sorted(set(names) - {""}):
+            text = f"Use the sub-folder names as categories? {first_few(distinct, 4)}."
+            self._workspace.notices.warn(text, ("Use them", accept))
+
+    def offer_new_images(self, folder: Path) -> None:
+        """When a folder is opened again. Images that were removed on purpose are not offered."""
+        project = self._workspace.project
+        known = set(project.labels.images.path)
+
+        def count() -> int:
+            with suppress(AnnotatorError):
+                edit, _ = project.read_source(folder, PICTURES_ONLY)
+                return sum(
+                    p not in known
+                    for a in edit.additions
+                    if a.table == "images"
+                    for p in a.columns["path"]
+                )
+            return 0
+
+        def offer(new: int) -> None:
+            if new:
+                text = f"The folder has {counted(new, 'new image')}."
+                self._workspace.notices.warn(text, ("Add", partial(self._import_pictures, folder)))
+
+        self._workspace.chores.submit("new images", count, offer)

@@ -1,0 +1,86 @@
+"""What the Inspect menu does."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QWidget,
+)
+
+from annotator.labels.kinds import SheetKind
+from annotator.project import ImportOptions
+from annotator.ui.controllers.exporting import await_estimates
+from annotator.ui.controllers.importing import ANNOTATIONS
+from annotator.ui.dialogs.filter_form import FilterForm
+from annotator.ui.dialogs.why import WhyDialog
+from annotator.ui.panels.tag_panel import TagList
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import (
+    SheetChoice,
+    choice,
+    inform,
+)
+from annotator.ui.widgets.forms import Form, FormRows
+from annotator.ui.widgets.waiting import run_waiting
+
+
+class Inspecting:
+    def __init__(self, parent: QWidget, workspace: Workspace, tags: TagList) -> None:
+        self._parent = parent
+        self._workspace = workspace
+        self._tags = tags
+        self._project = workspace.project
+        self._folder = str(self._project.path.parent)
+
+    def why(self) -> None:
+        what, rows, columns = self._tags.cells_in_focus()
+        if len(rows) and len(columns):
+            selection = self._workspace.selection
+            term = selection.attributes.current if what.has_items else int(columns[0])
+            WhyDialog(self._parent, self._workspace, what, selection.current_row(what), term).open()
+
+    def filter(self) -> None:
+        form = FilterForm(self._parent, self._workspace.labels, self._workspace.selection.filter)
+        if form.exec():
+            self._workspace.selection.set_filter(form.filter())
+
+    def evaluate(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(
+            self._parent, "The reference", self._folder, ANNOTATIONS
+        )
+        if not path:
+            return
+        what = SheetChoice("Which matrix")
+        absent = choice(
+            "What its unsaid cells mean", {"open": "Unknown: leave them out", "no": "No"}
+        )
+        fields: FormRows = {"Matrix": what, "Cells it does not mention": absent}
+        note = "The project is not changed."
+        form = Form(self._parent, "Compare with a reference", "Compare", fields, note)
+        if form.exec():
+            self.evaluate_with(Path(path), what.chosen, absent.currentData() == "no")
+
+    def evaluate_with(self, path: Path, what: SheetKind, absent_is_no: bool) -> None:
+        await_estimates(self._parent, self._workspace, what)
+        options = ImportOptions(absent_is_no=absent_is_no)
+        work = partial(self._project.evaluate, path, what, options, self._workspace.estimates[what])
+        inform(self._parent, "\n".join(run_waiting(self._parent, "Comparing…", work).lines()))
+
+    def report(self) -> None:
+        start = str(self._project.path.with_suffix(".html"))
+        if path := QFileDialog.getSaveFileName(
+            self._parent, "Write a report", start, "Web page (*.html)"
+        )[0]:
+            self.report_to(Path(path))
+
+    def report_to(self, path: Path) -> None:
+        def write() -> None:
+            from annotator.report.page import write_report
+
+            write_report(path, self._project, self._workspace.estimates)
+
+        for what in SheetKind:
+            await_estimates(self._parent, self._workspace, what)
+        run_waiting(self._parent, f"Writing {path.name}…", write)
+        self._workspace.notices.announce(f"Wrote {path}.")

@@ -1,0 +1,93 @@
+"""Switches the window between its panels and the views that need all of it."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from annotator.labels.tables import NONE
+from annotator.ui.controllers.guide import Guide
+from annotator.ui.guided.audit_view import AuditView
+from annotator.ui.guided.sweep import Sweep
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.docks import Docks
+
+
+class Views(QStackedWidget):
+    """The window's centre."""
+
+    switched = Signal()
+    """A view has taken over, or has been left."""
+
+    def __init__(
+        self, workspace: Workspace, docks: Docks, guide: Guide, centre: QWidget, home: QWidget
+    ) -> None:
+        """`centre` is shown between the panels, and `home` gets the focus on return to them."""
+        super().__init__()
+        self._workspace = workspace
+        self._docks = docks
+        self._guide = guide
+        self._home = home
+        self.sweep = Sweep(workspace, self.leave)
+        self.audit = AuditView(workspace, self.leave)
+        self.task: Sweep | AuditView | None = None
+        """The view that has taken over the window and the labelling keys, if any."""
+        self.addWidget(centre)
+        workspace.notices.posted.connect(self._repeat_notice)
+
+    @property
+    def name(self) -> str:
+        """Of the view in use, as actions spell it."""
+        if self.task is None:
+            return "main"
+        return "sweep" if self.task is self.sweep else "audit"
+
+    def toggle(self, task: Sweep | AuditView) -> None:
+        was_in_use = self.task is task
+        self.leave()
+        if was_in_use:
+            return
+        self.task = task
+        self._guide.stop()
+        self._docks.hide_all()
+        # Added only while in use, since a stack is as wide as its widest page.
+        self.setCurrentIndex(self.addWidget(task))
+        self.switched.emit()
+        task.setFocus()
+        task.begin()
+
+    def leave(self) -> None:
+        """Go back to the panels."""
+        self.shrink()
+        if task := self.task:
+            task.end()
+            self.task = None
+            self.removeWidget(task)
+            self._docks.put_back()
+            self.switched.emit()
+            self._home.setFocus()
+
+    def enlarge(self, panel: QWidget) -> None:
+        """Give one panel the whole window, or take that back."""
+        if self.isHidden():
+            self.shrink()
+        else:
+            self._docks.hide_all(but=panel)
+            self.hide()
+
+    def shrink(self) -> None:
+        if self.isHidden():
+            self.show()
+            self._docks.put_back()
+
+    def more_like(self) -> None:
+        """Sweep the items that look most like the current one."""
+        if self.task:
+            self.sweep.more_like()
+        elif (item := self._workspace.selection.items.current) != NONE:
+            self.sweep.vocabulary.setCurrentIndex(0)
+            self.toggle(self.sweep)
+            self.sweep.more_like(item)
+
+    def _repeat_notice(self, text: str) -> None:
+        """In the status bar, since a view hides the notices."""
+        if self.task:
+            self._workspace.notices.flash(text, 10_000)

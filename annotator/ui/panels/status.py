@@ -1,0 +1,84 @@
+"""The status bar: how far the work is, and what the background processes are doing."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QStatusBar
+
+from annotator.common.wording import counted
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.ui.state.tally import Tally
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, button, described, label
+from annotator.ui.widgets.forms import InfoDialog
+
+
+class Status(QStatusBar):
+    def __init__(self, workspace: Workspace, tally: Tally) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._workspace = workspace
+        self._tally = tally
+        self.line = ElidedLabel()
+        self.stage = label(wrap=False)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(110, 12)
+        self._problems = button(
+            "", "List the images that cannot be read, and why", self.list_problems
+        )
+        self._problems.setFlat(True)
+        self._problems.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._problems.setMaximumHeight(self.fontMetrics().height() + 4)
+        self.setContentsMargins(4, 0, 4, 0)
+        workspace.notices.flashed.connect(self.showMessage)
+        self.addWidget(self.line, 1)
+        for widget in (self._problems, self.stage, self._bar):
+            self.addPermanentWidget(widget)
+        for signal in (workspace.edited, workspace.progressed, tally.counted):
+            signal.connect(self._show)
+        self._show()
+
+    def list_problems(self) -> None:
+        title = "Images that cannot be read"
+        project = self._workspace.project
+        lines = [
+            f"{project.image_path(i).resolve()}: {why}"
+            for i, why in sorted(self._workspace.problems.items())
+        ]
+        text = described(QPlainTextEdit("\n".join(lines), readOnly=True), title)
+        text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        advice = (
+            "Their items and answers stay usable. If the files have moved, use "
+            "File ▸ Find moved images."
+        )
+        dialog = InfoDialog(self, title, label(advice), (text, 1))
+        dialog.resize(720, 380)
+        dialog.open()
+
+    def _counts(self) -> str:
+        cells, answered, wrong = self._tally.totals
+        text = f"answered {100 * answered / cells:.1f} % · " if cells else ""
+        if not np.isnan(wrong):
+            text += f"expected wrong {wrong:,.0f} ({100 * wrong / cells:.1f} %) · "
+        return text
+
+    def _show(self) -> None:
+        workspace = self._workspace
+        progress = self._workspace.progress
+        if any(what in workspace.failures for what in SheetKind):
+            model = "model failed: showing the last estimates"
+        elif behind := [what for what in SheetKind if not workspace.up_to_date(what)]:
+            model = f"learning {' and '.join(behind)}"
+        else:
+            model = "model up to date"
+        basis = workspace.estimates[ATTRIBUTES].basis
+        self.line.say(self._counts() + model + (f" · estimates from {basis}" if basis else ""))
+        count = f" {progress.done:,}/{progress.total:,}" if progress.total else "…"
+        failed = "analysis" in workspace.failures
+        self.stage.setText(
+            "analysis failed" if failed else progress.stage and progress.stage + count
+        )
+        self._bar.setVisible(bool(progress.total) and not failed)
+        self._bar.setRange(0, max(progress.total, 1))
+        self._bar.setValue(progress.done)
+        problems = len(workspace.problems)
+        self._problems.setVisible(problems > 0)
+        self._problems.setText(f"{counted(problems, 'image')} missing or unreadable")

@@ -1,0 +1,30 @@
+"""Messages for the person that do not interrupt. Any part posts them, and the window shows them."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from PySide6.QtCore import QObject, Signal
+
+Offer: TypeAlias = tuple[str, Callable[[], object]]
+"""A button's text, and what it does."""
+
+
+class Notices(QObject):
+    posted = Signal(str, object, bool)
+    """With the text, an offer or None, and whether it is good news."""
+    withdrawn = Signal(str)
+    flashed = Signal(str, int)
+    """For the status bar, with how many milliseconds it stays."""
+
+    def warn(self, text: str, offer: Offer | None = None) -> None:
+        self.posted.emit(text, offer, False)
+
+    def announce(self, done: str, warnings: Sequence[str] = ()) -> None:
+        """Say what was done. It is good news unless there are warnings."""
+        self.posted.emit(" ".join([done, *warnings]), None, not warnings)
+
+    def withdraw(self, text: str) -> None:
+        self.withdrawn.emit(text)
+
+    def flash(self, text: str, milliseconds: int) -> None:
+        self.flashed.emit(text, milliseconds)

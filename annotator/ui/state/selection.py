@@ -1,0 +1,222 @@
+"""The one selection, under the one filter, that every panel shares."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
+
+from annotator.common.arrays import Bools, Floats, Ints, among
+from annotator.labels.kinds import SheetKind
+from annotator.labels.tables import NONE
+from annotator.labels.views.filter import Filter
+from annotator.project import OpenProject
+from annotator.project.background import SearchResult
+from annotator.ui.widgets.threads import painting_meanwhile
+
+
+def _ranked(rows: Ints, ranks: Floats) -> Ints:
+    """Lowest first. Rows with NaN, or newer than the ranks, go last."""
+    return rows[np.argsort(np.append(ranks, np.nan).take(rows, mode="clip"), kind="stable")]
+
+
+def index_of(rows: Ints, row: int) -> int:
+    """-1 if it is not there."""
+    # Without a filter or a sort, most rows are in their own place.
+    if 0 <= row < len(rows) and rows[row] == row:
+        return row
+    found = np.flatnonzero(rows == row)
+    return int(found[0]) if len(found) else -1
+
+
+class SelectedRows:
+    """Some rows, one of them current, picked as in a file manager."""
+
+    def __init__(self) -> None:
+        self.only(NONE)
+        self._marked = self.rows, np.zeros(1, bool)
+
+    def only(self, row: int) -> None:
+        self.current = self._anchor = row
+        self.rows = np.array([row] if row != NONE else [], np.int64)
+
+    def pick(self, order: Ints, index: int, keys: Qt.KeyboardModifier) -> None:
+        row = int(order[index])
+        anchor = index_of(order, self._anchor)
+        if keys & Qt.KeyboardModifier.ShiftModifier and anchor >= 0:
+            self.current = row
+            self.rows = order[min(anchor, index) : max(anchor, index) + 1]
+        elif keys & Qt.KeyboardModifier.ControlModifier and len(
+            rows := np.setxor1d(self.rows, [row])
+        ):
+            self.rows = rows
+            self.current = self._anchor = row if row in rows else int(rows[-1])
+        else:
+            self.only(row)
+
+    def holds(self, rows: Ints) -> Bools:
+        """Quick even with a million picked."""
+        if len(self.rows) < 10:
+            return (rows[:, None] == self.rows).any(axis=1)
+        if self._marked[0] is not self.rows:
+            size = int(self.rows.max()) + 1
+            self._marked = self.rows, among(np.arange(size + 1), self.rows, size)
+        return self._marked[1].take(rows, mode="clip")
+
+    def keep(self, allowed: Bools) -> None:
+        self.rows = self.rows[allowed[self.rows]]
+        if self.current not in self.rows:
+            self.only(NONE)
+
+
+class Selection(QObject):
+    """The lists change when the filter or the set of items does, never because of a tick."""
+
+    listed = Signal()
+    moved = Signal()
+
+    def __init__(
+        self, project: OpenProject, passing: Callable[[Filter], tuple[Ints, Ints]], parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self._project = project
+        self._passing = passing
+        self._lists: dict[Filter, tuple[Ints, Ints]] = {}
+        self.filter = Filter()
+        self.image = NONE
+        self.items = SelectedRows()
+        self.attributes = SelectedRows()
+        self.shown_images = self.shown_items = self.columns = np.arange(0)
+        self.sorted_by: tuple[int, bool] | None = None
+        self._rank = np.zeros(0)
+        self.search: SearchResult | None = None
+        self.relist()
+
+    def shown(self, what: SheetKind) -> Ints:
+        return self.shown_items if what.has_items else self.shown_images
+
+    def passing(self, conditions: Filter) -> tuple[Ints, Ints]:
+        """The images and items that passed a filter when the lists were last renewed."""
+        lists = self._lists
+        if conditions not in lists:
+            lists[conditions] = self._passing(conditions)
+        return lists[conditions]
+
+    def forget_lists(self) -> None:
+        self._lists = {}
+
+    def set_filter(self, new: Filter) -> None:
+        self.filter = new
+        self.relist()
+
+    def relist(self) -> None:
+        labels = self._project.labels
+        place = max(index_of(self.shown_images, self.image), 0)
+        self.forget_lists()
+        if self.sorted_by and self.sorted_by[0] not in labels.attributes.live():
+            self.sorted_by = None
+
+        def ordered() -> tuple[Ints, Ints, Bools]:
+            images, items = self.passing(self.filter)
+            if self.search:
+                images = _ranked(images, -self.search.images)
+                items = _ranked(items, -self.search.items)
+            shown = among(np.arange(len(labels.items) + 1), items, len(labels.items))
+            return images, _ranked(items, self._rank) if self.sorted_by else items, shown
+
+        self.shown_images, self.shown_items, self._is_shown = painting_meanwhile(ordered)
+        self.columns = labels.attributes.live()
+        shown = self.shown_items
+        self.items.keep(self._is_shown)
+        self.attributes.keep(~labels.attributes.removed)
+        if self.attributes.current == NONE and len(self.columns):
+            self.attributes.only(int(self.columns[0]))
+        if self.items.current != NONE:
+            self.image = int(labels.items.image[self.items.current])
+        elif len(self.shown_images):
+            kept = self.image in self.shown_images
+            self._show(self.image if kept else int(self.shown_images.take(place, mode="clip")))
+        else:
+            self.image = NONE
+            self.items.only(int(shown[0]) if len(shown) else NONE)
+        self.listed.emit()
+        self.moved.emit()
+
+    def sort(self, attribute: int, values: Ints, descending: bool) -> None:
+        """By one value for each item row, as the values are now."""
+        self.sorted_by = (attribute, descending)
+        self._rank = -values if descending else values
+        self.relist()
+
+    def set_search(self, search: SearchResult | None) -> None:
+        """Order images and items by their likeness to a text, and go to the best."""
+        self.search = search
+        self.unsort()
+        if search and len(self.shown_images):
+            self.show_image(int(self.shown_images[0]))
+
+    def unsort(self) -> None:
+        self.sorted_by = None
+        self.relist()
+
+    def show_image(self, image: int) -> None:
+        self._show(image)
+        self.moved.emit()
+
+    def _show(self, image: int) -> None:
+        on_it = self._project.labels.items.on(image)
+        on_it = on_it[self._is_shown.take(on_it, mode="clip")]
+        self.image = image
+        self.items.only(int(on_it.min()) if len(on_it) else NONE)
+
+    def pick(
+        self,
+        items: tuple[Ints, int] | None = None,
+        attributes: tuple[Ints, int] | None = None,
+        keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier,
+    ) -> None:
+        """Each is an order and a place in it. Picking an item alone narrows to one attribute."""
+        if items:
+            self.items.pick(*items, keys)
+            self.image = int(self._project.labels.items.image[self.items.current])
+        if attributes:
+            self.attributes.pick(*attributes, keys)
+        else:
+            self.attributes.only(self.attributes.current)
+        self.moved.emit()
+
+    def reveal(self, item: int, keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> None:
+        """Pick an item, dropping the filter if it hides it."""
+        if item not in self.shown_items:
+            self.set_filter(Filter())
+        self.pick((self.shown_items, index_of(self.shown_items, item)), keys=keys)
+
+    def show_cell(self, what: SheetKind, row: int, term: int) -> None:
+        """Go to an item and an attribute, or to an image."""
+        if what.has_items:
+            self.reveal(row)
+            self.pick(attributes=(np.array([term]), 0))
+        else:
+            self.show_image(row)
+
+    def current_row(self, what: SheetKind) -> int:
+        return self.items.current if what.has_items else self.image
+
+    def pick_all(self, items: Ints | None = None, attributes: Ints | None = None) -> None:
+        if items is not None and len(items):
+            if self.items.current not in items:
+                self.pick((items, 0))
+            self.items.rows = items
+        if attributes is not None:
+            self.attributes.rows = attributes
+        self.moved.emit()
+
+    def step_image(self, by: int) -> None:
+        if len(images := self.shown_images):
+            self.show_image(int(images.take(index_of(images, self.image) + by, mode="clip")))
+        else:
+            self.step_item(by)
+
+    def step_item(self, by: int) -> None:
+        if len(items := self.shown_items):
+            place = index_of(items, self.items.current) + by
+            self.pick((items, min(max(place, 0), len(items) - 1)))

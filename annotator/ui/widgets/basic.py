@@ -1,0 +1,209 @@
+"""Small widgets and layouts. Those that show text never read it as markup."""
+
+import html
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from annotator.labels.kinds import SheetKind
+from annotator.ui.widgets.theme import quiet
+
+W = TypeVar("W", bound=QWidget)
+Combo = TypeVar("Combo", bound=QComboBox)
+Layout = TypeVar("Layout", bound=QBoxLayout)
+Part = QWidget | QLayout | tuple[QWidget, int] | None
+
+
+def native_keys(text: str) -> str:
+    """On macOS, Qt reads Ctrl in a shortcut as Cmd."""
+    return text.replace("Ctrl+", "Cmd+") if sys.platform == "darwin" else text
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def described(widget: W, name: str, tip: str = "") -> W:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tooltip(native_keys(tip or name)))
+    return widget
+
+
+def label(text: str = "", wrap: bool = True) -> QLabel:
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    return widget
+
+
+class ElidedLabel(QLabel):
+    """One line that shortens itself instead of widening its panel."""
+
+    def __init__(self, faint: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self._faint = faint
+
+    def say(self, text: str) -> None:
+        if text != self.text():
+            self.setText(text)
+            self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, self.fontMetrics().height())
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            if self._faint:
+                painter.setPen(quiet(self.palette()))
+            painter.drawText(self.rect(), int(self.alignment()), text)
+
+
+def heading() -> ElidedLabel:
+    line = ElidedLabel()
+    font = line.font()
+    font.setBold(True)
+    font.setPointSizeF(1.4 * font.pointSizeF())
+    line.setFont(font)
+    return line
+
+
+def line_edit(placeholder: str, tip: str = "") -> QLineEdit:
+    return described(QLineEdit(placeholderText=placeholder), placeholder, tip)
+
+
+def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
+    widget = described(QPushButton(text, autoDefault=False), text.replace("&", ""), tip)
+    widget.clicked.connect(lambda: action())
+    return widget
+
+
+def tool(action: QAction) -> QToolButton:
+    widget = QToolButton(autoRaise=True)
+    widget.setDefaultAction(action)
+    widget.setAccessibleName(action.text())
+    widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return widget
+
+
+def choice(name: str, options: Mapping[Any, str], current: str = "") -> QComboBox:
+    """`options` maps each value to its text; the value is `currentData()`."""
+    box = described(QComboBox(), name)
+    for value, text in options.items():
+        box.addItem(text, str(value))
+    box.setCurrentIndex(max(box.findData(current), 0))
+    return box
+
+
+class SheetChoice(QComboBox):
+    """Chooses between attributes and tags."""
+
+    def __init__(self, name: str, captions: Sequence[str] = ("Attributes", "Tags")) -> None:
+        super().__init__()
+        described(self, name)
+        self.addItems(captions)
+
+    @property
+    def chosen(self) -> SheetKind:
+        return list(SheetKind)[self.currentIndex()]
+
+
+def narrow(box: Combo) -> Combo:
+    """Long entries no longer set the panel's width."""
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(6)
+    return box
+
+
+def _fill(layout: Layout, parts: tuple[Part, ...], margin: int) -> Layout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(max(4, margin * 2 // 3))
+    for part in parts:
+        if part is None:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(*(part if isinstance(part, tuple) else (part, 0)))
+    return layout
+
+
+def row(*parts: Part, margin: int = 0) -> QHBoxLayout:
+    """A part is a widget, a (widget, stretch) pair, a layout, or None for a spring."""
+    return _fill(QHBoxLayout(), parts, margin)
+
+
+def column(*parts: Part, margin: int = 0) -> QVBoxLayout:
+    return _fill(QVBoxLayout(), parts, margin)
+
+
+def typed_names(text: str) -> list[str]:
+    """Names typed or pasted with commas, semicolons, tabs or lines between them."""
+    names = (name.strip().strip('"“”') for name in re.split(r"[,;\t\r\n\u2028]", text))
+    return [name for name in names if name.strip()]
+
+
+def _message(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+    box = QMessageBox(icon, "annotator", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box
+
+
+def complain(parent: QWidget | None, text: str) -> None:
+    box = _message(parent, text, QMessageBox.Icon.Warning)
+    box.addButton("Close", QMessageBox.ButtonRole.RejectRole)
+    box.exec()
+
+
+def inform(parent: QWidget, text: str) -> None:
+    box = _message(parent, text, QMessageBox.Icon.Information)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.addButton("Close", QMessageBox.ButtonRole.RejectRole)
+    box.open()
+
+
+def text_table(rows: list[list[str]]) -> QTableWidget:
+    """The first row is the header."""
+    table = described(QTableWidget(len(rows) - 1, len(rows[0])), f"By {rows[0][0]}")
+    table.setHorizontalHeaderLabels(rows[0])
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.verticalHeader().hide()
+    for down, cells in enumerate(rows[1:]):
+        for across, text in enumerate(cells):
+            table.setItem(down, across, QTableWidgetItem(text))
+    table.resizeColumnsToContents()
+    table.horizontalHeader().setStretchLastSection(True)
+    return table
+
+
+def agree(parent: QWidget | None, text: str, verb: str) -> bool:
+    box = _message(parent, text, QMessageBox.Icon.Question)
+    accept = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
+    box.exec()
+    return box.clickedButton() is accept

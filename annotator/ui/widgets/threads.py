@@ -1,0 +1,162 @@
+"""Work that would stall the window, done on threads."""
+
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, TypeVar
+
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
+
+from annotator.common.tasks import Task
+
+T = TypeVar("T")
+UNNOTICED = 0.015
+WITHOUT_SIGN = 0.3
+"""Seconds that the window may stand still, and that it may wait without saying so."""
+
+
+class _Wait:
+    """While the window waits for a thread, it paints and does nothing else."""
+
+    depth = 0
+    held: ClassVar[deque[Callable[[], object]]] = deque()
+
+    @classmethod
+    def release(cls) -> None:
+        while cls.held and not cls.depth:
+            cls.held.popleft()()
+
+
+def is_waiting() -> bool:
+    return _Wait.depth > 0
+
+
+def when_free(action: Callable[[], object]) -> None:
+    """For what arrives on its own, and must not cut into the step that is being waited for."""
+    _Wait.held.append(action)
+    _Wait.release()
+
+
+def started(work: Callable[[], T]) -> Future[T]:
+    future: Future[T] = Future()
+    threading.Thread(target=_fulfil, args=(future, work), daemon=True).start()
+    return future
+
+
+def _fulfil(future: Future[T], work: Callable[[], T]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:  # Raised again on the window's thread.
+        future.set_exception(error)
+
+
+def paint_until(future: Future[Any], seconds: float) -> bool:
+    """Keys and clicks are kept for afterwards. Returns whether the work is done."""
+    if wait([future], UNNOTICED).done:
+        return True
+    end = time.monotonic() + seconds
+    _Wait.depth += 1
+    try:
+        while not future.done() and time.monotonic() < end:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            wait([future], 0.004)
+    finally:
+        _Wait.depth -= 1
+        QTimer.singleShot(0, _Wait.release)
+    return future.done()
+
+
+def painting_meanwhile(work: Callable[[], T]) -> T:
+    """For steps that are instant in most projects, and take a moment in the largest."""
+    if not paint_until(future := started(work), WITHOUT_SIGN):
+        QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+        paint_until(future, float("inf"))
+        QApplication.restoreOverrideCursor()
+    return future.result()
+
+
+@dataclass(frozen=True)
+class _Request:
+    task: Task
+    work: Callable[[], Any]
+    done: Callable[[Any], None]
+
+
+class WorkQueue(QObject):
+    """One thread that does the newest request first and forgets the oldest.
+
+    Each request runs as a `Task`. Unless cancelled, its result arrives on the window's thread.
+    """
+
+    _finished = Signal(object, object, object)
+
+    def __init__(self, parent: QObject, most_waiting: int) -> None:
+        super().__init__(parent)
+        self._most = most_waiting
+        self._waiting: OrderedDict[Hashable, _Request] = OrderedDict()
+        self.running: set[Hashable] = set()
+        self._current = Task()
+        self._changed = threading.Condition()
+        self._stopped = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def submit(
+        self,
+        key: Hashable,
+        work: Callable[[], T],
+        done: Callable[[T], None],
+        task: Task | None = None,
+    ) -> None:
+        """Replaces a waiting request with the same key. Give a `task` to be able to cancel it."""
+        with self._changed:
+            self._waiting[key] = _Request(task or Task(), work, done)
+            self._waiting.move_to_end(key)
+            if len(self._waiting) > self._most:
+                self._waiting.popitem(last=False)
+            self._changed.notify()
+
+    def stop(self) -> None:
+        """Cancel everything. Work that is slow to end is left behind, so that quitting is quick."""
+        with self._changed:
+            self._stopped = True
+            self._current.cancel()
+            self._changed.notify()
+        self._thread.join(0.2)
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._stopped)
+                if self._stopped:
+                    return
+                key, request = self._waiting.popitem()
+                self._current = request.task
+                self.running.add(key)
+            result: Future[Any] = Future()
+            _fulfil(result, partial(request.task.run, request.work))
+            with self._changed:
+                if not self._stopped:
+                    self._finished.emit(key, request, result)
+            del request, result
+
+    def _deliver(self, key: Hashable, request: _Request, result: Future[Any]) -> None:
+        def deliver() -> None:
+            self.running.discard(key)
+            if not self._stopped and not request.task.cancelled:
+                request.done(result.result())
+
+        when_free(deliver)
+
+
+def soon(parent: QObject, milliseconds: int, action: Callable[[], None]) -> Callable[..., None]:
+    """A function that has `action` run shortly: once, however often it is called meanwhile."""
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(lambda: timer.start() if is_waiting() else action())
+    return lambda *_: None if timer.isActive() else timer.start()

@@ -1,0 +1,29 @@
+"""Finds an encoder by its name, and loads it once in each process."""
+
+import threading
+
+from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX
+from annotator.vision.encoders.classic import ClassicEncoder
+from annotator.vision.encoders.protocol import Encoder
+
+_lock = threading.Lock()
+_loaded: dict[str, Encoder] = {}
+
+
+def load_encoder(name: str) -> Encoder:
+    """`name` is `classic`, a `classifier_key`, or a vision transformer's name or folder."""
+    with _lock:
+        if name not in _loaded:
+            _loaded[name] = _build(name)
+        return _loaded[name]
+
+
+def _build(name: str) -> Encoder:
+    if name == CLASSIC:
+        return ClassicEncoder()
+    # Imported late, since the classic features must not wait for torch.
+    from annotator.vision.encoders.neural import ImageNetClassifier, TransformerEncoder
+
+    if name.startswith(CLASSIFIER_PREFIX):
+        return ImageNetClassifier(name.removeprefix(CLASSIFIER_PREFIX))
+    return TransformerEncoder(name)

@@ -1,0 +1,114 @@
+"""Pretrained encoders. Importing this module imports torch, so the window never does."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+import transformers
+from PIL import Image
+from torch.nn.functional import normalize
+
+from annotator.common.arrays import Floats, Ints
+
+SIDE = 224
+
+
+def best_device() -> tuple[torch.device, torch.dtype]:
+    # Analysis gives each core a batch of its own.
+    torch.set_num_threads(1)
+    if torch.cuda.is_available():
+        return torch.device("cuda"), torch.float32
+    if torch.backends.mps.is_available():
+        return torch.device("mps"), torch.float32
+    # bfloat16 is slower than float32 where the processor has to emulate it.
+    native = torch.cpu._is_avx512_bf16_supported()
+    return torch.device("cpu"), torch.bfloat16 if native else torch.float32
+
+
+def as_batch(images: list[Image.Image], side: int, mean: Any, deviation: Any) -> torch.Tensor:
+    """Squeezed to a square rather than cropped, so that patches cover the whole picture."""
+    squares = [np.asarray(image.resize((side, side), Image.Resampling.BICUBIC)) for image in images]
+    pixels = (np.stack(squares) / np.float32(255) - np.float32(mean)) / np.float32(deviation)
+    return torch.from_numpy(pixels).permute(0, 3, 1, 2)
+
+
+class TransformerEncoder:
+    """A vision transformer from a model hub or a local folder."""
+
+    def __init__(self, name: str) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self._name = name
+        (self._device, self._dtype) = best_device()
+        if Path(name).is_absolute() and not Path(name).is_dir():
+            raise FileNotFoundError("no such folder")
+        # Safetensors only: other weight files are pickles.
+        model = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
+        self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
+        self._vision = getattr(self._model, "vision_model", self._model)
+        config = self._vision.config
+        self._side = SIDE if config.model_type.startswith("dinov2") else config.image_size
+        self._grid = self._side // config.patch_size
+        settings, _ = transformers.ImageProcessingMixin.get_image_processor_dict(name)
+        self._statistics = settings["image_mean"], settings["image_std"]
+
+    def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
+        """Per image, (1 + regions) × d: its summary token beside the mean patch of each part."""
+        batch = as_batch(images, self._side, *self._statistics).to(self._device, self._dtype)
+        output = self._vision(pixel_values=batch)
+        tokens = output.last_hidden_state.float().cpu()
+        # ViT's own pooler is untrained in most checkpoints, so a class token comes first.
+        has_class_token = tokens.shape[1] > self._grid**2
+        summaries = normalize(tokens[:, 0] if has_class_token else output.pooler_output.float())
+        encoded = []
+        for summary, patches, regions in zip(summaries.cpu(), tokens, maps, strict=True):
+            pooled = normalize(self._cover(regions) @ patches[-(self._grid**2) :])
+            encoded.append(torch.cat([summary.expand(len(pooled), -1), pooled], dim=1).numpy())
+        return encoded
+
+    def encode_texts(self, texts: list[str]) -> Floats:
+        """Unit vectors, in the space of the images' summary tokens. For SigLIP models."""
+        # It was trained on texts padded to full length, and reads the last position.
+        length = self._model.config.text_config.max_position_embeddings
+        tokens = self._tokenizer(texts, padding="max_length", max_length=length, truncation=True)
+        output = self._model.text_model(
+            input_ids=torch.tensor(tokens.input_ids, device=self._device)
+        )
+        return normalize(output.pooler_output.float()).cpu().numpy()
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return transformers.PreTrainedTokenizerFast.from_pretrained(self._name)
+
+    def _cover(self, regions: Ints | None) -> torch.Tensor:
+        """How much of each patch the whole image, and then each region, covers."""
+        size = self._grid, self._grid
+        covers: list[Floats] = [np.ones(size, np.float32)]
+        for region in range(0 if regions is None else regions.max() + 1):
+            mask = np.asarray(regions == region, np.float32)
+            covers.append(cv2.resize(mask, size, interpolation=cv2.INTER_AREA))
+        return torch.from_numpy(np.stack(covers).reshape(len(covers), -1))
+
+
+class ImageNetClassifier:
+    """ImageNet posteriors from a timm model, on a model hub or in a local folder."""
+
+    def __init__(self, name: str) -> None:
+        import timm
+
+        self._device, self._dtype = best_device()
+        source = "local-dir:" if Path(name).is_absolute() else "hf-hub:" if "/" in name else ""
+        model = timm.create_model(source + name, pretrained=True)
+        if model.num_classes != 1000:
+            raise ValueError(f"it has {model.num_classes:,} classes, not ImageNet's 1,000")
+        config = timm.data.resolve_model_data_config(model)
+        self._preparation = config["input_size"][-1], config["mean"], config["std"]
+        self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
+
+    def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
+        """Per image, 1 × 1000. Regions are not classified."""
+        batch = as_batch(images, *self._preparation).to(self._device, self._dtype)
+        return list(self._model(batch).float().softmax(dim=1).cpu().numpy()[:, None])

@@ -1,0 +1,101 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from annotator.features.analysis import Analyser
+from annotator.features.pools import local_pool
+from annotator.labels.edits import operations
+from annotator.labels.kinds import TAGS
+from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER
+from annotator.project import ImportOptions
+from tests.helpers import draw_pictures
+
+
+@pytest.fixture
+def pictures(project, tmp_path):
+    folder = draw_pictures(tmp_path / "pictures", each=6)
+    project.commit(project.read_source(folder, ImportOptions())[0])
+    project.settings = replace(project.settings, encoder=CLASSIC)
+    return folder
+
+
+def described(project):
+    return project.feature_set().items()
+
+
+def test_bad_images_are_listed_and_the_rest_goes_on(project, pictures):
+    project.image_path(0).unlink()
+    project.image_path(1).write_text("no picture")
+    *_, last = project.analyse()
+    assert last.problems == {0: "file not found", 1: "not an image, or damaged"}
+    assert described(project).known.tolist() == [False] * 2 + [True] * 10
+
+
+def test_analysis_does_the_urgent_first_and_resumes(project, pictures):
+    with local_pool(spare=1000) as pool:
+        run = Analyser(pool).run(project.analysis_plan(), lambda: [11])
+        next(run), next(run)
+    known = described(project).known
+    assert known[11] and not known[10]
+    assert next(project.analyse()).done == known.sum()
+    list(project.analyse())
+    assert [progress.stage for progress in project.analyse()] == [""]
+
+
+def test_a_replaced_image_and_a_new_box_are_analysed(project, pictures):
+    list(project.analyse())
+    before = described(project).vectors
+    Image.new("RGB", (50, 50), "black").save(project.image_path(0))
+    project.edit(operations.draw_item, 1, (10, 10, 40, 40))
+    list(project.analyse())
+    after = described(project)
+    assert (after.vectors[:12] != before).any(axis=1).tolist() == [True] + [False] * 11
+    assert after.known[12]
+
+
+def test_deleting_the_cache_loses_only_time(project, pictures):
+    project.edit(operations.tag, np.arange(3), ["grass"])
+    list(project.analyse())
+    before = project.estimates(TAGS).values
+    shutil.rmtree(project.cache.folder)
+    list(project.analyse())
+    np.testing.assert_array_equal(project.estimates(TAGS).values, before)
+
+
+def test_without_the_model_it_says_so_and_uses_classic_features(project, pictures, tmp_path):
+    project.settings = replace(project.settings, encoder=str(tmp_path / "no model"))
+    *_, last = project.analyse()
+    assert "no model could not be loaded" in last.warning
+    assert described(project).encoder == CLASSIC and described(project).known.all()
+
+
+def test_the_real_encoder_by_name_and_from_a_folder(project, pictures):
+    from huggingface_hub import snapshot_download
+
+    results = []
+    for name in (
+        "",
+        snapshot_download(DEFAULT_ENCODER, allow_patterns=["*.json", "*.safetensors"]),
+    ):
+        project.settings = replace(project.settings, encoder=name)
+        *_, last = project.analyse()
+        assert not last.warning
+        results.append(described(project))
+    assert results[0].encoder == DEFAULT_ENCODER and results[0].vectors.shape == (12, 768)
+    np.testing.assert_allclose(results[0].vectors, results[1].vectors, atol=1e-2)
+    similarity = results[0].vectors @ results[0].vectors.T - 9 * np.eye(12)
+    assert (similarity.argmax(axis=1) // 6 == np.arange(12) // 6).all()
+    regions = project.feature_set().regions(DEFAULT_ENCODER, np.arange(12))
+    assert len(regions.features) == len(regions.areas) > 24
+
+
+def test_a_feature_set_keeps_its_numbers_while_analysis_goes_on(project, pictures):
+    before = project.feature_set()
+    assert project.feature_set() == before
+    list(project.analyse())
+    assert project.feature_set() != before
+    assert not before.items().known.any()
+    assert project.feature_set().items().known.all()

@@ -1,0 +1,55 @@
+import os
+import shutil
+import signal
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+
+from annotator.labels.edits import operations
+from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER, Settings
+from annotator.project import ImportOptions
+from tests.helpers import draw_pictures
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+def take_cache(project, encoder):
+    found = {(digest, part): rows for _, digest, part, rows in project.cache.vectors(encoder)}
+    found |= {path: project.cache.region_map(path) for path in project.cache.files()}
+    shutil.rmtree(project.cache.folder)
+    return found
+
+
+def test_a_killed_worker_changes_nothing(project, tmp_path, cluster):
+    project.commit(project.read_source(draw_pictures(tmp_path / "x", 24), ImportOptions())[0])
+    project.settings = Settings(CLASSIC)
+    list(project.analyse())
+    alone = take_cache(project, CLASSIC)
+    run = project.analyse(cluster.scheduler_address)
+    assert next(progress for progress in run if progress.done).done < 48
+    os.kill(next(iter(cluster.workers.values())).pid, signal.SIGKILL)
+    *_, last = run
+    assert not last.problems and len(alone) > 90
+    np.testing.assert_equal(take_cache(project, CLASSIC), alone)
+
+
+def test_the_command_gives_the_same_embeddings(cli, project, tmp_path, cluster):
+    project.commit(project.read_source(draw_pictures(tmp_path / "x", 2), ImportOptions())[0])
+    project.edit(operations.draw_item, 1, (10, 10, 40, 40))
+    cli("analyse", project.path)
+    alone = take_cache(project, DEFAULT_ENCODER)
+    assert "4 of 4" in cli("analyse", project.path, "--scheduler", cluster.scheduler_address)
+    assert len(alone) == 9
+    np.testing.assert_equal(take_cache(project, DEFAULT_ENCODER), alone)
+
+
+def test_an_address_that_makes_no_sense_is_named(cli, project):
+    assert "no Dask scheduler" in cli(
+        "analyse", project.path, "--scheduler", "what://x", fails=True
+    )
