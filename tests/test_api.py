@@ -61,7 +61,7 @@ class TakingAnyTarget(annotator.AttributeCompleter):
 
     def fit(self, X, y, categories=None):
         if y is not None:
-            y = np.asarray(y, float)
+            y = np.asarray(np.real(np.asarray(y)), float)
             y = (y > 0).reshape(len(y), -1) if y.size else y
         return super().fit(X, y, categories)
 

@@ -26,7 +26,7 @@ from annotator.labels.settings import Settings
 from annotator.store import backups
 from annotator.store.cache.analysis_cache import Cache, cache_folder
 from annotator.store.failures import Damaged, NotAProject, Restorable
-from annotator.store.files import is_read_only, private_folder
+from annotator.store.files import private_folder
 from annotator.store.opening import create_project_file
 from annotator.store.places import SUFFIX
 from annotator.store.project_file import ProjectFile
@@ -96,7 +96,7 @@ class StoredProject:
 
     @property
     def read_only(self) -> bool:
-        return self.file.is_stand_in or is_read_only(self.path)
+        return self.file.read_only
 
     @property
     def revision(self) -> int:

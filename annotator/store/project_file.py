@@ -26,7 +26,7 @@ from annotator.store.failures import (
     is_damage,
     primary_code,
 )
-from annotator.store.files import replacing
+from annotator.store.files import is_read_only, replacing
 from annotator.store.opening import connect_to_project
 
 _STATE = "SELECT key FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1"
@@ -51,6 +51,10 @@ class ProjectFile:
         self._opened = path.stat()
         # The window uses the file from several threads.
         self._lock = threading.Lock()
+
+    @property
+    def read_only(self) -> bool:
+        return self.is_stand_in or is_read_only(self._resolved)
 
     def close(self) -> None:
         with self._lock:
@@ -181,6 +185,9 @@ class ProjectFile:
 
     def note_exports(self, fingerprints: dict[str, str | None]) -> None:
         """By path. A file has a fingerprint if it holds estimates that look like answers."""
+        if self.read_only:
+            # It can be exported all the same, and nothing can be imported into it.
+            return
         with self.transaction("IMMEDIATE") as db:
             db.executemany("UPDATE exports SET path = NULL WHERE path = ?", zip(fingerprints))
             db.execute("DELETE FROM exports WHERE path IS NULL AND fingerprint IS NULL")

@@ -56,7 +56,7 @@ def visit_screens(window, table, look):
     dialog(
         "waiting", ProgressDialog(window, "Reading a.json…", bool, lambda: True, lambda: 1200).exec
     )
-    welcome = Welcome(window.application)
+    welcome = Welcome(window.parts.opener)
     welcome.show()
     look("welcome", welcome)
     welcome.close()

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt, QTimer
@@ -136,8 +137,9 @@ def press_cancel(then):
 def test_a_cancelled_export_leaves_the_old_file(labelling, tmp_path, monkeypatch):
     user = labelling
     go_on = threading.Event()
-    write = registry.WRITERS["wide"]
-    monkeypatch.setitem(registry.WRITERS, "wide", lambda *a: (write(*a), go_on.wait()))
+    writer = registry.WRITERS["wide"]
+    slow = replace(writer, write=lambda *a: (writer.write(*a), go_on.wait()))
+    monkeypatch.setitem(registry.WRITERS, "wide", slow)
     (tmp_path / "out").mkdir()
     (out := tmp_path / "out" / "x.csv").write_text("old")
     press_cancel(then=go_on.set)

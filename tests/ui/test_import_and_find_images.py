@@ -56,7 +56,8 @@ def test_the_dialog_asks_what_minus_one_means(labelling, tmp_path):
 def test_exporting_what_the_filter_shows(labelling, tmp_path):
     user = labelling
     user.selection.set_filter(Filter("discs"))
-    form = ExportForm(user.window, user.workspace, "coco", user.parts.tally.totals)
+    form = ExportForm(user.window, user.workspace, user.parts.tally.totals)
+    form.format.setCurrentText("COCO")
     form.filtered.setChecked(True)
     user.parts.exporting.export_to(tmp_path / "o.json", form.options())
     assert len(json.loads((tmp_path / "o.json").read_text())["annotations"]) == 10

@@ -40,7 +40,7 @@ def _number(records: Iterable[Native]) -> list[Native]:
     return records
 
 
-class _Writer:
+class _CocoWriter:
     def __init__(self, export: ExportJob) -> None:
         self.export = export
         labels = export.labels
@@ -228,4 +228,4 @@ class _Writer:
 
 def write_coco(path: Path, export: ExportJob) -> None:
     with open(path, "w", encoding="utf-8") as file:
-        file.writelines(_Writer(export).document())
+        file.writelines(_CocoWriter(export).document())

@@ -34,7 +34,7 @@ def _text(value: float) -> str:
     return f"{value:.15g}"
 
 
-class _Writer:
+class _CvatWriter:
     def __init__(self, export: ExportJob) -> None:
         self.export = export
         self.labels = export.labels
@@ -225,7 +225,7 @@ class _Writer:
 
 
 def write_cvat(path: Path, export: ExportJob) -> None:
-    root = _Writer(export).root()
+    root = _CvatWriter(export).root()
     for element in root.iter():
         for text in (element.text or "", *element.attrib.values()):
             if ILLEGAL.search(text):

@@ -20,7 +20,7 @@ from annotator.labels.natives import Native, native
 from annotator.labels.tables import NONE
 
 
-class _Writer:
+class _LabelmeWriter:
     def __init__(self, export: ExportJob) -> None:
         export.refuse_probabilities("labelme")
         self.export = export
@@ -146,7 +146,7 @@ def _inside(name: str) -> Path:
 
 def write_labelme(path: Path, export: ExportJob) -> None:
     """A folder that labelme can open, with copies of the images; or one image's file."""
-    writer = _Writer(export)
+    writer = _LabelmeWriter(export)
     taken = {"attributes.json"}
     documents = list(writer.documents())
     single = export.path.suffix.lower() == ".json" and len(documents) == 1
