@@ -14,14 +14,16 @@ from annotator.ui.widgets.docks import bring_forward
 
 @dataclass(frozen=True)
 class Action:
+    """A menu entry: its text, its keys, what it runs and where it is enabled."""
+
     name: str
     text: str
     keys: str
-    """Alternatives, with spaces between."""
+    """The shortcuts that run it, with spaces between."""
     run: Callable[[Parts], object] | None = None
-    """None for a switch, which is the option of the same name."""
+    """What the action does. None for a switch, which toggles the option of the same name."""
     views: tuple[str, ...] = ("main",)
-    """Where it is enabled."""
+    """The views in which the action is enabled."""
 
 
 ANYWHERE = ("main", "sweep", "audit")

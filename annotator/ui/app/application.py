@@ -32,12 +32,13 @@ OPENABLE = f"Projects and annotation files (*{SUFFIX} {ENDINGS});;All files (*)"
 
 
 class Application:
-    """The `Opener` that windows are given."""
+    """Owns the one window, and opens projects in it. This is the `Opener` that windows get."""
 
     def __init__(self) -> None:
         self.window: QWidget | None = None
 
     def welcome(self) -> None:
+        """Close the project, if one is open, and show the welcome screen."""
         welcome = Welcome(self)
         screen = (self.window or welcome).screen()
         welcome.move(screen.availableGeometry().center() - welcome.rect().center())
@@ -67,9 +68,10 @@ class Application:
         self.open(run_waiting(self.window, "Drawing the demo's pictures…", demo_project))
 
     def open(self, path: Path) -> None:
-        """A failure raises, and leaves the open project as it is.
+        """Open a project, folder or annotation file.
 
-        A folder or table gets a project of its own, which is reopened from then on.
+        A folder or table gets a project of its own, which is reopened from then on. A failure
+        raises, and leaves the open project as it is.
         """
         path = openable(path)
         home = path if is_project(path) else project_path_for(path)
@@ -91,7 +93,7 @@ class Application:
             self._show_project(project)
 
     def _fill(self, project: OpenProject, source: Path) -> None:
-        """A new project, which is kept only if its first import goes through."""
+        """Import `source` into a new project, which is kept only if the import goes through."""
         with ExitStack() as failing:
             failing.callback(project.close, discard_if_new=True)
             if not (read := ask_about_import(self.window, project, source)):
@@ -109,6 +111,7 @@ class Application:
         return window
 
     def restore(self, path: Path, cause: str = "") -> None:
+        """Offer to put a damaged project's backup in its place, and then open it."""
         question = f"{cause}Restore its backup? The damaged file is kept too."
         if agree(self.window, question, "Restore"):
             if isinstance(self.window, Window) and self.window.shows(path):
@@ -119,7 +122,7 @@ class Application:
                 self.window.workspace.notices.warn(done)
 
     def report(self, _: object, error: BaseException, trace: TracebackType | None) -> None:
-        """For an exception that nothing caught."""
+        """Tell the user of an exception that nothing caught. This is the `sys.excepthook`."""
         if isinstance(error, KeyboardInterrupt):
             QApplication.closeAllWindows()
         elif isinstance(error, Cancelled):

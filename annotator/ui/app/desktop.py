@@ -12,8 +12,10 @@ from annotator.ui.widgets.theme import app_icon, use_dark
 
 
 class Desktop(QApplication):
+    """The Qt application, with this program's name, icon and theme."""
+
     file_opened = Signal(Path)
-    """macOS hands over a double-clicked file as an event, not as an argument."""
+    """Sent for a file double-clicked on macOS, which arrives as an event, not as an argument."""
 
     def __init__(self) -> None:
         super().__init__(sys.argv[:1])

@@ -15,6 +15,8 @@ QUESTIONS = 10
 
 
 class Step(NamedTuple):
+    """One first step: its instruction, its button's text, and the action that the button runs."""
+
     text: str
     verb: str
     action: str
@@ -45,10 +47,13 @@ STEPS = NAME, ANSWER, SWEEP, EXPORT = (
 
 
 class FirstSteps(QToolBar):
-    """It moves on when a step has been done, in whatever way. Help ▸ First steps shows it again."""
+    """The strip that shows a new user the next step to take.
+
+    It moves on when a step has been done, in whatever way. Help ▸ First steps shows it again.
+    """
 
     def __init__(self, workspace: Workspace, views: Views, trigger: Callable[[str], None]) -> None:
-        """`trigger` runs the action of some name."""
+        """`trigger` runs a menu action, given its name."""
         super().__init__("First steps", movable=False)
         self.setObjectName("First steps")
         self._workspace = workspace
@@ -78,6 +83,7 @@ class FirstSteps(QToolBar):
 
     @property
     def step(self) -> Step:
+        """The first step that has not been done or skipped."""
         if not len(self._workspace.selection.columns):
             return NAME
         return next(step for step in STEPS[1:] if step not in self._passed)

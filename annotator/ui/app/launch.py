@@ -14,6 +14,7 @@ from annotator.ui.app.system import check_system
 
 
 def launch(path: Path | None) -> None:
+    """Run the application until it quits, starting with `path` or else the welcome screen."""
     if path and not path.exists():
         raise AnnotatorError(
             f"{path}: no such file or folder. `annotator --help` lists the commands."

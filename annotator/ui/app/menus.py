@@ -16,6 +16,8 @@ GUIDES = ("question", "sweep", "audit")
 
 
 class Menus(QObject):
+    """The menu bar's menus and buttons, with their Qt actions by name."""
+
     def __init__(self, bar: QMenuBar, parts: Parts) -> None:
         super().__init__(bar)
         self._parts = parts

@@ -31,7 +31,10 @@ from annotator.ui.widgets.docks import Docks
 
 
 class Parts:
-    """Only the shell and the table of actions see this. No part knows of it."""
+    """All the panels and controllers of one window, connected to each other.
+
+    Only the shell and the table of actions see this. No part knows of it.
+    """
 
     def __init__(self, host: QMainWindow, workspace: Workspace, opener: Opener) -> None:
         self.dialog_parent: QWidget = host

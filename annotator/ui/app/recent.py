@@ -15,9 +15,13 @@ def _saved() -> list[str]:
 
 
 def recent_projects() -> list[Path]:
-    """The newest first. One that cannot be reached is left out, and comes back with its drive."""
+    """The projects opened last, newest first.
+
+    One that cannot be reached is left out, and comes back when its drive does.
+    """
     return [Path(path) for path in _saved() if os.path.isfile(path)]
 
 
 def remember(project: Path) -> None:
+    """Put a project at the top of the recent ones."""
     QSettings().setValue("recent", list(dict.fromkeys([str(project), *_saved()]))[:MOST])

@@ -29,6 +29,7 @@ X11 = {
 
 
 def missing_packages(libraries: dict[str, str]) -> list[str]:
+    """The Debian packages of those `libraries` that cannot be loaded."""
     missing = []
     for library, package in libraries.items():
         try:
@@ -39,6 +40,7 @@ def missing_packages(libraries: dict[str, str]) -> list[str]:
 
 
 def check_system(needs_screen: bool = True) -> None:
+    """On Linux, raise with advice if Qt lacks a system library or a screen that it needs."""
     if sys.platform != "linux":
         return
     default = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"

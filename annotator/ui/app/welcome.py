@@ -14,6 +14,8 @@ from annotator.ui.widgets.theme import HIGHLIGHT, app_icon
 
 
 class Welcome(QWidget):
+    """The welcome screen: the ways to start, and the recent projects."""
+
     def __init__(self, opener: Opener) -> None:
         super().__init__(windowTitle="annotator")
         icon = QLabel()

@@ -22,6 +22,8 @@ from annotator.ui.widgets.threads import is_waiting, soon, when_free
 
 
 class Window(QMainWindow):
+    """The main window of one open project."""
+
     def __init__(self, opener: Opener, project: OpenProject) -> None:
         super().__init__()
         self.setWindowTitle(f"{project.path.stem} – annotator")
@@ -43,6 +45,7 @@ class Window(QMainWindow):
         soon(self, 300, parts.image_files.check)()
 
     def shows(self, path: Path) -> bool:
+        """Whether this window has the project at `path` open, and its file is still in place."""
         project = self.workspace.project
         return not self._closed and project.path == path.resolve() and not project.vanished()
 

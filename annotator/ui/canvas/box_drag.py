@@ -7,10 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from annotator.common.arrays import Box
 
 Grip = tuple[int, int]
-"""Across and down: -1 or 1 for that edge, 0 for neither. (0, 0) holds the whole box."""
+"""Where a box is held, across and down: -1 or 1 for an edge, 0 for neither. (0, 0) moves it all."""
 
 
 def grip_at(rect: QRectF, point: QPointF, reach: float) -> Grip | None:
+    """The edge, corner or inside of `rect` that is within `reach` of a point, or None."""
     if not rect.adjusted(-reach, -reach, reach, reach).contains(point):
         return None
 
@@ -34,15 +35,17 @@ def cursor_for(grip: Grip | None) -> Qt.CursorShape:
 
 @dataclass
 class BoxDrag:
+    """A mouse drag in progress that draws, moves or resizes a box."""
+
     item: int
-    """NONE while a new box is drawn."""
+    """The item whose box is dragged, or NONE while a new box is drawn."""
     start: QRectF
     grip: Grip
     pressed: QPointF
     bounds: QRectF
 
     def box(self, point: QPointF) -> Box | None:
-        """Whole pixels inside the image; None if nothing is left of it."""
+        """The box when dragged to `point`, in whole pixels inside the image; None if empty."""
         start = self.start
         across, down = self.grip
         dx = point.x() - self.pressed.x()

@@ -18,7 +18,11 @@ def paint_boxes(
     coloured: bool,
     dragged: dict[int, Box | None],
 ) -> None:
-    """`coloured` shows the current attribute. `dragged` has NONE for a box being drawn."""
+    """Paint the boxes of the current image's items.
+
+    `coloured` tints them by the current attribute. `dragged` maps an item to its box in mid-drag,
+    with the key NONE for a box being drawn.
+    """
     labels = workspace.labels
     chosen = workspace.selection.items
     items = labels.items.on(workspace.selection.image)

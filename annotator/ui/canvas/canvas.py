@@ -35,6 +35,8 @@ CLICK = 4
 
 
 class Canvas(QWidget):
+    """Shows the current image, and lets the user select items, draw boxes and pick regions."""
+
     state_changed = Signal()
     key_pressed = Signal(QKeyEvent)
 
@@ -89,6 +91,7 @@ class Canvas(QWidget):
         return self._workspace.options["colour"]
 
     def light_up(self, tag: int) -> None:
+        """Highlight where a tag is on the image, or nothing for NONE."""
         if tag != self._tag:
             self._tag = tag
             self._redraw()
@@ -98,7 +101,7 @@ class Canvas(QWidget):
         return self._image != NONE and self._workspace.pictures.regions(self._image) is not None
 
     def take_mask(self) -> str:
-        """The picked regions, which are then let go; empty if there are none."""
+        """Return the picked regions as an encoded mask, and unpick them. Empty if none."""
         mask = self._picked_mask()
         if mask is not None:
             self.picked.clear()
@@ -106,6 +109,7 @@ class Canvas(QWidget):
         return "" if mask is None else encode_mask(mask)
 
     def make_item(self) -> None:
+        """Make an item of the picked regions."""
         if (
             mask := self._picked_mask()
         ) is not None and self._image in self._workspace.pictures.sizes:
@@ -227,7 +231,7 @@ class Canvas(QWidget):
     # Input
 
     def _grip(self, point: QPointF) -> Grip | None:
-        """On the current item, if it is a plain box."""
+        """The grip under `point` on the current item, if that is a plain box."""
         items = self._workspace.labels.items
         item = self._selection.items.current
         if (

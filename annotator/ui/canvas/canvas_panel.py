@@ -43,6 +43,8 @@ class NoticeBar(QFrame):
 
 
 class CanvasPanel(QWidget):
+    """The canvas, with the notices, the tool buttons and a caption above it."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -68,7 +70,7 @@ class CanvasPanel(QWidget):
         return [notice for notice in self.findChildren(NoticeBar) if not notice.isHidden()]
 
     def _show_notice(self, text: str, offer: Offer | None, good: bool) -> None:
-        """Good news gives way to the next message; a warning stays until it is crowded out."""
+        """Add a notice. Good news gives way to the next; a warning stays until crowded out."""
         for old in self.notices():
             if old.good:
                 old.dismiss()

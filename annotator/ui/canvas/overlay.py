@@ -23,7 +23,10 @@ def _rgba(colour: QColor, alpha: int) -> tuple[int, int, int, int]:
 
 
 def _with_borders(regions: Ints, colours: Ints, border: QColor) -> QImage:
-    """`colours` has a row for each region, and a last one for pixels in none."""
+    """An image of the regions, coloured and outlined.
+
+    `colours` has a row for each region, and a last one for pixels in none.
+    """
     large = regions.repeat(ENLARGE, axis=0).repeat(ENLARGE, axis=1)
     rgba = (
         colours.astype(np.uint8)
@@ -39,6 +42,7 @@ def _with_borders(regions: Ints, colours: Ints, border: QColor) -> QImage:
 
 
 def region_overlay(regions: Ints, picked: set[int]) -> QImage:
+    """An overlay that tints and outlines every region, and highlights the picked ones."""
     colours = np.zeros((regions.max() + 2, 4))
     for region in range(regions.max() + 1):
         hue = QColor.fromHsvF((0.3 + region * 0.618) % 1, 0.8, 1)
@@ -47,7 +51,7 @@ def region_overlay(regions: Ints, picked: set[int]) -> QImage:
 
 
 def tag_overlay(workspace: Workspace, image: int, tag: int) -> tuple[QImage, str] | None:
-    """Where a tag is pinned, or else what supports it; and a line that says which."""
+    """An overlay of where a tag is pinned, or else what supports it, and a line that says which."""
     pins = workspace.labels.pins
     name = workspace.labels.tags.name[tag]
     if len(shapes := pins.shape[(pins.image == image) & (pins.tag == tag) & ~pins.removed]):
@@ -71,5 +75,6 @@ def _support_overlay(regions: Ints, support: Floats) -> QImage:
 
 
 def mask_overlay(mask: Bools, spotlight: bool) -> QImage:
+    """An overlay that tints a mask or, with `spotlight`, darkens everything else."""
     colours = [(0, 0, 0, 0), (0, 0, 0, 200)] if spotlight else [_rgba(ACCENT, 70), (0, 0, 0, 0)]
     return _with_borders(np.where(mask, 0, -1), np.array(colours), ACCENT)

@@ -15,6 +15,8 @@ FRAMED = 0.45
 
 
 class Viewpoint:
+    """The zoom and pan of a picture in a widget."""
+
     def __init__(self, widget: QWidget, bounds: Callable[[], QRectF]) -> None:
         self._widget = widget
         self.bounds = bounds
@@ -26,7 +28,7 @@ class Viewpoint:
         return self._zoom > 1
 
     def transform(self) -> QTransform:
-        """From image pixels to the widget's."""
+        """The transform from image pixels to the widget's."""
         width = self.bounds().width()
         height = self.bounds().height()
         room = QRectF(self._widget.rect())
@@ -37,6 +39,7 @@ class Viewpoint:
         return view.translate(-self._centre.x() * width, -self._centre.y() * height)
 
     def on_image(self, point: QPointF) -> QPointF:
+        """A point of the widget, in image pixels."""
         return self.transform().inverted()[0].map(point)
 
     def fit(self) -> None:
@@ -57,7 +60,7 @@ class Viewpoint:
             self.fit()
 
     def frame(self, box: Box) -> None:
-        """Zooms in if the box would be too small to judge."""
+        """Zoom in on a box if it would be too small to judge, and otherwise fit the picture."""
         self.fit()
         rect = QRectF(*box)
         bounds = self.bounds()
@@ -70,7 +73,7 @@ class Viewpoint:
             self._look(FRAMED / share, place)
 
     def _look(self, zoom: float, centre: QPointF) -> None:
-        """`centre` is in shares of the picture's width and height."""
+        """Set the zoom and the centre, which is in shares of the picture's width and height."""
         self._zoom = zoom
         self._centre = centre
         self._widget.update()

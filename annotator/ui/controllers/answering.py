@@ -23,6 +23,8 @@ from annotator.ui.widgets.tiles import Keys
 
 @dataclass(eq=False)
 class Answering:
+    """Passes answers, undo and deletion to the view or panel in use."""
+
     workspace: Workspace
     views: Views
     guide: Guide
@@ -59,7 +61,7 @@ class Answering:
             self.guide.next()
 
     def undo(self) -> None:
-        """The view or question in use goes back a step if it can. Otherwise the project does."""
+        """Undo a step of the view or question in use if it has one, else the last edit."""
         if not (self.views.task and self.views.task.undo()) and not self.guide.step_back():
             title = self.workspace.project.step_title(undo=True)
             if self.workspace.undo():

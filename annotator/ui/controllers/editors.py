@@ -12,13 +12,15 @@ from annotator.ui.widgets.docks import bring_forward
 
 
 class Editors:
+    """Opens the vocabulary, rules and models dialogs."""
+
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         self._parent = parent
         self._workspace = workspace
         self.vocabulary: VocabularyDialog | None = None
         self.rules: RulesDialog | None = None
         self.shared_actions: list[QAction] = []
-        """Those that work in the dialogs too."""
+        """The window's actions that work in the dialogs too."""
         workspace.failed.connect(self._complain)
 
     def edit_vocabulary(self) -> None:
@@ -41,7 +43,7 @@ class Editors:
             self._workspace.set_settings(form.settings())
 
     def go_to_search(self, box: QWidget) -> None:
-        """If the encoder cannot search by text, offer to choose one that can."""
+        """Focus the search box or, if the encoder cannot search by text, offer one that can."""
         if reads_text(self._workspace.project.settings.encoder):
             bring_forward(box)
         else:

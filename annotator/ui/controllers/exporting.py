@@ -25,6 +25,8 @@ def await_estimates(parent: QWidget, workspace: Workspace, what: SheetKind) -> N
 
 
 class Exporting(QObject):
+    """Runs an export, from the form to the written file."""
+
     exported = Signal()
 
     def __init__(self, parent: QWidget, workspace: Workspace, tally: Tally) -> None:

@@ -23,6 +23,8 @@ EVERY_MS = 1000
 
 
 class FileStatus(NamedTuple):
+    """What one check found of the project's file, its cache and the current image."""
+
     vanished: bool
     changed: bool
     cache: int | None
@@ -32,6 +34,8 @@ class FileStatus(NamedTuple):
 
 
 class FileWatcher(QObject):
+    """Checks the project's files every second, keeps the backup, and reports trouble."""
+
     def __init__(
         self, parent: QWidget, workspace: Workspace, opener: Opener, images: ImageFiles, team: Team
     ) -> None:
@@ -59,11 +63,12 @@ class FileWatcher(QObject):
 
     @property
     def watching(self) -> bool:
+        """Whether a check has seen the cache yet, so that a change to it would be noticed."""
         return self._cache is not None
 
     @property
     def _rescued(self) -> Path | None:
-        """A copy that holds every edit."""
+        """The path of a copy that holds every edit, if there is one."""
         return self._copy[0] if self._copy and self._copy[1] == self._project.revision else None
 
     def _rescue(self) -> Path:
@@ -74,7 +79,10 @@ class FileWatcher(QObject):
         return path
 
     def last_look(self) -> None:
-        """At closing, after which a file that was deleted is gone for good."""
+        """On closing, save a copy if the project's file has vanished, and tell the user.
+
+        After closing, a file that was deleted is gone for good.
+        """
         if self._project.vanished() and not self._rescued:
             try:
                 kept = f"Your answers are kept in {self._rescue()}."
@@ -87,6 +95,7 @@ class FileWatcher(QObject):
             complain(None, f"{self._project.path} was moved, replaced or deleted. {kept}")
 
     def save_copy(self) -> None:
+        """Ask where to save a copy of the project, and continue in it."""
         name = str(Path.home() / self._project.path.name)
         dialog = QFileDialog(self._parent, "Continue in a copy", name, f"Projects (*{SUFFIX})")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -95,6 +104,7 @@ class FileWatcher(QObject):
             self.continue_in(Path(dialog.selectedFiles()[0]))
 
     def continue_in(self, path: Path) -> None:
+        """Save a copy of the project at `path`, and open it."""
         run_waiting(
             self._parent, "Copying…", partial(self._project.save_copy, path), can_cancel=False
         )
@@ -102,7 +112,7 @@ class FileWatcher(QObject):
         self._opener.open(path)
 
     def _warn(self, text: str, offer: Offer | None = None) -> None:
-        """Withdrawn if the file comes back."""
+        """Show a warning that is withdrawn if the project's file comes back."""
         self._said.add(text)
         self._workspace.notices.warn(text, offer)
 
@@ -126,7 +136,7 @@ class FileWatcher(QObject):
             self._workspace.failed.emit(f"Not done. {error}")
 
     def _look(self) -> FileStatus:
-        """On the chores' thread, since a disk may be slow."""
+        """Check the files and keep the backup. Runs on the chores' thread: a disk may be slow."""
         project = self._project
         image = self._workspace.selection.image
         vanished = project.vanished()

@@ -20,7 +20,10 @@ AHEAD = 100
 
 
 class Guide(QObject):
-    """The list is renewed in the background, so the next question never waits for a model."""
+    """Asks the most useful questions, one after another.
+
+    Their list is renewed in the background, so the next question never waits for a model.
+    """
 
     answer_clicked = Signal(int)
 
@@ -53,7 +56,7 @@ class Guide(QObject):
         self._workspace.estimated.connect(self._renew)
 
     def next(self) -> None:
-        """Skips the question on screen, if there is one."""
+        """Ask the next question, skipping the one on screen if there is one."""
         if self.asked:
             self._skipped.add((self._what, self.asked))
         else:
@@ -87,7 +90,7 @@ class Guide(QObject):
         return True
 
     def answered(self) -> None:
-        """Moves on, unless the question is still open."""
+        """Move on to the next question, unless the current one is still open."""
         if self.asked and not self._askable(self.asked):
             self._answered.append((self._workspace.project.revision, self.asked))
             self._advance()
@@ -124,7 +127,7 @@ class Guide(QObject):
         self._canvas.light_up(NONE if self.asked else tag)
 
     def _check(self) -> None:
-        """A person who has moved elsewhere is no longer answering the question."""
+        """Stop asking if the user has moved away from the question's cell."""
         if self.asked:
             what, rows, columns = self._tags.cells_in_focus()
             if (what, *rows.tolist(), *columns.tolist()) != (self._what, *self.asked):

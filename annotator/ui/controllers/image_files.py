@@ -32,6 +32,8 @@ class _Pacer:
 
 
 class ImageFiles:
+    """Checks the project's image files, and relinks those that have moved."""
+
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         self._parent = parent
         self._workspace = workspace
@@ -41,6 +43,7 @@ class ImageFiles:
         self._workspace.surveys.submit("check images", self._news, self._offer, Task(_Pacer()))
 
     def find(self) -> None:
+        """Ask where the moved images are, and relink those that are found."""
         project = self._workspace.project
         form = RelinkForm(self._parent, project)
         if form.exec():

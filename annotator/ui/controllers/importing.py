@@ -69,6 +69,8 @@ def ask_about_import(
 
 
 class Importing:
+    """Imports files and folders into the open project."""
+
     def __init__(
         self, parent: QWidget, workspace: Workspace, opener: Opener, images: ImageFiles
     ) -> None:
@@ -147,7 +149,7 @@ class Importing:
             self._workspace.notices.warn(text, ("Use them", accept))
 
     def offer_new_images(self, folder: Path) -> None:
-        """When a folder is opened again. Images that were removed on purpose are not offered."""
+        """Offer to add a reopened folder's new images, except those removed on purpose."""
         project = self._workspace.project
         known = set(project.labels.images.path)
 

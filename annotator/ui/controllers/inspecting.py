@@ -26,6 +26,8 @@ from annotator.ui.widgets.waiting import run_waiting
 
 
 class Inspecting:
+    """Runs the Inspect menu's actions: explaining, filtering, comparing and reporting."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, tags: TagList) -> None:
         self._parent = parent
         self._workspace = workspace
@@ -34,6 +36,7 @@ class Inspecting:
         self._folder = str(self._project.path.parent)
 
     def why(self) -> None:
+        """Open the dialog that explains the cell in focus."""
         what, rows, columns = self._tags.cells_in_focus()
         if len(rows) and len(columns):
             selection = self._workspace.selection
@@ -41,11 +44,13 @@ class Inspecting:
             WhyDialog(self._parent, self._workspace, what, selection.current_row(what), term).open()
 
     def filter(self) -> None:
+        """Ask for the filter's further conditions, and apply them."""
         form = FilterForm(self._parent, self._workspace.labels, self._workspace.selection.filter)
         if form.exec():
             self._workspace.selection.set_filter(form.filter())
 
     def evaluate(self) -> None:
+        """Ask for a reference file, and compare the project with it."""
         path, _ = QFileDialog.getOpenFileName(
             self._parent, "The reference", self._folder, ANNOTATIONS
         )
@@ -62,12 +67,14 @@ class Inspecting:
             self.evaluate_with(Path(path), what.chosen, absent.currentData() == "no")
 
     def evaluate_with(self, path: Path, what: SheetKind, absent_is_no: bool) -> None:
+        """Compare the project with the reference at `path`, and show the result."""
         await_estimates(self._parent, self._workspace, what)
         options = ImportOptions(absent_is_no=absent_is_no)
         work = partial(self._project.evaluate, path, what, options, self._workspace.estimates[what])
         inform(self._parent, "\n".join(run_waiting(self._parent, "Comparing…", work).lines()))
 
     def report(self) -> None:
+        """Ask where to write the HTML report, and write it."""
         start = str(self._project.path.with_suffix(".html"))
         if path := QFileDialog.getSaveFileName(
             self._parent, "Write a report", start, "Web page (*.html)"

@@ -15,6 +15,8 @@ from annotator.ui.widgets.tiles import PaintedView
 
 @dataclass(eq=False)
 class Navigation:
+    """Moves the focus between panels, and orders and selects what they show."""
+
     workspace: Workspace
     views: Views
     guide: Guide
@@ -28,7 +30,7 @@ class Navigation:
         view.select_all()
 
     def order(self) -> None:
-        """By the current attribute: the gallery if it is on screen, and else the grid."""
+        """Order the gallery, if it is on screen, or else the grid, by the current attribute."""
         attribute = self.workspace.selection.attributes.current
         if self.tables.gallery.isVisible():
             self.tables.gallery.reorder()

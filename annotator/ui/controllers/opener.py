@@ -8,7 +8,7 @@ class Opener(Protocol):
     """Opens projects, each in a window that takes the current one's place."""
 
     def open(self, path: Path) -> None:
-        """A project, or a folder or annotation file that gets one."""
+        """Open a project, or a folder or annotation file, which gets a project of its own."""
 
     def restore(self, path: Path) -> None:
         """Offer to put a damaged project's backup in its place."""

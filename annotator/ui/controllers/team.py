@@ -17,8 +17,10 @@ from annotator.ui.widgets.waiting import run_waiting
 
 
 class Team:
+    """Runs the Team menu's actions: signing, splitting, merging and measuring agreement."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, disputes: QWidget) -> None:
-        """`disputes` is brought forward after a merge that leaves some."""
+        """`disputes` is the list to bring forward after a merge that leaves disagreements."""
         self._parent = parent
         self._workspace = workspace
         self._disputes = disputes
@@ -26,6 +28,7 @@ class Team:
         self._folder = str(self._project.path.parent)
 
     def sign(self) -> None:
+        """Ask for the name under which the user's answers are kept."""
         name = line_edit("Your name")
         name.setText(self._project.author)
         note = "Your answers in this project are kept under this name from now on."
@@ -34,6 +37,7 @@ class Team:
             self._project.sign_as(name.text().strip())
 
     def split(self) -> None:
+        """Ask who takes part, and write a project for each person."""
         people = line_edit("ann, bob", "Their names, with commas between")
         overlap = described(
             QSpinBox(maximum=100, value=10, suffix=" % of the images"),
@@ -54,6 +58,7 @@ class Team:
             self._workspace.notices.announce(f"Wrote {', '.join(written)}.")
 
     def merge(self) -> None:
+        """Ask for other projects, and merge them into this one."""
         if paths := QFileDialog.getOpenFileNames(
             self._parent, "Merge projects", self._folder, f"Projects (*{SUFFIX})"
         )[0]:
@@ -70,6 +75,7 @@ class Team:
                 bring_forward(self._disputes)
 
     def agreement(self) -> None:
+        """Show how well people agree on the cells that more than one has answered."""
         labels = self._workspace.labels
         tables = run_waiting(
             self._parent,

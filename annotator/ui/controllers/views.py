@@ -12,10 +12,10 @@ from annotator.ui.widgets.docks import Docks
 
 
 class Views(QStackedWidget):
-    """The window's centre."""
+    """The window's centre, which shows the canvas, the sweep or the audit."""
 
     switched = Signal()
-    """A view has taken over, or has been left."""
+    """Sent when a view has taken over the window, or has been left."""
 
     def __init__(
         self, workspace: Workspace, docks: Docks, guide: Guide, centre: QWidget, home: QWidget
@@ -35,12 +35,13 @@ class Views(QStackedWidget):
 
     @property
     def name(self) -> str:
-        """Of the view in use, as actions spell it."""
+        """The name of the view in use, as `Action.views` spells it."""
         if self.task is None:
             return "main"
         return "sweep" if self.task is self.sweep else "audit"
 
     def toggle(self, task: Sweep | AuditView) -> None:
+        """Give the window to the sweep or the audit, or leave it if it is already in use."""
         was_in_use = self.task is task
         self.leave()
         if was_in_use:
@@ -74,6 +75,7 @@ class Views(QStackedWidget):
             self.hide()
 
     def shrink(self) -> None:
+        """Put an enlarged panel back among the others."""
         if self.isHidden():
             self.show()
             self._docks.put_back()
@@ -88,6 +90,6 @@ class Views(QStackedWidget):
             self.sweep.more_like(item)
 
     def _repeat_notice(self, text: str) -> None:
-        """In the status bar, since a view hides the notices."""
+        """Repeat a notice in the status bar while a view hides the notices."""
         if self.task:
             self._workspace.notices.flash(text, 10_000)

@@ -9,6 +9,7 @@ from annotator.version import __version__
 
 
 def about(parent: QWidget) -> InfoDialog:
+    """The About dialog, ready to be opened."""
     title = heading()
     notices = described(QTextBrowser(openLinks=False), "Notices")
     title.say(f"annotator {__version__}")

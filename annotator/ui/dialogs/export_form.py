@@ -21,6 +21,8 @@ VALUES = {
 
 
 class ExportForm(Form):
+    """Asks what to export, and in which format."""
+
     def __init__(self, parent: QWidget, workspace: Workspace, totals: Totals) -> None:
 
         self._selection = selection = workspace.selection

@@ -26,6 +26,8 @@ def _named(terms: Terms) -> dict[int, str]:
 
 
 class FilterForm(Form):
+    """Asks which split, category, tag, author or attribute to filter by."""
+
     def __init__(self, parent: QWidget, labels: Labels, old: Filter) -> None:
         self._old = old
         splits = {name: name or "(none)" for name in labels.splits()}

@@ -1,4 +1,4 @@
-"""Shows what an annotation file holds, and asks what its silences mean."""
+"""Shows what an annotation file holds, and asks about what it leaves unsaid."""
 
 from dataclasses import replace
 from functools import partial
@@ -32,7 +32,10 @@ ENCODINGS = {
 
 
 class ImportForm(Form):
-    """Reads the file again whenever a choice changes what is found in it."""
+    """Previews a file and asks how to import it.
+
+    It reads the file again whenever a choice changes what is found in it.
+    """
 
     def __init__(
         self,
@@ -108,6 +111,7 @@ class ImportForm(Form):
         )
 
     def read(self) -> None:
+        """Read the file again, if a choice that affects the reading has changed."""
         if self._reading() == self._options or not self.isVisible():
             return
         self._options = self._reading()

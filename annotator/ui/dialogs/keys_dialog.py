@@ -31,6 +31,8 @@ def _section(title: str, keys: dict[str, str]) -> str:
 
 
 class KeysDialog(InfoDialog):
+    """Lists the keys, menu by menu."""
+
     def __init__(self, parent: QWidget, by_menu: dict[str, dict[str, str]]) -> None:
         """`by_menu` has, for each menu's title, what each key does."""
         sections = by_menu | {"Pointing": POINTING}

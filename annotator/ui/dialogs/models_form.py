@@ -19,6 +19,8 @@ from annotator.ui.widgets.forms import Form, FormRows, Splits
 
 
 class ModelsForm(Form):
+    """Asks which encoder and models the project uses."""
+
     def __init__(self, parent: QWidget, settings: Settings, labels: Labels) -> None:
         own_vectors = bool(labels.vectors)
         self.splits = Splits(labels.splits(), settings.learn_from)

@@ -16,6 +16,8 @@ from annotator.ui.widgets.waiting import run_waiting
 
 
 class RelinkForm(Form):
+    """Searches a folder for the project's moved images, and shows what it found."""
+
     def __init__(self, parent: QWidget, project: OpenProject) -> None:
         self._project = project
         self.found = FoundImages()

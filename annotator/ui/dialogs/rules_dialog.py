@@ -22,7 +22,7 @@ ROW = Qt.ItemDataRole.UserRole
 
 
 class TermList(QListWidget):
-    """Click names to choose or drop them."""
+    """A list of attributes or categories, in which a click chooses or drops a name."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -42,7 +42,7 @@ class TermList(QListWidget):
 
 
 class RulesDialog(QDialog):
-    """Changes take effect at once and are undone like any other edit."""
+    """Adds and deletes rules. Changes take effect at once and are undone like any other edit."""
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
@@ -123,7 +123,7 @@ class RulesDialog(QDialog):
     def _refresh(self) -> None:
         labels = self._workspace.labels
         self.problem.clear()
-        # The logic is rebuilt exactly when rules, attributes or categories change.
+        # The rule set is rebuilt exactly when rules, attributes or categories change.
         if labels.rule_set is self._listed:
             return
         self._listed = labels.rule_set

@@ -10,6 +10,8 @@ from annotator.ui.widgets.basic import column, described, label, narrow
 
 
 class SensePicker(QWidget):
+    """A drop-down list of a category's WordNet senses, with the chosen one's meaning."""
+
     _received = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:

@@ -20,6 +20,8 @@ QUEUED = Qt.ConnectionType.QueuedConnection
 
 
 class TermsPage(QWidget):
+    """The tab that edits one vocabulary: the attributes, the categories or the tags."""
+
     def __init__(self, workspace: Workspace, vocabulary: Vocabulary) -> None:
         super().__init__()
         self._workspace = workspace
@@ -131,7 +133,10 @@ class TermsPage(QWidget):
 
 
 class VocabularyDialog(QDialog):
-    """Changes take effect at once and are undone like any other edit."""
+    """Edits the attributes, categories and tags.
+
+    Changes take effect at once and are undone like any other edit.
+    """
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
@@ -155,6 +160,7 @@ class VocabularyDialog(QDialog):
                 page.senses.stop()
 
     def define(self, attribute: int) -> None:
+        """Show the dialog, ready for an attribute's definition to be typed."""
         page = self.pages[ATTRIBUTES]
         self.tabs.setCurrentWidget(page)
         page.show_term(attribute)

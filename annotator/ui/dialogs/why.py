@@ -24,7 +24,7 @@ SAID = {YES: "yes", NO: "no", OPEN: "cleared", CANNOT_TELL: "can't tell"}
 
 
 def history(workspace: Workspace, what: SheetKind, row: int, term: int) -> list[str]:
-    """The newest first."""
+    """A line for each answer that a cell has been given, newest first."""
     records = sorted(workspace.labels.sheets[what].records(term), key=lambda record: -record.time)
     return [
         f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(record.time))}   "
@@ -35,6 +35,8 @@ def history(workspace: Workspace, what: SheetKind, row: int, term: int) -> list[
 
 
 class Neighbours(Tiles):
+    """Crops of the answered items or images most like the one explained, with their answers."""
+
     def __init__(self, workspace: Workspace, what: SheetKind, rows: Ints, term: int) -> None:
         super().__init__("The most similar answered items", QSize(100, 110))
         self._workspace = workspace
@@ -51,7 +53,7 @@ class Neighbours(Tiles):
         return -1
 
     def pick(self, index: int, keys: Keys) -> None:
-        """They are only to look at."""
+        """Do nothing: these tiles cannot be selected."""
 
     def hint(self) -> str:
         return "" if self.count() else "None yet: this needs answers, and the images analysed."
@@ -70,6 +72,8 @@ class Neighbours(Tiles):
 
 
 class WhyDialog(InfoDialog):
+    """Explains one cell by its history, its category's rate and the items most like it."""
+
     def __init__(
         self, parent: QWidget, workspace: Workspace, what: SheetKind, row: int, term: int
     ) -> None:

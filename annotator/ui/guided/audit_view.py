@@ -35,6 +35,8 @@ EXPLANATION = (
 
 
 class AuditView(QStackedWidget):
+    """The view that draws an audit's sample, asks about its cells and shows the result."""
+
     def __init__(self, workspace: Workspace, leave: Callable[[], None]) -> None:
         super().__init__()
         self._workspace = workspace
@@ -76,6 +78,7 @@ class AuditView(QStackedWidget):
         workspace.edited.connect(lambda: self._ask() if self.cell else None)
 
     def begin(self) -> None:
+        """Load the saved audit, if any, and show its result as the view opens."""
         self.audit = self._workspace.project.audit()
         self._summarise()
 
@@ -83,6 +86,7 @@ class AuditView(QStackedWidget):
         self.cell = None
 
     def start(self) -> None:
+        """Draw a new sample, and ask about its first cell."""
         workspace = self._workspace
         what = self.what.chosen
         wait_for_estimates(self, lambda: workspace.caught_up(what) or what in workspace.failures)
@@ -109,14 +113,16 @@ class AuditView(QStackedWidget):
             )
 
     def confirm(self) -> None:
-        """There is no estimate to confirm here, so Enter only starts or continues."""
+        """Start or continue the audit on Enter. There is no estimate to confirm here."""
         if not self.cell:
             (self._ask if self._resume.isVisible() else self.start)()
 
     def escape(self) -> None:
+        """Go from a question to the result, or from the result out of the view."""
         (self._summarise if self.cell else self._leave)()
 
     def undo(self) -> bool:
+        """Return False: the view has no steps of its own, so the project's undo applies."""
         return False
 
     def _ask(self) -> None:

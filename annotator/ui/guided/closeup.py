@@ -15,6 +15,8 @@ CONTEXT = 3.0
 
 
 class Closeup(QWidget):
+    """Shows one item enlarged and outlined, with some of the image around it."""
+
     def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("The item in its image")

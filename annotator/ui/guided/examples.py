@@ -46,7 +46,10 @@ class Examples(QWidget):
             self.update()
 
     def _answered(self, attribute: int, value: int) -> Iterator[int]:
-        """Those with a picture. In batches, since the first few are all that is needed."""
+        """Yield the items that have this answer and a picture.
+
+        It searches in batches, since the first few are all that is needed.
+        """
         items = self._workspace.labels.items
         lacking = self._workspace.pictures.unreadable()
         answers = self._workspace.labels.sheets[ATTRIBUTES].values[:, attribute]

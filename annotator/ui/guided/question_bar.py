@@ -15,13 +15,15 @@ ANSWERS = {YES: ("Yes", "Y"), NO: ("No", "N"), CANNOT_TELL: ("Can't tell", "U")}
 
 
 def key_button(text: str, key: str, tip: str, action: Callable[[], object]) -> QPushButton:
-    """It never takes the focus, so the keys keep working after a click."""
+    """A button that names its key. It never takes the focus, so keys still work after a click."""
     widget = button(f"{text} ({key})", tip, action)
     widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return widget
 
 
 class QuestionBar(QWidget):
+    """Shows a question and its term's definition, with buttons for yes, no and can't tell."""
+
     def __init__(self, answer: Callable[[int], object], *more: QWidget) -> None:
         super().__init__()
         self.question = heading()

@@ -24,6 +24,8 @@ from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
 class ReviewTiles(Tiles):
+    """A tile for each cell to review, with its crop, its answer and why it is listed."""
+
     def __init__(self, workspace: Workspace, name: str, empty: str) -> None:
         super().__init__(name, QSize(220, 60))
         self._workspace = workspace
@@ -62,7 +64,7 @@ class ReviewTiles(Tiles):
         self.follow()
 
     def _check(self) -> None:
-        """Keys must not act on a cell whose picture is no longer on the canvas."""
+        """Deselect the current cell once its picture leaves the canvas, so no key acts on it."""
         shown = self._workspace.selection.current_row(self.what)
         if self._current >= 0 and self.cells[self._current, 0] != shown:
             self._current = -1
@@ -123,7 +125,10 @@ class ReviewTiles(Tiles):
 
 
 class Review(QWidget):
-    """The list holds still until it is asked for again."""
+    """A panel that lists the cells that `find` returns, for the user to settle.
+
+    The list holds still until it is asked for again.
+    """
 
     def __init__(
         self,
@@ -175,6 +180,7 @@ class Review(QWidget):
 
 
 def mistakes_list(workspace: Workspace) -> Review:
+    """The panel of answers that break a rule or look wrong to the model."""
     tiles = ReviewTiles(
         workspace,
         "Likely mistakes",
@@ -186,6 +192,7 @@ def mistakes_list(workspace: Workspace) -> Review:
 
 
 def disputes_list(workspace: Workspace) -> Review:
+    """The panel of cells on which people disagree."""
     tiles = ReviewTiles(
         workspace, "Disagreements", "Nobody disagrees. Team ▸ Merge brings in others' work."
     )

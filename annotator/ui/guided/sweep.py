@@ -37,6 +37,8 @@ HELP = "Click, drag or Space flips a wrong guess · Z enlarges · U can't tell �
 
 
 class RecordedPage(NamedTuple):
+    """A page that was saved, with what undo needs to show it again."""
+
     revision: int
     page: SweepPage
     flips: list[tuple[int, int]]
@@ -44,7 +46,10 @@ class RecordedPage(NamedTuple):
 
 
 class Sweep(QWidget):
-    """A page stays as it is until it is recorded. The one after it is prepared meanwhile."""
+    """The view that shows pages of guesses to correct and record.
+
+    A page stays as it is until it is recorded. The one after it is prepared meanwhile.
+    """
 
     def __init__(self, workspace: Workspace, leave: Callable[[], None]) -> None:
         super().__init__()
@@ -104,6 +109,7 @@ class Sweep(QWidget):
         self.tiles.mark(value)
 
     def confirm(self) -> None:
+        """Record the marks given and the guesses seen, and turn to the next page."""
         page = self.tiles.page
         tiles = self.tiles
         if not page or tiles.loading or not self._record(tiles.touched | tiles.seen):
@@ -111,6 +117,7 @@ class Sweep(QWidget):
         self._turn(page)
 
     def skip(self) -> None:
+        """Record only the marks that the user gave, and move on to another term."""
         if page := self.tiles.page:
             self._record(self.tiles.touched)
             self._skipped = [*(term for term in self._skipped if term != page.term), page.term]
@@ -118,12 +125,13 @@ class Sweep(QWidget):
             self._choose()
 
     def enlarge(self) -> None:
+        """Show or hide the close-up of the current crop."""
         self.closeup.setVisible(self.closeup.isHidden() and bool(self.tiles.page))
         self.closeup.raise_()
         self._describe()
 
     def more_like(self, like: int = NONE) -> None:
-        """By default, like the current crop."""
+        """Show the crops most like the row `like`, by default the current crop."""
         page = self.tiles.page
         self._like = int(page.rows[self.tiles.current]) if page and like == NONE else like
         self.source.setCurrentIndex(self.source.findData("alike"))
@@ -157,6 +165,7 @@ class Sweep(QWidget):
         return True
 
     def begin(self) -> None:
+        """Choose the first page as the view opens."""
         labels = self._workspace.labels
         if not len(labels.terms(self._vocabulary).live()):
             filled = (i for i, name in enumerate(SWEPT) if len(labels.terms(name).live()))
@@ -166,6 +175,7 @@ class Sweep(QWidget):
         self._choose()
 
     def end(self) -> None:
+        """Record the marks that the user gave as the view closes."""
         if page := self.tiles.page:
             current = int(page.rows[self.tiles.current])
             self._record(self.tiles.touched)
@@ -180,7 +190,7 @@ class Sweep(QWidget):
         return list(SWEPT)[self.vocabulary.currentIndex()]
 
     def _record(self, chosen: np.ndarray) -> bool:
-        """False if it could not be saved; the page then stays."""
+        """Save the `chosen` marks. Returns False if that fails; the page then stays."""
         page = self.tiles.page
         tiles = self.tiles
         chosen = chosen & (tiles.marks != OPEN)
@@ -265,7 +275,7 @@ class Sweep(QWidget):
             self._prepare()
 
     def _check_page(self) -> None:
-        """A redo may have answered it."""
+        """Replace the page if another edit, such as a redo, has answered any of it."""
         if not self._recording and (page := self.tiles.page) and not self._still_open(page):
             self._clear(" ")
             self._choose()

@@ -19,6 +19,8 @@ GUESSES = {YES: "yes?", NO: "no?", OPEN: "open", CANNOT_TELL: "can't tell"}
 
 
 class SweepTiles(PaintedView):
+    """One page of crops, each with a mark that starts as the model's guess."""
+
     changed = Signal()
     enlarge = Signal()
 
@@ -41,16 +43,18 @@ class SweepTiles(PaintedView):
         self.flips: list[tuple[int, int]] = []
         """Each mark that was given, as place and value."""
         self.seen = np.zeros(len(self.marks), bool)
-        """Whose pictures have been on screen. Other guesses cannot be confirmed."""
+        """Whether each crop has been on screen. Only those guesses can be confirmed."""
         self._changed()
 
     def place(self, index: int) -> tuple[int, Box | None]:
+        """The image and box of the crop at `index`."""
         if not self.page:
             return NONE, None
         return self._workspace.labels.place(sheet_of(self.page.vocabulary), self.page.rows[index])
 
     @property
     def loading(self) -> bool:
+        """Whether some readable crop has not been on screen yet."""
         images = (self.place(index)[0] for index in np.flatnonzero(~self.seen).tolist())
         return any(image != NONE and image not in self._workspace.problems for image in images)
 
@@ -63,6 +67,7 @@ class SweepTiles(PaintedView):
             self._changed()
 
     def restore(self, flips: list[tuple[int, int]]) -> None:
+        """Reset the page to its guesses, and give it these marks again."""
         self.show_page(self.page)
         for index, value in flips:
             self.mark(value, index)
@@ -82,7 +87,7 @@ class SweepTiles(PaintedView):
         self.repaint_soon()
 
     def _shape(self) -> tuple[int, int]:
-        """Tiles across and down, for the largest pictures."""
+        """The numbers of tiles across and down that make the pictures largest."""
         width = self.viewport().width()
         height = self.viewport().height()
         shapes = ((across, -(-PAGE_SIZE // across)) for across in range(2, PAGE_SIZE))

@@ -19,6 +19,8 @@ ESTIMATE = 46
 
 
 class AnswerList(Tiles):
+    """A list of one item's or image's cells, each with a yes and a no button."""
+
     def __init__(self, workspace: Workspace, what: SheetKind) -> None:
         super().__init__(what.capitalize(), QSize(10_000, ROW))
         self.workspace = workspace
@@ -44,6 +46,7 @@ class AnswerList(Tiles):
         return f"{state}\n{definition}".strip()
 
     def button(self, index: int, value: int) -> QRect:
+        """The rectangle of a row's yes or no button."""
         tile = self.tile(index)
         return QRect(
             tile.right() - BUTTON * (2 if value == YES else 1) - 1,

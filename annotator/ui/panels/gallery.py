@@ -24,6 +24,8 @@ ORDERS = {
 
 
 class Crops(Tiles):
+    """The gallery's tiles: each item's crop, above its cell for the current attribute."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Gallery", QSize(86, 102))
         self._workspace = workspace
@@ -80,7 +82,10 @@ class Crops(Tiles):
 
 
 class Gallery(QWidget):
-    """The order holds until it is asked for again, so that nothing moves under the pointer."""
+    """The items' crops, with controls that order them by an attribute.
+
+    The order holds until it is asked for again, so that nothing moves under the pointer.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -24,6 +24,8 @@ HEADER = -1
 
 
 class Grid(PaintedView):
+    """A table of answers and estimates, with a row per item and a column per attribute."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Grid of items and attributes")
         self._workspace = workspace
@@ -49,7 +51,7 @@ class Grid(PaintedView):
         self._selection.pick_all(self._selection.shown_items, self._selection.columns)
 
     def sort_by(self, attribute: int) -> None:
-        """Most likely first, then least likely first, then the project's order."""
+        """Sort by an attribute, in turn: most likely first, least likely first, project order."""
         selection = self._selection
         if selection.sorted_by == (attribute, False):
             selection.unsort()
@@ -81,6 +83,7 @@ class Grid(PaintedView):
         self.repaint_soon()
 
     def cell(self, row: int, column: int) -> QRect:
+        """The rectangle of a cell in the viewport."""
         x = LEFT + column * self._width - self.horizontalScrollBar().value()
         return QRect(x, self._top + row * ROW - self.verticalScrollBar().value(), self._width, ROW)
 
@@ -92,7 +95,7 @@ class Grid(PaintedView):
         self.viewport().update(self.viewport().rect().adjusted(0, 0 if across else self._top, 0, 0))
 
     def _at(self, point: QPoint) -> tuple[int, int]:
-        """Row and column, HEADER on a header, and perhaps past the last."""
+        """The row and column at a point: HEADER on a header, and perhaps past the last one."""
         x = point.x()
         y = point.y()
         if y < self._top == SLANTED_HEIGHT:
@@ -122,7 +125,7 @@ class Grid(PaintedView):
     # Painting
 
     def _repaint_items(self, what: SheetKind, items: Ints | None = None) -> None:
-        """Their cells alone, since the names take longer to paint."""
+        """Repaint the items' cells but not their names, which take longer to paint."""
         area = self.viewport().rect().adjusted(LEFT, self._top, 0, 0)
         if items is not None and len(items) == 1:
             row = self.cell(index_of(self._selection.shown_items, items[0]), 0)
@@ -225,7 +228,10 @@ class Grid(PaintedView):
             self._paint_rule_band(painter, attribute, x)
 
     def _paint_rule_band(self, painter: QPainter, attribute: int, x: int) -> None:
-        """A colour that attributes tied by rules share; grey if one only has categories barred."""
+        """Paint a band under an attribute's name if rules apply to it.
+
+        Attributes tied by rules share a colour. One that only has categories barred gets grey.
+        """
         rule_set = self._workspace.labels.rule_set
         colour = None
         if rule_set.bars is not None and rule_set.bars[:, attribute].any():

@@ -27,6 +27,8 @@ from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
 class ImageTiles(Tiles):
+    """A thumbnail for each image that passes the filter."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Images", QSize(84, 92))
         self._workspace = workspace
@@ -77,6 +79,8 @@ class ImageTiles(Tiles):
 
 
 class ImagePanel(QWidget):
+    """The Images panel: the thumbnails, with the filter and the search above them."""
+
     more_wanted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:

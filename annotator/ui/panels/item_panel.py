@@ -29,7 +29,10 @@ from annotator.ui.widgets.tiles import Key, Keys
 
 
 class AttributeList(AnswerList):
-    """Ordered when the item changes, and not again while the person is on it."""
+    """The current item's attributes, to answer.
+
+    They are ordered when the item changes, and not again while the user is on it.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, ATTRIBUTES)
@@ -87,6 +90,8 @@ class AttributeList(AnswerList):
 
 
 class ItemPanel(QWidget):
+    """The Item panel, which edits the current item's category, attributes and note."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -132,6 +137,7 @@ class ItemPanel(QWidget):
         self._refresh()
 
     def accept_category(self) -> None:
+        """Give each selected item that has no category its suggested one."""
         labels = self._workspace.labels
         items = self._selection.items.rows
         suggested = self._workspace.estimates[ATTRIBUTES].suggested_categories(items)

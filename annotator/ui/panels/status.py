@@ -13,6 +13,8 @@ from annotator.ui.widgets.forms import InfoDialog
 
 
 class Status(QStatusBar):
+    """The status bar: answers so far, the state of the models, and the progress of analysis."""
+
     def __init__(self, workspace: Workspace, tally: Tally) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
@@ -37,6 +39,7 @@ class Status(QStatusBar):
         self._show()
 
     def list_problems(self) -> None:
+        """Open a dialog that lists the unreadable images, and why each cannot be read."""
         title = "Images that cannot be read"
         project = self._workspace.project
         lines = [

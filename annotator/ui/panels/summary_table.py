@@ -19,7 +19,7 @@ ROOT = QModelIndex()
 
 
 class SummaryModel(QAbstractTableModel):
-    """Sorted when asked, and not again as the figures change."""
+    """The summary table's data. It is sorted when asked, and not again as the figures change."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -72,6 +72,8 @@ class SummaryModel(QAbstractTableModel):
 
 
 class SummaryTable(QWidget):
+    """The Summary tab: figures for each attribute or tag, under the current filter."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace

@@ -11,6 +11,8 @@ from annotator.ui.state.workspace import Workspace
 
 
 class TableTabs(QTabWidget):
+    """The tabs for the grid, the gallery, the summary, likely mistakes and disagreements."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(documentMode=True)
         self.grid = Grid(workspace)

@@ -20,8 +20,10 @@ from annotator.ui.widgets.tiles import Keys
 
 
 class TagList(AnswerList):
+    """The current image's tags, to answer."""
+
     pointed = Signal(int)
-    """The tag under the pointer or the keys, or NONE."""
+    """Sent with the tag under the pointer or the keyboard focus, or with NONE."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, TAGS)
@@ -102,6 +104,8 @@ class TagList(AnswerList):
 
 
 class TagPanel(QWidget):
+    """The Tags panel: the current image's tags, and a box to add more."""
+
     def __init__(self, workspace: Workspace, take_mask: Callable[[], str]) -> None:
         """`take_mask` hands over the regions picked on the canvas, if any."""
         super().__init__()
@@ -126,6 +130,7 @@ class TagPanel(QWidget):
         self._name_tags()
 
     def finish(self) -> None:
+        """Answer no to every tag that is still open on the current image."""
         if (image := self._workspace.selection.image) != NONE:
             self._workspace.do(operations.finish_tags, np.array([image]))
 

@@ -47,6 +47,8 @@ TOO_FEW = {
 
 
 class Curves(PlotPanel):
+    """The precision-recall plot, with a point to drag that sets the threshold."""
+
     _compared = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -198,6 +200,7 @@ class Curves(PlotPanel):
             self.workspace.do(operations.set_threshold, self.drawn.what, self.drawn.term, threshold)
 
     def aim_for(self, precision: float) -> None:
+        """Set the lowest threshold that reaches a precision, or say why there is none."""
         own = self.drawn.own if self.drawn else None
         if own and (threshold := own.cut_for(precision)) is not None:
             self.set_threshold(threshold)
@@ -224,6 +227,7 @@ class Curves(PlotPanel):
             self.aim_for(wanted.value())
 
     def show_errors(self, answer: int) -> None:
+        """Filter to the false negatives if `answer` is YES, or else the false positives."""
         if (drawn := self.drawn) and drawn.own:
             caption = f"{drawn.own.name}: false {'negatives' if answer == YES else 'positives'}"
             selection = self.workspace.selection

@@ -43,7 +43,10 @@ FADE = 0.55
 
 
 class Heatmap(PlotPanel):
-    """It keeps every category in view, whichever one a click has filtered by."""
+    """A heatmap of the attributes' rates by category, or of their correlations.
+
+    It keeps every category in view, whichever one a click has filtered by.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._axes = {side: NameAxis(side) for side in ("left", "bottom")}
@@ -172,7 +175,7 @@ class Heatmap(PlotPanel):
             self.show_cell(*cell)
 
     def show_cell(self, down: int, across: int) -> None:
-        """The category's items; or the items that have both attributes."""
+        """Filter to a cell's items: those of its category, or those with both its attributes."""
         if not (shown := self.shown):
             return
         selection = self.workspace.selection

@@ -10,7 +10,7 @@ LINE = 11
 
 
 class NameAxis(pg.AxisItem):
-    """Names at whole numbers: as many as fit, and more on zooming in."""
+    """An axis labelled with names at whole numbers: as many as fit, and more on zooming in."""
 
     def __init__(self, side: str) -> None:
         super().__init__(side)

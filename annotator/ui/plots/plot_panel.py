@@ -23,9 +23,11 @@ SAVED_AS = {
 
 
 class PlotPanel(QWidget):
+    """The base of the live plots. A subclass supplies `work` and `draw`."""
+
     enlarge = Signal()
     picked = Signal()
-    """A click has set the filter to the items behind part of the plot."""
+    """Sent when a click has set the filter to the items behind part of the plot."""
 
     def __init__(self, workspace: Workspace, name: str, axes: dict[str, Any] | None = None) -> None:
         super().__init__()
@@ -62,14 +64,18 @@ class PlotPanel(QWidget):
         self._recolour()
 
     def work(self) -> Callable[[], Any]:
-        """What to compute on another thread; a text result is shown in place of the plot."""
+        """Return the function that computes the plot's data on another thread.
+
+        If that returns a text, the text is shown in place of the plot.
+        """
         raise NotImplementedError
 
     def draw(self, result: Any) -> None:
+        """Plot the data that the function from `work` computed."""
         raise NotImplementedError
 
     def pen(self, colour: object, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-        """pyqtgraph measures lines in the screen's own pixels."""
+        """A pen for lines, scaled because pyqtgraph measures them in the screen's own pixels."""
         return pg.mkPen(colour, width=2 * self.devicePixelRatioF(), style=style)
 
     def save(self, path: Path) -> None:

@@ -14,6 +14,8 @@ from annotator.ui.widgets.theme import ESTIMATE
 
 
 class ProgressPlot(PlotPanel):
+    """Plots how the expected number of wrong cells changes as answers are given."""
+
     def __init__(self, workspace: Workspace, tally: Tally) -> None:
         super().__init__(workspace, "Expected wrong cells against answers")
         self._tally = tally

@@ -11,15 +11,18 @@ from annotator.ui.widgets.theme import percent
 
 
 def rules_on(labels: Labels, attribute: int) -> list[str]:
+    """The texts of the rules that involve an attribute."""
     return [rule.text for rule in rule_texts(labels) if attribute in rule.attributes]
 
 
 def row_caption(labels: Labels, what: SheetKind, row: int) -> str:
+    """An item's category and id, or an image's name."""
     category = labels.category_names(np.array([row]))[0] if what.has_items else ""
     return " · ".join(filter(None, [category, labels.row_names(what)[row]]))
 
 
 def opinions(labels: Labels, what: SheetKind, row: int, term: int) -> str:
+    """Who said what of a cell, such as "ann yes, bob no"."""
     records = labels.sheets[what].records(term)
     said = contenders(records, len(labels.sheets[what].values))
     said = said.only(said.rows == row)
@@ -30,6 +33,7 @@ def opinions(labels: Labels, what: SheetKind, row: int, term: int) -> str:
 
 
 def explain(workspace: Workspace, what: SheetKind, row: int, term: int) -> str:
+    """A description of what a cell holds and where that came from."""
     cell = workspace.cells(what, np.array([row]), np.array([term]))
     labels = workspace.labels
     name = labels.terms(what).name[term]

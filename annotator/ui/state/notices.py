@@ -10,11 +10,13 @@ Offer: TypeAlias = tuple[str, Callable[[], object]]
 
 
 class Notices(QObject):
+    """Carries messages from any part of the window to the parts that show them."""
+
     posted = Signal(str, object, bool)
-    """With the text, an offer or None, and whether it is good news."""
+    """Sent with a notice's text, an offer or None, and whether it is good news."""
     withdrawn = Signal(str)
     flashed = Signal(str, int)
-    """For the status bar, with how many milliseconds it stays."""
+    """Sent with a text for the status bar, and how many milliseconds it stays."""
 
     def warn(self, text: str, offer: Offer | None = None) -> None:
         self.posted.emit(text, offer, False)
@@ -27,4 +29,5 @@ class Notices(QObject):
         self.withdrawn.emit(text)
 
     def flash(self, text: str, milliseconds: int) -> None:
+        """Show a text briefly in the status bar."""
         self.flashed.emit(text, milliseconds)

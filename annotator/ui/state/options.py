@@ -14,8 +14,10 @@ OPTION_DEFAULTS = {
 
 
 class Options(QObject):
+    """The on-or-off options by name, saved as soon as they change."""
+
     changed = Signal(str)
-    """With the option's name."""
+    """Sent with the name of the option that changed."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -35,6 +35,8 @@ def _decode(path: Path, box: Box | None, side: int, stated: Size | None) -> Deco
 
 
 class Pictures(QObject):
+    """Decodes and caches thumbnails, full pictures and region maps."""
+
     thumbnail_ready = Signal()
     picture_ready = Signal()
 
@@ -58,7 +60,7 @@ class Pictures(QObject):
         self._kept.clear()
 
     def forget(self) -> None:
-        """After images were relinked."""
+        """Drop all that is known of the image files, as after relinking, so they are read again."""
         self.problems = {}
         self.sizes.clear()
         self._kept.clear()
@@ -67,7 +69,7 @@ class Pictures(QObject):
         self.thumbnail_ready.emit()
 
     def set_problems(self, found: dict[int, str]) -> None:
-        """From analysis, which looks at every file."""
+        """Replace the unreadable images with those found by analysis, which looks at every file."""
         before = len(self.problems)
         self.problems = found
         if before or found:
@@ -75,7 +77,7 @@ class Pictures(QObject):
             self.thumbnail_ready.emit()
 
     def unreadable(self) -> Bools:
-        """By image, with a last place for NONE."""
+        """Whether each image is unreadable, with an extra True at the end for NONE to index."""
         state = id(self.problems), len(self.problems), len(self._project.labels.images)
         if state != self._unreadable[0]:
             lacking = np.zeros(state[2] + 1, bool)
@@ -84,9 +86,11 @@ class Pictures(QObject):
         return self._unreadable[1]
 
     def thumbnail(self, image: int, box: Box | None = None) -> QPixmap | None:
+        """A small picture of an image or a box on it; None if not decoded yet or unreadable."""
         return self._get(self._small, image, box, THUMBNAIL)
 
     def picture(self, image: int, side: int = SCREEN) -> QPixmap | None:
+        """A large picture of a whole image; None if not decoded yet or unreadable."""
         return self._get(self._large, image, None, side)
 
     def regions(self, image: int, retry: bool = False) -> Ints | None:

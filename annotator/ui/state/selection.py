@@ -15,12 +15,12 @@ from annotator.ui.widgets.threads import painting_meanwhile
 
 
 def _ranked(rows: Ints, ranks: Floats) -> Ints:
-    """Lowest first. Rows with NaN, or newer than the ranks, go last."""
+    """The rows in order of rank, lowest first. Those with NaN, or newer than the ranks, go last."""
     return rows[np.argsort(np.append(ranks, np.nan).take(rows, mode="clip"), kind="stable")]
 
 
 def index_of(rows: Ints, row: int) -> int:
-    """-1 if it is not there."""
+    """The position of `row` in `rows`, or -1 if it is not there."""
     # Without a filter or a sort, most rows are in their own place.
     if 0 <= row < len(rows) and rows[row] == row:
         return row
@@ -36,6 +36,7 @@ class SelectedRows:
         self._marked = self.rows, np.zeros(1, bool)
 
     def only(self, row: int) -> None:
+        """Select this row alone, or nothing for NONE."""
         self.current = self._anchor = row
         self.rows = np.array([row] if row != NONE else [], np.int64)
 
@@ -54,7 +55,7 @@ class SelectedRows:
             self.only(row)
 
     def holds(self, rows: Ints) -> Bools:
-        """Quick even with a million picked."""
+        """Whether each of `rows` is selected. It is quick even with a million selected."""
         if len(self.rows) < 10:
             return (rows[:, None] == self.rows).any(axis=1)
         if self._marked[0] is not self.rows:
@@ -63,13 +64,17 @@ class SelectedRows:
         return self._marked[1].take(rows, mode="clip")
 
     def keep(self, allowed: Bools) -> None:
+        """Deselect the rows that are not `allowed`."""
         self.rows = self.rows[allowed[self.rows]]
         if self.current not in self.rows:
             self.only(NONE)
 
 
 class Selection(QObject):
-    """The lists change when the filter or the set of items does, never because of a tick."""
+    """The current image, the selected items and attributes, and the lists that pass the filter.
+
+    The lists change when the filter or the set of items does, never because of a tick.
+    """
 
     listed = Signal()
     moved = Signal()
@@ -109,6 +114,7 @@ class Selection(QObject):
         self.relist()
 
     def relist(self) -> None:
+        """Apply the filter and the order again, and keep what is still shown selected."""
         labels = self._project.labels
         place = max(index_of(self.shown_images, self.image), 0)
         self.forget_lists()
@@ -142,7 +148,7 @@ class Selection(QObject):
         self.moved.emit()
 
     def sort(self, attribute: int, values: Ints, descending: bool) -> None:
-        """By one value for each item row, as the values are now."""
+        """Sort the items by `values`, one for each item row. Later changes do not move them."""
         self.sorted_by = (attribute, descending)
         self._rank = -values if descending else values
         self.relist()
@@ -174,7 +180,10 @@ class Selection(QObject):
         attributes: tuple[Ints, int] | None = None,
         keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier,
     ) -> None:
-        """Each is an order and a place in it. Picking an item alone narrows to one attribute."""
+        """Select an item, an attribute or both, each given as an order and a place in it.
+
+        Picking an item alone narrows the selection to one attribute.
+        """
         if items:
             self.items.pick(*items, keys)
             self.image = int(self._project.labels.items.image[self.items.current])

@@ -16,13 +16,17 @@ MOST_POINTS = 400
 
 
 class Totals(NamedTuple):
+    """How many attribute cells there are, how many are answered, and how many may be wrong."""
+
     cells: int = 0
     answered: int = 0
     wrong: float = float("nan")
-    """NaN before the first answer, and while some cell has no estimate."""
+    """Expected wrong cells. NaN before the first answer, and while some cell has no estimate."""
 
 
 class Tally(QObject):
+    """Keeps the totals up to date in the background, and records their history."""
+
     counted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -30,7 +34,7 @@ class Tally(QObject):
         self._workspace = workspace
         self.totals = Totals()
         self.history: list[list[float]] = workspace.project.remembered("progress").get("points", [])
-        """Answers, ascending, and the wrong cells expected with that many."""
+        """Pairs of a number of answers, ascending, and the wrong cells expected with that many."""
         count = soon(self, 60, self._count)
         for signal in (workspace.edited, workspace.estimated):
             signal.connect(count)

@@ -44,19 +44,21 @@ FEW_CELLS = 10
 
 
 class Workspace(QObject):
+    """An open project with its estimates, selection and background work, shared by all panels."""
+
     edited = Signal()
-    """After any edit. Before it comes `reshaped`, or `answered` if it only answered cells."""
+    """Sent after any edit. It follows `reshaped`, or `answered` if the edit only answered cells."""
     reshaped = Signal()
     answered = Signal(object, object)
-    """With the sheet and the rows."""
+    """Sent after an edit that only answered cells, with the sheet and the rows."""
     estimated = Signal(object)
-    """With the sheet."""
+    """Sent when new estimates arrive, with their sheet."""
     progressed = Signal()
     failed = Signal(str)
     unsaved = Signal(object)
-    """With the error that kept an edit from being made."""
+    """Sent with the error that kept an edit from being made."""
     found = Signal(object)
-    """With a search's result, or None if it failed."""
+    """Sent with a search's result, or None if it failed."""
     _received = Signal(str, object)
 
     def __init__(self, project: OpenProject, parent: QObject | None = None) -> None:
@@ -114,7 +116,7 @@ class Workspace(QObject):
 
     @property
     def problems(self) -> dict[int, str]:
-        """Why images cannot be read."""
+        """The reason why each unreadable image cannot be read, by image."""
         return self.pictures.problems
 
     def _passing(self, conditions: Filter) -> tuple[Ints, Ints]:
@@ -124,7 +126,10 @@ class Workspace(QObject):
         return Cells(self.labels, what, self.estimates[what], rows, columns)
 
     def scope(self, what: SheetKind, rows: Ints | None = None) -> SheetSlice:
-        """For the summaries' thread. Of `rows`, by default all, those that are learnt from."""
+        """A slice of a sheet for the summaries' thread to work on.
+
+        It holds those of `rows`, by default all, that are learnt from.
+        """
         versions = dict(self._versions[what])
         labels = self.labels
         learnt = labels.rows(what)
@@ -135,6 +140,7 @@ class Workspace(QObject):
         return SheetSlice(labels, what, estimates, learnt, columns, self._kept, versions)
 
     def belief(self, items: Ints, attribute: int) -> Floats:
+        """How likely each item is to have an attribute, by its answer or else its estimate."""
         return self.cells(ATTRIBUTES, items, np.array([attribute])).beliefs[:, 0]
 
     def showable(self, what: SheetKind, filtered: bool = True) -> Ints:
@@ -147,6 +153,7 @@ class Workspace(QObject):
         return rows[among(rows, self.selection.shown(what), size)] if filtered else rows
 
     def nothing_to_ask(self, vocabulary: Vocabulary, pinned: bool = False) -> str:
+        """The message that says why there is no question to ask."""
         if not len(self.labels.terms(vocabulary).live()):
             return f"There are no {vocabulary} to ask about yet. F2 adds some."
         subject = "this one" if pinned else f"the {vocabulary}"
@@ -158,6 +165,7 @@ class Workspace(QObject):
         return self.estimates[what].revision >= self.feed.wanted[what]
 
     def up_to_date(self, what: SheetKind) -> bool:
+        """Whether the estimates come from a complete fit that knows of every answer."""
         return self.estimates[what].settled and self.caught_up(what)
 
     # Editing
@@ -177,9 +185,11 @@ class Workspace(QObject):
         return self.attempt(store, quick, repeatable=True)
 
     def commit(self, edit: Edit) -> bool:
+        """Store and apply a prepared edit. Returns whether anything changed."""
         return self.attempt(partial(self.project.store, edit))
 
     def commit_import(self, edit: Edit) -> bool:
+        """Commit an import, and start using its vectors if it has any."""
         done = self.commit(edit)
         if done and edit.vectors:
             self.project.use_imported_vectors(edit)
@@ -202,7 +212,7 @@ class Workspace(QObject):
         self.start_over()
 
     def start_over(self) -> None:
-        """Has the images looked at again, and the models fitted again."""
+        """Analyse the images again, and fit the models again."""
         self._unsettle()
         self._tell_all()
         self.progressed.emit()
@@ -236,7 +246,7 @@ class Workspace(QObject):
         return edit is not None
 
     def _announce(self, edit: Edit | None) -> None:
-        """None if anything may have changed."""
+        """Update the selection and send the signals for an edit; None means anything changed."""
         for what in SheetKind:
             known = edit and not edit.changes
             self._touch(what, edit.columns(what) if edit and known else None)
@@ -261,7 +271,7 @@ class Workspace(QObject):
         self.edited.emit()
 
     def _touch(self, what: SheetKind, columns: list[int] | None) -> None:
-        """Outdates the summaries of these columns, or of all."""
+        """Mark the summaries of these columns, or of all, as out of date."""
         ties = np.arange(count := len(self.labels.terms(what)))
         if what.has_items:
             ties = self.labels.rule_set.ties(count)

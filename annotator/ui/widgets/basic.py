@@ -34,15 +34,17 @@ Part = QWidget | QLayout | tuple[QWidget, int] | None
 
 
 def native_keys(text: str) -> str:
-    """On macOS, Qt reads Ctrl in a shortcut as Cmd."""
+    """The text with Ctrl written as Cmd on macOS, where Qt reads shortcuts that way."""
     return text.replace("Ctrl+", "Cmd+") if sys.platform == "darwin" else text
 
 
 def tooltip(text: str) -> str:
+    """Plain text, escaped so that a tooltip shows it as it is."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
 def described(widget: W, name: str, tip: str = "") -> W:
+    """Give a widget an accessible name and a tooltip, and return it."""
     widget.setAccessibleName(name)
     widget.setToolTip(tooltip(native_keys(tip or name)))
     return widget
@@ -65,6 +67,7 @@ class ElidedLabel(QLabel):
         self._faint = faint
 
     def say(self, text: str) -> None:
+        """Set the text, and the tooltip that shows it in full."""
         if text != self.text():
             self.setText(text)
             self.setToolTip(tooltip(text))
@@ -103,6 +106,7 @@ def button(text: str, tip: str, action: Callable[[], object]) -> QPushButton:
 
 
 def tool(action: QAction) -> QToolButton:
+    """A flat button for an action, which never takes the focus."""
     widget = QToolButton(autoRaise=True)
     widget.setDefaultAction(action)
     widget.setAccessibleName(action.text())
@@ -111,7 +115,7 @@ def tool(action: QAction) -> QToolButton:
 
 
 def choice(name: str, options: Mapping[Any, str], current: str = "") -> QComboBox:
-    """`options` maps each value to its text; the value is `currentData()`."""
+    """A drop-down list. `options` maps each value to its text; the value is `currentData()`."""
     box = described(QComboBox(), name)
     for value, text in options.items():
         box.addItem(text, str(value))
@@ -133,7 +137,7 @@ class SheetChoice(QComboBox):
 
 
 def narrow(box: Combo) -> Combo:
-    """Long entries no longer set the panel's width."""
+    """Stop a drop-down list's long entries from setting its panel's width, and return it."""
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setMinimumContentsLength(6)
     return box
@@ -153,11 +157,15 @@ def _fill(layout: Layout, parts: tuple[Part, ...], margin: int) -> Layout:
 
 
 def row(*parts: Part, margin: int = 0) -> QHBoxLayout:
-    """A part is a widget, a (widget, stretch) pair, a layout, or None for a spring."""
+    """Lay parts out side by side.
+
+    A part is a widget, a (widget, stretch) pair, a layout, or None for a spring.
+    """
     return _fill(QHBoxLayout(), parts, margin)
 
 
 def column(*parts: Part, margin: int = 0) -> QVBoxLayout:
+    """Lay parts out from top to bottom. The parts are as for `row`."""
     return _fill(QVBoxLayout(), parts, margin)
 
 
@@ -175,12 +183,14 @@ def _message(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMess
 
 
 def complain(parent: QWidget | None, text: str) -> None:
+    """Show a warning, and wait until it is closed."""
     box = _message(parent, text, QMessageBox.Icon.Warning)
     box.addButton("Close", QMessageBox.ButtonRole.RejectRole)
     box.exec()
 
 
 def inform(parent: QWidget, text: str) -> None:
+    """Show a message, without waiting for it to be closed."""
     box = _message(parent, text, QMessageBox.Icon.Information)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.addButton("Close", QMessageBox.ButtonRole.RejectRole)
@@ -188,7 +198,7 @@ def inform(parent: QWidget, text: str) -> None:
 
 
 def text_table(rows: list[list[str]]) -> QTableWidget:
-    """The first row is the header."""
+    """A read-only table of texts, whose first row is the header."""
     table = described(QTableWidget(len(rows) - 1, len(rows[0])), f"By {rows[0][0]}")
     table.setHorizontalHeaderLabels(rows[0])
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -202,6 +212,7 @@ def text_table(rows: list[list[str]]) -> QTableWidget:
 
 
 def agree(parent: QWidget | None, text: str, verb: str) -> bool:
+    """Ask a question, and return whether the user chose `verb` rather than Cancel."""
     box = _message(parent, text, QMessageBox.Icon.Question)
     accept = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))

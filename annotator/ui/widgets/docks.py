@@ -27,10 +27,11 @@ class Docks(QObject):
             dock.setFeatures(dock.features() & ~QDockWidget.DockWidgetFeature.DockWidgetFloatable)
 
     def toggles(self) -> list[QAction]:
-        """For a menu: each shows or hides one panel."""
+        """The menu actions that each show or hide one panel."""
         return [dock.toggleViewAction() for dock in self.by_title.values()]
 
     def reset(self) -> None:
+        """Put every panel in its default place, at its default size."""
         host = self._host
         images, item, tags, tables, heatmap, curves, progress = self.by_title.values()
         host.setDockNestingEnabled(True)
@@ -49,7 +50,7 @@ class Docks(QObject):
         host.resizeDocks([tables], [round(host.height() * 0.41)], DOWN)
 
     def hide_all(self, but: QWidget | None = None) -> None:
-        """Until `put_back`."""
+        """Hide every panel except `but`, until `put_back` is called."""
         self._before = self._host.saveState()
         for dock in self.by_title.values():
             dock.setVisible(dock.widget() is but)

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 
 class Drops(QObject):
+    """Calls `take` with the paths of the files and folders dropped on a window."""
+
     def __init__(self, window: QWidget, take: Callable[[list[Path]], None]) -> None:
         super().__init__(window)
         self._take = take

@@ -18,6 +18,8 @@ FormRows = dict[str, QWidget | QLayout]
 
 
 class InfoDialog(QDialog):
+    """A dialog that only shows something, with a Close button."""
+
     def __init__(self, parent: QWidget, title: str, *parts: Part) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -28,7 +30,11 @@ class InfoDialog(QDialog):
 
 
 class Form(QDialog):
-    """Keep it in a variable while you read its fields: after `exec`, it dies with its last name."""
+    """A dialog of labelled fields, with a note, Cancel and a button named `verb`.
+
+    Keep it in a variable while you read its fields: after `exec`, it is destroyed as soon as
+    nothing refers to it.
+    """
 
     def __init__(
         self,

@@ -62,16 +62,17 @@ _TINTS = [faded(ESTIMATE, 0.03 + 0.008 * step) for step in range(101)]
 
 
 def quiet(palette: QPalette) -> QColor:
+    """The colour for less important text."""
     return faded(palette.text().color(), 0.65)
 
 
 def percent(probability: float) -> str:
-    """Never 0 or 100, which only an answer can be."""
+    """A probability as a percentage, never 0 or 100, which only an answer can be. Empty for NaN."""
     return "" if math.isnan(probability) else f"{min(max(round(100 * probability), 1), 99)} %"
 
 
 def draw_mark(painter: QPainter, rect: QRect | QRectF, value: int, colour: QColor) -> None:
-    """✓ or ✗, drawn rather than typed so that no font is needed."""
+    """Draw ✓ or ✗ with lines, so that no font is needed."""
     centre = QRectF(rect).center()
     size = 0.52 * min(rect.width(), rect.height())
     painter.save()
@@ -109,7 +110,7 @@ def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
 
 
 def draw_offer(painter: QPainter, rect: QRect, value: int, colour: QColor) -> None:
-    """A faint yes or no to click."""
+    """Draw a faint yes or no to click."""
     ratio = painter.device().devicePixelRatioF()
     offer = QPixmap()
     if not QPixmapCache.find(
@@ -125,13 +126,16 @@ def draw_offer(painter: QPainter, rect: QRect, value: int, colour: QColor) -> No
 
 
 def looks(cells: Cells) -> Ints:
-    """What `draw_cell` takes as the value of each."""
+    """A code for how each cell looks, which `draw_cell` takes as its value."""
     known = cells.known + RULED * cells.ruled + BROKEN * cells.broken
     return np.where(cells.free & (cells.hows < 0), cells.hows - 1, known)
 
 
 def draw_cell(painter: QPainter, rect: QRect, value: int, estimate: float) -> None:
-    """The number is written, in the painter's pen, where there is room."""
+    """Draw a cell: a mark for an answer, or a tint for an estimate.
+
+    The estimate's number is written, in the painter's pen, where there is room.
+    """
     if value in SIGNS:
         painter.fillRect(rect, faded(ESTIMATE, 0.03 + 0.8 * np.nan_to_num(estimate)))
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, SIGNS[value])
@@ -163,7 +167,10 @@ def app_icon() -> QIcon:
 
 
 def use_dark(dark: bool) -> None:
-    """Otherwise the desktop decides. Qt's own dark scheme does nothing on a plain X server."""
+    """Use the dark palette, or else let the desktop decide.
+
+    The colours are set here because Qt's own dark scheme does nothing on a plain X server.
+    """
     palette = QPalette(QColor("#464a50"), QColor("#3b3e43")) if dark else QPalette()
     for role, colour in _DARK.items() if dark else ():
         palette.setColor(role, QColor(colour))

@@ -21,7 +21,7 @@ WITHOUT_SIGN = 0.3
 
 
 class _Wait:
-    """While the window waits for a thread, it paints and does nothing else."""
+    """Tracks the window's waits for a thread, during which it paints and does nothing else."""
 
     depth = 0
     held: ClassVar[deque[Callable[[], object]]] = deque()
@@ -33,16 +33,21 @@ class _Wait:
 
 
 def is_waiting() -> bool:
+    """Whether the window is waiting for a thread, and only painting meanwhile."""
     return _Wait.depth > 0
 
 
 def when_free(action: Callable[[], object]) -> None:
-    """For what arrives on its own, and must not cut into the step that is being waited for."""
+    """Run `action` now or, if the window is waiting for a thread, once the wait is over.
+
+    This is for what arrives on its own, and must not cut into the step that is being waited for.
+    """
     _Wait.held.append(action)
     _Wait.release()
 
 
 def started(work: Callable[[], T]) -> Future[T]:
+    """Start `work` on a new thread, and return its future."""
     future: Future[T] = Future()
     threading.Thread(target=_fulfil, args=(future, work), daemon=True).start()
     return future
@@ -56,7 +61,10 @@ def _fulfil(future: Future[T], work: Callable[[], T]) -> None:
 
 
 def paint_until(future: Future[Any], seconds: float) -> bool:
-    """Keys and clicks are kept for afterwards. Returns whether the work is done."""
+    """Keep painting until `future` is done or `seconds` pass, and return whether it is done.
+
+    Keys and clicks are kept for afterwards.
+    """
     if wait([future], UNNOTICED).done:
         return True
     end = time.monotonic() + seconds
@@ -72,7 +80,10 @@ def paint_until(future: Future[Any], seconds: float) -> bool:
 
 
 def painting_meanwhile(work: Callable[[], T]) -> T:
-    """For steps that are instant in most projects, and take a moment in the largest."""
+    """Run `work` on a thread while the window keeps painting, and return its result.
+
+    This is for steps that are instant in most projects, and take a moment in the largest.
+    """
     if not paint_until(future := started(work), WITHOUT_SIGN):
         QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
         paint_until(future, float("inf"))
@@ -114,7 +125,10 @@ class WorkQueue(QObject):
         done: Callable[[T], None],
         task: Task | None = None,
     ) -> None:
-        """Replaces a waiting request with the same key. Give a `task` to be able to cancel it."""
+        """Queue `work`, and have `done` called with its result.
+
+        It replaces a waiting request with the same key. Give a `task` to be able to cancel it.
+        """
         with self._changed:
             self._waiting[key] = _Request(task or Task(), work, done)
             self._waiting.move_to_end(key)

@@ -30,7 +30,7 @@ CENTRED_TEXT = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 
 
 def key_step(key: int, page: int, count: int) -> tuple[int, int] | None:
-    """Rows and columns that a key moves by."""
+    """The rows and columns that a key moves by, or None if it is not a key that moves."""
     jumps = {
         Key.Key_PageUp: -page,
         Key.Key_PageDown: page,
@@ -41,12 +41,14 @@ def key_step(key: int, page: int, count: int) -> tuple[int, int] | None:
 
 
 def set_extent(bar: QScrollBar, content: int, visible: int, step: int) -> None:
+    """Fit a scroll bar to the sizes of the content and of its visible part."""
     bar.setRange(0, max(0, content - visible))
     bar.setPageStep(max(visible, 1))
     bar.setSingleStep(step)
 
 
 def reveal(bar: QScrollBar, start: int, size: int) -> None:
+    """Scroll just far enough to show the `size` pixels from `start`."""
     bar.setValue(min(start, max(bar.value(), start + size - bar.pageStep())))
 
 
@@ -56,6 +58,7 @@ def draw_text(painter: QPainter, rect: QRect, text: str, middle: bool = False) -
 
 
 def draw_thumbnail(painter: QPainter, rect: QRect, pixmap: QPixmap | None, problem: str) -> None:
+    """Draw a picture to fit `rect` or, without one, a blank that shows `problem`."""
     if pixmap:
         target = QRect(
             QPoint(), pixmap.size().scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio)
@@ -84,7 +87,7 @@ class PaintedView(QAbstractScrollArea):
         """The part that is being painted."""
 
     def hint(self) -> str:
-        """What to do next, if there is nothing to show."""
+        """The text that says what to do next if there is nothing to show; otherwise empty."""
         raise NotImplementedError
 
     def paint(self, painter: QPainter) -> None:
@@ -98,13 +101,13 @@ class PaintedView(QAbstractScrollArea):
         return ""
 
     def select_all(self) -> None:
-        """For views where that means something."""
+        """Select everything. It does nothing unless a view overrides it."""
 
     def repaint_soon(self) -> None:
         self.viewport().update()
 
     def outline(self, painter: QPainter, rect: QRect) -> None:
-        """Marks what is current; in the accent colour where the arrows will act."""
+        """Outline the current cell or tile, in the accent colour if the arrow keys act here."""
         painter.save()
         pen = QPen(ACCENT if self.hasFocus() else self.palette().text().color(), 2)
         pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
@@ -163,12 +166,14 @@ class Tiles(PaintedView):
         return max(1, self.viewport().width() // self._tile.width())
 
     def tile(self, index: int) -> QRect:
+        """The rectangle of a tile in the viewport."""
         width = self.viewport().width() // self.across
         height = self._tile.height()
         top = index // self.across * height - self.verticalScrollBar().value()
         return QRect(index % self.across * width, top, width, height)
 
     def index_at(self, point: QPoint) -> int:
+        """The index of the tile at a point, or -1."""
         line = (point.y() + self.verticalScrollBar().value()) // self._tile.height()
         index = line * self.across + min(max(point.x(), 0) // self.tile(0).width(), self.across - 1)
         return index if 0 <= index < self.count() else -1

@@ -16,7 +16,10 @@ T = TypeVar("T")
 
 
 class ProgressDialog(QDialog):
-    """Blocks input and keeps painting. `cancel` says whether cancelling worked."""
+    """A dialog that blocks input, and keeps painting, until `ready` returns True.
+
+    `cancel` tries to stop the work, and returns whether that worked.
+    """
 
     def __init__(
         self,
@@ -56,6 +59,7 @@ class ProgressDialog(QDialog):
 
 
 def wait_for_estimates(parent: QWidget, ready: Callable[[], bool]) -> None:
+    """Show a progress dialog until `ready` returns True. Raises `Cancelled` if the user cancels."""
     title = "Bringing the estimates up to date…"
     if not ready() and not ProgressDialog(parent, title, ready, lambda: True).exec():
         raise Cancelled
@@ -64,7 +68,10 @@ def wait_for_estimates(parent: QWidget, ready: Callable[[], bool]) -> None:
 def run_waiting(
     parent: QWidget | None, title: str, work: Callable[[], T], can_cancel: bool = True
 ) -> T:
-    """Work that can be cancelled must change nothing before it calls `no_return`."""
+    """Run `work` on a thread, behind a progress dialog if it is slow, and return its result.
+
+    Work that can be cancelled must change nothing before it calls `no_return`.
+    """
     task = Task()
     future = started(partial(task.run, work))
     # A dialog that only flashes is worse than a short wait.
