@@ -43,7 +43,7 @@ class Project:
     def __init__(
         self, path: str | os.PathLike[str], *, create: bool = False, author: str | None = None
     ) -> None:
-        """`create` makes the file if it is missing. `author` signs the answers."""
+        """Open a project. `create` makes the file if it is missing; `author` signs the answers."""
         self._project = OpenProject(Path(path), create)
         self._project.author = author or self._project.author
 
@@ -90,7 +90,7 @@ class Project:
         project.edit(operations.answer, sheet, rows, columns, said)
 
     def complete(self, *, method: Method | None = None, tagger: Tagger | None = None) -> None:
-        """Estimate the open cells. What is given is saved as the project's setting."""
+        """Estimate the open cells. A given method or tagger is saved as the project's setting."""
         project = self._current
         method = method or project.settings.method
         tagger = tagger or project.settings.tagger
@@ -104,7 +104,7 @@ class Project:
     def array(
         self, values: Values = "completed", *, what: SheetName = "attributes"
     ) -> NDArray[np.float32]:
-        """`answers` (NaN where open), `completed` or `probabilities`, brought up to date."""
+        """The up-to-date matrix of `answers` (NaN where open), `completed` or `probabilities`."""
         return self._matrix(values, what).values.astype(np.float32)
 
     def frame(

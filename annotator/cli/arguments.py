@@ -11,9 +11,10 @@ ProjectPath = Annotated[
 
 
 def option(text: str, *names: str) -> object:
+    """A command-line option with this help text, whose choices ignore letter case."""
     return typer.Option(*names, help=text, case_sensitive=False)
 
 
 def names(text: str) -> tuple[str, ...]:
-    """With commas between them."""
+    """The names in a comma-separated text."""
     return tuple(filter(None, map(str.strip, text.split(","))))

@@ -12,7 +12,10 @@ def warn(warnings: Iterable[str]) -> None:
 
 @contextmanager
 def working(title: str) -> Iterator[Callable[[str, int, int], None]]:
-    """A bar, on a terminal only. Yields `update(title, done, total)`; a total of 0 is unknown."""
+    """Show a progress bar during the block, on a terminal only.
+
+    Yields `update(title, done, total)`; a total of 0 means that it is unknown.
+    """
     from rich import progress
     from rich.console import Console
 

@@ -41,11 +41,11 @@ def among(rows: Ints, others: Ints, size: int) -> Bools:
 
 
 def batches(count: int, size_each: int, most: int = 1_000_000) -> list[slice]:
-    """Of `count` rows or columns, with about `most` cells in each."""
+    """Slices that cut `count` rows or columns into batches of about `most` cells."""
     step = max(1, most // max(size_each, 1))
     return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def with_constant(columns: Floats) -> Floats:
-    """With a last column of ones."""
+    """The matrix with a last column of ones added."""
     return np.hstack([columns, np.ones((len(columns), 1), np.float32)])

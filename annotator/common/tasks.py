@@ -33,7 +33,7 @@ class Task:
         return result
 
     def cancel(self) -> bool:
-        """May be called from any thread. Returns False if it is too late."""
+        """Cancel the task, from any thread. Returns False if it is too late."""
         with self._lock:
             self.cancelled = not self._must_finish
             return self.cancelled
@@ -70,7 +70,10 @@ def checkpoint(records: int = 0) -> None:
 
 
 def no_return() -> None:
-    """Call this before the first change that a person could see. The task must then finish."""
+    """Make the running task finish from here on, or raise `Cancelled` if it was cancelled.
+
+    Call this before the first change that a person could see.
+    """
     if task := _current.get():
         task._insist()
 

@@ -10,7 +10,7 @@ def first_few(names: Sequence[object], most: int = 5) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 image`, `2 categories`."""
+    """A count with its noun in the singular or plural: `1 image`, `2 categories`."""
     plural = {"category": "categories", "no": "noes", "yes": "yeses", "box": "boxes"}.get(
         noun, noun + "s"
     )

@@ -29,7 +29,10 @@ def matrix_fingerprint(matrix: Matrix) -> str:
 
 
 def source_fingerprint(source: Source) -> str:
-    """Equal to that of the matrix it was exported from, however it was sorted or saved since."""
+    """The fingerprint of a table that has been read.
+
+    It equals that of the matrix it was exported from, however it was sorted or saved since.
+    """
     names = np.array([entry.id or entry.image for entry in source.entries], object)
     columns = source.columns[ATTRIBUTES] or source.columns[TAGS]
     ones = ((column.name, names[column.entries[column.values == YES]]) for column in columns)
@@ -37,13 +40,16 @@ def source_fingerprint(source: Source) -> str:
 
 
 def _fingerprint(ones: Iterable[tuple[str, Iterable[str]]], cells: int) -> str:
-    """A word for each column."""
+    """A short hash of each column's name and yes rows, sorted and joined with spaces."""
     contents = (repr((cells, folded(name), sorted(rows))) for name, rows in ones)
     return " ".join(sorted(hashlib.sha256(text.encode()).hexdigest()[:16] for text in contents))
 
 
 def resembles(found: str, exported: str, own_layout: bool) -> bool:
-    """A table with our own header counts even after a few corrections."""
+    """Whether a table's fingerprint matches an export's.
+
+    A table with our own header matches even after a few corrections.
+    """
     columns = set(exported.split())
     return found == exported or (
         own_layout and 2 * len(columns & set(found.split())) >= len(columns)

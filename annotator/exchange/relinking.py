@@ -33,7 +33,10 @@ COMPRESSED = (b"\xff\xd8", b"\x89P", b"RI")
 
 
 def fingerprint(path: Path) -> FileState:
-    """Of a compressed file only the ends are read: any change to the picture shows there."""
+    """An image file's size, time and digest.
+
+    Of a compressed file only the ends are read: any change to the picture shows there.
+    """
     checkpoint(1)
     with open(path, "rb") as file:
         stat = os.fstat(file.fileno())
@@ -46,6 +49,8 @@ def fingerprint(path: Path) -> FileState:
 
 
 class ImageCheck(NamedTuple):
+    """The rows of the images whose files are missing or have changed."""
+
     missing: list[int]
     changed: list[int]
     lost: list[int]
@@ -87,7 +92,7 @@ def check_images(file: ProjectFile, images: Images) -> ImageCheck:
 
 @dataclass
 class FoundImages:
-    """By image, its file."""
+    """The outcome of a search for moved images: the file found for each image row, if any."""
 
     by_content: dict[int, Path] = field(default_factory=dict)
     by_name: dict[int, Path] = field(default_factory=dict)
@@ -97,6 +102,7 @@ class FoundImages:
     lost: list[int] = field(default_factory=list)
 
     def lines(self, labels: Labels) -> list[str]:
+        """The outcome in words, a line for each kind of match."""
         groups: dict[str, Iterable[int]] = {
             "found by content": self.by_content,
             "found by name": self.by_name,
@@ -113,6 +119,7 @@ class FoundImages:
 
 
 def find_images(file: ProjectFile, labels: Labels, folder: Path) -> FoundImages:
+    """Search a folder for the missing and changed images, by content and then by name."""
     paths = {image: labels.images.path[image] for image in labels.images.live().tolist()}
     missing, changed, _ = check_images(file, labels.images)
     wanted = dict.fromkeys([*missing, *changed])
@@ -161,7 +168,7 @@ def _shared_tail(path: Path, old: str) -> int:
 
 
 def relink(draft: Draft, project_folder: Path, files: dict[int, Path]) -> None:
-    """An edit. Boxes that waited for their image's size are placed now."""
+    """Point images at new files, and place the boxes that waited for their image's size."""
     items = draft.labels.items
     draft.set(
         "images", list(files), path=[relative_to(project_folder, path) for path in files.values()]
@@ -185,7 +192,7 @@ def relink(draft: Draft, project_folder: Path, files: dict[int, Path]) -> None:
 
 
 def rebase(draft: Draft, old: Path, new: Path) -> None:
-    """An edit that keeps paths pointing at the same files from another folder."""
+    """Rewrite paths so that they point at the same files from another folder."""
     for table in ("images", "sources"):
         paths = getattr(draft.labels, table).path
         draft.set(table, np.arange(len(paths)), path=list(map(rebaser(old, new), paths)))

@@ -29,7 +29,7 @@ from annotator.store.project_file import ProjectFile
 def _as_other(
     file: ProjectFile, labels: Labels, folder: Path, only: dict[TableName, Bools] | None = None
 ) -> OtherProject:
-    """As seen from a project in `folder`."""
+    """A project made ready for merging into one that lies in `folder`."""
     return OtherProject(
         file.path.name, labels, file.change_times(), rebaser(file.folder, folder), only
     )
@@ -38,7 +38,7 @@ def _as_other(
 def plan_merge(
     file: ProjectFile, labels: Labels, author: str, paths: Sequence[Path]
 ) -> PlannedEdit:
-    """The others are only read, and the edit is yet to be committed."""
+    """The uncommitted edit that merges other projects into this one. They are only read."""
     whole = Draft(labels, author, f"merge {', '.join(path.name for path in paths)}").edit
     labels = copy.deepcopy(labels)
     change_times = file.change_times()
@@ -62,6 +62,7 @@ def plan_merge(
 
 
 def disagreements(labels: Labels) -> int:
+    """The number of cells on which people disagree."""
     cells = (
         labels.sheets[what].hows[np.ix_(labels.rows(what), labels.terms(what).live())]
         for what in SheetKind
@@ -70,7 +71,10 @@ def disagreements(labels: Labels) -> int:
 
 
 def deal(labels: Labels, count: int, overlap: float) -> list[dict[TableName, Bools]]:
-    """Whole images, evened out by their items. Those in the overlap go to two people each."""
+    """Share the images and items out among `count` people, as masks for each person.
+
+    Images are dealt whole, evened out by their items. Those in the overlap go to two people each.
+    """
     items = labels.items
     size = len(labels.images)
     # An item with no image is dealt alone.

@@ -21,6 +21,8 @@ class Addition:
 
 @dataclass(frozen=True)
 class Change:
+    """The old and new values of one field, for some rows of a table."""
+
     table: TableName
     field: str
     rows: Ints
@@ -49,6 +51,8 @@ class Vectors:
 
 @dataclass
 class Edit:
+    """One step of undo: the rows it adds, the fields it changes, and its answers and vectors."""
+
     title: str
     author: str
     time: float
@@ -66,10 +70,11 @@ class Edit:
         return any(c.table == table and (not fields or c.field in fields) for c in self.changes)
 
     def touches(self, *tables: TableName) -> bool:
+        """Whether it changes any of these tables."""
         return any(change.table in tables for change in self.changes)
 
     def columns(self, what: SheetKind) -> list[int]:
-        """Those that it answers."""
+        """The columns of a sheet in which it records answers, ascending."""
         return sorted({record.column for record in self.records if record.what == what})
 
     def reshapes(self, what: SheetKind) -> bool:

@@ -27,7 +27,7 @@ class TagSupport:
     """words × tag rows."""
 
     def of(self, image: int, tag: int) -> Floats:
-        """Per region of an image, from 0 to 1 for the one that speaks most for the tag."""
+        """How much each region of an image speaks for a tag, from 0 to 1 for the strongest."""
         regions = self.images == image
         if tag >= self.evidence.shape[1] or not regions.any():
             return np.empty(0)
@@ -41,12 +41,12 @@ class Likeness:
 
     vectors: Floats = field(default_factory=lambda: np.empty((0, 0), np.float16))
     kinds: Ints = field(default_factory=lambda: np.arange(0))
-    """The same for rows of one category or, without one, of one broad cluster."""
+    """Per row, a number shared by rows of one category or, without one, of one broad cluster."""
     clusters: Ints = field(default_factory=lambda: np.arange(0))
-    """The same for rows that look much alike."""
+    """Per row, a number shared by rows that look much alike."""
 
     def at(self, rows: Ints) -> "Likeness":
-        """Rows that it does not know, NONE among them, make up one more kind."""
+        """The likeness of just these rows. Unknown rows, NONE among them, form one more kind."""
         known = (rows >= 0) & (rows < len(self.kinds))
         found = Likeness(
             np.zeros((len(rows), self.vectors.shape[1]), self.vectors.dtype),
@@ -58,7 +58,7 @@ class Likeness:
         return found
 
     def spread(self, rows: Ints) -> "Likeness":
-        """The reverse of `at`."""
+        """The reverse of `at`: moves each entry to the row number that `rows` gives for it."""
         places = np.full(rows.max(initial=0) + 1, NONE)
         places[rows] = np.arange(len(rows))
         return self.at(places)
@@ -74,7 +74,7 @@ class Refit(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimates:
-    """For one sheet, indexed by the project's row numbers; NaN where there is none."""
+    """A model's estimates for one sheet, by the project's row numbers; NaN where there is none."""
 
     revision: int = -1
     """The revision of the project that the model saw."""
@@ -96,11 +96,15 @@ class Estimates:
         return replace(self, settled=False)
 
     def covers(self, news: Refit) -> bool:
+        """Whether a refit lies within the rows and columns that these estimates have."""
         rows, columns = self.values.shape
         return len(news.values) <= rows and bool((news.columns < columns).all())
 
     def updated(self, news: "Estimates | Refit") -> "Estimates":
-        """A refit is written into these values, which may be too large to copy."""
+        """The estimates after a learner's message, which either replaces them or is a refit.
+
+        A refit is written into these values in place, as they may be too large to copy.
+        """
         if isinstance(news, Estimates):
             return news
         shape = len(news.values), int(news.columns.max(initial=-1)) + 1
@@ -109,7 +113,7 @@ class Estimates:
         return replace(self, revision=news.revision, values=values, settled=False)
 
     def at(self, rows: Ints, columns: Ints) -> Floats:
-        """rows × columns; rows and columns newer than the estimates are NaN."""
+        """The estimates for rows × columns; NaN for rows and columns added since the fit."""
         have_rows, have_columns = self.values.shape
         old_rows = rows < have_rows
         old_columns = columns < have_columns

@@ -72,5 +72,5 @@ def sheet_of(vocabulary: Vocabulary) -> SheetKind:
 
 
 def table_name(text: str) -> TableName:
-    """From its spelling in a file or a widget. Raises ValueError if there is no such table."""
+    """The table name spelt so in a file or a widget. Raises ValueError if there is none."""
     return TABLES[TABLES.index(text)]

@@ -26,6 +26,8 @@ from annotator.labels.tables import (
 
 
 class Labels:
+    """A project's contents in memory: its tables, sheets of answers, rules and own vectors."""
+
     def __init__(self) -> None:
         self.images = Images()
         self.items = Items()
@@ -78,7 +80,10 @@ class Labels:
         return sorted(set(self.items.split[self.items.live()]))
 
     def in_splits(self, what: SheetKind, names: Collection[str]) -> Bools:
-        """By row. An image is in them when it has items, and all of those are."""
+        """Per row, whether it is in the named splits.
+
+        An image is in them when it has items, and all of those are.
+        """
         known = {folded(name) for name in names}
         chosen = np.isin(
             self.items.split, [name for name in self.splits() if folded(name) in known]
@@ -106,10 +111,12 @@ class Labels:
         )
 
     def grow_sheets(self) -> None:
+        """Enlarge the sheets to fit the rows and terms that the tables now have."""
         self.sheets[ATTRIBUTES].grow(len(self.items), len(self.attributes))
         self.sheets[TAGS].grow(len(self.images), len(self.tags))
 
     def read_rules(self) -> None:
+        """Rebuild the rule set from the tables."""
         self.rule_set = RuleSet.of(self.attributes, self.categories, self.rules)
 
     def apply(self, edit: Edit) -> None:

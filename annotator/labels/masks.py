@@ -8,7 +8,7 @@ from annotator.common.arrays import Bools, Box
 
 
 def run_lengths(flat: Bools) -> list[int]:
-    """The first run counts pixels outside the mask, so it may be empty."""
+    """The lengths of a flat mask's runs. The first is outside the mask, so it may be 0."""
     edges = np.flatnonzero(np.diff(flat, prepend=False))
     return list(np.diff(np.concatenate([[0], edges, [flat.size]])).tolist())
 

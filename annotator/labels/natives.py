@@ -8,15 +8,17 @@ Native = dict[str, Any]
 
 
 def native(extra: str, format: str) -> Native:
+    """The record that an `extra` field holds for one format; empty if there is none."""
     return dict(json.loads(extra).get(format, {})) if extra else {}
 
 
 def with_native(extra: str, format: str, record: Native | None) -> str:
-    """What other formats said stays."""
+    """The `extra` field with one format's record set. Other formats' records stay."""
     if record is None:
         return extra
     return compact((json.loads(extra) if extra else {}) | {format: record})
 
 
 def compact(value: Any) -> str:
+    """A value as JSON without spaces."""
     return json.dumps(value, separators=(",", ":"))

@@ -26,7 +26,7 @@ DISPUTED = -2
 
 
 class How(IntEnum):
-    """The numbers are written to project files."""
+    """How an answer came to be given. The numbers are written to project files."""
 
     IMPORTED = 1
     TICKED = 2
@@ -39,7 +39,7 @@ class How(IntEnum):
 
 @dataclass(frozen=True)
 class Record:
-    """About some rows, ascending, of one attribute or tag."""
+    """One author's answers at one moment, for some rows (ascending) of one attribute or tag."""
 
     what: SheetKind
     column: int
@@ -51,7 +51,7 @@ class Record:
     key: int = 0
     """Random, and the same in every copy of the project."""
     replaces: Ints | None = None
-    """The keys of records. None for one that was made here."""
+    """The keys of the records that it replaces. None if it was made in this project."""
 
 
 class CellRecords(NamedTuple):
@@ -60,7 +60,7 @@ class CellRecords(NamedTuple):
     rows: Ints
     values: Ints
     records: Ints
-    """Places in the list of records."""
+    """For each entry, its record's place in the list of records."""
 
     @classmethod
     def of(cls, records: list[Record]) -> "CellRecords":
@@ -75,7 +75,7 @@ class CellRecords(NamedTuple):
         return CellRecords(*(part[chosen] for part in self))
 
     def latest_by_author(self, records: list[Record]) -> "CellRecords":
-        """In order of row."""
+        """Each author's latest entry for each row, in order of row."""
         authors = np.unique([record.author for record in records], return_inverse=True)[1]
         ages = np.argsort(
             sorted(range(len(records)), key=lambda i: (records[i].time, records[i].key))
@@ -93,7 +93,7 @@ def _hows(records: list[Record]) -> tuple[Ints, Bools]:
 
 
 def standing(records: list[Record], size: int) -> CellRecords:
-    """What nothing has replaced."""
+    """The entries of a column's records that no other record has replaced."""
     said = CellRecords.of(records)
     hows, local = _hows(records)
     imported = hows[said.records] == How.IMPORTED
@@ -134,7 +134,7 @@ def contenders(records: list[Record], size: int) -> CellRecords:
 
 
 def resolve(records: list[Record], size: int) -> tuple[Ints, Ints, Ints]:
-    """Per row: the value, the how, and the place of the record that decides it or -1."""
+    """What a column shows, per row: the value, the how, and the deciding record's place or -1."""
     values = np.full(size, OPEN, np.int8)
     hows = np.zeros(size, np.int8)
     deciding = np.full(size, -1)
@@ -154,7 +154,7 @@ def resolve(records: list[Record], size: int) -> tuple[Ints, Ints, Ints]:
 
 
 def replaced_keys(records: list[Record]) -> list[Ints]:
-    """For each record, what it replaces, in the form that holds in any project."""
+    """For each record, the keys of the records it replaces, which hold in any project."""
     said = CellRecords.of(records)
     hows, local = _hows(records)
     said = said.only(np.lexsort((said.records, said.rows)))

@@ -19,6 +19,8 @@ VisualVocabulary: TypeAlias = Literal["embeddings", "classic"]
 
 @dataclass(frozen=True)
 class Settings:
+    """A project's choices of encoder and models, and of the splits that they learn from."""
+
     encoder: str = ""
     """A model's name or folder, or `classic`. Empty: the user's vectors, else the default."""
     classifier: str = ""
@@ -32,12 +34,12 @@ class Settings:
 
 
 def reads_text(encoder: str) -> bool:
-    """Whether it puts texts and pictures in one space. Told by name, without loading it."""
+    """Whether an encoder puts texts and pictures in one space. Told by name, without loading it."""
     return "siglip" in encoder.lower()
 
 
 def encoder_name(typed: str) -> str:
-    """A model folder is remembered by its full path, so that it is found from anywhere."""
+    """The name to save for a typed encoder. A folder gets its full path, to be found anywhere."""
     folder = Path(typed).expanduser()
     return str(folder.resolve()) if typed not in ("", CLASSIC) and folder.is_dir() else typed
 

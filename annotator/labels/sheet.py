@@ -10,7 +10,7 @@ from annotator.labels.records import CANNOT_TELL, NO, OPEN, UNSURE, How, Record,
 
 
 class Sheet:
-    """Items × attributes, or images × tags.
+    """The answers for items × attributes or images × tags, and the records behind them.
 
     A cell shows its latest record, except that an import never replaces a person's yes or no. Where
     projects were merged, `records.resolve` decides.
@@ -42,14 +42,14 @@ class Sheet:
             self._replay(column)
 
     def remove_last(self, columns: list[int]) -> None:
-        """One record for each time that a column is listed."""
+        """Remove each listed column's last record, once for each time that it is listed."""
         for column in columns:
             self._records[column].pop()
         for column in set(columns):
             self._replay(column)
 
     def records(self, column: int) -> list[Record]:
-        """In the order they reached this project."""
+        """A column's records, in the order they reached this project."""
         return self._records[column]
 
     def deciding(self, column: int) -> Ints:
@@ -65,6 +65,7 @@ class Sheet:
         return said
 
     def _replay(self, column: int) -> None:
+        """Work out a column's cells afresh from its records."""
         if column in self._merged:
             self.values[:, column], self.hows[:, column], _ = resolve(
                 self._records[column], len(self.values)

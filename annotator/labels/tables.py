@@ -21,11 +21,13 @@ _DTYPES = {str: object, bool: np.bool_, int: np.int64, float: np.float64}
 
 
 def folded(name: str) -> str:
-    """Names that differ only in letter case, spacing or Unicode form are the same name."""
+    """A name in the form used for comparing, which ignores case, spacing and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 class Table:
+    """Rows held as one array per field. `DEFAULTS` names the fields and sets their types."""
+
     DEFAULTS: ClassVar[dict[str, Any]] = {"key": 0, "removed": False}
     key: Ints
     """Random and permanent, so that copies of a project can be matched row by row."""
@@ -39,6 +41,7 @@ class Table:
         return len(self.key)
 
     def array(self, field: str, values: Any) -> Array:
+        """The values as an array of a field's type."""
         return np.array(values, _DTYPES[type(self.DEFAULTS[field])])
 
     def append(self, columns: Mapping[str, Any]) -> None:
@@ -51,13 +54,16 @@ class Table:
         )
 
     def live(self) -> Ints:
+        """The rows that are not removed."""
         return np.flatnonzero(~self.removed)
 
 
 class Images(Table):
+    """The table of a project's images."""
+
     DEFAULTS = Table.DEFAULTS | {"name": "", "path": "", "width": 0, "height": 0, "extra": ""}
     name: Texts
-    """As its source spells it."""
+    """The image's name as its source spells it."""
     path: Texts
     """Relative to the project file's folder, with forward slashes."""
     width: Ints
@@ -72,6 +78,8 @@ class Images(Table):
 
 
 class Items(Table):
+    """The table of items, which get attributes: whole images, or shapes on them."""
+
     DEFAULTS = Table.DEFAULTS | {
         "id": "",
         "image": NONE,
@@ -104,7 +112,7 @@ class Items(Table):
     """See `labels.natives`."""
 
     def boxes(self) -> Floats:
-        """n × 4, NaN for an item that is a whole image."""
+        """Every item's box, n × 4; NaN for an item that is a whole image."""
         return np.stack([self.x, self.y, self.width, self.height], axis=1)
 
     def box(self, item: int) -> Box | None:
@@ -116,6 +124,7 @@ class Items(Table):
         return np.flatnonzero(~self.removed & ~self.excluded)
 
     def on(self, image: int) -> Ints:
+        """The items on an image that are not removed."""
         rows = np.flatnonzero(self.image == image)
         return rows[~self.removed[rows]]
 
@@ -144,11 +153,12 @@ class Terms(Table):
     """The estimate from which a cell is completed as yes."""
 
     def live(self) -> Ints:
-        """In the user's order."""
+        """The rows that are not removed, in the user's order."""
         rows = super().live()
         return rows[np.argsort(self.position[rows], kind="stable")]
 
     def by_name(self) -> dict[str, int]:
+        """The row of each live term, by its folded name."""
         return {folded(self.name[row]): row for row in self.live().tolist()}
 
     def find(self, name: str) -> int | None:
@@ -165,7 +175,7 @@ class Pins(Table):
 
 
 class Rules(Table):
-    """Either `attribute` implies `implied`, or it does not apply to `category`.
+    """The table of rules: `attribute` implies `implied`, or does not apply to `category`.
 
     Choose-one groups are the attributes' `group`.
     """
@@ -176,7 +186,7 @@ class Rules(Table):
     category: Ints
 
     def in_force(self, attributes: Terms, categories: Terms) -> Ints:
-        """A rule rests while something that it names is deleted."""
+        """The rules that apply now. A rule is suspended while something it names is deleted."""
         gone = np.append(attributes.removed, False)
         resting = gone[self.attribute] | gone[self.implied]
         resting |= np.append(categories.removed, False)[self.category]

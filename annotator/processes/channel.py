@@ -13,6 +13,8 @@ BEAT_SECONDS = 1.0
 
 
 class Channel:
+    """A background process's connection to the window. It ends the process if the window goes."""
+
     def __init__(self, end: socket.socket) -> None:
         self._wire = MessageSocket(end)
         self._beaten = 0.0
@@ -32,7 +34,7 @@ class Channel:
             os._exit(0)
 
     def take_all(self, wait: bool = False) -> dict[Hashable, Any]:
-        """Messages that were posted together are taken together.
+        """Take the waiting messages, by slot. Those posted together are taken together.
 
         Asking is also the sign of life, so the work must ask every so often.
         """

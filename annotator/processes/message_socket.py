@@ -7,12 +7,15 @@ from typing import Any
 
 
 def slot(message: Any) -> Hashable:
-    """Of the messages that share one, only the newest matters."""
+    """A message's `slot`, or else its class. Of messages in one slot, only the newest matters."""
     return message.slot if hasattr(message, "slot") else message.__class__
 
 
 class MessageSocket:
-    """Arrays go straight between memory and the socket, so that no thread stalls on a large one."""
+    """Sends and receives pickled messages over a socket.
+
+    Arrays go straight between memory and the socket, so that no thread stalls on a large one.
+    """
 
     def __init__(self, end: socket.socket) -> None:
         self._in = end.makefile("rb")

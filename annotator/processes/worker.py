@@ -63,25 +63,27 @@ class Worker:
         return self._thread is not None
 
     def start(self) -> None:
-        """What was posted before is kept for it."""
+        """Start the process, unless it has been started. It gets what was posted before."""
         if not self._thread:
             self._thread = threading.Thread(target=self._supervise, name=self._name, daemon=True)
             self._thread.start()
 
     def post(self, *messages: object) -> None:
-        """Each replaces any message that is still waiting in its slot."""
+        """Queue messages for the process. Each replaces any that is still waiting in its slot."""
         with self._changed:
             for message in messages:
                 self._latest[slot(message)] = self._unsent[slot(message)] = message
             self._changed.notify_all()
 
     def kill(self) -> None:
+        """Kill the process for good, without waiting for it to end."""
         with self._changed:
             self._stopping.set()
             if self.process:
                 self.process.kill()
 
     def stop(self) -> None:
+        """Kill the process for good, and wait until it has ended."""
         self.kill()
         if self._thread:
             self._thread.join()
@@ -120,7 +122,7 @@ class Worker:
             self._stopping.wait(delay)
 
     def _exchange(self, wire: MessageSocket, process: BaseProcess) -> bool:
-        """Until the process ends. Returns whether it had hung."""
+        """Pass messages both ways until the process ends. Returns whether it had hung."""
         ended = threading.Event()
         sender = threading.Thread(target=self._send, args=(wire, ended), daemon=True)
         sender.start()

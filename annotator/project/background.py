@@ -37,8 +37,9 @@ News = dict[SheetKind, list[SnapshotHeader | AnswerColumn]]
 
 
 class Background:
-    """Tags have a learner of their own, since their fit is far slower than a tick can wait.
+    """The analysis process and the two learners that work behind an open window.
 
+    Tags have a learner of their own, since their fit is far slower than a tick can wait.
     `deliver(sender, message)` is called on any thread.
     """
 
@@ -55,13 +56,16 @@ class Background:
         self.analysis = Worker("analysis", "annotator.features.process", 17, self._analysed)
 
     def start(self) -> None:
-        """A learner only once it has something to learn."""
+        """Start analysis, and each learner that has something to learn."""
         self.analysis.start()
         for what in self._needed:
             self.learners[what].start()
 
     def tell(self, news: News, plan: AnalysisPlan | None = None) -> None:
-        """A new plan must come with a `SnapshotHeader` of each sheet."""
+        """Send the learners their news, and every process the new analysis plan, if any.
+
+        A new plan must come with a `SnapshotHeader` of each sheet.
+        """
         self.analysis.post(*filter(None, [plan]))
         for what, messages in news.items():
             self.learners[what].post(*filter(None, [plan]), *messages)
@@ -74,9 +78,11 @@ class Background:
             self.start()
 
     def learns(self, what: SheetKind) -> bool:
+        """Whether a sheet has had anything for its learner to learn."""
         return what in self._needed
 
     def look_at(self, images: list[int]) -> None:
+        """Ask analysis to take these images first."""
         self.analysis.post(UrgentImages(images))
 
     def search(self, text: str) -> None:

@@ -14,7 +14,10 @@ from annotator.training.snapshot import AnswerColumn, SnapshotHeader
 
 
 class MethodComparison:
-    """`deliver` is called on any thread with each message, which must come back to `receive`."""
+    """Fits each method in turn in a background process, and collects their estimates.
+
+    `deliver` is called on any thread with each message, which must come back to `receive`.
+    """
 
     def __init__(self, project: OpenProject, deliver: Callable[[object], None]) -> None:
         self._project = project
@@ -40,7 +43,7 @@ class MethodComparison:
         self.fitted = {}
 
     def receive(self, message: object) -> str:
-        """Returns why the comparison has failed, if it has."""
+        """Handle a message from the process. Returns why the comparison failed, if it has."""
         if self._worker and isinstance(message, Failure):
             self._end_process()
             return message.text

@@ -22,6 +22,7 @@ class Feed:
         """The revision that each learner has last been told of."""
 
     def tell_all(self, labels: Labels, revision: int, settings: Settings) -> None:
+        """Send the processes the whole project: the analysis plan, snapshot headers and answers."""
         self._settings = settings
         self._plan = AnalysisPlan.of(self._project, labels, revision, settings)
         news: News = {}
@@ -33,7 +34,10 @@ class Feed:
         self._tell(news, revision, self._plan)
 
     def tell(self, labels: Labels, revision: int, edit: Edit) -> None:
-        """`labels` are as they stand after the edit, or after its undoing."""
+        """Send the processes what an edit has changed.
+
+        `labels` are as they stand after the edit, or after its undoing.
+        """
         if moved := self._plan.outdated_by(edit, labels, self._settings):
             self._plan = AnalysisPlan.of(self._project, labels, revision, self._settings)
         news: News = {}

@@ -38,7 +38,7 @@ __all__ = [
 READABLE_FORMATS = tuple(READERS)
 WRITABLE_FORMATS = tuple(WRITERS)
 PICTURES_ONLY = ImportOptions(FOLDER.name, folder_categories=False)
-"""For a folder, whatever annotation files it may hold."""
+"""The options that import just a folder's pictures, whatever annotation files it holds."""
 
 
 class ExportChoice(NamedTuple):
@@ -64,12 +64,12 @@ def openable(path: Path) -> Path:
 
 
 def is_plain_folder(source: Source) -> bool:
-    """Whether it has pictures and no labels."""
+    """Whether a source is a folder of pictures with no labels."""
     return source.format == FOLDER.name
 
 
 def first_import_options(path: Path) -> ImportOptions:
-    """What the window tries before it asks anything."""
+    """The import options that the window tries before it asks anything."""
     beside = path.parent / "images"
     # Tables often stand beside a folder of their images.
     found = path.suffix.lower() in TABLE_SUFFIXES and beside.is_dir()

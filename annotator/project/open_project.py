@@ -47,6 +47,7 @@ class OpenProject(StoredProject):
     # Files in and out
 
     def read(self, path: Path, options: ImportOptions) -> Source:
+        """Read a file or folder as a `Source`, without changing the project."""
         return read_for_project(self.file, self.labels, path, options)
 
     def plan(self, path: Path, source: Source, options: ImportOptions) -> PlannedEdit:
@@ -54,7 +55,7 @@ class OpenProject(StoredProject):
         return self._warned_of_encoder(plan_import(self.file, self.labels, path, source, options))
 
     def read_source(self, path: Path, options: ImportOptions) -> PlannedEdit:
-        """Both steps at once, for any file or folder that can be imported."""
+        """The edit that imports any file or folder, vectors included: `read` and `plan` at once."""
         if holds_vectors(path):
             return self.read_vectors(path)
         return self.plan(path, self.read(path, options), options)
@@ -75,7 +76,7 @@ class OpenProject(StoredProject):
         return committed
 
     def use_imported_vectors(self, edit: Edit) -> None:
-        """An import that brings vectors puts them in the chosen encoder's place."""
+        """If an import brought vectors, make the models use them instead of the chosen encoder."""
         if edit.vectors:
             self.settings = replace(self.settings, encoder="")
             self.save_settings()
@@ -83,7 +84,7 @@ class OpenProject(StoredProject):
     def export(
         self, path: Path, options: ExportOptions, estimates: Estimates | None = None
     ) -> ExportResult:
-        """Without `estimates`, they are first brought up to date."""
+        """Write a sheet to a file. Without `estimates`, they are first brought up to date."""
 
         def current() -> Estimates:
             return estimates or self.estimates(options.what)
@@ -96,6 +97,7 @@ class OpenProject(StoredProject):
     def ask(
         self, path: Path, what: SheetKind, count: int, crops: Path | None = None
     ) -> tuple[int, list[str]]:
+        """Write the best questions as a table. Returns how many there were, and warnings."""
         return write_question_table(
             self.file, self.labels, self.estimates, path, what, count, crops
         )
@@ -124,7 +126,7 @@ class OpenProject(StoredProject):
         return self.apply(self.store_relinking(found, accept_different))
 
     def refuse_target(self, path: Path) -> None:
-        """If it is a project, a source or an image."""
+        """Raise an error if writing to a path would replace a project, a source or an image."""
         refuse_targets(self.file, self.labels, [path], overwrite=False)
 
     def evaluate(
@@ -134,6 +136,7 @@ class OpenProject(StoredProject):
         options: ImportOptions,
         estimates: Estimates | None = None,
     ) -> Evaluation:
+        """Compare the open cells' estimates with the answers in a reference file."""
         truth = read_reference(self.file, self.labels, path, what, options)
         cells = self.cells(what, estimates or self.estimates(what))
         result = evaluate(cells, truth[np.ix_(cells.rows, cells.columns)])
@@ -144,6 +147,7 @@ class OpenProject(StoredProject):
     # Teams
 
     def split(self, folder: Path, people: Sequence[str], overlap: float) -> dict[Path, int]:
+        """Write a part of the project for each person. Returns each part's number of items."""
         return team.split(self.file, self.labels, folder, people, overlap)
 
     def plan_merge(self, others: Sequence[Path]) -> PlannedEdit:
@@ -165,7 +169,7 @@ class OpenProject(StoredProject):
         return Snapshot.of(self.labels, what, self.revision, self.settings)
 
     def analyse(self, scheduler: str = "") -> Iterator[AnalysisProgress]:
-        """On this machine, or on the Dask cluster at that address."""
+        """Analyse the images, yielding progress: here, or on the Dask cluster at `scheduler`."""
         # Imported late, like the learners: the window's process must never load them.
         from annotator.features.analysis import Analyser
         from annotator.features.pools import cluster_pool, local_pool
@@ -174,7 +178,7 @@ class OpenProject(StoredProject):
             yield from Analyser(pool).run(self.analysis_plan())
 
     def estimates(self, what: SheetKind) -> Estimates:
-        """Up to date: from the cache, or else fitted now."""
+        """A sheet's up-to-date estimates: from the cache, or else fitted now."""
         if saved := self.saved_estimates(what):
             return saved
         from annotator.training.learner import train
@@ -194,12 +198,12 @@ class OpenProject(StoredProject):
         return estimates
 
     def cells(self, what: SheetKind, estimates: Estimates) -> Cells:
-        """All that are learnt from."""
+        """The cells of a sheet's live terms, for all the rows that are learnt from."""
         labels = self.labels
         return Cells(labels, what, estimates, labels.rows(what), labels.terms(what).live())
 
     def audit(self) -> Audit | None:
-        """The latest one."""
+        """The latest saved audit, if any."""
         saved = self.file.setting("audit")
         return replace(Audit(**saved), what=SheetKind(saved["what"])) if saved else None
 
@@ -207,6 +211,7 @@ class OpenProject(StoredProject):
         self.file.set_setting("audit", asdict(audit))
 
     def saved_estimates(self, what: SheetKind) -> Estimates | None:
+        """A sheet's estimates from the cache, if they are still up to date."""
         if not (self.cache.folder / f"{what}.npz").exists():
             return None
         return load_estimates(self.cache.folder, what, self._stamp(), self.revision)

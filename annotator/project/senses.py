@@ -8,7 +8,10 @@ from annotator.training.wordnet.messages import SenseReply, SenseRequest
 
 
 class SenseLookup:
-    """`deliver` is called on any thread with each message, which must come back to `receive`."""
+    """Looks up names in WordNet in a background process, and collects their senses.
+
+    `deliver` is called on any thread with each message, which must come back to `receive`.
+    """
 
     def __init__(self, deliver: Callable[[object], None]) -> None:
         self._deliver = deliver
@@ -32,7 +35,7 @@ class SenseLookup:
             self._worker.post(SenseRequest(names))
 
     def receive(self, message: object) -> str:
-        """Returns why the look-up has failed, if it has."""
+        """Handle a message from the process. Returns why the look-up failed, if it has."""
         if isinstance(message, SenseReply):
             self.senses |= message.by_name
         return message.text if isinstance(message, Failure) else ""

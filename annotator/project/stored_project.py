@@ -110,7 +110,7 @@ class StoredProject:
         return self.cache.region_map(self.labels.images.path[image])
 
     def cache_identity(self) -> int:
-        """Another number once the cache has been deleted or thrown away."""
+        """A number that identifies the cache, and changes if it is deleted or discarded."""
         return self.cache.birth()
 
     def vanished(self) -> bool:
@@ -125,7 +125,7 @@ class StoredProject:
         self.file.keep_journal()
 
     def remembered(self, name: str) -> dict[str, Any]:
-        """What the window left here when it closed. Nobody's work is among it."""
+        """The state that the window saved under a name when it closed. It holds nobody's work."""
         return self.file.setting(name)
 
     def remember(self, name: str, value: dict[str, Any]) -> None:
@@ -139,6 +139,7 @@ class StoredProject:
         self.author = author
 
     def info(self) -> dict[str, int]:
+        """Counts of the images, items and terms, and of the yes and no answers for attributes."""
         labels = self.labels
         items = labels.items.live()
         attributes = labels.attributes.live()
@@ -164,6 +165,7 @@ class StoredProject:
         return draft.edit
 
     def store(self, edit: Edit) -> StoredChange:
+        """Write an edit to the file, leaving the labels in memory for `apply` to change."""
         if edit.empty:
             return StoredChange()
         seen = self.revision
@@ -176,6 +178,7 @@ class StoredProject:
         return StoredChange(self.file.step(undo, self.labels), undone=undo)
 
     def reread(self) -> StoredChange:
+        """Read the labels and settings from the file again, for `apply` to take up."""
         labels = self.file.read()
         saved = self.file.setting("models")
         saved["learn_from"] = tuple(saved.get("learn_from", ()))
@@ -183,7 +186,10 @@ class StoredProject:
         return StoredChange(fresh=(labels, Settings(**known)))
 
     def apply(self, change: StoredChange) -> Edit | None:
-        """The one place where an open project's labels change. Returns the edit, if any."""
+        """Bring a stored change into memory, and return its edit, if any.
+
+        This is the one place where an open project's labels change.
+        """
         if change.fresh:
             self.labels, self.settings = change.fresh
             self._backed_up = -1
@@ -201,6 +207,7 @@ class StoredProject:
         return self.commit(self.draft(operation, *args, **kwargs))
 
     def commit(self, edit: Edit) -> Edit | None:
+        """Store and apply an edit. None if it is empty."""
         return self.apply(self.store(edit))
 
     def undo(self) -> Edit | None:
@@ -216,7 +223,10 @@ class StoredProject:
     # Keeping it safe
 
     def back_up(self) -> Path | None:
-        """If another file has taken the project's place, returns where its old work is kept."""
+        """Bring the backup up to date.
+
+        If another file has taken the project's place, returns where its old work is kept.
+        """
         revision = self.revision
         if revision in (0, self._backed_up) or self.read_only:
             return None
@@ -225,7 +235,7 @@ class StoredProject:
         return displaced
 
     def save_copy(self, path: Path) -> None:
-        """With its history, and pointing at the same images."""
+        """Save a copy of the project, with its history, that points at the same images."""
         if path.exists() and path.samefile(self.path if self.path.exists() else path.parent):
             raise AnnotatorError(f"{path}: this is the open project. Choose another place.")
         self.file.copy_to(path)

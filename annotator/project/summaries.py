@@ -37,17 +37,18 @@ class CurveSet(NamedTuple):
     lines: list[NamedCurve]
     term: int
     own: NamedCurve | None
-    """The current attribute's or tag's."""
+    """The curve of the current attribute or tag."""
     wrong: dict[int, Ints]
-    """By answer, the rows where the threshold gives the other."""
+    """For yes and for no, the rows with that answer where the threshold gives the opposite."""
 
 
 def curve_set(
     scope: SheetSlice, chosen: list[int], confirmed: bool, methods: dict[str, Estimates]
 ) -> CurveSet | None:
-    """For some terms, of which the first is current. None with too few answers.
+    """The precision-recall curves of the chosen terms; None with too few answers.
 
-    If other `methods` are given, their curves take the place of the further terms'.
+    The first chosen term is the current one. If other `methods` are given, their curves take the
+    place of the further terms'.
     """
     terms = scope.labels.terms(scope.what)
     every = held_out(scope, confirmed)
@@ -70,5 +71,5 @@ def curve_set(
 
 
 def summary_figures(scope: SheetSlice) -> Floats:
-    """Terms × `FIGURES`."""
+    """The numbers of the summary table, as terms × `FIGURES`."""
     return np.reshape(scope.by_column("summary", summarise), (-1, len(FIGURES)))

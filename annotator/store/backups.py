@@ -15,12 +15,12 @@ from annotator.store.project_file import ProjectFile
 
 LATEST = "latest.backup"
 DAYS_KEPT = 3
-# Rows to a read. Few, since the project cannot be written meanwhile, and vectors are large.
+# Rows copied per read. Few, since the project cannot be written meanwhile, and vectors are large.
 PAGES = {"edits": 2000, "additions": 4, "changes": 200, "answers": 200, "vectors": 1}
 
 
 def list_backups(project: Path) -> list[Path]:
-    """The newest first."""
+    """A project's backup files, the newest first."""
     return sorted(backup_folder(project).glob("*.backup"), reverse=True)
 
 
@@ -76,7 +76,10 @@ def _fill(db: sqlite3.Connection, table: str, rows: list[tuple[object, ...]]) ->
 
 
 def _keep_earlier(file: ProjectFile, latest: Path) -> Path | None:
-    """Copies the backup if it is of another day. One of another history is set aside for good."""
+    """Keep a dated copy of the latest backup if it is from another day.
+
+    A backup with another history than the project's is set aside for good, and its path returned.
+    """
     written = time.localtime(latest.stat().st_mtime)
     dated = latest.with_name(time.strftime("%Y-%m-%d-%H%M%S.backup", written))
     try:
@@ -105,7 +108,7 @@ def _keep_earlier(file: ProjectFile, latest: Path) -> Path | None:
 
 
 def sound_backup(project: Path) -> Path | None:
-    """The newest that can be read."""
+    """The newest backup that can be read in full, if any."""
     for path in list_backups(project):
         with suppress(AnnotatorError), closing(ProjectFile(path, upgrade=False)) as file:
             for block in file.read().vectors:
@@ -115,7 +118,7 @@ def sound_backup(project: Path) -> Path | None:
 
 
 def _replace(project: Path, backup: Path) -> Path | None:
-    """Returns where the file that was there is kept."""
+    """Put a backup in the project's place, and return where the old file is kept."""
     kept = backup_folder(project) / time.strftime("replaced-%Y-%m-%d-%H%M%S.sqlite")
     with replacing(project) as temporary:
         shutil.copyfile(backup, temporary)

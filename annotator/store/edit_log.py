@@ -26,7 +26,7 @@ def _insert(db: sqlite3.Connection, table: str, *values: object) -> int:
 
 
 def write_edit(db: sqlite3.Connection, path: Path, edit: Edit) -> list[Vectors]:
-    """Returns its vectors as they are now stored."""
+    """Append an edit to the log, dropping undone ones. Returns its vectors as now stored."""
     db.execute("UPDATE edits SET state = 'dropped' WHERE state = 'undone'")
     number = _insert(db, "edits", uuid.uuid4().hex, edit.title, edit.author, edit.time, "done")
     for a in edit.additions:
@@ -49,7 +49,7 @@ def write_edit(db: sqlite3.Connection, path: Path, edit: Edit) -> list[Vectors]:
 
 
 def read_edit(db: sqlite3.Connection, path: Path, number: int, labels: Labels) -> Edit:
-    """Without its additions: those rows are in the tables for good."""
+    """Read one edit from the log, without its additions: those rows stay in the tables."""
     query = "SELECT title, author, time FROM edits WHERE id = ?"
     return _filled(
         Edit(*db.execute(query, (number,)).fetchone()), db, path, labels, "edit = ?", number
@@ -66,6 +66,7 @@ def _filled(
 
 
 def read_labels(db: sqlite3.Connection, path: Path) -> Labels:
+    """Rebuild the labels from every added row and the edits that stand."""
     labels = Labels()
     pieces = defaultdict[tuple[str, str], list[Array]](list)
     sizes = defaultdict[tuple[str, str], int](int)

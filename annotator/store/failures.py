@@ -14,10 +14,12 @@ class ChangedElsewhere(AnnotatorError):
 
 
 class NotAProject(AnnotatorError):
-    """By its header."""
+    """The file's header is not that of a project file."""
 
 
 class Damaged(AnnotatorError):
+    """The project file is corrupt."""
+
     def __init__(self, path: Path, cause: object) -> None:
         super().__init__(f"{path}: the project file is damaged ({cause}).")
         self.path = path
@@ -28,10 +30,11 @@ class Restorable(AnnotatorError):
 
 
 class Unwritable(AnnotatorError):
-    """Work can go on in a copy somewhere else."""
+    """The project file cannot be written. Work can go on in a copy somewhere else."""
 
 
 def primary_code(error: Exception) -> int:
+    """An error's primary SQLite result code; 0 if it has none."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
@@ -42,6 +45,7 @@ def is_damage(error: Exception) -> bool:
 
 @contextmanager
 def explaining(path: Path) -> Iterator[None]:
+    """Turn SQLite and zlib errors in the block into errors in the user's terms."""
     try:
         yield
     except (sqlite3.Error, zlib.error) as error:

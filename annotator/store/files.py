@@ -14,6 +14,7 @@ from annotator.common.errors import AnnotatorError
 
 @contextmanager
 def reporting(path: Path) -> Iterator[None]:
+    """Turn system and SQLite errors in the block into an `AnnotatorError` that names the path."""
     try:
         yield
     except (OSError, sqlite3.Error) as error:
@@ -21,7 +22,10 @@ def reporting(path: Path) -> Iterator[None]:
 
 
 def _put(made: Path, target: Path) -> None:
-    """On the disk first, or a power cut could leave an empty file in the old one's place."""
+    """Move a finished file or folder into its place.
+
+    A file is flushed first, or a power cut could leave an empty one in the old one's place.
+    """
     if made.is_file():
         with open(made, "rb+") as file:
             os.fsync(file.fileno())
@@ -34,7 +38,10 @@ def is_writable(folder: Path) -> bool:
 
 
 def private_folder(kind: Path, owner: Path) -> Path:
-    """Below one of the user's own folders, for something whose own place is read-only."""
+    """Make and return a folder for `owner`, for when its own place is read-only.
+
+    It lies below `kind`, which is one of the user's own folders.
+    """
     folder = kind / hashlib.sha256(os.fsencode(owner)).hexdigest()[:8]
     with reporting(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -65,7 +72,10 @@ def staging(path: Path) -> Iterator[Path]:
 
 
 def place_staged(temporary: Path, path: Path) -> None:
-    """A new folder appears at once. In one that exists, each file is replaced at once."""
+    """Move what was written under `staging` to its real place.
+
+    A new folder appears at once. In one that exists, each file is replaced at once.
+    """
     for made in sorted(temporary.parent.iterdir(), key=lambda made: made == temporary):
         target = path if made == temporary else path.with_name(made.name)
         if made.is_dir() and target.is_dir():
@@ -77,13 +87,16 @@ def place_staged(temporary: Path, path: Path) -> None:
 
 
 def relative_to(folder: Path, path: Path) -> str:
-    """Absolute only on another Windows drive. A linked file keeps its own name."""
+    """A path relative to a folder, with forward slashes.
+
+    It is absolute only on another Windows drive. A linked file keeps its own name.
+    """
     path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
     return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
 
 
 def rebaser(old: Path, new: Path) -> Callable[[str], str]:
-    """Turns a path that is relative to one folder into one that is relative to another."""
+    """A function that turns paths relative to `old` into paths relative to `new`."""
     moved = cache(lambda parent: relative_to(new, old / parent))
 
     def rebase(path: str) -> str:

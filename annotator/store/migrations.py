@@ -49,7 +49,7 @@ def migrate(db: sqlite3.Connection) -> None:
 
 
 def add_field(db: sqlite3.Connection, table: str, field: str, default: object) -> None:
-    """For a step that gives one of the labels' tables a new field: fills it in for every row."""
+    """Give a table of the labels a new field, filled in for every row. For migration steps."""
     values = np.array([default], object if isinstance(default, str) else None)
     db.execute(
         """INSERT INTO additions (edit, target, field, start, count, data)

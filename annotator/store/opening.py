@@ -17,6 +17,8 @@ MAGIC = b"SQLite format 3\0"
 
 
 class Connected(NamedTuple):
+    """An open connection to a project file, or to a stand-in for it."""
+
     db: sqlite3.Connection
     is_stand_in: bool
     """Whether `db` is a temporary, upgraded copy of a file that must not be changed."""
@@ -87,6 +89,7 @@ def _keep_old_format(db: sqlite3.Connection, project: Path, found: int) -> None:
 
 
 def _stand_in(db: sqlite3.Connection) -> sqlite3.Connection:
+    """A temporary, read-only copy of a database, migrated to today's format."""
     # An empty name gives a temporary file, which SQLite deletes on closing.
     copy = _connect("")
     db.backup(copy)

@@ -10,7 +10,7 @@ from annotator.common.arrays import Array, Ints
 
 
 def pack(values: Array) -> bytes:
-    """Texts as JSON, numbers as they lie in memory; one value if all are the same."""
+    """Compress an array: texts as JSON, numbers as raw bytes; one value if all are the same."""
     if len(values) and (values.strides == (0,) or (values == values[0]).all()):
         values = values[:1]
     if values.dtype == object:

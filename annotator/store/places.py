@@ -11,7 +11,7 @@ SUFFIX = ".annot"
 
 
 def is_project(path: Path) -> bool:
-    """By its name or by being a database, which is never a table to import."""
+    """Whether a file is a project: by its ending, or by being a database, never a table."""
     if path.is_dir():
         return False
     with reporting(path), open(path, "rb") as file:
@@ -19,7 +19,7 @@ def is_project(path: Path) -> bool:
 
 
 def project_path_for(source: Path) -> Path:
-    """With the folder or table, if that is writable."""
+    """The path of a folder's or table's project: with it if writable, else in the user's data."""
     source = source.resolve()
     folder, name = (source, source.name) if source.is_dir() else (source.parent, source.stem)
     if not is_writable(folder) and not (folder / (name + SUFFIX)).exists():

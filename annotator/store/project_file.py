@@ -40,7 +40,7 @@ class ProjectFile:
     """An open project file. Any thread may use it."""
 
     def __init__(self, path: Path, upgrade: bool = True) -> None:
-        """Without `upgrade`, a file of an older format is only read."""
+        """Open the file. Without `upgrade`, a file of an older format is only read."""
         self._db, self.is_stand_in = connect_to_project(path, upgrade)
         self.path = path
         self.folder = path.resolve().parent
@@ -62,7 +62,10 @@ class ProjectFile:
             self._db.close()
 
     def keep_journal(self) -> None:
-        """Until closing. Making and deleting it takes most of the time of a small edit."""
+        """Keep SQLite's journal file between edits, until the project is closed.
+
+        Making and deleting it takes most of the time of a small edit.
+        """
         with explaining(self.path), self._lock:
             self._db.executescript(
                 "PRAGMA journal_mode = PERSIST; PRAGMA journal_size_limit = 1000000"
@@ -76,9 +79,10 @@ class ProjectFile:
 
     @contextmanager
     def _revising(self, reshaping: bool, tolerant: bool) -> Iterator[sqlite3.Connection]:
-        """`tolerant` lets answers that another program gave meanwhile pass.
+        """A write transaction that advances the revision, unless another program changed the file.
 
-        `changed_elsewhere` then stays true.
+        `tolerant` lets answers that another program gave meanwhile pass. `changed_elsewhere` then
+        stays true.
         """
         if self.vanished():
             raise Unwritable(f"{self.path}: it was moved, replaced or deleted.")
@@ -112,7 +116,7 @@ class ProjectFile:
         return labels
 
     def copy_to(self, path: Path) -> None:
-        """From the open file, so this works even after it was deleted."""
+        """Copy the project to a path. It reads the open file, so works even after deletion."""
         with replacing(path) as temporary, closing(sqlite3.connect(temporary)) as copy, self._lock:
             self._drop_orphan_journal()
             try:
@@ -124,7 +128,10 @@ class ProjectFile:
                 raise
 
     def _drop_orphan_journal(self) -> None:
-        """SQLite refuses to read while a kept journal lies where the file has gone from."""
+        """Delete the journal of a project file that was moved or deleted.
+
+        SQLite refuses to read while a kept journal lies where the file has gone from.
+        """
         with suppress(OSError):
             if not self._resolved.exists():
                 Path(f"{self._resolved}-journal").unlink()
@@ -180,24 +187,28 @@ class ProjectFile:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
     def note_exports(self, fingerprints: dict[str, str | None]) -> None:
-        """By path. A file has a fingerprint if it holds estimates that look like answers."""
+        """Remember the paths of exported files, with their fingerprints.
+
+        A file has a fingerprint if it holds estimates that look like answers.
+        """
         with self.transaction("IMMEDIATE") as db:
             db.executemany("UPDATE exports SET path = NULL WHERE path = ?", zip(fingerprints))
             db.execute("DELETE FROM exports WHERE path IS NULL AND fingerprint IS NULL")
             db.executemany("INSERT INTO exports VALUES (?, ?)", fingerprints.items())
 
     def has_written(self, path: str) -> bool:
+        """Whether this project has exported a file to that path."""
         with self.transaction() as db:
             return bool(db.execute("SELECT 1 FROM exports WHERE path = ?", (path,)).fetchone())
 
     def completed_exports(self) -> tuple[set[str], set[str]]:
-        """Their paths and their fingerprints."""
+        """The paths and the fingerprints of exports whose estimates look like answers."""
         with self.transaction() as db:
             rows = db.execute("SELECT * FROM exports WHERE fingerprint IS NOT NULL").fetchall()
         return {path for path, _ in rows}, {fingerprint for _, fingerprint in rows}
 
     def fingerprints(self, first: int = 0, last: int = sys.maxsize) -> dict[int, FileState]:
-        """By image, the content that was labelled."""
+        """By image row, the size, time and digest of the file that was labelled."""
         with self.transaction() as db:
             rows = db.execute(
                 "SELECT * FROM fingerprints WHERE image BETWEEN ? AND ?", (first, last)

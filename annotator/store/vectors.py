@@ -16,7 +16,10 @@ from annotator.store.failures import explaining
 
 @dataclass(frozen=True)
 class StoredVectors:
-    """One block. It is small to hand to another process, and `np.asarray` reads it there."""
+    """A reference to one block of vectors in the project file.
+
+    It is small to hand to another process, and `np.asarray` reads it there.
+    """
 
     path: Path
     number: int

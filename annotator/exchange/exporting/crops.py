@@ -23,7 +23,10 @@ def write_crops(
     what: SheetKind,
     rows: Ints,
 ) -> tuple[list[str], list[str]]:
-    """Each row's file as the table should spell it, empty if it has no picture; and warnings."""
+    """Write a JPEG of each row's picture. Returns the files' paths, and warnings.
+
+    Each path is as the table should spell it, and empty for a row that has no picture.
+    """
     files = {}
     lacking = []
     with reporting(folder):

@@ -29,6 +29,8 @@ from annotator.vision.decode import upright_size
 
 @dataclass(frozen=True)
 class ExportOptions:
+    """A person's choices for one export."""
+
     what: SheetKind = ATTRIBUTES
     values: Values = "completed"
     format: str | None = None
@@ -45,6 +47,8 @@ class ExportOptions:
 
 
 class ExportResult(NamedTuple):
+    """What an export wrote, in words, and its warnings."""
+
     summary: str
     warnings: list[str]
 
@@ -118,7 +122,7 @@ def _matrix(
 
 
 def _count_common_losses(job: ExportJob, written: str) -> None:
-    """What any format leaves out: excluded items, and the text fields of other formats."""
+    """Count what any format leaves out: excluded items, and the text fields of other formats."""
     items = job.labels.items
     job.lose(items.excluded[items.live()].sum(), "excluded item")
     if not job.matrix.what.has_items:
@@ -150,7 +154,7 @@ def _checked_targets(
 
 
 def _fingerprint(job: ExportJob, written: str, made: Path) -> str | None:
-    """Only a file whose estimates look like answers gets one, to be recognised on import."""
+    """The fingerprint to recognise a file by on import; None unless estimates look like answers."""
     if job.sources or WRITERS[written].marks_estimates:
         return None
     if job.matrix.kind != "completed" or not job.matrix.holds_estimates:

@@ -25,7 +25,7 @@ def write_question_table(
     count: int,
     crops: Path | None,
 ) -> tuple[int, list[str]]:
-    """Returns how many questions there were, and warnings."""
+    """Write the best questions as a long table. Returns how many there were, and warnings."""
     spelt = relative_to(file.folder, path)
     # The last batch of questions may have been filled in and imported under the same name.
     refuse_targets(file, labels, [path], file.has_written(spelt))

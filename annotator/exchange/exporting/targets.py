@@ -16,6 +16,7 @@ class OverwritesSource(AnnotatorError):
 
 
 def refuse_targets(file: ProjectFile, labels: Labels, targets: list[Path], overwrite: bool) -> None:
+    """Raise an error if a target is a project, an image or, without `overwrite`, a source."""
     existing = [target for target in targets if target.is_file()]
     if any(target.suffix.lower() == ".annot" for target in targets):
         raise AnnotatorError(f"{targets[0]}: an export cannot take the place of a project.")

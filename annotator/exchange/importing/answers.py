@@ -20,7 +20,10 @@ def import_answers(
     absent_is_no: bool,
     defaults_open: bool,
 ) -> list[str]:
-    """`targets` are the columns' terms, and `rows` the entries' rows. Returns warnings."""
+    """Add a source's columns to the draft as imported answers, and return warnings.
+
+    `targets` are the columns' terms, and `rows` the entries' rows.
+    """
     sheet = draft.labels.sheets[what]
     size = draft.size(what.row_table)
     clashes = []

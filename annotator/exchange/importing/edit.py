@@ -23,7 +23,7 @@ def import_source(
     absent_is_no: bool = False,
     defaults_open: bool = False,
 ) -> list[str]:
-    """Fill in the draft, and return warnings."""
+    """Fill in the draft with everything that a matched source holds, and return warnings."""
     draft.edit.title = f"import {source.name}"
     terms = import_terms(draft, source)
     import_images(draft, source, matches.images)

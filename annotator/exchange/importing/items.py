@@ -75,7 +75,7 @@ def _add_items(draft: Draft, source: Source, entries: list[Entry], **fields: obj
 
 
 def _retire_whole_items(draft: Draft, images: Ints, kept: Ints) -> None:
-    """Images that gain shapes lose their whole-image item, unless someone has worked on it."""
+    """Remove the whole-image item of images that gain shapes, unless someone has worked on it."""
     items = draft.labels.items
     rows = items.included()
     rows = rows[
@@ -89,7 +89,10 @@ def _retire_whole_items(draft: Draft, images: Ints, kept: Ints) -> None:
 def _update_places(
     draft: Draft, source: Source, known: Ints, rows: Ints, images: Ints
 ) -> list[str]:
-    """An item that had no image, or no box in pixels, gets one. A box that it has stays."""
+    """Give an image, or a box in pixels, to known items that lack one. Returns warnings.
+
+    A box that an item has already stays.
+    """
     items = draft.labels.items
     rows = rows[known]
     images = images[known]

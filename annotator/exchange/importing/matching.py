@@ -20,13 +20,15 @@ class SourceImages:
     """A source's images, as paths relative to the project."""
 
     locate: Callable[[str], str]
-    """From the source's spelling."""
+    """Turns an image's name, as the source spells it, into its path."""
     exists: Callable[[str], bool]
     same: Callable[[str, str], bool] = str.__eq__
     """Whether two files have the same content."""
 
 
 class ImageMatches(NamedTuple):
+    """Where a source's images belong in a project."""
+
     rows: dict[str, int]
     """By the source's spelling, each image's row. Rows past the last are for the new images."""
     new: dict[str, str]
@@ -48,7 +50,10 @@ class Matches(NamedTuple):
 
 
 def match_source(labels: Labels, source: Source, files: SourceImages) -> Matches:
-    """The labels are only read. An entry that is a new item is given its id."""
+    """Match a source's entries to the project's images and items.
+
+    The labels are only read. An entry that is a new item is given its id.
+    """
     images = _match_images(labels, source, files)
     image_rows = np.array([images.rows[entry.image] for entry in source.entries], np.int64)
     return Matches(images, image_rows, *_match_items(labels, source, image_rows))

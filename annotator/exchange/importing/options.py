@@ -9,12 +9,14 @@ from annotator.labels.kinds import SheetKind
 
 @dataclass(frozen=True)
 class ImportOptions:
+    """A person's choices for one import."""
+
     format: str | None = None
     images: Path | None = None
     """Where the named files are; by default the source's folder."""
     absent_is_no: bool = False
     author: str | None = None
-    """By default the source's name."""
+    """Whose answers these are; by default the source's name."""
     what: SheetKind | None = None
     """What a wide table's columns, or the flags of a file with no shapes, are."""
     folder_categories: bool = True

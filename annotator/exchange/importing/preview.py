@@ -10,6 +10,8 @@ from annotator.labels.records import NO, YES
 
 
 class Preview(NamedTuple):
+    """A summary of a source in words, with counts of its unsaid cells and default values."""
+
     lines: list[str]
     absent: int
     """How many cells it says nothing about."""

@@ -42,7 +42,10 @@ from annotator.vision.decode import upright_size
 def read_for_project(
     file: ProjectFile, labels: Labels, path: Path, options: ImportOptions
 ) -> Source:
-    """Every image that it names has a note, with the image's file if that was found."""
+    """Read a file or folder as a `Source` for this project.
+
+    Every image that it names has a note, with the image's file if that was found.
+    """
     if options.images and not options.images.is_dir():
         raise AnnotatorError(f"{options.images}: no such folder.")
     try:
@@ -106,7 +109,7 @@ def plan_vectors(labels: Labels, author: str, path: Path) -> PlannedEdit:
 
 
 def _source_images(home: Path, path: Path, source: Source, options: ImportOptions) -> SourceImages:
-    """`home` is the project's folder."""
+    """The means to find and compare a source's images from `home`, the project's folder."""
     base = options.images or (path if path.is_dir() else path.parent)
     if source.format == FOLDER.name:
         base = path

@@ -14,7 +14,7 @@ from annotator.labels.tables import folded
 
 
 def import_terms(draft: Draft, source: Source) -> dict[SheetKind, list[int]]:
-    """Adds those that are new. Returns the term of each of the source's columns."""
+    """Add the source's new terms, and return the term of each of its columns."""
     attributes = draft.labels.attributes
     members = {
         (folded(attributes.group[row]), folded(attributes.name[row])): attributes.name[row]
@@ -22,7 +22,7 @@ def import_terms(draft: Draft, source: Source) -> dict[SheetKind, list[int]]:
     }
 
     def name_of(column: SourceColumn) -> str:
-        """A group that was made here has members without its name in front."""
+        """A column's attribute name. In a group made here, it lacks the group's name in front."""
         key = folded(column.group), folded(option_name(column.group, column.name))
         return members.get(key, column.name) if column.group else column.name
 
@@ -39,7 +39,10 @@ def import_terms(draft: Draft, source: Source) -> dict[SheetKind, list[int]]:
 
 
 def import_rules(draft: Draft, source: Source, targets: list[int]) -> list[str]:
-    """Only for attributes that are new, so a rule that a person deleted does not come back."""
+    """Add the source's groups and "does not apply" rules, and return warnings.
+
+    Only new attributes get them, so a rule that a person deleted does not come back.
+    """
     columns = source.columns[ATTRIBUTES]
     old = len(draft.labels.attributes)
     new = {c.name: (row, c.group) for c, row in zip(columns, targets, strict=True) if row >= old}

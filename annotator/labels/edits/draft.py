@@ -22,6 +22,7 @@ T = TypeVar("T", bound=Table)
 
 
 def clean_name(vocabulary: Vocabulary, name: str) -> str:
+    """A term's name with its spacing tidied. Refuses an empty one, or a tag with a semicolon."""
     name = " ".join(name.split())
     if not name:
         raise AnnotatorError("A name cannot be empty.")
@@ -31,17 +32,20 @@ def clean_name(vocabulary: Vocabulary, name: str) -> str:
 
 
 class Draft:
+    """An edit that is being built. It reads the labels and never changes them."""
+
     def __init__(self, labels: Labels, author: str, title: str = "") -> None:
         self.labels = labels
         self.edit = Edit(title, author, time.time())
         self._names: dict[Vocabulary, dict[str, int]] = {}
 
     def size(self, table: TableName) -> int:
+        """How many rows a table will have after the edit, removed ones included."""
         added = sum(len(a.rows) for a in self.edit.additions if a.table == table)
         return len(self.labels.table(table)) + added
 
     def preview(self, name: TableName, table: T) -> T:
-        """A copy of that table as it will be."""
+        """A copy of a table as it will be after the edit."""
         table = copy.deepcopy(table)
         for addition in self.edit.additions:
             if addition.table == name:
@@ -78,6 +82,7 @@ class Draft:
                 self.edit.changes.append(change)
 
     def answer(self, what: SheetKind, column: int, rows: Any, values: Any, how: How) -> None:
+        """Record answers for some rows of one column: one value, or a value for each row."""
         rows = np.asarray(rows, np.int64)
         if len(rows):
             order = np.argsort(rows)

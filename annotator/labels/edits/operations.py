@@ -86,6 +86,7 @@ def tag(draft: Draft, images: Ints, names: Sequence[str], shape: str = "") -> No
 
 
 def finish_tags(draft: Draft, images: Ints) -> None:
+    """Answer no for every tag that is still open on these images."""
     values = draft.labels.sheets[TAGS].values
     for column in draft.labels.tags.live():
         draft.answer(TAGS, column, images[values[images, column] == OPEN], NO, How.TICKED)
@@ -135,7 +136,7 @@ def delete_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> N
 
 
 def set_categories(draft: Draft, items: Ints, names: Sequence[str], how: How) -> None:
-    """One name for each item; an empty name takes the category away."""
+    """Give each item the category named for it; an empty name takes the category away."""
     given = np.array([bool(name.strip()) for name in names], bool)
     rows = np.full(len(items), NONE)
     rows[given] = draft.terms("categories", [name for name in names if name.strip()])
@@ -177,4 +178,5 @@ def delete_images(draft: Draft, images: Ints) -> None:
 
 
 def box_fields(box: Box | Floats) -> dict[str, object]:
+    """A box as the items table's x, y, width and height fields."""
     return dict(zip(BOX_FIELDS, box, strict=True))

@@ -22,7 +22,7 @@ def refuse_contradictions(draft: Draft) -> None:
 
 
 def set_group(draft: Draft, name: str, members: Sequence[int]) -> None:
-    """Exactly one of the members is yes. A group of that name is replaced."""
+    """Make a choose-one group, in which exactly one member is yes. It replaces any of that name."""
     name = clean_name(ATTRIBUTES, name)
     attributes = draft.labels.attributes
     if len(set(members)) < 2:

@@ -12,6 +12,8 @@ from annotator.labels.records import NO, YES, CellRecords, How, standing
 
 
 class Agreement(NamedTuple):
+    """The agreement score of one term or one person, and the number of cells behind it."""
+
     name: str
     cells: int
     score: float
@@ -19,7 +21,10 @@ class Agreement(NamedTuple):
 
 
 def krippendorff(yeses: Ints, noes: Ints) -> float:
-    """For yes and no, from the counts in each cell. NaN where everybody always said the same."""
+    """Krippendorff's alpha, from each cell's counts of yes and no.
+
+    NaN where everybody always said the same.
+    """
     paired = yeses + noes > 1
     yeses = yeses[paired]
     noes = noes[paired]
@@ -30,7 +35,10 @@ def krippendorff(yeses: Ints, noes: Ints) -> float:
 
 
 def agreement(labels: Labels, what: SheetKind) -> tuple[list[Agreement], list[Agreement]]:
-    """By term and by person. Each person's own last answer counts, and no settlement."""
+    """How far people agree, by term and by person.
+
+    Each person's own last answer counts, and no settlement does.
+    """
     sheet = labels.sheets[what]
     rows = labels.rows(what)
     terms = labels.terms(what)
@@ -69,7 +77,10 @@ def agreement(labels: Labels, what: SheetKind) -> tuple[list[Agreement], list[Ag
 
 
 def agreement_tables(labels: Labels, what: SheetKind) -> list[list[list[str]]]:
-    """Two tables of text, each under its header; none if no cell was answered twice."""
+    """Agreement by term and by person, as two tables of text with headers.
+
+    There are none if no cell was answered twice.
+    """
     by_term, by_person = agreement(labels, what)
     terms = [
         [a.name, f"{a.cells:,}", "" if np.isnan(a.score) else f"{a.score:.2f}"] for a in by_term

@@ -9,6 +9,8 @@ from annotator.labels.kinds import TableName
 
 
 class ChangeTimes:
+    """The time at which each field of each row was last set."""
+
     def __init__(self) -> None:
         self._latest: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros(0))
         self.seen: set[float] = {0.0}
@@ -21,7 +23,7 @@ class ChangeTimes:
         self.seen.update(np.unique(times).tolist())
 
     def of(self, table: TableName, fields: tuple[str, ...], rows: Ints) -> Floats:
-        """0 for a row that still has what it was added with."""
+        """Per row, when any of the fields was last set; 0 if it has what it was added with."""
         return np.max(
             [np.append(self._latest[table, f], 0).take(rows, mode="clip") for f in fields], axis=0
         )

@@ -22,7 +22,7 @@ from annotator.labels.merge.pairing import pair_rows
 from annotator.labels.records import How, replaced_keys
 from annotator.labels.tables import BOX_FIELDS, NONE, folded
 
-# Each after the tables that it refers to.
+# The order of merging: each table comes after those that it refers to.
 ORDER: tuple[TableName, ...] = (
     "images",
     ATTRIBUTES,
@@ -44,12 +44,14 @@ REFERS: dict[str, TableName] = {
 }
 CATEGORY = ("category", "category_how")
 TOGETHER = ((*BOX_FIELDS, "shape"), CATEGORY, ("width", "height"))
-# Each copy has its own.
+# Fields that are never merged, since each copy of a project has its own.
 LOCAL = ("key", "id", "path", "source")
 
 
 @dataclass(frozen=True)
 class OtherProject:
+    """A project whose work is to be merged into this one."""
+
     name: str
     labels: Labels
     change_times: ChangeTimes
@@ -60,6 +62,8 @@ class OtherProject:
 
 
 class Merger:
+    """Fills in a draft with another project's work, as soon as it is constructed."""
+
     def __init__(self, draft: Draft, change_times: ChangeTimes, other: OtherProject) -> None:
         self._draft = draft
         self._change_times = change_times
@@ -78,14 +82,14 @@ class Merger:
         self._add_vectors()
 
     def _theirs(self, table: TableName, field: str) -> Array:
-        """In our terms."""
+        """A field of the other project's table, with its paths and row numbers turned into ours."""
         values = getattr(self._other.labels.table(table), field)
         if field == "path":
             return np.array(list(map(self._other.rebase, values)), object)
         return np.append(self.pairs[REFERS[field]], NONE)[values] if field in REFERS else values
 
     def _add_rows(self, table: TableName) -> None:
-        """As removed. Merging that field brings them to life."""
+        """Add the rows that only they have, as removed. Merging `removed` brings them to life."""
         theirs = self._other.labels.table(table)
         pairs = self.pairs[table]
         columns = {field: self._theirs(table, field) for field in theirs.DEFAULTS}
@@ -150,7 +154,10 @@ class Merger:
     def _rank(
         self, table: TableName, fields: tuple[str, ...], values: list[Array], place: int
     ) -> Any:
-        """Where neither side has changed a value, any beats none, and the rest go by text."""
+        """A sort key that picks between values set at the same time, or changed by neither side.
+
+        Any value beats none, and the rest go by their text.
+        """
         first = values[0][place]
         empty = self._draft.labels.table(table).DEFAULTS[fields[0]]
         if fields[0] in ("position", "removed"):
@@ -169,7 +176,10 @@ class Merger:
             self._change_times.note(table, field, rows, times)
 
     def _part_namesakes(self, vocabulary: Vocabulary) -> None:
-        """One side may have renamed a term to what the other called a new one."""
+        """Number the terms that share a name after the merge.
+
+        One side may have renamed a term to what the other called a new one.
+        """
         terms = self._draft.preview(vocabulary, self._draft.labels.terms(vocabulary))
         by_name = defaultdict(list)
         for row in sorted(terms.live(), key=lambda row: terms.key[row]):

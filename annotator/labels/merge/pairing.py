@@ -11,7 +11,7 @@ from annotator.labels.tables import NONE, folded
 
 
 def pair_rows(ours: Labels, theirs: Labels) -> dict[TableName, Ints]:
-    """For each of their rows, ours or NONE."""
+    """By table, for each of their rows, our matching row or NONE."""
     pairs: dict[TableName, Ints] = {}
     for table in TABLES:
         by_key = dict(
@@ -54,7 +54,10 @@ def _pair_by(pairs: Ints, ours: Mapping[int, Hashable], theirs: Mapping[int, Has
 
 
 def _pair_items(pairs: dict[TableName, Ints], ours: Labels, theirs: Labels) -> None:
-    """The same id on pictures of different names is another item, as ids like `1` are common."""
+    """Pair the remaining items by id, and their images along with them.
+
+    The same id on pictures of different names is another item, as ids like `1` are common.
+    """
     items = pairs["items"]
     images = pairs["images"]
     loose = np.flatnonzero(items == NONE)

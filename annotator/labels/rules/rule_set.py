@@ -24,6 +24,8 @@ def groups_of(attributes: Terms) -> dict[str, list[int]]:
 
 @dataclass(frozen=True)
 class RuleSet:
+    """The rules in force: the tied sets of attributes, and where attributes do not apply."""
+
     tied_sets: list[TiedAttributes] = field(default_factory=list)
     bars: Bools | None = None
     """Categories, and a last row for none, × attributes: where the attribute does not apply."""
@@ -49,12 +51,13 @@ class RuleSet:
         return cls(tied_sets, bars)
 
     def barred(self, categories: Ints, columns: Ints) -> Bools:
+        """For categories × attributes, whether the attribute does not apply to the category."""
         if self.bars is None:
             return np.zeros((len(categories), len(columns)), bool, order="F")
         return self.bars[np.ix_(categories, columns)]
 
     def ties(self, count: int) -> Ints:
-        """For each attribute, a number that it shares with the others in its web."""
+        """For each attribute, a number that it shares with the others in its tied set."""
         ties = np.arange(count)
         for tied in self.tied_sets:
             ties[tied.columns] = tied.columns[0]

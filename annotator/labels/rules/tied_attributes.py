@@ -1,7 +1,7 @@
 """Attributes that implications and choose-one groups tie together, and reasoning about them.
 
-Every array here is items × the web's attributes. `barred` marks the cells of attributes that do not
-apply to the item's category.
+Every array here is items × the tied set's attributes. `barred` marks the cells of attributes that
+do not apply to the item's category.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from annotator.labels.records import NO, OPEN, YES
 
 @dataclass(frozen=True)
 class TiedAttributes:
+    """A tied set: attributes that implications and choose-one groups connect to each other."""
+
     columns: Ints
     implies: Floats
     """1 where the row's attribute implies the column's, directly or through others."""
@@ -80,7 +82,10 @@ class TiedAttributes:
     def _choose(
         self, values: Ints, estimates: Floats, barred: Bools, group: int
     ) -> tuple[Ints, Bools]:
-        """Takes each group's likeliest member, and backtracks for items where that clashes."""
+        """Fill in the groups from `group` on. Returns the values, and which items obey the rules.
+
+        It takes each group's likeliest member, and backtracks for items where that clashes.
+        """
         values, clashes = self.follow(values, barred)
         possible = np.asarray(~clashes.any(axis=1))
         if group == len(self.groups):

@@ -13,7 +13,10 @@ from annotator.labels.rules.rule_set import RuleSet
 
 
 class Cells:
-    """A copy, so later edits do not change it. Every array is rows × columns."""
+    """Some rows and columns of a sheet, with their answers, what rules imply, and estimates.
+
+    It is a copy, so later edits do not change it. Every array is rows × columns.
+    """
 
     def __init__(
         self, labels: Labels, what: SheetKind, estimates: Estimates, rows: Ints, columns: Ints
@@ -63,25 +66,27 @@ class Cells:
 
     @cached_property
     def free(self) -> Bools:
-        """Where only an estimate can speak."""
+        """The cells that neither an answer nor a rule decides."""
         return self.known == OPEN
 
     @property
     def ruled(self) -> Bools:
+        """The unanswered cells that a rule decides."""
         return (self.answers == OPEN) & ~self.free
 
     @property
     def askable(self) -> Bools:
+        """The free cells that are neither disputed nor marked "can't tell"."""
         return self.free & (self.hows >= 0)
 
     @cached_property
     def beliefs(self) -> Floats:
-        """1 or 0 where known, else the estimate, else NaN."""
+        """Each cell's chance of yes: 1 or 0 where known, else the estimate, else NaN."""
         return np.where(self.free, self.estimates, self.known)
 
     @cached_property
     def completed(self) -> Ints:
-        """Yes or no, obeying the rules; OPEN only where there is no estimate."""
+        """Each cell as yes or no, obeying the rules; OPEN only where there is no estimate."""
         guesses = (self._estimates >= self._thresholds).astype(np.int8)
         for tied, places in zip(self._tied_sets, self._places, strict=True):
             # Shifted so that each attribute's threshold lies at one half.

@@ -43,7 +43,10 @@ class PickedRows:
 
 @dataclass(frozen=True)
 class Filter:
-    """All conditions must hold. Terms are given by row, so renaming does no harm."""
+    """The conditions that images and items must all meet to be shown.
+
+    Terms are given by row, so renaming does no harm.
+    """
 
     text: str = ""
     """Part of a file name, item id or note, or a whole category or tag."""
@@ -65,7 +68,7 @@ class Filter:
         return (self.low, self.high) != (0, 1)
 
     def describe(self, labels: Labels) -> str:
-        """The conditions besides `text` and `show`."""
+        """The conditions in words, apart from `text` and `show`."""
         parts = [self.picks.caption if self.picks else "", self.author and f"by {self.author}"]
         parts += [] if self.split is None else [f"split {self.split or '(none)'}"]
         parts += [

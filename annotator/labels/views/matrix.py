@@ -20,6 +20,8 @@ Values: TypeAlias = Literal["answers", "completed", "probabilities"]
 
 @dataclass(frozen=True)
 class Matrix:
+    """The values of a sheet for export, with which of them are answers or follow from rules."""
+
     labels: Labels
     what: SheetKind
     kind: Values
@@ -46,7 +48,10 @@ class Matrix:
         confidence: float = 0.0,
         answers_only: Collection[str] = (),
     ) -> "Matrix":
-        """Without `confirmed`, an export of answers leaves out those that only confirm a guess."""
+        """Build the matrix for some rows of a sheet.
+
+        Without `confirmed`, an export of answers leaves out those that only confirm a guess.
+        """
         cells = Cells(labels, what, estimates, rows, labels.terms(what).live())
         answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
         ruled = cells.ruled

@@ -10,10 +10,12 @@ from annotator.labels.tables import NONE
 
 
 class RuleText(NamedTuple):
+    """A rule or a choose-one group in words, with the attributes that it names."""
+
     text: str
     attributes: list[int]
     rules: list[int]
-    """The rows behind it; none for a group."""
+    """Its rows in the table of rules; empty for a group."""
     group: str = ""
 
 

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class SheetSlice:
+    """Some rows and columns of a sheet, read as `Cells` in batches."""
+
     labels: Labels
     what: SheetKind
     estimates: Estimates
@@ -32,11 +34,15 @@ class SheetSlice:
         return Cells(self.labels, self.what, self.estimates, rows, columns)
 
     def by_rows(self) -> Iterator[Cells]:
+        """The slice's cells, a batch of rows at a time."""
         for part in batches(len(self.rows), len(self.columns)):
             yield self.cells(self.rows[part], self.columns)
 
     def by_column(self, name: Hashable, compute: Callable[[Cells], Iterable[T]]) -> list[T]:
-        """`compute` gives a result for each of some columns. `name` tells it from all others."""
+        """A result for each column, reusing those kept for columns that have not changed.
+
+        `compute` gives a result for each of some columns. `name` tells it from other computations.
+        """
         rows, kept = self.kept.get((self.what, name), (None, {}))
         kept = kept if rows is not None and np.array_equal(rows, self.rows) else {}
         self.kept[self.what, name] = self.rows, kept

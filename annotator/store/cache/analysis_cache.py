@@ -37,6 +37,8 @@ CREATE TABLE IF NOT EXISTS birth AS SELECT random() AS mark;
 
 
 class FileState(NamedTuple):
+    """A file's size, the time it was modified, and a digest of its content."""
+
     size: int
     modified: int
     digest: str
@@ -52,6 +54,7 @@ class AnalysisResults(NamedTuple):
 
 
 def cache_folder(project: Path) -> Path:
+    """Where a project's cache is: beside it or, if that is read-only, in the user's cache."""
     beside = project.with_name(project.name + "-cache")
     if not project.exists() or is_writable(beside if beside.is_dir() else project.parent):
         return beside
@@ -59,11 +62,15 @@ def cache_folder(project: Path) -> Path:
 
 
 def part_name(box: Box | None) -> str:
+    """The cache's name for a part of an image: a box, or the whole image."""
     return WHOLE if box is None else ",".join(f"{value:.1f}" for value in box)
 
 
 class CacheState(NamedTuple):
-    """Changes whenever analysis adds something or finds a file changed, or the cache is lost."""
+    """A marker of what the cache holds.
+
+    It changes whenever analysis adds something or finds a file changed, or the cache is lost.
+    """
 
     birth: int
     last_vector: int
@@ -90,13 +97,16 @@ def _storable(value: object) -> object:
 
 
 class Cache:
-    """Each call has its own short connection, so any thread or process may use a cache."""
+    """A project's SQLite cache of file digests, regions and vectors.
+
+    Each call has its own short connection, so any thread or process may use a cache.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def _use(self, work: Callable[[sqlite3.Connection], T], again: bool = True) -> T:
-        """A damaged cache is thrown away, and the work done on an empty one."""
+        """Run work in a transaction. A damaged cache is thrown away, and an empty one used."""
         with reporting(self.folder):
             self.folder.mkdir(exist_ok=True)
             try:
@@ -122,7 +132,7 @@ class Cache:
         )
 
     def birth(self) -> int:
-        """Another number once the cache has been deleted or thrown away."""
+        """A random number that identifies the cache, and changes if it is deleted or discarded."""
         return self._all("SELECT mark FROM birth")[0][0]
 
     def state(self) -> CacheState:
@@ -141,6 +151,8 @@ class Cache:
         return dict(self._all(query, read=lambda key, areas: (key, _array(areas, "<f4", -1))))
 
     def region_map(self, path: str = "", digest: str = "") -> Ints | None:
+        """Each pixel's region, for the image with this path or digest; None if not analysed."""
+
         def read(height: int, packed: bytes) -> Ints:
             return _array(zlib.decompress(packed), "int8", height, -1)
 
@@ -156,7 +168,10 @@ class Cache:
         return set(self._all(f"{query} AND digest = ?", encoder, digest))
 
     def vectors(self, encoder: str, after: int = 0) -> Iterator[tuple[int, str, str, Floats]]:
-        """(serial, digest, part, rows) added since a serial; in pages, to keep writers moving."""
+        """Yield (serial, digest, part, rows) for an encoder's vectors added after a serial.
+
+        They are read in pages, so that writers are not held up.
+        """
 
         def read(serial: int, digest: str, part: str, count: int, data: bytes) -> object:
             return serial, digest, part, _array(data, "<f2", count, -1)

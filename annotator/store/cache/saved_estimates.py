@@ -14,7 +14,7 @@ ARRAYS = ("values", "categories", "sureness")
 
 
 def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: str) -> None:
-    """`stamp` stands for everything that they were computed from."""
+    """Save a sheet's estimates. `stamp` stands for everything that they were computed from."""
     arrays = vars(estimates.likeness) | (vars(estimates.support) if estimates.support else {})
     arrays |= {name: getattr(estimates, name) for name in ARRAYS}
     arrays["warnings"] = np.array(estimates.warnings, str)
@@ -25,7 +25,7 @@ def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: s
 
 
 def load_estimates(folder: Path, what: SheetKind, stamp: str, revision: int) -> Estimates | None:
-    """None unless they were saved with this stamp."""
+    """A sheet's saved estimates, or None unless they were saved with this stamp."""
     try:
         with np.load(folder / f"{what}.npz") as saved:
             if str(saved["stamp"]) != stamp:
