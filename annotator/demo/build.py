@@ -24,7 +24,7 @@ TAGGED_SHARE = 0.3
 
 
 def demo_project() -> Path:
-    """The user's demo, made on first use."""
+    """The path of the user's demo project, which is made on first use."""
     path = platformdirs.user_data_path("annotator") / "demo" / "Synthetic demo.annot"
     with reporting(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -36,6 +36,7 @@ def demo_project() -> Path:
 
 
 def build_demo(path: Path, pictures: int = PICTURES) -> None:
+    """Draw the demo's pictures beside `path`, and import them into a project there."""
     folder = path.parent / "synthetic"
     folder.mkdir(parents=True, exist_ok=True)
     random = Random(0)

@@ -26,10 +26,12 @@ SCENE_TAGS = (*SKIES, *GROUNDS, "mountains", "clouds", "sun", "moon")
 
 @dataclass(frozen=True)
 class Scene:
+    """One drawn picture, with its true tags and the things in it."""
+
     picture: Image.Image
     tags: set[str]
     things: list[tuple[str, Box, set[str]]]
-    """Category, box and attributes."""
+    """Each thing's category, box and attributes."""
 
 
 def draw_scene(random: Random) -> Scene:

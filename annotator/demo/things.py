@@ -132,6 +132,8 @@ def _balloon(pen: Pen, has: set[str]) -> None:
 
 @dataclass(frozen=True)
 class Kind:
+    """A category of thing: how it is drawn, where it belongs, and which attributes it may have."""
+
     draw: Callable[[Pen, set[str]], None]
     home: str
     always: tuple[str, ...] = ()
@@ -152,7 +154,7 @@ KINDS = {
 
 
 def draw_thing(category: str, random: Random) -> tuple[Image.Image, set[str]]:
-    """A cut-out picture, and the attributes that it has."""
+    """Draw a random thing of a category. Returns its cut-out picture and its attributes."""
     kind = KINDS[category]
     pen = Pen()
     colour = random.choice(kind.colours)

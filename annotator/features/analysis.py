@@ -30,6 +30,8 @@ WaitingImages = OrderedDict[int, list[Box | None]]
 
 
 class Analyser:
+    """Runs the encoders on a pool, and stores what they find in the cache."""
+
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._failures: dict[str, str] = {CLASSIC: ""} if pool.local else {}
@@ -92,7 +94,7 @@ class Analyser:
         return encode_texts(name, [text])[0]
 
     def _load(self, key: str) -> Generator[AnalysisStep, None, bool]:
-        """Returns whether the model is ready."""
+        """Load a model unless that has been tried, and return whether it is ready."""
         name = key.removeprefix(CLASSIFIER_PREFIX)
         if key not in self._failures:
             loading = self._pool.executor.submit(try_loading, key)

@@ -1,4 +1,4 @@
-"""One batch of analysis, from files to findings. It runs on a thread here, or on a cluster."""
+"""One batch of analysis, from files to results. It runs on a thread here, or on a cluster."""
 
 import hashlib
 import os
@@ -17,23 +17,27 @@ BATCH = 8
 
 
 class ImageRequest(NamedTuple):
+    """An image to analyse, with its stated size and the parts of it to describe."""
+
     image: int
     path: str
     stated: Size | None
     parts: list[Box | None]
-    """None is the whole image."""
+    """The boxes to describe. None stands for the whole image."""
 
 
 class Batch(NamedTuple):
+    """Some images for one model to describe together."""
+
     model: str
     folder: Path
     images: list[ImageRequest]
     cache: Path | None
-    """To look up what is known of an image's content, where the cache is within reach."""
+    """The cache, to look up what is known of an image already; None if it is out of reach."""
 
 
 def try_loading(encoder: str) -> str:
-    """Why the encoder cannot be loaded; empty if it was."""
+    """Load an encoder. Returns why that failed, or an empty text if it worked."""
     try:
         load_encoder(encoder)
     except Exception as error:  # Hubs, torch and model code raise unrelated types.
@@ -49,7 +53,7 @@ def encode_texts(name: str, texts: list[str]) -> Floats:
 
 
 def analyse_batch(batch: Batch) -> tuple[AnalysisResults, dict[int, str]]:
-    """Also returns, by image, why it cannot be read."""
+    """Describe a batch's images. Returns the results and, by image, why any cannot be read."""
     found = AnalysisResults({}, {}, [])
     problems = {}
     keys = list[tuple[str, str]]()

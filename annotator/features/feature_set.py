@@ -26,10 +26,10 @@ Entries = dict[tuple[str, str], Floats]
 
 
 class FeatureVersion(NamedTuple):
-    """Feature sets of one project that have the same version hold the same numbers."""
+    """Identifies a feature set: two of one project with the same version hold the same numbers."""
 
     revision: int
-    """Of the project, when its analysis was planned."""
+    """The project's revision when its analysis was planned."""
     encoder: str
     classifier: str
     cache: CacheState
@@ -43,7 +43,10 @@ class _CacheReader:
         self._rows: dict[tuple[str, bool], list[tuple[int, str, str, Floats]]] = defaultdict(list)
 
     def entries(self, encoder: str, with_regions: bool, last_serial: int) -> Entries:
-        """Regions' vectors take ten times the memory, so they are kept only when asked for."""
+        """An encoder's vectors, up to the one numbered `last_serial`.
+
+        Regions' vectors take ten times the memory, so they are kept only when asked for.
+        """
         known = self._rows[encoder, with_regions]
         after = known[-1][0] if known else 0
         for serial, digest, part, rows in self._cache.vectors(encoder, after):
@@ -66,7 +69,7 @@ class FeatureSet:
 
     @classmethod
     def load(cls, plan: AnalysisPlan, previous: "FeatureSet | None" = None) -> "FeatureSet":
-        """As the cache stands now. What `previous` has read of it is not read again."""
+        """The features now in the cache. What `previous` has read of it is not read again."""
         cache = Cache(plan.cache)
         state = cache.state()
         same_cache = previous and previous.version.cache.birth == state.birth
@@ -76,7 +79,7 @@ class FeatureSet:
         )
 
     def items(self) -> RowVectors:
-        """From the project's encoder, or the classic features if it has described nothing."""
+        """The items' vectors from the project's encoder, or classic ones if it has made none."""
         found = self._item_vectors(self.plan.encoder)
         return found if found.known.any() else self._item_vectors(CLASSIC)
 
@@ -85,7 +88,7 @@ class FeatureSet:
         return self._item_vectors(classifier_key(self.plan.classifier))
 
     def regions(self, encoder: str, images: Ints) -> RegionVectors | None:
-        """For those of the images that the encoder has described; None if there are none."""
+        """The region vectors of those images that the encoder has described; None if none."""
         if encoder == OWN_VECTORS:
             own = own_image_vectors(self.plan)
             images = images[own.known[images]]
@@ -144,7 +147,7 @@ class FeatureSet:
         return by_image, by_item
 
     def vectors_of(self, what: SheetKind, rows: Ints) -> Floats | None:
-        """For some rows of a sheet, with NaN for one that has none; None if none has."""
+        """The vectors of some rows of a sheet, NaN where one is missing; None if all are."""
         if what.has_items:
             items = self.items()
             known = items.known[rows, None]
@@ -157,7 +160,7 @@ class FeatureSet:
 
     @cached_property
     def _digests(self) -> list[str]:
-        """By image row; empty for an image that analysis has not seen."""
+        """Each image row's digest; empty for an image that analysis has not seen."""
         files = Cache(self.plan.cache).files()
         return [files[path].digest if path in files else "" for path in self.plan.paths]
 

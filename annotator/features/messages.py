@@ -9,6 +9,8 @@ REGIONS_STAGE = "describing regions"
 
 
 class AnalysisProgress(NamedTuple):
+    """How far analysis has come, and what has gone wrong so far."""
+
     stage: str
     """Empty once analysis has finished."""
     done: int
@@ -19,16 +21,20 @@ class AnalysisProgress(NamedTuple):
 
 
 class UnreadableImages(NamedTuple):
+    """The images that analysis cannot read, each with the reason."""
+
     by_image: dict[int, str]
 
 
 class UrgentImages(NamedTuple):
-    """The images on screen."""
+    """The images on screen, which are to be analysed first."""
 
     images: list[int]
 
 
 class Search(NamedTuple):
+    """Asks how much each image and item looks like a text."""
+
     text: str
 
 
@@ -41,6 +47,6 @@ class SearchResult(NamedTuple):
 
 
 class SearchFailed(NamedTuple):
-    """Analysis goes on all the same."""
+    """Says why a search failed. Analysis goes on all the same."""
 
     reason: str

@@ -42,12 +42,13 @@ def _classifier(labels: Labels, settings: Settings) -> str:
 
 
 def has_categories(categories: Ints) -> bool:
-    """Whether they can tell items apart."""
+    """Whether the items have at least two different categories, which can tell them apart."""
     given = categories[categories != NONE]
     return len(given) > 0 and bool(np.ptp(given))
 
 
 def phrase(text: str) -> str:
+    """A name as a text encoder is given it: "a photo of …"."""
     return f"a photo of {' '.join(text.replace('_', ' ').lower().split()).rstrip('.')}."
 
 
@@ -64,23 +65,26 @@ def _phrases(labels: Labels, settings: Settings) -> Phrases:
 
 @dataclass(frozen=True, eq=False)
 class AnalysisPlan:
-    """Arrays are indexed by the project's row numbers; `images` and `items` list those in use."""
+    """What to analyse in a project, and with which models.
+
+    Arrays are indexed by the project's row numbers; `images` and `items` list those in use.
+    """
 
     revision: int
-    """Of the project, when this was copied out of it."""
+    """The project's revision when this was copied out of it."""
     folder: Path
     cache: Path
     encoder: str
     paths: Texts
     sizes: Ints
-    """images × 2, as sources stated them."""
+    """images × 2: width and height, as sources stated them."""
     images: Ints
     items: Ints
     item_image: Ints
     item_boxes: Floats
     vectors: list[Vectors]
     classifier: str
-    """Empty when ImageNet posteriors are not needed."""
+    """The ImageNet classifier's name; empty when its posteriors are not needed."""
     phrases: Phrases
 
     @classmethod
@@ -112,7 +116,10 @@ class AnalysisPlan:
         vars(self).update(state, paths=np.array(paths, object))
 
     def outdated_by(self, edit: Edit, labels: Labels, settings: Settings) -> bool:
-        """`labels` are as they stand after the edit, or after its undoing."""
+        """Whether an edit calls for a new plan.
+
+        `labels` are as they stand after the edit, or after its undoing.
+        """
         if not edit.changes:
             return bool(edit.vectors)
         if edit.changes_any("images") or edit.changes_any("items", "removed", "image", *BOX_FIELDS):

@@ -14,6 +14,8 @@ MOST_THREADS = 12
 
 
 class Pool(NamedTuple):
+    """An executor for batches of analysis, on this machine or on a cluster."""
+
     executor: Executor
     ahead: int
     """How many batches to keep under way."""
@@ -22,7 +24,10 @@ class Pool(NamedTuple):
 
 @contextmanager
 def local_pool(spare: int = 0) -> Iterator[Pool]:
-    """A batch to a core: one core on each of two batches beats two cores on one."""
+    """A pool of threads on this machine, leaving `spare` cores free.
+
+    Each core gets its own batch: one core on each of two batches beats two cores on one.
+    """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     threads = min(max((cores or 2) - spare, 1), MOST_THREADS)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as executor:
@@ -31,6 +36,7 @@ def local_pool(spare: int = 0) -> Iterator[Pool]:
 
 @contextmanager
 def cluster_pool(address: str) -> Iterator[Pool]:
+    """A pool on the Dask cluster whose scheduler is at `address`."""
     try:
         from distributed import Client
     except ImportError:

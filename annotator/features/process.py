@@ -68,6 +68,7 @@ class _AnalysisLoop:
 
 
 def serve(channel: Channel) -> None:
+    """Run the analysis process's loop for ever."""
     with local_pool(spare=1) as pool:
         loop = _AnalysisLoop(channel, Analyser(pool))
         while True:

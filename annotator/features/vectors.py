@@ -23,6 +23,8 @@ class RowVectors:
 
 @dataclass(frozen=True)
 class RegionVectors:
+    """An encoder's vectors for some whole images and for their regions."""
+
     encoder: str
     images: Ints
     """The image rows that have regions."""
@@ -51,7 +53,7 @@ def _given(plan: AnalysisPlan, table: TableName) -> RowVectors:
 
 
 def own_item_vectors(plan: AnalysisPlan) -> RowVectors:
-    """An item without one takes its image's."""
+    """The user's own vectors for items. An item without one takes its image's."""
     items = _given(plan, "items")
     images = _given(plan, "images")
     lacking = plan.items[~items.known[plan.items]]
@@ -62,7 +64,7 @@ def own_item_vectors(plan: AnalysisPlan) -> RowVectors:
 
 
 def own_image_vectors(plan: AnalysisPlan) -> RowVectors:
-    """An image without one takes the mean of its items'."""
+    """The user's own vectors for images. An image without one takes the mean of its items'."""
     items = _given(plan, "items")
     images = _given(plan, "images")
     able = plan.items[items.known[plan.items]]

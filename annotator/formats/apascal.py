@@ -12,7 +12,7 @@ APASCAL_LINE = re.compile(r"\S+\.\w+\s+\S+(\s+-?[\d.]+){4}(\s+[01])+\s*")
 
 
 def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
-    """A line is an image, a category, four corners, and a bit for each attribute."""
+    """Read a file in which a line is an image, a category, four corners and attribute bits."""
     listing = file.path.with_name("attribute_names.txt")
     split = re.search("train|test", file.path.stem)
     lines = [(n, line.split()) for n, line in enumerate(file.text.splitlines(), 1) if line.strip()]

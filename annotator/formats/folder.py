@@ -8,7 +8,7 @@ from annotator.formats.shared.source import Entry, Source
 
 
 def read_folder(dataset: Dataset) -> Source:
-    """Every image becomes a whole-image item."""
+    """Read a folder of images, each as a whole-image item."""
     folder = dataset.path
     listing = dataset.listing
     if listing is None or not listing.images:

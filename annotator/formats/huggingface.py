@@ -17,7 +17,7 @@ FIXED = ("file_name", "image", "id", "bbox", "category", "tags", "objects", ESTI
 
 
 def _cells(export: ExportJob, matrix: Matrix, row: int) -> dict[str, Any]:
-    """Every line has every key, as the loader needs; an open cell is null."""
+    """A row's values by name, with null for open cells, as the loader needs every key."""
     names = [
         f"{name}_" if name in FIXED or name.endswith("file_name") else name
         for name in matrix.column_names

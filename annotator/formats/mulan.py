@@ -121,7 +121,10 @@ def _label_places(
 
 
 def _numbers(values: list[Any], kind: Any) -> Floats:
-    """One column for a number or two choices, else one per choice. Gaps get the mean."""
+    """An ARFF feature as columns of numbers.
+
+    One column for a number or two choices, else one per choice. Gaps get the mean.
+    """
     if kind == "STRING":
         return np.zeros((len(values), 0))
     if isinstance(kind, list):

@@ -52,7 +52,10 @@ def write_mat(path: Path, export: ExportJob) -> None:
 
 
 def read_npz(dataset: Dataset) -> Source:
-    """As `write_npz` writes them. Only `ids`, `attributes` or `tags`, and `values` are needed."""
+    """Read an archive as `write_npz` writes it.
+
+    Only `ids`, `attributes` or `tags`, and `values` are needed.
+    """
     path = dataset.path
     source = Source(path.name, files=[path])
     try:

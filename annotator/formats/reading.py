@@ -94,7 +94,7 @@ def _folder_dataset(folder: Path, name: str | None, context: ReadContext) -> Dat
 
 
 def _files_of(name: str, paths: list[Path]) -> list[Path]:
-    """Those that may be in a format, going by their names."""
+    """The paths that may be in a format, going by their names."""
     layout = READERS[name].in_folders
     if layout is None:
         return []
@@ -102,7 +102,7 @@ def _files_of(name: str, paths: list[Path]) -> list[Path]:
 
 
 def _guess_folder_format(paths: list[Path], context: ReadContext) -> str:
-    """Looks into the first few files of each ending, until one is recognised."""
+    """A folder's format, found by looking into the first few files of each ending."""
     layouts = {name: reader.in_folders for name, reader in READERS.items() if reader.in_folders}
     by_suffix: dict[str, set[Path]] = defaultdict(set)
     for name, layout in layouts.items():

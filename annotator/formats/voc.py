@@ -62,7 +62,7 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
 
 
 def _read_splits(builder: SourceBuilder, folder: Path) -> None:
-    """From a VOC dataset's `ImageSets/Main`."""
+    """Set each entry's split from a VOC dataset's `ImageSets/Main`."""
     lists = {split: folder / "ImageSets" / "Main" / f"{split}.txt" for split in SPLITS}
     splits = {
         stem: split

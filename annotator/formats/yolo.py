@@ -18,7 +18,7 @@ NAME_FILES = ("classes.txt", "obj.names", "classes.names", "labels.txt", "_darkn
 
 
 def _class_names(builder: SourceBuilder, folder: Path) -> dict[int, str]:
-    """From the nearest list of classes or dataset description."""
+    """The class names by number, from the nearest list of classes or dataset description."""
     for place in [folder, *folder.resolve().parents[:2]]:
         for path in [*(place / name for name in NAME_FILES), *sorted(place.glob("*.y*ml"))]:
             if not path.is_file():
@@ -45,7 +45,10 @@ def _class_names(builder: SourceBuilder, folder: Path) -> dict[int, str]:
 def _read_file(
     builder: SourceBuilder, path: Path, names: dict[int, str], finders: dict[Path, ImageFinder]
 ) -> None:
-    """Its image is beside it, or at the same place under `images` as it is under `labels`."""
+    """Read the boxes of one label file.
+
+    Its image is beside it, or at the same place under `images` as it is under `labels`.
+    """
     parts = path.resolve().parent.parts
     last = max((index for index, part in enumerate(parts) if part == "labels"), default=len(parts))
     mirror = Path(*parts[:last], "images", *parts[last + 1 :])
@@ -87,7 +90,7 @@ def _read_file(
 
 
 def read_yolo(dataset: Dataset) -> Source:
-    """Its files are not tested for their format, since that of an image with no box is empty."""
+    """Read YOLO files without testing their format, since that of an image with no box is empty."""
     builder = SourceBuilder(dataset)
     finders: dict[Path, ImageFinder] = {}
     with builder.file(dataset.files[0]):

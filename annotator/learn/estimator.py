@@ -45,7 +45,7 @@ class AttributeCompleter(BaseEstimator):
         self.method = method
 
     def fit(self, X: ArrayLike, y: ArrayLike, categories: ArrayLike | None = None) -> Self:
-        """X is rows × features and y rows × attributes. A category may be None or NaN."""
+        """Fit on X, rows × features, and y, rows × attributes. A category may be None or NaN."""
         if self.method not in get_args(Method):
             raise ValueError(f"method must be one of {', '.join(get_args(Method))}")
         if y is None:

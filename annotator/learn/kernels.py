@@ -10,7 +10,7 @@ from annotator.common.tasks import checkpoint
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
-    """points × centres."""
+    """The squared Euclidean distances, points × centres."""
     distances = points @ (-2 * centres.T)
     distances += np.einsum("ij,ij->i", points, points)[:, None]
     distances += np.einsum("ij,ij->i", centres, centres)
@@ -63,7 +63,7 @@ def _uncentred(features: Floats, centres: Floats, axes: Floats) -> Floats:
 
 
 def _centred(basis: Floats, features: Floats, mean: Floats) -> Floats:
-    """In place."""
+    """Subtract the mean from `basis` in place, keeping rows with no features at zero."""
     basis -= mean
     basis[~features.any(axis=1)] = 0
     return basis

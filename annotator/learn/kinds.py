@@ -28,7 +28,7 @@ class KindFinder:
     """Ascending, for each kind: its category, or NONE less its cluster's number."""
 
     def kinds(self, features: Floats, categories: Ints) -> Ints:
-        """NONE for a row of a kind that the fit did not have."""
+        """Each row's kind; NONE for a row of a kind that the fit did not have."""
         nearest = squared_distances(features[:, :DIMENSIONS], self.centres).argmin(axis=1)
         codes = np.where(
             np.isin(categories, self.codes[self.codes >= 0]), categories, NONE - nearest
@@ -37,7 +37,10 @@ class KindFinder:
 
 
 def fit_kinds(features: Floats, categories: Ints | None = None) -> tuple[KindFinder, Likeness]:
-    """`features` come from `PrincipalAxes`. Also returns how these rows resemble each other."""
+    """Sort rows into kinds. Returns the finder, and how these rows resemble each other.
+
+    `features` come from `PrincipalAxes`.
+    """
     points = features[:, :DIMENSIONS]
     codes = np.full(len(points), NONE) if categories is None else categories.copy()
     loose = codes == NONE

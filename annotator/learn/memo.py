@@ -12,11 +12,16 @@ T = TypeVar("T")
 
 
 class Memo:
+    """A store of named parts of a fit, each kept for as long as its inputs stay the same."""
+
     def __init__(self) -> None:
         self._parts: dict[Hashable, tuple[tuple[Any, ...], Any]] = {}
 
     def get(self, name: Hashable, inputs: tuple[Any, ...], compute: Callable[[], T]) -> T:
-        """`inputs` are all that the part depends on, and must never be changed afterwards."""
+        """The part with this name, computed again only if its inputs have changed.
+
+        `inputs` are all that the part depends on, and must never be changed afterwards.
+        """
         old = self._parts.pop(name, None)
         kept = [old[1]] if old and all(map(_same, old[0], inputs)) else []
         # An outdated part is let go first, as it may be large.
@@ -25,7 +30,7 @@ class Memo:
         return part
 
     def within(self, name: Hashable, *inputs: Any) -> "Memo":
-        """For parts that share some inputs. It is empty again when those change."""
+        """A nested memo for parts that share some inputs. It is emptied when those change."""
         return self.get(name, inputs, Memo)
 
 

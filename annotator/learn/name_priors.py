@@ -19,7 +19,7 @@ CATEGORY_SCALE = 100.0
 
 
 def cosines(pictures: Floats, texts: Floats) -> Floats:
-    """pictures × texts. The first half of a picture's vector lives in the texts' space."""
+    """Cosines, pictures × texts. The first half of a picture's vector is in the texts' space."""
     return pictures[:, : texts.shape[1]].astype(np.float32) @ texts.T
 
 
@@ -37,12 +37,12 @@ class NameHints:
         return cls(texts, similarity.mean(axis=0), similarity.std(axis=0) + 1e-4)
 
     def of(self, pictures: Floats) -> Floats:
-        """pictures × names; zero for a picture whose vector is zero."""
+        """The hints, pictures × names; zero for a picture whose vector is zero."""
         hints = (cosines(pictures, self.texts) - self.mean) / self.deviation
         return hints * pictures.any(axis=1, keepdims=True)
 
     def only(self, names: Ints) -> "NameHints":
-        """For some of its names. One past the last gives no hint."""
+        """The hints for some of the names. An index past the last gives no hint."""
         count = max(len(self.texts), names.max(initial=-1) + 1)
         return NameHints(
             padded(self.texts, (count, self.texts.shape[1]), 0)[names],
@@ -52,7 +52,10 @@ class NameHints:
 
 
 def _remaining(answers: Ints, half_life: float) -> Floats:
-    """Per column, from 1 towards 0. A no teaches less than a yes, which is the rarer."""
+    """How much of its hint each column keeps, from 1 towards 0 as answers arrive.
+
+    A no teaches less than a yes, which is the rarer.
+    """
     training_answers = (answers == YES).sum(axis=0) + 0.05 * (answers == NO).sum(axis=0)
     return (half_life / (half_life + training_answers)).astype(np.float32)
 
@@ -62,20 +65,24 @@ def attribute_hint_weights(answers: Ints) -> Floats:
 
 
 def hinted_attributes(probabilities: Floats, hints: Floats, weights: Floats) -> Floats:
+    """The probabilities with the weighted hints added to their logits."""
     return expit(logit(probabilities) + weights * hints)
 
 
 def tag_hint_weights(answers: Ints, hints: Floats) -> Floats:
-    """Zero for a tag whose name has not been read yet."""
+    """How much each tag's hint counts; zero for a tag whose name has not been read yet."""
     return _remaining(answers, TAG_HALF_LIFE) * hints.any(axis=0)
 
 
 def hinted_tags(confidences: Floats, hints: Floats, weights: Floats) -> Floats:
-    """A mixture, since a tagger gives next to nothing to a tag that it has never seen."""
+    """The confidences, mixed with what the tags' names suggest.
+
+    It is a mixture, since a tagger gives next to nothing to a tag that it has never seen.
+    """
     return confidences + weights * (expit(TAG_LOGIT + TAG_WEIGHT * hints) - confidences)
 
 
 def category_prior(pictures: Floats, texts: Floats) -> Floats:
-    """pictures × categories; zero for a picture whose vector is zero."""
+    """Probabilities by name alone, pictures × categories; zero where a picture's vector is zero."""
     prior = softmax(CATEGORY_SCALE * cosines(pictures, texts), axis=1)
     return prior * pictures.any(axis=1, keepdims=True)

@@ -20,7 +20,7 @@ MOST_WITHOUT_NOES = 0.4
 
 
 def lopsidedness(answers: Ints) -> Floats:
-    """Per column: 1 with only yeses, falling to 0 at one no for every eight yeses."""
+    """How far each column lacks noes: 1 with only yeses, and 0 at one no for every eight yeses."""
     yeses = (answers == YES).sum(axis=0)
     noes = (answers == NO).sum(axis=0)
     return np.clip(1 - YESES_PER_NO * noes / np.maximum(yeses, 1), 0, 1) * (yeses > 0)
@@ -34,6 +34,8 @@ def only_yes_design(features: Floats, *more: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class OnlyYesModel:
+    """One column's model, fitted by comparing its yeses with a sample of all rows."""
+
     weights: Floats
     log_mean: float
     """Taken from the logits, so that the ratios average 1."""
@@ -45,7 +47,7 @@ class OnlyYesModel:
 
 
 def fit_only_yes(design: Floats, answers: Ints) -> tuple[OnlyYesModel, Floats]:
-    """For one column. Also returns P(yes) for each row, held out for those that are yes."""
+    """Fit one column. Returns the model and each row's P(yes), held out for those that are yes."""
     random = np.random.default_rng(0)
     yeses = random.permutation(np.flatnonzero(answers == YES))
     background = random.permutation(len(answers))[:SAMPLE]

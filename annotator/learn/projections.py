@@ -18,8 +18,10 @@ MIXED_UNITS = 50
 
 
 class ReductionStep(Protocol):
+    """One fitted transformation of vectors."""
+
     def apply(self, vectors: Floats) -> Floats:
-        """A row of the result for each row of `vectors`."""
+        """Transform `vectors`, giving one row for each of theirs."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def fit_reducer(
 
 @dataclass(frozen=True)
 class GaussianNormalisation:
-    """Tian's (7) and (8): about 99 % of each column lands in [0, 1], and the rest is clipped."""
+    """Scales columns by Tian's (7) and (8): about 99 % lands in [0, 1], and the rest is clipped."""
 
     mean: Floats
     three_deviations: Floats
@@ -122,7 +124,7 @@ class PrincipalAxes:
 
 
 def principal_components(vectors: Floats, most: int = 256) -> Floats:
-    """For rows that no later ones have to match."""
+    """Fit `PrincipalAxes` and apply them at once, for rows that no later ones have to match."""
     return PrincipalAxes.fit(vectors, most).apply(vectors)
 
 

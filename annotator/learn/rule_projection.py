@@ -14,7 +14,9 @@ SLACK = 1e-9
 
 
 def project_onto_rules(tied: TiedAttributes, estimates: Floats, known: Ints) -> Floats:
-    """For items × the web's attributes. `known` holds answers and all that follows from them.
+    """Estimates that obey the rules, for items × the attributes of one tied set.
+
+    `known` holds answers and all that follows from them.
 
     A group's open members share one yes in proportion. Where an implication then fails, a quadratic
     program minimises Σ (q − p)² / p(1 − p), so the surer estimates move less.
@@ -39,7 +41,7 @@ def project_onto_rules(tied: TiedAttributes, estimates: Floats, known: Ints) -> 
 
 
 def _solved(tied: TiedAttributes, free: Bools, p: Floats, weights: Floats) -> Floats:
-    """For items that have the same open cells."""
+    """Solve the quadratic program for each of some items that have the same open cells."""
     unit = np.eye(len(free))[:, free]
     sums = [unit[members].sum(axis=0) for members in tied.groups if free[members].any()]
     first, then = np.nonzero(tied.implies * free * free[:, None])

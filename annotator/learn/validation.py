@@ -32,5 +32,5 @@ def best_answered(answers: Ints, most: int) -> Ints:
 
 
 def clear_winner(losses: list[float]) -> int:
-    """The first, unless another has a clearly lower held-out loss."""
+    """The index of the setting to use: the first, unless another has a clearly lower loss."""
     return int(np.argmin([losses[0] * (1 - MARGIN_SHARE) - MARGIN, *losses[1:]]))

@@ -111,7 +111,7 @@ def _numbers(plot: Plot) -> TableColumns:
 
 
 def save_plot(path: Path, plot: Plot) -> None:
-    """As the ending says: a PNG or SVG picture, or the numbers as CSV."""
+    """Save a plot as its ending says: a PNG or SVG picture, or the numbers as CSV."""
     suffix = path.suffix.lower()
     if suffix not in (".png", ".svg", ".csv"):
         raise AnnotatorError(f"{path}: a plot is saved as .png, .svg or .csv.")

@@ -25,7 +25,7 @@ from annotator.version import __version__
 
 
 def _inline(plot: Plot) -> str:
-    """Matplotlib has escaped the names in it."""
+    """A plot as SVG to put in the page. Matplotlib has escaped the names in it."""
     svg = as_svg(plot)
     return svg[svg.index("<svg") :]
 
@@ -87,7 +87,7 @@ def _sheet(project: OpenProject, what: SheetKind, estimates: Estimates) -> dict[
 
 
 def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = None) -> str:
-    """Without `estimates`, they are first brought up to date."""
+    """The report as HTML. Without `estimates`, they are first brought up to date."""
     labels = project.labels
     audit = project.audit()
     filled = [

@@ -79,7 +79,7 @@ class TrainedAttributes:
         items: ItemFeatures,
     ) -> None:
         self.model = model
-        """Its columns are the snapshot's."""
+        """The fitted model, whose columns are the snapshot's."""
         self._refit_column = refit_column
         self._hints = items.hints
         self._rows = snapshot.rows
@@ -87,7 +87,7 @@ class TrainedAttributes:
         self._seen = snapshot.said.copy(order="F")
 
     def catch_up(self, snapshot: Snapshot) -> Refit:
-        """Only the attributes whose answers have changed, and new ones."""
+        """Quickly refit only the attributes whose answers have changed, and new ones."""
         said = snapshot.said
         seen = self._seen = padded(self._seen, said.shape, OPEN)
         changed = [
@@ -110,6 +110,7 @@ class TrainedAttributes:
 def train_attributes(
     feature_set: FeatureSet, snapshot: Snapshot, memo: Memo
 ) -> tuple[TrainedAttributes, Estimates]:
+    """Make a complete fit of the attributes, and return it with its estimates."""
     rows = snapshot.rows
     columns = snapshot.columns
     categories = snapshot.categories[rows]

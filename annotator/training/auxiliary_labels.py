@@ -21,6 +21,8 @@ from annotator.training.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class AuxiliaryLabels:
+    """A project's auxiliary labels Z, with the models that made them."""
+
     z: Floats
     regression: CategoryRegression
     categories: CategoryLabels
@@ -31,7 +33,7 @@ class AuxiliaryLabels:
 
     @property
     def source(self) -> str:
-        """In words; empty for categories."""
+        """Where `z` comes from, in words; empty if from the categories."""
         if self.semantic is None:
             return ""
         return (
@@ -44,7 +46,10 @@ class AuxiliaryLabels:
 def auxiliary_labels(
     feature_set: FeatureSet, snapshot: Snapshot, features: Floats, by_name: Floats | None
 ) -> AuxiliaryLabels:
-    """`by_name` is a text encoder's prior over the snapshot's categories."""
+    """Compute Z from the categories or from ImageNet, as the settings and the data allow.
+
+    `by_name` is a text encoder's prior over the snapshot's categories.
+    """
     source = snapshot.settings.auxiliary
     categories = snapshot.categories[snapshot.rows]
     prior = None if by_name is None else CategoryLabels(by_name, np.array(list(snapshot.senses)))

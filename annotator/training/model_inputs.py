@@ -48,7 +48,10 @@ def item_features(described: RowVectors, rows: Ints) -> tuple[Reducer, Floats]:
 def region_features(
     described: RegionVectors, normalise: bool = True
 ) -> tuple[RegionReducer, Regions]:
-    """Only classic features are normalised: an embedding's scales carry meaning."""
+    """How the regions' vectors are reduced, and the reduced regions.
+
+    Only classic features are normalised: an embedding's scales carry meaning.
+    """
     classic = described.encoder == CLASSIC
     preparation = _PREPARATIONS[CLASSIC] if classic and normalise else []
     to_regions = partial(PrincipalAxes.fit, most=REGION_DIMENSIONS)

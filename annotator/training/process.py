@@ -84,6 +84,7 @@ class _LearnerLoop:
 
 
 def serve(channel: Channel) -> None:
+    """Run a learner process's loop for ever."""
     threadpool_limits(1)
     loop = _LearnerLoop(channel)
     while True:

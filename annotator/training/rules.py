@@ -13,7 +13,7 @@ from annotator.training.snapshot import Snapshot
 
 
 def with_tied(snapshot: Snapshot, columns: Ints) -> Ints:
-    """These, and the attributes that rules tie to them; ascending."""
+    """These columns and the attributes that rules tie to them, ascending."""
     related = [
         tied.columns for tied in snapshot.rule_set.tied_sets if np.isin(tied.columns, columns).any()
     ]
@@ -23,7 +23,7 @@ def with_tied(snapshot: Snapshot, columns: Ints) -> Ints:
 def _tied_sets(
     snapshot: Snapshot, rows: Ints, columns: Ints
 ) -> Iterator[tuple[TiedAttributes, Ints, Bools]]:
-    """Each web within `columns`, its places there, and its barred cells."""
+    """Each tied set within `columns`, its places there, and its barred cells."""
     for tied in snapshot.rule_set.tied_sets:
         if tied.columns[0] in columns:
             barred = snapshot.rule_set.barred(snapshot.categories[rows], tied.columns)
@@ -45,7 +45,7 @@ def training_answers(snapshot: Snapshot, rows: Ints, columns: Ints) -> Ints:
 
 
 def obey_rules(snapshot: Snapshot, rows: Ints, columns: Ints, values: Floats) -> None:
-    """Changes the estimates of open cells, rows × columns, in place."""
+    """Make the open cells' estimates in `values`, rows × columns, obey the rules, in place."""
     for tied, places, barred in _tied_sets(snapshot, rows, columns):
         known = tied.follow(block(snapshot.said, rows, tied.columns), barred)[0]
         values[:, places] = project_onto_rules(tied, values[:, places], known).clip(

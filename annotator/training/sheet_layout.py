@@ -11,12 +11,12 @@ from annotator.training.snapshot import Snapshot
 
 
 def with_new_columns(columns: Ints, snapshot: Snapshot) -> Ints:
-    """A fitted model keeps its columns in place, so new ones go last."""
+    """`columns` followed by the snapshot's new ones, as a fitted model keeps its own in place."""
     return np.concatenate([columns, np.setdiff1d(snapshot.columns, columns)])
 
 
 def checked_estimates(probabilities: Floats, answers: Ints) -> Floats:
-    """Clipped in place."""
+    """Clip the probabilities in place and return them. Refuses NaN in an open cell."""
     for estimates, said in zip(probabilities.T, answers.T, strict=True):
         if not (np.isfinite(estimates) | (said != OPEN)).all():
             raise AnnotatorError("its estimates were not numbers (NaN).")
@@ -24,7 +24,7 @@ def checked_estimates(probabilities: Floats, answers: Ints) -> Floats:
 
 
 def laid_on_sheet(shape: tuple[int, ...], rows: Ints, columns: Ints, values: Floats) -> Floats:
-    """On the whole sheet, with NaN elsewhere."""
+    """An array of the whole sheet, with `values` at these rows and columns and NaN elsewhere."""
     if values.shape == shape and (np.diff(columns) > 0).all():
         return np.asfortranarray(values, np.float32)
     sheet = np.full(shape, np.nan, np.float32, order="F")
@@ -34,6 +34,7 @@ def laid_on_sheet(shape: tuple[int, ...], rows: Ints, columns: Ints, values: Flo
 
 
 def describe_basis(encoder: str, described: int, total: int, noun: str) -> str:
+    """Say in words which features the estimates rest on, and how many rows have them."""
     names = {CLASSIC: "classic features", OWN_VECTORS: "supplied vectors"}
     text = names.get(encoder) or f"{encoder.rpartition('/')[2]} embeddings"
     return text if described == total else f"{text} of {described:,} of {total:,} {noun}"

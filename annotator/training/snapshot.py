@@ -17,22 +17,22 @@ from annotator.labels.settings import Settings
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Arrays are indexed by the project's row numbers."""
+    """What a learner needs of one sheet. Arrays are indexed by the project's row numbers."""
 
     what: SheetKind
     revision: int
     settings: Settings
     rows: Ints
     columns: Ints
-    """Those that are learnt from."""
+    """The rows and columns that are learnt from."""
     said: Ints
     """The sheet itself, not a copy: whoever keeps it past the next edit must copy it."""
     learnable: Bools | None
     """The rows of the splits that are learnt from; None for all."""
     categories: Ints
-    """Per item."""
+    """Each item's category."""
     pins: list[tuple[int, int, str]]
-    """Image, tag and mask."""
+    """Each pin's image, tag and mask."""
     senses: dict[int, tuple[str, str]]
     """By category, its name and the WordNet sense that a person chose, if any."""
     rule_set: RuleSet
@@ -62,7 +62,10 @@ class Snapshot:
 
     @cached_property
     def answers(self) -> Ints:
-        """Open in the splits that are not learnt from. Those answers count for the rules alone."""
+        """The answers to learn from: `said`, but open in the splits that are not learnt from.
+
+        The answers in those splits count for the rules alone.
+        """
         if self.learnable is None:
             return self.said
         return np.where(self.learnable[:, None], self.said, np.int8(OPEN))
@@ -80,7 +83,7 @@ class SnapshotHeader(NamedTuple):
 
 
 class AnswerColumn(NamedTuple):
-    """One column, which is all that a tick has to send."""
+    """One column's answers, which are all that a tick has to send."""
 
     revision: int
     column: int
@@ -96,7 +99,7 @@ class AnswerColumn(NamedTuple):
 
 
 def assembled(old: Snapshot | None, messages: Mapping[Hashable, Any]) -> Snapshot | None:
-    """Brought up to date. It shares its answers with `old`, which it changes."""
+    """The snapshot brought up to date by messages. It shares `old`'s answers, and changes them."""
     snapshot = old
     columns = [m for m in messages.values() if isinstance(m, AnswerColumn)]
     if outline := messages.get(SnapshotHeader):

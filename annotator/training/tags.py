@@ -37,7 +37,7 @@ class PreparedImages:
 
     encoder: str
     images: Ints
-    """The project's rows."""
+    """The images' row numbers in the project."""
     reducer: RegionReducer
     regions: Regions
     suggester: Suggester
@@ -77,7 +77,7 @@ class TrainedTags:
         self.model = ImageModel(
             prepared.reducer, self._fit.model, self._scattered.model if self._scattered else None
         )
-        """Its columns are the snapshot's."""
+        """The fitted model, whose columns are the snapshot's."""
 
         self._hints = None
         texts = feature_set.phrases(TAGS, snapshot.columns)
@@ -88,13 +88,14 @@ class TrainedTags:
             self.model = replace(self.model, hints=names, hint_weights=weights)
 
     def catch_up(self, snapshot: Snapshot) -> Estimates:
+        """Quickly refit to newer answers, and return estimates marked as not settled."""
         self._columns = with_new_columns(self._columns, snapshot)
         answers = self._answers(snapshot)
         self._fit = self._prepared.suggester.refit(answers, self._pins(snapshot), self._fit.tuning)
         return self.estimates(snapshot).unsettled()
 
     def estimates(self, snapshot: Snapshot) -> Estimates:
-        """For the snapshot of the last fit or refit."""
+        """The estimates for the snapshot of the last fit or refit."""
         rows = snapshot.rows
         columns = self._columns
         images = self._prepared.images
@@ -153,7 +154,10 @@ class TrainedTags:
 def train_tags(
     feature_set: FeatureSet, snapshot: Snapshot, memo: Memo
 ) -> tuple[TrainedTags | None, Estimates]:
-    """There is no model while there are no tags, or no image has been analysed."""
+    """Make a complete fit of the tags, and return it with its estimates.
+
+    There is no model while there are no tags, or no image has been analysed.
+    """
     if not len(snapshot.columns):
         return None, Estimates(snapshot.revision, settled=True)
     wants_classic = snapshot.settings.vocabulary == "classic"
@@ -183,7 +187,10 @@ def train_tags(
 
 
 def _frequencies(snapshot: Snapshot, columns: Ints) -> Floats:
-    """For images with no features. Never as much as a half without noes to go by."""
+    """Each tag's rate, as the estimate for images with no features.
+
+    It is never as much as a half without noes to go by.
+    """
     answers = snapshot.answers[np.ix_(snapshot.rows, columns)]
     yeses = (answers == YES).sum(axis=0)
     noes = (answers == NO).sum(axis=0)

@@ -26,7 +26,7 @@ warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 class UnreadableImage(AnnotatorError):
-    """The message is the cause alone, without the file's name."""
+    """An image cannot be decoded. The message is the cause alone, without the file's name."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _sideways(image: Image.Image) -> bool:
 
 
 def upright_size(path: Path) -> tuple[int, int]:
-    """Zeros if it cannot be read."""
+    """An image's width and height after its EXIF rotation; zeros if it cannot be read."""
     try:
         with _open(path) as image:
             return (image.height, image.width) if _sideways(image) else image.size
@@ -108,13 +108,14 @@ def read_picture(
 
 
 def _alike(stated: Size | None, size: Size) -> bool:
-    """In shape."""
+    """Whether a stated size has the same aspect ratio as `size`."""
     return stated is not None and math.isclose(
         stated[0] * size[1], stated[1] * size[0], rel_tol=0.01
     )
 
 
 def cause(error: Exception) -> str:
+    """Why a file could not be read, in a few words and without its name."""
     if isinstance(error, FileNotFoundError):
         return "file not found"
     return getattr(error, "strerror", None) or str(error)

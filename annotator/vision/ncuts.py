@@ -17,7 +17,10 @@ MIN_SHARE = 0.012
 
 
 def find_regions(image: Image.Image) -> Ints:
-    """A map at most `SIDE` pixels long: regions 0, 1, … by falling area, and -1 for the rest."""
+    """Split an image into regions, numbered 0, 1, … by falling area, with -1 for the rest.
+
+    The map is at most `SIDE` pixels long.
+    """
     scale = min(1.0, SIDE / max(image.size))
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
     if min(size) < 8:
@@ -39,7 +42,7 @@ def find_regions(image: Image.Image) -> Ints:
 
 
 def _affinity(nodes: Ints, lab: Floats, areas: Ints) -> Floats:
-    """Shared border length, damped by the difference in mean colour."""
+    """Weights between superpixels: shared border length, damped by difference in mean colour."""
     count = len(areas)
     sums = [np.bincount(nodes.ravel(), lab[..., channel].ravel()) for channel in range(3)]
     # Lightness counts for less, so that shading does not split an object.

@@ -32,7 +32,10 @@ ImagesById = dict[str, tuple[str, Native]]
 
 
 def pack_segmentation(record: dict[str, Any]) -> dict[str, Any]:
-    """While parsing, since the coordinates of a large file would fill the memory as floats."""
+    """Turn a record's segmentation into compact text.
+
+    This is done while parsing, since a large file's coordinates would fill the memory as floats.
+    """
     outline = record.get("segmentation")
     if isinstance(outline, dict) and outline.keys() == {"size", "counts"}:
         record["segmentation"] = _Shape(compact({"type": "mask", **outline}))
@@ -108,7 +111,7 @@ def _read_annotations(
     categories: NamedRecords,
     listed: NamedRecords,
 ) -> tuple[set[str], bool]:
-    """Returns the categories that only flag images, and whether there was any item."""
+    """Read annotations. Returns the categories that only flag images, and if there were items."""
     flags = set()
     seen = set()
     for number, record in enumerate(records, 1):
@@ -160,7 +163,7 @@ def _named(records: list[Native] | None) -> NamedRecords:
 
 
 def _attributes(record: Native) -> Native | None:
-    """Some tools write a list of names, or of names and values."""
+    """A record's attributes as a dict. Some tools write a list of names, or of names and values."""
     if isinstance(given := record.get("attributes"), list):
         pairs = ((a["name"], a["value"]) if isinstance(a, dict) else (str(a), True) for a in given)
         record["attributes"] = dict(pairs)

@@ -94,7 +94,7 @@ class _Writer:
         export.lose((export.tags.values[:, others] == YES).sum(), "tag")
 
     def document(self) -> Iterator[str]:
-        """In pieces, so that a large one is never in memory whole."""
+        """The JSON text in pieces, so that a large document is never in memory whole."""
         export = self.export
         images = self.export.labels.images
         layout = list(export.by_image())

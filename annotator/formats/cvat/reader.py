@@ -21,11 +21,12 @@ OCCLUDED = "occluded"
 
 
 def as_text(element: Element) -> str:
+    """An element as XML text."""
     return tostring(element, "unicode").strip()
 
 
 def geometry(kind: str, given: dict[str, str], inner: str = "") -> tuple[Box, str]:
-    """`inner` is the XML of a skeleton's points."""
+    """The box and outline of a CVAT shape. `inner` is the XML of a skeleton's points."""
     turn = math.radians(float(given.get("rotation") or 0))
     if kind in OUTLINES:
         return shapes.outline(OUTLINES[kind], re.split("[,;]", given["points"].strip("; ")))
@@ -113,7 +114,10 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
 
 
 def _carriers(root: Element, specs: dict[str, Element]) -> set[str]:
-    """With no shapes, a tag that has attributes stands for the whole image as an item."""
+    """The labels whose tags are read as items.
+
+    With no shapes, a tag that has attributes stands for the whole image as an item.
+    """
     images = root.findall("image")
     shaped = any(child.tag in SHAPES for image in images for child in image)
     carriers = {
@@ -133,7 +137,7 @@ def _declare_labels(
     carriers: set[str],
     on_items: defaultdict[str, set[str]],
 ) -> None:
-    """Each as a flag or a category. `on_items` has the attributes that were seen with it."""
+    """Declare each label as a flag or a category. `on_items` has the attributes seen with it."""
     kinds = {}
     for name, spec in specs.items():
         is_flag = name in flags or (
@@ -177,6 +181,7 @@ def _record(shape: Element) -> Native:
 
 
 def options_of(attribute: Element) -> list[str]:
+    """The values that an attribute's spec allows."""
     options = [line.strip() for line in attribute.findtext("values", "").strip().splitlines()]
     # Some files have all on one line, which shows in the default being one of its words.
     if len(options) == 1 and attribute.findtext("default_value", "").strip() in options[0].split():
@@ -185,7 +190,7 @@ def options_of(attribute: Element) -> list[str]:
 
 
 def _declare_attributes(builder: SourceBuilder, spec: Element) -> set[str]:
-    """Returns the names of the label's columns and groups."""
+    """Declare a label's attributes, and return the names of its columns and groups."""
     columns = set()
     for attribute in spec.iterfind("attributes/attribute"):
         name = (attribute.findtext("name") or "").strip()

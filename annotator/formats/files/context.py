@@ -20,7 +20,7 @@ MinusOne: TypeAlias = Literal["no", "open"]
 
 
 class AmbiguousMinusOne(AnnotatorError):
-    """A column has both 0 and -1."""
+    """Raised when a column has both 0 and -1, so that either might mean no."""
 
 
 @dataclass
@@ -33,7 +33,7 @@ class ReadContext:
     encoding: str | None = None
     attributes: Collection[str] = ()
     tags: Collection[str] = ()
-    """The project's, folded."""
+    """The folded names of the project's attributes and tags."""
     shaped: bool = False
     """Whether the project has boxes."""
     size_of: Callable[[Path], tuple[int, int]] = lambda _: (0, 0)
@@ -42,6 +42,7 @@ class ReadContext:
     warnings: list[str] = field(default_factory=list)
 
     def text(self, path: Path) -> str:
+        """A file's text, in the chosen encoding or else as Unicode or Windows-1252."""
         refuse_large(path, path.stat().st_size)
         named = [self.encoding] if self.encoding else []
         decoded = UnicodeDammit(path.read_bytes(), named, user_encodings=ENCODINGS)
@@ -75,5 +76,6 @@ class ReadContext:
 
 
 def refuse_large(path: Path, size: int) -> None:
+    """Raise an error if `size`, in bytes, is over the limit for an annotation file."""
     if size > MAX_BYTES:
         raise AnnotatorError(f"{path}: larger than 2 GB, the limit for an annotation file.")

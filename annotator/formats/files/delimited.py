@@ -19,7 +19,7 @@ from annotator.formats.files.text_table import TITLE_ROWS, TextTable, header_pla
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
 LONGEST_CELL = 2**24
 TableColumns = list[tuple[str, Array]]
-"""To write: each header, with an array of texts or of numbers with NaN for empty."""
+"""A table to write: each header, with an array of texts or of numbers with NaN for empty."""
 
 
 def _plain(text: str) -> str:

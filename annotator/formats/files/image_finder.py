@@ -11,10 +11,13 @@ USUAL = (".", "images", "JPEGImages", "../images", "../JPEGImages", "..")
 
 
 def parts_of(name: str) -> list[str]:
+    """The folders and file name in a path, whichever slashes it uses."""
     return [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
 
 
 class ImageFinder:
+    """Looks for image files in the usual folders around a base folder."""
+
     def __init__(self, base: Path, usual: tuple[str, ...] = USUAL) -> None:
         self._base = base
         self._usual = usual
@@ -22,7 +25,10 @@ class ImageFinder:
         self._stems = cache(_by_stem)
 
     def find(self, name: str, split: str = "") -> Path | None:
-        """A path from another machine is tried without its leading folders."""
+        """The image file with this name, or None.
+
+        A path from another machine is tried without its leading folders.
+        """
         spelt = name.replace("\\", "/")
         parts = parts_of(name)
         foreign = spelt.startswith(("/", "../")) or spelt[1:3] == ":/"
@@ -36,7 +42,7 @@ class ImageFinder:
         return None
 
     def find_stem(self, stem: str, split: str = "") -> Path | None:
-        """For formats that leave out the ending. Of `a.jpg` and `a.png`, neither is taken."""
+        """The image file for a name with no ending. Of `a.jpg` and `a.png`, neither is taken."""
         inside, _, stem = stem.rpartition("/")
         for folder in self._folders(split):
             if found := self._stems(os.path.join(folder, inside)).get(stem):

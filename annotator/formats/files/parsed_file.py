@@ -29,7 +29,7 @@ JsonHook = Callable[[dict[str, Any]], Any]
 
 @dataclass(frozen=True)
 class ParsedFile:
-    """One field beside `path` is set, by the kind of content."""
+    """A file's parsed content. One field beside `path` is set, by the kind of content."""
 
     path: Path
     json: Any = None
@@ -79,7 +79,7 @@ def parse_file(path: Path, context: ReadContext, json_hook: JsonHook) -> ParsedF
 
 
 def parse_as_table(file: ParsedFile, context: ReadContext) -> ParsedFile:
-    """For plain text that no format has claimed."""
+    """Parse plain text that no format has claimed as a delimited table."""
     if file.path.suffix.lower() == ".json" and "{" in file.head:
         # It was meant as JSON, so the JSON parser's complaint is the useful one.
         return ParsedFile(file.path, json=context.json(file.path, file.text))

@@ -21,7 +21,7 @@ _SPELLINGS = {
 
 
 def number(text: str) -> float:
-    """NaN if it is not one. A comma is a decimal comma."""
+    """The number that a text spells, or NaN if it is not one. A comma is a decimal comma."""
     try:
         value = float(text.replace(",", ".").replace("−", "-"))
     except ValueError:

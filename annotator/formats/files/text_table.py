@@ -42,6 +42,8 @@ def _squeezed(header: str) -> str:
 
 @dataclass(frozen=True)
 class TextTable:
+    """A table read from a file, with every cell as text."""
+
     path: Path
     header: list[str]
     columns: list[Sequence[str]]
@@ -50,7 +52,7 @@ class TextTable:
 
     @classmethod
     def of(cls, path: Path, rows: Iterable[tuple[int, Sequence[str]]]) -> "TextTable":
-        """Numbered rows, from the header on. Empty ones are dropped."""
+        """Make a table from numbered rows, the header first. Empty rows are dropped."""
         kept = [(line, row) for line, row in rows if any(map(str.strip, row))]
         columns = list(zip_longest(*(row for _, row in kept), fillvalue=""))
         header = [column[0].strip() for column in columns]
@@ -75,18 +77,23 @@ class TextTable:
         return None
 
     def texts(self, name: str) -> list[str]:
+        """The stripped cells of a named column; all empty if there is no such column."""
         column = self.find(name)
         return (
             [""] * len(self.lines) if column is None else list(map(str.strip, self.columns[column]))
         )
 
     def error(self, row: int, column: int | None, problem: str) -> AnnotatorError:
+        """An error that names the file, row and column of a problem."""
         place = "" if column is None else f", column “{self.header[column] or column + 1}”"
         return AnnotatorError(f"{self.path}, row {self.lines[row]}{place}: {problem}.")
 
 
 def header_place(rows: Sequence[Sequence[str]]) -> int | None:
-    """Among a table's first rows. A title that says "File" is narrower than the header."""
+    """The index of the header among a table's first rows, or None.
+
+    A title that says "File" is told from the header by being narrower.
+    """
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
     named = [index for index, row in enumerate(rows) if KEYS.intersection(map(_squeezed, row))]
     return next(
@@ -95,4 +102,5 @@ def header_place(rows: Sequence[Sequence[str]]) -> int | None:
 
 
 def no_header(path: Path) -> AnnotatorError:
+    """The error for a table in which no header was found."""
     return AnnotatorError(f"{path}: no header row with a column named “id” or “image”.")

@@ -32,7 +32,7 @@ def _text(value: Any) -> str:
 
 
 def read_xlsx(path: Path, context: ReadContext) -> TextTable:
-    """The first sheet that has a header. A formula counts as its last result."""
+    """Read the first sheet that has a header. A formula counts as its last result."""
     import openpyxl
 
     try:
@@ -147,6 +147,6 @@ def write_parquet(path: Path, columns: TableColumns) -> None:
 
 
 def write_table(path: Path, columns: TableColumns) -> None:
-    """In the kind of file that its ending names; CSV for any other."""
+    """Write a table in the kind of file that its ending names; CSV for any other ending."""
     writers = {".xlsx": write_xlsx, ".parquet": write_parquet}
     writers.get(path.suffix.lower(), write_delimited)(path, columns)

@@ -12,6 +12,7 @@ from annotator.common.wording import first_few
 
 
 def holds_vectors(path: Path) -> bool:
+    """Whether a file is an NPZ archive of vectors rather than of a matrix of labels."""
     if not path.is_file() or not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:
@@ -19,6 +20,8 @@ def holds_vectors(path: Path) -> bool:
 
 
 def read_vectors(path: Path) -> tuple[list[str], Floats]:
+    """The ids in an NPZ file, and a vector for each."""
+
     def refusal(problem: str) -> AnnotatorError:
         return AnnotatorError(f"{path}: {problem}.")
 

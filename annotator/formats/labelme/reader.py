@@ -38,6 +38,7 @@ def is_labelme(file: ParsedFile) -> bool:
 
 
 def geometry(shape: Native) -> tuple[Box, str]:
+    """The box and outline of a labelme shape."""
     kind = shape.get("shape_type") or "polygon"
     flat = shapes.numbers(chain(*shape["points"]))
     if kind == "circle":
@@ -110,7 +111,7 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
 
 
 def _read_choices(builder: SourceBuilder, path: Path) -> None:
-    """X-AnyLabeling's `attributes.json`: by label, the options of each attribute."""
+    """Read X-AnyLabeling's `attributes.json`: by label, the options of each attribute."""
     with builder.file(path):
         schema = builder.context.json(path)
         every = dict.fromkeys(name for choices in schema.values() for name in choices)

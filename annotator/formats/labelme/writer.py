@@ -77,7 +77,7 @@ class _Writer:
             )
 
     def schema(self) -> Native:
-        """X-AnyLabeling's: by label, the options of the choices that apply to it."""
+        """X-AnyLabeling's `attributes.json`: by label, the options of the choices that apply."""
         options = {name: list(members.values()) for name, members in self.values.groups.items()}
         for name, term in self.values.terms.items():
             if name not in options and self.kept[term].get("within") and "spelt" in self.kept[term]:
@@ -145,7 +145,7 @@ def _inside(name: str) -> Path:
 
 
 def write_labelme(path: Path, export: ExportJob) -> None:
-    """A folder that labelme can open, with copies of the images; or one image's file."""
+    """Write a folder that labelme can open, with copies of the images; or one image's file."""
     writer = _Writer(export)
     taken = {"attributes.json"}
     documents = list(writer.documents())

@@ -20,6 +20,8 @@ from annotator.labels.natives import Native
 
 
 class SourceBuilder:
+    """Builds a `Source` from the images, items and named values that a reader adds."""
+
     def __init__(self, dataset: Dataset) -> None:
         path = dataset.path
         context = dataset.context
@@ -31,7 +33,7 @@ class SourceBuilder:
         self.fields = NamedValues(context.groups)
         self.flags = NamedValues()
         self.tags = NamedValues()
-        """Of items; of images, which become attributes or tags; and of images, always tags."""
+        """`fields` are of items. Of images, `flags` become attributes or tags, and `tags` tags."""
         self.place = ""
         """The record being read, for messages."""
         self._images: dict[str, int] = {}
@@ -94,7 +96,7 @@ class SourceBuilder:
             ) from None
 
     def image(self, name: str, note: ImageNote | None = None, split: str = "") -> int:
-        """The entry that stands for the image as a whole."""
+        """The index of the entry that stands for an image as a whole, which is added if new."""
         if not isinstance(name, str) or not name.strip():
             raise ValueError("the image has no name")
         if name not in self._images:
@@ -104,6 +106,7 @@ class SourceBuilder:
         return self._images[name]
 
     def item(self, entry: Entry) -> int:
+        """Add an item, and return the index of its entry."""
         checkpoint(1)
         if entry.category == UNLABELLED:
             entry.category = ""
@@ -116,9 +119,11 @@ class SourceBuilder:
             self.source.terms["categories", name] = record
 
     def skip(self, kind: str, name: object) -> None:
+        """Note something that is not imported, for a warning that lists all of its kind."""
         self._skipped[kind].append(str(name))
 
     def finish(self) -> Source:
+        """Turn the named values into columns, add the warnings, and return the source."""
         source = self.source
         has_items = any(entry.is_item for entry in source.entries)
         what = TAGS if has_items else self._what_flags_are()
@@ -148,7 +153,10 @@ class SourceBuilder:
         return source
 
     def _what_flags_are(self) -> SheetKind:
-        """In a file with no shapes. A second import must decide as the first did."""
+        """Whether the flags of a file with no shapes are attributes or tags.
+
+        A second import must decide as the first did.
+        """
         names = self.flags.names()
         context = self.context
         if context.what:

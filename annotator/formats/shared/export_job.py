@@ -24,8 +24,10 @@ from annotator.labels.views.matrix import Matrix
 
 @dataclass
 class ExportJob:
+    """One export: the matrices to write, and a count of what the format cannot hold."""
+
     path: Path
-    """Where it will end up. Writers are handed a temporary path."""
+    """Where the export will end up. Writers are handed a temporary path."""
     matrix: Matrix
     other: Matrix
     """The other sheet, with answers only."""
@@ -33,9 +35,9 @@ class ExportJob:
     """Whether to say which values are estimates."""
     file_of: Callable[[int], Path]
     size_of: Callable[[int], tuple[int, int]]
-    """An image's; zeros if it is unknown."""
+    """Gives an image's size; zeros if it is unknown."""
     vectors: Callable[[], Floats | None]
-    """One for each row of `matrix`."""
+    """Gives a feature vector for each row of `matrix`."""
     _losses: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @property
@@ -51,6 +53,7 @@ class ExportJob:
         return self.other if self.matrix.what.has_items else self.matrix
 
     def lose(self, count: Any, noun: str, fate: str = "left out") -> None:
+        """Count things that the format cannot hold, and say what becomes of them."""
         self._losses[noun, fate] += int(count)
 
     @property
@@ -58,6 +61,7 @@ class ExportJob:
         return [f"{counted(n, noun)} {fate}." for (noun, fate), n in self._losses.items() if n]
 
     def lose_shapes(self) -> None:
+        """Count the items' outlines as lost, for a format that has only boxes."""
         self.lose(
             (self.labels.items.shape[self.attributes.rows] != "").sum(),
             "outline",
@@ -69,7 +73,7 @@ class ExportJob:
             raise AnnotatorError(f"{self.path}: {format} holds only yes and no, not probabilities.")
 
     def header(self, format: str) -> Native:
-        """Of the first file of that format that was imported."""
+        """The header kept from the first imported file of a format; empty if there is none."""
         sources = self.labels.sources
         return next(
             filter(None, (native(sources.extra[row], format) for row in sources.live())), {}
@@ -86,7 +90,7 @@ class ExportJob:
             yield image, place, places[image]
 
     def spelling(self, image: int, original: str) -> str:
-        """As its source had it, unless the file has been renamed since."""
+        """An image's name as its source had it, unless the file has been renamed since."""
         name = self.labels.images.name[image]
         return original if name.endswith(original) else name
 
@@ -127,6 +131,7 @@ class RowValues:
         export.lose(np.isnan(matrix.values[:, list(place.values())]).sum(), "open cell")
 
     def of(self, row: int) -> dict[str, Any]:
+        """One row's values by field name, without its open cells."""
         values = self._matrix.values[row].tolist()
         exact = self._matrix.kind != "probabilities"
         fields: dict[str, Any] = {
@@ -144,7 +149,7 @@ class RowValues:
         return fields
 
     def estimated(self, row: int) -> list[str]:
-        """Empty unless sources were asked for."""
+        """The names of a row's fields that are estimates; empty unless sources were asked for."""
         if not self._export.sources:
             return []
         guessed = self._estimated[row]
@@ -156,7 +161,7 @@ class RowValues:
 
 
 def unique_ids(wanted: Iterable[Any]) -> list[Any]:
-    """Each keeps the id it wants, unless that is None or an earlier one has it."""
+    """Distinct ids. Each record keeps the one it wants, unless that is None or already taken."""
     ids = list(wanted)
     taken = set()
     fresh = count(1 + max((i for i in ids if isinstance(i, int)), default=0))

@@ -51,6 +51,8 @@ class FolderLayout:
 
 @dataclass(frozen=True)
 class Reader:
+    """How a format is recognised and read."""
+
     read: Callable[[Dataset], Source]
     recognises: Callable[[ParsedFile], bool] = lambda _: False
     in_folders: FolderLayout | None = None
@@ -63,6 +65,8 @@ class Reader:
 
 @dataclass(frozen=True)
 class Writer:
+    """How a format is written, and how the export dialog offers it."""
+
     write: Callable[[Path, ExportJob], None]
     choices: dict[str, str]
     """What the export dialog offers: by file ending, a caption."""
@@ -77,8 +81,10 @@ class Writer:
 
 @dataclass(frozen=True)
 class Format:
+    """A file format: its names, with its reader, its writer or both."""
+
     name: str
-    """As `--format` spells it."""
+    """The name as `--format` spells it."""
     title: str
     reader: Reader | None = None
     writer: Writer | None = None
@@ -93,5 +99,5 @@ class Format:
 
 
 def has_text_attributes(record: Native) -> bool:
-    """For formats that keep a shape's values under `attributes`."""
+    """Whether a record still holds values, in formats that keep them under `attributes`."""
     return bool(record.get("attributes"))

@@ -27,6 +27,8 @@ PAIRS: list[tuple[Any, Any]] = [("no", "yes"), ("No", "Yes"), ("false", "true"),
 
 @dataclass
 class NamedValue:
+    """One named field, with the value that each entry gives it."""
+
     name: str
     kind: Literal["", "flag", "choice", "many", "text"] = ""
     """Empty to let the values decide."""
@@ -37,7 +39,7 @@ class NamedValue:
     values: list[Any] = field(default_factory=list)
 
     def columns(self) -> list[SourceColumn]:
-        """None for a field that is neither yes and no nor a few choices."""
+        """The field as columns; no columns if it is neither yes and no nor a few choices."""
         kind = self.kind or self._guess()
         entries = np.array(self.entries, np.int64)
         columns = []
@@ -131,11 +133,13 @@ def few_values(texts: Sequence[str]) -> bool:
 
 
 def kept_as_text(names: list[str]) -> str:
+    """The warning for fields that did not become attributes."""
     listed = first_few(names, 20)
     return f"Kept as text, since they are neither yes and no nor a few choices: {listed}."
 
 
 def skipped_estimates(count: int) -> list[str]:
+    """The warning for values skipped as estimates, in a list that is empty if there were none."""
     advice = "To import one that you have checked, take it out of that list"
     return (
         [f"{counted(count, 'value')} skipped, being listed as estimated. {advice}."]
@@ -145,6 +149,8 @@ def skipped_estimates(count: int) -> list[str]:
 
 
 class NamedValues:
+    """Collects the named values of many records, and turns them into columns."""
+
     def __init__(self, groups: dict[str, list[str]] | None = None) -> None:
         """`groups` are the project's, which a field of the same name belongs to."""
         self._groups = groups or {}
@@ -155,6 +161,7 @@ class NamedValues:
         self.unused: list[str] = []
 
     def named(self, name: str) -> NamedValue:
+        """The field with this name in any letter case, which is added if new."""
         if name not in self._keys:
             options = list(self._groups.get(folded(name), ()))
             new = NamedValue(name.strip(), "choice" if options else "", options)
@@ -164,7 +171,10 @@ class NamedValues:
     def add(
         self, entry: int, holder: dict[str, Any] | None, estimated: Collection[str] = ()
     ) -> None:
-        """`finish` deletes from `holder` what became columns. Estimated values stay open."""
+        """Add the values in `holder` to an entry.
+
+        `finish` deletes from `holder` what became columns. Estimated values stay open.
+        """
         for name, value in (holder or {}).items():
             found = self.named(name)
             self.estimated += name in estimated
@@ -179,6 +189,7 @@ class NamedValues:
         return set(self._fields)
 
     def finish(self) -> list[tuple[SourceColumn, Native]]:
+        """The columns that the fields make, each with its native record."""
         made = {key: found.columns() for key, found in self._fields.items()}
         used = {name for name in self._keys if made[folded(name)]}
         for holder in self._holders:

@@ -11,6 +11,7 @@ from annotator.formats.shared.source import Entry, ImageNote
 def add_relative_box(
     builder: SourceBuilder, image: str, number: int, share: Box, category: str
 ) -> int:
+    """Add an item whose box is in shares of its image, and return the index of its entry."""
     note = builder.source.images[image]
     entry = Entry(f"{image}#{number}", image, None, category)
     if note.width:
@@ -21,4 +22,5 @@ def add_relative_box(
 
 
 def measured_note(builder: SourceBuilder, file: Path | None) -> ImageNote:
+    """An image's note, with the size read from its file if there is one."""
     return ImageNote(*(builder.context.size_of(file) if file else (0, 0)), file=file)

@@ -23,6 +23,7 @@ Outline = tuple[Box, str]
 
 
 def numbers(values: Iterable[Any]) -> list[float]:
+    """The values as floats. Raises `ValueError` unless all are finite."""
     found = [float(value) for value in values]
     if not all(map(math.isfinite, found)):
         raise ValueError("a coordinate is not a number")
@@ -40,29 +41,32 @@ def around(flat: Iterable[Any]) -> Box:
 
 
 def outline(kind: str, flat: Iterable[Any]) -> Outline:
+    """The box and shape of a polygon, line or points given as x, y, x, y…"""
     values = numbers(flat)
     return around(values), compact({"type": kind, "parts": [values]})
 
 
 def turned(points: Sequence[complex], centre: complex, radians: float) -> Outline:
+    """The box and polygon of some points, rotated about a centre."""
     spun = centre + (np.array(points) - centre) * np.exp(1j * radians)
     return outline("polygon", np.stack([spun.real, spun.imag], axis=1).round(2).ravel())
 
 
 def ellipse(x: Any, y: Any, across: Any, down: Any, radians: Any = 0) -> Outline:
+    """The box and polygon of an ellipse, from its centre, radii and rotation."""
     x, y, across, down, radians = numbers([x, y, across, down, radians])
     points = complex(x, y) + across * np.cos(ROUND) + 1j * down * np.sin(ROUND)
     return turned(points.tolist(), complex(x, y), radians)
 
 
 def patch(mask: Bools, left: float, top: float) -> Outline:
-    """A mask that covers only its own box."""
+    """The box and shape of a mask that covers only its own box."""
     box = left, top, float(mask.shape[1]), float(mask.shape[0])
     return box, compact(json.loads(encode_mask(mask)) | {"box": box})
 
 
 def runs_to_mask(counts: Ints, width: int, height: int) -> Bools:
-    """Row by row, starting outside."""
+    """Decode run lengths that go row by row, starting outside the mask."""
     if not 0 < width * height <= MAX_PIXELS or counts.min() < 0 or counts.sum() > width * height:
         raise ValueError("its run lengths do not fit its size")
     flat = np.repeat(np.arange(len(counts)) % 2 == 1, counts)
@@ -70,7 +74,7 @@ def runs_to_mask(counts: Ints, width: int, height: int) -> Bools:
 
 
 def mask_of(shape: str, width: int, height: int, most: int = 0) -> Bools:
-    """Any outline on an image of that size; on a coarser grid if it is longer than `most`."""
+    """Draw any outline as a mask of an image's size; coarser if that is longer than `most`."""
     fields = json.loads(shape)
     scale = min(1, most / max(width, height, 1)) if most else 1
     canvas = Image.new("1", (max(1, round(width * scale)), max(1, round(height * scale))))
@@ -92,7 +96,10 @@ def mask_of(shape: str, width: int, height: int, most: int = 0) -> Bools:
 
 
 def _decoded(fields: dict[str, Any], shape: str) -> Bools:
-    """Empty if it is damaged: run lengths are not unpacked on import, which would take too long."""
+    """A mask's pixels, or an empty mask if it is damaged.
+
+    Damage shows only here, since unpacking run lengths on import would take too long.
+    """
     height, width = fields["size"]
     try:
         if 0 < width * height <= MAX_PIXELS and isinstance(fields["counts"], str):
@@ -111,10 +118,12 @@ def cropped(mask: Bools) -> tuple[Bools, int, int]:
 
 
 def relative(box: Box) -> str:
+    """The shape for a box in shares of an image whose size is not known yet."""
     return compact({"type": "relative", "box": box})
 
 
 def in_pixels(box: Sequence[float], width: int, height: int) -> Box:
+    """Convert a box from shares of an image to pixels."""
     x, y, across, down = (
         round(v * size, 3) for v, size in zip(box, (width, height) * 2, strict=True)
     )

@@ -25,9 +25,11 @@ class Entry:
 
 @dataclass(slots=True)
 class ImageNote:
+    """What a source says about one image, and where its file is."""
+
     width: int = 0
     height: int = 0
-    """As the source states them; 0 if it does not."""
+    """The size as the source states it; 0 if it does not."""
     native: Native | None = None
     file: Path | None = None
     """Where it is, if the reader has found it."""
@@ -49,6 +51,8 @@ class SourceColumn:
 
 @dataclass
 class Source:
+    """All that was read from a file or folder, ready to be imported."""
+
     name: str
     format: str = ""
     family: str = ""
@@ -64,7 +68,7 @@ class Source:
     """(attribute or group, a category that it does not apply to)."""
     header: Native = field(default_factory=dict)
     vectors: Floats | None = None
-    """One for each entry."""
+    """A feature vector for each entry."""
     files: list[Path] = field(default_factory=list)
     """The annotation files that were read."""
     own_layout: bool = False
@@ -73,9 +77,10 @@ class Source:
 
 
 def member_name(group: str, option: str) -> str:
-    """With the group's name, since two groups may both have a `red`."""
+    """The attribute name for a group's option. It includes the group, as two may have a `red`."""
     return f"{group}={option}"
 
 
 def option_name(group: str, member: str) -> str:
+    """The option that a group's member stands for: the reverse of `member_name`."""
     return member.removeprefix(f"{group}=") or member

@@ -20,7 +20,7 @@ ITEM_HEADERS = ("id", "image", "category", "split", "note")
 def checked_answers(
     table: TextTable, column: int, values: Ints, minus_one: MinusOne | None
 ) -> Ints:
-    """Refuses what is no answer, and decides what -1 means."""
+    """A column's answers, with -1 resolved to no or open. Refuses what is not an answer."""
     for row in np.flatnonzero(values == INVALID)[:1]:
         text = table.columns[column][row].strip()
         hint = ". Probabilities are estimates, not answers" if 0 < number(text) < 1 else ""
@@ -41,7 +41,10 @@ def checked_answers(
 
 
 def box_columns(table: TextTable) -> tuple[list[int], bool]:
-    """All four or none (sizes alone are the image's), and whether they are corners."""
+    """The places of a table's box columns, and whether they hold corners.
+
+    There are four or none, since sizes alone are the image's.
+    """
     exact = [table.find(name, exact=True) for name in BOX_FIELDS]
     corners, sizes = (
         [table.find(n) for n in names] for names in (("x", "y", "xmax", "ymax"), BOX_FIELDS)
@@ -57,7 +60,7 @@ def box_columns(table: TextTable) -> tuple[list[int], bool]:
 
 
 def read_entries(table: TextTable) -> list[Entry]:
-    """One for each row."""
+    """Read an entry from each row of a table."""
     columns, corners = box_columns(table)
     entries = []
     for row, (name, image, category, split, note) in enumerate(
@@ -89,6 +92,7 @@ def _read_box(table: TextTable, row: int, columns: list[int], corners: bool) -> 
 
 
 def item_columns(labels: Labels, items: Ints) -> TableColumns:
+    """The columns that describe items in an export: id, image, box and category."""
     return [
         ("id", labels.items.id[items]),
         ("image", labels.image_names(items)),

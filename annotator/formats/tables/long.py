@@ -119,7 +119,7 @@ def _timestamp(time: float) -> str:
 def write_questions(
     path: Path, labels: Labels, what: SheetKind, rows: Ints, columns: Ints, crops: list[str] | None
 ) -> None:
-    """With `value` empty. `crops` are the paths of the rows' pictures."""
+    """Write questions as a long table with `value` empty. `crops` are their pictures' paths."""
     first, *rest = (
         item_columns(labels, rows) if what.has_items else [("image", labels.images.name[rows])]
     )

@@ -18,23 +18,30 @@ DRAWS = 4000
 
 
 class Interval(NamedTuple):
+    """An estimate with the ends of its 95 % interval."""
+
     value: float
     low: float
     high: float
 
 
 class AuditResult(NamedTuple):
+    """What an audit's answers say about the whole completed matrix."""
+
     answered: int
     wrong_in_sample: int
     precision: Interval
     recall: Interval
     wrong: Interval
-    """How many cells of the whole matrix."""
+    """How many cells of the whole matrix are wrong."""
 
 
 @dataclass(frozen=True)
 class Audit:
-    """Plain values, to be kept as JSON. The sample is in random order, so it may be cut short."""
+    """A random sample of a matrix's guesses, for a person to check.
+
+    It holds plain values, to be kept as JSON. Its order is random, so it may be cut short.
+    """
 
     what: SheetKind
     time: float
@@ -44,7 +51,7 @@ class Audit:
     chances: list[float]
     """Each sampled cell's probability of being in the sample."""
     yeses: int
-    """In the whole completed matrix, answers included."""
+    """The number of yeses in the whole completed matrix, answers included."""
     unseen: list[float]
     """For guessed noes and yeses: how many cells a sampled error would typically stand for."""
 
@@ -58,7 +65,9 @@ class Audit:
         random: np.random.Generator,
         share: float = 1.0,
     ) -> "Audit":
-        """Chances follow the root of a cell's doubt, which minimises the variance.
+        """Draw a sample of `size` guessed cells.
+
+        Chances follow the root of a cell's doubt, which minimises the variance.
 
         `cells` may be a random `share` of the rows.
         """
@@ -80,6 +89,7 @@ class Audit:
         return cls(what, time, lists[0], lists[1], lists[2], lists[3], yeses, unseen)
 
     def report(self, verdict: AuditResult) -> str:
+        """The verdict as text for a person to read."""
         when = strftime("%Y-%m-%d %H:%M", localtime(self.time))
         return (
             f"Precision: {_ranged(verdict.precision, '.1%')}\n"
@@ -96,7 +106,10 @@ class Audit:
         return np.flatnonzero((hows == 0) | (hows == How.CONFIRMED)).tolist()
 
     def verdict(self, sheet: Sheet) -> AuditResult | None:
-        """For the matrix as it stood at the draw, with 95 % intervals by a Bayesian bootstrap."""
+        """Judge the matrix as it stood at the draw; None until the sample has answers.
+
+        The 95 % intervals come from a Bayesian bootstrap.
+        """
         done = sheet.values[self.rows, self.columns] != OPEN
         # Cells further on that were answered outside the audit are no random part of the sample.
         done[min(self.waiting(sheet), default=len(done)) :] = False
@@ -128,7 +141,7 @@ def _ranged(interval: Interval, form: str) -> str:
 
 
 def _chances(weights: Floats, size: int) -> Floats:
-    """In proportion to the weights, at most 1, and summing to `size`."""
+    """Sampling chances in proportion to the weights, each at most 1, and summing to `size`."""
     chances = np.ones(len(weights))
     sure = np.full(len(weights), size >= len(weights))
     while not sure.all():
@@ -141,6 +154,6 @@ def _chances(weights: Floats, size: int) -> Floats:
 
 
 def _interval(values: Floats) -> Interval:
-    """The first is the estimate, and the rest are draws."""
+    """The 95 % interval from `values`: the estimate first, and then the draws."""
     low, high = np.percentile(values[1:], [2.5, 97.5])
     return Interval(float(values[0]), float(min(low, values[0])), float(max(high, values[0])))

@@ -16,7 +16,7 @@ ENOUGH = 20
 
 
 def suspicions(cells: Cells) -> Floats:
-    """Above zero for an answer to look at again; highest for those that break a rule."""
+    """A score per cell: above zero for an answer to look at again, highest if it breaks a rule."""
     answered = cells.answers != OPEN
     against = np.nan_to_num(np.abs(cells.answers - cells.estimates))
     unlikely = answered & (against > 1 - UNLIKELY) & (answered.sum(axis=0) >= ENOUGH)

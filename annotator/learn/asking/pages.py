@@ -18,7 +18,7 @@ PageSource: TypeAlias = Literal["questions", "likely", "doubtful", "alike"]
 
 @dataclass(frozen=True)
 class SweepPage:
-    """The likeliest first."""
+    """A page of rows to answer for one term, with their guesses, the likeliest first."""
 
     vocabulary: Vocabulary
     term: int
@@ -29,11 +29,13 @@ class SweepPage:
 
 @dataclass(frozen=True)
 class PageRequest:
+    """What the sweep view wants on its next page."""
+
     vocabulary: Vocabulary
     showable: Ints
     """The rows that may be on the page."""
     term: int = NONE
-    """NONE for the one that most needs work."""
+    """The term to ask about; NONE for the one that most needs work."""
     source: PageSource = "questions"
     like: int = NONE
     rather_not: list[int] = field(default_factory=list)
@@ -41,7 +43,7 @@ class PageRequest:
 
 
 def choose_page(labels: Labels, estimates: Estimates, request: PageRequest) -> SweepPage | None:
-    """None when nothing is left to ask."""
+    """The next page for a request, or None when nothing is left to ask."""
     if request.vocabulary == "categories":
         return _category_page(labels, estimates, request)
     what = request.vocabulary
@@ -101,7 +103,10 @@ def _preferred(terms: list[int], request: PageRequest) -> int:
 
 
 def _best(rows: Ints, chances: Floats, likeness: Likeness, request: PageRequest) -> Ints:
-    """Places in `rows`. Ties are shuffled, so that a page does not come from one folder."""
+    """The places in `rows` that best suit the request.
+
+    Ties are shuffled, so that a page does not come from one folder.
+    """
     if request.source == "alike":
         points = likeness.at(np.append(rows, request.like)).vectors.astype(np.float32)
         ranks = np.square(points[:-1] - points[-1]).sum(axis=1)

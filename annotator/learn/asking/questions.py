@@ -32,7 +32,7 @@ FINALISTS = 16
 
 
 class Questions:
-    """Rows and columns are places in `cells`."""
+    """What each open cell is worth as a question. Rows and columns are places in `cells`."""
 
     def __init__(self, cells: Cells, likeness: Likeness, showable: Bools | None = None) -> None:
         """`likeness` is for the same rows. Only `showable` rows are asked about; all count."""

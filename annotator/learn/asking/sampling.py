@@ -21,7 +21,9 @@ def questions_on(
     showable: Ints | None = None,
     least: int = 1,
 ) -> tuple[Cells, Questions]:
-    """A large sheet is judged by its best-answered rows and a sample of the `showable` others.
+    """The cells of some columns of a sheet, and the questions on them.
+
+    A large sheet is judged by its best-answered rows and a sample of the `showable` others.
 
     The sample is another after every answer, and grows until it holds `least` questions.
     """

@@ -25,7 +25,10 @@ PAIR_SHARE = 0.4
 
 
 class Absence:
-    """Fits its prior on construction. `kinds` has a number from 0 for each item."""
+    """Lowers the estimates of an attribute in kinds of item where it has had only noes.
+
+    Fits its prior on construction. `kinds` has a number from 0 for each item.
+    """
 
     def __init__(self, answers: Ints, kinds: Ints, features: Floats) -> None:
         self._kinds = kinds

@@ -16,7 +16,7 @@ BETA = 1e-3
 
 @dataclass(frozen=True)
 class Regressor:
-    """X, factored once for every W step."""
+    """The features X, factored once for all the W steps."""
 
     x: Floats
     gamma: float
@@ -32,6 +32,8 @@ class Regressor:
 
 
 class Alternation:
+    """The variables Ŷ, W, V and U of (3), with a step that minimises over each."""
+
     def __init__(
         self, regressor: Regressor, answers: Ints, start: Floats, z: Floats, alpha: float, rank: int
     ) -> None:
@@ -75,6 +77,8 @@ class Alternation:
         self.step_u()
 
     def objective(self) -> float:
+        """The value of (3)."""
+
         def square(matrix: Floats) -> float:
             return float(np.square(matrix, dtype=np.float64).sum())
 

@@ -17,12 +17,17 @@ ROWS_WHEN_ALL_GIVEN = 20_000
 
 
 class CategoryLabels(NamedTuple):
+    """Each item's score for each category: n × categories, in [0, 1]."""
+
     z: Floats
     names: Ints
     """The category of each column."""
 
     def likeliest(self, rejected: Ints) -> tuple[Ints, Floats]:
-        """Each item's, and its probability. `rejected` has rows of (item, category) ruled out."""
+        """Each item's likeliest category, and its probability.
+
+        `rejected` has rows of (item, category) that are ruled out.
+        """
         if len(self.names) < 2:
             return np.full(len(self.z), NONE), np.zeros(len(self.z), np.float32)
         # Ridge scores are flatter than probabilities.
@@ -36,7 +41,7 @@ class CategoryLabels(NamedTuple):
 
 @dataclass(frozen=True)
 class CategoryRegression:
-    """(9): one-hot where a category is given, and a ridge regression's prediction elsewhere."""
+    """Auxiliary labels by (9): one-hot for a given category, else a ridge regression's guess."""
 
     names: Ints
     """The category of each column."""
@@ -45,7 +50,10 @@ class CategoryRegression:
 
     @classmethod
     def fit(cls, features: Floats, categories: Ints, prior: CategoryLabels | None = None) -> Self:
-        """`prior` is what is known of the categories without answers."""
+        """Fit on the items that have a category.
+
+        `prior` is what is known of the categories without answers.
+        """
         given = np.flatnonzero(categories != NONE)
         names = prior.names if prior else np.unique(categories[given])
         if len(given) == len(categories):
@@ -59,7 +67,7 @@ class CategoryRegression:
         return cls(names, solve(gram, x.T @ errors, assume_a="pos"))
 
     def labels(self, features: Floats, categories: Ints, prior: Floats | None = None) -> Floats:
-        """A category that the fit did not have counts as missing."""
+        """Z for these items. A category that the fit did not have counts as missing."""
         z = (
             np.zeros((len(features), len(self.names)), np.float32)
             if prior is None
@@ -83,7 +91,7 @@ def from_categories(
 
 @dataclass(frozen=True)
 class SemanticPooling:
-    """The ImageNet classes that weigh most in a project."""
+    """Auxiliary labels from the ImageNet classes that weigh most in a project."""
 
     classes: Ints
 
@@ -92,20 +100,20 @@ class SemanticPooling:
         return cls(np.argsort(-posteriors.sum(axis=0), kind="stable")[:count])
 
     def labels(self, posteriors: Floats) -> Floats:
-        """A row of zeros stays so."""
+        """The posteriors of the kept classes, scaled to sum to 1. A row of zeros stays so."""
         kept = posteriors[:, self.classes]
         return kept / np.maximum(kept.sum(axis=1, keepdims=True), 1e-12)
 
 
 @dataclass(frozen=True)
 class SemanticPropagation:
-    """(10): ImageNet's classes, spread to the categories that are like them."""
+    """Auxiliary labels by (10): ImageNet's classes, spread to the categories like them."""
 
     transfer: Floats
 
     @classmethod
     def fit(cls, similarity: Floats, rho: float = RHO) -> Self:
-        """`similarity` is Wu-Palmer's, ImageNet classes × categories."""
+        """Fit from Wu-Palmer similarities, ImageNet classes × categories."""
         return cls(softmax(rho * similarity**2, axis=1))
 
     def labels(self, posteriors: Floats) -> Floats:

@@ -30,6 +30,8 @@ CORE = 20_000
 
 @dataclass(frozen=True)
 class BlendModel:
+    """The fitted blend, which scores items that have no answers."""
+
     logistic: LogisticModel
     transductive: TransductiveModel
     mixing: Mixing
@@ -50,11 +52,13 @@ class BlendModel:
 
 @dataclass(frozen=True)
 class BlendParts:
+    """The fitted parts that `blend` adds up."""
+
     core: Ints | slice
     logistic: LogisticFit
     transductive: TransductiveModel
     evidence: Evidence
-    """For the core."""
+    """The evidence for the core's items."""
     mixing: Mixing
     couplings: Couplings | None
     absence: Absence | None
@@ -82,7 +86,10 @@ def fit_parts(problem: Problem, memo: Memo) -> BlendParts:
 
 
 def blend(problem: Problem, parts: BlendParts) -> Completion:
-    """The steps work in place and in batches, as a large matrix leaves no room for copies."""
+    """Add up the parts' logits and calibrate the sum.
+
+    The steps work in place and in batches, as a large matrix leaves no room for copies.
+    """
     answers = problem.answers
     logits = parts.logistic.logits()
     rest = _added_to_own(problem, parts, logits)
@@ -102,7 +109,7 @@ def blend(problem: Problem, parts: BlendParts) -> Completion:
         logits[:, columns] = expit(scale.apply(logits[:, columns]))
 
     def refit_column(place: int, newer: Ints) -> Floats:
-        """Its own regression is fitted again, and what the rest adds to that is held."""
+        """Fit one attribute's own regression again, holding what the rest adds to it."""
         own = parts.logistic.refit_logits(place, newer)[:, None]
         held = rest[:, place, None] if place < rest.shape[1] else parts.mixing.weights[-1]
         summed, _ = _summed(parts, own, held, newer[:, None])

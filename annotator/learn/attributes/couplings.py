@@ -15,6 +15,8 @@ PARTNERS = 64
 
 
 class Couplings:
+    """A regression for each attribute on the surprises in an item's other answers."""
+
     def __init__(self, answers: Ints, logits: Floats, surprises: Floats, free: Bools) -> None:
         """`surprises` are answers less held-out estimates. `free` says which pairs may couple."""
         answered = (answers != OPEN).astype(np.float32)

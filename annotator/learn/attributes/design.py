@@ -27,14 +27,14 @@ class Geometry:
 
     @classmethod
     def fit(cls, boxes: Floats | None) -> "Geometry | None":
-        """None if no item has a box."""
+        """Fit to the items' boxes; None if no item has one."""
         if boxes is None or np.isnan(boxes[:, 0]).all():
             return None
         measures = _measures(boxes[~np.isnan(boxes[:, 0])])
         return cls(measures.mean(axis=0), measures.std(axis=0) + 1e-6)
 
     def columns(self, items: ItemInputs) -> Floats:
-        """Zero for an item without a box."""
+        """The items' standardised box measures; zero for an item without a box."""
         columns = np.zeros((len(items.features), len(self.mean)), np.float32)
         if items.boxes is not None:
             boxed = ~np.isnan(items.boxes[:, 0])
@@ -64,7 +64,7 @@ class DesignRecipe:
         return self.joined(features, items)
 
     def joined(self, features: Floats, items: ItemInputs) -> Floats:
-        """`features` have been through the kernel already."""
+        """All the columns, given `features` that have been through the kernel already."""
         parts = [features, items.auxiliary @ self.auxiliary_map]
         if self.geometry:
             parts.append(self.geometry.columns(items))
@@ -83,14 +83,14 @@ class Design:
 
 
 def linear_design(items: ItemInputs, auxiliary_scale: float) -> Design:
-    """The features beside Z. A scale of 0 leaves Z out."""
+    """A design of the plain features beside Z. A scale of 0 leaves Z out."""
     scaled = auxiliary_scale * np.eye(items.auxiliary.shape[1], dtype=np.float32)
     recipe = DesignRecipe(scaled if auxiliary_scale else scaled[:, :0])
     return Design(recipe, recipe.columns(items), items.features.shape[1])
 
 
 def kernel_design(items: ItemInputs) -> Design:
-    """The default's: an RBF kernel, Z with `category_prior_map`, and the boxes' geometry."""
+    """The default design: an RBF kernel, Z with `category_prior_map`, and the boxes' geometry."""
     kernel, basis = fit_kernel_basis(_kernel_input(items))
     checkpoint()
     recipe = DesignRecipe(category_prior_map(items), kernel, Geometry.fit(items.boxes))

@@ -77,7 +77,10 @@ class WithOnlyYes:
 
 
 def complete(problem: Problem, method: Method = "auto", memo: Memo | None = None) -> Completion:
-    """With the `memo` of an earlier fit by this method, only what has changed is fitted."""
+    """Fit a method to a problem, and estimate every cell.
+
+    With the `memo` of an earlier fit by this method, only what has changed is fitted.
+    """
     items = problem.items
     memo = (memo or Memo()).within("items", items.features, items.auxiliary, items.boxes)
     model, probabilities, refit_main = METHODS[method](problem, memo)

@@ -40,8 +40,10 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Mixing:
+    """The fitted weights that turn `Evidence` into logits."""
+
     share: float
-    """The transductive model's."""
+    """The transductive model's share of the mix."""
     by_category: Floats
     """(L̂ + 1) × L: the logistic logits as far as Z and a constant explain them."""
     pooling: Floats
@@ -55,6 +57,7 @@ class Mixing:
         return np.where(evidence.answers == OPEN, 0, evidence.answers - estimates)
 
     def terms(self, evidence: Evidence, surprises: Floats) -> list[Floats]:
+        """The three terms before weighting: the mix, pooling and surprises."""
         explained = with_constant(evidence.auxiliary) @ self.by_category
         pooled = (evidence.logistic - explained) @ self.pooling
         return [_mixed(evidence, self.share), pooled, surprises @ self.related]
@@ -67,7 +70,7 @@ class Mixing:
 
 
 def fit_mixing(evidence: Evidence, untied: Bools) -> Mixing:
-    """`untied` is L × L, and false for attributes that a rule ties together."""
+    """Fit a `Mixing`. `untied` is L × L, and false for attributes that a rule ties together."""
     share = _choose_share(evidence)
     estimates = expit(_mixed(evidence, share))
     z = with_constant(evidence.auxiliary)
@@ -94,7 +97,7 @@ def _choose_share(evidence: Evidence) -> float:
 
 
 def _fit_weights(mixing: Mixing, evidence: Evidence) -> Floats:
-    """They start from the prior, and move as far as the held-out answers insist."""
+    """The terms' weights, moved from the prior as far as the held-out answers insist."""
     answered = evidence.answers != OPEN
     truth = evidence.answers[answered]
     terms = [term[answered] for term in mixing.terms(evidence, mixing.surprises(evidence))]
@@ -110,7 +113,7 @@ def _mixed(evidence: Evidence, share: float) -> Floats:
 
 
 def _correlations(values: Floats) -> Floats:
-    """Between different columns. Those that hardly vary correlate with nothing."""
+    """Correlations between different columns. Those that hardly vary correlate with nothing."""
     centred = values - values.mean(axis=0)
     covariance = centred.T @ centred / len(values)
     deviation = np.sqrt(np.diag(covariance) + 1e-5)

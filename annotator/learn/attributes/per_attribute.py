@@ -25,6 +25,8 @@ PRIOR_LOGIT = -1.5
 
 @dataclass(frozen=True)
 class LogisticModel:
+    """A fitted logistic regression for each attribute, all on the same design."""
+
     recipe: DesignRecipe
     weights: Floats
     """L × design columns."""
@@ -33,7 +35,7 @@ class LogisticModel:
         return self.logits_of(self.recipe.columns(items))
 
     def logits_of(self, columns: Floats) -> Floats:
-        """For items whose design columns are at hand."""
+        """The logits of items whose design columns are at hand."""
         logits = np.empty((len(columns), len(self.weights)), np.float32, order="F")
         for rows in batches(*logits.shape):
             logits[rows] = (self.weights @ columns[rows].T).T + PRIOR_LOGIT
@@ -62,7 +64,7 @@ class LogisticFit:
         self.model = LogisticModel(design.recipe, weights)
 
     def logits(self, rows: Ints | slice = slice(None)) -> Floats:
-        """rows × L. An answered cell has its logit had it been left out."""
+        """The logits, rows × L. An answered cell has its logit had it been left out."""
         logits = self.model.logits_of(self._design.columns[rows])
         places = np.full(len(self._design.columns), NONE)
         places[rows] = np.arange(len(logits))

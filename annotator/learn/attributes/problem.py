@@ -33,6 +33,8 @@ class ItemInputs:
 
 @dataclass(frozen=True)
 class Problem:
+    """What an attribute model is fitted on: items, their answers, and the ties from rules."""
+
     items: ItemInputs
     answers: Ints
     """n × L of YES, NO and OPEN."""

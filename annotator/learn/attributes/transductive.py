@@ -30,15 +30,17 @@ SOFTNESS = 0.06
 
 
 class AlternationSettings(NamedTuple):
+    """The α, rank and number of rounds that the alternation runs with."""
+
     alpha: float = 1.0
     rank: int = 0
     rounds: int = 0
-    """With none, the method is its start: a ridge regression for each attribute."""
+    """With no rounds, the method is its start: a ridge regression for each attribute."""
 
 
 @dataclass(frozen=True)
 class TransductiveModel:
-    """For items outside the fit, which have no answers to spread, the method is its start (5)."""
+    """Scores items outside the fit by the method's start (5), as they have no answers to spread."""
 
     weights: Floats
     """Design columns × L."""
@@ -52,7 +54,7 @@ class TransductiveModel:
 
 
 class TransductiveFit:
-    """Fitted on construction, with what a quick refit of one attribute needs."""
+    """The method, fitted on construction, with what a quick refit of one attribute needs."""
 
     def __init__(self, problem: Problem, memo: Memo) -> None:
         self._width = problem.items.features.shape[1]
@@ -93,7 +95,7 @@ class TransductiveFit:
         return Completion(self.model, expit(self.logits()), self.refit_column)
 
     def refit_column(self, place: int, answers: Ints) -> Floats:
-        """Its regression is fitted again, and what the alternation added to that is held."""
+        """Fit one attribute's regression again, holding what the alternation added to it."""
         rows = np.flatnonzero(answers != OPEN)
         folds = self._folds_of(rows, place)
         predictions = self._design @ self._regress(rows, answers[rows], folds, [self.gamma])[0].T
@@ -118,7 +120,7 @@ class TransductiveFit:
         )
 
     def _regress(self, rows: Ints, truth: Ints, folds: Ints, gammas: list[float]) -> Floats:
-        """The start (5): gammas × (FOLDS + 1) × design columns."""
+        """The weights of the start (5): gammas × (FOLDS + 1) × design columns."""
         width = self._design.shape[1]
         parts = [self._design[rows[folds == fold]] for fold in range(FOLDS)]
         grams = [part.T @ part for part in parts]
@@ -147,7 +149,7 @@ class TransductiveFit:
         return GAMMAS[int(errors.argmin())]
 
     def _choose_alternation(self, weights: Floats) -> AlternationSettings:
-        """On the first fold; each candidate runs until its held-out answers stop improving."""
+        """Choose settings on the first fold, running each while its held-out error falls."""
         answers, cells = self._without(0)
         truth = self._answers[cells]
         start = self._design @ weights
@@ -201,5 +203,5 @@ def _error(scores: Floats, truth: Ints, weights: Floats | float = 1.0) -> Floats
 
 
 def _log_odds(scores: Floats) -> Floats:
-    """Scores are like rates, but stray outside [0, 1]; this bends them back in, keeping order."""
+    """Turn scores, which are like rates but stray outside [0, 1], into log-odds, keeping order."""
     return np.arcsinh(scores / SOFTNESS) - np.arcsinh((1 - scores) / SOFTNESS)

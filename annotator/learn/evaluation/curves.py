@@ -17,6 +17,8 @@ MOST_ANSWERS = 500_000
 
 
 class NamedCurve(NamedTuple):
+    """A precision-recall curve, with its name and the counts of answers and yeses behind it."""
+
     name: str
     curve: Curve
     answers: int
@@ -39,12 +41,12 @@ class NamedCurve(NamedTuple):
         return int(np.count_nonzero(self.curve.thresholds >= threshold)) - 1
 
     def answers_from(self, threshold: float) -> int:
-        """How many lie at or above one of the curve's thresholds."""
+        """How many answers lie at or above one of the curve's thresholds."""
         recall, precision, _ = (values[self.place_of(threshold)] for values in self.curve)
         return round(self.yeses * recall / max(precision, 1e-9))
 
     def cut_for(self, precision: float) -> float | None:
-        """The lowest that reaches a precision."""
+        """The lowest threshold that reaches a precision, or None if none does."""
         enough = np.flatnonzero(self.curve.precision >= precision)
         return float(self.curve.thresholds[enough[-1]]) if len(enough) else None
 
@@ -58,7 +60,10 @@ class HeldOut(NamedTuple):
 
 
 def held_out(scope: SheetSlice, confirmed: bool = True) -> dict[int, HeldOut]:
-    """By column; without `confirmed`, leaving out the answers that only confirm a guess."""
+    """Each column's answers with their held-out estimates.
+
+    Without `confirmed`, the answers that only confirm a guess are left out.
+    """
 
     def each(cells: Cells) -> Iterator[HeldOut]:
         checked = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
@@ -73,7 +78,7 @@ def held_out(scope: SheetSlice, confirmed: bool = True) -> dict[int, HeldOut]:
 
 
 def pooled_line(name: str, columns: Collection[HeldOut]) -> NamedCurve | None:
-    """None with too few yeses or noes."""
+    """One curve for the answers of all these columns; None with too few yeses or noes."""
     count = sum(len(column.rows) for column in columns)
     step = count // MOST_ANSWERS + 1
     truth = np.concatenate([np.zeros(0, bool), *(column.truth[::step] for column in columns)])

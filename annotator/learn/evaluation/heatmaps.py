@@ -20,13 +20,15 @@ BASES: dict[Basis, str] = {
     "difference": "completed less answers",
 }
 FEW_ANSWERS = 5
-"""A value with fewer behind it is drawn faded."""
+"""A value with fewer answers behind it is drawn faded."""
 # Beyond this many names, finding their very best order takes too long.
 MOST_TO_PERFECT = 500
 
 
 @dataclass(frozen=True)
 class HeatmapData:
+    """A heatmap's values, with the names and counts needed to draw it."""
+
     title: str
     rows: Ints
     columns: Ints
@@ -42,7 +44,7 @@ class HeatmapData:
     """Whether values run from -1 rather than 0."""
 
     def arranged(self, rows: Ints, columns: Ints) -> "HeatmapData":
-        """By places."""
+        """The same heatmap with the rows and columns at these places, in this order."""
         block = np.ix_(rows, columns)
         return replace(
             self,
@@ -83,7 +85,10 @@ def _chosen(basis: Basis, filled: Floats, answers: Floats) -> Floats:
 
 
 def rates_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
-    """P(attribute | category); or what is missing for it."""
+    """The heatmap of P(attribute
+
+    category), or a message that says what is missing for it.
+    """
     labels = scope.labels
     aim = "to see how common each attribute is in each category."
     count = len(labels.categories)
@@ -116,7 +121,10 @@ def rates_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
 
 
 def together_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
-    """Correlations between attributes; for answers, over the items that have both."""
+    """The heatmap of correlations between attributes, or a message that says what is missing.
+
+    For answers, a correlation is over the items that have both.
+    """
     columns = scope.columns
     basis = "completed" if basis == "probabilities" else basis
     sums = np.zeros((2, 3, len(columns), len(columns)))

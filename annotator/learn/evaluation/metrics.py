@@ -7,11 +7,11 @@ import numpy as np
 from annotator.common.arrays import Bools, Floats
 
 FEWEST = 3
-"""Yeses, and noes, below which a measure is only noise."""
+"""With fewer yeses or fewer noes than this, a measure is only noise."""
 
 
 class Curve(NamedTuple):
-    """One point for each distinct score, from the highest down."""
+    """A precision-recall curve, with one point for each distinct score from the highest down."""
 
     recall: Floats
     precision: Floats
@@ -23,7 +23,7 @@ class Curve(NamedTuple):
 
 
 def precision_recall(truth: Bools, scores: Floats) -> Curve:
-    """Needs at least one yes."""
+    """The precision-recall curve of some scores. Needs at least one yes."""
     order = np.argsort(-scores)
     ends = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
     hits = np.cumsum(truth[order])[ends]

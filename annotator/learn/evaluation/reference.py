@@ -12,11 +12,14 @@ from annotator.learn.evaluation.metrics import area_under_roc, precision_recall
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Shares, from 0 to 1; None where the cells do not allow one."""
+    """How well the open cells agree with a reference.
+
+    The scores are shares from 0 to 1, or None where the cells do not allow one.
+    """
 
     cells: int
     columns: int
-    """How many have both a yes and a no among those cells. The means are over these."""
+    """How many columns have both a yes and a no among those cells. The means are over these."""
     wrong: int
     """How many of those cells the completed matrix has wrong."""
     mAP: float | None
@@ -37,6 +40,7 @@ class Evaluation:
 
 
 def evaluate(cells: Cells, truth: Ints) -> Evaluation:
+    """Score the open cells' estimates against `truth`, wherever that has a value."""
     judged = (cells.answers == OPEN) & (truth != OPEN) & ~np.isnan(cells.beliefs)
     yes = judged & (truth == YES)
     guessed = judged & (cells.completed == YES)

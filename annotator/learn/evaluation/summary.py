@@ -11,7 +11,10 @@ FIGURES = ("yes", "no", "by rule", "open", "expected wrong", "AP", "AUC")
 
 
 def summarise(cells: Cells) -> Floats:
-    """columns × `FIGURES`. AP and AUC are held-out percentages, and NaN with too few answers."""
+    """A table of columns × `FIGURES`.
+
+    AP and AUC are held-out percentages, and NaN with too few answers.
+    """
     counts = cells.answers == YES, cells.answers == NO, cells.ruled, cells.free
     scores = np.full((2, len(cells.columns)), np.nan)
     for place, (answers, estimates) in enumerate(
@@ -29,4 +32,5 @@ def summarise(cells: Cells) -> Floats:
 
 
 def figure_text(name: str, value: float) -> str:
+    """One of the `FIGURES` as it is shown; empty for NaN."""
     return "" if np.isnan(value) else f"{value:,.{int(name in FIGURES[4:])}f}"

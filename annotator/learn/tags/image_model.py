@@ -22,7 +22,7 @@ class RegionReducer:
     """For vectors whose columns come in families, which get visual words of their own."""
 
     def apply(self, wholes: Floats, regions: Floats, owners: Ints, areas: Floats) -> Regions:
-        """`owners` gives each region's image, as a row of `wholes`."""
+        """Reduce the vectors. `owners` gives each region's image, as a row of `wholes`."""
         features = self.regions.apply(regions)
         return Regions(
             features, owners, areas, self.wholes.apply(wholes), self.family_parts(regions)
@@ -43,7 +43,7 @@ class ImageModel:
     hint_weights: Floats | None = None
 
     def predict(self, wholes: Floats, regions: Floats, owners: Ints, areas: Floats) -> Floats:
-        """images × tags. The arguments are those of `RegionReducer.apply`."""
+        """Confidences, images × tags. The arguments are those of `RegionReducer.apply`."""
         reduced = self.reducer.apply(wholes, regions, owners, areas)
         confidences = self.tags.predict(reduced)
         if self.scattered:

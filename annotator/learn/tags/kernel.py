@@ -28,7 +28,7 @@ def silence_weight(answers: Ints) -> float:
 
 @dataclass(frozen=True)
 class KernelRidge:
-    """One group's regression."""
+    """The kernel ridge regression of one group of answered images."""
 
     centres: Floats
     sharpness: float
@@ -45,16 +45,21 @@ class KernelRidge:
 
 @dataclass(frozen=True)
 class KernelTagger:
+    """Scores tags by the mean of its groups' regressions."""
+
     groups: tuple[KernelRidge, ...]
 
     def scores(self, vectors: Floats) -> Floats:
-        """images × tags."""
+        """The scores, images × tags."""
         points = _unit_length(vectors)
         return np.mean([group.scores(points) for group in self.groups], axis=0)
 
 
 def fit_kernel_tagger(vectors: Floats, answers: Ints) -> tuple[KernelTagger, Floats]:
-    """Also returns these images' scores. One with answers gets those of a fit that left it out."""
+    """Fit a tagger, and return it with these images' scores.
+
+    An image with answers gets the scores of a fit that left it out.
+    """
     points = _unit_length(vectors)
     answered = np.flatnonzero((answers != OPEN).any(axis=1))
     count = len(answered) // GROUP + 1

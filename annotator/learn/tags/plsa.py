@@ -16,7 +16,7 @@ TINY = 1e-12
 
 
 def normalised(weights: Floats) -> Floats:
-    """Rows that sum to 1. The floor keeps EM out of denormal numbers, which are very slow."""
+    """Scale rows to sum to 1. The floor keeps EM out of denormal numbers, which are very slow."""
     weights = np.maximum(weights, TINY, dtype=np.float32)
     weights /= weights.sum(axis=1, keepdims=True)
     return weights
@@ -36,7 +36,10 @@ def _predicted(counts: csr_array, mixtures: Floats, topics: Floats) -> Floats:
 def log_likelihood(
     counts: csr_array, mixtures: Floats, topics: Floats, smoothing: float = 0
 ) -> float:
-    """Per word. `smoothing` mixes in a uniform share, so that one unseen word does not decide."""
+    """The mean log-likelihood per word.
+
+    `smoothing` mixes in a uniform share, so that one unseen word does not decide.
+    """
     predicted = (1 - smoothing) * _predicted(counts, mixtures, topics) + smoothing / topics.shape[1]
     return float(counts.data @ np.log(predicted, dtype=np.float64) / max(counts.data.sum(), TINY))
 

@@ -17,7 +17,10 @@ from annotator.learn.kinds import KindFinder
 
 
 def scattered_share(answers: Ints) -> float:
-    """From 0 to 1, as noes on mostly open images come to outnumber all other answers."""
+    """How much the model for scattered answers counts.
+
+    It goes from 0 to 1 as noes on mostly open images come to outnumber all other answers.
+    """
     sparse = (answers == OPEN).mean(axis=1) > 0.5
     noes = np.count_nonzero(answers[sparse] == NO)
     return float(np.clip(3 * noes / (np.count_nonzero(answers != OPEN) + 20) - 0.75, 0, 1))
@@ -25,6 +28,8 @@ def scattered_share(answers: Ints) -> float:
 
 @dataclass(frozen=True)
 class ScatteredModel:
+    """An attribute model fitted to tags, with its share in the confidences."""
+
     share: float
     kinds: KindFinder
     attributes: AttributeModel
@@ -37,7 +42,10 @@ class ScatteredModel:
 
 
 class Scattered:
-    """Fitted on construction. It is only worth that where `scattered_share` is above zero."""
+    """Learns tags as attributes, and refits single tags as their answers change.
+
+    Fitted on construction. It is only worth that where `scattered_share` is above zero.
+    """
 
     def __init__(self, wholes: Floats, finder: KindFinder, kinds: Ints, answers: Ints) -> None:
         completion = complete(Problem(ItemInputs(wholes, wholes[:, :0], kinds=kinds), answers))

@@ -43,6 +43,8 @@ class LoopLengths(NamedTuple):
 
 @dataclass(frozen=True)
 class TopicModel:
+    """Fitted topics, which link visual words to tags."""
+
     tag_topics: Floats
     """P(tag | topic)."""
     word_topics: Floats
@@ -50,7 +52,10 @@ class TopicModel:
     steps: LoopLengths
 
     def scores(self, words: csr_array) -> Floats:
-        """P(tag | image), for images × visual words."""
+        """P(tag
+
+        image), from counts of images × visual words.
+        """
         mixtures = _even(words.shape[0], len(self.tag_topics))
         for _ in range(self.steps.images):
             mixtures = plsa.step_mixtures(words, mixtures, self.word_topics)
@@ -84,7 +89,7 @@ class Ssplsa:
         held_out: Ints | None = None,
         fold: int = -1,
     ) -> TopicModel:
-        """`answers` is images × tags, and `pins` has rows of (region, tag).
+        """Fit a topic model. `answers` is images × tags, and `pins` has rows of (region, tag).
 
         `held_out` has answers for images that are open in `answers`. Given enough of them, the
         loops stop when their likelihood does, whatever `steps` says. That is all they are used

@@ -34,7 +34,7 @@ class ScoreMix:
     tags_per_image: float
     """Turns P(tag | image) into a rate."""
     yeses: Ints
-    """Per tag."""
+    """The number of yeses for each tag."""
     topic_share: float
 
     @classmethod
@@ -75,7 +75,7 @@ class TagModel:
         return self.confidences(topic, kernel, alone)
 
     def confidences(self, topic: Floats, kernel: Floats | None, alone: dict[int, Floats]) -> Floats:
-        """From the scores of its parts."""
+        """Confidences, images × tags, from the scores of the model's parts."""
         confidences = expit(self.scale.apply(self.mix.scores(topic, kernel)))
         for tag, (share, _) in self.only_yes.items():
             confidences[:, tag] = confidences[:, tag] ** (1 - share) * alone[tag] ** share
@@ -94,6 +94,8 @@ class TagTuning(NamedTuple):
 
 
 class TagFit(NamedTuple):
+    """The result of fitting a tagger: its model, its confidences and its tuning."""
+
     model: TagModel
     confidences: Floats
     """images × tags. An answered cell has a held-out one, or NaN."""
@@ -114,7 +116,7 @@ class Suggester:
         self._blended = tagger == "auto"
 
     def fit(self, answers: Ints, pins: Ints) -> TagFit:
-        """`answers` is images × tags, and `pins` has rows of (region, tag)."""
+        """Tune and fit a tagger. `answers` is images × tags; `pins` has rows of (region, tag)."""
         steps, held_out = self._cross_validate(answers, pins)
         tagger, kernel = self._fit_kernel(answers)
         checked = ~np.isnan(held_out).any(axis=1)
@@ -130,12 +132,15 @@ class Suggester:
         return self._finish(answers, pins, TagTuning(steps, share, scale, held_out), tagger, kernel)
 
     def refit(self, answers: Ints, pins: Ints, tuning: TagTuning) -> TagFit:
-        """Quickly, with the tuning of an earlier fit. New tags come last."""
+        """Fit again quickly, with the tuning of an earlier fit. New tags come last."""
         tuning = tuning._replace(held_out=padded(tuning.held_out, answers.shape, np.nan))
         return self._finish(answers, pins, tuning, *self._fit_kernel(answers))
 
     def _cross_validate(self, answers: Ints, pins: Ints) -> tuple[LoopLengths, Floats]:
-        """Leaves out one fold of the answered images after another, until there are enough."""
+        """The loop lengths, and the topics' scores for held-out images.
+
+        Leaves out one fold of the answered images after another, until there are enough.
+        """
         steps = LoopLengths()
         answered = np.flatnonzero((answers != OPEN).any(axis=1))
         folds = folds_of(answered, 0)
@@ -184,7 +189,7 @@ class Suggester:
 
 
 def _best_share(topic: Floats, kernel: Floats, truth: Bools, weights: Floats) -> float:
-    """Least squares, in closed form, for the one weight between the two parts."""
+    """The topics' share in the mix with the kernel, by least squares in closed form."""
     towards = topic - kernel
     best = (weights * towards) @ (truth - kernel) + SHARE * SHARE_WEIGHT
     return float(np.clip(best / (weights @ towards**2 + SHARE_WEIGHT), MIN_SHARE, 1))

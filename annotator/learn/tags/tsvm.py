@@ -21,6 +21,8 @@ POOL = 2000
 
 
 class Mined(NamedTuple):
+    """One tag's regions: those that the SVM started from, and those that it found."""
+
     labelled: Ints
     found: Ints
 
@@ -35,7 +37,10 @@ def labelled_regions(regions: Regions, answers: Ints) -> Ints:
 
 
 def mine(regions: Regions, answers: Ints, pinned: Ints, seed: int = 0) -> Mined:
-    """For one tag. `answers` has one value per image; `pinned` are regions a person chose."""
+    """Find more regions that show one tag.
+
+    `answers` has one value per image; `pinned` are regions a person chose.
+    """
     features = regions.features
     said = answers[regions.images]
     labelled = pinned if len(pinned) else labelled_regions(regions, answers)

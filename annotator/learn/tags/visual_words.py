@@ -27,10 +27,12 @@ SAMPLE = 15_000
 
 @dataclass(frozen=True)
 class Regions:
+    """Some images' regions, with the reduced features that the taggers learn from."""
+
     features: Floats
     """regions × d from `PrincipalAxes`."""
     images: Ints
-    """Ascending, from 0; every image has a region."""
+    """Each region's image, ascending from 0; every image has a region."""
     areas: Floats
     wholes: Floats
     """images × d from `PrincipalAxes`."""
@@ -59,13 +61,14 @@ class Codebook:
         return self.soften(*_nearest(self.centres, _at_least_one_column(points)))
 
     def soften(self, distances: Floats, nearest: Ints) -> SoftWords:
+        """Weigh each point's nearest words by their distances."""
         weights = self.weight * softmax(-SHARPNESS * distances**2 / self.spread, axis=1)
         return SoftWords((nearest + self.first_word).astype(np.int32), weights.astype(np.float32))
 
 
 @dataclass(frozen=True)
 class WordCounts:
-    """Some images in visual words."""
+    """How much of each visual word some images and their regions have."""
 
     of_regions: SoftWords
     of_images: csr_array
@@ -80,6 +83,8 @@ class WordCounts:
 
 @dataclass(frozen=True)
 class VisualWords:
+    """The codebooks that turn regions and whole images into visual words."""
+
     for_regions: tuple[Codebook, ...]
     """For the regions' features, and then for each family of them."""
     for_wholes: Codebook | None
@@ -94,7 +99,7 @@ class VisualWords:
 
 
 def fit_visual_words(regions: Regions, seed: int = 0) -> tuple[VisualWords, WordCounts]:
-    """The words, and these regions' images in them."""
+    """Find the visual words, and count them in these regions' images."""
     total = sum(weight for _, weight in regions.families)
     wanted = [(regions.features, REGION_WORDS, 1.0)]
     wanted += [(x, FAMILY_WORDS, 1.5 * weight / total) for x, weight in regions.families]

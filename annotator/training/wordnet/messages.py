@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 
 class SenseRequest(NamedTuple):
-    """Asks for their WordNet senses."""
+    """Asks for the WordNet senses of some names."""
 
     names: list[str]
 
 
 class SenseReply(NamedTuple):
+    """The WordNet senses of the names that were asked for."""
+
     by_name: dict[str, dict[str, str]]
-    """Sense: definition, the likeliest first."""
+    """For each name, its senses with their definitions, the likeliest first."""

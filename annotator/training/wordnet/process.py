@@ -6,6 +6,7 @@ from annotator.training.wordnet.senses import senses
 
 
 def serve(channel: Channel) -> None:
+    """Answer requests for senses for ever."""
     while True:
         names = channel.take_all(wait=True)[SenseRequest].names
         channel.send(SenseReply({name: senses(name) for name in names}))

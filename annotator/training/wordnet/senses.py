@@ -41,7 +41,7 @@ class _Nouns(WordNetCorpusReader):
         return "3.0"
 
     def map_wn(self, version: str = "") -> None:
-        """Mapping to other versions would need a download."""
+        """Do nothing, since mapping to other versions would need a download."""
 
 
 @cache
@@ -72,7 +72,10 @@ def _spellings(name: str) -> list[str]:
 
 @cache
 def senses(name: str) -> dict[str, str]:
-    """Sense: definition, the likeliest first. Things that can be seen come before ideas."""
+    """A name's senses with their definitions, the likeliest first.
+
+    Things that can be seen come before ideas.
+    """
     found: list[Any] = next(
         filter(None, (_wordnet().synsets(spelling, "n") for spelling in _spellings(name))), []
     )
@@ -85,7 +88,7 @@ def senses(name: str) -> dict[str, str]:
 
 
 def chosen_sense(name: str, choice: str) -> str | None:
-    """A person's choice while it still fits the name, else the likeliest."""
+    """The sense to use: a person's choice while it still fits the name, else the likeliest."""
     return choice if choice in senses(name) else next(iter(senses(name)), None)
 
 

@@ -30,7 +30,7 @@ class ClassicEncoder:
 
 
 def describe(image: Image.Image, regions: Ints | None) -> Floats:
-    """(1 + regions) × 809: the whole image first, then each region."""
+    """The classic features, (1 + regions) × 809: the whole image first, then each region."""
     rgb = np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     lab = cv2.cvtColor(rgb.astype(np.float32) / 255, cv2.COLOR_RGB2Lab) / 100
@@ -101,7 +101,7 @@ def _grid_means(maps: Floats) -> Floats:
 
 
 def _edge_directions(grey: Ints) -> Ints:
-    """One of 36 directions on Canny edges, and 36 elsewhere."""
+    """Each pixel's edge direction: one of 36 on Canny edges, and 36 elsewhere."""
     angle = cv2.phase(cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1))
     direction = np.rint(angle * (36 / (2 * np.pi))).astype(np.intp) % 36
     return np.where(cv2.Canny(grey, 60, 150) > 0, direction, 36)

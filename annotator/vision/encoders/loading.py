@@ -11,7 +11,10 @@ _loaded: dict[str, Encoder] = {}
 
 
 def load_encoder(name: str) -> Encoder:
-    """`name` is `classic`, a `classifier_key`, or a vision transformer's name or folder."""
+    """The encoder with this name, loaded on first use.
+
+    `name` is `classic`, a `classifier_key`, or a vision transformer's name or folder.
+    """
     with _lock:
         if name not in _loaded:
             _loaded[name] = _build(name)

@@ -17,6 +17,7 @@ SIDE = 224
 
 
 def best_device() -> tuple[torch.device, torch.dtype]:
+    """The fastest device and number type at hand. Also limits torch to one thread."""
     # Analysis gives each core a batch of its own.
     torch.set_num_threads(1)
     if torch.cuda.is_available():
@@ -29,7 +30,10 @@ def best_device() -> tuple[torch.device, torch.dtype]:
 
 
 def as_batch(images: list[Image.Image], side: int, mean: Any, deviation: Any) -> torch.Tensor:
-    """Squeezed to a square rather than cropped, so that patches cover the whole picture."""
+    """The images as one normalised tensor.
+
+    Each is squeezed to a square rather than cropped, so that patches cover the whole picture.
+    """
     squares = [np.asarray(image.resize((side, side), Image.Resampling.BICUBIC)) for image in images]
     pixels = (np.stack(squares) / np.float32(255) - np.float32(mean)) / np.float32(deviation)
     return torch.from_numpy(pixels).permute(0, 3, 1, 2)
@@ -70,7 +74,7 @@ class TransformerEncoder:
         return encoded
 
     def encode_texts(self, texts: list[str]) -> Floats:
-        """Unit vectors, in the space of the images' summary tokens. For SigLIP models."""
+        """The texts' unit vectors, in the space of the images' summary tokens. For SigLIP."""
         # It was trained on texts padded to full length, and reads the last position.
         length = self._model.config.text_config.max_position_embeddings
         tokens = self._tokenizer(texts, padding="max_length", max_length=length, truncation=True)
@@ -109,6 +113,6 @@ class ImageNetClassifier:
         self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
 
     def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
-        """Per image, 1 × 1000. Regions are not classified."""
+        """Each image's class probabilities, 1 × 1000. Regions are not classified."""
         batch = as_batch(images, *self._preparation).to(self._device, self._dtype)
         return list(self._model(batch).float().softmax(dim=1).cpu().numpy()[:, None])

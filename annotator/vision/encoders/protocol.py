@@ -8,6 +8,8 @@ from annotator.common.arrays import Floats, Ints
 
 
 class Encoder(Protocol):
+    """Turns pictures and their regions into vectors."""
+
     def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
         """For each picture, rows of d numbers: its own vector, and then one for each region.
 
@@ -21,4 +23,4 @@ class TextEncoder(Protocol):
     """An encoder that reads texts too."""
 
     def encode_texts(self, texts: list[str]) -> Floats:
-        """Unit vectors, in the space of the first columns of its pictures' vectors."""
+        """The texts' unit vectors, in the space of the first columns of its pictures' vectors."""
