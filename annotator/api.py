@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from annotator.common.arrays import Array
 from annotator.common.errors import AnnotatorError
-from annotator.labels.edits import operations
+from annotator.labels.edits import field_answers, operations
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method, Tagger
+from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix, Values
 from annotator.project import ImportOptions, OpenProject
 
@@ -32,6 +34,13 @@ def _check(name: str, value: object, kind: Any) -> None:
 def _sheet(what: str) -> SheetKind:
     _check("what", what, SheetName)
     return SheetKind(what)
+
+
+def _with_none(column: Array) -> Array:
+    """A column of options has None where it is empty, as pandas expects."""
+    if column.dtype == object:
+        column[column == ""] = None
+    return column
 
 
 class Project:
@@ -63,7 +72,7 @@ class Project:
         images: str | os.PathLike[str] | None = None,
         absent_is_no: bool = False,
     ) -> list[str]:
-        """Import an annotation file, a folder or an NPZ of vectors. Returns the warnings."""
+        """Import an annotation file, a schema, a folder or an NPZ of vectors. Returns warnings."""
         options = ImportOptions(images=Path(images) if images else None, absent_is_no=absent_is_no)
         edit, warnings = self._current.read_source(Path(source), options)
         self._project.commit_import(edit)
@@ -71,18 +80,35 @@ class Project:
         return warnings
 
     def answer(
-        self, row: str, column: str, value: bool | None, *, what: SheetName = "attributes"
+        self, row: str, column: str, value: bool | str | None, *, what: SheetName = "attributes"
     ) -> None:
-        """Say yes or no for an item's id and an attribute, which is added if new. None clears."""
+        """Answer a field for an item's id: with an option's name, or True or False. None clears.
+
+        A yes/no field is added if it is new. Options come from a schema, or from the window.
+        """
         sheet = _sheet(what)
-        if value is not None and value not in (True, False):
-            raise AnnotatorError(f"An answer is True, False or None, not {value!r}.")
         project = self._current
         labels = project.labels
+        choice = labels.fields.find_choice(column) if sheet.has_items else None
+        if (
+            choice
+            and not isinstance(value, str)
+            and (value is not None or labels.attributes.find(column) is not None)
+        ):
+            choice = None
+        if not choice and value is not None and value not in (True, False):
+            raise AnnotatorError(
+                f"“{column}” is no field with options, so an answer is True, False or None, "
+                f"not {value!r}."
+            )
         live = ~labels.table(sheet.row_table).removed
         rows = np.flatnonzero((labels.row_names(sheet) == row) & live)
         if not len(rows):
             raise AnnotatorError(f"{project.path}: no {sheet.row_noun} “{row}”.")
+        if choice:
+            chosen = choice.value_named(value) if isinstance(value, str) else OPEN
+            project.edit(field_answers.choose, choice, rows, chosen)
+            return
         if labels.terms(sheet).find(column) is None:
             project.edit(operations.add_terms, sheet, [column])
         columns = np.array([labels.terms(sheet).find(column)])
@@ -108,14 +134,38 @@ class Project:
         return self._matrix(values, what).values.astype(np.float32)
 
     def frame(
-        self, values: Values = "completed", *, what: SheetName = "attributes"
+        self, values: Values = "completed", *, what: SheetName = "attributes", fields: bool = False
     ) -> "pandas.DataFrame":
-        """The same as `array`, with ids as the index and names as the columns."""
+        """The same as `array`, with ids as the index and names as the columns.
+
+        With `fields`, there is one column for each field, holding an option's name, or 1 and 0.
+        For `probabilities`, each is then followed by `FIELD confidence`.
+        """
         import pandas
+
+        if fields:
+            table = self._field_table(values, what)
+            columns = {
+                header: _with_none(column)
+                for place in range(len(table.fields))
+                for header, column in table.columns(place)
+            }
+            return pandas.DataFrame(
+                columns, pandas.Index(table.labels.items.id[table.rows], name="id")
+            )
 
         matrix = self._matrix(values, what)
         index = pandas.Index(matrix.row_names, name=matrix.what.row_header)
         return pandas.DataFrame(matrix.values.astype(np.float32), index, matrix.column_names)
+
+    def _field_table(self, values: Values, what: SheetName) -> FieldTable:
+        _check("values", values, Values)
+        sheet = _sheet(what)
+        if not sheet.has_items:
+            raise AnnotatorError("Fields belong to items, so tags have no frame of fields.")
+        project = self._current
+        estimates = Estimates() if values == "answers" else project.estimates(sheet)
+        return FieldTable.of(project.labels, values, estimates, project.labels.rows(sheet))
 
     def _matrix(self, values: Values, what: SheetName) -> Matrix:
         _check("values", values, Values)

@@ -8,11 +8,11 @@ from simulated import Annotator, Score, on_apascal
 
 from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import YES, How, Record
+from annotator.labels.records import YES, How
 from annotator.labels.settings import Settings
-from annotator.labels.sheet import Sheet
 from annotator.learn.asking.audit import Audit
-from annotator.learn.asking.pages import PageRequest, choose_page
+from annotator.learn.asking.pages import choose_page
+from annotator.learn.asking.sweep_page import PageRequest
 
 STEPS = (0.25, 0.5, 1, 1.5, *np.arange(2, 15.1, 0.5).tolist())
 SHOWN = (2, 5, 10, 15)
@@ -53,11 +53,11 @@ def by_pages(annotator: Annotator, effort: list[list[object]]) -> Scores:
         while annotator.lacking(percent):
             request = PageRequest(ATTRIBUTES, everything, rather_not=recent)
             page = choose_page(project.labels, annotator.estimates, request)
-            truth = annotator.truth[page.rows, page.term]
+            truth = annotator.truth[page.rows, page.key]
             wrong = truth != page.guesses
-            project.edit(operations.sweep, ATTRIBUTES, page.term, page.rows, truth, wrong)
+            project.edit(operations.sweep, ATTRIBUTES, page.key, page.rows, truth, wrong)
             flips.append(int(wrong.sum()))
-            recent.append(page.term)
+            recent.append(page.key)
             if len(recent) == PAGES_PER_REFIT:
                 annotator.learn(completely=False)
                 recent.clear()
@@ -71,7 +71,7 @@ def by_pages(annotator: Annotator, effort: list[list[object]]) -> Scores:
 
 
 def audit_coverage(annotator: Annotator) -> list[object]:
-    """Each audit answers on a scratch sheet, so that all judge the same matrix."""
+    """The audits' answers are not stored, so that all judge the same matrix."""
     cells = annotator.cells()
     truth = annotator.truth
     yes = cells.completed == YES
@@ -79,14 +79,8 @@ def audit_coverage(annotator: Annotator) -> list[object]:
     hits = (yes & (truth == YES)).sum()
     for seed in range(AUDITS):
         audit = Audit.draw(cells, ATTRIBUTES, SAMPLE, 0, np.random.default_rng(seed))
-        sheet = Sheet()
-        rows = np.array(audit.rows)
-        columns = np.array(audit.columns)
-        sheet.grow(*truth.shape)
-        for column in np.unique(columns):
-            asked = rows[columns == column]
-            sheet.add([Record(ATTRIBUTES, column, asked, truth[asked, column], How.AUDITED, "", 0)])
-        verdicts.append(audit.verdict(sheet))
+        said = truth[audit.rows, audit.columns]
+        verdicts.append(audit.judged(said, np.full(len(said), How.AUDITED)))
     row: list[object] = []
     for name, true in (("precision", hits / yes.sum()), ("recall", hits / truth.sum())):
         _, low, high = np.array([getattr(verdict, name) for verdict in verdicts]).T

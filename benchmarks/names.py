@@ -50,7 +50,7 @@ def attributes(data: Path) -> list[list[object]]:
             scores.append([mean_scores(full.answers, fit.values, hidden)[0] for fit in fits])
         rows.append([f"Attributes, {count} answers each: mAP", *np.mean(scores, axis=0)])
     _, estimates = train(feature_sets[1], replace(full, categories=np.full(ITEMS, NONE)))
-    suggested = estimates.categories
+    suggested = estimates.category_chances.argmax(axis=1)
     return [
         *rows,
         ["Categories, none given: % right", "none", 100 * np.mean(suggested == full.categories)],

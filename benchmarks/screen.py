@@ -13,8 +13,9 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from annotator.common.arrays import Floats, Ints
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import OPEN
+from annotator.project.questions import Cell
 from annotator.ui.app.application import Application
 from annotator.ui.app.desktop import Desktop
 from annotator.ui.widgets.docks import bring_forward
@@ -108,34 +109,41 @@ class Screen(QObject):
         focus: QWidget = self.window.focusWidget()
         return self.timed(lambda: QTest.keyClick(focus, key, keys))
 
-    def go_to_open_cell(self) -> tuple[int, int]:
-        said = self.workspace.labels.sheets[ATTRIBUTES].values
-        images = self.workspace.labels.items.image
-        while (
-            said[cell := tuple(self.random.integers(said.shape).tolist())] != OPEN
-            or images[cell[0]] in self.workspace.problems
-        ):
-            pass
-        self.selection.reveal(cell[0])
-        self.selection.pick(attributes=(self.selection.columns, cell[1]))
-        return cell
+    def go_to_open_cell(self, keys: Ints | None = None) -> Cell:
+        """Pick an unanswered one of these fields, by default of the yes/no ones."""
+        workspace = self.workspace
+        labels = workspace.labels
+        if keys is None:
+            keys = np.array([field.key for field in labels.fields if not field.is_choice])
+        while True:
+            cell = int(self.random.integers(len(labels.items))), int(self.random.choice(keys))
+            if self._is_open(cell) and labels.items.image[cell[0]] not in workspace.problems:
+                self.selection.show_cell(ATTRIBUTES, *cell)
+                return cell
 
-    def ticks(self, count: int) -> tuple[list[float], list[float]]:
-        """Seconds until each answer, and until its attribute's new estimates, are painted."""
+    def _is_open(self, cell: Cell) -> bool:
+        return bool(self.workspace.field_cells(*np.array(cell)[:, None]).free.all())
+
+    def _some_chances(self, key: int) -> Floats:
+        return self.workspace.field_cells(np.arange(2000), np.array([key])).chances(0)
+
+    def ticks(self, count: int, keys: Ints | None = None) -> tuple[list[float], list[float]]:
+        """Seconds until each answer, and until its field's new estimates, are painted."""
         stored = []
         learnt = []
         workspace = self.workspace
         for _ in range(count):
-            cell = self.go_to_open_cell()
+            cell = self.go_to_open_cell(keys)
             rest(self.random.uniform(0.2, 0.8))
-            before = workspace.belief(np.arange(2000), cell[1])
+            before = self._some_chances(cell[1])
             self.pressed = time.perf_counter()
-            stored.append(self.press(Qt.Key.Key_N))
-            assert workspace.labels.sheets[ATTRIBUTES].values[cell] != OPEN
+            is_choice = workspace.labels.fields[cell[1]].is_choice
+            stored.append(self.press(Qt.Key.Key_1 if is_choice else Qt.Key.Key_N))
+            assert not self._is_open(cell)
             seen = self.paints
             while not workspace.caught_up(ATTRIBUTES) or self.paints == seen:
                 seen = seen if workspace.caught_up(ATTRIBUTES) else self.paints
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             learnt.append(time.perf_counter() - self.pressed)
-            assert not np.array_equal(before, workspace.belief(np.arange(2000), cell[1]))
+            assert not np.array_equal(before, self._some_chances(cell[1]))
         return stored, learnt

@@ -10,7 +10,7 @@ from screen import Screen, memory_in_use, rest
 
 from annotator.demo.build import build_demo
 from annotator.labels.edits import operations
-from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.edits.field_answers import answer_all
 from annotator.labels.records import OPEN
 
 MARKS = 6
@@ -31,11 +31,15 @@ def work(screen: Screen, turn: int) -> None:
         # Keeps questions coming.
         every = workspace.labels.items.live()
         rows = every[screen.random.random(len(every)) < 0.15]
-        workspace.do(operations.answer, ATTRIBUTES, rows, screen.selection.columns, OPEN)
+        workspace.do(answer_all, workspace.field_cells(rows, screen.selection.columns), OPEN)
     if not window.parts.guide.asked:
         window.parts.guide.next()
         rest(0.5)
-    window.parts.answering.answer(int(screen.random.random() < 0.3))
+    answering = window.parts.answering
+    if answering.picker.offer:
+        answering.press_digit(int(screen.random.integers(1, 5)))
+    else:
+        answering.answer(int(screen.random.random() < 0.3))
     rest(0.5)
 
 

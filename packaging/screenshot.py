@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from PySide6.QtCore import QSettings
 
 from annotator.demo.build import build_demo
@@ -16,7 +15,7 @@ from annotator.ui.app.window import Window
 
 OUT = Path(__file__).parents[1] / "docs" / "figures" / "window.png"
 IMAGE = 88
-ATTRIBUTE = "green"
+FIELD = "colour"
 
 
 def wait(ready: Callable[[], bool]) -> None:
@@ -41,9 +40,7 @@ def main() -> None:
         window.first_steps.dismiss()
         wait(lambda: not workspace.progress.stage and all(map(workspace.up_to_date, SheetKind)))
         workspace.selection.show_image(IMAGE)
-        workspace.selection.pick(
-            attributes=(np.array([workspace.labels.attributes.find(ATTRIBUTE)]), 0)
-        )
+        workspace.selection.pick_field(workspace.labels.fields.find(FIELD))
         wait(lambda: True)
         window.grab().save(str(OUT))
         desktop.closeAllWindows()

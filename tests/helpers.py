@@ -5,8 +5,11 @@ import csv
 import numpy as np
 from PIL import Image, ImageDraw
 
+from annotator.labels.edits import field_answers
+from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
+from annotator.labels.views.field_cells import FieldCells
 from annotator.learn.projections import principal_components
 from annotator.project import ImportOptions
 
@@ -50,6 +53,27 @@ def answers(project, what=ATTRIBUTES):
         for column in terms.live()
         if values[row, column] != OPEN
     }
+
+
+def field_cells(project, *names, estimates=None):
+    """The named fields of all items."""
+    labels = project.labels
+    keys = np.array([labels.fields.find(name).key for name in names])
+    return FieldCells(labels, estimates or Estimates(), labels.items.live(), keys)
+
+
+def chosen(project, name):
+    """For each item, the option that is a field's answer, or None."""
+    options = project.labels.fields.find(name).options
+    return [options[v] if v >= 0 else None for v in field_cells(project, name).answers[:, 0]]
+
+
+def choose(project, item, name, option):
+    """Answer a field with an option's name, or with OPEN or CANNOT_TELL."""
+    field = project.labels.fields.find(name)
+    rows = np.flatnonzero(project.labels.items.id == item)
+    value = field.value_named(option) if isinstance(option, str) else option
+    project.edit(field_answers.choose, field, rows, value)
 
 
 def read_csv(path):

@@ -9,6 +9,7 @@ import typer
 from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import warn, working
 from annotator.common.wording import counted, first_few
+from annotator.labels.edits.field_answers import answers_in
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.matrix import Values
 from annotator.project import (
@@ -23,7 +24,7 @@ from annotator.project.file_kinds import READABLE_FORMATS, WRITABLE_FORMATS, Min
 def import_(
     path: ProjectPath,
     source: Annotated[
-        Path, typer.Argument(metavar="SOURCE", help="An annotation file, or a folder.")
+        Path, typer.Argument(metavar="SOURCE", help="An annotation file, a schema, or a folder.")
     ],
     format: Annotated[
         str | None, option(f"{', '.join(READABLE_FORMATS)}; by default from the content.")
@@ -53,7 +54,7 @@ def import_(
         str | None, option("Of a file that is not Unicode or Windows-1252.")
     ] = None,
 ) -> None:
-    """Add an annotation file or a folder to a project, creating the project if needed."""
+    """Add an annotation file, a schema or a folder to a project, creating the project if needed."""
     options = ImportOptions(
         format,
         images,
@@ -74,8 +75,11 @@ def import_(
             warnings.append(f"Changed since they were added: {listed}. See `annotator relink`.")
     warn(warnings)
     counts = project.info()
-    parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", "attribute", "tag")]
-    added = counted(sum(int((r.values >= 0).sum()) for r in edit.records), "answer")
+    columns = (
+        "field" if any(not f.is_category for f in project.labels.fields.choices) else "attribute"
+    )
+    parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", columns, "tag")]
+    added = counted(answers_in(edit, project.labels), "answer")
     done = f"Imported {source}, with {added}" if changed else f"Nothing new in {source}"
     print(f"{done}. {path} has {', '.join(parts)}.")
 
@@ -99,8 +103,11 @@ def export(
         bool, option("Allow replacing a file that was imported.", "--overwrite")
     ] = False,
     answers_only: Annotated[str, option("Splits that get no estimates, with commas between.")] = "",
+    fields: Annotated[
+        bool, option("One column for each field, as in your own table.", "--fields")
+    ] = False,
 ) -> None:
-    """Write the answers, the completed matrix or probabilities."""
+    """Write the answers, the completed table, probabilities or the schema."""
     options = ExportOptions(
         what,
         values,
@@ -110,6 +117,7 @@ def export(
         sources,
         overwrite,
         answers_only=names(answers_only),
+        fields=fields,
     )
     with OpenProject(path) as project, working(f"Exporting {out.name}"):
         exported = project.export(out, options)
@@ -123,9 +131,14 @@ def info(
     """Count what a project holds."""
     with OpenProject(path) as project:
         counts = project.info()
-    print(
-        json.dumps(counts) if as_json else "\n".join(f"{k:<12}{v:>12,}" for k, v in counts.items())
-    )
+        if as_json:
+            # Only here, since it may take a fit.
+            wrong = (
+                project.expected_wrong(project.estimates(ATTRIBUTES)) if counts["fields"] else 0.0
+            )
+            print(json.dumps(counts | {"expected_wrong": round(wrong, 2)}))
+        else:
+            print("\n".join(f"{name:<12}{count:>12,}" for name, count in counts.items()))
 
 
 def relink(

@@ -75,7 +75,7 @@ def complete(
             project.labels.refuse_unknown_splits(splits)
             project.settings = replace(project.settings, learn_from=splits)
         for what in SheetKind:
-            if len(project.labels.terms(what).live()):
+            if len(project.labels.value_keys(what)):
                 with working(f"Estimating {what}"):
                     estimates = project.estimates(what)
                 warn(estimates.warnings)
@@ -91,9 +91,15 @@ def ask(
     count: Annotated[int, typer.Option(min=1, help="How many questions.")],
     what: Annotated[SheetKind, option("Which matrix.")] = ATTRIBUTES,
     crops: Annotated[Path | None, option("A folder to write each item's picture to.")] = None,
+    fields: Annotated[
+        bool, option("Ask for whole fields, with their options.", "--fields")
+    ] = False,
 ) -> None:
     """Write the cells most worth answering as a long table, to fill in and import."""
     with OpenProject(path) as project, working("Choosing questions"):
-        asked, warnings = project.ask(out, what, count, crops)
-    warn([*warnings, *[f"Only {counted(asked, 'cell')} can still be asked."] * (asked < count)])
-    print(f"Wrote {out}: {counted(asked, 'question')}. Put 1, 0 or “can't tell” under value.")
+        asked, warnings = project.ask(out, what, count, crops, fields)
+    if asked < count:
+        warnings.append(f"Only {counted(asked, 'field' if fields else 'cell')} can still be asked.")
+    warn(warnings)
+    wanted = "one of the options" if fields else "1, 0"
+    print(f"Wrote {out}: {counted(asked, 'question')}. Put {wanted} or “can't tell” under value.")

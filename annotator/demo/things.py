@@ -12,8 +12,8 @@ GLASS = "#cdeefc"
 WOOD = "#7a5230"
 CREAM = "#fdf6e3"
 COLOURS = {"red": "#d93b3b", "blue": "#2f6fd6", "yellow": "#f4c52e", "green": "#37a557"}
+COLOUR_GUIDELINE = "The main colour of its body, not of its stripes or spots."
 DEFINITIONS = {
-    **{name: f"The main colour of its body is {name}." for name in COLOURS},
     "striped": "Light stripes run across its body.",
     "spotted": "Its body has round light spots.",
     "has windows": "At least one window or porthole can be seen.",

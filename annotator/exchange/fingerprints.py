@@ -1,6 +1,7 @@
 """Recognises an export that holds estimates when it comes back."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,12 +10,17 @@ import numpy as np
 from annotator.common.errors import AnnotatorError
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.wide import WIDE
+from annotator.labels.fields.field import CATEGORY_NAME, option_name
 from annotator.labels.kinds import ATTRIBUTES, TAGS
-from annotator.labels.records import YES
+from annotator.labels.records import NO, YES
 from annotator.labels.tables import folded
+from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix
 from annotator.store.files import relative_to
 from annotator.store.project_file import ProjectFile
+
+BY_FIELD = "fields"
+"""Begins the fingerprint of a table with a column for each field."""
 
 
 def file_fingerprint(path: Path) -> str:
@@ -45,6 +51,47 @@ def _fingerprint(ones: Iterable[tuple[str, Iterable[str]]], cells: int) -> str:
     return " ".join(sorted(hashlib.sha256(text.encode()).hexdigest()[:16] for text in contents))
 
 
+def table_fingerprint(table: FieldTable) -> str:
+    """Stands for those fields of a table that hold estimates. The others are the user's own."""
+    images = table.labels.image_names(table.rows)
+    names = np.where(images != "", images, table.labels.items.id[table.rows])
+    hashes = []
+    for place in np.flatnonzero(table.unanswered.any(axis=0)):
+        field = table.fields[place]
+        values = table.values[:, place]
+        options = np.array(field.options, object)[values[values >= 0]]
+        hashes.append(_field_hash(field.name, zip(names[values >= 0], options, strict=True)))
+    return " ".join([BY_FIELD, *sorted(hashes)])
+
+
+def _source_field_hashes(source: Source) -> set[str]:
+    names = np.array([entry.image or entry.id for entry in source.entries], object)
+    categories = zip(names, (entry.category for entry in source.entries), strict=True)
+    values = defaultdict(list, {CATEGORY_NAME: [pair for pair in categories if pair[1]]})
+    for column in source.columns[ATTRIBUTES]:
+        options = (
+            {YES: option_name(column.group, column.name)}
+            if column.group
+            else {NO: "no", YES: "yes"}
+        )
+        for said, option in options.items():
+            rows = names[column.entries[column.values == said]]
+            values[column.group or column.name] += [(name, option) for name in rows]
+    return {_field_hash(name, pairs) for name, pairs in values.items()}
+
+
+def _field_hash(name: str, values: Iterable[tuple[str, str]]) -> str:
+    text = repr((folded(name), sorted(values)))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _repeats_fields(source: Source, fingerprints: set[str]) -> bool:
+    """Whether a table has at least half of the completed fields of some export, unchanged."""
+    exports = [set(known.split()[1:]) for known in fingerprints if known.startswith(BY_FIELD)]
+    found = _source_field_hashes(source) if exports else set()
+    return any(2 * len(found & fields) >= len(fields) for fields in exports)
+
+
 def resembles(found: str, exported: str, own_layout: bool) -> bool:
     """Whether a table's fingerprint matches an export's.
 
@@ -67,7 +114,7 @@ def refuse_own_estimates(file: ProjectFile, source: Source) -> None:
         return
     for path in source.files:
         if source.format == WIDE.name:
-            seen = any(
+            seen = _repeats_fields(source, fingerprints) or any(
                 resembles(source_fingerprint(source), known, source.own_layout)
                 for known in fingerprints
             )

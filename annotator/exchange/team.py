@@ -15,12 +15,14 @@ from annotator.common.tasks import no_return
 from annotator.common.wording import counted
 from annotator.labels.edit import PlannedEdit
 from annotator.labels.edits.draft import Draft
+from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind, TableName
 from annotator.labels.labels import Labels
 from annotator.labels.merge.change_times import ChangeTimes
 from annotator.labels.merge.merger import Merger, OtherProject
 from annotator.labels.records import DISPUTED
 from annotator.labels.tables import NONE, folded
+from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.store.files import place_staged, rebaser, reporting, staging
 from annotator.store.opening import create_project_file
 from annotator.store.project_file import ProjectFile
@@ -62,12 +64,14 @@ def plan_merge(
 
 
 def disagreements(labels: Labels) -> int:
-    """The number of cells on which people disagree."""
-    cells = (
-        labels.sheets[what].hows[np.ix_(labels.rows(what), labels.terms(what).live())]
-        for what in SheetKind
-    )
-    return sum(int((hows == DISPUTED).sum()) for hows in cells)
+    """The number of fields and tags on which people disagree."""
+    count = 0
+    for what in SheetKind:
+        scope = SheetSlice(labels, what, Estimates(), labels.rows(what), labels.terms(what).live())
+        count += sum(
+            scope.by_value("disputes", lambda c: (c.hows == DISPUTED).sum(axis=0)).values()
+        )
+    return int(count)
 
 
 def deal(labels: Labels, count: int, overlap: float) -> list[dict[TableName, Bools]]:
@@ -93,6 +97,8 @@ def deal(labels: Labels, count: int, overlap: float) -> list[dict[TableName, Boo
         people = list(next(pairs)) if place < shared else [int(loads.argmin())]
         given[people, unit] = True
         loads[people] += max(weights[unit], 1)
+    # Everybody needs the examples that go with the guidelines.
+    given[:, unit_of[labels.examples.item[labels.examples.live()]]] = True
     return [{"images": own[:size], "items": own[unit_of] & ~items.removed} for own in given]
 
 

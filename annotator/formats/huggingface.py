@@ -11,17 +11,34 @@ from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.format import Format, Writer
 from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.labels.kinds import TAGS
+from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix
 
 FIXED = ("file_name", "image", "id", "bbox", "category", "tags", "objects", ESTIMATED)
 
 
+def _key(name: str) -> str:
+    return f"{name}_" if name in FIXED or name.endswith("file_name") else name
+
+
+def _fields(export: ExportJob, table: FieldTable, row: int) -> dict[str, Any]:
+    """Like `_cells`, with one value for each field. The category has a place of its own."""
+    values: dict[str, Any] = {}
+    guessed = []
+    for place, (field, value) in enumerate(
+        zip(table.fields, table.values[row].tolist(), strict=True)
+    ):
+        name = field.name if field.is_category else _key(field.name)
+        if not field.is_category:
+            values[name] = None if value < 0 else field.options[value] if field.is_choice else value
+        if table.unanswered[row, place]:
+            guessed.append(name)
+    return values | ({ESTIMATED: guessed} if export.sources else {})
+
+
 def _cells(export: ExportJob, matrix: Matrix, row: int) -> dict[str, Any]:
     """A row's values by name, with null for open cells, as the loader needs every key."""
-    names = [
-        f"{name}_" if name in FIXED or name.endswith("file_name") else name
-        for name in matrix.column_names
-    ]
+    names = list(map(_key, matrix.column_names))
     exact = matrix.kind != "probabilities"
     values = matrix.values[row].tolist()
     cells: dict[str, Any] = {
@@ -37,7 +54,7 @@ def write_metadata(path: Path, export: ExportJob) -> None:
     matrix = export.attributes
     folder = export.path.parent.resolve()
     layout = list(export.by_image())
-    categories = export.labels.category_names(matrix.rows)
+    categories = export.category_names
     boxed = not np.isnan(items.x[matrix.rows]).all() or any(
         len(places) != 1 for _, _, places in layout
     )
@@ -58,7 +75,11 @@ def write_metadata(path: Path, export: ExportJob) -> None:
                 objects = [
                     {"id": items.id[matrix.rows[place]], "category": categories[place]}
                     | ({"bbox": items.box(matrix.rows[place])} if boxed else {})
-                    | _cells(export, matrix, place)
+                    | (
+                        _fields(export, export.table, place)
+                        if export.table
+                        else _cells(export, matrix, place)
+                    )
                     for place in places
                 ]
                 line["tags"] = export.tag_names(tagged)

@@ -225,5 +225,5 @@ ARFF = Format(
     "arff",
     "Mulan ARFF",
     Reader(read_mulan, is_arff),
-    Writer(write_mulan, {".arff": "Mulan ARFF"}, default_for=(".arff",)),
+    Writer(write_mulan, {".arff": "Mulan ARFF"}, default_for=(".arff",), holds_fields="no"),
 )

@@ -105,10 +105,22 @@ NPZ = Format(
     "npz",
     "NPZ",
     Reader(read_npz, lambda file: file.holds_arrays),
-    Writer(write_npz, {".npz": "NumPy archive"}, default_for=(".npz",), marks_estimates=True),
+    Writer(
+        write_npz,
+        {".npz": "NumPy archive"},
+        default_for=(".npz",),
+        marks_estimates=True,
+        holds_fields="no",
+    ),
 )
 MATLAB = Format(
     "mat",
     "MATLAB",
-    writer=Writer(write_mat, {".mat": "MATLAB"}, default_for=(".mat",), marks_estimates=True),
+    writer=Writer(
+        write_mat,
+        {".mat": "MATLAB"},
+        default_for=(".mat",),
+        marks_estimates=True,
+        holds_fields="no",
+    ),
 )

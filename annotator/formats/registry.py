@@ -12,6 +12,7 @@ from annotator.formats.labelme import LABELME
 from annotator.formats.mulan import ARFF
 from annotator.formats.npz import MATLAB, NPZ
 from annotator.formats.open_images import OPEN_IMAGES
+from annotator.formats.schema_file import SCHEMA
 from annotator.formats.tables.long import LONG
 from annotator.formats.tables.wide import WIDE
 from annotator.formats.via import VIA
@@ -31,6 +32,7 @@ FORMATS = (
     VIA,
     OPEN_IMAGES,
     YOLO,
+    SCHEMA,
     HUGGING_FACE,
     ARFF,
     NPZ,

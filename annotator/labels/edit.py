@@ -81,7 +81,7 @@ class Edit:
         """Whether it changes what the model of a sheet learns from, answers aside."""
         if what.has_items:
             beside = self.changes_any("items", "category") or self.touches(
-                "categories", "rules", "rejections"
+                "categories", "rules", "rejections", "conditions"
             )
         else:
             beside = self.changes_any("pins")

@@ -70,6 +70,8 @@ class Refit(NamedTuple):
     revision: int
     columns: Ints
     values: Floats
+    category_chances: Floats | None = None
+    """None if they are as before."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,8 @@ class Estimates:
     """The revision of the project that the model saw."""
     values: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
     """An answered cell holds what the model predicted without seeing that answer, if anything."""
-    categories: Ints = field(default_factory=lambda: np.arange(0))
-    """Per item, the suggested category."""
+    category_chances: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    """Items × categories, in the same way."""
     support: TagSupport | None = None
     basis: str = ""
     """What they were learnt from, in words."""
@@ -89,8 +91,6 @@ class Estimates:
     """False while a complete refit is still to come."""
     warnings: tuple[str, ...] = ()
     likeness: Likeness = field(default_factory=Likeness)
-    sureness: Floats = field(default_factory=lambda: np.empty(0, np.float32))
-    """Per item, how likely its suggested category is."""
 
     def unsettled(self) -> "Estimates":
         return replace(self, settled=False)
@@ -110,23 +110,25 @@ class Estimates:
         shape = len(news.values), int(news.columns.max(initial=-1)) + 1
         values = padded(self.values, tuple(map(max, shape, self.values.shape)), np.nan)
         values[: len(news.values), news.columns] = news.values
-        return replace(self, revision=news.revision, values=values, settled=False)
+        chances = self.category_chances if news.category_chances is None else news.category_chances
+        return replace(
+            self, revision=news.revision, values=values, category_chances=chances, settled=False
+        )
 
     def at(self, rows: Ints, columns: Ints) -> Floats:
-        """The estimates for rows × columns; NaN for rows and columns added since the fit."""
-        have_rows, have_columns = self.values.shape
-        old_rows = rows < have_rows
-        old_columns = columns < have_columns
-        if old_rows.all() and old_columns.all():
-            return block(self.values, rows, columns)
-        found = np.full((len(rows), len(columns)), np.nan, np.float32)
-        found[np.ix_(old_rows, old_columns)] = block(
-            self.values, rows[old_rows], columns[old_columns]
-        )
-        return found
+        """The values of rows × columns. Those newer than the estimates are NaN."""
+        return _block_or_nan(self.values, rows, columns)
 
-    def suggested_categories(self, items: Ints) -> Ints:
-        found = np.full(len(items), NONE)
-        old = items < len(self.categories)
-        found[old] = self.categories[items[old]]
-        return found
+    def of_categories(self, items: Ints, categories: Ints) -> Floats:
+        """The chances of items × categories. Those newer than the estimates are NaN."""
+        return _block_or_nan(self.category_chances, items, categories)
+
+
+def _block_or_nan(values: Floats, rows: Ints, columns: Ints) -> Floats:
+    old_rows = rows < values.shape[0]
+    old_columns = columns < values.shape[1]
+    if old_rows.all() and old_columns.all():
+        return block(values, rows, columns)
+    found = np.full((len(rows), len(columns)), np.nan, np.float32)
+    found[np.ix_(old_rows, old_columns)] = block(values, rows[old_rows], columns[old_columns])
+    return found

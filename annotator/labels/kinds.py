@@ -40,6 +40,11 @@ class SheetKind(StrEnum):
     def term_noun(self) -> str:
         return "attribute" if self.has_items else "tag"
 
+    @property
+    def value_noun(self) -> str:
+        """What takes one value in each row."""
+        return "field" if self.has_items else "tag"
+
 
 ATTRIBUTES: Final = SheetKind.ATTRIBUTES
 TAGS: Final = SheetKind.TAGS
@@ -47,7 +52,19 @@ TAGS: Final = SheetKind.TAGS
 Vocabulary: TypeAlias = SheetKind | Literal["categories"]
 """A table of terms: the attributes, the categories or the tags."""
 TableName: TypeAlias = (
-    Vocabulary | Literal["images", "items", "pins", "rules", "rejections", "sources"]
+    Vocabulary
+    | Literal[
+        "images",
+        "items",
+        "pins",
+        "rules",
+        "rejections",
+        "sources",
+        "category_answers",
+        "conditions",
+        "guidelines",
+        "examples",
+    ]
 )
 
 VOCABULARIES: tuple[Vocabulary, ...] = (ATTRIBUTES, "categories", TAGS)
@@ -59,6 +76,10 @@ TABLES: tuple[TableName, ...] = (
     "rules",
     "rejections",
     "sources",
+    "category_answers",
+    "conditions",
+    "guidelines",
+    "examples",
 )
 
 

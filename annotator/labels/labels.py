@@ -8,11 +8,16 @@ from annotator.common.arrays import Bools, Box, Ints, Texts, among
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.labels.edit import Edit, Vectors
+from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, TableName, Vocabulary
 from annotator.labels.rules.rule_set import RuleSet
 from annotator.labels.sheet import Sheet
 from annotator.labels.tables import (
     NONE,
+    CategoryAnswers,
+    Conditions,
+    Examples,
+    Guidelines,
     Images,
     Items,
     Pins,
@@ -38,7 +43,12 @@ class Labels:
         self.rules = Rules()
         self.rejections = Rejections()
         self.sources = Sources()
+        self.category_answers = CategoryAnswers()
+        self.conditions = Conditions()
+        self.guidelines = Guidelines()
+        self.examples = Examples()
         self.rule_set = RuleSet()
+        self.fields = FieldSet()
         self.sheets: dict[SheetKind, Sheet] = {ATTRIBUTES: Sheet(), TAGS: Sheet()}
         self.vectors: list[Vectors] = []
 
@@ -65,6 +75,13 @@ class Labels:
 
     def row_names(self, what: SheetKind) -> Texts:
         return self.items.id if what.has_items else self.images.name
+
+    def value_keys(self, what: SheetKind) -> Ints:
+        """The things that take one value in each row: the fields' keys, or the tags' rows."""
+        return self.fields.keys if what.has_items else self.tags.live()
+
+    def value_name(self, what: SheetKind, key: int) -> str:
+        return self.fields[key].name if what.has_items else self.tags.name[key]
 
     def place(self, what: SheetKind, row: int) -> tuple[int, Box | None]:
         """The image that a row of a sheet is on, and its box there."""
@@ -116,8 +133,9 @@ class Labels:
         self.sheets[TAGS].grow(len(self.images), len(self.tags))
 
     def read_rules(self) -> None:
-        """Rebuild the rule set from the tables."""
+        """Work out `rule_set` and `fields` again from the tables."""
         self.rule_set = RuleSet.of(self.attributes, self.categories, self.rules)
+        self.fields = FieldSet.of(self.attributes, self.categories, self.conditions)
 
     def apply(self, edit: Edit) -> None:
         for addition in edit.additions:
@@ -143,7 +161,7 @@ class Labels:
         self._follow_rules(edit)
 
     def _follow_rules(self, edit: Edit) -> None:
-        if edit.touches(ATTRIBUTES, "categories", "rules"):
+        if edit.touches(ATTRIBUTES, "categories", "rules", "conditions"):
             self.read_rules()
 
 

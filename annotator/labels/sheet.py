@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from annotator.common.arrays import Ints, padded
+from annotator.common.arrays import Ints, Texts, padded
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, UNSURE, How, Record, resolve
 
 
@@ -55,6 +55,13 @@ class Sheet:
     def deciding(self, column: int) -> Ints:
         """Per row, the index in `records(column)` of the answer it shows, or -1."""
         return resolve(self._records[column], len(self.values))[2]
+
+    def merged_authors(self, column: int, rows: Ints) -> Texts:
+        """Who gave the answers that some rows show; empty unless a merge has touched the column."""
+        if column not in self._merged:
+            return np.full(len(rows), "", object)
+        authors = np.array([*(record.author for record in self._records[column]), ""], object)
+        return authors[self.deciding(column)[rows]]
 
     def imported_by(self, author: str, column: int) -> Ints:
         """Per row, what this author's files last said."""

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from annotator.common.arrays import Array, Bools, Box, Floats, Ints, Texts
+from annotator.labels.records import How
 
 NONE = -1
 """In a field that holds another table's row: no image, no category."""
@@ -145,7 +146,7 @@ class Terms(Table):
     position: Ints
     definition: Texts
     group: Texts
-    """The name of its choose-one group."""
+    """The name of the field that it is an option of, if any."""
     sense: Texts
     """A WordNet sense chosen by a person; empty to let the name decide."""
     extra: Texts
@@ -207,3 +208,78 @@ class Sources(Table):
     DEFAULTS = Table.DEFAULTS | {"path": "", "extra": ""}
     path: Texts
     extra: Texts
+
+
+class CategoryAnswers(Table):
+    """Who gave an item which category. The one that counts is `Items.category`.
+
+    Several stand for one item only after a merge, which is how a disagreement shows.
+    """
+
+    DEFAULTS = Table.DEFAULTS | {
+        "item": NONE,
+        "category": NONE,
+        "how": 0,
+        "author": "",
+        "time": 0.0,
+        "replaced": False,
+    }
+    item: Ints
+    category: Ints
+    """NONE for "can't tell"."""
+    how: Ints
+    author: Texts
+    time: Floats
+    replaced: Bools
+    """Whether somebody who could see it has since given another answer."""
+
+    def standing(self) -> Ints:
+        return np.flatnonzero(~self.removed & ~self.replaced)
+
+    def contending(self) -> Ints:
+        """The standing answers, less a file's where a person has spoken too."""
+        rows = self.standing()
+        imported = self.how[rows] == How.IMPORTED
+        return rows[~(imported & np.isin(self.item[rows], self.item[rows[~imported]]))]
+
+
+class Conditions(Table):
+    """One value of another field for which a field applies.
+
+    The dependent field is the yes/no `attribute`, or else the choice named `field`. The value is
+    `category`, or else that the attribute `option` is as `wanted`.
+    """
+
+    DEFAULTS = Table.DEFAULTS | {
+        "field": "",
+        "attribute": NONE,
+        "category": NONE,
+        "option": NONE,
+        "wanted": True,
+    }
+    field: Texts
+    attribute: Ints
+    category: Ints
+    option: Ints
+    wanted: Bools
+
+
+class Guidelines(Table):
+    """The guideline of the choice named `field` or, if that is empty, of the whole project.
+
+    That of an option or a yes/no attribute is its `definition`.
+    """
+
+    DEFAULTS = Table.DEFAULTS | {"field": "", "text": ""}
+    field: Texts
+    text: Texts
+
+
+class Examples(Table):
+    """An item that illustrates an `attribute`, a `category`, a choice `field` or the project."""
+
+    DEFAULTS = Table.DEFAULTS | {"item": NONE, "field": "", "attribute": NONE, "category": NONE}
+    item: Ints
+    field: Texts
+    attribute: Ints
+    category: Ints

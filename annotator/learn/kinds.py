@@ -2,15 +2,18 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from annotator.common.arrays import Floats, Ints
+from annotator.common.tasks import checkpoint
 from annotator.labels.estimates import Likeness
 from annotator.labels.tables import NONE
 from annotator.learn.kernels import squared_distances
+from annotator.learn.memo import Memo
 
 DIMENSIONS = 48
 MOST_KINDS = 40
@@ -36,7 +39,9 @@ class KindFinder:
         return np.where(np.isin(codes, self.codes), np.searchsorted(self.codes, codes), NONE)
 
 
-def fit_kinds(features: Floats, categories: Ints | None = None) -> tuple[KindFinder, Likeness]:
+def fit_kinds(
+    features: Floats, categories: Ints | None = None, memo: Memo | None = None
+) -> tuple[KindFinder, Likeness]:
     """Sort rows into kinds. Returns the finder, and how these rows resemble each other.
 
     `features` come from `PrincipalAxes`.
@@ -48,7 +53,9 @@ def fit_kinds(features: Floats, categories: Ints | None = None) -> tuple[KindFin
     centres, nearest = _cluster(points[loose], count)
     codes[loose] = NONE - nearest
     distinct, kinds = np.unique(codes, return_inverse=True)
-    _, clusters = _cluster(points, min(MOST_CLUSTERS, len(points) // ROWS_PER_CLUSTER))
+    checkpoint()
+    fine = partial(_cluster, points, min(MOST_CLUSTERS, len(points) // ROWS_PER_CLUSTER))
+    _, clusters = (memo or Memo()).get("clusters", (features,), fine)
     return KindFinder(centres, distinct), Likeness(points.astype(np.float16), kinds, clusters)
 
 

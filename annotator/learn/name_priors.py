@@ -11,11 +11,14 @@ from annotator.labels.records import NO, YES
 
 ATTRIBUTE_WEIGHT = 1.0
 ATTRIBUTE_HALF_LIFE = 4.0
+OPTION_WEIGHT = 1.5
 TAG_WEIGHT = 1.5
 TAG_LOGIT = -3.5
 TAG_HALF_LIFE = 2.0
 # SigLIP multiplies cosines by about this much to make logits.
 CATEGORY_SCALE = 100.0
+# No name rules a category out further than this.
+LEAST_PRIOR = 0.01
 
 
 def cosines(pictures: Floats, texts: Floats) -> Floats:
@@ -67,6 +70,17 @@ def attribute_hint_weights(answers: Ints) -> Floats:
 def hinted_attributes(probabilities: Floats, hints: Floats, weights: Floats) -> Floats:
     """The probabilities with the weighted hints added to their logits."""
     return expit(logit(probabilities) + weights * hints)
+
+
+def option_hint_weights(values: Ints, count: int) -> Floats:
+    """How much of its name's hint each option keeps, given the items' values."""
+    examples = np.bincount(values[values >= 0], minlength=count)
+    return (ATTRIBUTE_HALF_LIFE / (ATTRIBUTE_HALF_LIFE + examples)).astype(np.float32)
+
+
+def category_hints(prior: Floats) -> Floats:
+    """Probabilities by name as logits, which are zero where a name says nothing."""
+    return np.log1p(prior / LEAST_PRIOR, dtype=np.float32)
 
 
 def tag_hint_weights(answers: Ints, hints: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.preview import preview
@@ -49,10 +49,11 @@ class ExportChoice(NamedTuple):
     caption: str
     file_name: str
     """The name that the file must have, if any."""
+    holds_fields: Literal["no", "values", "confidences"]
 
 
 EXPORT_CHOICES = tuple(
-    ExportChoice(name, suffix, caption, writer.file_name)
+    ExportChoice(name, suffix, caption, writer.file_name, writer.holds_fields)
     for name, writer in WRITERS.items()
     for suffix, caption in writer.choices.items()
 )

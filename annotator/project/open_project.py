@@ -27,8 +27,9 @@ from annotator.formats.files.vectors import holds_vectors
 from annotator.formats.shared.source import Source
 from annotator.labels.edit import Edit, PlannedEdit
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.cells import Cells
+from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.evaluation.reference import Evaluation, evaluate
 from annotator.project.stored_project import StoredChange, StoredProject
@@ -95,11 +96,16 @@ class OpenProject(StoredProject):
         return export_matrix(self.file, self.labels, current, vectors, path, options)
 
     def ask(
-        self, path: Path, what: SheetKind, count: int, crops: Path | None = None
+        self,
+        path: Path,
+        what: SheetKind,
+        count: int,
+        crops: Path | None = None,
+        fields: bool = False,
     ) -> tuple[int, list[str]]:
         """Write the best questions as a table. Returns how many there were, and warnings."""
         return write_question_table(
-            self.file, self.labels, self.estimates, path, what, count, crops
+            self.file, self.labels, self.estimates, path, what, count, crops, fields
         )
 
     def check_images(self) -> relinking.ImageCheck:
@@ -201,6 +207,17 @@ class OpenProject(StoredProject):
         """The cells of a sheet's live terms, for all the rows that are learnt from."""
         labels = self.labels
         return Cells(labels, what, estimates, labels.rows(what), labels.terms(what).live())
+
+    def expected_wrong(self, estimates: Estimates) -> float:
+        """How many open fields the completed table should get wrong."""
+        labels = self.labels
+        scope = SheetSlice(
+            labels, ATTRIBUTES, estimates, labels.rows(ATTRIBUTES), labels.attributes.live()
+        )
+        by_field = scope.by_value(
+            "wrong", lambda cells: np.nansum(cells.doubt, axis=0, dtype=float)
+        )
+        return float(sum(by_field.values()))
 
     def audit(self) -> Audit | None:
         """The latest saved audit, if any."""

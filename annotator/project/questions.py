@@ -10,12 +10,15 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED
-from annotator.labels.views.cells import Cells
+from annotator.labels.tables import NONE
+from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.mistakes import ranked_cells, suspicions
-from annotator.learn.asking.pages import PAGE_SIZE, PageRequest, SweepPage, choose_page
+from annotator.learn.asking.pages import choose_page
+from annotator.learn.asking.questions import together_by_row
 from annotator.learn.asking.sampling import questions_on
+from annotator.learn.asking.sweep_page import PAGE_SIZE, PageRequest, SweepPage
 
 __all__ = [
     "PAGE_SIZE",
@@ -34,17 +37,30 @@ __all__ = [
 MOST_AUDITED_CELLS = 10_000_000
 
 Cell: TypeAlias = tuple[int, int]
-"""A row of a sheet, and a term."""
+"""A row of a sheet, and the key of a field or a tag."""
 
 
 def best_questions(
-    labels: Labels, what: SheetKind, estimates: Estimates, showable: Ints, count: int
+    labels: Labels,
+    what: SheetKind,
+    estimates: Estimates,
+    showable: Ints,
+    count: int,
+    seen: int = NONE,
 ) -> list[Cell]:
-    """The cells most worth answering among the `showable` rows, the best first."""
-    terms = labels.terms(what).live()
-    cells, questions = questions_on(labels, what, estimates, terms, showable, count)
-    rows, columns = questions.ranked(count)
-    return list(zip(cells.rows[rows].tolist(), cells.columns[columns].tolist(), strict=True))
+    """The cells most worth answering among the `showable` rows, in the order to ask them.
+
+    `seen` is the row that the person is looking at.
+    """
+    keys = labels.value_keys(what)
+    cells, questions = questions_on(labels, what, estimates, keys, showable, count, by_field=True)
+    rows, columns = questions.ranked(
+        count, np.flatnonzero(cells.rows == seen) if what.has_items else None
+    )
+    rows = cells.rows[rows]
+    if what.has_items:
+        rows, columns = together_by_row(rows, columns, seen)
+    return list(zip(rows.tolist(), cells.columns[columns].tolist(), strict=True))
 
 
 def draw_audit(
@@ -52,21 +68,21 @@ def draw_audit(
 ) -> Audit:
     """A random sample of the open cells of some rows."""
     random = np.random.default_rng()
-    columns = labels.terms(what).live()
+    columns = labels.value_keys(what)
     share = min(1.0, MOST_AUDITED_CELLS / max(len(rows) * len(columns), 1))
-    cells = Cells(labels, what, estimates, rows[random.random(len(rows)) < share], columns)
+    cells = value_cells(labels, what, estimates, rows[random.random(len(rows)) < share], columns)
     return Audit.draw(cells, what, size, time.time(), random, share)
 
 
 def likely_mistakes(scope: SheetSlice) -> Ints:
-    """Rows of (row, term) for the answers to look at again, the most suspect first."""
+    """Rows of (row, key) for the answers to look at again, the most suspect first."""
     return ranked_cells(scope, suspicions)
 
 
 def disputed_cells(scope: SheetSlice) -> Ints:
-    """Rows of (row, term) for the cells on which people disagree."""
+    """Rows of (row, key) for the cells on which people disagree."""
     return ranked_cells(scope, _disputed)
 
 
-def _disputed(cells: Cells) -> Floats:
+def _disputed(cells: AnyCells) -> Floats:
     return cells.hows == DISPUTED

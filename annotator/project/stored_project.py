@@ -147,6 +147,7 @@ class StoredProject:
         return {
             "images": len(labels.images.live()),
             "items": len(items),
+            "fields": len(labels.fields),
             "attributes": len(attributes),
             "categories": len(labels.categories.live()),
             "tags": len(labels.tags.live()),

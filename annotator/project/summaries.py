@@ -10,6 +10,7 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.learn.evaluation.confusion import Guesses, confusion_map
 from annotator.learn.evaluation.curves import NamedCurve, held_out, pooled_line
 from annotator.learn.evaluation.heatmaps import FEW_ANSWERS, HeatmapData, rates_map, together_map
 from annotator.learn.evaluation.metrics import FEWEST
@@ -20,8 +21,10 @@ __all__ = [
     "FEW_ANSWERS",
     "FIGURES",
     "CurveSet",
+    "Guesses",
     "HeatmapData",
     "NamedCurve",
+    "confusion_map",
     "curve_set",
     "figure_text",
     "rates_map",
@@ -70,6 +73,6 @@ def curve_set(
     return CurveSet(scope.what, list(filter(None, lines)), term, own[0] if own else None, wrong)
 
 
-def summary_figures(scope: SheetSlice) -> Floats:
-    """The numbers of the summary table, as terms × `FIGURES`."""
-    return np.reshape(scope.by_column("summary", summarise), (-1, len(FIGURES)))
+def summary_figures(scope: SheetSlice) -> dict[int, Floats]:
+    """The numbers of the summary table: by field or tag, its `FIGURES`."""
+    return scope.by_value("summary", summarise)

@@ -21,6 +21,7 @@ Plot: TypeAlias = HeatmapData | list[NamedCurve] | np.ndarray
 INCHES_EACH = 0.13
 LONGEST_NAME = 40
 MOST_INCHES = 60
+MOST_NUMBERED = 50
 # Names stay text and are never read as formulas, and the same plot gives the same bytes.
 STYLE: Any = {
     "text.parse_math": False,
@@ -55,9 +56,9 @@ def _figure(plot: Plot) -> Iterator[Figure]:
 
 def _draw_map(figure: Figure, axes: Any, plot: HeatmapData) -> None:
     down, across = plot.values.shape
+    each = INCHES_EACH * (1 if plot.tallies is None else 1.8)
     width, height = (
-        min(max(INCHES_EACH * count, 1.5 + 0.2 * min(count, 8)), MOST_INCHES)
-        for count in (across, down)
+        min(max(each * count, 1.5 + 0.2 * min(count, 8)), MOST_INCHES) for count in (across, down)
     )
     figure.set_size_inches(width, height)
     axes.set_position((0, 0, 1, 1))
@@ -73,6 +74,12 @@ def _draw_map(figure: Figure, axes: Any, plot: HeatmapData) -> None:
     ):
         step = int(np.ceil(INCHES_EACH * len(names) / inches - 1e-9))
         axis.set_ticks(range(0, len(names), step), [name[:LONGEST_NAME] for name in names[::step]])
+    for before in np.flatnonzero(plot.column_fields[1:] != plot.column_fields[:-1]):
+        axes.axvline(before + 0.5, color="white")
+    if plot.tallies is not None and down <= MOST_NUMBERED:
+        for y, x in zip(*np.nonzero(plot.tallies), strict=True):
+            ink = "black" if plot.values[y, x] > 0.6 or plot.sizes[y] < FEW_ANSWERS else "white"
+            axes.text(x, y, plot.tallies[y, x], color=ink, ha="center", va="center", size=6)
     axes.tick_params(axis="x", rotation=90)
     axes.set_title(f"{plot.title}\nFaded: under {FEW_ANSWERS} answers", loc="left")
     bar = axes.inset_axes((1 + 0.1 / width, 1 - 1.5 / height, 0.12 / width, 1.5 / height))
@@ -97,7 +104,7 @@ def _numbers(plot: Plot) -> TableColumns:
             plot.row_names[down],
             plot.column_names[across],
             plot.values.astype(np.float32).ravel(),
-            plot.counts.ravel(),
+            (plot.counts if plot.tallies is None else plot.tallies).ravel(),
         )
         return list(zip(("row", "column", "value", "answers"), columns, strict=True))
     if isinstance(plot, list):

@@ -10,11 +10,13 @@ import numpy as np
 from annotator.common.tasks import no_return
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
+from annotator.labels.labels import Labels
 from annotator.labels.merge.agreement import agreement_tables
 from annotator.labels.records import OPEN, How
-from annotator.labels.views.cells import Cells
+from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.labels.views.rule_texts import rule_texts
 from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.learn.evaluation.confusion import confusion_map
 from annotator.learn.evaluation.curves import held_out, pooled_line
 from annotator.learn.evaluation.summary import summarise
 from annotator.project import OpenProject
@@ -30,7 +32,7 @@ def _inline(plot: Plot) -> str:
     return svg[svg.index("<svg") :]
 
 
-def _shares(cells: Cells) -> list[list[str]]:
+def _shares(cells: AnyCells) -> list[list[str]]:
     counts = {
         "Answered by a person": (cells.hows > How.IMPORTED) & (cells.hows != How.CONFIRMED),
         "Confirmed from an estimate": cells.hows == How.CONFIRMED,
@@ -49,39 +51,53 @@ def _shares(cells: Cells) -> list[list[str]]:
                 f"{100 * cells.doubt.mean():.1f} %",
             ]
         )
-    return [["Cells", "Count", "Share"], *rows]
+    return [["Values", "Count", "Share"], *rows]
+
+
+def _maps(scope: SheetSlice) -> list[str]:
+    """The heatmaps of the attributes, and a confusion matrix for each choice."""
+    maps = [draw(scope, "completed") for draw in (rates_map, together_map)]
+    maps += [confusion_map(scope, field) for field in scope.labels.fields.choices]
+    return [_inline(m.arranged(*m.order("similarity"))) for m in maps if isinstance(m, HeatmapData)]
+
+
+def _curves(scope: SheetSlice) -> str:
+    names = scope.labels.terms(scope.what).name
+    every = held_out(scope)
+    own = filter(None, (pooled_line(names[term], [answers]) for term, answers in every.items()))
+    ranked = sorted(own, key=lambda line: -line.curve.average_precision)
+    # The best, middle and worst show the range; a line for each would hide it.
+    shown = np.linspace(0, len(ranked) - 1, min(len(ranked), 5)).astype(int)
+    overall = pooled_line("overall", every.values())
+    return _inline([overall, *(ranked[place] for place in shown)]) if overall else ""
+
+
+def _threshold(labels: Labels, what: SheetKind, key: int) -> str:
+    if what.has_items and labels.fields[key].is_choice:
+        return ""
+    return f"{labels.terms(what).threshold[key]:.3g}"
 
 
 def _sheet(project: OpenProject, what: SheetKind, estimates: Estimates) -> dict[str, object]:
     labels = project.labels
-    cells = project.cells(what, estimates)
-    terms = labels.terms(what)
-    figures = summarise(cells)
-    scope = SheetSlice(labels, what, estimates, cells.rows, cells.columns)
-    maps = [draw(scope, "completed") for draw in (rates_map, together_map) if what.has_items]
-    # The best, middle and worst show the range; a line for each would hide it.
-    scored = np.flatnonzero(~np.isnan(ap := figures[:, FIGURES.index("AP")]))
-    ranked = scored[np.argsort(-ap[scored], kind="stable")]
-    shown = ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), 5)).astype(int)]
-    every = held_out(scope)
-    lines = [pooled_line("overall", every.values())]
-    lines += [
-        pooled_line(terms.name[term], [every[term]])
-        for term in dict.fromkeys(cells.columns[shown].tolist())
-    ]
+    keys = labels.value_keys(what)
+    cells = value_cells(labels, what, estimates, labels.rows(what), keys)
+    scope = SheetSlice(labels, what, estimates, cells.rows, labels.terms(what).live())
     rows = [
-        [terms.name[term], *map(figure_text, FIGURES, row), f"{terms.threshold[term]:.3g}"]
-        for term, row in zip(cells.columns, figures, strict=True)
+        [
+            labels.value_name(what, key),
+            *map(figure_text, FIGURES, row),
+            _threshold(labels, what, key),
+        ]
+        for key, row in zip(keys.tolist(), summarise(cells), strict=True)
     ]
     return {
-        "title": what.capitalize(),
+        "title": f"{what.value_noun.capitalize()}s",
         "basis": estimates.basis,
         "shares": _shares(cells),
-        "maps": [
-            _inline(m.arranged(*m.order("similarity"))) for m in maps if isinstance(m, HeatmapData)
-        ],
-        "curves": _inline(drawn) if (drawn := [line for line in lines if line]) else "",
-        "terms": [[what.term_noun, *FIGURES, "threshold"], *rows],
+        "maps": _maps(scope) if what.has_items else [],
+        "curves": _curves(scope),
+        "terms": [[what.value_noun, *FIGURES, "threshold"], *rows],
         "agreement": agreement_tables(labels, what),
     }
 
@@ -90,10 +106,8 @@ def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = 
     """The report as HTML. Without `estimates`, they are first brought up to date."""
     labels = project.labels
     audit = project.audit()
-    filled = [
-        what for what in SheetKind if len(labels.terms(what).live()) and len(labels.rows(what))
-    ]
-    verdict = audit.verdict(labels.sheets[audit.what]) if audit else None
+    filled = [what for what in SheetKind if len(labels.value_keys(what)) and len(labels.rows(what))]
+    verdict = audit.verdict(labels) if audit else None
     settings = asdict(project.settings) | {"encoder": project.analysis_plan().encoder}
     settings["learn_from"] = ", ".join(settings["learn_from"]) or "all splits"
     recipe = [

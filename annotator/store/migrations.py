@@ -18,7 +18,16 @@ Migration: TypeAlias = Callable[[sqlite3.Connection], None]
 It must leave the `vectors` table as it is: that is read from the original of a read-only project.
 """
 
-MIGRATIONS: list[Migration] = []
+
+def _with_fields(db: sqlite3.Connection) -> None:
+    """Format 2, in which a choose-one group is a field.
+
+    No record changes, since a field's options are the group's attributes. The log may now hold
+    category answers, conditions, guidelines and examples, which older releases cannot read.
+    """
+
+
+MIGRATIONS: list[Migration] = [_with_fields]
 """The first leads from format 1 to format 2."""
 
 

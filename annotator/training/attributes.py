@@ -1,16 +1,15 @@
 """Trains the attribute models on a project: snapshot and features → problem → estimates."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, Ints, block, padded
+from annotator.common.arrays import Floats, Ints, block, padded
 from annotator.common.tasks import checkpoint
 from annotator.features.feature_set import FeatureSet
 from annotator.features.plan import has_categories
-from annotator.labels.estimates import Estimates, Likeness, Refit
-from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE, Estimates, Likeness, Refit
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.item_model import ItemModel
@@ -19,57 +18,24 @@ from annotator.learn.attributes.problem import ItemInputs, Problem
 from annotator.learn.kinds import KindFinder, fit_kinds
 from annotator.learn.memo import Memo
 from annotator.learn.name_priors import (
-    NameHints,
     attribute_hint_weights,
-    category_prior,
     hinted_attributes,
 )
-from annotator.learn.projections import Reducer
 from annotator.training.auxiliary_labels import AuxiliaryLabels, auxiliary_labels
-from annotator.training.model_inputs import item_features
+from annotator.training.choices import (
+    TrainedChoices,
+    blended_columns,
+    modelled_groups,
+    option_groups,
+)
+from annotator.training.item_features import ItemFeatures
 from annotator.training.rules import obey_rules, training_answers, with_tied
 from annotator.training.sheet_layout import checked_estimates, describe_basis, laid_on_sheet
 from annotator.training.snapshot import Snapshot
 
 
-@dataclass(frozen=True, eq=False)
-class ItemFeatures:
-    """What the pictures, and a text encoder's reading of names, say of a snapshot's rows."""
-
-    encoder: str
-    known: Bools
-    reducer: Reducer
-    features: Floats
-    boxes: Floats
-    name_hints: NameHints | None = None
-    hints: Floats | None = None
-    """rows × attribute rows."""
-    category_texts: Floats | None = None
-    category_prior: Floats | None = None
-    """rows × the snapshot's categories."""
-
-    @classmethod
-    def of(cls, feature_set: FeatureSet, snapshot: Snapshot) -> "ItemFeatures":
-        rows = snapshot.rows
-        described = feature_set.items()
-        known = described.known[rows]
-        reducer, features = item_features(described, rows)
-        items = cls(described.encoder, known, reducer, features, feature_set.plan.item_boxes[rows])
-        if not known.any() or described.encoder != feature_set.plan.encoder:
-            return items
-        texts = feature_set.phrases(ATTRIBUTES, np.arange(snapshot.said.shape[1]))
-        if texts is not None:
-            hints = NameHints.fit(texts, described.vectors[rows[known]])
-            items = replace(items, name_hints=hints, hints=hints.of(described.vectors[rows]))
-        texts = feature_set.phrases("categories", np.array(list(snapshot.senses)))
-        if texts is not None:
-            prior = category_prior(described.vectors[rows], texts)
-            items = replace(items, category_texts=texts, category_prior=prior)
-        return items
-
-
 class TrainedAttributes:
-    """A complete fit's model, and quick refits of single attributes until the next one."""
+    """A complete fit's model, and quick refits of single fields until the next one."""
 
     def __init__(
         self,
@@ -77,40 +43,55 @@ class TrainedAttributes:
         refit_column: Callable[[int, Ints], Floats],
         snapshot: Snapshot,
         items: ItemFeatures,
+        choices: TrainedChoices,
     ) -> None:
         self.model = model
         """The fitted model, whose columns are the snapshot's."""
         self._refit_column = refit_column
+        self._choices = choices
         self._hints = items.hints
         self._rows = snapshot.rows
-        self._places = {column: place for place, column in enumerate(snapshot.columns.tolist())}
+        self._places = {c: place for place, c in enumerate(blended_columns(snapshot).tolist())}
+        self._fitted = set(snapshot.columns.tolist())
+        self._groups = {tuple(terms) for terms in option_groups(snapshot)}
         self._seen = snapshot.said.copy(order="F")
 
     def catch_up(self, snapshot: Snapshot) -> Refit:
-        """Quickly refit only the attributes whose answers have changed, and new ones."""
+        """Quickly refit only the fields whose answers or options have changed, and new ones."""
         said = snapshot.said
         seen = self._seen = padded(self._seen, said.shape, OPEN)
+        groups = {tuple(terms) for terms in option_groups(snapshot)}
         changed = [
             column
             for column in snapshot.columns.tolist()
-            if column not in self._places or not np.array_equal(seen[:, column], said[:, column])
+            if column not in self._fitted or not np.array_equal(seen[:, column], said[:, column])
         ]
+        changed += [terms[0] for terms in groups - self._groups]
         columns = with_tied(snapshot, np.array(changed, np.int64))
         seen[:, columns] = said[:, columns]
+        self._fitted.update(columns.tolist())
+        self._groups = groups
         answers = training_answers(snapshot, self._rows, columns)
-        probabilities = np.empty(answers.shape, np.float32, order="F")
+        probabilities = np.zeros(answers.shape, np.float32, order="F")
+        modelled = [terms for terms in modelled_groups(snapshot) if terms[0] in columns]
+        options = {term for terms in modelled for term in terms.tolist()}
         for index, column in enumerate(columns.tolist()):
-            place = self._places.setdefault(column, len(self._places))
-            probabilities[:, index] = self._refit_column(place, answers[:, index])
+            if column not in options:
+                place = self._places.setdefault(column, len(self._places))
+                probabilities[:, index] = self._refit_column(place, answers[:, index])
+        probabilities = _hinted(snapshot, self._rows, columns, probabilities, self._hints)
+        for terms in modelled:
+            places = np.searchsorted(columns, terms)
+            probabilities[:, places] = self._choices.refit_options(terms, answers[:, places])
         values = np.full((len(said), len(columns)), np.nan, np.float32, order="F")
-        values[self._rows] = _finished(snapshot, self._rows, columns, probabilities, self._hints)
-        return Refit(snapshot.revision, columns, values)
+        values[self._rows] = _finished(snapshot, self._rows, columns, probabilities)
+        return Refit(snapshot.revision, columns, values, self._choices.refit_category(snapshot))
 
 
 def train_attributes(
     feature_set: FeatureSet, snapshot: Snapshot, memo: Memo
 ) -> tuple[TrainedAttributes, Estimates]:
-    """Make a complete fit of the attributes, and return it with its estimates."""
+    """Make a complete fit of the fields, and return it with its estimates."""
     rows = snapshot.rows
     columns = snapshot.columns
     categories = snapshot.categories[rows]
@@ -122,26 +103,28 @@ def train_attributes(
     )
     checkpoint()
     finder, kinds, likeness = memo.get(
-        "kinds", (items.features, categories, rows), lambda: _kinds(items, categories, rows)
+        "kinds", (items.features, categories, rows), lambda: _kinds(items, categories, rows, memo)
     )
     checkpoint()
 
+    answers = training_answers(snapshot, rows, columns)
+    blended = np.isin(columns, blended_columns(snapshot))
     problem = Problem(
         ItemInputs(items.features, auxiliary.z, items.boxes, kinds),
-        training_answers(snapshot, rows, columns),
-        snapshot.rule_set.ties(snapshot.said.shape[1])[columns],
+        answers if blended.all() else answers[:, blended],
+        snapshot.rule_set.ties(snapshot.said.shape[1])[columns[blended]],
     )
     method = snapshot.settings.method
     completion = complete(problem, method, memo.within("model", method))
-    values = _finished(snapshot, rows, columns, completion.probabilities, items.hints)
+    values = completion.probabilities
+    choices = TrainedChoices(snapshot, items, auxiliary.prior, answers, values, memo)
+    if not blended.all():
+        values = np.zeros(answers.shape, np.float32, order="F")
+        values[:, blended] = completion.probabilities
+    values = _hinted(snapshot, rows, columns, values, items.hints)
+    choices.write_options(columns, values)
+    values = _finished(snapshot, rows, columns, values)
     checkpoint()
-
-    guessed = auxiliary.categories
-    suggested, sureness = memo.get(
-        "suggestions",
-        (items, guessed.z, guessed.names, snapshot.rejections, len(snapshot.categories)),
-        lambda: _suggestions(snapshot, auxiliary, items.known),
-    )
     model = ItemModel(
         items.reducer,
         auxiliary.regression,
@@ -149,6 +132,7 @@ def train_attributes(
         completion.model,
         auxiliary.semantic,
         items.category_texts,
+        choices=choices.predictor(snapshot),
     )
     if items.name_hints:
         weights = attribute_hint_weights(block(snapshot.answers, rows, columns))
@@ -156,31 +140,52 @@ def train_attributes(
     estimates = Estimates(
         snapshot.revision,
         laid_on_sheet(snapshot.said.shape, rows, columns, values),
-        suggested,
+        choices.category_chances(snapshot),
         basis=_basis(items, auxiliary),
         settled=True,
         warnings=auxiliary.warnings,
         likeness=likeness,
-        sureness=sureness,
     )
-    return TrainedAttributes(model, completion.refit_column, snapshot, items), estimates
+    return TrainedAttributes(model, completion.refit_column, snapshot, items, choices), estimates
 
 
-def _kinds(items: ItemFeatures, categories: Ints, rows: Ints) -> tuple[KindFinder, Ints, Likeness]:
+def _kinds(
+    items: ItemFeatures, categories: Ints, rows: Ints, memo: Memo
+) -> tuple[KindFinder, Ints, Likeness]:
     """The finder, each row's kind, and the likeness by the project's row numbers."""
-    finder, likeness = fit_kinds(items.features, categories if has_categories(categories) else None)
-    return finder, likeness.kinds, likeness.spread(rows)
+    given = categories if has_categories(categories) else None
+    finder, likeness = fit_kinds(items.features, given, memo)
+    kinds = likeness.kinds
+    # While the category is itself being asked, each answer would move an item out of its cluster,
+    # and that cluster would for ever look unvisited.
+    if given is not None and np.mean(given != NONE) < 0.5:
+        likeness = memo.get(
+            "looks", (items.features,), lambda: fit_kinds(items.features, None, memo)
+        )[1]
+    return finder, kinds, likeness.spread(rows)
 
 
-def _finished(
+def _hinted(
     snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floats, hints: Floats | None
 ) -> Floats:
-    """A model's probabilities, with what the names say, and obeying the rules."""
+    """A model's probabilities, with what the names say."""
+    if hints is None:
+        return probabilities
+    hints = padded(hints, (len(rows), snapshot.said.shape[1]), 0)[:, columns]
+    weights = attribute_hint_weights(block(snapshot.answers, rows, columns))
+    return hinted_attributes(probabilities, hints, weights)
+
+
+def _finished(snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floats) -> Floats:
+    """The probabilities made to obey the rules, in place. A choice's held-out ones sum to one."""
     answers = block(snapshot.answers, rows, columns)
-    if hints is not None:
-        hints = padded(hints, (len(answers), snapshot.said.shape[1]), 0)[:, columns]
-        probabilities = hinted_attributes(probabilities, hints, attribute_hint_weights(answers))
-    obey_rules(snapshot, rows, columns, checked_estimates(probabilities, answers))
+    checked_estimates(probabilities, answers)
+    for terms in option_groups(snapshot):
+        if terms[0] in columns:
+            places = np.searchsorted(columns, terms)
+            shares = probabilities[:, places] / probabilities[:, places].sum(axis=1, keepdims=True)
+            probabilities[:, places] = shares.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)
+    obey_rules(snapshot, rows, columns, probabilities)
     return probabilities
 
 
@@ -189,18 +194,3 @@ def _basis(items: ItemFeatures, auxiliary: AuxiliaryLabels) -> str:
         return "category rates alone, until images are analysed"
     text = describe_basis(items.encoder, int(items.known.sum()), len(items.known), "items")
     return f"{text}, with {auxiliary.source}" if auxiliary.source else text
-
-
-def _suggestions(
-    snapshot: Snapshot, auxiliary: AuxiliaryLabels, informed: Bools
-) -> tuple[Ints, Floats]:
-    """By item row, the likeliest category and its probability."""
-    count = len(snapshot.categories)
-    rows = snapshot.rows
-    suggested = np.full(count, NONE)
-    sureness = np.zeros(count, np.float32)
-    rejected = snapshot.rejections[np.isin(snapshot.rejections[:, 0], rows)]
-    rejected[:, 0] = np.searchsorted(rows, rejected[:, 0])
-    suggested[rows], sureness[rows] = auxiliary.categories.likeliest(rejected)
-    suggested[rows[~informed]] = NONE
-    return suggested, sureness

@@ -14,7 +14,6 @@ from annotator.learn.attributes.auxiliary import (
     CategoryRegression,
     SemanticPooling,
     SemanticPropagation,
-    from_categories,
 )
 from annotator.training.snapshot import Snapshot
 
@@ -25,8 +24,8 @@ class AuxiliaryLabels:
 
     z: Floats
     regression: CategoryRegression
-    categories: CategoryLabels
-    """What category suggestions are made from."""
+    prior: CategoryLabels | None
+    """What the categories' names alone suggest."""
     semantic: SemanticPooling | SemanticPropagation | None = None
     """What made `z`, if the categories did not."""
     warnings: tuple[str, ...] = ()
@@ -54,8 +53,7 @@ def auxiliary_labels(
     categories = snapshot.categories[snapshot.rows]
     prior = None if by_name is None else CategoryLabels(by_name, np.array(list(snapshot.senses)))
     regression = CategoryRegression.fit(features, categories, prior)
-    given = CategoryLabels(regression.labels(features, categories, by_name), regression.names)
-    plain = AuxiliaryLabels(given.z, regression, given)
+    plain = AuxiliaryLabels(regression.labels(features, categories, by_name), regression, prior)
     if source == "categories" or (source == "auto" and has_categories(categories)):
         return plain
 
@@ -71,12 +69,13 @@ def auxiliary_labels(
             propagation = SemanticPropagation.fit(np.stack(list(similarity.values()), axis=1))
             z = propagation.labels(posteriors)
             if not has_categories(categories):
-                prior = CategoryLabels(z, np.array(list(similarity)))
-                given = from_categories(features, categories, prior)
-            return AuxiliaryLabels(z, regression, given, propagation, warnings)
+                # Propagated scores are flatter than probabilities.
+                chances = z**2 / (np.square(z).sum(axis=1, keepdims=True) + 0.01)
+                prior = CategoryLabels(chances, np.array(list(similarity)))
+            return AuxiliaryLabels(z, regression, prior, propagation, warnings)
         warnings += ("Semantic propagation needs two category names, so pooling is used instead.",)
     pooling = SemanticPooling.fit(posteriors)
-    return AuxiliaryLabels(pooling.labels(posteriors), regression, given, pooling, warnings)
+    return AuxiliaryLabels(pooling.labels(posteriors), regression, prior, pooling, warnings)
 
 
 def _imagenet_similarities(snapshot: Snapshot) -> tuple[dict[int, Floats], tuple[str, ...]]:

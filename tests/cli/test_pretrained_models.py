@@ -34,7 +34,7 @@ def test_auxiliary_labels_from_imagenet(cli, shapes):
         and "left out of semantic propagation: xqzw" in printed
     )
     with OpenProject(shapes) as project:
-        assert set(project.estimates(ATTRIBUTES).categories) <= {0, 1}
+        assert set(project.estimates(ATTRIBUTES).category_chances.argmax(axis=1)) <= {0, 1}
     assert "ImageNet is not used" in cli("analyse", shapes, "--classifier", "no_such_net")
 
 
@@ -62,7 +62,7 @@ def test_names_and_definitions_speak_before_the_first_tick(cli, shapes):
         tags = project.estimates(TAGS).values[:, 0]
         assert estimates.values[red, 0].min() > estimates.values[~red, 0].max()
         assert estimates.values[~red, 1].mean() > estimates.values[red, 1].mean()
-        assert estimates.categories.tolist() == [0] * 4 + [1] * 4
+        assert estimates.category_chances.argmax(axis=1).tolist() == [0] * 4 + [1] * 4
         assert tags[[0, 1, 4, 5]].mean() > 2 * tags[[2, 3, 6, 7]].mean()
     cli("export", shapes, "out.csv", "--values", "probabilities")
     assert float(read_csv("out.csv")[0]["red"]) == pytest.approx(estimates.values[0, 0], rel=1e-5)

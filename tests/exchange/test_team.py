@@ -10,12 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.common.errors import AnnotatorError
-from annotator.labels.edits import operations, rule_operations
+from annotator.labels.edits import field_operations, operations, rule_operations
+from annotator.labels.edits.guideline_operations import set_guideline, toggle_example
+from annotator.labels.fields.field import CATEGORY_FIELD
+from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.merge.agreement import agreement, krippendorff
 from annotator.labels.records import DISPUTED, NO, OPEN, YES, How
+from annotator.labels.views.guidelines import example_items
+from annotator.labels.views.project_schema import schema_of
 from annotator.project import OpenProject
-from tests.helpers import answers, load
+from tests.helpers import answers, choose, chosen, field_cells, load
 
 TABLE = "image,category,a,b\np.png,cat,1,\nq.png,cat,,0\nr.png,,,\n"
 
@@ -213,11 +218,46 @@ def test_a_merge_that_fails_changes_neither_file(project):
         assert not project.labels.rule_set.tied_sets
 
 
-def test_krippendorffs_alpha_equals_its_definition():
+@pytest.mark.parametrize("name", ["colour", "category"])
+def test_different_choices_are_one_disagreement_until_one_is_chosen(project, name):
+    load(project, f"id,{name}\np,red\nq,green\nr,blue\ns,\nt,\n")
+    with copy_of(project, "ann") as ann, copy_of(project, "bob") as bob:
+        for person, option in ((ann, "red"), (bob, "blue")):
+            choose(person, "s", name, option)
+            choose(person, "t", name, "green")
+        choose(ann, "p", name, "blue")
+        assert "1 " in merge(project, ann, bob)
+        assert chosen(project, name) == ["blue", "green", "blue", None, "green"]
+        assert (field_cells(project, name).hows == DISPUTED).sum() == 1
+        (by_field,), people = agreement(project.labels, ATTRIBUTES)
+        assert (by_field.name, by_field.cells) == (name, 2)
+        assert [person.score for person in people] == [0.5, 0.5]
+        choose(project, "s", name, "green")
+        merge(project, bob, ann)
+        merge(ann, project)
+        assert chosen(project, name)[3] == chosen(ann, name)[3] == "green"
+
+
+def test_guidelines_conditions_and_new_options_travel_in_a_merge(project):
+    load(project, "id,category,colour\np,cup,red\nq,pot,blue\nr,cup,\n")
+    with copy_of(project, "ann") as ann:
+        colour = ann.labels.fields.find("colour")
+        ann.edit(field_operations.choose_new_option, colour, np.array([2]), "teal")
+        ann.edit(field_operations.set_conditions, colour, {CATEGORY_FIELD: [0]})
+        ann.edit(set_guideline, Topic("colour"), "The main one")
+        ann.edit(toggle_example, Topic.of(colour, 1), 1)
+        merge(project, ann)
+        assert schema_of(project.labels) == schema_of(ann.labels)
+    assert chosen(project, "colour") == ["red", "blue", "teal"]
+    assert example_items(project.labels, Topic.of(colour, 1)) == [1]
+
+
+@pytest.mark.parametrize("options", [2, 5])
+def test_krippendorffs_alpha_equals_its_definition(options):
     """One less the ratio of disagreement within cells to that among all answers."""
-    yeses, noes = np.random.default_rng(0).integers(3, size=(2, 40))
-    cells = [[1] * y + [0] * n for y, n in zip(yeses, noes, strict=True) if y + n > 1]
+    counts = np.random.default_rng(0).integers(3, size=(40, options))
+    cells = [np.repeat(np.arange(options), own).tolist() for own in counts if own.sum() > 1]
     pool = [value for cell in cells for value in cell]
     within = sum(sum(a != b for a, b in permutations(cell, 2)) / (len(cell) - 1) for cell in cells)
     among = sum(a != b for a, b in permutations(pool, 2)) / (len(pool) - 1)
-    assert krippendorff(yeses, noes) == pytest.approx(1 - within / among)
+    assert krippendorff(counts) == pytest.approx(1 - within / among)

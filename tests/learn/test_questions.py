@@ -9,8 +9,7 @@ from annotator.labels.edits import operations, rule_operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How, Record
-from annotator.labels.sheet import Sheet
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.mistakes import ranked_cells, suspicions
@@ -127,12 +126,9 @@ def test_flipped_answers_head_the_mistakes_and_a_checked_one_leaves(project):
 
 
 def audited(audit, truth, count=None):
-    sheet = Sheet()
-    sheet.grow(*truth.shape)
-    for row, column in list(zip(audit.rows, audit.columns, strict=True))[:count]:
-        said = truth[row : row + 1, column]
-        sheet.add([Record(ATTRIBUTES, column, np.array([row]), said, How.AUDITED, "", 0)])
-    return audit.verdict(sheet)
+    said = truth[audit.rows, audit.columns]
+    done = np.arange(len(said)) < (count or len(said))
+    return audit.judged(np.where(done, said, OPEN), np.where(done, How.AUDITED, 0))
 
 
 @pytest.mark.parametrize(("overconfidence", "answered"), [(1, 150), (3, 150), (1, 60)])

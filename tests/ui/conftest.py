@@ -3,6 +3,7 @@ import multiprocessing
 import threading
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPointF, QSettings, Qt, QTimer
 from PySide6.QtGui import QKeySequence
@@ -54,6 +55,10 @@ class User:
                 not self.workspace.progress.stage and all(map(self.workspace.up_to_date, SheetKind))
             )
         )
+
+    def beliefs(self, rows, column=0):
+        """How likely a yes/no attribute is on those items, answered or estimated."""
+        return self.workspace.cells(ATTRIBUTES, rows, np.array([column])).beliefs[:, 0]
 
     def press(self, keys):
         for key in keys.split():

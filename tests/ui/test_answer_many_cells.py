@@ -18,8 +18,8 @@ def test_a_key_answers_a_range_as_one_edit(labelling):
     user.press("Ctrl+Z Esc Del")
     assert np.argwhere(cells(user) == YES).tolist() == [[1, 0], [1, 1], [2, 0]]
     grid = user.parts.tables.grid
-    user.click(grid, grid.cell(4, 2).center())
-    user.click(grid, grid.cell(6, 2).center(), Qt.KeyboardModifier.ControlModifier)
+    user.click(grid, grid.cell(4, 3).center())
+    user.click(grid, grid.cell(6, 3).center(), Qt.KeyboardModifier.ControlModifier)
     user.press("N")
     assert np.argwhere(cells(user) == NO).tolist() == [[4, 2], [6, 2]]
 
@@ -39,14 +39,14 @@ def test_sorting_and_the_gallery_follow_the_estimates(labelling):
     user.press("Y D N D Y D N D D D Y D N")
     user.settle()
     grid = user.parts.tables.grid
-    user.click(grid, QPoint(grid.cell(0, 0).center().x(), grid.cell(0, 0).top() - 8))
-    ranked = user.workspace.belief(user.selection.shown_items, 0)
+    user.click(grid, QPoint(grid.cell(0, 1).center().x(), grid.cell(0, 1).top() - 8))
+    ranked = user.beliefs(user.selection.shown_items)
     assert (np.diff(ranked) <= 0).all() and len(set(ranked)) > 10
     user.parts.tables.gallery.open_only.setChecked(True)
     user.press("G")
     order = user.parts.tables.gallery.crops.order.copy()
-    assert len(order) == 14 and (np.diff(user.workspace.belief(order, 0)) <= 0).all()
-    guesses = user.workspace.belief(order[:3], 0) >= 0.5
+    assert len(order) == 14 and (np.diff(user.beliefs(order)) <= 0).all()
+    guesses = user.beliefs(order[:3]) >= 0.5
     user.press("Shift+Right Shift+Right Return")
     assert (cells(user)[order[:3], 0] == guesses).all() and cells(user)[order[3], 0] == OPEN
     assert (user.workspace.labels.sheets["attributes"].hows[order[:3], 0] == How.CONFIRMED).all()
@@ -55,7 +55,7 @@ def test_sorting_and_the_gallery_follow_the_estimates(labelling):
 
 
 def test_clicking_a_mark_answers_and_clicking_again_clears(labelling):
-    attributes = labelling.window.parts.item_panel.attributes
+    attributes = labelling.window.parts.item_panel.fields
     for expected in (NO, OPEN):
         labelling.click(attributes, attributes.button(1, NO).center())
         assert cells(labelling)[0, attributes.order[1]] == expected
@@ -66,10 +66,10 @@ def test_notes_exclusion_and_suggested_categories(labelling):
     items = labelling.workspace.labels.items
     user.press("Shift+N")
     user.enter("blurry")
-    user.press("X D C Ctrl+A Del Return")
+    user.press("X D Up Del")
     assert (items.note[0], items.excluded[0], items.category[1]) == ("blurry", True, NONE)
     user.settle()
-    assert np.isnan(user.workspace.belief(np.array([0]), 0)[0])
+    assert np.isnan(user.beliefs(np.array([0]))[0])
     user.press("Shift+C")
     assert user.workspace.labels.category_names(np.array([1]))[0] == "discs"
 

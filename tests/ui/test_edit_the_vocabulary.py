@@ -1,15 +1,29 @@
-from tests.helpers import answers
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from annotator.labels.fields.field import CATEGORY_FIELD
+from annotator.labels.fields.topics import Topic
+from annotator.ui.dialogs.fields.field_forms import ConditionsForm, MergeForm, SplitForm
+from tests.helpers import answers, chosen
+
+
+def open_dialog(user):
+    user.press("F2")
+    dialog = user.parts.editors.vocabulary
+    user.activate(dialog)
+    return dialog
 
 
 def test_add_rename_reorder_define_and_delete(labelling):
     user = labelling
-    terms = labelling.workspace.labels.attributes
-    user.press("Y F2")
-    dialog = user.parts.editors.vocabulary
-    user.activate(dialog)
-    page = dialog.pages["attributes"]
-    user.enter("Mostly red")
-    assert terms.definition[0] == "Mostly red"
+    labels = user.workspace.labels
+    user.press("Y")
+    dialog = open_dialog(user)
+    page = dialog.fields
+    QTest.keyClicks(page.details.guideline, "Mostly red")
+    page.tree.setFocus()
+    assert labels.attributes.definition[0] == "Mostly red"
 
     for name in ("crimson", "round"):
         user.push("Rename", dialog)
@@ -21,35 +35,83 @@ def test_add_rename_reorder_define_and_delete(labelling):
     user.push("Move down", dialog)
     page.adder.setFocus()
     user.enter("small, flat")
-    assert list(terms.name[user.selection.columns]) == [
-        "round",
-        "crimson",
-        "<b>big</b>",
-        "small",
-        "flat",
-    ]
-    page.show_term(0)
+    names = [field.name for field in labels.fields]
+    assert names == ["category", "round", "crimson", "<b>big</b>", "small", "flat"]
+    page.tree.show_topic(Topic(attribute=0))
     user.push("Delete", dialog)
     assert not answers(user.project)
-    page.names.setFocus()
+    page.tree.setFocus()
     user.press("Ctrl+Z")
     assert answers(user.project) == {("discs/00.png", "crimson"): 1}
-    assert page.names.count() == 5
+    assert page.tree.topLevelItemCount() == 7
+
+
+def test_options_are_added_merged_and_split_in_mid_work(labelling):
+    user = labelling
+    labels = user.workspace.labels
+    user.press("Ctrl+N")
+    user.enter("colour: red, blue")
+    user.press("1 D 2 D 2")
+    dialog = open_dialog(user)
+    page = dialog.fields
+    page.option_adder.setFocus()
+    user.enter("navy")
+    assert "navy" in user.notices and page.tree.node.name == "navy"
+
+    page.tree.show_topic(Topic.of(labels.fields.find("colour"), 1))
+    user.on_dialog(MergeForm, lambda form: form.into.setCurrentText("navy"))
+    user.push("Merge…", dialog)
+    assert chosen(user.project, "colour")[:4] == ["red", "navy", "navy", None]
+
+    user.on_dialog(SplitForm, lambda form: form.name.setText("sky"))
+    user.push("Split…", dialog)
+    assert not dialog.isVisible() and user.selection.shown_items.tolist() == [1, 2]
+    user.activate(user.window)
+    user.selection.reveal(2)
+    user.press("3")
+    assert chosen(user.project, "colour")[:3] == ["red", "navy", "sky"]
+
+
+def test_a_field_is_limited_to_a_category(labelling):
+    user = labelling
+    dialog = open_dialog(user)
+
+    def tick_squares(form):
+        form.boxes[CATEGORY_FIELD][1].setCheckState(0, Qt.CheckState.Checked)
+
+    user.on_dialog(ConditionsForm, tick_squares)
+    user.push("Only for…", dialog)
+    cells = user.workspace.field_cells(np.arange(20), np.array([0]))
+    assert cells.askable[:, 0].tolist() == [False] * 10 + [True] * 10
+
+
+def test_tags_are_added_renamed_and_defined(labelling):
+    user = labelling
+    tags = user.workspace.labels.tags
+    dialog = open_dialog(user)
+    dialog.tabs.setCurrentWidget(dialog.tags)
+    dialog.tags.adder.setFocus()
+    user.enter("grass, sand")
+    user.push("Rename", dialog)
+    user.enter("beach")
+    user.wait(lambda: tags.name[1] == "beach")
+    user.push("Move up", dialog)
+    dialog.tags.definition.setFocus()
+    user.enter("By the sea")
+    assert tags.live().tolist() == [1, 0] and tags.definition.tolist() == ["", "By the sea"]
 
 
 def test_pick_another_sense_for_a_category(labelling):
     user = labelling
-    user.press("F2")
-    dialog = user.parts.editors.vocabulary
-    dialog.tabs.setCurrentIndex(1)
-    page = dialog.pages["categories"]
-    user.activate(dialog)
-    user.wait(lambda: page.senses.choices.count() > 1)
-    first = page.senses.meaning.text()
-    page.senses.choices.setFocus()
+    page = open_dialog(user).fields
+    senses = page.details.senses
+    page.tree.show_topic(Topic(category=0))
+    user.wait(lambda: senses.choices.count() > 1)
+    first = senses.meaning.text()
+    senses.choices.setFocus()
     user.press("Down")
-    assert user.workspace.labels.categories.sense[0] == page.senses.choices.itemData(1)
-    assert page.senses.meaning.text() != first
-    page.adder.setFocus()
+    assert user.workspace.labels.categories.sense[0] == senses.choices.itemData(1)
+    assert senses.meaning.text() != first
+    page.option_adder.setFocus()
     user.enter("xqzw")
-    user.wait(lambda: "no WordNet sense" in page.senses.meaning.text())
+    user.wait(lambda: "no WordNet sense" in senses.meaning.text())

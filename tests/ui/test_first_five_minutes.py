@@ -33,11 +33,11 @@ CONTROLS = (
 )
 
 
-def test_the_steps_lead_from_no_attributes_to_an_export(user, tmp_path):
+def test_the_steps_lead_from_no_fields_to_an_export(user, tmp_path):
     user.open(draw_pictures(tmp_path / "pictures"))
     steps = user.window.first_steps
     assert steps.isVisible() and steps.step == first_steps.NAME
-    user.push("Add attributes")
+    user.push("Add fields")
     user.enter("red, round")
     user.push("Ask me")
     for number in range(first_steps.QUESTIONS):

@@ -3,9 +3,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from annotator.labels.edits import operations
+from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
+from tests.helpers import chosen
 
 
 def sheet(user, what=ATTRIBUTES):
@@ -13,11 +15,11 @@ def sheet(user, what=ATTRIBUTES):
 
 
 def page_of(user, keys):
-    tiles = user.parts.views.sweep.tiles
-    old = user.parts.views.sweep.tiles.page
+    sweep = user.parts.views.sweep
+    old = sweep.tiles.page
     user.press(keys)
-    user.wait(lambda: tiles.page and tiles.page is not old and not tiles.loading)
-    return tiles.page
+    user.wait(lambda: sweep.tiles.page and sweep.tiles.page is not old and not sweep.tiles.loading)
+    return sweep.tiles.page
 
 
 def test_answering_questions_one_after_another(labelling):
@@ -29,7 +31,7 @@ def test_answering_questions_one_after_another(labelling):
     for key in "YNUQ":
         user.wait(lambda: guide.asked and guide.asked not in asked)
         asked.append(guide.asked)
-        assert guide.asked == (user.selection.items.current, user.selection.attributes.current)
+        assert guide.asked == (user.selection.items.current, user.selection.fields.current)
         user.press(key)
     assert [sheet(user).values[cell] for cell in asked] == [YES, NO, OPEN, OPEN]
     assert sheet(user).hows[asked[2]] == UNSURE and asked[0][0] == asked[2][0]
@@ -57,18 +59,18 @@ def test_sweeping_pages(labelling):
     QTest.mouseRelease(tiles.viewport(), left, keys, tiles.tile(5).center())
     assert (sheet(user).values == OPEN).all() and tiles.page is page
 
-    assert page_of(user, "Return").term != page.term
-    assert sheet(user).values[page.rows, page.term].tolist() == [1, 1, -1, 1, 1, 1] + [0] * 14
-    hows = sheet(user).hows[page.rows, page.term]
+    assert page_of(user, "Return").key != page.key
+    assert sheet(user).values[page.rows, page.key].tolist() == [1, 1, -1, 1, 1, 1] + [0] * 14
+    hows = sheet(user).hows[page.rows, page.key]
     assert hows[0] == How.TICKED and (hows[6:] == How.CONFIRMED).all()
     assert page_of(user, "Ctrl+Z") is page and not sheet(user).hows.any()
 
     assert tiles.marks[:6].tolist() == [1, 1, -2, 1, 1, 1]
-    assert page_of(user, "Ctrl+Shift+Z").term != page.term
+    assert page_of(user, "Ctrl+Shift+Z").key != page.key
     user.workspace.undo()
     tiles.show_page(page)
     user.press("Y Right Y Ctrl+Z Esc")
-    assert np.argwhere(sheet(user).values != OPEN).tolist() == [[page.rows[0], page.term]]
+    assert np.argwhere(sheet(user).values != OPEN).tolist() == [[page.rows[0], page.key]]
     assert user.parts.tables.grid.isVisible() and user.selection.items.current == page.rows[0]
     assert len(user.workspace.labels.items.included()) == 20
 
@@ -78,30 +80,30 @@ def test_a_pinned_sweep_stays_until_nothing_is_left(labelling):
     sweep = labelling.window.parts.views.sweep
     user.settle()
     page = page_of(user, "L")
-    assert sweep.pin.isChecked() and page.term == 0
+    assert sweep.controls.pin.isChecked() and page.key == 0
     user.press("Return")
     user.wait(lambda: "Nothing is left" in sweep.tiles.hint())
-    assert page_of(user, "P").term != 0
+    assert page_of(user, "P").key != 0
 
 
 def test_sweeping_categories_and_tags(labelling):
     user = labelling
-    sweep = labelling.window.parts.views.sweep
-    items = labelling.workspace.labels.items
+    controls = user.parts.views.sweep.controls
+    items = user.workspace.labels.items
     user.workspace.do(operations.set_categories, np.arange(4, 16), [""] * 12, How.TICKED)
     user.workspace.do(operations.tag, np.arange(2), ["grass"])
     user.settle()
-    page_of(user, "Shift+Q")
-    sweep.vocabulary.setFocus()
-    sweep.vocabulary.setCurrentIndex(1)
-    page = page_of(user, "Down")
-    assert page.vocabulary == "categories" and (page.guesses == YES).all()
+    user.selection.pick_field(user.workspace.labels.fields[CATEGORY_FIELD])
+    user.selection.reveal(5)
+    page = page_of(user, "L")
+    assert page.key == CATEGORY_FIELD and sorted(page.rows) == list(range(4, 16))
     user.press("N Return")
-    assert items.category[page.rows].tolist() == [NONE] + [page.term] * (len(page.rows) - 1)
+    assert items.category[page.rows].tolist() == [NONE, *page.guesses[1:]]
     user.settle()
-    assert user.workspace.estimates["attributes"].categories[page.rows[0]] != page.term
-    sweep.vocabulary.setFocus()
-    page = page_of(user, "Up")
+    refused = user.workspace.field_cells(page.rows[:1], np.array([CATEGORY_FIELD]))
+    assert refused.completed[0, 0] == 1 - page.guesses[0]
+    controls.what.setFocus()
+    page = page_of(user, "Down")
     user.press("Return")
     assert len(page.rows) == 18 and (sheet(user, TAGS).values != OPEN).all()
 
@@ -125,9 +127,9 @@ def test_an_audit_hides_the_estimates_and_survives_reopening(labelling):
     )
 
 
-def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
+def test_yes_no_fields_become_the_options_of_one(labelling):
     user = labelling
-    user.press("Ctrl+R")
+    user.press("Y Ctrl+R")
     dialog = user.parts.editors.rules
     user.activate(dialog)
     dialog.members.selectAll()
@@ -137,27 +139,40 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     dialog.then.setCurrentIndex(1)
     user.push("Add rule", dialog)
     assert "could never be yes" in dialog.problem.text() and dialog.rules.count() == 1
+    assert [field.name for field in user.workspace.labels.fields] == ["category", "sort"]
+    assert chosen(user.project, "sort")[0] == "red"
+
+
+def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
+    user = labelling
+    user.press("Ctrl+R")
+    dialog = user.parts.editors.rules
+    user.activate(dialog)
+    dialog.tabs.setCurrentIndex(1)
+    dialog.then.setCurrentIndex(1)
+    user.push("Add rule", dialog)
     dialog.reject()
     user.activate(user.window)
     user.press("G Y")
     grid = user.parts.tables.grid
-    assert "by a rule" in grid.tip_at(grid.cell(0, 1).center())
-    user.press("Right Y Down Y Down Right Y Left Y")
-    assert "breaks a rule" in grid.tip_at(grid.cell(0, 1).center())
+    assert "by a rule" in grid.tip_at(grid.cell(0, 2).center())
+    user.press("Right N Down N Left Y")
+    assert "breaks a rule" in grid.tip_at(grid.cell(0, 2).center())
     user.settle()
-    assert (
-        user.workspace.cells(ATTRIBUTES, np.arange(3, 20), np.arange(3)).beliefs.sum().round() == 17
-    )
 
     tiles = user.parts.tables.mistakes.tiles
     user.press("Shift+M")
     user.wait(lambda: tiles.count() == 4 and tiles.current() == 0)
     kept, fixed = map(tuple, tiles.cells[:2])
+    before = sheet(user).values.copy()
     user.press("Return V")
-    assert (sheet(user).values[kept], sheet(user).values[fixed]) == (YES, NO)
+    assert (sheet(user).values[kept], sheet(user).values[fixed]) == (
+        before[kept],
+        1 - before[fixed],
+    )
     assert sheet(user).hows[kept] == How.CHECKED
 
     user.parts.tables.setCurrentWidget(user.parts.tables.summary)
     model = user.parts.tables.summary.model
-    user.wait(lambda: model.rowCount() == 3)
-    assert model.figures[:, :4].sum() == 60
+    user.wait(lambda: model.rowCount() >= 3)
+    assert (model.figures[:, :4].sum(axis=1) == 20).all()

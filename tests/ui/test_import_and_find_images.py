@@ -32,7 +32,7 @@ def test_a_dropped_file_is_previewed_and_its_falses_can_stay_open(labelling, tmp
     user.on_dialog(ImportForm, choose)
     drop(user.window, tmp_path / "c.json")
     user.wait(lambda: user.project.info()["items"] == 23)
-    assert "COCO" in seen[0] and "3 not found" in seen[0] and "1 choose-one group: fur" in seen[0]
+    assert "COCO" in seen[0] and "3 not found" in seen[0] and "2 fields: occluded, fur" in seen[0]
     assert ("7", "occluded") not in answers(user.project) and ("8", "occluded") in answers(
         user.project
     )

@@ -50,7 +50,7 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
         user.enter(tag)
     user.settle()
     assert "dinov2-small" in user.workspace.estimates["attributes"].basis
-    np.testing.assert_equal(user.workspace.belief(np.arange(20), 0) > 0.5, np.arange(20) < 10)
+    np.testing.assert_equal(user.beliefs(np.arange(20)) > 0.5, np.arange(20) < 10)
     user.wait(
         lambda: (
             window.parts.heatmap.shown

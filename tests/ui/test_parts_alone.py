@@ -13,7 +13,7 @@ from annotator.labels.records import YES
 from annotator.project import OpenProject
 from annotator.ui.canvas.canvas_panel import CanvasPanel
 from annotator.ui.panels.image_list import ImagePanel
-from annotator.ui.panels.item_panel import AttributeList, ItemPanel
+from annotator.ui.panels.item_panel import FieldList, ItemPanel
 from annotator.ui.panels.table_tabs import TableTabs
 from annotator.ui.plots.curves import Curves
 from annotator.ui.plots.heatmap import Heatmap
@@ -40,7 +40,7 @@ def test_a_panel_paints_without_the_window(workspace, qtbot, kind):
 
 
 def test_a_click_on_a_lone_panel_is_stored(workspace, qtbot):
-    attributes = AttributeList(workspace)
+    attributes = FieldList(workspace)
     qtbot.addWidget(attributes)
     attributes.show()
     place = attributes.button(1, YES).center()

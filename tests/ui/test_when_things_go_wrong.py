@@ -30,7 +30,7 @@ def test_a_killed_learner_is_restarted_and_nothing_is_lost(labelling):
     user.settle()
     user.workspace.background.learners["attributes"].process.kill()
     user.wait(lambda: "attribute learner stopped" in user.notices)
-    assert np.isfinite(user.workspace.belief(np.arange(20), 0)).all()
+    assert np.isfinite(user.beliefs(np.arange(20))).all()
     user.press("D N")
     user.settle()
     assert len(answers(user.project)) == 2 and not user.workspace.failures
@@ -60,7 +60,7 @@ def test_a_table_with_missing_images_stays_usable(user, tmp_path):
 def test_an_import_by_another_program_shows_up(labelling):
     with OpenProject(labelling.project.path) as other:
         load(other, "id,new\ndiscs/03.png,1\n")
-    labelling.wait(lambda: len(labelling.selection.columns) == 4)
+    labelling.wait(lambda: len(labelling.selection.columns) == 5)
     labelling.press("Y")
     assert len(answers(labelling.project)) == 2
 
@@ -145,7 +145,7 @@ def test_a_tick_is_kept_though_another_program_has_just_written(labelling):
         labelling.press("Y")
         other.edit(operations.answer, ATTRIBUTES, np.array([5]), np.array([0]), YES)
         labelling.press("D N")
-    assert len(answers(labelling.project)) == 3 and len(labelling.selection.columns) == 4
+    assert len(answers(labelling.project)) == 3 and len(labelling.selection.columns) == 5
     assert not labelling.notices
 
 

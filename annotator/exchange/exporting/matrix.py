@@ -11,9 +11,9 @@ import numpy as np
 from annotator.common.arrays import Floats, Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_return
-from annotator.common.wording import first_few
+from annotator.common.wording import counted, first_few
 from annotator.exchange.exporting.targets import refuse_targets
-from annotator.exchange.fingerprints import file_fingerprint, matrix_fingerprint
+from annotator.exchange.fingerprints import file_fingerprint, matrix_fingerprint, table_fingerprint
 from annotator.formats.registry import FORMATS, WRITERS, writer_name
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.tables.wide import WIDE
@@ -21,6 +21,7 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
+from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix, Values
 from annotator.store.files import place_staged, relative_to, staging
 from annotator.store.project_file import ProjectFile
@@ -44,6 +45,8 @@ class ExportOptions:
     """The items and images to keep to."""
     answers_only: tuple[str, ...] = ()
     """Splits that get no estimates."""
+    fields: bool = False
+    """Whether to write one value for each field, rather than one for each attribute."""
 
 
 class ExportResult(NamedTuple):
@@ -68,6 +71,10 @@ def export_matrix(
         raise AnnotatorError(f"{path}: only an export of answers can leave out confirmed ones.")
     if path.is_dir() and not WRITERS[name].makes_folder:
         raise AnnotatorError(f"{path}: is a folder. Name the file to write.")
+    if not WRITERS[name].holds_items:
+        options = ExportOptions(values="answers", overwrite=options.overwrite)
+    if options.fields:
+        _refuse_unfit_for_fields(path, name, options)
     labels.refuse_unknown_splits(options.answers_only)
     refuse_targets(file, labels, [path], options.overwrite)
 
@@ -80,10 +87,15 @@ def export_matrix(
 
     with staging(path) as temporary:
         known = Estimates() if options.values == "answers" else estimates()
-        main = _matrix(labels, options, options.what, options.values, known)
+        table = _field_table(labels, options, known) if options.fields else None
+        main = (
+            table.as_matrix()
+            if table
+            else _matrix(labels, options, options.what, options.values, known)
+        )
         other = _matrix(labels, options, options.what.other, "answers", Estimates())
         job = ExportJob(
-            path, main, other, options.sources, file_of, size_of, partial(vectors, main.rows)
+            path, main, other, options.sources, file_of, size_of, partial(vectors, main.rows), table
         )
         _count_common_losses(job, name)
         WRITERS[name].write(temporary, job)
@@ -96,25 +108,57 @@ def export_matrix(
         no_return()
         file.note_exports(fingerprints)
         place_staged(temporary, path)
+    if not WRITERS[name].holds_items:
+        return ExportResult(
+            f"{counted(len(labels.fields), 'field')} and {counted(len(labels.tags.live()), 'tag')}",
+            [],
+        )
     warnings = job.losses
-    if unfounded := main.unfounded:
+    if unfounded := (table or main).unfounded:
         names = first_few(unfounded)
-        warnings.append(f"No answer is yes for {names}: do not trust those estimates.")
-    return ExportResult(main.summary, warnings)
+        lack = "Nothing has been chosen or said yes" if table else "No answer is yes"
+        warnings.append(f"{lack} for {names}: do not trust those estimates.")
+    return ExportResult((table or main).summary, warnings)
+
+
+def _refuse_unfit_for_fields(path: Path, name: str, options: ExportOptions) -> None:
+    holds = WRITERS[name].holds_fields
+    if not options.what.has_items:
+        raise AnnotatorError(f"{path}: fields belong to items, so tags are not exported by field.")
+    if holds == "no":
+        raise AnnotatorError(
+            f"{path}: {name} holds a matrix of numbers, not a value for each field."
+        )
+    if options.values == "probabilities" and holds != "confidences":
+        raise AnnotatorError(f"{path}: only a table can hold fields with their confidences.")
+
+
+def _rows(labels: Labels, options: ExportOptions, what: SheetKind) -> Ints:
+    rows = labels.rows(what)
+    return rows[np.isin(rows, options.only[what])] if options.only else rows
+
+
+def _field_table(labels: Labels, options: ExportOptions, estimates: Estimates) -> FieldTable:
+    return FieldTable.of(
+        labels,
+        options.values,
+        estimates,
+        _rows(labels, options, ATTRIBUTES),
+        confirmed=options.confirmed,
+        confidence=options.confidence,
+        answers_only=options.answers_only,
+    )
 
 
 def _matrix(
     labels: Labels, options: ExportOptions, what: SheetKind, values: Values, estimates: Estimates
 ) -> Matrix:
-    rows = labels.rows(what)
-    if options.only:
-        rows = rows[np.isin(rows, options.only[what])]
     return Matrix.of(
         labels,
         what,
         values,
         estimates,
-        rows,
+        _rows(labels, options, what),
         confirmed=options.confirmed,
         confidence=options.confidence,
         answers_only=options.answers_only,
@@ -157,6 +201,9 @@ def _fingerprint(job: ExportJob, written: str, made: Path) -> str | None:
     """The fingerprint to recognise a file by on import; None unless estimates look like answers."""
     if job.sources or WRITERS[written].marks_estimates:
         return None
-    if job.matrix.kind != "completed" or not job.matrix.holds_estimates:
+    guessed = job.table.unanswered.any() if job.table else job.matrix.holds_estimates
+    if job.matrix.kind != "completed" or not guessed:
         return None
+    if job.table and written == WIDE.name:
+        return table_fingerprint(job.table)
     return matrix_fingerprint(job.matrix) if written == WIDE.name else file_fingerprint(made)

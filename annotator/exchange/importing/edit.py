@@ -3,12 +3,18 @@
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.importing.answers import import_answers
+from annotator.exchange.importing.choices import (
+    new_option_warnings,
+    replace_earlier_choices,
+    yielding_to_people,
+)
 from annotator.exchange.importing.items import import_images, import_items
 from annotator.exchange.importing.matching import Matches
 from annotator.exchange.importing.terms import import_rules, import_terms
 from annotator.exchange.importing.vectors import add_vectors
 from annotator.formats.shared.source import Source
 from annotator.labels.edits.draft import Draft
+from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
@@ -24,6 +30,8 @@ def import_source(
     defaults_open: bool = False,
 ) -> list[str]:
     """Fill in the draft with everything that a matched source holds, and return warnings."""
+    if source.schema:
+        apply_schema(draft, source.schema)
     draft.edit.title = f"import {source.name}"
     terms = import_terms(draft, source)
     import_images(draft, source, matches.images)
@@ -33,9 +41,13 @@ def import_source(
     rows = {ATTRIBUTES: matches.item_rows, TAGS: _tagged_images(draft.labels, matches)}
     for what in SheetKind:
         columns = source.columns[what]
+        if what.has_items:
+            columns, notes = yielding_to_people(draft.labels, columns, terms[what], rows[what])
+            warnings += notes + new_option_warnings(draft.labels, columns, terms[what])
         warnings += import_answers(
             draft, what, columns, terms[what], rows[what], absent_is_no, defaults_open
         )
+    warnings += replace_earlier_choices(draft, source.columns[ATTRIBUTES], terms[ATTRIBUTES])
     warnings += import_rules(draft, source, terms[ATTRIBUTES])
     if source.vectors is not None:
         new = matches.new_items

@@ -7,10 +7,10 @@ from annotator.common.wording import first_few
 from annotator.exchange.importing.matching import ImageMatches, Matches
 from annotator.formats.shared.source import Entry, Source
 from annotator.labels.edits.draft import Draft
-from annotator.labels.edits.operations import box_fields
+from annotator.labels.edits.operations import box_fields, give_categories
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.natives import with_native
-from annotator.labels.records import OPEN, How
+from annotator.labels.records import CANNOT_TELL, OPEN, How
 from annotator.labels.tables import NONE
 
 
@@ -131,7 +131,10 @@ def _update_items(
     ]
     own = items.category_how[rows[differing]] > How.IMPORTED
     free = differing[~own]
-    draft.set("items", rows[free], category=categories[free], category_how=How.IMPORTED)
+    give_categories(draft, rows[free], categories[free], How.IMPORTED)
+    unsure = rows[np.intersect1d(known, np.array(source.unsure_categories, np.int64))]
+    unsure = np.setdiff1d(unsure[items.category[unsure] == NONE], rows[free])
+    give_categories(draft, unsure, np.full(len(unsure), CANNOT_TELL), How.IMPORTED)
     if not own.any():
         return []
     names = first_few(items.id[rows[differing[own]]].tolist())

@@ -24,3 +24,5 @@ class ImportOptions:
     defaults_open: bool = False
     minus_one: MinusOne | None = None
     encoding: str | None = None
+    fields: tuple[str, ...] = ()
+    """Columns or named values that are to be fields, though they would be kept as text."""

@@ -19,6 +19,11 @@ class Preview(NamedTuple):
 
 
 def preview(source: Source) -> Preview:
+    if source.schema:
+        fields = [spec.name for spec in source.schema.fields]
+        return Preview(
+            ["This is a schema.", f"{counted(len(fields), 'field')}: {first_few(fields, 6)}"], 0, 0
+        )
     items = [entry for entry in source.entries if entry.is_item]
     missing = sum(note.file is None for note in source.images.values())
     shaped = sum(bool(entry.box or entry.shape) for entry in items)
@@ -31,16 +36,20 @@ def preview(source: Source) -> Preview:
     declared = [name for vocabulary, name in source.terms if vocabulary == "categories"]
     names = {
         "category": [*(entry.category for entry in items), *declared],
-        "attribute": [column.name for column in source.columns[ATTRIBUTES]],
-        "choose-one group": [column.group for column in source.columns[ATTRIBUTES]],
+        "field": [column.group or column.name for column in source.columns[ATTRIBUTES]],
         "tag": [column.name for column in source.columns[TAGS]],
     }
     for noun, listed in names.items():
         if distinct := list(dict.fromkeys(filter(None, listed))):
             lines.append(f"{counted(len(distinct), noun)}: {first_few(distinct, 6)}")
     columns = [column for what in SheetKind for column in source.columns[what]]
-    yeses, noes = (sum(int((c.values == value).sum()) for c in columns) for value in (YES, NO))
-    lines.append(f"{counted(yeses, 'yes')} and {counted(noes, 'no')}")
+    plain = [column for column in columns if not column.group]
+    yeses, noes = (sum(int((c.values == value).sum()) for c in plain) for value in (YES, NO))
+    counts = [f"{counted(yeses, 'yes')} and {counted(noes, 'no')}"] if plain or not columns else []
+    if len(plain) < len(columns):
+        choices = sum(int((c.values == YES).sum()) for c in columns if c.group)
+        counts.insert(0, counted(choices, "chosen option"))
+    lines.append(", ".join(counts))
     rows = {ATTRIBUTES: len(items), TAGS: len(source.images)}
     absent = sum(
         max(rows[what] - len(c.entries), 0)

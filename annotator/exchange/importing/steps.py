@@ -16,6 +16,7 @@ from annotator.common.wording import counted, first_few
 from annotator.exchange.fingerprints import (
     refuse_own_estimates,
 )
+from annotator.exchange.importing.choices import adopt_text_columns
 from annotator.exchange.importing.edit import import_source
 from annotator.exchange.importing.matching import Matches, SourceImages, match_source
 from annotator.exchange.importing.options import ImportOptions
@@ -25,14 +26,13 @@ from annotator.formats.files.image_finder import ImageFinder
 from annotator.formats.files.vectors import read_vectors
 from annotator.formats.folder import FOLDER, folder_categories
 from annotator.formats.reading import read_source
-from annotator.formats.shared.source import ImageNote, Source, option_name
+from annotator.formats.shared.source import ImageNote, Source
 from annotator.labels.edit import PlannedEdit
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.natives import with_native
 from annotator.labels.records import OPEN
-from annotator.labels.rules.rule_set import groups_of
 from annotator.labels.tables import folded
 from annotator.store.files import relative_to, reporting
 from annotator.store.project_file import ProjectFile
@@ -61,15 +61,15 @@ def read_for_project(
         labels.tags.by_name(),
         not np.isnan(labels.items.x[labels.items.live()]).all(),
         upright_size,
-        {
-            folded(name): [option_name(name, n) for n in labels.attributes.name[rows]]
-            for name, rows in groups_of(labels.attributes).items()
-        },
+        {folded(name): [] for name in options.fields}
+        | {folded(f.name): list(f.options) for f in labels.fields.choices if not f.is_category},
+        labels.fields,
     )
     with reporting(path):
         source = read_source(path, options.format, context)
         if not options.accept_estimates:
             refuse_own_estimates(file, source)
+    adopt_text_columns(labels, source)
     if source.format == FOLDER.name and options.folder_categories:
         names = folder_categories([entry.image for entry in source.entries])
         for entry, name in zip(source.entries, names, strict=True):

@@ -5,9 +5,10 @@ from collections import defaultdict
 import numpy as np
 
 from annotator.common.errors import AnnotatorError
-from annotator.formats.shared.source import Source, SourceColumn, option_name
+from annotator.formats.shared.source import Source, SourceColumn
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.rule_operations import refuse_contradictions
+from annotator.labels.fields.field import option_name
 from annotator.labels.kinds import ATTRIBUTES, VOCABULARIES, SheetKind
 from annotator.labels.natives import with_native
 from annotator.labels.tables import folded

@@ -55,7 +55,8 @@ class _CocoWriter:
         """The terms that are written as annotations without a shape."""
         self.listed: dict[int, Native] = {}
         if exact and _having(matrix, "listed"):
-            terms = [t for t in matrix.columns.tolist() if t not in self.labelled["attributes"]]
+            elsewhere = export.named_options.union(self.labelled["attributes"])
+            terms = [term for term in matrix.columns.tolist() if term not in elsewhere]
             self.listed = {term: _record(labels.attributes, term, "listed") for term in terms}
             _number(self.listed.values())
         self.values = RowValues(export, matrix, {*self.listed, *self.labelled["attributes"]})
@@ -148,7 +149,7 @@ class _CocoWriter:
             item = export.attributes.rows[place]
             if not items.box(item) and self.labelled["attributes"]:
                 sheets.append((export.attributes, place))
-                if items.category[item] == NONE and not self.values.terms:
+                if export.categories[place] == NONE and not self.values.terms:
                     continue
             record = native(items.extra[item], "coco")
             if "id" not in record and items.id[item].isdecimal():
@@ -172,7 +173,7 @@ class _CocoWriter:
         items = self.export.labels.items
         matrix = self.export.attributes
         item = matrix.rows[place]
-        key = "categories", items.category[item]
+        key = "categories", export.categories[place]
         note["category_id"] = self.categories.setdefault(key, self._unlabelled)["id"]
         if items.id[item] != str(note["id"]):
             note[ITEM_ID] = items.id[item]

@@ -12,7 +12,8 @@ from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.own_fields import ESTIMATED
-from annotator.formats.shared.source import Entry, ImageNote, member_name
+from annotator.formats.shared.source import Entry, ImageNote
+from annotator.labels.fields.field import member_name
 from annotator.labels.natives import Native
 
 OUTLINES = {"polygon": "polygon", "polyline": "line", "points": "points"}

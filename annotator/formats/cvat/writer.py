@@ -116,7 +116,7 @@ class _CvatWriter:
         matrix = self.export.attributes
         item = matrix.rows[place]
         record = native(items.extra[item], "cvat")
-        category = items.category[item]
+        category = self.export.categories[place]
         if not items.box(item):
             self._tags(image, matrix, place, self.as_tags, kept)
             if category == NONE and not self.values.terms:

@@ -11,6 +11,7 @@ from bs4.dammit import UnicodeDammit
 from defusedxml import DefusedXmlException, ElementTree
 
 from annotator.common.errors import AnnotatorError
+from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import SheetKind
 
 MAX_BYTES = 2 * 2**30
@@ -38,7 +39,9 @@ class ReadContext:
     """Whether the project has boxes."""
     size_of: Callable[[Path], tuple[int, int]] = lambda _: (0, 0)
     groups: dict[str, list[str]] = field(default_factory=dict)
-    """The options of the project's groups, by folded name."""
+    """By folded name, the options of each choice: the project's, and those that a person named."""
+    fields: FieldSet = field(default_factory=FieldSet)
+    """The project's fields."""
     warnings: list[str] = field(default_factory=list)
 
     def text(self, path: Path) -> str:

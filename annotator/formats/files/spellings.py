@@ -11,11 +11,12 @@ from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 ABSENT = -3
 MINUS_ONE = -4
 INVALID = -5
+CANNOT_TELL_SPELLINGS = ("can't tell", "can’t tell", "cant tell", "cannot tell")
 _SPELLINGS = {
     **dict.fromkeys(("1", "yes", "y", "true", "x", "✓", "✔"), YES),
     **dict.fromkeys(("0", "no", "n", "false", "✗"), NO),
     **dict.fromkeys(("?", "na", "n/a", "#n/a", "nan", "null", "none"), OPEN),
-    **dict.fromkeys(("can't tell", "can’t tell", "cant tell", "cannot tell"), CANNOT_TELL),
+    **dict.fromkeys(CANNOT_TELL_SPELLINGS, CANNOT_TELL),
     "": ABSENT,
 }
 

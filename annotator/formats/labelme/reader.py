@@ -88,7 +88,10 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
     width, height = (int(document.get(side) or 0) for side in ("imageWidth", "imageHeight"))
     whole = builder.image(name, ImageNote(width, height, native=kept, file=file))
     top: Any = kept["image"]
-    builder.flags.add(whole, top.get("flags"), top.pop(ESTIMATED, None) or ())
+    guessed = top.pop(ESTIMATED, None) or ()
+    builder.flags.add(whole, top.get("flags"), guessed)
+    if not found and isinstance(top.get(WITHIN), dict):
+        builder.fields.add(whole, top[WITHIN], guessed)
     builder.tags.add(whole, top.pop("tags") if isinstance(top.get("tags"), dict) else None)
     entry = builder.source.entries[whole]
     entry.id = str(top.pop(ITEM_ID, ""))

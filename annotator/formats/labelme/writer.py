@@ -31,7 +31,7 @@ class _LabelmeWriter:
         }
         self.shaped = not np.isnan(self.labels.items.x[matrix.rows]).all()
         flags = {t for t, kept in self.kept.items() if "within" not in kept or not self.shaped}
-        self.values = RowValues(export, matrix, ungrouped=flags)
+        self.values = RowValues(export, matrix, ungrouped=flags - export.named_options)
         self.tags = RowValues(export, export.tags)
 
     def documents(self) -> Iterator[tuple[int, Native, Native]]:
@@ -65,11 +65,15 @@ class _LabelmeWriter:
                 self.export.lose(len(places) - 1, "further item", "on the same image left out")
                 extra = {
                     "tags": self.tags.of(tagged),
-                    "category": self.labels.category_names(rows[[row]])[0],
+                    "category": self.export.category_names[row],
                 }
                 extra[ITEM_ID] = items.id[item] if items.id[item] != name else ""
                 top |= {key: value for key, value in extra.items() if value}
-            top["flags"] = (top["flags"] or {}) | values.of(row)
+            top["flags"] = top["flags"] or {}
+            for field, value in values.of(row).items():
+                # labelme refuses a flag that is not true or false.
+                within = WITHIN if field in values.groups and self.export.table else "flags"
+                top[within] = (top.get(within) or {}) | {field: value}
             yield (
                 image,
                 kept,
@@ -99,14 +103,14 @@ class _LabelmeWriter:
         items = self.labels.items
         item = self.export.attributes.rows[place]
         shape = native(items.extra[item], "labelme")
-        category = items.category[item]
+        category = self.export.categories[place]
         if not shape or shape.get(WHOLE_IMAGE) or geometry(shape)[0] != items.box(item):
             shape = {"group_id": None, "description": "", "mask": None} | shape | self._points(item)
         shape["label"] = UNLABELLED if category == NONE else self.labels.categories.name[category]
         shape["flags"] = shape.get("flags") or {}
         for name, value in self.values.of(place).items():
             kept = self.kept[self.values.terms[name]]
-            within = kept.get("within", "flags")
+            within = kept.get("within", WITHIN if name in self.values.groups else "flags")
             spelt = kept["spelt"][value] if "spelt" in kept and within == WITHIN else value
             shape[within] = (shape.get(within) or {}) | {name: spelt}
         shape |= {ITEM_ID: items.id[item]} if items.id[item] != usual_id else {}

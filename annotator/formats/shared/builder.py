@@ -147,6 +147,9 @@ class SourceBuilder:
                 source.terms[sheet, column.name] = record
         if unused := self.fields.unused + self.flags.unused:
             source.warnings.append(kept_as_text(unused))
+        source.possible_fields = self.fields.possible_fields
+        for place in self.fields.estimated_categories + self.flags.estimated_categories:
+            source.entries[place].category = ""
         source.warnings += skipped_estimates(self.fields.estimated + self.flags.estimated)
         for kind, names in self._skipped.items():
             source.warnings.append(f"Not imported: {kind} ({len(names):,}): {first_few(names)}.")

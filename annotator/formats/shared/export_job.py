@@ -3,22 +3,24 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from annotator.common.arrays import Floats
+from annotator.common.arrays import Floats, Ints, Texts
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted
-from annotator.formats.shared.source import option_name
+from annotator.labels.fields.field import CATEGORY_NAME, option_name
 from annotator.labels.labels import Labels
 from annotator.labels.natives import Native, native
 from annotator.labels.records import YES
 from annotator.labels.rules.rule_set import groups_of
 from annotator.labels.tables import NONE
+from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix
 
 
@@ -38,6 +40,8 @@ class ExportJob:
     """Gives an image's size; zeros if it is unknown."""
     vectors: Callable[[], Floats | None]
     """Gives a feature vector for each row of `matrix`."""
+    table: FieldTable | None = None
+    """Set if one value for each field was asked for. `matrix` then says the same."""
     _losses: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @property
@@ -51,6 +55,27 @@ class ExportJob:
     @property
     def tags(self) -> Matrix:
         return self.other if self.matrix.what.has_items else self.matrix
+
+    @cached_property
+    def categories(self) -> Ints:
+        """The category to write for each row of `attributes`."""
+        if self.table:
+            return self.table.categories()
+        return self.labels.items.category[self.attributes.rows]
+
+    @cached_property
+    def category_names(self) -> Texts:
+        return np.append(self.labels.categories.name, "")[self.categories]
+
+    @cached_property
+    def named_options(self) -> set[int]:
+        """The options that must be written by name, as their field's value."""
+        choices = [f for f in self.labels.fields.choices if self.table and not f.is_category]
+        return {term for field in choices for term in field.terms.tolist()}
+
+    def category_is_estimate(self, place: int) -> bool:
+        given = self.labels.items.category[self.attributes.rows[place]]
+        return self.categories[place] not in (NONE, given)
 
     def lose(self, count: Any, noun: str, fate: str = "left out") -> None:
         """Count things that the format cannot hold, and say what becomes of them."""
@@ -128,7 +153,10 @@ class RowValues:
         }
         """By field, the term or the group's first member."""
         self._estimated = np.isfinite(matrix.values) & ~matrix.answered
-        export.lose(np.isnan(matrix.values[:, list(place.values())]).sum(), "open cell")
+        counted_places = list(place.values())
+        if export.table:
+            counted_places = [*self.singles, *(min(options) for options in self.groups.values())]
+        export.lose(np.isnan(matrix.values[:, counted_places]).sum(), "open cell")
 
     def of(self, row: int) -> dict[str, Any]:
         """One row's values by field name, without its open cells."""
@@ -155,9 +183,10 @@ class RowValues:
         guessed = self._estimated[row]
         yes = self._matrix.values[row] == YES
         names = [name for index, name in self.singles.items() if guessed[index]]
-        return names + [
-            n for n, options in self.groups.items() if (guessed & yes)[list(options)].any()
-        ]
+        names += [n for n, options in self.groups.items() if (guessed & yes)[list(options)].any()]
+        if self._matrix.what.has_items and self._export.category_is_estimate(row):
+            names.append(CATEGORY_NAME)
+        return names
 
 
 def unique_ids(wanted: Iterable[Any]) -> list[Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from annotator.formats.files.context import ReadContext
 from annotator.formats.files.listing import Listing
@@ -74,6 +75,9 @@ class Writer:
     """The endings that choose this format when none is named."""
     marks_estimates: bool = False
     """Whether its files always say which values are answers."""
+    holds_fields: Literal["no", "values", "confidences"] = "values"
+    """Whether it can hold one value for each field, and a confidence beside that."""
+    holds_items: bool = True
     makes_folder: bool = False
     file_name: str = ""
     """The name that its file must have, if any."""

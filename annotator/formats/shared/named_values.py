@@ -1,4 +1,4 @@
-"""Named values on records, such as COCO's `attributes`, as attributes and choose-one groups."""
+"""Named values on records, such as COCO's `attributes`, as yes/no fields and choices."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -7,16 +7,24 @@ from typing import Any, Literal
 
 import numpy as np
 
+from annotator.common.arrays import Ints
 from annotator.common.wording import counted, first_few
-from annotator.formats.files.spellings import ABSENT, INVALID, MINUS_ONE, spelt_values
-from annotator.formats.shared.source import SourceColumn, member_name
+from annotator.formats.files.spellings import (
+    ABSENT,
+    CANNOT_TELL_SPELLINGS,
+    INVALID,
+    MINUS_ONE,
+    spelt_values,
+)
+from annotator.formats.shared.source import SourceColumn
+from annotator.labels.fields.field import CATEGORY_NAME, MOST_OPTIONS, member_name
 from annotator.labels.natives import Native
-from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.records import CANNOT_TELL, NO, OPEN
 from annotator.labels.tables import folded
 
-MOST_OPTIONS = 20
+MOST_GUESSED_OPTIONS = 20
 FEW_ROWS = 5
-UNSAID = {"", "?", "na", "n/a", "#n/a", "nan", "null", "__undefined__"}
+UNSAID = {"", "?", "na", "n/a", "#n/a", "nan", "null", "__undefined__", *CANNOT_TELL_SPELLINGS}
 # What tools keep among the attributes for themselves, and what people write freely.
 NOT_LABELS = re.compile(
     r"(.*[ _])?(id|url|path|file|date|time|comments?|description|caption|remarks?)"
@@ -77,31 +85,36 @@ class NamedValue:
         return values
 
     def _choices(self, entries: np.ndarray) -> list[SourceColumn]:
-        declared = {folded(option): option for option in self.options if option != "__undefined__"}
         texts = ["" if value is None else str(value).strip() for value in self.values]
-        keys = {text: folded(text) for text in dict.fromkeys(texts)}
-        options = declared | {
-            k: t for t, k in reversed(keys.items()) if k not in UNSAID | set(declared)
-        }
-        order = list(dict.fromkeys(k for k in [*declared, *keys.values()] if k and k in options))
-        chosen = np.array(
-            [order.index(keys[t]) if keys[t] in order else -1 for t in texts], np.int64
-        )
-        given = chosen >= 0
-        default = folded(str(self.default))
-        defaults = chosen[given] == (
-            order.index(default) if self.default and default in order else -1
-        )
-        return [
-            SourceColumn(
-                member_name(self.name, options[key]),
-                entries[given],
-                np.where(chosen[given] == index, YES, NO).astype(np.int8),
-                defaults,
-                self.name,
+        options = self._options_in(texts)
+        places = {key: place for place, key in enumerate(options)}
+        meaning = {
+            text: places.get(
+                folded(text), CANNOT_TELL if folded(text) in CANNOT_TELL_SPELLINGS else OPEN
             )
-            for index, key in enumerate(order)
-        ]
+            for text in set(texts)
+        }
+        chosen = np.array([meaning[text] for text in texts], np.int64)
+        default = places.get(folded(str(self.default)), OPEN) if self.default else OPEN
+        # With many options the noes would be nearly all of the file, and the yes implies them.
+        with_noes = len(options) <= MOST_GUESSED_OPTIONS
+        return choice_columns(
+            self.name, list(options.values()), entries, chosen, with_noes, default
+        )
+
+    def _options_in(self, texts: list[str]) -> dict[str, str]:
+        """By folded name, the declared options and then the others that occur."""
+        options = {folded(option): option for option in self.options if option != "__undefined__"}
+        for text in dict.fromkeys(texts):
+            if folded(text) not in UNSAID:
+                options.setdefault(folded(text), text)
+        options.pop("", None)
+        if len(options) > MOST_OPTIONS:
+            raise ValueError(
+                f"“{self.name}” has {len(options):,} different values, and a field has at most "
+                f"{MOST_OPTIONS} options"
+            )
+        return options
 
     def _guess(self) -> str:
         given = [value for value in self.values if value is not None]
@@ -119,12 +132,40 @@ class NamedValue:
         return "choice" if kinds == {str} and few_values(given) else "text"
 
 
+def choice_columns(
+    name: str,
+    options: Sequence[str],
+    entries: Ints,
+    chosen: Ints,
+    with_noes: bool = False,
+    default: int = OPEN,
+) -> list[SourceColumn]:
+    """A column for each option. `chosen` holds each entry's value, OPEN or CANNOT_TELL."""
+    columns = []
+    for value, option in enumerate(options):
+        listed = (chosen != OPEN) if with_noes else (chosen == value) | (chosen == CANNOT_TELL)
+        own = chosen[listed]
+        said = np.where(own == CANNOT_TELL, CANNOT_TELL, own == value).astype(np.int8)
+        columns.append(
+            SourceColumn(member_name(name, option), entries[listed], said, own == default, name)
+        )
+    return columns
+
+
+def could_be_options(values: Sequence[Any]) -> bool:
+    """Whether a person could reasonably ask for these to be made a field."""
+    if any(isinstance(value, dict | list) for value in values):
+        return False
+    distinct = {folded(str(value)) for value in set(values) if value is not None} - UNSAID
+    return 2 <= len(distinct) <= MOST_OPTIONS
+
+
 def few_values(texts: Sequence[str]) -> bool:
     """Whether these look like choices from a short list, and not like numbers, paths or prose."""
     keys = {text: folded(text) for text in set(texts)}
     distinct = set(keys.values()) - UNSAID
     count = sum(keys[text] not in UNSAID for text in texts)
-    if not 2 <= len(distinct) <= MOST_OPTIONS or FEW_ROWS < count == len(distinct):
+    if not 2 <= len(distinct) <= MOST_GUESSED_OPTIONS or FEW_ROWS < count == len(distinct):
         return False
     plain = all(
         len(text.split()) <= 4 and not re.search(r"\.\w{3,4}$|[\\;|]", text) for text in distinct
@@ -159,12 +200,17 @@ class NamedValues:
         self._keys: dict[str, NamedValue] = {}
         self._holders: list[dict[str, Any]] = []
         self.unused: list[str] = []
+        self.possible_fields: list[str] = []
+        self.estimated_categories: list[int] = []
+        """The entries whose category is listed as an estimate."""
 
     def named(self, name: str) -> NamedValue:
         """The field with this name in any letter case, which is added if new."""
         if name not in self._keys:
             options = list(self._groups.get(folded(name), ()))
-            new = NamedValue(name.strip(), "choice" if options else "", options)
+            new = NamedValue(
+                name.strip(), "choice" if folded(name) in self._groups else "", options
+            )
             self._keys[name] = self._fields.setdefault(folded(name), new)
         return self._keys[name]
 
@@ -182,6 +228,9 @@ class NamedValues:
             found.values.append(None if name in estimated else value)
             if name in estimated and isinstance(value, bool):
                 found.kind = found.kind or "flag"
+        if CATEGORY_NAME in estimated and CATEGORY_NAME not in (holder or {}):
+            self.estimated += 1
+            self.estimated_categories.append(entry)
         if holder:
             self._holders.append(holder)
 
@@ -199,6 +248,11 @@ class NamedValues:
             f"“{f.name or '(no name)'}”"
             for key, f in self._fields.items()
             if f.entries and not made[key]
+        ]
+        self.possible_fields = [
+            found.name
+            for key, found in self._fields.items()
+            if found.name and not made[key] and could_be_options(found.values)
         ]
         columns: dict[str, tuple[SourceColumn, Native]] = {}
         for key, found in self._fields.items():

@@ -1,9 +1,12 @@
 """What a file says, in the same terms whatever its format."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from annotator.common.arrays import Bools, Box, Floats, Ints
+from annotator.labels.fields.schema import Schema
 from annotator.labels.kinds import SheetKind, Vocabulary
 from annotator.labels.natives import Native
 
@@ -46,7 +49,14 @@ class SourceColumn:
     defaults: Bools | None = None
     """Which values a tool would have written had nobody looked."""
     group: str = ""
-    """Its choose-one group."""
+    """The name of the field that it is an option of."""
+
+    def without(self, entries: Ints) -> "SourceColumn":
+        kept = ~np.isin(self.entries, entries)
+        defaults = None if self.defaults is None else self.defaults[kept]
+        return replace(
+            self, entries=self.entries[kept], values=self.values[kept], defaults=defaults
+        )
 
 
 @dataclass
@@ -66,6 +76,11 @@ class Source:
     """Terms that it declares, whether or not it uses them."""
     bars: list[tuple[str, str]] = field(default_factory=list)
     """(attribute or group, a category that it does not apply to)."""
+    schema: Schema | None = None
+    unsure_categories: list[int] = field(default_factory=list)
+    """The entries whose category it says cannot be told."""
+    possible_fields: list[str] = field(default_factory=list)
+    """Values that were kept as text, but that a person may want as fields."""
     header: Native = field(default_factory=dict)
     vectors: Floats | None = None
     """A feature vector for each entry."""
@@ -74,13 +89,3 @@ class Source:
     own_layout: bool = False
     """Whether it is a table that begins as our exports do."""
     warnings: list[str] = field(default_factory=list)
-
-
-def member_name(group: str, option: str) -> str:
-    """The attribute name for a group's option. It includes the group, as two may have a `red`."""
-    return f"{group}={option}"
-
-
-def option_name(group: str, member: str) -> str:
-    """The option that a group's member stands for: the reverse of `member_name`."""
-    return member.removeprefix(f"{group}=") or member

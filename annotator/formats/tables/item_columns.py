@@ -4,17 +4,24 @@ import math
 
 import numpy as np
 
-from annotator.common.arrays import Box, Ints
+from annotator.common.arrays import Box, Ints, Texts
 from annotator.formats.files.context import AmbiguousMinusOne, MinusOne
 from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.spellings import INVALID, MINUS_ONE, number, spelt_values
 from annotator.formats.files.text_table import TextTable
+from annotator.formats.shared.export_job import ExportJob
+from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.formats.shared.source import Entry
 from annotator.labels.labels import Labels
-from annotator.labels.records import NO, OPEN
-from annotator.labels.tables import BOX_FIELDS
+from annotator.labels.natives import native
+from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.tables import BOX_FIELDS, folded
 
 ITEM_HEADERS = ("id", "image", "category", "split", "note")
+LAYOUT = "columns"
+"""The key under which a table's headers are kept, each with its role if it describes items."""
+CORNERS = ("x", "y", "xmax", "ymax")
+ESTIMATED_CELLS = f"{ESTIMATED} cells"
 
 
 def checked_answers(
@@ -46,9 +53,7 @@ def box_columns(table: TextTable) -> tuple[list[int], bool]:
     There are four or none, since sizes alone are the image's.
     """
     exact = [table.find(name, exact=True) for name in BOX_FIELDS]
-    corners, sizes = (
-        [table.find(n) for n in names] for names in (("x", "y", "xmax", "ymax"), BOX_FIELDS)
-    )
+    corners, sizes = ([table.find(n) for n in names] for names in (CORNERS, BOX_FIELDS))
     for places in (exact, corners, sizes):
         found = [place for place in places if place is not None]
         # "top", "left" and the like may be attributes.
@@ -99,3 +104,27 @@ def item_columns(labels: Labels, items: Ints) -> TableColumns:
         *zip(BOX_FIELDS, labels.items.boxes()[items].T, strict=True),
         ("category", labels.category_names(items)),
     ]
+
+
+def joined_tags(export: ExportJob) -> Texts:
+    """For each exported item, its image's tags in one text."""
+    tags = export.tags
+    joined = np.full(len(export.labels.images) + 1, "", object)
+    joined[tags.rows] = [";".join(export.tag_names(place)) for place in range(len(tags.rows))]
+    images = export.labels.items.image[export.attributes.rows]
+    lost = (tags.values[~np.isin(tags.rows, images)] == YES).sum()
+    export.lose(lost, "tag", "on images with no item left out")
+    return joined[images]
+
+
+def kept_texts(labels: Labels, items: Ints) -> dict[str, Texts]:
+    """By header, the columns of imported tables that were kept as text."""
+    kept = [
+        native(extra, "table") if '"table"' in extra else {} for extra in labels.items.extra[items]
+    ]
+    taken = labels.attributes.by_name()
+    return {
+        name: np.array([record.get(name, "") for record in kept], object)
+        for name in dict.fromkeys(name for record in kept for name in record)
+        if folded(name) not in taken
+    }

@@ -10,7 +10,7 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.edits.draft import Draft, clean_name
 from annotator.labels.edits.rule_operations import refuse_contradictions
-from annotator.labels.kinds import TAGS, SheetKind, Vocabulary, singular
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary, singular
 from annotator.labels.records import CANNOT_TELL, DISPUTED, NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import BOX_FIELDS, NONE
 from annotator.labels.views.cells import Cells
@@ -32,11 +32,22 @@ def answer(
         settles = (sheet.hows[rows, column] == DISPUTED) & (value >= NO)
         draft.answer(what, column, rows[~same & ~settles], value, how)
         draft.answer(what, column, rows[settles], value, How.SETTLED)
+    if what.has_items and value == YES:
+        _withdraw_other_options(draft, rows, columns, how)
     if not what.has_items and value != YES:
         pins = draft.labels.pins
         pinned = np.isin(pins.image, rows) & np.isin(pins.tag, columns)
         draft.set("pins", np.flatnonzero(pinned), removed=True)
     draft.edit.title = f"{_VERBS[value]} {_cells(draft, what)}"
+
+
+def _withdraw_other_options(draft: Draft, rows: Ints, chosen: Ints, how: How) -> None:
+    """A yes for an option takes the place of an earlier choice in its field."""
+    values = draft.labels.sheets[ATTRIBUTES].values
+    rows = np.asarray(rows)
+    for field in {draft.labels.fields.get(int(column)) for column in chosen}:
+        for other in np.setdiff1d(field.terms, chosen) if field else ():
+            draft.answer(ATTRIBUTES, other, rows[values[rows, other] == YES], NO, how)
 
 
 def confirm(draft: Draft, what: SheetKind, cells: Cells) -> None:
@@ -48,25 +59,15 @@ def confirm(draft: Draft, what: SheetKind, cells: Cells) -> None:
 
 
 def sweep(
-    draft: Draft, vocabulary: Vocabulary, term: int, rows: Ints, marks: Ints, touched: Bools
+    draft: Draft, what: SheetKind, term: int, rows: Ints, marks: Ints, touched: Bools
 ) -> None:
-    """Record a page of the sweep view. Marks that were left alone are only confirmed."""
+    """Record a page of yes and no from the sweep view. Marks that were left alone are confirmed."""
     # A guess never takes the place of an answer that came while the page was shown.
-    if vocabulary == "categories":
-        free = draft.labels.items.category[rows] == NONE
-    else:
-        free = draft.labels.sheets[vocabulary].values[rows, term] == OPEN
+    free = draft.labels.sheets[what].values[rows, term] == OPEN
     for chosen, how in ((touched, How.TICKED), (~touched & free, How.CONFIRMED)):
-        if vocabulary == "categories":
-            draft.set("items", rows[chosen & (marks == YES)], category=term, category_how=how)
-        else:
-            said = chosen & (marks != OPEN)
-            draft.answer(vocabulary, term, rows[said], marks[said], how)
-    if vocabulary == "categories":
-        # "Can't tell" is kept as a no here, since either way it must not be offered again.
-        others = rows[(marks != YES) & (marks != OPEN)]
-        draft.add("rejections", len(others), item=others, category=term)
-    draft.edit.title = f"page of “{draft.labels.terms(vocabulary).name[term]}”"
+        said = chosen & (marks != OPEN)
+        draft.answer(what, term, rows[said], marks[said], how)
+    draft.edit.title = f"page of “{draft.labels.terms(what).name[term]}”"
 
 
 def _cells(draft: Draft, what: SheetKind) -> str:
@@ -140,8 +141,40 @@ def set_categories(draft: Draft, items: Ints, names: Sequence[str], how: How) ->
     given = np.array([bool(name.strip()) for name in names], bool)
     rows = np.full(len(items), NONE)
     rows[given] = draft.terms("categories", [name for name in names if name.strip()])
-    draft.set("items", items, category=rows, category_how=np.where(given, how, 0))
+    give_categories(draft, items, rows, how)
     draft.edit.title = "set category"
+
+
+def give_categories(draft: Draft, items: Ints, categories: Ints, how: How) -> None:
+    """Set each item's category to a row, to NONE or to CANNOT_TELL, and record who said so."""
+    labels = draft.labels
+    said = labels.category_answers
+    standing = said.standing()
+    contending = said.contending()
+    contending = contending[np.isin(said.item[contending], items)]
+    pairs = np.unique([said.item[contending], said.category[contending]], axis=1)
+    named, counts = np.unique(pairs[0, pairs[1] != NONE], return_counts=True)
+    disputed = np.isin(items, named[counts > 1]) & (how != How.IMPORTED)
+    unsure = np.isin(items, pairs[0, pairs[1] == NONE])
+
+    rows = np.maximum(categories, NONE)
+    hows = np.where(rows == NONE, 0, np.where(disputed, How.SETTLED, how))
+    news = (labels.items.category[items] != rows) | (labels.items.category_how[items] != hows)
+    news |= disputed | (unsure != (categories == CANNOT_TELL))
+    draft.set("items", items, category=rows, category_how=hows)
+    draft.set(
+        "category_answers", standing[np.isin(said.item[standing], items[news])], replaced=True
+    )
+    kept = news & (categories != NONE)
+    draft.add(
+        "category_answers",
+        int(kept.sum()),
+        item=items[kept],
+        category=rows[kept],
+        how=np.where(disputed, How.SETTLED, how)[kept],
+        author=draft.edit.author,
+        time=draft.edit.time,
+    )
 
 
 def set_note(draft: Draft, item: int, note: str) -> None:

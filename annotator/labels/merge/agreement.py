@@ -1,93 +1,138 @@
-"""How far people agree, on the cells that several of them have answered."""
+"""How far people agree, on the fields and tags that several of them have answered."""
 
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from annotator.common.arrays import Ints
+from annotator.common.arrays import Bools, Floats, Ints, Texts
+from annotator.labels.fields.field import Field
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import NO, YES, CellRecords, How, standing
+from annotator.labels.records import NO, OPEN, YES, CellRecords, How, standing
+from annotator.labels.sheet import Sheet
 
 
 class Agreement(NamedTuple):
-    """The agreement score of one term or one person, and the number of cells behind it."""
+    """The agreement score of one field, tag or person, and the number of cells behind it."""
 
     name: str
     cells: int
     score: float
-    """Krippendorff's alpha for a term; for a person, the share of others' answers that agree."""
+    """Krippendorff's alpha; for a person, the share of others' answers that agree."""
 
 
-def krippendorff(yeses: Ints, noes: Ints) -> float:
-    """Krippendorff's alpha, from each cell's counts of yes and no.
+class Opinions(NamedTuple):
+    """Who gave which value to which row, and when."""
+
+    rows: Ints
+    values: Ints
+    authors: Texts
+    times: Floats
+
+    def only(self, chosen: Ints | Bools) -> "Opinions":
+        return Opinions(*(part[chosen] for part in self))
+
+    def latest(self) -> "Opinions":
+        """Each author's last one for each row."""
+        people = np.unique(self.authors, return_inverse=True)[1]
+        order = np.lexsort((self.times, people, self.rows))
+        last = np.diff(self.rows[order], append=-1) != 0
+        return self.only(order[last | (np.diff(people[order], append=-1) != 0)])
+
+
+def krippendorff(counts: Ints) -> float:
+    """Krippendorff's alpha for nominal values, from cells × values of how many said so.
 
     NaN where everybody always said the same.
     """
-    paired = yeses + noes > 1
-    yeses = yeses[paired]
-    noes = noes[paired]
-    if not (yeses.any() and noes.any()):
+    counts = counts[counts.sum(axis=1) > 1].astype(float)
+    in_cell = counts.sum(axis=1)
+    of_value = counts.sum(axis=0)
+    if np.count_nonzero(of_value) < 2:
         return float("nan")
-    observed = (yeses * noes / (yeses + noes - 1)).sum()
-    return float(1 - observed * (yeses.sum() + noes.sum() - 1) / (yeses.sum() * noes.sum()))
+    observed = ((in_cell**2 - np.square(counts).sum(axis=1)) / (in_cell - 1)).sum()
+    expected = (in_cell.sum() ** 2 - np.square(of_value).sum()) / (in_cell.sum() - 1)
+    return float(1 - observed / expected)
 
 
 def agreement(labels: Labels, what: SheetKind) -> tuple[list[Agreement], list[Agreement]]:
-    """How far people agree, by term and by person.
+    """How far people agree, by field or tag and by person.
 
     Each person's own last answer counts, and no settlement does.
     """
-    sheet = labels.sheets[what]
     rows = labels.rows(what)
-    terms = labels.terms(what)
-    by_term = []
+    by_key = []
     cells = Counter[str]()
     agreeing = Counter[str]()
     compared = Counter[str]()
-    for term in terms.live().tolist():
-        records = [record for record in sheet.records(term) if record.how != How.SETTLED]
-        # A file's answer that a person saw and corrected is no second opinion.
-        kept = standing(records, len(sheet.values))
-        said = CellRecords.of(records)
-        imported = np.array([record.how == How.IMPORTED for record in records], bool)
-        stands = np.isin(*(s.records * len(sheet.values) + s.rows for s in (said, kept)))
-        said = said.only(stands | ~imported[said.records]).latest_by_author(records)
-        said = said.only((said.values >= NO) & np.isin(said.rows, rows))
-        yeses, noes = (
-            np.bincount(said.rows[said.values == v], minlength=len(sheet.values)) for v in (YES, NO)
-        )
-        said = said.only((yeses + noes)[said.rows] > 1)
+    for key in labels.value_keys(what).tolist():
+        said = _opinions(labels, what, key)
+        said = said.only(np.isin(said.rows, rows) & (np.bincount(said.rows)[said.rows] > 1))
         if not len(said.rows):
             continue
-        by_term.append(
-            Agreement(terms.name[term], len(np.unique(said.rows)), krippendorff(yeses, noes))
-        )
-        authors = np.array([record.author for record in records], object)[said.records]
-        same = np.where(said.values == YES, yeses[said.rows], noes[said.rows]) - 1
-        for author in set(authors):
-            own = authors == author
+        cell = np.unique(said.rows, return_inverse=True)[1]
+        counts = np.zeros((cell.max() + 1, said.values.max() + 1), np.int32)
+        np.add.at(counts, (cell, said.values), 1)
+        by_key.append(Agreement(labels.value_name(what, key), len(counts), krippendorff(counts)))
+        same = counts[cell, said.values] - 1
+        others = counts.sum(axis=1)[cell] - 1
+        for author in set(said.authors):
+            own = said.authors == author
             cells[author] += int(own.sum())
             agreeing[author] += int(same[own].sum())
-            compared[author] += int(((yeses + noes)[said.rows[own]] - 1).sum())
-    return by_term, [
+            compared[author] += int(others[own].sum())
+    return by_key, [
         Agreement(name, cells[name], agreeing[name] / compared[name]) for name in sorted(cells)
     ]
 
 
+def _opinions(labels: Labels, what: SheetKind, key: int) -> Opinions:
+    field = labels.fields[key] if what.has_items else None
+    if not field or not field.is_choice:
+        return _on_column(labels.sheets[what], key)
+    if field.is_category:
+        return _on_category(labels, field)
+    chosen = []
+    for value, term in enumerate(field.terms.tolist()):
+        said = _on_column(labels.sheets[what], term)
+        said = said.only(said.values == YES)
+        chosen.append(said._replace(values=np.full(len(said.rows), value)))
+    return Opinions(*map(np.concatenate, zip(*chosen, strict=True))).latest()
+
+
+def _on_column(sheet: Sheet, term: int) -> Opinions:
+    records = [record for record in sheet.records(term) if record.how != How.SETTLED]
+    # A file's answer that a person saw and corrected is no second opinion.
+    kept = standing(records, len(sheet.values))
+    said = CellRecords.of(records)
+    imported = np.array([record.how == How.IMPORTED for record in records], bool)
+    stands = np.isin(*(s.records * len(sheet.values) + s.rows for s in (said, kept)))
+    said = said.only(stands | ~imported[said.records]).latest_by_author(records)
+    said = said.only(said.values >= NO)
+    authors = np.array([record.author for record in records], object)
+    times = np.array([record.time for record in records])
+    return Opinions(said.rows, said.values, authors[said.records], times[said.records])
+
+
+def _on_category(labels: Labels, field: Field) -> Opinions:
+    table = labels.category_answers
+    corrected = table.replaced & (table.how == How.IMPORTED)
+    said = Opinions(table.item, field.values_of(table.category), table.author, table.time)
+    said = said.only(~table.removed & ~corrected & (table.how != How.SETTLED)).latest()
+    return said.only(said.values != OPEN)
+
+
 def agreement_tables(labels: Labels, what: SheetKind) -> list[list[list[str]]]:
-    """Agreement by term and by person, as two tables of text with headers.
+    """Agreement by field or tag and by person, as two tables of text with headers.
 
     There are none if no cell was answered twice.
     """
-    by_term, by_person = agreement(labels, what)
-    terms = [
-        [a.name, f"{a.cells:,}", "" if np.isnan(a.score) else f"{a.score:.2f}"] for a in by_term
-    ]
+    by_key, by_person = agreement(labels, what)
+    keys = [[a.name, f"{a.cells:,}", "" if np.isnan(a.score) else f"{a.score:.2f}"] for a in by_key]
     people = [[a.name, f"{a.cells:,}", f"{100 * a.score:.1f} %"] for a in by_person]
     tables = [
-        [[what.term_noun, "shared cells", "Krippendorff's alpha"], *terms],
+        [[what.value_noun, "shared cells", "Krippendorff's alpha"], *keys],
         [["person", "shared cells", "agrees with others"], *people],
     ]
-    return tables if by_term else []
+    return tables if by_key else []

@@ -33,6 +33,10 @@ ORDER: tuple[TableName, ...] = (
     "rules",
     "rejections",
     "sources",
+    "category_answers",
+    "conditions",
+    "guidelines",
+    "examples",
 )
 REFERS: dict[str, TableName] = {
     "image": "images",
@@ -40,6 +44,7 @@ REFERS: dict[str, TableName] = {
     "tag": TAGS,
     "attribute": ATTRIBUTES,
     "implied": ATTRIBUTES,
+    "option": ATTRIBUTES,
     "item": "items",
 }
 CATEGORY = ("category", "category_how")

@@ -24,22 +24,24 @@ class TiedAttributes:
     """The places of each group's members."""
 
     @cached_property
-    def _mates(self) -> Floats:
-        mates = np.zeros_like(self.implies)
-        for members in self.groups:
-            mates[np.ix_(members, members)] = 1 - np.eye(len(members))
-        return mates
+    def has_implications(self) -> bool:
+        return bool(self.implies.any())
 
     def demands(self, values: Ints, barred: Bools) -> tuple[Bools, Bools]:
         """Where an item's other cells demand a yes, and where a no."""
         yes = values == YES
         no = values == NO
-        mates = self._mates
-        # A group is off for a category that none of its members applies to.
-        applies = mates.any(axis=0) & (~barred | (~barred @ mates > 0))
-        last = applies & (~no @ mates == 0)
-        excluded = barred | (yes @ mates > 0) | (no @ self.implies.T > 0)
-        return last | (yes @ self.implies > 0), excluded
+        required = np.zeros(values.shape, bool)
+        excluded = barred.copy()
+        for members in self.groups:
+            # A group is off for an item that none of its members applies to.
+            applies = ~barred[:, members].all(axis=1, keepdims=True)
+            required[:, members] = applies & ~_in_another_column(~no[:, members])
+            excluded[:, members] |= _in_another_column(yes[:, members])
+        if self.has_implications:
+            required |= yes @ self.implies > 0
+            excluded |= no @ self.implies.T > 0
+        return required, excluded
 
     def follow(self, values: Ints, barred: Bools) -> tuple[Ints, Bools]:
         """The values with all that follows from them, and the cells where demands clash."""
@@ -94,6 +96,8 @@ class TiedAttributes:
         obeys = np.zeros(len(values), bool)
         decided = (values[:, members] != OPEN).all(axis=1)
         for rank, tried in enumerate(members[np.argsort(-estimates[:, members], axis=1)].T):
+            if (obeys | ~possible).all():
+                break
             free = values[np.arange(len(values)), tried] == OPEN
             rows = np.flatnonzero(possible & ~obeys & (free | (decided & (rank == 0))))
             if len(rows):
@@ -103,3 +107,8 @@ class TiedAttributes:
                 values[rows[fits]] = trial[fits]
                 obeys[rows[fits]] = True
         return values, obeys
+
+
+def _in_another_column(marks: Bools) -> Bools:
+    """For each cell, whether another one of its row is marked."""
+    return marks.sum(axis=1, keepdims=True) > marks

@@ -10,6 +10,7 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.rules.rule_set import RuleSet
+from annotator.labels.views.conditions import barred_by_conditions
 
 
 class Cells:
@@ -41,10 +42,33 @@ class Cells:
         self._barred = rule_set.barred(
             rows if rule_set.bars is None else labels.items.category[rows], wide
         )
+        if what.has_items and labels.fields.has_conditions:
+            self._barred |= barred_by_conditions(labels, rows, wide)
+        self.barred = self._barred[self._wanted]
+        """Where the attribute does not apply to the item."""
         self.answers = self._answers[self._wanted]
         self.estimates = self._estimates[self._wanted]
         self._thresholds = labels.terms(what).threshold[wide].astype(np.float32)
-        self.hows = block(sheet.hows, rows, columns)
+        self._hows = block(sheet.hows, rows, wide)
+        self.hows = self._hows[self._wanted]
+
+    @cached_property
+    def said(self) -> tuple[Ints, Ints]:
+        """The answers and their hows, with a choice counting as a no for the other options."""
+        answers = self._answers
+        hows = self._hows
+        for tied, places in zip(self._tied_sets, self._places, strict=True):
+            for options in (places[members] for members in tied.groups):
+                if answers is self._answers:
+                    answers = answers.copy()
+                    hows = hows.copy()
+                chosen = (hows[:, options] * (answers[:, options] == YES)).max(
+                    axis=1, keepdims=True
+                )
+                passed_over = (chosen > 0) & (answers[:, options] == OPEN)
+                answers[:, options] = np.where(passed_over, NO, answers[:, options])
+                hows[:, options] = np.where(passed_over, chosen, hows[:, options])
+        return answers[self._wanted], hows[self._wanted]
 
     @cached_property
     def known(self) -> Ints:
@@ -100,3 +124,23 @@ class Cells:
     def doubt(self) -> Floats:
         """The chance that a completed cell is wrong; NaN where there is no estimate."""
         return np.abs(self.completed - self.beliefs)
+
+    @property
+    def confidence(self) -> Floats:
+        """The chance that a completed cell is right."""
+        return 1 - self.doubt
+
+    @property
+    def shown_chance(self) -> Floats:
+        """The percentage that stands in an open cell."""
+        return self.estimates
+
+    @property
+    def margin(self) -> Floats:
+        """By how much the likelier value leads; NaN where there is no estimate."""
+        return np.abs(2 * self.beliefs - 1)
+
+    @property
+    def against(self) -> Floats:
+        """For an answer, how strongly its held-out estimate speaks for the opposite."""
+        return np.abs(self.answers - self.estimates)

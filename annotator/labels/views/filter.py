@@ -190,7 +190,8 @@ def _with_open_cells(labels: Labels) -> Bools:
     """By item, whether some cell is neither answered nor decided by a rule."""
     columns = labels.attributes.live()
     found = (labels.sheets[ATTRIBUTES].values[:, columns] == OPEN).any(axis=1)
-    if labels.rule_set.tied_sets or labels.rule_set.bars is not None:
+    rule_set = labels.rule_set
+    if rule_set.tied_sets or rule_set.bars is not None or labels.fields.has_conditions:
         rows = np.flatnonzero(found)
         for part in batches(len(rows), len(columns)):
             cells = Cells(labels, ATTRIBUTES, Estimates(), rows[part], columns)

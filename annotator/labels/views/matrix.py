@@ -105,9 +105,15 @@ class Matrix:
 
     @property
     def summary(self) -> str:
-        answers = int(self.answered.sum())
-        ruled = int(self.ruled.sum())
-        guesses = int(np.isfinite(self.values).sum()) - answers - ruled
-        text = f"{len(self.rows):,} × {len(self.columns):,} cells, {counted(answers, 'answer')}"
-        text += f", {ruled:,} by rules" if ruled else ""
-        return f"{text} and {counted(guesses, 'estimate')} from {self.basis}" if guesses else text
+        size = f"{len(self.rows):,} × {len(self.columns):,} cells"
+        return contents_text(size, np.isfinite(self.values), self.answered, self.ruled, self.basis)
+
+
+def contents_text(size: str, filled: Bools, answered: Bools, ruled: Bools, basis: str) -> str:
+    """How many of an export's values are answers, follow from rules, and are estimates."""
+    answers = int(answered.sum())
+    by_rules = int(ruled.sum())
+    guesses = int(filled.sum()) - answers - by_rules
+    text = f"{size}, {counted(answers, 'answer')}"
+    text += f", {by_rules:,} by rules" if by_rules else ""
+    return f"{text} and {counted(guesses, 'estimate')} from {basis}" if guesses else text

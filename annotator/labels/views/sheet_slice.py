@@ -12,6 +12,7 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.views.cells import Cells
+from annotator.labels.views.field_cells import AnyCells, value_cells
 
 T = TypeVar("T")
 
@@ -38,18 +39,32 @@ class SheetSlice:
         for part in batches(len(self.rows), len(self.columns)):
             yield self.cells(self.rows[part], self.columns)
 
-    def by_column(self, name: Hashable, compute: Callable[[Cells], Iterable[T]]) -> list[T]:
-        """A result for each column, reusing those kept for columns that have not changed.
+    def by_value(self, name: Hashable, compute: Callable[[AnyCells], Iterable[T]]) -> dict[int, T]:
+        """Like `by_column`, but by the key of each field, or of each tag."""
+        keys = self.labels.value_keys(self.what).tolist()
 
-        `compute` gives a result for each of some columns. `name` tells it from other computations.
+        def on_cells(stale: Ints) -> Iterable[T]:
+            return compute(value_cells(self.labels, self.what, self.estimates, self.rows, stale))
+
+        return dict(zip(keys, self._remembered(name, keys, on_cells), strict=True))
+
+    def by_column(self, name: Hashable, compute: Callable[[Cells], Iterable[T]]) -> list[T]:
+        """A result for each column, computed again only where its version has changed.
+
+        `compute` gives the results of some columns. `name` tells it from all other computations.
         """
+        columns = self.columns.tolist()
+        return self._remembered(name, columns, lambda stale: compute(self.cells(self.rows, stale)))
+
+    def _remembered(
+        self, name: Hashable, columns: list[int], compute: Callable[[Ints], Iterable[T]]
+    ) -> list[T]:
         rows, kept = self.kept.get((self.what, name), (None, {}))
         kept = kept if rows is not None and np.array_equal(rows, self.rows) else {}
         self.kept[self.what, name] = self.rows, kept
-        columns = self.columns.tolist()
         stale = [c for c in columns if c not in kept or kept[c][0] != self.versions.get(c)]
         for part in batches(len(stale), len(self.rows), 250_000):
-            results = compute(self.cells(self.rows, np.array(stale[part])))
-            for column, result in zip(stale[part], results, strict=True):
+            checkpoint()
+            for column, result in zip(stale[part], compute(np.array(stale[part])), strict=True):
                 kept[column] = self.versions.get(column), result
         return [kept[column][1] for column in columns]

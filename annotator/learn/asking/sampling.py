@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from annotator.common.arrays import Ints, among
+from annotator.common.arrays import Bools, Ints, among
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import SheetKind
+from annotator.labels.fields.field import Field
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import OPEN
+from annotator.labels.records import OPEN, YES
+from annotator.labels.tables import NONE
 from annotator.labels.views.cells import Cells
+from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.learn.asking.questions import Questions
 
 MOST_CELLS = 2_000_000
@@ -20,8 +23,11 @@ def questions_on(
     columns: Ints,
     showable: Ints | None = None,
     least: int = 1,
-) -> tuple[Cells, Questions]:
+    by_field: bool = False,
+) -> tuple[AnyCells, Questions]:
     """The cells of some columns of a sheet, and the questions on them.
+
+    With `by_field`, the columns of items are the keys of fields.
 
     A large sheet is judged by its best-answered rows and a sample of the `showable` others.
 
@@ -30,11 +36,14 @@ def questions_on(
     rows = labels.rows(what)
     said = labels.sheets[what].values
     allowed = np.ones(len(rows), bool) if showable is None else among(rows, showable, len(said))
-    size = MOST_CELLS // max(len(columns), 1)
+    fields = [labels.fields[key] for key in columns.tolist()] if by_field and what.has_items else []
+    size = MOST_CELLS // max(sum(len(field.terms) for field in fields), len(columns), 1)
     chosen = np.ones(len(rows), bool)
     if sampled := len(rows) > size:
         counts = np.zeros(len(said), np.int16)
-        for column in columns:
+        for field in fields:
+            counts += _has_answer(labels, field)
+        for column in () if fields else columns:
             counts += said[:, column] != OPEN
         counts = counts[rows]
         luck = np.random.default_rng(int(counts.sum())).random(len(rows), np.float32)
@@ -47,7 +56,16 @@ def questions_on(
             chosen[best] = True
             size = 4 * size
             sampled = share < 1
-        cells = Cells(labels, what, estimates, rows[chosen], columns)
+        cells = (value_cells if fields else Cells)(labels, what, estimates, rows[chosen], columns)
         questions = Questions(cells, estimates.likeness.at(cells.rows), allowed[chosen])
         if not sampled or questions.count >= least:
             return cells, questions
+
+
+def _has_answer(labels: Labels, field: Field) -> Bools:
+    if field.is_category:
+        return labels.items.category != NONE
+    said = labels.sheets[ATTRIBUTES].values
+    if field.is_choice:
+        return np.asarray((said[:, field.terms] == YES).any(axis=1))
+    return said[:, field.key] != OPEN

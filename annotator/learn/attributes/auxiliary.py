@@ -23,21 +23,6 @@ class CategoryLabels(NamedTuple):
     names: Ints
     """The category of each column."""
 
-    def likeliest(self, rejected: Ints) -> tuple[Ints, Floats]:
-        """Each item's likeliest category, and its probability.
-
-        `rejected` has rows of (item, category) that are ruled out.
-        """
-        if len(self.names) < 2:
-            return np.full(len(self.z), NONE), np.zeros(len(self.z), np.float32)
-        # Ridge scores are flatter than probabilities.
-        scores = self.z**2
-        items, columns = np.nonzero(rejected[:, 1:] == self.names)
-        scores[rejected[items, 0], columns] = 0
-        best = scores.max(axis=1)
-        names = np.where(best > 0, self.names[scores.argmax(axis=1)], NONE)
-        return names, best / (scores.sum(axis=1) + 0.01)
-
 
 @dataclass(frozen=True)
 class CategoryRegression:

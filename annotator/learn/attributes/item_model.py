@@ -12,6 +12,7 @@ from annotator.learn.attributes.auxiliary import (
     SemanticPropagation,
 )
 from annotator.learn.attributes.problem import AttributeModel, ItemInputs
+from annotator.learn.choices.predictor import ChoicePredictor
 from annotator.learn.kinds import KindFinder
 from annotator.learn.name_priors import NameHints, category_prior, hinted_attributes
 from annotator.learn.projections import Reducer
@@ -31,6 +32,7 @@ class ItemModel:
     hints: NameHints | None = None
     hint_weights: Floats | None = None
     """These three hold what a text encoder made of the names."""
+    choices: ChoicePredictor | None = None
 
     def predict(
         self,
@@ -41,18 +43,23 @@ class ItemModel:
     ) -> Floats:
         """n × L probabilities. `categories` has NONE where one is missing."""
         features = self.reducer.apply(vectors)
+        texts = self.category_texts
+        prior = None if texts is None else category_prior(vectors, texts)
         if self.semantic:
             if posteriors is None:
                 raise ValueError("this model needs the items' ImageNet posteriors")
             auxiliary = self.semantic.labels(posteriors)
         else:
-            texts = self.category_texts
-            prior = None if texts is None else category_prior(vectors, texts)
             auxiliary = self.categories.labels(features, categories, prior)
         items = ItemInputs(features, auxiliary, boxes, self.kinds.kinds(features, categories))
         probabilities = self.attributes.predict(items)
-        if self.hints and self.hint_weights is not None:
-            probabilities = hinted_attributes(
-                probabilities, self.hints.of(vectors), self.hint_weights
-            )
+        hints = self.hints.of(vectors) if self.hints else None
+        chances = []
+        if self.choices:
+            probabilities = self.choices.widened(probabilities)
+            chances = self.choices.predict(features, categories, probabilities, hints, prior)
+        if hints is not None and self.hint_weights is not None:
+            probabilities = hinted_attributes(probabilities, hints, self.hint_weights)
+        for places, own in zip(self.choices.places if self.choices else (), chances, strict=False):
+            probabilities[:, places] = own
         return probabilities.astype(np.float32).clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)

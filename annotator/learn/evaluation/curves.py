@@ -66,8 +66,9 @@ def held_out(scope: SheetSlice, confirmed: bool = True) -> dict[int, HeldOut]:
     """
 
     def each(cells: Cells) -> Iterator[HeldOut]:
-        checked = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
-        for said, estimates, own in zip(cells.answers.T, cells.estimates.T, checked.T, strict=True):
+        answers, hows = cells.said
+        checked = (answers != OPEN) & (confirmed | (hows != How.CONFIRMED))
+        for said, estimates, own in zip(answers.T, cells.estimates.T, checked.T, strict=True):
             places = np.flatnonzero(own & ~np.isnan(estimates))
             yield HeldOut(
                 cells.rows[places].astype(np.int32), said[places] == YES, estimates[places]

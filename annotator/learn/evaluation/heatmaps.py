@@ -32,7 +32,7 @@ class HeatmapData:
     title: str
     rows: Ints
     columns: Ints
-    """Terms: categories or attributes down, attributes across."""
+    """Terms: categories or attributes down, attributes across. Or else one field's values."""
     row_names: Texts
     column_names: Texts
     values: Floats
@@ -42,6 +42,11 @@ class HeatmapData:
     """The items behind each row."""
     signed: bool
     """Whether values run from -1 rather than 0."""
+    row_fields: Texts
+    column_fields: Texts
+    """The field that each row or column is an option of; empty for one that is none."""
+    tallies: Ints | None = None
+    """For a confusion matrix, the items in each cell."""
 
     def arranged(self, rows: Ints, columns: Ints) -> "HeatmapData":
         """The same heatmap with the rows and columns at these places, in this order."""
@@ -55,17 +60,36 @@ class HeatmapData:
             values=self.values[block],
             counts=self.counts[block],
             sizes=self.sizes[rows],
+            row_fields=self.row_fields[rows],
+            column_fields=self.column_fields[columns],
+            tallies=None if self.tallies is None else self.tallies[block],
         )
 
     def order(self, by: str) -> tuple[Ints, Ints]:
-        """Places of rows and of columns: by `name`, by `similarity`, or as they are."""
+        """Places of rows and of columns: by `name`, by `similarity`, or as they are.
+
+        A field's options stay together, and a confusion matrix keeps its diagonal.
+        """
         if by == "similarity":
-            return _similar_first(self.values), _similar_first(self.values.T)
-        down, across = (
-            np.argsort([n.casefold() if by == "name" else "" for n in names], kind="stable")
-            for names in (self.row_names, self.column_names)
-        )
-        return down, across
+            down = _similar_first(self.values)
+            across = _similar_first(self.values.T)
+        else:
+            down, across = (
+                np.argsort([n.casefold() if by == "name" else "" for n in names], kind="stable")
+                for names in (self.row_names, self.column_names)
+            )
+        if self.tallies is not None:
+            return down, down
+        return _by_field(down, self.row_fields), _by_field(across, self.column_fields)
+
+
+def _by_field(order: Ints, fields: Texts) -> Ints:
+    """The order with each field's options moved up to the first of them."""
+    first: dict[str, int] = {}
+    ranks = [
+        first.setdefault(field, rank) if field else rank for rank, field in enumerate(fields[order])
+    ]
+    return order[np.argsort(ranks, kind="stable")]
 
 
 def _similar_first(values: Floats) -> Ints:
@@ -85,24 +109,21 @@ def _chosen(basis: Basis, filled: Floats, answers: Floats) -> Floats:
 
 
 def rates_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
-    """The heatmap of P(attribute
-
-    category), or a message that says what is missing for it.
-    """
+    """The heatmap of P(attribute | category), or a message that says what is missing for it."""
     labels = scope.labels
     aim = "to see how common each attribute is in each category."
     count = len(labels.categories)
     kinds = labels.items.category[scope.rows]
+    if not len(scope.rows) and len(labels.items.included()):
+        return "No item passes the filter."
     if not (kinds != NONE).any() or not len(scope.columns):
-        return (
-            f"{'Add attributes' if (kinds != NONE).any() else 'Give some items a category'} {aim}"
-        )
+        return f"{'Add fields' if (kinds != NONE).any() else 'Give some items a category'} {aim}"
     # Items without a category go in a spare last row.
     kinds = np.where(kinds == NONE, count, kinds)
 
     def rates(cells: Cells) -> Floats:
         filled = cells.beliefs if basis == "probabilities" else _numbers(cells.completed)
-        answers, counts = category_rates(_numbers(cells.answers), kinds, count + 1)
+        answers, counts = category_rates(_numbers(cells.said[0]), kinds, count + 1)
         values = _chosen(basis, category_rates(filled, kinds, count + 1)[0], answers)
         return np.stack([values.T, counts.T], axis=1)
 
@@ -116,7 +137,16 @@ def rates_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
     names = labels.categories.name[rows], labels.attributes.name[scope.columns]
     signed = basis == "difference"
     return HeatmapData(
-        title, rows, scope.columns, *names, values[rows], counts[rows], sizes[rows], signed
+        title,
+        rows,
+        scope.columns,
+        *names,
+        values[rows],
+        counts[rows],
+        sizes[rows],
+        signed,
+        np.full(len(rows), "", object),
+        labels.attributes.group[scope.columns],
     )
 
 
@@ -129,14 +159,17 @@ def together_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
     basis = "completed" if basis == "probabilities" else basis
     sums = np.zeros((2, 3, len(columns), len(columns)))
     for cells in scope.by_rows():
-        sums += [_pair_counts(cells.answers), _pair_counts(cells.completed)]
+        sums += [_pair_counts(cells.said[0]), _pair_counts(cells.completed)]
     if len(columns) < 2 or not (counts := sums[0, 0]).any():
         return "Answer a few cells of two or more attributes to see which go together."
     values = _chosen(basis, _correlations(*sums[1]), _correlations(*sums[0])).clip(-1, 1)
     names = scope.labels.attributes.name[columns]
     sizes = np.full(len(counts), len(scope.rows))
     title = f"Correlation of attributes, {BASES[basis]}"
-    return HeatmapData(title, columns, columns, names, names, values, counts, sizes, True)
+    fields = scope.labels.attributes.group[columns]
+    return HeatmapData(
+        title, columns, columns, names, names, values, counts, sizes, True, fields, fields
+    )
 
 
 def _numbers(values: Ints) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtGui import QKeySequence
 
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
+from annotator.labels.views.option_offer import DIGITS
 from annotator.ui.app.parts import Parts
 from annotator.ui.dialogs.about import about
 from annotator.ui.dialogs.keys_dialog import KeysDialog
@@ -24,11 +25,25 @@ class Action:
     """What the action does. None for a switch, which toggles the option of the same name."""
     views: tuple[str, ...] = ("main",)
     """The views in which the action is enabled."""
+    listed_as: tuple[str, str] | None = None
+    """The keys and the text of a line that stands for several actions in the list of keys."""
 
 
 ANYWHERE = ("main", "sweep", "audit")
 SWEEP = ("sweep",)
 NOT_AUDIT = ("main", "sweep")
+
+
+def _option_action(digit: int) -> Action:
+    return Action(
+        f"option_{digit}",
+        f"Choose option {digit}",
+        str(digit),
+        lambda p: p.answering.press_digit(digit),
+        ANYWHERE,
+        (f"1 to {DIGITS}", "Choose that option"),
+    )
+
 
 # None is a separator.
 MENUS: dict[str, list[Action | None]] = {
@@ -49,13 +64,13 @@ MENUS: dict[str, list[Action | None]] = {
         Action("undo", "Undo", "Ctrl+Z", lambda p: p.answering.undo(), views=ANYWHERE),
         Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda p: p.answering.redo(), views=ANYWHERE),
         None,
-        Action("all", "Select all", "Ctrl+A", lambda p: p.navigation.select_all()),
+        Action("all", "Select all", "Ctrl+A", lambda p: p.navigation.select_all(), views=NOT_AUDIT),
         Action("escape", "Back", "Esc", lambda p: p.navigation.escape(), views=ANYWHERE),
         None,
-        Action("add", "Add attributes", "Ctrl+N", lambda p: bring_forward(p.item_panel.adder)),
+        Action("add", "Add fields", "Ctrl+N", lambda p: bring_forward(p.item_panel.adder)),
         Action(
             "vocabulary",
-            "Attributes, categories and tags…",
+            "Fields and tags…",
             "F2",
             lambda p: p.editors.edit_vocabulary(),
         ),
@@ -64,7 +79,7 @@ MENUS: dict[str, list[Action | None]] = {
     ],
     "&Label": [
         Action("yes", "Yes", "Y", lambda p: p.answering.answer(YES), views=ANYWHERE),
-        Action("no", "No", "N", lambda p: p.answering.answer(NO), views=ANYWHERE),
+        Action("no", "No, or not this one", "N", lambda p: p.answering.answer(NO), views=ANYWHERE),
         Action(
             "unsure", "Can't tell", "U", lambda p: p.answering.answer(CANNOT_TELL), views=ANYWHERE
         ),
@@ -84,10 +99,10 @@ MENUS: dict[str, list[Action | None]] = {
         ),
         Action("advance", "Move on after answering", ""),
         None,
-        Action("category", "Set category", "C", lambda p: bring_forward(p.item_panel.category)),
+        Action("category", "Set category", "C", lambda p: p.item_panel.type_category()),
         Action(
             "accept",
-            "Accept suggested category",
+            "Confirm the guessed category",
             "Shift+C",
             lambda p: p.item_panel.accept_category(),
         ),
@@ -103,6 +118,11 @@ MENUS: dict[str, list[Action | None]] = {
         ),
         Action("finish", "No other tags", "F", lambda p: p.tag_panel.finish()),
     ],
+    "&Options": [
+        *map(_option_action, range(1, DIGITS + 1)),
+        None,
+        Action("type", "Type an option", "E", lambda p: p.answering.type_option(), views=ANYWHERE),
+    ],
     "G&uide": [
         Action(
             "question", "Next question", "Q", lambda p: p.answering.next_question(), views=NOT_AUDIT
@@ -110,9 +130,17 @@ MENUS: dict[str, list[Action | None]] = {
         Action(
             "sweep", "Sweep", "Shift+Q", lambda p: p.views.toggle(p.views.sweep), views=NOT_AUDIT
         ),
-        Action("flip", "Flip the mark", "Space", lambda p: p.views.sweep.tiles.flip(), views=SWEEP),
+        Action(
+            "flip",
+            "Flip the mark, or select",
+            "Space",
+            lambda p: p.views.sweep.tiles.flip(),
+            views=SWEEP,
+        ),
         Action("enlarge", "Enlarge the crop", "Z", lambda p: p.views.sweep.enlarge(), views=SWEEP),
-        Action("pin", "Pin or unpin", "P", lambda p: p.views.sweep.pin.toggle(), views=SWEEP),
+        Action(
+            "pin", "Pin or unpin", "P", lambda p: p.views.sweep.controls.pin.toggle(), views=SWEEP
+        ),
         Action("alike", "More like this item", "L", lambda p: p.views.more_like(), views=NOT_AUDIT),
         None,
         Action(
@@ -129,10 +157,11 @@ MENUS: dict[str, list[Action | None]] = {
     "&Inspect": [
         Action("why", "Why?", "H", lambda p: p.inspecting.why()),
         Action("conditions", "Filter by more…", "Ctrl+Shift+F", lambda p: p.inspecting.filter()),
-        Action("colour", "Colour boxes by the attribute", "K"),
+        Action("colour", "Colour boxes by the field", "K"),
         None,
         Action("evaluate", "Compare with a reference…", "", lambda p: p.inspecting.evaluate()),
         Action("report", "Write a report…", "", lambda p: p.inspecting.report()),
+        Action("guidelines", "Write the guidelines…", "", lambda p: p.inspecting.guidelines()),
     ],
     "&Team": [
         Action("sign", "Your name…", "", lambda p: p.team.sign()),
@@ -161,9 +190,9 @@ MENUS: dict[str, list[Action | None]] = {
         Action("table", "Grid, then gallery", "G", lambda p: p.navigation.switch_table()),
         Action(
             "attributes",
-            "This item's attributes",
+            "This item's fields",
             "I",
-            lambda p: bring_forward(p.item_panel.attributes),
+            lambda p: bring_forward(p.item_panel.fields),
         ),
         Action("filter", "Filter", "Ctrl+F", lambda p: bring_forward(p.image_panel.search)),
         Action(
@@ -171,8 +200,8 @@ MENUS: dict[str, list[Action | None]] = {
         ),
     ],
     "&View": [
-        Action("order", "Order by this attribute", "O", lambda p: p.navigation.order()),
-        Action("doubtful", "Doubtful attributes first", ""),
+        Action("order", "Order by this field", "O", lambda p: p.navigation.order()),
+        Action("doubtful", "Doubtful fields first", ""),
         None,
         Action("zoom_in", "Zoom in", "+ = Ctrl++", lambda p: p.canvas.viewpoint.zoom(1.4)),
         Action("zoom_out", "Zoom out", "- Ctrl+-", lambda p: p.canvas.viewpoint.zoom(1 / 1.4)),
@@ -200,12 +229,12 @@ MENUS: dict[str, list[Action | None]] = {
 
 def keys_by_menu() -> dict[str, dict[str, str]]:
     """For each menu, what the first key of each of its actions does."""
-    native = QKeySequence.SequenceFormat.NativeText
     return {
-        title: {
-            QKeySequence(action.keys.split()[0]).toString(native): action.text.rstrip("…")
-            for action in actions
-            if action and action.keys
-        }
+        title: dict(_listing(action) for action in actions if action and action.keys)
         for title, actions in MENUS.items()
     }
+
+
+def _listing(action: Action) -> tuple[str, str]:
+    key = QKeySequence(action.keys.split()[0]).toString(QKeySequence.SequenceFormat.NativeText)
+    return action.listed_as or (key, action.text.rstrip("…"))

@@ -1,4 +1,4 @@
-"""A strip that leads a new user from no attributes to a first export."""
+"""A strip that leads a new user from no fields to a first export."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -24,17 +24,17 @@ class Step(NamedTuple):
 
 STEPS = NAME, ANSWER, SWEEP, EXPORT = (
     Step(
-        "Type what you want to know of each picture, such as “striped, denim”, and press Enter.",
-        "Add attributes",
+        "Type what you want to know, such as “colour: red, green, blue” or “striped”, and Enter.",
+        "Add fields",
         "add",
     ),
     Step(
-        "Press Q for a question, and Y or N to answer. The blue estimates follow your answers.",
+        "Press Q for a question, and a digit, Y or N to answer. The blue estimates follow you.",
         "Ask me",
         "question",
     ),
     Step(
-        "A sweep is quicker: click the wrong guesses on a page, then press Enter. Esc goes back.",
+        "A sweep is quicker: correct the wrong guesses on a page, then press Enter. Esc goes back.",
         "Sweep",
         "sweep",
     ),
@@ -75,7 +75,7 @@ class FirstSteps(QToolBar):
         self.setStyleSheet(f"#strip {{ background: {HIGHLIGHT}; border-radius: 3px }}")
         self.addWidget(strip)
         self.toggleViewAction().setVisible(False)
-        self._workspace.answered.connect(self._count)
+        self._workspace.gave_answers.connect(self._count)
         self._workspace.edited.connect(self._show)
         views.currentChanged.connect(self._show)
         workspace.options.watch("steps", self._start_over)
@@ -113,6 +113,7 @@ class FirstSteps(QToolBar):
             self._passed |= {ANSWER, SWEEP}
         elif self._answers >= QUESTIONS:
             self._passed.add(ANSWER)
+        self._show()
 
     def _show(self) -> None:
         step = self.step

@@ -75,7 +75,8 @@ class Menus(QObject):
         for toggle in self._parts.docks.toggles():
             toggle.setEnabled(views.task is None)
         # Holding Enter must not confirm page after page.
-        for name in ("confirm", "yes", "no", "unsure"):
+        digits = (name for name in self.actions if name.startswith("option_"))
+        for name in ("confirm", "yes", "no", "unsure", *digits):
             self.actions[name].setAutoRepeat(views.task is None)
         self._show_tools()
 

@@ -57,7 +57,7 @@ class Parts:
             "Images": self.image_panel,
             "Item": self.item_panel,
             "Tags": self.tag_panel,
-            "Items × attributes": self.tables,
+            "Items × fields": self.tables,
             "Heatmap": self.heatmap,
             "Precision and recall": self.curves,
             "Expected wrong": self.progress,
@@ -65,15 +65,17 @@ class Parts:
         self.docks = Docks(host, panels)
 
         canvas = self.canvas
-        attributes = self.item_panel.attributes
+        fields = self.item_panel.fields
         tags = self.tag_panel.tags
         grid = self.tables.grid
         crops = self.tables.gallery.crops
-        self.guide = guide = Guide(workspace, canvas, attributes, tags, grid)
-        self.views = views = Views(workspace, self.docks, guide, self.centre, attributes)
-        self.answering = Answering(workspace, views, guide, canvas, attributes, tags, grid, crops)
-        self.navigation = Navigation(workspace, views, guide, canvas, attributes, self.tables)
-        self.editors = Editors(host, workspace)
+        self.guide = guide = Guide(workspace, canvas, fields, tags, grid)
+        self.views = views = Views(workspace, self.docks, guide, self.centre, fields)
+        self.answering = Answering(
+            workspace, views, guide, canvas, fields, tags, grid, crops, self.item_panel.picker
+        )
+        self.navigation = Navigation(workspace, views, guide, canvas, fields, self.tables)
+        self.editors = Editors(host, workspace, views, self.navigation)
         self.image_files = ImageFiles(host, workspace)
         self.importing = Importing(host, workspace, opener, self.image_files)
         self.exporting = Exporting(host, workspace, self.tally)
@@ -84,9 +86,11 @@ class Parts:
 
     def _connect(self) -> None:
         self.centre.add_bar(self.guide.bar)
+        self.centre.add_beside(self.guide.bar.guidelines)
+        self.guide.asking_changed.connect(self.item_panel.set_asking)
         self.guide.answer_clicked.connect(self.answering.answer)
         self.image_panel.more_wanted.connect(self.inspecting.filter)
-        self.canvas.key_pressed.connect(self.item_panel.attributes.keyPressEvent)
+        self.canvas.key_pressed.connect(self.item_panel.fields.keyPressEvent)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
         for plot in (self.heatmap, self.curves, self.progress):
             plot.enlarge.connect(partial(self.views.enlarge, plot))

@@ -75,9 +75,9 @@ class Window(QMainWindow):
             if view["item"] in selection.shown_items:
                 selection.reveal(view["item"])
             if view["attribute"] in selection.columns:
-                selection.pick(attributes=(np.array([view["attribute"]]), 0))
+                selection.pick(fields=(np.array([view["attribute"]]), 0))
         panel = self.parts.item_panel
-        first = panel.attributes if len(selection.columns) else panel.adder
+        first = panel.fields if len(selection.columns) else panel.adder
         first.setFocus()
 
     def _view(self) -> dict[str, Any]:
@@ -87,7 +87,7 @@ class Window(QMainWindow):
             "table": self.parts.tables.currentIndex(),
             "image": selection.image,
             "item": selection.items.current,
-            "attribute": selection.attributes.current,
+            "attribute": selection.fields.current,
         }
 
     def closeEvent(self, event: QCloseEvent) -> None:

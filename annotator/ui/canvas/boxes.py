@@ -8,7 +8,8 @@ from annotator.common.arrays import Box
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.theme import ACCENT, draw_box_cell, looks
+from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.theme import ACCENT
 
 
 def paint_boxes(
@@ -20,7 +21,7 @@ def paint_boxes(
 ) -> None:
     """Paint the boxes of the current image's items.
 
-    `coloured` tints them by the current attribute. `dragged` maps an item to its box in mid-drag,
+    `coloured` tints them by the current field. `dragged` maps an item to its box in mid-drag,
     with the key NONE for a box being drawn.
     """
     labels = workspace.labels
@@ -28,19 +29,17 @@ def paint_boxes(
     items = labels.items.on(workspace.selection.image)
     boxes = {item: labels.items.box(item) for item in items.tolist()}
     names = dict(zip(boxes, labels.category_names(items), strict=True))
-    shown: dict[int, tuple[int, float]] = {}
-    if coloured and (attribute := workspace.selection.attributes.current) != NONE:
-        cells = workspace.cells(ATTRIBUTES, items, np.array([attribute]))
-        pairs = zip(looks(cells)[:, 0], cells.estimates[:, 0], strict=True)
-        shown = dict(zip(boxes, pairs, strict=True))
+    shown = None
+    if coloured and (key := workspace.selection.fields.current) != NONE:
+        shown = CellLooks(workspace.values(ATTRIBUTES, items, np.array([key])))
     for item, box in sorted((boxes | dragged).items(), key=lambda pair: pair[0] == chosen.current):
         if box is None:
             continue
         rect = view.mapRect(QRectF(*box))
         colour = ACCENT if item == NONE or item in chosen.rows else QColor("white")
         _outline(painter, rect, colour, dashed=item != NONE and bool(labels.items.excluded[item]))
-        if item in shown:
-            draw_box_cell(painter, rect.toRect(), *shown[item])
+        if shown and item != NONE:
+            shown.draw_on_box(painter, rect.toRect(), int(np.searchsorted(items, item)))
         if name := names.get(item):
             _name_plate(painter, rect, colour, name)
         if item == chosen.current and not labels.items.shape[item]:

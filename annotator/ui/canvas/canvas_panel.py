@@ -52,8 +52,11 @@ class CanvasPanel(QWidget):
         self._caption = ElidedLabel(faint=True)
         self._tools = row()
         self._notices = column()
+        self._picture = row((self.canvas, 1))
         self.setLayout(
-            column(self._notices, row(self._tools, (self._caption, 1)), (self.canvas, 1), margin=4)
+            column(
+                self._notices, row(self._tools, (self._caption, 1)), (self._picture, 1), margin=4
+            )
         )
         self.canvas.state_changed.connect(self._explain)
         workspace.notices.posted.connect(self._show_notice)
@@ -65,6 +68,9 @@ class CanvasPanel(QWidget):
 
     def add_bar(self, bar: QWidget) -> None:
         self._notices.addWidget(bar)
+
+    def add_beside(self, widget: QWidget) -> None:
+        self._picture.addWidget(widget)
 
     def notices(self) -> list[NoticeBar]:
         return [notice for notice in self.findChildren(NoticeBar) if not notice.isHidden()]

@@ -3,21 +3,26 @@
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtWidgets import QWidget
 
-from annotator.labels.edits import operations
-from annotator.labels.kinds import SheetKind
-from annotator.labels.records import YES
+from annotator.common.arrays import Ints
+from annotator.labels.edits import field_answers, operations
+from annotator.labels.edits.field_operations import choose_new_option
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.records import NO, OPEN, YES, How
 from annotator.labels.tables import NONE
+from annotator.labels.views.option_offer import OptionOffer
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.controllers.views import Views
 from annotator.ui.guided.review import ReviewTiles
+from annotator.ui.panels.field_list import FieldList
 from annotator.ui.panels.gallery import Crops
 from annotator.ui.panels.grid import Grid
-from annotator.ui.panels.item_panel import AttributeList
 from annotator.ui.panels.tag_panel import TagList
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import focus_beside
+from annotator.ui.widgets.option_picker import OptionPicker
 from annotator.ui.widgets.tiles import Keys
 
 
@@ -29,10 +34,55 @@ class Answering:
     views: Views
     guide: Guide
     canvas: Canvas
-    attributes: AttributeList
+    fields: FieldList
     tags: TagList
     grid: Grid
     crops: Crops
+    item_picker: OptionPicker
+
+    def __post_init__(self) -> None:
+        for picker in (self.item_picker, self.guide.bar.picker):
+            picker.chosen.connect(self.choose)
+            picker.added.connect(self.choose_new)
+            picker.confirmed.connect(self.confirm)
+            picker.typed.connect(self._end_typing)
+        self.item_picker.answered.connect(self.answer)
+        self.item_picker.skipped.connect(self.fields.setFocus)
+        self._focus_before_typing: QWidget = self.fields
+
+    @property
+    def picker(self) -> OptionPicker:
+        """The options that the digits stand for at the moment."""
+        if self.views.task:
+            return self.views.task.picker
+        return self.guide.bar.picker if self.guide.asked else self.item_picker
+
+    def press_digit(self, digit: int) -> None:
+        if not self.tags.hasFocus():
+            self.picker.press(digit)
+
+    def type_option(self) -> None:
+        focus = focus_beside(self.canvas)
+        if not self.views.task:
+            in_use = focus if isinstance(focus, Grid | Crops | ReviewTiles) else self.fields
+            self._focus_before_typing = in_use
+        self.picker.start_typing()
+
+    def choose(self, value: int, how: How = How.TICKED) -> None:
+        """Give the selected items an option of the current field."""
+        selection = self.workspace.selection
+        if review := self._review_in_focus():
+            review.choose(value)
+        elif field := selection.field:
+            self.workspace.do(field_answers.choose, field, selection.items.rows, value, how)
+            self._advance(ATTRIBUTES, len(selection.items.rows))
+
+    def choose_new(self, option: str) -> None:
+        """Add an option to the current field, and give it to the selected items."""
+        selection = self.workspace.selection
+        rows = selection.items.rows
+        if (field := selection.field) and self.workspace.do(choose_new_option, field, rows, option):
+            self._advance(ATTRIBUTES, len(rows))
 
     def answer(self, value: int) -> None:
         """Give yes, no, can't tell or open to whatever is in focus."""
@@ -49,10 +99,16 @@ class Answering:
             self.views.task.confirm()
         elif review := self._review_in_focus():
             review.settle()
+        elif offer := self._offer_in_question():
+            if offer.likeliest != OPEN:
+                self.choose(offer.likeliest, How.CONFIRMED)
         else:
-            what, rows, columns = self.tags.cells_in_focus()
-            self.workspace.do(operations.confirm, what, self.workspace.cells(what, rows, columns))
-            self._advance(what, len(rows) * len(columns))
+            what, rows, keys = self.tags.cells_in_focus()
+            if what.has_items:
+                self.workspace.do(field_answers.confirm_all, self.workspace.field_cells(rows, keys))
+            else:
+                self.workspace.do(operations.confirm, what, self.workspace.cells(what, rows, keys))
+            self._advance(what, len(rows) * len(keys))
 
     def next_question(self) -> None:
         if self.views.task:
@@ -84,15 +140,39 @@ class Answering:
         focus = focus_beside(self.canvas)
         return focus if isinstance(focus, ReviewTiles) else None
 
+    def _end_typing(self) -> None:
+        self._focus_before_typing.setFocus()
+        self._focus_before_typing = self.fields
+
+    def _offer_in_question(self) -> OptionOffer | None:
+        """A question's keys act on what it shows, though a newer estimate may have come."""
+        return self.guide.bar.picker.offer if self.guide.asked else None
+
+    def _answer_about_likeliest(self, offer: OptionOffer, rows: Ints, value: int) -> None:
+        if offer.likeliest != OPEN:
+            operation = field_answers.choose if value == YES else field_answers.rule_out
+            self.workspace.do(operation, offer.field, rows, np.array([offer.likeliest]))
+
+    def _plain(self, keys: Ints) -> bool:
+        return not any(self.workspace.labels.fields[key].is_choice for key in keys.tolist())
+
     def _answer_cells(self, value: int) -> None:
         what, rows, columns = self.tags.cells_in_focus()
         can_pin = not what.has_items and value == YES and len(rows) > 0
         if can_pin and (mask := self.canvas.take_mask()):
             names = self.workspace.labels.tags.name[columns].tolist()
             self.workspace.do(operations.tag, rows, names, mask)
+        elif (offer := self._offer_in_question()) and value >= NO:
+            self._answer_about_likeliest(offer, rows, value)
+        elif what.has_items and not self._plain(columns):
+            self.workspace.do(
+                field_answers.answer_all, self.workspace.field_cells(rows, columns), value
+            )
         else:
             self.workspace.do(operations.answer, what, rows, columns, value)
-        self._advance(what, len(rows) * len(columns))
+        # After "not this one", the next guess wants a look.
+        if self.guide.asked or value != NO or not (what.has_items and self.item_picker.offer):
+            self._advance(what, len(rows) * len(columns))
 
     def _advance(self, what: SheetKind, cells: int) -> None:
         if self.guide.asked:
@@ -103,5 +183,5 @@ class Answering:
             if self.grid.hasFocus():
                 self.workspace.selection.step_item(1)
             else:
-                tiles = self.crops if self.crops.hasFocus() else self.attributes
+                tiles = self.crops if self.crops.hasFocus() else self.fields
                 tiles.pick(min(tiles.current() + 1, tiles.count() - 1), Keys.NoModifier)

@@ -1,9 +1,15 @@
 """Opens the dialogs that change a project's vocabulary, rules and models."""
 
+from functools import partial
+
+import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QWidget
 
+from annotator.labels.fields.field import Field
 from annotator.labels.settings import reads_text
+from annotator.ui.controllers.navigation import Navigation
+from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.models_form import ModelsForm
 from annotator.ui.dialogs.rules_dialog import RulesDialog
 from annotator.ui.dialogs.vocabulary_dialog import VocabularyDialog
@@ -14,20 +20,28 @@ from annotator.ui.widgets.docks import bring_forward
 class Editors:
     """Opens the vocabulary, rules and models dialogs."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, views: Views, navigation: Navigation
+    ) -> None:
         self._parent = parent
         self._workspace = workspace
+        self._views = views
+        self._navigation = navigation
+        self._known_options = self._options()
         self.vocabulary: VocabularyDialog | None = None
         self.rules: RulesDialog | None = None
         self.shared_actions: list[QAction] = []
         """The window's actions that work in the dialogs too."""
         workspace.failed.connect(self._complain)
+        workspace.reshaped.connect(self._offer_to_look)
 
     def edit_vocabulary(self) -> None:
         if not self.vocabulary:
             self.vocabulary = VocabularyDialog(self._workspace, self._parent)
             self.vocabulary.addActions(self.shared_actions)
-        self.vocabulary.define(self._workspace.selection.attributes.current)
+            self.vocabulary.fields.look_for.connect(self._look_for)
+            self.vocabulary.fields.split_begun.connect(self._sort_out_split)
+        self.vocabulary.define(self._workspace.selection.field)
 
     def edit_rules(self) -> None:
         if not self.rules:
@@ -53,6 +67,35 @@ class Editors:
     def close(self) -> None:
         for dialog in self._dialogs():
             dialog.reject()
+
+    def _look_for(self, field: Field, option: int) -> None:
+        self.close()
+        self._views.look_for(field, option)
+
+    def _sort_out_split(self) -> None:
+        self.close()
+        self._navigation.show_picked()
+
+    def _options(self) -> dict[int, set[int]]:
+        return {
+            field.key: set(field.terms.tolist()) for field in self._workspace.labels.fields.choices
+        }
+
+    def _offer_to_look(self) -> None:
+        """When a field gains one option, offer to look for it among the items already estimated."""
+        before = self._known_options
+        self._known_options = self._options()
+        for key, terms in self._known_options.items():
+            if len(new := terms - before.get(key, terms)) == 1:
+                field = self._workspace.labels.fields[key]
+                name = field.options[field.values_of(np.array(new.pop()))]
+                offer = "Look for it", partial(self._look_for_named, key, name)
+                self._workspace.notices.suggest(f"Open items may be “{name}” too.", offer)
+
+    def _look_for_named(self, key: int, name: str) -> None:
+        field = self._workspace.labels.fields.get(key)
+        if field and (option := field.find(name)) is not None:
+            self._look_for(field, option)
 
     def _dialogs(self) -> list[QDialog]:
         return [dialog for dialog in (self.vocabulary, self.rules) if dialog]

@@ -43,7 +43,8 @@ class Exporting(QObject):
             return
         options = form.options()
         kind = form.kind
-        name = f"{workspace.project.path.stem}-{options.what}-{options.values}{kind.suffix}"
+        contents = "fields" if options.fields else options.what
+        name = f"{workspace.project.path.stem}-{contents}-{options.values}{kind.suffix}"
         shown = f"{kind.caption} (*{kind.suffix})"
         dialog = QFileDialog(self._parent, "Export", workspace.last_folder, shown)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -8,8 +8,8 @@ from annotator.labels.tables import NONE
 from annotator.project.questions import Cell, best_questions
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.guided.question_bar import QuestionBar, key_button
+from annotator.ui.panels.field_list import FieldList
 from annotator.ui.panels.grid import Grid
-from annotator.ui.panels.item_panel import AttributeList
 from annotator.ui.panels.tag_panel import TagList
 from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
@@ -26,19 +26,20 @@ class Guide(QObject):
     """
 
     answer_clicked = Signal(int)
+    asking_changed = Signal(bool)
 
     def __init__(
         self,
         workspace: Workspace,
         canvas: Canvas,
-        attributes: AttributeList,
+        fields: FieldList,
         tags: TagList,
         grid: Grid,
     ) -> None:
         super().__init__(workspace)
         self._workspace = workspace
         self._canvas = canvas
-        self._attributes = attributes
+        self._fields = fields
         self._tags = tags
         self._grid = grid
         self._what: SheetKind = ATTRIBUTES
@@ -47,13 +48,15 @@ class Guide(QObject):
         self._skipped: set[tuple[SheetKind, Cell]] = set()
         self._answered: list[tuple[int, Cell]] = []
         self._waiting = False
-        skip = key_button("Skip", "Q", "Go to the next question. Esc stops.", self.next)
-        self.bar = QuestionBar(self.answer_clicked.emit, skip)
+        self._skip = key_button("Skip", "Q", "Go to the next question. Esc stops.", self.next)
+        self.bar = QuestionBar(workspace, self.answer_clicked.emit, self._skip)
+        self.bar.picker.skipped.connect(self.next)
         self.bar.hide()
         self._workspace.selection.moved.connect(self._check)
         tags.pointed.connect(self._check)
         tags.pointed.connect(self._light_up)
         self._workspace.estimated.connect(self._renew)
+        self._workspace.reshaped.connect(self._follow_fields)
 
     def next(self) -> None:
         """Ask the next question, skipping the one on screen if there is one."""
@@ -91,36 +94,63 @@ class Guide(QObject):
 
     def answered(self) -> None:
         """Move on to the next question, unless the current one is still open."""
-        if self.asked and not self._askable(self.asked):
-            self._answered.append((self._workspace.project.revision, self.asked))
+        if not self.asked:
+            return
+        revision = self._workspace.project.revision
+        if not self._askable(self.asked):
+            self._answered.append((revision, self.asked))
             self._advance()
+        elif self.bar.picker.offer:
+            # After "not this one", the next likeliest is on offer.
+            self._answered.append((revision, self.asked))
+            self._show_question(self.asked)
 
     def _askable(self, cell: Cell) -> bool:
-        return bool(self._workspace.cells(self._what, *np.array(cell)[:, None]).askable.all())
+        if cell[1] not in self._workspace.labels.value_keys(self._what):
+            return False
+        return bool(self._workspace.values(self._what, *np.array(cell)[:, None]).askable.all())
 
     def stop(self) -> None:
         self.asked = None
         self._waiting = False
         self._answered = []
-        self.bar.hide()
+        if self.bar.picker.box.hasFocus():
+            self._fields.setFocus()
+        self.bar.dismiss()
+        self.asking_changed.emit(False)
 
     def _ask(self, cell: Cell) -> None:
-        row, term = cell
+        row, key = cell
+        self.asking_changed.emit(True)
         self.asked = None
         self._waiting = False
-        self._workspace.selection.show_cell(self._what, row, term)
+        self._workspace.selection.show_cell(self._what, row, key)
         if self._what.has_items:
             if not self._grid.hasFocus():
-                bring_forward(self._attributes)
+                bring_forward(self._fields)
             self._canvas.frame(self._workspace.labels.items.box(row))
         else:
             bring_forward(self._tags)
-            self._tags.pick(index_of(self._tags.order, term), Keys.NoModifier)
+            self._tags.pick(index_of(self._tags.order, key), Keys.NoModifier)
         self.asked = cell
         self._canvas.light_up(NONE)
-        self.bar.ask(self._workspace.labels, self._what, term)
-        self.bar.show()
+        self._show_question(cell)
         self._renew()
+
+    def _show_question(self, cell: Cell) -> None:
+        row, key = cell
+        field = self._workspace.labels.fields[key] if self._what.has_items else None
+        offer = self._workspace.offer(field, np.array([row]))
+        self._skip.setText(f"Skip ({'Tab' if offer and offer.needs_typing else 'Q'})")
+        self.bar.ask(self._what, key, offer)
+
+    def _follow_fields(self) -> None:
+        """Offer the options again if the field that is being asked has changed."""
+        offer = self.bar.picker.offer
+        if self.asked and offer:
+            field = self._workspace.labels.fields.get(self.asked[1])
+            if field and field.options != offer.field.options:
+                self._show_question((self.asked[0], field.key))
 
     def _light_up(self, tag: int) -> None:
         """Show where a tag is, but not for a question, where the whole picture has to be judged."""
@@ -139,11 +169,12 @@ class Guide(QObject):
         workspace = self._workspace
         what = self._what
         count = AHEAD + len(self._skipped)
+        seen = self.asked[0] if self.asked else NONE
 
         def rank() -> tuple[SheetKind, list[Cell]]:
             showable = workspace.showable(what)
             estimates = workspace.estimates[what]
-            return what, best_questions(workspace.labels, what, estimates, showable, count)
+            return what, best_questions(workspace.labels, what, estimates, showable, count, seen)
 
         workspace.summaries.submit(id(self), rank, self._receive)
 

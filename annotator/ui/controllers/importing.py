@@ -36,7 +36,7 @@ from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import agree
 from annotator.ui.widgets.waiting import run_waiting
 
-ENDINGS = "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.xml *.arff *.npz"
+ENDINGS = "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.xml *.arff *.npz *.yaml *.yml"
 ANNOTATIONS = f"Annotation files ({ENDINGS});;All files (*)"
 
 

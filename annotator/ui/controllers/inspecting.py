@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
 
 from annotator.labels.kinds import SheetKind
 from annotator.project import ImportOptions
+from annotator.report.guidelines import write_guidelines
 from annotator.ui.controllers.exporting import await_estimates
 from annotator.ui.controllers.importing import ANNOTATIONS
 from annotator.ui.dialogs.filter_form import FilterForm
@@ -40,8 +41,8 @@ class Inspecting:
         what, rows, columns = self._tags.cells_in_focus()
         if len(rows) and len(columns):
             selection = self._workspace.selection
-            term = selection.attributes.current if what.has_items else int(columns[0])
-            WhyDialog(self._parent, self._workspace, what, selection.current_row(what), term).open()
+            key = selection.fields.current if what.has_items else int(columns[0])
+            WhyDialog(self._parent, self._workspace, what, selection.current_row(what), key).open()
 
     def filter(self) -> None:
         """Ask for the filter's further conditions, and apply them."""
@@ -91,3 +92,18 @@ class Inspecting:
             await_estimates(self._parent, self._workspace, what)
         run_waiting(self._parent, f"Writing {path.name}…", write)
         self._workspace.notices.announce(f"Wrote {path}.")
+
+    def guidelines(self) -> None:
+        """Ask where to write the guidelines as a page to print, and write it."""
+        start = self._project.path.with_name(f"{self._project.path.stem}-guidelines.html")
+        title = "Write the guidelines"
+        if path := QFileDialog.getSaveFileName(
+            self._parent, title, str(start), "Web page (*.html)"
+        )[0]:
+            self.guidelines_to(Path(path))
+
+    def guidelines_to(self, path: Path) -> None:
+        run_waiting(
+            self._parent, f"Writing {path.name}…", partial(write_guidelines, path, self._project)
+        )
+        self._workspace.notices.announce(f"Wrote {path}. Print it from a browser.")

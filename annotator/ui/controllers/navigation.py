@@ -6,7 +6,7 @@ from annotator.labels.tables import NONE
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.controllers.views import Views
-from annotator.ui.panels.item_panel import AttributeList
+from annotator.ui.panels.field_list import FieldList
 from annotator.ui.panels.table_tabs import TableTabs
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import bring_forward, focus_beside
@@ -21,21 +21,21 @@ class Navigation:
     views: Views
     guide: Guide
     canvas: Canvas
-    attributes: AttributeList
+    fields: FieldList
     tables: TableTabs
 
     def select_all(self) -> None:
         focus = focus_beside(self.canvas)
-        view = focus if isinstance(focus, PaintedView) else self.attributes
+        view = focus if isinstance(focus, PaintedView) else self.fields
         view.select_all()
 
     def order(self) -> None:
-        """Order the gallery, if it is on screen, or else the grid, by the current attribute."""
-        attribute = self.workspace.selection.attributes.current
+        """Order the gallery, if it is on screen, or else the grid, by the current field."""
+        key = self.workspace.selection.fields.current
         if self.tables.gallery.isVisible():
             self.tables.gallery.reorder()
-        elif attribute != NONE:
-            self.tables.grid.sort_by(attribute)
+        elif key != NONE:
+            self.tables.grid.sort_by(key)
             self.tables.grid.setFocus()
 
     def switch_table(self) -> None:
@@ -64,7 +64,7 @@ class Navigation:
             selection.reveal(selection.items.current)
         focus = focus_beside(self.canvas)
         if not (focus and self.tables.isAncestorOf(focus)):
-            bring_forward(self.attributes)
+            bring_forward(self.fields)
 
     def _show_gallery(self) -> None:
         bring_forward(self.tables.gallery.crops)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from annotator.labels.fields.field import Field
 from annotator.labels.tables import NONE
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.guided.audit_view import AuditView
@@ -85,9 +86,15 @@ class Views(QStackedWidget):
         if self.task:
             self.sweep.more_like()
         elif (item := self._workspace.selection.items.current) != NONE:
-            self.sweep.vocabulary.setCurrentIndex(0)
+            self.sweep.controls.what.setCurrentIndex(0)
             self.toggle(self.sweep)
             self.sweep.more_like(item)
+
+    def look_for(self, field: Field, option: int) -> None:
+        """Sweep the open items that are likeliest to have an option."""
+        if self.task is not self.sweep:
+            self.toggle(self.sweep)
+        self.sweep.controls.look_for(field, option)
 
     def _repeat_notice(self, text: str) -> None:
         """Repeat a notice in the status bar while a view hides the notices."""

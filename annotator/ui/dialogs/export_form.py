@@ -13,7 +13,7 @@ from annotator.ui.widgets.basic import SheetChoice, choice, described
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
 VALUES = {
-    "completed": "Completed: yes or no in every cell",
+    "completed": "Completed: a value in every cell",
     "probabilities": "Probabilities for the open cells",
     "answers": "Answers only: open cells stay empty",
     "unconfirmed": "Answers only, without the confirmed guesses",
@@ -26,7 +26,7 @@ class ExportForm(Form):
     def __init__(self, parent: QWidget, workspace: Workspace, totals: Totals) -> None:
 
         self._selection = selection = workspace.selection
-        self.what = SheetChoice("What to export", ("Items × attributes", "Images × tags"))
+        self.what = SheetChoice("What to export", ("Items × fields", "Images × tags"))
         self.values = choice("What the cells hold", VALUES)
         self.format = described(QComboBox(), "File format")
         self.format.addItems([kind.caption for kind in EXPORT_CHOICES])
@@ -40,6 +40,11 @@ class ExportForm(Form):
             "Estimates that are less sure are left empty",
         )
         self.confidence.setSpecialValueText("All of them")
+        self.by_field = described(
+            QCheckBox("One for each field, with the option's name"),
+            "Otherwise each option is a yes/no column, such as colour=red",
+        )
+        self.by_field.setChecked(True)
         self.sources = described(
             QCheckBox("Say which values are not answers"), "Adds a field “estimated”"
         )
@@ -50,6 +55,7 @@ class ExportForm(Form):
             "Matrix": self.what,
             "Format": self.format,
             "Values": self.values,
+            "Columns": self.by_field,
             "Estimates to keep": self.confidence,
             "Sources": self.sources,
             "Filter": self.filtered,
@@ -59,11 +65,20 @@ class ExportForm(Form):
             fields["Answers only for"] = self.bare
         notes = ["Excluded items are left out."]
         if totals.wrong >= 1:
-            notes.append(f"Completed, about {totals.wrong:,.0f} attribute cells would be wrong.")
+            notes.append(f"Completed, about {totals.wrong:,.0f} values would be wrong.")
         if workspace.progress.stage not in ("", REGIONS_STAGE):
             notes.append("Analysis is still running, so the estimates will get better.")
         super().__init__(parent, "Export", "Export…", fields, " ".join(notes))
-        self.values.currentIndexChanged.connect(lambda index: self.confidence.setEnabled(index < 2))
+        for box in (self.what, self.format, self.values):
+            box.currentIndexChanged.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        values = self.values.currentData()
+        holds = self.kind.holds_fields
+        self.confidence.setEnabled(values in ("completed", "probabilities"))
+        fits = holds == "confidences" or (holds == "values" and values != "probabilities")
+        self.by_field.setEnabled(fits and self.what.chosen.has_items)
 
     @property
     def kind(self) -> ExportChoice:
@@ -80,6 +95,7 @@ class ExportForm(Form):
             confidence=sure / 100 if sure > self.confidence.minimum() else 0,
             sources=self.sources.isChecked(),
             answers_only=self.bare.chosen(),
+            fields=self.by_field.isEnabled() and self.by_field.isChecked(),
             only={what: self._selection.shown(what) for what in SheetKind}
             if self.filtered.isChecked()
             else None,

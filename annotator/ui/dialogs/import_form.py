@@ -4,7 +4,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QPlainTextEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFileDialog,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Cancelled
@@ -59,11 +67,17 @@ class ImportForm(Form):
             QCheckBox(), "Tools write false for every box that was left alone"
         )
         kinds = {
-            "": "Attributes or tags, as suits the file",
-            ATTRIBUTES: "Attributes",
+            "": "Fields or tags, as suits the file",
+            ATTRIBUTES: "Fields",
             TAGS: "Tags",
         }
         self.what = choice("What a table's columns, or flags on whole images, are", kinds)
+        self.more_fields = described(
+            QListWidget(), "Columns that would be kept as text. Tick those that are fields."
+        )
+        self.more_fields.setFlow(QListWidget.Flow.LeftToRight)
+        self.more_fields.setWrapping(True)
+        self.more_fields.setMaximumHeight(54)
         meanings = {
             "": "Choose…",
             "no": "-1 is no, and 0 is unknown",
@@ -78,6 +92,7 @@ class ImportForm(Form):
             "Cells it does not mention": self.absent,
             "False or default values": self.defaults,
             "Import labels as": self.what,
+            "Also fields": self.more_fields,
             "Negative values": self.minus_one,
             "Text": self.encoding,
         }
@@ -86,11 +101,12 @@ class ImportForm(Form):
         )
         self.page.insertWidget(0, self.found, 10)
         self.resize(680, 460)
-        for box in (self.minus_one, self.encoding):
-            self.form.setRowVisible(box, False)
+        for hidden in (self.minus_one, self.encoding, self.more_fields):
+            self.form.setRowVisible(hidden, False)
         for box in (self.what, self.minus_one, self.encoding):
             box.activated.connect(self.read)
         self.images.editingFinished.connect(self.read)
+        self.more_fields.itemChanged.connect(self.read, Qt.ConnectionType.QueuedConnection)
         self._show(found)
         self.absent.setFocus()
 
@@ -108,6 +124,11 @@ class ImportForm(Form):
             what=SheetKind(kind) if (kind := self.what.currentData()) else None,
             minus_one=self.minus_one.currentData() or None,
             encoding=self.encoding.currentData() or None,
+            fields=tuple(
+                line.text()
+                for line in self._listed_columns()
+                if line.checkState() == Qt.CheckState.Checked
+            ),
         )
 
     def read(self) -> None:
@@ -141,6 +162,7 @@ class ImportForm(Form):
             self.found.setPlainText(str(found))
             self.form.setRowVisible(self.defaults, False)
             return
+        self._list_columns(found.possible_fields)
         seen = preview(found)
         self.found.setPlainText("\n".join([*seen.lines, "", *found.warnings]))
         self.absent.setEnabled(seen.absent > 0)
@@ -150,6 +172,19 @@ class ImportForm(Form):
         self.form.setRowVisible(self.defaults, seen.defaults > 0)
         if any("not Unicode" in warning for warning in found.warnings):
             self.form.setRowVisible(self.encoding, True)
+
+    def _listed_columns(self) -> list[QListWidgetItem]:
+        return [self.more_fields.item(place) for place in range(self.more_fields.count())]
+
+    def _list_columns(self, names: list[str]) -> None:
+        """Offer these columns as fields. One that was ticked stays listed, to be unticked."""
+        listed = {line.text() for line in self._listed_columns()}
+        for name in names:
+            if name not in listed:
+                line = QListWidgetItem(name)
+                line.setCheckState(Qt.CheckState.Unchecked)
+                self.more_fields.addItem(line)
+        self.form.setRowVisible(self.more_fields, self.more_fields.count() > 0)
 
     def _browse(self) -> None:
         start = self.images.text() or str(self._path.parent)

@@ -15,7 +15,7 @@ POINTING = {
     "Drag, middle drag": "Pan the canvas",
 }
 COLUMNS = (
-    ("&Label", "G&uide"),
+    ("&Label", "&Options", "G&uide"),
     ("&Go", "&View", "&Shapes", "&Inspect"),
     ("&File", "&Edit", "&Team", "Pointing"),
 )

@@ -53,7 +53,7 @@ class RulesDialog(QDialog):
         self.rules = described(QListWidget(), "The project's rules")
         self.rules.setWordWrap(True)
         self.rules.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.group = line_edit("Name of the group, such as colour")
+        self.group = line_edit("Name of the field, such as colour")
         self.members = TermList("Members")
         self.first = narrow(described(QComboBox(), "The attribute that implies"))
         self.then = narrow(described(QComboBox(), "The attribute that is implied"))
@@ -63,8 +63,8 @@ class RulesDialog(QDialog):
         self.problem = label()
         self.problem.setStyleSheet("font-weight: bold")
         pages: dict[str, list[Part]] = {
-            "Choose one": [
-                label("Every item has exactly one of these."),
+            "Options of a field": [
+                label("These yes/no fields become options: every item has exactly one."),
                 self.group,
                 (self.members, 1),
             ],

@@ -1,169 +1,43 @@
-"""Adding, renaming, reordering, defining and deleting attributes, categories and tags."""
+"""The dialog that edits the fields and the tags."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QListWidget,
-    QListWidgetItem,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
 
-from annotator.labels.edits import operations
-from annotator.labels.kinds import ATTRIBUTES, VOCABULARIES, Vocabulary, singular
-from annotator.ui.dialogs.sense_picker import SensePicker
+from annotator.labels.fields.field import Field
+from annotator.labels.fields.topics import Topic
+from annotator.ui.dialogs.fields.fields_page import FieldsPage
+from annotator.ui.dialogs.tags_page import TagsPage
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import button, column, described, label, line_edit, row, typed_names
-
-ROW = Qt.ItemDataRole.UserRole
-QUEUED = Qt.ConnectionType.QueuedConnection
-
-
-class TermsPage(QWidget):
-    """The tab that edits one vocabulary: the attributes, the categories or the tags."""
-
-    def __init__(self, workspace: Workspace, vocabulary: Vocabulary) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self._vocabulary = vocabulary
-        self._defined: int | None = None
-        self.names = described(QListWidget(), vocabulary, "Double-click to rename; drag to reorder")
-        self.names.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.names.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self.adder = line_edit(
-            f"Add {vocabulary}", "Type or paste names, with commas or lines between"
-        )
-        self.definition = line_edit("Definition", f"What counts as this {singular(vocabulary)}")
-        buttons = column(
-            button("&Rename", "Rename the current one", self._start_renaming),
-            button("Move &up", "Move the current one up", lambda: self.move_by(-1)),
-            button("Move do&wn", "Move the current one down", lambda: self.move_by(1)),
-            button("&Delete", "Delete the selected ones. Undo brings them back.", self.delete),
-            None,
-        )
-        self.page = column(self.adder, row((self.names, 1), buttons), self.definition, margin=9)
-        self.senses = SensePicker(workspace) if vocabulary == "categories" else None
-        if self.senses:
-            self.page.addWidget(self.senses)
-        self.setLayout(self.page)
-        self.adder.returnPressed.connect(self._add)
-        self.definition.editingFinished.connect(self.save_definition)
-        self.names.currentRowChanged.connect(self._show_definition)
-        # Queued, since both rebuild the list that is still sending the signal.
-        self.names.itemDelegate().commitData.connect(self._rename, QUEUED)
-        self.names.model().rowsMoved.connect(self._reorder, QUEUED)
-        workspace.edited.connect(self._refresh)
-        self._refresh()
-
-    @property
-    def current(self) -> int | None:
-        item = self.names.currentItem()
-        return item.data(ROW) if item else None
-
-    def _rows(self) -> list[int]:
-        return [self.names.item(index).data(ROW) for index in range(self.names.count())]
-
-    def show_term(self, term: int | None) -> None:
-        rows = self._rows()
-        self.names.setCurrentRow(rows.index(term) if term is not None and term in rows else 0)
-
-    def _refresh(self) -> None:
-        terms = self._workspace.labels.terms(self._vocabulary)
-        current = self.current
-        shown = [
-            (item.data(ROW), item.text())
-            for item in map(self.names.item, range(self.names.count()))
-        ]
-        if shown != (wanted := [(term, terms.name[term]) for term in terms.live().tolist()]):
-            self.names.clear()
-            for term, name in wanted:
-                item = QListWidgetItem(name)
-                item.setData(ROW, term)
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                self.names.addItem(item)
-            self.show_term(current)
-        self._show_definition()
-
-    def _show_definition(self) -> None:
-        self.save_definition()
-        term = self._defined = self.current
-        self.definition.setEnabled(term is not None)
-        terms = self._workspace.labels.terms(self._vocabulary)
-        self.definition.setText("" if term is None else terms.definition[term])
-        if self.senses:
-            self.senses.show_category(term)
-
-    def save_definition(self) -> None:
-        if self.definition.isModified() and self._defined is not None:
-            self.definition.setModified(False)
-            text = self.definition.text().strip()
-            self._workspace.do(operations.define_term, self._vocabulary, self._defined, text)
-
-    def _add(self) -> None:
-        if names := typed_names(self.adder.text()):
-            self._workspace.do(operations.add_terms, self._vocabulary, names)
-            self.adder.clear()
-            self.show_term(self._workspace.labels.terms(self._vocabulary).find(names[-1]))
-
-    def _start_renaming(self) -> None:
-        if item := self.names.currentItem():
-            self.names.editItem(item)
-
-    def _rename(self) -> None:
-        terms = self._workspace.labels.terms(self._vocabulary)
-        for index, term in enumerate(self._rows()):
-            if (name := self.names.item(index).text()) != terms.name[term]:
-                self._workspace.do(operations.rename_term, self._vocabulary, term, name)
-                self._refresh()
-                return
-
-    def _reorder(self) -> None:
-        self._workspace.do(operations.reorder_terms, self._vocabulary, self._rows())
-
-    def move_by(self, step: int) -> None:
-        rows = self._rows()
-        place = self.names.currentRow()
-        if place >= 0 and 0 <= place + step < len(rows):
-            rows.insert(place + step, rows.pop(place))
-            self._workspace.do(operations.reorder_terms, self._vocabulary, rows)
-
-    def delete(self) -> None:
-        rows = [item.data(ROW) for item in self.names.selectedItems()]
-        self._workspace.do(operations.delete_terms, self._vocabulary, rows)
+from annotator.ui.widgets.basic import button, column, label, row
 
 
 class VocabularyDialog(QDialog):
-    """Edits the attributes, categories and tags.
-
-    Changes take effect at once and are undone like any other edit.
-    """
+    """Changes take effect at once and are undone like any other edit."""
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Attributes, categories and tags")
+        self.setWindowTitle("Fields and tags")
         self.tabs = QTabWidget()
         self.problem = label()
-        self.pages = {name: TermsPage(workspace, name) for name in VOCABULARIES}
-        for name, page in self.pages.items():
-            self.tabs.addTab(page, name.capitalize())
+        self.fields = FieldsPage(workspace)
+        self.tags = TagsPage(workspace)
+        self.tabs.addTab(self.fields, "Fields")
+        self.tabs.addTab(self.tags, "Tags")
         close = button("Close", "Changes are saved as you make them", self.reject)
         self.setLayout(column((self.tabs, 1), row((self.problem, 1), close), margin=9))
         workspace.failed.connect(self.problem.setText)
         workspace.edited.connect(self.problem.clear)
         self.finished.connect(self._finish)
-        self.resize(480, 460)
+        self.resize(780, 540)
 
     def _finish(self) -> None:
-        for page in self.pages.values():
-            page.save_definition()
-            if page.senses:
-                page.senses.stop()
+        self.tags.save_definition()
+        self.fields.details.save_guideline()
+        self.fields.details.senses.stop()
 
-    def define(self, attribute: int) -> None:
-        """Show the dialog, ready for an attribute's definition to be typed."""
-        page = self.pages[ATTRIBUTES]
-        self.tabs.setCurrentWidget(page)
-        page.show_term(attribute)
+    def define(self, field: Field | None) -> None:
+        """Show the dialog, ready for a field's guideline to be typed."""
+        self.tabs.setCurrentWidget(self.fields)
+        self.fields.tree.show_topic(Topic.of(field) if field else Topic())
         self.show()
         self.activateWindow()
-        (page.definition if page.definition.isEnabled() else page.adder).setFocus()
+        (self.fields.details.guideline if field else self.fields.adder).setFocus()

@@ -9,40 +9,59 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from annotator.common.arrays import Ints
 from annotator.common.wording import counted
+from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import SheetKind
-from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
+from annotator.labels.labels import Labels
+from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
-from annotator.ui.state.explain import explain, row_caption
+from annotator.ui.state.explain import explain, row_caption, statements
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import described, heading, label
+from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.forms import InfoDialog
-from annotator.ui.widgets.theme import draw_cell
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 NEIGHBOURS = 12
-SAID = {YES: "yes", NO: "no", OPEN: "cleared", CANNOT_TELL: "can't tell"}
 
 
-def history(workspace: Workspace, what: SheetKind, row: int, term: int) -> list[str]:
+def history(labels: Labels, what: SheetKind, row: int, key: int) -> list[str]:
     """A line for each answer that a cell has been given, newest first."""
-    records = sorted(workspace.labels.sheets[what].records(term), key=lambda record: -record.time)
     return [
-        f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(record.time))}   "
-        f"{SAID[value]}   {record.how.name.lower()}, {record.author}"
-        for record in records
-        for value in record.values[record.rows == row].tolist()
+        f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(said.time))}   "
+        f"{said.text}   {said.how.name.lower()}, {said.author}"
+        for said in statements(labels, what, row, key)
     ]
+
+
+def _rate_among_peers(
+    labels: Labels, what: SheetKind, row: int, key: int, rows: Ints, answers: Ints
+) -> str:
+    """What the other answered rows have, of the same category if there is one."""
+    among = f"other {what.row_table}"
+    category = labels.items.category[row] if what.has_items else NONE
+    if category != NONE and key != CATEGORY_FIELD:
+        answers = answers[labels.items.category[rows] == category]
+        among += f" of the category “{labels.categories.name[category]}”"
+    if not len(answers):
+        return f"No {among} have been answered."
+    name = "Yes"
+    value = YES
+    if what.has_items and labels.fields[key].is_choice:
+        value = int(np.bincount(answers).argmax())
+        name = f"“{labels.fields[key].options[value]}”"
+    share = 100 * np.mean(answers == value)
+    return f"{name} for {share:.0f} % of the {among} ({counted(len(answers), 'answer')})."
 
 
 class Neighbours(Tiles):
     """Crops of the answered items or images most like the one explained, with their answers."""
 
-    def __init__(self, workspace: Workspace, what: SheetKind, rows: Ints, term: int) -> None:
+    def __init__(self, workspace: Workspace, what: SheetKind, rows: Ints, key: int) -> None:
         super().__init__("The most similar answered items", QSize(100, 110))
         self._workspace = workspace
         self._what = what
         self.rows = rows
-        self._term = term
+        self._key = key
         self.setFixedHeight(226)
         workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
 
@@ -60,6 +79,7 @@ class Neighbours(Tiles):
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         labels = self._workspace.labels
+        shown = CellLooks(self._workspace.values(self._what, self.rows, np.array([self._key])))
         for index in visible:
             rect = self.tile(index).adjusted(3, 3, -3, -3)
             row = self.rows[index]
@@ -68,35 +88,27 @@ class Neighbours(Tiles):
             if not crop:
                 draw_text(painter, rect, labels.row_names(self._what)[row], middle=True)
             strip = QRect(rect.left(), rect.bottom() - 16, rect.width(), 17)
-            draw_cell(painter, strip, labels.sheets[self._what].values[row, self._term], np.nan)
+            shown.draw(painter, strip, index)
 
 
 class WhyDialog(InfoDialog):
     """Explains one cell by its history, its category's rate and the items most like it."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, what: SheetKind, row: int, term: int
+        self, parent: QWidget, workspace: Workspace, what: SheetKind, row: int, key: int
     ) -> None:
         labels = workspace.labels
         title = heading()
         rows = workspace.labels.rows(what)
         title.say(row_caption(labels, what, row))
-        answers = labels.sheets[what].values[:, term]
-        answered = rows[(answers[rows] != OPEN) & (rows != row)]
-        peers = answered
-        among = f"other {what.row_table}"
-        if what.has_items and (category := labels.items.category[row]) != NONE:
-            peers = answered[labels.items.category[answered] == category]
-            among += f" of the category “{labels.categories.name[category]}”"
-        rate = f"No {among} have been answered."
-        if len(peers):
-            share = 100 * np.mean(answers[peers])
-            count = counted(len(peers), "answer")
-            rate = f"Yes for {share:.0f} % of the {among} ({count})."
-        self.summary = label(f"{explain(workspace, what, row, term)}\n{rate}")
+        answers = workspace.values(what, rows, np.array([key])).answers[:, 0]
+        others = (answers != OPEN) & (rows != row)
+        answered = rows[others]
+        rate = _rate_among_peers(labels, what, row, key, answered, answers[others])
+        self.summary = label(f"{explain(workspace, what, row, key)}\n{rate}")
         self.history = described(QPlainTextEdit(readOnly=True), "The cell's history")
         self.history.setPlainText(
-            "\n".join(history(workspace, what, row, term)) or "Nobody has answered it."
+            "\n".join(history(labels, what, row, key)) or "Nobody has answered it."
         )
 
         points = (
@@ -107,7 +119,7 @@ class WhyDialog(InfoDialog):
         nearest = np.argsort(np.square(points[:-1] - points[-1]).sum(axis=1))
         # A row without a vector lies at zero, which is near everything.
         nearest = nearest[points[nearest].any(axis=1) & points[-1].any()][:NEIGHBOURS]
-        self.neighbours = Neighbours(workspace, what, answered[nearest], term)
+        self.neighbours = Neighbours(workspace, what, answered[nearest], key)
         parts = (
             label("History"),
             (self.history, 1),

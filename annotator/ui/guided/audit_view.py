@@ -6,8 +6,12 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QStackedWidget, QWidget
 
-from annotator.labels.edits import operations
-from annotator.labels.records import OPEN, How
+from annotator.labels.edits import field_answers, operations
+from annotator.labels.edits.field_operations import choose_new_option
+from annotator.labels.fields.field import Field
+from annotator.labels.kinds import TAGS
+from annotator.labels.records import CANNOT_TELL, OPEN, How
+from annotator.labels.views.option_offer import OptionOffer
 from annotator.project.questions import Audit, draw_audit
 from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.question_bar import QuestionBar, key_button
@@ -28,7 +32,7 @@ from annotator.ui.widgets.waiting import run_waiting, wait_for_estimates
 USUAL_SIZE = 200
 EXPLANATION = (
     "An audit draws open cells at random, and you answer them without seeing any estimate. That "
-    "gives the completed matrix's precision and recall, whether or not the model's own doubts are "
+    "tells how much of the completed table is wrong, whether or not the model's own doubts are "
     "right. It covers the items that have a picture, and takes answers to be true. You can stop "
     "at any time: more answers give narrower intervals."
 )
@@ -71,8 +75,13 @@ class AuditView(QStackedWidget):
         self._count = ElidedLabel(faint=True)
         asking = QWidget()
         stop = key_button("Stop", "Esc", "See the result so far; you can continue", self.escape)
-        self._bar = QuestionBar(self.answer, stop)
-        asking.setLayout(column(self._bar, (self._closeup, 1), self._count, margin=6))
+        self._bar = QuestionBar(workspace, self.answer, stop)
+        self.picker = self._bar.picker
+        self.picker.chosen.connect(self._choose)
+        self.picker.added.connect(self._choose_new)
+        self.picker.typed.connect(self.setFocus)
+        picture = row((self._closeup, 1), self._bar.guidelines)
+        asking.setLayout(column(self._bar, (picture, 1), self._count, margin=6))
         self.addWidget(front)
         self.addWidget(asking)
         workspace.edited.connect(lambda: self._ask() if self.cell else None)
@@ -102,15 +111,34 @@ class AuditView(QStackedWidget):
             self.audit = audit
             self._ask()
         else:
-            self.result.setText(f"No open cell of the {what} has an estimate to audit.")
+            self.result.setText(f"No open cell of the {what.value_noun}s has an estimate to audit.")
             self.result.show()
 
     def answer(self, value: int) -> None:
-        if self.audit and self.cell and value != OPEN:
+        if not (self.audit and self.cell) or value == OPEN:
+            return
+        field = self._field()
+        if not field:
             rows, columns = np.array(self.cell)[:, None]
+            self._workspace.do(operations.answer, TAGS, rows, columns, value, How.AUDITED)
+        elif value == CANNOT_TELL or not field.is_choice:
+            self._choose(value)
+
+    def _field(self) -> Field | None:
+        """The field that is being asked; None for a tag."""
+        if not (self.audit and self.cell and self.audit.what.has_items):
+            return None
+        return self._workspace.labels.fields.get(self.cell[1])
+
+    def _choose(self, value: int) -> None:
+        if self.cell and (field := self._field()):
             self._workspace.do(
-                operations.answer, self.audit.what, rows, columns, value, How.AUDITED
+                field_answers.choose, field, np.array(self.cell[:1]), value, How.AUDITED
             )
+
+    def _choose_new(self, option: str) -> None:
+        if self.cell and (field := self._field()):
+            self._workspace.do(choose_new_option, field, np.array(self.cell[:1]), option)
 
     def confirm(self) -> None:
         """Start or continue the audit on Enter. There is no estimate to confirm here."""
@@ -128,26 +156,28 @@ class AuditView(QStackedWidget):
     def _ask(self) -> None:
         audit = self.audit
         labels = self._workspace.labels
-        if not audit or not (waiting := audit.waiting(labels.sheets[audit.what])):
+        if not audit or not (waiting := audit.waiting(labels)):
             self._summarise()
             return
         self.cell = audit.rows[waiting[0]], audit.columns[waiting[0]]
         for place in waiting[2::-1]:
             self._workspace.pictures.picture(labels.place(audit.what, audit.rows[place])[0])
         self._closeup.show_place(*labels.place(audit.what, self.cell[0]))
-        self._bar.ask(labels, audit.what, self.cell[1])
         number = len(audit.rows) - len(waiting) + 1
         name = row_caption(labels, audit.what, self.cell[0])
         self._count.say(f"Audit: {number:,} of {len(audit.rows):,} · {name}")
         self.setCurrentIndex(1)
         self.setFocus()
+        field = self._field()
+        offer = OptionOffer.of(field) if field and field.is_choice else None
+        self._bar.ask(audit.what, field.key if field else self.cell[1], offer)
 
     def _summarise(self) -> None:
         self.cell = None
         audit = self.audit
-        sheets = self._workspace.labels.sheets
-        verdict = audit.verdict(sheets[audit.what]) if audit else None
+        labels = self._workspace.labels
+        verdict = audit.verdict(labels) if audit else None
         self.result.setText(audit.report(verdict) if audit and verdict else "")
         self.result.setVisible(bool(verdict))
-        self._resume.setVisible(bool(audit and audit.waiting(sheets[audit.what])))
+        self._resume.setVisible(bool(audit and audit.waiting(labels)))
         self.setCurrentIndex(0)

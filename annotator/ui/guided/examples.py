@@ -1,4 +1,4 @@
-"""Answered examples of the current attribute."""
+"""Answered examples of the current yes/no field."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -20,8 +20,8 @@ from annotator.ui.widgets.theme import draw_cell
 from annotator.ui.widgets.tiles import draw_thumbnail
 
 
-class Examples(QWidget):
-    """A few items that have the current attribute, and a few that do not."""
+class AnsweredExamples(QWidget):
+    """A few items that have the current yes/no field, and a few that do not."""
 
     SIDE = 44
     EACH = 3
@@ -31,12 +31,13 @@ class Examples(QWidget):
         self._workspace = workspace
         self._examples: list[tuple[int, int]] = []
         self.setFixedHeight(self.SIDE)
-        described(self, "Answered examples of the current attribute")
+        described(self, "Answered examples of the current yes/no field")
         workspace.pictures.thumbnail_ready.connect(self.update)
 
     def refresh(self) -> None:
         before = self._examples
-        attribute = self._workspace.selection.attributes.current
+        field = self._workspace.selection.field
+        attribute = field.key if field and not field.is_choice else NONE
         self._examples = [
             (item, value)
             for value in ((YES, NO) if attribute != NONE else ())

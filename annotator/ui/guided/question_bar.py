@@ -1,4 +1,4 @@
-"""One question, with the buttons that answer it."""
+"""One question, with the buttons and options that answer it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from annotator.labels.kinds import SheetKind
-from annotator.labels.labels import Labels
-from annotator.labels.records import CANNOT_TELL, NO, YES
-from annotator.ui.widgets.basic import ElidedLabel, button, column, heading, row
-
-ANSWERS = {YES: ("Yes", "Y"), NO: ("No", "N"), CANNOT_TELL: ("Can't tell", "U")}
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
+from annotator.labels.views.option_offer import OptionOffer
+from annotator.ui.guided.guideline_view import GuidelineView
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import button, column, heading, row
+from annotator.ui.widgets.option_picker import OptionPicker
 
 
 def key_button(text: str, key: str, tip: str, action: Callable[[], object]) -> QPushButton:
@@ -22,21 +23,44 @@ def key_button(text: str, key: str, tip: str, action: Callable[[], object]) -> Q
 
 
 class QuestionBar(QWidget):
-    """Shows a question and its term's definition, with buttons for yes, no and can't tell."""
+    """Shows a question, with buttons for yes, no and can't tell, or with a choice's options."""
 
-    def __init__(self, answer: Callable[[int], object], *more: QWidget) -> None:
+    def __init__(
+        self, workspace: Workspace, answer: Callable[[int], object], last: QPushButton
+    ) -> None:
         super().__init__()
+        self._workspace = workspace
         self.question = heading()
-        self._definition = ElidedLabel(faint=True)
-        tips = {CANNOT_TELL: "The cell stays open, and is not asked again"}
-        buttons = [
-            key_button(text, key, tips.get(value, text), partial(answer, value))
-            for value, (text, key) in ANSWERS.items()
-        ]
-        self.setLayout(column(row((self.question, 1), *buttons, *more), self._definition))
+        self.picker = OptionPicker()
+        self.guidelines = GuidelineView(workspace)
+        """For the owner to place beside the picture."""
+        self._yes = key_button("Yes", "Y", "Yes", partial(answer, YES))
+        self._no = key_button("No", "N", "No", partial(answer, NO))
+        self._unsure = key_button(
+            "Can't tell",
+            "U",
+            "The cell stays open, and is not asked again",
+            partial(answer, CANNOT_TELL),
+        )
+        self.picker.answered.connect(answer)
+        buttons = row((self.question, 1), self._yes, self._no, self._unsure, last)
+        self.setLayout(column(buttons, self.picker))
 
-    def ask(self, labels: Labels, what: SheetKind, term: int) -> None:
-        terms = labels.terms(what)
-        self.question.say(f"{'' if what.has_items else 'Tag: '}{terms.name[term]}?")
-        self._definition.say(" ".join(terms.definition[term].split()))
-        self._definition.setVisible(bool(terms.definition[term]))
+    def ask(self, what: SheetKind, key: int, offer: OptionOffer | None) -> None:
+        """Show a question. If not all options have a digit, the keyboard is ready for typing."""
+        name = self._workspace.labels.value_name(what, key)
+        self.question.say(f"{'' if what.has_items else 'Tag: '}{name}?")
+        self.guidelines.show_for(what, key)
+        self.picker.show_offer(offer)
+        typing = bool(offer and offer.needs_typing)
+        self._yes.setVisible(not offer)
+        self._no.setVisible(not offer or offer.likeliest != OPEN)
+        self._no.setText(f"{'Not this one' if offer else 'No'} ({'-' if typing else 'N'})")
+        self._unsure.setText(f"Can't tell ({'?' if typing else 'U'})")
+        self.show()
+        if typing:
+            self.picker.box.setFocus()
+
+    def dismiss(self) -> None:
+        self.hide()
+        self.guidelines.dismiss()

@@ -9,17 +9,19 @@ from PySide6.QtWidgets import QWidget
 
 from annotator.common.arrays import Ints
 from annotator.common.wording import counted
-from annotator.labels.edits import operations
+from annotator.labels.edits import field_answers, operations
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.records import DISPUTED, NO, OPEN, YES, How
+from annotator.labels.views.field_cells import AnyCells, FieldCells
 from annotator.labels.views.filter import Filter
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project.questions import disputed_cells, likely_mistakes
 from annotator.ui.guided.question_bar import key_button
-from annotator.ui.state.explain import explain, opinions
+from annotator.ui.state.explain import estimate_text, explain, opinions
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, button, column, row
-from annotator.ui.widgets.theme import draw_cell, looks, percent, quiet
+from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.theme import quiet
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
@@ -59,7 +61,8 @@ class ReviewTiles(Tiles):
             self.pick(0, Keys.NoModifier)
 
     def pick(self, index: int, keys: Keys) -> None:
-        self._workspace.selection.show_cell(self.what, *self.cells[index].tolist())
+        if self._cell(index):
+            self._workspace.selection.show_cell(self.what, *self.cells[index].tolist())
         self._current = index
         self.follow()
 
@@ -71,57 +74,83 @@ class ReviewTiles(Tiles):
             self.repaint_soon()
 
     def settle(self, value: int | None = None, flip: bool = False) -> None:
-        """Give the current cell a value, by default its own or its opposite, and move on."""
-        if (index := self._current) < 0:
+        """Give the current cell yes, no, can't tell or open, and move on.
+
+        Without a value, it keeps its own, or with `flip` takes the model's.
+        """
+        if not (cell := self._cell(self._current)):
             return
-        rows, columns = self.cells[index][:, None]
-        if value is None:
-            if (
-                value := int(self._workspace.labels.sheets[self.what].values[rows[0], columns[0]])
-            ) == OPEN:
-                return
-            value = {YES: NO, NO: YES}.get(value, OPEN) if flip else value
-        settled = self._workspace.labels.sheets[self.what].hows[rows[0], columns[0]] == How.SETTLED
-        self._workspace.do(
-            operations.answer,
-            self.what,
-            rows,
-            columns,
-            value,
-            How.SETTLED if settled else How.CHECKED,
-        )
+        own = int(cell.answers[0, 0])
+        if isinstance(cell, FieldCells) and cell.fields[0].is_choice:
+            if flip:
+                value = int(cell.held_out(0)[0]) if cell.held_out(0)[0] != OPEN else None
+            elif value in (None, YES):
+                value = None if own == OPEN else own
+            elif value == NO:
+                value = None
+        elif value is None and own != OPEN:
+            value = {YES: NO, NO: YES}[own] if flip else own
+        if value is not None:
+            self.choose(value)
+
+    def choose(self, value: int) -> None:
+        """Give the current cell one of its field's values, and move on."""
+        index = self._current
+        if not (cell := self._cell(index)):
+            return
+        how = How.SETTLED if cell.hows[0, 0] == How.SETTLED else How.CHECKED
+        if isinstance(cell, FieldCells):
+            self._workspace.do(field_answers.choose, cell.fields[0], cell.rows, value, how)
+        else:
+            self._workspace.do(operations.answer, self.what, cell.rows, cell.columns, value, how)
         self.pick(min(index + 1, self.count() - 1), Keys.NoModifier)
+
+    def _cell(self, index: int) -> AnyCells | None:
+        """None for no tile, and for one whose field has gone."""
+        if index < 0 or self.cells[index, 1] not in self._workspace.labels.value_keys(self.what):
+            return None
+        return self._workspace.values(self.what, *self.cells[index][:, None])
 
     def tip_at(self, point: QPoint) -> str:
         index = self.index_at(point)
         return (
-            explain(self._workspace, self.what, *self.cells[index].tolist()) if index >= 0 else ""
+            explain(self._workspace, self.what, *self.cells[index].tolist())
+            if self._cell(index)
+            else ""
         )
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        workspace = self._workspace
-        text = painter.pen()
         for index in reversed(visible):
-            row_, term = self.cells[index].tolist()
-            rect = self.tile(index)
-            cell = workspace.cells(self.what, *self.cells[index][:, None])
-            left = rect.left() + 66
-            crop = workspace.pictures.thumbnail(*workspace.labels.place(self.what, row_))
-            draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 56, 52), crop, "")
-            draw_cell(painter, QRect(left, rect.top() + 9, 22, 18), looks(cell)[0, 0], np.nan)
-            name = workspace.labels.terms(self.what).name[term]
-            name += "" if crop else f" · {workspace.labels.row_names(self.what)[row_]}"
-            draw_text(painter, QRect(left + 28, rect.top() + 8, rect.width() - 98, 20), name)
-            reason = f"estimate {percent(cell.estimates[0, 0])} yes"
-            if cell.hows[0, 0] in (How.CHECKED, How.SETTLED):
-                reason = How(cell.hows[0, 0]).name.lower()
-            elif cell.hows[0, 0] == DISPUTED:
-                reason = opinions(workspace.labels, self.what, row_, term)
-            elif cell.broken[0, 0]:
-                reason = "breaks a rule"
-            painter.setPen(quiet(self.palette()))
-            draw_text(painter, QRect(left, rect.top() + 31, rect.width() - 70, 20), reason)
-            painter.setPen(text)
+            if cell := self._cell(index):
+                self._paint_tile(painter, self.tile(index), cell)
+
+    def _paint_tile(self, painter: QPainter, rect: QRect, cell: AnyCells) -> None:
+        labels = self._workspace.labels
+        row_ = int(cell.rows[0])
+        crop = self._workspace.pictures.thumbnail(*labels.place(self.what, row_))
+        draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 56, 52), crop, "")
+        shown = CellLooks(cell)
+        line = QRect(rect.left() + 66, rect.top() + 9, rect.width() - 70, 18)
+        is_named = not shown.is_yes_or_no(0, 0) and cell.hows[0, 0] != DISPUTED
+        width = line.width() // 2 if is_named else 22
+        shown.draw(painter, QRect(line.topLeft(), QSize(width, line.height())), 0)
+        name = labels.value_name(self.what, int(cell.columns[0]))
+        name += "" if crop else f" · {labels.row_names(self.what)[row_]}"
+        draw_text(painter, line.adjusted(width + 6, 0, 0, 0), name)
+        painter.save()
+        painter.setPen(quiet(self.palette()))
+        draw_text(painter, line.translated(0, 23), self._reason(cell))
+        painter.restore()
+
+    def _reason(self, cell: AnyCells) -> str:
+        how = cell.hows[0, 0]
+        if how in (How.CHECKED, How.SETTLED):
+            return How(how).name.lower()
+        if how == DISPUTED or (cell.broken[0, 0] and cell.answers[0, 0] == OPEN):
+            return opinions(
+                self._workspace.labels, self.what, int(cell.rows[0]), int(cell.columns[0])
+            )
+        return "breaks a rule" if cell.broken[0, 0] else f"estimate {estimate_text(cell, most=1)}"
 
 
 class Review(QWidget):
@@ -155,7 +184,7 @@ class Review(QWidget):
         self.refresh()
 
     def flip(self) -> None:
-        """Give the current cell the opposite answer, if the list is on screen."""
+        """Give the current cell the model's answer, if the list is on screen."""
         if self.isVisible():
             self.tiles.settle(flip=True)
 
@@ -187,7 +216,12 @@ def mistakes_list(workspace: Workspace) -> Review:
         "No unchecked answer breaks a rule or looks wrong to the model.",
     )
     keep = key_button("Keep", "Enter", "The answer is right", tiles.settle)
-    fix = key_button("Fix", "V", "Give the opposite answer", lambda: tiles.settle(flip=True))
+    fix = key_button(
+        "Fix",
+        "V",
+        "Give the model's answer. A digit chooses another option.",
+        lambda: tiles.settle(flip=True),
+    )
     return Review(workspace, tiles, likely_mistakes, keep, fix)
 
 
@@ -196,6 +230,8 @@ def disputes_list(workspace: Workspace) -> Review:
     tiles = ReviewTiles(
         workspace, "Disagreements", "Nobody disagrees. Team ▸ Merge brings in others' work."
     )
-    yes = key_button("Yes", "Y", "Settle it as yes", lambda: tiles.settle(YES))
+    yes = key_button(
+        "Yes", "Y", "Settle it as yes. A digit settles a choice.", lambda: tiles.settle(YES)
+    )
     no = key_button("No", "N", "Settle it as no", lambda: tiles.settle(NO))
     return Review(workspace, tiles, disputed_cells, yes, no)

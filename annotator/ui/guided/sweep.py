@@ -1,4 +1,4 @@
-"""The sweep view: one attribute, tag or category at a time, a page of crops at a time."""
+"""The sweep view: one field or tag at a time, a page of crops at a time."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,33 +7,30 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QComboBox, QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QWidget
 
 from annotator.common.tasks import Task
-from annotator.labels.edits import operations
-from annotator.labels.kinds import ATTRIBUTES, TAGS, Vocabulary, sheet_of
-from annotator.labels.records import OPEN, YES
+from annotator.labels.edits import field_answers, operations
+from annotator.labels.edits.field_operations import add_option
+from annotator.labels.kinds import SheetKind
+from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
+from annotator.labels.views.option_offer import OptionOffer
 from annotator.project.questions import PageRequest, SweepPage, choose_page
+from annotator.ui.guided.choice_tiles import ChoiceTiles
 from annotator.ui.guided.closeup import Closeup
-from annotator.ui.guided.examples import Examples
+from annotator.ui.guided.examples import AnsweredExamples
+from annotator.ui.guided.guideline_view import GuidelineView
 from annotator.ui.guided.question_bar import key_button
-from annotator.ui.guided.sweep_tiles import GUESSES, SweepTiles
-from annotator.ui.state.selection import index_of
+from annotator.ui.guided.sweep_controls import SweepControls
+from annotator.ui.guided.sweep_tiles import Marking, SweepTiles
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import ElidedLabel, choice, column, described, heading, narrow, row
+from annotator.ui.widgets.basic import ElidedLabel, column, heading, row
+from annotator.ui.widgets.option_picker import OptionPicker
 from annotator.ui.widgets.threads import painting_meanwhile
 
-SWEPT: dict[Vocabulary, str] = {ATTRIBUTES: "Attributes", TAGS: "Tags", "categories": "Categories"}
-SOURCES = {
-    "questions": "Worth asking",
-    "likely": "Most likely",
-    "doubtful": "Most doubtful",
-    "alike": "Most like the chosen one",
-}
-# How long a second page of the same term waits for the model to learn the first.
+# How long a second page of the same field waits for the model to learn the first.
 GRACE_MS = 300
-HELP = "Click, drag or Space flips a wrong guess · Z enlarges · U can't tell · L finds more like it"
 
 
 class RecordedPage(NamedTuple):
@@ -41,7 +38,7 @@ class RecordedPage(NamedTuple):
 
     revision: int
     page: SweepPage
-    flips: list[tuple[int, int]]
+    flips: list[Marking]
     source: int
 
 
@@ -59,47 +56,52 @@ class Sweep(QWidget):
         self._recorded: list[RecordedPage] = []
         self._page_source = 0
         self._recording = False
-        self._skipped: list[int] = []
+        self._skipped: dict[SheetKind, list[int]] = {what: [] for what in SheetKind}
         self._like = NONE
         self._fetching = Task()
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self._choose)
 
-        self.tiles = SweepTiles(workspace)
+        self._yes_no_tiles = SweepTiles(workspace)
+        self._choice_tiles = ChoiceTiles(workspace)
+        self.tiles = self._yes_no_tiles
+        """Whichever of the two holds the page."""
+        self.picker = OptionPicker()
+        self.controls = SweepControls(workspace)
+        self.guidelines = GuidelineView(workspace)
         self.closeup = Closeup(workspace)
-        self.vocabulary = choice("What to sweep", SWEPT)
-        self.term = narrow(described(QComboBox(), "Choose one, and stay on it"))
-        self.pin = described(QCheckBox("Pin"), "Stay on this one instead of moving on (P)")
-        self.source = choice("Which crops to show", SOURCES)
         self.title = heading()
-        self._definition = ElidedLabel(faint=True)
         self._status = ElidedLabel(faint=True)
-        self._examples = Examples(workspace)
+        self._examples = AnsweredExamples(workspace)
         self._examples.setFixedWidth(290)
         back = key_button("Back", "Esc", "Keeps the marks that you changed", self.escape)
         skip = key_button("Skip", "Q", "Move on to another, confirming nothing", self.skip)
         record = key_button("Record page", "Enter", "Confirms the guesses too", self.confirm)
         layers = QStackedLayout()
         layers.setStackingMode(QStackedLayout.StackingMode.StackAll)
-        for layer in (self.tiles, self.closeup):
+        self._pages = QStackedWidget()
+        for tiles in (self._yes_no_tiles, self._choice_tiles):
+            self._pages.addWidget(tiles)
+            tiles.changed.connect(self._describe)
+            tiles.enlarge.connect(self.enlarge)
+        for layer in (self._pages, self.closeup):
             layers.addWidget(layer)
         self.closeup.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.closeup.installEventFilter(self)
         self.closeup.hide()
-        self.term.setMinimumWidth(150)
-        top = row(self._examples, self.vocabulary, self.term, self.pin, self.source)
-        top.insertLayout(0, column(self.title, self._definition), 1)
-        page = column(top, row(back, (self._status, 1), skip, record), margin=6)
-        page.insertLayout(1, layers, 1)
-        self.setLayout(page)
+        top = row((self.title, 1), self._examples, self.controls)
+        middle = row((layers, 1), self.guidelines)
+        bottom = row(back, (self._status, 1), skip, record)
+        self.setLayout(column(top, self.picker, (middle, 1), bottom, margin=6))
         self.setFocusProxy(self.tiles)
-
-        self.vocabulary.activated.connect(self._change_vocabulary)
-        self.term.activated.connect(self._change_term)
-        self.source.activated.connect(self._change_source)
-        self.pin.toggled.connect(self._change_pin)
-        self.tiles.changed.connect(self._describe)
-        self.tiles.enlarge.connect(self.enlarge)
+        self.picker.hide()
+        self.controls.changed.connect(self._choose)
+        self.controls.alike_wanted.connect(self.more_like)
+        self.controls.pin.toggled.connect(self._change_pin)
+        self.picker.chosen.connect(self._choice_tiles.choose)
+        self.picker.added.connect(self._choose_new)
+        self.picker.answered.connect(self.answer)
+        self.picker.typed.connect(self.setFocus)
         workspace.estimated.connect(self._learnt)
         workspace.edited.connect(self._check_page)
 
@@ -117,11 +119,12 @@ class Sweep(QWidget):
         self._turn(page)
 
     def skip(self) -> None:
-        """Record only the marks that the user gave, and move on to another term."""
+        """Record only the marks that the user gave, and move on to another field or tag."""
         if page := self.tiles.page:
             self._record(self.tiles.touched)
-            self._skipped = [*(term for term in self._skipped if term != page.term), page.term]
-            self.pin.setChecked(False)
+            others = (key for key in self._skipped[page.what] if key != page.key)
+            self._skipped[page.what] = [*others, page.key]
+            self.controls.pin.setChecked(False)
             self._choose()
 
     def enlarge(self) -> None:
@@ -134,12 +137,16 @@ class Sweep(QWidget):
         """Show the crops most like the row `like`, by default the current crop."""
         page = self.tiles.page
         self._like = int(page.rows[self.tiles.current]) if page and like == NONE else like
-        self.source.setCurrentIndex(self.source.findData("alike"))
-        self._change_term()
+        self.controls.source.setCurrentIndex(self.controls.source.findData("alike"))
+        self.controls.stay()
 
     def escape(self) -> None:
         if self.closeup.isVisible():
             self.enlarge()
+        elif self.picker.box.hasFocus():
+            self.setFocus()
+        elif self._choice_tiles.selected.any():
+            self._choice_tiles.deselect()
         else:
             self._leave()
 
@@ -155,7 +162,7 @@ class Sweep(QWidget):
             self._recorded = [
                 old._replace(revision=self._workspace.project.revision) for old in self._recorded
             ]
-            self.source.setCurrentIndex(last.source)
+            self.controls.source.setCurrentIndex(last.source)
             self._show(last.page)
             self.tiles.restore(last.flips)
         elif self.tiles.flips:
@@ -167,11 +174,11 @@ class Sweep(QWidget):
     def begin(self) -> None:
         """Choose the first page as the view opens."""
         labels = self._workspace.labels
-        if not len(labels.terms(self._vocabulary).live()):
-            filled = (i for i, name in enumerate(SWEPT) if len(labels.terms(name).live()))
-            self.vocabulary.setCurrentIndex(next(filled, 0))
+        if not len(labels.value_keys(self.controls.what.chosen)):
+            filled = (i for i, what in enumerate(SheetKind) if len(labels.value_keys(what)))
+            self.controls.what.setCurrentIndex(next(filled, 0))
         self._recorded.clear()
-        self._list_terms()
+        self.controls.list_keys()
         self._choose()
 
     def end(self) -> None:
@@ -179,15 +186,11 @@ class Sweep(QWidget):
         if page := self.tiles.page:
             current = int(page.rows[self.tiles.current])
             self._record(self.tiles.touched)
-            if sheet_of(page.vocabulary).has_items:
+            if page.what.has_items:
                 self._workspace.selection.reveal(current)
         self._clear("")
 
     # Pages
-
-    @property
-    def _vocabulary(self) -> Vocabulary:
-        return list(SWEPT)[self.vocabulary.currentIndex()]
 
     def _record(self, chosen: np.ndarray) -> bool:
         """Save the `chosen` marks. Returns False if that fails; the page then stays."""
@@ -197,7 +200,11 @@ class Sweep(QWidget):
         if page and chosen.any():
             cells = page.rows[chosen], tiles.marks[chosen], tiles.touched[chosen]
             self._recording = True
-            saved = self._workspace.do(operations.sweep, page.vocabulary, page.term, *cells)
+            do = self._workspace.do
+            if isinstance(tiles, ChoiceTiles):
+                saved = do(field_answers.sweep_choices, tiles.field, *cells, page.guesses[chosen])
+            else:
+                saved = do(operations.sweep, page.what, page.key, *cells)
             self._recording = False
             if not saved:
                 return False
@@ -210,25 +217,53 @@ class Sweep(QWidget):
     def _turn(self, done: SweepPage) -> None:
         upcoming = self._upcoming
         # A rule may have just decided some of the prepared cells.
-        if upcoming and upcoming.term != done.term and self._still_open(upcoming):
+        if upcoming and upcoming.key != done.key and self._still_open(upcoming):
             self._show(upcoming)
         else:
             self._clear(" ")
             self._grace.start()
 
     def _still_open(self, page: SweepPage) -> bool:
-        if page.vocabulary == "categories":
-            return bool((self._workspace.labels.items.category[page.rows] == NONE).all())
-        cells = self._workspace.cells(page.vocabulary, page.rows, np.array([page.term]))
-        return bool(cells.askable.all())
+        if page.key not in self._workspace.labels.value_keys(page.what):
+            return False
+        cells = self._workspace.values(page.what, page.rows, np.array([page.key]))
+        return bool((cells.free & (cells.hows >= 0)).all())
+
+    def _still_suits(self, page: SweepPage) -> bool:
+        """Whether the page on screen is open, and its options are still the field's."""
+        if not self._still_open(page):
+            return False
+        offer = self.picker.offer
+        return not offer or offer.field.options == self._workspace.labels.fields[page.key].options
+
+    def _choose_new(self, option: str) -> None:
+        tiles = self._choice_tiles
+        self._recording = True
+        added = self._workspace.do(add_option, tiles.field, option)
+        self._recording = False
+        if added and tiles.page:
+            tiles.field = self._workspace.labels.fields[tiles.page.key]
+            self._offer_options(tiles.page)
+            self.controls.list_keys(tiles.page.key)
+            tiles.choose(tiles.field.value_named(option))
+
+    def _offer_options(self, page: SweepPage | None) -> None:
+        """The options with a block on the page come first, and then their rivals."""
+        offer = (
+            self._workspace.offer(self._choice_tiles.field, page.rows)
+            if page and page.blocks
+            else None
+        )
+        if offer and page:
+            blocks = np.bincount(page.guesses[page.guesses >= 0], minlength=len(offer.weights))
+            offer = OptionOffer.of(offer.field, offer.weights + len(page.rows) * blocks)
+        self._choice_tiles.offer = offer
+        self.picker.show_offer(offer)
 
     def _page_request(self) -> PageRequest:
-        term = self.term.currentData() if self.pin.isChecked() and self.term.count() else NONE
-        showable = painting_meanwhile(partial(self._workspace.showable, sheet_of(self._vocabulary)))
-        source = self.source.currentData()
-        return PageRequest(
-            self._vocabulary, showable, term, source, self._like, list(self._skipped)
-        )
+        what = self.controls.what.chosen
+        showable = painting_meanwhile(partial(self._workspace.showable, what))
+        return self.controls.request(showable, self._like, list(self._skipped[what]))
 
     def _fetch(self, request: PageRequest, done: Callable[[SweepPage | None], None]) -> None:
 
@@ -236,7 +271,7 @@ class Sweep(QWidget):
         work = partial(
             choose_page,
             workspace.labels,
-            workspace.estimates[sheet_of(request.vocabulary)],
+            workspace.estimates[request.what],
             request,
         )
         workspace.summaries.submit(id(self), work, done, self._fetching)
@@ -248,9 +283,10 @@ class Sweep(QWidget):
     def _clear(self, excuse: str) -> None:
         self._cancel_fetching()
         self._upcoming = None
-        self.tiles.excuse = excuse
         self._grace.stop()
         self.closeup.hide()
+        self.picker.offer = None
+        self.tiles.excuse = excuse
         self.tiles.show_page(None)
 
     def _choose(self) -> None:
@@ -260,28 +296,40 @@ class Sweep(QWidget):
         self._fetch(self._page_request(), self._show)
 
     def _show(self, page: SweepPage | None) -> None:
-        self._clear(self._workspace.nothing_to_ask(self._vocabulary, self.pin.isChecked()))
-        self.tiles.show_page(page)
-        self._page_source = self.source.currentIndex()
-        self._examples.setVisible(bool(page and page.vocabulary is ATTRIBUTES))
+        workspace = self._workspace
+        controls = self.controls
+        self._clear(workspace.nothing_to_ask(controls.what.chosen, controls.pin.isChecked()))
         if page:
-            terms = self._workspace.labels.terms(page.vocabulary)
-            self.term.setCurrentIndex(index_of(terms.live(), page.term))
-            self.title.say(f"{terms.name[page.term]}?")
-            self._definition.say(" ".join(terms.definition[page.term].split()))
-            if page.vocabulary is ATTRIBUTES:
-                self._workspace.selection.pick(attributes=(np.array([page.term]), 0))
-                self._examples.refresh()
-            self._prepare()
+            self.tiles = self._choice_tiles if page.blocks else self._yes_no_tiles
+            self._pages.setCurrentWidget(self.tiles)
+            self.setFocusProxy(self.tiles)
+            self.tiles.setFocus()
+        self.tiles.show_page(page)
+        self._offer_options(page)
+        self._page_source = controls.source.currentIndex()
+        self._examples.setVisible(bool(page and page.what.has_items and not page.blocks))
+        if not page:
+            self.title.say("")
+            self.guidelines.dismiss()
+            return
+        controls.what.setCurrentIndex(list(SheetKind).index(page.what))
+        controls.list_keys(page.key)
+        self.title.say(f"{workspace.labels.value_name(page.what, page.key)}?")
+        self.guidelines.show_for(page.what, page.key)
+        if page.what.has_items:
+            workspace.selection.pick(fields=(np.array([page.key]), 0))
+            self._examples.refresh()
+        self._prepare()
 
     def _check_page(self) -> None:
         """Replace the page if another edit, such as a redo, has answered any of it."""
-        if not self._recording and (page := self.tiles.page) and not self._still_open(page):
+        if not self._recording and (page := self.tiles.page) and not self._still_suits(page):
             self._clear(" ")
+            self.controls.list_keys(page.key)
             self._choose()
 
     def _learnt(self) -> None:
-        what = sheet_of(self._vocabulary)
+        what = self.controls.what.chosen
         if self._grace.isActive() and self._workspace.caught_up(what):
             self._choose()
         else:
@@ -290,54 +338,21 @@ class Sweep(QWidget):
     def _prepare(self) -> None:
         if page := self.tiles.page:
             request = self._page_request()
-            if request.term != NONE or page.vocabulary == "categories":
+            if request.key != NONE:
                 request = replace(
                     request, showable=np.setdiff1d(request.showable, page.rows, assume_unique=True)
                 )
-            self._fetch(replace(request, rather_not=[page.term, *request.rather_not]), self._keep)
+            self._fetch(replace(request, rather_not=[page.key, *request.rather_not]), self._keep)
 
     def _keep(self, page: SweepPage | None) -> None:
         self._upcoming = page
         workspace = self._workspace
         for row_ in page.rows.tolist() if page else ():
-            workspace.pictures.thumbnail(*workspace.labels.place(sheet_of(self._vocabulary), row_))
+            workspace.pictures.thumbnail(*workspace.labels.place(self.controls.what.chosen, row_))
         # Asks again for the crops on screen, which puts them first.
         self.tiles.repaint_soon()
 
-    # Controls
-
-    def _list_terms(self) -> None:
-        terms = self._workspace.labels.terms(self._vocabulary)
-        current = self.term.currentData()
-        if self._vocabulary is ATTRIBUTES:
-            current = self._workspace.selection.attributes.current
-        self.term.clear()
-        for term in terms.live().tolist():
-            self.term.addItem(terms.name[term], term)
-        self.term.setCurrentIndex(max(self.term.findData(current), 0))
-        self.title.say("")
-
-    def _change_vocabulary(self) -> None:
-        self._skipped = []
-        self._recorded = []
-        self.pin.setChecked(False)
-        self._list_terms()
-        self._choose()
-
-    def _change_term(self) -> None:
-        self.pin.setChecked(True)
-        self._choose()
-
-    def _change_source(self) -> None:
-        if self.source.currentData() == "alike":
-            self.more_like()
-        else:
-            self.pin.setChecked(self.pin.isChecked() or self.source.currentData() != "questions")
-            self._choose()
-
-    def _change_pin(self, pinned: bool) -> None:
-        if not pinned:
-            self.source.setCurrentIndex(0)
+    def _change_pin(self) -> None:
         self._upcoming = None
         self._cancel_fetching()
         self.tiles.setFocus()
@@ -351,12 +366,9 @@ class Sweep(QWidget):
         text = ""
         self.closeup.show_place(*tiles.place(tiles.current))
         if tiles.page and self.closeup.isVisible():
-            mark = GUESSES[tiles.marks[tiles.current]].rstrip("?")
-            text = (
-                f"Crop {tiles.current + 1} is marked {mark} · Space flips · arrows move · Z closes"
-            )
+            text = f"Crop {tiles.current + 1} {tiles.describe_current()} · arrows move · Z closes"
         elif tiles.page:
-            text = f"{(tiles.marks == YES).sum()} of {len(tiles.marks)} marked yes · {HELP}"
+            text = tiles.describe()
         self._status.say(text)
 
     def eventFilter(self, watched: object, event: QEvent) -> bool:

@@ -1,21 +1,38 @@
 """A page of the sweep view: crops with marks to flip. It always fits, and never scrolls."""
 
+from typing import NamedTuple
+
 import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap
 
 from annotator.common.arrays import Box
-from annotator.labels.kinds import sheet_of
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.project.questions import PAGE_SIZE, SweepPage
 from annotator.ui.state.explain import row_caption
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.theme import ANSWER_COLOURS, ESTIMATE, draw_cell, faded, percent
-from annotator.ui.widgets.tiles import CENTRED_TEXT, Keys, PaintedView, draw_thumbnail, key_step
+from annotator.ui.widgets.tiles import (
+    CENTRED_TEXT,
+    Key,
+    Keys,
+    PaintedView,
+    draw_thumbnail,
+    key_step,
+)
 
 STRIP = 20
 GUESSES = {YES: "yes?", NO: "no?", OPEN: "open", CANNOT_TELL: "can't tell"}
+
+HELP = "Click, drag or Space flips a wrong guess · Z enlarges · U can't tell · L finds more like it"
+
+
+class Marking(NamedTuple):
+    """One step of undo on a page: a mark that was given to some crops."""
+
+    places: list[int]
+    value: int
 
 
 class SweepTiles(PaintedView):
@@ -40,8 +57,7 @@ class SweepTiles(PaintedView):
         self.current = 0
         self.marks = page.guesses.copy() if page else np.zeros(0, np.int8)
         self.touched = np.zeros(len(self.marks), bool)
-        self.flips: list[tuple[int, int]] = []
-        """Each mark that was given, as place and value."""
+        self.flips: list[Marking] = []
         self.seen = np.zeros(len(self.marks), bool)
         """Whether each crop has been on screen. Only those guesses can be confirmed."""
         self._changed()
@@ -50,7 +66,7 @@ class SweepTiles(PaintedView):
         """The image and box of the crop at `index`."""
         if not self.page:
             return NONE, None
-        return self._workspace.labels.place(sheet_of(self.page.vocabulary), self.page.rows[index])
+        return self._workspace.labels.place(self.page.what, self.page.rows[index])
 
     @property
     def loading(self) -> bool:
@@ -61,16 +77,20 @@ class SweepTiles(PaintedView):
     def mark(self, value: int, index: int | None = None) -> None:
         if self.page:
             self.current = self.current if index is None else index
-            self.marks[self.current] = value
-            self.touched[self.current] = True
-            self.flips.append((self.current, value))
-            self._changed()
+            self._give(Marking([self.current], value))
 
-    def restore(self, flips: list[tuple[int, int]]) -> None:
+    def _give(self, marking: Marking) -> None:
+        self.marks[marking.places] = marking.value
+        self.touched[marking.places] = True
+        self.flips.append(marking)
+        self._changed()
+
+    def restore(self, flips: list[Marking]) -> None:
         """Reset the page to its guesses, and give it these marks again."""
         self.show_page(self.page)
-        for index, value in flips:
-            self.mark(value, index)
+        for marking in flips:
+            self.current = marking.places[-1]
+            self._give(marking)
 
     def flip(self) -> None:
         if self.page:
@@ -105,9 +125,7 @@ class SweepTiles(PaintedView):
     def tip_at(self, point: QPoint) -> str:
         if not self.page or (index := self._index_at(point)) < 0:
             return ""
-        return row_caption(
-            self._workspace.labels, sheet_of(self.page.vocabulary), self.page.rows[index]
-        )
+        return row_caption(self._workspace.labels, self.page.what, self.page.rows[index])
 
     def paint(self, painter: QPainter) -> None:
         pictures = self._workspace.pictures
@@ -148,14 +166,13 @@ class SweepTiles(PaintedView):
             return
         self.current = index
         if event.button() == Qt.MouseButton.LeftButton:
-            self.flip()
-            self._painting = int(self.marks[index])
+            self._painting = self._click()
         else:
             self._changed()
             self.enlarge.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        """A drag gives the first tile's new mark to those it crosses."""
+        """A drag does to the tiles that it crosses what it did to the first."""
         if self._painting == OPEN or not event.buttons():
             return
         # A quick drag reports only a few of the points on its way.
@@ -163,15 +180,37 @@ class SweepTiles(PaintedView):
         self._pointer = event.position()
         for share in np.linspace(0, 1, int(path.length()) // 20 + 2):
             if (index := self._index_at(path.pointAt(share).toPoint())) not in (-1, self.current):
-                self.mark(self._painting, index)
+                self._drag_over(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        across, down = self._shape()
-        if not self.page or not (step := key_step(event.key(), down, PAGE_SIZE)):
+        if not self.page or not (step := key_step(event.key(), PAGE_SIZE, PAGE_SIZE)):
             event.ignore()
             return
-        index = min(max(self.current + step[0] * across + step[1], 0), len(self.marks) - 1)
+        index = min(max(self._lines_away(step[0]) + step[1], 0), len(self.marks) - 1)
+        if event.key() in (Key.Key_Home, Key.Key_End):
+            index = 0 if event.key() == Key.Key_Home else len(self.marks) - 1
         if event.modifiers() & Keys.ShiftModifier:
-            self.mark(int(self.marks[self.current]), index)
+            self._extend_to(index)
         self.current = index
         self._changed()
+
+    def _click(self) -> int:
+        """Act on the current crop, and return what a drag from it is to do."""
+        self.flip()
+        return int(self.marks[self.current])
+
+    def _drag_over(self, index: int) -> None:
+        self.mark(self._painting, index)
+
+    def _extend_to(self, index: int) -> None:
+        self.mark(int(self.marks[self.current]), index)
+
+    def _lines_away(self, lines: int) -> int:
+        return self.current + lines * self._shape()[0]
+
+    def describe(self) -> str:
+        """A line on the page's state and its keys."""
+        return f"{(self.marks == YES).sum()} of {len(self.marks)} marked yes · {HELP}"
+
+    def describe_current(self) -> str:
+        return f"is marked {GUESSES[self.marks[self.current]].rstrip('?')} · Space flips"

@@ -1,28 +1,32 @@
-"""One item's attributes, or one image's tags, as rows with a yes and a no to click."""
+"""One item's fields, or one image's tags, as rows with a value, or a yes and a no to click."""
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
+from annotator.common.arrays import Ints
 from annotator.labels.edits import operations
 from annotator.labels.kinds import SheetKind
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE
+from annotator.labels.views.guidelines import guideline_of
 from annotator.ui.state.explain import explain
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.theme import draw_cell, draw_offer, looks
+from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.theme import draw_cell, draw_offer, faded
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text
 
 ROW = 24
 BUTTON = 26
 ESTIMATE = 46
+OPTION_SHARE = 0.58
 
 
 class AnswerList(Tiles):
-    """A list of one item's or image's cells, each with a yes and a no button."""
+    """A list of one item's or image's cells. A yes/no one has a button for each."""
 
     def __init__(self, workspace: Workspace, what: SheetKind) -> None:
-        super().__init__(what.capitalize(), QSize(10_000, ROW))
+        super().__init__(f"{what.value_noun.capitalize()}s", QSize(10_000, ROW))
         self.workspace = workspace
         self.selection = workspace.selection
         self.what = what
@@ -34,16 +38,16 @@ class AnswerList(Tiles):
         return len(self.order)
 
     def caption(self, column: int) -> str:
-        return str(self.workspace.labels.terms(self.what).name[column])
+        return self.workspace.labels.value_name(self.what, column)
 
     def tip_at(self, point: QPoint) -> str:
         if (index := self.index_at(point)) < 0:
             return ""
         if (value := self._button_at(point)) != OPEN:
             return f"{'Yes (Y)' if value == YES else 'No (N)'}. Click again to leave it open."
-        definition = self.workspace.labels.terms(self.what).definition[self.order[index]]
-        state = explain(self.workspace, self.what, self.row, self.order[index])
-        return f"{state}\n{definition}".strip()
+        key = int(self.order[index])
+        state = explain(self.workspace, self.what, self.row, key)
+        return f"{state}\n{guideline_of(self.workspace.labels, self.what, key)}".strip()
 
     def button(self, index: int, value: int) -> QRect:
         """The rectangle of a row's yes or no button."""
@@ -57,29 +61,36 @@ class AnswerList(Tiles):
 
     def _button_at(self, point: QPoint) -> int:
         index = self.index_at(point)
-        return next(
-            (v for v in (YES, NO) if index >= 0 and self.button(index, v).contains(point)), OPEN
-        )
+        if index < 0 or self.hint() or not self._looks(self.order[[index]]).is_yes_or_no(0, 0):
+            return OPEN
+        return next((v for v in (YES, NO) if self.button(index, v).contains(point)), OPEN)
+
+    def _looks(self, keys: Ints) -> CellLooks:
+        return CellLooks(self.workspace.values(self.what, np.array([self.row]), keys))
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        columns = self.order[visible.start : visible.stop]
-        text = self.palette().text().color()
-        cells = self.workspace.cells(self.what, np.array([self.row]), columns)
-        shown = zip(visible, columns, looks(cells)[0].tolist(), cells.estimates[0], strict=True)
-        for index, column, look, estimate in shown:
+        keys = self.order[visible.start : visible.stop]
+        shown = self._looks(keys)
+        for across, (index, key) in enumerate(zip(visible, keys.tolist(), strict=True)):
             tile = self.tile(index)
-            yes = self.button(index, YES)
-            draw_text(
-                painter, tile.adjusted(6, 0, -2 * BUTTON - ESTIMATE - 8, 0), self.caption(column)
-            )
-            if look <= OPEN:
-                place = QRect(yes.left() - ESTIMATE - 4, yes.top(), ESTIMATE, yes.height())
-                draw_cell(painter, place, look, float(estimate))
-            for value in (YES, NO):
-                if look > OPEN and value == look % 2:
-                    draw_cell(painter, self.button(index, value), look, np.nan)
-                else:
-                    draw_offer(painter, self.button(index, value), value, text)
+            if shown.is_yes_or_no(0, across):
+                place = self.button(index, YES).translated(-ESTIMATE - 4, 0)
+                place.setWidth(ESTIMATE)
+                self._paint_buttons(painter, index, shown.look(0, across))
+                if shown.look(0, across) <= OPEN:
+                    shown.draw(painter, place, 0, across)
+            else:
+                place = tile.adjusted(int((1 - OPTION_SHARE) * tile.width()), 3, -4, -3)
+                painter.fillRect(place, faded(self.palette().text().color(), 0.04))
+                shown.draw(painter, place, 0, across)
+            draw_text(painter, QRect(6, tile.top(), place.left() - 9, ROW), self.caption(key))
+
+    def _paint_buttons(self, painter: QPainter, index: int, look: int) -> None:
+        for value in (YES, NO):
+            if look > OPEN and value == look % 2:
+                draw_cell(painter, self.button(index, value), look, np.nan)
+            else:
+                draw_offer(painter, self.button(index, value), value, self.palette().text().color())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()

@@ -1,4 +1,4 @@
-"""Crops of the items, ordered by one attribute's estimate, to answer many at a time."""
+"""Crops of the items, ordered by one field's estimate, to answer many at a time."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
@@ -7,11 +7,22 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from annotator.common.arrays import Ints
 from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import ElidedLabel, button, choice, column, described, narrow, row
-from annotator.ui.widgets.theme import ACCENT, draw_cell, faded, looks
+from annotator.ui.widgets.basic import (
+    ElidedLabel,
+    button,
+    choice,
+    column,
+    described,
+    list_entries,
+    narrow,
+    row,
+)
+from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.theme import ACCENT, faded
 from annotator.ui.widgets.threads import painting_meanwhile
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_thumbnail
 
@@ -24,7 +35,7 @@ ORDERS = {
 
 
 class Crops(Tiles):
-    """The gallery's tiles: each item's crop, above its cell for the current attribute."""
+    """The gallery's tiles: each item's crop, above its cell for the current field."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Gallery", QSize(86, 102))
@@ -47,8 +58,8 @@ class Crops(Tiles):
         self._selection.pick_all(self.order)
 
     def hint(self) -> str:
-        if self._selection.attributes.current == NONE:
-            return "Add an attribute in the Item panel, then answer it here for many items at once."
+        if self._selection.fields.current == NONE:
+            return "Add a field in the Item panel, then answer it here for many items at once."
         return "" if self.count() else "No item is left to show under these choices and the filter."
 
     def tip_at(self, point: QPoint) -> str:
@@ -58,9 +69,7 @@ class Crops(Tiles):
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         workspace = self._workspace
         items = self.order[visible.start : visible.stop]
-        cells = workspace.cells(ATTRIBUTES, items, np.array([self._selection.attributes.current]))
-        answers = looks(cells)
-        estimates = cells.estimates
+        shown = CellLooks(workspace.field_cells(items, np.array([self._selection.fields.current])))
         selected = self._selection.items.holds(items)
         for offset, item in reversed(list(enumerate(items.tolist()))):
             rect = self.tile(visible.start + offset)
@@ -72,7 +81,7 @@ class Crops(Tiles):
             draw_thumbnail(painter, rect.adjusted(4, 4, -4, -23), crop, problem)
             strip = QRect(rect.left() + 4, rect.bottom() - 20, rect.width() - 8, 17)
             painter.fillRect(strip, self.palette().base())
-            draw_cell(painter, strip, int(answers[offset, 0]), float(estimates[offset, 0]))
+            shown.draw(painter, strip, offset)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = self.index_at(event.position().toPoint())
@@ -82,7 +91,7 @@ class Crops(Tiles):
 
 
 class Gallery(QWidget):
-    """The items' crops, with controls that order them by an attribute.
+    """The items' crops, with controls that order them by a field or an option.
 
     The order holds until it is asked for again, so that nothing moves under the pointer.
     """
@@ -91,22 +100,26 @@ class Gallery(QWidget):
         super().__init__()
         self._workspace = workspace
         self._selection = workspace.selection
-        self._ordered_by = NONE
+        self._ordered_by = NONE, OPEN
         self._had_estimates = False
         self.crops = Crops(workspace)
-        self.attribute = narrow(described(QComboBox(), "The attribute to order by and to answer"))
+        self.field = narrow(described(QComboBox(), "The field to order by and to answer"))
+        self.option = narrow(described(QComboBox(), "The option to order by"))
         self.orders = choice("Order", ORDERS)
         self.open_only = described(QCheckBox("Open only"), "Leave out answered items")
         self._count = ElidedLabel(faint=True)
         again = button("Reorder", "Order by the newest estimates (O)", self.reorder)
-        bar = row((self.attribute, 2), self.orders, self.open_only, again, (self._count, 1))
+        bar = row(
+            (self.field, 2), (self.option, 2), self.orders, self.open_only, again, (self._count, 1)
+        )
         self.setLayout(column(bar, (self.crops, 1), margin=4))
-        self.attribute.activated.connect(self._choose)
+        self.field.activated.connect(self._choose)
+        self.option.activated.connect(self._choose_option)
         self.orders.activated.connect(self.reorder)
         self.open_only.clicked.connect(self.reorder)
         workspace.selection.listed.connect(self._rank)
         workspace.selection.moved.connect(self._follow)
-        workspace.reshaped.connect(self._name_attributes)
+        workspace.reshaped.connect(self._name_fields)
         workspace.estimated.connect(self._first_estimates)
 
     def showEvent(self, event: QEvent) -> None:
@@ -119,11 +132,16 @@ class Gallery(QWidget):
             self.crops.pick(0, Keys.NoModifier)
 
     def _choose(self, index: int) -> None:
-        self._selection.pick(attributes=(self._selection.columns, index))
+        self._selection.pick(fields=(self._selection.columns, index))
         self.reorder()
 
+    def _choose_option(self) -> None:
+        if field := self._selection.field:
+            self._selection.pick_field(field, self.option.currentData())
+            self.reorder()
+
     def _follow(self) -> None:
-        if self._selection.attributes.current != self._ordered_by:
+        if (self._selection.fields.current, self._selection.option) != self._ordered_by:
             self._rank()
         self.crops.follow()
         selected = len(self._selection.items.rows)
@@ -133,33 +151,39 @@ class Gallery(QWidget):
         if not self._had_estimates and not self.crops.hasFocus():
             self._rank()
 
-    def _name_attributes(self) -> None:
-        names = self._workspace.labels.attributes.name[self._selection.columns].tolist()
-        if names != [self.attribute.itemText(i) for i in range(self.attribute.count())]:
-            self.attribute.clear()
-            self.attribute.addItems(names)
-        self.attribute.setCurrentIndex(index_of(self._selection.columns, self._ordered_by))
+    def _name_fields(self) -> None:
+        if not self.isVisible():
+            return
+        names = {field.key: field.name for field in self._workspace.labels.fields}
+        list_entries(self.field, names, self._selection.fields.current)
+        field = self._selection.field
+        self.option.setVisible(bool(field and field.is_choice))
+        if field and field.is_choice:
+            options = {OPEN: "Any option"} | dict(enumerate(field.options))
+            list_entries(self.option, options, self._selection.option)
 
     def _rank(self) -> None:
         if not self.isVisible():
             return
-        attribute = self._ordered_by = self._selection.attributes.current
-        self._name_attributes()
+        key = self._selection.fields.current
+        option = self._selection.option
+        self._ordered_by = key, option
+        self._name_fields()
         workspace = self._workspace
         order = self.orders.currentData()
         open_only = self.open_only.isChecked()
         self._had_estimates = workspace.estimates[ATTRIBUTES].revision >= 0
 
         def ranked() -> Ints:
-            cells = workspace.cells(ATTRIBUTES, self._selection.shown_items, np.array([attribute]))
-            kept = cells.free[:, 0] | (not open_only)
-            items = cells.rows[kept]
-            belief = cells.beliefs[kept, 0]
-            ranks = {"likely": -belief, "doubtful": np.abs(belief - 0.5), "unlikely": belief}
+            cells = workspace.field_cells(self._selection.shown_items, np.array([key]))
+            likely = cells.sort_keys(0) if option == OPEN else cells.chances(0)[:, option]
+            doubtful = cells.margin[:, 0] if option == OPEN else np.abs(likely - 0.5)
+            ranks = {"likely": -likely, "doubtful": doubtful, "unlikely": likely}
             # There is nothing to judge in a tile without a picture.
-            blank = workspace.pictures.unreadable()[workspace.labels.items.image[items]]
-            return items[np.lexsort((ranks.get(order, blank), blank))]
+            blank = workspace.pictures.unreadable()[workspace.labels.items.image[cells.rows]]
+            places = np.lexsort((ranks.get(order, blank), blank))
+            return cells.rows[places[cells.free[places, 0] | (not open_only)]]
 
-        self.crops.order = np.arange(0) if attribute == NONE else painting_meanwhile(ranked)
+        self.crops.order = np.arange(0) if key == NONE else painting_meanwhile(ranked)
         self.crops.arrange()
         self.crops.verticalScrollBar().setValue(0)

@@ -1,4 +1,4 @@
-"""A sortable table with a row for each attribute or tag."""
+"""A sortable table with a row for each field or tag."""
 
 from typing import Any
 
@@ -23,20 +23,20 @@ class SummaryModel(QAbstractTableModel):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.terms = self.order = np.arange(0)
+        self.keys = self.order = np.arange(0)
         self.names = np.zeros(0, object)
         self.figures = np.zeros((0, len(FIGURES)))
 
-    def fill(self, terms: Ints, names: Texts, figures: Floats) -> None:
+    def fill(self, keys: Ints, names: Texts, figures: Floats) -> None:
         same = np.array_equal(names, self.names)
         if not same:
             self.beginResetModel()
-            self.order = np.arange(len(terms))
-        self.terms = terms
+            self.order = np.arange(len(keys))
+        self.keys = keys
         self.names = names
         self.figures = figures
         if same:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(terms) - 1, len(FIGURES)))
+            self.dataChanged.emit(self.index(0, 0), self.index(len(keys) - 1, len(FIGURES)))
         else:
             self.endResetModel()
 
@@ -72,7 +72,7 @@ class SummaryModel(QAbstractTableModel):
 
 
 class SummaryTable(QWidget):
-    """The Summary tab: figures for each attribute or tag, under the current filter."""
+    """The Summary tab: figures for each field or tag, under the current filter."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -87,8 +87,12 @@ class SummaryTable(QWidget):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(22)
         header = self.table.horizontalHeader()
-        header.setDefaultSectionSize(66)
-        header.resizeSection(1 + FIGURES.index("expected wrong"), 130)
+        header.setDefaultSectionSize(56)
+        header.setMinimumSectionSize(40)
+        for name in ("answered", "expected wrong", "accuracy"):
+            header.resizeSection(
+                1 + FIGURES.index(name), self.fontMetrics().horizontalAdvance(name) + 20
+            )
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
         self.table.setSortingEnabled(True)
@@ -109,21 +113,22 @@ class SummaryTable(QWidget):
 
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid() and self.what.chosen.has_items:
-            self._workspace.selection.pick(
-                attributes=(self.model.terms[self.model.order], index.row())
-            )
+            self._workspace.selection.pick(fields=(self.model.keys[self.model.order], index.row()))
 
     def _compute(self) -> None:
         if self.isVisible():
             workspace = self._workspace
             what = self.what.chosen
             scope = "" if workspace.selection.filter == Filter() else "Under the current filter. "
-            self._note.say(f"{scope}AP and AUC are held out; guided questions lower them.")
+            self._note.say(
+                f"{scope}Accuracy, AP and AUC are held out; guided questions lower them."
+            )
             shown = workspace.selection.shown(what)
 
             def compute() -> tuple[Ints, Texts, Floats]:
-                part = workspace.scope(what, shown)
-                figures = summary_figures(part)
-                return part.columns, workspace.labels.terms(what).name[part.columns], figures
+                found = summary_figures(workspace.scope(what, shown))
+                names = np.array([workspace.labels.value_name(what, key) for key in found], object)
+                figures = np.reshape(list(found.values()), (-1, len(FIGURES)))
+                return np.array(list(found), int), names, figures
 
             workspace.summaries.submit(id(self), compute, lambda found: self.model.fill(*found))

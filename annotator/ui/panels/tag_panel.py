@@ -51,7 +51,7 @@ class TagList(AnswerList):
     def cells_in_focus(self) -> tuple[SheetKind, Ints, Ints]:
         """What the keys act on: the current tag if this list has the focus, else the selection."""
         if not self.hasFocus():
-            return ATTRIBUTES, self.selection.items.rows, self.selection.attributes.rows
+            return ATTRIBUTES, self.selection.items.rows, self.selection.fields.rows
         count = 0 if self.hint() else 1
         return TAGS, np.full(count, self.row), np.full(count, self.tag)
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QToolButton
 from annotator.common.wording import counted
 from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES, TAGS
-from annotator.labels.records import NO, YES
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.filter import PickedRows
 from annotator.project.comparison import MethodComparison
@@ -69,9 +69,7 @@ class Curves(PlotPanel):
         self.plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.05)
         self.plot.setMouseEnabled(False, False)
         self.plot.setToolTip(
-            tooltip(
-                "Drag the point to set the threshold. Select several attributes to overlay them."
-            )
+            tooltip("Drag the point to set the threshold. Select several fields to overlay them.")
         )
         self.plot.getAxis("bottom").setTicks([[(0, "0"), (0.5, "recall"), (1, "1")]])
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
@@ -112,10 +110,15 @@ class Curves(PlotPanel):
             self.refresh()
 
     def _follow_attributes(self) -> None:
-        picked = self.workspace.selection.attributes
-        if (
-            chosen := list(dict.fromkeys([picked.current, *picked.rows.tolist()]))
-        ) != self._attributes:
+        """Follow the selected fields. A choice stands for its options, the picked one first."""
+        selection = self.workspace.selection
+        chosen = []
+        for key in dict.fromkeys([selection.fields.current, *selection.fields.rows.tolist()]):
+            if (field := self.workspace.labels.fields.get(key)) and not field.is_category:
+                if field is selection.field and selection.option != OPEN:
+                    chosen.append(int(field.terms[selection.option]))
+                chosen += field.terms.tolist()
+        if (chosen := list(dict.fromkeys(chosen))) != self._attributes:
             self._attributes = chosen
             self.refresh()
 

@@ -1,8 +1,9 @@
-"""P(attribute | category), and which attributes go together, live."""
+"""P(attribute | category), which attributes go together, and which options are confused, live."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,19 +13,28 @@ from PySide6.QtGui import QActionGroup, QResizeEvent
 
 from annotator.common.arrays import Ints
 from annotator.common.wording import counted
+from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import YES
+from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.filter import PickedRows
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.project.summaries import FEW_ANSWERS, HeatmapData, rates_map, together_map
+from annotator.project.summaries import (
+    FEW_ANSWERS,
+    Guesses,
+    HeatmapData,
+    confusion_map,
+    rates_map,
+    together_map,
+)
+from annotator.ui.plots.heatmap_marks import HeatmapMarks
 from annotator.ui.plots.name_axis import NameAxis
 from annotator.ui.plots.plot_panel import PlotPanel
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import choice, column, narrow, row, tooltip
 from annotator.ui.widgets.threads import painting_meanwhile
 
-KINDS = {"rates": "By category", "together": "Together"}
+KINDS = {"rates": "By category", "together": "Together", "confusion": "Confusion"}
 BASES = {
     "probabilities": "Probabilities",
     "completed": "Completed",
@@ -42,8 +52,12 @@ GREY = 150
 FADE = 0.55
 
 
+def _confusion_text(shown: HeatmapData, down: int, across: int) -> str:
+    return f"answered “{shown.row_names[down]}”, guessed “{shown.column_names[across]}”"
+
+
 class Heatmap(PlotPanel):
-    """A heatmap of the attributes' rates by category, or of their correlations.
+    """A heatmap of the attributes' rates by category or their correlations, or a confusion matrix.
 
     It keeps every category in view, whichever one a click has filtered by.
     """
@@ -54,7 +68,7 @@ class Heatmap(PlotPanel):
         self.shown: HeatmapData | None = None
         self._order: tuple[object, tuple[Ints, Ints]] | None = None
         self.kind = narrow(
-            choice("Each attribute's rate in each category, or their correlations", KINDS)
+            choice("Rates in each category, correlations, or the current field's confusions", KINDS)
         )
         self.source = narrow(
             choice("What the values count; the difference is completed less answers", BASES)
@@ -69,6 +83,10 @@ class Heatmap(PlotPanel):
             signal.connect(self._rearrange)
         self._image = pg.ImageItem(axisOrder="row-major")
         self.plot.addItem(self._image)
+        self._marks = HeatmapMarks()
+        self.plot.addItem(self._marks)
+        self._confused: Field | None = None
+        workspace.selection.moved.connect(self._follow_field)
         self.plot.invertY()
         self.plot.scene().sigMouseMoved.connect(self._hover)
         self.plot.scene().sigMouseClicked.connect(self._click)
@@ -88,7 +106,15 @@ class Heatmap(PlotPanel):
 
     def _rearrange(self) -> None:
         self._order = None
+        self.source.setEnabled(self.kind.currentData() != "confusion")
         self.refresh()
+
+    def _follow_field(self) -> None:
+        if (
+            self.kind.currentData() == "confusion"
+            and self.workspace.selection.field is not self._confused
+        ):
+            self._rearrange()
 
     def _scope(self) -> SheetSlice:
         selection = self.workspace.selection
@@ -97,12 +123,17 @@ class Heatmap(PlotPanel):
 
     def work(self) -> Callable[[], Any]:
         known = self._order
-        make = rates_map if self.kind.currentData() == "rates" else together_map
+        kind = self.kind.currentData()
+        field = self._confused = self.workspace.selection.field
         basis = self.source.currentData()
         by = self.orders.checkedAction().data()
 
         def compute() -> Any:
-            found = make(self._scope(), basis)
+            found: HeatmapData | str = "Add a field to see which of its options are confused."
+            if kind != "confusion":
+                found = (rates_map if kind == "rates" else together_map)(self._scope(), basis)
+            elif field:
+                found = confusion_map(self._scope(), field)
             if isinstance(found, str):
                 return found
             # The order holds as the values move, until it is asked for again.
@@ -116,8 +147,9 @@ class Heatmap(PlotPanel):
         shown, self._order = result
         resized = self.shown is None or self.shown.values.shape != shown.values.shape
         self.shown = self.numbers = shown
-        self._axes["left"].names = shown.row_names
-        self._axes["bottom"].names = shown.column_names
+        self._axes["left"].set_names(shown.row_names, shown.row_fields)
+        self._axes["bottom"].set_names(shown.column_names, shown.column_fields)
+        self._marks.show_for(shown)
         shares = np.nan_to_num((shown.values + 1) / 2 if shown.signed else shown.values)
         colours = (DIVERGING if shown.signed else pg.colormap.get("viridis")).getLookupTable(
             nPts=256, alpha=True
@@ -131,11 +163,10 @@ class Heatmap(PlotPanel):
             height, width = shown.values.shape
             self.plot.setLimits(xMin=0, xMax=width, yMin=0, yMax=height, minXRange=1, minYRange=1)
             self.plot.setRange(QRectF(0, 0, width, height), padding=0)
-        for axis in self._axes.values():
-            axis.update()
         if not self.plot.underMouse():
             scale = "blue -1, red 1" if shown.signed else "dark 0 %, yellow 100 %"
-            self.readout.say(f"{scale}; greyed: under {FEW_ANSWERS} answers")
+            legend = f"{scale}; greyed: under {FEW_ANSWERS} answers"
+            self.readout.say(legend if shown.tallies is None else shown.title)
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         view = self.plot.getViewBox()
@@ -154,6 +185,11 @@ class Heatmap(PlotPanel):
 
     def _hover(self, position: QPointF) -> None:
         if (cell := self._cell_at(position)) and (shown := self.shown):
+            if shown.tallies is not None:
+                self.readout.say(
+                    f"{counted(shown.tallies[cell], 'item')} {_confusion_text(shown, *cell)}"
+                )
+                return
             value = shown.values[cell]
             answers = counted(int(shown.counts[cell]), "answer")
             text = (
@@ -175,12 +211,19 @@ class Heatmap(PlotPanel):
             self.show_cell(*cell)
 
     def show_cell(self, down: int, across: int) -> None:
-        """Filter to a cell's items: those of its category, or those with both its attributes."""
+        """Filter to a cell's items: of its category, with both its attributes, or so confused."""
         if not (shown := self.shown):
             return
         selection = self.workspace.selection
         first = int(shown.rows[down])
         attribute = int(shown.columns[across])
+        if shown.tallies is not None and (field := self._confused):
+            guesses = painting_meanwhile(partial(Guesses.of, self._scope(), field))
+            rows = guesses.items_in(first, attribute)
+            picks = PickedRows(_confusion_text(shown, down, across), ATTRIBUTES, rows)
+            selection.set_filter(replace(selection.filter, category=NONE, picks=picks))
+            self.picked.emit()
+            return
         if self.kind.currentData() == "rates":
             wanted = replace(selection.filter, category=first, picks=None)
         else:
@@ -191,12 +234,14 @@ class Heatmap(PlotPanel):
                     ATTRIBUTES, self._scope().rows, np.unique([first, attribute])
                 )
                 return cells.rows[
-                    ((cells.answers if answers_only else cells.completed) == YES).all(axis=1)
+                    ((cells.said[0] if answers_only else cells.completed) == YES).all(axis=1)
                 ]
 
             caption = f"{shown.row_names[down]} and {shown.column_names[across]}"
             picks = PickedRows(caption, ATTRIBUTES, painting_meanwhile(both))
             wanted = replace(selection.filter, category=NONE, picks=picks)
-        selection.attributes.only(attribute)
+        if field := self.workspace.labels.fields.get(attribute):
+            option = int(field.values_of(np.array(attribute))) if field.is_choice else OPEN
+            selection.pick_field(field, option)
         selection.set_filter(wanted)
         self.picked.emit()

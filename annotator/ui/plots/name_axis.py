@@ -1,12 +1,17 @@
 """A plot's axis of names."""
 
 import math
+from itertools import groupby
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QPainter
 
+from annotator.common.arrays import Texts
+from annotator.labels.fields.field import option_name
+
 LINE = 11
+BAND = 15
 
 
 class NameAxis(pg.AxisItem):
@@ -15,6 +20,19 @@ class NameAxis(pg.AxisItem):
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self.names: list[str] = []
+        self._fields: list[tuple[str, int, int]] = []
+
+    def set_names(self, names: Texts, fields: Texts) -> None:
+        """`fields` has, for each name, the field that it is an option of, or an empty text."""
+        self.names = [option_name(field, name) for field, name in zip(fields, names, strict=True)]
+        self._fields = []
+        start = 0
+        for field, run in groupby(fields):
+            end = start + len(list(run))
+            if field:
+                self._fields.append((field, start, end))
+            start = end
+        self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
         low, high = sorted(self.range)
@@ -24,9 +42,10 @@ class NameAxis(pg.AxisItem):
         if cell <= 0:
             return
         step = math.ceil(LINE / cell)
-        room = int(self.height() if across else self.width()) - 4
+        room = int(self.height() if across else self.width()) - 4 - BAND * bool(self._fields)
         painter.setFont(self.style["tickFont"] or painter.font())
         painter.setPen(self.textPen())
+        self._paint_fields(painter, low, cell)
         flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         level = across and cell > room
         if level:
@@ -45,3 +64,26 @@ class NameAxis(pg.AxisItem):
                 )
                 painter.drawText(QRect(-room, -LINE, room, 2 * LINE), flags, name)
                 painter.restore()
+
+    def _paint_fields(self, painter: QPainter, low: float, cell: float) -> None:
+        """Write each field's name along the outer edge, beside a line that spans its options."""
+        across = self.orientation == "bottom"
+        length = self.width() if across else self.height()
+        painter.save()
+        if across:
+            painter.translate(0, self.height() - BAND)
+        else:
+            painter.translate(BAND, 0)
+            painter.rotate(90)
+        for field, start, end in self._fields:
+            first = int(max((start - low) * cell, 0)) + 2
+            last = int(min((end - low) * cell, length)) - 2
+            if last > first:
+                painter.drawLine(first, 1, last, 1)
+                name = painter.fontMetrics().elidedText(
+                    field, Qt.TextElideMode.ElideRight, last - first
+                )
+                painter.drawText(
+                    QRect(first, 1, last - first, BAND - 1), Qt.AlignmentFlag.AlignCenter, name
+                )
+        painter.restore()

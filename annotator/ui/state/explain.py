@@ -1,18 +1,44 @@
 """What a cell holds and why, in words."""
 
+from itertools import islice
+from typing import NamedTuple
+
 import numpy as np
 
+from annotator.labels.fields.field import NOT_APPLICABLE
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import DISPUTED, OPEN, YES, contenders
+from annotator.labels.records import CANNOT_TELL, DISPUTED, NO, OPEN, YES, How, contenders
+from annotator.labels.sheet import Sheet
+from annotator.labels.tables import NONE
+from annotator.labels.views.field_cells import AnyCells, FieldCells
+from annotator.labels.views.guidelines import conditions_text
 from annotator.labels.views.rule_texts import rule_texts
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.theme import percent
 
+SAID = {YES: "yes", NO: "no", OPEN: "cleared", CANNOT_TELL: "can't tell"}
 
-def rules_on(labels: Labels, attribute: int) -> list[str]:
-    """The texts of the rules that involve an attribute."""
-    return [rule.text for rule in rule_texts(labels) if attribute in rule.attributes]
+
+class Statement(NamedTuple):
+    """One thing that somebody has said of a cell."""
+
+    time: float
+    text: str
+    how: How
+    author: str
+    counts: bool
+    """Whether it gives the cell a value, and has not been replaced."""
+
+
+def rules_on(labels: Labels, what: SheetKind, key: int) -> list[str]:
+    """The texts of the conditions and rules that involve a field."""
+    if not what.has_items:
+        return []
+    field = labels.fields[key]
+    own = set() if field.is_category else set(field.terms.tolist())
+    texts = [rule.text for rule in rule_texts(labels) if own.intersection(rule.attributes)]
+    return list(filter(None, [conditions_text(labels, field), *texts]))
 
 
 def row_caption(labels: Labels, what: SheetKind, row: int) -> str:
@@ -21,36 +47,104 @@ def row_caption(labels: Labels, what: SheetKind, row: int) -> str:
     return " · ".join(filter(None, [category, labels.row_names(what)[row]]))
 
 
-def opinions(labels: Labels, what: SheetKind, row: int, term: int) -> str:
+def statements(labels: Labels, what: SheetKind, row: int, key: int) -> list[Statement]:
+    """All that has been said of a cell, the newest first."""
+    field = labels.fields[key] if what.has_items else None
+    if field and field.is_category:
+        found = _on_category(labels, row)
+    elif field and field.is_choice:
+        found = [
+            statement
+            for term, option in zip(field.terms.tolist(), field.options, strict=True)
+            for statement in _on_column(labels.sheets[what], row, term, option)
+        ]
+    else:
+        found = _on_column(labels.sheets[what], row, key)
+    return sorted(dict.fromkeys(found), key=lambda said: (-said.time, not said.counts))
+
+
+def _on_column(sheet: Sheet, row: int, term: int, option: str = "") -> list[Statement]:
+    records = sheet.records(term)
+    said = [
+        (place, value)
+        for place, record in enumerate(records)
+        for value in record.values[record.rows == row].tolist()
+    ]
+    if not said:
+        return []
+    standing = contenders(records, len(sheet.values))
+    counting = standing.records[standing.rows == row]
+    words = SAID | ({YES: option, NO: f"not {option}"} if option else {})
+    return [
+        Statement(
+            records[place].time,
+            words[value],
+            records[place].how,
+            records[place].author,
+            place in counting and (value == YES or not option),
+        )
+        for place, value in said
+        # A file says no to every option but its own.
+        if not (option and value == NO and records[place].how == How.IMPORTED)
+    ]
+
+
+def _on_category(labels: Labels, item: int) -> list[Statement]:
+    table = labels.category_answers
+    names = np.append(labels.categories.name, SAID[CANNOT_TELL])
+    counting = table.contending()
+    return [
+        Statement(
+            table.time[row],
+            names[table.category[row]],
+            How(table.how[row]),
+            table.author[row],
+            row in counting and table.category[row] != NONE,
+        )
+        for row in np.flatnonzero((table.item == item) & ~table.removed).tolist()
+    ]
+
+
+def opinions(labels: Labels, what: SheetKind, row: int, key: int) -> str:
     """Who said what of a cell, such as "ann yes, bob no"."""
-    records = labels.sheets[what].records(term)
-    said = contenders(records, len(labels.sheets[what].values))
-    said = said.only(said.rows == row)
-    return ", ".join(
-        f"{records[r].author} {'yes' if v == YES else 'no'}"
-        for r, v in zip(said.records, said.values, strict=True)
-    )
+    said = statements(labels, what, row, key)
+    return ", ".join(sorted(f"{one.author} {one.text}" for one in said if one.counts))
 
 
-def explain(workspace: Workspace, what: SheetKind, row: int, term: int) -> str:
+def estimate_text(cell: AnyCells, most: int = 3) -> str:
+    """What the model makes of a single cell without seeing its answer; empty if nothing."""
+    if not isinstance(cell, FieldCells) or not cell.fields[0].is_choice:
+        chance = percent(cell.shown_chance[0, 0])
+        return chance and f"{chance} yes"
+    choice = cell.choice(0)
+    chances = (choice.chances if choice.known[0] == OPEN else choice.estimates)[0]
+    likeliest = np.argsort(-chances)[:most]
+    options = cell.fields[0].options
+    return ", ".join(f"{percent(chances[v])} {options[v]}" for v in likeliest if chances[v] > 0.005)
+
+
+def explain(workspace: Workspace, what: SheetKind, row: int, key: int) -> str:
     """A description of what a cell holds and where that came from."""
-    cell = workspace.cells(what, np.array([row]), np.array([term]))
+    cell = workspace.values(what, np.array([row]), np.array([key]))
     labels = workspace.labels
-    name = labels.terms(what).name[term]
-    said = "yes" if cell.known[0, 0] == YES else "no"
+    name = labels.value_name(what, key)
+    value = cell.known[0, 0]
+    rules = rules_on(labels, what, key)
     if cell.hows[0, 0] == DISPUTED:
-        return f"{name}: people disagree ({opinions(labels, what, row, term)})"
-    if cell.free[0, 0]:
+        return f"{name}: people disagree ({opinions(labels, what, row, key)})"
+    if cell.completed[0, 0] == NOT_APPLICABLE:
+        sureness = "probably does not" if value == OPEN else "does not"
+        return "\n".join([f"{name}: {sureness} apply", *rules])
+    if value == OPEN and cell.broken[0, 0]:
+        return f"{name}: more than one option is on record ({opinions(labels, what, row, key)})"
+    if value == OPEN:
         state = "open" if cell.askable[0, 0] else "can't tell"
-        estimate = percent(cell.estimates[0, 0])
+        estimate = estimate_text(cell)
         return f"{name}: {state}" + (f", estimated {estimate}" if estimate else "")
+    said = labels.fields[key].options[value] if what.has_items else SAID[value]
     if cell.answers[0, 0] == OPEN:
-        return "\n".join([f"{name}: {said}, by a rule", *rules_on(labels, term)])
-    sheet = labels.sheets[what]
-    record = sheet.records(term)[sheet.deciding(term)[row]]
-    text = f"{name}: {said} ({record.how.name.lower()}, {record.author})"
-    return (
-        "\n".join([text, "It breaks a rule:", *rules_on(labels, term)])
-        if cell.broken[0, 0]
-        else text
-    )
+        return "\n".join([f"{name}: {said}, by a rule", *rules])
+    given = (one for one in statements(labels, what, row, key) if one.counts and one.text == said)
+    source = [How(cell.hows[0, 0]).name.lower(), *(one.author for one in islice(given, 1))]
+    text = f"{name}: {said} ({', '.join(source)})"
+    return "\n".join([text, "It breaks a rule:", *rules]) if cell.broken[0, 0] else text

@@ -21,6 +21,10 @@ class Notices(QObject):
     def warn(self, text: str, offer: Offer | None = None) -> None:
         self.posted.emit(text, offer, False)
 
+    def suggest(self, text: str, offer: Offer) -> None:
+        """Offer a next step. Like good news, it gives way to the next notice."""
+        self.posted.emit(text, offer, True)
+
     def announce(self, done: str, warnings: Sequence[str] = ()) -> None:
         """Say what was done. It is good news unless there are warnings."""
         self.posted.emit(" ".join([done, *warnings]), None, not warnings)

@@ -6,7 +6,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.common.arrays import Bools, Floats, Ints, among
+from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.kinds import SheetKind
+from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.filter import Filter
 from annotator.project import OpenProject
@@ -63,15 +65,15 @@ class SelectedRows:
             self._marked = self.rows, among(np.arange(size + 1), self.rows, size)
         return self._marked[1].take(rows, mode="clip")
 
-    def keep(self, allowed: Bools) -> None:
-        """Deselect the rows that are not `allowed`."""
-        self.rows = self.rows[allowed[self.rows]]
+    def keep(self, kept: Bools) -> None:
+        """Keep only those of `rows` that are marked."""
+        self.rows = self.rows[kept]
         if self.current not in self.rows:
             self.only(NONE)
 
 
 class Selection(QObject):
-    """The current image, the selected items and attributes, and the lists that pass the filter.
+    """The current image, the selected items and fields, and the lists that pass the filter.
 
     The lists change when the filter or the set of items does, never because of a tick.
     """
@@ -89,12 +91,34 @@ class Selection(QObject):
         self.filter = Filter()
         self.image = NONE
         self.items = SelectedRows()
-        self.attributes = SelectedRows()
+        self.fields = SelectedRows()
+        """By their keys, as are `columns`."""
+        self._option = NONE
+        self._option_is_category = False
         self.shown_images = self.shown_items = self.columns = np.arange(0)
         self.sorted_by: tuple[int, bool] | None = None
         self._rank = np.zeros(0)
         self.search: SearchResult | None = None
         self.relist()
+
+    @property
+    def field(self) -> Field | None:
+        """The current field."""
+        return self._project.labels.fields.get(self.fields.current)
+
+    @property
+    def option(self) -> int:
+        """The option of the current field that is being looked at, or OPEN."""
+        field = self.field
+        if not field or not field.is_choice or field.is_category != self._option_is_category:
+            return OPEN
+        return int(field.values_of(np.array(self._option)))
+
+    def pick_field(self, field: Field, option: int = OPEN) -> None:
+        """Make a field the current one, with or without one of its options."""
+        self._option = int(field.terms[option]) if option != OPEN else NONE
+        self._option_is_category = field.is_category
+        self.pick(fields=(np.array([field.key]), 0))
 
     def shown(self, what: SheetKind) -> Ints:
         return self.shown_items if what.has_items else self.shown_images
@@ -118,7 +142,7 @@ class Selection(QObject):
         labels = self._project.labels
         place = max(index_of(self.shown_images, self.image), 0)
         self.forget_lists()
-        if self.sorted_by and self.sorted_by[0] not in labels.attributes.live():
+        if self.sorted_by and self.sorted_by[0] not in labels.fields.keys:
             self.sorted_by = None
 
         def ordered() -> tuple[Ints, Ints, Bools]:
@@ -130,12 +154,14 @@ class Selection(QObject):
             return images, _ranked(items, self._rank) if self.sorted_by else items, shown
 
         self.shown_images, self.shown_items, self._is_shown = painting_meanwhile(ordered)
-        self.columns = labels.attributes.live()
+        self.columns = labels.fields.keys
         shown = self.shown_items
-        self.items.keep(self._is_shown)
-        self.attributes.keep(~labels.attributes.removed)
-        if self.attributes.current == NONE and len(self.columns):
-            self.attributes.only(int(self.columns[0]))
+        self.items.keep(self._is_shown[self.items.rows])
+        self.fields.keep(np.isin(self.fields.rows, self.columns))
+        if self.fields.current == NONE and len(self.columns):
+            # The category has often come with the items, and the work starts after it.
+            others = self.columns[self.columns != CATEGORY_FIELD]
+            self.fields.only(int(others[0]) if len(others) else CATEGORY_FIELD)
         if self.items.current != NONE:
             self.image = int(labels.items.image[self.items.current])
         elif len(self.shown_images):
@@ -147,9 +173,9 @@ class Selection(QObject):
         self.listed.emit()
         self.moved.emit()
 
-    def sort(self, attribute: int, values: Ints, descending: bool) -> None:
+    def sort(self, key: int, values: Ints, descending: bool) -> None:
         """Sort the items by `values`, one for each item row. Later changes do not move them."""
-        self.sorted_by = (attribute, descending)
+        self.sorted_by = (key, descending)
         self._rank = -values if descending else values
         self.relist()
 
@@ -177,20 +203,20 @@ class Selection(QObject):
     def pick(
         self,
         items: tuple[Ints, int] | None = None,
-        attributes: tuple[Ints, int] | None = None,
+        fields: tuple[Ints, int] | None = None,
         keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier,
     ) -> None:
-        """Select an item, an attribute or both, each given as an order and a place in it.
+        """Select an item, a field or both, each given as an order and a place in it.
 
-        Picking an item alone narrows the selection to one attribute.
+        Picking an item alone narrows the selection to one field.
         """
         if items:
             self.items.pick(*items, keys)
             self.image = int(self._project.labels.items.image[self.items.current])
-        if attributes:
-            self.attributes.pick(*attributes, keys)
+        if fields:
+            self.fields.pick(*fields, keys)
         else:
-            self.attributes.only(self.attributes.current)
+            self.fields.only(self.fields.current)
         self.moved.emit()
 
     def reveal(self, item: int, keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> None:
@@ -199,24 +225,24 @@ class Selection(QObject):
             self.set_filter(Filter())
         self.pick((self.shown_items, index_of(self.shown_items, item)), keys=keys)
 
-    def show_cell(self, what: SheetKind, row: int, term: int) -> None:
-        """Go to an item and an attribute, or to an image."""
+    def show_cell(self, what: SheetKind, row: int, key: int) -> None:
+        """Go to an item and a field, or to an image."""
         if what.has_items:
             self.reveal(row)
-            self.pick(attributes=(np.array([term]), 0))
+            self.pick(fields=(np.array([key]), 0))
         else:
             self.show_image(row)
 
     def current_row(self, what: SheetKind) -> int:
         return self.items.current if what.has_items else self.image
 
-    def pick_all(self, items: Ints | None = None, attributes: Ints | None = None) -> None:
+    def pick_all(self, items: Ints | None = None, fields: Ints | None = None) -> None:
         if items is not None and len(items):
             if self.items.current not in items:
                 self.pick((items, 0))
             self.items.rows = items
-        if attributes is not None:
-            self.attributes.rows = attributes
+        if fields is not None:
+            self.fields.rows = fields
         self.moved.emit()
 
     def step_image(self, by: int) -> None:

@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annotator.common.arrays import Floats
+from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
-from annotator.labels.views.cells import Cells
+from annotator.labels.views.field_cells import AnyCells
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.threads import soon
 
@@ -16,7 +17,7 @@ MOST_POINTS = 400
 
 
 class Totals(NamedTuple):
-    """How many attribute cells there are, how many are answered, and how many may be wrong."""
+    """How many values the items' fields have, how many are answered, and how many may be wrong."""
 
     cells: int = 0
     answered: int = 0
@@ -43,14 +44,18 @@ class Tally(QObject):
     def _count(self) -> None:
         fresh = self._workspace.caught_up(ATTRIBUTES)
 
-        def sums(cells: Cells) -> Floats:
+        def sums(cells: AnyCells) -> Floats:
             return np.stack([(cells.answers != OPEN).sum(axis=0), cells.doubt.sum(axis=0)], axis=1)
 
         def compute() -> Totals:
             scope = self._workspace.scope(ATTRIBUTES)
-            answered, wrong = sum(scope.by_column("tally", sums), np.zeros(2))
-            size = len(scope.rows) * len(scope.columns)
-            return Totals(size, int(answered), float(wrong if answered else "nan"))
+            by_field = scope.by_value("tally", sums)
+            answered, wrong = sum(by_field.values(), np.zeros(2))
+            # Categories that came with the items say nothing yet of the other fields.
+            others = [counts[0] for key, counts in by_field.items() if key != CATEGORY_FIELD]
+            begun = any(others) if others else answered
+            size = len(scope.rows) * len(by_field)
+            return Totals(size, int(answered), float(wrong if begun else "nan"))
 
         self._workspace.summaries.submit(
             id(self), compute, lambda totals: self._keep(totals, fresh)

@@ -9,17 +9,20 @@ from typing import Any, Concatenate, ParamSpec
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
-from annotator.common.arrays import Floats, Ints, among
+from annotator.common.arrays import Ints, among
 from annotator.common.errors import AnnotatorError
 from annotator.labels.edit import Edit
-from annotator.labels.edits import operations
+from annotator.labels.edits import field_answers, operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates, Refit
-from annotator.labels.kinds import ATTRIBUTES, SheetKind, Vocabulary
+from annotator.labels.fields.field import CATEGORY_FIELD, Field
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
 from annotator.labels.views.cells import Cells
+from annotator.labels.views.field_cells import AnyCells, FieldCells, value_cells
 from annotator.labels.views.filter import Filter
+from annotator.labels.views.option_offer import OptionOffer
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import ChangedElsewhere, OpenProject, StoredChange
 from annotator.project.background import (
@@ -41,6 +44,13 @@ P = ParamSpec("P")
 START_MS = 400
 LAST_BACKUP_SECONDS = 0.3
 FEW_CELLS = 10
+OTHER_ANSWERS = (operations.confirm, operations.sweep, operations.tag, field_answers.sweep_choices)
+TICKS = (
+    operations.answer,
+    field_answers.choose,
+    field_answers.answer_all,
+    field_answers.confirm_all,
+)
 
 
 class Workspace(QObject):
@@ -51,6 +61,8 @@ class Workspace(QObject):
     reshaped = Signal()
     answered = Signal(object, object)
     """Sent after an edit that only answered cells, with the sheet and the rows."""
+    gave_answers = Signal()
+    """Sent when a person has answered something here. Undo and redo do not count."""
     estimated = Signal(object)
     """Sent when new estimates arrive, with their sheet."""
     progressed = Signal()
@@ -125,6 +137,19 @@ class Workspace(QObject):
     def cells(self, what: SheetKind, rows: Ints, columns: Ints) -> Cells:
         return Cells(self.labels, what, self.estimates[what], rows, columns)
 
+    def values(self, what: SheetKind, rows: Ints, keys: Ints) -> AnyCells:
+        """Items × fields, or images × tags."""
+        return value_cells(self.labels, what, self.estimates[what], rows, keys)
+
+    def field_cells(self, items: Ints, keys: Ints) -> FieldCells:
+        return FieldCells(self.labels, self.estimates[ATTRIBUTES], items, keys)
+
+    def offer(self, field: Field | None, items: Ints) -> OptionOffer | None:
+        """The options to put to a person for some items; None unless the field is a choice."""
+        if not field or not field.is_choice or not len(items):
+            return None
+        return OptionOffer.for_items(self.labels, self.estimates[ATTRIBUTES], field, items)
+
     def scope(self, what: SheetKind, rows: Ints | None = None) -> SheetSlice:
         """A slice of a sheet for the summaries' thread to work on.
 
@@ -139,10 +164,6 @@ class Workspace(QObject):
         estimates = self.estimates[what]
         return SheetSlice(labels, what, estimates, learnt, columns, self._kept, versions)
 
-    def belief(self, items: Ints, attribute: int) -> Floats:
-        """How likely each item is to have an attribute, by its answer or else its estimate."""
-        return self.cells(ATTRIBUTES, items, np.array([attribute])).beliefs[:, 0]
-
     def showable(self, what: SheetKind, filtered: bool = True) -> Ints:
         """The rows to ask about: those with a picture, unless the project has none at all."""
         rows = self.labels.rows(what)
@@ -152,11 +173,11 @@ class Workspace(QObject):
         rows = rows[pictured] if pictured.any() else rows
         return rows[among(rows, self.selection.shown(what), size)] if filtered else rows
 
-    def nothing_to_ask(self, vocabulary: Vocabulary, pinned: bool = False) -> str:
+    def nothing_to_ask(self, what: SheetKind, pinned: bool = False) -> str:
         """The message that says why there is no question to ask."""
-        if not len(self.labels.terms(vocabulary).live()):
-            return f"There are no {vocabulary} to ask about yet. F2 adds some."
-        subject = "this one" if pinned else f"the {vocabulary}"
+        if not len(self.labels.value_keys(what)):
+            return f"There are no {what.value_noun}s to ask about yet. F2 adds some."
+        subject = "this one" if pinned else f"the {what.value_noun}s"
         scope = "" if self.selection.filter == Filter() else " under the current filter"
         return f"Nothing is left to ask about {subject}{scope}."
 
@@ -180,9 +201,13 @@ class Workspace(QObject):
 
         # Handing a tick to a thread would take longer than the tick.
         sizes = [np.size(argument) for argument in args if isinstance(argument, np.ndarray)]
-        quick = operation == operations.answer and math.prod(sizes) <= FEW_CELLS
+        sizes += [a.answers.size for a in args if isinstance(a, FieldCells)]
+        quick = operation in TICKS and math.prod(sizes) <= FEW_CELLS
         # Rows keep their numbers, so the operation means the same after another program's edit.
-        return self.attempt(store, quick, repeatable=True)
+        done = self.attempt(store, quick, repeatable=True)
+        if done and operation in (*TICKS, *OTHER_ANSWERS):
+            self.gave_answers.emit()
+        return done
 
     def commit(self, edit: Edit) -> bool:
         """Store and apply a prepared edit. Returns whether anything changed."""
@@ -258,6 +283,7 @@ class Workspace(QObject):
             or any(
                 edit.changes_any(table, "removed", "position") for table in ("images", ATTRIBUTES)
             )
+            or not np.array_equal(self.selection.columns, self.labels.fields.keys)
         ):
             self.selection.relist()
         if not edit or edit.changes:
@@ -270,17 +296,21 @@ class Workspace(QObject):
                 )
         self.edited.emit()
 
-    def _touch(self, what: SheetKind, columns: list[int] | None) -> None:
+    def _touch(self, what: SheetKind, columns: list[int] | None, category: bool = False) -> None:
         """Mark the summaries of these columns, or of all, as out of date."""
         ties = np.arange(count := len(self.labels.terms(what)))
         if what.has_items:
             ties = self.labels.rule_set.ties(count)
+            # One field's answers and estimates decide where another applies.
+            columns = None if self.labels.fields.has_conditions else columns
         touched = (
             range(count)
             if columns is None
             else np.flatnonzero(np.isin(ties, ties[columns])).tolist()
         )
         self._clock += 1
+        if columns is None or category:
+            self._versions[what][CATEGORY_FIELD] = self._clock
         self._versions[what] |= dict.fromkeys(touched, self._clock)
 
     # The background processes
@@ -337,7 +367,10 @@ class Workspace(QObject):
         else:
             estimates = old.updated(news)
         self.estimates[what] = estimates
-        self._touch(what, news.columns.tolist() if isinstance(news, Refit) else None)
+        if isinstance(news, Refit):
+            self._touch(what, news.columns.tolist(), news.category_chances is not None)
+        else:
+            self._touch(what, None)
         self.estimated.emit(what)
         # What analysis is about to supply is not worth a warning.
         for warning in estimates.warnings if estimates.settled and not self.progress.stage else ():

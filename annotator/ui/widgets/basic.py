@@ -30,7 +30,7 @@ from annotator.ui.widgets.theme import quiet
 W = TypeVar("W", bound=QWidget)
 Combo = TypeVar("Combo", bound=QComboBox)
 Layout = TypeVar("Layout", bound=QBoxLayout)
-Part = QWidget | QLayout | tuple[QWidget, int] | None
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 def native_keys(text: str) -> str:
@@ -124,9 +124,9 @@ def choice(name: str, options: Mapping[Any, str], current: str = "") -> QComboBo
 
 
 class SheetChoice(QComboBox):
-    """Chooses between attributes and tags."""
+    """Chooses between fields and tags."""
 
-    def __init__(self, name: str, captions: Sequence[str] = ("Attributes", "Tags")) -> None:
+    def __init__(self, name: str, captions: Sequence[str] = ("Fields", "Tags")) -> None:
         super().__init__()
         described(self, name)
         self.addItems(captions)
@@ -143,23 +143,33 @@ def narrow(box: Combo) -> Combo:
     return box
 
 
+def list_entries(box: QComboBox, entries: Mapping[int, str], current: int) -> None:
+    """Give a drop-down list these texts, by their `currentData()`, and choose one or the first."""
+    if list(entries.items()) != [(box.itemData(i), box.itemText(i)) for i in range(box.count())]:
+        box.clear()
+        for value, text in entries.items():
+            box.addItem(text, value)
+    box.setCurrentIndex(max(box.findData(current), 0))
+
+
 def _fill(layout: Layout, parts: tuple[Part, ...], margin: int) -> Layout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(max(4, margin * 2 // 3))
     for part in parts:
-        if part is None:
+        content, stretch = part if isinstance(part, tuple) else (part, 0)
+        if content is None:
             layout.addStretch()
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
+        elif isinstance(content, QLayout):
+            layout.addLayout(content, stretch)
         else:
-            layout.addWidget(*(part if isinstance(part, tuple) else (part, 0)))
+            layout.addWidget(content, stretch)
     return layout
 
 
 def row(*parts: Part, margin: int = 0) -> QHBoxLayout:
     """Lay parts out side by side.
 
-    A part is a widget, a (widget, stretch) pair, a layout, or None for a spring.
+    A part is a widget or a layout, a pair of one and its stretch, or None for a spring.
     """
     return _fill(QHBoxLayout(), parts, margin)
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication
 
 from annotator.common.arrays import Ints
 from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES
-from annotator.labels.views.cells import Cells
+from annotator.labels.views.field_cells import AnyCells
 
 RESOURCES = Path(__file__).parents[2] / "resources"
 ANSWER_COLOURS = {YES: QColor("#007a5a"), NO: QColor("#6b7078")}
@@ -58,7 +58,7 @@ def faded(colour: QColor, opacity: float) -> QColor:
     return colour
 
 
-_TINTS = [faded(ESTIMATE, 0.03 + 0.008 * step) for step in range(101)]
+TINTS = [faded(ESTIMATE, 0.03 + 0.008 * step) for step in range(101)]
 
 
 def quiet(palette: QPalette) -> QColor:
@@ -85,6 +85,18 @@ def draw_mark(painter: QPainter, rect: QRect | QRectF, value: int, colour: QColo
     painter.restore()
 
 
+def draw_broken_corner(painter: QPainter, rect: QRect) -> None:
+    """Draw the red corner of an answer that breaks a rule."""
+    right = rect.right() + 1
+    corner = (right - 11, rect.top()), (right, rect.top()), (right, rect.top() + 11)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QColor("white"))
+    painter.setBrush(WARNING)
+    painter.drawPolygon([QPointF(x, y) for x, y in corner])
+    painter.restore()
+
+
 def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
     key = f"chip {width} {height} {ratio} {value}"
     chip = QPixmap()
@@ -100,11 +112,7 @@ def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
                 painter.fillRect(rect, QBrush(faded(colour, 0.25), Qt.BrushStyle.BDiagPattern))
             draw_mark(painter, rect, value % 2, colour.lighter(125) if hollow else QColor("white"))
             if value >= BROKEN:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QColor("white"))
-                painter.setBrush(WARNING)
-                corner = (width - 11, -1), (width + 1, -1), (width + 1, 11)
-                painter.drawPolygon([QPointF(x, y) for x, y in corner])
+                draw_broken_corner(painter, rect)
         QPixmapCache.insert(key, chip)
     return chip
 
@@ -125,8 +133,8 @@ def draw_offer(painter: QPainter, rect: QRect, value: int, colour: QColor) -> No
     painter.drawPixmap(rect.topLeft(), offer)
 
 
-def looks(cells: Cells) -> Ints:
-    """A code for how each cell looks, which `draw_cell` takes as its value."""
+def looks(cells: AnyCells) -> Ints:
+    """A code for how each yes/no cell looks, which `draw_cell` takes as its value."""
     known = cells.known + RULED * cells.ruled + BROKEN * cells.broken
     return np.where(cells.free & (cells.hows < 0), cells.hows - 1, known)
 
@@ -143,23 +151,9 @@ def draw_cell(painter: QPainter, rect: QRect, value: int, estimate: float) -> No
         ratio = painter.device().devicePixelRatioF()
         painter.drawPixmap(rect.topLeft(), _chip(rect.width(), rect.height(), ratio, value))
     elif not math.isnan(estimate):
-        painter.fillRect(rect, _TINTS[int(100 * estimate)])
+        painter.fillRect(rect, TINTS[int(100 * estimate)])
         if rect.width() >= 40:
             painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, percent(estimate))
-
-
-def draw_box_cell(painter: QPainter, box: QRect, value: int, estimate: float) -> None:
-    """Tints a box on a picture, with the cell itself in its corner."""
-    tint = (
-        faded(ANSWER_COLOURS[value % 2], 0.45)
-        if value > OPEN
-        else faded(ESTIMATE, 0.6 * np.nan_to_num(estimate))
-    )
-    painter.fillRect(box, tint)
-    corner = QRect(box.left() + 1, box.bottom() - 18, 42, 18)
-    painter.fillRect(corner, QColor("white"))
-    painter.setPen(QColor("black"))
-    draw_cell(painter, corner, value, estimate)
 
 
 def app_icon() -> QIcon:

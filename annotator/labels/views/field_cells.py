@@ -1,0 +1,197 @@
+"""Items × fields as people see them, with one value in each cell."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from annotator.common.arrays import Array, Bools, Floats, Ints
+from annotator.labels.estimates import Estimates
+from annotator.labels.fields.field import NOT_APPLICABLE, Field
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.labels import Labels
+from annotator.labels.records import OPEN, YES
+from annotator.labels.views.cells import Cells
+from annotator.labels.views.choice_cells import ChoiceCells
+from annotator.labels.views.conditions import ruled_out
+
+
+class _Conditional:
+    """A field whose conditions may rest on other fields' estimates. Arrays are by item."""
+
+    def __init__(self, labels: Labels, estimates: Estimates, rows: Ints, field: Field) -> None:
+        own = (
+            ChoiceCells(labels, estimates, rows, field)
+            if field.is_choice
+            else Cells(labels, ATTRIBUTES, estimates, rows, field.terms)
+        )
+        self.answers = own.answers.ravel()
+        self.hows = own.hows.ravel()
+        self.broken = own.broken.ravel()
+        self.margin = own.margin.ravel()
+        self.against = own.against.ravel()
+        self.shown_chance = own.shown_chance.ravel()
+        unanswered = self.answers == OPEN
+        out = unanswered & ruled_out(labels, field, rows)
+        self.known = np.where(out, NOT_APPLICABLE, own.known.ravel())
+
+        relevance = np.ones(len(rows), np.float32)
+        for key, allowed in field.conditions:
+            controller = FieldCells(labels, estimates, rows, np.array([key]))
+            guess = controller.completed[:, 0]
+            out |= (self.known == OPEN) & (guess != OPEN) & ~np.isin(guess, allowed)
+            chance = np.nan_to_num(controller.chances(0)[:, allowed].sum(axis=1), nan=1)
+            relevance *= np.where(guess == NOT_APPLICABLE, 1 - controller.confidence[:, 0], chance)
+        self.completed = np.where(out, NOT_APPLICABLE, own.completed.ravel())
+        guessed = np.where(out, 1 - relevance, relevance * own.confidence.ravel())
+        self.confidence = np.where(self.known == OPEN, guessed, np.float32(1))
+
+
+_Part: TypeAlias = Cells | ChoiceCells | _Conditional
+
+
+class FieldCells:
+    """It has the arrays of `Cells`, and its `columns` are the fields' keys.
+
+    A value is a place among the field's options, OPEN or NOT_APPLICABLE.
+    """
+
+    def __init__(self, labels: Labels, estimates: Estimates, rows: Ints, keys: Ints) -> None:
+        self.rows = rows
+        self.columns = keys
+        self.fields = [labels.fields[key] for key in keys.tolist()]
+        self._labels = labels
+        self._estimates = estimates
+        self._choices: dict[int, ChoiceCells] = {}
+        self._parts: list[tuple[list[int], _Part]] = []
+        plain = []
+        for place, field in enumerate(self.fields):
+            if field.conditions:
+                self._parts.append(([place], _Conditional(labels, estimates, rows, field)))
+            elif field.is_choice:
+                self._parts.append(([place], self.choice(place)))
+            else:
+                plain.append(place)
+        if plain or not self._parts:
+            self._parts.append((plain, Cells(labels, ATTRIBUTES, estimates, rows, keys[plain])))
+
+    def choice(self, place: int) -> ChoiceCells:
+        """One choice field in detail, whatever its conditions say."""
+        if place not in self._choices:
+            field = self.fields[place]
+            self._choices[place] = ChoiceCells(self._labels, self._estimates, self.rows, field)
+        return self._choices[place]
+
+    def yes_no(self) -> tuple[list[int], Cells]:
+        """The places of the yes/no fields, and their cells whatever other fields' guesses say."""
+        places = [place for place, field in enumerate(self.fields) if not field.is_choice]
+        for own, part in self._parts:
+            if own == places and isinstance(part, Cells):
+                return places, part
+        keys = self.columns[places]
+        return places, Cells(self._labels, ATTRIBUTES, self._estimates, self.rows, keys)
+
+    def held_out(self, place: int) -> Ints:
+        """One field's guesses, made without seeing the answers; OPEN where there is none."""
+        if self.fields[place].is_choice:
+            return self.choice(place).held_out
+        chances = self.shown_chance[:, place]
+        threshold = np.float32(self._labels.attributes.threshold[self.columns[place]])
+        return np.where(np.isnan(chances), OPEN, chances >= threshold)
+
+    def sort_keys(self, place: int) -> Floats:
+        """Highest for the surest yes, or the surest of the first option. NaN without a value."""
+        if not self.fields[place].is_choice:
+            return self.chances(place)[:, YES]
+        values = self.completed[:, place]
+        return np.where(values >= 0, self.confidence[:, place] / 2 - values, np.nan)
+
+    def chances(self, place: int) -> Floats:
+        """Items × one field's options, summing to one; NaN without an estimate."""
+        field = self.fields[place]
+        if field.is_choice:
+            return self.choice(place).chances
+        yes = Cells(self._labels, ATTRIBUTES, self._estimates, self.rows, field.terms).beliefs
+        return np.hstack([1 - yes, yes])
+
+    @cached_property
+    def answers(self) -> Ints:
+        return self._joined(lambda part: part.answers)
+
+    @cached_property
+    def hows(self) -> Ints:
+        return self._joined(lambda part: part.hows)
+
+    @cached_property
+    def known(self) -> Ints:
+        """Answers and what follows from them; OPEN for the rest."""
+        return self._joined(lambda part: part.known)
+
+    @cached_property
+    def completed(self) -> Ints:
+        """What is known, or else the best guess; OPEN only where there is no estimate."""
+        return self._joined(lambda part: part.completed)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """The chance that a completed value is right; NaN where there is no estimate."""
+        return self._joined(lambda part: part.confidence)
+
+    @cached_property
+    def shown_chance(self) -> Floats:
+        """The chance of yes for a yes/no field, and of the guessed option for a choice."""
+        return self._joined(lambda part: part.shown_chance)
+
+    @cached_property
+    def broken(self) -> Bools:
+        """Where an answer breaks a rule, or two options are yes."""
+        return self._joined(lambda part: part.broken)
+
+    @property
+    def margin(self) -> Floats:
+        """By how much the likeliest value leads the next."""
+        return self._joined(lambda part: part.margin)
+
+    @property
+    def against(self) -> Floats:
+        """For an answer, how strongly its held-out estimates speak for another value."""
+        return self._joined(lambda part: part.against)
+
+    @property
+    def doubt(self) -> Floats:
+        return 1 - self.confidence
+
+    @cached_property
+    def free(self) -> Bools:
+        """Where only an estimate can speak."""
+        return self.known == OPEN
+
+    @property
+    def ruled(self) -> Bools:
+        return (self.answers == OPEN) & ~self.free
+
+    @cached_property
+    def askable(self) -> Bools:
+        return self.free & (self.hows >= 0) & (self.completed != NOT_APPLICABLE)
+
+    def _joined(self, read: Callable[[_Part], Array]) -> Array:
+        blocks = [read(part).reshape(len(self.rows), len(places)) for places, part in self._parts]
+        if len(blocks) == 1:
+            return blocks[0]
+        joined = np.empty((len(self.rows), len(self.fields)), np.result_type(*blocks), order="F")
+        for (places, _), values in zip(self._parts, blocks, strict=True):
+            joined[:, places] = values
+        return joined
+
+
+AnyCells: TypeAlias = Cells | FieldCells
+
+
+def value_cells(
+    labels: Labels, what: SheetKind, estimates: Estimates, rows: Ints, keys: Ints
+) -> AnyCells:
+    """What is asked and counted, one value at a time: items × fields, or images × tags."""
+    if what.has_items:
+        return FieldCells(labels, estimates, rows, keys)
+    return Cells(labels, what, estimates, rows, keys)

@@ -1,0 +1,148 @@
+"""The fields as they leave the project: one value for each item and field."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from annotator.common.arrays import Array, Bools, Floats, Ints
+from annotator.common.wording import counted
+from annotator.labels.estimates import Estimates
+from annotator.labels.fields.field import Field
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.labels import Labels
+from annotator.labels.records import OPEN, YES, How
+from annotator.labels.tables import NONE
+from annotator.labels.views.field_cells import FieldCells
+from annotator.labels.views.matrix import Matrix, Values, contents_text
+
+CONFIDENCE = " confidence"
+"""Ends the header of the column that follows a field's, in a table of probabilities."""
+
+
+@dataclass(frozen=True)
+class FieldTable:
+    """The counterpart of `Matrix` with a column for each field. Arrays are items × fields."""
+
+    labels: Labels
+    kind: Values
+    rows: Ints
+    fields: list[Field]
+    values: Ints
+    """OPEN or NOT_APPLICABLE for a cell that stays empty."""
+    confidence: Floats
+    answered: Bools
+    ruled: Bools
+    basis: str
+
+    @classmethod
+    def of(
+        cls,
+        labels: Labels,
+        values: Values,
+        estimates: Estimates,
+        rows: Ints,
+        confirmed: bool = True,
+        confidence: float = 0.0,
+        answers_only: Collection[str] = (),
+    ) -> "FieldTable":
+        """Build the table for some items. The arguments mean what they do for a `Matrix`."""
+        cells = FieldCells(labels, estimates, rows, labels.fields.keys)
+        answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
+        kept = answered
+        if values != "answers":
+            bare = (
+                labels.in_splits(ATTRIBUTES, answers_only)[rows, None]
+                if answers_only
+                else np.False_
+            )
+            kept = answered | (~bare & (cells.confidence >= confidence))
+        shown = np.where(kept, cells.completed, OPEN)
+        return cls(
+            labels,
+            values,
+            rows,
+            cells.fields,
+            shown,
+            np.where(shown == OPEN, np.float32(np.nan), cells.confidence),
+            answered,
+            cells.ruled & (shown >= 0),
+            estimates.basis,
+        )
+
+    @cached_property
+    def unanswered(self) -> Bools:
+        """The values that are written, though they are not answers."""
+        return (self.values >= 0) & ~self.answered
+
+    def column(self, place: int) -> Array:
+        """One field's values: the options' names, or 1 and 0. Empty or NaN where there is none."""
+        field = self.fields[place]
+        values = self.values[:, place]
+        if field.is_choice:
+            return np.array([*field.options, ""], object)[np.maximum(values, OPEN)]
+        return np.where(values >= 0, values, np.nan).astype(np.float32)
+
+    def columns(self, place: int, header: str = "") -> list[tuple[str, Array]]:
+        """A field's column under a header, followed by its confidences if those were asked for."""
+        header = header or self.fields[place].name
+        columns = [(header, self.column(place))]
+        if self.kind == "probabilities":
+            columns.append((header + CONFIDENCE, self.confidence[:, place].astype(np.float32)))
+        return columns
+
+    def categories(self) -> Ints:
+        """Each item's category as this table has it; NONE where it has none."""
+        if not self.fields or not self.fields[0].is_category:
+            return self.labels.items.category[self.rows]
+        return np.append(self.fields[0].terms, NONE)[self.values[:, 0]]
+
+    def as_matrix(self) -> Matrix:
+        """The same values with a column for each option, as annotation formats are written from."""
+        columns = self.labels.attributes.live()
+        order = np.argsort(columns)
+        values = np.full((len(self.rows), len(columns)), np.nan, np.float32, order="F")
+        answered = np.zeros(values.shape, bool, order="F")
+        ruled = answered.copy()
+        for place, field in enumerate(self.fields):
+            if field.is_category:
+                continue
+            own = order[np.searchsorted(columns[order], field.terms)]
+            shown = self.values[:, place, None]
+            wanted = np.arange(len(own)) if field.is_choice else YES
+            values[:, own] = np.where(shown >= 0, shown == wanted, np.nan)
+            answered[:, own] = self.answered[:, place, None]
+            ruled[:, own] = self.ruled[:, place, None]
+        return Matrix(
+            self.labels,
+            ATTRIBUTES,
+            self.kind,
+            self.rows,
+            columns,
+            answered,
+            ruled,
+            values,
+            values,
+            self.basis,
+        )
+
+    @property
+    def unfounded(self) -> list[str]:
+        """The fields that hold estimates, though nothing but noes was ever said of them."""
+        guessed = np.asarray((self.unanswered & ~self.ruled).any(axis=0))
+        return [
+            field.name
+            for field, holds_estimates in zip(self.fields, guessed, strict=True)
+            if holds_estimates and not self._has_example(field)
+        ]
+
+    def _has_example(self, field: Field) -> bool:
+        if field.is_category:
+            return bool((self.labels.items.category != NONE).any())
+        return bool((self.labels.sheets[ATTRIBUTES].values[:, field.terms] == YES).any())
+
+    @property
+    def summary(self) -> str:
+        size = f"{counted(len(self.rows), 'item')} × {counted(len(self.fields), 'field')}"
+        return contents_text(size, self.values >= 0, self.answered, self.ruled, self.basis)

@@ -1,0 +1,55 @@
+"""Reads a project's schema out of its labels."""
+
+import numpy as np
+
+from annotator.common.arrays import Ints
+from annotator.labels.fields.field import CATEGORY_NAME, Field, member_name
+from annotator.labels.fields.schema import FieldSpec, RuleSpec, Schema
+from annotator.labels.fields.topics import Topic
+from annotator.labels.labels import Labels
+from annotator.labels.tables import NONE, Terms
+from annotator.labels.views.guidelines import guideline
+
+
+def schema_of(labels: Labels) -> Schema:
+    specs = [_spec(labels, field) for field in labels.fields]
+    # A single category is no field yet, but belongs to the schema.
+    if len(kinds := labels.categories.live()) == 1:
+        specs.insert(0, FieldSpec(CATEGORY_NAME, _definitions(labels.categories, kinds)))
+    tags = _definitions(labels.tags, labels.tags.live())
+    return Schema(specs, tags, _rules(labels), guideline(labels, Topic()))
+
+
+def _definitions(terms: Terms, rows: Ints) -> dict[str, str]:
+    return dict(zip(terms.name[rows], terms.definition[rows], strict=True))
+
+
+def _spec(labels: Labels, field: Field) -> FieldSpec:
+    spec = FieldSpec(field.name, guideline=guideline(labels, Topic.of(field)))
+    if field.is_choice:
+        texts = labels.terms(field.vocabulary).definition[field.terms]
+        spec.options = dict(zip(field.options, texts, strict=True))
+    for key, allowed in field.conditions:
+        controller = labels.fields[key]
+        spec.only_for[controller.name] = [controller.options[value] for value in allowed]
+    return spec
+
+
+def _rules(labels: Labels) -> list[RuleSpec]:
+    def spelt(attribute: int) -> str:
+        field = labels.fields.get(attribute)
+        if field and field.is_choice:
+            return member_name(field.name, field.options[field.values_of(np.array(attribute))])
+        return labels.attributes.name[attribute]
+
+    table = labels.rules
+    implications = []
+    bars: dict[int, RuleSpec] = {}
+    for row in table.in_force(labels.attributes, labels.categories).tolist():
+        attribute = int(table.attribute[row])
+        if table.implied[row] != NONE:
+            implications.append(RuleSpec(spelt(attribute), spelt(int(table.implied[row]))))
+        else:
+            bar = bars.setdefault(attribute, RuleSpec(spelt(attribute)))
+            bar.not_for.append(labels.categories.name[table.category[row]])
+    return [*implications, *bars.values()]

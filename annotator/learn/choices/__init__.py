@@ -1,0 +1,1 @@
+"""One model for each choice field, over its options."""

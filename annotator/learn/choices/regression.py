@@ -1,0 +1,102 @@
+"""A ridge regression on a choice's options, with exact leave-one-out scores.
+
+minimise  ‖(X·s)W + m − Y‖² + λ‖W‖²
+
+Y is one-hot, m holds the options' rates, and s scales each column to its prior. Scores become
+chances by a softmax, whose sharpness is fitted to the left-out scores.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+
+from annotator.common.arrays import Floats, Ints, with_constant
+from annotator.labels.records import OPEN
+
+PENALTY = 0.4
+# More answers than this add little to a linear model, and would slow the refit after a tick.
+MOST_EXAMPLES = 10_000
+MOST_CALIBRATED = 2000
+USUAL_SHARPNESS = 8.0
+SHARPNESS_FIRMNESS = 4.0
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What is learnt from, as blocks that are never joined, since they may be very long."""
+
+    blocks: tuple[Floats, ...]
+    scales: Floats
+    """For each column of the blocks. Zero leaves a column out."""
+
+    def at(self, rows: Ints) -> Floats:
+        """Some rows, scaled, with a constant."""
+        return with_constant(np.hstack([block[rows] for block in self.blocks]) * self.scales)
+
+
+@dataclass(frozen=True)
+class OptionScores:
+    """A fitted regression. An option's score is much like its chance, but may stray past 0 or 1."""
+
+    weights: Floats
+    """Unscaled columns × options."""
+    intercepts: Floats
+
+    def of(self, blocks: Sequence[Floats]) -> Floats:
+        ends = np.cumsum([block.shape[1] for block in blocks])
+        scores = np.tile(self.intercepts, (len(blocks[0]), 1))
+        for block, weights in zip(blocks, np.split(self.weights, ends[:-1]), strict=True):
+            scores += block @ weights
+        return scores
+
+
+def fit_options(columns: Columns, values: Ints, count: int) -> tuple[OptionScores, Floats]:
+    """The regression, and every item's scores. An answered item's are held out."""
+    rows = examples(values, MOST_EXAMPLES)
+    design = columns.at(rows)
+    truth = (values[rows, None] == np.arange(count)).astype(np.float32)
+    rates = (truth.sum(axis=0) + 1) / (len(rows) + count)
+    gram = design.T @ design
+    gram.flat[:: len(gram) + 1] += PENALTY
+    factor = cho_factor(gram, lower=True, check_finite=False)
+    solved = cho_solve(factor, design.T @ (truth - rates), check_finite=False)
+    model = OptionScores(solved[:-1] * columns.scales[:, None], solved[-1] + rates)
+    scores = model.of(columns.blocks)
+    whitened = solve_triangular(factor[0], design.T, lower=True, check_finite=False)
+    leverage = np.einsum("ij,ij->j", whitened, whitened)
+    scores[rows] = truth - (truth - scores[rows]) / np.maximum(1 - leverage, 1e-3)[:, None]
+    return model, scores
+
+
+def examples(values: Ints, most: int) -> Ints:
+    """The answered rows, or an even sample of them that leaves out no option."""
+    rows = np.flatnonzero(values != OPEN)
+    if len(rows) <= most:
+        return rows
+    firsts = np.unique(values[rows], return_index=True)[1]
+    return np.union1d(rows[:: len(rows) // most + 1], rows[firsts])
+
+
+def fit_sharpness(scores: Floats, offsets: Floats | None, values: Ints) -> float:
+    """The factor that makes held-out scores the best logits; near the usual with few answers."""
+    rows = examples(values, MOST_CALIBRATED)
+    held_out = scores[rows]
+    added = 0 if offsets is None else offsets[rows]
+
+    def loss(change: float) -> float:
+        logits = USUAL_SHARPNESS * np.exp(change) * held_out + added
+        right = log_softmax(logits, axis=1)[np.arange(len(rows)), values[rows]]
+        # A slip must not flatten every other item's chances.
+        return float(SHARPNESS_FIRMNESS * change**2 - np.logaddexp(right, -7).sum())
+
+    best = minimize_scalar(loss, bounds=(-2.5, 1.5), options={"xatol": 0.01})
+    return USUAL_SHARPNESS * float(np.exp(best.x))
+
+
+def as_chances(scores: Floats, offsets: Floats | None, sharpness: float) -> Floats:
+    logits = np.float32(sharpness) * scores
+    return softmax(logits if offsets is None else logits + offsets, axis=1)

@@ -1,0 +1,1 @@
+"""The tab that defines fields: their tree, guidelines, conditions, and merging and splitting."""

@@ -1,0 +1,72 @@
+"""The current item's fields, a row each."""
+
+import numpy as np
+from PySide6.QtGui import QKeyEvent, QPainter
+
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.records import YES
+from annotator.labels.tables import NONE
+from annotator.ui.panels.answer_list import AnswerList
+from annotator.ui.state.selection import index_of
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.theme import ACCENT, faded
+from annotator.ui.widgets.tiles import Key, Keys
+
+
+class FieldList(AnswerList):
+    """The current item's fields, to answer.
+
+    They are ordered when the item changes, and not again while the user is on it.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, ATTRIBUTES)
+        workspace.options.watch("doubtful", self.reorder)
+        workspace.selection.listed.connect(self.reorder)
+        workspace.selection.moved.connect(self._moved)
+        for signal in (workspace.edited, workspace.estimated):
+            signal.connect(self.repaint_soon)
+        self.reorder()
+
+    def current(self) -> int:
+        return index_of(self.order, self.selection.fields.current)
+
+    def pick(self, index: int, keys: Keys) -> None:
+        self.selection.pick(fields=(self.order, index), keys=keys)
+
+    def select_all(self) -> None:
+        self.selection.pick_all(fields=self.selection.columns)
+
+    def hint(self) -> str:
+        if not self.count():
+            return "Type fields below, such as “colour: red, green, blue” or “striped”."
+        return (
+            "" if self.row != NONE else "No item here. Press B and drag on the picture to draw one."
+        )
+
+    def reorder(self) -> None:
+        self.row = self.selection.items.current
+        self.order = self.selection.columns
+        if self.workspace.options["doubtful"] and self.row != NONE:
+            cells = self.workspace.field_cells(np.array([self.row]), self.order)
+            sureness = np.where(cells.free, np.nan_to_num(cells.margin), 3 - (cells.known >= YES))
+            self.order = self.order[np.argsort(sureness[0], kind="stable")]
+        self.verticalScrollBar().setValue(0)
+        self.follow()
+
+    def _moved(self) -> None:
+        if self.selection.items.current != self.row:
+            self.reorder()
+        self.follow()
+
+    def paint_tiles(self, painter: QPainter, visible: range) -> None:
+        for index in visible:
+            if self.order[index] in self.selection.fields.rows:
+                painter.fillRect(self.tile(index), faded(ACCENT, 0.2))
+        super().paint_tiles(painter, visible)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Key.Key_Left, Key.Key_Right):
+            self.selection.step_item(1 if event.key() == Key.Key_Right else -1)
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,180 @@
+"""Fields with options in the window: the Item panel, questions, sweeps and plots."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from annotator.labels.edits import field_answers
+from annotator.labels.edits.guideline_operations import set_guideline, toggle_example
+from annotator.labels.fields.topics import Topic
+from annotator.labels.records import UNSURE, How
+from annotator.ui.dialogs.import_form import ImportForm
+from tests.helpers import chosen, field_cells
+from tests.ui.test_follow_the_guide import page_of
+
+MANY = "red, blue, navy blue, green, olive, teal, pink, grey, black, white, brown"
+TRUTH = np.arange(20) % 2
+
+
+@pytest.fixture
+def with_field(labelling):
+    """Makes `colour` the one field that is open."""
+
+    def add(options):
+        user = labelling
+        user.workspace.undo()
+        user.press("Ctrl+N")
+        user.enter(f"colour: {options}")
+        user.settle()
+        return user, user.workspace.labels.fields.find("colour")
+
+    return add
+
+
+def teach(user, field, rows):
+    user.workspace.do(field_answers.choose, field, rows, TRUTH[rows])
+    user.settle()
+
+
+def test_a_digit_chooses_and_another_replaces_it(with_field):
+    user, _ = with_field("red, blue, green")
+    user.press("1 2")
+    assert chosen(user.project, "colour")[0] == "blue"
+    user.press("Ctrl+Z 7")
+    assert chosen(user.project, "colour")[0] == "red"
+    grid = user.parts.tables.grid
+    assert "red" in grid.tip_at(grid.cell(0, 1).center())
+    user.press("G Down Shift+Down 3")
+    assert chosen(user.project, "colour")[:4] == ["red", "green", "green", None]
+    chips = user.parts.item_panel.picker.chips
+    QTest.mouseClick(chips, Qt.MouseButton.LeftButton, pos=chips.rect_of(1).center())
+    assert chosen(user.project, "colour")[:3] == ["red", "blue", "blue"]
+
+
+def test_typing_finds_an_option_and_adds_one_only_when_told_to(with_field):
+    user, _ = with_field(MANY)
+    user.press("E")
+    user.enter("nav")
+    user.press("D E")
+    user.enter("mauve")
+    assert chosen(user.project, "colour")[:2] == ["navy blue", None]
+    user.press("Shift+Return")
+    assert chosen(user.project, "colour")[:2] == ["navy blue", "mauve"]
+    user.push("Look for it")
+    sweep = user.parts.views.sweep
+    user.wait(lambda: sweep.tiles.page)
+    assert sweep.controls.option.currentText() == "mauve" and len(sweep.tiles.page.rows) == 18
+
+
+@pytest.mark.parametrize(
+    ("options", "refuse", "unsure"), [("red, blue, green", "N", "U"), (MANY, "-", "?")]
+)
+def test_a_question_marks_the_likeliest_and_takes_every_kind_of_answer(
+    with_field, options, refuse, unsure
+):
+    user, colour = with_field(options)
+    teach(user, colour, np.array([0, 1, 6, 7, 10, 11, 16, 17]))
+    guide = user.parts.guide
+    picker = guide.bar.picker
+
+    def next_question(asked):
+        user.wait(lambda: guide.asked and guide.asked[0] not in asked)
+        asked.append(guide.asked[0])
+
+    asked = []
+    user.press("Q")
+    next_question(asked)
+    likeliest = picker.offer.likeliest
+    QTest.keyClicks(user.window.focusWidget(), refuse.lower())
+    assert guide.asked[0] == asked[0] and picker.offer.likeliest != likeliest
+    second = picker.offer.likeliest
+    user.press("Return")
+    next_question(asked)
+    under_two = picker.offer.under(2)
+    user.press("2")
+    next_question(asked)
+    QTest.keyClicks(user.window.focusWidget(), unsure.lower())
+    cells = field_cells(user.project, "colour")
+    assert cells.answers[asked, 0].tolist() == [second, under_two, -1]
+    assert cells.hows[asked, 0].tolist() == [How.CONFIRMED, How.TICKED, UNSURE]
+    user.press("Ctrl+Z Ctrl+Z")
+    assert guide.asked[0] == asked[1] and chosen(user.project, "colour")[asked[1]] is None
+
+
+def test_guidelines_stand_beside_the_question_and_can_be_printed(with_field, tmp_path):
+    user, colour = with_field("red, blue")
+    user.workspace.do(set_guideline, Topic.of(colour), "Ignore the <b>ground</b>")
+    user.workspace.do(toggle_example, Topic.of(colour, 1), 1)
+    user.press("Q")
+    view = user.parts.guide.bar.guidelines
+    user.wait(lambda: view.isVisible() and "item:1" in view.toHtml())
+    assert "Ignore the <b>ground</b>" in view.toPlainText()
+    user.parts.inspecting.guidelines_to(tmp_path / "guide.html")
+    page = (tmp_path / "guide.html").read_text()
+    assert "&lt;b&gt;ground" in page and page.count("data:image/") == 1
+
+
+def test_one_key_labels_a_cluster(with_field):
+    user, _ = with_field("red, blue")
+    page = page_of(user, "Shift+Q")
+    assert page.alike and page.blocks[0] > 2
+    user.press("2 Esc")
+    said = np.array(chosen(user.project, "colour"))
+    assert sorted(np.flatnonzero(said == "blue")) == sorted(page.rows[: page.blocks[0]])
+    assert "red" not in said
+
+
+def test_strays_are_selected_and_given_their_option(with_field):
+    user, colour = with_field("red, blue, green")
+    teach(user, colour, np.array([0, 1, 6, 7, 10, 11, 16, 17]))
+    page = page_of(user, "L")
+    tiles = user.parts.views.sweep.tiles
+    assert page.guesses.tolist() == sorted(TRUTH[page.rows]) and page.blocks == (6, 6)
+    user.press("Space")
+    user.click(tiles, tiles.tile(7).center())
+    user.press("3 Return")
+    cells = field_cells(user.project, "colour")
+    expected = np.where(np.isin(np.arange(12), [0, 7]), 2, page.guesses)
+    assert (cells.answers[page.rows, 0] == expected).all()
+    assert ((cells.hows[page.rows, 0] == How.TICKED) == (expected == 2)).all()
+    assert page_of(user, "Ctrl+Z") is page and (tiles.marks == expected).all()
+
+
+def test_an_audit_offers_options_with_no_estimate(with_field):
+    user, colour = with_field("red, blue, green")
+    teach(user, colour, np.arange(8))
+    audit = user.parts.views.audit
+    user.press("Shift+A Return")
+    assert np.isnan(audit.picker.offer.chances).all()
+    user.press(" ".join("3" * 12))
+    assert "wrong in 12" in audit.result.text()
+
+
+def test_a_cell_of_the_confusion_matrix_opens_its_items(with_field):
+    user, colour = with_field("red, blue")
+    user.workspace.do(field_answers.choose, colour, np.array([0]), 1)
+    teach(user, colour, np.arange(1, 20))
+    heatmap = user.parts.heatmap
+    user.wait(lambda: heatmap.shown is not None)
+    assert list(heatmap.shown.column_fields) == ["colour"] * 2
+    heatmap.kind.setFocus()
+    user.press("End")
+    user.wait(lambda: heatmap.shown.tallies is not None)
+    tallies = heatmap.shown.tallies
+    assert tallies.sum(axis=1).tolist() == [9, 11] and np.trace(tallies) >= 17
+    heatmap.show_cell(1, 0)
+    assert 0 in user.selection.shown_items and len(user.selection.shown_items) == tallies[1, 0]
+
+
+def test_the_import_preview_makes_a_field_of_a_text_column(labelling, tmp_path):
+    user = labelling
+    rows = [f"discs/{number:02}.png,{number % 3 + 40}" for number in range(10)]
+    (table := tmp_path / "sizes.csv").write_text("\n".join(["id,size", *rows]))
+
+    def tick_size(form):
+        form.more_fields.item(0).setCheckState(Qt.CheckState.Checked)
+
+    user.on_dialog(ImportForm, tick_size)
+    user.parts.importing.import_path(table)
+    assert chosen(user.project, "size")[:4] == ["40", "41", "42", "40"]
