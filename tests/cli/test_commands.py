@@ -10,7 +10,7 @@ from annotator.common.errors import AnnotatorError
 from annotator.demo.build import build_demo
 from annotator.project import OpenProject
 from annotator.ui.app import system
-from tests.helpers import attribute_data, draw_pictures, read_csv
+from tests.helpers import attribute_data, chosen, draw_pictures, read_csv
 
 
 def test_from_a_table_and_vectors_to_a_completed_matrix(cli):
@@ -118,6 +118,8 @@ def test_the_demo_is_partly_answered(tmp_path):
     with OpenProject(tmp_path / "demo.annot") as project:
         counts = project.info()
         assert all(project.image_path(image).is_file() for image in range(20))
+        colours = chosen(project, "colour")
+    assert None in colours and len(set(colours)) > 2
     assert min(counts.values()) > 0
     assert counts["yes"] + counts["no"] < counts["items"] * counts["attributes"] / 2
 

@@ -1,0 +1,56 @@
+"""Files that earlier releases wrote. They are never made again."""
+
+import shutil
+from pathlib import Path
+
+import yaml
+
+from annotator.labels.estimates import Estimates
+from annotator.labels.fields.topics import Topic
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.records import YES
+from annotator.labels.views.guidelines import example_items
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.project import OpenProject
+from annotator.project.questions import likely_mistakes
+from tests.helpers import answers, choose, chosen
+
+
+def copy_of(name, folder):
+    return Path(shutil.copy(Path(__file__).with_name(name), folder / "old.annot"))
+
+
+def mistakes(labels):
+    columns = labels.attributes.live()
+    scope = SheetSlice(labels, ATTRIBUTES, Estimates(), labels.items.live(), columns)
+    return [(labels.items.id[row], labels.fields[key].name) for row, key in likely_mistakes(scope)]
+
+
+def test_a_group_of_format_1_is_a_field_and_two_yeses_stay_on_record(tmp_path):
+    with OpenProject(copy_of("format-1-groups.sqlite", tmp_path)) as project:
+        assert list(project.labels.fields.find("colour").options) == ["red", "blue", "green"]
+        assert chosen(project, "colour") == ["red", None, None]
+        assert chosen(project, "category") == ["shirt", "jeans", "shirt"]
+        assert answers(project)["b", "colour=red"] == answers(project)["b", "colour=blue"] == YES
+        assert mistakes(project.labels) == [("b", "colour")]
+        choose(project, "b", "colour", "blue")
+        assert mistakes(project.labels) == []
+
+
+def test_format_2_opens_whole(cli, tmp_path):
+    with OpenProject(copy_of("format-2.sqlite", tmp_path)) as project:
+        labels = project.labels
+        assert chosen(project, "colour") == ["red", "blue", None]
+        assert chosen(project, "sleeve") == [None, None, "long"]
+        assert example_items(labels, Topic.of(labels.fields.find("colour"), 0)) == [0]
+        project.undo()
+        project.undo()
+        assert chosen(project, "category") == ["shirt", "jeans", "jeans"]
+    cli("export", "old.annot", "schema.yaml")
+    schema = yaml.safe_load((tmp_path / "schema.yaml").read_text())
+    assert schema["guideline"] == "Judge only what you can see."
+    assert schema["fields"]["sleeve"] == {
+        "options": {"short": "Ends above the elbow", "long": "Reaches the wrist"},
+        "guideline": "Judge the garment.",
+        "only for": {"category": ["shirt"]},
+    }
