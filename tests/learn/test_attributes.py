@@ -128,7 +128,7 @@ def test_missing_categories_are_predicted_and_given_ones_kept():
     known = np.where(np.arange(600) < 60, categories + 10, NONE)
     labels = from_categories(features, known)
     z = labels.z
-    likeliest = labels.likeliest(np.zeros((0, 2), int))[0]
+    likeliest = labels.names[z.argmax(axis=1)]
     assert (likeliest == categories + 10).mean() > 0.95
     np.testing.assert_equal(z[:60], np.eye(4)[categories[:60]])
     assert z.min() >= 0 and z.max() <= 1

@@ -34,8 +34,7 @@ def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
     QTest.mouseClick(heatmap.plot.viewport(), Qt.MouseButton.LeftButton, pos=point)
     assert sorted(user.parts.tables.gallery.crops.order) == list(range(10, 20))
     assert (
-        user.selection.fields.current == 1
-        and "squares" in user.parts.image_panel.conditions.text()
+        user.selection.fields.current == 1 and "squares" in user.parts.image_panel.conditions.text()
     )
     for name in ("m.png", "m.svg", "m.csv"):
         heatmap.save(tmp_path / name)

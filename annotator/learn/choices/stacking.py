@@ -143,7 +143,7 @@ class ChoiceFit:
     def _second(self, place: int, choice: ChoiceProblem) -> tuple[Stage, Floats | float, Floats]:
         checkpoint()
         model, scores = fit_options(self._columns_for(place), choice.values, choice.option_count)
-        informed = choice.excluded_only + np.count_nonzero(choice.values != OPEN)
+        informed = choice.excluded_only + int((choice.values != OPEN).sum())
         share = BLEND_SHARE + (1 - BLEND_SHARE) * choice.excluded_only / max(informed, 1)
         added = _added(scores, choice.blended, share)
         scores += added
