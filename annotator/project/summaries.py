@@ -11,7 +11,7 @@ from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.confusion import Guesses, confusion_map
-from annotator.learn.evaluation.curves import NamedCurve, held_out, pooled_line
+from annotator.learn.evaluation.curves import HeldOut, NamedCurve, held_out, pooled_line
 from annotator.learn.evaluation.heatmaps import FEW_ANSWERS, HeatmapData, rates_map, together_map
 from annotator.learn.evaluation.metrics import FEWEST
 from annotator.learn.evaluation.summary import FIGURES, figure_text, summarise
@@ -58,6 +58,7 @@ def curve_set(
     overall = pooled_line("overall", every.values())
     if not overall:
         return None
+    overall = overall._replace(answers=_count_answers(scope, every))
     own = [pooled_line(terms.name[term], [every[term]]) for term in chosen if term in every]
     term = chosen[0] if own and own[0] else NONE
     lines = [overall, *own]
@@ -71,6 +72,15 @@ def curve_set(
     above = chances >= np.float32(terms.threshold[term])
     wrong = {NO: rows[above & ~truth], YES: rows[truth & ~above]}
     return CurveSet(scope.what, list(filter(None, lines)), term, own[0] if own else None, wrong)
+
+
+def _count_answers(scope: SheetSlice, columns: dict[int, HeldOut]) -> int:
+    """The answers behind some columns. A choice is one, though it decides all of its options."""
+    count = 0
+    for term, column in columns.items():
+        field = scope.labels.fields.get(term) if scope.what.has_items else None
+        count += int(column.truth.sum()) if field and field.is_choice else len(column.rows)
+    return count
 
 
 def summary_figures(scope: SheetSlice) -> dict[int, Floats]:

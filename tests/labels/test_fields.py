@@ -138,7 +138,11 @@ def test_merged_options_keep_their_answers_authors_and_examples(shop):
 def test_an_option_is_split_off_and_merged_back(shop, name, option):
     for item in "ab":
         choose(shop, item, name, option)
-    shop.edit(field_operations.split_option, field(shop, name), "new", FIRST)
+    split = field(shop, name)
+    allowed = {split.key: [split.find(option)]}
+    shop.edit(field_operations.set_conditions, field(shop, "sleeve"), allowed)
+    shop.edit(field_operations.split_option, split, split.find(option), "new", FIRST)
+    assert field_cells(shop, "sleeve").askable[:2].all()
     assert chosen(shop, name)[:2] == ["new", option]
     wider = field(shop, name)
     shop.edit(field_operations.merge_options, wider, wider.find("new"), wider.find(option))

@@ -26,6 +26,7 @@ def with_field(labelling):
         user.workspace.undo()
         user.press("Ctrl+N")
         user.enter(f"colour: {options}")
+        user.press("Return")
         user.settle()
         return user, user.workspace.labels.fields.find("colour")
 
@@ -178,3 +179,12 @@ def test_the_import_preview_makes_a_field_of_a_text_column(labelling, tmp_path):
     user.on_dialog(ImportForm, tick_size)
     user.parts.importing.import_path(table)
     assert chosen(user.project, "size")[:4] == ["40", "41", "42", "40"]
+
+
+def test_fields_are_typed_one_after_another(labelling):
+    user = labelling
+    user.press("Ctrl+N")
+    user.enter("colour: red, blue")
+    user.enter("gender: men, women")
+    user.press("Return 2")
+    assert chosen(user.project, "gender")[0] == "women"

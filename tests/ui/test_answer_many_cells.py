@@ -66,7 +66,9 @@ def test_notes_exclusion_and_suggested_categories(labelling):
     items = labelling.workspace.labels.items
     user.press("Shift+N")
     user.enter("blurry")
-    user.press("X D Up Del")
+    user.press("X D")
+    user.selection.pick_field(user.workspace.labels.fields.find("category"))
+    user.press("Del")
     assert (items.note[0], items.excluded[0], items.category[1]) == ("blurry", True, NONE)
     user.settle()
     assert np.isnan(user.beliefs(np.array([0]))[0])

@@ -51,7 +51,7 @@ def test_options_are_added_merged_and_split_in_mid_work(labelling):
     labels = user.workspace.labels
     user.press("Ctrl+N")
     user.enter("colour: red, blue")
-    user.press("1 D 2 D 2")
+    user.press("Return 1 D 2 D 2")
     dialog = open_dialog(user)
     page = dialog.fields
     page.option_adder.setFocus()

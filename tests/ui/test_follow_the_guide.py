@@ -7,6 +7,7 @@ from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
+from annotator.project.summaries import FIGURES
 from tests.helpers import chosen
 
 
@@ -175,4 +176,5 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     user.parts.tables.setCurrentWidget(user.parts.tables.summary)
     model = user.parts.tables.summary.model
     user.wait(lambda: model.rowCount() >= 3)
-    assert (model.figures[:, :4].sum(axis=1) == 20).all()
+    parts = [FIGURES.index(name) for name in ("answered", "by rule", "open")]
+    assert (model.figures[:, parts].sum(axis=1) == 20).all()

@@ -176,7 +176,7 @@ def few_values(texts: Sequence[str]) -> bool:
 def kept_as_text(names: list[str]) -> str:
     """The warning for fields that did not become attributes."""
     listed = first_few(names, 20)
-    return f"Kept as text, since they are neither yes and no nor a few choices: {listed}."
+    return f"Kept as text: {listed}. A schema or the import preview can make fields of them."
 
 
 def skipped_estimates(count: int) -> list[str]:

@@ -30,9 +30,11 @@ def checked_answers(
     """A column's answers, with -1 resolved to no or open. Refuses what is not an answer."""
     for row in np.flatnonzero(values == INVALID)[:1]:
         text = table.columns[column][row].strip()
-        hint = ". Probabilities are estimates, not answers" if 0 < number(text) < 1 else ""
+        hint = "If the column has options, import a schema with them first"
+        if 0 < number(text) < 1:
+            hint = "Probabilities are estimates, not answers"
         raise table.error(
-            row, column, f"“{text[:40]}” is not 1, 0, yes, no, can't tell or empty{hint}"
+            row, column, f"“{text[:40]}” is not 1, 0, yes, no, can't tell or empty. {hint}"
         )
     minus = values == MINUS_ONE
     if minus_one == "open":

@@ -75,10 +75,19 @@ def choose_new_option(draft: Draft, field: Field, rows: Ints, option: str) -> No
     draft.edit.title = f"new option “{field.name}: {option}”"
 
 
-def split_option(draft: Draft, field: Field, name: str, rows: Ints) -> None:
-    """Make a new option of some items that have another, which stays on record for them."""
+def split_option(draft: Draft, field: Field, value: int, name: str, rows: Ints) -> None:
+    """Make a new option of some items that have `value`, which stays on record for them.
+
+    The fields that apply for the old option apply for the new one too.
+    """
     _refuse_taken_option(field, name)
-    choose_new_option(draft, field, rows, name)
+    (term,) = add_options(draft, field.name, [name])
+    _move_items(draft, field, rows, term)
+    table = draft.labels.conditions
+    column = "category" if field.is_category else "option"
+    inherited = np.flatnonzero((getattr(table, column) == field.terms[value]) & ~table.removed)
+    dependents = {"field": table.field[inherited], "attribute": table.attribute[inherited]}
+    draft.add("conditions", len(inherited), **dependents, **{column: term})
     draft.edit.title = f"split off “{name}”"
 
 

@@ -254,7 +254,9 @@ class Sweep(QWidget):
             if page and page.blocks
             else None
         )
-        if offer and page:
+        if offer and page and page.alike:
+            offer = OptionOffer.of(offer.field)
+        elif offer and page:
             blocks = np.bincount(page.guesses[page.guesses >= 0], minlength=len(offer.weights))
             offer = OptionOffer.of(offer.field, offer.weights + len(page.rows) * blocks)
         self._choice_tiles.offer = offer

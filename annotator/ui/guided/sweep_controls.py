@@ -83,7 +83,7 @@ class SweepControls(QWidget):
         field = self._workspace.labels.fields[self.key.currentData()] if listed else None
         options = dict(enumerate(field.options)) if field and field.is_choice else {}
         list_entries(self.option, {OPEN: "Any option"} | options, current)
-        self.option.setVisible(bool(options))
+        self.option.setEnabled(bool(options))
 
     def _change_sheet(self) -> None:
         self.list_keys()

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtGui import QFontMetrics
 
 from annotator.labels.fields.field import Field
+from annotator.ui.widgets.cell_looks import ROOM_FOR_CHANCE
 
 ROW = 20
 ID_WIDTH = 132
@@ -23,7 +24,7 @@ class GridColumns:
         is_choice = np.array([field.is_choice for field in fields], bool)
         names = np.array([advance(field.name) + 20 for field in fields], int)
         wanted = np.array([max(map(advance, f.options[:50])) + 56 for f in fields], int)
-        choices = np.maximum(wanted, names)[is_choice].clip(NARROWEST_CHOICE, WIDEST_CHOICE)
+        choices = np.maximum(wanted, names)[is_choice].clip(ROOM_FOR_CHANCE + 4, WIDEST_CHOICE)
         plain = len(fields) - len(choices)
         room = width - ID_WIDTH
         if (excess := choices.sum() + plain * 2 * NARROWEST - room) > 0 and len(choices):

@@ -110,15 +110,17 @@ class ItemPanel(QWidget):
         self._workspace.do(operations.set_categories, items, [name] * len(items), How.TICKED)
 
     def _add(self) -> None:
+        """The box keeps the focus until it is empty, or the next field's letters would be keys."""
         schema = typed_schema(self.adder.text())
-        if schema.fields:
-            self._workspace.do(apply_schema, schema)
-            # What was refused stays in the box, to be mended.
-            if not (first := self._workspace.labels.fields.find(schema.fields[0].name)):
-                return
+        if not schema.fields:
+            self.fields.setFocus()
+            return
+        self._workspace.do(apply_schema, schema)
+        # What was refused stays in the box, to be mended.
+        if first := self._workspace.labels.fields.find(schema.fields[0].name):
             self.adder.clear()
             self._selection.pick_field(first)
-        self.fields.setFocus()
+            self._workspace.notices.flash("Type another field, or press Enter to go on.", 6000)
 
     def _refresh(self) -> None:
         labels = self._workspace.labels

@@ -15,6 +15,7 @@ from annotator.ui.widgets.tiles import Key, Keys
 
 TYPED_ANSWERS = {"-": NO, "?": CANNOT_TELL}
 """What stands for N and U while letters are being typed."""
+PLACEHOLDER = "Type an option (E)"
 TIP = "Type part of an option's name and press Enter. Shift+Enter adds a new option."
 
 
@@ -24,7 +25,7 @@ class OptionBox(QLineEdit):
     special_key = Signal(QKeyEvent)
 
     def __init__(self) -> None:
-        super().__init__(placeholderText="Type an option (E)")
+        super().__init__(placeholderText=PLACEHOLDER)
         described(self, "Type an option", TIP)
         self.digits_are_keys = True
 
@@ -102,6 +103,8 @@ class OptionPicker(QWidget):
         if not (offer := self.offer):
             return
         self.box.digits_are_keys = offer.needs_typing and offer.has_digits
+        unseen = len(offer.field.options) - len(offer.shown)
+        self.box.setPlaceholderText(f"{unseen} more: type (E)" if unseen else PLACEHOLDER)
         text = self.box.text().strip()
         values = offer.matching(text)[:DIGITS] if text else offer.shown
         chips = [

@@ -11,6 +11,8 @@ from annotator.labels.records import OPEN
 from annotator.ui.widgets.basic import described, line_edit, list_entries
 from annotator.ui.widgets.forms import Form
 
+MOST_UNFOLDED = 8
+
 
 class MergeForm(Form):
     """Asks which option is to take another's place."""
@@ -33,7 +35,7 @@ class SplitForm(Form):
             QCheckBox(f"Give it to the {counted(selected, 'selected item')}"),
             "Those of the selected items that have the old option",
         )
-        self.moves.setEnabled(selected > 0)
+        self.moves.setHidden(not selected)
         self.moves.setChecked(selected > 1)
         note = (
             f"The gallery then shows the items that are “{field.options[option]}”. Select those "
@@ -62,7 +64,7 @@ class ConditionsForm(Form):
                 ticked = value in allowed.get(other.key, ())
                 state = Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
                 box.setCheckState(0, state)
-            branch.setExpanded(other.key in allowed or len(fields) == 2)
+            branch.setExpanded(other.key in allowed or len(fields) <= MOST_UNFOLDED)
         note = (
             f"“{field.name}” applies only to items that have one of the ticked options, in each "
             "field with a tick. With none ticked, it applies to all."

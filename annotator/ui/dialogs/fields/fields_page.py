@@ -95,7 +95,7 @@ class FieldsPage(QWidget):
         if not form.exec():
             return
         moved = selected if form.moves.isChecked() else selected[:0]
-        if workspace.do(field_operations.split_option, field, form.name.text(), moved):
+        if workspace.do(field_operations.split_option, field, option, form.name.text(), moved):
             workspace.selection.pick_field(field)
             caption = f"{field.name}: {field.options[option]}"
             workspace.selection.set_filter(Filter(picks=PickedRows(caption, ATTRIBUTES, holders)))
