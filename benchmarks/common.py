@@ -25,7 +25,7 @@ SCRATCH = Path(__file__).with_name("scratch")
 
 def data_folder(description: str | None) -> Path:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the folder that holds apascal/ and corel5k/")
+    parser.add_argument("data", type=Path, help="the folder that holds a folder for each dataset")
     return parser.parse_args().data.resolve()
 
 

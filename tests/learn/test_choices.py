@@ -58,6 +58,12 @@ def scope(project):
     estimates = project.estimates(ATTRIBUTES)
     return SheetSlice(labels, ATTRIBUTES, estimates, EVERY, labels.attributes.live())
 
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_a_handful_of_answers_makes_no_one_sure(project, truth, count):
+    answer(project, truth, EVERY[:count])
+    cells = estimated(project)
+    assert cells.doubt.sum() > 0.6 * np.count_nonzero(cells.completed != truth)
+
 
 def test_left_out_scores_equal_those_of_fits_without_each_answer():
     random = np.random.default_rng(0)

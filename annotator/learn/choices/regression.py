@@ -22,6 +22,8 @@ PENALTY = 0.4
 MOST_EXAMPLES = 10_000
 MOST_CALIBRATED = 2000
 USUAL_SHARPNESS = 8.0
+# The number of answers at which the usual sharpness is halved: a handful prove little.
+ANSWERS_FOR_HALF = 5
 SHARPNESS_FIRMNESS = 4.0
 
 
@@ -86,15 +88,16 @@ def fit_sharpness(scores: Floats, offsets: Floats | None, values: Ints) -> float
     rows = examples(values, MOST_CALIBRATED)
     held_out = scores[rows]
     added = 0 if offsets is None else offsets[rows]
+    usual = USUAL_SHARPNESS * len(rows) / (len(rows) + ANSWERS_FOR_HALF)
 
     def loss(change: float) -> float:
-        logits = USUAL_SHARPNESS * np.exp(change) * held_out + added
+        logits = usual * np.exp(change) * held_out + added
         right = log_softmax(logits, axis=1)[np.arange(len(rows)), values[rows]]
         # A slip must not flatten every other item's chances.
         return float(SHARPNESS_FIRMNESS * change**2 - np.logaddexp(right, -7).sum())
 
     best = minimize_scalar(loss, bounds=(-2.5, 1.5), options={"xatol": 0.01})
-    return USUAL_SHARPNESS * float(np.exp(best.x))
+    return usual * float(np.exp(best.x))
 
 
 def as_chances(scores: Floats, offsets: Floats | None, sharpness: float) -> Floats:
