@@ -12,9 +12,11 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary, encoder_name
+from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import (
     OpenProject,
 )
+from annotator.project.summaries import cautions
 
 
 def analyse(
@@ -79,6 +81,8 @@ def complete(
                 with working(f"Estimating {what}"):
                     estimates = project.estimates(what)
                 warn(estimates.warnings)
+                if what.has_items:
+                    warn(cautions(SheetSlice.whole(project.labels, what, estimates)))
                 print(f"Estimated {what} from {estimates.basis}.")
             else:
                 print(f"No {what} to estimate.")

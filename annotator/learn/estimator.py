@@ -15,6 +15,7 @@ from sklearn.utils.validation import (
 from threadpoolctl import threadpool_limits
 
 from annotator.common.arrays import Floats, Ints
+from annotator.common.wild_values import UsualRanges
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.settings import Method
@@ -112,7 +113,7 @@ def _fit_items(
     vectors: Floats, answers: Ints, categories: Ints, method: Method
 ) -> tuple[ItemModel, Floats]:
     """The model, and its estimates for these rows."""
-    reducer, features = fit_reducer(vectors, CommonScale.fit, PrincipalAxes.fit)
+    reducer, features = fit_reducer(vectors, UsualRanges.fit, CommonScale.fit, PrincipalAxes.fit)
     finder, likeness = fit_kinds(features, categories if categories.max() > 0 else None)
     regression = CategoryRegression.fit(features, categories)
     items = ItemInputs(features, regression.labels(features, categories), kinds=likeness.kinds)

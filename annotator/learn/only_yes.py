@@ -41,6 +41,8 @@ class OnlyYesModel:
     """Taken from the logits, so that the ratios average 1."""
     rate: float
     """P(yes)."""
+    distinctness: float
+    """The ratio of a typical yes that was held out: 1 if yeses look like any other row."""
 
     def predict(self, design: Floats) -> Floats:
         return _probabilities(np.exp(design @ self.weights - self.log_mean), self.rate)
@@ -71,8 +73,9 @@ def fit_only_yes(design: Floats, answers: Ints) -> tuple[OnlyYesModel, Floats]:
         ratios[hidden] = fit(np.delete(yeses, np.s_[fold::3]))[2][hidden]
     # Yeses that look like any other row say nothing about how common they are. Noes do.
     most = MOST_WITHOUT_NOES + len(noes) / (len(noes) + 2)
-    rate = min(most, 1 / np.median(ratios[yeses]))
-    return OnlyYesModel(weights, log_mean, rate), _probabilities(ratios, rate)
+    distinctness = float(np.median(ratios[yeses]))
+    rate = min(most, 1 / distinctness)
+    return OnlyYesModel(weights, log_mean, rate, distinctness), _probabilities(ratios, rate)
 
 
 def _probabilities(ratios: Floats, rate: float) -> Floats:

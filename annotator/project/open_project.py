@@ -210,10 +210,7 @@ class OpenProject(StoredProject):
 
     def expected_wrong(self, estimates: Estimates) -> float:
         """How many open fields the completed table should get wrong."""
-        labels = self.labels
-        scope = SheetSlice(
-            labels, ATTRIBUTES, estimates, labels.rows(ATTRIBUTES), labels.attributes.live()
-        )
+        scope = SheetSlice.whole(self.labels, ATTRIBUTES, estimates)
         by_field = scope.by_value(
             "wrong", lambda cells: np.nansum(cells.doubt, axis=0, dtype=float)
         )

@@ -11,7 +11,7 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED
 from annotator.labels.tables import NONE
-from annotator.labels.views.field_cells import AnyCells, value_cells
+from annotator.labels.views.field_cells import AnyCells, FieldCells, value_cells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.mistakes import ranked_cells, suspicions
@@ -31,6 +31,7 @@ __all__ = [
     "disputed_cells",
     "draw_audit",
     "likely_mistakes",
+    "open_in_order",
 ]
 
 # A larger matrix is sampled for an audit in two stages, rows first.
@@ -61,6 +62,16 @@ def best_questions(
     if what.has_items:
         rows, columns = together_by_row(rows, columns, seen)
     return list(zip(rows.tolist(), cells.columns[columns].tolist(), strict=True))
+
+
+def open_in_order(
+    labels: Labels, estimates: Estimates, showable: Ints, key: int, count: int
+) -> list[Cell]:
+    """The first of the `showable` items on which one field can still be asked."""
+    if key not in labels.fields.keys:
+        return []
+    askable = FieldCells(labels, estimates, showable, np.array([key])).askable[:, 0]
+    return [(row, key) for row in showable[askable][:count].tolist()]
 
 
 def draw_audit(

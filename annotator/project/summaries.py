@@ -14,6 +14,7 @@ from annotator.learn.evaluation.confusion import Guesses, confusion_map
 from annotator.learn.evaluation.curves import HeldOut, NamedCurve, held_out, pooled_line
 from annotator.learn.evaluation.heatmaps import FEW_ANSWERS, HeatmapData, rates_map, together_map
 from annotator.learn.evaluation.metrics import FEWEST
+from annotator.learn.evaluation.outlook import Outlook, cautions, outlooks
 from annotator.learn.evaluation.summary import FIGURES, figure_text, summarise
 
 __all__ = [
@@ -24,9 +25,12 @@ __all__ = [
     "Guesses",
     "HeatmapData",
     "NamedCurve",
+    "Outlook",
+    "cautions",
     "confusion_map",
     "curve_set",
     "figure_text",
+    "outlooks",
     "rates_map",
     "summary_figures",
     "together_map",

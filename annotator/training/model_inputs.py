@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from annotator.common.arrays import Floats, Ints
+from annotator.common.wild_values import UsualRanges
 from annotator.features.vectors import RegionVectors, RowVectors
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
 from annotator.learn.projections import (
@@ -27,7 +28,7 @@ REGION_DIMENSIONS = 128
 _fit_families = partial(FamilyAxes.fit, sizes=list(FAMILIES.values()), weights=FAMILY_WEIGHTS)
 _PREPARATIONS: dict[str, list[Callable[[Floats], ReductionStep]]] = {
     CLASSIC: [GaussianNormalisation.fit, _fit_families],
-    OWN_VECTORS: [CommonScale.fit],
+    OWN_VECTORS: [UsualRanges.fit, CommonScale.fit],
 }
 
 
@@ -54,6 +55,8 @@ def region_features(
     """
     classic = described.encoder == CLASSIC
     preparation = _PREPARATIONS[CLASSIC] if classic and normalise else []
+    if described.encoder == OWN_VECTORS:
+        preparation = [UsualRanges.fit]
     to_regions = partial(PrincipalAxes.fit, most=REGION_DIMENSIONS)
     for_regions, features = fit_reducer(described.features, *preparation, to_regions)
     for_wholes, wholes = fit_reducer(described.wholes, *preparation, PrincipalAxes.fit)

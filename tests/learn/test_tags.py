@@ -101,3 +101,14 @@ def test_a_single_tag_is_not_suggested_everywhere(tagger):
     confidences = Suggester(regions, tagger).fit(given, NO_PINS).confidences[given == OPEN]
     assert (confidences >= 0.5).mean() < 0.45
     assert roc_auc_score(truth[:, :1][given == OPEN], confidences) > 0.85
+
+
+@pytest.mark.parametrize(("tags", "is_common"), [(slice(6), True), (slice(1), False)])
+def test_a_tag_on_nearly_all_tagged_images_scores_high_if_they_are_a_fair_sample(tags, is_common):
+    regions, truth, _ = scenes()
+    present = truth[:, tags].any(axis=1)
+    given = np.full((200, 2), OPEN, np.int8)
+    given[np.flatnonzero(present)[:10], 0] = YES
+    given[np.flatnonzero(~present)[0], 1] = YES
+    confidences = Suggester(regions).fit(given, NO_PINS).confidences[given[:, 0] == OPEN, 0]
+    assert np.median(confidences) > 0.7 if is_common else np.median(confidences) < 0.4

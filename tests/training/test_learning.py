@@ -132,3 +132,14 @@ def test_the_tag_model_scores_images_as_the_project_did(project, tmp_path):
     new = project.feature_set().regions(CLASSIC, np.arange(12, 20))
     scored = trained.model.predict(new.wholes, new.features, new.owners, new.areas)
     np.testing.assert_allclose(scored, estimates.values[12:], atol=0.01)
+
+
+def test_a_wild_number_in_the_users_vectors_is_named_and_does_no_harm(answered, tmp_path):
+    vectors = FEATURES.copy()
+    vectors[7, 2] = -9999
+    clean = answered.estimates(ATTRIBUTES).values
+    np.savez(tmp_path / "v.npz", ids=answered.labels.items.id.astype(str), vectors=vectors)
+    edit, warnings = answered.read_vectors(tmp_path / "v.npz")
+    answered.commit(edit)
+    assert len(warnings) == 1 and "in the vector of 7." in warnings[0]
+    assert np.mean((answered.estimates(ATTRIBUTES).values > 0.5) == (clean > 0.5)) > 0.97

@@ -10,6 +10,7 @@ from annotator.labels.edits.guideline_operations import set_guideline, toggle_ex
 from annotator.labels.fields.topics import Topic
 from annotator.labels.records import UNSURE, How
 from annotator.ui.dialogs.import_form import ImportForm
+from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from tests.helpers import chosen, field_cells
 from tests.ui.test_follow_the_guide import page_of
 
@@ -188,3 +189,20 @@ def test_fields_are_typed_one_after_another(labelling):
     user.enter("gender: men, women")
     user.press("Return 2")
     assert chosen(user.project, "gender")[0] == "women"
+
+
+def test_a_field_is_answered_straight_through_from_its_outlook(with_field):
+    user, field = with_field("red, blue")
+    teach(user, field, np.array([0, 1, 3]))
+    user.press("Shift+H")
+    dialog = user.window.findChild(OutlookDialog)
+    user.wait(dialog.table.rowCount)
+    dialog.aim.setValue(100)
+    texts = [dialog.table.item(1, column).text() for column in (0, 1, 4, 5)]
+    assert texts == ["colour", "3", "17", "Too early to say"]
+    dialog.table.selectRow(1)
+    user.push("Answer straight through", dialog)
+    for row in (2, 4, 5):
+        user.wait(lambda row=row: user.parts.guide.asked == (row, field.key))
+        user.press("2")
+    assert chosen(user.project, "colour")[2:7] == ["blue"] * 4 + [None]

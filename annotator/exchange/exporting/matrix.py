@@ -23,6 +23,8 @@ from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix, Values
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.learn.evaluation.outlook import cautions
 from annotator.store.files import place_staged, relative_to, staging
 from annotator.store.project_file import ProjectFile
 from annotator.vision.decode import upright_size
@@ -118,6 +120,8 @@ def export_matrix(
         names = first_few(unfounded)
         lack = "Nothing has been chosen or said yes" if table else "No answer is yes"
         warnings.append(f"{lack} for {names}: do not trust those estimates.")
+    if options.what.has_items and options.values != "answers":
+        warnings += cautions(SheetSlice.whole(labels, options.what, known))
     return ExportResult((table or main).summary, warnings)
 
 

@@ -11,7 +11,7 @@ from annotator.exchange.importing.choices import (
 from annotator.exchange.importing.items import import_images, import_items
 from annotator.exchange.importing.matching import Matches
 from annotator.exchange.importing.terms import import_rules, import_terms
-from annotator.exchange.importing.vectors import add_vectors
+from annotator.exchange.importing.vectors import add_vectors, wild_value_warnings
 from annotator.formats.shared.source import Source
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.schema_operations import apply_schema
@@ -52,6 +52,8 @@ def import_source(
     if source.vectors is not None:
         new = matches.new_items
         add_vectors(draft, "items", matches.item_rows[new], source.vectors[new])
+        ids = [entry.id or f"row {row}" for row, entry in enumerate(source.entries, 1)]
+        warnings += wild_value_warnings(ids, source.vectors)
     return warnings
 
 

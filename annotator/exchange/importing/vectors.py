@@ -1,9 +1,12 @@
 """The part of an import's edit that stores the user's own vectors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from annotator.common.arrays import Floats, Ints, batches
 from annotator.common.errors import AnnotatorError
+from annotator.common.wild_values import UsualRanges
 from annotator.common.wording import counted, first_few
 from annotator.labels.edit import Vectors
 from annotator.labels.edits.draft import Draft
@@ -17,6 +20,17 @@ VECTORS_PER_BLOCK = 2000
 def add_vectors(draft: Draft, table: TableName, rows: Ints, vectors: Floats) -> None:
     for block in batches(len(rows), 1, VECTORS_PER_BLOCK):
         draft.edit.vectors.append(Vectors(table, rows[block], vectors[block]))
+
+
+def wild_value_warnings(ids: Sequence[str], vectors: Floats) -> list[str]:
+    """A warning that names the rows with a number far outside its column, if there are any."""
+    rows = np.flatnonzero(UsualRanges.fit(vectors).wild_rows(vectors)) if vectors.size else []
+    if not len(rows):
+        return []
+    return [
+        f"A number is far out of range in the vector of {first_few([ids[row] for row in rows])}. "
+        "The models read it as the nearest usual value."
+    ]
 
 
 def import_vectors(draft: Draft, name: str, ids: list[str], vectors: Floats) -> list[str]:
@@ -38,6 +52,8 @@ def import_vectors(draft: Draft, name: str, ids: list[str], vectors: Floats) -> 
         raise AnnotatorError(
             f"{name}: no id names an item or an image here: {first_few(unknown, 3)}."
         )
-    if not unknown:
-        return []
-    return [f"{counted(len(unknown), 'unknown id')} in {name} skipped: {first_few(unknown, 3)}."]
+    warnings = wild_value_warnings(ids, vectors)
+    if unknown:
+        skipped = counted(len(unknown), "unknown id")
+        warnings.append(f"{skipped} in {name} skipped: {first_few(unknown, 3)}.")
+    return warnings

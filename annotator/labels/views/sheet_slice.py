@@ -30,6 +30,11 @@ class SheetSlice:
     """Results of earlier scopes, to use again for a column whose version is the same."""
     versions: dict[int, int] = field(default_factory=dict)
 
+    @classmethod
+    def whole(cls, labels: Labels, what: SheetKind, estimates: Estimates) -> "SheetSlice":
+        """All of a sheet's live terms, for the rows that are learnt from."""
+        return cls(labels, what, estimates, labels.rows(what), labels.terms(what).live())
+
     def cells(self, rows: Ints, columns: Ints) -> Cells:
         checkpoint()
         return Cells(self.labels, self.what, self.estimates, rows, columns)

@@ -8,14 +8,15 @@ from annotator.labels.views.field_cells import AnyCells, FieldCells
 from annotator.learn.evaluation.metrics import FEWEST, area_under_roc, precision_recall
 
 COUNTS = ("answered", "yes", "no", "by rule", "open")
-FIGURES = (*COUNTS, "expected wrong", "accuracy", "AP", "AUC")
+FIGURES = (*COUNTS, "expected wrong", "accuracy", "commonest", "AP", "AUC")
 
 
 def summarise(cells: AnyCells) -> Floats:
     """A table of fields or tags × `FIGURES`.
 
     Accuracy, AP and AUC are held-out percentages, and NaN with too few answers. A choice's AP and
-    AUC are the means over its options.
+    AUC are the means over its options. "commonest" is the accuracy of always guessing the
+    commonest answer.
     """
     answered = cells.answers != OPEN
     counts = answered, cells.answers == YES, cells.answers == NO, cells.ruled, cells.free
@@ -37,6 +38,8 @@ def summarise(cells: AnyCells) -> Floats:
             figures[place, FIGURES.index("accuracy")] = _accuracy(
                 answers[rows], cells.held_out(place)[rows]
             )
+            commonest = np.full(len(rows), np.bincount(answers[rows], minlength=1).argmax())
+            figures[place, FIGURES.index("commonest")] = _accuracy(answers[rows], commonest)
     return figures
 
 

@@ -25,6 +25,8 @@ RARE_BOOST = 0.12
 SOFTNESS = 0.03
 # What is left of the confidence in a tag that has no yes.
 UNSEEN_FACTOR = 0.01
+# Up to this distinctness, a tag's images pass for a fair sample of all.
+FAIR_SAMPLE = 1.3
 
 
 @dataclass(frozen=True)
@@ -182,10 +184,20 @@ class Suggester:
         alone = {}
         for tag in np.flatnonzero(shares).tolist():
             from_yeses, alone[tag] = fit_only_yes(only_yes_design(self._wholes), answers[:, tag])
-            only_yes[tag] = shares[tag], from_yeses
+            only_yes[tag] = shares[tag] * _picked_for_it(yes, tag, from_yeses), from_yeses
         mix = ScoreMix.of(answers, tuning.topic_share)
         model = TagModel(self._words, topics, tagger, mix, tuning.scale, only_yes)
         return TagFit(model, model.confidences(topic, kernel, alone), tuning)
+
+
+def _picked_for_it(yes: Bools, tag: int, model: OnlyYesModel) -> float:
+    """How far the tagged images seem to have been picked for this tag, from 0 to 1.
+
+    If other tags are in use too, and the images look like any others, the tag is truly common.
+    """
+    if yes.sum() == yes[:, tag].sum():
+        return 1.0
+    return float(np.clip(model.distinctness / FAIR_SAMPLE - 1, 0, 1))
 
 
 def _best_share(topic: Floats, kernel: Floats, truth: Bools, weights: Floats) -> float:

@@ -10,6 +10,7 @@ from annotator.labels.views.option_offer import DIGITS
 from annotator.ui.app.parts import Parts
 from annotator.ui.dialogs.about import about
 from annotator.ui.dialogs.keys_dialog import KeysDialog
+from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from annotator.ui.widgets.docks import bring_forward
 
 
@@ -131,6 +132,12 @@ MENUS: dict[str, list[Action | None]] = {
             "sweep", "Sweep", "Shift+Q", lambda p: p.views.toggle(p.views.sweep), views=NOT_AUDIT
         ),
         Action(
+            "through",
+            "Answer this field straight through",
+            "Shift+F",
+            lambda p: p.guide.answer_through(),
+        ),
+        Action(
             "flip",
             "Flip the mark, or select",
             "Space",
@@ -156,6 +163,12 @@ MENUS: dict[str, list[Action | None]] = {
     ],
     "&Inspect": [
         Action("why", "Why?", "H", lambda p: p.inspecting.why()),
+        Action(
+            "outlook",
+            "What is learnt…",
+            "Shift+H",
+            lambda p: OutlookDialog(p.dialog_parent, p.workspace, p.guide.answer_through).open(),
+        ),
         Action("conditions", "Filter by more…", "Ctrl+Shift+F", lambda p: p.inspecting.filter()),
         Action("colour", "Colour boxes by the field", "K"),
         None,

@@ -25,6 +25,7 @@ from annotator.ui.panels.tag_panel import TagPanel
 from annotator.ui.plots.curves import Curves
 from annotator.ui.plots.heatmap import Heatmap
 from annotator.ui.plots.progress_plot import ProgressPlot
+from annotator.ui.state.cautions import Cautions
 from annotator.ui.state.tally import Tally
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import Docks
@@ -43,6 +44,7 @@ class Parts:
         self.opener = opener
 
         self.tally = Tally(workspace)
+        self.cautions = Cautions(workspace)
         self.centre = CanvasPanel(workspace)
         self.canvas = self.centre.canvas
         self.image_panel = ImagePanel(workspace)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.tables import NONE
-from annotator.project.questions import Cell, best_questions
+from annotator.project.questions import Cell, best_questions, open_in_order
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.guided.question_bar import QuestionBar, key_button
 from annotator.ui.panels.field_list import FieldList
@@ -48,6 +48,8 @@ class Guide(QObject):
         self._skipped: set[tuple[SheetKind, Cell]] = set()
         self._answered: list[tuple[int, Cell]] = []
         self._waiting = False
+        self._only: int | None = None
+        """The key of the one field that is being answered straight through."""
         self._skip = key_button("Skip", "Q", "Go to the next question. Esc stops.", self.next)
         self.bar = QuestionBar(workspace, self.answer_clicked.emit, self._skip)
         self.bar.picker.skipped.connect(self.next)
@@ -66,6 +68,17 @@ class Guide(QObject):
             tags = self._tags.hasFocus() or not len(self._workspace.selection.columns)
             self._what = TAGS if tags else ATTRIBUTES
             self._ahead = []
+        self._advance()
+
+    def answer_through(self, key: int | None = None) -> None:
+        """Ask one field, by default the current one, of each open item in the list's order."""
+        field = self._workspace.selection.field
+        if key is None and not field:
+            return
+        self.stop()
+        self._what = ATTRIBUTES
+        self._only = field.key if field and key is None else key
+        self._ahead = []
         self._advance()
 
     def _advance(self) -> None:
@@ -113,6 +126,7 @@ class Guide(QObject):
     def stop(self) -> None:
         self.asked = None
         self._waiting = False
+        self._only = None
         self._answered = []
         if self.bar.picker.box.hasFocus():
             self._fields.setFocus()
@@ -170,10 +184,13 @@ class Guide(QObject):
         what = self._what
         count = AHEAD + len(self._skipped)
         seen = self.asked[0] if self.asked else NONE
+        only = self._only
 
         def rank() -> tuple[SheetKind, list[Cell]]:
             showable = workspace.showable(what)
             estimates = workspace.estimates[what]
+            if only is not None:
+                return what, open_in_order(workspace.labels, estimates, showable, only, count)
             return what, best_questions(workspace.labels, what, estimates, showable, count, seen)
 
         workspace.summaries.submit(id(self), rank, self._receive)

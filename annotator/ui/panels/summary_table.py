@@ -89,7 +89,7 @@ class SummaryTable(QWidget):
         header = self.table.horizontalHeader()
         header.setDefaultSectionSize(56)
         header.setMinimumSectionSize(40)
-        for name in ("answered", "expected wrong", "accuracy"):
+        for name in ("answered", "expected wrong", "accuracy", "commonest"):
             header.resizeSection(
                 1 + FIGURES.index(name), self.fontMetrics().horizontalAdvance(name) + 20
             )

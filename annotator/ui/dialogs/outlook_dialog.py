@@ -1,0 +1,88 @@
+"""For each field, whether the model helps and how many more answers it is likely to need."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDoubleSpinBox, QTableWidgetItem, QWidget
+
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.project.summaries import Outlook, figure_text, outlooks
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import button, described, label, row, text_table
+from annotator.ui.widgets.forms import InfoDialog
+
+HEADINGS = ("Field", "Answers", "Model, %", "Commonest, %", "More answers", "Verdict")
+USUAL_AIM = 95.0
+
+
+def _verdict(outlook: Outlook) -> str:
+    if outlook.lacks_noes:
+        return "Needs some noes"
+    if outlook.helps is None:
+        return "Too early to say"
+    return "The model helps" if outlook.helps else "The model does not help"
+
+
+class OutlookDialog(InfoDialog):
+    """Lists the fields' outlooks. `answer_through` starts on one field, given its key."""
+
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, answer_through: Callable[[int], object]
+    ) -> None:
+        self._workspace = workspace
+        self._answer_through = answer_through
+        self._outlooks: dict[int, Outlook] = {}
+        self.aim = described(QDoubleSpinBox(), "The share of each field that should be right")
+        self.aim.setRange(50, 100)
+        self.aim.setDecimals(1)
+        self.aim.setSuffix(" %")
+        self.aim.setValue(USUAL_AIM)
+        self.table = text_table([list(HEADINGS)])
+        self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
+        self._total = label(wrap=False)
+        through = button(
+            "Answer straight through", "Ask the chosen field of one item after another", self._start
+        )
+        note = (
+            "“Model” is how often it guessed an answer that it had not seen, and “Commonest” how "
+            "often always guessing the commonest value would. Questions pick hard items, which "
+            "lowers both."
+        )
+        aim = row(label("To have each field", wrap=False), self.aim, (self._total, 1), through)
+        super().__init__(parent, "What is learnt", label(note), (self.table, 1), aim)
+        self.resize(720, 420)
+        self.aim.valueChanged.connect(self._show)
+        workspace.summaries.submit(
+            OutlookDialog, lambda: outlooks(workspace.scope(ATTRIBUTES)), self._receive
+        )
+
+    def _receive(self, found: dict[int, Outlook]) -> None:
+        self._outlooks = found
+        self._show()
+        unhelped = (place for place, outlook in enumerate(found.values()) if outlook.helps is False)
+        self.table.selectRow(next(unhelped, 0))
+
+    def _show(self) -> None:
+        self.table.setRowCount(len(self._outlooks))
+        needs = []
+        for place, (key, outlook) in enumerate(self._outlooks.items()):
+            needs.append(outlook.answers_for(self.aim.value()))
+            texts = (
+                self._workspace.labels.value_name(ATTRIBUTES, key),
+                f"{outlook.answered:,}",
+                figure_text("accuracy", outlook.accuracy),
+                figure_text("commonest", outlook.commonest_accuracy),
+                "" if needs[-1] is None else f"{needs[-1]:,}",
+                _verdict(outlook),
+            )
+            for column, text in enumerate(texts):
+                self.table.setItem(place, column, QTableWidgetItem(text))
+        self.table.resizeColumnsToContents()
+        total = f"about {sum(filter(None, needs)):,} more answers"
+        self._total.setText(f"right: {'answer each field first' if None in needs else total}")
+
+    def _start(self) -> None:
+        if (place := self.table.currentRow()) >= 0:
+            key = list(self._outlooks)[place]
+            self.accept()
+            self._answer_through(key)
