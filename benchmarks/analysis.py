@@ -119,7 +119,7 @@ def embedding(data: Path) -> None:
             add_table(project, table, data / "images")
             project.settings = Settings(DEFAULT_ENCODER)
             start = time.perf_counter()
-            next(p for p in project.analyse() if p.stage == "describing regions")
+            list(project.analyse())
             rate = len(project.cache.parts(DEFAULT_ENCODER)) / (time.perf_counter() - start)
         rows.append([name, rate, bare, f"{100 * rate / bare:.0f} %"])
     publish("embedding", ["Crops a second", "Files to cache", "Bare pass", "Share"], rows)

@@ -21,6 +21,7 @@ def main() -> None:
     with fresh_project("corel5k") as project:
         add_table(project, lines_of(data, "train"), data / "corel5k" / "images", absent_is_no=True)
         add_test_images(project, data)
+        project.settings = Settings(vocabulary="classic")
         list(project.analyse())
 
         def run(features: str, settings: Settings) -> None:

@@ -93,3 +93,15 @@ def attribute_data(count=600, width=8, share=0.3, seed=0):
     )
     given = np.where(random.random(truth.shape) < share, truth, OPEN).astype(np.int8)
     return principal_components(raw), categories, truth, given
+
+
+def tiny_model(folder):
+    """Save an encoder of random weights, and return its files by name."""
+    import transformers
+
+    transformers.set_seed(0)
+    config = transformers.Dinov2Config(hidden_size=32, num_hidden_layers=1, num_attention_heads=2)
+    transformers.Dinov2Model(config).save_pretrained(folder)
+    statistics = '{"image_mean": [0.5, 0.5, 0.5], "image_std": [0.5, 0.5, 0.5]}'
+    (folder / "preprocessor_config.json").write_text(statistics)
+    return {path.name: path.read_bytes() for path in folder.iterdir()}

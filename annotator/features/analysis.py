@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
-from annotator.common.arrays import Box, Floats
+from annotator.common.arrays import Floats
 from annotator.common.errors import AnnotatorError
 from annotator.features.batches import (
     BATCH,
@@ -17,16 +17,23 @@ from annotator.features.batches import (
     try_loading,
 )
 from annotator.features.messages import REGIONS_STAGE, AnalysisProgress
+from annotator.features.parts import Described, Part
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import Pool
-from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX, OWN_VECTORS, classifier_key
-from annotator.store.cache.analysis_cache import TEXT, AnalysisResults, Cache, part_name
+from annotator.labels.settings import (
+    CLASSIC,
+    CLASSIFIER_PREFIX,
+    OWN_VECTORS,
+    classifier_key,
+    details_key,
+)
+from annotator.store.cache.analysis_cache import TEXT, AnalysisResults, Cache
 from annotator.vision.decode import cause
 
 FILES_BETWEEN_REPORTS = 10_000
 AnalysisStep = tuple[str, int, int]
 """The stage, how much is done, and of how much."""
-WaitingImages = OrderedDict[int, list[Box | None]]
+WaitingImages = OrderedDict[int, list[Part]]
 
 
 class Analyser:
@@ -49,12 +56,14 @@ class Analyser:
         def passes() -> Iterator[tuple[str, str]]:
             if encoder not in (CLASSIC, OWN_VECTORS):
                 yield encoder, "analysing"
-            # Tags can always use classic region features; items need them only for want of better.
+            # Items need the classic features only for want of better.
             if encoder == CLASSIC or self._failures.get(encoder):
                 yield CLASSIC, "analysing"
             if plan.classifier:
                 yield classifier, "classifying"
-            yield CLASSIC, REGIONS_STAGE
+            # With the user's own vectors, no other pass finds the regions.
+            if plan.classic_regions or encoder == OWN_VECTORS:
+                yield CLASSIC, REGIONS_STAGE
 
         def steps() -> Iterator[AnalysisStep]:
             birth = None
@@ -86,6 +95,12 @@ class Analyser:
                 vectors = self._pool.executor.submit(encode_texts, name, batch).result()
                 entries = [(TEXT, t, v[None]) for t, v in zip(batch, vectors, strict=True)]
                 cache.put(name, AnalysisResults({}, {}, entries))
+
+    def describe_regions(self, plan: AnalysisPlan) -> Iterator[AnalysisStep]:
+        """Give the images' regions the classic features that the cache lacks."""
+        problems = dict[int, str]()
+        waiting = yield from _waiting(plan, CLASSIC, False, problems)
+        yield from self._describe(plan, CLASSIC, REGIONS_STAGE, waiting, list, problems)
 
     def encode_text(self, name: str, text: str) -> Floats:
         list(self._load(name))
@@ -148,14 +163,14 @@ def _waiting(
     plan: AnalysisPlan, model: str, with_boxes: bool, problems: dict[int, str]
 ) -> Generator[AnalysisStep, None, WaitingImages]:
     """By image, the parts that a model has yet to describe. Missing files join the problems."""
-    boxes: dict[int, list[Box]] = defaultdict(list)
-    for _, image, box in plan.parts() if with_boxes else []:
-        if box:
-            boxes[image].append(box)
+    boxes: dict[int, list[Part]] = defaultdict(list)
+    for _, image, part in plan.parts() if with_boxes else []:
+        if part.box:
+            boxes[image].append(part if details_key(model) else Part(part.box))
     cache = Cache(plan.cache)
     waiting = WaitingImages()
     known = cache.files()
-    done = cache.parts(model)
+    described = Described.read(cache, model)
     for count, image in enumerate(plan.images.tolist(), 1):
         if count % FILES_BETWEEN_REPORTS == 0:
             yield "checking files", 0, 0
@@ -167,7 +182,7 @@ def _waiting(
             continue
         state = known.get(path)
         digest = state.digest if state and state[:2] == (stat.st_size, stat.st_mtime_ns) else ""
-        parts = [b for b in [None, *boxes.get(image, ())] if (digest, part_name(b)) not in done]
+        parts = [part for part in [Part(), *boxes.get(image, ())] if described.lacks(digest, part)]
         if parts and image not in problems:
             waiting[image] = parts
     return waiting

@@ -1,19 +1,25 @@
 """One batch of analysis, from files to results. It runs on a thread here, or on a cluster."""
 
 import hashlib
+import json
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-from annotator.common.arrays import Box, Floats, Ints
+from PIL import Image
+
+from annotator.common.arrays import Floats, Ints
 from annotator.common.errors import AnnotatorError
-from annotator.store.cache.analysis_cache import AnalysisResults, Cache, FileState, part_name
-from annotator.vision.decode import Size, UnreadableImage, cause, read_picture
+from annotator.features.parts import Described, Part
+from annotator.formats.shared.shapes import mask_of
+from annotator.store.cache.analysis_cache import AnalysisResults, Cache, FileState
+from annotator.vision.decode import Picture, Size, UnreadableImage, cause, read_picture
 from annotator.vision.encoders.loading import load_encoder
-from annotator.vision.encoders.protocol import TextEncoder
+from annotator.vision.encoders.protocol import DetailEncoder, TextEncoder, UnfitEncoder
 from annotator.vision.ncuts import SIDE, find_regions
 
 BATCH = 8
+MASK_SIDE = 1024
 
 
 class ImageRequest(NamedTuple):
@@ -22,8 +28,7 @@ class ImageRequest(NamedTuple):
     image: int
     path: str
     stated: Size | None
-    parts: list[Box | None]
-    """The boxes to describe. None stands for the whole image."""
+    parts: list[Part]
 
 
 class Batch(NamedTuple):
@@ -37,9 +42,14 @@ class Batch(NamedTuple):
 
 
 def try_loading(encoder: str) -> str:
-    """Load an encoder. Returns why that failed, or an empty text if it worked."""
+    """Load an encoder. Returns why that failed, or an empty text if it worked.
+
+    A model that can never work is refused instead.
+    """
     try:
         load_encoder(encoder)
+    except UnfitEncoder:
+        raise
     except Exception as error:  # Hubs, torch and model code raise unrelated types.
         return (str(error).strip() or type(error).__name__).splitlines()[0]
     return ""
@@ -52,41 +62,74 @@ def encode_texts(name: str, texts: list[str]) -> Floats:
     return encoder.encode_texts(texts)
 
 
+class _Crop(NamedTuple):
+    """One part of an image, ready for an encoder."""
+
+    digest: str
+    part: Part
+    pixels: Image.Image
+    regions: Ints | None
+    mask: Image.Image | None
+
+
 def analyse_batch(batch: Batch) -> tuple[AnalysisResults, dict[int, str]]:
     """Describe a batch's images. Returns the results and, by image, why any cannot be read."""
     found = AnalysisResults({}, {}, [])
     problems = {}
-    keys = list[tuple[str, str]]()
     crops = []
-    maps = list[Ints | None]()
-    cache = Cache(batch.cache) if batch.cache else None
-    for image, path, stated, parts in batch.images:
+    for request in batch.images:
         try:
-            file = batch.folder / path
-            digest = found.files.setdefault(path, _state(file)).digest
-            done = cache.parts(batch.model, digest) if cache else set()
-            if not (parts := [part for part in parts if (digest, part_name(part)) not in done]):
-                continue
-            boxes = [box for box in parts if box]
-            picture = read_picture(file, SIDE, boxes, stated)
-            regions = cache.region_map(digest=digest) if cache and None in parts else None
-            if None in parts and regions is None:
-                # Decoded for no box, so that the regions depend on the file alone.
-                plain = read_picture(file, SIDE, None, stated) if boxes else picture
-                regions = found.regions[digest] = find_regions(plain.pixels)
+            crops += _read_crops(batch, request, found)
         except (OSError, UnreadableImage) as error:
-            problems[image] = cause(error)
-            continue
-        for box in parts:
-            keys.append((digest, part_name(box)))
-            crops.append(picture.crop(box))
-            maps.append(None if box else regions)
-    vectors: list[Floats] = []
+            problems[request.image] = cause(error)
+    details = []
     for start in range(0, len(crops), 2 * BATCH):
-        chunk = slice(start, start + 2 * BATCH)
-        vectors += load_encoder(batch.model).encode(crops[chunk], maps[chunk])
-    found.vectors.extend((*key, rows) for key, rows in zip(keys, vectors, strict=True))
-    return found, problems
+        chunk = crops[start : start + 2 * BATCH]
+        encoder = load_encoder(batch.model)
+        pixels = [crop.pixels for crop in chunk]
+        maps = [crop.regions for crop in chunk]
+        if isinstance(encoder, DetailEncoder):
+            vectors, measured = encoder.encode_in_detail(pixels, maps, [c.mask for c in chunk])
+            for crop, row in zip(chunk, measured, strict=True):
+                details.append((crop.digest, crop.part.details_name, row))
+        else:
+            vectors = encoder.encode(pixels, maps)
+        for crop, rows in zip(chunk, vectors, strict=True):
+            found.vectors.append((crop.digest, crop.part.name, rows))
+    return found._replace(details=details), problems
+
+
+def _read_crops(batch: Batch, request: ImageRequest, found: AnalysisResults) -> list[_Crop]:
+    """The parts of one image that the cache lacks. Its state and new regions go into `found`."""
+    file = batch.folder / request.path
+    digest = found.files.setdefault(request.path, _state(file)).digest
+    cache = Cache(batch.cache) if batch.cache else None
+    parts = request.parts
+    if cache:
+        described = Described.read(cache, batch.model, digest)
+        parts = [part for part in parts if described.lacks(digest, part)]
+    if not parts:
+        return []
+    boxes = [part.box for part in parts if part.box]
+    picture = read_picture(file, SIDE, boxes, request.stated)
+    regions = cache.region_map(digest=digest) if cache and Part() in parts else None
+    if Part() in parts and regions is None:
+        # Decoded for no box, so that the regions depend on the file alone.
+        plain = read_picture(file, SIDE, None, request.stated) if boxes else picture
+        regions = found.regions[digest] = find_regions(plain.pixels)
+    return [
+        _Crop(digest, p, picture.crop(p.box), None if p.box else regions, _mask(picture, p))
+        for p in parts
+    ]
+
+
+def _mask(picture: Picture, part: Part) -> Image.Image | None:
+    """The item's outline within its box; None unless it has one that encloses something."""
+    if not part.shape or json.loads(part.shape)["type"] not in ("polygon", "mask"):
+        return None
+    drawn = Image.fromarray(mask_of(part.shape, picture.width, picture.height, MASK_SIDE))
+    mask = Picture(drawn, picture.width, picture.height).crop(part.box)
+    return mask if mask.getbbox() else None
 
 
 def _state(path: Path) -> FileState:

@@ -17,12 +17,15 @@ from annotator.features.vectors import (
     own_item_vectors,
 )
 from annotator.labels.kinds import SheetKind, Vocabulary
-from annotator.labels.settings import CLASSIC, OWN_VECTORS, classifier_key
+from annotator.labels.settings import CLASSIC, OWN_VECTORS, classifier_key, details_key
+from annotator.learn.aspects.axes import ItemDetails
 from annotator.learn.name_priors import cosines
-from annotator.store.cache.analysis_cache import TEXT, WHOLE, Cache, CacheState, part_name
+from annotator.store.cache.analysis_cache import TEXT, WHOLE, Cache, CacheState
 
 Entries = dict[tuple[str, str], Floats]
 """By image digest and part, the vectors that an encoder gave."""
+# A cache may hold vectors without details, until analysis has been through the images again.
+LEAST_DETAILED = 0.9
 
 
 class FeatureVersion(NamedTuple):
@@ -82,6 +85,27 @@ class FeatureSet:
         """The items' vectors from the project's encoder, or classic ones if it has made none."""
         found = self._item_vectors(self.plan.encoder)
         return found if found.known.any() else self._item_vectors(CLASSIC)
+
+    def details(self, rows: Ints) -> ItemDetails | None:
+        """The details of some items; None unless nearly all the analysed ones have them."""
+        if not (key := details_key(self.plan.encoder)):
+            return None
+        measured = self._entries(key)
+        vectors = self._entries(self.plan.encoder)
+        packed = {}
+        around = {}
+        analysed = 0
+        for item, image, part in self.plan.parts():
+            digest = self._digests[image]
+            analysed += (digest, part.name) in vectors
+            if (digest, part.details_name) in measured:
+                packed[item] = measured[digest, part.details_name][0]
+            if part.box and (digest, WHOLE) in vectors:
+                around[item] = vectors[digest, WHOLE][0]
+        if not packed or len(packed) < LEAST_DETAILED * analysed:
+            return None
+        wanted = rows.tolist()
+        return ItemDetails(list(map(packed.get, wanted)), list(map(around.get, wanted)))
 
     def posteriors(self) -> RowVectors:
         """Each item's probabilities of ImageNet's classes."""
@@ -171,9 +195,7 @@ class FeatureSet:
         if encoder == OWN_VECTORS:
             return own_item_vectors(self.plan)
         entries = self._entries(encoder)
-        keys = {
-            item: (self._digests[image], part_name(box)) for item, image, box in self.plan.parts()
-        }
+        keys = {item: (self._digests[image], part.name) for item, image, part in self.plan.parts()}
         found = {item: entries[key][0] for item, key in keys.items() if key in entries}
         width = len(next(iter(found.values()), []))
         described = blank_vectors(encoder, len(self.plan.item_image), width)

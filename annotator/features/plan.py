@@ -1,13 +1,15 @@
 """What background jobs need to know about a project, copied out of its labels."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from annotator.common.arrays import Box, Floats, Ints, Texts, batches
+from annotator.common.arrays import Floats, Ints, Texts, batches
+from annotator.features.parts import Part
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.kinds import VOCABULARIES, Vocabulary
 from annotator.labels.labels import Labels
@@ -17,6 +19,7 @@ from annotator.labels.settings import (
     DEFAULT_ENCODER,
     OWN_VECTORS,
     Settings,
+    details_key,
     reads_text,
 )
 from annotator.labels.tables import BOX_FIELDS, NONE
@@ -24,6 +27,7 @@ from annotator.store.cache.analysis_cache import cache_folder
 
 Phrases: TypeAlias = dict[Vocabulary, dict[int, list[str]]]
 """By row, what a text encoder reads for an attribute, category or tag."""
+_TEXT_FIELDS = ("paths", "item_shapes")
 
 
 def _encoder(labels: Labels, settings: Settings) -> str:
@@ -48,8 +52,14 @@ def has_categories(categories: Ints) -> bool:
 
 
 def phrase(text: str) -> str:
-    """A name as a text encoder is given it: "a photo of …"."""
-    return f"a photo of {' '.join(text.replace('_', ' ').lower().split()).rstrip('.')}."
+    """A name as a text encoder is given it: "a photo of …", in plain words."""
+    words = re.sub(r"[_=:/|]+", " ", text).lower().split()
+    return f"a photo of {' '.join(words).rstrip('.')}."
+
+
+def _spoken(name: str, field: str) -> str:
+    """A term's name in the order of speech: `colour=red` is "red colour"."""
+    return f"{name.removeprefix(f'{field}=')} {field}" if field else name
 
 
 def _phrases(labels: Labels, settings: Settings) -> Phrases:
@@ -57,7 +67,10 @@ def _phrases(labels: Labels, settings: Settings) -> Phrases:
     for vocabulary in VOCABULARIES if reads_text(settings.encoder) else ():
         terms = labels.terms(vocabulary)
         phrases[vocabulary] = {
-            row: [phrase(terms.name[row]), *filter(None, [terms.definition[row].lower()])]
+            row: [
+                phrase(_spoken(terms.name[row], terms.group[row])),
+                *filter(None, [terms.definition[row].lower()]),
+            ]
             for row in terms.live().tolist()
         }
     return phrases
@@ -86,6 +99,10 @@ class AnalysisPlan:
     classifier: str
     """The ImageNet classifier's name; empty when its posteriors are not needed."""
     phrases: Phrases
+    item_shapes: Texts
+    """Each item's outline, or none at all if the encoder has no use for them."""
+    classic_regions: bool
+    """Whether the classic features are wanted for tags, beside the encoder's."""
 
     @classmethod
     def of(cls, project: Path, labels: Labels, revision: int, settings: Settings) -> "AnalysisPlan":
@@ -104,16 +121,26 @@ class AnalysisPlan:
             list(labels.vectors) if encoder == OWN_VECTORS else [],
             _classifier(labels, settings),
             _phrases(labels, settings),
+            labels.items.shape[: None if details_key(encoder) else 0].copy(),
+            settings.vocabulary == "classic",
         )
 
     def __getstate__(self) -> dict[str, Any]:
         # Pickling a million texts one by one would stall every thread.
-        parts = batches(len(self.paths), 1, 10_000)
-        return vars(self) | {"paths": [json.dumps(self.paths[part].tolist()) for part in parts]}
+        state = dict(vars(self))
+        for name in _TEXT_FIELDS:
+            texts = state[name]
+            state[name] = [
+                json.dumps(texts[part].tolist()) for part in batches(len(texts), 1, 10_000)
+            ]
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        paths = [path for part in state["paths"] for path in json.loads(part)]
-        vars(self).update(state, paths=np.array(paths, object))
+        for name in _TEXT_FIELDS:
+            state[name] = np.array(
+                [text for part in state[name] for text in json.loads(part)], object
+            )
+        vars(self).update(state)
 
     def outdated_by(self, edit: Edit, labels: Labels, settings: Settings) -> bool:
         """Whether an edit calls for a new plan.
@@ -122,7 +149,9 @@ class AnalysisPlan:
         """
         if not edit.changes:
             return bool(edit.vectors)
-        if edit.changes_any("images") or edit.changes_any("items", "removed", "image", *BOX_FIELDS):
+        if edit.changes_any("images") or edit.changes_any(
+            "items", "removed", "image", "shape", *BOX_FIELDS
+        ):
             return True
         if not edit.touches(*VOCABULARIES) and not edit.changes_any(
             "items", "category", "excluded"
@@ -131,12 +160,14 @@ class AnalysisPlan:
         needs = _classifier(labels, settings), _phrases(labels, settings)
         return needs != (self.classifier, self.phrases)
 
-    def parts(self) -> list[tuple[int, int, Box | None]]:
-        """(item, image, box) for each item that is on an image."""
+    def parts(self) -> list[tuple[int, int, Part]]:
+        """(item, image, part) for each item that is on an image."""
         items = self.items[self.item_image[self.items] >= 0]
         boxes = self.item_boxes[items]
         whole = np.isnan(boxes[:, 0]).tolist()
-        rows = zip(
-            items.tolist(), self.item_image[items].tolist(), boxes.tolist(), whole, strict=True
+        shapes = self.item_shapes[items].tolist() if len(self.item_shapes) else [""] * len(items)
+        parts = (
+            Part() if is_whole else Part(tuple(box), shape)
+            for box, shape, is_whole in zip(boxes.tolist(), shapes, whole, strict=True)
         )
-        return [(item, image, None if flag else tuple(box)) for item, image, box, flag in rows]
+        return list(zip(items.tolist(), self.item_image[items].tolist(), parts, strict=True))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Floats, Ints, block, padded
+from annotator.common.aspects import Focus
+from annotator.labels.fields.field import Field
 from annotator.labels.tables import NONE
 
 # Keeps an estimate from passing for an answer, even at six digits.
@@ -91,6 +93,16 @@ class Estimates:
     """False while a complete refit is still to come."""
     warnings: tuple[str, ...] = ()
     likeness: Likeness = field(default_factory=Likeness)
+    aspect_weights: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    """Attributes × aspects, with a last row for the category; zero where none were learnt."""
+
+    def focus(self, of: Field) -> Focus | None:
+        """What a field's model looks at most; None unless it has learnt that."""
+        count = len(self.aspect_weights) - 1
+        row = count if of.is_category else int(of.terms.min())
+        if count < 0 or (row >= count and not of.is_category):
+            return None
+        return Focus.of(self.aspect_weights[row]) if self.aspect_weights[row].any() else None
 
     def unsettled(self) -> "Estimates":
         return replace(self, settled=False)

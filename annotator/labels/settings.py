@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 DEFAULT_ENCODER = "facebook/dinov2-small"
 CLASSIC = "classic"
 OWN_VECTORS = "own vectors"
-TEXT_ENCODER = "google/siglip-base-patch16-224"
+TEXT_ENCODER = "google/siglip2-base-patch16-224"
+"""The larger encoder on offer. It also reads names, and searches by text."""
 DEFAULT_CLASSIFIER = "timm/resnet18.a1_in1k"
 CLASSIFIER_PREFIX = "posteriors:"
 
@@ -36,6 +37,12 @@ class Settings:
 def reads_text(encoder: str) -> bool:
     """Whether an encoder puts texts and pictures in one space. Told by name, without loading it."""
     return "siglip" in encoder.lower()
+
+
+def details_key(encoder: str) -> str:
+    """The cache's name for an encoder's details; empty if it gives none."""
+    gives_none = encoder in (CLASSIC, OWN_VECTORS) or encoder.startswith(CLASSIFIER_PREFIX)
+    return "" if gives_none else f"details:{encoder}"
 
 
 def encoder_name(typed: str) -> str:

@@ -17,6 +17,13 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
     return np.maximum(distances, 0, out=distances)
 
 
+def rbf_kernel(points: Floats, centres: Floats) -> Floats:
+    """The kernel, points × centres, for rows whose mean squared length is about 1."""
+    exponents = squared_distances(points, centres)
+    exponents *= -0.5
+    return np.exp(exponents, out=exponents)
+
+
 @dataclass(frozen=True)
 class KernelBasis:
     """Nyström's approximation of a centred RBF kernel.
@@ -41,7 +48,7 @@ def fit_kernel_basis(
     centres = features[np.random.default_rng(0).permutation(known)[:landmarks]]
     axes = np.zeros((len(centres), 0), np.float32)
     if len(centres) > 1:
-        kernel = np.exp(-squared_distances(centres, centres) / 2)
+        kernel = rbf_kernel(centres, centres)
         kernel -= kernel.mean(axis=0)
         kernel -= kernel.mean(axis=1, keepdims=True)
         values, vectors = eigh(kernel, driver="evd")
@@ -58,7 +65,7 @@ def _uncentred(features: Floats, centres: Floats, axes: Floats) -> Floats:
     for part in batches(len(known), len(centres), 2_000_000):
         checkpoint()
         rows = known[part]
-        basis[rows] = np.exp(-squared_distances(features[rows], centres) / 2) @ axes
+        basis[rows] = rbf_kernel(features[rows], centres) @ axes
     return basis
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from annotator.common.arrays import Ints
-from annotator.labels.records import NO, YES
+from annotator.labels.records import NO, OPEN, YES
 
 FOLDS = 5
 ENOUGH_TO_CHOOSE = 15
@@ -34,3 +34,12 @@ def best_answered(answers: Ints, most: int) -> Ints:
 def clear_winner(losses: list[float]) -> int:
     """The index of the setting to use: the first, unless another has a clearly lower loss."""
     return int(np.argmin([losses[0] * (1 - MARGIN_SHARE) - MARGIN, *losses[1:]]))
+
+
+def examples(values: Ints, most: int) -> Ints:
+    """The answered rows, or an even sample of them that leaves out no option."""
+    rows = np.flatnonzero(values != OPEN)
+    if len(rows) <= most:
+        return rows
+    firsts = np.unique(values[rows], return_index=True)[1]
+    return np.union1d(rows[:: len(rows) // most + 1], rows[firsts])

@@ -190,12 +190,16 @@ class OpenProject(StoredProject):
         from annotator.training.learner import train
 
         plan = self.analysis_plan()
-        if plan.phrases:
+        # They are made only on request, which may come after the analysis.
+        wants_classic = plan.classic_regions and not what.has_items and bool(self.cache.files())
+        if plan.phrases or wants_classic:
             from annotator.features.analysis import Analyser
             from annotator.features.pools import local_pool
 
             with local_pool() as pool:
-                list(Analyser(pool).read_names(plan))
+                analyser = Analyser(pool)
+                list(analyser.read_names(plan))
+                list(analyser.describe_regions(plan) if wants_classic else ())
         # Taken first, since a window's analysis may fill the cache meanwhile.
         stamp = self._stamp()
         _, estimates = train(self.feature_set(), self.snapshot(what))

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.common.arrays import Floats, Ints, block, padded
+from annotator.common.aspects import ASPECTS
 from annotator.common.tasks import checkpoint
 from annotator.features.feature_set import FeatureSet
 from annotator.features.plan import has_categories
@@ -28,6 +29,7 @@ from annotator.training.choices import (
     modelled_groups,
     option_groups,
 )
+from annotator.training.corrections import TrainedCorrections
 from annotator.training.item_features import ItemFeatures
 from annotator.training.rules import obey_rules, training_answers, with_tied
 from annotator.training.sheet_layout import checked_estimates, describe_basis, laid_on_sheet
@@ -44,11 +46,13 @@ class TrainedAttributes:
         snapshot: Snapshot,
         items: ItemFeatures,
         choices: TrainedChoices,
+        corrections: TrainedCorrections,
     ) -> None:
         self.model = model
         """The fitted model, whose columns are the snapshot's."""
         self._refit_column = refit_column
         self._choices = choices
+        self._corrections = corrections
         self._hints = items.hints
         self._rows = snapshot.rows
         self._places = {c: place for place, c in enumerate(blended_columns(snapshot).tolist())}
@@ -79,6 +83,7 @@ class TrainedAttributes:
             if column not in options:
                 place = self._places.setdefault(column, len(self._places))
                 probabilities[:, index] = self._refit_column(place, answers[:, index])
+        self._corrections.correct(columns, probabilities)
         probabilities = _hinted(snapshot, self._rows, columns, probabilities, self._hints)
         for terms in modelled:
             places = np.searchsorted(columns, terms)
@@ -95,7 +100,10 @@ def train_attributes(
     rows = snapshot.rows
     columns = snapshot.columns
     categories = snapshot.categories[rows]
-    items = memo.get("items", (feature_set, rows), lambda: ItemFeatures.of(feature_set, snapshot))
+    method = snapshot.settings.method
+    items = memo.get(
+        "items", (feature_set, rows, method), lambda: ItemFeatures.of(feature_set, snapshot)
+    )
     auxiliary = memo.get(
         "auxiliary",
         (items, categories, snapshot.senses, snapshot.settings.auxiliary),
@@ -114,13 +122,14 @@ def train_attributes(
         answers if blended.all() else answers[:, blended],
         snapshot.rule_set.ties(snapshot.said.shape[1])[columns[blended]],
     )
-    method = snapshot.settings.method
     completion = complete(problem, method, memo.within("model", method))
     values = completion.probabilities
     choices = TrainedChoices(snapshot, items, auxiliary.prior, answers, values, memo)
     if not blended.all():
         values = np.zeros(answers.shape, np.float32, order="F")
         values[:, blended] = completion.probabilities
+    corrections = TrainedCorrections(snapshot, items.aspects, answers, values, memo)
+    corrections.correct(columns, values)
     values = _hinted(snapshot, rows, columns, values, items.hints)
     choices.write_options(columns, values)
     values = _finished(snapshot, rows, columns, values)
@@ -133,10 +142,15 @@ def train_attributes(
         auxiliary.semantic,
         items.category_texts,
         choices=choices.predictor(snapshot),
+        aspects=items.aspect_axes,
+        corrections=corrections.by_place,
     )
     if items.name_hints:
         weights = attribute_hint_weights(block(snapshot.answers, rows, columns))
         model = replace(model, hints=items.name_hints.only(columns), hint_weights=weights)
+    aspect_weights = np.zeros((snapshot.said.shape[1] + 1, len(ASPECTS)), np.float32)
+    choices.write_aspect_weights(aspect_weights)
+    corrections.write_aspect_weights(aspect_weights)
     estimates = Estimates(
         snapshot.revision,
         laid_on_sheet(snapshot.said.shape, rows, columns, values),
@@ -145,8 +159,10 @@ def train_attributes(
         settled=True,
         warnings=auxiliary.warnings,
         likeness=likeness,
+        aspect_weights=aspect_weights,
     )
-    return TrainedAttributes(model, completion.refit_column, snapshot, items, choices), estimates
+    refit = completion.refit_column
+    return TrainedAttributes(model, refit, snapshot, items, choices, corrections), estimates
 
 
 def _kinds(

@@ -64,7 +64,8 @@ class TrainedChoices:
         self._seen = self._category_problem(snapshot)
         self._has_category = self._seen is not None
         problems += [self._seen] if self._seen else []
-        self._fit = ChoiceFit(items.features, problems, memo.within("choices", items.features))
+        memo = memo.within("choices", items.features, items.aspects)
+        self._fit = ChoiceFit(items.features, problems, memo, items.aspects)
         self._problems = problems
 
     def predictor(self, snapshot: Snapshot) -> ChoicePredictor:
@@ -79,6 +80,12 @@ class TrainedChoices:
         """Put the options' chances into rows × `columns`."""
         for terms, chances in zip(self.groups, self._fit.chances, strict=False):
             probabilities[:, np.searchsorted(columns, terms)] = chances
+
+    def write_aspect_weights(self, weights: Floats) -> None:
+        """Fill in the choices' rows of `Estimates.aspect_weights`."""
+        for rows, stage in zip([*self.groups, np.array([-1])], self._fit.model.first, strict=False):
+            if stage.lens:
+                weights[rows] = stage.lens.weights
 
     def category_chances(self, snapshot: Snapshot) -> Floats:
         """Items × categories, by the project's row numbers."""

@@ -7,6 +7,7 @@ import numpy as np
 from annotator.common.arrays import Bools, Floats
 from annotator.features.feature_set import FeatureSet
 from annotator.labels.kinds import ATTRIBUTES
+from annotator.learn.aspects.axes import AspectAxes, AspectColumns
 from annotator.learn.name_priors import NameHints, category_prior
 from annotator.learn.projections import Reducer
 from annotator.training.model_inputs import item_features
@@ -28,6 +29,8 @@ class ItemFeatures:
     category_texts: Floats | None = None
     category_prior: Floats | None = None
     """rows × the snapshot's categories."""
+    aspect_axes: AspectAxes | None = None
+    aspects: AspectColumns | None = None
 
     @classmethod
     def of(cls, feature_set: FeatureSet, snapshot: Snapshot) -> "ItemFeatures":
@@ -38,6 +41,11 @@ class ItemFeatures:
         items = cls(described.encoder, known, reducer, features, feature_set.plan.item_boxes[rows])
         if not known.any() or described.encoder != feature_set.plan.encoder:
             return items
+        # A method that is chosen by name is the paper's alone.
+        details = feature_set.details(rows) if snapshot.settings.method == "auto" else None
+        if details and any(row is not None for row in details.packed):
+            axes = AspectAxes.fit(details)
+            items = replace(items, aspect_axes=axes, aspects=axes.columns(features, details))
         texts = feature_set.phrases(ATTRIBUTES, np.arange(snapshot.said.shape[1]))
         if texts is not None:
             hints = NameHints.fit(texts, described.vectors[rows[known]])

@@ -8,17 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from annotator.project import ImportOptions
-from tests.helpers import draw_pictures
-
-
-def tiny_model(folder):
-    import transformers
-
-    config = transformers.Dinov2Config(hidden_size=32, num_hidden_layers=1, num_attention_heads=2)
-    transformers.Dinov2Model(config).save_pretrained(folder)
-    statistics = '{"image_mean": [0.5, 0.5, 0.5], "image_std": [0.5, 0.5, 0.5]}'
-    (folder / "preprocessor_config.json").write_text(statistics)
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+from tests.helpers import draw_pictures, tiny_model
 
 
 class Hub(BaseHTTPRequestHandler):

@@ -8,8 +8,10 @@ from PIL import Image
 from annotator.features.analysis import Analyser
 from annotator.features.pools import local_pool
 from annotator.labels.edits import operations
-from annotator.labels.kinds import TAGS
-from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER
+from annotator.labels.edits.schema_operations import apply_schema
+from annotator.labels.fields.schema import typed_schema
+from annotator.labels.kinds import ATTRIBUTES, TAGS
+from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER, TEXT_ENCODER
 from annotator.project import ImportOptions
 from tests.helpers import draw_pictures
 
@@ -99,3 +101,24 @@ def test_a_feature_set_keeps_its_numbers_while_analysis_goes_on(project, picture
     assert project.feature_set() != before
     assert not before.items().known.any()
     assert project.feature_set().items().known.all()
+
+
+def test_names_reach_a_text_encoder_as_words(project):
+    project.edit(apply_schema, typed_schema("sleeve_length: Very_long, short"))
+    project.edit(operations.add_terms, TAGS, ["time=night"])
+    project.settings = replace(project.settings, encoder=TEXT_ENCODER)
+    phrases = project.analysis_plan().phrases
+    assert phrases[ATTRIBUTES][0] == ["a photo of very long sleeve length."]
+    assert phrases[TAGS][0] == ["a photo of time night."]
+
+
+def test_an_encoder_without_a_grid_of_patches_is_refused_before_its_weights_are_read(
+    project, pictures, tmp_path, cli
+):
+    (tmp_path / "swin").mkdir()
+    (tmp_path / "swin" / "config.json").write_text('{"model_type": "swin"}')
+    project.save_settings()
+    project.close()
+    printed = cli("analyse", project.path, "--encoder", tmp_path / "swin", fails=True)
+    assert "cannot serve as an encoder" in printed
+    assert "Analysed 12 of 12" in cli("analyse", project.path)

@@ -58,6 +58,7 @@ def scope(project):
     estimates = project.estimates(ATTRIBUTES)
     return SheetSlice(labels, ATTRIBUTES, estimates, EVERY, labels.attributes.live())
 
+
 @pytest.mark.parametrize("count", [1, 2, 4])
 def test_a_handful_of_answers_makes_no_one_sure(project, truth, count):
     answer(project, truth, EVERY[:count])

@@ -24,8 +24,10 @@ def add_vectors(draft: Draft, table: TableName, rows: Ints, vectors: Floats) -> 
 
 def wild_value_warnings(ids: Sequence[str], vectors: Floats) -> list[str]:
     """A warning that names the rows with a number far outside its column, if there are any."""
-    rows = np.flatnonzero(UsualRanges.fit(vectors).wild_rows(vectors)) if vectors.size else []
-    if not len(rows):
+    if not vectors.size:
+        return []
+    rows = np.flatnonzero(UsualRanges.fit(vectors).wild_rows(vectors)).tolist()
+    if not rows:
         return []
     return [
         f"A number is far out of range in the vector of {first_few([ids[row] for row in rows])}. "

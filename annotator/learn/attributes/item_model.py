@@ -1,11 +1,13 @@
 """All that was learnt about attributes, from an encoder's vectors to probabilities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from annotator.common.arrays import Floats, Ints
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
+from annotator.learn.aspects.axes import AspectAxes, ItemDetails
+from annotator.learn.aspects.corrections import Correction
 from annotator.learn.attributes.auxiliary import (
     CategoryRegression,
     SemanticPooling,
@@ -33,6 +35,9 @@ class ItemModel:
     hint_weights: Floats | None = None
     """These three hold what a text encoder made of the names."""
     choices: ChoicePredictor | None = None
+    aspects: AspectAxes | None = None
+    corrections: dict[int, Correction] = field(default_factory=dict)
+    """By column, for yes/no fields."""
 
     def predict(
         self,
@@ -40,9 +45,13 @@ class ItemModel:
         categories: Ints,
         boxes: Floats | None = None,
         posteriors: Floats | None = None,
+        details: ItemDetails | None = None,
     ) -> Floats:
         """n × L probabilities. `categories` has NONE where one is missing."""
         features = self.reducer.apply(vectors)
+        if self.aspects and not details:
+            raise ValueError("this model needs the items' details")
+        aspects = self.aspects.columns(features, details) if self.aspects and details else None
         texts = self.category_texts
         prior = None if texts is None else category_prior(vectors, texts)
         if self.semantic:
@@ -57,7 +66,12 @@ class ItemModel:
         chances = []
         if self.choices:
             probabilities = self.choices.widened(probabilities)
-            chances = self.choices.predict(features, categories, probabilities, hints, prior)
+            chances = self.choices.predict(
+                features, categories, probabilities, hints, prior, aspects
+            )
+        if aspects:
+            for column, correction in self.corrections.items():
+                probabilities[:, column] = correction.apply(probabilities[:, column], aspects)
         if hints is not None and self.hint_weights is not None:
             probabilities = hinted_attributes(probabilities, hints, self.hint_weights)
         for places, own in zip(self.choices.places if self.choices else (), chances, strict=False):

@@ -6,6 +6,7 @@ import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.records import OPEN
+from annotator.learn.aspects.axes import AspectColumns
 from annotator.learn.choices.stacking import ChoiceModel, ChoiceProblem
 from annotator.learn.name_priors import OPTION_WEIGHT, category_hints
 
@@ -36,6 +37,7 @@ class ChoicePredictor:
         blended: Floats,
         hints: Floats | None,
         prior: Floats | None,
+        aspects: AspectColumns | None = None,
     ) -> list[Floats]:
         """Each choice's chances.
 
@@ -52,4 +54,4 @@ class ChoicePredictor:
             values = np.where(given, np.searchsorted(self.categories, categories), OPEN)
             offsets = None if prior is None else category_hints(prior) * self.hint_weights[-1]
             problems.append(ChoiceProblem(values, len(self.categories), offsets))
-        return self.model.predict(features, problems)
+        return self.model.predict(features, problems, aspects)

@@ -15,7 +15,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from annotator.common.arrays import Floats, Ints, with_constant
-from annotator.labels.records import OPEN
+from annotator.learn.validation import examples
 
 PENALTY = 0.4
 # More answers than this add little to a linear model, and would slow the refit after a tick.
@@ -25,6 +25,8 @@ USUAL_SHARPNESS = 8.0
 # The number of answers at which the usual sharpness is halved: a handful prove little.
 ANSWERS_FOR_HALF = 5
 SHARPNESS_FIRMNESS = 4.0
+# The belief in a usual share, counted as squared differences between two models.
+SHARE_FIRMNESS = 3.0
 
 
 @dataclass(frozen=True)
@@ -74,15 +76,6 @@ def fit_options(columns: Columns, values: Ints, count: int) -> tuple[OptionScore
     return model, scores
 
 
-def examples(values: Ints, most: int) -> Ints:
-    """The answered rows, or an even sample of them that leaves out no option."""
-    rows = np.flatnonzero(values != OPEN)
-    if len(rows) <= most:
-        return rows
-    firsts = np.unique(values[rows], return_index=True)[1]
-    return np.union1d(rows[:: len(rows) // most + 1], rows[firsts])
-
-
 def fit_sharpness(scores: Floats, offsets: Floats | None, values: Ints) -> float:
     """The factor that makes held-out scores the best logits; near the usual with few answers."""
     rows = examples(values, MOST_CALIBRATED)
@@ -103,3 +96,12 @@ def fit_sharpness(scores: Floats, offsets: Floats | None, values: Ints) -> float
 def as_chances(scores: Floats, offsets: Floats | None, sharpness: float) -> Floats:
     logits = np.float32(sharpness) * scores
     return softmax(logits if offsets is None else logits + offsets, axis=1)
+
+
+def fit_share(scores: Floats, others: Floats, values: Ints, usual: float) -> float:
+    """How far to move from held-out scores to another model's, by least squares; from 0 to 1."""
+    rows = examples(values, MOST_CALIBRATED)
+    towards = others[rows] - scores[rows]
+    errors = (values[rows, None] == np.arange(scores.shape[1])) - scores[rows]
+    best = (towards * errors).sum() + SHARE_FIRMNESS * usual
+    return float(np.clip(best / (np.square(towards).sum() + SHARE_FIRMNESS), 0, 1))

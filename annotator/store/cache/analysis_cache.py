@@ -4,7 +4,7 @@ import logging
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -13,6 +13,7 @@ import numpy as np
 import platformdirs
 
 from annotator.common.arrays import Array, Box, Floats, Ints
+from annotator.labels.settings import details_key
 from annotator.store.failures import is_damage
 from annotator.store.files import is_writable, private_folder, reporting
 
@@ -51,6 +52,8 @@ class AnalysisResults(NamedTuple):
     regions: dict[str, Ints]
     vectors: list[tuple[str, str, Floats]]
     """Digest, part, and rows: the part's own vector, then for a whole image each region's."""
+    details: Sequence[tuple[str, str, Floats]] = ()
+    """The same for the parts' details, which have one row."""
 
 
 def cache_folder(project: Path) -> Path:
@@ -189,8 +192,9 @@ class Cache:
             for digest, map_ in found.regions.items()
         ]
         vectors = [
-            (_storable(encoder), digest, _storable(part), len(rows), rows.astype("<f2").tobytes())
-            for digest, part, rows in found.vectors
+            (_storable(key), digest, _storable(part), len(rows), rows.astype("<f2").tobytes())
+            for key, entries in ((encoder, found.vectors), (details_key(encoder), found.details))
+            for digest, part, rows in entries
         ]
 
         def write(db: sqlite3.Connection) -> None:

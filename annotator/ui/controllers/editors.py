@@ -62,7 +62,7 @@ class Editors:
             bring_forward(box)
         else:
             offer = "Models…", self.choose_models
-            self._workspace.notices.warn("Search by text needs the SigLIP encoder.", offer)
+            self._workspace.notices.warn("Search by text needs the Accurate encoder.", offer)
 
     def close(self) -> None:
         for dialog in self._dialogs():

@@ -1,5 +1,6 @@
 """The choice of encoder and models."""
 
+import numpy as np
 from PySide6.QtWidgets import (
     QFileDialog,
     QWidget,
@@ -17,6 +18,21 @@ from annotator.labels.settings import (
 from annotator.ui.widgets.basic import button, choice, line_edit, row
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
+# With crops a second on two older cores, and on two with bfloat16.
+ENCODERS = {
+    DEFAULT_ENCODER: ("Fast (DINOv2 small): 88 MB", 4, 16),
+    TEXT_ENCODER: ("Accurate (SigLIP 2), which also reads names: 1.5 GB", 1.5, 6),
+    CLASSIC: ("Classic features, least accurate: no download", 7, 15),
+}
+
+
+def _duration(least: float, most: float) -> str:
+    """A range of seconds in round words."""
+    if most < 90:
+        return "about a minute"
+    unit, name = (60, "minutes") if most < 3 * 3600 else (3600, "hours")
+    return f"{max(1, round(least / unit)):,} to {round(most / unit):,} {name}"
+
 
 class ModelsForm(Form):
     """Asks which encoder and models the project uses."""
@@ -25,9 +41,11 @@ class ModelsForm(Form):
         own_vectors = bool(labels.vectors)
         self.splits = Splits(labels.splits(), settings.learn_from)
         encoders = {"": "Your own vectors"} if own_vectors else {}
-        encoders[DEFAULT_ENCODER if own_vectors else ""] = "DINOv2 small: 88 MB, 5 to 15 pictures/s"
-        encoders[TEXT_ENCODER] = "SigLIP, also reads names and searches: 813 MB, about 2 pictures/s"
-        encoders[CLASSIC] = "Classic features, less accurate: no download, about 15 pictures/s"
+        boxes = np.count_nonzero(~np.isnan(labels.items.x[labels.items.live()]))
+        crops = len(labels.images.live()) + int(boxes)
+        for name, (words, slow, quick) in ENCODERS.items():
+            key = "" if name == DEFAULT_ENCODER and not own_vectors else name
+            encoders[key] = f"{words}, {_duration(crops / quick, crops / slow)}"
         encoders.setdefault(settings.encoder, settings.encoder)
         self.encoder = choice("What describes the pictures", encoders, settings.encoder)
         methods = {
@@ -68,7 +86,7 @@ class ModelsForm(Form):
             "Models",
             "Apply",
             fields,
-            "Speeds are for two processor cores. Estimates are made again; answers never change.",
+            "Times are for this project on two processor cores. Estimates are made again; answers never change.",
         )
 
     def _browse(self) -> None:

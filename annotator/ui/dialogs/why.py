@@ -3,25 +3,28 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QRect, QSize
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from annotator.common.arrays import Ints
+from annotator.common.aspects import Place
 from annotator.common.wording import counted
 from annotator.labels.fields.field import CATEGORY_FIELD
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.ui.state.explain import explain, row_caption, statements
 from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets import basic
 from annotator.ui.widgets.basic import described, heading, label
 from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.forms import InfoDialog
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 NEIGHBOURS = 12
+FOCUS_SIDE = 128
 
 
 def history(labels: Labels, what: SheetKind, row: int, key: int) -> list[str]:
@@ -91,6 +94,40 @@ class Neighbours(Tiles):
             shown.draw(painter, strip, index)
 
 
+class FocusView(QWidget):
+    """An item's crop, dimmed outside the place that a field's model looks at most."""
+
+    def __init__(self, workspace: Workspace, item: int, place: Place | None) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._item = item
+        self._place = place
+        self.setFixedSize(FOCUS_SIDE, FOCUS_SIDE)
+        described(self, "Where the model looks")
+        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
+
+    def repaint_soon(self) -> None:
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        image, box = self._workspace.labels.place(ATTRIBUTES, self._item)
+        crop = self._workspace.pictures.thumbnail(image, box if self._place else None)
+        if not crop:
+            return
+        target = QRect(
+            QPoint(), crop.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        )
+        target.moveCenter(self.rect().center())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawPixmap(target, crop)
+            if self._place:
+                shade = np.zeros((FOCUS_SIDE, FOCUS_SIDE, 4), np.uint8)
+                shade[..., 3] = 200 * (1 - (1.6 * self._place.window(FOCUS_SIDE)).clip(0, 1))
+                size = FOCUS_SIDE, FOCUS_SIDE
+                painter.drawImage(target, QImage(shade.data, *size, QImage.Format.Format_RGBA8888))
+
+
 class WhyDialog(InfoDialog):
     """Explains one cell by its history, its category's rate and the items most like it."""
 
@@ -105,7 +142,11 @@ class WhyDialog(InfoDialog):
         others = (answers != OPEN) & (rows != row)
         answered = rows[others]
         rate = _rate_among_peers(labels, what, row, key, answered, answers[others])
-        self.summary = label(f"{explain(workspace, what, row, key)}\n{rate}")
+        lines = [explain(workspace, what, row, key), rate]
+        focus = workspace.estimates[what].focus(labels.fields[key]) if what.has_items else None
+        if focus:
+            lines.append(f"For this field, the model looks most at {focus.words}.")
+        self.summary = label("\n".join(lines))
         self.history = described(QPlainTextEdit(readOnly=True), "The cell's history")
         self.history.setPlainText(
             "\n".join(history(labels, what, row, key)) or "Nobody has answered it."
@@ -126,5 +167,7 @@ class WhyDialog(InfoDialog):
             label("Answered, and most like it"),
             self.neighbours,
         )
-        super().__init__(parent, "Why?", title, self.summary, *parts)
-        self.resize(660, 520)
+        views = [FocusView(workspace, row, focus.place)] if focus else []
+        top = basic.row((self.summary, 1), *views)
+        super().__init__(parent, "Why?", title, top, *parts)
+        self.resize(660, 560)

@@ -12,6 +12,8 @@ from PIL import Image
 from torch.nn.functional import normalize
 
 from annotator.common.arrays import Floats, Ints
+from annotator.vision.encoders.details import DEPTHS, measure_details
+from annotator.vision.encoders.protocol import UnfitEncoder
 
 SIDE = 224
 
@@ -39,6 +41,15 @@ def as_batch(images: list[Image.Image], side: int, mean: Any, deviation: Any) ->
     return torch.from_numpy(pixels).permute(0, 3, 1, 2)
 
 
+def _refuse_unless_plain(name: str) -> None:
+    """Tell from a model's small settings file, before its weights are fetched, if it cannot do."""
+    config = transformers.AutoConfig.from_pretrained(name)
+    vision = getattr(config, "vision_config", config)
+    # Swin and the convolutional nets work in stages, which have `depths`.
+    if hasattr(vision, "depths") or not isinstance(getattr(vision, "patch_size", None), int):
+        raise UnfitEncoder(name, "it does not keep one grid of patches through its layers")
+
+
 class TransformerEncoder:
     """A vision transformer from a model hub or a local folder."""
 
@@ -49,6 +60,7 @@ class TransformerEncoder:
         (self._device, self._dtype) = best_device()
         if Path(name).is_absolute() and not Path(name).is_dir():
             raise FileNotFoundError("no such folder")
+        _refuse_unless_plain(name)
         # Safetensors only: other weight files are pickles.
         model = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
         self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
@@ -58,11 +70,26 @@ class TransformerEncoder:
         self._grid = self._side // config.patch_size
         settings, _ = transformers.ImageProcessingMixin.get_image_processor_dict(name)
         self._statistics = settings["image_mean"], settings["image_std"]
+        try:
+            self.encode([Image.new("RGB", (self._side, self._side))], [None])
+        except (AttributeError, IndexError, TypeError, ValueError, RuntimeError) as error:
+            raise UnfitEncoder(name, f"a trial picture failed ({error})") from error
 
     def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
         """Per image, (1 + regions) × d: its summary token beside the mean patch of each part."""
+        return self.encode_in_detail(images, maps, [None] * len(images))[0]
+
+    def encode_in_detail(
+        self, images: list[Image.Image], maps: list[Ints | None], masks: list[Image.Image | None]
+    ) -> tuple[list[Floats], list[Floats]]:
+        """What `encode` gives, and each image's packed details."""
         batch = as_batch(images, self._side, *self._statistics).to(self._device, self._dtype)
-        output = self._vision(pixel_values=batch)
+        output = self._vision(pixel_values=batch, output_hidden_states=True)
+        # The first state is the input's.
+        count = len(output.hidden_states) - 1
+        chosen = [output.hidden_states[max(1, round(depth * count))] for depth in DEPTHS]
+        layers = torch.stack(chosen, dim=1)[:, :, -(self._grid**2) :].float().cpu().numpy()
+        details = list(map(measure_details, images, masks, layers))
         tokens = output.last_hidden_state.float().cpu()
         # ViT's own pooler is untrained in most checkpoints, so a class token comes first.
         has_class_token = tokens.shape[1] > self._grid**2
@@ -71,7 +98,7 @@ class TransformerEncoder:
         for summary, patches, regions in zip(summaries.cpu(), tokens, maps, strict=True):
             pooled = normalize(self._cover(regions) @ patches[-(self._grid**2) :])
             encoded.append(torch.cat([summary.expand(len(pooled), -1), pooled], dim=1).numpy())
-        return encoded
+        return encoded, details
 
     def encode_texts(self, texts: list[str]) -> Floats:
         """The texts' unit vectors, in the space of the images' summary tokens. For SigLIP."""

@@ -1,0 +1,61 @@
+"""Histograms of colour, over a palette that is learnt from the project's own pictures."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.cluster.vq import kmeans2, vq
+
+from annotator.common.arrays import Floats
+from annotator.common.aspects import Details, Place
+from annotator.learn.kernels import squared_distances
+
+SIZE = 128
+PIXELS_TO_LEARN = 20_000
+# Shade and folds change lightness, so it counts for less than hue.
+LIGHTNESS = 0.2
+# Beyond this chroma, differences count less: grey to navy is a longer way than red to redder.
+PALE = 6.0
+
+
+@dataclass(frozen=True)
+class Palette:
+    """Some colours, and how a pixel of each is shared among its neighbours."""
+
+    colours: Floats
+    blur: Floats
+
+    @classmethod
+    def fit(cls, details: Details) -> Self:
+        random = np.random.default_rng(0)
+        pixels = _as_named(details.swatches).reshape(-1, 3)
+        shares = Place.OBJECT.shares(details.foregrounds).ravel().astype(float)
+        sample = pixels[random.choice(len(pixels), PIXELS_TO_LEARN, p=shares / shares.sum())]
+        colours = np.unique(sample, axis=0)
+        if len(colours) > SIZE:
+            colours = kmeans2(sample, random.permutation(colours)[:SIZE], minit="matrix")[0]
+        distances = squared_distances(colours, colours)
+        nearest = np.sort(distances, axis=1)[:, min(1, len(colours) - 1)]
+        blur = np.exp(-distances / (2 * np.median(nearest) + 1e-3))
+        return cls(colours, blur / blur.sum(axis=1, keepdims=True))
+
+    def histograms(self, details: Details, places: list[Place]) -> list[Floats]:
+        """For each place, items × colours: the roots of the colours' shares."""
+        count = len(details.swatches)
+        nearest = vq(_as_named(details.swatches).reshape(-1, 3), self.colours, check_finite=False)[
+            0
+        ]
+        bins = nearest.reshape(count, -1) + len(self.colours) * np.arange(count)[:, None]
+        found = []
+        for place in places:
+            shares = place.shares(details.foregrounds)
+            sums = np.bincount(bins.ravel(), shares.ravel(), count * len(self.colours))
+            found.append(np.sqrt(sums.reshape(count, -1) @ self.blur, dtype=np.float32))
+        return found
+
+
+def _as_named(lab: Floats) -> Floats:
+    """Lab colours, moved so that distances follow how people name them."""
+    chroma = np.hypot(lab[..., 1:2], lab[..., 2:]) + 1e-6
+    squeezed = lab[..., 1:] * (PALE * np.log1p(chroma / PALE) / chroma)
+    return np.concatenate([LIGHTNESS * lab[..., :1], squeezed], axis=-1)
