@@ -17,6 +17,8 @@ from threadpoolctl import threadpool_limits
 from annotator.common.arrays import Ints
 from annotator.labels.edits import field_answers
 from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.records import How
+from annotator.labels.settings import Settings
 from annotator.labels.views.field_cells import FieldCells
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.questions import Questions
@@ -54,10 +56,13 @@ class Labeller:
         labels = self.project.labels
         return FieldCells(labels, self.estimates, labels.rows(ATTRIBUTES), labels.fields.keys)
 
-    def answer(self, rows: Ints, places: Ints) -> None:
+    def give(self, rows: Ints, places: Ints, values: Ints, how: How = How.TICKED) -> None:
         for place, field in enumerate(self.project.labels.fields):
-            own = rows[places == place]
-            self.project.edit(field_answers.choose, field, own, self.truth[own, place])
+            own = places == place
+            self.project.edit(field_answers.choose, field, rows[own], values[own], how)
+
+    def answer(self, rows: Ints, places: Ints) -> None:
+        self.give(rows, places, self.truth[rows, places])
         self.answers += len(rows)
         self.learn()
 
@@ -111,8 +116,9 @@ def from_schema(data: Path, name: str) -> Iterator[Labeller]:
         path.write_text(yaml.safe_dump({"fields": schema}, sort_keys=False), "utf-8")
         add_table(project, path, data / name / "images")
         add_table(project, ["image", *table.index], data / name / "images")
-        for _ in project.analyse():
-            pass
+        # ImageNet would serve only until the first categories are answered.
+        project.settings = Settings(auxiliary="categories")
+        list(project.analyse())
         yield Labeller(project, table)
 
 

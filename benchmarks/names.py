@@ -1,7 +1,6 @@
 """What SigLIP's reading of names gives before and after the first answers."""
 
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +23,7 @@ ANSWERS = (0, 4, 12, 36, 120)
 
 def embed(project: OpenProject) -> None:
     project.settings = Settings(encoder=TEXT_ENCODER)
-    list(takewhile(lambda progress: progress.stage != "describing regions", project.analyse()))
+    list(project.analyse())
 
 
 def without_and_with_names(project: OpenProject) -> tuple[FeatureSet, FeatureSet]:

@@ -22,4 +22,4 @@ def test_the_most_like_pictures_come_first(user, tmp_path):
 
 def test_without_a_text_encoder_it_says_what_is_needed(labelling):
     labelling.press("/")
-    assert "SigLIP" in labelling.notices
+    assert "Accurate encoder" in labelling.notices

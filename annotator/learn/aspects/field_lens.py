@@ -12,12 +12,12 @@ from annotator.learn.aspects.weights import aspect_weights
 from annotator.learn.kernels import rbf_kernel
 from annotator.learn.validation import examples
 
-MOST_COLUMNS = 768
+MOST_COLUMNS = 1024
 LEADING_COLUMNS = 256
 # The regression's cost grows with the cube of this.
 MOST_EXAMPLES = 2000
-# The variance of the kernel about its mean, which the weights are relative to.
-KERNEL_VARIANCE = 0.6
+# The ridge penalty, for a field whose aspects explain as much as its noise.
+PENALTY = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def fit_lens(aspects: AspectColumns, values: Ints, count: int) -> tuple[FieldLen
     truth = (values[rows, None] == np.arange(count)).astype(np.float32)
     rates = (truth.sum(axis=0) + 1) / (len(rows) + count)
     gram = rbf_kernel(centres, centres)
-    gram.flat[:: len(rows) + 1] += max(KERNEL_VARIANCE / total, 0.01)
+    gram.flat[:: len(rows) + 1] += max(PENALTY / total, 0.01)
     inverse = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
     coefficients = inverse @ (truth - rates)
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.cluster.vq import kmeans2, vq
 
-from annotator.common.arrays import Floats
+from annotator.common.arrays import Floats, Ints
 from annotator.common.aspects import Details, Place
 from annotator.learn.kernels import squared_distances
 
@@ -16,6 +16,10 @@ PIXELS_TO_LEARN = 20_000
 LIGHTNESS = 0.2
 # Beyond this chroma, differences count less: grey to navy is a longer way than red to redder.
 PALE = 6.0
+# Pixels are rounded to a grid in Lab, so that each colour is looked up only once.
+GRID_STEP = np.array([2, 1, 1], np.float32)
+GRID_START = np.array([0, -128, -128], np.float32)
+GRID_SHAPE = 51, 256, 256
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,7 @@ class Palette:
     def histograms(self, details: Details, places: list[Place]) -> list[Floats]:
         """For each place, items × colours: the roots of the colours' shares."""
         count = len(details.swatches)
-        nearest = vq(_as_named(details.swatches).reshape(-1, 3), self.colours, check_finite=False)[
-            0
-        ]
+        nearest = self._nearest(details.swatches.reshape(-1, 3))
         bins = nearest.reshape(count, -1) + len(self.colours) * np.arange(count)[:, None]
         found = []
         for place in places:
@@ -52,6 +54,17 @@ class Palette:
             sums = np.bincount(bins.ravel(), shares.ravel(), count * len(self.colours))
             found.append(np.sqrt(sums.reshape(count, -1) @ self.blur, dtype=np.float32))
         return found
+
+    def _nearest(self, pixels: Floats) -> Ints:
+        """Each Lab pixel's place in the palette."""
+        steps = np.rint((pixels - GRID_START) / GRID_STEP).astype(np.intp)
+        cells = np.ravel_multi_index(tuple(steps.T), GRID_SHAPE, mode="clip")
+        places = np.zeros(np.prod(GRID_SHAPE), np.uint8)
+        places[cells] = 1
+        used = np.flatnonzero(places)
+        colours = np.transpose(np.unravel_index(used, GRID_SHAPE)) * GRID_STEP + GRID_START
+        places[used] = vq(_as_named(colours).astype(np.float32), self.colours)[0]
+        return places[cells]
 
 
 def _as_named(lab: Floats) -> Floats:

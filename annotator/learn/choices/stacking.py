@@ -201,7 +201,10 @@ class ChoiceFit:
         from_lens = self._firsts[place].from_lens
         scores += from_lens
         blended = _summing_to_one(choice.blended)
-        share = 0.0 if blended is None else fit_share(scores, blended, choice.values, BLEND_SHARE)
+        share = 0.0
+        if blended is not None:
+            # Never more than usual: the blend leans on categories, which open items often lack.
+            share = min(BLEND_SHARE, fit_share(scores, blended, choice.values, BLEND_SHARE))
         informed = choice.excluded_only + int((choice.values != OPEN).sum())
         share += (1 - share) * choice.excluded_only / max(informed, 1)
         from_blend = _added(scores, blended, share)
