@@ -7,7 +7,14 @@ from annotator.labels.estimates import Likeness
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells
-from annotator.learn.asking.worth import Kinds, choice_worth, yes_no_share, yes_no_worth
+from annotator.learn.asking.worth import (
+    Kinds,
+    choice_shares,
+    choice_worth,
+    places_within,
+    yes_no_share,
+    yes_no_worth,
+)
 
 OPENING_KINDS = 24
 OPENING_WORTH = 1000.0
@@ -45,6 +52,7 @@ class Questions:
                 worth[:, place] = choice_worth(cells.choice(place), likeness.clusters)
         answers = self._answered.sum(axis=0)
         worth[:, places] *= yes_no_share(answers, is_choice, is_open)
+        worth[:, is_choice] *= choice_shares(answers[is_choice], is_open[is_choice])
         self._worth = np.where(askable, worth + 1e-20, 0).astype(np.float32)
         # A choice's own worth finds unvisited clusters, once it has its first answers.
         opening = ~is_choice | (answers < OPENING_KINDS)
@@ -105,7 +113,7 @@ class Questions:
             (rows, SAME_ROW * ~self._is_choice[columns]),
             (self._clusters[rows].astype(np.int64) * width + columns, SAME_CLUSTER),
         ):
-            worth = worth / (1 + loss * _places_within(keys, worth))
+            worth = worth / (1 + loss * places_within(keys, worth))
         return np.where(plain >= OPENING_WORTH, plain, worth)
 
 
@@ -125,11 +133,3 @@ def _largest(values: Floats, count: int) -> Ints:
         places = np.sort(np.argpartition(values, -count)[-count:])
         return places[values[places] > 0]
     return np.flatnonzero(values > 0)
-
-
-def _places_within(keys: Ints, worth: Floats) -> Ints:
-    """For each entry, how many with the same key come before it in worth."""
-    order = np.lexsort((-worth, keys))
-    places = np.empty(len(keys), np.int64)
-    places[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    return places

@@ -23,9 +23,9 @@ USUAL_RATE = 0.08
 RARITY = 0.25
 SIZE = 0.35
 
-# For choices: the worth of a first look into a cluster while options are still to be found, and how
-# far an option with few examples is given the benefit of the doubt.
-UNVISITED = 0.1
+# For choices: the worth, for each item in a cluster, of a first look into it, and how far an option
+# with few examples is given the benefit of the doubt.
+FIRST_LOOK = 0.02
 BENEFIT = 0.3
 
 
@@ -73,8 +73,17 @@ def choice_worth(cells: ChoiceCells, clusters: Ints) -> Floats:
     evened = np.nan_to_num(cells.chances, nan=1) * (1 + examples) ** -BENEFIT
     best = np.partition(evened, -2, axis=1)[:, -2:] / evened.sum(axis=1, keepdims=True)
     worth = (1 - best[:, 1] + best[:, 0]) / 2
-    unvisited = ~np.isin(clusters, clusters[answered])
-    return worth + UNVISITED * unvisited * np.mean(1 / (1 + examples) ** 2) ** 0.5
+    # However sure the model is of a cluster, a few answers there cannot rule out a surprise, and
+    # one would correct many items. Its most doubtful items get those looks.
+    _, cluster, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+    looks = places_within(cluster, np.where(answered, np.inf, worth))
+    return worth + FIRST_LOOK * sizes[cluster] / (1 + looks) ** 2
+
+
+def choice_shares(answers: Floats, is_open: Bools) -> Floats:
+    """A factor on each choice's worth. One with few answers may be sure only for want of them."""
+    usual = answers[is_open].mean() if is_open.any() else 0
+    return np.sqrt((usual + 10) / (answers + 10))
 
 
 def yes_no_share(answers: Floats, is_choice: Bools, is_open: Bools) -> float:
@@ -84,3 +93,11 @@ def yes_no_share(answers: Floats, is_choice: Bools, is_open: Bools) -> float:
     if not len(of_choices) or not len(of_others):
         return 1.0
     return min(1.0, float((of_choices.mean() + 10) / (of_others.mean() + 10)))
+
+
+def places_within(keys: Ints, worth: Floats) -> Ints:
+    """For each entry, how many with the same key come before it in worth."""
+    order = np.lexsort((-worth, keys))
+    places = np.empty(len(keys), np.int64)
+    places[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return places

@@ -20,7 +20,7 @@ ROUNDS = 10
 FIRST_NOISE = 0.2
 LEAST_NOISE = 0.02
 # The belief in equal weights, counted in degrees of freedom.
-FIRMNESS = 1.0
+FIRMNESS = 4.0
 # Many options are not as many independent witnesses, since most are no on most items.
 MOST_WITNESSES = 4
 

@@ -21,7 +21,7 @@ PENALTY = 0.4
 # More answers than this add little to a linear model, and would slow the refit after a tick.
 MOST_EXAMPLES = 10_000
 MOST_CALIBRATED = 2000
-USUAL_SHARPNESS = 8.0
+USUAL_SHARPNESS = 6.5
 # The number of answers at which the usual sharpness is halved: a handful prove little.
 ANSWERS_FOR_HALF = 5
 SHARPNESS_FIRMNESS = 4.0
