@@ -1,7 +1,7 @@
 """Catalogue and blood from a schema and no answers. The tables answer what is asked."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -17,9 +17,10 @@ from threadpoolctl import threadpool_limits
 from annotator.common.arrays import Ints
 from annotator.labels.edits import field_answers
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import How
+from annotator.labels.records import OPEN, How
 from annotator.labels.settings import Settings
 from annotator.labels.views.field_cells import FieldCells
+from annotator.learn.asking.mistakes import slip_chances
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.questions import Questions
 from annotator.learn.asking.sweep_page import PageRequest
@@ -46,6 +47,10 @@ class Labeller:
         )
         self.features = project.feature_set()
         self.answers = 0
+        self.looks_again = True
+        """Whether questions may return to an answer, as the window's do. That costs an answer."""
+        self.says: Callable[[Ints, Ints], Ints] = lambda places, values: values
+        """What the person answers, given the fields' places and the true values."""
         self._memo = Memo()
         self.learn()
 
@@ -62,7 +67,10 @@ class Labeller:
             self.project.edit(field_answers.choose, field, rows[own], values[own], how)
 
     def answer(self, rows: Ints, places: Ints) -> None:
-        self.give(rows, places, self.truth[rows, places])
+        values = self.says(places, self.truth[rows, places])
+        again = self.cells().answers[rows, places] != OPEN
+        for chosen, how in ((~again, How.TICKED), (again, How.CHECKED)):
+            self.give(rows[chosen], places[chosen], values[chosen], how)
         self.answers += len(rows)
         self.learn()
 
@@ -71,7 +79,10 @@ class Labeller:
             # Larger rounds later on save time, and lose little.
             count = min(max(ROUND, self.answers // 12), total - self.answers)
             cells = self.cells()
-            self.answer(*Questions(cells, self.estimates.likeness.at(cells.rows)).ranked(count))
+            questions = Questions(cells, self.estimates.likeness.at(cells.rows))
+            if self.looks_again:
+                questions.add_second_looks(cells)
+            self.answer(*questions.ranked(count))
 
     def answer_at_random(self, total: int) -> None:
         free = np.argwhere(self.cells().free)
@@ -103,7 +114,8 @@ class Labeller:
 
     def expected_over_wrong(self) -> str:
         cells = self.cells()
-        return f"{cells.doubt.sum() / np.count_nonzero(cells.completed != self.truth):.2f}"
+        expected = cells.doubt.sum() + slip_chances(cells).sum()
+        return f"{expected / np.count_nonzero(cells.completed != self.truth):.2f}"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What to put before a person next: questions, pages to sweep, audits and cells to review."""
 
 import time
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -9,12 +10,12 @@ from annotator.common.arrays import Floats, Ints
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import DISPUTED
+from annotator.labels.records import DISPUTED, OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells, value_cells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
-from annotator.learn.asking.mistakes import ranked_cells, suspicions
+from annotator.learn.asking.mistakes import ranked_cells, slip_chances, suspicions
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.questions import together_by_row
 from annotator.learn.asking.sampling import questions_on
@@ -26,12 +27,14 @@ __all__ = [
     "Cell",
     "PageRequest",
     "SweepPage",
+    "answered_among",
     "best_questions",
     "choose_page",
     "disputed_cells",
     "draw_audit",
     "likely_mistakes",
     "open_in_order",
+    "slip_chances",
 ]
 
 # A larger matrix is sampled for an audit in two stages, rows first.
@@ -51,10 +54,12 @@ def best_questions(
 ) -> list[Cell]:
     """The cells most worth answering among the `showable` rows, in the order to ask them.
 
-    `seen` is the row that the person is looking at.
+    `seen` is the row that the person is looking at. Doubtful answers to fields may be among them.
     """
     keys = labels.value_keys(what)
     cells, questions = questions_on(labels, what, estimates, keys, showable, count, by_field=True)
+    if what.has_items:
+        questions.add_second_looks(cells)
     rows, columns = questions.ranked(
         count, np.flatnonzero(cells.rows == seen) if what.has_items else None
     )
@@ -62,6 +67,16 @@ def best_questions(
     if what.has_items:
         rows, columns = together_by_row(rows, columns, seen)
     return list(zip(rows.tolist(), cells.columns[columns].tolist(), strict=True))
+
+
+def answered_among(labels: Labels, what: SheetKind, cells: list[Cell]) -> set[Cell]:
+    """Those of some cells that have an answer."""
+    if not cells:
+        return set()
+    rows, keys = np.array(cells).T
+    distinct, places = np.unique(keys, return_inverse=True)
+    answers = value_cells(labels, what, Estimates(), rows, distinct).answers
+    return set(compress(cells, answers[np.arange(len(cells)), places] != OPEN))
 
 
 def open_in_order(

@@ -18,7 +18,12 @@ from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.sweep_page import PageRequest
 from annotator.learn.choices.regression import PENALTY, Columns, fit_options
 from annotator.learn.evaluation.confusion import Guesses, confusion_map
-from annotator.project.questions import best_questions, likely_mistakes
+from annotator.project.questions import (
+    answered_among,
+    best_questions,
+    likely_mistakes,
+    slip_chances,
+)
 from annotator.training.learner import train
 from tests.helpers import field_cells
 
@@ -169,3 +174,23 @@ def test_an_audit_counts_a_wrong_field_once(project, truth):
         project.edit(field_answers.choose, field, EVERY, truth[:, place], How.AUDITED)
     wrong = (cells.completed != truth).sum()
     assert wrong > 0 and audit.verdict(project.labels).wrong.value == pytest.approx(wrong)
+
+
+def test_second_looks_go_to_slips_and_stop_where_answers_are_kept(project, truth):
+    said = truth.copy()
+    slips = np.flatnonzero(truth[:300, 0] == 0)[:15]
+    said[slips, 0] = 1
+    answer(project, said, EVERY[:300])
+    labels = project.labels
+
+    def second_looks():
+        asked = best_questions(labels, ATTRIBUTES, project.estimates(ATTRIBUTES), EVERY, 40)
+        return {row for row, _ in answered_among(labels, ATTRIBUTES, asked)}
+
+    assert len(second_looks() & set(slips)) >= 12
+    before = slip_chances(estimated(project))[slips, 0]
+    category = labels.fields.find("category")
+    project.edit(field_answers.choose, category, slips[:10], 1, How.CHECKED)
+    after = slip_chances(estimated(project))[slips, 0]
+    assert not after[:10].any() and (after[10:] < 0.8 * before[10:]).all()
+    assert (estimated(project).answers[:300] == said[:300]).all()

@@ -206,3 +206,19 @@ def test_a_field_is_answered_straight_through_from_its_outlook(with_field):
         user.wait(lambda row=row: user.parts.guide.asked == (row, field.key))
         user.press("2")
     assert chosen(user.project, "colour")[2:7] == ["blue"] * 4 + [None]
+
+
+@pytest.mark.parametrize(("key", "result"), [("Return", "blue"), ("1", "red")])
+def test_a_doubtful_answer_is_asked_again_once(with_field, key, result):
+    user, field = with_field("red, blue")
+    teach(user, field, np.arange(20))
+    user.workspace.do(field_answers.choose, field, np.array([4]), 1)
+    user.settle()
+    user.wait(lambda: user.parts.tally.totals.wrong_items > 0.1)
+    user.press("Q")
+    user.wait(lambda: user.parts.guide.asked == (4, field.key))
+    assert "really blue?" in user.parts.guide.bar.question.text()
+    user.press(key)
+    assert chosen(user.project, "colour")[4] == result
+    assert field_cells(user.project, "colour").hows[4, 0] == How.CHECKED
+    user.wait(lambda: "Nothing is left" in user.notices)

@@ -12,6 +12,9 @@ from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.rules.rule_set import RuleSet
 from annotator.labels.views.conditions import barred_by_conditions
 
+# Keeps a surprise finite.
+LEAST_CHANCE = 1e-6
+
 
 class Cells:
     """Some rows and columns of a sheet, with their answers, what rules imply, and estimates.
@@ -141,6 +144,7 @@ class Cells:
         return np.abs(2 * self.beliefs - 1)
 
     @property
-    def against(self) -> Floats:
-        """For an answer, how strongly its held-out estimate speaks for the opposite."""
-        return np.abs(self.answers - self.estimates)
+    def surprise(self) -> Floats:
+        """For an answer, how many times as likely its held-out estimate makes the opposite."""
+        against = np.abs(self.answers - self.estimates)
+        return against / np.maximum(1 - against, LEAST_CHANCE)

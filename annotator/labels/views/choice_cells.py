@@ -12,7 +12,7 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
-from annotator.labels.views.cells import Cells
+from annotator.labels.views.cells import LEAST_CHANCE, Cells
 
 TIE = 1e-4
 
@@ -105,12 +105,11 @@ class ChoiceCells:
         return best[:, 1] - best[:, 0]
 
     @property
-    def against(self) -> Floats:
-        """For an answer, its strongest rival's share of the two held-out estimates."""
+    def surprise(self) -> Floats:
+        """For an answer, how many times as likely its held-out estimates make an average other."""
         own = _picked(self.estimates, self.answers)
-        others = np.arange(self.estimates.shape[1]) != self.answers[:, None]
-        rival = np.nan_to_num(self.estimates * others).max(axis=1)
-        return rival / (rival + own + LOWEST_ESTIMATE)
+        others = (np.nansum(self.estimates, axis=1) - own) / (self.estimates.shape[1] - 1)
+        return others / np.maximum(own, LEAST_CHANCE)
 
 
 def _picked(by_option: Array, values: Ints) -> Array:

@@ -30,7 +30,7 @@ class _Conditional:
         self.hows = own.hows.ravel()
         self.broken = own.broken.ravel()
         self.margin = own.margin.ravel()
-        self.against = own.against.ravel()
+        self.surprise = own.surprise.ravel()
         self.shown_chance = own.shown_chance.ravel()
         unanswered = self.answers == OPEN
         out = unanswered & ruled_out(labels, field, rows)
@@ -154,9 +154,9 @@ class FieldCells:
         return self._joined(lambda part: part.margin)
 
     @property
-    def against(self) -> Floats:
-        """For an answer, how strongly its held-out estimates speak for another value."""
-        return self._joined(lambda part: part.against)
+    def surprise(self) -> Floats:
+        """For an answer, how many times as likely its held-out estimates make another value."""
+        return self._joined(lambda part: part.surprise)
 
     @property
     def doubt(self) -> Floats:

@@ -4,23 +4,45 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.records import OPEN, How
 from annotator.labels.views.field_cells import AnyCells
 from annotator.labels.views.sheet_slice import SheetSlice
 
-# An answer is listed when a model that has not seen it gives it less than this.
-UNLIKELY = 0.1
+# An answer is doubtful when a model that has not seen it finds another this many times as likely.
+DOUBTFUL = 4.0
 # Before a column has this many answers, a surprise says more about the model than the person.
 ENOUGH = 20
+# The odds that an answer is a slip, until second looks at its field show otherwise.
+USUAL_ODDS = 0.05
+LOOKS_BELIEVED = 2
 
 
 def suspicions(cells: AnyCells) -> Floats:
     """A score per cell: above zero for an answer to look at again, highest if it breaks a rule."""
+    surprise = np.nan_to_num(cells.surprise)
+    listed = _doubtful(cells, surprise) | (cells.broken & (cells.hows != How.CHECKED))
+    return (surprise / (1 + surprise) + 2 * cells.broken) * listed
+
+
+def slip_chances(cells: AnyCells) -> Floats:
+    """For each doubtful answer, the chance that it is a slip; zero for all other cells.
+
+    A model cannot tell a slip from a hard item, but second looks can. Those that leave an answer
+    still surprising have kept it, and lower the odds for the whole column. The others raise them.
+    """
+    surprise = np.nan_to_num(cells.surprise)
+    checked = cells.hows == How.CHECKED
+    kept = (checked & (surprise > 1)).sum(axis=0)
+    changed = checked.sum(axis=0) - kept
+    odds = surprise * (USUAL_ODDS * (changed + LOOKS_BELIEVED) / (kept + LOOKS_BELIEVED))
+    return np.where(_doubtful(cells, surprise), odds / (1 + odds), 0).astype(np.float32)
+
+
+def _doubtful(cells: AnyCells, surprise: Floats) -> Bools:
     answered = cells.answers != OPEN
-    against = np.nan_to_num(cells.against)
-    unlikely = answered & (against > 1 - UNLIKELY) & (answered.sum(axis=0) >= ENOUGH)
-    return (against + 2 * cells.broken) * ((unlikely | cells.broken) & (cells.hows != How.CHECKED))
+    looked_at_twice = (cells.hows == How.CHECKED) | (cells.hows == How.SETTLED)
+    return answered & ~looked_at_twice & (surprise > DOUBTFUL) & (answered.sum(axis=0) >= ENOUGH)
 
 
 def ranked_cells(scope: SheetSlice, score: Callable[[AnyCells], Floats]) -> Ints:

@@ -7,6 +7,7 @@ from annotator.labels.estimates import Likeness
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells
+from annotator.learn.asking.mistakes import slip_chances
 from annotator.learn.asking.worth import (
     Kinds,
     choice_shares,
@@ -34,7 +35,8 @@ class Questions:
 
     def __init__(self, cells: AnyCells, likeness: Likeness, showable: Bools | None = None) -> None:
         """`likeness` is for the same rows. Only `showable` rows are asked about; all count."""
-        askable = cells.askable if showable is None else cells.askable & showable[:, None]
+        self._showable = np.ones(len(cells.rows), bool) if showable is None else showable
+        askable = cells.askable & self._showable[:, None]
         self.count = int(askable.sum())
         is_open = np.asarray(askable.any(axis=0))
         self._clusters = likeness.clusters
@@ -57,6 +59,10 @@ class Questions:
         # A choice's own worth finds unvisited clusters, once it has its first answers.
         opening = ~is_choice | (answers < OPENING_KINDS)
         self._open_with_typical_rows(likeness.vectors, kinds.sizes, askable, opening)
+
+    def add_second_looks(self, cells: AnyCells) -> None:
+        """Let doubtful answers compete: a second look is worth its chance of mending a slip."""
+        self._worth += slip_chances(cells) * self._showable[:, None]
 
     def ranked(self, count: int, seen: Ints | None = None) -> tuple[Ints, Ints]:
         """The rows and columns of the best questions, the best first.

@@ -74,6 +74,7 @@ class Answering:
         if review := self._review_in_focus():
             review.choose(value)
         elif field := selection.field:
+            how = how if self.guide.earlier_answer == OPEN else How.CHECKED
             self.workspace.do(field_answers.choose, field, selection.items.rows, value, how)
             self._advance(ATTRIBUTES, len(selection.items.rows))
 
@@ -90,6 +91,8 @@ class Answering:
             self.views.task.answer(value)
         elif review := self._review_in_focus():
             review.settle(value)
+        elif self.guide.earlier_answer != OPEN and value >= NO and not self._offer_in_question():
+            self.choose(value)
         else:
             self._answer_cells(value)
 
@@ -99,6 +102,8 @@ class Answering:
             self.views.task.confirm()
         elif review := self._review_in_focus():
             review.settle()
+        elif self.guide.earlier_answer != OPEN:
+            self.choose(self.guide.earlier_answer)
         elif offer := self._offer_in_question():
             if offer.likeliest != OPEN:
                 self.choose(offer.likeliest, How.CONFIRMED)

@@ -1,11 +1,15 @@
 """Leads from question to question in the main view."""
 
+from typing import NamedTuple
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.records import OPEN, How
 from annotator.labels.tables import NONE
-from annotator.project.questions import Cell, best_questions, open_in_order
+from annotator.labels.views.field_cells import AnyCells
+from annotator.project.questions import Cell, answered_among, best_questions, open_in_order
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.guided.question_bar import QuestionBar, key_button
 from annotator.ui.panels.field_list import FieldList
@@ -17,6 +21,15 @@ from annotator.ui.widgets.docks import bring_forward
 from annotator.ui.widgets.tiles import Keys
 
 AHEAD = 100
+# An answer gets no second look until this many others have followed it.
+FRESH_ANSWERS = 20
+
+
+class _Ranking(NamedTuple):
+    what: SheetKind
+    cells: list[Cell]
+    answered: set[Cell]
+    """Those of the cells that are to be looked at again."""
 
 
 class Guide(QObject):
@@ -47,6 +60,7 @@ class Guide(QObject):
         self._ahead: list[Cell] = []
         self._skipped: set[tuple[SheetKind, Cell]] = set()
         self._answered: list[tuple[int, Cell]] = []
+        self._second_looks: set[Cell] = set()
         self._waiting = False
         self._only: int | None = None
         """The key of the one field that is being answered straight through."""
@@ -59,6 +73,14 @@ class Guide(QObject):
         tags.pointed.connect(self._light_up)
         self._workspace.estimated.connect(self._renew)
         self._workspace.reshaped.connect(self._follow_fields)
+
+    @property
+    def earlier_answer(self) -> int:
+        """The answer that the question on screen asks about again; OPEN for a new question."""
+        return int(self._cell(self.asked).answers[0, 0]) if self.asked else OPEN
+
+    def _cell(self, cell: Cell) -> AnyCells:
+        return self._workspace.values(self._what, *np.array(cell)[:, None])
 
     def next(self) -> None:
         """Ask the next question, skipping the one on screen if there is one."""
@@ -121,7 +143,10 @@ class Guide(QObject):
     def _askable(self, cell: Cell) -> bool:
         if cell[1] not in self._workspace.labels.value_keys(self._what):
             return False
-        return bool(self._workspace.values(self._what, *np.array(cell)[:, None]).askable.all())
+        state = self._cell(cell)
+        if state.answers[0, 0] == OPEN:
+            return bool(state.askable[0, 0])
+        return cell in self._second_looks and state.hows[0, 0] != How.CHECKED
 
     def stop(self) -> None:
         self.asked = None
@@ -157,6 +182,8 @@ class Guide(QObject):
         offer = self._workspace.offer(field, np.array([row]))
         self._skip.setText(f"Skip ({'Tab' if offer and offer.needs_typing else 'Q'})")
         self.bar.ask(self._what, key, offer)
+        if field and (earlier := self.earlier_answer) != OPEN:
+            self.bar.question.say(f"{field.name}: really {field.options[earlier]}? Enter keeps it.")
 
     def _follow_fields(self) -> None:
         """Offer the options again if the field that is being asked has changed."""
@@ -186,19 +213,24 @@ class Guide(QObject):
         seen = self.asked[0] if self.asked else NONE
         only = self._only
 
-        def rank() -> tuple[SheetKind, list[Cell]]:
+        def rank() -> _Ranking:
             showable = workspace.showable(what)
             estimates = workspace.estimates[what]
             if only is not None:
-                return what, open_in_order(workspace.labels, estimates, showable, only, count)
-            return what, best_questions(workspace.labels, what, estimates, showable, count, seen)
+                cells = open_in_order(workspace.labels, estimates, showable, only, count)
+                return _Ranking(what, cells, set())
+            cells = best_questions(workspace.labels, what, estimates, showable, count, seen)
+            return _Ranking(what, cells, answered_among(workspace.labels, what, cells))
 
         workspace.summaries.submit(id(self), rank, self._receive)
 
-    def _receive(self, ranked: tuple[SheetKind, list[Cell]]) -> None:
-        what, cells = ranked
+    def _receive(self, ranking: _Ranking) -> None:
+        what, cells, answered = ranking
         if what != self._what:
             return
+        too_soon = answered & {cell for _, cell in self._answered[-FRESH_ANSWERS:]}
+        self._second_looks = answered - too_soon
+        cells = [cell for cell in cells if cell not in too_soon]
         fresh = [cell for cell in cells if (what, cell) not in self._skipped]
         if not fresh:
             self._skipped.clear()

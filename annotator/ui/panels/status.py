@@ -57,10 +57,11 @@ class Status(QStatusBar):
         dialog.open()
 
     def _counts(self) -> str:
-        cells, answered, wrong = self._tally.totals
+        cells, answered, wrong, items = self._tally.totals
         text = f"answered {100 * answered / cells:.1f} % · " if cells else ""
         if not np.isnan(wrong):
-            text += f"expected wrong {wrong:,.0f} ({100 * wrong / cells:.1f} %) · "
+            text += f"expected wrong {wrong:,.0f} ({100 * wrong / cells:.1f} %) "
+            text += f"on {counted(round(items), 'item')} · "
         return text
 
     def _show(self) -> None:

@@ -1,5 +1,6 @@
 """How much of the matrix is answered and expected to be wrong, now and as the work went on."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,14 @@ from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.labels.views.field_cells import AnyCells
+from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.project.questions import slip_chances
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.threads import soon
 
 MOST_POINTS = 400
+# The affected items are counted in a sample of about this many.
+SAMPLED_ITEMS = 5000
 
 
 class Totals(NamedTuple):
@@ -23,6 +28,35 @@ class Totals(NamedTuple):
     answered: int = 0
     wrong: float = float("nan")
     """Expected wrong cells. NaN before the first answer, and while some cell has no estimate."""
+    wrong_items: float = float("nan")
+    """How many items are expected to have one or more of them."""
+
+
+class _FieldTally(NamedTuple):
+    answered: int
+    wrong: float
+    sampled_doubts: Floats
+
+
+def _field_tallies(cells: AnyCells) -> Iterator[_FieldTally]:
+    """Doubtful answers count, as well as open cells."""
+    doubts = cells.doubt + slip_chances(cells)
+    for answers, own in zip(cells.answers.T, doubts.T, strict=True):
+        sample = own[:: len(own) // SAMPLED_ITEMS + 1].copy()
+        yield _FieldTally(np.count_nonzero(answers != OPEN), float(own.sum()), sample)
+
+
+def _totals(scope: SheetSlice) -> Totals:
+    by_field = scope.by_value("tally", _field_tallies)
+    size = len(scope.rows) * len(by_field)
+    answered = sum(tally.answered for tally in by_field.values())
+    # Categories that came with the items say nothing yet of the other fields.
+    others = [tally.answered for key, tally in by_field.items() if key != CATEGORY_FIELD]
+    if not (any(others) if others else answered):
+        return Totals(size, answered)
+    all_right = np.prod([1 - tally.sampled_doubts for tally in by_field.values()], axis=0)
+    wrong = sum(tally.wrong for tally in by_field.values())
+    return Totals(size, answered, wrong, len(scope.rows) * float(1 - all_right.mean()))
 
 
 class Tally(QObject):
@@ -43,22 +77,10 @@ class Tally(QObject):
 
     def _count(self) -> None:
         fresh = self._workspace.caught_up(ATTRIBUTES)
-
-        def sums(cells: AnyCells) -> Floats:
-            return np.stack([(cells.answers != OPEN).sum(axis=0), cells.doubt.sum(axis=0)], axis=1)
-
-        def compute() -> Totals:
-            scope = self._workspace.scope(ATTRIBUTES)
-            by_field = scope.by_value("tally", sums)
-            answered, wrong = sum(by_field.values(), np.zeros(2))
-            # Categories that came with the items say nothing yet of the other fields.
-            others = [counts[0] for key, counts in by_field.items() if key != CATEGORY_FIELD]
-            begun = any(others) if others else answered
-            size = len(scope.rows) * len(by_field)
-            return Totals(size, int(answered), float(wrong if begun else "nan"))
-
         self._workspace.summaries.submit(
-            id(self), compute, lambda totals: self._keep(totals, fresh)
+            id(self),
+            lambda: _totals(self._workspace.scope(ATTRIBUTES)),
+            lambda totals: self._keep(totals, fresh),
         )
 
     def _keep(self, totals: Totals, fresh: bool) -> None:
