@@ -43,7 +43,7 @@ def _field_tallies(cells: AnyCells) -> Iterator[_FieldTally]:
     doubts = cells.doubt + slip_chances(cells)
     for answers, own in zip(cells.answers.T, doubts.T, strict=True):
         sample = own[:: len(own) // SAMPLED_ITEMS + 1].copy()
-        yield _FieldTally(np.count_nonzero(answers != OPEN), float(own.sum()), sample)
+        yield _FieldTally(int((answers != OPEN).sum()), float(own.sum()), sample)
 
 
 def _totals(scope: SheetSlice) -> Totals:
