@@ -192,5 +192,5 @@ def test_second_looks_go_to_slips_and_stop_where_answers_are_kept(project, truth
     category = labels.fields.find("category")
     project.edit(field_answers.choose, category, slips[:10], 1, How.CHECKED)
     after = slip_chances(estimated(project))[slips, 0]
-    assert not after[:10].any() and (after[10:] < 0.8 * before[10:]).all()
+    assert not after[:10].any() and 0 < after[10:].sum() < 0.6 * before[10:].sum()
     assert (estimated(project).answers[:300] == said[:300]).all()

@@ -6,11 +6,13 @@ import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.records import OPEN, How
-from annotator.labels.views.field_cells import AnyCells
+from annotator.labels.views.field_cells import AnyCells, FieldCells
 from annotator.labels.views.sheet_slice import SheetSlice
 
 # An answer is doubtful when a model that has not seen it finds another this many times as likely.
-DOUBTFUL = 4.0
+# Among many options that goes for the average one, which is a stricter test.
+DOUBTFUL_OF_TWO = 9.0
+DOUBTFUL_OF_MANY = 4.0
 # Before a column has this many answers, a surprise says more about the model than the person.
 ENOUGH = 20
 # The odds that an answer is a slip, until second looks at its field show otherwise.
@@ -42,7 +44,9 @@ def slip_chances(cells: AnyCells) -> Floats:
 def _doubtful(cells: AnyCells, surprise: Floats) -> Bools:
     answered = cells.answers != OPEN
     looked_at_twice = (cells.hows == How.CHECKED) | (cells.hows == How.SETTLED)
-    return answered & ~looked_at_twice & (surprise > DOUBTFUL) & (answered.sum(axis=0) >= ENOUGH)
+    many = isinstance(cells, FieldCells) and [len(field.options) > 2 for field in cells.fields]
+    unlikely = surprise > np.where(many, DOUBTFUL_OF_MANY, DOUBTFUL_OF_TWO)
+    return answered & unlikely & ~looked_at_twice & (answered.sum(axis=0) >= ENOUGH)
 
 
 def ranked_cells(scope: SheetSlice, score: Callable[[AnyCells], Floats]) -> Ints:
