@@ -14,6 +14,9 @@ from annotator.learn.evaluation.summary import FIGURES, summarise
 # A field is judged from this many answers on, with some that are not the commonest.
 ENOUGH_ANSWERS = 60
 ENOUGH_OTHERS = 10
+# A lead of this many points over the commonest value shows sooner that the model helps.
+CLEAR_LEAD = 20.0
+FEW_ANSWERS = 25
 # The model helps if it saves this share of a constant guess's errors, or else ranks this well.
 LEAST_SAVING = 0.15
 LEAST_AUC = 65.0
@@ -93,6 +96,8 @@ def _outlook(cells: FieldCells, place: int, figures: dict[str, float]) -> Outloo
         expected[: len(counts)] += counts
         saves = wrong < (1 - LEAST_SAVING) * (expected.sum() - expected.max())
         helps = bool(saves or figures["AUC"] >= LEAST_AUC)
+    elif answered >= FEW_ANSWERS and figures["accuracy"] >= figures["commonest"] + CLEAR_LEAD:
+        helps = True
     is_yes_no = not cells.fields[place].is_choice
     has_noes = (cells.known[:, place] == NO).any()
     more, wrong_after = _wrong_after(doubts, answered, 0 if helps is False else LEARNING_POWER)

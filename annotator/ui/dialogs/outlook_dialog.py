@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QTableWidgetItem, QWidget
 
+from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.project.summaries import Outlook, figure_text, outlooks
 from annotator.ui.state.workspace import Workspace
@@ -12,6 +14,7 @@ from annotator.ui.widgets.forms import InfoDialog
 
 HEADINGS = ("Field", "Answers", "Model, %", "Commonest, %", "More answers", "Verdict")
 USUAL_AIM = 95.0
+COLUMN_GAP = 16
 
 
 def _verdict(outlook: Outlook) -> str:
@@ -39,6 +42,8 @@ class OutlookDialog(InfoDialog):
         self.table = text_table([list(HEADINGS)])
         self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.horizontalHeader().setHighlightSections(False)
         self._total = label(wrap=False)
         through = button(
             "Answer straight through", "Ask the chosen field of one item after another", self._start
@@ -78,7 +83,10 @@ class OutlookDialog(InfoDialog):
             for column, text in enumerate(texts):
                 self.table.setItem(place, column, QTableWidgetItem(text))
         self.table.resizeColumnsToContents()
-        total = f"about {sum(filter(None, needs)):,} more answers"
+        for column in range(len(HEADINGS) - 1):
+            self.table.setColumnWidth(column, self.table.columnWidth(column) + COLUMN_GAP)
+        more = sum(filter(None, needs))
+        total = f"about {counted(more, 'more answer')}" if more else "probably reached"
         self._total.setText(f"right: {'answer each field first' if None in needs else total}")
 
     def _start(self) -> None:

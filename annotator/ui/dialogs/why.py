@@ -25,6 +25,8 @@ from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 NEIGHBOURS = 12
 FOCUS_SIDE = 128
+# With fewer answers, where a model looks is a matter of chance.
+ANSWERS_FOR_FOCUS = 15
 
 
 def history(labels: Labels, what: SheetKind, row: int, key: int) -> list[str]:
@@ -143,7 +145,9 @@ class WhyDialog(InfoDialog):
         answered = rows[others]
         rate = _rate_among_peers(labels, what, row, key, answered, answers[others])
         lines = [explain(workspace, what, row, key), rate]
-        focus = workspace.estimates[what].focus(labels.fields[key]) if what.has_items else None
+        focus = None
+        if what.has_items and len(answered) >= ANSWERS_FOR_FOCUS:
+            focus = workspace.estimates[what].focus(labels.fields[key])
         if focus:
             lines.append(f"For this field, the model looks most at {focus.words}.")
         self.summary = label("\n".join(lines))
