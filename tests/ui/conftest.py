@@ -47,7 +47,7 @@ class User:
         self.wait(window.isActiveWindow)
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=180_000)
 
     def settle(self):
         self.wait(

@@ -43,9 +43,9 @@ class ModelsForm(Form):
         encoders = {"": "Your own vectors"} if own_vectors else {}
         boxes = np.count_nonzero(~np.isnan(labels.items.x[labels.items.live()]))
         crops = len(labels.images.live()) + int(boxes)
-        for name, (words, slow, quick) in ENCODERS.items():
+        for name, (title, slow, quick) in ENCODERS.items():
             key = "" if name == DEFAULT_ENCODER and not own_vectors else name
-            encoders[key] = f"{words}, {_duration(crops / quick, crops / slow)}"
+            encoders[key] = f"{title}, {_duration(crops / quick, crops / slow)}"
         encoders.setdefault(settings.encoder, settings.encoder)
         self.encoder = choice("What describes the pictures", encoders, settings.encoder)
         methods = {
@@ -86,7 +86,7 @@ class ModelsForm(Form):
             "Models",
             "Apply",
             fields,
-            "Times are for this project on two processor cores. Estimates are made again; answers never change.",
+            "Times are for two processor cores. Estimates are made again; answers never change.",
         )
 
     def _browse(self) -> None:
