@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.common.arrays import Floats, Ints
+from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN
 
 BETA = 1e-3
@@ -44,11 +45,13 @@ class Alternation:
         self._answered = answers != OPEN
         self.a = np.hstack([np.where(self._answered, answers, start.clip(0, 1)), z])
         self.y = self.a[:, : answers.shape[1]]
+        checkpoint()
         # The truncated SVD (6), from the small Gram matrix.
         squares, axes = np.linalg.eigh(self.a.T @ self.a)
         roots = np.maximum(squares[-rank:], 1e-8) ** 0.25
         self.u = axes[:, -rank:] * roots
         self.v = self.a @ (axes[:, -rank:] / roots)
+        checkpoint()
         self.step_w()
 
     def unconstrained(self) -> Floats:
@@ -71,10 +74,10 @@ class Alternation:
         self.u = self.a.T @ self.v @ self._damped_inverse(self.v)
 
     def round(self) -> None:
-        self.step_y()
-        self.step_w()
-        self.step_v()
-        self.step_u()
+        for step in (self.step_y, self.step_w, self.step_v, self.step_u):
+            # A tick is served only at a checkpoint.
+            checkpoint()
+            step()
 
     def objective(self) -> float:
         """The value of (3)."""

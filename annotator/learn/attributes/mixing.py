@@ -72,12 +72,15 @@ class Mixing:
 def fit_mixing(evidence: Evidence, untied: Bools) -> Mixing:
     """Fit a `Mixing`. `untied` is L × L, and false for attributes that a rule ties together."""
     share = _choose_share(evidence)
+    checkpoint()
     estimates = expit(_mixed(evidence, share))
     z = with_constant(evidence.auxiliary)
     gram = (z.T @ z).astype(np.float64) + 0.01 * np.eye(z.shape[1])
     inverse = np.linalg.inv(gram).astype(np.float32)
     usual = z @ (inverse @ (z.T @ estimates))
+    checkpoint()
     alike = np.maximum(_correlations(estimates), 0) ** 2
+    checkpoint()
     mixing = Mixing(
         share,
         by_category=inverse @ (z.T @ evidence.logistic),

@@ -73,6 +73,7 @@ class TransductiveFit:
             checkpoint()
 
         self._cells = np.nonzero(self._answers != OPEN)
+        checkpoint()
         self._folds = self._folds_of(*self._cells)
         self.choice = self._choose_alternation(weights[0])
         held_out = np.zeros(self._answers.shape, np.float32)
@@ -152,6 +153,7 @@ class TransductiveFit:
         """Choose settings on the first fold, running each while its held-out error falls."""
         answers, cells = self._without(0)
         truth = self._answers[cells]
+        checkpoint()
         start = self._design @ weights
         limit = min(answers.shape[1] + self._z.shape[1], len(answers))
         ranks = {int(limit * share) for share in RANK_SHARES} - {0}
@@ -180,6 +182,7 @@ class TransductiveFit:
     def _rounds(self, answers: Ints, start: Floats, alpha: float, rank: int) -> Iterator[Floats]:
         alternation = Alternation(self._regressor, answers, start, self._z, alpha, rank)
         for _ in range(MAX_ROUNDS):
+            checkpoint()
             yield alternation.unconstrained()
             alternation.round()
 

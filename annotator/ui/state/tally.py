@@ -70,7 +70,8 @@ class Tally(QObject):
         self.totals = Totals()
         self.history: list[list[float]] = workspace.project.remembered("progress").get("points", [])
         """Pairs of a number of answers, ascending, and the wrong cells expected with that many."""
-        count = soon(self, 60, self._count)
+        # Late enough not to compete with the painting of a tick's new estimates.
+        count = soon(self, 150, self._count)
         for signal in (workspace.edited, workspace.estimated):
             signal.connect(count)
         self._count()
