@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 SIZES = (10_000, 100_000, 1_000_000)
-ATTRIBUTES = 100
+ATTRIBUTE_COUNT = 100
 CATEGORIES = 20
 WIDTH = 256
 FOLDER = 1000
@@ -25,6 +25,7 @@ def build(data: Path, count: int) -> Path:
 
     from annotator.labels.edit import Vectors
     from annotator.labels.edits.draft import Draft
+    from annotator.labels.kinds import ATTRIBUTES
     from annotator.labels.records import How
 
     random = np.random.default_rng(0)
@@ -46,7 +47,7 @@ def build(data: Path, count: int) -> Path:
         draft.add("items", count, id=paths, image=rows, category=kinds, category_how=How.IMPORTED)
         causes = random.standard_normal((count, 32), np.float32)
         causes += random.standard_normal((CATEGORIES, 32), np.float32)[kinds]
-        for column in draft.terms(ATTRIBUTES, [f"attribute {n}" for n in range(ATTRIBUTES)]):
+        for column in draft.terms(ATTRIBUTES, [f"attribute {n}" for n in range(ATTRIBUTE_COUNT)]):
             asked = np.flatnonzero(random.random(count) < 0.1)
             logits = causes[asked] @ random.normal(0, 0.4, 32) - 4
             said = logits + random.logistic(size=len(asked)) > 0
@@ -66,6 +67,7 @@ def measure(path: Path, launched: float) -> dict[str, str]:
     from PySide6.QtCore import Qt
     from screen import Screen, rest, spread, until
 
+    from annotator.labels.kinds import ATTRIBUTES
     from annotator.labels.views.filter import Filter
 
     screen = Screen(path)
