@@ -1,7 +1,6 @@
 """Catalogue and blood with some random items answered in full, with and without aspects."""
 
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -44,7 +43,7 @@ def measure(data: Path, name: str) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     with from_schema(data, name) as labeller:
         names = [field.name for field in labeller.project.labels.fields]
-        for features in (WithoutDetails(**vars(replace(labeller.features))), labeller.features):
+        for features in (WithoutDetails(**vars(labeller.features)), labeller.features):
             labeller.features = features
             right = accuracies(labeller)
             found = {f"{name}, all fields": right.mean(axis=1)}

@@ -24,6 +24,14 @@ def rbf_kernel(points: Floats, centres: Floats) -> Floats:
     return np.exp(exponents, out=exponents)
 
 
+def centred_kernel(points: Floats) -> Floats:
+    """The points' kernel with themselves, with the mean of its rows and columns taken out."""
+    kernel = rbf_kernel(points, points)
+    kernel -= kernel.mean(axis=0)
+    kernel -= kernel.mean(axis=1, keepdims=True)
+    return kernel
+
+
 @dataclass(frozen=True)
 class KernelBasis:
     """Nyström's approximation of a centred RBF kernel.
@@ -48,10 +56,7 @@ def fit_kernel_basis(
     centres = features[np.random.default_rng(0).permutation(known)[:landmarks]]
     axes = np.zeros((len(centres), 0), np.float32)
     if len(centres) > 1:
-        kernel = rbf_kernel(centres, centres)
-        kernel -= kernel.mean(axis=0)
-        kernel -= kernel.mean(axis=1, keepdims=True)
-        values, vectors = eigh(kernel, driver="evd")
+        values, vectors = eigh(centred_kernel(centres), driver="evd")
         keep = np.flatnonzero(values > 1e-3)[::-1][:most]
         axes = vectors[:, keep] / np.sqrt(values[keep])
     basis = _uncentred(features, centres, axes)

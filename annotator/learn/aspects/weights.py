@@ -13,7 +13,7 @@ from annotator.common.aspects import ASPECTS
 from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN
 from annotator.learn.aspects.axes import AspectColumns
-from annotator.learn.kernels import rbf_kernel
+from annotator.learn.kernels import centred_kernel
 
 MOST_EXAMPLES = 400
 ROUNDS = 10
@@ -34,7 +34,7 @@ def aspect_weights(columns: AspectColumns, values: Ints) -> Floats:
     options = np.unique(values[rows])
     if len(options) > 1 and len(present):
         points = columns.values[rows]
-        kernels = np.stack([_centred_kernel(points[:, columns.owners == a]) for a in present])
+        kernels = np.stack([_flat_kernel(points[:, columns.owners == a]) for a in present])
         weights, noise = _most_likely(kernels, values[rows, None] == options, weights)
     found = np.zeros(len(ASPECTS), np.float32)
     found[present] = weights / noise
@@ -49,10 +49,9 @@ def _examples(values: Ints) -> Ints:
     return rows[np.argsort(turns, kind="stable")[:MOST_EXAMPLES]]
 
 
-def _centred_kernel(points: Floats) -> Floats:
-    kernel = rbf_kernel(points, points)
-    kernel -= kernel.mean(axis=0)
-    kernel -= kernel.mean(axis=1, keepdims=True)
+def _flat_kernel(points: Floats) -> Floats:
+    """One aspect's kernel as a row, scaled so that all aspects start with the same variance."""
+    kernel = centred_kernel(points)
     return (kernel / max(kernel.diagonal().mean(), 0.05)).ravel()
 
 

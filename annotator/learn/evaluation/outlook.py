@@ -77,16 +77,16 @@ def cautions(scope: SheetSlice) -> list[str]:
 
 def _outlooks(cells: AnyCells) -> Iterator[Outlook]:
     assert isinstance(cells, FieldCells)
-    for place, row in enumerate(summarise(cells)):
-        yield _outlook(cells, place, dict(zip(FIGURES, row, strict=True)))
+    for place, (doubt, row) in enumerate(zip(cells.doubt.T, summarise(cells), strict=True)):
+        yield _outlook(cells, place, doubt, dict(zip(FIGURES, row, strict=True)))
 
 
-def _outlook(cells: FieldCells, place: int, figures: dict[str, float]) -> Outlook:
+def _outlook(cells: FieldCells, place: int, doubt: Floats, figures: dict[str, float]) -> Outlook:
     answers = cells.answers[:, place]
     counts = np.bincount(answers[answers != OPEN], minlength=2)
     answered = int(counts.sum())
     free = cells.free[:, place]
-    doubts = cells.doubt[free, place]
+    doubts = doubt[free]
     helps = None
     judged = answered >= ENOUGH_ANSWERS and answered - counts.max() >= ENOUGH_OTHERS
     if judged and not np.isnan(doubts).any() and not np.isnan(figures["accuracy"]):

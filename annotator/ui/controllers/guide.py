@@ -94,12 +94,13 @@ class Guide(QObject):
 
     def answer_through(self, key: int | None = None) -> None:
         """Ask one field, by default the current one, of each open item in the list's order."""
-        field = self._workspace.selection.field
-        if key is None and not field:
-            return
+        if key is None:
+            if not (field := self._workspace.selection.field):
+                return
+            key = field.key
         self.stop()
         self._what = ATTRIBUTES
-        self._only = field.key if field and key is None else key
+        self._only = key
         self._ahead = []
         self._advance()
 

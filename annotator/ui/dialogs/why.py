@@ -3,7 +3,7 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -21,7 +21,7 @@ from annotator.ui.widgets import basic
 from annotator.ui.widgets.basic import described, heading, label
 from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.forms import InfoDialog
-from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
+from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail, fitted
 
 NEIGHBOURS = 12
 FOCUS_SIDE = 128
@@ -116,10 +116,7 @@ class FocusView(QWidget):
         crop = self._workspace.pictures.thumbnail(image, box if self._place else None)
         if not crop:
             return
-        target = QRect(
-            QPoint(), crop.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        target.moveCenter(self.rect().center())
+        target = fitted(crop, self.rect())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawPixmap(target, crop)

@@ -57,13 +57,17 @@ def draw_text(painter: QPainter, rect: QRect, text: str, middle: bool = False) -
     painter.drawText(rect, LEFT_TEXT, painter.fontMetrics().elidedText(text, mode, rect.width()))
 
 
+def fitted(pixmap: QPixmap, rect: QRect) -> QRect:
+    """The largest part of `rect` that has a picture's shape, in its middle."""
+    target = QRect(QPoint(), pixmap.size().scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    target.moveCenter(rect.center())
+    return target
+
+
 def draw_thumbnail(painter: QPainter, rect: QRect, pixmap: QPixmap | None, problem: str) -> None:
     """Draw a picture to fit `rect` or, without one, a blank that shows `problem`."""
     if pixmap:
-        target = QRect(
-            QPoint(), pixmap.size().scaled(rect.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        target.moveCenter(rect.center())
+        target = fitted(pixmap, rect)
         size = target.size() * painter.device().devicePixelRatioF()
         small = QPixmap()
         if not QPixmapCache.find(key := f"{pixmap.cacheKey()} {size.toTuple()}", small):
