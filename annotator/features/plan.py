@@ -11,6 +11,7 @@ import numpy as np
 from annotator.common.arrays import Floats, Ints, Texts, batches
 from annotator.features.parts import Part
 from annotator.labels.edit import Edit, Vectors
+from annotator.labels.fields.field import option_name
 from annotator.labels.kinds import VOCABULARIES, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import (
@@ -59,7 +60,7 @@ def phrase(text: str) -> str:
 
 def _spoken(name: str, field: str) -> str:
     """A term's name in the order of speech: `colour=red` is "red colour"."""
-    return f"{name.removeprefix(f'{field}=')} {field}" if field else name
+    return f"{option_name(field, name)} {field}" if field else name
 
 
 def _phrases(labels: Labels, settings: Settings) -> Phrases:
