@@ -9,9 +9,10 @@ from annotator.labels.edits import field_answers
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
+from annotator.labels.settings import Settings
 from annotator.labels.views.field_cells import FieldCells
 from annotator.learn.projections import principal_components
-from annotator.project import ImportOptions
+from annotator.project import ImportOptions, OpenProject
 
 COLOURS = {"red": (210, 40, 40), "blue": (40, 70, 210)}
 
@@ -105,3 +106,23 @@ def tiny_model(folder):
     statistics = '{"image_mean": [0.5, 0.5, 0.5], "image_std": [0.5, 0.5, 0.5]}'
     (folder / "preprocessor_config.json").write_text(statistics)
     return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def project_to_tune(folder, answered=120):
+    """A project of 140 pictures on a tiny encoder. `luck` is answered at random."""
+    draw_pictures(folder / "pictures", 70)
+    tiny_model(folder / "model")
+    luck = np.random.default_rng(0).integers(2, size=140)
+    names = [f"{kind}/{number:02}.png" for number in range(70) for kind in ("discs", "squares")]
+    rows = [
+        f"{name},{name[:4]},{'blue' if place // 2 % 2 else 'red'},{luck[place]}"
+        if place < answered
+        else f"{name},,,"
+        for place, name in enumerate(names)
+    ]
+    with OpenProject(folder / "p.annot", create=True) as project:
+        table = "\n".join(["image,category,colour,luck", *rows])
+        load(project, table, images=folder / "pictures", fields=("colour",))
+        project.settings = Settings(encoder=str(folder / "model"))
+        project.save_settings()
+    return project.path

@@ -16,7 +16,8 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import (
     OpenProject,
 )
-from annotator.project.summaries import cautions
+from annotator.project.background import AnalysisProgress
+from annotator.project.summaries import cautions, tuning_verdict
 
 
 def analyse(
@@ -40,9 +41,7 @@ def analyse(
             project.settings = replace(project.settings, encoder=encoder_name(encoder))
         if classifier:
             project.settings = replace(project.settings, classifier=encoder_name(classifier))
-        with working("Analysing") as update:
-            for progress in project.analyse(scheduler):
-                update(progress.stage, progress.done, progress.total)
+        progress = _analysed(project, scheduler)
         if progress.warning:
             warn([progress.warning])
         else:
@@ -62,6 +61,12 @@ def complete(
     learn_from: Annotated[
         str | None, option("The splits to learn from, with commas between; or `all`.")
     ] = None,
+    tune: Annotated[
+        bool | None,
+        option(
+            "First tune the encoder on the answers; or stop using a tuned one.", "--tune/--no-tune"
+        ),
+    ] = None,
 ) -> None:
     """Estimate the open cells, and save the options as the project's settings."""
     given: dict[str, Any] = {
@@ -76,6 +81,10 @@ def complete(
             splits = () if learn_from.lower() == "all" else names(learn_from)
             project.labels.refuse_unknown_splits(splits)
             project.settings = replace(project.settings, learn_from=splits)
+        if tune is False:
+            project.settings = replace(project.settings, tuning="")
+        elif tune:
+            _tune(project)
         for what in SheetKind:
             if len(project.labels.value_keys(what)):
                 with working(f"Estimating {what}"):
@@ -84,9 +93,28 @@ def complete(
                 if what.has_items:
                     warn(cautions(SheetSlice.whole(project.labels, what, estimates)))
                 print(f"Estimated {what} from {estimates.basis}.")
+                if tune and what.has_items:
+                    print(tuning_verdict(project.labels, estimates))
             else:
                 print(f"No {what} to estimate.")
         project.save_settings()
+
+
+def _analysed(project: OpenProject, scheduler: str = "") -> AnalysisProgress:
+    """Analyse with a progress bar, and return how it ended."""
+    with working("Analysing") as update:
+        for progress in project.analyse(scheduler):
+            update(progress.stage, progress.done, progress.total)
+    return progress
+
+
+def _tune(project: OpenProject) -> None:
+    """Tune the encoder, and have it look at every item."""
+    job = project.tuning_job()
+    with working("Tuning") as update:
+        for progress in project.tune(job):
+            update(*progress)
+    warn(filter(None, [_analysed(project).warning]))
 
 
 def ask(
@@ -98,10 +126,14 @@ def ask(
     fields: Annotated[
         bool, option("Ask for whole fields, with their options.", "--fields")
     ] = False,
+    second_looks: Annotated[
+        bool, option("Also ask again about doubtful answers. Implies --fields.", "--second-looks")
+    ] = False,
 ) -> None:
     """Write the cells most worth answering as a long table, to fill in and import."""
+    fields = fields or second_looks
     with OpenProject(path) as project, working("Choosing questions"):
-        asked, warnings = project.ask(out, what, count, crops, fields)
+        asked, warnings = project.ask(out, what, count, crops, fields, second_looks)
     if asked < count:
         warnings.append(f"Only {counted(asked, 'field' if fields else 'cell')} can still be asked.")
     warn(warnings)

@@ -24,6 +24,7 @@ from annotator.labels.settings import (
     CLASSIC,
     CLASSIFIER_PREFIX,
     OWN_VECTORS,
+    TUNED_PREFIX,
     classifier_key,
     details_key,
 )
@@ -43,6 +44,8 @@ class Analyser:
         self._pool = pool
         self._failures: dict[str, str] = {CLASSIC: ""} if pool.local else {}
         """By model, why it cannot be loaded; empty once it was."""
+        self._sources: dict[str, str] = {}
+        """By model, what to load, where that is not its name in the cache."""
 
     def run(
         self, plan: AnalysisPlan, first: Callable[[], Sequence[int]] = list
@@ -52,6 +55,10 @@ class Analyser:
         encoder = plan.encoder
         problems = dict[int, str]()
         classifier = classifier_key(plan.classifier)
+        tuning = plan.tuning()
+        tuned = tuning.key if tuning else TUNED_PREFIX
+        if tuning:
+            self._sources[tuned] = f"{TUNED_PREFIX}{tuning.folder(plan.cache)}"
 
         def passes() -> Iterator[tuple[str, str]]:
             if encoder not in (CLASSIC, OWN_VECTORS):
@@ -59,6 +66,8 @@ class Analyser:
             # Items need the classic features only for want of better.
             if encoder == CLASSIC or self._failures.get(encoder):
                 yield CLASSIC, "analysing"
+            if tuning:
+                yield tuned, "applying the tuned encoder"
             if plan.classifier:
                 yield classifier, "classifying"
             # With the user's own vectors, no other pass finds the regions.
@@ -77,7 +86,8 @@ class Analyser:
             yield "", 0, 0
 
         for step in steps():
-            warning = self._failures.get(encoder) or self._failures.get(classifier, "")
+            failures = (self._failures.get(model) for model in (encoder, tuned, classifier))
+            warning = next(filter(None, failures), "")
             yield AnalysisProgress(*step, problems, warning)
 
     def read_names(self, plan: AnalysisPlan) -> Iterator[AnalysisStep]:
@@ -110,13 +120,12 @@ class Analyser:
 
     def _load(self, key: str) -> Generator[AnalysisStep, None, bool]:
         """Load a model unless that has been tried, and return whether it is ready."""
-        name = key.removeprefix(CLASSIFIER_PREFIX)
+        name, instead = _named(key)
         if key not in self._failures:
-            loading = self._pool.executor.submit(try_loading, key)
+            loading = self._pool.executor.submit(try_loading, self._sources.get(key, key))
             # A download may take long, and must not pass for a hang.
             while wait([loading], timeout=0.2).not_done:
                 yield f"loading {name}", 0, 0
-            instead = "classic features are used" if key == name else "ImageNet is not used"
             reason = loading.result()
             self._failures[key] = reason and f"{name} could not be loaded, so {instead}: {reason}"
         return not self._failures[key]
@@ -133,16 +142,26 @@ class Analyser:
         total = len(plan.images) - len(problems)
         running = dict[Future[Any], int]()
         reach = plan.cache if self._pool.local else None
+        source = self._sources.get(model, model)
         while waiting or running:
             yield stage, total - len(waiting) - sum(running.values()), total
             while waiting and len(running) < self._pool.ahead:
-                batch = Batch(model, plan.folder, _take(plan, waiting, first()), reach)
+                batch = Batch(model, plan.folder, _take(plan, waiting, first()), reach, source)
                 running[self._pool.executor.submit(analyse_batch, batch)] = len(batch.images)
             for done in wait(running, return_when=FIRST_COMPLETED).done:
                 found, unreadable = done.result()
                 Cache(plan.cache).put(model, found)
                 problems.update(unreadable)
                 del running[done]
+
+
+def _named(key: str) -> tuple[str, str]:
+    """A model's name for people, and what happens without it."""
+    if key.startswith(CLASSIFIER_PREFIX):
+        return key.removeprefix(CLASSIFIER_PREFIX), "ImageNet is not used"
+    if key.startswith(TUNED_PREFIX):
+        return "the tuned encoder", "new pictures do without it"
+    return key, "classic features are used"
 
 
 def _take(plan: AnalysisPlan, waiting: WaitingImages, urgent: Sequence[int]) -> list[ImageRequest]:
@@ -164,8 +183,10 @@ def _waiting(
 ) -> Generator[AnalysisStep, None, WaitingImages]:
     """By image, the parts that a model has yet to describe. Missing files join the problems."""
     boxes: dict[int, list[Part]] = defaultdict(list)
+    # A tuned encoder serves items alone, so it is spared the images around their boxes.
+    wholes = [] if model.startswith(TUNED_PREFIX) else [Part()]
     for _, image, part in plan.parts() if with_boxes else []:
-        if part.box:
+        if part.box or not wholes:
             boxes[image].append(part if details_key(model) else Part(part.box))
     cache = Cache(plan.cache)
     waiting = WaitingImages()
@@ -182,7 +203,7 @@ def _waiting(
             continue
         state = known.get(path)
         digest = state.digest if state and state[:2] == (stat.st_size, stat.st_mtime_ns) else ""
-        parts = [part for part in [Part(), *boxes.get(image, ())] if described.lacks(digest, part)]
+        parts = [part for part in [*wholes, *boxes.get(image, ())] if described.lacks(digest, part)]
         if parts and image not in problems:
             waiting[image] = parts
     return waiting

@@ -39,6 +39,8 @@ class Batch(NamedTuple):
     images: list[ImageRequest]
     cache: Path | None
     """The cache, to look up what is known of an image already; None if it is out of reach."""
+    source: str
+    """What `load_encoder` finds the model by."""
 
 
 def try_loading(encoder: str) -> str:
@@ -85,7 +87,7 @@ def analyse_batch(batch: Batch) -> tuple[AnalysisResults, dict[int, str]]:
     details = []
     for start in range(0, len(crops), 2 * BATCH):
         chunk = crops[start : start + 2 * BATCH]
-        encoder = load_encoder(batch.model)
+        encoder = load_encoder(batch.source)
         pixels = [crop.pixels for crop in chunk]
         maps = [crop.regions for crop in chunk]
         if isinstance(encoder, DetailEncoder):

@@ -18,12 +18,15 @@ from annotator.features.vectors import (
 )
 from annotator.labels.kinds import SheetKind, Vocabulary
 from annotator.labels.settings import CLASSIC, OWN_VECTORS, classifier_key, details_key
+from annotator.labels.tables import NONE
 from annotator.learn.aspects.axes import ItemDetails
 from annotator.learn.name_priors import cosines
 from annotator.store.cache.analysis_cache import TEXT, WHOLE, Cache, CacheState
 
 Entries = dict[tuple[str, str], Floats]
 """By image digest and part, the vectors that an encoder gave."""
+TunedChances = dict[tuple[Vocabulary, int], Floats]
+"""By term, each item's chance. NaN where the encoder has seen the answer, or not the picture."""
 # A cache may hold vectors without details, until analysis has been through the images again.
 LEAST_DETAILED = 0.9
 
@@ -35,6 +38,7 @@ class FeatureVersion(NamedTuple):
     """The project's revision when its analysis was planned."""
     encoder: str
     classifier: str
+    tuning: str
     cache: CacheState
 
 
@@ -77,9 +81,8 @@ class FeatureSet:
         state = cache.state()
         same_cache = previous and previous.version.cache.birth == state.birth
         reader = previous._reader if previous and same_cache else _CacheReader(cache)
-        return cls(
-            FeatureVersion(plan.revision, plan.encoder, plan.classifier, state), plan, reader
-        )
+        names = plan.encoder, plan.classifier, plan.tuning_name
+        return cls(FeatureVersion(plan.revision, *names, state), plan, reader)
 
     def items(self) -> RowVectors:
         """The items' vectors from the project's encoder, or classic ones if it has made none."""
@@ -110,6 +113,21 @@ class FeatureSet:
     def posteriors(self) -> RowVectors:
         """Each item's probabilities of ImageNet's classes."""
         return self._item_vectors(classifier_key(self.plan.classifier))
+
+    def tuned(self, rows: Ints) -> TunedChances:
+        """What the tuned encoder says of some items, if there is one."""
+        tuning = self.plan.tuning()
+        if not tuning or not (described := self._item_vectors(tuning.key)).known.any():
+            return {}
+        columns = iter(described.vectors.T)
+        found = {}
+        for tuned in tuning.fields:
+            unseen = described.known.copy()
+            unseen[[item for item in tuned.seen if item < len(unseen)]] = False
+            for term, column in zip(tuned.terms, columns, strict=False):
+                if term != NONE:
+                    found[tuned.vocabulary, term] = np.where(unseen, column, np.nan)[rows]
+        return found
 
     def regions(self, encoder: str, images: Ints) -> RegionVectors | None:
         """The region vectors of those images that the encoder has described; None if none."""

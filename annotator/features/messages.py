@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from annotator.common.arrays import Floats
+from annotator.features.tuning_job import TuningJob
 
 REGIONS_STAGE = "describing regions"
 """The stage of analysis that only tags have a use for."""
@@ -50,3 +51,24 @@ class SearchFailed(NamedTuple):
     """Says why a search failed. Analysis goes on all the same."""
 
     reason: str
+
+
+class TuningRequest(NamedTuple):
+    """Asks to tune the encoder, or to stop doing so."""
+
+    job: TuningJob | None
+
+
+class TuningProgress(NamedTuple):
+    """How far tuning has come."""
+
+    stage: str
+    done: int = 0
+    total: int = 0
+
+
+class TuningEnded(NamedTuple):
+    """The name of the new tuning, or else why there is none."""
+
+    name: str
+    failure: str = ""

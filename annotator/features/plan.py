@@ -25,13 +25,14 @@ from annotator.labels.settings import (
 )
 from annotator.labels.tables import BOX_FIELDS, NONE
 from annotator.store.cache.analysis_cache import cache_folder
+from annotator.store.cache.tunings import Tuning, read_tuning
 
 Phrases: TypeAlias = dict[Vocabulary, dict[int, list[str]]]
 """By row, what a text encoder reads for an attribute, category or tag."""
 _TEXT_FIELDS = ("paths", "item_shapes")
 
 
-def _encoder(labels: Labels, settings: Settings) -> str:
+def encoder_of(labels: Labels, settings: Settings) -> str:
     return settings.encoder or (OWN_VECTORS if labels.vectors else DEFAULT_ENCODER)
 
 
@@ -104,10 +105,12 @@ class AnalysisPlan:
     """Each item's outline, or none at all if the encoder has no use for them."""
     classic_regions: bool
     """Whether the classic features are wanted for tags, beside the encoder's."""
+    tuning_name: str
+    learn_from: tuple[str, ...]
 
     @classmethod
     def of(cls, project: Path, labels: Labels, revision: int, settings: Settings) -> "AnalysisPlan":
-        encoder = _encoder(labels, settings)
+        encoder = encoder_of(labels, settings)
         return cls(
             revision,
             project.parent,
@@ -124,6 +127,8 @@ class AnalysisPlan:
             _phrases(labels, settings),
             labels.items.shape[: None if details_key(encoder) else 0].copy(),
             settings.vocabulary == "classic",
+            settings.tuning if settings.method == "auto" else "",
+            settings.learn_from,
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -160,6 +165,12 @@ class AnalysisPlan:
             return False
         needs = _classifier(labels, settings), _phrases(labels, settings)
         return needs != (self.classifier, self.phrases)
+
+    def tuning(self) -> Tuning | None:
+        """The tuned encoder to use. One that has learnt from other splits would leak them."""
+        found = read_tuning(self.cache, self.tuning_name) if self.tuning_name else None
+        suits = found and (found.encoder, found.learn_from) == (self.encoder, self.learn_from)
+        return found if suits else None
 
     def parts(self) -> list[tuple[int, int, Part]]:
         """(item, image, part) for each item that is on an image."""

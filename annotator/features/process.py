@@ -1,7 +1,10 @@
-"""The analysis process's loop. Between two batches it answers searches by text."""
+"""The analysis process's loop. Between two batches it answers searches by text.
+
+While there is nothing to analyse, it tunes the encoder if it was asked to.
+"""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from annotator.features.analysis import Analyser
 from annotator.features.feature_set import FeatureSet
@@ -10,19 +13,25 @@ from annotator.features.messages import (
     Search,
     SearchFailed,
     SearchResult,
+    TuningEnded,
+    TuningProgress,
+    TuningRequest,
     UnreadableImages,
     UrgentImages,
 )
 from annotator.features.plan import AnalysisPlan, phrase
-from annotator.features.pools import local_pool
+from annotator.features.pools import Pool, local_pool
+from annotator.features.tuning import tune
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure
 
 
 class _AnalysisLoop:
-    def __init__(self, channel: Channel, analyser: Analyser) -> None:
+    def __init__(self, channel: Channel, pool: Pool) -> None:
         self._channel = channel
-        self._analyser = analyser
+        self._pool = pool
+        self._analyser = Analyser(pool)
+        self._tuning: Generator[TuningProgress, None, str] | None = None
         self._plan: AnalysisPlan | None = None
         self._features: FeatureSet | None = None
         self._steps: Iterator[AnalysisProgress] | None = None
@@ -30,7 +39,7 @@ class _AnalysisLoop:
         self._problems_told = -1
 
     def turn(self) -> None:
-        messages = self._channel.take_all(wait=self._steps is None)
+        messages = self._channel.take_all(wait=not self._steps and not self._tuning)
         if UrgentImages in messages:
             self._urgent = messages[UrgentImages].images
         if AnalysisPlan in messages:
@@ -39,6 +48,11 @@ class _AnalysisLoop:
             self._problems_told = -1
         if Search in messages and self._plan:
             self._search(self._plan, messages[Search].text)
+        if TuningRequest in messages and self._plan:
+            job = messages[TuningRequest].job
+            self._tuning = tune(self._plan, job, self._pool) if job else None
+        if self._tuning and not self._steps:
+            self._tune(self._tuning)
         try:
             self._advance()
         except Exception as error:
@@ -55,6 +69,17 @@ class _AnalysisLoop:
             logging.exception("The search failed")
             self._channel.send(SearchFailed(failure("The search failed", error).text))
 
+    def _tune(self, steps: Generator[TuningProgress, None, str]) -> None:
+        try:
+            self._channel.send(next(steps))
+            return
+        except StopIteration as end:
+            self._channel.send(TuningEnded(end.value))
+        except Exception as error:
+            logging.exception("Tuning failed")
+            self._channel.send(TuningEnded("", failure("Tuning failed", error).text))
+        self._tuning = None
+
     def _advance(self) -> None:
         progress = next(self._steps, None) if self._steps else None
         if progress is None:
@@ -70,6 +95,6 @@ class _AnalysisLoop:
 def serve(channel: Channel) -> None:
     """Run the analysis process's loop for ever."""
     with local_pool(spare=1) as pool:
-        loop = _AnalysisLoop(channel, Analyser(pool))
+        loop = _AnalysisLoop(channel, pool)
         while True:
             loop.turn()

@@ -95,6 +95,8 @@ class Estimates:
     likeness: Likeness = field(default_factory=Likeness)
     aspect_weights: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
     """Attributes × aspects, with a last row for the category; zero where none were learnt."""
+    tuned_fields: Ints = field(default_factory=lambda: np.arange(0))
+    """The keys of the fields that a tuned encoder helps."""
 
     def focus(self, of: Field) -> Focus | None:
         """What a field's model looks at most; None unless it has learnt that."""

@@ -11,6 +11,7 @@ TEXT_ENCODER = "google/siglip2-base-patch16-224"
 """The larger encoder on offer. It also reads names, and searches by text."""
 DEFAULT_CLASSIFIER = "timm/resnet18.a1_in1k"
 CLASSIFIER_PREFIX = "posteriors:"
+TUNED_PREFIX = "tuned:"
 
 Method: TypeAlias = Literal["auto", "transductive", "concat", "br"]
 Auxiliary: TypeAlias = Literal["auto", "categories", "pooling", "propagation"]
@@ -32,6 +33,8 @@ class Settings:
     vocabulary: VisualVocabulary = "embeddings"
     learn_from: tuple[str, ...] = ()
     """The splits whose answers the models see. Empty for all."""
+    tuning: str = ""
+    """The name of a tuned encoder in the cache, if one is to be used."""
 
 
 def reads_text(encoder: str) -> bool:
@@ -41,8 +44,9 @@ def reads_text(encoder: str) -> bool:
 
 def details_key(encoder: str) -> str:
     """The cache's name for an encoder's details; empty if it gives none."""
-    gives_none = encoder in (CLASSIC, OWN_VECTORS) or encoder.startswith(CLASSIFIER_PREFIX)
-    return "" if gives_none else f"details:{encoder}"
+    if encoder in (CLASSIC, OWN_VECTORS) or encoder.startswith((CLASSIFIER_PREFIX, TUNED_PREFIX)):
+        return ""
+    return f"details:{encoder}"
 
 
 def encoder_name(typed: str) -> str:

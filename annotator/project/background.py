@@ -10,10 +10,14 @@ from annotator.features.messages import (
     Search,
     SearchFailed,
     SearchResult,
+    TuningEnded,
+    TuningProgress,
+    TuningRequest,
     UnreadableImages,
     UrgentImages,
 )
 from annotator.features.plan import AnalysisPlan
+from annotator.features.tuning_job import TuningJob
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.processes.failure import Failure
@@ -29,6 +33,8 @@ __all__ = [
     "News",
     "SearchFailed",
     "SearchResult",
+    "TuningEnded",
+    "TuningProgress",
     "UnreadableImages",
 ]
 
@@ -87,6 +93,10 @@ class Background:
 
     def search(self, text: str) -> None:
         self.analysis.post(Search(text))
+
+    def tune(self, job: TuningJob | None) -> None:
+        """Ask analysis to tune the encoder once it is idle. None stops that."""
+        self.analysis.post(TuningRequest(job))
 
     def stop(self) -> None:
         for end in (Worker.kill, Worker.stop):

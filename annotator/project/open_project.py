@@ -21,8 +21,9 @@ from annotator.exchange.importing.steps import (
     read_for_project,
     read_reference,
 )
-from annotator.features.messages import AnalysisProgress
+from annotator.features.messages import AnalysisProgress, TuningProgress
 from annotator.features.plan import AnalysisPlan
+from annotator.features.tuning_job import TuningJob
 from annotator.formats.files.vectors import holds_vectors
 from annotator.formats.shared.source import Source
 from annotator.labels.edit import Edit, PlannedEdit
@@ -102,10 +103,11 @@ class OpenProject(StoredProject):
         count: int,
         crops: Path | None = None,
         fields: bool = False,
+        second_looks: bool = False,
     ) -> tuple[int, list[str]]:
         """Write the best questions as a table. Returns how many there were, and warnings."""
         return write_question_table(
-            self.file, self.labels, self.estimates, path, what, count, crops, fields
+            self.file, self.labels, self.estimates, path, what, count, crops, fields, second_looks
         )
 
     def check_images(self) -> relinking.ImageCheck:
@@ -182,6 +184,20 @@ class OpenProject(StoredProject):
 
         with cluster_pool(scheduler) if scheduler else local_pool() as pool:
             yield from Analyser(pool).run(self.analysis_plan())
+
+    def tuning_job(self) -> TuningJob:
+        """What the encoder would be tuned on. Raises an error that says why, if it cannot be."""
+        return TuningJob.of(self.labels, self.settings)
+
+    def tune(self, job: TuningJob) -> Iterator[TuningProgress]:
+        """Tune the encoder, and save that in the settings. `analyse` then applies it."""
+        from annotator.features.pools import local_pool
+        from annotator.features.tuning import tune
+
+        with local_pool() as pool:
+            name = yield from tune(self.analysis_plan(), job, pool)
+        self.settings = replace(self.settings, tuning=name)
+        self.save_settings()
 
     def estimates(self, what: SheetKind) -> Estimates:
         """A sheet's up-to-date estimates: from the cache, or else fitted now."""

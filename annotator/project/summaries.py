@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Floats, Ints
+from annotator.common.wording import counted, first_few
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
+from annotator.labels.labels import Labels
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
@@ -34,6 +36,7 @@ __all__ = [
     "rates_map",
     "summary_figures",
     "together_map",
+    "tuning_verdict",
 ]
 
 
@@ -90,3 +93,14 @@ def _count_answers(scope: SheetSlice, columns: dict[int, HeldOut]) -> int:
 def summary_figures(scope: SheetSlice) -> dict[int, Floats]:
     """The numbers of the summary table: by field or tag, its `FIGURES`."""
     return scope.by_value("summary", summarise)
+
+
+def tuning_verdict(labels: Labels, estimates: Estimates) -> str:
+    """A sentence on which fields use the tuned encoder."""
+    names = [field.name for field in labels.fields if field.key in estimates.tuned_fields]
+    if not names:
+        return "Held-out answers show no gain from tuning, so no field uses it for now."
+    return (
+        f"Held-out answers show that tuning helps {len(names):,} of "
+        f"{counted(len(labels.fields), 'field')}: {first_few(names, 12)}."
+    )

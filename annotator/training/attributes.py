@@ -8,8 +8,9 @@ import numpy as np
 from annotator.common.arrays import Floats, Ints, block, padded
 from annotator.common.aspects import ASPECTS
 from annotator.common.tasks import checkpoint
+from annotator.common.wording import counted
 from annotator.features.feature_set import FeatureSet
-from annotator.features.plan import has_categories
+from annotator.features.plan import AnalysisPlan, has_categories
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE, Estimates, Likeness, Refit
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
@@ -34,6 +35,7 @@ from annotator.training.item_features import ItemFeatures
 from annotator.training.rules import obey_rules, training_answers, with_tied
 from annotator.training.sheet_layout import checked_estimates, describe_basis, laid_on_sheet
 from annotator.training.snapshot import Snapshot
+from annotator.training.tuned_fields import TunedFields
 
 
 class TrainedAttributes:
@@ -47,12 +49,14 @@ class TrainedAttributes:
         items: ItemFeatures,
         choices: TrainedChoices,
         corrections: TrainedCorrections,
+        tuned: TunedFields,
     ) -> None:
         self.model = model
         """The fitted model, whose columns are the snapshot's."""
         self._refit_column = refit_column
         self._choices = choices
         self._corrections = corrections
+        self._tuned = tuned
         self._hints = items.hints
         self._rows = snapshot.rows
         self._places = {c: place for place, c in enumerate(blended_columns(snapshot).tolist())}
@@ -88,9 +92,13 @@ class TrainedAttributes:
         for terms in modelled:
             places = np.searchsorted(columns, terms)
             probabilities[:, places] = self._choices.refit_options(terms, answers[:, places])
+        self._tuned.pool(snapshot, columns, probabilities)
         values = np.full((len(said), len(columns)), np.nan, np.float32, order="F")
         values[self._rows] = _finished(snapshot, self._rows, columns, probabilities)
-        return Refit(snapshot.revision, columns, values, self._choices.refit_category(snapshot))
+        category_chances = self._choices.refit_category(snapshot)
+        if category_chances is not None:
+            self._tuned.pool_category(snapshot, category_chances)
+        return Refit(snapshot.revision, columns, values, category_chances)
 
 
 def train_attributes(
@@ -132,6 +140,10 @@ def train_attributes(
     corrections.correct(columns, values)
     values = _hinted(snapshot, rows, columns, values, items.hints)
     choices.write_options(columns, values)
+    category_chances = choices.category_chances(snapshot)
+    tuned = TunedFields(snapshot, items.tuned, answers, values, category_chances)
+    tuned.pool(snapshot, columns, values)
+    tuned.pool_category(snapshot, category_chances)
     values = _finished(snapshot, rows, columns, values)
     checkpoint()
     model = ItemModel(
@@ -154,15 +166,17 @@ def train_attributes(
     estimates = Estimates(
         snapshot.revision,
         laid_on_sheet(snapshot.said.shape, rows, columns, values),
-        choices.category_chances(snapshot),
-        basis=_basis(items, auxiliary),
+        category_chances,
+        basis=_basis(items, auxiliary, tuned),
         settled=True,
-        warnings=auxiliary.warnings,
+        warnings=(*auxiliary.warnings, *_lost_tuning(feature_set.plan)),
         likeness=likeness,
         aspect_weights=aspect_weights,
+        tuned_fields=np.array(list(tuned.shares), np.int64),
     )
     refit = completion.refit_column
-    return TrainedAttributes(model, refit, snapshot, items, choices, corrections), estimates
+    trained = TrainedAttributes(model, refit, snapshot, items, choices, corrections, tuned)
+    return trained, estimates
 
 
 def _kinds(
@@ -205,8 +219,19 @@ def _finished(snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floa
     return probabilities
 
 
-def _basis(items: ItemFeatures, auxiliary: AuxiliaryLabels) -> str:
+def _basis(items: ItemFeatures, auxiliary: AuxiliaryLabels, tuned: TunedFields) -> str:
     if not items.known.any():
         return "category rates alone, until images are analysed"
     text = describe_basis(items.encoder, int(items.known.sum()), len(items.known), "items")
+    if tuned.shares:
+        text += f", tuned for {counted(len(tuned.shares), 'field')}"
     return f"{text}, with {auxiliary.source}" if auxiliary.source else text
+
+
+def _lost_tuning(plan: AnalysisPlan) -> list[str]:
+    if not plan.tuning_name or plan.tuning():
+        return []
+    return [
+        "The tuned encoder is not used: it is no longer in the cache, or was made for another "
+        "encoder or other splits. Tune again, or switch it off."
+    ]

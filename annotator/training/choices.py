@@ -36,6 +36,25 @@ def blended_columns(snapshot: Snapshot) -> Ints:
     return np.setdiff1d(snapshot.columns, np.concatenate([np.arange(0), *large]))
 
 
+def field_values(answers: Ints) -> Ints:
+    """One field's values, from the answers for its attributes."""
+    if answers.shape[1] == 1:
+        return answers[:, 0]
+    yes = answers == YES
+    return np.where(yes.sum(axis=1) == 1, yes.argmax(axis=1), OPEN)
+
+
+def category_values(snapshot: Snapshot, rows: Ints) -> Ints:
+    """For each of some items, the place of the category to learn from, or OPEN."""
+    terms = np.array(list(snapshot.senses), np.int64)
+    places = np.full(max(terms[-1], snapshot.categories.max(initial=0)) + 2, OPEN, np.int16)
+    places[terms] = np.arange(len(terms))
+    values = places[snapshot.categories[rows]]
+    if snapshot.learnable is not None:
+        values[~snapshot.learnable[rows]] = OPEN
+    return values
+
+
 class TrainedChoices:
     """A complete fit of the choices, and quick refits of single ones until the next."""
 
@@ -117,10 +136,9 @@ class TrainedChoices:
         )
 
     def _problem(self, terms: Ints, answers: Ints) -> ChoiceProblem:
-        yes = answers == YES
-        yeses = yes.sum(axis=1)
-        values = np.where(yeses == 1, yes.argmax(axis=1), OPEN)
-        excluded_only = np.count_nonzero((yeses == 0) & (answers == NO).any(axis=1))
+        values = field_values(answers)
+        no_yes = (answers != YES).all(axis=1)
+        excluded_only = np.count_nonzero(no_yes & (answers == NO).any(axis=1))
         offsets = None
         if self._hints is not None:
             hints = padded(self._hints, (len(values), max(self._hints.shape[1], terms[-1] + 1)), 0)
@@ -131,11 +149,7 @@ class TrainedChoices:
         terms = np.array(list(snapshot.senses), np.int64)
         if len(terms) < 2:
             return None
-        places = np.full(max(terms[-1], snapshot.categories.max(initial=0)) + 2, OPEN, np.int16)
-        places[terms] = np.arange(len(terms))
-        values = places[snapshot.categories[self._rows]]
-        if snapshot.learnable is not None:
-            values[~snapshot.learnable[self._rows]] = OPEN
+        values = category_values(snapshot, self._rows)
         offsets = None
         if prior := self._prior:
             offsets = np.zeros((len(values), len(terms)), np.float32)

@@ -1,11 +1,11 @@
 """What the models are told of the items, answers aside."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from annotator.common.arrays import Bools, Floats
-from annotator.features.feature_set import FeatureSet
+from annotator.features.feature_set import FeatureSet, TunedChances
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.learn.aspects.axes import AspectAxes, AspectColumns
 from annotator.learn.name_priors import NameHints, category_prior
@@ -31,6 +31,7 @@ class ItemFeatures:
     """rows × the snapshot's categories."""
     aspect_axes: AspectAxes | None = None
     aspects: AspectColumns | None = None
+    tuned: TunedChances = field(default_factory=dict)
 
     @classmethod
     def of(cls, feature_set: FeatureSet, snapshot: Snapshot) -> "ItemFeatures":
@@ -41,6 +42,7 @@ class ItemFeatures:
         items = cls(described.encoder, known, reducer, features, feature_set.plan.item_boxes[rows])
         if not known.any() or described.encoder != feature_set.plan.encoder:
             return items
+        items = replace(items, tuned=feature_set.tuned(rows))
         # A method that is chosen by name is the paper's alone.
         details = feature_set.details(rows) if snapshot.settings.method == "auto" else None
         if details and any(row is not None for row in details.packed):

@@ -10,6 +10,7 @@ from annotator.exchange.importing.choices import (
 )
 from annotator.exchange.importing.items import import_images, import_items
 from annotator.exchange.importing.matching import Matches
+from annotator.exchange.importing.second_looks import import_second_looks
 from annotator.exchange.importing.terms import import_rules, import_terms
 from annotator.exchange.importing.vectors import add_vectors, wild_value_warnings
 from annotator.formats.shared.source import Source
@@ -48,6 +49,7 @@ def import_source(
             draft, what, columns, terms[what], rows[what], absent_is_no, defaults_open
         )
     warnings += replace_earlier_choices(draft, source.columns[ATTRIBUTES], terms[ATTRIBUTES])
+    warnings += import_second_looks(draft, source.second_looks, matches.item_rows)
     warnings += import_rules(draft, source, terms[ATTRIBUTES])
     if source.vectors is not None:
         new = matches.new_items

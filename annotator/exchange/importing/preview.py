@@ -49,6 +49,8 @@ def preview(source: Source) -> Preview:
     if len(plain) < len(columns):
         choices = sum(int((c.values == YES).sum()) for c in columns if c.group)
         counts.insert(0, counted(choices, "chosen option"))
+    if source.second_looks:
+        counts.append(counted(len(source.second_looks), "second look"))
     lines.append(", ".join(counts))
     rows = {ATTRIBUTES: len(items), TAGS: len(source.images)}
     absent = sum(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,6 +60,15 @@ class SourceColumn:
         )
 
 
+class SecondLook(NamedTuple):
+    """A person's new answer to one of the project's fields, given in sight of the earlier one."""
+
+    entry: int
+    key: int
+    earlier: int
+    value: int
+
+
 @dataclass
 class Source:
     """All that was read from a file or folder, ready to be imported."""
@@ -79,6 +89,7 @@ class Source:
     schema: Schema | None = None
     unsure_categories: list[int] = field(default_factory=list)
     """The entries whose category it says cannot be told."""
+    second_looks: list[SecondLook] = field(default_factory=list)
     possible_fields: list[str] = field(default_factory=list)
     """Values that were kept as text, but that a person may want as fields."""
     header: Native = field(default_factory=dict)

@@ -13,18 +13,19 @@ from annotator.formats.files.spellings import ABSENT, spelt_values
 from annotator.formats.files.text_table import TextTable
 from annotator.formats.files.typed_tables import write_table
 from annotator.formats.shared.named_values import UNSAID, choice_columns
-from annotator.formats.shared.source import Source, SourceColumn
+from annotator.formats.shared.source import SecondLook, Source, SourceColumn
 from annotator.formats.tables.item_columns import checked_answers
 from annotator.formats.tables.long_rows import LongRows
 from annotator.labels.fields.field import Field
 from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
-from annotator.labels.records import CANNOT_TELL, OPEN
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.tables import folded
 from annotator.labels.views.field_table import FieldTable
 
-OWN_HEADERS = ("value", "options", "source", "confidence")
+TO_CHECK = "answer to check"
+OWN_HEADERS = ("value", "options", "source", "confidence", TO_CHECK)
 
 
 def read_field_rows(table: TextTable, context: ReadContext) -> Source:
@@ -42,8 +43,16 @@ def read_field_rows(table: TextTable, context: ReadContext) -> Source:
     values = checked_answers(table, value_column, yes_or_no, context.minus_one).astype(np.int16)
     for row in np.flatnonzero(is_choice & ~rows.skipped).tolist():
         values[row] = _option(table, row, value_column, fields[names[row]], spelt[row])
+    to_check = table.texts(TO_CHECK)
     for name, said in rows.by_name(values).items():
-        _add(rows.source, fields[name], np.array(list(said)), values[list(said.values())])
+        field = fields[name]
+        first = {entry: row for entry, row in said.items() if not to_check[row]}
+        _add(rows.source, field, np.array(list(first), int), values[list(first.values())])
+        rows.source.second_looks += [
+            SecondLook(entry, field.key, _earlier(table, row, field), int(values[row]))
+            for entry, row in said.items()
+            if to_check[row] and values[row] != OPEN
+        ]
     return rows.source
 
 
@@ -73,6 +82,16 @@ def _option(table: TextTable, row: int, column: int, field: Field, spelt: int) -
         raise table.error(row, column, str(error).removesuffix(".")) from None
 
 
+def _earlier(table: TextTable, row: int, field: Field) -> int:
+    """The answer that a row has shown, to be checked."""
+    column = table.find(TO_CHECK)
+    assert column is not None
+    spelt = spelt_values([table.columns[column][row]])[0]
+    if not field.is_choice and spelt in (NO, YES):
+        return int(spelt)
+    return _option(table, row, column, field, OPEN)
+
+
 def _add(source: Source, field: Field, entries: Ints, values: Ints) -> None:
     if field.is_category:
         source.unsure_categories += entries[values == CANNOT_TELL].tolist()
@@ -95,6 +114,14 @@ def field_questions(labels: Labels, keys: Ints) -> TableColumns:
         ("value", np.full(len(keys), "", object)),
         ("options", np.array([options[key] for key in keys.tolist()], object)),
     ]
+
+
+def answers_to_check(labels: Labels, keys: Ints, answers: Ints) -> TableColumns:
+    """The column that shows the earlier answer of each question that has one."""
+    texts = np.full(len(keys), "", object)
+    for place in np.flatnonzero(answers != OPEN):
+        texts[place] = labels.fields[int(keys[place])].options[answers[place]]
+    return [(TO_CHECK, texts)]
 
 
 def write_field_rows(path: Path, table: FieldTable) -> None:

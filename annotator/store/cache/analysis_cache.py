@@ -185,6 +185,10 @@ class Cache:
             yield from page
             after = page[-1][0]
 
+    def forget(self, encoder: str) -> None:
+        """Delete an encoder's vectors."""
+        self._all("DELETE FROM vectors WHERE encoder = ?", encoder)
+
     def put(self, encoder: str, found: AnalysisResults) -> None:
         files = [(_storable(path), *state) for path, state in found.files.items()]
         regions = [

@@ -77,6 +77,7 @@ MENUS: dict[str, list[Action | None]] = {
         ),
         Action("rules", "Rules…", "Ctrl+R", lambda p: p.editors.edit_rules()),
         Action("models", "Models…", "Ctrl+M", lambda p: p.editors.choose_models()),
+        Action("tune", "Tune the encoder…", "", lambda p: p.editors.tune(p.tuner)),
     ],
     "&Label": [
         Action("yes", "Yes", "Y", lambda p: p.answering.answer(YES), views=ANYWHERE),

@@ -27,6 +27,7 @@ from annotator.ui.plots.heatmap import Heatmap
 from annotator.ui.plots.progress_plot import ProgressPlot
 from annotator.ui.state.cautions import Cautions
 from annotator.ui.state.tally import Tally
+from annotator.ui.state.tuner import Tuner
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import Docks
 
@@ -44,6 +45,7 @@ class Parts:
         self.opener = opener
 
         self.tally = Tally(workspace)
+        self.tuner = Tuner(workspace)
         self.cautions = Cautions(workspace)
         self.centre = CanvasPanel(workspace)
         self.canvas = self.centre.canvas
@@ -54,7 +56,7 @@ class Parts:
         self.heatmap = Heatmap(workspace)
         self.curves = Curves(workspace)
         self.progress = ProgressPlot(workspace, self.tally)
-        self.status = Status(workspace, self.tally)
+        self.status = Status(workspace, self.tally, self.tuner)
         panels: dict[str, QWidget] = {
             "Images": self.image_panel,
             "Item": self.item_panel,

@@ -13,8 +13,17 @@ from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.models_form import ModelsForm
 from annotator.ui.dialogs.rules_dialog import RulesDialog
 from annotator.ui.dialogs.vocabulary_dialog import VocabularyDialog
+from annotator.ui.state.tuner import Tuner
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import bring_forward
+from annotator.ui.widgets.forms import Form
+
+TUNING_NOTE = (
+    "The encoder learns from your answers so far, which helps most with fine detail in unusual "
+    "pictures. Each field uses the result only if held-out answers show that it helps.\n\n"
+    "You can go on labelling. Without a graphics card it takes up to 20 minutes, and longer on an "
+    "older processor or with the Accurate encoder."
+)
 
 
 class Editors:
@@ -55,6 +64,18 @@ class Editors:
         form = ModelsForm(self._parent, project.settings, project.labels)
         if form.exec() and form.settings() != project.settings:
             self._workspace.set_settings(form.settings())
+
+    def tune(self, tuner: Tuner) -> None:
+        """Offer to tune the encoder or, while that is under way, to stop."""
+        if tuner.progress:
+            note = "The encoder is being tuned. Stopping leaves the model as it was."
+            if Form(self._parent, "Tune the encoder", "Stop tuning", {}, note).exec():
+                tuner.cancel()
+        elif (
+            tuner.can_start()
+            and Form(self._parent, "Tune the encoder", "Tune", {}, TUNING_NOTE).exec()
+        ):
+            tuner.start()
 
     def go_to_search(self, box: QWidget) -> None:
         """Focus the search box or, if the encoder cannot search by text, offer one that can."""

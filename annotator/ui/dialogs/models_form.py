@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtWidgets import (
+    QCheckBox,
     QFileDialog,
     QWidget,
 )
@@ -15,7 +16,7 @@ from annotator.labels.settings import (
     Settings,
     encoder_name,
 )
-from annotator.ui.widgets.basic import button, choice, line_edit, row
+from annotator.ui.widgets.basic import button, choice, described, line_edit, row
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
 # With crops a second on two older cores, and on two with bfloat16.
@@ -71,8 +72,16 @@ class ModelsForm(Form):
         words = {"embeddings": "The encoder's embeddings", "classic": "The 809 classic features"}
         self.vocabulary = choice("What visual words are made of", words, settings.vocabulary)
         browse = button("Folder…", "Use a model saved in a local folder", self._browse)
-        fields: FormRows = {
-            "Encoder": row((self.encoder, 1), browse),
+        self._tuning = settings.tuning
+        self.tuned = described(QCheckBox("Use the tuned encoder"), "Use the tuned encoder")
+        self.tuned.setChecked(True)
+        self.encoder.currentIndexChanged.connect(
+            lambda: self.tuned.setChecked(self.encoder.currentData() == settings.encoder)
+        )
+        fields: FormRows = {"Encoder": row((self.encoder, 1), browse)}
+        if settings.tuning:
+            fields["Tuning"] = self.tuned
+        fields |= {
             "Attributes": self.method,
             "Auxiliary labels": self.auxiliary,
             "ImageNet classifier": self.classifier,
@@ -100,5 +109,6 @@ class ModelsForm(Form):
         return Settings(
             classifier=encoder_name(self.classifier.text().strip()),
             learn_from=self.splits.chosen(),
+            tuning=self._tuning if self.tuned.isChecked() else "",
             **chosen,
         )

@@ -17,12 +17,14 @@ USUAL_AIM = 95.0
 COLUMN_GAP = 16
 
 
-def _verdict(outlook: Outlook) -> str:
+def _verdict(outlook: Outlook, tuned: bool) -> str:
     if outlook.lacks_noes:
         return "Needs some noes"
     if outlook.helps is None:
         return "Too early to say"
-    return "The model helps" if outlook.helps else "The model does not help"
+    if not outlook.helps:
+        return "The model does not help"
+    return "The model helps, and so does tuning" if tuned else "The model helps"
 
 
 class OutlookDialog(InfoDialog):
@@ -78,7 +80,7 @@ class OutlookDialog(InfoDialog):
                 figure_text("accuracy", outlook.accuracy),
                 figure_text("commonest", outlook.commonest_accuracy),
                 "" if needs[-1] is None else f"{needs[-1]:,}",
-                _verdict(outlook),
+                _verdict(outlook, key in self._workspace.estimates[ATTRIBUTES].tuned_fields),
             )
             for column, text in enumerate(texts):
                 self.table.setItem(place, column, QTableWidgetItem(text))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QStatusBar
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.ui.state.tally import Tally
+from annotator.ui.state.tuner import Tuner
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, button, described, label
 from annotator.ui.widgets.forms import InfoDialog
@@ -15,10 +16,11 @@ from annotator.ui.widgets.forms import InfoDialog
 class Status(QStatusBar):
     """The status bar: answers so far, the state of the models, and the progress of analysis."""
 
-    def __init__(self, workspace: Workspace, tally: Tally) -> None:
+    def __init__(self, workspace: Workspace, tally: Tally, tuner: Tuner) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
         self._tally = tally
+        self._tuner = tuner
         self.line = ElidedLabel()
         self.stage = label(wrap=False)
         self._bar = QProgressBar(textVisible=False)
@@ -26,15 +28,17 @@ class Status(QStatusBar):
         self._problems = button(
             "", "List the images that cannot be read, and why", self.list_problems
         )
-        self._problems.setFlat(True)
-        self._problems.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._problems.setMaximumHeight(self.fontMetrics().height() + 4)
+        self.cancel = button("Cancel", "Stop tuning the encoder", tuner.cancel)
+        for small in (self._problems, self.cancel):
+            small.setFlat(True)
+            small.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            small.setMaximumHeight(self.fontMetrics().height() + 4)
         self.setContentsMargins(4, 0, 4, 0)
         workspace.notices.flashed.connect(self.showMessage)
         self.addWidget(self.line, 1)
-        for widget in (self._problems, self.stage, self._bar):
+        for widget in (self._problems, self.stage, self._bar, self.cancel):
             self.addPermanentWidget(widget)
-        for signal in (workspace.edited, workspace.progressed, tally.counted):
+        for signal in (workspace.edited, workspace.progressed, tally.counted, tuner.changed):
             signal.connect(self._show)
         self._show()
 
@@ -66,7 +70,9 @@ class Status(QStatusBar):
 
     def _show(self) -> None:
         workspace = self._workspace
-        progress = self._workspace.progress
+        tuning = self._tuner.progress
+        progress = tuning if tuning and not workspace.progress.stage else workspace.progress
+        self.cancel.setVisible(tuning is not None)
         if any(what in workspace.failures for what in SheetKind):
             model = "model failed: showing the last estimates"
         elif behind := [what for what in SheetKind if not workspace.up_to_date(what)]:

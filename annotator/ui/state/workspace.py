@@ -30,6 +30,8 @@ from annotator.project.background import (
     Failure,
     SearchFailed,
     SearchResult,
+    TuningEnded,
+    TuningProgress,
     UnreadableImages,
 )
 from annotator.project.feed import Feed
@@ -71,6 +73,8 @@ class Workspace(QObject):
     """Sent with the error that kept an edit from being made."""
     found = Signal(object)
     """Sent with a search's result, or None if it failed."""
+    tuning_heard = Signal(object)
+    """Sent with each message about tuning, and with each failure of the process that does it."""
     _received = Signal(str, object)
 
     def __init__(self, project: OpenProject, parent: QObject | None = None) -> None:
@@ -337,6 +341,8 @@ class Workspace(QObject):
     def _receive(self, sender: str, message: object) -> None:
         if self.closed:
             return
+        if sender == "analysis" and isinstance(message, TuningProgress | TuningEnded | Failure):
+            self.tuning_heard.emit(message)
         if isinstance(message, SearchFailed):
             self.failed.emit(message.reason)
             self.found.emit(None)

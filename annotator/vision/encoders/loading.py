@@ -1,8 +1,9 @@
 """Finds an encoder by its name, and loads it once in each process."""
 
 import threading
+from pathlib import Path
 
-from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX
+from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX, TUNED_PREFIX
 from annotator.vision.encoders.classic import ClassicEncoder
 from annotator.vision.encoders.protocol import Encoder
 
@@ -13,7 +14,8 @@ _loaded: dict[str, Encoder] = {}
 def load_encoder(name: str) -> Encoder:
     """The encoder with this name, loaded on first use.
 
-    `name` is `classic`, a `classifier_key`, or a vision transformer's name or folder.
+    `name` is `classic`, a `classifier_key`, a vision transformer's name or folder, or a tuned
+    encoder's folder after `TUNED_PREFIX`.
     """
     with _lock:
         if name not in _loaded:
@@ -29,4 +31,8 @@ def _build(name: str) -> Encoder:
 
     if name.startswith(CLASSIFIER_PREFIX):
         return ImageNetClassifier(name.removeprefix(CLASSIFIER_PREFIX))
+    if name.startswith(TUNED_PREFIX):
+        from annotator.vision.tuning.network import FieldNetwork
+
+        return FieldNetwork.load(Path(name.removeprefix(TUNED_PREFIX)))
     return TransformerEncoder(name)

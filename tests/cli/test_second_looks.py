@@ -1,0 +1,77 @@
+"""`ask --second-looks`, and the import of what it writes."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from annotator.project import OpenProject
+from tests.helpers import choose, chosen, read_csv
+
+SLIPS = {("0", "colour"): "blue", ("1", "round"): "no", ("2", "category"): "b"}
+
+
+def fill_in(values):
+    rows = [row | {"value": values.get((row["id"], row["field"]), "")} for row in read_csv("q.csv")]
+    with open("q.csv", "w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def asked_again(cli):
+    cli("ask", "p.annot", "q.csv", "--count", 30, "--second-looks")
+    rows = [row for row in read_csv("q.csv") if row["answer to check"]]
+    return {(row["id"], row["field"]): row["answer to check"] for row in rows}
+
+
+def standing():
+    with OpenProject(Path("p.annot")) as project:
+        return [chosen(project, name)[int(item)] for item, name in SLIPS]
+
+
+@pytest.fixture
+def slipped(cli):
+    """Three easy fields, on each of which a person has slipped once."""
+    traits = np.random.default_rng(0).integers(2, size=(200, 3))
+    traits[:3] = [[0, 0, 0], [0, 1, 0], [0, 0, 0]]
+    rows = [
+        f"{item},{('red', 'blue')[colour]},{is_round},{'ab'[kind]}" if item < 195 else f"{item},,,"
+        for item, (colour, is_round, kind) in enumerate(traits)
+    ]
+    Path("s.yaml").write_text("fields: {colour: [red, blue], round: yes/no}")
+    Path("t.csv").write_text("\n".join(["id,colour,round,category", *rows]))
+    np.savez("v.npz", ids=np.arange(200).astype(str), vectors=traits)
+    for name in ("s.yaml", "t.csv", "v.npz"):
+        cli("import", "p.annot", name)
+    with OpenProject(Path("p.annot")) as project:
+        for (item, name), value in SLIPS.items():
+            choose(project, item, name, value)
+    return cli
+
+
+def test_only_the_flag_asks_again(slipped):
+    slipped("ask", "p.annot", "q.csv", "--count", 30, "--fields")
+    assert {row["id"] for row in read_csv("q.csv")} == set(map(str, range(195, 200)))
+    assert "answer to check" not in read_csv("q.csv")[0]
+    assert asked_again(slipped) == SLIPS
+
+
+def test_a_second_look_mends_or_keeps_and_is_the_last(slipped):
+    asked_again(slipped)
+    fill_in(dict(zip(SLIPS, ["Red", "0", "a"], strict=True)))
+    assert "Warning" not in slipped("import", "p.annot", "q.csv")
+    assert standing() == ["red", "no", "a"]
+    slipped("import", "p.annot", "q.csv")
+    assert standing() == ["red", "no", "a"]
+    assert asked_again(slipped) == {}
+
+
+def test_an_empty_row_and_a_newer_answer_are_left_alone(slipped):
+    asked_again(slipped)
+    fill_in({("0", "colour"): "blue"})
+    with OpenProject(Path("p.annot")) as project:
+        choose(project, "0", "colour", "red")
+    assert "1 second look skipped" in slipped("import", "p.annot", "q.csv")
+    assert standing() == ["red", "no", "b"]
