@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from common import data_folder, publish
-from fields import DATASETS, Labeller, from_schema
+from from_nothing import WITH_CHOICES, from_nothing
+from labeller import Labeller
 from threadpoolctl import threadpool_limits
 
 from annotator.common.arrays import Floats, Ints
@@ -41,7 +42,7 @@ def accuracies(labeller: Labeller) -> Floats:
 def measure(data: Path, name: str) -> dict[str, list[str]]:
     """By column of the table, the figures without aspects and with them."""
     columns: dict[str, list[str]] = {}
-    with from_schema(data, name) as labeller:
+    with from_nothing(data, name) as labeller:
         names = [field.name for field in labeller.project.labels.fields]
         for features in (WithoutDetails(**vars(labeller.features)), labeller.features):
             labeller.features = features
@@ -56,8 +57,8 @@ def measure(data: Path, name: str) -> dict[str, list[str]]:
 
 def main() -> None:
     data = data_folder(__doc__)
-    with ProcessPoolExecutor(len(DATASETS)) as pool, threadpool_limits(1):
-        catalogue, blood = pool.map(partial(measure, data), DATASETS)
+    with ProcessPoolExecutor(len(WITH_CHOICES)) as pool, threadpool_limits(1):
+        catalogue, blood = pool.map(partial(measure, data), WITH_CHOICES)
     columns = catalogue | blood
     rows = zip(["The last layer alone", "**With aspects**"], *columns.values(), strict=True)
     publish("aspects", ["Right, %", *columns], rows)

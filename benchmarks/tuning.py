@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 from common import data_folder, publish
-from fields import from_schema
+from from_nothing import from_nothing
 
 ITEMS = 1000
 
 
 def measure(data: Path, name: str) -> list[object]:
-    with from_schema(data, name) as labeller:
+    with from_nothing(data, name) as labeller:
         project = labeller.project
         count, width = labeller.truth.shape
         answered, others = np.split(np.random.default_rng(0).permutation(count), [ITEMS])

@@ -110,6 +110,16 @@ class FeatureSet:
         wanted = rows.tolist()
         return ItemDetails(list(map(packed.get, wanted)), list(map(around.get, wanted)))
 
+    def image_details(self, images: Ints) -> ItemDetails | None:
+        """The details of some analysed images, as wholes; None unless nearly all have them."""
+        key = details_key(self.plan.encoder)
+        measured = self._entries(key) if key else {}
+        found = [measured.get((self._digests[image], WHOLE)) for image in images.tolist()]
+        packed = [None if rows is None else rows[0] for rows in found]
+        if sum(row is not None for row in packed) < max(LEAST_DETAILED * len(packed), 1):
+            return None
+        return ItemDetails(packed, [None] * len(packed))
+
     def posteriors(self) -> RowVectors:
         """Each item's probabilities of ImageNet's classes."""
         return self._item_vectors(classifier_key(self.plan.classifier))

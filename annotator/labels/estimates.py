@@ -94,7 +94,7 @@ class Estimates:
     warnings: tuple[str, ...] = ()
     likeness: Likeness = field(default_factory=Likeness)
     aspect_weights: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
-    """Attributes × aspects, with a last row for the category; zero where none were learnt."""
+    """Terms × aspects; zero where none were learnt. Attributes have a last row for the category."""
     tuned_fields: Ints = field(default_factory=lambda: np.arange(0))
     """The keys of the fields that a tuned encoder helps."""
 
@@ -105,6 +105,11 @@ class Estimates:
         if count < 0 or (row >= count and not of.is_category):
             return None
         return Focus.of(self.aspect_weights[row]) if self.aspect_weights[row].any() else None
+
+    def tag_focus(self, tag: int) -> Focus | None:
+        """The same for a tag."""
+        weights = self.aspect_weights[tag : tag + 1]
+        return Focus.of(weights[0]) if weights.any() else None
 
     def unsettled(self) -> "Estimates":
         return replace(self, settled=False)

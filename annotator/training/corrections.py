@@ -5,7 +5,7 @@ from functools import partial
 from annotator.common.arrays import Floats, Ints
 from annotator.labels.records import YES
 from annotator.learn.aspects.axes import AspectColumns
-from annotator.learn.aspects.corrections import Correction, can_be_corrected, shifted
+from annotator.learn.aspects.corrections import Correction, can_be_corrected
 from annotator.learn.aspects.field_lens import fit_lens
 from annotator.learn.memo import Memo
 from annotator.training.choices import option_groups
@@ -13,7 +13,7 @@ from annotator.training.snapshot import Snapshot
 
 
 class TrainedCorrections:
-    """The corrections of a complete fit, whose shifts hold through quick refits."""
+    """The corrections of a complete fit, whose lenses' scores hold through quick refits."""
 
     def __init__(
         self,
@@ -26,7 +26,7 @@ class TrainedCorrections:
         """`answers` and `estimates` are for the snapshot's columns."""
         self.by_place: dict[int, Correction] = {}
         self._columns = snapshot.columns
-        self._shifts: dict[int, Floats] = {}
+        self._gaps: dict[int, tuple[Correction, Floats]] = {}
         memo = memo.within("lenses", aspects)
         options = {term for terms in option_groups(snapshot) for term in terms.tolist()}
         for place, column in enumerate(snapshot.columns.tolist()):
@@ -36,13 +36,14 @@ class TrainedCorrections:
             lens, scores = memo.get(column, (said.tobytes(),), partial(fit_lens, aspects, said, 2))
             gaps = scores[:, YES] - estimates[:, place]
             self.by_place[place] = Correction.fit(lens, gaps, estimates[:, place], said)
-            self._shifts[column] = self.by_place[place].pull * gaps
+            self._gaps[column] = self.by_place[place], gaps
 
     def correct(self, columns: Ints, estimates: Floats) -> None:
         """Correct the estimates of rows × `columns` in place."""
         for place, column in enumerate(columns.tolist()):
-            if column in self._shifts:
-                estimates[:, place] = shifted(estimates[:, place], self._shifts[column])
+            if column in self._gaps:
+                correction, gaps = self._gaps[column]
+                estimates[:, place] = correction.corrected(estimates[:, place], gaps)
 
     def write_aspect_weights(self, weights: Floats) -> None:
         """Fill in the yes/no fields' rows of `Estimates.aspect_weights`."""

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from annotator.common.arrays import Floats, Ints, padded
+from annotator.common.aspects import ASPECTS
 from annotator.features.feature_set import FeatureSet
 from annotator.features.vectors import RegionVectors
 from annotator.labels.estimates import Estimates, Likeness, TagSupport
@@ -14,12 +15,15 @@ from annotator.labels.kinds import TAGS
 from annotator.labels.masks import decode_mask
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import CLASSIC, OWN_VECTORS, Tagger
+from annotator.learn.aspects.axes import AspectAxes, AspectColumns, ItemDetails
+from annotator.learn.aspects.corrections import shifted
 from annotator.learn.kinds import KindFinder, fit_kinds
 from annotator.learn.memo import Memo
 from annotator.learn.name_priors import NameHints, hinted_tags, tag_hint_weights
 from annotator.learn.tags.image_model import ImageModel, RegionReducer
 from annotator.learn.tags.scattered import Scattered, scattered_share
 from annotator.learn.tags.suggester import Suggester
+from annotator.learn.tags.views import fit_tag_views
 from annotator.learn.tags.visual_words import Regions
 from annotator.training.model_inputs import region_features
 from annotator.training.sheet_layout import (
@@ -43,11 +47,16 @@ class PreparedImages:
     suggester: Suggester
     finder: KindFinder
     likeness: Likeness
+    aspect_axes: AspectAxes | None
+    aspects: AspectColumns | None
 
     @classmethod
-    def of(cls, described: RegionVectors, tagger: Tagger) -> "PreparedImages":
+    def of(
+        cls, described: RegionVectors, tagger: Tagger, details: ItemDetails | None
+    ) -> "PreparedImages":
         reducer, regions = region_features(described, normalise=tagger != "plsa-words")
         suggester = Suggester(regions, tagger)
+        axes = AspectAxes.fit(details) if details else None
         return cls(
             described.encoder,
             described.images,
@@ -55,6 +64,8 @@ class PreparedImages:
             regions,
             suggester,
             *fit_kinds(regions.wholes),
+            axes,
+            axes.columns(regions.wholes, details) if axes and details else None,
         )
 
 
@@ -79,6 +90,11 @@ class TrainedTags:
         )
         """The fitted model, whose columns are the snapshot's."""
 
+        self._shifts = None
+        if prepared.aspects and (answers == YES).any():
+            views, self._shifts = fit_tag_views(prepared.aspects, answers, self._mixed(answers))
+            self.model = replace(self.model, aspects=prepared.aspect_axes, views=views)
+
         self._hints = None
         texts = feature_set.phrases(TAGS, snapshot.columns)
         if texts is not None and prepared.encoder == feature_set.plan.encoder:
@@ -100,9 +116,9 @@ class TrainedTags:
         columns = self._columns
         images = self._prepared.images
         answers = self._answers(snapshot)
-        confidences = self._fit.confidences
-        if self._scattered:
-            confidences = self._scattered.mixed(answers, confidences)
+        confidences = self._mixed(answers)
+        if self._shifts is not None:
+            confidences = shifted(confidences, padded(self._shifts, answers.shape, 0))
         if self._hints is not None:
             hints = padded(self._hints, answers.shape, 0)
             confidences = hinted_tags(confidences, hints, tag_hint_weights(answers, hints))
@@ -118,7 +134,19 @@ class TrainedTags:
             basis=describe_basis(self._prepared.encoder, analysed, len(rows), "images"),
             settled=True,
             likeness=self._prepared.likeness.spread(images),
+            aspect_weights=self._aspect_weights(values.shape[1]),
         )
+
+    def _mixed(self, answers: Ints) -> Floats:
+        """The taggers' confidences, before aspects and names have their say."""
+        confidences = self._fit.confidences
+        return self._scattered.mixed(answers, confidences) if self._scattered else confidences
+
+    def _aspect_weights(self, tag_count: int) -> Floats:
+        weights = np.zeros((tag_count, len(ASPECTS)), np.float32)
+        if views := self.model.views:
+            weights[self._columns[: len(views.pulls)]] = views.aspect_weights()
+        return weights
 
     def _answers(self, snapshot: Snapshot) -> Ints:
         return snapshot.answers[np.ix_(self._prepared.images, self._columns)]
@@ -173,10 +201,13 @@ def train_tags(
 
     # Visual words are made again only when the images or the tagger change.
     tagger = snapshot.settings.tagger
+    # A tagger that is chosen by name is the paper's alone.
+    detailed = tagger == "auto" and described.encoder == feature_set.plan.encoder
+    details = feature_set.image_details(described.images) if detailed else None
     prepared = memo.get(
         "images",
-        (tagger, described.images, described.wholes),
-        partial(PreparedImages.of, described, tagger),
+        (tagger, described.images, described.wholes, details is None),
+        partial(PreparedImages.of, described, tagger, details),
     )
     trained = TrainedTags(feature_set, snapshot, prepared, described.wholes)
     estimates = trained.estimates(snapshot)

@@ -10,6 +10,7 @@ from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import NO, OPEN, YES
 from annotator.learn.aspects.axes import AspectColumns
 from annotator.learn.aspects.field_lens import FieldLens
+from annotator.learn.calibration import bent, fit_stretch
 from annotator.learn.logistic import fit_logistic
 
 FEWEST_OF_EACH = 2
@@ -26,10 +27,11 @@ def can_be_corrected(answers: Ints) -> bool:
 
 @dataclass(frozen=True)
 class Correction:
-    """One yes/no field's lens, and how hard it pulls."""
+    """One yes/no field's lens, how hard it pulls, and how sure the result may be."""
 
     lens: FieldLens
     pull: float
+    stretch: float
 
     @classmethod
     def fit(cls, lens: FieldLens, gaps: Floats, estimates: Floats, answers: Ints) -> "Correction":
@@ -39,11 +41,16 @@ class Correction:
         usual = USUAL_PULL * rarer / (rarer + ANSWERS_FOR_HALF)
         offsets = _logits(estimates[rows]) + usual * gaps[rows]
         change = fit_logistic(PULL_DEVIATION * gaps[rows, None], answers[rows], offsets)[0]
-        return cls(lens, max(0.0, float(usual + PULL_DEVIATION * change[0])))
+        pull = max(0.0, float(usual + PULL_DEVIATION * change[0]))
+        logits = _logits(estimates[rows]) + pull * gaps[rows]
+        return cls(lens, pull, fit_stretch(logits, answers[rows]))
 
     def apply(self, estimates: Floats, aspects: AspectColumns) -> Floats:
         """The corrected estimates of items that it was not fitted on."""
-        return shifted(estimates, self.pull * (self.lens.scores(aspects)[:, YES] - estimates))
+        return self.corrected(estimates, self.lens.scores(aspects)[:, YES] - estimates)
+
+    def corrected(self, estimates: Floats, gaps: Floats) -> Floats:
+        return expit(bent(self.stretch * (_logits(estimates) + self.pull * gaps)))
 
 
 def shifted(estimates: Floats, shifts: Floats) -> Floats:

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from annotator.common.arrays import Floats, Ints, with_constant
+from annotator.learn.calibration import SLIP, bent
 from annotator.learn.validation import examples
 
 PENALTY = 0.4
@@ -25,6 +26,10 @@ USUAL_SHARPNESS = 6.5
 # The number of answers at which the usual sharpness is halved: a handful prove little.
 ANSWERS_FOR_HALF = 5
 SHARPNESS_FIRMNESS = 4.0
+# Between a few options, errors thin out faster than a softmax says. Among many, odd ones linger.
+FEW_OPTIONS = 3
+LINGERING_SHARE = 0.2
+LINGERING_SHARPNESS = 0.5
 # The belief in a usual share, counted as squared differences between two models.
 SHARE_FIRMNESS = 3.0
 
@@ -80,14 +85,13 @@ def fit_sharpness(scores: Floats, offsets: Floats | None, values: Ints) -> float
     """The factor that makes held-out scores the best logits; near the usual with few answers."""
     rows = examples(values, MOST_CALIBRATED)
     held_out = scores[rows]
-    added = 0 if offsets is None else offsets[rows]
+    added = None if offsets is None else offsets[rows]
     usual = USUAL_SHARPNESS * len(rows) / (len(rows) + ANSWERS_FOR_HALF)
 
     def loss(change: float) -> float:
-        logits = usual * np.exp(change) * held_out + added
-        right = log_softmax(logits, axis=1)[np.arange(len(rows)), values[rows]]
-        # A slip must not flatten every other item's chances.
-        return float(SHARPNESS_FIRMNESS * change**2 - np.logaddexp(right, -7).sum())
+        chances = as_chances(held_out, added, usual * np.exp(change))
+        right = chances[np.arange(len(rows)), values[rows]]
+        return float(SHARPNESS_FIRMNESS * change**2 - np.log(right + SLIP, dtype=float).sum())
 
     best = minimize_scalar(loss, bounds=(-2.5, 1.5), options={"xatol": 0.01})
     return usual * float(np.exp(best.x))
@@ -95,7 +99,12 @@ def fit_sharpness(scores: Floats, offsets: Floats | None, values: Ints) -> float
 
 def as_chances(scores: Floats, offsets: Floats | None, sharpness: float) -> Floats:
     logits = np.float32(sharpness) * scores
-    return softmax(logits if offsets is None else logits + offsets, axis=1)
+    if offsets is not None:
+        logits += offsets
+    if scores.shape[1] <= FEW_OPTIONS:
+        return softmax(-bent(logits.max(axis=1, keepdims=True) - logits), axis=1)
+    lingering = softmax(LINGERING_SHARPNESS * logits, axis=1)
+    return LINGERING_SHARE * lingering + (1 - LINGERING_SHARE) * softmax(logits, axis=1)
 
 
 def fit_share(scores: Floats, others: Floats, values: Ints, usual: float) -> float:

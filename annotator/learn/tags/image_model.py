@@ -4,10 +4,13 @@ from dataclasses import dataclass, field
 
 from annotator.common.arrays import Floats, Ints
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
+from annotator.learn.aspects.axes import AspectAxes, ItemDetails
+from annotator.learn.aspects.corrections import shifted
 from annotator.learn.name_priors import NameHints, hinted_tags
 from annotator.learn.projections import FamilyAxes, Reducer
 from annotator.learn.tags.scattered import ScatteredModel
 from annotator.learn.tags.suggester import TagModel
+from annotator.learn.tags.views import TagViews
 from annotator.learn.tags.visual_words import Regions
 
 
@@ -41,13 +44,27 @@ class ImageModel:
     scattered: ScatteredModel | None = None
     hints: NameHints | None = None
     hint_weights: Floats | None = None
+    aspects: AspectAxes | None = None
+    views: TagViews | None = None
 
-    def predict(self, wholes: Floats, regions: Floats, owners: Ints, areas: Floats) -> Floats:
-        """Confidences, images × tags. The arguments are those of `RegionReducer.apply`."""
+    def predict(
+        self,
+        wholes: Floats,
+        regions: Floats,
+        owners: Ints,
+        areas: Floats,
+        details: ItemDetails | None = None,
+    ) -> Floats:
+        """Confidences, images × tags. The first arguments are those of `RegionReducer.apply`."""
         reduced = self.reducer.apply(wholes, regions, owners, areas)
         confidences = self.tags.predict(reduced)
         if self.scattered:
             confidences = self.scattered.mixed(reduced.wholes, confidences)
+        if self.aspects and self.views:
+            if not details:
+                raise ValueError("this model needs the images' details")
+            shifts = self.views.shifts(self.aspects.columns(reduced.wholes, details))
+            confidences = shifted(confidences, shifts)
         if self.hints and self.hint_weights is not None:
             confidences = hinted_tags(confidences, self.hints.of(wholes), self.hint_weights)
         return confidences.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)

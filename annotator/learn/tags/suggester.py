@@ -21,7 +21,10 @@ ENOUGH_HELD_OUT = 400
 SHARE = 0.15
 SHARE_WEIGHT = 3.0
 MIN_SHARE = 0.03
-RARE_BOOST = 0.12
+# A tag that is hard to see scores low even where it applies, and would never be among an image's
+# best. Its scores are raised by this power of how low they are, while they are below a half.
+FAINT_BOOST = 0.45
+USUAL_YES_SCORE = 0.3
 SOFTNESS = 0.03
 # What is left of the confidence in a tag that has no yes.
 UNSEEN_FACTOR = 0.01
@@ -38,10 +41,15 @@ class ScoreMix:
     yeses: Ints
     """The number of yeses for each tag."""
     topic_share: float
+    yes_scores: Floats
+    """For each tag, the kernel's mean held-out score where it applies."""
 
     @classmethod
-    def of(cls, answers: Ints, topic_share: float) -> Self:
-        return cls(_tags_per_image(answers), (answers == YES).sum(axis=0), topic_share)
+    def of(cls, answers: Ints, topic_share: float, kernel: Floats | None) -> Self:
+        yes = answers == YES
+        sums = 0 if kernel is None else np.where(yes, kernel, 0).sum(axis=0)
+        yes_scores = (sums + USUAL_YES_SCORE) / (yes.sum(axis=0) + 1)
+        return cls(_tags_per_image(answers), yes.sum(axis=0), topic_share, yes_scores)
 
     def scores(self, topic: Floats, kernel: Floats | None) -> Floats:
         expected = self.tags_per_image * topic
@@ -50,10 +58,8 @@ class ScoreMix:
         mix = kernel + self.topic_share * (expected - kernel)
         # Regression scores go below zero; this keeps them positive and in order.
         positive = (mix + np.sqrt(mix**2 + SOFTNESS**2)) / 2
-        counts = self.yeses + 1
-        # Topics favour rare tags already.
-        boost = RARE_BOOST * max(0.0, 1 - 3 * self.topic_share)
-        return np.log(positive + 1e-9) - boost * np.log(counts / counts.mean())
+        faintness = np.log(0.5 / self.yes_scores.clip(0.05, 0.5))
+        return np.log(positive + 1e-9) + FAINT_BOOST * faintness * (1 - 2 * positive).clip(0)
 
 
 @dataclass(frozen=True)
@@ -129,7 +135,7 @@ class Suggester:
         if checked_kernel is not None:
             topic = _tags_per_image(answers) * held_out[checked]
             share = _best_share(topic.ravel(), checked_kernel.ravel(), truth, weights)
-        scores = ScoreMix.of(answers, share).scores(held_out[checked], checked_kernel)
+        scores = ScoreMix.of(answers, share, kernel).scores(held_out[checked], checked_kernel)
         scale = fit_scale(scores.ravel(), truth, 1.5, 1.0, weights)
         return self._finish(answers, pins, TagTuning(steps, share, scale, held_out), tagger, kernel)
 
@@ -185,7 +191,7 @@ class Suggester:
         for tag in np.flatnonzero(shares).tolist():
             from_yeses, alone[tag] = fit_only_yes(only_yes_design(self._wholes), answers[:, tag])
             only_yes[tag] = shares[tag] * _picked_for_it(yes, tag, from_yeses), from_yeses
-        mix = ScoreMix.of(answers, tuning.topic_share)
+        mix = ScoreMix.of(answers, tuning.topic_share, kernel)
         model = TagModel(self._words, topics, tagger, mix, tuning.scale, only_yes)
         return TagFit(model, model.confidences(topic, kernel, alone), tuning)
 

@@ -11,7 +11,7 @@ from annotator.common.arrays import Ints
 from annotator.common.aspects import Place
 from annotator.common.wording import counted
 from annotator.labels.fields.field import CATEGORY_FIELD
-from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
@@ -97,12 +97,14 @@ class Neighbours(Tiles):
 
 
 class FocusView(QWidget):
-    """An item's crop, dimmed outside the place that a field's model looks at most."""
+    """An item or image, dimmed outside the place that a model looks at most."""
 
-    def __init__(self, workspace: Workspace, item: int, place: Place | None) -> None:
+    def __init__(
+        self, workspace: Workspace, what: SheetKind, row: int, place: Place | None
+    ) -> None:
         super().__init__()
         self._workspace = workspace
-        self._item = item
+        self._picture = workspace.labels.place(what, row)
         self._place = place
         self.setFixedSize(FOCUS_SIDE, FOCUS_SIDE)
         described(self, "Where the model looks")
@@ -112,7 +114,7 @@ class FocusView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        image, box = self._workspace.labels.place(ATTRIBUTES, self._item)
+        image, box = self._picture
         crop = self._workspace.pictures.thumbnail(image, box if self._place else None)
         if not crop:
             return
@@ -143,10 +145,11 @@ class WhyDialog(InfoDialog):
         rate = _rate_among_peers(labels, what, row, key, answered, answers[others])
         lines = [explain(workspace, what, row, key), rate]
         focus = None
-        if what.has_items and len(answered) >= ANSWERS_FOR_FOCUS:
-            focus = workspace.estimates[what].focus(labels.fields[key])
+        if len(answered) >= ANSWERS_FOR_FOCUS:
+            learnt = workspace.estimates[what]
+            focus = learnt.focus(labels.fields[key]) if what.has_items else learnt.tag_focus(key)
         if focus:
-            lines.append(f"For this field, the model looks most at {focus.words}.")
+            lines.append(f"For this {what.value_noun}, the model looks most at {focus.words}.")
         self.summary = label("\n".join(lines))
         self.history = described(QPlainTextEdit(readOnly=True), "The cell's history")
         self.history.setPlainText(
@@ -168,7 +171,7 @@ class WhyDialog(InfoDialog):
             label("Answered, and most like it"),
             self.neighbours,
         )
-        views = [FocusView(workspace, row, focus.place)] if focus else []
+        views = [FocusView(workspace, what, row, focus.place)] if focus else []
         top = basic.row((self.summary, 1), *views)
         super().__init__(parent, "Why?", title, top, *parts)
         self.resize(660, 560)

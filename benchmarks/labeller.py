@@ -1,0 +1,154 @@
+"""Has a simulated person label a project through its own questions, pages and edits."""
+
+import numpy as np
+from people import Faultless
+
+from annotator.common.arrays import Ints
+from annotator.labels.edits import field_answers, operations
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.records import NO, OPEN, YES, How
+from annotator.labels.views.field_cells import AnyCells, value_cells
+from annotator.labels.views.option_offer import DIGITS, OptionOffer
+from annotator.learn.asking.mistakes import slip_chances
+from annotator.learn.asking.pages import choose_page
+from annotator.learn.asking.questions import Questions
+from annotator.learn.asking.sweep_page import PageRequest
+from annotator.learn.memo import Memo
+from annotator.project.open_project import OpenProject
+from annotator.training.learner import train
+
+FEWEST_BETWEEN_FITS = 50
+# The window ranks this many questions at a time, and brings those on one item together.
+RANKED_TOGETHER = 100
+# E, two letters and Enter, for an option that has no digit.
+KEYS_TO_TYPE = 4
+
+
+class Labeller:
+    """`truth` is items × fields, or images × tags. A second look counts as an answer."""
+
+    def __init__(self, project: OpenProject, truth: Ints, what: SheetKind = ATTRIBUTES) -> None:
+        self.project = project
+        self.truth = truth
+        self.what = what
+        self.person = Faultless()
+        self.looks_again = what.has_items
+        """Whether questions may return to an answer, as the window's do."""
+        self.growth = 1 / 12
+        """By what share the answers grow between two fits."""
+        self.answers = 0
+        self.looks = 0
+        self.keys = 0
+        """Both count for questions and pages only."""
+        self.features = project.feature_set()
+        self._memo = Memo()
+        self.learn()
+
+    def learn(self) -> None:
+        _, self.estimates = train(self.features, self.project.snapshot(self.what), self._memo)
+
+    def cells(self) -> AnyCells:
+        labels = self.project.labels
+        keys = labels.value_keys(self.what)
+        return value_cells(labels, self.what, self.estimates, labels.rows(self.what), keys)
+
+    def option_counts(self) -> Ints:
+        if not self.what.has_items:
+            return np.full(self.truth.shape[1], 2)
+        return np.array([len(field.options) for field in self.project.labels.fields])
+
+    def share(self, percent: int) -> int:
+        return self.truth.size * percent // 100
+
+    def give(self, rows: Ints, places: Ints, values: Ints, how: How = How.TICKED) -> None:
+        labels = self.project.labels
+        keys = labels.value_keys(self.what)
+        for place in np.unique(places):
+            own = places == place
+            if self.what.has_items:
+                field = labels.fields[int(keys[place])]
+                self.project.edit(field_answers.choose, field, rows[own], values[own], how)
+                continue
+            for value in (YES, NO):
+                chosen = rows[own & (values == value)]
+                self.project.edit(operations.answer, self.what, chosen, [keys[place]], value, how)
+
+    def answer(self, rows: Ints, places: Ints) -> None:
+        values = self.person.answers(rows, places, self.truth[rows, places])
+        again = self.cells().answers[rows, places] != OPEN
+        for chosen, how in ((~again, How.TICKED), (again, How.CHECKED)):
+            self.give(rows[chosen], places[chosen], values[chosen], how)
+        self.answers += len(rows)
+        self.learn()
+
+    def answer_questions(self, total: int) -> None:
+        while self.answers < total:
+            count = max(FEWEST_BETWEEN_FITS, int(self.answers * self.growth))
+            cells = self.cells()
+            questions = Questions(cells, self.estimates.likeness.at(cells.rows))
+            if self.looks_again:
+                questions.add_second_looks(cells)
+            rows, places = questions.ranked(min(count, total - self.answers))
+            starts = range(0, len(rows), RANKED_TOGETHER)
+            self.looks += sum(len(set(rows[start : start + RANKED_TOGETHER])) for start in starts)
+            self.keys += len(rows) + (KEYS_TO_TYPE - 1) * self._typed(rows, places)
+            self.answer(rows, places)
+
+    def _typed(self, rows: Ints, places: Ints) -> int:
+        """For how many of some questions the true option is under no digit."""
+        labels = self.project.labels
+        typed = 0
+        for index in np.flatnonzero(self.option_counts()[places] > DIGITS):
+            field = labels.fields[int(labels.fields.keys[places[index]])]
+            offer = OptionOffer.for_items(labels, self.estimates, field, rows[[index]])
+            typed += self.truth[rows[index], places[index]] not in offer.shown
+        return typed
+
+    def answer_at_random(self, total: int) -> None:
+        free = np.argwhere(self.cells().free)
+        chosen = np.random.default_rng(0).choice(free, total - self.answers, replace=False)
+        self.answer(*chosen.T)
+
+    def sweep(self, total: int) -> None:
+        """Correct pages until there are `total` answers. `keys` counts the crops that need one."""
+        labels = self.project.labels
+        recent: list[int] = []
+        learnt_from = self.answers
+        while self.answers < total:
+            request = PageRequest(self.what, labels.rows(self.what), rather_not=recent)
+            page = choose_page(labels, self.estimates, request)
+            assert page
+            places = np.full(len(page.rows), labels.fields.keys.tolist().index(page.key))
+            truth = self.truth[page.rows, places]
+            guesses = page.guesses
+            if page.alike:
+                blocks = np.split(truth, np.cumsum(page.blocks)[:-1])
+                guesses = np.repeat([np.bincount(block).argmax() for block in blocks], page.blocks)
+                self.keys += len(blocks)
+            marks = self.person.corrects(page.rows, places, truth, guesses)
+            touched = marks != guesses
+            for chosen, how in ((touched, How.TICKED), (~touched, How.CONFIRMED)):
+                self.give(page.rows[chosen], places[chosen], marks[chosen], how)
+            self.answers += len(marks)
+            self.looks += len(marks)
+            self.keys += int(touched.sum())
+            recent = [*recent, page.key]
+            if self.answers >= min(total, learnt_from * (1 + self.growth / 2)):
+                self.learn()
+                learnt_from = self.answers
+                recent = [page.key]
+
+    def right(self) -> float:
+        return 100 * float(np.mean(self.cells().completed == self.truth))
+
+    def f1(self) -> float:
+        """Over the yes/no cells of the completed table."""
+        plain = self.option_counts() == 2
+        said = self.cells().completed[:, plain] == YES
+        true = self.truth[:, plain] == YES
+        return 200 * float((said & true).sum() / (said.sum() + true.sum()))
+
+    def expected_over_wrong(self) -> float:
+        cells = self.cells()
+        expected = cells.doubt.sum() + slip_chances(cells).sum()
+        return float(expected / np.count_nonzero(cells.completed != self.truth))
