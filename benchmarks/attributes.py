@@ -1,8 +1,6 @@
 """aPascal-12k with categories given and cells answered at random: ranking and calibration."""
 
 from collections import defaultdict
-from dataclasses import replace
-from unittest.mock import patch
 
 import numpy as np
 from common import APascal, data_folder, mean_scores, publish
@@ -10,11 +8,9 @@ from common import APascal, data_folder, mean_scores, publish
 from annotator.common.arrays import Floats, Ints
 from annotator.labels.records import OPEN
 from annotator.learn.attributes.auxiliary import from_categories
-from annotator.learn.attributes.blend import BlendParts, blend, fit_parts
-from annotator.learn.attributes.methods import METHODS, complete
+from annotator.learn.attributes.methods import complete
 from annotator.learn.attributes.problem import ItemInputs, Problem
 from annotator.learn.evaluation.metrics import category_rates
-from annotator.learn.memo import Memo
 
 SHARES = (0.01, 0.1)
 DRAWS = 6
@@ -32,31 +28,13 @@ def estimates_by_method(data: APascal, answers: Ints) -> dict[str, Floats]:
     values = np.where(answers == OPEN, np.nan, answers)
     rates, counts = category_rates(values, data.categories, len(data.category_names))
     smoothed = (np.nan_to_num(rates) * counts + np.nanmean(values, axis=0)) / (counts + 1)
-    found = {
+    return {
         "Rate in the item's category": smoothed[data.categories],
         "BR": complete(problem, "br").probabilities,
         "Concat": complete(problem, "concat").probabilities,
         "Transductive": complete(problem, "transductive").probabilities,
         "**Default**": complete(problem).probabilities,
     }
-    parts = fit_parts(problem, Memo())
-    weights = parts.mixing.weights
-
-    def remixed(**changes: object) -> BlendParts:
-        return replace(parts, mixing=replace(parts.mixing, **changes))
-
-    without = {
-        "pooling": remixed(weights=weights * [1, 0, 1, 1]),
-        "an item's other answers": replace(remixed(weights=weights * [1, 1, 0, 1]), couplings=None),
-        "absence": replace(parts, absence=None),
-        "its transductive part": remixed(share=0),
-        "its logistic part": remixed(share=1),
-    }
-    for name, fewer in without.items():
-        # In the default's place, so that attributes with hardly any noes are treated the same.
-        with patch.dict(METHODS, auto=lambda problem, _, fewer=fewer: blend(problem, fewer)):
-            found[f"Default without {name}"] = complete(problem).probabilities
-    return found
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """Each dataset as a project with a schema and no answers. A seed shuffles the items."""
 
+import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas
 import yaml
-from common import add_table, fresh_project
+from common import SCRATCH, add_table, fresh_project
 from labeller import Labeller
+from threadpoolctl import threadpool_limits
 
 from annotator.common.arrays import Ints
 from annotator.labels.kinds import ATTRIBUTES, TAGS
@@ -33,7 +36,7 @@ def from_nothing(data: Path, name: str, seed: int = 0, encoder: str = "") -> Ite
     if seed:
         table = table.sample(frac=1, random_state=seed)
     places = [column for column in table if column in PLACE_COLUMNS]
-    with fresh_project(name) as project:
+    with _beside_others(name) as project:
         add_table(project, table[places].to_csv(index=False).splitlines(), folder / "images")
         what = TAGS if name == "corel5k" else ATTRIBUTES
         truth = (_add_fields if what.has_items else _add_tags)(project, table.drop(columns=places))
@@ -44,6 +47,23 @@ def from_nothing(data: Path, name: str, seed: int = 0, encoder: str = "") -> Ite
         else:
             project.commit(project.read_vectors(folder / "dinov2-small.npz")[0])
         yield Labeller(project, truth, what)
+
+
+@contextmanager
+def _beside_others(name: str) -> Iterator[OpenProject]:
+    """A project that is deleted afterwards. Several at once can share the dataset's cache."""
+    cache = SCRATCH / f"{name}.annot-cache"
+    cache.mkdir(parents=True, exist_ok=True)
+    # At one depth with the cache's own project, as the cache knows images by relative paths.
+    own = f"{name}-{uuid.uuid4().hex}"
+    (SCRATCH / f"{own}.annot-cache").symlink_to(cache)
+    try:
+        with fresh_project(own) as project, threadpool_limits(1, "blas"):
+            yield project
+    finally:
+        shutil.rmtree(SCRATCH / f"{own}.annot-backups", ignore_errors=True)
+        for path in SCRATCH.glob(f"{own}.*"):
+            path.unlink()
 
 
 def _add_schema(project: OpenProject, schema: dict[str, object]) -> None:

@@ -1,4 +1,4 @@
-"""Catalogue and blood from nothing, answered by a simulated person who slips at random."""
+"""Catalogue and blood from nothing to a fifth answered, by simulated people who err."""
 
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -6,53 +6,56 @@ from pathlib import Path
 
 import numpy as np
 from common import data_folder, publish
-from fields import DATASETS, from_schema
-from threadpoolctl import threadpool_limits
+from from_nothing import WITH_CHOICES, from_nothing
+from people import Confusing, Skimming, Slipping
 
-from annotator.common.arrays import Ints
 from annotator.labels.records import OPEN, How
 from annotator.learn.asking.mistakes import suspicions
 
-SLIPS = 0.05
 PERCENT = 20
+SLIPS_UNCHECKED = "Slips, no second looks"
+SLIPS = "Slips"
+CONFUSES = "Confuses options"
+SKIMS = "Skims sweep pages"
 
 
-def run(data: Path, name: str, looks_again: bool) -> list[object]:
-    random = np.random.default_rng(0)
-    with from_schema(data, name) as labeller:
-        counts = np.array([len(field.options) for field in labeller.project.labels.fields])
-
-        def says(places: Ints, values: Ints) -> Ints:
-            others = (values + random.integers(1, counts[places])) % counts[places]
-            return np.where(random.random(len(values)) < SLIPS, others, values)
-
-        labeller.says = says
-        labeller.looks_again = looks_again
-        labeller.answer_questions(labeller.truth.size * PERCENT // 100)
+def run(data: Path, job: tuple[str, str]) -> list[object]:
+    name, person = job
+    with from_nothing(data, name) as labeller:
+        labeller.looks_again = person != SLIPS_UNCHECKED
+        work = labeller.answer_questions
+        if person == SKIMS:
+            labeller.person = Skimming()
+            work = labeller.sweep
+        elif person == CONFUSES:
+            labeller.person = Confusing(data / name, labeller.project.labels.fields, labeller.truth)
+        else:
+            labeller.person = Slipping(labeller.option_counts())
+        work(labeller.share(PERCENT))
         cells = labeller.cells()
-        slipped = (cells.answers != OPEN) & (cells.answers != labeller.truth)
-        listed = slipped[suspicions(cells) > 0]
+        wrong = (cells.answers != OPEN) & (cells.answers != labeller.truth)
+        listed = wrong[suspicions(cells) > 0]
         return [
             name,
+            person,
             f"{np.count_nonzero(cells.hows == How.CHECKED):,}",
             labeller.right(),
-            labeller.expected_over_wrong(),
-            f"{slipped.sum():,}",
-            100 * listed.sum() / slipped.sum(),
+            100 * np.mean((cells.completed == labeller.truth)[cells.free]),
+            f"{labeller.expected_over_wrong():.2f}",
+            f"{wrong.sum():,}",
+            100 * listed.sum() / wrong.sum(),
             100 * listed.mean(),
         ]
 
 
-def measure(data: Path, name: str) -> list[list[object]]:
-    return [run(data, name, looks_again) for looks_again in (False, True)]
-
-
 def main() -> None:
     data = data_folder(__doc__)
-    with ProcessPoolExecutor(len(DATASETS)) as pool, threadpool_limits(1):
-        catalogue, blood = pool.map(partial(measure, data), DATASETS)
-    header = ["Dataset", "Second looks", "Right, %", "Expected ÷ truly wrong", "Slips left"]
-    publish("slips", [*header, "Of them listed, %", "Precision, %"], catalogue + blood)
+    jobs = [(name, person) for name in WITH_CHOICES for person in (SLIPS_UNCHECKED, SLIPS, SKIMS)]
+    with ProcessPoolExecutor(2) as pool:
+        rows = list(pool.map(partial(run, data), [*jobs, ("blood", CONFUSES)]))
+    quality = ["Right, %", "Of open fields, %", "Expected ÷ truly wrong"]
+    mistakes = ["Wrong answers", "Of them listed, %", "Precision, %"]
+    publish("slips", ["Dataset", "Person", "Second looks", *quality, *mistakes], rows)
 
 
 if __name__ == "__main__":

@@ -9,9 +9,14 @@ from corel import add_test_images, lines_of, per_word, summary, test_cells
 from annotator.labels.kinds import TAGS
 from annotator.labels.settings import CLASSIC, Settings
 from annotator.learn.tags.suggester import Suggester
-from annotator.training.model_inputs import region_features
+from annotator.training.model_inputs import ClassicSteps, region_features
 
 TAGGERS = {"PLSA-WORDS": "plsa-words", "SSPLSA": "ssplsa", "Default": "auto"}
+STEPS = {
+    "and Gaussian normalisation": ClassicSteps(weigh_families=False, whiten=False),
+    "and weights for the families": ClassicSteps(whiten=False),
+    "and whitening": ClassicSteps(),
+}
 COUNTS = range(2, 11)
 
 
@@ -30,19 +35,16 @@ def main() -> None:
                 results[name, features] = test_cells(project, data, project.estimates(TAGS).values)
 
         run("809 features", Settings(vocabulary="classic"))
-        # The ablations are no settings of the product, so they call the model itself.
+        # The steps between the two are no settings of the product, so they call the model itself.
         described = project.feature_set().regions(CLASSIC, project.labels.images.live())
-        for name, normalise, tagger in (
-            ("the SVM", True, "plsa-words"),
-            ("normalisation", False, "ssplsa"),
-        ):
-            model = Suggester(region_features(described, normalise)[1], tagger)
-            confidences = model.fit(
-                project.labels.sheets[TAGS].values, np.zeros((0, 2), int)
-            ).confidences
-            results[f"SSPLSA without {name}", "809 features"] = test_cells(
-                project, data, confidences
-            )
+        ladder = [["PLSA-WORDS", *summary(*results["PLSA-WORDS", "809 features"])[:4]]]
+        for name, steps in STEPS.items():
+            model = Suggester(region_features(described, steps)[1], "plsa-words")
+            fit = model.fit(project.labels.sheets[TAGS].values, np.zeros((0, 2), int))
+            ladder.append([name, *summary(*test_cells(project, data, fit.confidences))[:4]])
+        whole = summary(*results["SSPLSA", "809 features"])[:4]
+        ladder.append(["and the transductive SVM: SSPLSA", *whole])
+        publish("tian-steps", ["On the 809 features", "P", "R", "F1", "N+"], ladder)
         run("region embeddings", Settings())
         project.commit(project.read_vectors(data / "corel5k" / "dinov2-small.npz")[0])
         run("supplied vectors", Settings())
@@ -54,7 +56,6 @@ def main() -> None:
             ::-1
         ]
         for key, cells in results.items()
-        if key[0] in TAGGERS
     }
     plot("tian", "mean recall, for 2 to 10 tags an image", "mean precision", curves)
 

@@ -19,7 +19,7 @@ from annotator.store.cache.tunings import TunedField
 
 FEWEST_ANSWERS = 100
 # Their crops are held in memory, and the steps would not reach more of them.
-MOST_ITEMS = 4000
+MOST_ITEMS = 3000
 HELD_OUT = 0.15
 
 

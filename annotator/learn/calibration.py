@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from annotator.common.arrays import Floats, Ints
 
-# An answer counts as at least this likely, so that a slip cannot flatten every other item's chances.
+# An answer counts as at least this likely, so that a slip cannot flatten all other chances.
 SLIP = 0.003
 BEND = 0.15
 STRETCH_FIRMNESS = 4.0

@@ -187,6 +187,8 @@ class OpenProject(StoredProject):
 
     def tuning_job(self) -> TuningJob:
         """What the encoder would be tuned on. Raises an error that says why, if it cannot be."""
+        if self.read_only:
+            raise AnnotatorError(f"{self.path}: a read-only project cannot keep a tuned encoder.")
         return TuningJob.of(self.labels, self.settings)
 
     def tune(self, job: TuningJob) -> Iterator[TuningProgress]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,24 +47,39 @@ def item_features(described: RowVectors, rows: Ints) -> tuple[Reducer, Floats]:
     return reducer, features
 
 
-def region_features(
-    described: RegionVectors, normalise: bool = True
-) -> tuple[RegionReducer, Regions]:
-    """How the regions' vectors are reduced, and the reduced regions.
+class ClassicSteps(NamedTuple):
+    """What is done to the classic features of regions. An embedding's scales carry meaning."""
 
-    Only classic features are normalised: an embedding's scales carry meaning.
-    """
+    normalise: bool = True
+    """Tian's Gaussian normalisation."""
+    weigh_families: bool = True
+    whiten: bool = True
+
+
+ALL_STEPS = ClassicSteps()
+NO_STEPS = ClassicSteps(False, False, False)
+
+
+def region_features(
+    described: RegionVectors, steps: ClassicSteps = ALL_STEPS
+) -> tuple[RegionReducer, Regions]:
+    """How the regions' vectors are reduced, and the reduced regions."""
     classic = described.encoder == CLASSIC
-    preparation = _PREPARATIONS[CLASSIC] if classic and normalise else []
+    fit_families = partial(_fit_families, whiten=steps.whiten)
+    preparation: list[Callable[[Floats], ReductionStep]] = []
+    if classic and steps.normalise:
+        preparation.append(GaussianNormalisation.fit)
+    if classic and steps.weigh_families:
+        preparation.append(fit_families)
     if described.encoder == OWN_VECTORS:
-        preparation = [UsualRanges.fit]
+        preparation.append(UsualRanges.fit)
     to_regions = partial(PrincipalAxes.fit, most=REGION_DIMENSIONS)
     for_regions, features = fit_reducer(described.features, *preparation, to_regions)
     for_wholes, wholes = fit_reducer(described.wholes, *preparation, PrincipalAxes.fit)
     reducer = RegionReducer(for_regions, for_wholes)
     if classic:
-        before = Reducer(for_regions.steps[:1] if normalise else ())
-        families = _fit_families(before.apply(described.features), whiten=normalise)
+        before = Reducer(for_regions.steps[:1] if steps.normalise else ())
+        families = fit_families(before.apply(described.features))
         reducer = replace(reducer, before_families=before, families=families)
     parts = reducer.family_parts(described.features)
     return reducer, Regions(features, described.owners, described.areas, wholes, parts)

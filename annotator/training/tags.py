@@ -25,7 +25,7 @@ from annotator.learn.tags.scattered import Scattered, scattered_share
 from annotator.learn.tags.suggester import Suggester
 from annotator.learn.tags.views import fit_tag_views
 from annotator.learn.tags.visual_words import Regions
-from annotator.training.model_inputs import region_features
+from annotator.training.model_inputs import ALL_STEPS, NO_STEPS, region_features
 from annotator.training.sheet_layout import (
     checked_estimates,
     describe_basis,
@@ -54,7 +54,8 @@ class PreparedImages:
     def of(
         cls, described: RegionVectors, tagger: Tagger, details: ItemDetails | None
     ) -> "PreparedImages":
-        reducer, regions = region_features(described, normalise=tagger != "plsa-words")
+        steps = NO_STEPS if tagger == "plsa-words" else ALL_STEPS
+        reducer, regions = region_features(described, steps)
         suggester = Suggester(regions, tagger)
         axes = AspectAxes.fit(details) if details else None
         return cls(

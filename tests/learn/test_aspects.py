@@ -2,12 +2,13 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from annotator.common.aspects import Details, Focus, Place
+from annotator.common.aspects import ASPECTS, Aspect, Details, Focus, Place
 from annotator.formats.shared.shapes import outline
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.edits.draft import Draft
@@ -90,6 +91,31 @@ def test_held_out_estimates_of_random_answers_are_near_chance(outfits):
     cells = field_cells(outfits, "shirt", "jeans", estimates=outfits.estimates(ATTRIBUTES))
     assert np.mean(cells.held_out(0) == cells.answers[:, 0]) < 0.5
     assert np.mean(cells.held_out(1) == cells.answers[:, 1]) < 0.65
+
+
+def test_each_tag_looks_at_its_own_place_and_the_model_scores_new_images(outfits):
+    for part, values in (("shirt", SHIRTS), ("trousers", TROUSERS)):
+        for value, colour in enumerate(COLOURS):
+            outfits.edit(operations.tag, TAUGHT[values[TAUGHT] == value], [f"{colour} {part}"])
+    features = outfits.feature_set()
+    trained, estimates = train(features, outfits.snapshot(TAGS))
+    weights = estimates.aspect_weights
+    upper, lower = (ASPECTS.index(Aspect("colour", place)) for place in (Place.UPPER, Place.LOWER))
+    assert (weights[:, upper] > weights[:, lower]).tolist() == [True] * 3 + [False] * 3
+    new = features.regions(outfits.settings.encoder, UNTAUGHT)
+    regions = new.wholes, new.features, new.owners, new.areas
+    scored = trained.model.predict(*regions, features.image_details(UNTAUGHT))
+    assert np.abs(scored - estimates.values[UNTAUGHT]).mean() < 0.01
+
+    truth = np.hstack([np.eye(3)[SHIRTS], np.eye(3)[TROUSERS]])[UNTAUGHT]
+    blind = replace(trained.model, views=None).predict(*regions)
+    assert np.abs(scored - truth).mean() < 0.8 * np.abs(blind - truth).mean()
+
+
+def test_an_easy_yes_no_field_becomes_sure(outfits):
+    teach(outfits, "jeans", TAUGHT)
+    cells = field_cells(outfits, "jeans", estimates=outfits.estimates(ATTRIBUTES))
+    assert (cells.completed[:, 0] == TRUTH["jeans"]).all() and cells.doubt.sum() < 2
 
 
 def test_a_quick_refit_keeps_what_the_lens_saw_and_a_warm_fit_ends_where_a_cold_one_does(outfits):

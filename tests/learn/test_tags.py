@@ -9,7 +9,7 @@ from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Tagger
 from annotator.learn.projections import principal_components
 from annotator.learn.tags import plsa
-from annotator.learn.tags.suggester import Suggester
+from annotator.learn.tags.suggester import ScoreMix, Suggester
 from annotator.learn.tags.tsvm import mine
 from annotator.learn.tags.visual_words import Regions
 
@@ -112,3 +112,13 @@ def test_a_tag_on_nearly_all_tagged_images_scores_high_if_they_are_a_fair_sample
     given[np.flatnonzero(~present)[0], 1] = YES
     confidences = Suggester(regions).fit(given, NO_PINS).confidences[given[:, 0] == OPEN, 0]
     assert np.median(confidences) > 0.7 if is_common else np.median(confidences) < 0.4
+
+
+def test_a_faint_tag_is_raised_only_while_its_score_is_low():
+    answers = np.eye(2, dtype=np.int8).repeat(20, axis=0)
+    mix = ScoreMix.of(answers, 0, answers * np.array([0.8, 0.1]))
+    kernel = np.linspace(-0.1, 1, 50)[:, None].repeat(2, axis=1)
+    clear, faint = mix.scores(kernel, kernel).T
+    low = kernel[:, 0] < 0.45
+    assert (faint[low] > clear[low]).all() and (faint == clear)[kernel[:, 0] > 0.5].all()
+    assert (np.diff(faint) > 0).all()

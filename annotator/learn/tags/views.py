@@ -31,7 +31,7 @@ EVEN_PULL = 2.0
 
 @dataclass(frozen=True)
 class Overlap:
-    """How far each view's scores follow from the summary's. Scores are 1 + views × images × tags."""
+    """How far each view's scores follow from the summary's, which come first among them."""
 
     means: Floats
     slopes: Floats

@@ -11,7 +11,10 @@ JITTER = 0.06
 
 
 class Framing(NamedTuple):
-    """The views of a project's crops. Crops are square bytes, n × side × side × 3."""
+    """The views of a project's crops. Crops are square bytes, n × side × side × 3.
+
+    Views are drawn on the processor, since not every GPU can sample in this way.
+    """
 
     zoom: float = 1.0
     """The share of a crop's width that is shown, around its middle."""
@@ -44,7 +47,7 @@ class Framing(NamedTuple):
         sines = self.zoom * angles.sin()
         across = torch.stack([cosines * mirrors, -sines, shifts[:, 0]], dim=1)
         down = torch.stack([sines * mirrors, cosines, shifts[:, 1]], dim=1)
-        maps = torch.stack([across, down], dim=1).to(crops.device)
+        maps = torch.stack([across, down], dim=1)
         grid = affine_grid(maps, [len(crops), 3, side, side], align_corners=False)
         pixels = crops.permute(0, 3, 1, 2) / 255
         return grid_sample(pixels, grid, "bicubic", "border", align_corners=False)

@@ -56,15 +56,14 @@ class FieldNetwork(torch.nn.Module):
         """The images as crops for `Framing`, just large enough for their views."""
         side = round(self.side / (framing or self.framing).zoom)
         resized = [image.resize((side, side), Image.Resampling.BICUBIC) for image in images]
-        return torch.from_numpy(np.array(resized)).to(self.device)
+        return torch.from_numpy(np.array(resized))
 
     def describe(self, views: torch.Tensor) -> torch.Tensor:
         """What the head is given: each view's first token beside its mean token."""
         quick = self._quick_type != torch.float32
+        pixels = (views.to(self.device) - self._mean) / self._deviation
         with torch.autocast("cpu", torch.bfloat16, enabled=quick):
-            output = self.vision(
-                pixel_values=(views - self._mean) / self._deviation, interpolate_pos_encoding=True
-            )
+            output = self.vision(pixel_values=pixels, interpolate_pos_encoding=True)
         tokens = output.last_hidden_state.float()
         joined = torch.cat([tokens[:, 0], tokens.mean(dim=1)], dim=1)
         return layer_norm(joined, joined.shape[1:])
