@@ -44,7 +44,7 @@ def measure(data: Path, name: str) -> dict[str, list[str]]:
     columns: dict[str, list[str]] = {}
     with from_nothing(data, name) as labeller:
         names = [field.name for field in labeller.project.labels.fields]
-        for features in (WithoutDetails(**vars(labeller.features)), labeller.features):
+        for features in (WithoutDetails.load(labeller.features.plan), labeller.features):
             labeller.features = features
             right = accuracies(labeller)
             found = {f"{name}, all fields": right.mean(axis=1)}

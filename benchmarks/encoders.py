@@ -40,7 +40,7 @@ def crops(data: Path) -> list[list[object]]:
     with from_nothing(data, "apascal", encoder=DEFAULT_ENCODER) as labeller:
         labeller.give(*np.indices(labeller.truth.shape).reshape(2, -1), labeller.truth.ravel())
         full = labeller.project.snapshot(ATTRIBUTES)
-        plain = WithoutDetails(**vars(labeller.features))
+        plain = WithoutDetails.load(labeller.features.plan)
         rows: list[list[object]] = []
         for title, features in (
             ("The last layer alone", plain),

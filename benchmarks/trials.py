@@ -17,6 +17,7 @@ from annotator.labels.edits import operations
 from annotator.labels.kinds import TAGS
 from annotator.labels.records import OPEN, YES
 from annotator.labels.settings import DEFAULT_ENCODER
+from annotator.learn.memo import Memo
 from annotator.training.item_features import ItemFeatures
 from annotator.training.learner import train
 from annotator.training.tags import PreparedImages
@@ -33,7 +34,10 @@ class Result(NamedTuple):
 
 
 class FieldTrial:
-    """A tenth of the fields are answered, and the open ones judged."""
+    """A tenth of the fields are answered, and the open ones judged.
+
+    Where the category is the only choice, it is given, and the yes/no fields are judged by mAP.
+    """
 
     def __init__(self, labeller: Labeller, draws: int) -> None:
         self._labeller = labeller
@@ -42,6 +46,8 @@ class FieldTrial:
         project = labeller.project
         for draw in range(draws):
             given = np.random.default_rng(draw).random(labeller.truth.shape) < ANSWERED
+            if self._by_precision:
+                given[:, 0] = True
             cells = np.indices(given.shape).reshape(2, -1)
             labeller.give(*cells, np.where(given, labeller.truth, OPEN).ravel())
             snapshot = project.snapshot(labeller.what)
@@ -84,14 +90,16 @@ class TagTrial:
             self._truth = np.hstack(list(options))
             project.edit(operations.add_terms, TAGS, [f"tag {n}" for n in range(counts.sum())])
         self._snapshot = project.snapshot(TAGS)
-        self._draws = draws
+        # Mining regions takes most of the time, so each draw keeps what it has mined.
+        self._mined = [Memo() for _ in range(draws)]
         described = self._features.regions(DEFAULT_ENCODER, self._snapshot.rows)
         details = self._features.image_details(described.images)
         self.prepared = PreparedImages.of(described, "auto", details)
 
     def run(self) -> Result:
         results = []
-        for draw in range(self._draws):
+        for draw, mined in enumerate(self._mined):
+            self.prepared.suggester._ssplsa._mined = mined
             tagged = np.random.default_rng(draw).random(len(self._truth)) < ANSWERED
             said = np.full_like(self._snapshot.said, OPEN)
             said[: len(tagged)][self._truth & tagged[:, None]] = YES

@@ -1,4 +1,4 @@
-"""Blood and catalogue with 1,000 random items answered in full, before and after tuning."""
+"""Blood with 1,000 random items answered in full, before and after tuning."""
 
 import time
 from pathlib import Path
@@ -41,9 +41,7 @@ def measure(data: Path, name: str) -> list[object]:
 def main() -> None:
     data = data_folder(__doc__)
     header = ["Dataset", "Right before, %", "After, %", "Fields that keep it", "Gains most"]
-    publish(
-        "tuning", [*header, "Minutes"], [measure(data, name) for name in ("blood", "catalogue")]
-    )
+    publish("tuning", [*header, "Minutes"], [measure(data, "blood")])
 
 
 if __name__ == "__main__":

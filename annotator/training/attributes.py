@@ -181,18 +181,18 @@ def train_attributes(
 
 def _kinds(
     items: ItemFeatures, categories: Ints, rows: Ints, memo: Memo
-) -> tuple[KindFinder, Ints, Likeness]:
-    """The finder, each row's kind, and the likeness by the project's row numbers."""
+) -> tuple[KindFinder, Ints | None, Likeness]:
+    """The finder, each row's kind if it can be relied on, and the likeness by row number."""
     given = categories if has_categories(categories) else None
     finder, likeness = fit_kinds(items.features, given, memo)
-    kinds = likeness.kinds
     # While the category is itself being asked, each answer would move an item out of its cluster,
     # and that cluster would for ever look unvisited.
     if given is not None and np.mean(given != NONE) < 0.5:
         likeness = memo.get(
             "looks", (items.features,), lambda: fit_kinds(items.features, None, memo)
         )[1]
-    return finder, kinds, likeness.spread(rows)
+        return finder, None, likeness.spread(rows)
+    return finder, likeness.kinds, likeness.spread(rows)
 
 
 def _hinted(
