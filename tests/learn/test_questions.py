@@ -156,3 +156,14 @@ def test_an_audit_of_every_cell_is_exact(project):
     verdict = audited(audit, np.array([[YES], [NO], [YES], [YES]], np.int8))
     assert verdict.precision == pytest.approx([1 / 2] * 3)
     assert verdict.recall == pytest.approx([1 / 3] * 3)
+
+
+def test_a_confirmed_guess_that_the_model_has_dropped_is_listed_sooner(project):
+    features, categories, _, _ = attribute_data(40, 1)
+    fill(project, features, categories, 1)
+    for rows, how in ((np.arange(20), How.TICKED), (np.arange(20, 40), How.CONFIRMED)):
+        project.edit(operations.answer, ATTRIBUTES, rows, np.array([0]), YES, how)
+    chances = np.tile(np.float32([0.6, 0.3, 0.1, 0.9]), 10)[:, None]
+    listed = suspicions(project.cells(ATTRIBUTES, Estimates(values=chances)))[:, 0] > 0
+    assert listed[:4].tolist() == [False, False, True, False]
+    assert listed[20:24].tolist() == [False, True, True, False]
