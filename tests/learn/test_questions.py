@@ -116,7 +116,7 @@ def test_flipped_answers_head_the_mistakes_and_a_checked_one_leaves(project):
         project.labels, ATTRIBUTES, project.estimates(ATTRIBUTES), whole.rows, whole.columns
     )
     rows, columns = ranked_cells(scope, suspicions).T
-    assert len(rows) > 30 and flipped[rows, columns].mean() > 0.6
+    assert len(rows) > 40 and flipped[rows, columns][:40].mean() > 0.6
     same = int(cells(project).answers[rows[0], columns[0]])
     project.edit(operations.answer, ATTRIBUTES, rows[:1], columns[:1], same, How.CHECKED)
     assert not suspicions(cells(project))[rows[0], columns[0]]
