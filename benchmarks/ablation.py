@@ -17,7 +17,7 @@ from annotator.learn.tags import suggester
 
 FIELD_TRIALS = ("catalogue", "blood", "apascal")
 TAG_TRIALS = ("corel5k tags", "catalogue tags")
-DRAWS = 3
+DRAWS = 2
 Changes = dict[str, list[tuple[object, str, object]]]
 """By part, the names to give other values: where, which, and what."""
 

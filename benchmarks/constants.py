@@ -18,7 +18,7 @@ from trials import FieldTrial, TagTrial, trial
 
 DRAWS = 2
 # In percent of the loss.
-CLEAR_GAIN = 0.2
+CLEAR_GAIN = 0.3
 
 
 class Study(NamedTuple):

@@ -82,7 +82,7 @@ def complete(
             project.labels.refuse_unknown_splits(splits)
             project.settings = replace(project.settings, learn_from=splits)
         if tune is False:
-            project.settings = replace(project.settings, tuning="")
+            project.settings = replace(project.settings, use_tuning=False)
         elif tune:
             _tune(project)
         for what in SheetKind:

@@ -127,7 +127,7 @@ class AnalysisPlan:
             _phrases(labels, settings),
             labels.items.shape[: None if details_key(encoder) else 0].copy(),
             settings.vocabulary == "classic",
-            settings.tuning if settings.method == "auto" else "",
+            settings.tuning if settings.use_tuning and settings.method == "auto" else "",
             settings.learn_from,
         )
 

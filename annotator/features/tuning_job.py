@@ -44,9 +44,10 @@ class TuningJob:
         cells = FieldCells(labels, Estimates(), rows, labels.fields.keys)
         places = [place for place, answers in enumerate(cells.answers.T) if _can_teach(answers)]
         if not places:
+            most = (cells.answers != OPEN).sum(axis=0).max(initial=0)
             raise AnnotatorError(
                 f"Tuning needs a field with at least {FEWEST_ANSWERS} answers, not all the same, "
-                "on items that have pictures."
+                f"on items that have pictures. The best-answered one has {most:,}."
             )
         values = cells.answers[:, places]
         taught = _taught(values != OPEN)

@@ -34,7 +34,8 @@ class Settings:
     learn_from: tuple[str, ...] = ()
     """The splits whose answers the models see. Empty for all."""
     tuning: str = ""
-    """The name of a tuned encoder in the cache, if one is to be used."""
+    """The name of a tuned encoder in the cache, if there is one."""
+    use_tuning: bool = True
 
 
 def reads_text(encoder: str) -> bool:

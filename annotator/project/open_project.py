@@ -198,7 +198,7 @@ class OpenProject(StoredProject):
 
         with local_pool() as pool:
             name = yield from tune(self.analysis_plan(), job, pool)
-        self.settings = replace(self.settings, tuning=name)
+        self.settings = replace(self.settings, tuning=name, use_tuning=True)
         self.save_settings()
 
     def estimates(self, what: SheetKind) -> Estimates:

@@ -101,6 +101,6 @@ def tuning_verdict(labels: Labels, estimates: Estimates) -> str:
     if not names:
         return "Held-out answers show no gain from tuning, so no field uses it for now."
     return (
-        f"Held-out answers show that tuning helps {len(names):,} of "
+        f"Held-out answers favour the tuned encoder for {len(names):,} of "
         f"{counted(len(labels.fields), 'field')}: {first_few(names, 12)}."
     )

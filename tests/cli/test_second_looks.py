@@ -75,3 +75,10 @@ def test_an_empty_row_and_a_newer_answer_are_left_alone(slipped):
         choose(project, "0", "colour", "red")
     assert "1 second look skipped" in slipped("import", "p.annot", "q.csv")
     assert standing() == ["red", "no", "b"]
+
+
+def test_cant_tell_withdraws_the_answer_and_says_so(slipped):
+    asked_again(slipped)
+    fill_in(dict.fromkeys(SLIPS, "can't tell"))
+    assert "the place of 3 earlier answers" in slipped("import", "p.annot", "q.csv")
+    assert standing() == [None] * 3

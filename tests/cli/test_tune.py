@@ -23,7 +23,7 @@ def tuned_chances(path="p.annot"):
 def test_tuning_learns_serves_new_pictures_and_can_be_dropped(cli, tmp_path):
     with OpenProject(project_to_tune(tmp_path)) as project:
         before = answers(project)
-    assert "Held-out answers show" in cli("complete", "p.annot", "--tune")
+    assert "Held-out answers" in cli("complete", "p.annot", "--tune")
     red = tuned_chances()["colour=red"]
     unseen = ~np.isnan(red)
     assert unseen[120:].all() and unseen[:120].sum() == 18

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
 
 from annotator.labels.edits import operations
-from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, YES, How
 from annotator.labels.views.filter import Filter
 from annotator.project import ExportOptions, OpenProject
@@ -156,3 +156,11 @@ def test_merging_and_settling(labelling, tmp_path):
     assert "<i>bob no" in tiles.tip_at(tiles.tile(0).center()) and "1 cell" in user.notices
     user.press("Return N")
     assert (sheet.values[0, 0], sheet.hows[0, 0]) == (NO, How.SETTLED)
+
+
+def test_why_counts_a_tag_among_the_tagged_images(labelling):
+    workspace = labelling.workspace
+    workspace.do(operations.tag, np.arange(3), ["grass"])
+    workspace.do(operations.tag, np.arange(3, 8), ["sand"])
+    why = WhyDialog(labelling.window, workspace, TAGS, 12, 0)
+    assert "Yes for 3 of 8 other tagged images" in why.summary.text()

@@ -17,12 +17,15 @@ def test_tuning_shows_progress_can_be_cancelled_and_gives_a_verdict(user, tmp_pa
     assert not user.project.settings.tuning
 
     start(user)
-    user.wait(lambda: "Held-out answers show" in user.notices)
+    user.wait(lambda: "Held-out answers" in user.notices)
     assert user.project.feature_set().tuned(user.project.labels.items.live())
 
     user.on_dialog(ModelsForm, lambda form: form.tuned.setChecked(False))
     user.press("Ctrl+M")
-    assert not user.project.settings.tuning
+    assert not user.project.analysis_plan().tuning()
+    user.on_dialog(ModelsForm, lambda form: form.tuned.click())
+    user.press("Ctrl+M")
+    assert user.project.analysis_plan().tuning()
 
 
 def test_it_says_why_it_cannot_tune(labelling):

@@ -8,7 +8,7 @@ from annotator.formats.shared.source import SecondLook
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.field_answers import choose
 from annotator.labels.estimates import Estimates
-from annotator.labels.records import OPEN, How
+from annotator.labels.records import CANNOT_TELL, OPEN, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import FieldCells
 
@@ -21,6 +21,7 @@ def import_second_looks(draft: Draft, looks: list[SecondLook], item_rows: Ints) 
     labels = draft.labels
     title = draft.edit.title
     overtaken = []
+    withdrawn = 0
     for key in dict.fromkeys(look.key for look in looks):
         field = labels.fields[key]
         entries, _, earlier, values = np.array([look for look in looks if look.key == key]).T
@@ -30,11 +31,16 @@ def import_second_looks(draft: Draft, looks: list[SecondLook], item_rows: Ints) 
         current[known] = FieldCells(labels, Estimates(), rows[known], np.array([key])).answers[:, 0]
         stands = (current == earlier) & (current != OPEN)
         choose(draft, field, rows[stands], values[stands], How.CHECKED)
+        withdrawn += int((values[stands] == CANNOT_TELL).sum())
         differs = known & ~stands & (current != np.maximum(values, OPEN))
         overtaken += [f"{name} ({field.name})" for name in labels.items.id[rows[differs]]]
     draft.edit.title = title
-    warning = (
-        f"{counted(len(overtaken), 'second look')} skipped, since the answer to check is no "
-        f"longer the project's: {first_few(overtaken)}."
-    )
-    return [warning] if overtaken else []
+    warnings = []
+    if withdrawn:
+        warnings.append(f"“Can't tell” takes the place of {counted(withdrawn, 'earlier answer')}.")
+    if overtaken:
+        warnings.append(
+            f"{counted(len(overtaken), 'second look')} skipped, since the answer to check is no "
+            f"longer the project's: {first_few(overtaken)}."
+        )
+    return warnings

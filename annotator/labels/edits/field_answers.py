@@ -129,6 +129,6 @@ def answers_in(edit: Edit, labels: Labels) -> int:
         field = labels.fields.get(record.column) if record.what.has_items else None
         count += int((record.values >= (YES if field and field.is_choice else NO)).sum())
     for addition in edit.additions:
-        if addition.table == "category_answers":
+        if addition.table in ("category_answers", "items") and "category" in addition.columns:
             count += int((addition.columns["category"] != NONE).sum())
     return count

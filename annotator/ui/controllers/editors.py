@@ -21,8 +21,8 @@ from annotator.ui.widgets.forms import Form
 TUNING_NOTE = (
     "The encoder learns from your answers so far, which helps most with fine detail in unusual "
     "pictures. Each field uses the result only if held-out answers show that it helps.\n\n"
-    "You can go on labelling. Without a graphics card it takes up to 20 minutes, and longer on an "
-    "older processor or with the Accurate encoder."
+    "You can go on labelling. On two cores it takes a few minutes for 100 items, and up to 20 for "
+    "many. An older processor, or the Accurate encoder, takes longer."
 )
 
 
@@ -69,7 +69,9 @@ class Editors:
         """Offer to tune the encoder or, while that is under way, to stop."""
         if tuner.progress:
             note = "The encoder is being tuned. Stopping leaves the model as it was."
-            if Form(self._parent, "Tune the encoder", "Stop tuning", {}, note).exec():
+            form = Form(self._parent, "Tune the encoder", "Stop tuning", {}, note)
+            form.cancel.setText("Keep tuning")
+            if form.exec():
                 tuner.cancel()
         elif (
             tuner.can_start()

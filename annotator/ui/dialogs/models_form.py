@@ -74,9 +74,11 @@ class ModelsForm(Form):
         browse = button("Folder…", "Use a model saved in a local folder", self._browse)
         self._tuning = settings.tuning
         self.tuned = described(QCheckBox("Use the tuned encoder"), "Use the tuned encoder")
-        self.tuned.setChecked(True)
+        self.tuned.setChecked(settings.use_tuning)
         self.encoder.currentIndexChanged.connect(
-            lambda: self.tuned.setChecked(self.encoder.currentData() == settings.encoder)
+            lambda: self.tuned.setChecked(
+                settings.use_tuning and self.encoder.currentData() == settings.encoder
+            )
         )
         fields: FormRows = {"Encoder": row((self.encoder, 1), browse)}
         if settings.tuning:
@@ -109,6 +111,7 @@ class ModelsForm(Form):
         return Settings(
             classifier=encoder_name(self.classifier.text().strip()),
             learn_from=self.splits.chosen(),
-            tuning=self._tuning if self.tuned.isChecked() else "",
+            tuning=self._tuning,
+            use_tuning=self.tuned.isChecked() or not self._tuning,
             **chosen,
         )

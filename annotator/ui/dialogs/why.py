@@ -7,11 +7,11 @@ from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from annotator.common.arrays import Ints
+from annotator.common.arrays import Ints, block
 from annotator.common.aspects import Place
 from annotator.common.wording import counted
 from annotator.labels.fields.field import CATEGORY_FIELD
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
@@ -38,12 +38,10 @@ def history(labels: Labels, what: SheetKind, row: int, key: int) -> list[str]:
     ]
 
 
-def _rate_among_peers(
-    labels: Labels, what: SheetKind, row: int, key: int, rows: Ints, answers: Ints
-) -> str:
-    """What the other answered rows have, of the same category if there is one."""
-    among = f"other {what.row_table}"
-    category = labels.items.category[row] if what.has_items else NONE
+def _rate_among_peers(labels: Labels, row: int, key: int, rows: Ints, answers: Ints) -> str:
+    """What the other answered items have, of the same category if there is one."""
+    among = "other items"
+    category = labels.items.category[row]
     if category != NONE and key != CATEGORY_FIELD:
         answers = answers[labels.items.category[rows] == category]
         among += f" of the category “{labels.categories.name[category]}”"
@@ -51,11 +49,17 @@ def _rate_among_peers(
         return f"No {among} have been answered."
     name = "Yes"
     value = YES
-    if what.has_items and labels.fields[key].is_choice:
+    if labels.fields[key].is_choice:
         value = int(np.bincount(answers).argmax())
         name = f"“{labels.fields[key].options[value]}”"
     share = 100 * np.mean(answers == value)
     return f"{name} for {share:.0f} % of the {among} ({counted(len(answers), 'answer')})."
+
+
+def _tagged_images(labels: Labels, rows: Ints) -> Ints:
+    """Those of some images on which any tag is answered."""
+    said = block(labels.sheets[TAGS].values, rows, labels.tags.live())
+    return rows[(said != OPEN).any(axis=1)]
 
 
 class Neighbours(Tiles):
@@ -142,10 +146,17 @@ class WhyDialog(InfoDialog):
         answers = workspace.values(what, rows, np.array([key])).answers[:, 0]
         others = (answers != OPEN) & (rows != row)
         answered = rows[others]
-        rate = _rate_among_peers(labels, what, row, key, answered, answers[others])
+        if what.has_items:
+            learnt_from = len(answered)
+            rate = _rate_among_peers(labels, row, key, answered, answers[others])
+        else:
+            # People type the tags that apply, so a tag's own answers may all be yes.
+            learnt_from = len(_tagged_images(labels, rows[rows != row]))
+            yeses = np.count_nonzero(answers[others] == YES)
+            rate = f"Yes for {yeses:,} of {counted(learnt_from, 'other tagged image')}."
         lines = [explain(workspace, what, row, key), rate]
         focus = None
-        if len(answered) >= ANSWERS_FOR_FOCUS:
+        if learnt_from >= ANSWERS_FOR_FOCUS:
             learnt = workspace.estimates[what]
             focus = learnt.focus(labels.fields[key]) if what.has_items else learnt.tag_focus(key)
         if focus:

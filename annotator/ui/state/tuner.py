@@ -61,7 +61,8 @@ class Tuner(QObject):
         if isinstance(message, TuningEnded) and message.name:
             self._verdict_due = True
             self._applied = False
-            workspace.set_settings(replace(workspace.project.settings, tuning=message.name))
+            settings = replace(workspace.project.settings, tuning=message.name, use_tuning=True)
+            workspace.set_settings(settings)
         elif isinstance(message, TuningEnded):
             workspace.notices.warn(message.failure)
 
