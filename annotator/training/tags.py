@@ -205,9 +205,10 @@ def train_tags(
     # A tagger that is chosen by name is the paper's alone.
     detailed = tagger == "auto" and described.encoder == feature_set.plan.encoder
     details = feature_set.image_details(described.images) if detailed else None
+    detailed_count = sum(row is not None for row in details.packed) if details else 0
     prepared = memo.get(
         "images",
-        (tagger, described.images, described.wholes, details is None),
+        (tagger, described.images, described.wholes, detailed_count),
         partial(PreparedImages.of, described, tagger, details),
     )
     trained = TrainedTags(feature_set, snapshot, prepared, described.wholes)
