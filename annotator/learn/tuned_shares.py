@@ -18,7 +18,7 @@ FLOOR = 1e-4
 SLIP = 0.005
 
 
-class Opinions(NamedTuple):
+class ChancePair(NamedTuple):
     """Two models' chances for one field, items × options, neither having seen an item's answer."""
 
     own: Floats
@@ -41,7 +41,7 @@ class Opinions(NamedTuple):
         rows = np.flatnonzero((values != OPEN) & ~np.isnan(self.tuned).all(axis=1))
         if len(rows) < FEWEST_HELD_OUT:
             return np.zeros(len(SHARES))
-        judged = Opinions(self.own[rows], self.tuned[rows])
+        judged = ChancePair(self.own[rows], self.tuned[rows])
         right = [judged.pooled(share)[np.arange(len(rows)), values[rows]] for share in SHARES]
         likelihoods = np.log(np.array(right, float) + SLIP).sum(axis=1)
         return likelihoods - likelihoods[0]

@@ -7,7 +7,7 @@ from annotator.features.feature_set import TunedChances
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, Vocabulary
-from annotator.learn.tuned_shares import Opinions, fit_shares
+from annotator.learn.tuned_shares import ChancePair, fit_shares
 from annotator.training.choices import category_values, field_values, option_groups
 from annotator.training.snapshot import Snapshot
 
@@ -29,13 +29,13 @@ class TunedFields:
         gains = {}
         for terms in self._fields(snapshot, snapshot.columns):
             places = np.searchsorted(snapshot.columns, terms)
-            opinions = self._opinions(ATTRIBUTES, terms, estimates[:, places])
-            gains[int(terms[0])] = opinions.gains(field_values(answers[:, places]))
+            pair = self._pair(ATTRIBUTES, terms, estimates[:, places])
+            gains[int(terms[0])] = pair.gains(field_values(answers[:, places]))
         if chances and category_chances.size:
             terms = np.array(list(snapshot.senses))
             own = category_chances[np.ix_(self._rows, terms)]
-            opinions = self._opinions("categories", terms, own)
-            gains[CATEGORY_FIELD] = opinions.gains(category_values(snapshot, self._rows))
+            pair = self._pair("categories", terms, own)
+            gains[CATEGORY_FIELD] = pair.gains(category_values(snapshot, self._rows))
         shares = zip(gains, fit_shares(list(gains.values())), strict=True)
         self.shares = {key: share for key, share in shares if share}
         """By key, for the fields that it helps."""
@@ -45,7 +45,7 @@ class TunedFields:
         for terms in self._fields(snapshot, columns):
             if share := self.shares.get(terms[0]):
                 places = np.searchsorted(columns, terms)
-                pooled = self._opinions(ATTRIBUTES, terms, estimates[:, places]).pooled(share)
+                pooled = self._pair(ATTRIBUTES, terms, estimates[:, places]).pooled(share)
                 estimates[:, places] = pooled[:, -len(terms) :]
 
     def pool_category(self, snapshot: Snapshot, chances: Floats) -> None:
@@ -53,7 +53,7 @@ class TunedFields:
         if share := self.shares.get(CATEGORY_FIELD):
             terms = np.array(list(snapshot.senses))
             cells = np.ix_(self._rows, terms)
-            pooled = self._opinions("categories", terms, chances[cells]).pooled(share)
+            pooled = self._pair("categories", terms, chances[cells]).pooled(share)
             chances[cells] = pooled.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)
 
     def _fields(self, snapshot: Snapshot, columns: Ints) -> list[Ints]:
@@ -68,10 +68,10 @@ class TunedFields:
             if any((ATTRIBUTES, term) in self._chances for term in terms.tolist())
         ]
 
-    def _opinions(self, vocabulary: Vocabulary, terms: Ints, own: Floats) -> Opinions:
+    def _pair(self, vocabulary: Vocabulary, terms: Ints, own: Floats) -> ChancePair:
         unknown = np.full(len(own), np.nan, np.float32)
         columns = [self._chances.get((vocabulary, term), unknown) for term in terms.tolist()]
         tuned = np.stack(columns, axis=1)
         if len(terms) == 1:
-            return Opinions(np.hstack([1 - own, own]), np.hstack([1 - tuned, tuned]))
-        return Opinions(own, tuned)
+            return ChancePair(np.hstack([1 - own, own]), np.hstack([1 - tuned, tuned]))
+        return ChancePair(own, tuned)

@@ -1,5 +1,4 @@
 from annotator.exchange.importing.options import ImportOptions
-from annotator.features.analysis import Analyser
 from annotator.features.messages import Search, SearchFailed
 from annotator.features.pools import local_pool
 from annotator.features.process import _AnalysisLoop
@@ -26,7 +25,7 @@ def test_analysis_goes_on_after_a_search_has_failed(project, tmp_path):
     project.settings = Settings(encoder=CLASSIC)
     channel = ScriptedChannel([project.analysis_plan()], [Search("a red disc")])
     with local_pool(spare=1000) as pool:
-        loop = _AnalysisLoop(channel, Analyser(pool))
+        loop = _AnalysisLoop(channel, pool)
         loop.turn()
         while channel.sent[-1].stage:
             loop.turn()
