@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 from annotator.version import __version__
 
 if TYPE_CHECKING:
-    from annotator.api import Project
+    from annotator.api.model import Model
+    from annotator.api.project import Project
     from annotator.common.errors import AnnotatorError
     from annotator.learn.estimator import AttributeCompleter
 
-__all__ = ["AnnotatorError", "AttributeCompleter", "Project", "__version__"]
+__all__ = ["AnnotatorError", "AttributeCompleter", "Model", "Project", "__version__"]
 
 _HOMES = {
     "AnnotatorError": "common.errors",
     "AttributeCompleter": "learn.estimator",
-    "Project": "api",
+    "Model": "api.model",
+    "Project": "api.project",
 }
 
 

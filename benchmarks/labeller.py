@@ -11,7 +11,7 @@ from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.labels.views.option_offer import DIGITS, OptionOffer
 from annotator.learn.asking.mistakes import slip_chances
 from annotator.learn.asking.pages import choose_page
-from annotator.learn.asking.questions import Questions
+from annotator.learn.asking.sampling import questions_among
 from annotator.learn.asking.sweep_page import PageRequest
 from annotator.learn.memo import Memo
 from annotator.project.open_project import OpenProject
@@ -32,7 +32,7 @@ class Labeller:
         self.truth = truth
         self.what = what
         self.person = Faultless()
-        self.looks_again = what.has_items
+        self.looks_again = True
         """Whether questions may return to an answer, as the window's do."""
         self.growth = 1 / 12
         """By what share the answers grow between two fits."""
@@ -85,7 +85,7 @@ class Labeller:
         while self.answers < total:
             count = max(FEWEST_BETWEEN_FITS, int(self.answers * self.growth))
             cells = self.cells()
-            questions = Questions(cells, self.estimates.likeness.at(cells.rows))
+            questions = questions_among(self.project.labels, self.what, self.estimates, cells)
             if self.looks_again:
                 questions.add_second_looks(cells)
             rows, places = questions.ranked(min(count, total - self.answers))

@@ -9,6 +9,8 @@ ProjectPath = Annotated[
     Path, typer.Argument(metavar="PROJECT", help="The project file, NAME.annot.")
 ]
 
+Batch = Annotated[str, typer.Option(help="Keep to the batch of this name. `info` lists them.")]
+
 
 def option(text: str, *names: str) -> object:
     """A command-line option with this help text, whose choices ignore letter case."""

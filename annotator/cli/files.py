@@ -1,16 +1,18 @@
 """The commands that move labels in and out of a project, and look after its files."""
 
-import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from annotator.cli.arguments import ProjectPath, names, option
+from annotator.cli.arguments import Batch, ProjectPath, names, option
 from annotator.cli.terminal import warn, working
 from annotator.common.wording import counted, first_few
 from annotator.labels.edits.field_answers import answers_in
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.start import start_in
+from annotator.labels.views.batches import batch_names, batch_rows
 from annotator.labels.views.matrix import Values
 from annotator.project import (
     ExportOptions,
@@ -24,7 +26,10 @@ from annotator.project.file_kinds import READABLE_FORMATS, WRITABLE_FORMATS, Min
 def import_(
     path: ProjectPath,
     source: Annotated[
-        Path, typer.Argument(metavar="SOURCE", help="An annotation file, a schema, or a folder.")
+        Path,
+        typer.Argument(
+            metavar="SOURCE", help="An annotation file, a schema, a model, or a folder."
+        ),
     ],
     format: Annotated[
         str | None, option(f"{', '.join(READABLE_FORMATS)}; by default from the content.")
@@ -54,7 +59,7 @@ def import_(
         str | None, option("Of a file that is not Unicode or Windows-1252.")
     ] = None,
 ) -> None:
-    """Add an annotation file, a schema or a folder to a project, creating the project if needed."""
+    """Add annotations, a schema, a model or a folder to a project, creating it if needed."""
     options = ImportOptions(
         format,
         images,
@@ -68,6 +73,7 @@ def import_(
         encoding,
     )
     with OpenProject(path, create=True) as project, working(f"Importing {source.name}"):
+        earlier_batches = batch_names(project.labels)
         edit, warnings = project.read_source(source, options)
         changed = project.commit_import(edit)
         if altered := project.check_images().changed:
@@ -81,7 +87,13 @@ def import_(
     parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", columns, "tag")]
     added = counted(answers_in(edit, project.labels), "answer")
     done = f"Imported {source}, with {added}" if changed else f"Nothing new in {source}"
+    if start_in(edit):
+        done = f"Started from {source}"
     print(f"{done}. {path} has {', '.join(parts)}.")
+    for name in batch_names(project.labels) if earlier_batches else ():
+        if name not in earlier_batches:
+            items = batch_rows(project.labels, name)[ATTRIBUTES]
+            print(f"The new batch “{name}” has {counted(len(items), 'item')}.")
 
 
 def export(
@@ -106,6 +118,7 @@ def export(
     fields: Annotated[
         bool, option("One column for each field, as in your own table.", "--fields")
     ] = False,
+    batch: Batch = "",
 ) -> None:
     """Write the answers, the completed table, probabilities or the schema."""
     options = ExportOptions(
@@ -120,25 +133,10 @@ def export(
         fields=fields,
     )
     with OpenProject(path) as project, working(f"Exporting {out.name}"):
-        exported = project.export(out, options)
+        only = batch_rows(project.labels, batch) if batch else None
+        exported = project.export(out, replace(options, only=only))
     warn(exported.warnings)
     print(f"Wrote {out}: {exported.summary}.")
-
-
-def info(
-    path: ProjectPath, as_json: Annotated[bool, option("Print JSON.", "--json")] = False
-) -> None:
-    """Count what a project holds."""
-    with OpenProject(path) as project:
-        counts = project.info()
-        if as_json:
-            # Only here, since it may take a fit.
-            wrong = (
-                project.expected_wrong(project.estimates(ATTRIBUTES)) if counts["fields"] else 0.0
-            )
-            print(json.dumps(counts | {"expected_wrong": round(wrong, 2)}))
-        else:
-            print("\n".join(f"{name:<12}{count:>12,}" for name, count in counts.items()))
 
 
 def relink(

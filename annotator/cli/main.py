@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from annotator.cli import files, models, research
+from annotator.cli import contents, files, model_files, models, research
 from annotator.cli.terminal import working
 from annotator.common.errors import AnnotatorError
 from annotator.project import (
@@ -49,7 +49,10 @@ COMMANDS: list[Callable[..., None]] = [
     models.complete,
     files.export,
     models.ask,
-    files.info,
+    model_files.train,
+    model_files.apply,
+    contents.info,
+    contents.batches,
     research.evaluate,
     research.report,
     research.split,

@@ -6,17 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from annotator.cli.arguments import ProjectPath, names, option
+from annotator.cli.arguments import Batch, ProjectPath, names, option
 from annotator.cli.terminal import warn, working
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
-from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary, encoder_name
+from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary
+from annotator.labels.views.batches import batch_rows
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import (
+    AskOptions,
     OpenProject,
 )
-from annotator.project.background import AnalysisProgress
 from annotator.project.summaries import cautions, tuning_verdict
 
 
@@ -37,19 +38,11 @@ def analyse(
             warn(warnings)
             print(f"Stored {counted(sum(len(v.rows) for v in edit.vectors), 'vector')}.")
             return
-        if encoder:
-            project.settings = replace(project.settings, encoder=encoder_name(encoder))
-        if classifier:
-            project.settings = replace(project.settings, classifier=encoder_name(classifier))
-        progress = _analysed(project, scheduler)
-        if progress.warning:
-            warn([progress.warning])
-        else:
-            project.save_settings()
-        files = project.labels.images.name
-        warn(f"{files[image]}: {cause}" for image, cause in progress.problems.items())
+        with working("Analysing") as report:
+            unread, warnings = project.analyse_with(encoder, classifier, scheduler, report)
+        warn(warnings)
         total = len(project.labels.images.live())
-        print(f"Analysed {total - len(progress.problems):,} of {counted(total, 'image')}.")
+        print(f"Analysed {total - unread:,} of {counted(total, 'image')}.")
 
 
 def complete(
@@ -100,21 +93,14 @@ def complete(
         project.save_settings()
 
 
-def _analysed(project: OpenProject, scheduler: str = "") -> AnalysisProgress:
-    """Analyse with a progress bar, and return how it ended."""
-    with working("Analysing") as update:
-        for progress in project.analyse(scheduler):
-            update(progress.stage, progress.done, progress.total)
-    return progress
-
-
 def _tune(project: OpenProject) -> None:
     """Tune the encoder, and have it look at every item."""
     job = project.tuning_job()
     with working("Tuning") as update:
         for progress in project.tune(job):
             update(*progress)
-    warn(filter(None, [_analysed(project).warning]))
+        warning = project.analyse_all(update).warning
+    warn(filter(None, [warning]))
 
 
 def ask(
@@ -129,11 +115,16 @@ def ask(
     second_looks: Annotated[
         bool, option("Also ask again about doubtful answers. Implies --fields.", "--second-looks")
     ] = False,
+    batch: Batch = "",
 ) -> None:
     """Write the cells most worth answering as a long table, to fill in and import."""
     fields = fields or second_looks
     with OpenProject(path) as project, working("Choosing questions"):
-        asked, warnings = project.ask(out, what, count, crops, fields, second_looks)
+        only = batch_rows(project.labels, batch)[what] if batch else None
+        table, warnings = project.ask(
+            out, AskOptions(what, count, fields, second_looks, only), crops
+        )
+    asked = len(table.rows)
     if asked < count:
         warnings.append(f"Only {counted(asked, 'field' if fields else 'cell')} can still be asked.")
     warn(warnings)

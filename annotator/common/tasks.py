@@ -7,6 +7,12 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
+Report = Callable[[str, int, int], None]
+"""Is told a long piece of work's stage, how much is done, and of how much, or 0 if unknown."""
+
+
+def no_report(stage: str, done: int, total: int) -> None:
+    """A `Report` for work that nobody watches."""
 
 
 class Cancelled(Exception):

@@ -21,6 +21,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.merge.change_times import ChangeTimes
 from annotator.labels.merge.merger import Merger, OtherProject
 from annotator.labels.records import DISPUTED
+from annotator.labels.start import start_of
 from annotator.labels.tables import NONE, folded
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.store.files import place_staged, rebaser, reporting, staging
@@ -37,6 +38,11 @@ def _as_other(
     )
 
 
+def _started_from(file: ProjectFile, labels: Labels) -> dict[str, bytes]:
+    start = start_of(labels)
+    return {start.digest: file.kept_model(start.digest)} if start else {}
+
+
 def plan_merge(
     file: ProjectFile, labels: Labels, author: str, paths: Sequence[Path]
 ) -> PlannedEdit:
@@ -50,6 +56,7 @@ def plan_merge(
             raise AnnotatorError(f"{path}: a project cannot be merged with itself.")
         with closing(ProjectFile(path, upgrade=False)) as theirs:
             other = _as_other(theirs, theirs.read(), file.folder)
+            whole.models |= _started_from(theirs, other.labels)
             draft = Draft(labels, author)
         try:
             notes += Merger(draft, change_times, other).warnings
@@ -114,6 +121,7 @@ def split(
         raise AnnotatorError(f"{path}: exists already, and may hold somebody's work.")
     shares = deal(labels, len(people), overlap)
     contents = file.fingerprints()
+    models = _started_from(file, labels)
     with reporting(folder):
         folder.mkdir(parents=True, exist_ok=True)
     with staging(paths[0]) as temporary:
@@ -124,6 +132,7 @@ def split(
                 images = Merger(
                     draft, ChangeTimes(), _as_other(file, labels, folder.resolve(), share)
                 ).pairs["images"]
+                draft.edit.models = models
                 part.commit(draft.edit)
                 part.set_fingerprints(
                     {int(images[i]): state for i, state in contents.items() if images[i] != NONE}

@@ -55,10 +55,11 @@ class Analyser:
         encoder = plan.encoder
         problems = dict[int, str]()
         classifier = classifier_key(plan.classifier)
-        tuning = plan.tuning()
-        tuned = tuning.key if tuning else TUNED_PREFIX
-        if tuning:
-            self._sources[tuned] = f"{TUNED_PREFIX}{tuning.folder(plan.cache)}"
+        tuned = {
+            TUNED_PREFIX + name: f"{TUNED_PREFIX}{folder}"
+            for name, folder in plan.tuning_folders().items()
+        }
+        self._sources |= tuned
 
         def passes() -> Iterator[tuple[str, str]]:
             if encoder not in (CLASSIC, OWN_VECTORS):
@@ -66,8 +67,8 @@ class Analyser:
             # Items need the classic features only for want of better.
             if encoder == CLASSIC or self._failures.get(encoder):
                 yield CLASSIC, "analysing"
-            if tuning:
-                yield tuned, "applying the tuned encoder"
+            for key in tuned:
+                yield key, "applying the tuned encoder"
             if plan.classifier:
                 yield classifier, "classifying"
             # With the user's own vectors, no other pass finds the regions.
@@ -86,7 +87,7 @@ class Analyser:
             yield "", 0, 0
 
         for step in steps():
-            failures = (self._failures.get(model) for model in (encoder, tuned, classifier))
+            failures = (self._failures.get(model) for model in (encoder, *tuned, classifier))
             warning = next(filter(None, failures), "")
             yield AnalysisProgress(*step, problems, warning)
 

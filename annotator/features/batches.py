@@ -64,10 +64,9 @@ def encode_texts(name: str, texts: list[str]) -> Floats:
     return encoder.encode_texts(texts)
 
 
-class _Crop(NamedTuple):
+class Crop(NamedTuple):
     """One part of an image, ready for an encoder."""
 
-    digest: str
     part: Part
     pixels: Image.Image
     regions: Ints | None
@@ -78,30 +77,55 @@ def analyse_batch(batch: Batch) -> tuple[AnalysisResults, dict[int, str]]:
     """Describe a batch's images. Returns the results and, by image, why any cannot be read."""
     found = AnalysisResults({}, {}, [])
     problems = {}
-    crops = []
+    crops: list[Crop] = []
+    digests = []
     for request in batch.images:
         try:
-            crops += _read_crops(batch, request, found)
+            own = _read_crops(batch, request, found)
         except (OSError, UnreadableImage) as error:
             problems[request.image] = cause(error)
-    details = []
-    for start in range(0, len(crops), 2 * BATCH):
-        chunk = crops[start : start + 2 * BATCH]
-        encoder = load_encoder(batch.source)
-        pixels = [crop.pixels for crop in chunk]
-        maps = [crop.regions for crop in chunk]
-        if isinstance(encoder, DetailEncoder):
-            vectors, measured = encoder.encode_in_detail(pixels, maps, [c.mask for c in chunk])
-            for crop, row in zip(chunk, measured, strict=True):
-                details.append((crop.digest, crop.part.details_name, row))
         else:
-            vectors = encoder.encode(pixels, maps)
-        for crop, rows in zip(chunk, vectors, strict=True):
-            found.vectors.append((crop.digest, crop.part.name, rows))
+            crops += own
+            digests += [found.files[request.path].digest] * len(own)
+    vectors, measured = encode_crops(batch.source, crops)
+    for digest, crop, rows in zip(digests, crops, vectors, strict=True):
+        found.vectors.append((digest, crop.part.name, rows))
+    details = [
+        (digest, crop.part.details_name, row)
+        for digest, crop, row in zip(digests, crops, measured, strict=False)
+    ]
     return found._replace(details=details), problems
 
 
-def _read_crops(batch: Batch, request: ImageRequest, found: AnalysisResults) -> list[_Crop]:
+def encode_crops(source: str, crops: list[Crop]) -> tuple[list[Floats], list[Floats]]:
+    """Each crop's vectors and, if the encoder gives any, its details."""
+    vectors = []
+    details = []
+    for start in range(0, len(crops), 2 * BATCH):
+        chunk = crops[start : start + 2 * BATCH]
+        encoder = load_encoder(source)
+        pixels = [crop.pixels for crop in chunk]
+        maps = [crop.regions for crop in chunk]
+        if isinstance(encoder, DetailEncoder):
+            rows, measured = encoder.encode_in_detail(pixels, maps, [c.mask for c in chunk])
+            vectors += rows
+            details += measured
+        else:
+            vectors += encoder.encode(pixels, maps)
+    return vectors, details
+
+
+def crop_of(picture: Picture, part: Part, regions: Ints | None = None) -> Crop:
+    return Crop(part, picture.crop(part.box), None if part.box else regions, _mask(picture, part))
+
+
+def regions_of(file: Path, picture: Picture, has_boxes: bool, stated: Size | None) -> Ints:
+    """The regions of a file whose `picture` has been read."""
+    # Decoded for no box, so that the regions depend on the file alone.
+    return find_regions((read_picture(file, SIDE, None, stated) if has_boxes else picture).pixels)
+
+
+def _read_crops(batch: Batch, request: ImageRequest, found: AnalysisResults) -> list[Crop]:
     """The parts of one image that the cache lacks. Its state and new regions go into `found`."""
     file = batch.folder / request.path
     digest = found.files.setdefault(request.path, _state(file)).digest
@@ -116,13 +140,8 @@ def _read_crops(batch: Batch, request: ImageRequest, found: AnalysisResults) -> 
     picture = read_picture(file, SIDE, boxes, request.stated)
     regions = cache.region_map(digest=digest) if cache and Part() in parts else None
     if Part() in parts and regions is None:
-        # Decoded for no box, so that the regions depend on the file alone.
-        plain = read_picture(file, SIDE, None, request.stated) if boxes else picture
-        regions = found.regions[digest] = find_regions(plain.pixels)
-    return [
-        _Crop(digest, p, picture.crop(p.box), None if p.box else regions, _mask(picture, p))
-        for p in parts
-    ]
+        regions = found.regions[digest] = regions_of(file, picture, bool(boxes), request.stated)
+    return [crop_of(picture, part, regions) for part in parts]
 
 
 def _mask(picture: Picture, part: Part) -> Image.Image | None:

@@ -17,7 +17,13 @@ from annotator.features.vectors import (
     own_item_vectors,
 )
 from annotator.labels.kinds import SheetKind, Vocabulary
-from annotator.labels.settings import CLASSIC, OWN_VECTORS, classifier_key, details_key
+from annotator.labels.settings import (
+    CLASSIC,
+    OWN_VECTORS,
+    TUNED_PREFIX,
+    classifier_key,
+    details_key,
+)
 from annotator.labels.tables import NONE
 from annotator.learn.aspects.axes import ItemDetails
 from annotator.learn.name_priors import cosines
@@ -127,17 +133,21 @@ class FeatureSet:
     def tuned(self, rows: Ints) -> TunedChances:
         """What the tuned encoder says of some items, if there is one."""
         tuning = self.plan.tuning()
-        if not tuning or not (described := self._item_vectors(tuning.key)).known.any():
+        if not tuning or not (described := self.from_tuning(tuning.name)).known.any():
             return {}
-        columns = iter(described.vectors.T)
+        places = tuning.places()
         found = {}
         for tuned in tuning.fields:
             unseen = described.known.copy()
             unseen[[item for item in tuned.seen if item < len(unseen)]] = False
-            for term, column in zip(tuned.terms, columns, strict=False):
-                if term != NONE:
-                    found[tuned.vocabulary, term] = np.where(unseen, column, np.nan)[rows]
+            for term in set(tuned.terms) - {NONE}:
+                column = described.vectors[:, places[tuned.vocabulary, term]]
+                found[tuned.vocabulary, term] = np.where(unseen, column, np.nan)[rows]
         return found
+
+    def from_tuning(self, name: str) -> RowVectors:
+        """Each item's chances by the tuned encoder of that name."""
+        return self._item_vectors(TUNED_PREFIX + name)
 
     def regions(self, encoder: str, images: Ints) -> RegionVectors | None:
         """The region vectors of those images that the encoder has described; None if none."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from annotator.common.arrays import Floats, Ints, Texts, batches
 from annotator.features.parts import Part
+from annotator.features.start import PlannedStart
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.fields.field import option_name
 from annotator.labels.kinds import VOCABULARIES, Vocabulary
@@ -23,7 +24,9 @@ from annotator.labels.settings import (
     details_key,
     reads_text,
 )
+from annotator.labels.start import inherited_terms, start_of
 from annotator.labels.tables import BOX_FIELDS, NONE
+from annotator.labels.views.batches import batch_names
 from annotator.store.cache.analysis_cache import cache_folder
 from annotator.store.cache.tunings import Tuning, read_tuning
 
@@ -37,6 +40,10 @@ def encoder_of(labels: Labels, settings: Settings) -> str:
 
 
 def _classifier(labels: Labels, settings: Settings) -> str:
+    start = start_of(labels)
+    if start and (start.classifier or settings.auxiliary == "auto"):
+        # A model's own estimates say more of new items than ImageNet does.
+        return settings.classifier or start.classifier
     if settings.auxiliary == "auto":
         # A text encoder knows more than ImageNet does, and `classic` promises no download.
         able = settings.encoder != CLASSIC and not reads_text(settings.encoder)
@@ -107,10 +114,14 @@ class AnalysisPlan:
     """Whether the classic features are wanted for tags, beside the encoder's."""
     tuning_name: str
     learn_from: tuple[str, ...]
+    start: PlannedStart | None
+    has_batches: bool
+    """Whether more than one import has added items."""
 
     @classmethod
     def of(cls, project: Path, labels: Labels, revision: int, settings: Settings) -> "AnalysisPlan":
         encoder = encoder_of(labels, settings)
+        start = PlannedStart.of(project, labels)
         return cls(
             revision,
             project.parent,
@@ -126,9 +137,11 @@ class AnalysisPlan:
             _classifier(labels, settings),
             _phrases(labels, settings),
             labels.items.shape[: None if details_key(encoder) else 0].copy(),
-            settings.vocabulary == "classic",
+            settings.vocabulary == "classic" or bool(start and start.record.classic_tags),
             settings.tuning if settings.use_tuning and settings.method == "auto" else "",
             settings.learn_from,
+            start,
+            len(batch_names(labels)) > 1,
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -159,6 +172,11 @@ class AnalysisPlan:
             "items", "removed", "image", "shape", *BOX_FIELDS
         ):
             return True
+        start = self.start and (self.start.record, self.start.places)
+        if edit.touches("sources", *VOCABULARIES):
+            record = start_of(labels)
+            if start != (record and (record, inherited_terms(labels))):
+                return True
         if not edit.touches(*VOCABULARIES) and not edit.changes_any(
             "items", "category", "excluded"
         ):
@@ -171,6 +189,17 @@ class AnalysisPlan:
         found = read_tuning(self.cache, self.tuning_name) if self.tuning_name else None
         suits = found and (found.encoder, found.learn_from) == (self.encoder, self.learn_from)
         return found if suits else None
+
+    def usable_start(self) -> PlannedStart | None:
+        """The model that the project started from, unless it was made with another encoder."""
+        return self.start if self.start and self.start.record.encoder == self.encoder else None
+
+    def tuning_folders(self) -> dict[str, Path]:
+        """By name, the folder of each tuned encoder in use: the start's, and the project's own."""
+        start = self.usable_start()
+        folders = start.tuning_folders() if start else {}
+        tuning = self.tuning()
+        return folders | ({tuning.name: tuning.folder(self.cache)} if tuning else {})
 
     def parts(self) -> list[tuple[int, int, Part]]:
         """(item, image, part) for each item that is on an image."""

@@ -1,16 +1,19 @@
 """Where batches of analysis run: on this machine's cores, or on a Dask cluster."""
 
 import os
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 from annotator.common.errors import AnnotatorError
 
 MOST_THREADS = 12
+J = TypeVar("J")
+R = TypeVar("R")
 
 
 class Pool(NamedTuple):
@@ -51,3 +54,15 @@ def cluster_pool(address: str) -> Iterator[Pool]:
         # Room for workers that join later, too.
         ahead = max(32, 4 * sum(client.nthreads().values()))
         yield Pool(client.get_executor(pure=False), ahead, local=False)
+
+
+def results_in_order(pool: Pool, work: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R]:
+    """Each job's result. Jobs are taken only as there is room, so memory does not grow."""
+    running: deque[Future[R]] = deque()
+    for job in jobs:
+        running.append(pool.executor.submit(work, job))
+        # One more than the pool's places, or a core would wait for the slowest job.
+        if len(running) > pool.ahead + 1:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()

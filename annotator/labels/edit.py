@@ -60,6 +60,8 @@ class Edit:
     changes: list[Change] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
     vectors: list[Vectors] = field(default_factory=list)
+    models: dict[str, bytes] = field(default_factory=dict)
+    """By digest, the model files that its sources name. They are stored, and not read back."""
 
     @property
     def empty(self) -> bool:

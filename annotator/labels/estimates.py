@@ -97,6 +97,10 @@ class Estimates:
     """Terms × aspects; zero where none were learnt. Attributes have a last row for the category."""
     tuned_fields: Ints = field(default_factory=lambda: np.arange(0))
     """The keys of the fields that a tuned encoder helps."""
+    inherited: Ints = field(default_factory=lambda: np.arange(0))
+    """The terms that a model file knows, with CATEGORY_FIELD for the category."""
+    unfamiliar: Ints = field(default_factory=lambda: np.arange(0))
+    """The rows that are unlike anything answered, here or for that model."""
 
     def focus(self, of: Field) -> Focus | None:
         """What a field's model looks at most; None unless it has learnt that."""

@@ -56,6 +56,12 @@ def encoder_name(typed: str) -> str:
     return str(folder.resolve()) if typed not in ("", CLASSIC) and folder.is_dir() else typed
 
 
+def split_revision(source: str) -> tuple[str, str | None]:
+    """`NAME@COMMIT` as its two parts. A folder, or a name alone, has no commit."""
+    name, _, revision = source.partition("@")
+    return (name, revision) if revision and not Path(source).is_absolute() else (source, None)
+
+
 def classifier_key(name: str) -> str:
     """The name of an ImageNet classifier when it serves as an encoder, giving posteriors."""
     return CLASSIFIER_PREFIX + name

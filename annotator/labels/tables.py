@@ -92,6 +92,7 @@ class Items(Table):
         "note": "",
         "excluded": False,
         "source": "",
+        "batch": "",
         "extra": "",
     }
     id: Texts
@@ -109,6 +110,8 @@ class Items(Table):
     excluded: Bools
     source: Texts
     """The name of the file it came from."""
+    batch: Texts
+    """The name of the import that added it, which no other import has; empty if it was drawn."""
     extra: Texts
     """See `labels.natives`."""
 

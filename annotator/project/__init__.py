@@ -4,6 +4,7 @@ They use `labels` and this package, and nothing between the two.
 """
 
 from annotator.exchange.exporting.matrix import ExportOptions
+from annotator.exchange.exporting.questions import AskOptions
 from annotator.exchange.exporting.targets import OverwritesSource
 from annotator.exchange.fingerprints import HoldsEstimates
 from annotator.exchange.importing.options import ImportOptions
@@ -16,6 +17,7 @@ from annotator.store.places import SUFFIX, is_project, project_path_for
 
 __all__ = [
     "SUFFIX",
+    "AskOptions",
     "ChangedElsewhere",
     "Damaged",
     "ExportOptions",

@@ -15,6 +15,8 @@ from annotator.formats.folder import FOLDER, folder_categories
 from annotator.formats.registry import READERS, WRITERS
 from annotator.formats.shared.source import Source
 from annotator.labels.labels import Labels
+from annotator.store.models.archive import ModelArchive, is_model
+from annotator.store.models.card import ModelCard
 
 __all__ = [
     "EXPORT_CHOICES",
@@ -25,11 +27,14 @@ __all__ = [
     "ExportChoice",
     "FoundImages",
     "MinusOne",
+    "ModelArchive",
+    "ModelCard",
     "Source",
     "first_import_options",
     "folder_categories",
     "holds_vectors",
     "imported_format",
+    "is_model",
     "is_plain_folder",
     "openable",
     "preview",

@@ -10,10 +10,17 @@ import numpy as np
 
 from annotator.common.arrays import Floats, Ints
 from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import Report
 from annotator.exchange import relinking, team
 from annotator.exchange.exporting.matrix import ExportOptions, ExportResult, export_matrix
-from annotator.exchange.exporting.questions import write_question_table
+from annotator.exchange.exporting.questions import (
+    AskOptions,
+    QuestionTable,
+    best_question_table,
+    write_question_table,
+)
 from annotator.exchange.exporting.targets import refuse_targets
+from annotator.exchange.importing.model import plan_start
 from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.steps import (
     plan_import,
@@ -22,13 +29,15 @@ from annotator.exchange.importing.steps import (
     read_reference,
 )
 from annotator.features.messages import AnalysisProgress, TuningProgress
-from annotator.features.plan import AnalysisPlan
+from annotator.features.plan import AnalysisPlan, encoder_of
 from annotator.features.tuning_job import TuningJob
 from annotator.formats.files.vectors import holds_vectors
 from annotator.formats.shared.source import Source
 from annotator.labels.edit import Edit, PlannedEdit
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.settings import OWN_VECTORS, encoder_name
+from annotator.labels.start import start_in
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
@@ -36,6 +45,8 @@ from annotator.learn.evaluation.reference import Evaluation, evaluate
 from annotator.project.stored_project import StoredChange, StoredProject
 from annotator.store.cache.saved_estimates import load_estimates, save_estimates
 from annotator.store.files import reporting
+from annotator.store.models.archive import is_model, refuse_model_target
+from annotator.store.models.card import ModelCard
 from annotator.training.snapshot import Snapshot
 from annotator.version import __version__
 
@@ -57,7 +68,11 @@ class OpenProject(StoredProject):
         return self._warned_of_encoder(plan_import(self.file, self.labels, path, source, options))
 
     def read_source(self, path: Path, options: ImportOptions) -> PlannedEdit:
-        """The edit that imports any file or folder, vectors included: `read` and `plan` at once."""
+        """The edit that imports anything, vectors and models too: `read` and `plan` at once."""
+        if is_model(path):
+            return self._warned_of_encoder(
+                plan_start(self.file.folder, self.labels, self.author, path)
+            )
         if holds_vectors(path):
             return self.read_vectors(path)
         return self.plan(path, self.read(path, options), options)
@@ -70,18 +85,28 @@ class OpenProject(StoredProject):
             planned.warnings.append(
                 f"The models now learn from these vectors instead of {self.settings.encoder}."
             )
+        start = start_in(planned.edit)
+        old = encoder_of(self.labels, self.settings)
+        was_chosen = self.settings.encoder or self.labels.vectors
+        if start and start.encoder != old and was_chosen:
+            planned.warnings.append(
+                f"The project now uses the model's encoder, {start.encoder}, instead of {old}."
+            )
         return planned
 
     def commit_import(self, edit: Edit) -> Edit | None:
         committed = self.commit(edit)
-        self.use_imported_vectors(edit)
+        self.follow_import(edit)
         return committed
 
-    def use_imported_vectors(self, edit: Edit) -> None:
-        """If an import brought vectors, make the models use them instead of the chosen encoder."""
-        if edit.vectors:
-            self.settings = replace(self.settings, encoder="")
+    def follow_import(self, edit: Edit) -> bool:
+        """Use the vectors that an import brought, or its model's encoder. Says if it had either."""
+        start = start_in(edit)
+        if start or edit.vectors:
+            encoder = start.encoder if start and start.encoder != OWN_VECTORS else ""
+            self.settings = replace(self.settings, encoder=encoder)
             self.save_settings()
+        return bool(start or edit.vectors)
 
     def export(
         self, path: Path, options: ExportOptions, estimates: Estimates | None = None
@@ -96,19 +121,14 @@ class OpenProject(StoredProject):
 
         return export_matrix(self.file, self.labels, current, vectors, path, options)
 
+    def questions(self, options: AskOptions) -> QuestionTable:
+        return best_question_table(self.labels, self.estimates, options)
+
     def ask(
-        self,
-        path: Path,
-        what: SheetKind,
-        count: int,
-        crops: Path | None = None,
-        fields: bool = False,
-        second_looks: bool = False,
-    ) -> tuple[int, list[str]]:
-        """Write the best questions as a table. Returns how many there were, and warnings."""
-        return write_question_table(
-            self.file, self.labels, self.estimates, path, what, count, crops, fields, second_looks
-        )
+        self, path: Path, options: AskOptions, crops: Path | None = None
+    ) -> tuple[QuestionTable, list[str]]:
+        """Write the best questions as a table. Returns it, and warnings."""
+        return write_question_table(self.file, self.labels, self.estimates, path, options, crops)
 
     def check_images(self) -> relinking.ImageCheck:
         return relinking.check_images(self.file, self.labels.images)
@@ -184,6 +204,44 @@ class OpenProject(StoredProject):
 
         with cluster_pool(scheduler) if scheduler else local_pool() as pool:
             yield from Analyser(pool).run(self.analysis_plan())
+
+    def analyse_all(self, report: Report, scheduler: str = "") -> AnalysisProgress:
+        """Analyse to the end, and return how that went."""
+        for progress in self.analyse(scheduler):
+            report(progress.stage, progress.done, progress.total)
+        return progress
+
+    def analyse_with(
+        self, encoder: str | None, classifier: str | None, scheduler: str, report: Report
+    ) -> tuple[int, list[str]]:
+        """Analyse, and keep the named models as settings if they load.
+
+        Returns how many images cannot be read, and warnings.
+        """
+        if encoder:
+            self.settings = replace(self.settings, encoder=encoder_name(encoder))
+        if classifier:
+            self.settings = replace(self.settings, classifier=encoder_name(classifier))
+        progress = self.analyse_all(report, scheduler)
+        if not progress.warning:
+            self.save_settings()
+        names = self.labels.images.name
+        unread = [f"{names[image]}: {cause}" for image, cause in progress.problems.items()]
+        return len(unread), [*filter(None, [progress.warning]), *unread]
+
+    def train(self, path: Path, report: Report) -> tuple[ModelCard, list[str]]:
+        """Write a model file or, by its ending, an ONNX graph. Returns its card and warnings."""
+        from annotator.model.fitting import fit_project
+        from annotator.model.saving import save_fitted
+
+        refuse_model_target(path)
+        warnings = list[str]()
+        if encoder_of(self.labels, self.settings) != OWN_VECTORS:
+            warnings += filter(None, [self.analyse_all(report).warning])
+        report("fitting", 0, 0)
+        fitted = fit_project(self.labels, self.settings, self.feature_set())
+        report(f"writing {path.name}", 0, 0)
+        return fitted.card, warnings + save_fitted(path, fitted)
 
     def tuning_job(self) -> TuningJob:
         """What the encoder would be tuned on. Raises an error that says why, if it cannot be."""

@@ -54,12 +54,11 @@ def best_questions(
 ) -> list[Cell]:
     """The cells most worth answering among the `showable` rows, in the order to ask them.
 
-    `seen` is the row that the person is looking at. Doubtful answers to fields may be among them.
+    `seen` is the row that the person is looking at. Doubtful answers may be among them.
     """
     keys = labels.value_keys(what)
     cells, questions = questions_on(labels, what, estimates, keys, showable, count, by_field=True)
-    if what.has_items:
-        questions.add_second_looks(cells)
+    questions.add_second_looks(cells)
     rows, columns = questions.ranked(
         count, np.flatnonzero(cells.rows == seen) if what.has_items else None
     )

@@ -12,6 +12,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.learn.evaluation.batch_needs import BATCH_HEADINGS, BatchNeeds, batch_needs
 from annotator.learn.evaluation.confusion import Guesses, confusion_map
 from annotator.learn.evaluation.curves import HeldOut, NamedCurve, held_out, pooled_line
 from annotator.learn.evaluation.heatmaps import FEW_ANSWERS, HeatmapData, rates_map, together_map
@@ -20,14 +21,17 @@ from annotator.learn.evaluation.outlook import Outlook, cautions, outlooks
 from annotator.learn.evaluation.summary import FIGURES, figure_text, summarise
 
 __all__ = [
+    "BATCH_HEADINGS",
     "FEWEST",
     "FEW_ANSWERS",
     "FIGURES",
+    "BatchNeeds",
     "CurveSet",
     "Guesses",
     "HeatmapData",
     "NamedCurve",
     "Outlook",
+    "batch_needs",
     "cautions",
     "confusion_map",
     "curve_set",

@@ -16,7 +16,7 @@ from annotator.store.project_file import ProjectFile
 LATEST = "latest.backup"
 DAYS_KEPT = 3
 # Rows copied per read. Few, since the project cannot be written meanwhile, and vectors are large.
-PAGES = {"edits": 2000, "additions": 4, "changes": 200, "answers": 200, "vectors": 1}
+PAGES = {"edits": 2000, "additions": 4, "changes": 200, "answers": 200, "vectors": 1, "models": 1}
 
 
 def list_backups(project: Path) -> list[Path]:

@@ -14,6 +14,7 @@ from annotator.labels.kinds import TABLES, SheetKind, table_name
 from annotator.labels.labels import Labels
 from annotator.labels.merge.change_times import ChangeTimes
 from annotator.labels.records import How, Record
+from annotator.store.models.kept import keep_model
 from annotator.store.packing import pack, pack_rows, unpack, unpack_rows
 from annotator.store.vectors import StoredVectors, pack_vectors
 
@@ -45,6 +46,8 @@ def write_edit(db: sqlite3.Connection, path: Path, edit: Edit) -> list[Vectors]:
     for v in edit.vectors:
         block = v.width, pack_rows(v.rows), pack_vectors(v.read())
         _insert(db, "vectors", number, v.table, *block)
+    for digest, data in edit.models.items():
+        keep_model(db, digest, data)
     return _vectors(db, path, "edit = ?", number) if edit.vectors else []
 
 

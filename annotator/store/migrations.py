@@ -27,7 +27,17 @@ def _with_fields(db: sqlite3.Connection) -> None:
     """
 
 
-MIGRATIONS: list[Migration] = [_with_fields]
+def _with_batches_and_models(db: sqlite3.Connection) -> None:
+    """Format 3. Items have a batch, at first named as their source, and model files can be kept."""
+    db.execute(
+        """INSERT INTO additions (edit, target, field, start, count, data)
+           SELECT edit, target, 'batch', start, count, data FROM additions
+           WHERE target = 'items' AND field = 'source' ORDER BY id"""
+    )
+    db.execute("CREATE TABLE models (id INTEGER PRIMARY KEY, digest TEXT, data BLOB)")
+
+
+MIGRATIONS: list[Migration] = [_with_fields, _with_batches_and_models]
 """The first leads from format 1 to format 2."""
 
 

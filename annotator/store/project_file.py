@@ -27,6 +27,7 @@ from annotator.store.failures import (
     primary_code,
 )
 from annotator.store.files import is_read_only, replacing
+from annotator.store.models.kept import read_kept_model
 from annotator.store.opening import connect_to_project
 
 _STATE = "SELECT key FROM edits WHERE state = 'done' ORDER BY id DESC LIMIT 1"
@@ -150,6 +151,11 @@ class ProjectFile:
     def change_times(self) -> ChangeTimes:
         with self.transaction() as db:
             return edit_log.read_change_times(db)
+
+    def kept_model(self, digest: str) -> bytes:
+        """The content of a model file that was imported."""
+        with self.transaction() as db:
+            return read_kept_model(db, digest)
 
     def changed_elsewhere(self) -> bool:
         """Whether another program has made an edit since the labels were read."""

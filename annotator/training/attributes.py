@@ -11,7 +11,7 @@ from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted
 from annotator.features.feature_set import FeatureSet
 from annotator.features.plan import AnalysisPlan, has_categories
-from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE, Estimates, Likeness, Refit
+from annotator.labels.estimates import Estimates, Likeness, Refit
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.item_model import ItemModel
@@ -32,10 +32,13 @@ from annotator.training.choices import (
 )
 from annotator.training.corrections import TrainedCorrections
 from annotator.training.item_features import ItemFeatures
-from annotator.training.rules import obey_rules, training_answers, with_tied
-from annotator.training.sheet_layout import checked_estimates, describe_basis, laid_on_sheet
+from annotator.training.pooling.earlier import earlier_on_items, started_from, unused_start
+from annotator.training.pooling.inherited import InheritedFields
+from annotator.training.pooling.pooled_fields import OwnEstimates, PooledFields, tuned_shares
+from annotator.training.rules import finished, training_answers, with_tied
+from annotator.training.sheet_layout import describe_basis, laid_on_sheet
 from annotator.training.snapshot import Snapshot
-from annotator.training.tuned_fields import TunedFields
+from annotator.training.unfamiliar import unfamiliar_among_items
 
 
 class TrainedAttributes:
@@ -49,14 +52,18 @@ class TrainedAttributes:
         items: ItemFeatures,
         choices: TrainedChoices,
         corrections: TrainedCorrections,
-        tuned: TunedFields,
+        tuned: PooledFields,
+        inherited: InheritedFields | None,
     ) -> None:
         self.model = model
         """The fitted model, whose columns are the snapshot's."""
         self._refit_column = refit_column
         self._choices = choices
         self._corrections = corrections
-        self._tuned = tuned
+        self.tuned = tuned
+        self.inherited = inherited
+        self.items = items
+        self._pools = [tuned, *(inherited.pools if inherited else [])]
         self._hints = items.hints
         self._rows = snapshot.rows
         self._places = {c: place for place, c in enumerate(blended_columns(snapshot).tolist())}
@@ -92,12 +99,14 @@ class TrainedAttributes:
         for terms in modelled:
             places = np.searchsorted(columns, terms)
             probabilities[:, places] = self._choices.refit_options(terms, answers[:, places])
-        self._tuned.pool(snapshot, columns, probabilities)
+        for pool in self._pools:
+            pool.pool(snapshot, columns, probabilities)
         values = np.full((len(said), len(columns)), np.nan, np.float32, order="F")
-        values[self._rows] = _finished(snapshot, self._rows, columns, probabilities)
+        values[self._rows] = finished(snapshot, self._rows, columns, probabilities)
         category_chances = self._choices.refit_category(snapshot)
         if category_chances is not None:
-            self._tuned.pool_category(snapshot, category_chances)
+            for pool in self._pools:
+                pool.pool_category(snapshot, category_chances)
         return Refit(snapshot.revision, columns, values, category_chances)
 
 
@@ -141,10 +150,14 @@ def train_attributes(
     values = _hinted(snapshot, rows, columns, values, items.hints)
     choices.write_options(columns, values)
     category_chances = choices.category_chances(snapshot)
-    tuned = TunedFields(snapshot, items.tuned, answers, values, category_chances)
-    tuned.pool(snapshot, columns, values)
-    tuned.pool_category(snapshot, category_chances)
-    values = _finished(snapshot, rows, columns, values)
+    own = OwnEstimates(answers, values, category_chances)
+    tuned = PooledFields(snapshot, items.tuned, own, tuned_shares)
+    tuned.pool_all(snapshot, own)
+    earlier = earlier_on_items(feature_set, snapshot, memo)
+    inherited = InheritedFields(snapshot, earlier, own) if earlier else None
+    for pool in inherited.pools if inherited else []:
+        pool.pool_all(snapshot, own)
+    values = finished(snapshot, rows, columns, values)
     checkpoint()
     model = ItemModel(
         items.reducer,
@@ -167,15 +180,19 @@ def train_attributes(
         snapshot.revision,
         laid_on_sheet(snapshot.said.shape, rows, columns, values),
         category_chances,
-        basis=_basis(items, auxiliary, tuned),
+        basis=_basis(items, auxiliary, tuned) + started_from(feature_set, earlier is not None),
         settled=True,
-        warnings=(*auxiliary.warnings, *_lost_tuning(feature_set.plan)),
+        warnings=(*auxiliary.warnings, *_lost_tuning(feature_set.plan), *unused_start(feature_set)),
         likeness=likeness,
         aspect_weights=aspect_weights,
         tuned_fields=np.array(list(tuned.shares), np.int64),
+        inherited=inherited.keys if inherited else np.arange(0),
+        unfamiliar=unfamiliar_among_items(feature_set, snapshot, items, earlier, memo),
     )
     refit = completion.refit_column
-    trained = TrainedAttributes(model, refit, snapshot, items, choices, corrections, tuned)
+    trained = TrainedAttributes(
+        model, refit, snapshot, items, choices, corrections, tuned, inherited
+    )
     return trained, estimates
 
 
@@ -206,20 +223,7 @@ def _hinted(
     return hinted_attributes(probabilities, hints, weights)
 
 
-def _finished(snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floats) -> Floats:
-    """The probabilities made to obey the rules, in place. A choice's held-out ones sum to one."""
-    answers = block(snapshot.answers, rows, columns)
-    checked_estimates(probabilities, answers)
-    for terms in option_groups(snapshot):
-        if terms[0] in columns:
-            places = np.searchsorted(columns, terms)
-            shares = probabilities[:, places] / probabilities[:, places].sum(axis=1, keepdims=True)
-            probabilities[:, places] = shares.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)
-    obey_rules(snapshot, rows, columns, probabilities)
-    return probabilities
-
-
-def _basis(items: ItemFeatures, auxiliary: AuxiliaryLabels, tuned: TunedFields) -> str:
+def _basis(items: ItemFeatures, auxiliary: AuxiliaryLabels, tuned: PooledFields) -> str:
     if not items.known.any():
         return "category rates alone, until images are analysed"
     text = describe_basis(items.encoder, int(items.known.sum()), len(items.known), "items")

@@ -9,6 +9,8 @@ from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.rules.tied_attributes import TiedAttributes
 from annotator.learn.rule_projection import project_onto_rules
+from annotator.training.choices import option_groups
+from annotator.training.sheet_layout import checked_estimates
 from annotator.training.snapshot import Snapshot
 
 
@@ -51,3 +53,16 @@ def obey_rules(snapshot: Snapshot, rows: Ints, columns: Ints, values: Floats) ->
         values[:, places] = project_onto_rules(tied, values[:, places], known).clip(
             LOWEST_ESTIMATE, HIGHEST_ESTIMATE
         )
+
+
+def finished(snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floats) -> Floats:
+    """The probabilities made to obey the rules, in place. A choice's held-out ones sum to one."""
+    answers = block(snapshot.answers, rows, columns)
+    checked_estimates(probabilities, answers)
+    for terms in option_groups(snapshot):
+        if terms[0] in columns:
+            places = np.searchsorted(columns, terms)
+            shares = probabilities[:, places] / probabilities[:, places].sum(axis=1, keepdims=True)
+            probabilities[:, places] = shares.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)
+    obey_rules(snapshot, rows, columns, probabilities)
+    return probabilities

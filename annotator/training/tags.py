@@ -21,11 +21,15 @@ from annotator.learn.kinds import KindFinder, fit_kinds
 from annotator.learn.memo import Memo
 from annotator.learn.name_priors import NameHints, hinted_tags, tag_hint_weights
 from annotator.learn.tags.image_model import ImageModel, RegionReducer
+from annotator.learn.tags.kernel import with_silent_noes
 from annotator.learn.tags.scattered import Scattered, scattered_share
 from annotator.learn.tags.suggester import Suggester
 from annotator.learn.tags.views import fit_tag_views
 from annotator.learn.tags.visual_words import Regions
 from annotator.training.model_inputs import ALL_STEPS, NO_STEPS, region_features
+from annotator.training.pooling.earlier import Earlier, earlier_on_images, started_from
+from annotator.training.pooling.inherited import InheritedFields
+from annotator.training.pooling.pooled_fields import OwnEstimates
 from annotator.training.sheet_layout import (
     checked_estimates,
     describe_basis,
@@ -33,6 +37,7 @@ from annotator.training.sheet_layout import (
     with_new_columns,
 )
 from annotator.training.snapshot import Snapshot
+from annotator.training.unfamiliar import Familiar
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +79,12 @@ class TrainedTags:
     """A complete fit, made on construction, and quick refits until the next one."""
 
     def __init__(
-        self, feature_set: FeatureSet, snapshot: Snapshot, prepared: PreparedImages, wholes: Floats
+        self,
+        feature_set: FeatureSet,
+        snapshot: Snapshot,
+        prepared: PreparedImages,
+        wholes: Floats,
+        earlier: Earlier | None,
     ) -> None:
         """`wholes` are the encoder's vectors for the prepared images."""
         self._feature_set = feature_set
@@ -103,6 +113,18 @@ class TrainedTags:
             self._hints = names.of(wholes)
             weights = tag_hint_weights(answers, self._hints)
             self.model = replace(self.model, hints=names, hint_weights=weights)
+        self.inherited = None
+        if earlier:
+            own = OwnEstimates(with_silent_noes(answers), self._own(answers), np.empty(0))
+            self.inherited = InheritedFields(snapshot, earlier, own)
+        self.is_classic = prepared.encoder == CLASSIC
+        self.unfamiliar = np.arange(0)
+        self.familiar = Familiar(
+            prepared.reducer.wholes,
+            wholes,
+            (answers != OPEN).any(axis=1),
+            earlier.model.familiarity if earlier else None,
+        )
 
     def catch_up(self, snapshot: Snapshot) -> Estimates:
         """Quickly refit to newer answers, and return estimates marked as not settled."""
@@ -117,12 +139,9 @@ class TrainedTags:
         columns = self._columns
         images = self._prepared.images
         answers = self._answers(snapshot)
-        confidences = self._mixed(answers)
-        if self._shifts is not None:
-            confidences = shifted(confidences, padded(self._shifts, answers.shape, 0))
-        if self._hints is not None:
-            hints = padded(self._hints, answers.shape, 0)
-            confidences = hinted_tags(confidences, hints, tag_hint_weights(answers, hints))
+        confidences = self._own(answers)
+        for pool in self.inherited.pools if self.inherited else []:
+            pool.pool(snapshot, columns, confidences)
         confidences = checked_estimates(confidences, answers)
         values = laid_on_sheet(snapshot.said.shape, images, columns, confidences)
         waiting = ~np.isin(rows, images)
@@ -132,11 +151,24 @@ class TrainedTags:
             snapshot.revision,
             values,
             support=self._support(values.shape[1]),
-            basis=describe_basis(self._prepared.encoder, analysed, len(rows), "images"),
+            basis=describe_basis(self._prepared.encoder, analysed, len(rows), "images")
+            + started_from(self._feature_set, self.inherited is not None),
             settled=True,
             likeness=self._prepared.likeness.spread(images),
             aspect_weights=self._aspect_weights(values.shape[1]),
+            inherited=self.inherited.keys if self.inherited else np.arange(0),
+            unfamiliar=self.unfamiliar,
         )
+
+    def _own(self, answers: Ints) -> Floats:
+        """The confidences that the project's own answers give."""
+        confidences = self._mixed(answers).copy()
+        if self._shifts is not None:
+            confidences = shifted(confidences, padded(self._shifts, answers.shape, 0))
+        if self._hints is not None:
+            hints = padded(self._hints, answers.shape, 0)
+            confidences = hinted_tags(confidences, hints, tag_hint_weights(answers, hints))
+        return confidences
 
     def _mixed(self, answers: Ints) -> Floats:
         """The taggers' confidences, before aspects and names have their say."""
@@ -211,7 +243,11 @@ def train_tags(
         (tagger, described.images, described.wholes, detailed_count),
         partial(PreparedImages.of, described, tagger, details),
     )
-    trained = TrainedTags(feature_set, snapshot, prepared, described.wholes)
+    earlier = earlier_on_images(feature_set, described.images, memo)
+    trained = TrainedTags(feature_set, snapshot, prepared, described.wholes, earlier)
+    if feature_set.plan.has_batches or earlier:
+        found = trained.familiar.unfamiliar(memo.within("unfamiliar", prepared))
+        trained.unfamiliar = described.images[found]
     estimates = trained.estimates(snapshot)
     if wants_classic and described.encoder != CLASSIC:
         lack = "The classic features need the images analysed, so embeddings are used instead."

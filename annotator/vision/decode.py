@@ -107,6 +107,17 @@ def read_picture(
         raise UnreadableImage(cause(error)) from None
 
 
+def picture_of(image: Image.Image) -> Picture:
+    """An image that is in memory, turned and converted as a file's would be."""
+    try:
+        pixels = _rgb(ImageOps.exif_transpose(image))
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise UnreadableImage(cause(error)) from None
+    if not min(pixels.size):
+        raise UnreadableImage("it has no pixels")
+    return Picture(pixels, *pixels.size)
+
+
 def _alike(stated: Size | None, size: Size) -> bool:
     """Whether a stated size has the same aspect ratio as `size`."""
     return stated is not None and math.isclose(

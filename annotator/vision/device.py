@@ -2,8 +2,10 @@
 
 import torch
 
+Device = tuple[torch.device, torch.dtype]
 
-def best_device() -> tuple[torch.device, torch.dtype]:
+
+def best_device() -> Device:
     """The fastest device and number type at hand. Also limits torch to one thread."""
     # Analysis gives each core a batch of its own.
     torch.set_num_threads(1)

@@ -49,6 +49,10 @@ class ExportOptions:
     """Splits that get no estimates."""
     fields: bool = False
     """Whether to write one value for each field, rather than one for each attribute."""
+    other_sheet: Estimates | None = None
+    """Estimates to complete the other sheet by. Without them, it holds answers alone."""
+    flag: str = ""
+    """The name of a field that is a remark on its row. It comes last, and has no confidence."""
 
 
 class ExportResult(NamedTuple):
@@ -95,10 +99,14 @@ def export_matrix(
             if table
             else _matrix(labels, options, options.what, options.values, known)
         )
-        other = _matrix(labels, options, options.what.other, "answers", Estimates())
+        others: Values = "completed" if options.other_sheet else "answers"
+        other = _matrix(
+            labels, options, options.what.other, others, options.other_sheet or Estimates()
+        )
         job = ExportJob(
             path, main, other, options.sources, file_of, size_of, partial(vectors, main.rows), table
         )
+        job.flag = options.flag
         _count_common_losses(job, name)
         WRITERS[name].write(temporary, job)
         targets = _checked_targets(file, labels, temporary, path, options.overwrite)
@@ -116,13 +124,21 @@ def export_matrix(
             [],
         )
     warnings = job.losses
-    if unfounded := (table or main).unfounded:
+    inherited = _inherited_names(labels, options.what, known)
+    if unfounded := [name for name in (table or main).unfounded if name not in inherited]:
         names = first_few(unfounded)
         lack = "Nothing has been chosen or said yes" if table else "No answer is yes"
         warnings.append(f"{lack} for {names}: do not trust those estimates.")
     if options.what.has_items and options.values != "answers":
         warnings += cautions(SheetSlice.whole(labels, options.what, known))
     return ExportResult((table or main).summary, warnings)
+
+
+def _inherited_names(labels: Labels, what: SheetKind, estimates: Estimates) -> set[str]:
+    """The names of the terms, and of their fields, that a model file has taught."""
+    keys = estimates.inherited
+    fields = map(labels.fields.get, keys.tolist()) if what.has_items else ()
+    return {*labels.terms(what).name[keys[keys >= 0]], *(field.name for field in fields if field)}
 
 
 def _refuse_unfit_for_fields(path: Path, name: str, options: ExportOptions) -> None:

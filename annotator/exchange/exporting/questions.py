@@ -1,14 +1,20 @@
 """Writes the best questions as a long table, to be filled in anywhere."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+
+from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.crops import write_crops
 from annotator.exchange.exporting.targets import refuse_targets
-from annotator.formats.files.typed_tables import TABLE_SUFFIXES
+from annotator.formats.files.delimited import TableColumns
+from annotator.formats.files.typed_tables import TABLE_SUFFIXES, write_table
 from annotator.formats.tables.field_rows import answers_to_check, field_questions
-from annotator.formats.tables.long import term_questions, write_questions
+from annotator.formats.tables.long import question_columns, term_questions
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
@@ -18,51 +24,71 @@ from annotator.store.files import relative_to, replacing
 from annotator.store.project_file import ProjectFile
 
 
+@dataclass(frozen=True)
+class AskOptions:
+    """A person's choices for one table of questions."""
+
+    what: SheetKind
+    count: int
+    fields: bool = False
+    second_looks: bool = False
+    """Whether doubtful answers may be among them. It goes with `fields`."""
+    only: Ints | None = None
+    """The rows to keep to."""
+
+
+class QuestionTable(NamedTuple):
+    rows: Ints
+    """The sheet's row that each question is on."""
+    columns: TableColumns
+
+
+def best_question_table(
+    labels: Labels, estimates: Callable[[SheetKind], Estimates], options: AskOptions
+) -> QuestionTable:
+    what = options.what
+    if options.fields and not what.has_items:
+        raise AnnotatorError("Fields belong to items, so tags are not asked by field.")
+    keys = labels.fields.keys if options.fields else labels.terms(what).live()
+    cells, questions = questions_on(
+        labels, what, estimates(what), keys, options.only, options.count, options.fields
+    )
+    if options.second_looks:
+        questions.add_second_looks(cells)
+    rows, columns = questions.ranked(options.count)
+    if options.fields:
+        rows, columns = together_by_row(rows, columns)
+    earlier = cells.answers[rows, columns]
+    rows = cells.rows[rows]
+    keys = cells.columns[columns]
+    asked = field_questions(labels, keys) if options.fields else term_questions(labels, what, keys)
+    if options.second_looks:
+        asked += answers_to_check(labels, keys, earlier)
+    return QuestionTable(rows, question_columns(labels, what, rows, asked))
+
+
 def write_question_table(
     file: ProjectFile,
     labels: Labels,
     estimates: Callable[[SheetKind], Estimates],
     path: Path,
-    what: SheetKind,
-    count: int,
-    crops: Path | None,
-    fields: bool = False,
-    second_looks: bool = False,
-) -> tuple[int, list[str]]:
-    """Write the best questions as a long table. Returns how many there were, and warnings.
-
-    With `second_looks`, which are always by field, doubtful answers may be among them.
-    """
-    fields = fields or second_looks
+    options: AskOptions,
+    crops: Path | None = None,
+) -> tuple[QuestionTable, list[str]]:
+    """Write the best questions as a long table, and their pictures into `crops`. Gives warnings."""
     spelt = relative_to(file.folder, path)
     # The last batch of questions may have been filled in and imported under the same name.
     refuse_targets(file, labels, [path], file.has_written(spelt))
     if path.suffix.lower() not in TABLE_SUFFIXES:
         raise AnnotatorError(f"{path}: questions are written as {', '.join(TABLE_SUFFIXES)}.")
-    if fields and not what.has_items:
-        raise AnnotatorError(f"{path}: fields belong to items, so tags are not asked by field.")
     with replacing(path) as temporary:
-        keys = labels.fields.keys if fields else labels.terms(what).live()
-        cells, questions = questions_on(
-            labels, what, estimates(what), keys, least=count, by_field=fields
-        )
-        if second_looks:
-            questions.add_second_looks(cells)
-        rows, columns = questions.ranked(count)
-        if fields:
-            rows, columns = together_by_row(rows, columns)
-        earlier = cells.answers[rows, columns]
-        rows = cells.rows[rows]
-        columns = cells.columns[columns]
-        asked = (
-            field_questions(labels, columns) if fields else term_questions(labels, what, columns)
-        )
-        if second_looks:
-            asked += answers_to_check(labels, columns, earlier)
-        files = None
+        table = best_question_table(labels, estimates, options)
         warnings = list[str]()
         if crops:
-            files, warnings = write_crops(crops, path.parent, file.folder, labels, what, rows)
-        write_questions(temporary, labels, what, rows, asked, files)
+            files, warnings = write_crops(
+                crops, path.parent, file.folder, labels, options.what, table.rows
+            )
+            table.columns.append(("crop", np.array(files, object)))
+        write_table(temporary, table.columns)
         file.note_exports({spelt: None})
-    return len(rows), warnings
+    return table, warnings

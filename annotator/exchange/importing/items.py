@@ -12,6 +12,7 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.natives import with_native
 from annotator.labels.records import CANNOT_TELL, OPEN, How
 from annotator.labels.tables import NONE
+from annotator.labels.views.batches import new_batch_name
 
 
 def import_images(draft: Draft, source: Source, matches: ImageMatches) -> None:
@@ -71,7 +72,8 @@ def _add_items(draft: Draft, source: Source, entries: list[Entry], **fields: obj
     boxes = np.array([entry.box or (np.nan,) * 4 for entry in entries]).reshape(-1, 4)
     texts = {f: [getattr(entry, f) for entry in entries] for f in ("id", "split", "note", "shape")}
     texts["extra"] = [with_native("", source.family, entry.native) for entry in entries]
-    draft.add("items", len(entries), source=source.name, **texts, **box_fields(boxes.T), **fields)
+    origin = {"source": source.name, "batch": new_batch_name(draft.labels, source.name)}
+    draft.add("items", len(entries), **origin, **texts, **box_fields(boxes.T), **fields)
 
 
 def _retire_whole_items(draft: Draft, images: Ints, kept: Ints) -> None:

@@ -33,7 +33,7 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.natives import with_native
 from annotator.labels.records import OPEN
-from annotator.labels.tables import folded
+from annotator.labels.tables import NONE, folded
 from annotator.store.files import relative_to, reporting
 from annotator.store.project_file import ProjectFile
 from annotator.vision.decode import upright_size
@@ -86,6 +86,9 @@ def plan_import(
 ) -> PlannedEdit:
     """The edit that imports a source, which `read_for_project` has read from `path`."""
     images = _source_images(file.folder, path, source, options)
+    left_out = (
+        _leave_out_deleted(file, labels, source, images) if source.format == FOLDER.name else []
+    )
     draft = Draft(labels, options.author or source.name)
     try:
         matches = match_source(labels, source, images)
@@ -97,7 +100,7 @@ def plan_import(
     if source.files:
         _note_source(draft, relative_to(file.folder, path), source)
     warnings += _missing_images(labels, source, matches, images)
-    return PlannedEdit(draft.edit, [*source.warnings, *warnings])
+    return PlannedEdit(draft.edit, [*source.warnings, *left_out, *warnings])
 
 
 def plan_vectors(labels: Labels, author: str, path: Path) -> PlannedEdit:
@@ -129,6 +132,28 @@ def _source_images(home: Path, path: Path, source: Source, options: ImportOption
         return filecmp.cmp(home / first, home / second, shallow=False)
 
     return SourceImages(locate, exists, same)
+
+
+def _leave_out_deleted(
+    file: ProjectFile, labels: Labels, source: Source, files: SourceImages
+) -> list[str]:
+    """Take from a folder's entries those that a person has deleted here. Returns a warning."""
+    images = labels.images
+    items = labels.items
+    if not items.removed.any() and not images.removed.any():
+        return []
+    # The rows of an import that was undone are removed too, but no standing edit says so.
+    times = file.change_times()
+    gone = {}
+    for table in ("images", "items"):
+        rows = np.flatnonzero(labels.table(table).removed)
+        gone[table] = rows[times.of(table, ("removed",), rows) > 0]
+    emptied = np.setdiff1d(items.image[gone["items"]], [NONE, *items.image[items.live()]])
+    deleted = set(images.path[gone["images"]]) - set(images.path[images.live()])
+    deleted |= set(images.path[emptied[~images.removed[emptied]]])
+    names = [entry.image for entry in source.entries if files.locate(entry.image) in deleted]
+    source.entries = [e for e in source.entries if files.locate(e.image) not in deleted]
+    return [f"Left out, having been deleted here: {first_few(names, 3)}."] if names else []
 
 
 def _missing_images(

@@ -49,7 +49,7 @@ class _CocoWriter:
         self.labelled = {
             "attributes": _having(matrix, "label") if exact else [],
             "tags": export.tags.columns.tolist()
-            if export.matrix.what is TAGS
+            if export.matrix.what is TAGS or export.tags.holds_estimates
             else _having(export.tags, "label"),
         }
         """The terms that are written as annotations without a shape."""

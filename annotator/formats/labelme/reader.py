@@ -17,7 +17,13 @@ from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.format import Dataset
-from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, UNLABELLED, WHOLE_IMAGE
+from annotator.formats.shared.own_fields import (
+    ESTIMATED,
+    ESTIMATED_TAGS,
+    ITEM_ID,
+    UNLABELLED,
+    WHOLE_IMAGE,
+)
 from annotator.formats.shared.source import Entry, ImageNote, Source
 from annotator.labels.natives import Native
 
@@ -92,7 +98,8 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
     builder.flags.add(whole, top.get("flags"), guessed)
     if not found and isinstance(top.get(WITHIN), dict):
         builder.fields.add(whole, top[WITHIN], guessed)
-    builder.tags.add(whole, top.pop("tags") if isinstance(top.get("tags"), dict) else None)
+    tags = top.pop("tags") if isinstance(top.get("tags"), dict) else None
+    builder.tags.add(whole, tags, top.pop(ESTIMATED_TAGS, None) or ())
     entry = builder.source.entries[whole]
     entry.id = str(top.pop(ITEM_ID, ""))
     entry.category = str(top.pop("category", None) or "")

@@ -15,7 +15,13 @@ from annotator.formats.files.image_finder import parts_of
 from annotator.formats.labelme.reader import IMAGE, WITHIN, geometry
 from annotator.formats.shared import shapes
 from annotator.formats.shared.export_job import ExportJob, RowValues
-from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, UNLABELLED, WHOLE_IMAGE
+from annotator.formats.shared.own_fields import (
+    ESTIMATED,
+    ESTIMATED_TAGS,
+    ITEM_ID,
+    UNLABELLED,
+    WHOLE_IMAGE,
+)
 from annotator.labels.natives import Native, native
 from annotator.labels.tables import NONE
 
@@ -68,6 +74,7 @@ class _LabelmeWriter:
                     "category": self.export.category_names[row],
                 }
                 extra[ITEM_ID] = items.id[item] if items.id[item] != name else ""
+                extra[ESTIMATED_TAGS] = self.tags.estimated(tagged)
                 top |= {key: value for key, value in extra.items() if value}
             top["flags"] = top["flags"] or {}
             for field, value in values.of(row).items():

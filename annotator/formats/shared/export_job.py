@@ -32,7 +32,7 @@ class ExportJob:
     """Where the export will end up. Writers are handed a temporary path."""
     matrix: Matrix
     other: Matrix
-    """The other sheet, with answers only."""
+    """The other sheet. It holds answers only, unless a model file is being applied."""
     sources: bool
     """Whether to say which values are estimates."""
     file_of: Callable[[int], Path]
@@ -42,6 +42,8 @@ class ExportJob:
     """Gives a feature vector for each row of `matrix`."""
     table: FieldTable | None = None
     """Set if one value for each field was asked for. `matrix` then says the same."""
+    flag: str = ""
+    """The name of a field that is a remark on its row. It comes last, and has no confidence."""
     _losses: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @property

@@ -5,6 +5,8 @@ UNLABELLED = "unlabelled"
 
 ESTIMATED = "estimated"
 """The field that lists a record's values that are not answers."""
+ESTIMATED_TAGS = "estimated tags"
+"""The same for tags, where they share a record with fields."""
 
 WHOLE_IMAGE = "whole_image"
 """The field that marks an item which is its whole image."""

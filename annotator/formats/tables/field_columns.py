@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.common.arrays import Array, Ints
+from annotator.common.arrays import Array, Floats, Ints
 from annotator.formats.files.delimited import TableColumns
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.tables.item_columns import (
@@ -22,7 +22,7 @@ from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.tables import BOX_FIELDS, folded
-from annotator.labels.views.field_table import FieldTable
+from annotator.labels.views.field_table import CONFIDENCE, FieldTable
 
 
 class TableHeading(NamedTuple):
@@ -45,8 +45,10 @@ def field_columns(export: ExportJob, table: FieldTable) -> TableColumns:
     }
     layout, tables = _imported_layout(labels)
     layout = [h for h in layout if h.role or folded(h.header) in places or h.header in texts]
-    _add_describing(layout, described, _needs_ids(labels, table.rows, tables))
+    has_tags = export.tags.holds_estimates
+    _add_describing(layout, described, _needs_ids(labels, table.rows, tables), has_tags)
     _add_named(layout, [table.fields[place].name for place in places.values()], list(texts))
+    layout.sort(key=lambda heading: heading == (export.flag, ""))
 
     export.lose_shapes()
     columns: TableColumns = []
@@ -57,9 +59,11 @@ def field_columns(export: ExportJob, table: FieldTable) -> TableColumns:
             place = 0
         if place is None:
             columns.append((header, described[role] if role else texts[header]))
+            if role == "tags" and has_tags:
+                columns.append((header + CONFIDENCE, _tag_confidence(export)))
         else:
             headers[place] = header
-            columns += table.columns(place, header)
+            columns += table.columns(place, header)[: 1 if header == export.flag else None]
     if export.sources:
         names = np.array(headers, object)
         lists = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in table.unanswered]
@@ -79,6 +83,12 @@ def _described(export: ExportJob) -> dict[str, Array]:
         "tags": joined_tags(export),
         "note": items.note[rows],
     }
+
+
+def _tag_confidence(export: ExportJob) -> Floats:
+    by_image = np.full(len(export.labels.images) + 1, np.nan, np.float32)
+    by_image[export.tags.rows] = export.tags.least_confidence
+    return by_image[export.labels.items.image[export.attributes.rows]]
 
 
 def _imported_layout(labels: Labels) -> tuple[list[TableHeading], list[str]]:
@@ -104,7 +114,7 @@ def _needs_ids(labels: Labels, rows: Ints, tables: list[str]) -> bool:
 
 
 def _add_describing(
-    layout: list[TableHeading], described: dict[str, Array], needs_ids: bool
+    layout: list[TableHeading], described: dict[str, Array], needs_ids: bool, has_tags: bool
 ) -> None:
     """Insert the describing columns that hold something, each after the one that it follows."""
     roles = [heading.role for heading in layout]
@@ -121,6 +131,7 @@ def _add_describing(
     ):
         values = described[role]
         filled = any(values) if values.dtype == object else not np.isnan(values).all()
+        filled |= role == "tags" and has_tags
         if role not in roles and (needs_ids if role == "id" else filled):
             layout.insert(place, TableHeading(role, role))
             roles.insert(place, role)

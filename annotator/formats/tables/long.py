@@ -82,20 +82,14 @@ def _timestamp(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")
 
 
-def write_questions(
-    path: Path,
-    labels: Labels,
-    what: SheetKind,
-    rows: Ints,
-    asked: TableColumns,
-    crops: list[str] | None,
-) -> None:
-    """Write questions as a long table. `asked` says what is asked, and `crops` are pictures."""
+def question_columns(
+    labels: Labels, what: SheetKind, rows: Ints, asked: TableColumns
+) -> TableColumns:
+    """Questions as a long table. `asked` says what is asked of each row."""
     first, *rest = (
         item_columns(labels, rows) if what.has_items else [("image", labels.images.name[rows])]
     )
-    pictures = [] if crops is None else [("crop", np.array(crops, object))]
-    write_table(path, [first, *asked, *rest, *pictures])
+    return [first, *asked, *rest]
 
 
 def term_questions(labels: Labels, what: SheetKind, terms: Ints) -> TableColumns:

@@ -36,7 +36,7 @@ from annotator.formats.tables.item_columns import (
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import BOX_FIELDS, folded
-from annotator.labels.views.field_table import CONFIDENCE
+from annotator.labels.views.field_table import CONFIDENCE, UNFAMILIAR
 
 OWN_HEADER = ["id", "image", *BOX_FIELDS, "category", "split", "tags"]
 
@@ -93,11 +93,17 @@ def _without_estimates(table: TextTable) -> tuple[TextTable, list[int], int]:
             rows.update(row for row, text in enumerate(columns[mark]) if number(text) < 1)
         if rows:
             # Not just empty, since an empty cell may be imported as a no.
-            unknown = "" if place == table.find("category") else "?"
+            unknown = "" if place in (table.find("category"), table.find("tags")) else "?"
             columns[place] = [
                 unknown if row in rows else text for row, text in enumerate(columns[place])
             ]
             count += len(rows)
+    if (
+        any(mark is not None for mark in marks[1:])
+        and table.find(UNFAMILIAR + CONFIDENCE, exact=True) is None
+    ):
+        # An applied model's remark on each row, which is no field.
+        marks.append(table.find(UNFAMILIAR, exact=True))
     return replace(table, columns=columns), [mark for mark in marks if mark is not None], count
 
 

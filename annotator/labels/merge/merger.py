@@ -50,7 +50,7 @@ REFERS: dict[str, TableName] = {
 CATEGORY = ("category", "category_how")
 TOGETHER = ((*BOX_FIELDS, "shape"), CATEGORY, ("width", "height"))
 # Fields that are never merged, since each copy of a project has its own.
-LOCAL = ("key", "id", "path", "source")
+LOCAL = ("key", "id", "path", "source", "batch")
 
 
 @dataclass(frozen=True)

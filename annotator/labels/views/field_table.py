@@ -19,6 +19,8 @@ from annotator.labels.views.matrix import Matrix, Values, contents_text
 
 CONFIDENCE = " confidence"
 """Ends the header of the column that follows a field's, in a table of probabilities."""
+UNFAMILIAR = "unfamiliar"
+"""The header of the column in which an applied model marks pictures unlike those it learnt from."""
 
 
 @dataclass(frozen=True)

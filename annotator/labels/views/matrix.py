@@ -9,7 +9,7 @@ import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.common.wording import counted
-from annotator.labels.estimates import Estimates
+from annotator.labels.estimates import HIGHEST_ESTIMATE, Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES, How
@@ -93,6 +93,15 @@ class Matrix:
     def holds_estimates(self) -> bool:
         """Whether any of its values is not an answer."""
         return bool((np.isfinite(self.values) & ~self.answered).any())
+
+    @property
+    def least_confidence(self) -> Floats:
+        """For each row, the chance that its least sure cell is right; NaN if it has no values."""
+        right = np.where(self.values == YES, self.probabilities, 1 - self.probabilities)
+        least = np.fmin.reduce(right, axis=1, initial=np.inf)
+        # An estimate must not pass for an answer, even at six digits.
+        least[(np.isfinite(self.values) & ~self.answered).any(axis=1)] *= HIGHEST_ESTIMATE
+        return np.where(np.isinf(least), np.nan, least).astype(np.float32)
 
     @property
     def unfounded(self) -> list[str]:

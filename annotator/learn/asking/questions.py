@@ -19,6 +19,7 @@ from annotator.learn.asking.worth import (
 
 OPENING_KINDS = 24
 OPENING_WORTH = 1000.0
+UNFAMILIAR_WORTH = 3 * OPENING_WORTH
 # What each earlier question in the list takes away: from a yes/no one on the same item, and from
 # any on a near-copy.
 SAME_ROW = 0.3
@@ -33,8 +34,17 @@ WHILE_LOOKING = 0.8
 class Questions:
     """What each open cell is worth as a question. Rows and columns are places in `cells`."""
 
-    def __init__(self, cells: AnyCells, likeness: Likeness, showable: Bools | None = None) -> None:
-        """`likeness` is for the same rows. Only `showable` rows are asked about; all count."""
+    def __init__(
+        self,
+        cells: AnyCells,
+        likeness: Likeness,
+        showable: Bools | None = None,
+        inherited: Ints | None = None,
+    ) -> None:
+        """`likeness` is for the same rows. Only `showable` rows are asked about; all count.
+
+        `inherited` are the columns that a model file has taught, which need no opening questions.
+        """
         self._showable = np.ones(len(cells.rows), bool) if showable is None else showable
         askable = cells.askable & self._showable[:, None]
         self.count = int(askable.sum())
@@ -58,11 +68,22 @@ class Questions:
         self._worth = np.where(askable, worth + 1e-20, 0).astype(np.float32)
         # A choice's own worth finds unvisited clusters, once it has its first answers.
         opening = ~is_choice | (answers < OPENING_KINDS)
+        if inherited is not None:
+            opening &= ~np.isin(cells.columns, inherited)
         self._open_with_typical_rows(likeness.vectors, kinds.sizes, askable, opening)
 
     def add_second_looks(self, cells: AnyCells) -> None:
         """Let doubtful answers compete: a second look is worth its chance of mending a slip."""
         self._worth += slip_chances(cells) * self._showable[:, None]
+
+    def put_first(self, unfamiliar: Bools) -> None:
+        """Lead with one question on each of these rows, taking their clusters in turn."""
+        rows = np.flatnonzero(unfamiliar & self._worth.any(axis=1))
+        if len(rows):
+            columns = self._worth[rows].argmax(axis=1)
+            worth = self._worth[rows, columns]
+            turns = places_within(self._clusters[rows], worth)
+            self._worth[rows, columns] = UNFAMILIAR_WORTH * (1 + 1 / (1 + turns)) + worth.clip(0, 1)
 
     def ranked(self, count: int, seen: Ints | None = None) -> tuple[Ints, Ints]:
         """The rows and columns of the best questions, the best first.

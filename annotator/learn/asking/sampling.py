@@ -9,6 +9,7 @@ from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
+from annotator.labels.views.batches import unfamiliar_rows
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.learn.asking.questions import Questions
@@ -54,12 +55,26 @@ def questions_on(
             share = size / 2 / max(int(candidates.sum()), 1)
             chosen = candidates & (luck < share)
             chosen[best] = True
+            chosen[np.flatnonzero(among(rows, estimates.unfamiliar, len(said)))[: size // 8]] = True
             size = 4 * size
             sampled = share < 1
         cells = (value_cells if fields else Cells)(labels, what, estimates, rows[chosen], columns)
-        questions = Questions(cells, estimates.likeness.at(cells.rows), allowed[chosen])
+        questions = questions_among(labels, what, estimates, cells, allowed[chosen])
         if not sampled or questions.count >= least:
             return cells, questions
+
+
+def questions_among(
+    labels: Labels,
+    what: SheetKind,
+    estimates: Estimates,
+    cells: AnyCells,
+    showable: Bools | None = None,
+) -> Questions:
+    """The questions on some cells, with those on unfamiliar rows first."""
+    questions = Questions(cells, estimates.likeness.at(cells.rows), showable, estimates.inherited)
+    questions.put_first(unfamiliar_rows(labels, what, estimates, cells.rows))
+    return questions
 
 
 def _has_answer(labels: Labels, field: Field) -> Bools:

@@ -47,7 +47,10 @@ class ItemModel:
         posteriors: Floats | None = None,
         details: ItemDetails | None = None,
     ) -> Floats:
-        """n × L probabilities. `categories` has NONE where one is missing."""
+        """n × L probabilities, and after them each category's, if the category is a choice.
+
+        `categories` has NONE where one is missing.
+        """
         features = self.reducer.apply(vectors)
         if self.aspects and not details:
             raise ValueError("this model needs the items' details")
@@ -76,4 +79,6 @@ class ItemModel:
             probabilities = hinted_attributes(probabilities, hints, self.hint_weights)
         for places, own in zip(self.choices.places if self.choices else (), chances, strict=False):
             probabilities[:, places] = own
+        if self.choices and self.choices.categories is not None:
+            probabilities = np.hstack([probabilities, chances[-1]])
         return probabilities.astype(np.float32).clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)

@@ -26,6 +26,12 @@ def silence_weight(answers: Ints) -> float:
     return max(0.0, 1 - noes / (NOES_PER_YES * max(yeses, 1)))
 
 
+def with_silent_noes(answers: Ints) -> Ints:
+    """The answers, with a no for each tag that was left out, if people do leave such tags out."""
+    silent = (answers == OPEN) & (answers == YES).any(axis=1, keepdims=True)
+    return np.where(silent & (silence_weight(answers) > 0.5), np.int8(NO), answers)
+
+
 @dataclass(frozen=True)
 class KernelRidge:
     """The kernel ridge regression of one group of answered images."""

@@ -192,7 +192,7 @@ class Cache:
     def put(self, encoder: str, found: AnalysisResults) -> None:
         files = [(_storable(path), *state) for path, state in found.files.items()]
         regions = [
-            (digest, _areas(map_).tobytes(), len(map_), zlib.compress(map_.tobytes()))
+            (digest, areas_of(map_).tobytes(), len(map_), zlib.compress(map_.tobytes()))
             for digest, map_ in found.regions.items()
         ]
         vectors = [
@@ -209,5 +209,6 @@ class Cache:
         self._use(write)
 
 
-def _areas(regions: Ints) -> Floats:
+def areas_of(regions: Ints) -> Floats:
+    """Each region's share of its image."""
     return (np.bincount(regions[regions >= 0]) / regions.size).astype("<f4")

@@ -10,7 +10,7 @@ from annotator.labels.estimates import Estimates, Likeness, TagSupport
 from annotator.labels.kinds import SheetKind
 from annotator.store.files import replacing, reporting
 
-ARRAYS = ("values", "category_chances", "aspect_weights", "tuned_fields")
+ARRAYS = ("values", "category_chances", "aspect_weights", "tuned_fields", "inherited", "unfamiliar")
 
 
 def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: str) -> None:

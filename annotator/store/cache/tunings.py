@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from annotator.labels.kinds import Vocabulary
 from annotator.labels.settings import TUNED_PREFIX
+from annotator.labels.tables import NONE
 from annotator.store.cache.analysis_cache import Cache
 
 FOLDER_PREFIX = "tuned-"
@@ -33,10 +34,10 @@ class Tuning:
     learn_from: tuple[str, ...]
     fields: list[TunedField]
 
-    @property
-    def key(self) -> str:
-        """The cache's name for the chances that it gives."""
-        return TUNED_PREFIX + self.name
+    def places(self) -> dict[tuple[Vocabulary, int], int]:
+        """By term, its place in a row of the chances that it gives."""
+        terms = [(field.vocabulary, term) for field in self.fields for term in field.terms]
+        return {term: place for place, term in enumerate(terms) if term[1] != NONE}
 
     def folder(self, cache: Path) -> Path:
         return cache / (FOLDER_PREFIX + self.name)

@@ -100,6 +100,7 @@ class Application:
                 return
             store = partial(project.store, read.edit)
             project.apply(run_waiting(self.window, "Saving…", store, can_cancel=False))
+            project.follow_import(read.edit)
             failing.pop_all()
         window = self._show_project(project)
         window.workspace.notices.flash(f"Your work is saved as you go, in {project.path}", 8000)

@@ -92,7 +92,7 @@ class Answering:
         elif review := self._review_in_focus():
             review.settle(value)
         elif self.guide.earlier_answer != OPEN and value >= NO and not self._offer_in_question():
-            self.choose(value)
+            self._answer_again(value)
         else:
             self._answer_cells(value)
 
@@ -103,7 +103,7 @@ class Answering:
         elif review := self._review_in_focus():
             review.settle()
         elif self.guide.earlier_answer != OPEN:
-            self.choose(self.guide.earlier_answer)
+            self._answer_again(self.guide.earlier_answer)
         elif offer := self._offer_in_question():
             if offer.likeliest != OPEN:
                 self.choose(offer.likeliest, How.CONFIRMED)
@@ -140,6 +140,15 @@ class Answering:
         image = self.workspace.selection.image
         if image != NONE:
             self.workspace.do(operations.delete_images, np.array([image]))
+
+    def _answer_again(self, value: int) -> None:
+        """Answer a question that looks at an earlier answer again."""
+        what, rows, tags = self.tags.cells_in_focus()
+        if what.has_items:
+            self.choose(value)
+        else:
+            self.workspace.do(operations.answer, what, rows, tags, value, How.CHECKED)
+            self.guide.answered()
 
     def _review_in_focus(self) -> ReviewTiles | None:
         focus = focus_beside(self.canvas)

@@ -183,8 +183,10 @@ class Guide(QObject):
         offer = self._workspace.offer(field, np.array([row]))
         self._skip.setText(f"Skip ({'Tab' if offer and offer.needs_typing else 'Q'})")
         self.bar.ask(self._what, key, offer)
-        if field and (earlier := self.earlier_answer) != OPEN:
-            self.bar.question.say(f"{field.name}: really {field.options[earlier]}? Enter keeps it.")
+        if (earlier := self.earlier_answer) != OPEN:
+            name = self._workspace.labels.value_name(self._what, key)
+            said = (field.options if field else ("no", "yes"))[earlier]
+            self.bar.question.say(f"{name}: really {said}? Enter keeps it.")
 
     def _follow_fields(self) -> None:
         """Offer the options again if the field that is being asked has changed."""

@@ -218,10 +218,9 @@ class Workspace(QObject):
         return self.attempt(partial(self.project.store, edit))
 
     def commit_import(self, edit: Edit) -> bool:
-        """Commit an import, and start using its vectors if it has any."""
+        """Commit an import, and start using its vectors or its model if it has any."""
         done = self.commit(edit)
-        if done and edit.vectors:
-            self.project.use_imported_vectors(edit)
+        if done and self.project.follow_import(edit):
             self.start_over()
         return done
 

@@ -12,9 +12,10 @@ from PIL import Image
 from torch.nn.functional import normalize
 
 from annotator.common.arrays import Floats, Ints
-from annotator.vision.device import best_device
+from annotator.vision.device import Device, best_device
 from annotator.vision.encoders.details import DEPTHS, measure_details
 from annotator.vision.encoders.protocol import UnfitEncoder
+from annotator.vision.hub import pretrained
 
 SIDE = 224
 
@@ -31,7 +32,7 @@ def as_batch(images: list[Image.Image], side: int, mean: Any, deviation: Any) ->
 
 def _refuse_unless_plain(name: str) -> None:
     """Tell from a model's small settings file, before its weights are fetched, if it cannot do."""
-    config = transformers.AutoConfig.from_pretrained(name)
+    config = pretrained(transformers.AutoConfig.from_pretrained, name)
     vision = getattr(config, "vision_config", config)
     # Swin and the convolutional nets work in stages, which have `depths`.
     if hasattr(vision, "depths") or not isinstance(getattr(vision, "patch_size", None), int):
@@ -41,25 +42,25 @@ def _refuse_unless_plain(name: str) -> None:
 class TransformerEncoder:
     """A vision transformer from a model hub or a local folder."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, device: Device | None = None) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self._name = name
-        (self._device, self._dtype) = best_device()
+        self._device, self._dtype = device or best_device()
         if Path(name).is_absolute() and not Path(name).is_dir():
             raise FileNotFoundError("no such folder")
         _refuse_unless_plain(name)
         # Safetensors only: other weight files are pickles.
-        model = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
+        model = pretrained(transformers.AutoModel.from_pretrained, name, use_safetensors=True)
         self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
-        self._vision = getattr(self._model, "vision_model", self._model)
-        config = self._vision.config
-        self._side = SIDE if config.model_type.startswith("dinov2") else config.image_size
-        self._grid = self._side // config.patch_size
-        settings, _ = transformers.ImageProcessingMixin.get_image_processor_dict(name)
-        self._statistics = settings["image_mean"], settings["image_std"]
+        self.vision = getattr(self._model, "vision_model", self._model)
+        config = self.vision.config
+        self.side = SIDE if config.model_type.startswith("dinov2") else config.image_size
+        self.grid = self.side // config.patch_size
+        settings, _ = pretrained(transformers.ImageProcessingMixin.get_image_processor_dict, name)
+        self.statistics = settings["image_mean"], settings["image_std"]
         try:
-            self.encode([Image.new("RGB", (self._side, self._side))], [None])
+            self.encode([Image.new("RGB", (self.side, self.side))], [None])
         except (AttributeError, IndexError, TypeError, ValueError, RuntimeError) as error:
             raise UnfitEncoder(name, f"a trial picture failed ({error})") from error
 
@@ -71,22 +72,27 @@ class TransformerEncoder:
         self, images: list[Image.Image], maps: list[Ints | None], masks: list[Image.Image | None]
     ) -> tuple[list[Floats], list[Floats]]:
         """What `encode` gives, and each image's packed details."""
-        batch = as_batch(images, self._side, *self._statistics).to(self._device, self._dtype)
-        output = self._vision(pixel_values=batch, output_hidden_states=True)
+        batch = as_batch(images, self.side, *self.statistics).to(self._device, self._dtype)
+        summaries, tokens, layers = (part.cpu() for part in self.run(batch))
+        details = list(map(measure_details, images, masks, layers.numpy()))
+        encoded = []
+        for summary, patches, regions in zip(summaries, tokens, maps, strict=True):
+            pooled = normalize(self.cover(regions) @ patches)
+            encoded.append(torch.cat([summary.expand(len(pooled), -1), pooled], dim=1).numpy())
+        return encoded, details
+
+    def run(self, batch: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """The unit summaries, the last layer's patches, and n × `DEPTHS` × patches × d."""
+        output = self.vision(pixel_values=batch, output_hidden_states=True)
+        patches = self.grid**2
         # The first state is the input's.
         count = len(output.hidden_states) - 1
         chosen = [output.hidden_states[max(1, round(depth * count))] for depth in DEPTHS]
-        layers = torch.stack(chosen, dim=1)[:, :, -(self._grid**2) :].float().cpu().numpy()
-        details = list(map(measure_details, images, masks, layers))
-        tokens = output.last_hidden_state.float().cpu()
+        layers = torch.stack(chosen, dim=1)[:, :, -patches:].float()
+        tokens = output.last_hidden_state.float()
         # ViT's own pooler is untrained in most checkpoints, so a class token comes first.
-        has_class_token = tokens.shape[1] > self._grid**2
-        summaries = normalize(tokens[:, 0] if has_class_token else output.pooler_output.float())
-        encoded = []
-        for summary, patches, regions in zip(summaries.cpu(), tokens, maps, strict=True):
-            pooled = normalize(self._cover(regions) @ patches[-(self._grid**2) :])
-            encoded.append(torch.cat([summary.expand(len(pooled), -1), pooled], dim=1).numpy())
-        return encoded, details
+        summaries = tokens[:, 0] if tokens.shape[1] > patches else output.pooler_output.float()
+        return normalize(summaries), tokens[:, -patches:], layers
 
     def encode_texts(self, texts: list[str]) -> Floats:
         """The texts' unit vectors, in the space of the images' summary tokens. For SigLIP."""
@@ -100,11 +106,11 @@ class TransformerEncoder:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        return transformers.PreTrainedTokenizerFast.from_pretrained(self._name)
+        return pretrained(transformers.PreTrainedTokenizerFast.from_pretrained, self._name)
 
-    def _cover(self, regions: Ints | None) -> torch.Tensor:
+    def cover(self, regions: Ints | None) -> torch.Tensor:
         """How much of each patch the whole image, and then each region, covers."""
-        size = self._grid, self._grid
+        size = self.grid, self.grid
         covers: list[Floats] = [np.ones(size, np.float32)]
         for region in range(0 if regions is None else regions.max() + 1):
             mask = np.asarray(regions == region, np.float32)
@@ -115,19 +121,19 @@ class TransformerEncoder:
 class ImageNetClassifier:
     """ImageNet posteriors from a timm model, on a model hub or in a local folder."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, device: Device | None = None) -> None:
         import timm
 
-        self._device, self._dtype = best_device()
+        self._device, self._dtype = device or best_device()
         source = "local-dir:" if Path(name).is_absolute() else "hf-hub:" if "/" in name else ""
         model = timm.create_model(source + name, pretrained=True)
         if model.num_classes != 1000:
             raise ValueError(f"it has {model.num_classes:,} classes, not ImageNet's 1,000")
         config = timm.data.resolve_model_data_config(model)
-        self._preparation = config["input_size"][-1], config["mean"], config["std"]
-        self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
+        self.preparation = config["input_size"][-1], config["mean"], config["std"]
+        self.network = model.to(self._device, self._dtype).eval().requires_grad_(False)
 
     def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
         """Each image's class probabilities, 1 × 1000. Regions are not classified."""
-        batch = as_batch(images, *self._preparation).to(self._device, self._dtype)
-        return list(self._model(batch).float().softmax(dim=1).cpu().numpy()[:, None])
+        batch = as_batch(images, *self.preparation).to(self._device, self._dtype)
+        return list(self.network(batch).float().softmax(dim=1).cpu().numpy()[:, None])

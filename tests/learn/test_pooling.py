@@ -2,7 +2,7 @@ import numpy as np
 from scipy.special import softmax
 
 from annotator.labels.records import OPEN
-from annotator.learn.tuned_shares import ChancePair, fit_shares
+from annotator.learn.pooling import ChancePair, fit_shares
 
 RANDOM = np.random.default_rng(0)
 TRUTH = RANDOM.integers(3, size=300)

@@ -1,23 +1,26 @@
-"""The Python API. Everything public here is kept in every later release."""
+"""A project, for scripts and notebooks."""
 
 import os
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator.common.arrays import Array
+from annotator.api.frames import data_frame
 from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import no_report
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method, Tagger
+from annotator.labels.views.batches import batch_rows
 from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix, Values
-from annotator.project import ImportOptions, OpenProject
+from annotator.project import AskOptions, ExportOptions, ImportOptions, OpenProject
 
 if TYPE_CHECKING:
     import pandas
@@ -34,13 +37,6 @@ def _check(name: str, value: object, kind: Any) -> None:
 def _sheet(what: str) -> SheetKind:
     _check("what", what, SheetName)
     return SheetKind(what)
-
-
-def _with_none(column: Array) -> Array:
-    """A column of options has None where it is empty, as pandas expects."""
-    if column.dtype == object:
-        column[column == ""] = None
-    return column
 
 
 class Project:
@@ -72,12 +68,38 @@ class Project:
         images: str | os.PathLike[str] | None = None,
         absent_is_no: bool = False,
     ) -> list[str]:
-        """Import an annotation file, a schema, a folder or an NPZ of vectors. Returns warnings."""
+        """Import annotations, a schema, a folder, a model or vectors. Returns warnings."""
         options = ImportOptions(images=Path(images) if images else None, absent_is_no=absent_is_no)
         edit, warnings = self._current.read_source(Path(source), options)
         self._project.commit_import(edit)
         self._project.check_images()
         return warnings
+
+    def analyse(self, *, encoder: str | None = None, scheduler: str | None = None) -> list[str]:
+        """Embed the images that are not embedded yet, here or on a Dask cluster. Returns warnings.
+
+        A given encoder is saved as the project's, if it loads.
+        """
+        return self._current.analyse_with(encoder, None, scheduler or "", no_report)[1]
+
+    def ask(
+        self,
+        count: int,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        what: SheetName = "attributes",
+        second_looks: bool = False,
+        batch: str | None = None,
+    ) -> "pandas.DataFrame":
+        """The fields or tags most worth answering. `out` gets them too, to fill in and `add`."""
+        sheet = _sheet(what)
+        if not isinstance(count, Integral) or count < 1:
+            raise AnnotatorError(f"count must be a number from 1 up, not {count!r}.")
+        project = self._current
+        only = batch_rows(project.labels, batch)[sheet] if batch else None
+        options = AskOptions(sheet, count, sheet.has_items or second_looks, second_looks, only)
+        table = project.ask(Path(out), options)[0] if out else project.questions(options)
+        return data_frame(table.columns)
 
     def answer(
         self, row: str, column: str, value: bool | str | None, *, what: SheetName = "attributes"
@@ -115,14 +137,22 @@ class Project:
         said = OPEN if value is None else YES if value else NO
         project.edit(operations.answer, sheet, rows, columns, said)
 
-    def complete(self, *, method: Method | None = None, tagger: Tagger | None = None) -> None:
-        """Estimate the open cells. A given method or tagger is saved as the project's setting."""
+    def complete(
+        self, *, method: Method | None = None, tagger: Tagger | None = None, tune: bool = False
+    ) -> None:
+        """Estimate the open cells. A given method or tagger is saved as the project's setting.
+
+        `tune` first tunes the encoder on the answers.
+        """
         project = self._current
         method = method or project.settings.method
         tagger = tagger or project.settings.tagger
         _check("method", method, Method)
         _check("tagger", tagger, Tagger)
         project.settings = replace(project.settings, method=method, tagger=tagger)
+        if tune:
+            list(project.tune(project.tuning_job()))
+            project.analyse_all(no_report)
         for what in SheetKind:
             project.estimates(what)
         project.save_settings()
@@ -145,18 +175,35 @@ class Project:
 
         if fields:
             table = self._field_table(values, what)
-            columns = {
-                header: _with_none(column)
-                for place in range(len(table.fields))
-                for header, column in table.columns(place)
-            }
-            return pandas.DataFrame(
-                columns, pandas.Index(table.labels.items.id[table.rows], name="id")
-            )
-
+            columns = (pair for place in range(len(table.fields)) for pair in table.columns(place))
+            return data_frame(columns, table.labels.items.id[table.rows])
         matrix = self._matrix(values, what)
         index = pandas.Index(matrix.row_names, name=matrix.what.row_header)
         return pandas.DataFrame(matrix.values.astype(np.float32), index, matrix.column_names)
+
+    def export(
+        self,
+        out: str | os.PathLike[str],
+        values: Values = "completed",
+        *,
+        what: SheetName = "attributes",
+        fields: bool = False,
+        format: str | None = None,
+        sources: bool = False,
+        batch: str | None = None,
+    ) -> list[str]:
+        """Write a file as `annotator export` does. Returns warnings."""
+        _check("values", values, Values)
+        project = self._current
+        only = batch_rows(project.labels, batch) if batch else None
+        options = ExportOptions(
+            _sheet(what), values, format, sources=sources, only=only, fields=fields
+        )
+        return project.export(Path(out), options).warnings
+
+    def train(self, out: str | os.PathLike[str]) -> list[str]:
+        """Save what was learnt as `NAME.model`, or as `NAME.onnx`. Returns warnings."""
+        return self._current.train(Path(out), no_report)[1]
 
     def _field_table(self, values: Values, what: SheetName) -> FieldTable:
         _check("values", values, Values)

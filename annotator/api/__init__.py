@@ -1,0 +1,1 @@
+"""The Python API. Everything public here is kept in every later release."""

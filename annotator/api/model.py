@@ -1,0 +1,63 @@
+"""A model file, for scripts and notebooks."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from annotator.api.frames import data_frame
+from annotator.common.errors import AnnotatorError
+from annotator.project.model_files import Predictor
+
+if TYPE_CHECKING:
+    import pandas
+
+ImageInput: TypeAlias = str | os.PathLike[str] | Image.Image
+
+
+class Model:
+    """What a project has learnt, as `Project.train` saved it. Get one from `Model.load`."""
+
+    _predictor: Predictor
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        model = cls()
+        model._predictor = Predictor(Path(path))
+        return model
+
+    def predict(
+        self, images: Iterable[ImageInput] | ImageInput = (), *, vectors: ArrayLike | None = None
+    ) -> "pandas.DataFrame":
+        """A row for each picture: every field and its confidence, any tags, and `unfamiliar`.
+
+        The index has each path as given, or else the picture's place. One that cannot be read gets
+        empty values and a warning. A model that was learnt from your own vectors takes `vectors`.
+        """
+        if vectors is not None:
+            rows = np.asarray(vectors, np.float32)
+            return data_frame(self._predictor.on_vectors(rows).items(), np.arange(len(rows)))
+        given = [images] if isinstance(images, str | os.PathLike | Image.Image) else images
+        ids: list[str | int] = []
+        columns, problems = self._predictor.on_pictures(_named(given, ids))
+        for place, cause in problems.items():
+            warnings.warn(f"{ids[place]}: {cause}, so its values are empty.", stacklevel=2)
+        return data_frame(columns.items(), ids)
+
+
+def _named(images: Iterable[object], ids: list[str | int]) -> Iterator[Path | Image.Image]:
+    """The pictures one at a time, so that they need not all be in memory. Fills in their ids."""
+    for place, image in enumerate(images):
+        if isinstance(image, Image.Image):
+            ids.append(place)
+            yield image
+        elif isinstance(image, str | os.PathLike):
+            ids.append(os.fspath(image))
+            yield Path(image)
+        else:
+            raise AnnotatorError(f"A picture is a path or a PIL image, not {type(image).__name__}.")

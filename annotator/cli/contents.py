@@ -1,0 +1,87 @@
+"""The commands that say what a project or a model file holds."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from annotator.cli.arguments import ProjectPath, option
+from annotator.cli.terminal import print_table, working
+from annotator.common.wording import counted
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import ATTRIBUTES, TAGS
+from annotator.project import OpenProject
+from annotator.project.file_kinds import ModelArchive, ModelCard, is_model
+from annotator.project.summaries import BATCH_HEADINGS, batch_needs
+
+
+def info(
+    path: Annotated[Path, typer.Argument(metavar="PROJECT", help="A project, or a model file.")],
+    as_json: Annotated[bool, option("Print JSON.", "--json")] = False,
+) -> None:
+    """Count what a project holds, or say what a model file has learnt."""
+    if is_model(path):
+        _describe_model(path, as_json)
+        return
+    with OpenProject(path) as project:
+        counts = project.info()
+        if as_json:
+            # Only here, since it may take a fit.
+            estimates = project.estimates(ATTRIBUTES) if counts["fields"] else Estimates()
+            wrong = {"expected_wrong": round(project.expected_wrong(estimates), 2)}
+            print(json.dumps(counts | wrong))
+            return
+        print("\n".join(f"{name:<12}{count:>12,}" for name, count in counts.items()))
+
+
+def batches(
+    path: ProjectPath, as_json: Annotated[bool, option("Print JSON.", "--json")] = False
+) -> None:
+    """Say what each import's items still need."""
+    with OpenProject(path) as project, working("Estimating"):
+        what = ATTRIBUTES if len(project.labels.fields) else TAGS
+        estimates = {what: project.estimates(what), what.other: Estimates()}
+        found = batch_needs(project.labels, estimates)
+    if as_json:
+        rows = (needs._asdict() for needs in found)
+        print(
+            json.dumps([row | {"expected_wrong": _number(row["expected_wrong"])} for row in rows])
+        )
+    else:
+        print_table([list(BATCH_HEADINGS), *(needs.texts for needs in found)])
+
+
+def _number(value: float) -> float | None:
+    return None if np.isnan(value) else round(value, 2)
+
+
+def _describe_model(path: Path, as_json: bool) -> None:
+    archive = ModelArchive(path)
+    archive.check()
+    card = archive.card
+    if as_json:
+        print(json.dumps(asdict(card)))
+        return
+    print(f"{card.summary}. Written by annotator {card.written_by}.")
+    if card.encoder.revision:
+        print(f"The encoder's revision is {card.encoder.revision}.")
+    print_quality(card)
+
+
+def print_quality(card: ModelCard) -> None:
+    """The held-out figures of each field, and the mean of the tags'."""
+    if card.field_columns:
+        rows = [
+            [own.name, f"{own.answers:,}", _percent(own.accuracy), _percent(own.commonest)]
+            for own in card.field_quality
+        ]
+        print_table([["Field", "Answers", "Held-out right, %", "Commonest, %"], *rows])
+    if scores := [own.average_precision for own in card.tag_quality if own.average_precision]:
+        print(f"Held-out mAP is {np.mean(scores):.1f} % over {counted(len(scores), 'tag')}.")
+
+
+def _percent(value: float | None) -> str:
+    return "" if value is None else f"{value:.1f}"

@@ -1,0 +1,67 @@
+"""Tells pictures that are unlike anything answered, by the distance to the nearest answered one."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from annotator.common.arrays import Bools, Floats, batches
+from annotator.common.tasks import checkpoint
+from annotator.learn.kernels import squared_distances
+from annotator.learn.projections import Reducer
+
+MOST_REFERENCES = 2048
+# The share of answered pictures that have another within reach, and a margin on that distance.
+USUAL = 0.97
+MARGIN = 1.05
+# A distance below this share of the mean one is a copy's, and says nothing of new pictures.
+COPY = 0.05
+FEWEST_REFERENCES = 5
+
+
+@dataclass(frozen=True)
+class Familiarity:
+    """The vectors of answered rows, and how far from them a familiar one may lie."""
+
+    preparation: Reducer
+    """What puts the vectors' columns on one scale."""
+    references: Floats
+    """Vectors as the encoder gave them."""
+    reach: float
+    """A squared distance; infinite while too little is answered to tell."""
+
+    @classmethod
+    def fit(cls, preparation: Reducer, references: Floats) -> Self:
+        reach = np.inf
+        if len(references) >= FEWEST_REFERENCES:
+            points = _prepared(preparation, references)
+            points -= points.mean(axis=0)
+            distances = squared_distances(points, points)
+            distances[distances <= COPY**2 * distances.mean()] = distances.max()
+            # With few answers, the next familiar picture may well lie beyond all of them.
+            margin = MARGIN + 1 / len(points)
+            reach = margin**2 * np.quantile(distances.min(axis=1), USUAL, method="higher")
+        return cls(preparation, references, float(reach))
+
+    def unfamiliar(self, vectors: Floats) -> Bools:
+        return nearest_distances(self.preparation, self.references, vectors) > self.reach
+
+
+def nearest_distances(preparation: Reducer, references: Floats, vectors: Floats) -> Floats:
+    """Each vector's squared distance to the nearest reference; infinite if there is none."""
+    nearest = np.full(len(vectors), np.inf, np.float32)
+    if not len(references):
+        return nearest
+    centres = _prepared(preparation, references)
+    # Far from zero, float32 would lose the differences.
+    middle = centres.mean(axis=0)
+    centres -= middle
+    for rows in batches(len(vectors), len(centres) + vectors.shape[1]):
+        checkpoint()
+        points = _prepared(preparation, vectors[rows]) - middle
+        nearest[rows] = squared_distances(points, centres).min(axis=1)
+    return nearest
+
+
+def _prepared(preparation: Reducer, vectors: Floats) -> Floats:
+    return preparation.apply(vectors.astype(np.float32)).astype(np.float32, copy=False)

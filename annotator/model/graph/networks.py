@@ -1,0 +1,118 @@
+"""The pretrained networks in the graph, and the measures that they give."""
+
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from annotator.common.aspects import EXTREMES, MEANS, SWATCH_SIDE, Place
+from annotator.model.fitting import FittedProject
+from annotator.model.graph.pixels import Crops, lab
+from annotator.model.graph.tensors import constant, unit
+from annotator.vision.encoders.details import DEPTHS
+from annotator.vision.encoders.neural import ImageNetClassifier, TransformerEncoder
+from annotator.vision.tuning.network import FieldNetwork
+
+EXACT = torch.device("cpu"), torch.float32
+# Normalized cuts cannot run in a graph, so a grid of this many cells across stands for regions.
+REGIONS_ACROSS = 3
+
+
+class DetailTensors(NamedTuple):
+    """As in `Details`."""
+
+    swatches: Tensor
+    foregrounds: Tensor
+    pools: Tensor
+
+
+class Measured(NamedTuple):
+    """What the networks say of n crops."""
+
+    vectors: Tensor
+    regions: Tensor
+    """n × regions × d."""
+    details: DetailTensors | None = None
+    surroundings: Tensor | None = None
+    boxes: Tensor | None = None
+    posteriors: Tensor | None = None
+    tuned: dict[str, Tensor] | None = None
+
+
+def place_shares(place: Place, foregrounds: Tensor) -> Tensor:
+    """`Place.shares`, as n × 1 × cells."""
+    inside = foregrounds.square() if place is Place.OBJECT else foregrounds
+    weights = ((inside + 1e-4) * constant(place.window(foregrounds.shape[-1]))).flatten(1)
+    return (weights / weights.sum(dim=1, keepdim=True))[:, None]
+
+
+class GraphNetworks(torch.nn.Module):
+    def __init__(self, fitted: FittedProject) -> None:
+        super().__init__()
+        self._encoder = TransformerEncoder(fitted.encoder, EXACT)
+        self._classifier = (
+            ImageNetClassifier(fitted.classifier, EXACT) if fitted.classifier else None
+        )
+        self._tuned = {
+            name: FieldNetwork.load(folder, EXACT) for name, folder in fitted.tunings.items()
+        }
+        self._views = {name: _view_matrix(network) for name, network in self._tuned.items()}
+        # Their weights are exported only if torch can find them.
+        self.weights = torch.nn.ModuleList([self._encoder.vision, *self._tuned.values()])
+        if self._classifier:
+            self.weights.append(self._classifier.network)
+        steps = np.arange(self._encoder.grid) * REGIONS_ACROSS // self._encoder.grid
+        self._covers = self._encoder.cover(steps[:, None] * REGIONS_ACROSS + steps).numpy()
+
+    def encode(self, crops: Crops) -> Measured:
+        encoder = self._encoder
+        batch = _normalised(crops.bicubic(encoder.side), *encoder.statistics)
+        summaries, patches, layers = encoder.run(batch)
+        pooled = unit(constant(self._covers) @ patches)
+        rows = torch.cat([summaries[:, None].expand(-1, pooled.shape[1], -1), pooled], dim=2)
+        return Measured(rows[:, 0], rows[:, 1:], _details(crops, layers, encoder.grid))
+
+    def encode_items(self, crops: Crops) -> Measured:
+        """What `encode` gives, and what the other networks say."""
+        posteriors = None
+        if self._classifier:
+            side, *statistics = self._classifier.preparation
+            batch = _normalised(crops.bicubic(side), *statistics)
+            posteriors = self._classifier.network(batch).softmax(dim=1)
+        tuned = {}
+        for name, matrix in self._views.items():
+            view = constant(matrix)
+            tuned[name] = self._tuned[name].chances(view @ crops.bicubic(view.shape[1]) @ view.T)
+        return self.encode(crops)._replace(posteriors=posteriors, tuned=tuned)
+
+
+def _normalised(pixels: Tensor, mean: Any, deviation: Any) -> Tensor:
+    return (pixels - constant(mean)[:, None, None]) / constant(deviation)[:, None, None]
+
+
+def _view_matrix(network: FieldNetwork) -> Any:
+    """The matrix that draws the plain view of a square crop, along either direction."""
+    side = round(network.side / network.framing.zoom)
+    stripes = 255 * torch.eye(side)[:, :, None, None].expand(-1, -1, side, 3)
+    return network.framing.fixed(stripes, network.side)[:, 0, :, 0].T.numpy()
+
+
+def _details(crops: Crops, layers: Tensor, grid: int) -> DetailTensors:
+    """`measure_details`, for items without an outline."""
+    patches = dict(
+        zip(DEPTHS, unit(layers - layers.mean(dim=-1, keepdim=True)).unbind(1), strict=True)
+    )
+    border = np.ones((grid, grid))
+    border[1:-1, 1:-1] = 0
+    last = patches[DEPTHS[-1]]
+    unlike = -(constant(border.reshape(1, -1) / border.sum()) @ last @ last.mT)
+    unlike = unlike - unlike.amin(dim=2, keepdim=True)
+    coarse = (unlike / (unlike.amax(dim=2, keepdim=True) + 1e-6)).reshape(-1, grid, grid)
+    stretch = constant(cv2.resize(np.eye(grid, dtype=np.float32), (grid, SWATCH_SIDE)))
+    pools = [place_shares(mean.place, coarse) @ patches[mean.depth] for mean in MEANS if mean.place]
+    extreme = patches[EXTREMES.depth]
+    pools += [extreme.amax(dim=1, keepdim=True), extreme.amin(dim=1, keepdim=True)]
+    swatches = lab(crops.nearest(SWATCH_SIDE))
+    return DetailTensors(swatches, stretch @ coarse @ stretch.T, torch.cat(pools, dim=1))

@@ -1,0 +1,120 @@
+"""A model file in memory, which judges a few pictures at a time on any thread or worker."""
+
+import threading
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from annotator.common.arrays import Floats
+from annotator.common.errors import AnnotatorError
+from annotator.features.batches import try_loading
+from annotator.features.parts import Part
+from annotator.labels.settings import TUNED_PREFIX, classifier_key
+from annotator.learn.saved.learnt import Judgement
+from annotator.model.measuring import Networks, Scene, measure, read_scene
+from annotator.store.models.archive import ModelArchive
+from annotator.store.models.pretrained import locate
+from annotator.training.pooling.earlier import read_learnt
+from annotator.vision.decode import Size, UnreadableImage, cause
+
+
+class ModelAddress(NamedTuple):
+    """All that a worker needs to load a model. It is small to send."""
+
+    path: Path
+    digest: str
+    encoder: str
+    classifier: str
+
+    @classmethod
+    def of(cls, archive: ModelArchive) -> "ModelAddress":
+        """Raises an error if the file is damaged, or a network's folder is missing."""
+        archive.check()
+        networks = archive.card.encoder, archive.card.classifier
+        found = (locate(network, archive.path) if network else "" for network in networks)
+        return cls(archive.path.resolve(), archive.digest(), *found)
+
+
+class PictureJob(NamedTuple):
+    """One picture, and the items on it."""
+
+    picture: Path | Image.Image
+    stated: Size | None
+    parts: list[Part]
+    categories: list[int]
+    """For each item, as in `ItemMeasures`."""
+
+
+Verdict = Floats | str
+"""A picture's `packed` rows, first its items' and then its own; or why it cannot be read."""
+
+
+def packed(judgement: Judgement) -> Floats:
+    """Each row's chances, with a last column that is 1 if it is unfamiliar."""
+    return np.hstack([judgement.chances, judgement.unfamiliar[:, None]], dtype=np.float32)
+
+
+class LoadedModel:
+    def __init__(self, address: ModelAddress) -> None:
+        self._address = address
+        archive = ModelArchive(address.path)
+        if archive.digest() != address.digest:
+            raise AnnotatorError(f"{address.path}: the file has changed since it was opened.")
+        self.learnt = read_learnt(archive)
+        self._folder = TemporaryDirectory(prefix="annotator-")
+        tunings = archive.unpack_tunings(Path(self._folder.name), address.encoder)
+        self._networks = Networks(
+            address.encoder,
+            address.classifier and classifier_key(address.classifier),
+            {name: f"{TUNED_PREFIX}{folder}" for name, folder in tunings.items()},
+        )
+
+    def load_networks(self) -> None:
+        """Raises an error that names the network that cannot be had."""
+        networks = self._networks
+        names = {networks.encoder: networks.encoder, networks.classifier: self._address.classifier}
+        for source in filter(None, [*names, *networks.tuned.values()]):
+            if reason := try_loading(source):
+                name = names.get(source, "its tuned encoder")
+                raise AnnotatorError(
+                    f"{self._address.path}: it needs {name}, which could not be loaded: {reason}"
+                )
+
+    def judge(self, jobs: list[PictureJob]) -> list[Verdict]:
+        self.load_networks()
+        fields = self.learnt.fields
+        tags = self.learnt.tags
+        verdicts: list[Verdict] = [""] * len(jobs)
+        scenes: dict[int, Scene] = {}
+        for place, job in enumerate(jobs):
+            try:
+                scenes[place] = read_scene(*job, with_regions=tags is not None)
+            except (OSError, UnreadableImage) as error:
+                verdicts[place] = cause(error)
+        items, images = measure(self.learnt, self._networks, list(scenes.values()))
+        of_items = packed(fields.judge(items)) if fields and items else np.zeros((0, 0), np.float32)
+        of_images = packed(tags.judge(images)) if tags and images else of_items[:0]
+        ends = np.cumsum([0, *(len(scene.parts) for scene in scenes.values())])
+        for index, place in enumerate(scenes):
+            own = of_items[ends[index] : ends[index + 1]], of_images[index : index + 1]
+            verdicts[place] = np.concatenate(own, axis=None)
+        return verdicts
+
+
+_loading = threading.Lock()
+_read_model = lru_cache(2)(LoadedModel)
+
+
+def loaded_model(address: ModelAddress) -> LoadedModel:
+    """The model, read once in each process. A worker keeps only the last two."""
+    with _loading:
+        return _read_model(address)
+
+
+def judge_pictures(address: ModelAddress, jobs: list[PictureJob]) -> list[Verdict]:
+    """One task for a pool."""
+    return loaded_model(address).judge(jobs)

@@ -1,0 +1,93 @@
+"""Applies a model to pictures or vectors that a program holds, and gives columns of values."""
+
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from annotator.common.arrays import Array, Floats
+from annotator.common.errors import AnnotatorError
+from annotator.features.parts import Part
+from annotator.features.plan import AnalysisPlan
+from annotator.features.pools import local_pool, results_in_order
+from annotator.labels.edit import Vectors
+from annotator.labels.edits.draft import Draft
+from annotator.labels.kinds import ATTRIBUTES, TAGS
+from annotator.labels.settings import OWN_VECTORS, Settings
+from annotator.labels.tables import NONE
+from annotator.labels.views.field_table import CONFIDENCE, FieldTable
+from annotator.labels.views.matrix import Matrix
+from annotator.model.loaded import LoadedModel, ModelAddress, PictureJob
+from annotator.model.picture_run import CROPS_AT_ONCE
+from annotator.model.results import Results
+from annotator.store.models.archive import ModelArchive
+
+Columns = dict[str, Array]
+
+
+class Predictor:
+    """A model file that is read once. Each picture is taken as one item."""
+
+    def __init__(self, path: Path) -> None:
+        self._archive = ModelArchive(path)
+        self.card = self._archive.card
+        self._model = LoadedModel(ModelAddress.of(self._archive))
+
+    def on_pictures(self, pictures: Iterable[Path | Image.Image]) -> tuple[Columns, dict[int, str]]:
+        """The columns and, by place, why a picture cannot be read."""
+        if self.card.needs_vectors:
+            raise AnnotatorError(
+                f"{self._archive.path}: it was learnt from supplied vectors, not from pictures. "
+                f"Give `vectors` of the same kind, {self.card.width:,} numbers each."
+            )
+        jobs = (PictureJob(picture, None, [Part()], [NONE]) for picture in pictures)
+        batches = iter(lambda: list(islice(jobs, CROPS_AT_ONCE)), [])
+        with local_pool() as pool:
+            verdicts = [
+                v for some in results_in_order(pool, self._model.judge, batches) for v in some
+            ]
+        results = self._results(len(verdicts))
+        problems = {}
+        for place, verdict in enumerate(verdicts):
+            if isinstance(verdict, str):
+                problems[place] = verdict
+            else:
+                results.put(place, [place], verdict)
+        return self._columns(results), problems
+
+    def on_vectors(self, vectors: Floats) -> Columns:
+        path = self._archive.path
+        if not self.card.needs_vectors:
+            raise AnnotatorError(f"{path}: it was learnt from pictures, so it takes no vectors.")
+        if vectors.ndim != 2 or not np.isfinite(vectors).all():
+            raise AnnotatorError("`vectors` must have a row of finite numbers for each item.")
+        results = self._results(len(vectors))
+        results.labels.vectors.append(Vectors("items", np.arange(len(vectors)), vectors))
+        plan = AnalysisPlan.of(path, results.labels, 0, Settings(encoder=OWN_VECTORS))
+        results.judge_vectors(self._model.learnt, plan)
+        return self._columns(results)
+
+    def _results(self, count: int) -> Results:
+        results = Results(self._archive)
+        draft = Draft(results.labels, "")
+        draft.add("items", count, image=draft.add("images", count))
+        results.labels.apply(draft.edit)
+        results.make_room()
+        return results
+
+    def _columns(self, results: Results) -> Columns:
+        labels = results.labels
+        estimates, flag = results.finish(ATTRIBUTES)
+        rows = labels.items.live()
+        table = FieldTable.of(labels, "probabilities", estimates[ATTRIBUTES], rows)
+        columns: Columns = {}
+        for place in range(len(table.fields) - 1):
+            columns |= table.columns(place)
+        if self.card.tag_columns:
+            tags = Matrix.of(labels, TAGS, "completed", estimates[TAGS], rows)
+            names = np.array(tags.column_names, object)
+            columns["tags"] = np.array([";".join(names[row == 1]) for row in tags.values], object)
+            columns["tags" + CONFIDENCE] = tags.least_confidence
+        return columns | {flag: results.unfamiliar(ATTRIBUTES)}

@@ -1,0 +1,151 @@
+"""A model's judgements laid on labels that exist only in memory, so that exports can write them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from annotator.common.arrays import Floats, Ints, batches
+from annotator.common.errors import AnnotatorError
+from annotator.exchange.importing.model import add_models_schema
+from annotator.features.plan import AnalysisPlan
+from annotator.features.vectors import RowVectors, own_image_vectors, own_item_vectors
+from annotator.labels.edits.draft import Draft
+from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE, Estimates
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary
+from annotator.labels.labels import Labels
+from annotator.labels.settings import Settings
+from annotator.labels.tables import NONE
+from annotator.labels.views.field_table import UNFAMILIAR
+from annotator.learn.saved.learnt import Learnt
+from annotator.learn.saved.measures import ImageMeasures, ItemMeasures
+from annotator.model.loaded import packed
+from annotator.store.models.archive import ModelArchive
+from annotator.training.pooling.inherited import founded_keys
+from annotator.training.rules import finished, with_tied
+from annotator.training.sheet_layout import laid_on_sheet
+from annotator.training.snapshot import Snapshot
+
+ROWS_AT_ONCE = 2000
+
+
+class Results:
+    """Labels with a model's schema. Add rows to them, `make_room`, and fill in the judgements."""
+
+    def __init__(self, archive: ModelArchive) -> None:
+        self._path = archive.path
+        self._card = archive.card
+        self.labels = Labels()
+        draft = Draft(self.labels, "")
+        terms = add_models_schema(draft, archive.path, archive.card)
+        self._terms = dict(zip(SheetKind, terms, strict=True))
+        self.labels.apply(draft.edit)
+        self.make_room()
+
+    def make_room(self) -> None:
+        labels = self.labels
+        self._packed: dict[SheetKind, Floats] = {}
+        for what, terms in self._terms.items():
+            shape = len(labels.table(what.row_table)), len(terms) + bool(terms)
+            self._packed[what] = np.full(shape, np.nan, np.float32)
+        self.categories = np.full(len(labels.items), NONE)
+        """For each item, as in `ItemMeasures`."""
+        for place, (vocabulary, row) in enumerate(self._terms[ATTRIBUTES]):
+            if vocabulary == "categories":
+                self.categories[labels.items.category == row] = place
+
+    def put(self, image: int, items: list[int], verdict: Floats) -> None:
+        """Take in the verdict on one picture."""
+        of_items = self._packed[ATTRIBUTES]
+        size = len(items) * of_items.shape[1]
+        of_items[items] = verdict[:size].reshape(len(items), of_items.shape[1])
+        self._packed[TAGS][image] = verdict[size:]
+
+    def judge_vectors(self, learnt: Learnt, plan: AnalysisPlan) -> list[str]:
+        """Judge the rows by their own vectors. Returns the ids of the items that have none."""
+        items = own_item_vectors(plan)
+        if items.vectors.shape[1] != self._card.width:
+            raise AnnotatorError(
+                f"{self._path}: it was learnt from vectors of {self._card.width:,} numbers, and "
+                f"these have {items.vectors.shape[1]:,}."
+            )
+        if learnt.fields:
+            every = ItemMeasures(items.vectors, self.categories, plan.item_boxes, None, None, {})
+            for rows in _known_rows(items):
+                self._packed[ATTRIBUTES][rows] = packed(learnt.fields.judge(every.take(rows)))
+        if learnt.tags:
+            images = own_image_vectors(plan)
+            for rows in _known_rows(images):
+                vectors = images.vectors[rows]
+                own = ImageMeasures(
+                    vectors, vectors, np.arange(len(rows)), np.ones(len(rows)), None
+                )
+                self._packed[TAGS][rows] = packed(learnt.tags.judge({False: own}))
+        return self.labels.items.id[plan.items[~items.known[plan.items]]].tolist()
+
+    def unfamiliar(self, what: SheetKind) -> Floats:
+        """For each row 1 or 0, or NaN if it was not judged."""
+        images = self.labels.items.image
+        if self._terms[what]:
+            return self._packed[what][:, -1]
+        if what.has_items:
+            return np.append(self._packed[TAGS][:, -1], np.nan)[images]
+        by_image = np.full(len(self.labels.images) + 1, np.nan, np.float32)
+        np.fmax.at(by_image, images, self._packed[ATTRIBUTES][:, -1])
+        return by_image[:-1]
+
+    def finish(self, flagged: SheetKind) -> tuple[dict[SheetKind, Estimates], str]:
+        """Add a field or tag that marks unfamiliar rows. Returns the estimates, and its name."""
+        labels = self.labels
+        name = UNFAMILIAR
+        while labels.fields.find(name) or labels.terms(flagged).find(name) is not None:
+            name += " to the model"
+        estimates = {what: self._estimates(what) for what in SheetKind}
+        draft = Draft(labels, "")
+        (term,) = draft.terms(flagged, [name])
+        labels.apply(draft.edit)
+        marks = self.unfamiliar(flagged).clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)
+        own = estimates[flagged]
+        estimates[flagged] = replace(
+            own,
+            values=np.column_stack([own.values, marks]),
+            inherited=np.append(own.inherited, term),
+        )
+        return estimates, name
+
+    def _estimates(self, what: SheetKind) -> Estimates:
+        labels = self.labels
+        terms = self._terms[what]
+        rows = np.flatnonzero(~np.isnan(self._packed[what]).all(axis=1))
+        chances = self._packed[what][rows]
+
+        def laid_out(vocabulary: Vocabulary) -> Floats:
+            places = [place for place, term in enumerate(terms) if term[0] == vocabulary]
+            shape = len(self._packed[what]), len(labels.terms(vocabulary))
+            columns = np.array([terms[place][1] for place in places], np.int64)
+            return laid_on_sheet(shape, rows, columns, chances[:, places])
+
+        values = laid_out(what)
+        if what.has_items and len(rows):
+            self._obey_rules(rows, values)
+        columns = self._card.field_columns if what.has_items else self._card.tag_columns
+        return Estimates(
+            0,
+            values,
+            laid_out("categories") if what.has_items else np.empty((0, 0), np.float32),
+            basis=f"the model {self._path.name}",
+            settled=True,
+            inherited=founded_keys({term: place for place, term in enumerate(terms)}, columns),
+        )
+
+    def _obey_rules(self, rows: Ints, values: Floats) -> None:
+        """In place. An option that only the source has gets next to no chance."""
+        snapshot = Snapshot.of(self.labels, ATTRIBUTES, 0, Settings())
+        known = np.array([row for own, row in self._terms[ATTRIBUTES] if own == ATTRIBUTES], int)
+        columns = with_tied(snapshot, known)
+        own = np.nan_to_num(values[np.ix_(rows, columns)], nan=LOWEST_ESTIMATE)
+        values[np.ix_(rows, columns)] = finished(snapshot, rows, columns, own)
+
+
+def _known_rows(described: RowVectors) -> list[Ints]:
+    rows = np.flatnonzero(described.known)
+    return [rows[part] for part in batches(len(rows), 1, ROWS_AT_ONCE)]

@@ -1,0 +1,147 @@
+"""The model file on disk: a ZIP of JSON, arrays and tuned weights. Nothing is unpickled."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annotator.common.arrays import Array
+from annotator.common.errors import AnnotatorError
+from annotator.store.files import replacing, reporting
+from annotator.store.models.card import ModelCard
+
+SUFFIX = ".model"
+GRAPH_SUFFIX = ".onnx"
+VERSION = 1
+CARD = "annotator-model.json"
+"""The first member, whose name has a fixed place in the file, even in one that is cut off."""
+ZIP_HEADER_BYTES = 30
+FITTED = "fitted.json"
+WEIGHTS = "weights.safetensors"
+RECIPE = "network.json"
+
+
+def is_model(path: Path) -> bool:
+    """Whether a file is meant as a model file, by its ending or its first bytes."""
+    return path.is_file() and (
+        path.suffix.lower() in (SUFFIX, GRAPH_SUFFIX) or _begins_as_model(path)
+    )
+
+
+def _begins_as_model(path: Path) -> bool:
+    with reporting(path), open(path, "rb") as file:
+        head = file.read(ZIP_HEADER_BYTES + len(CARD))
+    return head.startswith(b"PK") and head.endswith(CARD.encode())
+
+
+def refuse_model_target(path: Path) -> None:
+    """Raise an error unless a model can be saved there, before the time is spent on it."""
+    if path.suffix.lower() not in (SUFFIX, GRAPH_SUFFIX) or path.is_dir():
+        raise AnnotatorError(f"{path}: name a file that ends in {SUFFIX} or {GRAPH_SUFFIX}.")
+    if not path.absolute().parent.is_dir():
+        raise AnnotatorError(f"{path.parent}: no such folder.")
+
+
+def write_model(
+    path: Path, card: ModelCard, fitted: Any, arrays: Sequence[Array], tunings: Mapping[str, Path]
+) -> None:
+    """Write the file whole or not at all. `tunings` has the folder of each tuned encoder."""
+    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+
+        def put(name: str, content: str | bytes) -> None:
+            # Without a date, the same model gives the same file.
+            archive.writestr(zipfile.ZipInfo(name), content)
+
+        put(CARD, json.dumps({"format": VERSION} | asdict(card), indent=1, ensure_ascii=False))
+        put(FITTED, json.dumps(fitted))
+        for number, array in enumerate(arrays):
+            with archive.open(zipfile.ZipInfo(f"arrays/{number}.npy"), "w") as member:
+                np.save(member, array, allow_pickle=False)
+        for name, folder in tunings.items():
+            recipe = json.loads((folder / RECIPE).read_text("utf-8"))
+            # It may be a path.
+            del recipe["encoder"]
+            put(f"tuned/{name}/{RECIPE}", json.dumps(recipe))
+            put(f"tuned/{name}/{WEIGHTS}", (folder / WEIGHTS).read_bytes())
+
+
+class ModelArchive:
+    """A model file whose card has been read. The rest is read on request."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not _begins_as_model(path):
+            hint = (
+                " Only onnxruntime runs an ONNX file."
+                if path.suffix.lower() == GRAPH_SUFFIX
+                else ""
+            )
+            raise AnnotatorError(f"{path}: not an annotator model file.{hint}")
+        with self.reading() as archive:
+            saved = json.loads(archive.read(CARD))
+            if saved["format"] > VERSION:
+                raise AnnotatorError(
+                    f"{path}: written by a newer annotator (model format {saved['format']}; this "
+                    f"one reads up to {VERSION}). Upgrade to use it."
+                )
+            self.card = ModelCard.from_json(saved)
+
+    @contextmanager
+    def reading(self) -> Iterator[zipfile.ZipFile]:
+        """The open archive. Whatever is found amiss in the block is reported as damage."""
+        with reporting(self.path), open(self.path, "rb") as file:
+            try:
+                yield zipfile.ZipFile(file)
+            except (
+                zipfile.BadZipFile,
+                zlib.error,
+                EOFError,
+                LookupError,
+                NotImplementedError,
+                TypeError,
+                ValueError,
+            ) as error:
+                raise AnnotatorError(
+                    f"{self.path}: the model file is cut off or damaged. Copy or save it again."
+                ) from error
+
+    def check(self) -> None:
+        """Raise an error unless every member has its checksum."""
+        with self.reading() as archive:
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(damaged)
+
+    def digest(self) -> str:
+        with reporting(self.path), open(self.path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+    def fitted(self) -> tuple[Any, list[Array]]:
+        """What `write_model` was given as `fitted` and `arrays`."""
+        with self.reading() as archive:
+            count = sum(name.startswith("arrays/") for name in archive.namelist())
+            members = (archive.open(f"arrays/{number}.npy") for number in range(count))
+            arrays = [np.lib.format.read_array(member, allow_pickle=False) for member in members]
+            return json.loads(archive.read(FITTED)), arrays
+
+    def unpack_tunings(self, folder: Path, encoder: str) -> dict[str, Path]:
+        """Give each tuned encoder a folder below this one, unless it has it. Returns them."""
+        folders = {name: folder / str(place) for place, name in enumerate(self.card.tunings)}
+        for name, own in folders.items():
+            with self.reading() as archive:
+                recipe = json.loads(archive.read(f"tuned/{name}/{RECIPE}")) | {"encoder": encoder}
+                contents = {RECIPE: json.dumps(recipe).encode()}
+                if not (own / WEIGHTS).exists():
+                    contents[WEIGHTS] = archive.read(f"tuned/{name}/{WEIGHTS}")
+            with reporting(own):
+                own.mkdir(parents=True, exist_ok=True)
+            for member, content in contents.items():
+                with replacing(own / member) as temporary:
+                    temporary.write_bytes(content)
+        return folders

@@ -1,0 +1,108 @@
+"""A model file's card: all that it says of itself, apart from the fitted numbers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from annotator.common.wording import counted
+from annotator.labels.fields.schema import FieldSpec, RuleSpec, Schema
+from annotator.labels.settings import CLASSIC, OWN_VECTORS
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A network that the model needs, and does not hold."""
+
+    name: str
+    """Its name on the model hub, the name of its folder, `classic` or `own vectors`."""
+    revision: str = ""
+    """Its commit on the hub, or a digest of the folder's weights."""
+    is_folder: bool = False
+
+    @property
+    def is_network(self) -> bool:
+        return self.is_folder or self.name not in (CLASSIC, OWN_VECTORS)
+
+
+@dataclass(frozen=True)
+class ModelColumn:
+    """One of the chances that a model gives: of an option, a yes/no field or a tag."""
+
+    name: str
+    option: str | None
+    """None unless `name` is that of a choice."""
+    threshold: float
+    examples: int
+    """How many answers to the field or tag were not its commonest, in earlier models too."""
+
+
+@dataclass(frozen=True)
+class Quality:
+    """How a field or a tag did on held-out answers, in percent. None with too few of them."""
+
+    name: str
+    answers: int
+    accuracy: float | None
+    commonest: float | None
+    """The accuracy of always guessing the commonest value."""
+    average_precision: float | None
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    written_by: str
+    """The version of annotator."""
+    schema: Schema
+    encoder: Pretrained
+    width: int
+    """The length of the encoder's vectors."""
+    classifier: Pretrained | None
+    """Set if ImageNet's posteriors are needed."""
+    classic_tags: bool
+    """Whether tags need the classic features too."""
+    tunings: list[str]
+    """The names of the tuned encoders in the archive."""
+    field_columns: list[ModelColumn]
+    """The attributes, and then the categories."""
+    tag_columns: list[ModelColumn]
+    field_quality: list[Quality]
+    tag_quality: list[Quality]
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "ModelCard":
+        """The reverse of `dataclasses.asdict`."""
+        schema = saved["schema"]
+        return cls(
+            saved["written_by"],
+            Schema(
+                [FieldSpec(**spec) for spec in schema["fields"]],
+                dict(schema["tags"]),
+                [RuleSpec(**rule) for rule in schema["rules"]],
+                schema["guideline"],
+            ),
+            Pretrained(**saved["encoder"]),
+            saved["width"],
+            saved["classifier"] and Pretrained(**saved["classifier"]),
+            saved["classic_tags"],
+            saved["tunings"],
+            [ModelColumn(**column) for column in saved["field_columns"]],
+            [ModelColumn(**column) for column in saved["tag_columns"]],
+            [Quality(**quality) for quality in saved["field_quality"]],
+            [Quality(**quality) for quality in saved["tag_quality"]],
+        )
+
+    @property
+    def needs_vectors(self) -> bool:
+        return self.encoder == Pretrained(OWN_VECTORS)
+
+    @property
+    def summary(self) -> str:
+        """What it has learnt, and from which features."""
+        fields = len(self.field_quality) if self.field_columns else 0
+        counts = {"field": fields, "tag": len(self.tag_columns)}
+        learnt = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+        basis = (
+            f"supplied vectors of {self.width:,} numbers"
+            if self.needs_vectors
+            else self.encoder.name
+        )
+        return f"{learnt}, on {basis}" + (", tuned" if self.tunings else "")

@@ -1,0 +1,71 @@
+"""Names a pretrained network without a path, and finds it again by that name."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from annotator.common.errors import AnnotatorError
+from annotator.labels.settings import split_revision
+from annotator.store.files import reporting
+from annotator.store.models.card import Pretrained
+
+
+def identify(source: str) -> Pretrained:
+    """The record of a network that has been used here, given its name or folder."""
+    if (folder := Path(source)).is_absolute():
+        digest = _digest(folder)
+        # So that a model file finds it on this computer, though it holds no path.
+        with suppress(OSError):
+            _note(digest).parent.mkdir(parents=True, exist_ok=True)
+            _note(digest).write_text(source, "utf-8")
+        return Pretrained(folder.name, digest, is_folder=True)
+    name, revision = split_revision(source)
+    return Pretrained(name, revision or _downloaded_revision(name))
+
+
+def locate(wanted: Pretrained, model: Path) -> str:
+    """What to load for a network that a model file names. Raises if its folder is missing."""
+    if not wanted.is_folder:
+        return f"{wanted.name}@{wanted.revision}" if wanted.revision else wanted.name
+    folders = [model.resolve().parent / Path(wanted.name).name]
+    with suppress(OSError, ValueError):
+        folders.append(Path(_note(wanted.revision).read_text("utf-8")))
+    for folder in folders:
+        if folder.is_dir() and _digest(folder) == wanted.revision:
+            return str(folder)
+    raise AnnotatorError(
+        f"{model}: it needs the encoder folder “{wanted.name}” as it was when the model was saved. "
+        "Put that folder beside the model file."
+    )
+
+
+def as_setting(located: str) -> str:
+    """The name for a project's settings: without the revision, unless the name leads to another."""
+    name, revision = split_revision(located)
+    return name if revision and _downloaded_revision(name) in ("", revision) else located
+
+
+def _downloaded_revision(name: str) -> str:
+    """The commit that a name on the hub stands for on this computer; empty if there is none."""
+    if not Pretrained(name).is_network:
+        return ""
+    # Imported late, since it slows the window's start.
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(name, "config.json")
+    return Path(found).parent.name if isinstance(found, str) else ""
+
+
+def _digest(folder: Path) -> str:
+    digests = []
+    with reporting(folder):
+        for path in sorted(folder.glob("*.safetensors")):
+            with open(path, "rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").digest())
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:32]
+
+
+def _note(digest: str) -> Path:
+    return platformdirs.user_data_path("annotator") / "encoder-folders" / Path(digest).name

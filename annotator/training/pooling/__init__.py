@@ -1,0 +1,1 @@
+"""Brings other models' chances into a project's estimates: a tuned encoder's, and a start's."""
