@@ -33,6 +33,21 @@ def draw_pictures(folder, each=10):
     return folder
 
 
+def draw_copies(folder):
+    """Twelve blotchy pictures, `0.png` to `11.png`, and some copies whose names begin alike."""
+    folder.mkdir()
+    random = np.random.default_rng(0)
+    blotches = random.integers(256, size=(12, 6, 8, 3), dtype=np.uint8)
+    pictures = [Image.fromarray(own).resize((200, 150)) for own in blotches]
+    for number, picture in enumerate(pictures):
+        picture.save(folder / f"{number}.png")
+    pictures[0].save(folder / "0-same.png", compress_level=1)
+    pictures[0].resize((120, 90)).save(folder / "0-small.jpg")
+    pictures[1].crop((20, 0, 200, 135)).save(folder / "1-cropped.jpg")
+    pictures[2].save(folder / "2-rough.jpg", quality=40)
+    return folder
+
+
 def load(project, text, name="table.csv", **options):
     """Import a table given as text or bytes; returns the warnings."""
     path = project.path.parent / name

@@ -9,7 +9,7 @@ ProjectPath = Annotated[
     Path, typer.Argument(metavar="PROJECT", help="The project file, NAME.annot.")
 ]
 
-Batch = Annotated[str, typer.Option(help="Keep to the batch of this name. `info` lists them.")]
+Batch = Annotated[str, typer.Option(help="Keep to the batch of this name. `batches` lists them.")]
 
 
 def option(text: str, *names: str) -> object:

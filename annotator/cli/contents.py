@@ -9,13 +9,16 @@ import numpy as np
 import typer
 
 from annotator.cli.arguments import ProjectPath, option
-from annotator.cli.terminal import print_table, working
-from annotator.common.wording import counted
+from annotator.cli.terminal import print_table, warn, working
+from annotator.common.wording import counted, first_few
+from annotator.labels.copies import exclude_copies, straddle_warning
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.project import OpenProject
 from annotator.project.file_kinds import ModelArchive, ModelCard, is_model
 from annotator.project.summaries import BATCH_HEADINGS, batch_needs
+
+MOST_PRINTED = 20
 
 
 def info(
@@ -52,6 +55,34 @@ def batches(
         )
     else:
         print_table([list(BATCH_HEADINGS), *(needs.texts for needs in found)])
+
+
+def copies(
+    path: ProjectPath,
+    out: Annotated[Path | None, option("A table to write all the groups to.")] = None,
+    exclude: Annotated[
+        bool, option("Exclude all but the best-answered item of each group.", "--exclude")
+    ] = False,
+) -> None:
+    """Find duplicate and near-duplicate pictures."""
+    with OpenProject(path) as project:
+        labels = project.labels
+        with working("Searching") as report:
+            groups = project.find_copies(report)
+        if out:
+            # Also before any change, since it may be refused.
+            project.write_copies(out, groups)
+        if exclude and (edit := project.edit(exclude_copies, groups)):
+            print(f"Excluded {counted(len(edit.changes[0].rows), 'item')}.")
+            if out:
+                project.write_copies(out, groups)
+    items = counted(sum(map(len, groups)), "item")
+    print(f"Found {counted(len(groups), 'group')} of near-copies, with {items}.")
+    for group in [] if out else groups[:MOST_PRINTED]:
+        print(f"  {first_few(labels.items.id[group].tolist())}")
+    if len(groups) > MOST_PRINTED and not out:
+        print("--out writes them all.")
+    warn(filter(None, [straddle_warning(labels, groups)]))
 
 
 def _number(value: float) -> float | None:

@@ -53,6 +53,7 @@ COMMANDS: list[Callable[..., None]] = [
     model_files.apply,
     contents.info,
     contents.batches,
+    contents.copies,
     research.evaluate,
     research.report,
     research.split,

@@ -10,7 +10,7 @@ from annotator.exchange.importing.model import add_models_schema
 from annotator.features.plan import AnalysisPlan
 from annotator.features.vectors import RowVectors, own_image_vectors, own_item_vectors
 from annotator.labels.edits.draft import Draft
-from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE, Estimates
+from annotator.labels.estimates import LOWEST_ESTIMATE, Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
@@ -103,11 +103,10 @@ class Results:
         draft = Draft(labels, "")
         (term,) = draft.terms(flagged, [name])
         labels.apply(draft.edit)
-        marks = self.unfamiliar(flagged).clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)
         own = estimates[flagged]
         estimates[flagged] = replace(
             own,
-            values=np.column_stack([own.values, marks]),
+            values=np.column_stack([own.values, self.unfamiliar(flagged)]),
             inherited=np.append(own.inherited, term),
         )
         return estimates, name

@@ -12,6 +12,7 @@ from annotator.common.arrays import Floats, Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Report
 from annotator.exchange import relinking, team
+from annotator.exchange.exporting.copies import write_copies
 from annotator.exchange.exporting.matrix import ExportOptions, ExportResult, export_matrix
 from annotator.exchange.exporting.questions import (
     AskOptions,
@@ -33,6 +34,7 @@ from annotator.features.plan import AnalysisPlan, encoder_of
 from annotator.features.tuning_job import TuningJob
 from annotator.formats.files.vectors import holds_vectors
 from annotator.formats.shared.source import Source
+from annotator.labels.copies import straddle_warning, worth_checking_splits
 from annotator.labels.edit import Edit, PlannedEdit
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
@@ -227,7 +229,19 @@ class OpenProject(StoredProject):
             self.save_settings()
         names = self.labels.images.name
         unread = [f"{names[image]}: {cause}" for image, cause in progress.problems.items()]
-        return len(unread), [*filter(None, [progress.warning]), *unread]
+        warnings = [*filter(None, [progress.warning]), *unread]
+        if worth_checking_splits(self.labels):
+            warnings += filter(None, [straddle_warning(self.labels, self.find_copies(report))])
+        return len(unread), warnings
+
+    def find_copies(self, report: Report) -> list[Ints]:
+        """Groups of items that show the same picture."""
+        from annotator.features.copies import find_copies
+
+        return find_copies(self.analysis_plan(), report)
+
+    def write_copies(self, path: Path, groups: list[Ints]) -> None:
+        write_copies(self.file, self.labels, path, groups)
 
     def train(self, path: Path, report: Report) -> tuple[ModelCard, list[str]]:
         """Write a model file or, by its ending, an ONNX graph. Returns its card and warnings."""

@@ -9,7 +9,7 @@ from distributed import LocalCluster
 from annotator.labels.edits import operations
 from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER, Settings
 from annotator.project import ImportOptions
-from tests.helpers import draw_pictures
+from tests.helpers import draw_pictures, read_csv
 
 
 @pytest.fixture(scope="module")
@@ -53,3 +53,14 @@ def test_an_address_that_makes_no_sense_is_named(cli, project):
     assert "no Dask scheduler" in cli(
         "analyse", project.path, "--scheduler", "what://x", fails=True
     )
+
+
+def test_a_model_is_applied_alike_on_a_cluster(cli, tmp_path, cluster):
+    cli("import", "p.annot", draw_pictures(tmp_path / "x", 12))
+    cli("analyse", "p.annot", "--encoder", CLASSIC)
+    cli("train", "p.annot", "p.model")
+    (tmp_path / "x" / "broken.png").write_text("no picture")
+    cli("apply", "p.model", "x", "here.csv")
+    printed = cli("apply", "p.model", "x", "there.csv", "--scheduler", cluster.scheduler_address)
+    assert "broken.png" in printed and len(read_csv("there.csv")) == 25
+    assert read_csv("there.csv") == read_csv("here.csv")

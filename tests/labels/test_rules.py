@@ -148,5 +148,5 @@ def test_estimates_and_the_completed_matrix_obey_any_accepted_rules(families, pa
 
 def test_the_filter_for_open_cells_leaves_out_what_rules_decide(project):
     ruled_project(project, "decided,cat,1,,,1,,\nundecided,cat,1,,,0,,\n")
-    _, items = Filter(show="open").apply(project.labels, Estimates(), np.ones(1, bool))
+    _, items = Filter(show="open").apply(project.labels, {}, np.ones(1, bool))
     assert project.labels.items.id[items].tolist() == ["undecided"]

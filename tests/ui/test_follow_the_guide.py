@@ -8,7 +8,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
 from annotator.project.summaries import FIGURES
-from tests.helpers import chosen
+from tests.helpers import answers, chosen
 
 
 def sheet(user, what=ATTRIBUTES):
@@ -178,3 +178,21 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     user.wait(lambda: model.rowCount() >= 3)
     parts = [FIGURES.index(name) for name in ("answered", "by rule", "open")]
     assert (model.figures[:, parts].sum(axis=1) == 20).all()
+
+
+def test_a_doubtful_tag_is_asked_again(labelling):
+    user = labelling
+    user.workspace.do(operations.add_terms, TAGS, ["red"])
+    for value in (NO, YES):
+        user.workspace.do(
+            operations.answer, TAGS, np.arange(1 - value, 20, 2), np.array([0]), value
+        )
+    user.workspace.do(operations.answer, TAGS, np.array([5]), np.array([0]), YES)
+    user.settle()
+    user.press("Shift+T Q")
+    user.wait(lambda: user.parts.guide.asked == (5, 0))
+    assert "really yes?" in user.parts.guide.bar.question.text()
+    user.press("N")
+    sheet = user.project.labels.sheets[TAGS]
+    assert (sheet.values[5, 0], sheet.hows[5, 0]) == (NO, How.CHECKED)
+    assert answers(user.project) == {}

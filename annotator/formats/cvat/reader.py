@@ -13,7 +13,7 @@ from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.formats.shared.source import Entry, ImageNote
-from annotator.labels.fields.field import member_name
+from annotator.labels.fields.field import CATEGORY_NAME, member_name
 from annotator.labels.natives import Native
 
 OUTLINES = {"polygon": "polygon", "polyline": "line", "points": "points"}
@@ -93,7 +93,8 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
             if child.tag == "tag" and label not in carriers:
                 flags.add(label)
                 kept["tags"].append(record)
-                builder.flags.add(whole, {label: True}, estimated)
+                guessed = [label] if CATEGORY_NAME in estimated else estimated
+                builder.flags.add(whole, {label: True}, guessed)
                 for attribute in record["attributes"]:
                     builder.skip("attributes of tags, which an export gives back", attribute)
             elif child.tag in SHAPES or child.tag == "tag":
@@ -122,9 +123,15 @@ def _carriers(root: Element, specs: dict[str, Element]) -> set[str]:
     images = root.findall("image")
     shaped = any(child.tag in SHAPES for image in images for child in image)
     carriers = {
-        name for name, spec in specs.items() if spec.find("attributes/attribute") is not None
+        name
+        for name, spec in specs.items()
+        if any(own.text != ESTIMATED for own in spec.iterfind("attributes/attribute/name"))
     }
-    carriers |= {tag.get("label", "") for tag in root.iterfind("image/tag[attribute]")}
+    for tag in root.iterfind("image/tag[attribute]"):
+        label = tag.get("label", "")
+        # A flag that only marks itself as estimated is still a flag.
+        if any((own.get("name"), own.text) != (ESTIMATED, label) for own in tag.iter("attribute")):
+            carriers.add(label)
     counts = (
         sum(tag.get("label") in carriers for tag in image.iterfind("tag")) for image in images
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.common.arrays import Array, Bools, Floats, Ints
 from annotator.common.wording import counted
-from annotator.labels.estimates import Estimates
+from annotator.labels.estimates import HIGHEST_ESTIMATE, Estimates
 from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
@@ -61,13 +61,15 @@ class FieldTable:
             )
             kept = answered | (~bare & (cells.confidence >= confidence))
         shown = np.where(kept, cells.completed, OPEN)
+        # A very sure no would be rounded to 1, and pass for an answer.
+        most = np.where(cells.known == OPEN, np.float32(HIGHEST_ESTIMATE), np.float32(1))
         return cls(
             labels,
             values,
             rows,
             cells.fields,
             shown,
-            np.where(shown == OPEN, np.float32(np.nan), cells.confidence),
+            np.where(shown == OPEN, np.float32(np.nan), np.minimum(cells.confidence, most)),
             answered,
             cells.ruled & (shown >= 0),
             estimates.basis,

@@ -10,6 +10,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES
 from annotator.labels.tables import NONE, folded
+from annotator.labels.views.batches import unfamiliar_items
 from annotator.labels.views.cells import Cells
 
 SHOWS = {
@@ -17,6 +18,7 @@ SHOWS = {
     "open": "With open cells",
     "uncategorised": "Without a category",
     "untagged": "Without tags",
+    "unfamiliar": "Unlike anything answered",
     "excluded": "Excluded",
     "readable": "With a picture",
     "unreadable": "Missing or unreadable",
@@ -52,6 +54,7 @@ class Filter:
     """Part of a file name, item id or note, or a whole category or tag."""
     show: str = "all"
     split: str | None = None
+    batch: str = ""
     category: int = NONE
     tag: int = NONE
     author: str = ""
@@ -70,6 +73,7 @@ class Filter:
     def describe(self, labels: Labels) -> str:
         """The conditions in words, apart from `text` and `show`."""
         parts = [self.picks.caption if self.picks else "", self.author and f"by {self.author}"]
+        parts.append(self.batch and f"batch {self.batch}")
         parts += [] if self.split is None else [f"split {self.split or '(none)'}"]
         parts += [
             t.name[row]
@@ -81,7 +85,9 @@ class Filter:
             parts.append(f"{labels.attributes.name[self.attribute]}: {STATES[self.state]}{ranged}")
         return " · ".join(filter(None, parts))
 
-    def apply(self, labels: Labels, estimates: Estimates, unreadable: Bools) -> tuple[Ints, Ints]:
+    def apply(
+        self, labels: Labels, estimates: dict[SheetKind, Estimates], unreadable: Bools
+    ) -> tuple[Ints, Ints]:
         """The images and the items that pass. Items come in their images' order."""
         items = labels.items
         count = len(labels.images)
@@ -111,7 +117,9 @@ class Filter:
             tests.append(np.isin(every, self.picks.rows))
         return tests
 
-    def _on_items(self, labels: Labels, estimates: Estimates) -> list[tuple[Bools, Bools | bool]]:
+    def _on_items(
+        self, labels: Labels, estimates: dict[SheetKind, Estimates]
+    ) -> list[tuple[Bools, Bools | bool]]:
         """Each test, with the images that pass it even without an item."""
         items = labels.items
         tests = []
@@ -119,6 +127,10 @@ class Filter:
             tests.append(_with_open_cells(labels))
         elif self.show in ("uncategorised", "excluded"):
             tests.append(items.excluded if self.show == "excluded" else items.category == NONE)
+        elif self.show == "unfamiliar":
+            tests.append(unfamiliar_items(labels, estimates, np.arange(len(items))))
+        if self.batch:
+            tests.append(items.batch == self.batch)
         if self.split is not None:
             tests.append(items.split == self.split)
         if self.category != NONE:
@@ -126,7 +138,7 @@ class Filter:
         if self.picks and self.picks.what.has_items:
             tests.append(np.isin(np.arange(len(items)), self.picks.rows))
         if self.attribute != NONE:
-            tests.append(self._by_cell(labels, estimates))
+            tests.append(self._by_cell(labels, estimates[ATTRIBUTES]))
         found: list[tuple[Bools, Bools | bool]] = [(test, False) for test in tests]
         if self.author:
             one = self.attribute != NONE

@@ -56,7 +56,7 @@ def item_chances(model: ItemModel, measured: Measured) -> Tensor:
     chances = with_columns(chances, corrected)
     if hints is not None:
         chances = expit(logit(chances) + constant(model.hint_weights) * hints)
-    options = {}
+    options: dict[int, Tensor] = {}
     for columns, own in zip(choices.places, of_choices, strict=False):
         options |= dict(zip(columns.tolist(), own.unbind(1), strict=True))
     return clipped(joined(with_columns(chances, options), *of_choices[len(choices.places) :]))

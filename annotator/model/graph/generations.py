@@ -32,7 +32,7 @@ def judged(learnt: LearntFields | LearntTags, measured: Measured) -> tuple[Tenso
 
 
 def _pooled(pools: tuple[FieldPool, ...], chances: Tensor, others: Tensor) -> Tensor:
-    columns = {}
+    columns: dict[int, Tensor] = {}
     for pool in pools:
         known = pool.other_places != NONE
         own = chances[:, places(pool.places[known])]

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from annotator.ui.canvas.canvas_panel import CanvasPanel
 from annotator.ui.controllers.answering import Answering
+from annotator.ui.controllers.batches import Batches
 from annotator.ui.controllers.editors import Editors
 from annotator.ui.controllers.exporting import Exporting
 from annotator.ui.controllers.file_watcher import FileWatcher
@@ -84,6 +85,7 @@ class Parts:
         self.importing = Importing(host, workspace, opener, self.image_files)
         self.exporting = Exporting(host, workspace, self.tally)
         self.inspecting = Inspecting(host, workspace, tags)
+        self.batches = Batches(host, workspace, guide)
         self.team = Team(host, workspace, self.tables.disputes.tiles)
         self.file_watcher = FileWatcher(host, workspace, opener, self.image_files, self.team)
         self._connect()

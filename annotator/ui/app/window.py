@@ -101,6 +101,7 @@ class Window(QMainWindow):
         parts = self.parts
         parts.views.leave()
         parts.curves.comparison.stop()
+        parts.tables.copies.search.stop()
         saved = QSettings()
         saved.setValue("geometry", self.saveGeometry())
         saved.setValue("layout", self.saveState())

@@ -10,16 +10,26 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import SheetKind
 from annotator.project import ExportOptions, OverwritesSource
+from annotator.project.model_saver import save_model_apart
 from annotator.ui.dialogs.export_form import ExportForm
 from annotator.ui.state.tally import Tally
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import agree
-from annotator.ui.widgets.waiting import run_waiting, wait_for_estimates
+from annotator.ui.widgets.waiting import run_waiting, wait_for
+
+MODEL_KINDS = {
+    "Model, to apply or to start from (*.model)": "model",
+    "ONNX graph, for other programs (*.onnx)": "onnx",
+}
 
 
 def await_estimates(parent: QWidget, workspace: Workspace, what: SheetKind) -> None:
     """Wait for a complete fit of the newest answers. Raises if the model fails."""
-    wait_for_estimates(parent, lambda: workspace.up_to_date(what) or what in workspace.failures)
+    wait_for(
+        parent,
+        "Bringing the estimates up to date…",
+        lambda: workspace.up_to_date(what) or what in workspace.failures,
+    )
     if not workspace.up_to_date(what):
         raise AnnotatorError(f"Not done. {workspace.failures[what]}")
 
@@ -67,3 +77,28 @@ class Exporting(QObject):
         workspace.last_folder = str(path.parent)
         self.exported.emit()
         workspace.notices.announce(f"Exported {path.name}: {exported.summary}.", exported.warnings)
+
+    def save_model(self) -> None:
+        """Ask where to save what the project has learnt, and save it."""
+        workspace = self._workspace
+        dialog = QFileDialog(
+            self._parent, "Save model", workspace.last_folder, ";;".join(MODEL_KINDS)
+        )
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("model")
+        dialog.selectFile(workspace.project.path.stem)
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(MODEL_KINDS[kind]))
+        if dialog.exec():
+            self.save_model_to(Path(dialog.selectedFiles()[0]))
+
+    def save_model_to(self, path: Path) -> None:
+        workspace = self._workspace
+        wait_for(
+            self._parent,
+            "Waiting until every picture is analysed…",
+            lambda: not workspace.progress.stage or "analysis" in workspace.failures,
+        )
+        work = partial(save_model_apart, workspace.project.path, path)
+        saved = run_waiting(self._parent, f"Saving {path.name}…", work)
+        workspace.last_folder = str(path.parent)
+        workspace.notices.announce(f"Saved {path.name}: {saved.summary}.", saved.warnings)

@@ -13,6 +13,7 @@ from annotator.common.wording import counted, first_few
 from annotator.labels.edit import Edit, PlannedEdit
 from annotator.labels.edits import operations
 from annotator.labels.records import How
+from annotator.labels.start import start_in
 from annotator.labels.tables import NONE
 from annotator.project import (
     HoldsEstimates,
@@ -26,6 +27,7 @@ from annotator.project.file_kinds import (
     first_import_options,
     folder_categories,
     holds_vectors,
+    is_model,
     is_plain_folder,
     openable,
 )
@@ -36,7 +38,7 @@ from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import agree
 from annotator.ui.widgets.waiting import run_waiting
 
-ENDINGS = "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.xml *.arff *.npz *.yaml *.yml"
+ENDINGS = "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.xml *.arff *.npz *.yaml *.yml *.model"
 ANNOTATIONS = f"Annotation files ({ENDINGS});;All files (*)"
 
 
@@ -46,8 +48,8 @@ def ask_about_import(
     """Read a file or folder, and ask what it leaves unsaid. None if the person cancels."""
     title = f"Reading {path.name}…"
     options = first_import_options(path)
-    if holds_vectors(path):
-        return run_waiting(parent, title, partial(project.read_vectors, path))
+    if is_model(path) or holds_vectors(path):
+        return run_waiting(parent, title, partial(project.read_source, path, options))
 
     found: Source | AmbiguousMinusOne | None = None
     while found is None:
@@ -105,7 +107,12 @@ class Importing:
         notices = self._workspace.notices
         if edit.empty:
             notices.announce(f"Nothing new in {path.name}.")
-        if self._workspace.commit_import(edit) and edit.vectors:
+        done = self._workspace.commit_import(edit)
+        if done and start_in(edit):
+            notices.announce(
+                f"Started from {path.name}. Your answers refine its estimates.", warnings
+            )
+        elif done and edit.vectors:
             count = sum(len(block.rows) for block in edit.vectors)
             notices.announce(f"Stored {counted(count, 'vector')}.", warnings)
         else:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE, Terms
+from annotator.labels.views.batches import batch_names
 from annotator.labels.views.filter import STATES, Filter
 from annotator.ui.widgets.basic import choice, described, label, narrow, row
 from annotator.ui.widgets.forms import Form, FormRows
@@ -26,12 +27,13 @@ def _named(terms: Terms) -> dict[int, str]:
 
 
 class FilterForm(Form):
-    """Asks which split, category, tag, author or attribute to filter by."""
+    """Asks which batch, split, category, tag, author or attribute to filter by."""
 
     def __init__(self, parent: QWidget, labels: Labels, old: Filter) -> None:
         self._old = old
         splits = {name: name or "(none)" for name in labels.splits()}
         self.boxes = {
+            "batch": _any_of("Batch", "", {name: name for name in batch_names(labels)}, old.batch),
             "split": _any_of("Split", None, splits, old.split),
             "category": _any_of("Category", NONE, _named(labels.categories), old.category),
             "tag": _any_of("Tag", NONE, _named(labels.tags), old.tag),

@@ -2,19 +2,24 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.project.summaries import Outlook, figure_text, outlooks
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import button, described, label, row, text_table
+from annotator.ui.widgets.basic import (
+    button,
+    choosable_table,
+    described,
+    fill_table,
+    label,
+    row,
+)
 from annotator.ui.widgets.forms import InfoDialog
 
 HEADINGS = ("Field", "Answers", "Model, %", "Commonest, %", "More answers", "Verdict")
 USUAL_AIM = 95.0
-COLUMN_GAP = 16
 
 
 def _verdict(outlook: Outlook, tuned: bool) -> str:
@@ -41,11 +46,7 @@ class OutlookDialog(InfoDialog):
         self.aim.setDecimals(1)
         self.aim.setSuffix(" %")
         self.aim.setValue(USUAL_AIM)
-        self.table = text_table([list(HEADINGS)])
-        self.table.setSelectionBehavior(self.table.SelectionBehavior.SelectRows)
-        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.table.horizontalHeader().setHighlightSections(False)
+        self.table = choosable_table(HEADINGS)
         self._total = label(wrap=False)
         through = button(
             "Answer straight through", "Ask the chosen field of one item after another", self._start
@@ -70,9 +71,9 @@ class OutlookDialog(InfoDialog):
         self.table.selectRow(next(unhelped, 0))
 
     def _show(self) -> None:
-        self.table.setRowCount(len(self._outlooks))
+        rows = []
         needs = []
-        for place, (key, outlook) in enumerate(self._outlooks.items()):
+        for key, outlook in self._outlooks.items():
             needs.append(outlook.answers_for(self.aim.value()))
             texts = (
                 self._workspace.labels.value_name(ATTRIBUTES, key),
@@ -82,11 +83,8 @@ class OutlookDialog(InfoDialog):
                 "" if needs[-1] is None else f"{needs[-1]:,}",
                 _verdict(outlook, key in self._workspace.estimates[ATTRIBUTES].tuned_fields),
             )
-            for column, text in enumerate(texts):
-                self.table.setItem(place, column, QTableWidgetItem(text))
-        self.table.resizeColumnsToContents()
-        for column in range(len(HEADINGS) - 1):
-            self.table.setColumnWidth(column, self.table.columnWidth(column) + COLUMN_GAP)
+            rows.append(texts)
+        fill_table(self.table, rows)
         more = sum(filter(None, needs))
         total = f"about {counted(more, 'more answer')}" if more else "probably reached"
         self._total.setText(f"right: {'answer each field first' if None in needs else total}")

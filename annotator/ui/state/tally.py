@@ -52,7 +52,7 @@ def _totals(scope: SheetSlice) -> Totals:
     answered = sum(tally.answered for tally in by_field.values())
     # Categories that came with the items say nothing yet of the other fields.
     others = [tally.answered for key, tally in by_field.items() if key != CATEGORY_FIELD]
-    if not (any(others) if others else answered):
+    if not (any(others) if others else answered) and not len(scope.estimates.inherited):
         return Totals(size, answered)
     all_right = np.prod([1 - tally.sampled_doubts for tally in by_field.values()], axis=0)
     wrong = sum(tally.wrong for tally in by_field.values())

@@ -136,7 +136,7 @@ class Workspace(QObject):
         return self.pictures.problems
 
     def _passing(self, conditions: Filter) -> tuple[Ints, Ints]:
-        return conditions.apply(self.labels, self.estimates[ATTRIBUTES], self.pictures.unreadable())
+        return conditions.apply(self.labels, self.estimates, self.pictures.unreadable())
 
     def cells(self, what: SheetKind, rows: Ints, columns: Ints) -> Cells:
         return Cells(self.labels, what, self.estimates[what], rows, columns)

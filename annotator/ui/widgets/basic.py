@@ -213,12 +213,30 @@ def text_table(rows: list[list[str]]) -> QTableWidget:
     table.setHorizontalHeaderLabels(rows[0])
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
     table.verticalHeader().hide()
-    for down, cells in enumerate(rows[1:]):
+    fill_table(table, rows[1:], gap=0)
+    table.horizontalHeader().setStretchLastSection(True)
+    return table
+
+
+def choosable_table(headings: Sequence[str]) -> QTableWidget:
+    """An empty `text_table`, of which one row can be chosen."""
+    table = text_table([list(headings)])
+    table.setSelectionBehavior(table.SelectionBehavior.SelectRows)
+    table.setSelectionMode(table.SelectionMode.SingleSelection)
+    table.setTabKeyNavigation(False)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    table.horizontalHeader().setHighlightSections(False)
+    return table
+
+
+def fill_table(table: QTableWidget, rows: Sequence[Sequence[str]], gap: int = 16) -> None:
+    table.setRowCount(len(rows))
+    for down, cells in enumerate(rows):
         for across, text in enumerate(cells):
             table.setItem(down, across, QTableWidgetItem(text))
     table.resizeColumnsToContents()
-    table.horizontalHeader().setStretchLastSection(True)
-    return table
+    for across in range(table.columnCount() - 1):
+        table.setColumnWidth(across, table.columnWidth(across) + gap)
 
 
 def agree(parent: QWidget | None, text: str, verb: str) -> bool:

@@ -58,11 +58,14 @@ class ProgressDialog(QDialog):
             super().reject()
 
 
-def wait_for_estimates(parent: QWidget, ready: Callable[[], bool]) -> None:
+def wait_for(parent: QWidget, title: str, ready: Callable[[], bool]) -> None:
     """Show a progress dialog until `ready` returns True. Raises `Cancelled` if the user cancels."""
-    title = "Bringing the estimates up to date…"
     if not ready() and not ProgressDialog(parent, title, ready, lambda: True).exec():
         raise Cancelled
+
+
+def wait_for_estimates(parent: QWidget, ready: Callable[[], bool]) -> None:
+    wait_for(parent, "Bringing the estimates up to date…", ready)
 
 
 def run_waiting(

@@ -10,7 +10,7 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
 from annotator.labels.views.guidelines import conditions_text, example_items, guideline
 from annotator.ui.dialogs.fields.field_tree import FieldNode
-from annotator.ui.dialogs.sense_picker import SensePicker
+from annotator.ui.dialogs.fields.sense_picker import SensePicker
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, button, column, described, label
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_thumbnail

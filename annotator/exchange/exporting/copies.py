@@ -1,0 +1,31 @@
+"""Writes groups of near-copies as a table."""
+
+from pathlib import Path
+
+import numpy as np
+
+from annotator.common.arrays import Ints
+from annotator.common.errors import AnnotatorError
+from annotator.exchange.exporting.targets import refuse_targets
+from annotator.formats.files.typed_tables import TABLE_SUFFIXES, write_table
+from annotator.labels.labels import Labels
+from annotator.store.files import replacing
+from annotator.store.project_file import ProjectFile
+
+
+def write_copies(file: ProjectFile, labels: Labels, path: Path, groups: list[Ints]) -> None:
+    refuse_targets(file, labels, [path], overwrite=False)
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        raise AnnotatorError(f"{path}: near-copies are written as {', '.join(TABLE_SUFFIXES)}.")
+    rows = np.concatenate([np.arange(0), *groups])
+    numbers = np.repeat(np.arange(1, len(groups) + 1), [len(group) for group in groups])
+    columns = [
+        ("group", numbers.astype(str).astype(object)),
+        ("id", labels.items.id[rows]),
+        ("image", labels.image_names(rows)),
+        ("split", labels.items.split[rows]),
+        ("batch", labels.items.batch[rows]),
+        ("excluded", labels.items.excluded[rows].astype(np.float32)),
+    ]
+    with replacing(path) as temporary:
+        write_table(temporary, columns)

@@ -1,0 +1,139 @@
+"""Finds near-copies, and lets a person exclude them or answer them together."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from annotator.common.arrays import Ints, among
+from annotator.common.wording import counted
+from annotator.labels import copies
+from annotator.labels.edits.draft import Draft
+from annotator.project.copies import CopySearch
+from annotator.ui.panels.copy_tiles import CopyTiles
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, button, column, row
+from annotator.ui.widgets.docks import bring_forward
+from annotator.ui.widgets.threads import painting_meanwhile, when_free
+from annotator.ui.widgets.tiles import Keys
+
+
+class CopiesPanel(QWidget):
+    """Searches when it is first shown, or by itself where copies could straddle splits."""
+
+    _received = Signal(object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.search = CopySearch(workspace.project, self._received.emit)
+        self._searched = -1
+        """How many item rows the last search was started on."""
+        self._checked = -1
+        self.tiles = CopyTiles(workspace)
+        self.status = ElidedLabel(faint=True)
+        self._buttons = (
+            button(
+                "Keep this one",
+                "Exclude the group's other items. Space or a click chooses the one to keep.",
+                self.keep_current,
+            ),
+            button(
+                "Keep one of each", "In every group, keep only the best answered", self.keep_best
+            ),
+            button(
+                "Share answers",
+                "Give open cells the answers that their copies agree on",
+                self.share,
+            ),
+        )
+        self.setLayout(column(row((self.status, 1), *self._buttons), (self.tiles, 1), margin=4))
+        self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
+        workspace.selection.listed.connect(self._list)
+        workspace.edited.connect(self._say)
+        workspace.progressed.connect(self._check_splits)
+
+    def showEvent(self, event: QEvent) -> None:
+        self._list()
+
+    def keep_current(self) -> None:
+        if (index := self.tiles.current()) < 0:
+            self._workspace.notices.flash("Click the picture to keep first.", 3000)
+            return
+        kept = self._workspace.selection.items.current
+        self._workspace.do(copies.exclude_copies, [self.tiles.groups[index]], kept)
+        self.tiles.setFocus()
+        self.tiles.pick(min(index + 1, self.tiles.count() - 1), Keys.NoModifier)
+
+    def keep_best(self) -> None:
+        self._do_for_all(
+            copies.exclude_copies, "Kept one of each group.", "Only one of each is left."
+        )
+
+    def share(self) -> None:
+        self._do_for_all(copies.share_answers, "Shared the answers.", "There is nothing to share.")
+
+    def _do_for_all(
+        self, operation: Callable[[Draft, list[Ints]], None], done: str, needless: str
+    ) -> None:
+        changed = self._workspace.do(operation, self.tiles.groups)
+        self._workspace.notices.flash(f"{done} Undo takes it back." if changed else needless, 4000)
+
+    def _search_if_stale(self) -> None:
+        if self._searched != (count := len(self._workspace.labels.items)):
+            self._searched = count
+            self.search.start()
+
+    def _check_splits(self) -> None:
+        labels = self._workspace.labels
+        if not self._workspace.progress.stage and self._checked != len(labels.items):
+            self._checked = len(labels.items)
+            if painting_meanwhile(lambda: copies.worth_checking_splits(labels)):
+                self._search_if_stale()
+
+    def _arrive(self, message: object) -> None:
+        when_free(lambda: self._receive(message))
+
+    def _receive(self, message: object) -> None:
+        workspace = self._workspace
+        if not self.search.progress:
+            return
+        if failure := self.search.receive(message):
+            workspace.notices.warn(failure)
+        elif not self.search.progress:
+            warning = copies.straddle_warning(workspace.labels, self.search.groups or [])
+            if warning and not self.isVisible():
+                workspace.notices.warn(warning, ("Show them", lambda: bring_forward(self.tiles)))
+            self._list()
+        self._say()
+
+    def _list(self) -> None:
+        if not self.isVisible():
+            return
+        self._search_if_stale()
+        items = self._workspace.labels.items
+        shown = among(np.arange(len(items)), self._workspace.selection.shown_items, len(items))
+        groups = (group[~items.removed[group]] for group in self.search.groups or [])
+        self.tiles.show_groups([group for group in groups if len(group) > 1 and shown[group].any()])
+        self._say()
+
+    def _say(self) -> None:
+        if not self.isVisible():
+            return
+        labels = self._workspace.labels
+        groups = self.tiles.groups
+        for action in self._buttons:
+            action.setEnabled(bool(groups))
+        if progress := self.search.progress:
+            share = f" {100 * progress.done // progress.total} %" if progress.total else "…"
+            self.tiles.empty_text = "Looking for pictures that are copies of each other."
+            self.status.say(progress.stage.capitalize() + share)
+        else:
+            scope = " under the current filter" if self.search.groups else ""
+            self.tiles.empty_text = f"No picture{scope} is a near-copy of another."
+            straddling = sum(len(copies.splits_of(labels, group)) > 1 for group in groups)
+            across = f", {straddling:,} across splits" if straddling else ""
+            advice = ". Keys answer a whole group." if groups else ""
+            self.status.say(f"{counted(len(groups), 'group')}{across}{advice}")
+        self.tiles.repaint_soon()
