@@ -24,8 +24,13 @@ PLACE_COLUMNS = ("id", "image", "x", "y", "width", "height")
 
 
 @contextmanager
-def from_nothing(data: Path, name: str, seed: int = 0, encoder: str = "") -> Iterator[Labeller]:
-    """Without an encoder, aPascal and Corel5k get the supplied vectors."""
+def from_nothing(
+    data: Path, name: str, seed: int = 0, encoder: str = "", part: slice = slice(None)
+) -> Iterator[Labeller]:
+    """Without an encoder, aPascal and Corel5k get the supplied vectors.
+
+    `part` keeps some of the shuffled items, with the schema of all.
+    """
     folder = data / name
     files = ("train.csv", "test.csv") if name == "corel5k" else ("table.csv",)
     table = pandas.concat(
@@ -37,7 +42,7 @@ def from_nothing(data: Path, name: str, seed: int = 0, encoder: str = "") -> Ite
         table = table.sample(frac=1, random_state=seed)
     places = [column for column in table if column in PLACE_COLUMNS]
     with _beside_others(name) as project:
-        add_table(project, table[places].to_csv(index=False).splitlines(), folder / "images")
+        add_table(project, table[places][part].to_csv(index=False).splitlines(), folder / "images")
         what = TAGS if name == "corel5k" else ATTRIBUTES
         truth = (_add_fields if what.has_items else _add_tags)(project, table.drop(columns=places))
         # With "auto", ImageNet would serve only until the first categories are answered.
@@ -46,7 +51,7 @@ def from_nothing(data: Path, name: str, seed: int = 0, encoder: str = "") -> Ite
             list(project.analyse())
         else:
             project.commit(project.read_vectors(folder / "dinov2-small.npz")[0])
-        yield Labeller(project, truth, what)
+        yield Labeller(project, truth[part], what)
 
 
 @contextmanager

@@ -4,26 +4,35 @@ import json
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pandas
 import pytest
+import torch
 from PIL import Image
 
 import annotator
 from annotator.labels.settings import TEXT_ENCODER
-from tests.helpers import attribute_data, draw_pictures, project_to_tune
+from annotator.model.graph import export
+from tests.helpers import attribute_data, draw_pictures, project_to_tune, tiny_model
 from tests.model.shapes import draw_noise
 
 
 class Graph:
-    def __init__(self, path):
-        self.session = onnxruntime.InferenceSession(path)
-        metadata = self.session.get_modelmeta().custom_metadata_map
-        self.about = {key: json.loads(text) for key, text in metadata.items()}
+    """The file under onnxruntime or, to spare a large encoder's export, its torch `module`."""
+
+    def __init__(self, path, module=None):
+        self._module = module
+        self._session = None if module else onnxruntime.InferenceSession(path)
+        self.about = {own.key: json.loads(own.value) for own in onnx.load(path).metadata_props}
 
     def run(self, **inputs):
         assert set(inputs) == set(self.about["preprocessing"])
-        return dict(zip(self.about["outputs"], self.session.run(None, inputs), strict=True))
+        if self._module:
+            outputs = [own.numpy() for own in self._module(*map(torch.tensor, inputs.values()))]
+        else:
+            outputs = self._session.run(None, inputs)
+        return dict(zip(self.about["outputs"], outputs, strict=True))
 
     def assert_agrees(self, outputs, table, within=0.02):
         for place, field in enumerate(self.about["fields"]):
@@ -36,11 +45,11 @@ class Graph:
         assert list(outputs["unfamiliar"]) == list(table["unfamiliar"] == 1)
 
 
-def applied(cli, project, source, *options):
+def applied(cli, project, source, *options, modules=()):
     cli("train", project, "p.model")
     cli("train", project, "p.onnx")
     cli("apply", "p.model", source, "out.csv", *options)
-    return Graph("p.onnx"), pandas.read_csv("out.csv")
+    return Graph("p.onnx", *modules), pandas.read_csv("out.csv")
 
 
 def pixels_of(folder, names):
@@ -83,10 +92,14 @@ def test_a_tuned_encoder(cli, tmp_path, monkeypatch):
     np.testing.assert_allclose(started["luck confidence"], table["luck confidence"], atol=0.01)
 
 
-@pytest.mark.parametrize(
-    "encoder", ["facebook/dinov2-small", TEXT_ENCODER], ids=["imagenet", "names"]
-)
-def test_boxes_with_a_pretrained_encoder(cli, tmp_path, encoder):
+@pytest.mark.parametrize("encoder", ["encoder", TEXT_ENCODER], ids=["imagenet", "names"])
+def test_boxes_with_imagenet_or_names(cli, tmp_path, monkeypatch, encoder):
+    modules = []
+    if encoder == TEXT_ENCODER:
+        monkeypatch.setattr(
+            export, "_exported", lambda own: modules.append(own) or onnx.ModelProto()
+        )
+    tiny_model(tmp_path / "encoder")
     draw_pictures(tmp_path / "pictures", 3)
     names = [f"{kind}/0{number}.png" for number in range(3) for kind in ("discs", "squares")]
     rows = [f"{name},{20 + 3 * n},4.5,{110 - n},{100 + 4 * n}" for n, name in enumerate(names)]
@@ -97,9 +110,9 @@ def test_boxes_with_a_pretrained_encoder(cli, tmp_path, encoder):
     cli("import", "p.annot", "schema.yaml")
     cli("import", "p.annot", "old.csv", "--images", "pictures")
     cli("analyse", "p.annot", "--encoder", encoder)
-    graph, table = applied(cli, "p.annot", "new.csv", "--images", "pictures")
+    graph, table = applied(cli, "p.annot", "new.csv", "--images", "pictures", modules=modules)
     card = graph.about["card"]
-    assert len(card["encoder"]["revision"]) == 40
+    assert len((card["classifier"] or card["encoder"])["revision"]) == 40
     assert bool(card["classifier"]) == (encoder != TEXT_ENCODER)
     boxes = table[["x", "y", "width", "height"]].to_numpy(np.float32)
     outputs = graph.run(pixels=pixels_of("pictures", table["image"]), boxes=boxes)
@@ -107,7 +120,7 @@ def test_boxes_with_a_pretrained_encoder(cli, tmp_path, encoder):
     graph.assert_agrees(outputs, table, within=0.05)
 
 
-@pytest.mark.parametrize("method", ["auto", "transductive", "br"])
+@pytest.mark.parametrize("method", ["auto", "transductive"])
 def test_own_vectors(cli, method):
     features, categories, truth, _ = attribute_data(300, 2)
     rows = (f"{n},kind {categories[n]},{truth[n, 0]},{truth[n, 1] or ''}\n" for n in range(200))

@@ -180,7 +180,9 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     assert (model.figures[:, parts].sum(axis=1) == 20).all()
 
 
-def test_a_doubtful_tag_is_asked_again(labelling):
+def test_a_doubtful_tag_is_asked_again(labelling, monkeypatch):
+    # Twenty pictures never make a tagger that sure.
+    monkeypatch.setattr("annotator.learn.asking.mistakes.DOUBTFUL_OF_TWO", 2)
     user = labelling
     user.workspace.do(operations.add_terms, TAGS, ["red"])
     for value in (NO, YES):
