@@ -17,7 +17,7 @@ EXAMPLES = re.findall(
 )
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=["project", "completer"])
+@pytest.mark.parametrize("example", EXAMPLES, ids=["project", "model", "completer"])
 def test_the_examples_in_the_docs_run_without_qt(example, tmp_path):
     check = "\nimport sys\nassert 'PySide6' not in sys.modules"
     subprocess.run([sys.executable, "-c", example + check], cwd=tmp_path, check=True)

@@ -69,8 +69,8 @@ class CopyTiles(Tiles):
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         labels = self._workspace.labels
         for index in reversed(visible):
-            tile = self.tile(index).adjusted(3, 3, -3, -3)
-            painter.fillRect(tile, faded(painter.pen().color(), 0.06))
+            tile = self.tile(index).adjusted(7, 4, -7, -4)
+            painter.fillRect(tile, faded(painter.pen().color(), 0.13))
             for item, rect in self._members(index).items():
                 self._paint_member(painter, item, rect, index == self._current)
             group = self.groups[index]
@@ -103,7 +103,7 @@ class CopyTiles(Tiles):
         group = self.groups[index]
         place = index_of(group, self._workspace.selection.items.current)
         shown = group[max(0, place + 1 - MOST_SHOWN) :][:MOST_SHOWN].tolist()
-        tile = self.tile(index).adjusted(5, 5, -5, -5)
+        tile = self.tile(index).adjusted(10, 7, -10, -6)
         width = tile.width() // len(shown)
         return {
             item: QRect(tile.left() + place * width, tile.top(), width, tile.height())
