@@ -10,6 +10,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from annotator.cli.main import main
 from annotator.project import OpenProject
+from tests.objects.scenes import tiny_networks
 
 
 @pytest.fixture(autouse=True)
@@ -59,3 +60,9 @@ def cli(tmp_path, monkeypatch, capsys):
         return printed + (code if isinstance(code, str) else "")
 
     return run
+
+
+@pytest.fixture(scope="session")
+def networks(tmp_path_factory):
+    """Settings that name a tiny detector, patch encoder and segmenter."""
+    return tiny_networks(tmp_path_factory.mktemp("networks"))

@@ -21,15 +21,14 @@ ImageInput: TypeAlias = str | os.PathLike[str] | Image.Image
 
 
 class Model:
-    """What a project has learnt, as `Project.train` saved it. Get one from `Model.load`."""
+    """What a project has learnt, as `Project.train` saved it."""
 
-    _predictor: Predictor
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._predictor = Predictor(Path(path))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        model = cls()
-        model._predictor = Predictor(Path(path))
-        return model
+        return cls(path)
 
     def predict(
         self, images: Iterable[ImageInput] | ImageInput = (), *, vectors: ArrayLike | None = None
@@ -57,6 +56,8 @@ def _named(images: Iterable[object], ids: list[str | int]) -> Iterator[Path | Im
             ids.append(place)
             yield image
         elif isinstance(image, str | os.PathLike):
+            if Path(image).is_dir():
+                raise AnnotatorError(f"{os.fspath(image)}: a folder. Give its pictures' paths.")
             ids.append(os.fspath(image))
             yield Path(image)
         else:

@@ -44,7 +44,9 @@ def batches(
     path: ProjectPath, as_json: Annotated[bool, option("Print JSON.", "--json")] = False
 ) -> None:
     """Say what each import's items still need."""
-    with OpenProject(path) as project, working("Estimating"):
+    with OpenProject(path) as project, working("Estimating") as report:
+        # Until then, nothing is known of a new batch.
+        warn(filter(None, [project.analyse_all(report).warning]))
         what = ATTRIBUTES if len(project.labels.fields) else TAGS
         estimates = {what: project.estimates(what), what.other: Estimates()}
         found = batch_needs(project.labels, estimates)
@@ -79,7 +81,10 @@ def copies(
     items = counted(sum(map(len, groups)), "item")
     print(f"Found {counted(len(groups), 'group')} of near-copies, with {items}.")
     for group in [] if out else groups[:MOST_PRINTED]:
-        print(f"  {first_few(labels.items.id[group].tolist())}")
+        members = zip(labels.items.id[group], labels.items.excluded[group].tolist(), strict=True)
+        print(
+            f"  {first_few([name + ' (excluded)' * bool(excluded) for name, excluded in members])}"
+        )
     if len(groups) > MOST_PRINTED and not out:
         print("--out writes them all.")
     warn(filter(None, [straddle_warning(labels, groups)]))

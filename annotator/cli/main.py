@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from annotator.cli import contents, files, model_files, models, research
+from annotator.cli import contents, files, model_files, models, objects, research
 from annotator.cli.terminal import working
 from annotator.common.errors import AnnotatorError
 from annotator.project import (
@@ -47,6 +47,8 @@ COMMANDS: list[Callable[..., None]] = [
     files.import_,
     models.analyse,
     models.complete,
+    objects.find,
+    objects.outline,
     files.export,
     models.ask,
     model_files.train,

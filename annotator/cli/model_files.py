@@ -42,7 +42,9 @@ def apply(
         str | None, option(f"{', '.join(WRITABLE_FORMATS)}; by default from OUT's ending.")
     ] = None,
     what: Annotated[SheetKind | None, option("`tags` gives each tag a column.")] = None,
-    overwrite: Annotated[bool, option("Allow replacing the source.", "--overwrite")] = False,
+    overwrite: Annotated[
+        bool, option("Replace a file that `apply` did not write.", "--overwrite")
+    ] = False,
 ) -> None:
     """Estimate the fields and tags of new pictures with a model file, without a project."""
     from annotator.project.model_files import ApplyOptions, apply_model

@@ -104,11 +104,16 @@ def resembles(found: str, exported: str, own_layout: bool) -> bool:
 
 
 class HoldsEstimates(AnnotatorError):
-    """The file is one that this project exported as completed."""
+    """The file holds estimates that cannot be told from answers."""
 
 
 def refuse_own_estimates(file: ProjectFile, source: Source) -> None:
     """Raises `HoldsEstimates` for a source that this project exported as completed."""
+    if source.lost_estimate_marks:
+        raise HoldsEstimates(
+            f"{source.files[0]}: by its last column, a model was applied to make it. Without their "
+            "confidences, importing would turn its estimates into answers."
+        )
     paths, fingerprints = file.completed_exports()
     if not fingerprints:
         return

@@ -1,6 +1,5 @@
 """Finds a project's near-copies, from its pictures to groups of items."""
 
-import logging
 import os
 from collections import defaultdict
 from contextlib import suppress
@@ -12,14 +11,11 @@ from scipy.sparse.csgraph import connected_components
 
 from annotator.common.arrays import Box, Ints, batches
 from annotator.common.errors import AnnotatorError
-from annotator.common.tasks import Report, Task, checkpoint
-from annotator.features.messages import CopiesFound, CopiesProgress
+from annotator.common.tasks import Report, checkpoint
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import Pool, local_pool, results_in_order
 from annotator.labels.copies import MOST_ITEMS
 from annotator.labels.tables import NONE
-from annotator.processes.channel import Channel
-from annotator.processes.failure import failure
 from annotator.store.cache.row_store import RowStore, file_key
 from annotator.store.files import reporting
 from annotator.vision.copies.alignment import are_copies
@@ -114,19 +110,3 @@ def _thumbnails(plan: AnalysisPlan, jobs: list[tuple[int, Wanted]]) -> list[tupl
             picture = read_picture(path, DECODED_SIDE, boxes, (width, height) if width else None)
             rows += [(key, thumbnail(picture.crop(box)).tobytes()) for key, box in wanted.items()]
     return rows
-
-
-def serve(channel: Channel) -> None:
-    """A process that searches once, for the plan that it is sent."""
-    plan = channel.take_all(wait=True)[AnalysisPlan]
-
-    def report(stage: str, done: int, total: int) -> None:
-        channel.take_all()
-        channel.send(CopiesProgress(stage, done, total))
-
-    try:
-        channel.send(CopiesFound(Task(channel.take_all).run(partial(find_copies, plan, report))))
-    except Exception as error:
-        logging.exception("The search for near-copies failed")
-        channel.send(failure("The search for near-copies failed", error))
-    channel.take_all(wait=True)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Floats
 from annotator.features.tuning_job import TuningJob
 
 REGIONS_STAGE = "describing regions"
@@ -72,17 +72,3 @@ class TuningEnded(NamedTuple):
 
     name: str
     failure: str = ""
-
-
-class CopiesProgress(NamedTuple):
-    """How far the search for near-copies has come."""
-
-    stage: str
-    done: int = 0
-    total: int = 0
-
-
-class CopiesFound(NamedTuple):
-    """Groups of items that show the same picture."""
-
-    groups: list[Ints]

@@ -17,7 +17,7 @@ from annotator.formats.tables.long import LONG
 from annotator.formats.tables.wide import WIDE
 from annotator.formats.via import VIA
 from annotator.formats.voc import VOC
-from annotator.formats.yolo import YOLO
+from annotator.formats.yolo import YOLO, YOLO_SEGMENTS
 
 # The first that recognises a file reads it. A table that none recognises is wide.
 FORMATS = (
@@ -32,6 +32,7 @@ FORMATS = (
     VIA,
     OPEN_IMAGES,
     YOLO,
+    YOLO_SEGMENTS,
     SCHEMA,
     HUGGING_FACE,
     ARFF,

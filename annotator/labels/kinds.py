@@ -64,6 +64,7 @@ TableName: TypeAlias = (
         "conditions",
         "guidelines",
         "examples",
+        "dismissals",
     ]
 )
 
@@ -80,6 +81,7 @@ TABLES: tuple[TableName, ...] = (
     "conditions",
     "guidelines",
     "examples",
+    "dismissals",
 )
 
 

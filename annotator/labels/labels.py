@@ -16,6 +16,7 @@ from annotator.labels.tables import (
     NONE,
     CategoryAnswers,
     Conditions,
+    Dismissals,
     Examples,
     Guidelines,
     Images,
@@ -47,6 +48,7 @@ class Labels:
         self.conditions = Conditions()
         self.guidelines = Guidelines()
         self.examples = Examples()
+        self.dismissals = Dismissals()
         self.rule_set = RuleSet()
         self.fields = FieldSet()
         self.sheets: dict[SheetKind, Sheet] = {ATTRIBUTES: Sheet(), TAGS: Sheet()}

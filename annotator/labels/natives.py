@@ -5,6 +5,8 @@ from typing import Any
 
 Native = dict[str, Any]
 """A record in its format's own terms, kept so that an export can give it back."""
+RESHAPED = "reshaped"
+"""The key of an item's record that says its shape is no longer the one that was imported."""
 
 
 def native(extra: str, format: str) -> Native:

@@ -111,7 +111,7 @@ class Items(Table):
     source: Texts
     """The name of the file it came from."""
     batch: Texts
-    """The name of the import that added it, which no other import has; empty if it was drawn."""
+    """The import that added it, or its picture, under a name that no other import has."""
     extra: Texts
     """See `labels.natives`."""
 
@@ -286,3 +286,25 @@ class Examples(Table):
     field: Texts
     attribute: Ints
     category: Ints
+
+
+class Dismissals(Table):
+    """A person said that a suggested box is no object of some kind."""
+
+    DEFAULTS = Table.DEFAULTS | {
+        "image": NONE,
+        **dict.fromkeys(BOX_FIELDS, np.nan),
+        "category": NONE,
+        "kind": "",
+    }
+    image: Ints
+    x: Floats
+    y: Floats
+    width: Floats
+    height: Floats
+    category: Ints
+    kind: Texts
+    """The kind's name, for one that is no category here."""
+
+    def boxes(self) -> Floats:
+        return np.stack([self.x, self.y, self.width, self.height], axis=1)

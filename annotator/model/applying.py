@@ -11,11 +11,12 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Report
 from annotator.common.wording import counted, first_few
 from annotator.exchange.exporting.matrix import ExportOptions, ExportResult, export_matrix
-from annotator.exchange.exporting.targets import refuse_targets
+from annotator.exchange.exporting.targets import OverwritesSource, refuse_targets
 from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.steps import plan_import, plan_vectors, read_for_project
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import cluster_pool, local_pool
+from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.vectors import holds_vectors, read_vectors
 from annotator.formats.registry import WRITERS, writer_name
 from annotator.labels.edits.draft import Draft
@@ -23,6 +24,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
 from annotator.labels.tables import NONE
+from annotator.labels.views.field_table import UNFAMILIAR
 from annotator.model.loaded import ModelAddress, loaded_model
 from annotator.model.picture_run import PictureRun
 from annotator.model.results import Results
@@ -48,6 +50,8 @@ class ApplyOptions:
 def apply_model(
     model: Path, source: Path, out: Path, options: ApplyOptions, report: Report
 ) -> ExportResult:
+    if model.is_dir() or model.suffix.lower() == ".annot":
+        raise AnnotatorError(f"{model}: not a model file. Name one that `train` wrote first.")
     archive = ModelArchive(model)
     address = ModelAddress.of(archive)
     export = _export_options(archive, out, options)
@@ -55,7 +59,9 @@ def apply_model(
     labels = results.labels
     with TemporaryDirectory(prefix="annotator-") as folder, closing(_blank_project(folder)) as file:
         warnings = _add_rows(file, labels, source, options)
-        refuse_targets(file, labels, [out], options.overwrite)
+        refuse_targets(file, labels, [out], overwrite=True)
+        if not options.overwrite:
+            _refuse_others_work(file, labels, out)
         results.make_room()
         plan = AnalysisPlan.of(file.path, labels, 0, Settings(encoder=address.encoder))
         if archive.card.needs_vectors:
@@ -93,13 +99,27 @@ def _blank_project(folder: str) -> ProjectFile:
     return ProjectFile(path)
 
 
+def _refuse_others_work(file: ProjectFile, labels: Labels, out: Path) -> None:
+    """No project knows which files hold people's answers, so only earlier results may go."""
+    refusal = OverwritesSource(f"{out}: it may hold people's answers, so it is not overwritten.")
+    try:
+        refuse_targets(file, labels, [out], overwrite=False)
+    except OverwritesSource:
+        raise refusal from None
+    with reporting(out):
+        if out.is_file() and out.stat().st_size and UNFAMILIAR.encode() not in out.read_bytes():
+            raise refusal
+
+
 def _export_options(archive: ModelArchive, out: Path, options: ApplyOptions) -> ExportOptions:
     """Confidences where the format can hold them, and elsewhere a list of the estimated values."""
     name = writer_name(out, options.format)
     writer = WRITERS[name]
     card = archive.card
-    if not writer.holds_items:
-        raise AnnotatorError(f"{out}: a schema holds no items. Name a table, such as a .csv file.")
+    if not (writer.holds_items and writer.holds_estimates):
+        raise AnnotatorError(
+            f"{out}: {name} holds no estimates. Name a table, such as a .csv file."
+        )
     if out.is_dir() and not writer.makes_folder:
         raise AnnotatorError(f"{out}: is a folder. Name the file to write.")
     if not out.absolute().parent.is_dir():
@@ -125,6 +145,8 @@ def _add_rows(file: ProjectFile, labels: Labels, path: Path, options: ApplyOptio
     """Give the labels the source's items, answers and vectors. Returns warnings."""
     warnings = []
     vectors = options.embeddings
+    if path.suffix.lower() in IMAGE_SUFFIXES and path.is_file():
+        raise AnnotatorError(f"{path}: one picture. Name its folder, or a table that lists it.")
     if holds_vectors(path):
         vectors = path
         with reporting(path):

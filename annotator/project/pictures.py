@@ -5,10 +5,21 @@ from pathlib import Path
 from PIL import Image
 
 from annotator.common.arrays import Box
-from annotator.formats.shared.shapes import mask_of
+from annotator.formats.shared.outlines import brushed, from_parts, moved, parts_of_shape, traced
+from annotator.formats.shared.shapes import Outline
 from annotator.vision.decode import Size, UnreadableImage, read_picture
 
-__all__ = ["Size", "UnreadableImage", "mask_of", "read_crop"]
+__all__ = [
+    "Outline",
+    "Size",
+    "UnreadableImage",
+    "brushed",
+    "from_parts",
+    "moved",
+    "parts_of_shape",
+    "read_crop",
+    "traced",
+]
 
 
 def read_crop(

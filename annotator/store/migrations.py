@@ -28,7 +28,10 @@ def _with_fields(db: sqlite3.Connection) -> None:
 
 
 def _with_batches_and_models(db: sqlite3.Connection) -> None:
-    """Format 3. Items have a batch, at first named as their source, and model files can be kept."""
+    """Format 3. Items have a batch, at first named as their source, and model files can be kept.
+
+    The log may now hold dismissals.
+    """
     db.execute(
         """INSERT INTO additions (edit, target, field, start, count, data)
            SELECT edit, target, 'batch', start, count, data FROM additions

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.common.errors import AnnotatorError
-from annotator.labels.edits import field_operations, operations, rule_operations
+from annotator.labels.edits import field_operations, operations, rule_operations, shape_operations
 from annotator.labels.edits.guideline_operations import set_guideline, toggle_example
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.fields.topics import Topic
@@ -69,7 +69,7 @@ def test_a_disagreement_is_open_until_settled_and_then_stays_settled(project):
         tick(ann, "p.png", "a", OPEN)
         tick(bob, "q.png", "b", YES)
         bob.edit(operations.rename_term, ATTRIBUTES, 0, "furry")
-        ann.edit(operations.draw_item, 0, (1, 1, 5, 5))
+        ann.edit(shape_operations.draw_item, 0, (1, 1, 5, 5))
         untouched = ann.path.read_bytes()
         assert "1 cell" in merge(project, ann, bob) and ann.path.read_bytes() == untouched
         assert answers(project) == {("q.png", "b"): YES} and project.info()["items"] == 4
@@ -117,7 +117,7 @@ def take_step(people, number, who, action, pick, value):
     elif action == "add":
         project.edit(operations.add_terms, ATTRIBUTES, [f"new {number}"])
     elif action == "draw":
-        project.edit(operations.draw_item, pick % 3, (pick, 0, 3, 3))
+        project.edit(shape_operations.draw_item, pick % 3, (pick, 0, 3, 3))
     elif action == "category":
         project.edit(
             operations.set_categories,

@@ -7,7 +7,7 @@ from PIL import Image
 
 from annotator.features.analysis import Analyser
 from annotator.features.pools import local_pool
-from annotator.labels.edits import operations
+from annotator.labels.edits import operations, shape_operations
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS
@@ -51,7 +51,7 @@ def test_a_replaced_image_and_a_new_box_are_analysed(project, pictures):
     list(project.analyse())
     before = described(project).vectors
     Image.new("RGB", (50, 50), "black").save(project.image_path(0))
-    project.edit(operations.draw_item, 1, (10, 10, 40, 40))
+    project.edit(shape_operations.draw_item, 1, (10, 10, 40, 40))
     list(project.analyse())
     after = described(project)
     assert (after.vectors[:12] != before).any(axis=1).tolist() == [True] + [False] * 11

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from distributed import LocalCluster
 
-from annotator.labels.edits import operations
+from annotator.labels.edits import shape_operations
 from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER, Settings
 from annotator.project import ImportOptions
 from tests.helpers import draw_pictures, read_csv
@@ -41,7 +41,7 @@ def test_a_killed_worker_changes_nothing(project, tmp_path, cluster):
 
 def test_the_command_gives_the_same_embeddings(cli, project, tmp_path, cluster):
     project.commit(project.read_source(draw_pictures(tmp_path / "x", 2), ImportOptions())[0])
-    project.edit(operations.draw_item, 1, (10, 10, 40, 40))
+    project.edit(shape_operations.draw_item, 1, (10, 10, 40, 40))
     cli("analyse", project.path)
     alone = take_cache(project, DEFAULT_ENCODER)
     assert "4 of 4" in cli("analyse", project.path, "--scheduler", cluster.scheduler_address)

@@ -16,7 +16,7 @@ from scipy.io import arff, loadmat
 
 from annotator.common.errors import AnnotatorError
 from annotator.formats.shared import shapes
-from annotator.labels.edits import operations, rule_operations
+from annotator.labels.edits import operations, rule_operations, shape_operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.masks import encode_mask
@@ -123,7 +123,7 @@ def test_coco_comes_back_as_it_went_in_and_pycocotools_reads_it(project, tmp_pat
 
     mask = np.zeros((10, 20), bool)
     mask[:5, :5] = True
-    project.edit(operations.draw_item, 2, (0, 0, 10, 10), encode_mask(mask))
+    project.edit(shape_operations.draw_item, 2, (0, 0, 10, 10), encode_mask(mask))
     project.edit(operations.rename_term, "categories", 0, "lion")
     project.export(tmp_path / "done.json", ExportOptions())
     reader = CocoReader(tmp_path / "done.json")

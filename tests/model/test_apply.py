@@ -107,6 +107,36 @@ def test_no_output_comes_back_as_answers(taught, cli, out):
         assert set(project.labels.items.category) <= {-1}
 
 
+def test_an_edited_output_gives_only_the_corrections(taught, cli):
+    cli("apply", "shapes.model", "pictures", "out.csv")
+    table = pandas.read_csv("out.csv").round(1)
+    assert (table["colour confidence"] == 1).any()
+    table.loc[0, ["colour", "colour confidence"]] = ["green", np.nan]
+    table.to_csv("edited.csv", index=False)
+    assert "clear its confidence" in cli(
+        "import", "new.annot", "edited.csv", "--images", "pictures"
+    )
+    with OpenProject(Path("new.annot")) as project:
+        assert [cell for cell, value in answers(project).items() if value] == [
+            (table.id[0], "colour=green")
+        ]
+        options = {field.name: set(field.options) for field in project.labels.fields.choices}
+    assert options["colour"] == {"red", "blue", "green"}
+    assert options["category"] == {"discs", "squares"}
+
+    table.drop(columns=table.filter(like="confidence").columns).to_csv("bare.csv", index=False)
+    assert "--accept-estimates" in cli("import", "other.annot", "bare.csv", fails=True)
+    cli("import", "other.annot", "bare.csv", "--accept-estimates")
+
+
+def test_only_its_own_output_is_replaced_unasked(taught, cli):
+    before = Path("table.csv").read_bytes()
+    assert "--overwrite" in cli("apply", "shapes.model", "pictures", "table.csv", fails=True)
+    assert Path("table.csv").read_bytes() == before
+    cli("apply", "shapes.model", "pictures", "table.csv", "--overwrite")
+    assert "28 items" in cli("apply", "shapes.model", "pictures", "table.csv")
+
+
 def test_tags_can_have_a_column_each(taught, cli):
     cli("apply", "shapes.model", "pictures", "tags.csv", "--what", "tags")
     table = pandas.read_csv("tags.csv", index_col="image")

@@ -12,7 +12,7 @@ import pytest
 
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.matrix import ExportOptions
-from annotator.labels.edits import operations
+from annotator.labels.edits import operations, shape_operations
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import Items
@@ -73,7 +73,7 @@ def test_an_older_project_is_backed_up_and_opens_whole(old, upgrade):
         assert answers(project) == ANSWERS
         assert project.labels.items.weight.tolist() == [2.5, 2.5]
         assert project.redo().title == "exclude 1 item"
-        project.edit(operations.draw_item, 0, (1, 1, 2, 2))
+        project.edit(shape_operations.draw_item, 0, (1, 1, 2, 2))
     with OpenProject(old) as project:
         assert len(project.labels.items.weight) == 3
     (kept,) = backup_folder(old).glob("format-1-*.annot")

@@ -12,6 +12,7 @@ def test_draw_move_resize_and_delete_a_box(labelling):
     user.drag((100, 90), (20, 30))
     assert user.selection.items.current == 20
     assert items.box(20) == pytest.approx((20, 30, 80, 60), abs=1)
+    user.press("Esc")
     user.drag((60, 60), (10, 70))
     assert items.box(20) == pytest.approx((0, 40, 80, 60), abs=1)
     user.drag((80, 100), (120, 110))
@@ -31,13 +32,12 @@ def test_regions_become_an_item_or_hold_a_tag(labelling):
     labels = labelling.workspace.labels
     user.settle()
     user.press("R")
-    user.wait(lambda: canvas.has_regions)
+    user.wait(lambda: canvas.regions.regions is not None)
     user.click(canvas, user.on_canvas(80, 60))
     user.press("M")
     mask = decode_mask(labels.items.shape[20])
     assert mask[60, 80] and not mask[2, 2]
 
-    user.press("R")
     user.click(canvas, user.on_canvas(2, 2))
     user.press("T")
     user.enter("grass")
@@ -54,7 +54,7 @@ def test_regions_become_an_item_or_hold_a_tag(labelling):
         return canvas.grab().toImage().pixelColor(user.on_canvas(x, y)).valueF()
 
     user.selection.show_image(1)
-    user.wait(lambda: user.workspace.pictures.picture(1) and canvas.has_regions)
+    user.wait(lambda: user.workspace.pictures.picture(1) and canvas.regions.regions is not None)
     plain = np.array([brightness(6, 6), brightness(75, 58)])
     user.parts.tag_panel.tags.pointed.emit(labels.tags.find("grass"))
     grass, disc = np.array([brightness(6, 6), brightness(75, 58)]) / plain

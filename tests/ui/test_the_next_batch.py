@@ -31,7 +31,7 @@ def test_a_new_batch_says_what_it_needs_and_is_asked_first(labelling, tmp_path):
     user.push("Ask about it")
     user.wait(lambda: user.parts.guide.asked)
     assert user.parts.guide.asked[0] >= 20 and len(user.selection.shown_items) == 6
-    user.press("Esc Shift+B")
+    user.press("Esc Ctrl+B")
     dialog = user.window.findChild(BatchesDialog)
     user.wait(dialog.table.rowCount)
     assert [dialog.table.item(row, 4).text() for row in (0, 1)] == ["0", "6"]

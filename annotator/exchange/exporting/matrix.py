@@ -1,7 +1,7 @@
 """Writes a project's matrix in some format: whole or not at all, and never over its sources."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
+from annotator.labels.start import start_of
 from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix, Values
 from annotator.labels.views.sheet_slice import SheetSlice
@@ -79,6 +80,8 @@ def export_matrix(
         raise AnnotatorError(f"{path}: is a folder. Name the file to write.")
     if not WRITERS[name].holds_items:
         options = ExportOptions(values="answers", overwrite=options.overwrite)
+    if not WRITERS[name].holds_estimates:
+        options = replace(options, what=ATTRIBUTES, values="answers", fields=False)
     if options.fields:
         _refuse_unfit_for_fields(path, name, options)
     labels.refuse_unknown_splits(options.answers_only)
@@ -129,6 +132,8 @@ def export_matrix(
         names = first_few(unfounded)
         lack = "Nothing has been chosen or said yes" if table else "No answer is yes"
         warnings.append(f"{lack} for {names}: do not trust those estimates.")
+        if start_of(labels) and not len(known.inherited):
+            warnings.append("The imported model applies only to analysed pictures. Run `analyse`.")
     if options.what.has_items and options.values != "answers":
         warnings += cautions(SheetSlice.whole(labels, options.what, known))
     return ExportResult((table or main).summary, warnings)

@@ -8,9 +8,9 @@ from annotator.exchange.importing.matching import ImageMatches, Matches
 from annotator.formats.shared.source import Entry, Source
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.operations import box_fields, give_categories
-from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.edits.shape_operations import untouched_wholes
 from annotator.labels.natives import with_native
-from annotator.labels.records import CANNOT_TELL, OPEN, How
+from annotator.labels.records import CANNOT_TELL, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.batches import new_batch_name
 
@@ -78,14 +78,9 @@ def _add_items(draft: Draft, source: Source, entries: list[Entry], **fields: obj
 
 def _retire_whole_items(draft: Draft, images: Ints, kept: Ints) -> None:
     """Remove the whole-image item of images that gain shapes, unless someone has worked on it."""
-    items = draft.labels.items
-    rows = items.included()
-    rows = rows[
-        np.isin(items.image[rows], images) & np.isnan(items.x[rows]) & (items.shape[rows] == "")
-    ]
-    untouched = (draft.labels.sheets[ATTRIBUTES].values[rows] == OPEN).all(axis=1)
-    untouched &= (items.note[rows] == "") & (items.category[rows] == NONE)
-    draft.set("items", np.setdiff1d(rows[untouched], kept), removed=True)
+    rows = untouched_wholes(draft.labels) if len(images) else images
+    rows = rows[np.isin(draft.labels.items.image[rows], images)]
+    draft.set("items", np.setdiff1d(rows, kept), removed=True)
 
 
 def _update_places(

@@ -150,8 +150,8 @@ def _leave_out_deleted(
         gone[table] = rows[times.of(table, ("removed",), rows) > 0]
     emptied = np.setdiff1d(items.image[gone["items"]], [NONE, *items.image[items.live()]])
     deleted = set(images.path[gone["images"]]) - set(images.path[images.live()])
-    deleted |= set(images.path[emptied[~images.removed[emptied]]])
     names = [entry.image for entry in source.entries if files.locate(entry.image) in deleted]
+    deleted |= set(images.path[emptied[~images.removed[emptied]]])
     source.entries = [e for e in source.entries if files.locate(e.image) not in deleted]
     return [f"Left out, having been deleted here: {first_few(names, 3)}."] if names else []
 

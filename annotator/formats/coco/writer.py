@@ -12,7 +12,7 @@ from annotator.formats.shared import shapes
 from annotator.formats.shared.export_job import ExportJob, RowValues, unique_ids
 from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, UNLABELLED, WHOLE_IMAGE
 from annotator.labels.kinds import TAGS
-from annotator.labels.natives import Native, compact, native
+from annotator.labels.natives import RESHAPED, Native, compact, native
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE, Terms
 from annotator.labels.views.matrix import Matrix
@@ -179,6 +179,10 @@ class _CocoWriter:
             note[ITEM_ID] = items.id[item]
         size = export.size_of(items.image[item])
         box = items.box(item)
+        if native(items.extra[item], RESHAPED):
+            note = {
+                key: value for key, value in note.items() if key not in ("area", "segmentation")
+            }
         if not box:
             note[WHOLE_IMAGE] = True
         note["bbox"] = box or (0, 0, *size)

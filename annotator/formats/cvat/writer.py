@@ -15,12 +15,13 @@ from annotator.formats.shared import shapes
 from annotator.formats.shared.export_job import ExportJob, RowValues, unique_ids
 from annotator.formats.shared.own_fields import ESTIMATED, UNLABELLED
 from annotator.labels.masks import run_lengths
-from annotator.labels.natives import native
+from annotator.labels.natives import RESHAPED, native
 from annotator.labels.records import NO
 from annotator.labels.tables import NONE, Terms
 from annotator.labels.views.matrix import Matrix
 
 ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_GEOMETRY = ("label", "source", OCCLUDED, "z_order", "group_id")
 
 
 def _child(parent: Element, tag: str, text: str | None = None) -> Element:
@@ -116,6 +117,9 @@ class _CvatWriter:
         matrix = self.export.attributes
         item = matrix.rows[place]
         record = native(items.extra[item], "cvat")
+        if record and native(items.extra[item], RESHAPED):
+            kept_xml = {key: text for key, text in record["xml"].items() if key in NOT_GEOMETRY}
+            record = {"xml": kept_xml, "attributes": record["attributes"]}
         category = self.export.categories[place]
         if not items.box(item):
             self._tags(image, matrix, place, self.as_tags, kept)
@@ -163,7 +167,7 @@ class _CvatWriter:
         box = items.box(item)
         shape = items.shape[item]
         size = self.export.size_of(items.image[item])
-        if record and (
+        if "tag" in record and (
             not box
             if record["tag"] == "tag"
             else geometry(record["tag"], record["xml"], record["inner"])[0] == box

@@ -22,7 +22,7 @@ from annotator.formats.shared.own_fields import (
     UNLABELLED,
     WHOLE_IMAGE,
 )
-from annotator.labels.natives import Native, native
+from annotator.labels.natives import RESHAPED, Native, native
 from annotator.labels.tables import NONE
 
 
@@ -111,8 +111,11 @@ class _LabelmeWriter:
         item = self.export.attributes.rows[place]
         shape = native(items.extra[item], "labelme")
         category = self.export.categories[place]
-        if not shape or shape.get(WHOLE_IMAGE) or geometry(shape)[0] != items.box(item):
-            shape = {"group_id": None, "description": "", "mask": None} | shape | self._points(item)
+        is_new = not shape or shape.get(WHOLE_IMAGE) or native(items.extra[item], RESHAPED)
+        if is_new or geometry(shape)[0] != items.box(item):
+            shape = (
+                {"group_id": None, "description": ""} | shape | {"mask": None} | self._points(item)
+            )
         shape["label"] = UNLABELLED if category == NONE else self.labels.categories.name[category]
         shape["flags"] = shape.get("flags") or {}
         for name, value in self.values.of(place).items():

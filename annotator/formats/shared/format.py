@@ -78,6 +78,8 @@ class Writer:
     holds_fields: Literal["no", "values", "confidences"] = "values"
     """Whether it can hold one value for each field, and a confidence beside that."""
     holds_items: bool = True
+    holds_estimates: bool = True
+    """False if it can hold neither fields nor a mark on an estimated category."""
     makes_folder: bool = False
     file_name: str = ""
     """The name that its file must have, if any."""

@@ -95,6 +95,17 @@ def mask_of(shape: str, width: int, height: int, most: int = 0) -> Bools:
     return np.asarray(canvas)
 
 
+def mask_patch(shape: str, width: int, height: int) -> tuple[Bools, Box]:
+    """The part of a mask's own grid that has anything, and the box that it covers on an image."""
+    fields = json.loads(shape)
+    grid = _decoded(fields, shape)
+    x, y, across, down = fields.get("box", (0, 0, width, height))
+    across /= grid.shape[1]
+    down /= grid.shape[0]
+    inner, left, top = cropped(grid)
+    return inner, (x + left * across, y + top * down, inner.shape[1] * across, len(inner) * down)
+
+
 def _decoded(fields: dict[str, Any], shape: str) -> Bools:
     """A mask's pixels, or an empty mask if it is damaged.
 

@@ -99,4 +99,6 @@ class Source:
     """The annotation files that were read."""
     own_layout: bool = False
     """Whether it is a table that begins as our exports do."""
+    lost_estimate_marks: bool = False
+    """Whether it is a table that `apply` wrote, without the confidences."""
     warnings: list[str] = field(default_factory=list)

@@ -1,7 +1,5 @@
 """Reads the wide table: a row for each item, and a column for each field or attribute."""
 
-import json
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,11 +15,11 @@ from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.format import Dataset
 from annotator.formats.shared.named_values import (
     NOT_LABELS,
+    UNSAID,
     NamedValue,
     could_be_options,
     few_values,
     kept_as_text,
-    skipped_estimates,
 )
 from annotator.formats.shared.source import Source, SourceColumn
 from annotator.formats.tables.item_columns import (
@@ -33,10 +31,10 @@ from annotator.formats.tables.item_columns import (
     checked_answers,
     read_entries,
 )
+from annotator.formats.tables.marked_estimates import MarkedEstimates, marked_estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import BOX_FIELDS, folded
-from annotator.labels.views.field_table import CONFIDENCE, UNFAMILIAR
 
 OWN_HEADER = ["id", "image", *BOX_FIELDS, "category", "split", "tags"]
 
@@ -48,12 +46,15 @@ def read_wide(dataset: Dataset) -> Source:
     rest = [name for name in rest if name != ESTIMATED_CELLS]
     all_tags = first == "image" and bool(rest) and set(rest) <= set(context.tags)
     what: SheetKind = context.what or (TAGS if all_tags else ATTRIBUTES)
-    table, marks, estimates = _without_estimates(table)
+    estimates = marked_estimates(table)
+    table = estimates.table
+    marks = estimates.marks
     described = _describing_part(table, what, context)
     roles = _roles(described)
     source = Source(table.path.name, entries=read_entries(described), files=[table.path])
     # A table that marks its estimates cannot pass them off as answers.
-    source.own_layout = table.header[: len(OWN_HEADER)] == OWN_HEADER and not estimates
+    source.own_layout = table.header[: len(OWN_HEADER)] == OWN_HEADER and not estimates.skipped
+    source.lost_estimate_marks = estimates.lost_marks
     if 0 < max((max(entry.box) for entry in source.entries if entry.box), default=0) < 1:
         source.warnings.append(
             "Every box is under a pixel. Boxes are in pixels, not shares of the image."
@@ -63,7 +64,9 @@ def read_wide(dataset: Dataset) -> Source:
         if folded(entry.id or entry.image).rstrip(":") in ("total", "totals", "sum"):
             raise table.error(-1, None, "this looks like a row of totals. Delete it")
     source.columns[TAGS] = _tag_columns(described.texts("tags"))
-    source.warnings += skipped_estimates(estimates)
+    source.warnings += estimates.warnings
+    if what.has_items:
+        context = _declare_estimated_options(source, estimates, roles, context)
     _read_columns(table, source, what, {*roles, *marks}, context)
     if what.has_items:
         source.header = {
@@ -76,35 +79,20 @@ def read_wide(dataset: Dataset) -> Source:
     return source
 
 
-def _without_estimates(table: TextTable) -> tuple[TextTable, list[int], int]:
-    """The table with its estimates made unknown, the columns that marked them, and their number."""
-    estimated = defaultdict(list)
-    for row, text in enumerate(table.texts(ESTIMATED_CELLS)):
-        for name in json.loads(text) if re.fullmatch(r'\[("([^"\\]|\\.)*",? ?)*\]', text) else ():
-            estimated[name].append(row)
-    marks = [table.find(ESTIMATED_CELLS)]
-    columns = list(table.columns)
-    count = 0
-    for place, name in enumerate(table.header):
-        rows = set(estimated[name])
-        mark = table.find(folded(name + CONFIDENCE), exact=True) if name else None
-        if mark == place + 1 and all(0 <= number(t) <= 1 for t in set(columns[mark]) if t.strip()):
-            marks.append(mark)
-            rows.update(row for row, text in enumerate(columns[mark]) if number(text) < 1)
-        if rows:
-            # Not just empty, since an empty cell may be imported as a no.
-            unknown = "" if place in (table.find("category"), table.find("tags")) else "?"
-            columns[place] = [
-                unknown if row in rows else text for row, text in enumerate(columns[place])
-            ]
-            count += len(rows)
-    if (
-        any(mark is not None for mark in marks[1:])
-        and table.find(UNFAMILIAR + CONFIDENCE, exact=True) is None
-    ):
-        # An applied model's remark on each row, which is no field.
-        marks.append(table.find(UNFAMILIAR, exact=True))
-    return replace(table, columns=columns), [mark for mark in marks if mark is not None], count
+def _declare_estimated_options(
+    source: Source, estimates: MarkedEstimates, roles: dict[int, str], context: ReadContext
+) -> ReadContext:
+    """Estimates are no answers, but they show which categories and options there are."""
+    groups = dict(context.groups)
+    for place, texts in estimates.skipped.items():
+        names = [
+            name for name in dict.fromkeys(map(str.strip, texts)) if folded(name) not in UNSAID
+        ]
+        if roles.get(place) == "category":
+            source.terms |= {("categories", name): {} for name in names}
+        elif place not in roles and _holds_other_data(names, spelt_values(names)):
+            groups.setdefault(folded(estimates.table.header[place]), names)
+    return replace(context, groups=groups)
 
 
 def _describing_part(table: TextTable, what: SheetKind, context: ReadContext) -> TextTable:

@@ -1,6 +1,5 @@
 """The edits that a person can make. Each fills in a draft and gives it its title for Undo."""
 
-import secrets
 from collections.abc import Sequence
 
 import numpy as np
@@ -185,18 +184,6 @@ def set_note(draft: Draft, item: int, note: str) -> None:
 def set_excluded(draft: Draft, items: Ints, excluded: bool) -> None:
     draft.set("items", items, excluded=excluded)
     draft.edit.title = f"{'exclude' if excluded else 'include'} {counted(len(items), 'item')}"
-
-
-def draw_item(draft: Draft, image: int, box: Box, shape: str = "") -> None:
-    # Random, so that another copy of the project never draws the same id.
-    name = f"{draft.labels.images.name[image]}@{secrets.token_hex(5)}"
-    draft.add("items", 1, id=name, image=image, shape=shape, **box_fields(box))
-    draft.edit.title = "draw item"
-
-
-def move_item(draft: Draft, item: int, box: Box) -> None:
-    draft.set("items", item, **box_fields(box))
-    draft.edit.title = "move box"
 
 
 def delete_items(draft: Draft, items: Ints) -> None:

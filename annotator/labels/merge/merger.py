@@ -37,6 +37,7 @@ ORDER: tuple[TableName, ...] = (
     "conditions",
     "guidelines",
     "examples",
+    "dismissals",
 )
 REFERS: dict[str, TableName] = {
     "image": "images",

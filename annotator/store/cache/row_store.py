@@ -47,6 +47,10 @@ class RowStore:
             row = self._db.execute("SELECT data FROM rows WHERE key = ?", (key,)).fetchone()
         return row[0] if row else None
 
+    def has(self, key: bytes) -> bool:
+        with reporting(self.path):
+            return bool(self._db.execute("SELECT 1 FROM rows WHERE key = ?", (key,)).fetchall())
+
     def put(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
         with reporting(self.path), self._db:
             self._db.executemany("REPLACE INTO rows VALUES (?, ?)", rows)

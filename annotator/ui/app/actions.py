@@ -30,8 +30,9 @@ class Action:
     """The keys and the text of a line that stands for several actions in the list of keys."""
 
 
-ANYWHERE = ("main", "sweep", "audit")
+ANYWHERE = ("main", "sweep", "audit", "review")
 SWEEP = ("sweep",)
+PAGES = ("sweep", "review")
 NOT_AUDIT = ("main", "sweep")
 
 
@@ -43,6 +44,16 @@ def _option_action(digit: int) -> Action:
         lambda p: p.answering.press_digit(digit),
         ANYWHERE,
         (f"1 to {DIGITS}", "Choose that option"),
+    )
+
+
+def _nudge_action(arrow: str, across: int, down: int) -> Action:
+    return Action(
+        f"nudge_{arrow.lower()}",
+        f"Nudge shapes {arrow.lower()}",
+        f"Alt+{arrow}",
+        lambda p: p.canvas.shapes.nudge(across, down),
+        listed_as=("Alt+arrows", "Nudge the selected shapes"),
     )
 
 
@@ -65,6 +76,13 @@ MENUS: dict[str, list[Action | None]] = {
     "&Edit": [
         Action("undo", "Undo", "Ctrl+Z", lambda p: p.answering.undo(), views=ANYWHERE),
         Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda p: p.answering.redo(), views=ANYWHERE),
+        None,
+        Action("copy_shapes", "Copy shapes", "Ctrl+C", lambda p: p.canvas.shapes.copy()),
+        Action("paste_shapes", "Paste shapes", "Ctrl+V", lambda p: p.canvas.shapes.paste()),
+        _nudge_action("Left", -1, 0),
+        _nudge_action("Right", 1, 0),
+        _nudge_action("Up", 0, -1),
+        _nudge_action("Down", 0, 1),
         None,
         Action("all", "Select all", "Ctrl+A", lambda p: p.navigation.select_all(), views=NOT_AUDIT),
         Action("escape", "Back", "Esc", lambda p: p.navigation.escape(), views=ANYWHERE),
@@ -128,7 +146,11 @@ MENUS: dict[str, list[Action | None]] = {
     ],
     "G&uide": [
         Action(
-            "question", "Next question", "Q", lambda p: p.answering.next_question(), views=NOT_AUDIT
+            "question",
+            "Next question",
+            "Q",
+            lambda p: p.answering.next_question(),
+            views=("main", *PAGES),
         ),
         Action(
             "sweep", "Sweep", "Shift+Q", lambda p: p.views.toggle(p.views.sweep), views=NOT_AUDIT
@@ -143,10 +165,10 @@ MENUS: dict[str, list[Action | None]] = {
             "flip",
             "Flip the mark, or select",
             "Space",
-            lambda p: p.views.sweep.tiles.flip(),
-            views=SWEEP,
+            lambda p: p.views.pages.tiles.flip(),
+            views=PAGES,
         ),
-        Action("enlarge", "Enlarge the crop", "Z", lambda p: p.views.sweep.enlarge(), views=SWEEP),
+        Action("enlarge", "Enlarge the crop", "Z", lambda p: p.views.pages.enlarge(), views=PAGES),
         Action(
             "pin", "Pin or unpin", "P", lambda p: p.views.sweep.controls.pin.toggle(), views=SWEEP
         ),
@@ -171,7 +193,7 @@ MENUS: dict[str, list[Action | None]] = {
             "Shift+H",
             lambda p: OutlookDialog(p.dialog_parent, p.workspace, p.guide.answer_through).open(),
         ),
-        Action("batches", "Batches…", "Shift+B", lambda p: p.batches.list_all()),
+        Action("batches", "Batches…", "Ctrl+B", lambda p: p.batches.list_all()),
         Action("copies", "Near-copies", "", lambda p: bring_forward(p.tables.copies.tiles)),
         Action("conditions", "Filter by more…", "Ctrl+Shift+F", lambda p: p.inspecting.filter()),
         Action("colour", "Colour boxes by the field", "K"),
@@ -191,10 +213,36 @@ MENUS: dict[str, list[Action | None]] = {
         Action("agreement", "Agreement…", "", lambda p: p.team.agreement()),
     ],
     "&Shapes": [
-        Action("box", "Draw box", "B", lambda p: p.canvas.toggle_tool("box")),
-        Action("regions", "Regions", "R", lambda p: p.canvas.toggle_tool("regions")),
-        Action("make", "Make item", "M", lambda p: p.canvas.make_item()),
+        Action("find", "Find objects…", "Shift+J", lambda p: p.objects.find()),
+        Action(
+            "review",
+            "Review suggested objects",
+            "Shift+O",
+            lambda p: p.views.toggle(p.views.review),
+            views=("main", "review"),
+        ),
+        Action(
+            "likely",
+            "Accept this picture's likely objects",
+            "Shift+Y",
+            lambda p: p.canvas.suggestions.accept_likely(),
+        ),
+        Action("dashed", "Show suggested objects", ""),
+        Action("outline_all", "Outline all boxes", "", lambda p: p.objects.outline_all()),
         None,
+        Action("outline", "Click to outline", "J", lambda p: p.objects.toggle_outline_tool()),
+        Action("box", "Draw box", "B", lambda p: p.canvas.toggle_tool("box")),
+        Action("polygon", "Draw polygon", "P", lambda p: p.canvas.toggle_tool("polygon")),
+        Action("brush", "Brush", "Shift+B", lambda p: p.canvas.toggle_tool("brush")),
+        Action("eraser", "Eraser", "Shift+E", lambda p: p.canvas.toggle_tool("eraser")),
+        Action("thinner", "Thinner brush", "[", lambda p: p.canvas.resize_brush(1 / 1.3)),
+        Action("thicker", "Thicker brush", "]", lambda p: p.canvas.resize_brush(1.3)),
+        Action("regions", "Regions", "R", lambda p: p.canvas.toggle_tool("regions")),
+        Action("make", "Make item", "M", lambda p: p.canvas.regions.make_item()),
+        None,
+        Action(
+            "trace", "Turn into a polygon", "Shift+P", lambda p: p.canvas.shapes.make_polygons()
+        ),
         Action("delete", "Delete item", "Shift+Del", lambda p: p.answering.delete_items()),
         Action("remove", "Remove image from project", "", lambda p: p.answering.delete_image()),
     ],

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 from annotator.ui.app.actions import MENUS, Action
 from annotator.ui.app.parts import Parts
 from annotator.ui.app.recent import recent_projects
+from annotator.ui.canvas.canvas import TOOL_NAMES
 from annotator.ui.widgets.basic import row, tool
 
-CANVAS_TOOLS = ("box", "regions", "make", "delete", "fit")
+CANVAS_BUTTONS = (*TOOL_NAMES, "find", "fit")
 GUIDES = ("question", "sweep", "audit")
 
 
@@ -34,7 +35,8 @@ class Menus(QObject):
         menus["&File"].insertMenu(menus["&File"].actions()[2], self._recent)
         menus["&View"].addActions(parts.docks.toggles())
         menus["&Edit"].aboutToShow.connect(self._name_history)
-        for name in CANVAS_TOOLS:
+        for name in CANVAS_BUTTONS:
+            self.actions[name].setIconText(name.capitalize())
             parts.centre.add_tool(self.actions[name])
         self._corner = QWidget()
         self._corner.setLayout(row(*(tool(self.actions[name]) for name in GUIDES)))
@@ -82,10 +84,10 @@ class Menus(QObject):
 
     def _show_tools(self) -> None:
         canvas = self._parts.canvas
-        for name in ("box", "regions"):
+        for name in TOOL_NAMES:
             self.actions[name].setCheckable(True)
-            self.actions[name].setChecked(canvas.tool == name)
-        self.actions["make"].setEnabled(bool(canvas.picked) and not self._parts.views.task)
+            self.actions[name].setChecked(canvas.tool_name == name)
+        self.actions["make"].setEnabled(bool(canvas.regions.picked) and not self._parts.views.task)
 
     def _list_recent(self) -> None:
         self._recent.clear()

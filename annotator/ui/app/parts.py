@@ -15,6 +15,7 @@ from annotator.ui.controllers.image_files import ImageFiles
 from annotator.ui.controllers.importing import Importing
 from annotator.ui.controllers.inspecting import Inspecting
 from annotator.ui.controllers.navigation import Navigation
+from annotator.ui.controllers.objects import Objects
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.controllers.team import Team
 from annotator.ui.controllers.views import Views
@@ -27,6 +28,8 @@ from annotator.ui.plots.curves import Curves
 from annotator.ui.plots.heatmap import Heatmap
 from annotator.ui.plots.progress_plot import ProgressPlot
 from annotator.ui.state.cautions import Cautions
+from annotator.ui.state.clicker import Clicker
+from annotator.ui.state.finder import Finder
 from annotator.ui.state.tally import Tally
 from annotator.ui.state.tuner import Tuner
 from annotator.ui.state.workspace import Workspace
@@ -48,7 +51,9 @@ class Parts:
         self.tally = Tally(workspace)
         self.tuner = Tuner(workspace)
         self.cautions = Cautions(workspace)
-        self.centre = CanvasPanel(workspace)
+        self.finder = finder = Finder(workspace)
+        self.clicker = Clicker(workspace, finder.objects)
+        self.centre = CanvasPanel(workspace, finder, self.clicker)
         self.canvas = self.centre.canvas
         self.image_panel = ImagePanel(workspace)
         self.item_panel = ItemPanel(workspace)
@@ -75,7 +80,7 @@ class Parts:
         grid = self.tables.grid
         crops = self.tables.gallery.crops
         self.guide = guide = Guide(workspace, canvas, fields, tags, grid)
-        self.views = views = Views(workspace, self.docks, guide, self.centre, fields)
+        self.views = views = Views(workspace, self.docks, guide, finder, self.centre, fields)
         self.answering = Answering(
             workspace, views, guide, canvas, fields, tags, grid, crops, self.item_panel.picker
         )
@@ -86,6 +91,7 @@ class Parts:
         self.exporting = Exporting(host, workspace, self.tally)
         self.inspecting = Inspecting(host, workspace, tags)
         self.batches = Batches(host, workspace, guide)
+        self.objects = Objects(host, workspace, views, canvas, finder, self.clicker)
         self.team = Team(host, workspace, self.tables.disputes.tiles)
         self.file_watcher = FileWatcher(host, workspace, opener, self.image_files, self.team)
         self._connect()
@@ -93,6 +99,9 @@ class Parts:
     def _connect(self) -> None:
         self.centre.add_bar(self.guide.bar)
         self.centre.add_beside(self.guide.bar.guidelines)
+        objects = self.objects
+        self.status.follow(objects.progressed, lambda: objects.outlining.progress, objects.cancel)
+        self.status.follow(self.finder.progressed, lambda: self.finder.progress, objects.cancel)
         self.guide.asking_changed.connect(self.item_panel.set_asking)
         self.guide.answer_clicked.connect(self.answering.answer)
         self.image_panel.more_wanted.connect(self.inspecting.filter)

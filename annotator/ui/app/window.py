@@ -102,6 +102,7 @@ class Window(QMainWindow):
         parts.views.leave()
         parts.curves.comparison.stop()
         parts.tables.copies.search.stop()
+        parts.objects.stop()
         saved = QSettings()
         saved.setValue("geometry", self.saveGeometry())
         saved.setValue("layout", self.saveState())

@@ -1,46 +1,55 @@
 """The current image, with its items and regions."""
 
-from typing import Literal, TypeAlias
+from collections.abc import Callable
+from typing import Literal
 
-import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QColor,
     QImage,
     QKeyEvent,
     QMouseEvent,
     QPainter,
+    QPainterPath,
     QPaintEvent,
+    QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from annotator.common.arrays import Bools, Box
-from annotator.labels.edits import operations
-from annotator.labels.masks import encode_mask, mask_box
+from annotator.common.arrays import Box
 from annotator.labels.tables import NONE
-from annotator.project.pictures import mask_of
 from annotator.ui.canvas import overlay
-from annotator.ui.canvas.box_drag import BoxDrag, Grip, cursor_for, grip_at
-from annotator.ui.canvas.boxes import paint_boxes
-from annotator.ui.canvas.viewpoint import Viewpoint
+from annotator.ui.canvas.easel import Easel
+from annotator.ui.canvas.item_marks import draw_path, paint_items
+from annotator.ui.canvas.shape_keys import ShapeKeys
+from annotator.ui.canvas.suggestion_marks import SuggestionMarks
+from annotator.ui.canvas.tools.box import BoxTool
+from annotator.ui.canvas.tools.brush import BrushTool
+from annotator.ui.canvas.tools.click_outline import ClickOutlineTool
+from annotator.ui.canvas.tools.polygon import PolygonTool
+from annotator.ui.canvas.tools.regions import RegionsTool
+from annotator.ui.canvas.tools.select import SelectTool
+from annotator.ui.canvas.tools.tool import Tool
+from annotator.ui.state.clicker import Clicker
+from annotator.ui.state.finder import Finder
 from annotator.ui.state.pictures import SCREEN, ZOOMED
 from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.theme import BACKDROP, ON_BACKDROP
+from annotator.ui.widgets.theme import BACKDROP, ON_BACKDROP, faded
 from annotator.ui.widgets.tiles import CENTRED_TEXT
 
-Tool: TypeAlias = Literal["select", "box", "regions"]
-REACH = 6
+TOOL_NAMES = ("outline", "box", "polygon", "brush", "eraser", "regions")
 CLICK = 4
 
 
 class Canvas(QWidget):
-    """Shows the current image, and lets the user select items, draw boxes and pick regions."""
+    """Shows the current image, and passes the mouse to the tool in use."""
 
     state_changed = Signal()
     key_pressed = Signal(QKeyEvent)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, finder: Finder, clicker: Clicker) -> None:
         super().__init__()
         self.setAccessibleName("Canvas")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -48,22 +57,37 @@ class Canvas(QWidget):
         self.setMinimumSize(200, 120)
         self._workspace = workspace
         self._selection = workspace.selection
-        self.tool: Tool = "select"
-
-        self.picked: set[int] = set()
+        self.easel = easel = Easel(workspace, self)
+        self.viewpoint = easel.viewpoint
+        self.shapes = ShapeKeys(easel)
+        self.suggestions = SuggestionMarks(workspace, finder)
+        self.regions = RegionsTool(easel)
+        self._tools: dict[str, Tool] = {
+            "select": SelectTool(easel),
+            "outline": ClickOutlineTool(easel, clicker),
+            "box": BoxTool(easel),
+            "polygon": PolygonTool(easel),
+            "brush": BrushTool(easel, erases=False),
+            "eraser": BrushTool(easel, erases=True),
+            "regions": self.regions,
+        }
+        self.tool_name = "select"
         self._image = NONE
         self._tag = NONE
-        self.viewpoint = Viewpoint(self, self._bounds)
         self._pressed: QPointF | None = None
-        self._last = QPointF()
-        self._dragged = False
-        self._drag: BoxDrag | None = None
+        self._pointer: QPointF | None = None
+        self._gesture: Literal["click", "pan", "tool"] = "click"
         self._overlay: QImage | None = None
         self._legend = ""
         self._framed: Box | None = None
         workspace.pictures.picture_ready.connect(self._show_framed)
         workspace.selection.moved.connect(self._moved)
-        for signal in (workspace.reshaped, workspace.pictures.picture_ready):
+        for signal in (
+            workspace.reshaped,
+            workspace.pictures.picture_ready,
+            easel.changed,
+            finder.changed,
+        ):
             signal.connect(self._redraw)
         for signal in (workspace.edited, workspace.estimated):
             signal.connect(
@@ -71,19 +95,39 @@ class Canvas(QWidget):
             )
         workspace.progressed.connect(self._look_for_regions)
         workspace.options.watch("colour", self.update)
+        workspace.options.watch("dashed", self.update)
         self._moved()
 
     # State
 
-    def set_tool(self, tool: Tool) -> None:
-        self.tool = tool
-        self._drag = None
-        self.picked.clear()
-        self.setCursor(Qt.CursorShape.CrossCursor if tool == "box" else Qt.CursorShape.ArrowCursor)
+    @property
+    def tool(self) -> Tool:
+        return self._tools[self.tool_name]
+
+    def set_tool(self, name: str) -> None:
+        self.tool.switch(is_on=False)
+        self.tool_name = name
+        self._pressed = None
+        self.tool.switch(is_on=True)
+        self._show_cursor()
         self._redraw()
 
-    def toggle_tool(self, tool: Tool) -> None:
-        self.set_tool("select" if self.tool == tool else tool)
+    def toggle_tool(self, name: str) -> None:
+        self.set_tool("select" if self.tool_name == name else name)
+        # A text box would otherwise take the tool's keys.
+        if isinstance(QApplication.focusWidget(), QLineEdit):
+            self.setFocus()
+
+    def offer_key(self, action: Callable[[], bool]) -> bool:
+        """Run the tool's `confirm`, `undo` or `cancel`. Returns whether it had anything to do."""
+        if is_taken := action():
+            self._redraw()
+        return is_taken
+
+    def resize_brush(self, factor: float) -> None:
+        if isinstance(tool := self.tool, BrushTool):
+            tool.resize(factor)
+            self.update()
 
     @property
     def coloured(self) -> bool:
@@ -96,42 +140,15 @@ class Canvas(QWidget):
             self._tag = tag
             self._redraw()
 
-    @property
-    def has_regions(self) -> bool:
-        return self._image != NONE and self._workspace.pictures.regions(self._image) is not None
-
     def take_mask(self) -> str:
-        """Return the picked regions as an encoded mask, and unpick them. Empty if none."""
-        mask = self._picked_mask()
-        if mask is not None:
-            self.picked.clear()
-            self._redraw()
-        return "" if mask is None else encode_mask(mask)
-
-    def make_item(self) -> None:
-        """Make an item of the picked regions."""
-        if (
-            mask := self._picked_mask()
-        ) is not None and self._image in self._workspace.pictures.sizes:
-            self._add(
-                mask_box(mask, *self._workspace.pictures.sizes[self._image]), self.take_mask()
-            )
-
-    def _picked_mask(self) -> Bools | None:
-        regions = self._workspace.pictures.regions(self._image) if self.picked else None
-        return None if regions is None else np.isin(regions, list(self.picked))
-
-    def _add(self, box: Box, shape: str = "") -> None:
-        if self._workspace.do(operations.draw_item, self._image, box, shape):
-            self.set_tool("select")
-            self._selection.reveal(len(self._workspace.labels.items) - 1)
+        return self.regions.take_mask()
 
     def _moved(self) -> None:
         if self._selection.image != self._image:
             self._image = self._selection.image
-            self._drag = None
+            self._pressed = None
             self._framed = None
-            self.picked.clear()
+            self.tool.reset()
             self.viewpoint.fit()
             shown = self._selection.shown_images
             place = index_of(shown, self._image)
@@ -140,7 +157,7 @@ class Canvas(QWidget):
         self._redraw()
 
     def _look_for_regions(self) -> None:
-        if self._image != NONE and (self.tool == "regions" or self._tag != NONE):
+        if self._image != NONE and (self.tool is self.regions or self._tag != NONE):
             self._workspace.pictures.regions(self._image, retry=True)
 
     def _redraw(self) -> None:
@@ -149,9 +166,6 @@ class Canvas(QWidget):
         self.state_changed.emit()
 
     # View
-
-    def _bounds(self) -> QRectF:
-        return QRectF(QPointF(), QSizeF(*self._workspace.pictures.sizes.get(self._image, (1, 1))))
 
     def frame(self, box: Box | None) -> None:
         """Zoom in on a box that would be too small to judge, once the picture is there."""
@@ -169,7 +183,7 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         pictures = self._workspace.pictures
         view = self.viewpoint.transform()
-        target = view.mapRect(self._bounds())
+        target = view.mapRect(self.easel.bounds())
         pixmap = pictures.picture(self._image)
         if (
             pixmap
@@ -188,10 +202,7 @@ class Canvas(QWidget):
             if self._overlay is None:
                 self._overlay = self._make_overlay()
             painter.drawImage(target, self._overlay)
-            drag = self._drag
-            point = self.viewpoint.on_image(self._last)
-            dragged = {drag.item: drag.box(point)} if drag and self._dragged else {}
-            paint_boxes(painter, view, self._workspace, self.coloured, dragged)
+            self._paint_shapes(painter, view)
             if self._legend:
                 strip = self.rect().adjusted(
                     0, self.height() - self.fontMetrics().height() - 6, 0, 0
@@ -212,103 +223,84 @@ class Canvas(QWidget):
         return f"{self._workspace.labels.images.name[self._image]}: {problem}" if problem else ""
 
     def _make_overlay(self) -> QImage:
-        labels = self._workspace.labels
-        item = self._selection.items.current
         self._legend = ""
-        if self.tool == "regions":
-            regions = self._workspace.pictures.regions(self._image, retry=False)
-            return QImage() if regions is None else overlay.region_overlay(regions, self.picked)
+        if (own := self.tool.overlay()) is not None:
+            return own
         if self._tag != NONE and (
             lit := overlay.tag_overlay(self._workspace, self._image, self._tag)
         ):
             image, self._legend = lit
             return image
-        if item != NONE and labels.items.shape[item]:
-            size = self._workspace.pictures.sizes[self._image]
-            return overlay.mask_overlay(mask_of(labels.items.shape[item], *size, most=500), False)
         return QImage()
+
+    def _paint_shapes(self, painter: QPainter, view: QTransform) -> None:
+        tool = self.tool
+        is_selecting = self.tool_name == "select"
+        if tool.has_crosshair and (pointer := self._pointer):
+            lines = QPainterPath(QPointF(0, pointer.y()))
+            lines.lineTo(self.width(), pointer.y())
+            lines.moveTo(pointer.x(), 0)
+            lines.lineTo(pointer.x(), self.height())
+            draw_path(painter, lines, faded(QColor("white"), 0.7), width=0)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint_items(painter, view, self._workspace, tool.previews, is_selecting)
+        self.suggestions.paint(painter, view, is_selecting)
+        tool.paint(painter, view, self._pointer and self.viewpoint.on_image(self._pointer))
+        painter.restore()
 
     # Input
 
-    def _grip(self, point: QPointF) -> Grip | None:
-        """The grip under `point` on the current item, if that is a plain box."""
-        items = self._workspace.labels.items
-        item = self._selection.items.current
-        if (
-            self.tool != "select"
-            or item == NONE
-            or items.shape[item]
-            or not (box := items.box(item))
-        ):
-            return None
-        return grip_at(self.viewpoint.transform().mapRect(QRectF(*box)), point, REACH)
+    def _show_cursor(self) -> None:
+        pointer = self._pointer or QPointF()
+        if self.suggestions.has_button_at(pointer):
+            self.setCursor(Qt.CursorShape.PointingHandCursor)
+        else:
+            self.setCursor(self.tool.cursor(self.viewpoint.on_image(pointer)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._image not in self._workspace.pictures.sizes:
-            return
-        self._pressed = self._last = event.position()
-        self._dragged = False
-        point = self.viewpoint.on_image(self._last)
-        item = self._selection.items.current
-        if event.button() != Qt.MouseButton.LeftButton:
-            return
-        if self.tool == "box":
-            self._drag = BoxDrag(NONE, QRectF(point, point), (1, 1), point, self._bounds())
-        elif (grip := self._grip(self._last)) and (box := self._workspace.labels.items.box(item)):
-            self._drag = BoxDrag(item, QRectF(*box), grip, point, self._bounds())
+        if self._image in self._workspace.pictures.sizes and self._pressed is None:
+            self._pressed = self._pointer = event.position()
+            self._gesture = "click"
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
+        before = self._pointer or point
+        self._pointer = point
         if self._pressed is None:
-            if self.tool == "select":
-                self.setCursor(cursor_for(self._grip(point)))
-            return
-        self._dragged |= (point - self._pressed).manhattanLength() > CLICK
-        if self._dragged and not self._drag and self.viewpoint.zoomed:
-            self.viewpoint.pan(point - self._last)
-        self._last = point
-        self.update()
+            self._show_cursor()
+        elif self._gesture == "click" and (point - self._pressed).manhattanLength() > CLICK:
+            start = self.viewpoint.on_image(self._pressed)
+            is_left = not event.buttons() & ~Qt.MouseButton.LeftButton
+            is_taken = is_left and self.tool.begin_drag(start, event.modifiers())
+            self._gesture = "tool" if is_taken else "pan"
+        if self._pressed is not None and self._gesture == "tool":
+            self.tool.drag(self.viewpoint.on_image(point))
+        elif self._pressed is not None and self._gesture == "pan" and self.viewpoint.zoomed:
+            self.viewpoint.pan(point - before)
+        if self._pressed is not None or self.tool_name != "select":
+            self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag = self._drag
-        point = self.viewpoint.on_image(event.position())
-        pressed = self._pressed
-        self._drag = self._pressed = None
-        if pressed is None or event.button() != Qt.MouseButton.LeftButton:
+        if self._pressed is None:
             return
-        if not self._dragged:
-            self._click(point, event.modifiers())
-        elif drag and (box := drag.box(point)):
-            if drag.item == NONE:
-                self._add(box)
+        self._pressed = None
+        point = self.viewpoint.on_image(event.position())
+        if self._gesture == "tool":
+            self.tool.drag(point)
+            self.tool.end_drag()
+        elif self._gesture == "click" and event.button() == Qt.MouseButton.RightButton:
+            self.tool.right_click(point)
+        elif self._gesture == "click" and event.button() == Qt.MouseButton.LeftButton:
+            if self.suggestions.has_button_at(event.position()):
+                self.suggestions.press(event.position())
             else:
-                self._workspace.do(operations.move_item, drag.item, box)
+                self.tool.click(point, event.modifiers())
         self._redraw()
 
-    def _click(self, point: QPointF, keys: Qt.KeyboardModifier) -> None:
-        bounds = self._bounds()
-        items = self._workspace.labels.items
-        if not bounds.contains(point):
-            return
-        if (
-            self.tool == "regions"
-            and (regions := self._workspace.pictures.regions(self._image)) is not None
-        ):
-            shares = point.y() / bounds.height(), point.x() / bounds.width()
-            y, x = (
-                min(int(share * size), size - 1)
-                for share, size in zip(shares, regions.shape, strict=True)
-            )
-            self.picked ^= {int(regions[y, x])} - {-1}
-        elif self.tool == "select":
-            rects = {
-                i: QRectF(*box) if (box := items.box(i)) else bounds
-                for i in items.on(self._image).tolist()
-            }
-            under = [item for item, rect in rects.items() if rect.contains(point)]
-            if under:
-                smallest = min(under, key=lambda item: rects[item].width() * rects[item].height())
-                self._selection.reveal(smallest, keys & Qt.KeyboardModifier.ControlModifier)
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.viewpoint.zoom(1.0015 ** event.angleDelta().y(), event.position())

@@ -7,6 +7,9 @@ from PySide6.QtWidgets import QFrame, QWidget
 from annotator.common.wording import counted
 from annotator.labels.tables import NONE
 from annotator.ui.canvas.canvas import Canvas
+from annotator.ui.canvas.tool_strip import ToolStrip
+from annotator.ui.state.clicker import Clicker
+from annotator.ui.state.finder import Finder
 from annotator.ui.state.notices import Offer
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, button, column, label, row, tool, tooltip
@@ -45,17 +48,23 @@ class NoticeBar(QFrame):
 class CanvasPanel(QWidget):
     """The canvas, with the notices, the tool buttons and a caption above it."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, finder: Finder, clicker: Clicker) -> None:
         super().__init__()
         self._workspace = workspace
-        self.canvas = Canvas(workspace)
+        self.canvas = Canvas(workspace, finder, clicker)
+        self.strip = ToolStrip(self.canvas)
         self._caption = ElidedLabel(faint=True)
         self._tools = row()
+        self._tools.setSpacing(0)
         self._notices = column()
         self._picture = row((self.canvas, 1))
         self.setLayout(
             column(
-                self._notices, row(self._tools, (self._caption, 1)), (self._picture, 1), margin=4
+                self._notices,
+                row(self._tools, (self._caption, 1)),
+                self.strip,
+                (self._picture, 1),
+                margin=4,
             )
         )
         self.canvas.state_changed.connect(self._explain)
@@ -97,14 +106,8 @@ class CanvasPanel(QWidget):
         canvas = self.canvas
         selection = self._workspace.selection
         labels = self._workspace.labels
-        if canvas.tool == "box":
-            text = "Drag to draw a box. Esc cancels."
-        elif canvas.tool == "regions" and not canvas.has_regions:
-            text = "No regions yet: analysis has not reached this image."
-        elif canvas.picked:
-            text = f"{counted(len(canvas.picked), 'region')}: M makes an item, T pins a tag."
-        elif canvas.tool == "regions":
-            text = "Click regions to make an item or pin a tag."
+        if canvas.tool_name == "select" and (hint := canvas.tool.hint()):
+            text = hint
         elif len(selection.items.rows) > 1:
             text = f"{counted(len(selection.items.rows), 'item')} selected"
         elif selection.items.current != NONE:

@@ -57,7 +57,7 @@ def tag_overlay(workspace: Workspace, image: int, tag: int) -> tuple[QImage, str
     if len(shapes := pins.shape[(pins.image == image) & (pins.tag == tag) & ~pins.removed]):
         masks = [decode_mask(shape) for shape in shapes]
         pinned = np.any([mask for mask in masks if mask.shape == masks[-1].shape], axis=0)
-        return mask_overlay(pinned, True), f"Lit: where “{name}” is pinned"
+        return _spotlight(pinned), f"Lit: where “{name}” is pinned"
     regions = workspace.pictures.regions(image)
     support = workspace.estimates[TAGS].support
     if regions is None or not support or len(lit := support.of(image, tag)) != regions.max() + 1:
@@ -74,7 +74,6 @@ def _support_overlay(regions: Ints, support: Floats) -> QImage:
     return _with_borders(np.where(lit[regions] > 0.3, regions, -1), colours, ACCENT)
 
 
-def mask_overlay(mask: Bools, spotlight: bool) -> QImage:
-    """An overlay that tints a mask or, with `spotlight`, darkens everything else."""
-    colours = [(0, 0, 0, 0), (0, 0, 0, 200)] if spotlight else [_rgba(ACCENT, 70), (0, 0, 0, 0)]
-    return _with_borders(np.where(mask, 0, -1), np.array(colours), ACCENT)
+def _spotlight(mask: Bools) -> QImage:
+    """Darkens everything but a mask."""
+    return _with_borders(np.where(mask, 0, -1), np.array([(0, 0, 0, 0), (0, 0, 0, 200)]), ACCENT)

@@ -100,6 +100,8 @@ class Answering:
         """Turn the guesses in focus into answers."""
         if self.views.task:
             self.views.task.confirm()
+        elif self.canvas.offer_key(self.canvas.tool.confirm):
+            return
         elif review := self._review_in_focus():
             review.settle()
         elif self.guide.earlier_answer != OPEN:
@@ -117,12 +119,14 @@ class Answering:
 
     def next_question(self) -> None:
         if self.views.task:
-            self.views.sweep.skip()
+            self.views.pages.skip()
         else:
             self.guide.next()
 
     def undo(self) -> None:
         """Undo a step of the view or question in use if it has one, else the last edit."""
+        if not self.views.task and self.canvas.offer_key(self.canvas.tool.undo):
+            return
         if not (self.views.task and self.views.task.undo()) and not self.guide.step_back():
             title = self.workspace.project.step_title(undo=True)
             if self.workspace.undo():

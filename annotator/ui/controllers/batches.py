@@ -50,7 +50,8 @@ class Batches(QObject):
             return
         labels = self._workspace.labels
         has_new_start = sizes[1] and sizes[1] != self._sizes[1]
-        has_new_batch = any(labels.items.batch[self._sizes[0] :])
+        # Drawn items have no source.
+        has_new_batch = any(labels.items.source[self._sizes[0] :])
         self._sizes = sizes
         if has_new_start or (has_new_batch and (sizes[1] or len(batch_names(labels)) > 1)):
             self._news_after = self._workspace.progress

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import SheetKind
 from annotator.project import ExportOptions, OverwritesSource
-from annotator.project.model_saver import save_model_apart
+from annotator.project.jobs import save_model_apart
 from annotator.ui.dialogs.export_form import ExportForm
 from annotator.ui.state.tally import Tally
 from annotator.ui.state.workspace import Workspace
@@ -99,6 +99,6 @@ class Exporting(QObject):
             lambda: not workspace.progress.stage or "analysis" in workspace.failures,
         )
         work = partial(save_model_apart, workspace.project.path, path)
-        saved = run_waiting(self._parent, f"Saving {path.name}…", work)
+        summary, warnings = run_waiting(self._parent, f"Saving {path.name}…", work)
         workspace.last_folder = str(path.parent)
-        workspace.notices.announce(f"Saved {path.name}: {saved.summary}.", saved.warnings)
+        workspace.notices.announce(f"Saved {path.name}: {summary}.", warnings)

@@ -56,6 +56,8 @@ class Navigation:
         if self.views.task:
             self.views.task.escape()
             return
+        if self.canvas.offer_key(self.canvas.tool.cancel):
+            return
         self.views.shrink()
         self.guide.stop()
         self.canvas.set_tool("select")

@@ -7,19 +7,29 @@ from annotator.labels.fields.field import Field
 from annotator.labels.tables import NONE
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.guided.audit_view import AuditView
+from annotator.ui.guided.object_review import ObjectReview
 from annotator.ui.guided.sweep import Sweep
+from annotator.ui.state.finder import Finder
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import Docks
 
+WholeView = Sweep | AuditView | ObjectReview
+
 
 class Views(QStackedWidget):
-    """The window's centre, which shows the canvas, the sweep or the audit."""
+    """The window's centre, which shows the canvas, the sweep, the audit or the review."""
 
     switched = Signal()
     """Sent when a view has taken over the window, or has been left."""
 
     def __init__(
-        self, workspace: Workspace, docks: Docks, guide: Guide, centre: QWidget, home: QWidget
+        self,
+        workspace: Workspace,
+        docks: Docks,
+        guide: Guide,
+        finder: Finder,
+        centre: QWidget,
+        home: QWidget,
     ) -> None:
         """`centre` is shown between the panels, and `home` gets the focus on return to them."""
         super().__init__()
@@ -29,7 +39,8 @@ class Views(QStackedWidget):
         self._home = home
         self.sweep = Sweep(workspace, self.leave)
         self.audit = AuditView(workspace, self.leave)
-        self.task: Sweep | AuditView | None = None
+        self.review = ObjectReview(workspace, finder, self.leave)
+        self.task: WholeView | None = None
         """The view that has taken over the window and the labelling keys, if any."""
         self.addWidget(centre)
         workspace.notices.posted.connect(self._repeat_notice)
@@ -39,10 +50,15 @@ class Views(QStackedWidget):
         """The name of the view in use, as `Action.views` spells it."""
         if self.task is None:
             return "main"
-        return "sweep" if self.task is self.sweep else "audit"
+        return {self.sweep: "sweep", self.audit: "audit", self.review: "review"}[self.task]
 
-    def toggle(self, task: Sweep | AuditView) -> None:
-        """Give the window to the sweep or the audit, or leave it if it is already in use."""
+    @property
+    def pages(self) -> Sweep | ObjectReview:
+        """The view in use, of the two that have pages of crops."""
+        return self.review if self.task is self.review else self.sweep
+
+    def toggle(self, task: WholeView) -> None:
+        """Give the window to a view, or leave it if it is already in use."""
         was_in_use = self.task is task
         self.leave()
         if was_in_use:

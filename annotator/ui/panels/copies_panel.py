@@ -10,7 +10,8 @@ from annotator.common.arrays import Ints, among
 from annotator.common.wording import counted
 from annotator.labels import copies
 from annotator.labels.edits.draft import Draft
-from annotator.project.copies import CopySearch
+from annotator.project.background import Failure
+from annotator.project.jobs import Job, copy_search
 from annotator.ui.panels.copy_tiles import CopyTiles
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, button, column, row
@@ -27,7 +28,8 @@ class CopiesPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.search = CopySearch(workspace.project, self._received.emit)
+        self.search = Job(self._received.emit)
+        self._groups: list[Ints] = []
         self._searched = -1
         """How many item rows the last search was started on."""
         self._checked = -1
@@ -83,7 +85,7 @@ class CopiesPanel(QWidget):
     def _search_if_stale(self) -> None:
         if self._searched != (count := len(self._workspace.labels.items)):
             self._searched = count
-            self.search.start()
+            self.search.start(copy_search(self._workspace.project), niceness=15)
 
     def _check_splits(self) -> None:
         labels = self._workspace.labels
@@ -97,12 +99,12 @@ class CopiesPanel(QWidget):
 
     def _receive(self, message: object) -> None:
         workspace = self._workspace
-        if not self.search.progress:
-            return
-        if failure := self.search.receive(message):
-            workspace.notices.warn(failure)
-        elif not self.search.progress:
-            warning = copies.straddle_warning(workspace.labels, self.search.groups or [])
+        end = self.search.receive(message)
+        if isinstance(end, Failure):
+            workspace.notices.warn(end.text)
+        elif end:
+            self._groups = end.value
+            warning = copies.straddle_warning(workspace.labels, self._groups)
             if warning and not self.isVisible():
                 workspace.notices.warn(warning, ("Show them", lambda: bring_forward(self.tiles)))
             self._list()
@@ -114,7 +116,7 @@ class CopiesPanel(QWidget):
         self._search_if_stale()
         items = self._workspace.labels.items
         shown = among(np.arange(len(items)), self._workspace.selection.shown_items, len(items))
-        groups = (group[~items.removed[group]] for group in self.search.groups or [])
+        groups = (group[~items.removed[group]] for group in self._groups)
         self.tiles.show_groups([group for group in groups if len(group) > 1 and shown[group].any()])
         self._say()
 
@@ -130,7 +132,7 @@ class CopiesPanel(QWidget):
             self.tiles.empty_text = "Looking for pictures that are copies of each other."
             self.status.say(progress.stage.capitalize() + share)
         else:
-            scope = " under the current filter" if self.search.groups else ""
+            scope = " under the current filter" if self._groups else ""
             self.tiles.empty_text = f"No picture{scope} is a near-copy of another."
             straddling = sum(len(copies.splits_of(labels, group)) > 1 for group in groups)
             across = f", {straddling:,} across splits" if straddling else ""

@@ -94,9 +94,7 @@ class CopyTiles(Tiles):
         draw_thumbnail(painter, rect.adjusted(2, 2, -2, -CAPTION), crop, "")
         painter.restore()
         line = QRect(rect.left() + 2, rect.bottom() - CAPTION + 1, rect.width() - 4, CAPTION)
-        draw_text(
-            painter, line, "excluded" if items.excluded[item] else items.id[item], middle=True
-        )
+        draw_text(painter, line, "✗ " * bool(items.excluded[item]) + items.id[item], middle=True)
 
     def _members(self, index: int) -> dict[int, QRect]:
         """The items that a tile has room for, with their places. The current one is among them."""

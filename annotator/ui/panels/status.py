@@ -1,16 +1,22 @@
 """The status bar: how far the work is, and what the background processes are doing."""
 
+from collections.abc import Callable
+
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QStatusBar
 
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.project.background import TuningProgress
+from annotator.project.jobs import JobProgress
 from annotator.ui.state.tally import Tally
 from annotator.ui.state.tuner import Tuner
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, button, described, label
 from annotator.ui.widgets.forms import InfoDialog
+
+Progress = TuningProgress | JobProgress
 
 
 class Status(QStatusBar):
@@ -20,7 +26,7 @@ class Status(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace
         self._tally = tally
-        self._tuner = tuner
+        self._chores: list[tuple[Callable[[], Progress | None], Callable[[], None]]] = []
         self.line = ElidedLabel()
         self.stage = label(wrap=False)
         self._bar = QProgressBar(textVisible=False)
@@ -28,7 +34,7 @@ class Status(QStatusBar):
         self._problems = button(
             "", "List the images that cannot be read, and why", self.list_problems
         )
-        self.cancel = button("Cancel", "Stop tuning the encoder", tuner.cancel)
+        self.cancel = button("Cancel", "Stop this work", self._cancel)
         for small in (self._problems, self.cancel):
             small.setFlat(True)
             small.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -38,9 +44,24 @@ class Status(QStatusBar):
         self.addWidget(self.line, 1)
         for widget in (self._problems, self.stage, self._bar, self.cancel):
             self.addPermanentWidget(widget)
-        for signal in (workspace.edited, workspace.progressed, tally.counted, tuner.changed):
+        for signal in (workspace.edited, workspace.progressed, tally.counted):
             signal.connect(self._show)
+        self.follow(tuner.changed, lambda: tuner.progress, tuner.cancel)
+
+    def follow(
+        self,
+        changed: SignalInstance,
+        progress: Callable[[], Progress | None],
+        cancel: Callable[[], None],
+    ) -> None:
+        """Show some work that can be cancelled, while it is under way. The newest goes first."""
+        self._chores.insert(0, (progress, cancel))
+        changed.connect(self._show)
         self._show()
+
+    def _cancel(self) -> None:
+        for cancel in [cancel for progress, cancel in self._chores if progress()][:1]:
+            cancel()
 
     def list_problems(self) -> None:
         """Open a dialog that lists the unreadable images, and why each cannot be read."""
@@ -70,9 +91,11 @@ class Status(QStatusBar):
 
     def _show(self) -> None:
         workspace = self._workspace
-        tuning = self._tuner.progress
-        progress = tuning if tuning and not workspace.progress.stage else workspace.progress
-        self.cancel.setVisible(tuning is not None)
+        chore = next(filter(None, (progress() for progress, _ in self._chores)), None)
+        # Tuning waits for analysis.
+        is_waiting = isinstance(chore, TuningProgress) and workspace.progress.stage
+        progress = chore if chore and not is_waiting else workspace.progress
+        self.cancel.setVisible(chore is not None)
         if any(what in workspace.failures for what in SheetKind):
             model = "model failed: showing the last estimates"
         elif behind := [what for what in SheetKind if not workspace.up_to_date(what)]:

@@ -8,6 +8,7 @@ OPTION_DEFAULTS = {
     "advance": False,
     "doubtful": True,
     "colour": False,
+    "dashed": True,
     "dark": False,
     "steps": True,
 }

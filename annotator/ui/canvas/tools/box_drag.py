@@ -37,8 +37,6 @@ def cursor_for(grip: Grip | None) -> Qt.CursorShape:
 class BoxDrag:
     """A mouse drag in progress that draws, moves or resizes a box."""
 
-    item: int
-    """The item whose box is dragged, or NONE while a new box is drawn."""
     start: QRectF
     grip: Grip
     pressed: QPointF

@@ -1,15 +1,17 @@
-"""YOLO: a text file for each image, with a line for each box."""
+"""Reads YOLO's boxes and segments."""
 
 import re
 from pathlib import Path
 
+import numpy as np
 import yaml
 
 from annotator.formats.files.image_finder import ImageFinder
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
-from annotator.formats.shared.format import Dataset, FolderLayout, Format, Reader
+from annotator.formats.shared.format import Dataset
+from annotator.formats.shared.outlines import from_parts
 from annotator.formats.shared.relative_boxes import add_relative_box, measured_note
 from annotator.formats.shared.source import Source
 
@@ -78,13 +80,18 @@ def _read_file(
         # A pose's points end in their visibility, which is 2 for a visible one.
         polygon = len(values) >= 6 and len(values) % 2 == 0 and max(values) < 1.5
         share = shapes.around(values) if polygon else (x - width / 2, y - height / 2, width, height)
-        if len(values) > 4:
+        note = builder.source.images[name]
+        is_outlined = polygon and note.width
+        if len(values) > 4 and not is_outlined:
             builder.skip(
                 "what follows the box on a line (outline, points or score)",
                 f"{name}, line {number}",
             )
         kind = int(float(words[0]))
-        add_relative_box(builder, name, index, share, names.get(kind, str(kind)))
+        entry = add_relative_box(builder, name, index, share, names.get(kind, str(kind)))
+        if is_outlined:
+            points = np.reshape(values, (-1, 2)) * (note.width, note.height)
+            builder.source.entries[entry].shape = from_parts("polygon", [points])[1]
     for category in names.values():
         builder.declare_category(category, {})
 
@@ -106,13 +113,6 @@ def is_yolo(file: ParsedFile) -> bool:
     return bool(YOLO_LINE.fullmatch(file.first_line))
 
 
-def _may_hold_boxes(path: Path) -> bool:
+def may_hold_boxes(path: Path) -> bool:
     lists = (*NAME_FILES, "train.txt", "val.txt", "valid.txt", "test.txt")
     return path.name not in lists and not path.name.lower().startswith(("readme", "licen"))
-
-
-YOLO = Format(
-    "yolo",
-    "YOLO",
-    Reader(read_yolo, is_yolo, FolderLayout(".txt", precedence=7, accepts=_may_hold_boxes)),
-)

@@ -1,0 +1,1 @@
+"""Finds objects that look like some examples, and learns from verdicts on suggestions."""

@@ -1,0 +1,1 @@
+"""Suggests objects on a project's pictures, and outlines them."""

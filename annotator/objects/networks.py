@@ -1,0 +1,37 @@
+"""Which networks find and outline objects, and what it takes to get them."""
+
+from dataclasses import dataclass
+
+from annotator.labels.settings import DEFAULT_ENCODER
+
+DETECTOR = "facebook/detr-resnet-50"
+SEGMENTER = "facebook/sam2.1-hiera-tiny"
+MEGABYTES = {DETECTOR: 167, SEGMENTER: 156, DEFAULT_ENCODER: 88}
+
+
+@dataclass(frozen=True)
+class ObjectSettings:
+    """A project's choices for finding and outlining. A network is a name or a folder."""
+
+    kinds: tuple[str, ...] = ()
+    """What to find. Empty for the project's categories."""
+    everything: bool = False
+    """Whether every everyday kind is wanted beside the categories."""
+    use_detector: bool = True
+    detector: str = DETECTOR
+    patch_encoder: str = DEFAULT_ENCODER
+    segmenter: str = SEGMENTER
+
+
+def download_note(networks: list[str]) -> str:
+    """A sentence on those that are not on this computer yet, with their sizes; or empty."""
+    # Imported late, since it slows the window's start.
+    from huggingface_hub import try_to_load_from_cache
+
+    sizes = [
+        f"{name} ({MEGABYTES[name]} MB)"
+        for name in networks
+        if name in MEGABYTES
+        and not isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
+    ]
+    return f"This downloads {' and '.join(sizes)}, once." if sizes else ""

@@ -1,0 +1,100 @@
+"""What the drawing tools share: the picture, its items' outlines, and the category for new ones."""
+
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
+from PySide6.QtWidgets import QWidget
+
+from annotator.labels.edits import shape_operations
+from annotator.labels.tables import NONE
+from annotator.project.pictures import Outline, Size
+from annotator.ui.canvas.viewpoint import Viewpoint
+from annotator.ui.state.workspace import Workspace
+
+REACH = 6
+
+
+class Easel(QObject):
+    """Points and outlines are in the picture's pixels."""
+
+    changed = Signal()
+    """Sent when a tool has something new to show."""
+    category_changed = Signal()
+
+    def __init__(self, workspace: Workspace, canvas: QWidget) -> None:
+        super().__init__(canvas)
+        self.workspace = workspace
+        self.selection = workspace.selection
+        self.viewpoint = Viewpoint(canvas, self.bounds)
+        self.category = ""
+        self._last_drawn = NONE, ""
+        workspace.edited.connect(self._follow_category)
+
+    @property
+    def size(self) -> Size:
+        return self.workspace.pictures.sizes.get(self.selection.image, (1, 1))
+
+    @property
+    def pixel(self) -> float:
+        """The size of one of the screen's pixels."""
+        return 1 / self.viewpoint.transform().m11()
+
+    @property
+    def reach(self) -> float:
+        """How near the pointer must come to take hold of something."""
+        return REACH * self.pixel
+
+    def bounds(self) -> QRectF:
+        return QRectF(QPointF(), QSizeF(*self.size))
+
+    def inside(self, point: QPointF) -> tuple[float, float]:
+        """The nearest point of the picture."""
+        width, height = self.size
+        return min(max(point.x(), 0), width), min(max(point.y(), 0), height)
+
+    def outline(self, item: int) -> Outline | None:
+        """None for a whole picture, or for no item."""
+        items = self.workspace.labels.items
+        box = items.box(item) if item != NONE and not items.removed[item] else None
+        return box and (box, items.shape[item])
+
+    def item_at(self, point: QPointF) -> int:
+        """The smallest item under a point, or NONE."""
+        items = self.workspace.labels.items
+        rects = {
+            item: QRectF(*box) if (box := items.box(item)) else self.bounds()
+            for item in items.on(self.selection.image).tolist()
+        }
+        under = [item for item, rect in rects.items() if rect.contains(point)]
+        return min(under, key=lambda item: rects[item].width() * rects[item].height(), default=NONE)
+
+    def set_category(self, name: str) -> None:
+        if name.strip() != self.category:
+            self.category = name.strip()
+            self.category_changed.emit()
+
+    def add(self, outline: Outline) -> int:
+        return self.add_to(self.selection.image, outline, self.category)
+
+    def add_to(self, image: int, outline: Outline, category: str) -> int:
+        """Make an item, and select it if it is on screen. Returns it, or NONE."""
+        if not self.workspace.do(shape_operations.draw_item, image, *outline, category):
+            return NONE
+        item = len(self.workspace.labels.items) - 1
+        self._last_drawn = item, self._category_of(item)
+        if image == self.selection.image:
+            self.selection.reveal(item)
+        return item
+
+    def reshape(self, item: int, outline: Outline) -> None:
+        self.workspace.do(shape_operations.reshape_item, item, *outline)
+
+    def _category_of(self, item: int) -> str:
+        labels = self.workspace.labels
+        return labels.category_names(np.array([item]))[0] if self.outline(item) else ""
+
+    def _follow_category(self) -> None:
+        """A category that is given to the newest shape stays on for the next ones."""
+        item, before = self._last_drawn
+        if (name := self._category_of(item)) not in ("", before):
+            self._last_drawn = item, name
+            self.set_category(name)

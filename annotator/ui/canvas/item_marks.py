@@ -1,0 +1,114 @@
+"""Paints an image's items over it."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.tables import NONE
+from annotator.project.pictures import Outline, Size, parts_of_shape, traced
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.theme import ACCENT, faded
+
+Pen = Qt.PenStyle
+
+
+def category_colour(category: int) -> QColor:
+    """Hues are spread evenly however many there are, and keep clear of the selection's."""
+    if category == NONE:
+        return QColor("white")
+    return QColor.fromHsvF((0.22 + 0.8 * ((0.35 + category * 0.618) % 1)) % 1, 0.6, 1)
+
+
+def paint_items(
+    painter: QPainter,
+    view: QTransform,
+    workspace: Workspace,
+    previews: dict[int, Outline],
+    has_handles: bool,
+) -> None:
+    """`previews` are outlines in mid-drag, by item; the key NONE is a new one."""
+    labels = workspace.labels
+    chosen = workspace.selection.items
+    size = workspace.pictures.sizes[workspace.selection.image]
+    items = labels.items.on(workspace.selection.image)
+    outlines = {
+        item: (box, labels.items.shape[item])
+        for item in items.tolist()
+        if (box := labels.items.box(item))
+    }
+    names = dict(zip(items.tolist(), labels.category_names(items), strict=True))
+    looks = None
+    if workspace.options["colour"] and (key := workspace.selection.fields.current) != NONE:
+        looks = CellLooks(workspace.values(ATTRIBUTES, items, np.array([key])))
+    ordered = sorted((outlines | previews).items(), key=lambda pair: pair[0] == chosen.current)
+    for item, outline in ordered:
+        rect = view.mapRect(QRectF(*outline[0]))
+        own = category_colour(labels.items.category[item] if names.get(item) else NONE)
+        colour = ACCENT if item == NONE or item in chosen.rows else own
+        path = view.map(_path(outline, size))
+        is_excluded = item != NONE and labels.items.excluded[item]
+        if outline[1] and parts_of_shape(outline[1])[0] in ("mask", "polygon"):
+            painter.fillPath(path, faded(colour if not names.get(item) else own, 0.25))
+        draw_path(painter, path, colour, Pen.DotLine if is_excluded else Pen.SolidLine)
+        if looks and item != NONE:
+            looks.draw_on_box(painter, rect.toRect(), int(np.searchsorted(items, item)))
+        if name := names.get(item):
+            draw_plate(painter, plate_above(painter, rect, name), own, name)
+        if item == chosen.current != NONE and has_handles:
+            draw_handles(painter, map(view.map, _handle_points(outline)))
+
+
+@lru_cache(400)
+def _path(outline: Outline, size: Size) -> QPainterPath:
+    kind, parts = parts_of_shape(outline[1])
+    path = QPainterPath()
+    for part in parts or traced(outline, size, holes=True):
+        points = [QPointF(x, y) for x, y in part.tolist()]
+        if kind == "points":
+            for point in points:
+                path.addEllipse(point, 2, 2)
+        else:
+            path.addPolygon(points if kind == "line" else [*points, points[0]])
+    return path
+
+
+def _handle_points(outline: Outline) -> list[QPointF]:
+    x, y, width, height = outline[0]
+    corners = [(x + across, y + down) for across in (0, width) for down in (0, height)]
+    own = [point for part in parts_of_shape(outline[1])[1] for point in part.tolist()]
+    return [QPointF(*point) for point in own or corners]
+
+
+def draw_path(
+    painter: QPainter,
+    path: QPainterPath,
+    colour: QColor,
+    style: Pen = Pen.SolidLine,
+    width: int = 2,
+) -> None:
+    """With a dark edge, to be seen on any picture."""
+    painter.strokePath(path, QPen(QColor(0, 0, 0, 130), width + 2))
+    painter.strokePath(path, QPen(colour, width, style))
+
+
+def plate_above(painter: QPainter, rect: QRectF, text: str) -> QRectF:
+    plate = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-4, 0, 4, 0)
+    plate.moveTopLeft(QPointF(rect.left() - 1, max(rect.top() - plate.height(), 0)))
+    return plate
+
+
+def draw_plate(painter: QPainter, plate: QRectF, colour: QColor, text: str) -> None:
+    painter.fillRect(plate, colour)
+    painter.setPen(QColor("black"))
+    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def draw_handles(painter: QPainter, points: Iterable[QPointF]) -> None:
+    for point in points:
+        painter.fillRect(QRectF(point.x() - 4, point.y() - 4, 8, 8), QColor("black"))
+        painter.fillRect(QRectF(point.x() - 3, point.y() - 3, 6, 6), ACCENT)

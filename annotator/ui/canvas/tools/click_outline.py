@@ -1,0 +1,124 @@
+"""Outlines the object under a click, or in a dragged box."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
+
+from annotator.common.arrays import Box
+from annotator.labels.records import YES
+from annotator.labels.tables import NONE
+from annotator.project.objects import Click, Prompt
+from annotator.project.pictures import Outline
+from annotator.ui.canvas.easel import Easel
+from annotator.ui.canvas.item_marks import draw_path
+from annotator.ui.canvas.tools.box import BoxTool
+from annotator.ui.state.clicker import Clicker
+from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, WARNING
+from annotator.ui.widgets.tiles import Keys
+
+DOT_COLOURS = {True: ANSWER_COLOURS[YES].lighter(170), False: WARNING}
+
+
+@dataclass(eq=False)
+class ClickedObject:
+    image: int
+    category: str
+    prompt: Prompt
+    item: int = NONE
+    """NONE until its first outline has come."""
+    outline: Outline | None = None
+    """The item's, as these clicks last left it."""
+    unanswered: int = 0
+
+
+class ClickOutlineTool(BoxTool):
+    def __init__(self, easel: Easel, clicker: Clicker) -> None:
+        super().__init__(easel)
+        self._clicker = clicker
+        self._objects: list[ClickedObject] = []
+        """Those that await an outline, and last the one that was clicked on last."""
+        clicker.readied.connect(easel.changed)
+        clicker.failed.connect(self._objects.clear)
+
+    def hint(self) -> str:
+        if not self._clicker.is_ready(self.easel.selection.image):
+            return "Reading this picture… You can click already."
+        return "Click an object, or drag a box. Shift+click adds, right-click takes away."
+
+    def switch(self, is_on: bool) -> None:
+        self.reset()
+        self._clicker.prepare(is_on)
+
+    def click(self, point: QPointF, keys: Keys) -> None:
+        if not self.easel.bounds().contains(point):
+            return
+        if keys & Keys.ControlModifier:
+            self.right_click(point)
+        else:
+            own = self._in_hand() if keys & Keys.ShiftModifier else None
+            self._ask(own or self._new(), Click(point.x(), point.y(), True))
+
+    def right_click(self, point: QPointF) -> None:
+        if own := self._in_hand():
+            self._ask(own, Click(*self.easel.inside(point), False))
+
+    def take_box(self, box: Box) -> None:
+        self._ask(self._new(box))
+
+    def _new(self, box: Box | None = None) -> ClickedObject:
+        image = self.easel.selection.image
+        prompt = Prompt(self._clicker.objects.picture_file(image), box=box)
+        return ClickedObject(image, self.easel.category, prompt)
+
+    def _is_intact(self, own: ClickedObject) -> bool:
+        """Whether nothing else, such as undo, has changed its item."""
+        return self.easel.outline(own.item) == own.outline
+
+    def _in_hand(self) -> ClickedObject | None:
+        """The object that a further click mends: the last one, or else the selected item."""
+        current = self.easel.selection.items.current
+        for last in self._objects[-1:]:
+            is_current = last.item == current or (last.item == NONE and last.unanswered)
+            if last.image == self.easel.selection.image and is_current and self._is_intact(last):
+                return last
+        if not (outline := self.easel.outline(current)):
+            return None
+        own = self._new(outline[0])
+        own.item = current
+        own.outline = outline
+        return own
+
+    def _ask(self, own: ClickedObject, *clicks: Click) -> None:
+        own.prompt = own.prompt._replace(clicks=(*own.prompt.clicks, *clicks))
+        own.unanswered += 1
+        self._objects[:] = [*(o for o in self._objects if o.unanswered and o is not own), own]
+        self._clicker.ask(own.prompt, partial(self._take, own))
+
+    def _take(self, own: ClickedObject, outline: Outline | None) -> None:
+        own.unanswered -= 1
+        easel = self.easel
+        if not outline:
+            easel.workspace.notices.flash("No object was seen there. Try a box around it.", 4000)
+        elif own.item == NONE and not easel.workspace.labels.images.removed[own.image]:
+            own.item = easel.add_to(own.image, outline, own.category)
+            own.outline = easel.outline(own.item)
+        elif own.item != NONE and self._is_intact(own):
+            easel.reshape(own.item, outline)
+            own.outline = easel.outline(own.item)
+        easel.changed.emit()
+
+    def paint(self, painter: QPainter, view: QTransform, pointer: QPointF | None) -> None:
+        for own in self._objects:
+            is_shown = own.unanswered or (own.item != NONE and self._is_intact(own))
+            if own.image != self.easel.selection.image or not is_shown:
+                continue
+            if own.unanswered and own.prompt.box:
+                path = QPainterPath()
+                path.addRect(view.mapRect(QRectF(*own.prompt.box)))
+                draw_path(painter, path, ACCENT, width=1)
+            painter.setPen(QColor("black"))
+            for x, y, is_on_object in own.prompt.clicks:
+                painter.setBrush(DOT_COLOURS[is_on_object])
+                painter.drawEllipse(view.map(QPointF(x, y)), 4, 4)

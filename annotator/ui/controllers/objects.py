@@ -1,0 +1,142 @@
+"""Starts the models that find and outline objects, and says how they fared."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from annotator.common.wording import counted
+from annotator.labels.edits import shape_operations
+from annotator.project.background import Failure
+from annotator.project.jobs import Job
+from annotator.project.objects import Found, download_note
+from annotator.ui.canvas.canvas import Canvas
+from annotator.ui.controllers.views import Views
+from annotator.ui.dialogs.find_form import FindForm
+from annotator.ui.state.clicker import Clicker
+from annotator.ui.state.finder import Finder
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import agree
+from annotator.ui.widgets.threads import painting_meanwhile, when_free
+
+FALLBACK = "Regions stand in for it: click some, then press M."
+
+
+class Objects(QObject):
+    progressed = Signal()
+    """Sent when `outlining` has."""
+    _received = Signal(object)
+
+    def __init__(
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        views: Views,
+        canvas: Canvas,
+        finder: Finder,
+        clicker: Clicker,
+    ) -> None:
+        super().__init__(parent)
+        self._parent = parent
+        self._workspace = workspace
+        self._views = views
+        self._canvas = canvas
+        self._finder = finder
+        self._clicker = clicker
+        self.outlining = Job(self._received.emit)
+        self._has_offered_review = False
+        self._item_count: int | None = len(workspace.labels.items)
+        """None once it has been offered to remove whole pictures."""
+        self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
+        finder.found.connect(self._announce)
+        clicker.failed.connect(self._fall_back)
+        workspace.reshaped.connect(self._offer_to_remove_wholes)
+        if len(finder.waiting):
+            self._offer_review("")
+
+    def toggle_outline_tool(self) -> None:
+        if self._canvas.tool_name == "outline" or self._may_segment("Outlining on a click"):
+            self._canvas.toggle_tool("outline")
+        else:
+            self._canvas.set_tool("regions")
+            self._workspace.notices.warn(f"There is no model to outline with. {FALLBACK}")
+
+    def find(self) -> None:
+        form = FindForm(self._parent, self._finder.objects)
+        if form.exec() and form.search:
+            self._has_offered_review = False
+            self._finder.start(form.search)
+
+    def outline_all(self) -> None:
+        count = len(shape_operations.plain_boxes(self._workspace.labels))
+        if not count:
+            self._workspace.notices.flash("No box lacks an outline.", 3000)
+        elif self._may_segment(f"Outlining {counted(count, 'box')}"):
+            self.outlining.start(self._finder.objects.outlining(), niceness=15)
+            self.progressed.emit()
+
+    def cancel(self) -> None:
+        if self._finder.progress:
+            self._finder.stop()
+        else:
+            self.outlining.stop()
+            self.progressed.emit()
+
+    def stop(self) -> None:
+        self._finder.stop()
+        self._clicker.stop()
+        self.outlining.stop()
+
+    def _may_segment(self, subject: str) -> bool:
+        note = download_note([self._finder.objects.settings.segmenter])
+        return not note or agree(self._parent, f"{subject} needs a model. {note}", "Download")
+
+    def _fall_back(self, reason: str) -> None:
+        if self._canvas.tool_name == "outline":
+            self._canvas.set_tool("regions")
+        self._workspace.notices.warn(f"Click to outline is off. {FALLBACK}\n{reason}")
+
+    def _announce(self, found: Found) -> None:
+        for warning in found.warnings if found.is_final else ():
+            self._workspace.notices.warn(warning)
+        if not len(self._finder.waiting):
+            if found.is_final and not found.warnings:
+                self._workspace.notices.announce("No new object was found.")
+        elif not self._views.task and (found.is_final or not self._has_offered_review):
+            self._has_offered_review = True
+            self._offer_review("" if found.is_final else " so far")
+
+    def _offer_review(self, so_far: str) -> None:
+        text = f"{counted(len(self._finder.waiting), 'suggested object')}{so_far}."
+        offer = "Review (Shift+O)", partial(self._views.toggle, self._views.review)
+        self._workspace.notices.suggest(text, offer)
+
+    def _offer_to_remove_wholes(self) -> None:
+        """Once objects are being marked, whole pictures are probably not what is to be labelled."""
+        workspace = self._workspace
+        items = workspace.labels.items
+        if self._item_count is None or len(items) <= self._item_count:
+            return
+        new = slice(self._item_count, None)
+        self._item_count = len(items)
+        if any(items.source[new]) or np.isnan(items.x[new]).all():
+            return
+        self._item_count = None
+        wholes = painting_meanwhile(partial(shape_operations.untouched_wholes, workspace.labels))
+        if len(wholes):
+            text = "Pictures without objects are still items, and will be asked about and exported."
+            remove = partial(workspace.do, shape_operations.remove_untouched_wholes)
+            workspace.notices.warn(text, ("Label objects only", remove))
+
+    def _arrive(self, message: object) -> None:
+        when_free(partial(self._receive, message))
+
+    def _receive(self, message: object) -> None:
+        end = self.outlining.receive(message)
+        self.progressed.emit()
+        if isinstance(end, Failure):
+            self._workspace.notices.warn(end.text)
+        elif end:
+            self._workspace.do(shape_operations.give_outlines, end.value)
+            self._workspace.notices.announce(f"Outlined {counted(len(end.value), 'box')}.")

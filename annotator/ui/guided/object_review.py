@@ -1,0 +1,215 @@
+"""The view in which suggested objects are accepted or rejected, a page of one kind at a time."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
+
+from annotator.common.arrays import Bools, Box
+from annotator.labels.edits.shape_operations import review_suggestions
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
+from annotator.labels.suggestions import LIKELY, Suggestions
+from annotator.project.questions import PAGE_SIZE
+from annotator.ui.guided.closeup import Closeup
+from annotator.ui.guided.question_bar import key_button
+from annotator.ui.guided.suggestion_tiles import SuggestionTiles, surrounded
+from annotator.ui.guided.sweep_tiles import Marking
+from annotator.ui.state.finder import Finder
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.basic import ElidedLabel, column, described, heading, row
+from annotator.ui.widgets.option_picker import OptionPicker
+
+
+class ReviewedPage(NamedTuple):
+    revision: int
+    suggestions: Suggestions
+    flips: list[Marking]
+
+
+class ObjectReview(QWidget):
+    """A page stays as it is until it is recorded, whatever the finder learns meanwhile."""
+
+    def __init__(self, workspace: Workspace, finder: Finder, leave: Callable[[], None]) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._finder = finder
+        self._leave = leave
+        self._is_open = False
+        self._kind = ""
+        self._skipped: list[str] = []
+        self._put_off = set[tuple[int, Box]]()
+        self._recorded: list[ReviewedPage] = []
+        self.tiles = SuggestionTiles(workspace)
+        self.picker = OptionPicker()
+        """Stays empty, since there are no options for digits to choose."""
+        self.closeup = Closeup(workspace)
+        self.title = heading()
+        self.kinds = described(QComboBox(), "The kind to review")
+        self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._status = ElidedLabel(faint=True)
+        back = key_button("Back", "Esc", "Keeps the marks that you changed", self.escape)
+        skip = key_button("Next kind", "Q", "Move on, confirming nothing", self.skip)
+        record = key_button(
+            "Record page", "Enter", "Rejects those marked no for good", self.confirm
+        )
+        layers = QStackedLayout()
+        layers.setStackingMode(QStackedLayout.StackingMode.StackAll)
+        layers.addWidget(self.tiles)
+        layers.addWidget(self.closeup)
+        self.closeup.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.closeup.installEventFilter(self)
+        self.closeup.hide()
+        bottom = row(back, (self._status, 1), skip, record)
+        self.setLayout(column(row((self.title, 1), self.kinds), (layers, 1), bottom, margin=6))
+        self.setFocusProxy(self.tiles)
+        self.tiles.changed.connect(self._describe)
+        self.tiles.enlarge.connect(self.enlarge)
+        self.kinds.activated.connect(self._choose_kind)
+        for signal in (finder.changed, finder.progressed):
+            signal.connect(self._hear_finder)
+
+    def begin(self) -> None:
+        self._is_open = True
+        self._skipped.clear()
+        self._put_off.clear()
+        self._recorded.clear()
+        self._turn()
+
+    def end(self) -> None:
+        self._record(self.tiles.touched)
+        self._is_open = False
+        self._kind = ""
+        self.tiles.show_suggestions(Suggestions())
+
+    def answer(self, value: int) -> None:
+        self.tiles.mark(OPEN if value == CANNOT_TELL else value)
+
+    def confirm(self) -> None:
+        tiles = self.tiles
+        if tiles.page and not tiles.loading and self._record(tiles.touched | tiles.seen):
+            self._put_off.update(_identities(tiles.suggestions))
+            self._turn()
+
+    def skip(self) -> None:
+        if self._record(self.tiles.touched):
+            self._skipped = [*(kind for kind in self._skipped if kind != self._kind), self._kind]
+            self._kind = ""
+            self._turn()
+
+    def enlarge(self) -> None:
+        self.closeup.setVisible(self.closeup.isHidden() and bool(self.tiles.page))
+        self.closeup.raise_()
+        self._describe()
+
+    def escape(self) -> None:
+        if self.closeup.isVisible():
+            self.enlarge()
+        else:
+            self._leave()
+
+    def undo(self) -> bool:
+        """Takes back the last flip, or else the last page. False if there is neither."""
+        project = self._workspace.project
+        if self.tiles.flips:
+            self.tiles.restore(self.tiles.flips[:-1])
+        elif self._recorded and self._recorded[-1].revision == project.revision:
+            last = self._recorded.pop()
+            self._workspace.undo()
+            self._recorded = [old._replace(revision=project.revision) for old in self._recorded]
+            self._put_off.difference_update(_identities(last.suggestions))
+            self._show(last.suggestions)
+            self.tiles.restore(last.flips)
+        else:
+            return False
+        return True
+
+    def _record(self, chosen: Bools) -> bool:
+        """Save the `chosen` marks. Returns False if that fails; the page then stays."""
+        tiles = self.tiles
+        # A redo may have dealt with some of them.
+        waiting = set(_identities(tiles.suggestions.waiting(self._workspace.labels)))
+        is_waiting = np.array([own in waiting for own in _identities(tiles.suggestions)], bool)
+        chosen = chosen & is_waiting & np.isin(tiles.marks, (YES, NO))
+        if not chosen.any():
+            return True
+        verdicts = tiles.suggestions.take(chosen), tiles.marks[chosen] == YES, tiles.touched[chosen]
+        if not self._workspace.do(review_suggestions, *verdicts):
+            return False
+        revision = self._workspace.project.revision
+        self._recorded.append(ReviewedPage(revision, tiles.suggestions, tiles.flips))
+        return True
+
+    def _offered(self) -> Suggestions:
+        """Those under the filter that have not been on a recorded page."""
+        waiting = self._finder.waiting
+        waiting = waiting.take(np.isin(waiting.images, self._workspace.selection.shown_images))
+        is_new = [own not in self._put_off for own in _identities(waiting)]
+        return waiting.take(np.array(is_new, bool))
+
+    def _turn(self, is_chosen: bool = False) -> None:
+        """Stay with a kind while it has likely ones. Then take the one with most to gain."""
+        offered = self._offered()
+        own = offered.scores[offered.kinds == self._kind]
+        if not (len(own) and (is_chosen or own[0] >= LIKELY)):
+            gains = {
+                kind: offered.scores[offered.kinds == kind][:PAGE_SIZE].sum()
+                for kind in set(offered.kinds)
+            }
+            places = {kind: place for place, kind in enumerate(self._skipped)}
+            self._kind = min(
+                gains, key=lambda kind: (places.get(kind, -1), -gains[kind]), default=""
+            )
+        following = offered.take(np.flatnonzero(offered.kinds == self._kind)[: 2 * PAGE_SIZE])
+        for image, box in _identities(following)[PAGE_SIZE:]:
+            self._workspace.pictures.thumbnail(image, surrounded(box))
+        self._show(following.take(slice(PAGE_SIZE)))
+
+    def _show(self, page: Suggestions) -> None:
+        self._kind = page.kinds[0] if len(page) else ""
+        self.closeup.hide()
+        self.tiles.show_suggestions(page)
+        self.tiles.setFocus()
+        self.title.say(f"{self._kind}, well boxed?" if self._kind else "")
+        self._list_kinds()
+        if self._finder.progress:
+            self.tiles.excuse = "Looking for objects…"
+        else:
+            self.tiles.excuse = "No suggestion is waiting. Shapes ▸ Find objects looks for some."
+
+    def _list_kinds(self) -> None:
+        self.kinds.clear()
+        for kind, count in Counter(self._offered().kinds).most_common():
+            self.kinds.addItem(f"{kind} ({count:,})", kind)
+        self.kinds.setCurrentIndex(self.kinds.findData(self._kind))
+        self.kinds.setVisible(self.kinds.count() > 0)
+
+    def _choose_kind(self) -> None:
+        kind = self.kinds.currentData()
+        if self._record(self.tiles.touched):
+            self._kind = kind
+            self._turn(is_chosen=True)
+
+    def _hear_finder(self) -> None:
+        if self._is_open and not self.tiles.page:
+            self._turn()
+
+    def _describe(self) -> None:
+        tiles = self.tiles
+        self.closeup.show_place(*tiles.box(tiles.current))
+        if tiles.page and self.closeup.isVisible():
+            self._status.say(f"This one {tiles.describe_current()} · arrows move · Z closes")
+        else:
+            self._status.say(tiles.describe() if tiles.page else "")
+
+    def eventFilter(self, watched: object, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self.enlarge()
+        return False
+
+
+def _identities(suggestions: Suggestions) -> list[tuple[int, Box]]:
+    boxes = map(tuple, suggestions.boxes.tolist())
+    return list(zip(suggestions.images.tolist(), boxes, strict=True))

@@ -1,0 +1,73 @@
+"""A page of suggested objects, each boxed in its surroundings."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+
+from annotator.common.arrays import Box
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.records import NO, YES
+from annotator.labels.suggestions import LIKELY, Suggestions
+from annotator.labels.tables import NONE
+from annotator.project.questions import SweepPage
+from annotator.ui.guided.sweep_tiles import STRIP, SweepTiles
+from annotator.ui.widgets.tiles import fitted
+
+# How much is shown on each side of a box, in shares of its longer side.
+SURROUNDINGS = 0.15
+HELP = "Click, drag or Space flips a wrong guess · Z enlarges · U leaves it for later"
+
+
+class SuggestionTiles(SweepTiles):
+    suggestions = Suggestions()
+
+    def show_suggestions(self, suggestions: Suggestions) -> None:
+        self.suggestions = suggestions
+        guesses = np.where(suggestions.scores >= LIKELY, YES, NO).astype(np.int8)
+        page = SweepPage(ATTRIBUTES, NONE, np.arange(len(guesses)), guesses, suggestions.scores)
+        self.show_page(page if len(guesses) else None)
+
+    def box(self, index: int) -> tuple[int, Box | None]:
+        """The image and the suggested box."""
+        if not self.page:
+            return NONE, None
+        return int(self.suggestions.images[index]), tuple(self.suggestions.boxes[index].tolist())
+
+    def place(self, index: int) -> tuple[int, Box | None]:
+        image, box = self.box(index)
+        return image, box and surrounded(box)
+
+    def tip_at(self, point: QPoint) -> str:
+        index = self._index_at(point)
+        return self._workspace.labels.images.name[self.box(index)[0]] if index >= 0 else ""
+
+    def describe(self) -> str:
+        return f"{(self.marks == YES).sum()} of {len(self.marks)} will become items · {HELP}"
+
+    def _paint_tile(
+        self, painter: QPainter, index: int, crop: QPixmap | None, problem: str
+    ) -> None:
+        super()._paint_tile(painter, index, crop, problem)
+        image, box = self.box(index)
+        if not crop or not box:
+            return
+        room: QRect = self.tile(index).adjusted(7, 7, -7, -3 - STRIP)
+        target = QRectF(fitted(crop, room))
+        whole = QRectF(0, 0, *self._workspace.pictures.sizes[image])
+        shown = QRectF(*surrounded(box)).intersected(whole)
+        scale = target.width() / max(shown.width(), 1)
+        rect = QRectF(*box)
+        rect = QRectF(
+            target.topLeft() + (rect.topLeft() - shown.topLeft()) * scale, rect.size() * scale
+        )
+        painter.save()
+        for pen in (QPen(QColor("black"), 1), QPen(QColor("white"), 1, Qt.PenStyle.DashLine)):
+            painter.setPen(pen)
+            painter.drawRect(rect)
+        painter.restore()
+
+
+def surrounded(box: Box) -> Box:
+    x, y, width, height = box
+    margin = SURROUNDINGS * max(width, height)
+    return x - margin, y - margin, width + 2 * margin, height + 2 * margin

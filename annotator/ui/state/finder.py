@@ -1,0 +1,118 @@
+"""The suggested objects, and the process that finds them and learns from verdicts."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from annotator.common.errors import AnnotatorError
+from annotator.labels.suggestions import Suggestions
+from annotator.project.background import Failure
+from annotator.project.jobs import JobProgress
+from annotator.project.objects import (
+    Found,
+    ObjectSearch,
+    ProjectObjects,
+    Worker,
+    download_note,
+    finding_worker,
+)
+from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.threads import painting_meanwhile, soon, when_free
+
+RELEARN_MS = 300
+
+
+class Finder(QObject):
+    changed = Signal()
+    """Sent when `waiting` has changed."""
+    progressed = Signal()
+    found = Signal(object)
+    """Sent with each `Found` of a search that a person has started."""
+    _received = Signal(object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self.objects = ProjectObjects(workspace.project)
+        self._all = self.objects.saved_suggestions()
+        self.waiting = Suggestions()
+        self.progress: JobProgress | None = None
+        self._worker: Worker | None = None
+        self._is_asked = False
+        self._is_stopped = False
+        self._known_verdicts = self._verdicts()
+        self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
+        workspace.reshaped.connect(self._sift)
+        workspace.reshaped.connect(soon(self, RELEARN_MS, self._relearn))
+        self._sift()
+
+    def start(self, search: ObjectSearch) -> None:
+        self.objects.save_settings(search.settings)
+        self._is_asked = True
+        self._is_stopped = False
+        self._post(search)
+
+    def stop(self) -> None:
+        """What has been found stays. Nothing more is learnt until the next start."""
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
+        self._is_stopped = True
+        self._show(None)
+
+    def _post(self, search: ObjectSearch) -> None:
+        self._known_verdicts = self._verdicts()
+        self._worker = self._worker or finding_worker(self._received.emit)
+        self._worker.post(search)
+        self._worker.start()
+        self._show(self.progress or JobProgress("finding objects"))
+
+    def _verdicts(self) -> int:
+        """A number that changes when an object is named, moved, removed or dismissed."""
+        labels = self._workspace.labels
+        if not len(self._all):
+            return 0
+        items = labels.items
+        parts = items.boxes(), items.category, items.removed, labels.dismissals.removed
+        return hash(tuple(part.tobytes() for part in parts))
+
+    def _relearn(self) -> None:
+        if self._is_stopped or self._workspace.closed or self._verdicts() == self._known_verdicts:
+            return
+        try:
+            search = painting_meanwhile(partial(self.objects.search, self.objects.settings))
+        except AnnotatorError:
+            return
+        if not download_note(search.networks):
+            self._post(search)
+
+    def _sift(self) -> None:
+        if len(self._all) or len(self.waiting):
+            self.waiting = painting_meanwhile(partial(self._all.waiting, self._workspace.labels))
+            self.changed.emit()
+
+    def _show(self, progress: JobProgress | None) -> None:
+        self.progress = progress
+        self.progressed.emit()
+
+    def _arrive(self, message: object) -> None:
+        when_free(partial(self._receive, message))
+
+    def _receive(self, message: object) -> None:
+        if not self._worker:
+            return
+        if isinstance(message, JobProgress):
+            self._show(message)
+        elif isinstance(message, Failure):
+            self.stop()
+            self._workspace.notices.warn(message.text.replace(" and was restarted", ""))
+        elif isinstance(message, Found):
+            is_first = not len(self._all)
+            self._all = message.suggestions
+            self._known_verdicts = self._verdicts() if is_first else self._known_verdicts
+            self._sift()
+            if message.is_final:
+                self._show(None)
+            if self._is_asked:
+                self._is_asked = not message.is_final
+                self.found.emit(message)
