@@ -27,6 +27,10 @@ found = Analysis(
         *collect_submodules("annotator"),
         *collect_submodules("transformers.models.dinov2"),
         *collect_submodules("transformers.models.siglip"),
+        *collect_submodules("transformers.models.detr"),
+        *collect_submodules("transformers.models.resnet"),
+        *collect_submodules("transformers.models.sam2"),
+        *collect_submodules("transformers.models.timm_backbone"),
     ],
     # torchvision loads these by path, under names that PyInstaller's hook does not know.
     binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dylib"]),

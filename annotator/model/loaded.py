@@ -15,7 +15,7 @@ from annotator.features.batches import try_loading
 from annotator.features.parts import Part
 from annotator.labels.settings import TUNED_PREFIX, classifier_key
 from annotator.learn.saved.learnt import Judgement
-from annotator.model.measuring import Networks, Scene, measure, read_scene
+from annotator.model.measuring import MeasuredPicture, Networks, measure, read_scene
 from annotator.store.models.archive import ModelArchive
 from annotator.store.models.pretrained import locate
 from annotator.training.pooling.earlier import read_learnt
@@ -89,7 +89,7 @@ class LoadedModel:
         fields = self.learnt.fields
         tags = self.learnt.tags
         verdicts: list[Verdict] = [""] * len(jobs)
-        scenes: dict[int, Scene] = {}
+        scenes: dict[int, MeasuredPicture] = {}
         for place, job in enumerate(jobs):
             try:
                 scenes[place] = read_scene(*job, with_regions=tags is not None)

@@ -28,7 +28,7 @@ class Networks(NamedTuple):
     tuned: dict[str, str]
 
 
-class Scene(NamedTuple):
+class MeasuredPicture(NamedTuple):
     picture: Picture
     regions: Ints | None
     parts: list[Part]
@@ -41,7 +41,7 @@ def read_scene(
     parts: list[Part],
     categories: list[int],
     with_regions: bool,
-) -> Scene:
+) -> MeasuredPicture:
     if isinstance(source, Image.Image):
         picture = picture_of(source)
         regions = find_regions(picture.pixels) if with_regions else None
@@ -49,11 +49,11 @@ def read_scene(
         boxes = [part.box for part in parts if part.box]
         picture = read_picture(source, SIDE, boxes, stated)
         regions = regions_of(source, picture, bool(boxes), stated) if with_regions else None
-    return Scene(picture, regions, parts, categories)
+    return MeasuredPicture(picture, regions, parts, categories)
 
 
 def measure(
-    learnt: Learnt, networks: Networks, scenes: list[Scene]
+    learnt: Learnt, networks: Networks, scenes: list[MeasuredPicture]
 ) -> tuple[ItemMeasures | None, dict[bool, ImageMeasures]]:
     """The measures of the scenes' items and of their images, as far as the model has a use."""
     of_fields = learnt.fields.generations() if learnt.fields else []
@@ -96,7 +96,9 @@ def measure(
 class _Encoded:
     """One network's output by scene and part, rounded as the cache rounds it."""
 
-    def __init__(self, source: str, scenes: list[Scene], wanted: list[tuple[int, Part]]) -> None:
+    def __init__(
+        self, source: str, scenes: list[MeasuredPicture], wanted: list[tuple[int, Part]]
+    ) -> None:
         self._scenes = scenes
         keys = list(dict.fromkeys(wanted))
         crops = [crop_of(scenes[i].picture, part, scenes[i].regions) for i, part in keys]

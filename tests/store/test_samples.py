@@ -54,3 +54,17 @@ def test_format_2_opens_whole(cli, tmp_path):
         "guideline": "Judge the garment.",
         "only for": {"category": ["shirt"]},
     }
+
+
+def test_format_3_opens_whole(tmp_path):
+    with OpenProject(copy_of("format-3.sqlite", tmp_path)) as project:
+        labels = project.labels
+        live = labels.items.live()
+        assert labels.items.batch[live].tolist() == ["spring.csv", "spring.csv", "summer.csv"]
+        assert labels.items.box(live[-1]) == (1, 2, 30, 40)
+        assert labels.dismissals.kind[labels.dismissals.live()].tolist() == ["dog"]
+        # Nothing is answered, so this comes from the model that the file holds.
+        red, blue = project.estimates(ATTRIBUTES).values[:2, 0]
+        assert red > 0.5 > blue
+        project.undo()
+        assert not len(labels.dismissals.live())

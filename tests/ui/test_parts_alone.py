@@ -17,6 +17,8 @@ from annotator.ui.panels.item_panel import FieldList, ItemPanel
 from annotator.ui.panels.table_tabs import TableTabs
 from annotator.ui.plots.curves import Curves
 from annotator.ui.plots.heatmap import Heatmap
+from annotator.ui.state.clicker import Clicker
+from annotator.ui.state.finder import Finder
 from annotator.ui.state.workspace import Workspace
 from tests.helpers import answers, load
 
@@ -30,7 +32,12 @@ def workspace(user, tmp_path):
     workspace.close({})
 
 
-@pytest.mark.parametrize("kind", [CanvasPanel, Curves, Heatmap, ImagePanel, ItemPanel, TableTabs])
+def canvas_panel(workspace):
+    finder = Finder(workspace)
+    return CanvasPanel(workspace, finder, Clicker(workspace, finder.objects))
+
+
+@pytest.mark.parametrize("kind", [canvas_panel, Curves, Heatmap, ImagePanel, ItemPanel, TableTabs])
 def test_a_panel_paints_without_the_window(workspace, qtbot, kind):
     panel = kind(workspace)
     qtbot.addWidget(panel)

@@ -9,8 +9,10 @@ from annotator.labels.suggestions import SAME_OBJECT
 from annotator.learn.logistic import PlattScale
 from annotator.learn.objects.proposals import Proposals
 
-# DETR is far too sure of itself. This line was fitted once on everyday photos.
-CALIBRATION = PlattScale(0.85, -2.1)
+# DETR is far too sure of itself, most of all about small boxes. Fitted once on everyday photos.
+CALIBRATION = PlattScale(0.9, -2.05)
+SMALL_SIDE = 0.1
+SMALLNESS_WEIGHT = 0.8
 
 
 def detected(rows: Floats, kind: int, least_chance: float) -> Proposals:
@@ -18,4 +20,6 @@ def detected(rows: Floats, kind: int, least_chance: float) -> Proposals:
     rows = rows[(rows[:, 0] == kind) & (rows[:, 1] >= least_chance)]
     rows = rows[without_repeats(rows[:, 2:6], rows[:, 1], SAME_OBJECT)]
     logits = CALIBRATION.apply(logit(rows[:, 1].clip(0, 0.9999)))
+    sides = np.sqrt(rows[:, 4] * rows[:, 5])
+    logits += SMALLNESS_WEIGHT * np.log((sides / SMALL_SIDE).clip(1e-3, 1))
     return Proposals(rows[:, 2:6].astype(float), logits, rows[:, 6:].astype(np.float16))

@@ -18,7 +18,7 @@ from annotator.labels.settings import CLASSIC
 from annotator.model.fitting import FittedProject
 from annotator.model.graph.generations import judged
 from annotator.model.graph.networks import GraphNetworks, Measured
-from annotator.model.graph.pixels import Crops
+from annotator.model.graph.pixels import CropTensors
 from annotator.model.graph.tensors import constant
 from annotator.model.graph.values import field_values
 from annotator.store.files import replacing
@@ -82,10 +82,10 @@ class WholeModel(torch.nn.Module):
         if self.networks is None:
             images = Measured(given, given[:, None])
             return images._replace(boxes=boxes), images
-        items = self.networks.encode_items(Crops(given, boxes))
+        items = self.networks.encode_items(CropTensors(given, boxes))
         if boxes is None:
             return items, items
-        images = self.networks.encode(Crops(given))
+        images = self.networks.encode(CropTensors(given))
         return items._replace(boxes=boxes, surroundings=images.vectors), images
 
 

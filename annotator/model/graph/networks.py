@@ -9,7 +9,7 @@ from torch import Tensor
 
 from annotator.common.aspects import EXTREMES, MEANS, SWATCH_SIDE, Place
 from annotator.model.fitting import FittedProject
-from annotator.model.graph.pixels import Crops, lab
+from annotator.model.graph.pixels import CropTensors, lab
 from annotator.model.graph.tensors import constant, unit
 from annotator.vision.encoders.details import DEPTHS
 from annotator.vision.encoders.neural import ImageNetClassifier, TransformerEncoder
@@ -66,7 +66,7 @@ class GraphNetworks(torch.nn.Module):
         steps = np.arange(self._encoder.grid) * REGIONS_ACROSS // self._encoder.grid
         self._covers = self._encoder.cover(steps[:, None] * REGIONS_ACROSS + steps).numpy()
 
-    def encode(self, crops: Crops) -> Measured:
+    def encode(self, crops: CropTensors) -> Measured:
         encoder = self._encoder
         batch = _normalised(crops.bicubic(encoder.side), *encoder.statistics)
         summaries, patches, layers = encoder.run(batch)
@@ -74,7 +74,7 @@ class GraphNetworks(torch.nn.Module):
         rows = torch.cat([summaries[:, None].expand(-1, pooled.shape[1], -1), pooled], dim=2)
         return Measured(rows[:, 0], rows[:, 1:], _details(crops, layers, encoder.grid))
 
-    def encode_items(self, crops: Crops) -> Measured:
+    def encode_items(self, crops: CropTensors) -> Measured:
         """What `encode` gives, and what the other networks say."""
         posteriors = None
         if self._classifier:
@@ -99,7 +99,7 @@ def _view_matrix(network: FieldNetwork) -> Any:
     return network.framing.fixed(stripes, network.side)[:, 0, :, 0].T.numpy()
 
 
-def _details(crops: Crops, layers: Tensor, grid: int) -> DetailTensors:
+def _details(crops: CropTensors, layers: Tensor, grid: int) -> DetailTensors:
     """`measure_details`, for items without an outline."""
     patches = dict(
         zip(DEPTHS, unit(layers - layers.mean(dim=-1, keepdim=True)).unbind(1), strict=True)

@@ -1,4 +1,4 @@
-"""Crops and resizes inside the graph as Pillow does, so that a caller has only to decode."""
+"""CropTensors and resizes inside the graph as Pillow does, so that a caller has only to decode."""
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ TO_XYZ = np.array(
 CUBIC = -0.5
 
 
-class Crops:
+class CropTensors:
     """A crop of each of n × height × width × 3 bytes: under its box, or all of it for NaN."""
 
     def __init__(self, pixels: Tensor, boxes: Tensor | None = None) -> None:

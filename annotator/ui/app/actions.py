@@ -271,6 +271,9 @@ MENUS: dict[str, list[Action | None]] = {
         Action("zoom_in", "Zoom in", "+ = Ctrl++", lambda p: p.canvas.viewpoint.zoom(1.4)),
         Action("zoom_out", "Zoom out", "- Ctrl+-", lambda p: p.canvas.viewpoint.zoom(1 / 1.4)),
         Action("fit", "Fit", "0 Ctrl+0", lambda p: p.canvas.viewpoint.fit()),
+        Action(
+            "large", "Large picture", "Shift+L", lambda p: p.views.enlarge_picture(p.item_panel)
+        ),
         None,
         Action("dark", "Dark theme", "", views=ANYWHERE),
         Action("layout", "Reset the layout", "", lambda p: p.docks.reset()),

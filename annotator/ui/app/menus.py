@@ -12,7 +12,7 @@ from annotator.ui.app.recent import recent_projects
 from annotator.ui.canvas.canvas import TOOL_NAMES
 from annotator.ui.widgets.basic import row, tool
 
-CANVAS_BUTTONS = (*TOOL_NAMES, "find", "fit")
+CANVAS_BUTTONS = (*TOOL_NAMES, "find", "fit", "large")
 GUIDES = ("question", "sweep", "audit")
 
 

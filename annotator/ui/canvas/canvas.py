@@ -245,7 +245,7 @@ class Canvas(QWidget):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         paint_items(painter, view, self._workspace, tool.previews, is_selecting)
-        self.suggestions.paint(painter, view, is_selecting)
+        self.suggestions.paint(painter, view, is_selecting, self._pointer)
         tool.paint(painter, view, self._pointer and self.viewpoint.on_image(self._pointer))
         painter.restore()
 
@@ -278,7 +278,7 @@ class Canvas(QWidget):
             self.tool.drag(self.viewpoint.on_image(point))
         elif self._pressed is not None and self._gesture == "pan" and self.viewpoint.zoomed:
             self.viewpoint.pan(point - before)
-        if self._pressed is not None or self.tool_name != "select":
+        if self._pressed is not None or self.tool_name != "select" or self.suggestions.buttons:
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -11,7 +11,7 @@ from annotator.labels.tables import NONE, folded
 from annotator.ui.canvas.item_marks import Pen, category_colour, draw_path, draw_plate, plate_above
 from annotator.ui.state.finder import Finder
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.theme import ANSWER_COLOURS, draw_mark, faded, percent
+from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, draw_mark, faded, percent
 
 LEAST_SHOWN = 0.2
 MOST_SHOWN = 25
@@ -31,7 +31,9 @@ class SuggestionMarks:
         is_shown = is_here & (waiting.scores >= LEAST_SHOWN) & self._workspace.options["dashed"]
         return waiting.take(np.flatnonzero(is_shown)[:MOST_SHOWN])
 
-    def paint(self, painter: QPainter, view: QTransform, has_buttons: bool) -> None:
+    def paint(
+        self, painter: QPainter, view: QTransform, has_buttons: bool, pointer: QPointF | None
+    ) -> None:
         self._painted = shown = self.on_screen()
         self.buttons = []
         categories = self._workspace.labels.categories.by_name() if len(shown) else {}
@@ -51,6 +53,10 @@ class SuggestionMarks:
             while any(map(whole.intersects, taken)):
                 whole.translate(0, side)
             taken.append(whole)
+            if pointer and whole.contains(pointer):
+                path = QPainterPath()
+                path.addRect(rect)
+                draw_path(painter, path, ACCENT, Pen.DashLine, width=3)
             draw_plate(painter, whole.adjusted(0, 0, -2 * side, 0), faded(colours[row], 0.75), text)
             for place, verdict in ((2, YES), (1, NO)):
                 button = QRectF(whole.right() - place * side, whole.top(), side, side)

@@ -58,7 +58,8 @@ class Navigation:
             return
         if self.canvas.offer_key(self.canvas.tool.cancel):
             return
-        self.views.shrink()
+        if self.canvas.tool_name == "select":
+            self.views.shrink()
         self.guide.stop()
         self.canvas.set_tool("select")
         selection = self.workspace.selection

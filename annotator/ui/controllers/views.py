@@ -37,6 +37,7 @@ class Views(QStackedWidget):
         self._docks = docks
         self._guide = guide
         self._home = home
+        self._is_picture_large = False
         self.sweep = Sweep(workspace, self.leave)
         self.audit = AuditView(workspace, self.leave)
         self.review = ObjectReview(workspace, finder, self.leave)
@@ -85,15 +86,24 @@ class Views(QStackedWidget):
 
     def enlarge(self, panel: QWidget) -> None:
         """Give one panel the whole window, or take that back."""
-        if self.isHidden():
-            self.shrink()
-        else:
+        was_enlarged = self.isHidden()
+        self.shrink()
+        if not was_enlarged:
             self._docks.hide_all(but=panel)
             self.hide()
 
+    def enlarge_picture(self, beside: QWidget) -> None:
+        """Give the canvas the room of all panels but one, or take that back."""
+        was_large = self._is_picture_large
+        self.shrink()
+        if not was_large:
+            self._is_picture_large = True
+            self._docks.hide_all(but=beside)
+
     def shrink(self) -> None:
         """Put an enlarged panel back among the others."""
-        if self.isHidden():
+        if self.isHidden() or self._is_picture_large:
+            self._is_picture_large = False
             self.show()
             self._docks.put_back()
 

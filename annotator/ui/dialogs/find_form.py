@@ -35,6 +35,8 @@ class FindForm(Form):
         for signal in (self.kinds.textChanged, self.everything.toggled, self.detector.toggled):
             signal.connect(self._plan)
         self._plan()
+        if self.search:
+            self.everything.setChecked(self.search.settings.everything)
 
     def _plan(self) -> None:
         settings = replace(

@@ -15,6 +15,7 @@ from annotator.ui.widgets.tiles import fitted
 
 # How much is shown on each side of a box, in shares of its longer side.
 SURROUNDINGS = 0.15
+FEWEST_PIXELS_AROUND = 12
 HELP = "Click, drag or Space flips a wrong guess · Z enlarges · U leaves it for later"
 
 
@@ -69,5 +70,5 @@ class SuggestionTiles(SweepTiles):
 
 def surrounded(box: Box) -> Box:
     x, y, width, height = box
-    margin = SURROUNDINGS * max(width, height)
+    margin = max(SURROUNDINGS * max(width, height), FEWEST_PIXELS_AROUND)
     return x - margin, y - margin, width + 2 * margin, height + 2 * margin
