@@ -3,10 +3,11 @@
 import sys
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
-from annotator.cli.arguments import ProjectPath, option
+from annotator.cli.arguments import ProjectPath, names, option
 from annotator.cli.terminal import print_table, warn, working
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
@@ -18,7 +19,9 @@ from annotator.project.objects import ProjectObjects, download_note
 
 def find(
     path: ProjectPath,
-    category: Annotated[list[str] | None, option("Find this kind only. May be repeated.")] = None,
+    category: Annotated[
+        list[str] | None, option("Find only these kinds, with commas between.")
+    ] = None,
     out: Annotated[Path | None, option("A table to write the waiting suggestions to.")] = None,
     no_detector: Annotated[
         bool, option("Find every kind from your examples alone.", "--no-detector")
@@ -27,7 +30,8 @@ def find(
     """Suggest objects on every picture, to review in the window."""
     with OpenProject(path) as project:
         objects = ProjectObjects(project)
-        kinds = tuple(filter(None, map(str.strip, category or ())))
+        known = project.labels.categories.find
+        kinds = tuple(chain(*([n] if known(n) is not None else names(n) for n in category or ())))
         search = objects.search(
             replace(objects.settings, kinds=kinds, use_detector=not no_detector)
         )

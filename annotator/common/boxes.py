@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints
 
 
 def shared_area(first: Floats, second: Floats) -> Floats:
@@ -37,3 +37,9 @@ def without_repeats(boxes: Floats, scores: Floats, most_overlap: float) -> Ints:
         if not clashes[place, kept].any():
             kept.append(place)
     return order[kept]
+
+
+def nested(first: Floats, second: Floats) -> Bools:
+    """Whether one box lies nearly all in the other, and fills a fair part of it."""
+    smaller = np.minimum(first[..., 2:].prod(axis=-1), second[..., 2:].prod(axis=-1))
+    return (shared_area(first, second) > 0.85 * smaller) & (overlap(first, second) > 0.2)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from cachetools import LRUCache
 
 from annotator.common.arrays import Bools, Box, Floats
 from annotator.formats.shared.outlines import mask_outline, moved
@@ -18,6 +19,7 @@ FINEST_SIDE = 2048
 NEARLY_AS_GOOD = 0.1
 # Islands and holes smaller than this share of the largest piece are noise.
 SPECK = 0.03
+MOST_REMEMBERED = 20
 
 
 class EncodedPicture(NamedTuple):
@@ -28,6 +30,7 @@ class EncodedPicture(NamedTuple):
 class Outliner:
     def __init__(self, name: str) -> None:
         self._segmenter = Segmenter(name)
+        self._masks: LRUCache[Prompt, Floats] = LRUCache(MOST_REMEMBERED)
 
     def encode(self, file: PictureFile) -> EncodedPicture:
         picture = file.read()
@@ -40,9 +43,13 @@ class Outliner:
         width, height = picture.size
         clicks = [Click(x / width, y / height, is_on) for x, y, is_on in prompt.clicks]
         box = prompt.box and _scaled(prompt.box, 1 / width, 1 / height)
-        logits, qualities = self._segmenter.candidates(picture.encoding, clicks, box)
+        earlier = self._masks.get(prompt._replace(clicks=prompt.clicks[:-1])) if clicks else None
+        logits, qualities = self._segmenter.candidates(picture.encoding, clicks, box, earlier)
         areas = (logits > 0).sum(axis=(1, 2)) * (qualities >= qualities.max() - NEARLY_AS_GOOD)
-        return outline_of(logits[areas.argmax()], picture.size, clicks, None if clicks else box)
+        best = logits[areas.argmax()]
+        if clicks:
+            self._masks[prompt] = best
+        return outline_of(best, picture.size, clicks, None if clicks else box)
 
 
 def outline_of(

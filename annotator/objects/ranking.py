@@ -3,13 +3,16 @@
 import numpy as np
 from scipy.special import expit
 
-from annotator.common.arrays import Floats, Ints
-from annotator.common.boxes import overlap, pairs_by_owner
+from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.boxes import nested, overlap, pairs_by_owner
 from annotator.labels.suggestions import SAME_OBJECT, Suggestions
 from annotator.learn.objects.proposals import Proposals, relearnt_logits
 from annotator.objects.search import ObjectSearch, WantedKind
 
 LEAST_SCORE = 0.02
+LEAST_SCORE_UNASKED = 0.08
+# A box in or around a better one of its kind is mostly the same object again.
+NESTED_PENALTY = 2.5
 # However unsure the model is, a page or two of its best guesses are worth a look.
 ALWAYS_KEPT = 80
 
@@ -22,19 +25,31 @@ def ranked(search: ObjectSearch, kind: WantedKind, by_image: dict[int, Proposals
     proposals = Proposals(*map(np.concatenate, zip(*by_image.values(), strict=True)))
     boxes = proposals.boxes.round(1)
     is_own = search.made.kinds == kind.name
+    made = search.made.take(is_own)
     dismissed = search.dismissed.take(search.dismissed.kinds == kind.name)
-    right = _matched(images, boxes, search.made.take(is_own))
+    right = _matched(images, boxes, made)
     wrong = _matched(images, boxes, Suggestions.joined([dismissed, search.made.take(~is_own)]))
-    scores = expit(relearnt_logits(proposals, right, np.setdiff1d(wrong, right)))
+    logits = relearnt_logits(proposals, right, np.setdiff1d(wrong, right))
+    scores = expit(logits - NESTED_PENALTY * _second_best(images, boxes, logits, made))
     count = len(scores)
     every = Suggestions(
         images, boxes, np.full(count, kind.category), np.full(count, kind.name, object), scores
     )
     least = ALWAYS_KEPT + len(right) + len(wrong) if kind.is_asked_for else 0
-    kept = max(least, int((scores >= LEAST_SCORE).sum()))
+    least_score = LEAST_SCORE if kind.is_asked_for else LEAST_SCORE_UNASKED
+    kept = max(least, int((scores >= least_score).sum()))
     return every.take(np.argsort(-scores, kind="stable")[:kept])
 
 
 def _matched(images: Ints, boxes: Floats, marked: Suggestions) -> Ints:
     ours, theirs = pairs_by_owner(images, marked.images)
     return np.unique(ours[overlap(boxes[ours], marked.boxes[theirs]) >= SAME_OBJECT])
+
+
+def _second_best(images: Ints, boxes: Floats, logits: Floats, made: Suggestions) -> Bools:
+    """Whether each proposal is nested with a likelier one, or with an item."""
+    rivals = np.concatenate([boxes, made.boxes])
+    strengths = np.concatenate([logits, np.full(len(made), np.inf)])
+    ours, theirs = pairs_by_owner(images, np.concatenate([images, made.images]))
+    is_beaten = nested(boxes[ours], rivals[theirs]) & (strengths[theirs] > logits[ours])
+    return np.bincount(ours[is_beaten], minlength=len(boxes)) > 0

@@ -54,6 +54,8 @@ def test_the_tool_and_the_category_stay_on(drawing):
     assert objects(user) == [(0, "brick"), (0, "brick"), (1, "brick")]
     items = user.workspace.labels.items
     assert len(items.live()) == 3 + 3
+    assert not user.notices
+    user.press("Esc")
     user.push("Label objects only")
     assert len(items.live()) == 3
 
@@ -98,7 +100,7 @@ def test_paint_and_erase_a_mask(drawing):
 def test_clicks_are_answered_even_after_moving_on(drawing):
     user = drawing
     user.press("J")
-    user.parts.centre.strip.category.lineEdit().setFocus()
+    user.parts.centre.category.lineEdit().setFocus()
     user.enter("brick")
     user.drag((20, 20), (60, 50))
     user.press("D")

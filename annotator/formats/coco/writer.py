@@ -109,6 +109,11 @@ class _CocoWriter:
             for place, note in self._notes(tagged, places, old)
         ]
         _number(note for _, note in notes)
+        unseen = sum(
+            not places and not old for (_, _, places), old in zip(layout, kept, strict=True)
+        )
+        if export.matrix.what.has_items:
+            export.lose(unseen, "image", "with no item listed, which a detector takes for empty")
         head: Native = {"info": {}, "licenses": []} | export.header("coco") | {"images": records}
         yield compact(head)[:-1] + ',"annotations":['
         for index, (place, note) in enumerate(notes):

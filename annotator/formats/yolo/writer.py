@@ -55,6 +55,7 @@ def write_yolo(path: Path, export: ExportJob, segments: bool) -> None:
     if not splits:
         raise AnnotatorError(f"{export.path}: YOLO needs the picture files, and none was found.")
     # Both are required. Without `path`, the folders are looked for beside this file.
+    export.lose("val" not in splits, "missing split", "(val) given the training pictures")
     folders = dict.fromkeys(("train", "val"), "train" if "train" in splits else min(splits))
     folders |= {split: split for split in sorted(splits)}
     described: dict[str, object] = {key: f"images/{split}" for key, split in folders.items()}

@@ -24,7 +24,8 @@ class Step(NamedTuple):
 
 STEPS = NAME, ANSWER, SWEEP, EXPORT = (
     Step(
-        "Type what you want to know, such as “colour: red, green, blue” or “striped”, and Enter.",
+        "Type what you want to know, such as “colour: red, green, blue” or “striped”, and Enter. "
+        "For objects on photos, click Find.",
         "Add fields",
         "add",
     ),

@@ -148,7 +148,7 @@ class Canvas(QWidget):
             self._image = self._selection.image
             self._pressed = None
             self._framed = None
-            self.tool.reset()
+            self.tool.leave_picture()
             self.viewpoint.fit()
             shown = self._selection.shown_images
             place = index_of(shown, self._image)
@@ -203,13 +203,16 @@ class Canvas(QWidget):
                 self._overlay = self._make_overlay()
             painter.drawImage(target, self._overlay)
             self._paint_shapes(painter, view)
-            if self._legend:
-                strip = self.rect().adjusted(
-                    0, self.height() - self.fontMetrics().height() - 6, 0, 0
-                )
-                painter.fillRect(strip, BACKDROP)
-                painter.setPen(ON_BACKDROP)
-                painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, self._legend)
+            self._paint_legend(painter, self._legend or self.tool.hint())
+
+    def _paint_legend(self, painter: QPainter, text: str) -> None:
+        """Along the lower edge, unless the pointer is at work there."""
+        strip = self.rect().adjusted(0, self.height() - self.fontMetrics().height() - 6, 0, 0)
+        if text and not (self._pointer and self._pointer.y() > strip.top() - strip.height()):
+            painter.fillRect(strip, faded(BACKDROP, 0.8))
+            painter.setPen(ON_BACKDROP)
+            text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, strip.width())
+            painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, text)
 
     def _excuse(self) -> str:
         if self._image == NONE:
@@ -278,8 +281,7 @@ class Canvas(QWidget):
             self.tool.drag(self.viewpoint.on_image(point))
         elif self._pressed is not None and self._gesture == "pan" and self.viewpoint.zoomed:
             self.viewpoint.pan(point - before)
-        if self._pressed is not None or self.tool_name != "select" or self.suggestions.buttons:
-            self.update()
+        self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None:

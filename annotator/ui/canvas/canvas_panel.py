@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from annotator.common.wording import counted
 from annotator.labels.tables import NONE
 from annotator.ui.canvas.canvas import Canvas
-from annotator.ui.canvas.tool_strip import ToolStrip
+from annotator.ui.canvas.category_box import CategoryBox
 from annotator.ui.state.clicker import Clicker
 from annotator.ui.state.finder import Finder
 from annotator.ui.state.notices import Offer
@@ -52,21 +52,15 @@ class CanvasPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self.canvas = Canvas(workspace, finder, clicker)
-        self.strip = ToolStrip(self.canvas)
+        self.category = CategoryBox(self.canvas)
+        self._held_back: tuple[str, Offer | None] | None = None
         self._caption = ElidedLabel(faint=True)
         self._tools = row()
         self._tools.setSpacing(0)
         self._notices = column()
         self._picture = row((self.canvas, 1))
-        self.setLayout(
-            column(
-                self._notices,
-                row(self._tools, (self._caption, 1)),
-                self.strip,
-                (self._picture, 1),
-                margin=4,
-            )
-        )
+        top = row(self._tools, (self.category, 9), (self._caption, 1))
+        self.setLayout(column(self._notices, top, (self._picture, 1), margin=4))
         self.canvas.state_changed.connect(self._explain)
         workspace.notices.posted.connect(self._show_notice)
         workspace.notices.withdrawn.connect(self._withdraw)
@@ -86,6 +80,11 @@ class CanvasPanel(QWidget):
 
     def _show_notice(self, text: str, offer: Offer | None, good: bool) -> None:
         """Add a notice. Good news gives way to the next; a warning stays until crowded out."""
+        if good and self.canvas.tool_name != "select":
+            # It would shift the picture under the pointer.
+            self._held_back = text, offer
+            self._workspace.notices.flash(text, 5000)
+            return
         for old in self.notices():
             if old.good:
                 old.dismiss()
@@ -106,9 +105,11 @@ class CanvasPanel(QWidget):
         canvas = self.canvas
         selection = self._workspace.selection
         labels = self._workspace.labels
-        if canvas.tool_name == "select" and (hint := canvas.tool.hint()):
-            text = hint
-        elif len(selection.items.rows) > 1:
+        self.category.setVisible(canvas.tool.draws)
+        if canvas.tool_name == "select" and (held := self._held_back):
+            self._held_back = None
+            self._show_notice(*held, good=True)
+        if len(selection.items.rows) > 1:
             text = f"{counted(len(selection.items.rows), 'item')} selected"
         elif selection.items.current != NONE:
             text = labels.items.id[selection.items.current]

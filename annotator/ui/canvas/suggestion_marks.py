@@ -14,7 +14,7 @@ from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, draw_mark, faded, percent
 
 LEAST_SHOWN = 0.2
-MOST_SHOWN = 25
+MOST_SHOWN = 10
 
 
 class SuggestionMarks:

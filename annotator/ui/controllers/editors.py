@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QWidget
 
-from annotator.labels.fields.field import Field
+from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.settings import reads_text
+from annotator.labels.tables import NONE
 from annotator.ui.controllers.navigation import Navigation
 from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.models_form import ModelsForm
@@ -37,6 +38,7 @@ class Editors:
         self._views = views
         self._navigation = navigation
         self._known_options = self._options()
+        self._item_count = len(workspace.labels.items)
         self.vocabulary: VocabularyDialog | None = None
         self.rules: RulesDialog | None = None
         self.shared_actions: list[QAction] = []
@@ -108,12 +110,21 @@ class Editors:
         """When a field gains one option, offer to look for it among the items already estimated."""
         before = self._known_options
         self._known_options = self._options()
+        # A category that came with an object's shape says nothing of the other items.
+        is_drawn = self._item_count != len(self._workspace.labels.items)
+        self._item_count = len(self._workspace.labels.items)
         for key, terms in self._known_options.items():
+            if key == CATEGORY_FIELD and (is_drawn or not self._lacks_categories()):
+                continue
             if len(new := terms - before.get(key, terms)) == 1:
                 field = self._workspace.labels.fields[key]
                 name = field.options[field.values_of(np.array(new.pop()))]
                 offer = "Look for it", partial(self._look_for_named, key, name)
                 self._workspace.notices.suggest(f"Open items may be “{name}” too.", offer)
+
+    def _lacks_categories(self) -> bool:
+        items = self._workspace.labels.items
+        return NONE in items.category[items.included()]
 
     def _look_for_named(self, key: int, name: str) -> None:
         field = self._workspace.labels.fields.get(key)

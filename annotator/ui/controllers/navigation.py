@@ -58,7 +58,7 @@ class Navigation:
             return
         if self.canvas.offer_key(self.canvas.tool.cancel):
             return
-        if self.canvas.tool_name == "select":
+        if not self.views.is_picture_large:
             self.views.shrink()
         self.guide.stop()
         self.canvas.set_tool("select")

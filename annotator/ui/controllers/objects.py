@@ -51,7 +51,7 @@ class Objects(QObject):
         self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
         finder.found.connect(self._announce)
         clicker.failed.connect(self._fall_back)
-        workspace.reshaped.connect(self._offer_to_remove_wholes)
+        canvas.state_changed.connect(self._offer_to_remove_wholes)
         if len(finder.waiting):
             self._offer_review("")
 
@@ -116,7 +116,8 @@ class Objects(QObject):
         """Once objects are being marked, whole pictures are probably not what is to be labelled."""
         workspace = self._workspace
         items = workspace.labels.items
-        if self._item_count is None or len(items) <= self._item_count:
+        is_drawing = self._canvas.tool_name != "select"
+        if self._item_count is None or len(items) <= self._item_count or is_drawing:
             return
         new = slice(self._item_count, None)
         self._item_count = len(items)

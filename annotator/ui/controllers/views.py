@@ -37,7 +37,7 @@ class Views(QStackedWidget):
         self._docks = docks
         self._guide = guide
         self._home = home
-        self._is_picture_large = False
+        self.is_picture_large = False
         self.sweep = Sweep(workspace, self.leave)
         self.audit = AuditView(workspace, self.leave)
         self.review = ObjectReview(workspace, finder, self.leave)
@@ -94,16 +94,17 @@ class Views(QStackedWidget):
 
     def enlarge_picture(self, beside: QWidget) -> None:
         """Give the canvas the room of all panels but one, or take that back."""
-        was_large = self._is_picture_large
+        was_large = self.is_picture_large
         self.shrink()
         if not was_large:
-            self._is_picture_large = True
+            self.is_picture_large = True
             self._docks.hide_all(but=beside)
+            self._docks.narrow(beside)
 
     def shrink(self) -> None:
         """Put an enlarged panel back among the others."""
-        if self.isHidden() or self._is_picture_large:
-            self._is_picture_large = False
+        if self.isHidden() or self.is_picture_large:
+            self.is_picture_large = False
             self.show()
             self._docks.put_back()
 

@@ -58,6 +58,10 @@ class Docks(QObject):
     def put_back(self) -> None:
         self.restore(self._before)
 
+    def narrow(self, panel: QWidget) -> None:
+        docks = [dock for dock in self.by_title.values() if dock.widget() is panel]
+        self._host.resizeDocks(docks, [self._host.width() // 5], Qt.Orientation.Horizontal)
+
     def restore(self, layout: QByteArray) -> None:
         self._host.restoreState(layout)
         self.restored.emit()

@@ -24,12 +24,16 @@ class Segmenter:
         return [part.contiguous() for part in self._model.get_image_embeddings(pixels)]
 
     def candidates(
-        self, encoding: Encoding, points: Sequence[tuple[float, float, bool]], box: Box | None
+        self,
+        encoding: Encoding,
+        points: Sequence[tuple[float, float, bool]],
+        box: Box | None,
+        earlier: Floats | None = None,
     ) -> tuple[Floats, Floats]:
         """Some masks' logits over the whole picture, and the quality that each is thought to have.
 
         Points and the box are in shares of the picture. A point says whether it is on the object.
-        A lone point is ambiguous, and gets three masks.
+        A lone point is ambiguous, and gets three masks. `earlier` are logits to refine.
         """
         # A box is two points of kinds of their own, as the model was trained with.
         corners = [(box[0], box[1], 2), (box[0] + box[2], box[1] + box[3], 3)] if box else []
@@ -38,7 +42,12 @@ class Segmenter:
             image_embeddings=encoding,
             input_points=SIDE * prompts[..., :2],
             input_labels=prompts[..., 2].int(),
+            input_masks=None if earlier is None else self._as_mask(earlier),
             multimask_output=prompts.shape[2] == 1,
         )
         logits = output.pred_masks[0, 0].float().cpu().numpy()
         return logits, output.iou_scores[0, 0].float().cpu().numpy()
+
+    def _as_mask(self, logits: Floats) -> torch.Tensor:
+        # The model was trained on logits within these bounds.
+        return torch.from_numpy(logits).clamp(-32, 32)[None, None].to(self._device, self._dtype)

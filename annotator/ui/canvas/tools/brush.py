@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from annotator.labels.tables import NONE
@@ -32,7 +32,7 @@ class BrushTool(Tool):
 
     def hint(self) -> str:
         if self._erases:
-            return "Drag to erase from the selected shape. [ and ] change the size."
+            return "Drag to erase from a shape. [ and ] change the size."
         return "Drag to paint. Enter starts another object. [ and ] change the size."
 
     def resize(self, factor: float) -> None:
@@ -84,7 +84,10 @@ class BrushTool(Tool):
         near = (
             QRectF(*outline[0]).adjusted(-margin, -margin, margin, margin) if outline else QRectF()
         )
-        touches = any(map(near.contains, self._stroke))
+        # A quick stroke reports only a few of the points on its way.
+        lines = map(QLineF, self._stroke, self._stroke[1:] or self._stroke)
+        shares = np.linspace(0, 1, 20).tolist()
+        touches = any(near.contains(line.pointAt(share)) for line in lines for share in shares)
         if self._erases:
             return current if touches else self.easel.item_at(self._stroke[0])
         goes_on = touches and outline and outline[1] and current != self._finished

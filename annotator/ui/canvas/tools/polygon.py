@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
+from annotator.labels.tables import NONE
 from annotator.project.pictures import from_parts
 from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.item_marks import draw_handles, draw_path
@@ -23,6 +24,7 @@ class PolygonTool(Tool):
     def __init__(self, easel: Easel) -> None:
         super().__init__(easel)
         self._points: list[tuple[float, float]] = []
+        self._image = NONE
 
     def hint(self) -> str:
         if self._points:
@@ -32,12 +34,18 @@ class PolygonTool(Tool):
     def reset(self) -> None:
         self._points = []
 
+    def leave_picture(self) -> None:
+        if self._image != NONE and not self.easel.workspace.labels.images.removed[self._image]:
+            self.confirm()
+        self.reset()
+
     def click(self, point: QPointF, keys: Keys) -> None:
         new = self.easel.inside(point)
         ends = self._points[:1] + self._points[-1:]
         # A second click on the last point is a double click.
         if all(math.dist(new, end) > self.easel.reach for end in ends):
             self._points.append(new)
+            self._image = self.easel.selection.image
         else:
             self.confirm()
 
@@ -57,7 +65,8 @@ class PolygonTool(Tool):
         points = self._points
         if len(points) > 2 and np.ptp(points, axis=0).all():
             self.reset()
-            self.easel.add(from_parts("polygon", [np.array(points)]))
+            outline = from_parts("polygon", [np.array(points)])
+            self.easel.add_to(self._image, outline, self.easel.category)
         return bool(points)
 
     def undo(self) -> bool:

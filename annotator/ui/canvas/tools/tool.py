@@ -30,8 +30,11 @@ class Tool:
         self.reset()
 
     def reset(self) -> None:
-        """Drop what is unfinished, as on another picture."""
+        """Drop what is unfinished."""
         self.previews = {}
+
+    def leave_picture(self) -> None:
+        self.reset()
 
     def begin_drag(self, point: QPointF, keys: Keys) -> bool:
         """Returns whether the tool takes the drag, which otherwise pans."""

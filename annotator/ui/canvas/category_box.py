@@ -1,0 +1,42 @@
+"""The list beside the tool buttons, which holds the category for new shapes."""
+
+from PySide6.QtWidgets import QComboBox
+
+from annotator.ui.canvas.canvas import Canvas
+from annotator.ui.widgets.basic import described, narrow
+
+TIP = "New shapes get this category. Type a new one, or give one to the last shape with C."
+
+
+class CategoryBox(QComboBox):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(editable=True)
+        narrow(described(self, "Category for new shapes", TIP))
+        self._canvas = canvas
+        self._easel = easel = canvas.easel
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setMaximumWidth(180)
+        if typed := self.lineEdit():
+            typed.setPlaceholderText("Category")
+            typed.returnPressed.connect(canvas.setFocus)
+            typed.textEdited.connect(easel.set_category)
+        self.textActivated.connect(self._choose)
+        easel.category_changed.connect(self._show_category)
+        easel.workspace.reshaped.connect(self._list)
+        self._list()
+
+    def _choose(self, name: str) -> None:
+        self._easel.set_category(name)
+        self._canvas.setFocus()
+
+    def _show_category(self) -> None:
+        if self.currentText().strip() != self._easel.category:
+            self.setCurrentText(self._easel.category)
+
+    def _list(self) -> None:
+        categories = self._easel.workspace.labels.categories
+        names = categories.name[categories.live()].tolist()
+        if names != [self.itemText(place) for place in range(self.count())]:
+            self.clear()
+            self.addItems(names)
+            self._show_category()
