@@ -1,5 +1,6 @@
 """The commands that move labels in and out of a project, and look after its files."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,6 +9,7 @@ import typer
 
 from annotator.cli.arguments import Batch, ProjectPath, names, option
 from annotator.cli.terminal import warn, working
+from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted, first_few
 from annotator.labels.edits.field_answers import answers_in
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
@@ -20,7 +22,15 @@ from annotator.project import (
     OpenProject,
     restore,
 )
-from annotator.project.file_kinds import READABLE_FORMATS, WRITABLE_FORMATS, MinusOne
+from annotator.project.file_kinds import (
+    READABLE_FORMATS,
+    ROLES,
+    WRITABLE_FORMATS,
+    MinusOne,
+    Source,
+    describe_columns,
+)
+from annotator.project.pictures import replaced_since_analysis
 
 
 def import_(
@@ -58,6 +68,10 @@ def import_(
     encoding: Annotated[
         str | None, option("Of a file that is not Unicode or Windows-1252.")
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        option(f"HEADER=ROLE says what a table's column is: {', '.join(ROLES)}. May be repeated."),
+    ] = None,
 ) -> None:
     """Add annotations, a schema, a model or a folder to a project, creating it if needed."""
     options = ImportOptions(
@@ -71,10 +85,11 @@ def import_(
         defaults == "open",
         minus_one,
         encoding,
+        columns=tuple(map(_header_and_role, column or ())),
     )
     with OpenProject(path, create=True) as project, working(f"Importing {source.name}"):
         earlier_batches = batch_names(project.labels)
-        edit, warnings = project.read_source(source, options)
+        edit, warnings = project.read_source(source, options, _print_columns)
         changed = project.commit_import(edit)
         if altered := project.check_images().changed:
             listed = first_few(project.labels.images.name[altered].tolist())
@@ -94,6 +109,18 @@ def import_(
         if name not in earlier_batches:
             items = batch_rows(project.labels, name)[ATTRIBUTES]
             print(f"The new batch “{name}” has {counted(len(items), 'item')}.")
+
+
+def _header_and_role(text: str) -> tuple[str, str]:
+    header, _, role = text.rpartition("=")
+    if not header:
+        raise AnnotatorError(f"--column takes HEADER=ROLE, not “{text}”.")
+    return header, role.strip()
+
+
+def _print_columns(source: Source) -> None:
+    if line := describe_columns(source):
+        print(f"Columns: {line}. --column changes that.", file=sys.stderr)
 
 
 def export(
@@ -135,7 +162,8 @@ def export(
     with OpenProject(path) as project, working(f"Exporting {out.name}"):
         only = batch_rows(project.labels, batch) if batch else None
         exported = project.export(out, replace(options, only=only))
-    warn(exported.warnings)
+        stale = replaced_since_analysis(project) if values != "answers" else []
+    warn([*stale, *exported.warnings])
     print(f"Wrote {out}: {exported.summary}.")
 
 
@@ -156,8 +184,11 @@ def relink(
         warn(["Files with other content were not taken. --accept-changed takes them."])
 
 
-def restore_(path: ProjectPath) -> None:
-    """Put the newest backup in the place of a damaged project file."""
+def restore_(
+    path: ProjectPath,
+    backup: Annotated[str, option("An older backup's name or date, such as 2026-12-24.")] = "",
+) -> None:
+    """Put the newest backup, or an older one, in the place of a project file."""
     with working("Restoring"):
-        done = restore(path)
+        done = restore(path, backup)
     print(done)

@@ -15,7 +15,7 @@ from annotator.project import (
     OverwritesSource,
     Restorable,
 )
-from annotator.project.file_kinds import AmbiguousMinusOne
+from annotator.project.file_kinds import AmbiguousColumn, AmbiguousMinusOne, NoHeader, Undecodable
 from annotator.version import __version__
 
 REMEDIES: dict[type, str] = {
@@ -23,6 +23,9 @@ REMEDIES: dict[type, str] = {
     OverwritesSource: "Choose another name, or add --overwrite.",
     Restorable: "`annotator restore PROJECT` brings back its backup.",
     AmbiguousMinusOne: "Add --minus-one no or --minus-one open.",
+    AmbiguousColumn: "Add --column HEADER=tags for one, or --column HEADER=words for several.",
+    NoHeader: "Rename one, or add --column HEADER=image.",
+    Undecodable: "Name its encoding with --encoding, such as cp932 or cp1251.",
 }
 
 

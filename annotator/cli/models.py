@@ -18,6 +18,7 @@ from annotator.project import (
     AskOptions,
     OpenProject,
 )
+from annotator.project.pictures import replaced_since_analysis
 from annotator.project.summaries import cautions, tuning_verdict
 
 
@@ -78,6 +79,7 @@ def complete(
             project.settings = replace(project.settings, use_tuning=False)
         elif tune:
             _tune(project)
+        warn(replaced_since_analysis(project))
         for what in SheetKind:
             if len(project.labels.value_keys(what)):
                 with working(f"Estimating {what}"):

@@ -14,9 +14,9 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_return
 from annotator.common.wording import counted
 from annotator.labels.edit import PlannedEdit
-from annotator.labels.edits.draft import Draft
+from annotator.labels.edits.draft import MAX_TERMS, Draft
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import SheetKind, TableName
+from annotator.labels.kinds import VOCABULARIES, SheetKind, TableName
 from annotator.labels.labels import Labels
 from annotator.labels.merge.change_times import ChangeTimes
 from annotator.labels.merge.merger import Merger, OtherProject
@@ -63,6 +63,9 @@ def plan_merge(
         except AnnotatorError as error:
             raise AnnotatorError(f"{path}: its rules contradict this project's. {error}") from None
         labels.apply(draft.edit)
+        for vocabulary in VOCABULARIES:
+            if len(labels.terms(vocabulary).live()) > MAX_TERMS:
+                raise AnnotatorError(f"{path}: together they have over {MAX_TERMS:,} {vocabulary}.")
         for part in ("additions", "changes", "records", "vectors"):
             getattr(whole, part).extend(getattr(draft.edit, part))
     if count := disagreements(labels):

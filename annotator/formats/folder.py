@@ -3,6 +3,7 @@
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted, first_few
 from annotator.formats.files.listing import IMAGE_SUFFIXES
+from annotator.formats.keywords.reader import read_keywords
 from annotator.formats.shared.format import Dataset, Format, Reader
 from annotator.formats.shared.source import Entry, Source
 
@@ -14,7 +15,10 @@ def read_folder(dataset: Dataset) -> Source:
     if listing is None or not listing.images:
         raise AnnotatorError(f"{folder}: no images here ({', '.join(IMAGE_SUFFIXES)}).")
     source = Source(folder.resolve().name, entries=[Entry(image=name) for name in listing.images])
-    if others := [name.encode(errors="replace").decode() for name in listing.others]:
+    if not dataset.is_insisted_on:
+        read_keywords(folder, listing, dataset.context, source)
+    read = {path.relative_to(folder).as_posix() for path in source.files}
+    if others := [n.encode(errors="replace").decode() for n in listing.others if n not in read]:
         count = counted(len(others), "other file")
         source.warnings.append(f"{count} skipped: {first_few(others, 3)}.")
     return source

@@ -211,7 +211,7 @@ def write_mulan(path: Path, export: ExportJob) -> None:
     path.write_text(text, "utf-8")
     root = Element("labels", xmlns=NAMESPACE)
     for name in names:
-        SubElement(root, "label", name=name)
+        SubElement(root, "label", name=export.fit_for_xml(name))
     indent(root)
     ElementTree(root).write(path.with_suffix(".xml"), "utf-8", xml_declaration=True)
 

@@ -50,7 +50,9 @@ def recognise(path: Path, context: ReadContext) -> tuple[str, ParsedFile]:
     if file.xml is not None:
         advice = " Import the ARFF file beside it." if file.xml.tag.endswith("labels") else ""
         raise AnnotatorError(f"{path}: XML that is neither CVAT nor Pascal VOC.{advice}")
-    raise AnnotatorError(f"{path}: JSON that is not a COCO, labelme or VIA file of annotations.")
+    raise AnnotatorError(
+        f"{path}: JSON that is not a COCO, labelme, Label Studio, VIA or BDD100K file."
+    )
 
 
 def _first_to_recognise(file: ParsedFile) -> str | None:
@@ -78,6 +80,7 @@ def _folder_dataset(folder: Path, name: str | None, context: ReadContext) -> Dat
     """A folder's annotation files, if it has any, and its images. Tables are never looked for."""
     listing = list_folder(folder)
     others = [folder / other for other in listing.others]
+    is_insisted_on = name is not None
     name = name or _guess_folder_format(others, context)
     files = _files_of(name, others)
     if not files and name != FOLDER.name:
@@ -90,7 +93,7 @@ def _folder_dataset(folder: Path, name: str | None, context: ReadContext) -> Dat
             raise OtherFormat
         return file
 
-    return Dataset(folder, name, context, files, parse, listing)
+    return Dataset(folder, name, context, files, parse, listing, is_insisted_on)
 
 
 def _files_of(name: str, paths: list[Path]) -> list[Path]:

@@ -3,20 +3,24 @@
 from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
-from annotator.formats.apascal import APASCAL
 from annotator.formats.coco import COCO
 from annotator.formats.cvat import CVAT
+from annotator.formats.datasets.apascal import APASCAL
+from annotator.formats.datasets.bdd import BDD
+from annotator.formats.datasets.cub import CUB
+from annotator.formats.datasets.open_images import OPEN_IMAGES
+from annotator.formats.datasets.voc import VOC
 from annotator.formats.folder import FOLDER
 from annotator.formats.huggingface import HUGGING_FACE
+from annotator.formats.keywords import CAPTIONS, XMP
+from annotator.formats.label_studio import LABEL_STUDIO
 from annotator.formats.labelme import LABELME
 from annotator.formats.mulan import ARFF
 from annotator.formats.npz import MATLAB, NPZ
-from annotator.formats.open_images import OPEN_IMAGES
 from annotator.formats.schema_file import SCHEMA
 from annotator.formats.tables.long import LONG
 from annotator.formats.tables.wide import WIDE
 from annotator.formats.via import VIA
-from annotator.formats.voc import VOC
 from annotator.formats.yolo import YOLO, YOLO_SEGMENTS
 
 # The first that recognises a file reads it. A table that none recognises is wide.
@@ -30,6 +34,11 @@ FORMATS = (
     VOC,
     APASCAL,
     VIA,
+    LABEL_STUDIO,
+    BDD,
+    CUB,
+    CAPTIONS,
+    XMP,
     OPEN_IMAGES,
     YOLO,
     YOLO_SEGMENTS,

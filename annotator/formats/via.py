@@ -59,16 +59,18 @@ def _read_document(builder: SourceBuilder, document: Native) -> None:
     _declare(builder.flags, specs.get("file") or {})
     titles = (specs.get("region") or {}).get(category, {}).get("options") or {}
     for file, regions in files:
-        name = file["filename"]
+        _describe(file.get("file_attributes") or {}, specs.get("file") or {})
+        name, picture = builder.located(file["filename"])
         builder.place = f"image “{name}”"
         new = name not in builder.source.images
-        whole = builder.image(name, ImageNote(file=builder.finder.find(name)) if new else None)
+        whole = builder.image(name, ImageNote(file=picture) if new else None)
         builder.flags.add(whole, file.get("file_attributes") if new else None)
         for region in regions:
             if given := region.get("shape_attributes"):
                 values = region.get("region_attributes") or {}
                 box, shape = _geometry(given)
                 label = values.pop(category, None) or ""
+                _describe(values, specs.get("region") or {})
                 label = (
                     ", ".join(label)
                     if isinstance(label, dict)
@@ -91,15 +93,38 @@ def _table_as_document(builder: SourceBuilder, table: TextTable) -> Native:
     return files
 
 
+def _titles(spec: Native) -> dict[str, str]:
+    """By id, each option's name: its description, if those tell the options apart."""
+    options = spec.get("options") or {}
+    titles = {key: str(text).strip() or key for key, text in options.items()}
+    # An image option's description is its picture's address.
+    is_usable = spec.get("type") != "image" and len(set(map(folded, titles.values()))) == len(
+        titles
+    )
+    return titles if is_usable else {key: key for key in options}
+
+
+def _describe(values: Native, specs: Native) -> None:
+    """Replace the options' ids by their names."""
+    for name in values.keys() & specs.keys():
+        titles = _titles(specs[name])
+        if isinstance(value := values[name], dict):
+            values[name] = {titles.get(key, key): tick for key, tick in value.items()}
+        elif isinstance(value, str):
+            values[name] = titles.get(value, value)
+
+
 def _declare(fields: NamedValues, specs: Native) -> None:
     for name, spec in specs.items():
         if spec.get("type") in KINDS:
             field = fields.named(name)
-            options = list(spec.get("options") or {})
+            titles = _titles(spec)
+            options = list(titles.values())
             yes_or_no = set(map(folded, options)) in ({"yes", "no"}, {"y", "n"}, {"true", "false"})
             field.kind = "flag" if yes_or_no and spec["type"] != "checkbox" else KINDS[spec["type"]]
             field.options = options
-            field.default = next(iter(spec.get("default_options") or ()), "")
+            default = next(iter(spec.get("default_options") or ()), "")
+            field.default = titles.get(default, default)
 
 
 def _geometry(given: Native) -> tuple[Box, str]:

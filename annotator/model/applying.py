@@ -116,7 +116,7 @@ def _export_options(archive: ModelArchive, out: Path, options: ApplyOptions) -> 
     name = writer_name(out, options.format)
     writer = WRITERS[name]
     card = archive.card
-    if not (writer.holds_items and writer.holds_estimates):
+    if not (writer.holds_items and writer.holds_estimates) or writer.only_tags:
         raise AnnotatorError(
             f"{out}: {name} holds no estimates. Name a table, such as a .csv file."
         )
@@ -130,7 +130,7 @@ def _export_options(archive: ModelArchive, out: Path, options: ApplyOptions) -> 
     what = options.what or (ATTRIBUTES if card.field_columns or by_field else TAGS)
     if what is TAGS and not card.tag_columns:
         raise AnnotatorError(f"{archive.path}: it has learnt no tags.")
-    has_chances = writer.holds_fields == "confidences" or writer.marks_estimates
+    has_chances = writer.holds_fields == "confidences" or (writer.marks_estimates and not by_field)
     return ExportOptions(
         what,
         "probabilities" if has_chances else "completed",

@@ -5,15 +5,23 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from annotator.exchange.importing.options import ImportOptions
-from annotator.exchange.importing.preview import preview
+from annotator.exchange.importing.preview import describe_columns, preview
 from annotator.exchange.relinking import FoundImages
-from annotator.formats.files.context import AmbiguousMinusOne, MinusOne
+from annotator.formats.files.context import (
+    AmbiguousColumn,
+    AmbiguousMinusOne,
+    MinusOne,
+    NeedsChoice,
+    Undecodable,
+)
 from annotator.formats.files.listing import IMAGE_SUFFIXES
+from annotator.formats.files.text_table import NoHeader
 from annotator.formats.files.typed_tables import TABLE_SUFFIXES
 from annotator.formats.files.vectors import holds_vectors
 from annotator.formats.folder import FOLDER, folder_categories
 from annotator.formats.registry import READERS, WRITERS
 from annotator.formats.shared.source import Source
+from annotator.formats.tables.roles import ROLES
 from annotator.labels.labels import Labels
 from annotator.store.models.archive import ModelArchive, is_model
 from annotator.store.models.card import ModelCard
@@ -22,14 +30,20 @@ __all__ = [
     "EXPORT_CHOICES",
     "PICTURES_ONLY",
     "READABLE_FORMATS",
+    "ROLES",
     "WRITABLE_FORMATS",
+    "AmbiguousColumn",
     "AmbiguousMinusOne",
     "ExportChoice",
     "FoundImages",
     "MinusOne",
     "ModelArchive",
     "ModelCard",
+    "NeedsChoice",
+    "NoHeader",
     "Source",
+    "Undecodable",
+    "describe_columns",
     "first_import_options",
     "folder_categories",
     "holds_vectors",

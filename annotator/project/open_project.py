@@ -1,6 +1,6 @@
 """The one front door to a project, for scripts, the command line and the window alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -69,7 +69,9 @@ class OpenProject(StoredProject):
         """The edit that imports what `read` has read."""
         return self._warned_of_encoder(plan_import(self.file, self.labels, path, source, options))
 
-    def read_source(self, path: Path, options: ImportOptions) -> PlannedEdit:
+    def read_source(
+        self, path: Path, options: ImportOptions, show: Callable[[Source], object] = id
+    ) -> PlannedEdit:
         """The edit that imports anything, vectors and models too: `read` and `plan` at once."""
         if is_model(path):
             return self._warned_of_encoder(
@@ -77,7 +79,8 @@ class OpenProject(StoredProject):
             )
         if holds_vectors(path):
             return self.read_vectors(path)
-        return self.plan(path, self.read(path, options), options)
+        show(source := self.read(path, options))
+        return self.plan(path, source, options)
 
     def read_vectors(self, path: Path) -> PlannedEdit:
         return self._warned_of_encoder(plan_vectors(self.labels, self.author, path))

@@ -1,12 +1,18 @@
 """Pixels to show: pictures, crops of them, and items' outlines."""
 
+import hashlib
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
 
 from annotator.common.arrays import Box
+from annotator.common.wording import first_few
 from annotator.formats.shared.outlines import brushed, from_parts, moved, parts_of_shape, traced
 from annotator.formats.shared.shapes import Outline
+from annotator.project.stored_project import StoredProject
+from annotator.store.cache.analysis_cache import FileState
 from annotator.vision.decode import Size, UnreadableImage, read_picture
 
 __all__ = [
@@ -18,6 +24,7 @@ __all__ = [
     "moved",
     "parts_of_shape",
     "read_crop",
+    "replaced_since_analysis",
     "traced",
 ]
 
@@ -33,3 +40,26 @@ def read_crop(
     pixels = picture.crop(box)
     pixels.thumbnail((side, side), Image.Resampling.BILINEAR)
     return pixels, (picture.width, picture.height)
+
+
+def replaced_since_analysis(project: StoredProject) -> list[str]:
+    """A warning, if the estimates of some pictures rest on files that have changed since."""
+    images = project.labels.images
+    seen = project.cache.files() if project.cache.folder.is_dir() else {}
+    names = []
+    for image in images.live().tolist():
+        with suppress(OSError, KeyError):
+            state = seen[images.path[image]]
+            stat = project.image_path(image).stat()
+            if stat.st_size != state.size or _differs(project.image_path(image), stat, state):
+                names.append(images.name[image])
+    advice = "Their estimates are of the old pictures, until `analyse` is run"
+    return [f"Changed since analysis: {first_few(names)}. {advice}."] if names else []
+
+
+def _differs(path: Path, stat: os.stat_result, state: FileState) -> bool:
+    """A copied folder has new times, but the same content."""
+    if stat.st_mtime_ns == state.modified:
+        return False
+    with open(path, "rb") as file:
+        return not hashlib.file_digest(file, "sha256").hexdigest().startswith(state.digest)

@@ -1,6 +1,7 @@
 """The window's plots as figures with every name on them, and as tables of their numbers."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +34,9 @@ STYLE: Any = {
 
 @contextmanager
 def _figure(plot: Plot) -> Iterator[Figure]:
-    with matplotlib.rc_context(STYLE):
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        # In SVG, the reader's own fonts draw what ours lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure((6, 3.6))
         axes = figure.subplots()
         if isinstance(plot, HeatmapData):

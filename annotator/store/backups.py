@@ -107,9 +107,9 @@ def _keep_earlier(file: ProjectFile, latest: Path) -> Path | None:
     return None
 
 
-def sound_backup(project: Path) -> Path | None:
-    """The newest backup that can be read in full, if any."""
-    for path in list_backups(project):
+def sound_backup(project: Path, name: str = "") -> Path | None:
+    """The newest backup that can be read in full, among those whose names begin so."""
+    for path in (path for path in list_backups(project) if path.name.startswith(name)):
         with suppress(AnnotatorError), closing(ProjectFile(path, upgrade=False)) as file:
             for block in file.read().vectors:
                 block.read()
@@ -129,10 +129,14 @@ def _replace(project: Path, backup: Path) -> Path | None:
     return kept if kept.exists() else None
 
 
-def restore(path: Path) -> str:
-    """Puts the newest sound backup in a project's place, and says what was done."""
-    if not (backup := sound_backup(path := path.resolve())):
-        raise AnnotatorError(f"{path}: there is no sound backup in {backup_folder(path)}.")
+def restore(path: Path, name: str = "") -> str:
+    """Puts `sound_backup` in a project's place, and says what was done."""
+    path = path.resolve()
+    names = ", ".join(own.stem for own in list_backups(path))
+    if not (backup := sound_backup(path, name)):
+        which = f" named “{name}…”, among {names}," if name and names else ""
+        raise AnnotatorError(f"{path}: there is no sound backup{which} in {backup_folder(path)}.")
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(backup.stat().st_mtime))
     kept = _replace(path, backup)
-    return f"Restored the backup of {when}." + (f" The old file is now {kept}." if kept else "")
+    old = f" The old file is now {kept}." if kept else ""
+    return f"Restored the backup of {when}.{old}" + f" The backups are {names}." * ("," in names)

@@ -2,14 +2,19 @@
 
 import hashlib
 import os
+import shutil
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from annotator.common.errors import AnnotatorError
+
+STAGING = ".export-"
+ABANDONED_SECONDS = 24 * 3600
 
 
 @contextmanager
@@ -64,11 +69,19 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def staging(path: Path) -> Iterator[Path]:
     """A path of the same name in a hidden folder, for an export of one file or several."""
-    with (
-        reporting(path),
-        TemporaryDirectory(prefix=".export-", dir=path.absolute().parent) as folder,
-    ):
-        yield Path(folder, path.name)
+    home = path.absolute().parent
+    prefix = f"{STAGING}{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:8]}-"
+    with reporting(path):
+        # What killed exports left: of this same file, or too long ago to be still at work.
+        for old in home.glob(f"{STAGING}*"):
+            with suppress(OSError):
+                if (
+                    old.name.startswith(prefix)
+                    or time.time() - old.stat().st_mtime > ABANDONED_SECONDS
+                ):
+                    shutil.rmtree(old)
+        with TemporaryDirectory(prefix=prefix, dir=home) as folder:
+            yield Path(folder, path.name)
 
 
 def place_staged(temporary: Path, path: Path) -> None:

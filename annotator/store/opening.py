@@ -6,6 +6,7 @@ import uuid
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakSet
 
 from annotator.common.errors import AnnotatorError
 from annotator.store.failures import Damaged, NotAProject, explaining
@@ -14,6 +15,19 @@ from annotator.store.migrations import current_format, format_of, migrate
 from annotator.store.schema import APPLICATION_ID, SCHEMA
 
 MAGIC = b"SQLite format 3\0"
+
+
+class _Connection(sqlite3.Connection):
+    """Can be referred to weakly, unlike its base."""
+
+    file: tuple[int, int]
+
+    def close(self) -> None:
+        _connections.discard(self)
+        super().close()
+
+
+_connections: WeakSet[_Connection] = WeakSet()
 
 
 class Connected(NamedTuple):
@@ -38,7 +52,8 @@ def connect_to_project(path: Path, upgrade: bool) -> Connected:
     An older file is backed up and then migrated. If it is read-only, or `upgrade` is false, it is
     left alone, and a stand-in is read instead.
     """
-    _check_header(path)
+    if not _is_connected(path):
+        _check_header(path)
     with explaining(path), ExitStack() as failing:
         db = failing.enter_context(closing(_connect(path)))
         # Asked of SQLite, since the header may be that of a migration yet to be rolled back.
@@ -56,7 +71,30 @@ def connect_to_project(path: Path, upgrade: bool) -> Connected:
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(
+        path, timeout=10, isolation_level=None, check_same_thread=False, factory=_Connection
+    )
+    if path:
+        db.file = _identity(Path(path))
+        _connections.add(db)
+    return db
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    stat = path.stat()
+    return stat.st_dev, stat.st_ino
+
+
+def _is_connected(path: Path) -> bool:
+    return path.is_file() and any(db.file == _identity(path) for db in list(_connections))
+
+
+def is_database(path: Path) -> bool:
+    """One that is open here is not read: on POSIX, closing it would drop SQLite's locks."""
+    if _is_connected(path):
+        return True
+    with reporting(path), open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
 
 
 def _check_header(path: Path) -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import platformdirs
 
-from annotator.store.files import is_writable, private_folder, reporting
-from annotator.store.opening import MAGIC
+from annotator.store.files import is_writable, private_folder
+from annotator.store.opening import is_database
 
 SUFFIX = ".annot"
 
@@ -14,8 +14,7 @@ def is_project(path: Path) -> bool:
     """Whether a file is a project: by its ending, or by being a database, never a table."""
     if path.is_dir():
         return False
-    with reporting(path), open(path, "rb") as file:
-        return path.suffix.lower() == SUFFIX or file.read(len(MAGIC)) == MAGIC
+    return is_database(path) or path.suffix.lower() == SUFFIX
 
 
 def project_path_for(source: Path) -> Path:

@@ -4,13 +4,15 @@ import base64
 import io
 import json
 import math
+import shutil
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pi_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from annotator.common.arrays import Box
@@ -22,6 +24,7 @@ AROUND_POINT = 64
 Size = tuple[int, int]
 # Pillow refuses twice its limit, from the header alone, and only warns below that.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
+pi_heif.register_heif_opener()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
@@ -141,3 +144,15 @@ def _rgb(image: Image.Image) -> Image.Image:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def copy_as_shown(source: Path, target: Path, stated: Size | None) -> None:
+    """Copy a picture so that programs see the frame of its boxes, whether they read EXIF or not."""
+    with suppress(UnreadableImage, OSError, ValueError, SyntaxError), _open(source) as image:
+        is_turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+        if is_turned or stated not in (None, image.size):
+            shown = read_picture(source, stated=stated)
+            pixels = shown.pixels.resize(stated or shown.pixels.size, Image.Resampling.LANCZOS)
+            pixels.save(target, image.format, quality=95, exif=b"")
+            return
+    shutil.copyfile(source, target)

@@ -117,7 +117,8 @@ def take_step(people, number, who, action, pick, value):
     elif action == "add":
         project.edit(operations.add_terms, ATTRIBUTES, [f"new {number}"])
     elif action == "draw":
-        project.edit(shape_operations.draw_item, pick % 3, (pick, 0, 3, 3))
+        # Not on r.png, whose item would give way, while the imports need its id.
+        project.edit(shape_operations.draw_item, pick % 2, (pick, 0, 3, 3))
     elif action == "category":
         project.edit(
             operations.set_categories,

@@ -175,7 +175,10 @@ def test_the_import_preview_makes_a_field_of_a_text_column(labelling, tmp_path):
     (table := tmp_path / "sizes.csv").write_text("\n".join(["id,size", *rows]))
 
     def tick_size(form):
-        form.more_fields.item(0).setCheckState(Qt.CheckState.Checked)
+        box = form.columns.boxes["size"]
+        assert box.currentData() == "text"
+        box.setCurrentIndex(box.findData("field"))
+        box.activated.emit(box.currentIndex())
 
     user.on_dialog(ImportForm, tick_size)
     user.parts.importing.import_path(table)

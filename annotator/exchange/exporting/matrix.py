@@ -12,13 +12,13 @@ from annotator.common.arrays import Floats, Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_return
 from annotator.common.wording import counted, first_few
-from annotator.exchange.exporting.targets import refuse_targets
+from annotator.exchange.exporting.targets import refuse_others_files, refuse_targets
 from annotator.exchange.fingerprints import file_fingerprint, matrix_fingerprint, table_fingerprint
 from annotator.formats.registry import FORMATS, WRITERS, writer_name
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.tables.wide import WIDE
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.start import start_of
@@ -28,7 +28,7 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.outlook import cautions
 from annotator.store.files import place_staged, relative_to, staging
 from annotator.store.project_file import ProjectFile
-from annotator.vision.decode import upright_size
+from annotator.vision.decode import copy_as_shown, upright_size
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,8 @@ def export_matrix(
         options = ExportOptions(values="answers", overwrite=options.overwrite)
     if not WRITERS[name].holds_estimates:
         options = replace(options, what=ATTRIBUTES, values="answers", fields=False)
+    if WRITERS[name].only_tags:
+        options = replace(options, what=TAGS, fields=False, sources=False)
     if options.fields:
         _refuse_unfit_for_fields(path, name, options)
     labels.refuse_unknown_splits(options.answers_only)
@@ -110,13 +112,18 @@ def export_matrix(
             path, main, other, options.sources, file_of, size_of, partial(vectors, main.rows), table
         )
         job.flag = options.flag
+        job.copy_picture = lambda image, to: copy_as_shown(
+            file_of(image), to, labels.images.size(image)
+        )
         _count_common_losses(job, name)
         WRITERS[name].write(temporary, job)
         targets = _checked_targets(file, labels, temporary, path, options.overwrite)
+        if WRITERS[name].only_tags and not options.overwrite:
+            refuse_others_files(file, list(targets.values()))
         fingerprints = {
             relative_to(file.folder, target): _fingerprint(job, name, made)
             for made, target in targets.items()
-            if made == temporary or made.suffix == ".json"
+            if made == temporary or made.suffix in (".json", ".jsonl") or WRITERS[name].only_tags
         }
         no_return()
         file.note_exports(fingerprints)
@@ -196,6 +203,8 @@ def _count_common_losses(job: ExportJob, written: str) -> None:
     job.lose(items.excluded[items.live()].sum(), "excluded item")
     if not job.matrix.what.has_items:
         return
+    if not WRITERS[written].holds_notes:
+        job.lose((items.note[job.matrix.rows] != "").sum(), "note")
     extras = items.extra[job.matrix.rows]
     for format in FORMATS:
         if format.has_own_text and format.name != written:

@@ -5,10 +5,10 @@ from pathlib import Path
 from annotator.common.errors import AnnotatorError
 from annotator.labels.labels import Labels
 from annotator.store.files import relative_to
-from annotator.store.opening import MAGIC
+from annotator.store.opening import is_database
 from annotator.store.project_file import ProjectFile
 
-ANNOTATION_SUFFIXES = (".json", ".xml", ".csv", ".txt")
+ANNOTATION_SUFFIXES = (".json", ".xml", ".csv", ".txt", ".jsonl", ".xmp")
 
 
 class OverwritesSource(AnnotatorError):
@@ -28,9 +28,8 @@ def refuse_targets(file: ProjectFile, labels: Labels, targets: list[Path], overw
         source.with_suffix(".xml") for source in sources if source.suffix.lower() == ".arff"
     }
     for target in existing:
-        with open(target, "rb") as opened:
-            if opened.read(len(MAGIC)) == MAGIC:
-                raise AnnotatorError(f"{target}: an export cannot take the place of a project.")
+        if is_database(target):
+            raise AnnotatorError(f"{target}: an export cannot take the place of a project.")
         place = target.resolve()
         inside = place.suffix.lower() in ANNOTATION_SUFFIXES and not sources.isdisjoint(
             place.parents
@@ -45,3 +44,10 @@ def refuse_targets(file: ProjectFile, labels: Labels, targets: list[Path], overw
             raise AnnotatorError(
                 f"{target}: one of the project's images, which is never overwritten."
             )
+
+
+def refuse_others_files(file: ProjectFile, targets: list[Path]) -> None:
+    """For files that go beside the pictures, where people keep their own."""
+    for target in filter(Path.is_file, targets):
+        if not file.has_written(relative_to(file.folder, target)):
+            raise OverwritesSource(f"{target}: no export wrote it, so it is not overwritten.")

@@ -3,6 +3,7 @@
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.importing.answers import import_answers
+from annotator.exchange.importing.authors import by_author
 from annotator.exchange.importing.choices import (
     new_option_warnings,
     replace_earlier_choices,
@@ -45,9 +46,10 @@ def import_source(
         if what.has_items:
             columns, notes = yielding_to_people(draft.labels, columns, terms[what], rows[what])
             warnings += notes + new_option_warnings(draft.labels, columns, terms[what])
-        warnings += import_answers(
-            draft, what, columns, terms[what], rows[what], absent_is_no, defaults_open
-        )
+        for own, own_rows in by_author(draft, source, what, columns, rows[what]):
+            warnings += import_answers(
+                draft, what, own, terms[what], own_rows, absent_is_no, defaults_open
+            )
     warnings += replace_earlier_choices(draft, source.columns[ATTRIBUTES], terms[ATTRIBUTES])
     warnings += import_second_looks(draft, source.second_looks, matches.item_rows)
     warnings += import_rules(draft, source, terms[ATTRIBUTES])

@@ -9,10 +9,12 @@ from annotator.formats.shared.source import Entry, Source
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.operations import box_fields, give_categories
 from annotator.labels.edits.shape_operations import untouched_wholes
-from annotator.labels.natives import with_native
+from annotator.labels.natives import Native, native, with_native
 from annotator.labels.records import CANNOT_TELL, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.batches import new_batch_name
+
+KEY_POINTS = ("keypoints", "num_keypoints")
 
 
 def import_images(draft: Draft, source: Source, matches: ImageMatches) -> None:
@@ -42,6 +44,7 @@ def import_items(draft: Draft, source: Source, matches: Matches) -> list[str]:
 
     known = np.flatnonzero((items != NONE) & (items < len(draft.labels.items)))
     warnings = _update_places(draft, source, known, items, images)
+    warnings += _differing_categories(source, items, categories)
     return warnings + _update_items(draft, source, known, items, categories)
 
 
@@ -96,7 +99,8 @@ def _update_places(
     boxes = np.array([source.entries[i].box or (np.nan,) * 4 for i in known]).reshape(-1, 4)
     placed = (items.image[rows] == NONE) & (images != NONE)
     draft.set("items", rows[placed], image=images[placed])
-    unboxed = np.isnan(items.x[rows]) & (placed | (items.shape[rows] != ""))
+    unnamed = np.array([not source.entries[i].id for i in known], bool)
+    unboxed = np.isnan(items.x[rows]) & (placed | unnamed | (items.shape[rows] != ""))
     boxed = unboxed & ~np.isnan(boxes[:, 0])
     shapes = [source.entries[i].shape for i in known[boxed]]
     draft.set("items", rows[boxed], shape=shapes, **box_fields(boxes[boxed].T))
@@ -119,7 +123,7 @@ def _update_items(
         given = (texts != "") & ((items.note[rows[known]] == "") | (field != "note"))
         draft.set("items", rows[known[given]], **{field: texts[given]})
     extras = [
-        with_native(items.extra[rows[i]], source.family, source.entries[i].native) for i in known
+        _updated(items.extra[rows[i]], source.family, source.entries[i].native) for i in known
     ]
     draft.set("items", rows[known], extra=extras)
 
@@ -136,3 +140,20 @@ def _update_items(
         return []
     names = first_few(items.id[rows[differing[own]]].tolist())
     return [f"The file disagrees with a person's category, which stays, for {names}."]
+
+
+def _updated(extra: str, family: str, record: Native | None) -> str:
+    """COCO keeps an object's key points in a file of their own, so a later file leaves them."""
+    if record is not None and KEY_POINTS[0] in extra:
+        earlier = native(extra, family)
+        record = {key: earlier[key] for key in KEY_POINTS if key in earlier} | record
+    return with_native(extra, family, record)
+
+
+def _differing_categories(source: Source, rows: Ints, categories: Ints) -> list[str]:
+    """A warning of the items that several entries put into different categories."""
+    named = np.flatnonzero((rows != NONE) & (categories != NONE))
+    _, first, owners = np.unique(rows[named], return_index=True, return_inverse=True)
+    differing = named[categories[named] != categories[named[first]][owners]]
+    names = first_few([source.entries[i].id or source.entries[i].image for i in differing])
+    return [f"The file has several categories for {names}. One was taken."] if names else []

@@ -9,7 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Box, Ints
+from annotator.formats.files.image_finder import without_ending
+from annotator.formats.files.typed_tables import TABLE_SUFFIXES
 from annotator.formats.shared.source import Source
+from annotator.formats.tables.long import LONG
+from annotator.formats.tables.wide import WIDE
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
@@ -114,6 +118,7 @@ def _match_items(labels: Labels, source: Source, images: Ints) -> tuple[Ints, li
         answered[column.entries] = True
 
     rows = np.full(len(images), NONE)
+    sole = _sole_items(labels, source, images)
     new = list[int]()
     shapes = Counter[int]()
     repeats = Counter[tuple[int, Box]]()
@@ -122,6 +127,9 @@ def _match_items(labels: Labels, source: Source, images: Ints) -> tuple[Ints, li
             continue
         name = entry.id or (f"{entry.image}#{shapes[image]}" if entry.box else entry.image)
         shapes[image] += entry.box is not None
+        if sole[index] != NONE and (not entry.id or entry.id not in by_id):
+            rows[index] = sole[index]
+            continue
         if not entry.id:
             # Without an id, the place says best which item is meant.
             there = by_place[image, entry.box and _rounded(entry.box)]
@@ -133,7 +141,11 @@ def _match_items(labels: Labels, source: Source, images: Ints) -> tuple[Ints, li
                 continue
             if image in shaped and not (entry.box or answered[index] or entry.category):
                 continue
-        elif entry.box and (row := by_id.get(name, len(items))) < len(items):
+        elif (
+            entry.box
+            and source.format != LONG.name
+            and (row := by_id.get(name, len(items))) < len(items)
+        ):
             # Tools renumber their shapes, so an id on another box of the image may be stale.
             there = by_place[image, _rounded(entry.box)]
             old = items.box(row)
@@ -158,6 +170,46 @@ def _match_items(labels: Labels, source: Source, images: Ints) -> tuple[Ints, li
                 by_place[image, None].append(row)
         rows[index] = row
     return rows, new
+
+
+def _sole_items(labels: Labels, source: Source, images: Ints) -> Ints:
+    """For each entry of a table, its picture's only item if that must be meant; or else NONE.
+
+    Some datasets spread one item for each picture over several tables, such as fields and boxes.
+    """
+    found = np.full(len(images), NONE)
+    items = labels.items
+    live = items.live()
+    live = live[items.image[live] != NONE]
+    if source.family != WIDE.native_key or not len(live):
+        return found
+    size = max(len(labels.images), int(images.max(initial=0)) + 1) + 1
+    only = np.full(size, NONE)
+    only[items.image[live]] = live
+    only[np.bincount(items.image[live], minlength=size) != 1] = NONE
+    rows = only[images]
+    is_one_to_one = NONE not in rows and len(np.unique(rows)) == len(rows)
+    has_labels = any(source.columns.values()) or any(entry.category for entry in source.entries)
+    for index in np.flatnonzero(rows != NONE).tolist():
+        entry = source.entries[index]
+        row = rows[index]
+        is_whole = np.isnan(items.x[row])
+        if entry.id:
+            is_meant = is_whole and not entry.box and _names_picture(entry.id, entry.image)
+        elif entry.box:
+            is_meant = is_one_to_one and is_whole and not has_labels and _is_from_table(labels, row)
+        else:
+            is_meant = is_one_to_one and not is_whole and _is_from_table(labels, row)
+        found[index] = row if is_meant else NONE
+    return found
+
+
+def _names_picture(id: str, image: str) -> bool:
+    return id in (image, without_ending(image))
+
+
+def _is_from_table(labels: Labels, item: int) -> bool:
+    return bool(labels.items.source[item].lower().endswith(TABLE_SUFFIXES))
 
 
 def _rounded(box: Iterable[float]) -> tuple[float, ...]:

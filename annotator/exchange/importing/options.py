@@ -26,3 +26,5 @@ class ImportOptions:
     encoding: str | None = None
     fields: tuple[str, ...] = ()
     """Columns or named values that are to be fields, though they would be kept as text."""
+    columns: tuple[tuple[str, str], ...] = ()
+    """Headers of a wide table, each with what its column is."""

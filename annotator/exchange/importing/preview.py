@@ -1,10 +1,12 @@
 """What a source holds, for a person who is about to import it."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from annotator.common.wording import counted, first_few
 from annotator.formats.registry import BY_NAME
 from annotator.formats.shared.source import Source
+from annotator.formats.tables.roles import ROLES
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import NO, YES
 
@@ -38,6 +40,7 @@ def preview(source: Source) -> Preview:
         "category": [*(entry.category for entry in items), *declared],
         "field": [column.group or column.name for column in source.columns[ATTRIBUTES]],
         "tag": [column.name for column in source.columns[TAGS]],
+        "author": [entry.author for entry in source.entries],
     }
     for noun, listed in names.items():
         if distinct := list(dict.fromkeys(filter(None, listed))):
@@ -62,3 +65,11 @@ def preview(source: Source) -> Preview:
     return Preview(
         lines, absent, sum(int(c.defaults.sum()) for c in columns if c.defaults is not None)
     )
+
+
+def describe_columns(source: Source) -> str:
+    """What a wide table's columns were taken for, in a line; empty for other formats."""
+    headers = defaultdict(list)
+    for header, role in source.roles.items():
+        headers[role if role in ROLES else "box"].append(header)
+    return "; ".join(f"{role}: {first_few(own, 8)}" for role, own in headers.items())

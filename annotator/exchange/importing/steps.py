@@ -20,13 +20,13 @@ from annotator.exchange.importing.choices import adopt_text_columns
 from annotator.exchange.importing.edit import import_source
 from annotator.exchange.importing.matching import Matches, SourceImages, match_source
 from annotator.exchange.importing.options import ImportOptions
+from annotator.exchange.importing.table_pictures import TablePictures
 from annotator.exchange.importing.vectors import import_vectors
 from annotator.formats.files.context import ReadContext
-from annotator.formats.files.image_finder import ImageFinder
 from annotator.formats.files.vectors import read_vectors
 from annotator.formats.folder import FOLDER, folder_categories
 from annotator.formats.reading import read_source
-from annotator.formats.shared.source import ImageNote, Source
+from annotator.formats.shared.source import Source
 from annotator.labels.edit import PlannedEdit
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import SheetKind
@@ -64,20 +64,23 @@ def read_for_project(
         {folded(name): [] for name in options.fields}
         | {folded(f.name): list(f.options) for f in labels.fields.choices if not f.is_category},
         labels.fields,
+        {folded(header): role.lower() for header, role in options.columns},
     )
     with reporting(path):
         source = read_source(path, options.format, context)
         if not options.accept_estimates:
             refuse_own_estimates(file, source)
+    if options.columns and not source.roles:
+        raise AnnotatorError(f"{path}: only a wide table has columns to describe.")
     adopt_text_columns(labels, source)
     if source.format == FOLDER.name and options.folder_categories:
         names = folder_categories([entry.image for entry in source.entries])
         for entry, name in zip(source.entries, names, strict=True):
             entry.category = name
-    finder = ImageFinder(options.images or path.parent, (".",))
-    for name in dict.fromkeys(entry.image for entry in source.entries):
-        if name and name not in source.images and source.format != FOLDER.name:
-            source.images[name] = ImageNote(file=finder.find(name))
+    if source.format != FOLDER.name:
+        TablePictures(labels, file.folder, options.images or path.parent).locate(source)
+    for entry in source.entries if options.author else ():
+        entry.author = entry.author and f"{options.author}, {entry.author}"
     return source
 
 
@@ -152,7 +155,7 @@ def _leave_out_deleted(
     deleted = set(images.path[gone["images"]]) - set(images.path[images.live()])
     names = [entry.image for entry in source.entries if files.locate(entry.image) in deleted]
     deleted |= set(images.path[emptied[~images.removed[emptied]]])
-    source.entries = [e for e in source.entries if files.locate(e.image) not in deleted]
+    source.keep_entries(np.array([files.locate(e.image) not in deleted for e in source.entries]))
     return [f"Left out, having been deleted here: {first_few(names, 3)}."] if names else []
 
 

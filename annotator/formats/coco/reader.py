@@ -1,6 +1,7 @@
 """COCO, with attributes as CVAT writes them and as Fashionpedia lists them."""
 
 import json
+import math
 import re
 from collections import Counter
 from itertools import chain
@@ -78,7 +79,8 @@ def read_coco(builder: SourceBuilder, file: ParsedFile) -> None:
             field.kind = "flag"
             field.native = {"label": record, "as": name}
         if name in used or not is_flag:
-            builder.declare_category(name, {"category": record, "as": name})
+            earlier = builder.source.terms.get(("categories", name), {}).get("category", {})
+            builder.declare_category(name, {"category": earlier | record, "as": name})
     builder.source.header |= document
 
 
@@ -90,15 +92,12 @@ def _read_images(builder: SourceBuilder, path: Path, records: list[Native]) -> I
         name = (
             record["file_name"] if "file_name" in record else record["coco_url"].rpartition("/")[2]
         )
-        found = builder.finder.find(name, split[0] if split else "")
-        known = builder.source.images.get(name)
-        if known and known.file != found:
-            name = f"{path.stem}/{name}"
+        name, found = builder.located(name, split[0] if split else "")
         width, height = (int(float(record.get(side) or 0)) for side in ("width", "height"))
         builder.image(
             name,
             ImageNote(width, height, native={"image": record}, file=found),
-            split[1] if split else "",
+            split[1] if split else builder.split_of_file(),
         )
         images[str(record["id"])] = name, builder.source.images[name].native or {}
     return images
@@ -114,6 +113,8 @@ def _read_annotations(
     """Read annotations. Returns the categories that only flag images, and if there were items."""
     flags = set()
     seen = set()
+    # Another file may have more to say of the same objects, such as their key points.
+    earlier = {(entry.id, entry.image, entry.box): entry for entry in builder.source.entries}
     for number, record in enumerate(records, 1):
         builder.place = f"annotation {number}"
         if str(record["image_id"]) not in images:
@@ -142,6 +143,10 @@ def _read_annotations(
         seen.add((name, image))
         entry = builder.item(Entry(name, image, box, category, native=record, shape=shape))
         builder.fields.add(entry, _attributes(record), estimated)
+        if name and (first := earlier.get((name, image, box))) and first.native is not None:
+            first.native |= {
+                k: v for k, v in record.items() if k not in {*first.native, "image_id"}
+            }
         for reference in map(str, record.pop("attribute_ids", None) or () if listed else ()):
             if reference in listed:
                 builder.fields.add(entry, {listed[reference][1]: True}, estimated)
@@ -179,7 +184,14 @@ def _place(record: Native) -> tuple[Box | None, str]:
         return None, ""
     if given and any(given):
         x, y, width, height = shapes.numbers(given) if len(given) == 4 else shapes.around(given)
-        return (min(x, x + width), min(y, y + height), abs(width), abs(height)), shape
+        box = min(x, x + width), min(y, y + height), abs(width), abs(height)
+        # CVAT writes a turned box as it was before the turn, with the degrees among its attributes.
+        degrees = (_attributes(record) or {}).get("rotation")
+        if not shape and "occluded" in (record.get("attributes") or ()) and _is_turn(degrees):
+            del record["attributes"]["rotation"]
+            record.pop("segmentation", None)
+            return shapes.turned_box(box, math.radians(degrees or 0))
+        return box, shape
     if not shape:
         points = record.get("keypoints") or []
         seen = [points[i : i + 2] for i in range(0, len(points) - 2, 3) if points[i + 2]]
@@ -194,3 +206,7 @@ def _place(record: Native) -> tuple[Box | None, str]:
     )
     x, y, width, height = coco_mask.toBbox(runs).tolist()
     return (x, y, width, height), shape
+
+
+def _is_turn(degrees: object) -> bool:
+    return isinstance(degrees, int | float) and degrees % 360 != 0

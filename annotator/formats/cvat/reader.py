@@ -3,11 +3,13 @@
 import math
 import re
 from collections import Counter, defaultdict
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 import numpy as np
 
 from annotator.common.arrays import Box
+from annotator.formats.cvat.specs import kind_of, names_apart, options_of
+from annotator.formats.files.image_finder import with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
@@ -40,19 +42,16 @@ def geometry(kind: str, given: dict[str, str], inner: str = "") -> tuple[Box, st
         counts = np.array(given["rle"].split(","), np.int64)
         return shapes.patch(shapes.runs_to_mask(counts, int(width), int(height)), left, top)
     if kind == "skeleton":
-        return shapes.outline(
-            "points", ",".join(re.findall(r' points="([^"]+)"', inner)).split(",")
-        )
+        points = [point for point in fromstring(f"<x>{inner}</x>") if point.get("points")]
+        inside = [point for point in points if point.get("outside") != "1"] or points
+        return shapes.outline("points", ",".join(p.attrib["points"] for p in inside).split(","))
     if kind == "cuboid":
         corners = (
             f"{axis}{c}{face}" for face in "12" for c in ("tl", "bl", "tr", "br") for axis in "xy"
         )
         return shapes.outline("points", (given[corner] for corner in corners))
-    box = x, y, width, height = shapes.around(given[k] for k in ("xtl", "ytl", "xbr", "ybr"))
-    if not turn:
-        return box, ""
-    points = [complex(x + width * a, y + height * b) for a, b in ((0, 0), (1, 0), (1, 1), (0, 1))]
-    return shapes.turned(points, complex(x + width / 2, y + height / 2), turn)
+    box = shapes.around(given[k] for k in ("xtl", "ytl", "xbr", "ybr"))
+    return shapes.turned_box(box, turn) if turn else (box, "")
 
 
 def is_cvat(file: ParsedFile) -> bool:
@@ -66,6 +65,7 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
         raise ValueError("this is CVAT for video. Export the task as “CVAT for images 1.1”")
     images = root.findall("image")
     specs = _take_specs(root)
+    own_names = names_apart(specs)
     repeated = Counter(image.attrib["name"] for image in images)
     carriers = _carriers(root, specs)
     occluded = any(child.get(OCCLUDED) == "1" for image in images for child in image)
@@ -85,10 +85,11 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
         width, height = (int(float(image.get(side) or 0)) for side in ("width", "height"))
         note = ImageNote(width, height, native=kept, file=builder.finder.find(name, split))
         name = f"{split}/{name}" if split and repeated[name] > 1 else name
+        name = builder.distinct_name(with_ending(name, note.file), note.file)
         whole = builder.image(name, note, split)
         for child in image:
             label = child.get("label", "")
-            record = _record(child)
+            record = _record(child, own_names[label])
             estimated = record["attributes"].pop(ESTIMATED, "").splitlines()
             if child.tag == "tag" and label not in carriers:
                 flags.add(label)
@@ -147,6 +148,7 @@ def _declare_labels(
 ) -> None:
     """Declare each label as a flag or a category. `on_items` has the attributes seen with it."""
     kinds = {}
+    own_names = names_apart(specs)
     for name, spec in specs.items():
         is_flag = name in flags or (
             name not in on_items
@@ -159,7 +161,7 @@ def _declare_labels(
             field.native = {"label": as_text(spec)}
         if name in on_items or not is_flag:
             builder.declare_category(name, {"label": as_text(spec)})
-            kinds[name] = _declare_attributes(builder, spec) | on_items[name]
+            kinds[name] = _declare_attributes(builder, spec, own_names[name]) | on_items[name]
     for name in flags - set(specs):
         builder.flags.named(name).native = {"label": ""}
     every = dict.fromkeys(column for names in kinds.values() for column in sorted(names))
@@ -182,40 +184,31 @@ def _take_specs(root: Element) -> dict[str, Element]:
     return specs
 
 
-def _record(shape: Element) -> Native:
+def _record(shape: Element, own_names: dict[str, str]) -> Native:
     values = {child.get("name", ""): child.text or "" for child in shape.iterfind("attribute")}
+    values = {own_names.get(name, name): value for name, value in values.items()}
     inner = "".join(as_text(child) for child in shape if child.tag != "attribute")
     return {"tag": shape.tag, "xml": shape.attrib, "attributes": values, "inner": inner}
 
 
-def options_of(attribute: Element) -> list[str]:
-    """The values that an attribute's spec allows."""
-    options = [line.strip() for line in attribute.findtext("values", "").strip().splitlines()]
-    # Some files have all on one line, which shows in the default being one of its words.
-    if len(options) == 1 and attribute.findtext("default_value", "").strip() in options[0].split():
-        return options[0].split()
-    return options
-
-
-def _declare_attributes(builder: SourceBuilder, spec: Element) -> set[str]:
+def _declare_attributes(
+    builder: SourceBuilder, spec: Element, own_names: dict[str, str]
+) -> set[str]:
     """Declare a label's attributes, and return the names of its columns and groups."""
     columns = set()
     for attribute in spec.iterfind("attributes/attribute"):
         name = (attribute.findtext("name") or "").strip()
-        kind = attribute.findtext("input_type")
+        name = own_names.get(name, name)
+        kind = kind_of(attribute)
         options = options_of(attribute)
         if not name or name == ESTIMATED:
             continue
         field = builder.fields.named(name)
         field.default = (attribute.findtext("default_value") or "").strip() or False
-        yes_or_no = kind != "text" and {o.casefold() for o in options} in (
-            {"yes", "no"},
-            {"true", "false"},
-        )
-        if kind == "checkbox" or yes_or_no:
+        if kind == "flag":
             field.kind = field.kind or "flag"
             columns.add(field.name)
-        elif kind in ("select", "radio"):
+        elif kind == "choice":
             field.kind = "choice"
             field.options = list(dict.fromkeys([*field.options, *options]))
             columns |= {field.name, *(member_name(field.name, option) for option in options)}

@@ -1,7 +1,6 @@
 """Writes CVAT for images 1.1, with a spec for every label and attribute that it uses."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
@@ -9,8 +8,14 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 import numpy as np
 from defusedxml.ElementTree import fromstring
 
-from annotator.common.errors import AnnotatorError
-from annotator.formats.cvat.reader import OCCLUDED, OUTLINES, geometry, options_of
+from annotator.formats.cvat.reader import OCCLUDED, OUTLINES, geometry
+from annotator.formats.cvat.specs import (
+    as_raw_labels,
+    attribute_named,
+    options_of,
+    qualified,
+    yes_and_no,
+)
 from annotator.formats.shared import shapes
 from annotator.formats.shared.export_job import ExportJob, RowValues, unique_ids
 from annotator.formats.shared.own_fields import ESTIMATED, UNLABELLED
@@ -20,7 +25,6 @@ from annotator.labels.records import NO
 from annotator.labels.tables import NONE, Terms
 from annotator.labels.views.matrix import Matrix
 
-ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 NOT_GEOMETRY = ("label", "source", OCCLUDED, "z_order", "group_id")
 
 
@@ -152,12 +156,15 @@ class _CvatWriter:
         if estimated := self.values.estimated(place):
             fields[ESTIMATED] = "\n".join(estimated)
         for name, value in (record.get("attributes", {}) | fields).items():
-            spelt = self.kept.get(self.values.terms.get(name, NONE), {}).get(
-                "spelt", ("false", "true")
-            )
+            plain = name.removesuffix(qualified("", label))
+            spec = attribute_named(self.specs[label], plain)
+            if spec is None or plain == name:
+                self._declare(label, name, value)
+                spec = attribute_named(self.specs[label], name)
+                plain = name
+            spelt = (spec is not None and yes_and_no(spec)) or ("false", "true")
             text = spelt[value] if isinstance(value, bool) else value
-            SubElement(element, "attribute", name=name).text = str(text)
-            self._declare(label, name, value)
+            SubElement(element, "attribute", name=plain).text = str(text)
         element.extend(
             fromstring(f"<x>{record.get('inner', '')}</x>") if record.get("inner") else ()
         )
@@ -205,7 +212,7 @@ class _CvatWriter:
             return
         self._declared.add(key)
         specs = _child(self.specs[label], "attributes")
-        spec = next((s for s in specs if (s.findtext("name") or "").strip() == name), None)
+        spec = attribute_named(self.specs[label], name)
         kind = "text"
         options = [""]
         if name in self.values.groups:
@@ -229,12 +236,12 @@ class _CvatWriter:
 
 
 def write_cvat(path: Path, export: ExportJob) -> None:
-    root = _CvatWriter(export).root()
+    writer = _CvatWriter(export)
+    root = writer.root()
     for element in root.iter():
         for text in (element.text or "", *element.attrib.values()):
-            if ILLEGAL.search(text):
-                raise AnnotatorError(
-                    f"{export.path}: XML cannot hold the control character in {text!r}."
-                )
+            export.fit_for_xml(text)
     indent(root)
     ElementTree(root).write(path, "utf-8", xml_declaration=True)
+    labels = json.dumps(as_raw_labels(writer.specs.values()), indent=2, ensure_ascii=False)
+    path.with_name(f"{path.stem}.labels.json").write_text(labels, "utf-8")

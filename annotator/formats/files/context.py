@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 from xml.etree.ElementTree import Element, ParseError
 
-from bs4.dammit import UnicodeDammit
+from bs4.dammit import EncodingDetector, UnicodeDammit
 from defusedxml import DefusedXmlException, ElementTree
 
 from annotator.common.errors import AnnotatorError
@@ -20,8 +20,24 @@ ENCODINGS = ["utf-8", "windows-1252"]
 MinusOne: TypeAlias = Literal["no", "open"]
 
 
-class AmbiguousMinusOne(AnnotatorError):
-    """Raised when a column has both 0 and -1, so that either might mean no."""
+class NeedsChoice(AnnotatorError):
+    """A file can be read only once a person has chosen an option."""
+
+
+class AmbiguousMinusOne(NeedsChoice):
+    """A table has both 0 and -1, so that either might mean no."""
+
+
+class Undecodable(NeedsChoice):
+    """A file is not in the encoding that was named or tried."""
+
+
+class AmbiguousColumn(NeedsChoice):
+    """A column's spaces may be part of names, or may be between them."""
+
+    def __init__(self, message: str, column: str) -> None:
+        super().__init__(message)
+        self.column = column
 
 
 @dataclass
@@ -42,23 +58,38 @@ class ReadContext:
     """By folded name, the options of each choice: the project's, and those that a person named."""
     fields: FieldSet = field(default_factory=FieldSet)
     """The project's fields."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """By folded header, what a person has said a table's column is."""
     warnings: list[str] = field(default_factory=list)
 
     def text(self, path: Path) -> str:
-        """A file's text, in the chosen encoding or else as Unicode or Windows-1252."""
+        """A file's whole text: in the chosen encoding, that of its XML, Unicode or Windows-1252."""
         refuse_large(path, path.stat().st_size)
-        named = [self.encoding] if self.encoding else []
-        decoded = UnicodeDammit(path.read_bytes(), named, user_encodings=ENCODINGS)
-        if decoded.unicode_markup is None or "\0" in decoded.unicode_markup:
+        data = path.read_bytes()
+        declared = EncodingDetector.find_declared_encoding(data[:200]) or "utf"
+        # Many tools declare Unicode whatever they write.
+        named = self.encoding or ("" if declared.startswith("utf") else declared)
+        text = _strictly(path, data, named) if named else self._unnamed(path, data)
+        if "\0" in text:
             raise AnnotatorError(
                 f"{path}: not a text table, nor any other format that can be read."
             )
-        if not named and not str(decoded.original_encoding).startswith("utf"):
+        return text
+
+    def _unnamed(self, path: Path, data: bytes) -> str:
+        if not data:
+            return ""
+        decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
+        used = decoded.original_encoding or "utf"
+        is_whole = not decoded.contains_replacement_characters
+        if b"\0" not in data and not (is_whole and used.startswith(("utf", *ENCODINGS))):
+            raise Undecodable(f"{path}: it is neither Unicode nor Windows-1252.")
+        if not used.startswith("utf"):
             self.warnings.append(
                 f"{path.name} is not Unicode, and was read as Windows-1252. If names look wrong, "
                 "undo and import it with its encoding, such as cp1251."
             )
-        return decoded.unicode_markup
+        return decoded.unicode_markup or ""
 
     def json(
         self, path: Path, text: str = "", hook: Callable[[dict[str, Any]], Any] | None = None
@@ -69,6 +100,17 @@ class ReadContext:
             place = f"line {error.lineno}, column {error.colno}"
             raise AnnotatorError(f"{path}, {place}: not valid JSON ({error.msg}).") from None
 
+    def json_lines(self, path: Path, text: str) -> list[Any]:
+        values = []
+        for number, line in enumerate(text.split("\n"), 1):
+            try:
+                values += [json.loads(line)] if line.strip() else []
+            except json.JSONDecodeError as error:
+                raise AnnotatorError(
+                    f"{path}, line {number}: not valid JSON ({error.msg})."
+                ) from None
+        return values
+
     def xml(self, path: Path, text: str = "") -> Element:
         try:
             return ElementTree.fromstring((text or self.text(path)).lstrip())
@@ -76,6 +118,13 @@ class ReadContext:
             raise AnnotatorError(f"{path}: not valid XML ({error}).") from None
         except DefusedXmlException:
             raise AnnotatorError(f"{path}: it declares XML entities, which are not read.") from None
+
+
+def _strictly(path: Path, data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        raise Undecodable(f"{path}: it cannot be read as {encoding}.") from None
 
 
 def refuse_large(path: Path, size: int) -> None:

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -12,12 +12,15 @@ import numpy as np
 
 from annotator.common.arrays import Array
 from annotator.common.errors import AnnotatorError
+from annotator.common.wording import first_few
+from annotator.formats.files.context import ReadContext
 from annotator.formats.files.text_table import TITLE_ROWS, TextTable, header_place, no_header
 
 # What a spreadsheet would run as a formula; and the same behind apostrophes, so that adding and
 # removing one is exact.
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
 LONGEST_CELL = 2**24
+MOST_ROWS_NAMED = 200
 TableColumns = list[tuple[str, Array]]
 """A table to write: each header, with an array of texts or of numbers with NaN for empty."""
 
@@ -30,9 +33,9 @@ def _guarded(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def read_delimited(path: Path, text: str) -> TextTable:
+def read_delimited(path: Path, text: str, context: ReadContext) -> TextTable:
     csv.field_size_limit(LONGEST_CELL)
-    separator, start = _find_header(path, text)
+    separator, start = _find_header(path, text, context.roles)
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
     )
@@ -51,13 +54,17 @@ def read_delimited(path: Path, text: str) -> TextTable:
         table = TextTable.of(path, rows())
     except csv.Error as error:
         raise AnnotatorError(f"{path}, row {line + 1}: {error}. Is a quote left open?") from None
-    for column in range(widths[start + 1], len(table.columns)):
-        for row in (row for row, cell in enumerate(table.columns[column]) if cell.strip()):
-            raise table.error(row, column, "more cells than the header has")
+    width = widths[start + 1]
+    beyond = enumerate(zip(*table.columns[width:], strict=True))
+    if long_rows := [row for row, cells in beyond if any(map(str.strip, cells))]:
+        others = first_few([table.lines[row] for row in long_rows[1:]], MOST_ROWS_NAMED)
+        problem = "more cells than the header has" + (f", and so have rows {others}" * bool(others))
+        advice = f"Put quotes around a cell that has “{separator}” in it"
+        raise table.error(long_rows[0], width, f"{problem}. {advice}")
     return table
 
 
-def _find_header(path: Path, text: str) -> tuple[str, int]:
+def _find_header(path: Path, text: str, named: Collection[str]) -> tuple[str, int]:
     """The separator, and the number of rows above the header."""
     found: list[tuple[int, int, int, str]] = []
     for separator in ",;\t|":
@@ -66,7 +73,7 @@ def _find_header(path: Path, text: str) -> tuple[str, int]:
             rows = list(islice(reader, TITLE_ROWS))
         except csv.Error:
             continue
-        if (index := header_place(rows)) is not None:
+        if (index := header_place(rows, named)) is not None:
             found.append((-min(len(rows[index]), 2), index, -len(rows[index]), separator))
     if not found:
         raise no_header(path)

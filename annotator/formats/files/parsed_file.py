@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 from annotator.common.errors import AnnotatorError
 from annotator.formats.files.context import ReadContext, refuse_large
 from annotator.formats.files.delimited import read_delimited
+from annotator.formats.files.spaced import is_spaced, read_spaced
 from annotator.formats.files.text_table import TextTable
 from annotator.formats.files.typed_tables import read_parquet, read_xlsx
 
@@ -63,7 +64,7 @@ def parse_file(path: Path, context: ReadContext, json_hook: JsonHook) -> ParsedF
     if any(name.endswith(".npy") for name in members):
         return ParsedFile(path, holds_arrays=True)
     if magic.startswith(b"PAR1"):
-        return ParsedFile(path, table=read_parquet(path))
+        return ParsedFile(path, table=read_parquet(path, context))
     for start, advice in UNREADABLE.items():
         if magic.startswith(start):
             raise AnnotatorError(f"{path}: {advice}.")
@@ -71,6 +72,8 @@ def parse_file(path: Path, context: ReadContext, json_hook: JsonHook) -> ParsedF
     plain = ParsedFile(path, text=context.text(path))
     if not plain.head:
         raise AnnotatorError(f"{path}: the file is empty.")
+    if path.suffix.lower() == ".jsonl":
+        return ParsedFile(path, json=context.json_lines(path, plain.text))
     if re.match(r"\{|\[\s*[{\]]", plain.head):
         return ParsedFile(path, json=context.json(path, plain.text, json_hook))
     if plain.head.startswith("<"):
@@ -83,4 +86,6 @@ def parse_as_table(file: ParsedFile, context: ReadContext) -> ParsedFile:
     if file.path.suffix.lower() == ".json" and "{" in file.head:
         # It was meant as JSON, so the JSON parser's complaint is the useful one.
         return ParsedFile(file.path, json=context.json(file.path, file.text))
-    return ParsedFile(file.path, table=read_delimited(file.path, file.text))
+    if is_spaced(file.head):
+        return ParsedFile(file.path, table=read_spaced(file.path, file.text, context))
+    return ParsedFile(file.path, table=read_delimited(file.path, file.text, context))

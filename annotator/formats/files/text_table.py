@@ -1,7 +1,7 @@
 """A table as people save it: a header somewhere near the top, with the usual names or synonyms."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -16,7 +16,7 @@ TITLE_ROWS = 50
 SYNONYMS = {
     "id": "itemid annotationid objectid uid item",
     "image": "filename #filename imagepath filepath imagename imagefile file path "
-    "img imageid photo picture",
+    "img imageid imageindex photo picture",
     "category": "categoryname classname class label labelname",
     "x": "xmin left x1 xtl bboxx",
     "y": "ymin top y1 ytl bboxy",
@@ -89,18 +89,23 @@ class TextTable:
         return AnnotatorError(f"{self.path}, row {self.lines[row]}{place}: {problem}.")
 
 
-def header_place(rows: Sequence[Sequence[str]]) -> int | None:
+def header_place(rows: Sequence[Sequence[str]], known: Collection[str] = ()) -> int | None:
     """The index of the header among a table's first rows, or None.
 
     A title that says "File" is told from the header by being narrower.
     """
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    named = [index for index, row in enumerate(rows) if KEYS.intersection(map(_squeezed, row))]
+    keys = KEYS | set(map(_squeezed, known))
+    named = [index for index, row in enumerate(rows) if keys.intersection(map(_squeezed, row))]
     return next(
         (index for index in named if 2 * widths[index] > max(widths)), named[0] if named else None
     )
 
 
+class NoHeader(AnnotatorError):
+    """No column is known to say which item a row is."""
+
+
 def no_header(path: Path) -> AnnotatorError:
     """The error for a table in which no header was found."""
-    return AnnotatorError(f"{path}: no header row with a column named “id” or “image”.")
+    return NoHeader(f"{path}: no header row with a column named “id” or “image”.")

@@ -49,7 +49,7 @@ def read_xlsx(path: Path, context: ReadContext) -> TextTable:
                     [_text(value) for value in row] for row in sheet.iter_rows(values_only=True)
                 )
                 top = list(islice(rows, TITLE_ROWS))
-                if (start := header_place(top)) is not None:
+                if (start := header_place(top, context.roles)) is not None:
                     if others := [name for name in book.sheetnames if name != sheet.title]:
                         context.warnings.append(
                             f"Only the sheet “{sheet.title}” was read, not {first_few(others)}."
@@ -60,7 +60,7 @@ def read_xlsx(path: Path, context: ReadContext) -> TextTable:
     raise no_header(path)
 
 
-def read_parquet(path: Path) -> TextTable:
+def read_parquet(path: Path, context: ReadContext) -> TextTable:
     import pyarrow
     import pyarrow.parquet
 
@@ -69,7 +69,7 @@ def read_parquet(path: Path) -> TextTable:
         table = pyarrow.parquet.ParquetFile(path).read()
     except pyarrow.ArrowException as error:
         raise AnnotatorError(f"{path}: a damaged Parquet file ({error}).") from None
-    if header_place([table.column_names]) is None:
+    if header_place([table.column_names], context.roles) is None:
         raise no_header(path)
     header = [
         "" if name.startswith("__index_level_") else name.strip() for name in table.column_names

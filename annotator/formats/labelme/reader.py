@@ -77,13 +77,15 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
     document = parsed.json
     inside = path.parent.relative_to(builder.root)
     spelt = document.get("imagePath") or path.with_suffix(".jpg").name
-    finder = builder.finder if builder.context.images else ImageFinder(path.parent, (".",))
+    finder = builder.finder if builder.context.images else ImageFinder([path.parent], (".",))
     stem = path.stem
     embedded = bool(document.get("imageData"))
     file = finder.find(spelt, inside.as_posix() if builder.context.images else "")
     # People rename an image together with its file, which leaves the old name inside.
     file = (
-        file or finder.find(parts_of(spelt)[-1]) or (path if embedded else finder.find_stem(stem))
+        file
+        or finder.find(parts_of(spelt)[-1])
+        or (path if embedded else finder.find_loosely(stem))
     )
     name = spelt if inside == Path() or os.path.isabs(spelt) else f"{inside.as_posix()}/{spelt}"
     name = document.pop(IMAGE, None) or name

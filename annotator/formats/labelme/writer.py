@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -179,25 +178,26 @@ def write_labelme(path: Path, export: ExportJob) -> None:
         source = export.file_of(image)
         name = _inside(export.labels.images.name[image])
         name = name if name.name else Path("image")
-        target = unused(
-            Path(path.name)
-            if single
-            else _inside(kept["file"])
-            if kept
-            else name.with_suffix(".json")
-        )
+        usual = _inside(kept["file"]) if kept else name.with_suffix(".json")
+        target = unused(Path(path.name) if single else usual)
         (folder / target).parent.mkdir(parents=True, exist_ok=True)
-        copy = target.with_name(name.name)
+        # labelme pairs a picture with the file of the same stem.
+        copy = (
+            target.with_name(name.name)
+            if single or target == usual
+            else target.with_suffix(name.suffix)
+        )
         embedded = source.suffix.lower() == ".json"
+        picture = source
+        if source.is_file() and not embedded and (final / copy).resolve() != source.resolve():
+            copy = unused(copy)
+            export.copy_picture(image, picture := folder / copy)
         if embedded and source.is_file():
             document["imageData"] = json.loads(source.read_bytes()).get("imageData")
         elif document["imageData"] and source.is_file():
-            document["imageData"] = base64.b64encode(source.read_bytes()).decode()
+            document["imageData"] = base64.b64encode(picture.read_bytes()).decode()
         else:
             document["imageData"] = None
-        if source.is_file() and not embedded and (final / copy).resolve() != source.resolve():
-            copy = unused(copy)
-            shutil.copyfile(source, folder / copy)
         export.lose(not source.is_file(), "missing image", "not copied")
         document["imagePath"] = copy.name
         if copy.as_posix() != export.labels.images.name[image]:

@@ -1,5 +1,6 @@
 """Collects a source from the records of an annotation format."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from pathlib import Path
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import first_few
-from annotator.formats.files.image_finder import ImageFinder
+from annotator.formats.files.image_finder import ImageFinder, with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared.format import Dataset, OtherFormat
 from annotator.formats.shared.named_values import NamedValues, kept_as_text, skipped_estimates
@@ -17,6 +18,8 @@ from annotator.formats.shared.own_fields import UNLABELLED
 from annotator.formats.shared.source import Entry, ImageNote, Source
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.natives import Native
+
+SPLIT_NAMES = ("train", "val", "valid", "validation", "test")
 
 
 class SourceBuilder:
@@ -29,7 +32,10 @@ class SourceBuilder:
         self.context = context
         self.source = Source(path.resolve().name, dataset.format)
         self.root = path if path.is_dir() else path.parent
-        self.finder = ImageFinder(context.images or self.root)
+        self._current = path if path.is_file() else path / "_"
+        self._finders: dict[Path, ImageFinder] = {}
+        self._names: dict[str, str] = {}
+        self._homes: dict[str, Path] = {}
         self.fields = NamedValues(context.groups)
         self.flags = NamedValues()
         self.tags = NamedValues()
@@ -37,7 +43,42 @@ class SourceBuilder:
         self.place = ""
         """The record being read, for messages."""
         self._images: dict[str, int] = {}
-        self._skipped: dict[str, list[str]] = defaultdict(list)
+        self._warnings: dict[str, list[str]] = defaultdict(list)
+
+    @property
+    def finder(self) -> ImageFinder:
+        """Looks beside the file that is being read, and then around the dataset's folder."""
+        home = self._current.parent
+        if home not in self._finders:
+            images = self.context.images
+            bases = [images / home.relative_to(self.root), images] if images else [home, self.root]
+            self._finders[home] = ImageFinder(bases)
+        return self._finders[home]
+
+    def distinct_name(self, name: str, file: Path | None) -> str:
+        """The image's name here. One file has one name, and different files have different ones."""
+        key = os.path.normpath(file) if file else ""
+        if key in self._names:
+            return self._names[key]
+        home = self._current.parent
+        prefix = home.relative_to(self.root).as_posix() if home != self.root else self._current.stem
+        while known := self.source.images.get(name):
+            if not file and not known.file and self._homes.get(name, home) == home:
+                return name
+            name = f"{prefix}/{name}"
+        self._homes[name] = home
+        self._names |= {key: name} if key else {}
+        return name
+
+    def located(self, name: str, split: str = "") -> tuple[str, Path | None]:
+        """The distinct name of the image that a file names, and its file if that is found."""
+        file = self.finder.find(name, split)
+        return self.distinct_name(with_ending(name, file), file), file
+
+    def split_of_file(self) -> str:
+        """The split that the current file's folder is named after, if any."""
+        name = self._current.absolute().parent.name
+        return name if name.lower() in SPLIT_NAMES else ""
 
     def read_files(
         self, read_file: Callable[["SourceBuilder", ParsedFile], None], but: Path | None = None
@@ -77,6 +118,7 @@ class SourceBuilder:
     def file(self, path: Path) -> Iterator[None]:
         """Turns whatever a malformed record raises into a message that names it."""
         self.source.files.append(path)
+        self._current = path
         self.place = ""
         try:
             yield
@@ -120,7 +162,11 @@ class SourceBuilder:
 
     def skip(self, kind: str, name: object) -> None:
         """Note something that is not imported, for a warning that lists all of its kind."""
-        self._skipped[kind].append(str(name))
+        self.warn(f"Not imported: {kind}", name)
+
+    def warn(self, text: str, name: object) -> None:
+        """Each text is given once, with all its names."""
+        self._warnings[text].append(str(name))
 
     def finish(self) -> Source:
         """Turn the named values into columns, add the warnings, and return the source."""
@@ -151,8 +197,8 @@ class SourceBuilder:
         for place in self.fields.estimated_categories + self.flags.estimated_categories:
             source.entries[place].category = ""
         source.warnings += skipped_estimates(self.fields.estimated + self.flags.estimated)
-        for kind, names in self._skipped.items():
-            source.warnings.append(f"Not imported: {kind} ({len(names):,}): {first_few(names)}.")
+        for text, names in self._warnings.items():
+            source.warnings.append(f"{text} ({len(names):,}): {first_few(names)}.")
         return source
 
     def _what_flags_are(self) -> SheetKind:

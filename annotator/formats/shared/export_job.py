@@ -1,5 +1,6 @@
 """What every writer is given, and what it reports."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ from annotator.labels.tables import NONE
 from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix
 
+ILLEGAL_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
 
 @dataclass
 class ExportJob:
@@ -44,6 +47,8 @@ class ExportJob:
     """Set if one value for each field was asked for. `matrix` then says the same."""
     flag: str = ""
     """The name of a field that is a remark on its row. It comes last, and has no confidence."""
+    copy_picture: Callable[[int, Path], object] = lambda *_: None
+    """Copies an image, turned and sized as its boxes assume if the file is not."""
     _losses: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @property
@@ -98,6 +103,12 @@ class ExportJob:
     def refuse_probabilities(self, format: str) -> None:
         if self.matrix.kind == "probabilities":
             raise AnnotatorError(f"{self.path}: {format} holds only yes and no, not probabilities.")
+
+    def fit_for_xml(self, text: str) -> str:
+        """Returns the text, or refuses it."""
+        if ILLEGAL_IN_XML.search(text):
+            raise AnnotatorError(f"{self.path}: XML cannot hold the control character in {text!r}.")
+        return text
 
     def header(self, format: str) -> Native:
         """The header kept from the first imported file of a format; empty if there is none."""
@@ -178,9 +189,9 @@ class RowValues:
                 self._export.lose(count, "answer", "left out, in groups that have no single yes")
         return fields
 
-    def estimated(self, row: int) -> list[str]:
-        """The names of a row's fields that are estimates; empty unless sources were asked for."""
-        if not self._export.sources:
+    def estimated(self, row: int, always: bool = False) -> list[str]:
+        """The names of a row's fields that are estimates, if sources are wanted or `always`."""
+        if not (self._export.sources or always):
             return []
         guessed = self._estimated[row]
         yes = self._matrix.values[row] == YES

@@ -32,6 +32,8 @@ class Dataset:
     """Raises `OtherFormat` for a file of another format."""
     listing: Listing | None = None
     """All that is in the folder; None for a single file."""
+    is_insisted_on: bool = False
+    """Whether the person has named the format."""
 
     def table(self) -> TextTable:
         """The content of a dataset that is a single table."""
@@ -80,6 +82,8 @@ class Writer:
     holds_items: bool = True
     holds_estimates: bool = True
     """False if it can hold neither fields nor a mark on an estimated category."""
+    only_tags: bool = False
+    holds_notes: bool = False
     makes_folder: bool = False
     file_name: str = ""
     """The name that its file must have, if any."""

@@ -30,6 +30,7 @@ NOT_LABELS = re.compile(
     r"(.*[ _])?(id|url|path|file|date|time|comments?|description|caption|remarks?)"
     r"|name|rotation|keyframe|outside|track|shot|score|confidence|author|annotator"
 )
+RANGE = re.compile(r"\d{1,3} ?[-–] ?\d{1,3}|[<>≤≥] ?\d+|\d+\+")
 PAIRS: list[tuple[Any, Any]] = [("no", "yes"), ("No", "Yes"), ("false", "true"), ("0", "1"), (0, 1)]
 
 
@@ -170,7 +171,7 @@ def few_values(texts: Sequence[str]) -> bool:
     plain = all(
         len(text.split()) <= 4 and not re.search(r"\.\w{3,4}$|[\\;|]", text) for text in distinct
     )
-    return plain and any(re.search(r"[^\W\d_]", text) for text in distinct)
+    return plain and any(re.search(r"[^\W\d_]", t) or RANGE.fullmatch(t) for t in distinct)
 
 
 def kept_as_text(names: list[str]) -> str:

@@ -52,6 +52,14 @@ def turned(points: Sequence[complex], centre: complex, radians: float) -> Outlin
     return outline("polygon", np.stack([spun.real, spun.imag], axis=1).round(2).ravel())
 
 
+def turned_box(box: Box, radians: float, about: tuple[float, float] = (0.5, 0.5)) -> Outline:
+    """The box and polygon of a box that is rotated about a point, given in shares of it."""
+    x, y, width, height = box
+    shares = (0, 0), (1, 0), (1, 1), (0, 1), about
+    *corners, centre = (complex(x + width * across, y + height * down) for across, down in shares)
+    return turned(corners, centre, radians)
+
+
 def ellipse(x: Any, y: Any, across: Any, down: Any, radians: Any = 0) -> Outline:
     """The box and polygon of an ellipse, from its centre, radii and rotation."""
     x, y, across, down, radians = numbers([x, y, across, down, radians])

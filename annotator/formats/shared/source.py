@@ -1,6 +1,7 @@
 """What a file says, in the same terms whatever its format."""
 
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ class Entry:
     native: Native | None = None
     shape: str = ""
     is_item: bool = True
+    author: str = ""
+    """Whose answers it has, if the file says. Several may have an entry for one item."""
 
 
 @dataclass(slots=True)
@@ -92,6 +95,8 @@ class Source:
     second_looks: list[SecondLook] = field(default_factory=list)
     possible_fields: list[str] = field(default_factory=list)
     """Values that were kept as text, but that a person may want as fields."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """By header, what each column of a wide table was taken for."""
     header: Native = field(default_factory=dict)
     vectors: Floats | None = None
     """A feature vector for each entry."""
@@ -102,3 +107,11 @@ class Source:
     lost_estimate_marks: bool = False
     """Whether it is a table that `apply` wrote, without the confidences."""
     warnings: list[str] = field(default_factory=list)
+
+    def keep_entries(self, kept: Bools) -> None:
+        """Drop the other entries, with their values."""
+        places = np.cumsum(kept) - 1
+        self.entries = list(compress(self.entries, kept))
+        for what, columns in self.columns.items():
+            rest = (column.without(np.flatnonzero(~kept)) for column in columns)
+            self.columns[what] = [replace(own, entries=places[own.entries]) for own in rest]

@@ -1,6 +1,8 @@
 """What wide and long tables share: the columns that describe an item, and its answers."""
 
 import math
+import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.formats.shared.source import Entry
+from annotator.formats.tables.lists import tag_separator
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.records import NO, OPEN, YES
@@ -49,6 +52,15 @@ def checked_answers(
     return values
 
 
+def refuse_both_zero_and_minus_one(table: TextTable, answers: dict[int, Ints]) -> None:
+    """`answers` are the spelt values of the yes/no columns, by place."""
+    minus = [column for column, values in answers.items() if MINUS_ONE in values]
+    if minus and any(number(text) == 0 for c in answers for text in set(table.columns[c])):
+        problem = "the table has both 0 and -1. Either may mean no, and the other unknown"
+        row = int((answers[minus[0]] == MINUS_ONE).argmax())
+        raise AmbiguousMinusOne(str(table.error(row, minus[0], problem)))
+
+
 def box_columns(table: TextTable) -> tuple[list[int], bool]:
     """The places of a table's box columns, and whether they hold corners.
 
@@ -69,6 +81,8 @@ def box_columns(table: TextTable) -> tuple[list[int], bool]:
 def read_entries(table: TextTable) -> list[Entry]:
     """Read an entry from each row of a table."""
     columns, corners = box_columns(table)
+    table = _without_thousands(table, columns)
+    splits = _split_names(table)
     entries = []
     for row, (name, image, category, split, note) in enumerate(
         zip(*map(table.texts, ITEM_HEADERS), strict=True)
@@ -77,9 +91,40 @@ def read_entries(table: TextTable) -> list[Entry]:
             column = table.find("id") if table.find("id") is not None else table.find("image")
             raise table.error(row, column, "the row has neither an id nor an image")
         entries.append(
-            Entry(name, image, _read_box(table, row, columns, corners), category, split, note)
+            Entry(
+                name,
+                image,
+                _read_box(table, row, columns, corners),
+                category,
+                splits.get(split, split),
+                note,
+            )
         )
     return entries
+
+
+def _split_names(table: TextTable) -> dict[str, str]:
+    """CelebA numbers its partitions."""
+    place = table.find("split")
+    is_numbered = place is not None and folded(table.header[place]) == "partition"
+    names = {"0": "train", "1": "val", "2": "test"}
+    return names if is_numbered and set(table.texts("split")) <= {"", *names} else {}
+
+
+def _without_thousands(table: TextTable, columns: list[int]) -> TextTable:
+    """The table without the commas in these columns, if they are no decimal commas."""
+    texts = {text.strip() for column in columns for text in set(table.columns[column])}
+    grouped = {text for text in texts if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text)}
+    if not grouped or any("," in text for text in texts - grouped):
+        return table
+    if not any("." in text for text in texts):
+        text = min(grouped)
+        column = next(c for c in columns if text in map(str.strip, table.columns[c]))
+        row = [cell.strip() for cell in table.columns[column]].index(text)
+        raise table.error(row, column, f"the comma in “{text}” may mark decimals or thousands")
+    cells = enumerate(table.columns)
+    plain = [[t.replace(",", "") for t in own] if place in columns else own for place, own in cells]
+    return replace(table, columns=plain)
 
 
 def _read_box(table: TextTable, row: int, columns: list[int], corners: bool) -> Box | None:
@@ -114,6 +159,9 @@ def joined_tags(export: ExportJob) -> Texts:
     joined = np.full(len(export.labels.images) + 1, "", object)
     joined[tags.rows] = [";".join(export.tag_names(place)) for place in range(len(tags.rows))]
     images = export.labels.items.image[export.attributes.rows]
+    if tag_separator(joined[images].tolist()) not in ("", ";"):
+        # Without any semicolon, the commas or spaces in names would pass for separators.
+        joined[joined != ""] += ";"
     lost = (tags.values[~np.isin(tags.rows, images)] == YES).sum()
     export.lose(lost, "tag", "on images with no item left out")
     return joined[images]

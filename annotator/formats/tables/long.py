@@ -23,6 +23,7 @@ from annotator.formats.tables.long_rows import LongRows
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN
+from annotator.labels.tables import folded
 
 EXPORTED = ("value", "source", "probability", "author", "time")
 
@@ -32,22 +33,27 @@ def is_long(file: ParsedFile) -> bool:
     if table is None:
         return False
     has_terms = any(table.find(what.term_noun) is not None for what in SheetKind)
-    return (has_terms or table.find("field") is not None) and table.find("value") is not None
+    has_names = has_terms or table.find("field") is not None
+    if has_names and table.find("value") is not None:
+        return True
+    # A table of questions that has lost a column is to be refused, rather than read as wide.
+    second = list(map(folded, table.header[1:2]))
+    return second == ["value"] or (second == ["field"] and table.find("options") is not None)
 
 
 def read_long(dataset: Dataset) -> Source:
     table = dataset.table()
     context = dataset.context
-    if all(table.find(what.term_noun) is None for what in SheetKind) and is_long(
-        dataset.parse(dataset.path)
-    ):
+    has_terms = any(table.find(what.term_noun) is not None for what in SheetKind)
+    if not has_terms and None not in (table.find("field"), table.find("value")):
         return read_field_rows(table, context)
     what: SheetKind = ATTRIBUTES if table.find("attribute") is not None else TAGS
     term_column = table.find(what.term_noun)
     value_column = table.find("value")
     if term_column is None or value_column is None:
-        needs = "a long table needs the columns “attribute” (or “tag”) and “value”"
-        raise AnnotatorError(f"{table.path}: {needs}.")
+        needs = "a long table needs the columns “attribute” (or “tag”, or “field”) and “value”"
+        advice = "If it has a row for each item, import it as the format “wide”"
+        raise AnnotatorError(f"{table.path}: {needs}. {advice}.")
     rows_read = LongRows(table, term_column, EXPORTED)
     values = spelt_values(table.columns[value_column])
     values[rows_read.skipped | (values == ABSENT)] = OPEN

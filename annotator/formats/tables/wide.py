@@ -70,6 +70,7 @@ WIDE = Format(
         },
         default_for=TABLE_SUFFIXES,
         holds_fields="confidences",
+        holds_notes=True,
     ),
     family="table",
     has_own_text=bool,

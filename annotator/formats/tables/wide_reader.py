@@ -17,26 +17,27 @@ from annotator.formats.shared.named_values import (
     NOT_LABELS,
     UNSAID,
     NamedValue,
-    could_be_options,
     few_values,
     kept_as_text,
 )
 from annotator.formats.shared.source import Source, SourceColumn
+from annotator.formats.tables import lists
 from annotator.formats.tables.item_columns import (
-    CORNERS,
     ESTIMATED_CELLS,
-    ITEM_HEADERS,
     LAYOUT,
-    box_columns,
     checked_answers,
     read_entries,
+    refuse_both_zero_and_minus_one,
 )
 from annotator.formats.tables.marked_estimates import MarkedEstimates, marked_estimates
+from annotator.formats.tables.roles import OWN_HEADER, ColumnRoles, column_roles
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import NO, YES
-from annotator.labels.tables import BOX_FIELDS, folded
+from annotator.labels.tables import folded
 
-OWN_HEADER = ["id", "image", *BOX_FIELDS, "category", "split", "tags"]
+REPEATS = 10
+EXPORTED_ROLES = {"words": "tags", "field": "", "text": "", "author": ""}
+"""What a column is to an export, where that differs."""
 
 
 def read_wide(dataset: Dataset) -> Source:
@@ -49,9 +50,10 @@ def read_wide(dataset: Dataset) -> Source:
     estimates = marked_estimates(table)
     table = estimates.table
     marks = estimates.marks
-    described = _describing_part(table, what, context)
-    roles = _roles(described)
-    source = Source(table.path.name, entries=read_entries(described), files=[table.path])
+    columns = column_roles(table, what, context, marks)
+    roles = columns.by_place
+    source = Source(table.path.name, entries=read_entries(columns.described), files=[table.path])
+    _name_authors(table, source, roles)
     # A table that marks its estimates cannot pass them off as answers.
     source.own_layout = table.header[: len(OWN_HEADER)] == OWN_HEADER and not estimates.skipped
     source.lost_estimate_marks = estimates.lost_marks
@@ -63,17 +65,17 @@ def read_wide(dataset: Dataset) -> Source:
     for entry in source.entries[1:][-1:]:
         if folded(entry.id or entry.image).rstrip(":") in ("total", "totals", "sum"):
             raise table.error(-1, None, "this looks like a row of totals. Delete it")
-    source.columns[TAGS] = _tag_columns(described.texts("tags"))
+    _read_lists(table, source, what, columns)
     source.warnings += estimates.warnings
     if what.has_items:
         context = _declare_estimated_options(source, estimates, roles, context)
-    _read_columns(table, source, what, {*roles, *marks}, context)
+    _read_columns(table, source, what, roles | dict.fromkeys(marks, "mark"), context)
     if what.has_items:
         source.header = {
             LAYOUT: [
-                [name, roles.get(place, "")]
+                [name, EXPORTED_ROLES.get(role := roles.get(place, ""), role)]
                 for place, name in enumerate(table.header)
-                if name and place not in marks
+                if name and place not in marks and roles.get(place) not in ("list", "ignore")
             ]
         }
     return source
@@ -90,69 +92,90 @@ def _declare_estimated_options(
         ]
         if roles.get(place) == "category":
             source.terms |= {("categories", name): {} for name in names}
-        elif place not in roles and _holds_other_data(names, spelt_values(names)):
+        elif roles.get(place, "field") == "field" and _holds_other_data(names, spelt_values(names)):
             groups.setdefault(folded(estimates.table.header[place]), names)
     return replace(context, groups=groups)
 
 
-def _describing_part(table: TextTable, what: SheetKind, context: ReadContext) -> TextTable:
-    """The table without the headers that must not be taken for an item's id, box and the like."""
-    if what is TAGS and (image := table.find("image")) is not None:
-        # Any other header may be a tag, even `category` or `id`.
-        header = ["image" if place == image else "" for place in range(len(table.header))]
-    else:
-        choices = context.groups.keys() - {*OWN_HEADER, "note"}
-        header = ["" if folded(name) in choices else name for name in table.header]
-    return replace(table, header=header)
-
-
-def _roles(table: TextTable) -> dict[int, str]:
-    """By place, what each column that describes an item stands for."""
-    places, corners = box_columns(table)
-    roles = dict(zip(places, CORNERS if corners else BOX_FIELDS, strict=False))
-    return roles | {
-        place: role for role in (*ITEM_HEADERS, "tags") if (place := table.find(role)) is not None
-    }
-
-
 def _read_columns(
-    table: TextTable, source: Source, what: SheetKind, used: set[int], context: ReadContext
+    table: TextTable, source: Source, what: SheetKind, roles: dict[int, str], context: ReadContext
 ) -> None:
+    """Read the fields and texts, and say what each column was taken for."""
     seen = set()
     unnamed = []
     extras = {}
+    answers = {}
     for index, (name, texts) in enumerate(zip(table.header, table.columns, strict=True)):
-        if index in used:
-            continue
+        role = roles.get(index, "")
         if not name:
             unnamed += [index + 1] if any(texts) else []
+        if not name or role == "mark":
             continue
-        if folded(name) in seen:
-            raise AnnotatorError(f"{table.path}, column {index + 1}: a second column “{name}”.")
-        seen.add(folded(name))
-        values = spelt_values(texts)
+        if role in ("", "field", "text", "author"):
+            if folded(name) in seen:
+                raise AnnotatorError(f"{table.path}, column {index + 1}: a second column “{name}”.")
+            seen.add(folded(name))
         options = context.groups.get(folded(name)) if what.has_items else None
-        if options is None and not _holds_other_data(texts, values):
-            values = checked_answers(table, index, values, context.minus_one)
-            listed = np.flatnonzero(values != ABSENT)
-            source.columns[what].append(
-                SourceColumn(name, listed, values[listed], values[listed] == NO)
-            )
-        elif options is not None or (
-            what.has_items and few_values(texts) and not NOT_LABELS.fullmatch(folded(name))
-        ):
-            source.columns[what] += _choice(table, index, options or [])
-        else:
+        if role in ("", "field"):
+            values = spelt_values(texts)
+            is_other = _holds_other_data(texts, values) or (role and INVALID in values)
+            is_choice = role or (few_values(texts) and not NOT_LABELS.fullmatch(folded(name)))
+            role = "field"
+            if options is None and not is_other:
+                answers[index] = values
+                source.columns[what].append(_yes_or_no(table, index, values, context))
+            elif options is not None or (what.has_items and is_choice):
+                source.columns[what] += _choice(table, index, options or [])
+            else:
+                role = "text"
+        if role in ("text", "author"):
             extras[name] = texts
+        source.roles[name] = role
+    if not context.minus_one:
+        refuse_both_zero_and_minus_one(table, answers)
     if unnamed:
         source.warnings.append(f"Skipped for having no header: column {first_few(unnamed, 20)}.")
     if extras:
         for entry, row_ in zip(source.entries, zip(*extras.values(), strict=True), strict=True):
             entry.native = dict(zip(extras, map(str.strip, row_), strict=True))
-        source.warnings.append(kept_as_text(list(extras)))
-        source.possible_fields = [
-            name for name, texts in extras.items() if what.has_items and could_be_options(texts)
-        ]
+    chosen = {table.header[place] for place in roles}
+    if unasked := [name for name in extras if name not in chosen]:
+        source.warnings.append(kept_as_text(unasked))
+
+
+def _yes_or_no(table: TextTable, column: int, values: Ints, context: ReadContext) -> SourceColumn:
+    values = checked_answers(table, column, values, context.minus_one)
+    listed = np.flatnonzero(values != ABSENT)
+    return SourceColumn(table.header[column], listed, values[listed], values[listed] == NO)
+
+
+def _name_authors(table: TextTable, source: Source, roles: dict[int, str]) -> None:
+    for place in (place for place, role in roles.items() if role == "author"):
+        for entry, text in zip(source.entries, map(str.strip, table.columns[place]), strict=True):
+            entry.author = f"{table.header[place]} {text}" if text.isdecimal() else text
+
+
+def _read_lists(table: TextTable, source: Source, what: SheetKind, roles: ColumnRoles) -> None:
+    """A list says yes to its names, and nothing of the others, unless it says that it is empty."""
+    names: dict[tuple[SheetKind, str], str] = {}
+    said: dict[tuple[SheetKind, str], dict[int, int]] = defaultdict(dict)
+    for place, separator in roles.separators.items():
+        sheet = what if roles.by_place[place] == "list" else TAGS
+        unsaid = UNSAID | lists.NOTHING if roles.by_place[place] == "list" else set()
+        split = {text: lists.split_cell(text, separator) for text in set(table.columns[place])}
+        own = set()
+        for row, text in enumerate(table.columns[place]):
+            for name in (name for name in split[text] if folded(name) not in unsaid):
+                own.add(key := (sheet, folded(name)))
+                names.setdefault(key, name.replace(";", ",") if sheet is TAGS else name)
+                said[key][row] = YES
+        texts = enumerate(table.columns[place])
+        empty = [row for row, text in texts if folded(text) in unsaid & lists.NOTHING]
+        for key in own:
+            said[key] = dict.fromkeys(empty, NO) | said[key]
+    for key, name in names.items():
+        values = np.array(list(said[key].values()), np.int8)
+        source.columns[key[0]].append(SourceColumn(name, np.array(list(said[key])), values))
 
 
 def _choice(table: TextTable, column: int, options: list[str]) -> list[SourceColumn]:
@@ -172,24 +195,16 @@ def _holds_other_data(texts: Sequence[str], values: Ints) -> bool:
     valid = int(((values >= NO) | (values == MINUS_ONE)).sum())
     if len(invalid) <= valid or (len(values) == 1 and not invalid[0] > 1):
         return False
-    return not all(abs(value) <= 1 for value in invalid)
+    # A measure such as a pixel's size repeats, and probabilities seldom do.
+    repeats = not valid and len(set(invalid)) * REPEATS <= len(invalid)
+    return repeats or not all(abs(value) <= 1 for value in invalid)
 
 
 def _refuse_repeated_rows(table: TextTable, source: Source) -> None:
-    first: dict[tuple[str, str], int] = {}
+    first: dict[tuple[str, str, str], int] = {}
     for row, entry in enumerate(source.entries):
-        if (entry.id or not entry.box) and first.setdefault((entry.id, entry.image), row) != row:
-            line = table.lines[first[entry.id, entry.image]]
+        key = entry.id, entry.image, entry.author
+        if (entry.id or not entry.box) and first.setdefault(key, row) != row:
+            line = table.lines[first[key]]
             column = table.find("id" if entry.id else "image")
             raise table.error(row, column, f"“{entry.id or entry.image}” is on row {line} already")
-
-
-def _tag_columns(texts: list[str]) -> list[SourceColumn]:
-    names: dict[str, str] = {}
-    rows = defaultdict(list)
-    for row, text in enumerate(texts):
-        for name in filter(str.strip, text.split(";")):
-            rows[names.setdefault(folded(name), name)].append(row)
-    return [
-        SourceColumn(name, np.array(r), np.full(len(r), YES, np.int8)) for name, r in rows.items()
-    ]

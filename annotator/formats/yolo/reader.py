@@ -1,12 +1,13 @@
 """Reads YOLO's boxes and segments."""
 
 import re
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from annotator.formats.files.image_finder import ImageFinder
+from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
@@ -14,38 +15,13 @@ from annotator.formats.shared.format import Dataset
 from annotator.formats.shared.outlines import from_parts
 from annotator.formats.shared.relative_boxes import add_relative_box, measured_note
 from annotator.formats.shared.source import Source
+from annotator.formats.yolo.description import NAME_FILES, YoloDescription, nearest_description
 
 YOLO_LINE = re.compile(r"\d+(\s+[-\d.e]+){4,}\s*")
-NAME_FILES = ("classes.txt", "obj.names", "classes.names", "labels.txt", "_darknet.labels")
-
-
-def _class_names(builder: SourceBuilder, folder: Path) -> dict[int, str]:
-    """The class names by number, from the nearest list of classes or dataset description."""
-    for place in [folder, *folder.resolve().parents[:2]]:
-        for path in [*(place / name for name in NAME_FILES), *sorted(place.glob("*.y*ml"))]:
-            if not path.is_file():
-                continue
-            text = builder.context.text(path)
-            if path.name in NAME_FILES:
-                return dict(enumerate(line.strip() for line in text.strip().splitlines()))
-            try:
-                # Everything as text, or a class named `no` would become false.
-                described = yaml.load(text, yaml.BaseLoader)
-            except yaml.YAMLError:
-                raise ValueError(f"{path.name} beside it is not valid YAML") from None
-            if names := isinstance(described, dict) and described.get("names"):
-                return {
-                    int(k): str(v)
-                    for k, v in (names.items() if isinstance(names, dict) else enumerate(names))
-                }
-    builder.source.warnings.append(
-        "The categories are numbered, as no classes.txt or data.yaml is near."
-    )
-    return {}
 
 
 def _read_file(
-    builder: SourceBuilder, path: Path, names: dict[int, str], finders: dict[Path, ImageFinder]
+    builder: SourceBuilder, path: Path, described: YoloDescription, finders: dict[Path, ImageFinder]
 ) -> None:
     """Read the boxes of one label file.
 
@@ -57,7 +33,8 @@ def _read_file(
     places = [builder.context.images] if builder.context.images else [path.parent, mirror]
     split = next((part for part in parts[-2:] if part in ("train", "val", "valid", "test")), "")
     found = (
-        finders.setdefault(p, ImageFinder(p, (".",))).find_stem(path.stem, split) for p in places
+        finders.setdefault(p, ImageFinder([p], (".",))).find_loosely(path.stem, split)
+        for p in places
     )
     file = next(filter(None, found), None)
     inside = [
@@ -65,7 +42,10 @@ def _read_file(
         for part in path.parent.relative_to(builder.root).parts
     ]
     name = "/".join([*inside, file.name if file else f"{path.stem}.jpg"])
-    builder.image(name, measured_note(builder, file), split)
+    names = described.names
+    builder.image(
+        name, measured_note(builder, file), split or (described.split_of(file) if file else "")
+    )
     lines = [
         (n, line.split())
         for n, line in enumerate(builder.context.text(path).splitlines(), 1)
@@ -79,6 +59,7 @@ def _read_file(
         x, y, width, height = values[:4]
         # A pose's points end in their visibility, which is 2 for a visible one.
         polygon = len(values) >= 6 and len(values) % 2 == 0 and max(values) < 1.5
+        polygon &= not described.has_key_points
         share = shapes.around(values) if polygon else (x - width / 2, y - height / 2, width, height)
         note = builder.source.images[name]
         is_outlined = polygon and note.width
@@ -88,6 +69,10 @@ def _read_file(
                 f"{name}, line {number}",
             )
         kind = int(float(words[0]))
+        if names and kind not in names:
+            builder.warn(
+                "Classes past the end of the list of names keep their number", f"{kind} in {name}"
+            )
         entry = add_relative_box(builder, name, index, share, names.get(kind, str(kind)))
         if is_outlined:
             points = np.reshape(values, (-1, 2)) * (note.width, note.height)
@@ -96,15 +81,23 @@ def _read_file(
         builder.declare_category(category, {})
 
 
+def _lists_pictures(text: str) -> bool:
+    return text.strip().lower().endswith(IMAGE_SUFFIXES)
+
+
 def read_yolo(dataset: Dataset) -> Source:
     """Read YOLO files without testing their format, since that of an image with no box is empty."""
     builder = SourceBuilder(dataset)
     finders: dict[Path, ImageFinder] = {}
-    with builder.file(dataset.files[0]):
-        names = _class_names(builder, dataset.files[0].parent)
+    describe = cache(partial(nearest_description, dataset.context))
     for path in dataset.files:
         with builder.file(path):
-            _read_file(builder, path, names, finders)
+            if not _lists_pictures(dataset.context.text(path)):
+                _read_file(builder, path, describe(path.parent), finders)
+    if builder.source.entries and not builder.source.terms:
+        builder.source.warnings.append(
+            "The categories are numbered, as no classes.txt or data.yaml is near."
+        )
     builder.add_unannotated_images()
     return builder.finish()
 

@@ -1,7 +1,6 @@
 """Writes a dataset as Ultralytics lays it out: `data.yaml`, `images/SPLIT/` and `labels/SPLIT/`."""
 
 import re
-import shutil
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -45,7 +44,7 @@ def write_yolo(path: Path, export: ExportJob, segments: bool) -> None:
         stem = _unused_stem(labels.images.name[image], taken)
         for kind in ("images", "labels"):
             (path / kind / split).mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, path / "images" / split / f"{stem}{source.suffix}")
+        export.copy_picture(image, path / "images" / split / f"{stem}{source.suffix}")
         lines = []
         for place in objects:
             outline = tuple(boxes[place].tolist()), items.shape[rows[place]]

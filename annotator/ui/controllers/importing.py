@@ -22,7 +22,7 @@ from annotator.project import (
 )
 from annotator.project.file_kinds import (
     PICTURES_ONLY,
-    AmbiguousMinusOne,
+    NeedsChoice,
     Source,
     first_import_options,
     folder_categories,
@@ -38,7 +38,9 @@ from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import agree
 from annotator.ui.widgets.waiting import run_waiting
 
-ENDINGS = "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.xml *.arff *.npz *.yaml *.yml *.model"
+ENDINGS = (
+    "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.jsonl *.xml *.arff *.npz *.yaml *.yml *.model"
+)
 ANNOTATIONS = f"Annotation files ({ENDINGS});;All files (*)"
 
 
@@ -51,11 +53,11 @@ def ask_about_import(
     if is_model(path) or holds_vectors(path):
         return run_waiting(parent, title, partial(project.read_source, path, options))
 
-    found: Source | AmbiguousMinusOne | None = None
+    found: Source | NeedsChoice | None = None
     while found is None:
         try:
             found = run_waiting(parent, title, partial(project.read, path, options))
-        except AmbiguousMinusOne as error:
+        except NeedsChoice as error:
             found = error
         except HoldsEstimates as error:
             if not agree(parent, str(error), "Import anyway"):

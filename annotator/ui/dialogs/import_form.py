@@ -18,7 +18,15 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Cancelled
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.project import ImportOptions, OpenProject
-from annotator.project.file_kinds import AmbiguousMinusOne, Source, preview
+from annotator.project.file_kinds import (
+    AmbiguousColumn,
+    AmbiguousMinusOne,
+    NeedsChoice,
+    Source,
+    Undecodable,
+    preview,
+)
+from annotator.ui.dialogs.column_roles import ColumnRolesList
 from annotator.ui.widgets.basic import button, choice, described, line_edit, row
 from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.waiting import run_waiting
@@ -51,7 +59,7 @@ class ImportForm(Form):
         project: OpenProject,
         path: Path,
         options: ImportOptions,
-        found: Source | AmbiguousMinusOne,
+        found: Source | NeedsChoice,
     ) -> None:
         self._project = project
         self._path = path
@@ -85,7 +93,9 @@ class ImportForm(Form):
         }
         self.minus_one = choice("What -1 means", meanings)
         self.encoding = choice("The file's encoding", ENCODINGS)
+        self.columns = ColumnRolesList()
         fields: FormRows = {
+            "Columns": self.columns,
             "Images are in": row(
                 (self.images, 1), button("Browse…", "Choose the folder", self._browse)
             ),
@@ -100,13 +110,14 @@ class ImportForm(Form):
             parent, f"Import {path.name}", "Import", fields, "Undo takes a whole import back."
         )
         self.page.insertWidget(0, self.found, 10)
-        self.resize(680, 460)
-        for hidden in (self.minus_one, self.encoding, self.more_fields):
+        self.resize(680, 560)
+        for hidden in (self.minus_one, self.encoding, self.more_fields, self.columns):
             self.form.setRowVisible(hidden, False)
         for box in (self.what, self.minus_one, self.encoding):
             box.activated.connect(self.read)
         self.images.editingFinished.connect(self.read)
         self.more_fields.itemChanged.connect(self.read, Qt.ConnectionType.QueuedConnection)
+        self.columns.changed.connect(self.read, Qt.ConnectionType.QueuedConnection)
         self._show(found)
         self.absent.setFocus()
 
@@ -124,6 +135,7 @@ class ImportForm(Form):
             what=SheetKind(kind) if (kind := self.what.currentData()) else None,
             minus_one=self.minus_one.currentData() or None,
             encoding=self.encoding.currentData() or None,
+            columns=tuple(self.columns.chosen.items()),
             fields=tuple(
                 line.text()
                 for line in self._listed_columns()
@@ -158,11 +170,16 @@ class ImportForm(Form):
         self.verb.setEnabled(bool(self.source))
         if isinstance(found, AmbiguousMinusOne):
             self.form.setRowVisible(self.minus_one, True)
+        if isinstance(found, Undecodable):
+            self.form.setRowVisible(self.encoding, True)
+        if isinstance(found, AmbiguousColumn):
+            self._show_columns({found.column: ""})
         if isinstance(found, AnnotatorError):
             self.found.setPlainText(str(found))
             self.form.setRowVisible(self.defaults, False)
             return
         self._list_columns(found.possible_fields)
+        self._show_columns(found.roles)
         seen = preview(found)
         self.found.setPlainText("\n".join([*seen.lines, "", *found.warnings]))
         self.absent.setEnabled(seen.absent > 0)
@@ -172,6 +189,10 @@ class ImportForm(Form):
         self.form.setRowVisible(self.defaults, seen.defaults > 0)
         if any("not Unicode" in warning for warning in found.warnings):
             self.form.setRowVisible(self.encoding, True)
+
+    def _show_columns(self, roles: dict[str, str]) -> None:
+        self.columns.show_roles(roles)
+        self.form.setRowVisible(self.columns, bool(self.columns.boxes))
 
     def _listed_columns(self) -> list[QListWidgetItem]:
         return [self.more_fields.item(place) for place in range(self.more_fields.count())]

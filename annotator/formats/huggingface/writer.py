@@ -1,19 +1,24 @@
-"""`metadata.jsonl` for the image folder loader of Hugging Face's datasets."""
+"""Writes a line for each picture, beside the pictures and in each split's folder."""
 
 import json
-import os
+import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from annotator.formats.shared.export_job import ExportJob
-from annotator.formats.shared.format import Format, Writer
 from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.labels.kinds import TAGS
 from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix
 
+FILE_NAME = "metadata.jsonl"
+# The words in a folder's name from which the loader takes it for a split.
+SPLIT_FOLDER = re.compile(
+    r"(^|[-._ 0-9])(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)($|[-._ 0-9])"
+)
 FIXED = ("file_name", "image", "id", "bbox", "category", "tags", "objects", ESTIMATED)
 
 
@@ -59,11 +64,14 @@ def write_metadata(path: Path, export: ExportJob) -> None:
         len(places) != 1 for _, _, places in layout
     )
     export.lose_shapes()
+    by_folder = defaultdict(list)
     with open(path, "w", encoding="utf-8") as file:
         for image, tagged, places in layout:
             picture = export.file_of(image)
-            name = Path(os.path.relpath(picture.parent.resolve() / picture.name, folder)).as_posix()
-            if name.startswith("../"):
+            picture = picture.parent.resolve() / picture.name
+            if is_inside := picture.is_relative_to(folder):
+                name = picture.relative_to(folder).as_posix()
+            else:
                 name = export.labels.images.name[image].replace("\\", "/")
                 export.lose(
                     1, "image", "not under this folder: put the file in the images' own folder"
@@ -85,15 +93,17 @@ def write_metadata(path: Path, export: ExportJob) -> None:
                 line["tags"] = export.tag_names(tagged)
                 line |= {"objects": objects} if boxed else objects[0]
             print(json.dumps(line, ensure_ascii=False), file=file)
+            if is_inside and (split := _split_folder(name)):
+                by_folder[split].append(line | {"file_name": name.removeprefix(f"{split}/")})
+    # Where there are such folders, the loader reads nothing outside them.
+    for split, lines in by_folder.items() if path.name == FILE_NAME else ():
+        (path.parent / split).mkdir(parents=True, exist_ok=True)
+        text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        (path.parent / split / FILE_NAME).write_text(text, "utf-8")
 
 
-HUGGING_FACE = Format(
-    "huggingface",
-    "Hugging Face",
-    writer=Writer(
-        write_metadata,
-        {".jsonl": "metadata.jsonl for Hugging Face"},
-        default_for=(".jsonl",),
-        file_name="metadata.jsonl",
-    ),
-)
+def _split_folder(name: str) -> str:
+    """The start of a picture's path, up to its first folder that is named after a split."""
+    folders = name.split("/")[:-1]
+    last = next((place for place, own in enumerate(folders) if SPLIT_FOLDER.search(own)), -1)
+    return "/".join(folders[: last + 1])

@@ -9,6 +9,7 @@ from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder, file_by_file
 from annotator.formats.shared.format import FolderLayout, Format, Reader
 from annotator.formats.shared.relative_boxes import add_relative_box, measured_note
+from annotator.labels.tables import folded
 
 FLAGS = ("IsOccluded", "IsTruncated", "IsGroupOf", "IsDepiction", "IsInside")
 
@@ -32,6 +33,12 @@ def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
         for row in csv.reader(builder.context.text(p).splitlines())
         if len(row) > 1
     }
+    # Different things may share a name, as the bird and the machine do that are called Crane.
+    used = set(table.texts("labelname"))
+    namesakes = Counter(folded(names[code]) for code in used if code in names)
+    names |= {
+        c: f"{names[c]} ({c})" for c in used & names.keys() if namesakes[folded(names[c])] > 1
+    }
     split = re.search("train|validation|test", path.stem)
     counts = Counter[str]()
     corners = zip(*map(table.texts, ("xmin", "ymin", "xmax", "ymax")), strict=True)
@@ -44,7 +51,7 @@ def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
         name = names.get(code, code)
         if image not in builder.source.images:
             note = measured_note(
-                builder, builder.finder.find_stem(image, split[0] if split else "")
+                builder, builder.finder.find_loosely(image, split[0] if split else "")
             )
             builder.image(image, note, split[0] if split else "")
         if any(corner):

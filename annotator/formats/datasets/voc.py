@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from annotator.formats.files.image_finder import parts_of, with_ending, without_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
@@ -28,11 +29,7 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
     root = parsed.xml
     assert root is not None
     name = (root.findtext("filename") or "").strip()
-    file = (builder.finder.find(name) if name else None) or builder.finder.find_stem(path.stem)
-    # Tools leave a stale or repeated name inside, but the file is named after its image.
-    if not name or name in builder.source.images or (file and not name.endswith(file.name)):
-        file = builder.finder.find_stem(path.stem) or file
-        name = file.name if file else name or f"{path.stem}.jpg"
+    name, file = _picture(builder, path, name)
     width, height = (
         int(float(root.findtext(f"size/{side}", "").strip() or 0)) for side in ("width", "height")
     )
@@ -59,6 +56,20 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
             ):
                 values[child.tag] = child.text
         builder.fields.add(entry, values)
+
+
+def _picture(builder: SourceBuilder, path: Path, name: str) -> tuple[str, Path | None]:
+    """Tools leave a stale or repeated name inside, but the file is named after its image."""
+    namesake = builder.finder.find_loosely(path.stem)
+    named = builder.finder.find(name) if name else None
+    if named and (not namesake or named.stem == namesake.stem):
+        return builder.distinct_name(with_ending(name, named), named), named
+    if namesake:
+        if name and without_ending(parts_of(name)[-1]) != path.stem:
+            builder.warn("Files that name another picture went with their namesake", path.name)
+        return builder.distinct_name(namesake.name, namesake), namesake
+    is_usable = name and name not in builder.source.images
+    return builder.distinct_name(name if is_usable else f"{path.stem}.jpg", None), None
 
 
 def _read_splits(builder: SourceBuilder, folder: Path) -> None:

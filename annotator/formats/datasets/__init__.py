@@ -1,0 +1,1 @@
+"""The layouts of well-known datasets, which are only read."""

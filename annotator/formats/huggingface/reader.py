@@ -1,0 +1,70 @@
+"""Reads a line for each picture, with its own values or a list of objects."""
+
+from typing import Any
+
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.huggingface.writer import FIXED
+from annotator.formats.shared import shapes
+from annotator.formats.shared.builder import SourceBuilder
+from annotator.formats.shared.named_values import NamedValues
+from annotator.formats.shared.own_fields import ESTIMATED
+from annotator.formats.shared.source import Entry, ImageNote
+from annotator.labels.natives import Native
+
+CATEGORY_KEYS = ("category", "categories", "label")
+
+
+def is_metadata(file: ParsedFile) -> bool:
+    first = next(iter(file.json), None) if isinstance(file.json, list) else None
+    return isinstance(first, dict) and "file_name" in first
+
+
+def read_metadata(builder: SourceBuilder, file: ParsedFile) -> None:
+    for number, line in enumerate(file.json, 1):
+        builder.place = f"line {number}"
+        name, picture = builder.located(line.pop("file_name"))
+        if name in builder.source.images:
+            # An export repeats its lines in the splits' folders.
+            known = builder.source.entries[builder.image(name)]
+            known.split = known.split or builder.split_of_file()
+            continue
+        whole = builder.image(name, ImageNote(file=picture), builder.split_of_file())
+        if isinstance(line.get("tags"), list):
+            builder.tags.add(whole, dict.fromkeys(map(str, line.pop("tags")), True))
+        objects = line.pop("objects", None)
+        if objects is None and ("id" in line or any(key in line for key in CATEGORY_KEYS)):
+            objects = [line]
+        else:
+            _add_values(builder.flags, whole, line)
+        for record in _as_records(objects):
+            _add_object(builder, name, record)
+
+
+def _as_records(objects: Any) -> list[Native]:
+    """The loader's own examples have a list for each key, rather than a record for each object."""
+    if isinstance(objects, dict):
+        return [dict(zip(objects, own, strict=True)) for own in zip(*objects.values(), strict=True)]
+    return objects or []
+
+
+def _add_object(builder: SourceBuilder, image: str, record: Native) -> None:
+    box = None
+    if given := record.pop("bbox", None):
+        x, y, width, height = shapes.numbers(given)
+        box = x, y, width, height
+    key = next((key for key in CATEGORY_KEYS if key in record), "")
+    id, category = ("" if (v := record.pop(name, None)) is None else str(v) for name in ("id", key))
+    entry = builder.item(Entry(id, image, box, category, native=record))
+    _add_values(builder.fields, entry, record)
+
+
+def _add_values(values: NamedValues, entry: int, record: Native) -> None:
+    estimated = [_unescaped(name) for name in record.pop(ESTIMATED, None) or ()]
+    for key in list(record):
+        record[_unescaped(key)] = record.pop(key)
+    values.add(entry, record, estimated)
+
+
+def _unescaped(key: str) -> str:
+    plain = key.removesuffix("_")
+    return plain if plain in FIXED or plain.endswith("file_name") else key

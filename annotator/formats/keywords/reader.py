@@ -1,0 +1,84 @@
+"""Reads the tags of a folder's pictures."""
+
+from contextlib import suppress
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+import numpy as np
+from bs4.dammit import UnicodeDammit
+from defusedxml import ElementTree
+from PIL import Image, IptcImagePlugin
+
+from annotator.common.tasks import checkpoint
+from annotator.common.wording import counted
+from annotator.formats.files.context import ENCODINGS, ReadContext
+from annotator.formats.files.image_finder import without_ending
+from annotator.formats.files.listing import Listing
+from annotator.formats.keywords.writers import DUBLIN_CORE, RDF
+from annotator.formats.shared.source import Source, SourceColumn
+from annotator.labels.kinds import TAGS
+from annotator.labels.records import YES
+from annotator.labels.tables import folded
+
+IPTC_KEYWORDS = (2, 25)
+# Opening every picture of a large folder takes long, so a few say whether that is worth it.
+PICTURES_SAMPLED = 100
+LONGEST_TAG_WORDS = 5
+LARGEST_CAPTION = 10_000
+
+
+def read_keywords(folder: Path, listing: Listing, context: ReadContext, source: Source) -> None:
+    """Give a source its tags. It has an entry for each of the listing's images."""
+    others = {name.casefold(): name for name in listing.others}
+    sample = listing.images[:: len(listing.images) // PICTURES_SAMPLED + 1]
+    has_embedded = any(_embedded(folder / name) for name in sample)
+    tagged: dict[str, tuple[str, list[int]]] = {}
+    sentences = 0
+    for place, image in enumerate(listing.images):
+        checkpoint()
+        names = _embedded(folder / image) if has_embedded else []
+        spellings = (
+            own + suffix for own in (without_ending(image), image) for suffix in (".txt", ".xmp")
+        )
+        for path in [folder / others[key] for key in map(str.casefold, spellings) if key in others]:
+            if path.suffix.lower() == ".xmp":
+                names += _subjects(context.xml(path))
+            elif path.stat().st_size > LARGEST_CAPTION:
+                continue
+            else:
+                caption = context.text(path).strip()
+                parts = caption.replace("\n", ",").replace(";", ",").split(",")
+                if max(len(part.split()) for part in parts) > LONGEST_TAG_WORDS:
+                    source.entries[place].note = " ".join(caption.split())
+                    sentences += 1
+                else:
+                    names += parts
+            source.files.append(path)
+        for name in filter(None, map(str.strip, names)):
+            tagged.setdefault(folded(name), (name.replace(";", ","), []))[1].append(place)
+    for name, places in tagged.values():
+        entries = np.unique(places)
+        source.columns[TAGS].append(
+            SourceColumn(name, entries, np.full(len(entries), YES, np.int8))
+        )
+    if sentences:
+        source.warnings.append(f"{counted(sentences, 'caption')} kept as notes, being sentences.")
+
+
+def _subjects(root: Element) -> list[str]:
+    return [line.text or "" for line in root.iterfind(f".//{{{DUBLIN_CORE}}}subject//{{{RDF}}}li")]
+
+
+def _embedded(path: Path) -> list[str]:
+    """XMP's keywords, or else IPTC's. A picture that cannot be read is reported by analysis."""
+    with suppress(OSError, ValueError, SyntaxError, ParseError, Image.DecompressionBombError):
+        with Image.open(path) as picture:
+            packet = picture.info.get("xmp")
+            if names := packet and _subjects(ElementTree.fromstring(packet.strip(b"\0 \n"))):
+                return names
+            given = (IptcImagePlugin.getiptcinfo(picture) or {}).get(IPTC_KEYWORDS, [])
+        return [
+            UnicodeDammit(own, ENCODINGS).unicode_markup or ""
+            for own in ([given] if isinstance(given, bytes) else given)
+        ]
+    return []

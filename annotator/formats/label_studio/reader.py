@@ -1,0 +1,137 @@
+"""Reads choices, boxes and polygons. Predictions are no answers, and are left out."""
+
+import math
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from annotator.formats.files.listing import IMAGE_SUFFIXES
+from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared import shapes
+from annotator.formats.shared.builder import SourceBuilder
+from annotator.formats.shared.named_values import NamedValues
+from annotator.formats.shared.source import Entry, ImageNote
+from annotator.labels.natives import Native
+
+SHAPES = ("rectanglelabels", "rectangle", "polygonlabels", "polygon")
+SIDES = ("width", "height")
+CATEGORY = "category"
+TAGS_NAME = "tags"
+
+
+def _tasks(file: ParsedFile) -> list[Any]:
+    return file.json if isinstance(file.json, list) else [file.json]
+
+
+def is_label_studio(file: ParsedFile) -> bool:
+    first = next(iter(_tasks(file)), None)
+    has_data = isinstance(first, dict) and isinstance(first.get("data"), dict)
+    return has_data and bool({"annotations", "predictions"} & set(first or ()))
+
+
+def read_tasks(builder: SourceBuilder, file: ParsedFile) -> None:
+    tasks = _tasks(file)
+    results = [
+        r for task in tasks for done in task.get("annotations") or () for r in done["result"]
+    ]
+    lists: dict[str, dict[str, bool]] = defaultdict(dict)
+    several = set()
+    for result in (result for result in results if result.get("type") == "choices"):
+        lists[result["from_name"]] |= dict.fromkeys(result["value"]["choices"], False)
+        several |= {result["from_name"]} if len(result["value"]["choices"]) > 1 else set()
+    reader = _TaskReader(builder, {name: lists[name] for name in several})
+    reader.has_shapes = any(result.get("type") in SHAPES for result in results)
+    for number, task in enumerate(tasks, 1):
+        builder.place = f"task {task.get('id', number)}"
+        reader.read(task)
+
+
+class _TaskReader:
+    def __init__(self, builder: SourceBuilder, ticks: dict[str, dict[str, bool]]) -> None:
+        """`ticks` has the options of each choice that allows several, all unticked."""
+        self._builder = builder
+        self._ticks = ticks
+        self.has_shapes = False
+
+    def read(self, task: Native) -> None:
+        builder = self._builder
+        name, file = self._picture(task["data"])
+        annotations = [a for a in task.get("annotations") or () if not a.get("was_cancelled")]
+        sized = (r for done in annotations for r in done["result"] if r.get("original_width"))
+        first = next(sized, None)
+        width, height = (int(first[f"original_{side}"]) if first else 0 for side in SIDES)
+        builder.image(name, ImageNote(width, height, file=file))
+        if task.get("predictions"):
+            builder.skip("predictions, which are not answers", name)
+        if not annotations and not self.has_shapes:
+            builder.item(Entry(image=name))
+        for annotation in annotations:
+            self._read_annotation(name, annotation)
+
+    def _picture(self, data: Native) -> tuple[str, Path | None]:
+        texts = [text for text in data.values() if isinstance(text, str)]
+        addresses = (unquote(text).rpartition("?d=")[2].partition("?")[0] for text in texts)
+        address = next((a for a in addresses if a.lower().endswith(IMAGE_SUFFIXES)), None)
+        address = address or data["image"]
+        # An uploaded file gets a folder and a random prefix.
+        uploaded = re.sub(r"^/data/upload/\d+/", "", address)
+        original = re.sub(r"^[0-9a-f]{8}-", "", uploaded) if uploaded != address else address
+        is_renamed = not self._builder.finder.find(uploaded) and self._builder.finder.find(original)
+        return self._builder.located(original if is_renamed else uploaded)
+
+    def _read_annotation(self, image: str, annotation: Native) -> None:
+        builder = self._builder
+        who = annotation.get("completed_by")
+        who = who.get("email") or who.get("id") if isinstance(who, dict) else who
+        author = f"annotator {who}" if isinstance(who, int) else str(who or "")
+        regions = {}
+        for result in annotation["result"]:
+            if result.get("type") in SHAPES:
+                box, shape = _outline(result)
+                category = next(iter(result["value"].get(result["type"]) or ()), "")
+                entry = Entry("", image, box, category, shape=shape, author=author)
+                regions[result.get("id")] = builder.item(entry)
+        regions.pop(None, None)
+        is_item = not self.has_shapes
+        whole = builder.item(Entry(image=image, is_item=is_item, author=author))
+        for result in annotation["result"]:
+            kind = result.get("type")
+            entry_place = regions.get(result.get("id"), whole)
+            if kind in ("choices", "labels"):
+                self._add_choices(entry_place, result["from_name"], result["value"][kind], kind)
+            elif kind not in SHAPES:
+                builder.skip("results of other kinds", kind)
+
+    def _add_choices(self, place: int, name: str, chosen: list[str], kind: str) -> None:
+        builder = self._builder
+        entry = builder.source.entries[place]
+        values: NamedValues = builder.fields if entry.is_item else builder.tags
+        if entry.is_item and len(chosen) == 1 and (name == CATEGORY or kind == "labels"):
+            entry.category = chosen[0]
+        elif name == TAGS_NAME and not entry.box:
+            builder.tags.add(place, dict.fromkeys(chosen, True))
+        elif name in self._ticks:
+            values.add(place, self._ticks[name] | dict.fromkeys(chosen, True))
+        elif chosen:
+            field = values.named(name)
+            is_yes_or_no = chosen[0].casefold() in ("yes", "no") and field.kind != "choice"
+            field.kind = "flag" if is_yes_or_no else "choice"
+            values.add(place, {name: chosen[0]})
+
+
+def _outline(result: Native) -> shapes.Outline:
+    value = result["value"]
+    scales = np.array([result["original_width"], result["original_height"]]) / 100
+    if "points" in value:
+        return shapes.outline(
+            "polygon", (np.array(value["points"], float) * scales).round(3).ravel()
+        )
+    shares = shapes.numbers(value[key] for key in ("x", "y", "width", "height"))
+    x, y, width, height = np.multiply(shares, np.tile(scales, 2)).round(3).tolist()
+    if degrees := value.get("rotation"):
+        return shapes.turned_box((x, y, width, height), math.radians(degrees), about=(0, 0))
+    return (x, y, width, height), ""
