@@ -57,8 +57,10 @@ def marked_estimates(table: TextTable) -> MarkedEstimates:
     for place, name in enumerate(table.header):
         rows = listed[name]
         if place in confidences:
-            chances = enumerate(map(number, columns[confidences[place]]))
-            rows |= {row for row, chance in chances if chance < 1 or (is_rounded and chance == 1)}
+            texts = enumerate(columns[confidences[place]])
+            rows |= {
+                row for row, text in texts if text.strip() and (is_rounded or number(text) != 1)
+            }
         if rows:
             skipped[place] = [columns[place][row] for row in sorted(rows)]
             # Not just empty, since an empty cell may be imported as a no.
@@ -91,7 +93,8 @@ def _confidence_columns(table: TextTable) -> dict[int, int]:
     for place, name in enumerate(table.header):
         mark = table.find(folded(name + CONFIDENCE), exact=True) if name else None
         texts = set(table.columns[place + 1]) if mark == place + 1 else None
-        if texts is not None and all(0 <= number(text) <= 1 for text in texts if text.strip()):
+        fitting = [0 <= number(text) <= 1 for text in texts or () if text.strip()]
+        if texts is not None and 2 * sum(fitting) >= len(fitting):
             found[place] = place + 1
     return found
 

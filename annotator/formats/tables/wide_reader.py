@@ -92,9 +92,13 @@ def _declare_estimated_options(
         ]
         if roles.get(place) == "category":
             source.terms |= {("categories", name): {} for name in names}
-        elif roles.get(place, "field") == "field" and _holds_other_data(names, spelt_values(names)):
+        elif roles.get(place, "field") == "field" and _are_options(names):
             groups.setdefault(folded(estimates.table.header[place]), names)
     return replace(context, groups=groups)
+
+
+def _are_options(names: list[str]) -> bool:
+    return INVALID in spelt_values(names) and not all(0 <= number(name) <= 1 for name in names)
 
 
 def _read_columns(
