@@ -3,6 +3,7 @@
 Install them first: pip install datasets datumaro labelme ultralytics
 """
 
+import shutil
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -60,14 +61,17 @@ def by_datumaro(format: str) -> Callable[[Path], int]:
     def read(path: Path) -> int:
         import datumaro
 
-        items = datumaro.Dataset.import_from(str(path), format)
-        shapes = {
-            (item.id, own.id, own.z_order, own.get_bbox()[0])
-            for item in items
+        # It insists on finding the pictures in its own places.
+        root = path.parent.parent
+        shutil.copytree(root / "pictures", path.parent / "images")
+        (root / "images" / "default").mkdir(parents=True, exist_ok=True)
+        places = {
+            (item.id, round(own.get_bbox()[0]))
+            for item in datumaro.Dataset.import_from(str(path), format)
             for own in item.annotations
             if own.attributes.get("lid") is True
         }
-        return len(shapes)
+        return len(places)
 
     return read
 
@@ -97,7 +101,7 @@ def by_ultralytics(task: str) -> Callable[[Path], int]:
 CHECKS = [
     ("huggingface", "pictures/metadata.jsonl", "datasets", by_datasets),
     ("coco", "annotations/instances_default.json", "datumaro", by_datumaro("coco_instances")),
-    ("cvat", "annotations.xml", "datumaro", by_datumaro("cvat")),
+    ("cvat", "cvat/annotations.xml", "datumaro", by_datumaro("cvat")),
     ("labelme", "labelme", "labelme", by_labelme),
     ("yolo", "boxes", "ultralytics", by_ultralytics("detect")),
     ("yolo-seg", "segments", "ultralytics", by_ultralytics("segment")),

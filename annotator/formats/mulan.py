@@ -225,5 +225,11 @@ ARFF = Format(
     "arff",
     "Mulan ARFF",
     Reader(read_mulan, is_arff),
-    Writer(write_mulan, {".arff": "Mulan ARFF"}, default_for=(".arff",), holds_fields="no"),
+    Writer(
+        write_mulan,
+        {".arff": "Mulan ARFF"},
+        default_for=(".arff",),
+        holds_fields="no",
+        lacks=("note", "split", "outline"),
+    ),
 )

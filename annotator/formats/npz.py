@@ -110,6 +110,7 @@ NPZ = Format(
         {".npz": "NumPy archive"},
         default_for=(".npz",),
         marks_estimates=True,
+        lacks=("note",),
         holds_fields="no",
     ),
 )
@@ -121,6 +122,7 @@ MATLAB = Format(
         {".mat": "MATLAB"},
         default_for=(".mat",),
         marks_estimates=True,
+        lacks=("note",),
         holds_fields="no",
     ),
 )

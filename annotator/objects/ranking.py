@@ -10,7 +10,6 @@ from annotator.learn.objects.proposals import Proposals, relearnt_logits
 from annotator.objects.search import ObjectSearch, WantedKind
 
 LEAST_SCORE = 0.02
-LEAST_SCORE_UNASKED = 0.08
 # A box in or around a better one of its kind is mostly the same object again.
 NESTED_PENALTY = 2.5
 # However unsure the model is, a page or two of its best guesses are worth a look.
@@ -36,7 +35,8 @@ def ranked(search: ObjectSearch, kind: WantedKind, by_image: dict[int, Proposals
         images, boxes, np.full(count, kind.category), np.full(count, kind.name, object), scores
     )
     least = ALWAYS_KEPT + len(right) + len(wrong) if kind.is_asked_for else 0
-    least_score = LEAST_SCORE if kind.is_asked_for else LEAST_SCORE_UNASKED
+    # The detector's proposals have passed a threshold of their own.
+    least_score = 0 if kind.is_asked_for and kind.detected_as is not None else LEAST_SCORE
     kept = max(least, int((scores >= least_score).sum()))
     return every.take(np.argsort(-scores, kind="stable")[:kept])
 
@@ -47,9 +47,11 @@ def _matched(images: Ints, boxes: Floats, marked: Suggestions) -> Ints:
 
 
 def _second_best(images: Ints, boxes: Floats, logits: Floats, made: Suggestions) -> Bools:
-    """Whether each proposal is nested with a likelier one, or with an item."""
+    """Whether each proposal is nested with, or much like, a likelier one or an item."""
     rivals = np.concatenate([boxes, made.boxes])
     strengths = np.concatenate([logits, np.full(len(made), np.inf)])
     ours, theirs = pairs_by_owner(images, np.concatenate([images, made.images]))
-    is_beaten = nested(boxes[ours], rivals[theirs]) & (strengths[theirs] > logits[ours])
+    pairs = boxes[ours], rivals[theirs]
+    is_same = nested(*pairs) | (overlap(*pairs) >= SAME_OBJECT)
+    is_beaten = is_same & (strengths[theirs] > logits[ours])
     return np.bincount(ours[is_beaten], minlength=len(boxes)) > 0

@@ -15,13 +15,15 @@ from annotator.common.wording import counted, first_few
 from annotator.exchange.exporting.targets import refuse_others_files, refuse_targets
 from annotator.exchange.fingerprints import file_fingerprint, matrix_fingerprint, table_fingerprint
 from annotator.formats.registry import FORMATS, WRITERS, writer_name
-from annotator.formats.shared.export_job import ExportJob
+from annotator.formats.shared.export_job import WITHOUT_SPLIT, ExportJob
 from annotator.formats.tables.wide import WIDE
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
+from annotator.labels.records import YES
 from annotator.labels.start import start_of
+from annotator.labels.tables import NONE
 from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix, Values
 from annotator.labels.views.sheet_slice import SheetSlice
@@ -203,8 +205,19 @@ def _count_common_losses(job: ExportJob, written: str) -> None:
     job.lose(items.excluded[items.live()].sum(), "excluded item")
     if not job.matrix.what.has_items:
         return
-    if not WRITERS[written].holds_notes:
-        job.lose((items.note[job.matrix.rows] != "").sum(), "note")
+    rows = job.matrix.rows
+    counts = {
+        "note": lambda: job.lose((items.note[rows] != "").sum(), "note"),
+        "split": lambda: job.lose((items.split[rows] != "").sum(), *WITHOUT_SPLIT),
+        "box": lambda: job.lose((~np.isnan(items.x[rows])).sum(), "box"),
+        "outline": lambda: job.lose((items.shape[rows] != "").sum(), "outline"),
+        "tag": lambda: job.lose((job.tags.values == YES).sum(), "tag"),
+        "category": lambda: job.lose(
+            0 if job.table else (job.categories != NONE).sum(), "category"
+        ),
+    }
+    for lacking in WRITERS[written].lacks:
+        counts[lacking]()
     extras = items.extra[job.matrix.rows]
     for format in FORMATS:
         if format.has_own_text and format.name != written:

@@ -15,6 +15,6 @@ CVAT = Format(
     "cvat",
     "CVAT for images",
     Reader(file_by_file(read_cvat), is_cvat, FolderLayout(".xml", precedence=4)),
-    Writer(write_cvat, {".xml": "CVAT for images 1.1"}, default_for=(".xml",)),
+    Writer(write_cvat, {".xml": "CVAT for images 1.1"}, default_for=(".xml",), lacks=("note",)),
     has_own_text=has_text_attributes,
 )

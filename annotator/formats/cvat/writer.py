@@ -17,7 +17,7 @@ from annotator.formats.cvat.specs import (
     yes_and_no,
 )
 from annotator.formats.shared import shapes
-from annotator.formats.shared.export_job import ExportJob, RowValues, unique_ids
+from annotator.formats.shared.export_job import WITHOUT_SPLIT, ExportJob, RowValues, unique_ids
 from annotator.formats.shared.own_fields import ESTIMATED, UNLABELLED
 from annotator.labels.masks import run_lengths
 from annotator.labels.natives import RESHAPED, native
@@ -93,6 +93,8 @@ class _CvatWriter:
             given = {"id": str(id), "name": images.name[image]} | old.get("image", {})
             given["name"] = export.spelling(image, given["name"])
             element = SubElement(root, "image", given, width=str(width), height=str(height))
+            splits = self.labels.items.split[export.attributes.rows[places]]
+            export.lose(((splits != "") & (splits != given.get("subset"))).sum(), *WITHOUT_SPLIT)
             for place in places:
                 self._item(element, place, old)
             self._tags(element, export.tags, tagged, export.tags.columns, old)

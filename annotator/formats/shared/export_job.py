@@ -24,6 +24,7 @@ from annotator.labels.tables import NONE
 from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix
 
+WITHOUT_SPLIT = "item", "written without a split"
 ILLEGAL_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

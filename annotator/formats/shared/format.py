@@ -83,7 +83,8 @@ class Writer:
     holds_estimates: bool = True
     """False if it can hold neither fields nor a mark on an estimated category."""
     only_tags: bool = False
-    holds_notes: bool = False
+    lacks: tuple[str, ...] = ("note", "split")
+    """What it has no place for, beside the losses that it counts itself."""
     makes_folder: bool = False
     file_name: str = ""
     """The name that its file must have, if any."""

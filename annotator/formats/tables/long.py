@@ -119,6 +119,7 @@ LONG = Format(
             ".parquet": "Parquet, a row per cell",
         },
         marks_estimates=True,
+        lacks=("note", "split", "category", "box", "outline", "tag"),
         holds_fields="confidences",
     ),
     family="table",

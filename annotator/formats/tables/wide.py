@@ -70,7 +70,7 @@ WIDE = Format(
         },
         default_for=TABLE_SUFFIXES,
         holds_fields="confidences",
-        holds_notes=True,
+        lacks=(),
     ),
     family="table",
     has_own_text=bool,

@@ -14,6 +14,7 @@ def _writer(caption: str, segments: bool) -> Writer:
         holds_fields="no",
         holds_estimates=False,
         makes_folder=True,
+        lacks=("note", "tag"),
     )
 
 

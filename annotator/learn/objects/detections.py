@@ -5,7 +5,6 @@ from scipy.special import logit
 
 from annotator.common.arrays import Floats
 from annotator.common.boxes import without_repeats
-from annotator.labels.suggestions import SAME_OBJECT
 from annotator.learn.logistic import PlattScale
 from annotator.learn.objects.proposals import Proposals
 
@@ -13,12 +12,14 @@ from annotator.learn.objects.proposals import Proposals
 CALIBRATION = PlattScale(0.9, -2.05)
 SMALL_SIDE = 0.1
 SMALLNESS_WEIGHT = 0.8
+# High, since objects in a crowd overlap.
+MOST_OVERLAP = 0.7
 
 
 def detected(rows: Floats, kind: int, least_chance: float) -> Proposals:
     """One kind's proposals among a picture's rows from `Detector.detect`."""
     rows = rows[(rows[:, 0] == kind) & (rows[:, 1] >= least_chance)]
-    rows = rows[without_repeats(rows[:, 2:6], rows[:, 1], SAME_OBJECT)]
+    rows = rows[without_repeats(rows[:, 2:6], rows[:, 1], MOST_OVERLAP)]
     logits = CALIBRATION.apply(logit(rows[:, 1].clip(0, 0.9999)))
     sides = np.sqrt(rows[:, 4] * rows[:, 5])
     logits += SMALLNESS_WEIGHT * np.log((sides / SMALL_SIDE).clip(1e-3, 1))
