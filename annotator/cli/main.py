@@ -1,5 +1,6 @@
 """The `annotator` command. Other programs rely on these spellings."""
 
+import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -94,6 +95,8 @@ def main() -> None:
     # A first word that is no command is a path, unless more follows: then it is a mistyped command.
     if not arguments or (len(arguments) == 1 and arguments[0] not in commands):
         arguments = ["window", *arguments]
+    else:
+        logging.basicConfig(format="Warning: %(message)s")
     try:
         app(arguments, prog_name="annotator")
     except AnnotatorError as error:

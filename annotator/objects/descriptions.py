@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from annotator.common.arrays import Array, Floats
+from annotator.common.errors import AnnotatorError
 from annotator.features.plan import AnalysisPlan
 from annotator.objects.picture_files import PictureFile
 from annotator.store.cache.row_store import RowStore, file_key
@@ -59,5 +60,7 @@ class Descriptions:
             self.done[image] = self._keys[image]
 
     def __getitem__(self, image: int) -> Description:
-        data = io.BytesIO(self._store.get(self.done[image]) or b"")
+        if (saved := self._store.get(self.done[image])) is None:
+            raise AnnotatorError(f"{self._store.path} was damaged, and is now empty. Search again.")
+        data = io.BytesIO(saved)
         return Description(np.load(data), np.load(data))

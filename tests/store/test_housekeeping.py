@@ -1,4 +1,5 @@
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from PIL import Image
 
 from annotator.common.errors import AnnotatorError
 from annotator.project import OpenProject, is_project
+from annotator.store.cache.row_store import RowStore
 from annotator.store.files import backup_folder, staging
 from tests.helpers import answers, draw_pictures, load
 
@@ -69,3 +71,25 @@ def test_a_picture_that_was_replaced_since_analysis_is_named(cli, tmp_path):
     assert "since analysis: discs/01.png." in cli("export", "p.annot", "out.csv")
     cli("analyse", "p.annot")
     assert "since analysis" not in cli("export", "p.annot", "out.csv")
+
+
+def test_a_store_that_is_damaged_inside_starts_afresh(tmp_path):
+    with RowStore(path := tmp_path / "rows.sqlite") as store:
+        store.put([(bytes([n]), bytes(3000)) for n in range(20)])
+    whole = path.read_bytes()
+    path.write_bytes(whole[:4096] + b"\7" * (len(whole) - 4096))
+    with RowStore(path) as store:
+        assert store.get(b"\1") is None
+        store.put([(b"\1", b"new")])
+        assert store.get(b"\1") == b"new"
+
+
+def test_a_full_disk_during_an_excel_export_gets_one_message(project):
+    load(project, "id,lid\n" + "".join(f"{n},1\n" for n in range(5000)))
+    command = ["export", project.path, project.path.with_name("out.xlsx"), "--values", "answers"]
+    ended = subprocess.run(
+        [sys.executable, "-m", "annotator", *command],
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+    )
+    assert ended.stderr.startswith(b"Error: ") and len(ended.stderr.splitlines()) == 1

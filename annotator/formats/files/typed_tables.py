@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -113,11 +113,18 @@ def write_xlsx(path: Path, columns: TableColumns) -> None:
         text.data_type = "s"
         return text
 
-    for row in chain(
-        [[header for header, _ in columns]], zip(*(_values(c) for _, c in columns), strict=True)
-    ):
-        sheet.append(list(map(cell, row)))
-    book.save(made := io.BytesIO())
+    values = zip(*(_values(column) for _, column in columns), strict=True)
+    try:
+        for row in chain([[header for header, _ in columns]], values):
+            sheet.append(list(map(cell, row)))
+        book.save(made := io.BytesIO())
+    except OSError:
+        # Left open, the sheet's temporary file would fail again at exit, with a traceback.
+        with suppress(OSError, StopIteration):
+            sheet.close()
+        with suppress(OSError):
+            sheet._writer.close()
+        raise
     # Without the time of writing, the same matrix gives the same bytes.
     with zipfile.ZipFile(made) as dated, zipfile.ZipFile(path, "w") as plain:
         for name in dated.namelist():

@@ -3,12 +3,14 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 from annotator.store.failures import is_damage
 from annotator.store.files import reporting
+
+T = TypeVar("T")
 
 
 def file_key(path: str | Path, *more: object) -> bytes:
@@ -42,22 +44,39 @@ class RowStore:
     def __exit__(self, *_: object) -> None:
         self._db.close()
 
-    def get(self, key: bytes) -> bytes | None:
+    def _use(self, work: Callable[[], T]) -> T:
+        """A damaged file is thrown away, and an empty one used."""
         with reporting(self.path):
-            row = self._db.execute("SELECT data FROM rows WHERE key = ?", (key,)).fetchone()
+            try:
+                return work()
+            except sqlite3.Error as error:
+                if not is_damage(error):
+                    raise
+            self.delete()
+            self._connect()
+            return work()
+
+    def _first(self, query: str, *values: bytes) -> Any:
+        row = self._use(lambda: self._db.execute(query, values).fetchone())
         return row[0] if row else None
 
+    def get(self, key: bytes) -> bytes | None:
+        return self._first("SELECT data FROM rows WHERE key = ?", key)
+
     def has(self, key: bytes) -> bool:
-        with reporting(self.path):
-            return bool(self._db.execute("SELECT 1 FROM rows WHERE key = ?", (key,)).fetchall())
+        return bool(self._first("SELECT 1 FROM rows WHERE key = ?", key))
 
     def put(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
-        with reporting(self.path), self._db:
-            self._db.executemany("REPLACE INTO rows VALUES (?, ?)", rows)
+        listed = list(rows)
+
+        def write() -> None:
+            with self._db:
+                self._db.executemany("REPLACE INTO rows VALUES (?, ?)", listed)
+
+        self._use(write)
 
     def is_empty(self) -> bool:
-        with reporting(self.path):
-            return not self._db.execute("SELECT 1 FROM rows LIMIT 1").fetchall()
+        return not self._first("SELECT 1 FROM rows LIMIT 1")
 
     def delete(self) -> None:
         self._db.close()

@@ -1,6 +1,7 @@
 """The last estimates, kept in the cache so that reopening and exporting need no refit."""
 
 import zipfile
+import zlib
 from dataclasses import fields
 from pathlib import Path
 
@@ -43,5 +44,5 @@ def load_estimates(folder: Path, what: SheetKind, stamp: str, revision: int) -> 
                 likeness=Likeness(**likeness),
                 **{name: saved[name] for name in ARRAYS},
             )
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
         return None

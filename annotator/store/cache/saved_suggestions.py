@@ -1,6 +1,7 @@
 """The latest suggested objects, kept in the cache."""
 
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ def load_suggestions(folder: Path, paths: Texts) -> Suggestions:
             arrays = dict(saved)
         earlier = arrays.pop("paths")[: len(paths)].astype(object)
         suggestions = Suggestions(**arrays | {"kinds": arrays["kinds"].astype(object)})
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
         return Suggestions()
     unmoved = np.flatnonzero(earlier == paths[: len(earlier)])
     return suggestions.take(np.isin(suggestions.images, unmoved))
