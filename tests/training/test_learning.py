@@ -119,7 +119,7 @@ def test_the_attribute_model_scores_vectors_as_the_project_did(answered):
     answered.edit(operations.answer, ATTRIBUTES, np.arange(50), np.arange(8), OPEN)
     trained, estimates = train(answered.feature_set(), answered.snapshot(ATTRIBUTES))
     scored = trained.model.predict(FEATURES[:50], CATEGORIES[:50])
-    assert np.abs(scored - estimates.values[:50]).mean() < 0.01
+    assert np.abs(scored[:, :8] - estimates.values[:50]).mean() < 0.01
 
 
 def test_the_tag_model_scores_images_as_the_project_did(project, tmp_path):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from annotator.project import ImportOptions
 from annotator.ui.app.welcome import Welcome
-from annotator.ui.dialogs.import_form import ImportForm
+from annotator.ui.dialogs.files.import_form import ImportForm
 from annotator.ui.widgets.waiting import ProgressDialog
 
 DIALOGS = "export models conditions relink sign split keys about why vocabulary rules"

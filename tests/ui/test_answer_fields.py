@@ -9,7 +9,7 @@ from annotator.labels.edits import field_answers
 from annotator.labels.edits.guideline_operations import set_guideline, toggle_example
 from annotator.labels.fields.topics import Topic
 from annotator.labels.records import UNSURE, How
-from annotator.ui.dialogs.import_form import ImportForm
+from annotator.ui.dialogs.files.import_form import ImportForm
 from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from tests.helpers import chosen, field_cells
 from tests.ui.test_follow_the_guide import page_of

@@ -5,9 +5,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from annotator.labels.views.filter import Filter
-from annotator.ui.dialogs.export_form import ExportForm
-from annotator.ui.dialogs.import_form import ImportForm
-from annotator.ui.dialogs.relink_form import RelinkForm
+from annotator.ui.dialogs.files.export_form import ExportForm
+from annotator.ui.dialogs.files.import_form import ImportForm
+from annotator.ui.dialogs.files.relink_form import RelinkForm
 from tests.formats.samples import COCO
 from tests.helpers import answers
 

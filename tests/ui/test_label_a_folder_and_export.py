@@ -5,7 +5,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from annotator.labels.kinds import TAGS
-from annotator.ui.dialogs.export_form import ExportForm
+from annotator.ui.dialogs.files.export_form import ExportForm
 from tests.helpers import answers, draw_pictures, read_csv
 
 

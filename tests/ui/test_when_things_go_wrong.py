@@ -20,7 +20,7 @@ from annotator.processes import worker
 from annotator.processes.log_file import log_path, start_log
 from annotator.project import OpenProject
 from annotator.training.sheet_layout import checked_estimates
-from annotator.ui.dialogs.import_form import ImportForm
+from annotator.ui.dialogs.files.import_form import ImportForm
 from tests.helpers import answers, load
 
 

@@ -43,7 +43,8 @@ def slip_chances(cells: AnyCells) -> Floats:
     kept = (checked & (surprise > 1)).sum(axis=0)
     changed = checked.sum(axis=0) - kept
     odds = surprise * (USUAL_ODDS * (changed + LOOKS_BELIEVED) / (kept + LOOKS_BELIEVED))
-    return np.where(_doubtful(cells, surprise), odds / (1 + odds), 0).astype(np.float32)
+    doubtful = _doubtful(cells, surprise, DOUBTFUL_OF_TWO)
+    return np.where(doubtful, odds / (1 + odds), 0).astype(np.float32)
 
 
 def _weighed_surprise(cells: AnyCells) -> Floats:
@@ -53,7 +54,7 @@ def _weighed_surprise(cells: AnyCells) -> Floats:
     return np.where(dropped, OVERLOOKING * surprise, surprise)
 
 
-def _doubtful(cells: AnyCells, surprise: Floats, of_two: float = DOUBTFUL_OF_TWO) -> Bools:
+def _doubtful(cells: AnyCells, surprise: Floats, of_two: float) -> Bools:
     answered = cells.answers != OPEN
     looked_at_twice = (cells.hows == How.CHECKED) | (cells.hows == How.SETTLED)
     many = isinstance(cells, FieldCells) and [len(field.options) > 2 for field in cells.fields]

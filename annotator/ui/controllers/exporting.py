@@ -11,7 +11,7 @@ from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import SheetKind
 from annotator.project import ExportOptions, OverwritesSource
 from annotator.project.jobs import save_model_apart
-from annotator.ui.dialogs.export_form import ExportForm
+from annotator.ui.dialogs.files.export_form import ExportForm
 from annotator.ui.state.tally import Tally
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import agree

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Task
 from annotator.common.wording import counted, first_few
-from annotator.ui.dialogs.relink_form import RelinkForm
+from annotator.ui.dialogs.files.relink_form import RelinkForm
 from annotator.ui.state.workspace import Workspace
 
 FIRST_SPELL = 0.2

@@ -33,7 +33,7 @@ from annotator.project.file_kinds import (
 )
 from annotator.ui.controllers.image_files import ImageFiles
 from annotator.ui.controllers.opener import Opener
-from annotator.ui.dialogs.import_form import ImportForm
+from annotator.ui.dialogs.files.import_form import ImportForm
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import agree
 from annotator.ui.widgets.waiting import run_waiting

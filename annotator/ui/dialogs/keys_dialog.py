@@ -2,9 +2,10 @@
 
 import html
 
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 
-from annotator.ui.widgets.basic import column, native_keys, row
+from annotator.ui.widgets.basic import column, described, native_keys, row
 from annotator.ui.widgets.forms import InfoDialog
 
 POINTING = {
@@ -12,12 +13,13 @@ POINTING = {
     "Shift+arrows, drag": "Select a range",
     "Ctrl+click": "Add to the selection",
     "Wheel": "Zoom the canvas or heatmap",
-    "Drag, middle drag": "Pan the canvas",
+    "Drag, right drag": "Pan the canvas",
 }
+MARGINS = QSize(50, 70)
 COLUMNS = (
     ("&Label", "&Options", "G&uide"),
-    ("&Go", "&View", "&Shapes", "&Inspect"),
-    ("&File", "&Edit", "&Team", "Pointing"),
+    ("&Shapes", "&Go", "&View"),
+    ("&File", "&Edit", "&Inspect", "&Team", "Pointing"),
 )
 
 
@@ -40,4 +42,9 @@ class KeysDialog(InfoDialog):
         for titles in COLUMNS:
             table = "".join(_section(title, sections[title]) for title in titles)
             columns.append(column(QLabel(f"<table cellpadding=2>{table}</table>"), None, margin=6))
-        super().__init__(parent, "Keys", row(*columns))
+        page = QWidget()
+        page.setLayout(row(*columns))
+        scrolling = described(QScrollArea(widgetResizable=True), "The keys")
+        scrolling.setWidget(page)
+        super().__init__(parent, "Keys", (scrolling, 1))
+        self.resize((page.sizeHint() + MARGINS).boundedTo(self.screen().availableSize() - MARGINS))

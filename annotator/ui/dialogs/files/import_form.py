@@ -26,7 +26,7 @@ from annotator.project.file_kinds import (
     Undecodable,
     preview,
 )
-from annotator.ui.dialogs.column_roles import ColumnRolesList
+from annotator.ui.dialogs.files.column_roles import ColumnRolesList
 from annotator.ui.widgets.basic import button, choice, described, line_edit, row
 from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.waiting import run_waiting

@@ -1,0 +1,1 @@
+"""The dialogs for files that come in and go out."""
