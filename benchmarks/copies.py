@@ -87,7 +87,7 @@ def draw_mosaics(pictures: list[Path], folder: Path) -> None:
 
 def main() -> None:
     data = data_folder(__doc__)
-    pictures = {name: sorted((data / name / "images").rglob("*.jpg")) for name in DATASETS}
+    pictures = {name: sorted((data / name / "images").rglob("*.jp*g")) for name in DATASETS}
     rows = []
     with TemporaryDirectory() as temporary:
         for name, files in pictures.items():
