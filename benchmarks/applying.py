@@ -15,7 +15,7 @@ from from_nothing import from_nothing
 
 from annotator.common.tasks import no_report
 
-COUNTS = (1000, 10_000)
+COUNTS = (1000, 5000)
 
 
 def measure(model: Path, pictures: list[Path], count: int) -> tuple[float, float]:
