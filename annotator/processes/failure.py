@@ -2,11 +2,18 @@
 
 from typing import NamedTuple
 
+RESTARTED = " and was restarted"
+
 
 class Failure(NamedTuple):
     """A message that says what went wrong in a background process."""
 
     text: str
+
+
+def without_restart(failed: Failure) -> str:
+    """A failure's text, for a caller that stops the worker instead of letting it start again."""
+    return failed.text.replace(RESTARTED, "")
 
 
 def failure(what: str, error: Exception) -> Failure:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from annotator.common.errors import AnnotatorError
 from annotator.processes.channel import Channel
-from annotator.processes.failure import Failure, failure
+from annotator.processes.failure import Failure, failure, without_restart
 from annotator.processes.worker import Worker
 
 POLL_SECONDS = 0.1
@@ -64,7 +64,7 @@ class Job:
             return message
         elif self._worker and isinstance(message, Failure):
             self.stop()
-            return Failure(message.text.replace(" and was restarted", ""))
+            return Failure(without_restart(message))
         return None
 
 

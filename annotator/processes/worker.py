@@ -15,7 +15,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from annotator.processes.channel import Channel
-from annotator.processes.failure import Failure
+from annotator.processes.failure import RESTARTED, Failure
 from annotator.processes.log_file import start_log
 from annotator.processes.message_socket import MessageSocket, slot
 
@@ -113,7 +113,7 @@ class Worker:
             how = (
                 "stopped answering" if hung else "stopped unexpectedly, perhaps for lack of memory,"
             )
-            self._deliver(Failure(f"The {self._name} {how} and was restarted."))
+            self._deliver(Failure(f"The {self._name} {how}{RESTARTED}."))
             # It may only have been slow.
             patience *= 2 if hung else 1
             # A process that dies at once, again and again, must not eat the machine.

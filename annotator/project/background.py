@@ -20,7 +20,7 @@ from annotator.features.plan import AnalysisPlan
 from annotator.features.tuning_job import TuningJob
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
-from annotator.processes.failure import Failure
+from annotator.processes.failure import Failure, without_restart
 from annotator.processes.worker import Worker
 from annotator.training.messages import CacheGrew
 from annotator.training.snapshot import AnswerColumn, SnapshotHeader
@@ -36,6 +36,7 @@ __all__ = [
     "TuningEnded",
     "TuningProgress",
     "UnreadableImages",
+    "without_restart",
 ]
 
 RELEARN_SECONDS = 3.0

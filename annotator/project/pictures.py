@@ -1,6 +1,5 @@
 """Pixels to show: pictures, crops of them, and items' outlines."""
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from PIL import Image
 
 from annotator.common.arrays import Box
 from annotator.common.wording import first_few
+from annotator.exchange.fingerprints import file_fingerprint
 from annotator.formats.shared.outlines import brushed, from_parts, moved, parts_of_shape, traced
 from annotator.formats.shared.shapes import Outline
 from annotator.project.stored_project import StoredProject
@@ -61,5 +61,4 @@ def _differs(path: Path, stat: os.stat_result, state: FileState) -> bool:
     """A copied folder has new times, but the same content."""
     if stat.st_mtime_ns == state.modified:
         return False
-    with open(path, "rb") as file:
-        return not hashlib.file_digest(file, "sha256").hexdigest().startswith(state.digest)
+    return not file_fingerprint(path).startswith(state.digest)

@@ -3,28 +3,23 @@
 They are read with a folder of images.
 """
 
+from collections.abc import Callable
+from pathlib import Path
+
 from annotator.formats.keywords.writers import write_captions, write_xmp
+from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.format import Format, Writer
+
+
+def _sidecar_writer(write: Callable[[Path, ExportJob], None], caption: str) -> Writer:
+    return Writer(write, {"": caption}, holds_fields="no", makes_folder=True, only_tags=True)
+
 
 CAPTIONS = Format(
     "captions",
     "caption files",
-    writer=Writer(
-        write_captions,
-        {"": "Tags as a caption file for each picture"},
-        holds_fields="no",
-        makes_folder=True,
-        only_tags=True,
-    ),
+    writer=_sidecar_writer(write_captions, "Tags as a caption file for each picture"),
 )
 XMP = Format(
-    "xmp",
-    "XMP sidecars",
-    writer=Writer(
-        write_xmp,
-        {"": "Tags as an XMP file for each picture"},
-        holds_fields="no",
-        makes_folder=True,
-        only_tags=True,
-    ),
+    "xmp", "XMP sidecars", writer=_sidecar_writer(write_xmp, "Tags as an XMP file for each picture")
 )

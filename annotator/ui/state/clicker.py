@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.labels.tables import NONE
-from annotator.project.background import Failure
+from annotator.project.background import Failure, without_restart
 from annotator.project.objects import (
     ClickWork,
     Outlined,
@@ -91,4 +91,4 @@ class Clicker(QObject):
             done(message.outline)
         elif isinstance(message, Failure):
             self.stop()
-            self.failed.emit(message.text.replace(" and was restarted", ""))
+            self.failed.emit(without_restart(message))

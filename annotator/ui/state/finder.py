@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.common.errors import AnnotatorError
 from annotator.labels.suggestions import Suggestions
-from annotator.project.background import Failure
+from annotator.project.background import Failure, without_restart
 from annotator.project.jobs import JobProgress
 from annotator.project.objects import (
     Found,
@@ -105,7 +105,7 @@ class Finder(QObject):
             self._show(message)
         elif isinstance(message, Failure):
             self.stop()
-            self._workspace.notices.warn(message.text.replace(" and was restarted", ""))
+            self._workspace.notices.warn(without_restart(message))
         elif isinstance(message, Found):
             is_first = not len(self._all)
             self._all = message.suggestions
