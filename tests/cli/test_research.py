@@ -98,3 +98,11 @@ def test_split_merge_and_agreement(cli, data):
     assert "Nothing new" in cli("merge", "p.annot", "p-bob.annot")
     assert "0.44" in (said := cli("agreement", "p.annot")) and "66.7 %" in said
     assert "not an annotator project" in cli("merge", "p.annot", "a.csv", fails=True)
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_report_keeps_emoji_without_a_warning(cli, data):
+    Path("t.csv").write_text(Path("t.csv").read_text().replace(",a,", ",🐕,"), "utf-8")
+    cli("import", "p.annot", "t.csv")
+    cli("report", "p.annot", "r.html")
+    assert "🐕</text>" in Path("r.html").read_text("utf-8")

@@ -185,6 +185,24 @@ def test_the_import_preview_makes_a_field_of_a_text_column(labelling, tmp_path):
     assert chosen(user.project, "size")[:4] == ["40", "41", "42", "40"]
 
 
+def test_the_import_preview_asks_which_column_names_the_picture(labelling, tmp_path):
+    user = labelling
+    (table := tmp_path / "t.csv").write_text(
+        "Lager\nBild;Farbe\ndiscs/00.png;rot\ndiscs/01.png;blau"
+    )
+
+    def describe(form):
+        assert list(form.columns.boxes) == ["Bild", "Farbe"] and not form.verb.isEnabled()
+        for header, role in (("Bild", "image"), ("Farbe", "field")):
+            box = form.columns.boxes[header]
+            box.setCurrentIndex(box.findData(role))
+            box.activated.emit(box.currentIndex())
+
+    user.on_dialog(ImportForm, describe)
+    user.parts.importing.import_path(table)
+    assert chosen(user.project, "Farbe")[:2] == ["rot", "blau"]
+
+
 def test_fields_are_typed_one_after_another(labelling):
     user = labelling
     user.press("Ctrl+N")

@@ -14,7 +14,7 @@ from annotator.common.arrays import Array
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.formats.files.context import ReadContext
-from annotator.formats.files.text_table import TITLE_ROWS, TextTable, header_place, no_header
+from annotator.formats.files.text_table import TITLE_ROWS, NoHeader, TextTable, header_place
 
 # What a spreadsheet would run as a formula; and the same behind apostrophes, so that adding and
 # removing one is exact.
@@ -67,16 +67,18 @@ def read_delimited(path: Path, text: str, context: ReadContext) -> TextTable:
 def _find_header(path: Path, text: str, named: Collection[str]) -> tuple[str, int]:
     """The separator, and the number of rows above the header."""
     found: list[tuple[int, int, int, str]] = []
+    seen = []
     for separator in ",;\t|":
         try:
             reader = csv.reader(io.StringIO(text[:1_000_000], newline=""), delimiter=separator)
             rows = list(islice(reader, TITLE_ROWS))
         except csv.Error:
             continue
+        seen += rows
         if (index := header_place(rows, named)) is not None:
             found.append((-min(len(rows[index]), 2), index, -len(rows[index]), separator))
     if not found:
-        raise no_header(path)
+        raise NoHeader(path, seen)
     _, index, _, separator = min(found)
     return separator, index
 

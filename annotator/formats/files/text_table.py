@@ -8,6 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
+from annotator.formats.files.context import NeedsChoice
 from annotator.formats.files.spellings import INVALID, spelt_values
 from annotator.labels.tables import folded
 
@@ -102,10 +103,11 @@ def header_place(rows: Sequence[Sequence[str]], known: Collection[str] = ()) -> 
     )
 
 
-class NoHeader(AnnotatorError):
+class NoHeader(NeedsChoice):
     """No column is known to say which item a row is."""
 
-
-def no_header(path: Path) -> AnnotatorError:
-    """The error for a table in which no header was found."""
-    return NoHeader(f"{path}: no header row with a column named “id” or “image”.")
+    def __init__(self, path: Path, top_rows: Iterable[Sequence[str]]) -> None:
+        super().__init__(f"{path}: no header row with a column named “id” or “image”.")
+        filled = ([cell.strip() for cell in row if cell.strip()] for row in top_rows)
+        self.headers: list[str] = max(filled, key=len, default=[])
+        """The cells of the row that is likeliest to be the header."""

@@ -14,7 +14,7 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.formats.files.context import ReadContext, refuse_large
 from annotator.formats.files.delimited import TableColumns, write_delimited
-from annotator.formats.files.text_table import TITLE_ROWS, TextTable, header_place, no_header
+from annotator.formats.files.text_table import TITLE_ROWS, NoHeader, TextTable, header_place
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 MOST_ROWS = 1_048_575
@@ -35,6 +35,7 @@ def read_xlsx(path: Path, context: ReadContext) -> TextTable:
     """Read the first sheet that has a header. A formula counts as its last result."""
     import openpyxl
 
+    seen = []
     try:
         with zipfile.ZipFile(path) as archive:
             refuse_large(path, sum(member.file_size for member in archive.infolist()))
@@ -49,6 +50,7 @@ def read_xlsx(path: Path, context: ReadContext) -> TextTable:
                     [_text(value) for value in row] for row in sheet.iter_rows(values_only=True)
                 )
                 top = list(islice(rows, TITLE_ROWS))
+                seen += top
                 if (start := header_place(top, context.roles)) is not None:
                     if others := [name for name in book.sheetnames if name != sheet.title]:
                         context.warnings.append(
@@ -57,7 +59,7 @@ def read_xlsx(path: Path, context: ReadContext) -> TextTable:
                     return TextTable.of(path, enumerate(chain(top[start:], rows), start + 1))
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise AnnotatorError(f"{path}: a damaged XLSX file ({error}).") from None
-    raise no_header(path)
+    raise NoHeader(path, seen)
 
 
 def read_parquet(path: Path, context: ReadContext) -> TextTable:
@@ -70,7 +72,7 @@ def read_parquet(path: Path, context: ReadContext) -> TextTable:
     except pyarrow.ArrowException as error:
         raise AnnotatorError(f"{path}: a damaged Parquet file ({error}).") from None
     if header_place([table.column_names], context.roles) is None:
-        raise no_header(path)
+        raise NoHeader(path, [table.column_names])
     header = [
         "" if name.startswith("__index_level_") else name.strip() for name in table.column_names
     ]

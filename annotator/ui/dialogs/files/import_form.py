@@ -22,6 +22,7 @@ from annotator.project.file_kinds import (
     AmbiguousColumn,
     AmbiguousMinusOne,
     NeedsChoice,
+    NoHeader,
     Source,
     Undecodable,
     preview,
@@ -174,8 +175,12 @@ class ImportForm(Form):
             self.form.setRowVisible(self.encoding, True)
         if isinstance(found, AmbiguousColumn):
             self._show_columns({found.column: ""})
-        if isinstance(found, AnnotatorError):
+        if isinstance(found, NoHeader):
+            self._show_columns(dict.fromkeys(found.headers, ""))
+            self.found.setPlainText(f"{found} Choose the column that names the picture.")
+        elif isinstance(found, AnnotatorError):
             self.found.setPlainText(str(found))
+        if isinstance(found, AnnotatorError):
             self.form.setRowVisible(self.defaults, False)
             return
         self._list_columns(found.possible_fields)
