@@ -51,7 +51,8 @@ def recognise(path: Path, context: ReadContext) -> tuple[str, ParsedFile]:
         advice = " Import the ARFF file beside it." if file.xml.tag.endswith("labels") else ""
         raise AnnotatorError(f"{path}: XML that is neither CVAT nor Pascal VOC.{advice}")
     raise AnnotatorError(
-        f"{path}: JSON that is not a COCO, labelme, Label Studio, VIA or BDD100K file."
+        f"{path}: JSON that is not a COCO, labelme, Label Studio, VIA or BDD100K file. "
+        "From Label Studio, export “JSON” rather than “JSON-MIN”."
     )
 
 
@@ -77,7 +78,7 @@ def _file_dataset(path: Path, name: str | None, context: ReadContext) -> Dataset
 
 
 def _folder_dataset(folder: Path, name: str | None, context: ReadContext) -> Dataset:
-    """A folder's annotation files, if it has any, and its images. Tables are never looked for."""
+    """A folder's annotation files, if it has any, and its images. Plain tables are not sought."""
     listing = list_folder(folder)
     others = [folder / other for other in listing.others]
     is_insisted_on = name is not None
@@ -88,12 +89,20 @@ def _folder_dataset(folder: Path, name: str | None, context: ReadContext) -> Dat
         raise AnnotatorError(f"{folder}: a folder, with no files of {title} to read in it.")
 
     def parse(path: Path) -> ParsedFile:
-        found, file = recognise(path, context)
+        found, file = _recognise_in_folder(path, context)
         if found != name:
             raise OtherFormat
         return file
 
     return Dataset(folder, name, context, files, parse, listing, is_insisted_on)
+
+
+def _recognise_in_folder(path: Path, context: ReadContext) -> tuple[str, ParsedFile]:
+    found, file = recognise(path, context)
+    for name, reader in READERS.items() if found == WIDE.name else ():
+        if reader.in_folders and reader.in_folders.claims_table(file):
+            return name, file
+    return found, file
 
 
 def _files_of(name: str, paths: list[Path]) -> list[Path]:
@@ -107,7 +116,7 @@ def _files_of(name: str, paths: list[Path]) -> list[Path]:
 def _guess_folder_format(paths: list[Path], context: ReadContext) -> str:
     """A folder's format, found by looking into the first few files of each ending."""
     layouts = {name: reader.in_folders for name, reader in READERS.items() if reader.in_folders}
-    by_suffix: dict[str, set[Path]] = defaultdict(set)
+    by_suffix: dict[object, set[Path]] = defaultdict(set)
     for name, layout in layouts.items():
         by_suffix[layout.suffix].update(_files_of(name, paths))
     found = []
@@ -115,7 +124,7 @@ def _guess_folder_format(paths: list[Path], context: ReadContext) -> str:
         filled = (path for path in paths if path in candidates and path.stat().st_size)
         for path in islice(filled, FILES_SAMPLED):
             with suppress(AnnotatorError):
-                name, _ = recognise(path, context)
+                name, _ = _recognise_in_folder(path, context)
                 if name in layouts and layouts[name].suffix == suffix:
                     found.append(name)
                     break

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from annotator.common.errors import AnnotatorError
+from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import DISPUTED, UNSURE
 from annotator.project import ExportOptions, ImportOptions, OpenProject
@@ -329,3 +330,67 @@ def test_text_is_decoded_whole_or_refused(project):
 def test_a_phone_photo_opens(project):
     bring(project, {"a.avif": None})
     assert read_picture(project.image_path(0)).pixels.size == (100, 80)
+
+
+def test_a_hub_folder_of_tables_gives_its_labels_and_splits(project):
+    files = {f"{split}/0.jpg": None for split in ("train", "test")}
+    files["train/metadata.csv"] = "file_name,label,striped\n0.jpg,hat,True"
+    files["test/metadata.csv"] = "file_name,label,striped\n0.jpg,cap,False"
+    bring(project, files)
+    assert answers(project) == {("test/0.jpg", "striped"): 0, ("train/0.jpg", "striped"): 1}
+    assert project.labels.items.split.tolist() == ["test", "train"]
+    assert project.labels.categories.name.tolist() == ["cap", "hat"]
+
+
+def test_a_hub_folders_captions_come_back_or_are_missed_aloud(project):
+    line = {"file_name": "0.jpg", "text": "A hat", "objects": {"bbox": [[1, 2, 30, 40]]}}
+    bring(project, {"0.jpg": None, "metadata.jsonl": line})
+    options = ExportOptions(values="answers", overwrite=True)
+    project.export(out := project.path.parent / "data" / "metadata.jsonl", options)
+    assert json.loads(out.read_text())["text"] == "A hat"
+    assert "text fields" in " ".join(project.export(out.with_name("t.csv"), options).warnings)
+
+
+def test_two_peoples_boxes_around_one_object_are_one_item(project):
+    def annotation(who, colour, *lefts):
+        size = {"original_width": 100, "original_height": 80}
+        results = [
+            size
+            | {
+                "id": f"{who}{x}",
+                "type": "rectangle",
+                "value": {"x": x, "y": 0, "width": 30, "height": 30},
+            }
+            for x in lefts
+        ]
+        choice = {"type": "choices", "from_name": "colour", "value": {"choices": [colour]}}
+        return {"completed_by": who, "result": [*results, choice | {"id": results[0]["id"]}]}
+
+    both = [annotation(1, "red", 10), annotation(2, "blue", 11, 60)]
+    tasks = [{"data": {"image": "a.jpg"}, "annotations": both}]
+    assert "Several people" in bring(project, {"a.jpg": None, "t.json": tasks}, "t.json")
+    assert project.labels.items.x.tolist() == [10, 60]
+    assert DISPUTED in project.cells(ATTRIBUTES, Estimates()).hows[0]
+
+
+def test_a_sentence_with_commas_is_a_note(project):
+    sentence = "A blue cap, seen from above"
+    bring(project, {"a.jpg": None, "a.txt": sentence, "b.jpg": None, "b.txt": "red hat, wool"})
+    assert project.labels.tags.name.tolist() == ["red hat", "wool"]
+    assert project.labels.items.note[0] == sentence
+
+
+@pytest.mark.parametrize(
+    ("picture", "name", "content"),
+    [
+        (
+            "images/100k/val/a.jpg",
+            "labels/det_val.json",
+            [{"name": "a.jpg", "attributes": {"wet": True}}],
+        ),
+        ("img_align/a.jpg", "list.csv", "image,wet\na.jpg,1"),
+    ],
+)
+def test_pictures_are_found_where_their_dataset_keeps_them(project, picture, name, content):
+    bring(project, {picture: None, name: content}, name)
+    assert project.labels.images.path.tolist() == [f"data/{picture}"]

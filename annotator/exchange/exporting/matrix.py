@@ -225,6 +225,9 @@ def _count_common_losses(job: ExportJob, written: str) -> None:
             records = (native(extra, key) for extra in extras if f'"{key}":' in extra)
             count = sum(map(format.has_own_text, records))
             job.lose(count, "item", "written without their source's text fields")
+            on_images = job.labels.images.extra if format.has_text_on_images else ()
+            count = sum(bool(native(extra, key)) for extra in on_images if extra)
+            job.lose(count, "image", "written without their source's text fields")
 
 
 def _checked_targets(

@@ -12,6 +12,8 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.records import How, Record
 from annotator.labels.tables import NONE
 
+OVERLAP = "Several people answered the same items. Where they disagree, the cell stays open."
+
 
 def by_author(
     draft: Draft, source: Source, what: SheetKind, columns: list[SourceColumn], rows: Ints
@@ -38,6 +40,8 @@ def by_author(
         shares.append(np.setdiff1d(rows[authors == author], NONE))
     edit.author = importer
     if len(every := np.concatenate(shares)) > len(np.unique(every)):
+        if OVERLAP not in source.warnings:
+            source.warnings.append(OVERLAP)
         edit.records[first_record:] = [
             _beside_others(draft, r) for r in edit.records[first_record:]
         ]

@@ -1,4 +1,4 @@
-"""What a source holds, for a person who is about to import it."""
+"""What a source holds, and what its import has added, in words."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -7,7 +7,10 @@ from annotator.common.wording import counted, first_few
 from annotator.formats.registry import BY_NAME
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.roles import ROLES
-from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.edit import Edit
+from annotator.labels.edits.field_answers import answers_in
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, TableName
+from annotator.labels.labels import Labels
 from annotator.labels.records import NO, YES
 
 
@@ -73,3 +76,30 @@ def describe_columns(source: Source) -> str:
     for header, role in source.roles.items():
         headers[role if role in ROLES else "box"].append(header)
     return "; ".join(f"{role}: {first_few(own, 8)}" for role, own in headers.items())
+
+
+def added_text(edit: Edit, labels: Labels) -> str:
+    """Such as "Added 12 images, 2 fields and 30 answers". `labels` have the edit."""
+
+    def added(table: TableName) -> list[int]:
+        additions = (addition for addition in edit.additions if addition.table == table)
+        return [row for addition in additions for row in addition.rows.tolist()]
+
+    attributes = set(added(ATTRIBUTES))
+    own = [field for field in labels.fields if not field.is_category]
+    new = [field for field in own if attributes.issuperset(field.terms.tolist())]
+    images = len(added("images"))
+    items = len(added("items"))
+    counts = {
+        "image": images,
+        "item": items if items != images else 0,
+        "field": len(new),
+        "option": len(attributes) - sum(len(field.terms) for field in new),
+        "category": len(added("categories")),
+        "tag": len(added(TAGS)),
+        "answer": answers_in(edit, labels),
+    }
+    parts = [counted(count, noun) for noun, count in counts.items() if count]
+    if not parts:
+        return "Brought the project up to date"
+    return "Added " + " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -168,8 +168,8 @@ def _missing_images(
     if missing:
         warnings.append(
             f"{counted(len(missing), 'image')} missing: {first_few(missing, 3)}. Their items and "
-            "answers are usable. File ▸ Find moved images, or the relink command, finds them. Or "
-            "import vectors of your own, as an NPZ."
+            "answers are usable. Name their folder with --images, or use File ▸ Find moved images "
+            "or the relink command. Or import vectors of your own, as an NPZ."
         )
     entries = (source.entries[index] for index in matches.new_items)
     loose = [entry.id for entry in entries if not entry.image]

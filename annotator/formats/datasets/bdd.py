@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+from annotator.formats.files.image_finder import USUAL
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder, file_by_file
@@ -26,6 +27,11 @@ def is_bdd(file: ParsedFile) -> bool:
 
 
 def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
+    builder.usual_folders = USUAL + tuple(
+        f"{above}{size}"
+        for above in ("", "images/", "../images/", "../../images/")
+        for size in ("100k", "10k")
+    )
     split = next((name for name in ("train", "val", "test") if file.path.stem.endswith(name)), "")
     for frame in _frames(file):
         builder.place = f"frame “{frame['name']}”"

@@ -1,6 +1,7 @@
 """Finds the image files that an annotation file names. Every format does it this way."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,8 @@ from annotator.labels.tables import folded
 
 USUAL = (".", "images", "JPEGImages", "../images", "../JPEGImages", "..")
 """Where datasets keep their images, seen from the annotation file."""
+# Such as CelebA's img_align_celeba.
+PICTURE_FOLDER = re.compile(r"(img|image|photo|pic)(?!.*(mask|seg|label|thumb))")
 
 
 def parts_of(name: str) -> list[str]:
@@ -67,8 +70,15 @@ class ImageFinder:
         found = []
         for base in self._bases:
             usual = [os.path.join(base, folder) for folder in self._usual]
+            usual += self._named_for_pictures(base)
             found += [*(os.path.join(folder, split) for folder in usual if split), *usual]
         return [folder for folder in dict.fromkeys(found) if os.path.isdir(folder)]
+
+    def _named_for_pictures(self, base: Path) -> list[str]:
+        """The sub-folder whose name says that it holds the pictures, if just one does."""
+        folders = self._contents(str(base)).folders
+        named = [name for key, name in folders.items() if PICTURE_FOLDER.match(key)]
+        return [os.path.join(base, named[0])] if len(named) == 1 else []
 
 
 class _FolderContents:

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
+from annotator.common.wording import first_few
 from annotator.formats.files.context import NeedsChoice
 from annotator.formats.files.spellings import INVALID, spelt_values
 from annotator.labels.tables import folded
@@ -107,7 +108,10 @@ class NoHeader(NeedsChoice):
     """No column is known to say which item a row is."""
 
     def __init__(self, path: Path, top_rows: Iterable[Sequence[str]]) -> None:
-        super().__init__(f"{path}: no header row with a column named “id” or “image”.")
         filled = ([cell.strip() for cell in row if cell.strip()] for row in top_rows)
         self.headers: list[str] = max(filled, key=len, default=[])
         """The cells of the row that is likeliest to be the header."""
+        seen = f" It has {first_few([name[:30] for name in self.headers], 12)}." * bool(
+            self.headers
+        )
+        super().__init__(f"{path}: no header row with a column named “id” or “image”.{seen}")

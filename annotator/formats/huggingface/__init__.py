@@ -1,6 +1,6 @@
 """`metadata.jsonl` for the image folder loader of Hugging Face's datasets."""
 
-from annotator.formats.huggingface.reader import is_metadata, read_metadata
+from annotator.formats.huggingface.reader import is_metadata, is_metadata_table, read_metadata
 from annotator.formats.huggingface.writer import FILE_NAME, write_metadata
 from annotator.formats.shared.builder import file_by_file
 from annotator.formats.shared.format import FolderLayout, Format, Reader, Writer
@@ -8,7 +8,11 @@ from annotator.formats.shared.format import FolderLayout, Format, Reader, Writer
 HUGGING_FACE = Format(
     "huggingface",
     "Hugging Face",
-    Reader(file_by_file(read_metadata), is_metadata, FolderLayout(FILE_NAME, precedence=9)),
+    Reader(
+        file_by_file(read_metadata),
+        is_metadata,
+        FolderLayout((FILE_NAME, "metadata.csv"), precedence=9, claims_table=is_metadata_table),
+    ),
     Writer(
         write_metadata,
         {".jsonl": "metadata.jsonl for Hugging Face"},
@@ -16,4 +20,5 @@ HUGGING_FACE = Format(
         file_name=FILE_NAME,
     ),
     has_own_text=bool,
+    has_text_on_images=True,
 )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from annotator.formats.files.image_finder import with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.huggingface.writer import FIXED
 from annotator.formats.shared import shapes
@@ -19,22 +20,41 @@ def is_metadata(file: ParsedFile) -> bool:
     return isinstance(first, dict) and "file_name" in first
 
 
+def is_metadata_table(file: ParsedFile) -> bool:
+    return file.table is not None and "file_name" in file.table.header
+
+
+def _lines(file: ParsedFile) -> list[Native]:
+    if (table := file.table) is None:
+        return file.json
+    return [
+        {name: text.strip() or None for name, text in zip(table.header, row, strict=True) if name}
+        for row in zip(*table.columns, strict=True)
+    ]
+
+
 def read_metadata(builder: SourceBuilder, file: ParsedFile) -> None:
-    for number, line in enumerate(file.json, 1):
+    for number, line in enumerate(_lines(file), 1):
         builder.place = f"line {number}"
-        name, picture = builder.located(line.pop("file_name"))
+        # Each split's file counts from its own folder, and the names in them are often the same.
+        folder = file.path.parent.relative_to(builder.root)
+        given = line.pop("file_name")
+        picture = builder.finder.find(given)
+        name = builder.distinct_name((folder / with_ending(given, picture)).as_posix(), picture)
         if name in builder.source.images:
             # An export repeats its lines in the splits' folders.
             known = builder.source.entries[builder.image(name)]
             known.split = known.split or builder.split_of_file()
             continue
-        whole = builder.image(name, ImageNote(file=picture), builder.split_of_file())
+        note = ImageNote(file=picture)
+        whole = builder.image(name, note, builder.split_of_file())
         if isinstance(line.get("tags"), list):
             builder.tags.add(whole, dict.fromkeys(map(str, line.pop("tags")), True))
         objects = line.pop("objects", None)
         if objects is None and ("id" in line or any(key in line for key in CATEGORY_KEYS)):
             objects = [line]
         else:
+            note.native = line
             _add_values(builder.flags, whole, line)
         for record in _as_records(objects):
             _add_object(builder, name, record)

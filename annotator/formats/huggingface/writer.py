@@ -11,6 +11,7 @@ import numpy as np
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.labels.kinds import TAGS
+from annotator.labels.natives import native
 from annotator.labels.views.field_table import FieldTable
 from annotator.labels.views.matrix import Matrix
 
@@ -24,6 +25,10 @@ FIXED = ("file_name", "image", "id", "bbox", "category", "tags", "objects", ESTI
 
 def _key(name: str) -> str:
     return f"{name}_" if name in FIXED or name.endswith("file_name") else name
+
+
+def _kept_texts(extra: str) -> dict[str, Any]:
+    return {_key(name): value for name, value in native(extra, "huggingface").items()}
 
 
 def _fields(export: ExportJob, table: FieldTable, row: int) -> dict[str, Any]:
@@ -77,11 +82,13 @@ def write_metadata(path: Path, export: ExportJob) -> None:
                     1, "image", "not under this folder: put the file in the images' own folder"
                 )
             line: dict[str, Any] = {"file_name": name}
+            line |= _kept_texts(export.labels.images.extra[image])
             if export.matrix.what is TAGS:
                 line |= _cells(export, export.tags, tagged)
             else:
                 objects = [
-                    {"id": items.id[matrix.rows[place]], "category": categories[place]}
+                    _kept_texts(items.extra[matrix.rows[place]])
+                    | {"id": items.id[matrix.rows[place]], "category": categories[place]}
                     | ({"bbox": items.box(matrix.rows[place])} if boxed else {})
                     | (
                         _fields(export, export.table, place)

@@ -1,5 +1,6 @@
 """Reads the tags of a folder's pictures."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
@@ -25,6 +26,8 @@ IPTC_KEYWORDS = (2, 25)
 PICTURES_SAMPLED = 100
 LONGEST_TAG_WORDS = 5
 LARGEST_CAPTION = 10_000
+SENTENCE = re.compile(r"^(an?|the|this) \w+ \w| \w+ \w+ \w+\.$", re.IGNORECASE)
+DESCRIPTION = f".//{{{DUBLIN_CORE}}}description//{{{RDF}}}li"
 
 
 def read_keywords(folder: Path, listing: Listing, context: ReadContext, source: Source) -> None:
@@ -42,13 +45,15 @@ def read_keywords(folder: Path, listing: Listing, context: ReadContext, source: 
         )
         for path in [folder / others[key] for key in map(str.casefold, spellings) if key in others]:
             if path.suffix.lower() == ".xmp":
-                names += _subjects(context.xml(path))
+                names += _subjects(root := context.xml(path))
+                source.entries[place].note = root.findtext(DESCRIPTION, "").strip()
             elif path.stat().st_size > LARGEST_CAPTION:
                 continue
             else:
                 caption = context.text(path).strip()
                 parts = caption.replace("\n", ",").replace(";", ",").split(",")
-                if max(len(part.split()) for part in parts) > LONGEST_TAG_WORDS:
+                is_long = max(len(part.split()) for part in parts) > LONGEST_TAG_WORDS
+                if is_long or SENTENCE.search(caption):
                     source.entries[place].note = " ".join(caption.split())
                     sentences += 1
                 else:

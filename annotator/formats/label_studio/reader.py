@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from annotator.common.boxes import overlap
 from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
@@ -21,6 +22,8 @@ SHAPES = ("rectanglelabels", "rectangle", "polygonlabels", "polygon")
 SIDES = ("width", "height")
 CATEGORY = "category"
 TAGS_NAME = "tags"
+# Intersection over union.
+SAME_OBJECT = 0.7
 
 
 def _tasks(file: ParsedFile) -> list[Any]:
@@ -69,8 +72,11 @@ class _TaskReader:
             builder.skip("predictions, which are not answers", name)
         if not annotations and not self.has_shapes:
             builder.item(Entry(image=name))
+        start = len(builder.source.entries)
         for annotation in annotations:
             self._read_annotation(name, annotation)
+        if len(annotations) > 1:
+            _join_same_objects([entry for entry in builder.source.entries[start:] if entry.box])
 
     def _picture(self, data: Native) -> tuple[str, Path | None]:
         texts = [text for text in data.values() if isinstance(text, str)]
@@ -121,6 +127,19 @@ class _TaskReader:
             is_yes_or_no = chosen[0].casefold() in ("yes", "no") and field.kind != "choice"
             field.kind = "flag" if is_yes_or_no else "choice"
             values.add(place, {name: chosen[0]})
+
+
+def _join_same_objects(entries: list[Entry]) -> None:
+    """Give one id to the shapes that different people drew around one object on an image."""
+    boxes = np.array([entry.box for entry in entries]).reshape(-1, 4)
+    shared = overlap(boxes[:, None], boxes)
+    authors: dict[int, set[str]] = {}
+    for place, entry in enumerate(entries):
+        free = [first for first in authors if entry.author not in authors[first]]
+        best = max(free, key=shared[place].__getitem__, default=place)
+        first = best if shared[place, best] >= SAME_OBJECT else place
+        authors.setdefault(first, set()).add(entry.author)
+        entry.id = f"{entry.image}#{list(authors).index(first)}"
 
 
 def _outline(result: Native) -> shapes.Outline:

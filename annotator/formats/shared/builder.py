@@ -10,7 +10,7 @@ from pathlib import Path
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import first_few
-from annotator.formats.files.image_finder import ImageFinder, with_ending
+from annotator.formats.files.image_finder import USUAL, ImageFinder, with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared.format import Dataset, OtherFormat
 from annotator.formats.shared.named_values import NamedValues, kept_as_text, skipped_estimates
@@ -33,6 +33,7 @@ class SourceBuilder:
         self.source = Source(path.resolve().name, dataset.format)
         self.root = path if path.is_dir() else path.parent
         self._current = path if path.is_file() else path / "_"
+        self.usual_folders: tuple[str, ...] = USUAL
         self._finders: dict[Path, ImageFinder] = {}
         self._names: dict[str, str] = {}
         self._homes: dict[str, Path] = {}
@@ -52,7 +53,7 @@ class SourceBuilder:
         if home not in self._finders:
             images = self.context.images
             bases = [images / home.relative_to(self.root), images] if images else [home, self.root]
-            self._finders[home] = ImageFinder(bases)
+            self._finders[home] = ImageFinder(bases, self.usual_folders)
         return self._finders[home]
 
     def distinct_name(self, name: str, file: Path | None) -> str:

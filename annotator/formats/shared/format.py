@@ -46,10 +46,12 @@ class Dataset:
 class FolderLayout:
     """Which files of a folder may be in a format."""
 
-    suffix: str
+    suffix: str | tuple[str, ...]
     precedence: int
     """Where a folder holds several formats, the one with the lowest number is read."""
     accepts: Callable[[Path], bool] = lambda _: True
+    claims_table: Callable[[ParsedFile], bool] = lambda _: False
+    """Whether a table, which on its own is a wide one, is part of such a folder."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,8 @@ class Format:
     """The key of its records in `extra` fields, where that is not its name."""
     has_own_text: Callable[[Native], bool] | None = None
     """Whether an item's record holds values that no other format can give back."""
+    has_text_on_images: bool = False
+    """Whether what it keeps of an image is a person's text, such as a caption."""
 
     @property
     def native_key(self) -> str:
