@@ -92,7 +92,7 @@ def measure(path: Path, launched: float) -> dict[str, str]:
         window.parts.guide.next()
         until(lambda: window.parts.guide.asked)
         window.parts.guide.stop()
-        window.parts.tables.grid.repaint_soon()
+        window.parts.grid.repaint_soon()
 
     key = Qt.Key
     control = Qt.KeyboardModifier.ControlModifier

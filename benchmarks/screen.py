@@ -73,10 +73,10 @@ class Screen(QObject):
         self.paints = 0
         self.peak = 0.0
         self.beats = list[float]()
-        for view in (self.window.parts.tables.grid, self.window.parts.tables.gallery.crops):
+        for view in (self.window.parts.grid, self.window.parts.gallery.crops):
             view.viewport().installEventFilter(self)
         self.window.activateWindow()
-        bring_forward(self.window.parts.tables.grid)
+        bring_forward(self.window.parts.grid)
         self.shown = until(
             lambda: (self.workspace.pictures.sizes or self.workspace.problems) and self.paints
         )

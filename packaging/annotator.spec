@@ -44,7 +44,7 @@ found = Analysis(
         *copy_metadata("annotator", recursive=True),
         (str(here / "licences"), "licences"),
     ],
-    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
+    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
     excludes=["distributed", "hypothesis", "mypy", "pytest", "tkinter", "triton"],
 )
 program = EXE(

@@ -60,6 +60,8 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
         apply_schema(draft, SCHEMA)
         draft.edit.title = "add guidelines"
         project.commit(draft.edit)
+        project.remember("workspace", {"name": "Inspect"})
+        project.remember("aim", {"percent": 99.9})
 
 
 def _drawn_source(folder: Path, pictures: int) -> Source:

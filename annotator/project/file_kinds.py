@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from annotator.exchange.importing.options import ImportOptions
-from annotator.exchange.importing.preview import describe_columns, preview
+from annotator.exchange.importing.preview import added_text, describe_columns, preview
 from annotator.exchange.relinking import FoundImages
 from annotator.formats.files.context import (
     AmbiguousColumn,
@@ -43,6 +43,7 @@ __all__ = [
     "NoHeader",
     "Source",
     "Undecodable",
+    "added_text",
     "describe_columns",
     "first_import_options",
     "folder_categories",

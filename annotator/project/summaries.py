@@ -15,7 +15,13 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.batch_needs import BATCH_HEADINGS, BatchNeeds, batch_needs
 from annotator.learn.evaluation.confusion import Guesses, confusion_map
 from annotator.learn.evaluation.curves import HeldOut, NamedCurve, held_out, pooled_line
-from annotator.learn.evaluation.heatmaps import FEW_ANSWERS, HeatmapData, rates_map, together_map
+from annotator.learn.evaluation.heatmaps import (
+    FEW_ANSWERS,
+    HeatmapData,
+    is_light,
+    rates_map,
+    together_map,
+)
 from annotator.learn.evaluation.metrics import FEWEST
 from annotator.learn.evaluation.outlook import Outlook, cautions, outlooks
 from annotator.learn.evaluation.summary import FIGURES, figure_text, summarise
@@ -25,6 +31,7 @@ __all__ = [
     "FEWEST",
     "FEW_ANSWERS",
     "FIGURES",
+    "METHOD_NAMES",
     "BatchNeeds",
     "CurveSet",
     "Guesses",
@@ -36,12 +43,23 @@ __all__ = [
     "confusion_map",
     "curve_set",
     "figure_text",
+    "is_light",
     "outlooks",
     "rates_map",
     "summary_figures",
     "together_map",
     "tuning_verdict",
 ]
+
+
+METHOD_NAMES = {
+    "auto": "Automatic",
+    "transductive": "Completion (Liang et al.)",
+    "concat": "Pictures and categories",
+    "br": "Pictures alone",
+    "ssplsa": "Topics, all pictures (SSPLSA)",
+    "plsa-words": "Topics, tagged pictures (PLSA-WORDS)",
+}
 
 
 class CurveSet(NamedTuple):
@@ -78,7 +96,7 @@ def curve_set(
     for name, estimates in methods.items():
         columns = scope.columns if term == NONE else np.array([term])
         other = SheetSlice(scope.labels, scope.what, estimates, scope.rows, columns)
-        lines.append(pooled_line(name, held_out(other, confirmed).values()))
+        lines.append(pooled_line(METHOD_NAMES.get(name, name), held_out(other, confirmed).values()))
     rows, truth, chances = every.get(term, next(iter(every.values())))
     above = chances >= np.float32(terms.threshold[term])
     wrong = {NO: rows[above & ~truth], YES: rows[truth & ~above]}

@@ -1,102 +1,128 @@
 """The window's plots as figures with every name on them, and as tables of their numbers."""
 
 import io
+import math
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from annotator.common.arrays import Floats
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_return
 from annotator.formats.files.delimited import TableColumns, write_delimited
-from annotator.project.summaries import FEW_ANSWERS, HeatmapData, NamedCurve
+from annotator.project.summaries import FEW_ANSWERS, HeatmapData, NamedCurve, is_light
+from annotator.report.sizes import LONGEST_NAME, Plot, roomy_size
 from annotator.store.files import replacing
 
-Plot: TypeAlias = HeatmapData | list[NamedCurve] | np.ndarray
-"""A heatmap, curves, or rows of (answers, expected wrong cells)."""
-INCHES_EACH = 0.13
-LONGEST_NAME = 40
-MOST_INCHES = 60
-MOST_NUMBERED = 50
+CENTIMETRES_AN_INCH = 2.54
+DOTS_AN_INCH = 300
+MOST_DOTS = 8000
+# In points.
+FONT = 8
+SMALLEST_FONT = 4.5
+SYMBOLS = "os^Dv*P"
 # Names stay text and are never read as formulas, and the same plot gives the same bytes.
 STYLE: Any = {
     "text.parse_math": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "annotator",
-    "font.size": 8,
+    # Publishers refuse the Type 3 fonts that are the default.
+    "pdf.fonttype": 42,
+    "font.size": FONT,
+    "axes.titlesize": FONT,
+}
+UNDATED = {
+    ".svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
+    ".pdf": {"CreationDate": None},
+    ".png": {},
 }
 
 
-@contextmanager
-def _figure(plot: Plot) -> Iterator[Figure]:
+def _write(plot: Plot, out: Any, suffix: str, centimetres: tuple[float, float] | None) -> None:
+    width, height = np.divide(centimetres or roomy_size(plot), CENTIMETRES_AN_INCH)
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         # In SVG, the reader's own fonts draw what ours lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure((6, 3.6))
+        warnings.filterwarnings("ignore", "constrained_layout not applied")
+        figure = Figure((width, height), layout="constrained")
         axes = figure.subplots()
         if isinstance(plot, HeatmapData):
             _draw_map(figure, axes, plot)
         elif isinstance(plot, list):
-            handles = [axes.plot(*line.steps())[0] for line in plot]
-            axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.02))
-            axes.legend(
-                handles,
-                [line.caption for line in plot],
-                loc="upper left",
-                bbox_to_anchor=(1, 1),
-                frameon=False,
-            )
+            _draw_curves(figure, axes, plot)
         else:
             axes.plot(*plot.T)
             axes.set(xlabel="answers", ylabel="expected wrong cells", ylim=(0, None))
-        yield figure
+        dots = min(DOTS_AN_INCH, MOST_DOTS / max(width, height))
+        figure.savefig(out, format=suffix[1:], dpi=dots, metadata=UNDATED[suffix])
+
+
+def _draw_curves(figure: Figure, axes: Any, lines: list[NamedCurve]) -> None:
+    handles: list[Any] = []
+    for place, line in enumerate(lines):
+        (stroke,) = axes.plot(*line.steps(), linewidth=1)
+        symbol = SYMBOLS[place % len(SYMBOLS)]
+        (marks,) = axes.plot(
+            *line.marks(place, len(lines)), symbol, color=stroke.get_color(), markersize=4, zorder=3
+        )
+        handles.append((stroke, marks))
+    axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1.01), ylim=(0, 1.04))
+    captions = [line._replace(name=line.name[:LONGEST_NAME]).caption for line in lines]
+    inches_each = 0.6 + 0.065 * max(map(len, captions))
+    across = max(int(figure.get_figwidth() / inches_each), 1)
+    figure.legend(handles, captions, loc="outside lower center", ncols=across, frameon=False)
 
 
 def _draw_map(figure: Figure, axes: Any, plot: HeatmapData) -> None:
-    down, across = plot.values.shape
-    each = INCHES_EACH * (1 if plot.tallies is None else 1.8)
-    width, height = (
-        min(max(each * count, 1.5 + 0.2 * min(count, 8)), MOST_INCHES) for count in (across, down)
-    )
-    figure.set_size_inches(width, height)
-    axes.set_position((0, 0, 1, 1))
+    top = 1 if plot.signed else 100
     scale = matplotlib.cm.ScalarMappable(
-        matplotlib.colors.Normalize(-int(plot.signed), 1), "RdBu_r" if plot.signed else "viridis"
+        matplotlib.colors.Normalize(-top * plot.signed, top), "RdBu_r" if plot.signed else "viridis"
     )
-    pixels = scale.to_rgba(plot.values)
-    pixels[plot.counts < FEW_ANSWERS, 3] *= 0.4
+    pixels = scale.to_rgba(top * plot.values)
+    is_faded = plot.counts < FEW_ANSWERS
+    pixels[is_faded, :3] = 0.6 + 0.4 * pixels[is_faded, :3]
     axes.imshow(pixels, aspect="auto", interpolation="none")
-    for axis, names, inches in (
-        (axes.xaxis, plot.column_names, width),
-        (axes.yaxis, plot.row_names, height),
-    ):
-        step = int(np.ceil(INCHES_EACH * len(names) / inches - 1e-9))
-        axis.set_ticks(range(0, len(names), step), [name[:LONGEST_NAME] for name in names[::step]])
     for before in np.flatnonzero(plot.column_fields[1:] != plot.column_fields[:-1]):
         axes.axvline(before + 0.5, color="white")
-    if plot.tallies is not None and down <= MOST_NUMBERED:
-        for y, x in zip(*np.nonzero(plot.tallies), strict=True):
-            ink = "black" if plot.values[y, x] > 0.6 or plot.sizes[y] < FEW_ANSWERS else "white"
-            axes.text(x, y, plot.tallies[y, x], color=ink, ha="center", va="center", size=6)
+    note = f"\nFaded: under {FEW_ANSWERS} answers" if is_faded.any() else ""
+    figure.suptitle(plot.title + note, size=FONT)
+    axes.set(xlabel=plot.titles.columns, ylabel=plot.titles.rows)
     axes.tick_params(axis="x", rotation=90)
-    axes.set_title(f"{plot.title}\nFaded: under {FEW_ANSWERS} answers", loc="left")
-    bar = axes.inset_axes((1 + 0.1 / width, 1 - 1.5 / height, 0.12 / width, 1.5 / height))
-    figure.colorbar(scale, cax=bar)
+    figure.colorbar(scale, ax=axes, label=plot.titles.colours, fraction=0.05, pad=0.02, aspect=30)
+    # The names decide how much room the cells have, and that decides how large the names can be.
+    for _ in range(2):
+        _name_axes(axes, plot)
+        figure.draw_without_rendering()
+    width, height = _cell_points(axes, plot)
+    letters = 5 if plot.signed else len(str(100 if plot.tallies is None else plot.tallies.max()))
+    size = min(FONT - 1, 0.85 * height, 1.4 * width / letters)
+    inks = np.where(is_light(pixels), "black", "white")
+    for down, across in np.ndindex(plot.values.shape) if size >= SMALLEST_FONT else ():
+        text = plot.cell_label(down, across)
+        style = {"color": inks[down, across], "size": size, "in_layout": False}
+        axes.text(across, down, text, ha="center", va="center", **style)
+
+
+def _cell_points(axes: Any, plot: HeatmapData) -> Floats:
+    """A cell's width and height in points."""
+    return 72 * axes.get_position().size * axes.figure.get_size_inches() / plot.values.shape[::-1]
+
+
+def _name_axes(axes: Any, plot: HeatmapData) -> None:
+    """Write every name, smaller if need be. Only below the smallest font are some left out."""
+    sides = (axes.xaxis, plot.column_names), (axes.yaxis, plot.row_names)
+    for (axis, names), room in zip(sides, _cell_points(axes, plot), strict=True):
+        step = math.ceil(SMALLEST_FONT / room)
+        shown = [name[:LONGEST_NAME] for name in names[::step]]
+        axis.set_ticks(range(0, len(names), step), shown, size=min(FONT, room * step))
 
 
 def as_svg(plot: Plot) -> str:
-    with _figure(plot) as figure:
-        figure.savefig(
-            text := io.StringIO(),
-            format="svg",
-            bbox_inches="tight",
-            metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
-        )
+    _write(plot, text := io.StringIO(), ".svg", None)
     return text.getvalue()
 
 
@@ -120,17 +146,14 @@ def _numbers(plot: Plot) -> TableColumns:
     return list(zip(("answers", "expected wrong"), plot.T, strict=True))
 
 
-def save_plot(path: Path, plot: Plot) -> None:
-    """Save a plot as its ending says: a PNG or SVG picture, or the numbers as CSV."""
+def save_plot(path: Path, plot: Plot, centimetres: tuple[float, float] | None = None) -> None:
+    """Save a plot as its ending says: a figure of this width and height, or the numbers."""
     suffix = path.suffix.lower()
-    if suffix not in (".png", ".svg", ".csv"):
-        raise AnnotatorError(f"{path}: a plot is saved as .png, .svg or .csv.")
+    if suffix not in (*UNDATED, ".csv"):
+        raise AnnotatorError(f"{path}: a plot is saved as .pdf, .svg, .png or .csv.")
     with replacing(path) as temporary:
         if suffix == ".csv":
             write_delimited(temporary, _numbers(plot))
-        elif suffix == ".svg":
-            temporary.write_text(as_svg(plot), "utf-8")
         else:
-            with _figure(plot) as figure:
-                figure.savefig(temporary, dpi=150, bbox_inches="tight")
+            _write(plot, temporary, suffix, centimetres)
         no_return()

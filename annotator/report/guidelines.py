@@ -9,8 +9,9 @@ from pathlib import Path
 from annotator.common.tasks import checkpoint, no_return
 from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
-from annotator.labels.views.guidelines import field_html, paragraph_html, topic_html
+from annotator.labels.views.guidelines import PictureSource, field_html, paragraph_html, topic_html
 from annotator.project.open_project import OpenProject
 from annotator.project.pictures import read_crop
 from annotator.store.files import replacing
@@ -24,22 +25,36 @@ STYLE = (
 )
 
 
+def guidelines_html(
+    labels: Labels, picture: PictureSource, level: int, every_name: bool = False
+) -> str:
+    """The guidelines under headings of that level. `every_name` lists what has none, too."""
+    sections = {
+        field.name + ("" if field.is_choice else " (yes or no)"): field_html(
+            labels, field, picture, every_name
+        )
+        for field in labels.fields
+    }
+    tags = (
+        f"<h4>{html.escape(labels.tags.name[tag])}</h4>{paragraph_html(text)}"
+        for tag in labels.tags.live()
+        if (text := labels.tags.definition[tag]) or every_name
+    )
+    parts = [
+        f"<h{level}>{html.escape(title)}</h{level}>{body}"
+        for title, body in sections.items()
+        if body or every_name
+    ]
+    if listed := "".join(tags):
+        parts.append(f"<h{level}>Tags</h{level}>{listed}")
+    return "\n".join(filter(None, [topic_html(labels, Topic(), picture), *parts]))
+
+
 def guidelines_page(project: OpenProject) -> str:
-    labels = project.labels
-    picture = partial(_embedded, project)
     title = html.escape(f"{project.path.stem}: guidelines")
-    parts = [f"<h1>{title}</h1>", topic_html(labels, Topic(), picture)]
-    for field in labels.fields:
-        kind = "" if field.is_choice else " (yes or no)"
-        parts.append(f"<h2>{html.escape(field.name)}{kind}</h2>")
-        parts.append(field_html(labels, field, picture, every_option=True))
-    if len(tags := labels.tags.live()):
-        parts.append("<h2>Tags</h2>")
-    for tag in tags:
-        parts.append(f"<h4>{html.escape(labels.tags.name[tag])}</h4>")
-        parts.append(paragraph_html(labels.tags.definition[tag]))
     head = f'<meta charset="utf-8"><title>{title}</title><style>{STYLE}</style>'
-    return "\n".join(["<!doctype html>", head, *filter(None, parts), ""])
+    body = guidelines_html(project.labels, partial(_embedded, project), level=2, every_name=True)
+    return f"<!doctype html>\n{head}\n<h1>{title}</h1>\n{body}\n"
 
 
 def write_guidelines(path: Path, project: OpenProject) -> None:

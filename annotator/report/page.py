@@ -9,11 +9,13 @@ import numpy as np
 
 from annotator.common.tasks import no_return
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import SheetKind
+from annotator.labels.fields.field import CATEGORY_FIELD
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.merge.agreement import agreement_tables
 from annotator.labels.records import OPEN, How
-from annotator.labels.views.field_cells import AnyCells, value_cells
+from annotator.labels.tables import NONE
+from annotator.labels.views.field_cells import AnyCells, FieldCells, value_cells
 from annotator.labels.views.rule_texts import rule_texts
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.confusion import confusion_map
@@ -21,7 +23,9 @@ from annotator.learn.evaluation.curves import held_out, pooled_line
 from annotator.learn.evaluation.summary import summarise
 from annotator.project import OpenProject
 from annotator.project.summaries import FIGURES, HeatmapData, figure_text, rates_map, together_map
-from annotator.report.figures import Plot, as_svg
+from annotator.report.figures import as_svg
+from annotator.report.guidelines import guidelines_html
+from annotator.report.sizes import Plot
 from annotator.store.files import replacing
 from annotator.version import __version__
 
@@ -52,6 +56,25 @@ def _shares(cells: AnyCells) -> list[list[str]]:
             ]
         )
     return [["Values", "Count", "Share"], *rows]
+
+
+def _category_counts(labels: Labels, estimates: Estimates) -> list[list[str]]:
+    """A table of each category's items, the commonest first; empty without categories."""
+    rows = labels.rows(ATTRIBUTES)
+    terms = labels.categories.live()
+    given = completed = labels.items.category[rows]
+    if field := labels.fields.get(CATEGORY_FIELD):
+        values = FieldCells(labels, estimates, rows, np.array([CATEGORY_FIELD])).completed[:, 0]
+        completed = np.where(values >= 0, field.terms[values.clip(0)], NONE)
+    answered, in_all = (
+        np.bincount(own[own != NONE], minlength=len(labels.categories))
+        for own in (given, completed)
+    )
+    counts = [
+        [labels.categories.name[term], f"{answered[term]:,}", f"{in_all[term]:,}"]
+        for term in terms[np.argsort(-in_all[terms], kind="stable")]
+    ]
+    return [["Category", "Answered", "In the completed table"], *counts] if counts else []
 
 
 def _maps(scope: SheetSlice) -> list[str]:
@@ -107,6 +130,7 @@ def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = 
     labels = project.labels
     audit = project.audit()
     filled = [what for what in SheetKind if len(labels.value_keys(what)) and len(labels.rows(what))]
+    known = {what: (estimates or {}).get(what) or project.estimates(what) for what in filled}
     verdict = audit.verdict(labels) if audit else None
     settings = asdict(project.settings) | {"encoder": project.analysis_plan().encoder}
     settings["learn_from"] = ", ".join(settings["learn_from"]) or "all splits"
@@ -128,13 +152,12 @@ def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = 
             for name, count in project.info().items()
             if name not in ("yes", "no")
         },
-        sheets=[
-            _sheet(project, what, (estimates or {}).get(what) or project.estimates(what))
-            for what in filled
-        ],
+        sheets=[_sheet(project, what, known[what]) for what in filled],
         audit=audit.report(verdict) if audit and verdict else "",
         rules=[rule.text for rule in rule_texts(labels)],
         recipe=recipe,
+        categories=_category_counts(labels, known.get(ATTRIBUTES, Estimates())),
+        guidelines=guidelines_html(labels, lambda _: "", level=3),
     )
 
 

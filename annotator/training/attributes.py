@@ -229,7 +229,7 @@ def _basis(items: ItemFeatures, auxiliary: AuxiliaryLabels, tuned: PooledFields)
     text = describe_basis(items.encoder, int(items.known.sum()), len(items.known), "items")
     if tuned.shares:
         text += f", tuned for {counted(len(tuned.shares), 'field')}"
-    return f"{text}, with {auxiliary.source}" if auxiliary.source else text
+    return f"{text}, helped by {auxiliary.source}" if auxiliary.source else text
 
 
 def _lost_tuning(plan: AnalysisPlan) -> list[str]:

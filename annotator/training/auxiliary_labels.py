@@ -33,13 +33,9 @@ class AuxiliaryLabels:
     @property
     def source(self) -> str:
         """Where `z` comes from, in words; empty if from the categories."""
-        if self.semantic is None:
-            return ""
-        return (
-            "semantic pooling"
-            if isinstance(self.semantic, SemanticPooling)
-            else "semantic propagation"
-        )
+        if isinstance(self.semantic, SemanticPropagation):
+            return "ImageNet's classes matched to the categories"
+        return "ImageNet's classes" if self.semantic else ""
 
 
 def auxiliary_labels(

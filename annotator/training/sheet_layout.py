@@ -36,5 +36,5 @@ def laid_on_sheet(shape: tuple[int, ...], rows: Ints, columns: Ints, values: Flo
 def describe_basis(encoder: str, described: int, total: int, noun: str) -> str:
     """Say in words which features the estimates rest on, and how many rows have them."""
     names = {CLASSIC: "classic features", OWN_VECTORS: "supplied vectors"}
-    text = names.get(encoder) or f"{encoder.rpartition('/')[2]} embeddings"
-    return text if described == total else f"{text} of {described:,} of {total:,} {noun}"
+    text = names.get(encoder) or f"{encoder.rpartition('/')[2]}'s view of the pictures"
+    return text if described == total else f"{text} ({described:,} of {total:,} {noun})"

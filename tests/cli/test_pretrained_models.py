@@ -23,14 +23,14 @@ def test_auxiliary_labels_from_imagenet(cli, shapes):
         project.edit(operations.add_terms, ATTRIBUTES, ["red"])
     assert "needs the images analysed" in cli("complete", shapes, "--auxiliary", "pooling")
     assert "Warning" not in cli("analyse", shapes, "--encoder", "classic")
-    assert "with semantic pooling" in cli("complete", shapes)
+    assert "helped by ImageNet's classes" in cli("complete", shapes)
     with OpenProject(shapes) as project:
         project.edit(operations.add_terms, "categories", ["Balls", "envelope", "xqzw"])
         posteriors = project.feature_set().posteriors().vectors
     np.testing.assert_allclose(posteriors.sum(axis=1), 1, atol=0.01)
     printed = cli("complete", shapes, "--auxiliary", "propagation")
     assert (
-        "with semantic propagation" in printed
+        "matched to the categories" in printed
         and "left out of semantic propagation: xqzw" in printed
     )
     with OpenProject(shapes) as project:

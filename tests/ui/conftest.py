@@ -1,5 +1,6 @@
 import gc
 import multiprocessing
+import os
 import threading
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ from annotator.ui.app.application import Application
 from tests.helpers import draw_pictures
 
 NO_KEYS = Qt.KeyboardModifier.NoModifier
+# Seconds. A shorter wait makes failing tests quicker to work on.
+PATIENCE = int(os.environ.get("ANNOTATOR_TEST_PATIENCE", 180))
 
 
 class User:
@@ -47,7 +50,7 @@ class User:
         self.wait(window.isActiveWindow)
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=180_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=1000 * PATIENCE)
 
     def settle(self):
         self.wait(
@@ -110,7 +113,7 @@ class User:
 
     @property
     def notices(self):
-        return "\n".join(notice.text for notice in self.parts.centre.notices())
+        return "\n".join(notice.text for notice in self.parts.notices.bars)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from annotator.ui.app.welcome import Welcome
 from annotator.ui.dialogs.files.import_form import ImportForm
 from annotator.ui.widgets.waiting import ProgressDialog
 
-DIALOGS = "export models conditions relink sign split keys about why vocabulary rules"
+DIALOGS = "export models conditions relink sign split keys about commands why vocabulary rules"
 
 
 def visit_screens(window, table, look):
@@ -33,10 +33,10 @@ def visit_screens(window, table, look):
         assert seen, name
 
     look("main", window)
-    for index in range(1, window.parts.tables.count()):
-        window.parts.tables.setCurrentIndex(index)
-        look(window.parts.tables.tabText(index), window)
-    window.parts.tables.setCurrentIndex(0)
+    for title, dock in window.parts.docks.by_title.items():
+        dock.summoned.emit()
+        look(title, window)
+    window.menus.actions["label"].trigger()
     for name in ("question", "sweep", "audit"):
         window.menus.actions[name].trigger()
         look(name, window)

@@ -45,7 +45,7 @@ def test_a_digit_chooses_and_another_replaces_it(with_field):
     assert chosen(user.project, "colour")[0] == "blue"
     user.press("Ctrl+Z 7")
     assert chosen(user.project, "colour")[0] == "red"
-    grid = user.parts.tables.grid
+    grid = user.parts.grid
     assert "red" in grid.tip_at(grid.cell(0, 1).center())
     user.press("G Down Shift+Down 3")
     assert chosen(user.project, "colour")[:4] == ["red", "green", "green", None]
@@ -157,12 +157,12 @@ def test_a_cell_of_the_confusion_matrix_opens_its_items(with_field):
     user, colour = with_field("red, blue")
     user.workspace.do(field_answers.choose, colour, np.array([0]), 1)
     teach(user, colour, np.arange(1, 20))
+    user.press("F7")
     heatmap = user.parts.heatmap
     user.wait(lambda: heatmap.shown is not None)
     assert list(heatmap.shown.column_fields) == ["colour"] * 2
-    heatmap.kind.setFocus()
-    user.press("End")
-    user.wait(lambda: heatmap.shown.tallies is not None)
+    heatmap = user.parts.confusions
+    user.wait(lambda: heatmap.shown is not None)
     tallies = heatmap.shown.tallies
     assert tallies.sum(axis=1).tolist() == [9, 11] and np.trace(tallies) >= 17
     heatmap.show_cell(1, 0)

@@ -17,7 +17,7 @@ def test_a_key_answers_a_range_as_one_edit(labelling):
     assert (cells(user) == NO).all()
     user.press("Ctrl+Z Esc Del")
     assert np.argwhere(cells(user) == YES).tolist() == [[1, 0], [1, 1], [2, 0]]
-    grid = user.parts.tables.grid
+    grid = user.parts.grid
     user.click(grid, grid.cell(4, 3).center())
     user.click(grid, grid.cell(6, 3).center(), Qt.KeyboardModifier.ControlModifier)
     user.press("N")
@@ -38,20 +38,20 @@ def test_sorting_and_the_gallery_follow_the_estimates(labelling):
     user = labelling
     user.press("Y D N D Y D N D D D Y D N")
     user.settle()
-    grid = user.parts.tables.grid
+    grid = user.parts.grid
     user.click(grid, QPoint(grid.cell(0, 1).center().x(), grid.cell(0, 1).top() - 8))
     ranked = user.beliefs(user.selection.shown_items)
     assert (np.diff(ranked) <= 0).all() and len(set(ranked)) > 10
-    user.parts.tables.gallery.open_only.setChecked(True)
+    user.parts.gallery.open_only.setChecked(True)
     user.press("G")
-    order = user.parts.tables.gallery.crops.order.copy()
+    order = user.parts.gallery.crops.order.copy()
     assert len(order) == 14 and (np.diff(user.beliefs(order)) <= 0).all()
     guesses = user.beliefs(order[:3]) >= 0.5
     user.press("Shift+Right Shift+Right Return")
     assert (cells(user)[order[:3], 0] == guesses).all() and cells(user)[order[3], 0] == OPEN
     assert (user.workspace.labels.sheets["attributes"].hows[order[:3], 0] == How.CONFIRMED).all()
     user.settle()
-    np.testing.assert_equal(user.parts.tables.gallery.crops.order, order)
+    np.testing.assert_equal(user.parts.gallery.crops.order, order)
 
 
 def test_clicking_a_mark_answers_and_clicking_again_clears(labelling):
@@ -83,5 +83,6 @@ def test_the_filter_is_shared(labelling):
     assert list(user.selection.shown_images) == list(range(10, 20))
     user.press("G Ctrl+A Y")
     assert (cells(user)[10:] == YES).all() and (cells(user)[:10] == OPEN).all()
+    user.press("F7")
     user.wait(lambda: user.parts.heatmap.shown)
     assert user.parts.heatmap.shown.row_names.tolist() == ["squares"]

@@ -21,8 +21,8 @@ from annotator.common.tasks import Cancelled, no_return
 from annotator.formats import registry
 from annotator.labels.edits import operations
 from annotator.labels.kinds import TAGS
+from annotator.labels.records import OPEN
 from annotator.project import ExportOptions
-from annotator.ui.app import first_steps
 from annotator.ui.app.welcome import Welcome
 from annotator.ui.widgets.waiting import ProgressDialog, run_waiting
 from tests.helpers import draw_pictures
@@ -33,37 +33,26 @@ CONTROLS = (
 )
 
 
-def test_the_steps_lead_from_no_fields_to_an_export(user, tmp_path):
+def test_one_button_leads_from_no_fields_to_an_export(user, tmp_path):
     user.open(draw_pictures(tmp_path / "pictures"))
-    steps = user.window.first_steps
-    assert steps.isVisible() and steps.step == first_steps.NAME
+    assert "Added 20 images" in user.notices
+    bar = user.window.work_bar
     user.push("Add fields")
-    user.enter("red, round")
-    user.push("Ask me")
-    for number in range(first_steps.QUESTIONS):
-        assert steps.step == first_steps.ANSWER
+    user.enter("red")
+    user.push("Continue")
+    assert bar.progress.text() == "Too early to tell"
+    bar.aim.setValue(100)
+    for number in range(20):
         user.wait(lambda: user.parts.guide.asked)
+        assert bar.go_on.text() == "Continue"
+        if user.parts.guide.earlier_answer != OPEN:
+            user.press("Return")
         user.press("YN"[number % 2])
-    user.push("Sweep")
-    tiles = user.parts.views.sweep.tiles
-    user.wait(lambda: tiles.page and not tiles.loading and tiles.seen.any())
-    user.press("Y Return")
-    assert steps.step == first_steps.EXPORT
-    user.parts.views.leave()
-    user.parts.exporting.export_to(tmp_path / "out.csv", ExportOptions(values="answers"))
-    assert not steps.isVisible()
-
-
-def test_dismissed_steps_stay_away_until_they_are_asked_for(labelling):
-    user = labelling
-    user.press("Shift+Q")
-    user.push("Dismiss")
-    user.press("Esc")
-    assert not user.window.first_steps.isVisible()
+    bar.aim.setValue(50)
+    user.wait(lambda: bar.go_on.text() == "Export…")
+    assert bar.progress.value() == 100 and "% right" in bar.progress.text()
     user.open(user.project.path)
-    assert not user.window.first_steps.isVisible()
-    user.window.menus.actions["steps"].trigger()
-    assert user.window.first_steps.isVisible()
+    assert user.window.work_bar.aim.value() == 50
 
 
 def test_the_welcome_screen_reopens_a_recent_project(labelling, tmp_path):
@@ -87,9 +76,7 @@ def test_the_dark_theme_comes_and_goes(labelling):
     for dark in (True, False):
         labelling.window.menus.actions["dark"].trigger()
         QApplication.processEvents()
-        assert (
-            labelling.window.parts.tables.grid.palette().base().color().lightness() < 128
-        ) == dark
+        assert (labelling.window.parts.grid.palette().base().color().lightness() < 128) == dark
 
 
 def test_every_control_has_a_tooltip_a_name_and_a_keyboard_path(labelling, tmp_path):

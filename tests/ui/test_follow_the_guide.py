@@ -8,6 +8,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
 from annotator.project.summaries import FIGURES
+from annotator.ui.widgets.docks import bring_forward
 from tests.helpers import answers, chosen
 
 
@@ -40,7 +41,7 @@ def test_answering_questions_one_after_another(labelling):
     assert guide.asked == asked[1] and sheet(user).values[asked[1]] == OPEN
     user.press("D" if user.selection.image == 0 else "A")
     assert not guide.bar.isVisible()
-    user.wait(lambda: "expected wrong" in user.parts.status.line.text())
+    user.wait(lambda: " answers (" in user.parts.status.line.text())
 
 
 def test_sweeping_pages(labelling):
@@ -49,7 +50,7 @@ def test_sweeping_pages(labelling):
     user.settle()
     page = page_of(user, "Shift+Q")
     assert len(page.rows) == 20 and (np.diff(page.estimates) <= 0).all()
-    assert not user.parts.tables.grid.isVisible() and (tiles.marks == NO).all()
+    assert not user.parts.grid.isVisible() and (tiles.marks == NO).all()
     user.press("Space Shift+Right Right U Z")
     assert user.parts.views.sweep.closeup.isVisible()
     user.press("Esc X Shift+Del")
@@ -72,7 +73,7 @@ def test_sweeping_pages(labelling):
     tiles.show_page(page)
     user.press("Y Right Y Ctrl+Z Esc")
     assert np.argwhere(sheet(user).values != OPEN).tolist() == [[page.rows[0], page.key]]
-    assert user.parts.tables.grid.isVisible() and user.selection.items.current == page.rows[0]
+    assert user.parts.grid.isVisible() and user.selection.items.current == page.rows[0]
     assert len(user.workspace.labels.items.included()) == 20
 
 
@@ -119,7 +120,7 @@ def test_an_audit_hides_the_estimates_and_survives_reopening(labelling):
     assert (sheet(user).hows == How.AUDITED).sum() == 2
     user.open(user.project.path)
     view = user.parts.views.audit
-    assert user.parts.tables.grid.isVisible()
+    assert user.parts.grid.isVisible()
     user.press("Shift+A Return" + " N" * 7)
     assert (
         view.cell is None
@@ -155,13 +156,13 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     dialog.reject()
     user.activate(user.window)
     user.press("G Y")
-    grid = user.parts.tables.grid
+    grid = user.parts.grid
     assert "by a rule" in grid.tip_at(grid.cell(0, 2).center())
     user.press("Right N Down N Left Y")
     assert "breaks a rule" in grid.tip_at(grid.cell(0, 2).center())
     user.settle()
 
-    tiles = user.parts.tables.mistakes.tiles
+    tiles = user.parts.mistakes.tiles
     user.press("Shift+M")
     user.wait(lambda: tiles.count() == 4 and tiles.current() == 0)
     kept, fixed = map(tuple, tiles.cells[:2])
@@ -173,8 +174,8 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     )
     assert sheet(user).hows[kept] == How.CHECKED
 
-    user.parts.tables.setCurrentWidget(user.parts.tables.summary)
-    model = user.parts.tables.summary.model
+    bring_forward(user.parts.summary.table)
+    model = user.parts.summary.model
     user.wait(lambda: model.rowCount() >= 3)
     parts = [FIGURES.index(name) for name in ("answered", "by rule", "open")]
     assert (model.figures[:, parts].sum(axis=1) == 20).all()

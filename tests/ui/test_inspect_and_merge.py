@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
@@ -23,6 +24,7 @@ def answered(labelling):
     for value, rows in ((YES, np.arange(2, 16, 2)), (NO, np.append(0, np.arange(1, 16, 2)))):
         labelling.workspace.do(operations.answer, ATTRIBUTES, rows, np.array([0]), value)
     labelling.settle()
+    labelling.press("F7")
     return labelling
 
 
@@ -32,12 +34,16 @@ def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
     user.wait(lambda: heatmap.shown and heatmap.shown.counts[1, 0] == 6)
     point = heatmap.plot.mapFromScene(heatmap.plot.getViewBox().mapViewToScene(QPointF(1.5, 1.5)))
     QTest.mouseClick(heatmap.plot.viewport(), Qt.MouseButton.LeftButton, pos=point)
-    assert sorted(user.parts.tables.gallery.crops.order) == list(range(10, 20))
+    assert sorted(user.parts.gallery.crops.order) == list(range(10, 20))
     assert (
-        user.selection.fields.current == 1 and "squares" in user.parts.image_panel.conditions.text()
+        user.selection.fields.current == 1 and "squares" in user.parts.filter_bar.conditions.text()
     )
-    for name in ("m.png", "m.svg", "m.csv"):
-        heatmap.save(tmp_path / name)
+    for name in ("m.png", "m.svg", "m.pdf", "m.csv"):
+        heatmap.save(tmp_path / name, (12.7, 7.62))
+    assert Image.open(tmp_path / "m.png").size == (1500, 900)
+    assert b"/MediaBox [ 0 0 360 216 ]" in (tmp_path / "m.pdf").read_bytes()
+    for text in ("category", "share of items, %", heatmap.shown.cell_label(0, 0)):
+        assert f">{text}</text>" in (tmp_path / "m.svg").read_text()
     assert (
         "&lt;b&gt;big" in (tmp_path / "m.svg").read_text()
         and len(read_csv(tmp_path / "m.csv")) == 6
@@ -46,7 +52,7 @@ def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
     heatmap.orders.actions()[1].trigger()
     user.wait(lambda: heatmap.shown.row_names.tolist() == ["<b>big</b>", "red", "round"])
     heatmap.enlarge.emit()
-    assert not user.parts.tables.grid.isVisible()
+    assert not user.parts.grid.isVisible()
     user.parts.navigation.escape()
     assert user.parts.canvas.isVisible()
 
@@ -72,7 +78,7 @@ def test_the_curve_sets_the_threshold_and_leads_to_the_errors(answered):
     assert user.workspace.labels.attributes.threshold[0] > threshold
     curves.compare.trigger()
     user.wait(lambda: len(curves.drawn.lines) == 6 and not curves.comparison.waiting)
-    assert "transductive" in curves.legend.text()
+    assert "Liang" in curves.legend.text()
 
 
 def test_filtering_and_asking_why(answered):
@@ -128,9 +134,9 @@ def test_an_export_names_the_attributes_that_nobody_has_seen(answered, tmp_path)
     user = answered
     export = answered.window.parts.exporting.export_to
     export(tmp_path / "answers.csv", ExportOptions(values="answers"))
-    assert [notice.good for notice in user.parts.centre.notices()] == [True]
+    assert [notice.good for notice in user.parts.notices.bars] == [True]
     export(tmp_path / "completed.csv", ExportOptions())
-    assert [notice.good for notice in user.parts.centre.notices()] == [False]
+    assert [notice.good for notice in user.parts.notices.bars] == [False]
     assert "No answer is yes for round, <b>big</b>:" in user.notices
 
 
@@ -149,7 +155,7 @@ def test_merging_and_settling(labelling, tmp_path):
         bob.edit(operations.answer, ATTRIBUTES, np.arange(2), np.array([0]), NO)
     user.press("Y")
     user.parts.team.merge_in([tmp_path / "bob.annot"])
-    tiles = user.parts.tables.disputes.tiles
+    tiles = user.parts.disputes.tiles
     sheet = user.workspace.labels.sheets["attributes"]
     user.activate(user.window)
     user.wait(lambda: tiles.current() == 0)

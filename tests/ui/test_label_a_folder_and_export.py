@@ -51,6 +51,7 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
     user.settle()
     assert "dinov2-small" in user.workspace.estimates["attributes"].basis
     np.testing.assert_equal(user.beliefs(np.arange(20)) > 0.5, np.arange(20) < 10)
+    user.press("F7")
     user.wait(
         lambda: (
             window.parts.heatmap.shown
@@ -59,7 +60,7 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
             > window.parts.heatmap.shown.values[1, 0]
         )
     )
-    user.wait(lambda: "AP 100.0 round (8 answers)" in window.parts.curves.legend.text())
+    user.wait(lambda: "round&nbsp;(AP&nbsp;100.0)" in window.parts.curves.legend.text())
 
     user.selection.show_image(2)
     user.press("Shift+T Y N")

@@ -12,9 +12,9 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import YES
 from annotator.project import OpenProject
 from annotator.ui.canvas.canvas_panel import CanvasPanel
-from annotator.ui.panels.image_list import ImagePanel
+from annotator.ui.panels.filter_bar import FilterBar
+from annotator.ui.panels.grid import Grid
 from annotator.ui.panels.item_panel import FieldList, ItemPanel
-from annotator.ui.panels.table_tabs import TableTabs
 from annotator.ui.plots.curves import Curves
 from annotator.ui.plots.heatmap import Heatmap
 from annotator.ui.state.clicker import Clicker
@@ -37,7 +37,7 @@ def canvas_panel(workspace):
     return CanvasPanel(workspace, finder, Clicker(workspace, finder.objects))
 
 
-@pytest.mark.parametrize("kind", [canvas_panel, Curves, Heatmap, ImagePanel, ItemPanel, TableTabs])
+@pytest.mark.parametrize("kind", [canvas_panel, Curves, Heatmap, FilterBar, ItemPanel, Grid])
 def test_a_panel_paints_without_the_window(workspace, qtbot, kind):
     panel = kind(workspace)
     qtbot.addWidget(panel)

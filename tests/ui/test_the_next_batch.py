@@ -52,7 +52,7 @@ def test_a_model_is_saved_and_another_project_starts_from_it(labelling, tmp_path
     user.wait(lambda: "“discs” has 10 items" in user.notices)
     assert list(user.beliefs(np.arange(10)) > 0.5) == [True, False] * 5
     assert answers(user.project) == {}
-    user.wait(lambda: "expected wrong" in user.parts.status.line.text())
+    user.wait(lambda: " wrong, on " in user.parts.status.line.text())
 
 
 def test_near_copies_are_warned_of_answered_together_and_excluded(user, tmp_path):
@@ -66,7 +66,7 @@ def test_near_copies_are_warned_of_answered_together_and_excluded(user, tmp_path
     user.open(tmp_path / "p.annot")
     user.wait(lambda: "straddle the splits" in user.notices)
     user.push("Show them")
-    panel = user.parts.tables.copies
+    panel = user.parts.copies
     assert panel.status.text().startswith("2 groups, 1 across splits")
     user.click(panel.tiles, panel.tiles.tile(0).center())
     user.press("Y")

@@ -9,7 +9,7 @@ from annotator.labels.fields.field import Field
 from annotator.labels.records import OPEN
 from annotator.labels.views.field_cells import FieldCells
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.learn.evaluation.heatmaps import HeatmapData
+from annotator.learn.evaluation.heatmaps import AxisTitles, HeatmapData
 
 
 class Guesses(NamedTuple):
@@ -45,7 +45,8 @@ def confusion_map(scope: SheetSlice, field: Field) -> HeatmapData | str:
     no_fields = np.full(len(values), "", object)
     right = np.trace(tallies) / len(answers)
     return HeatmapData(
-        f"{field.name}: answers down, held-out guesses across; {100 * right:.0f} % right",
+        f"{field.name}: {100 * right:.0f} % guessed right",
+        AxisTitles("answer", "guess", "share of the row, %"),
         values,
         values,
         names,

@@ -12,6 +12,7 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.metrics import FEWEST, Curve, precision_recall
 
 POINTS = 300
+MARKS = 3
 # Of more answers than this, an even sample draws the same curve.
 MOST_ANSWERS = 500_000
 
@@ -26,7 +27,7 @@ class NamedCurve(NamedTuple):
 
     @property
     def caption(self) -> str:
-        return f"AP {100 * self.curve.average_precision:.1f} {self.name} ({self.answers:,} answers)"
+        return f"{self.name} (AP {100 * self.curve.average_precision:.1f})"
 
     def steps(self) -> tuple[Floats, Floats]:
         """Recall and precision, at few enough points to draw."""
@@ -35,6 +36,14 @@ class NamedCurve(NamedTuple):
         # Also evenly in recall, since most of the distinct scores lie at its very end.
         keep = np.union1d(keep, np.searchsorted(recall, np.linspace(0, 1, POINTS)))
         return np.append(0, recall[keep].repeat(2)[:-1]), precision[keep].repeat(2)
+
+    def marks(self, place: int, count: int) -> tuple[Floats, Floats]:
+        """Where the curve at `place` among `count` gets its symbols.
+
+        No two curves have them at the same recall, so each is seen where they lie on each other.
+        """
+        recalls = (np.arange(MARKS) + (place + 0.5) / count) / MARKS
+        return recalls, self.curve.precision[np.searchsorted(self.curve.recall, recalls)]
 
     def place_of(self, threshold: float) -> int:
         """The point of the curve that a cut gives; -1 if it lets nothing through."""

@@ -1,11 +1,11 @@
 """The numbers behind the heatmaps."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints, Texts
+from annotator.common.arrays import Bools, Floats, Ints, Texts
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.cells import Cells
@@ -14,7 +14,7 @@ from annotator.learn.evaluation.metrics import category_rates
 
 Basis: TypeAlias = Literal["probabilities", "completed", "answers", "difference"]
 BASES: dict[Basis, str] = {
-    "probabilities": "with probabilities",
+    "probabilities": "answers and chances",
     "completed": "completed",
     "answers": "answers only",
     "difference": "completed less answers",
@@ -25,11 +25,25 @@ FEW_ANSWERS = 5
 MOST_TO_PERFECT = 500
 
 
+class AxisTitles(NamedTuple):
+    """What a heatmap's rows, columns and colours stand for."""
+
+    rows: str
+    columns: str
+    colours: str
+
+
+def is_light(colours: Floats) -> Bools:
+    """Whether black reads better than white on each colour, whose parts run from 0 to 1."""
+    return colours[..., :3] @ [0.3, 0.59, 0.11] > 0.5
+
+
 @dataclass(frozen=True)
 class HeatmapData:
     """A heatmap's values, with the names and counts needed to draw it."""
 
     title: str
+    titles: AxisTitles
     rows: Ints
     columns: Ints
     """Terms: categories or attributes down, attributes across. Or else one field's values."""
@@ -47,6 +61,14 @@ class HeatmapData:
     """The field that each row or column is an option of; empty for one that is none."""
     tallies: Ints | None = None
     """For a confusion matrix, the items in each cell."""
+
+    def cell_label(self, down: int, across: int) -> str:
+        """What is written in a cell: a count, a percentage or a signed value. Empty for none."""
+        if self.tallies is not None:
+            return str(self.tallies[down, across] or "")
+        if np.isnan(value := self.values[down, across]):
+            return ""
+        return f"{value:z.2f}" if self.signed else f"{100 * value:.0f}"
 
     def arranged(self, rows: Ints, columns: Ints) -> "HeatmapData":
         """The same heatmap with the rows and columns at these places, in this order."""
@@ -133,11 +155,12 @@ def rates_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
     sizes = np.bincount(kinds, minlength=count)
     order = labels.categories.live()
     rows = order[sizes[order] > 0]
-    title = f"P(attribute | category), {BASES[basis]}"
+    title = f"Share of each category, {BASES[basis]}"
     names = labels.categories.name[rows], labels.attributes.name[scope.columns]
     signed = basis == "difference"
     return HeatmapData(
         title,
+        AxisTitles("category", "attribute", "difference" if signed else "share of items, %"),
         rows,
         scope.columns,
         *names,
@@ -168,7 +191,18 @@ def together_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
     title = f"Correlation of attributes, {BASES[basis]}"
     fields = scope.labels.attributes.group[columns]
     return HeatmapData(
-        title, columns, columns, names, names, values, counts, sizes, True, fields, fields
+        title,
+        AxisTitles("attribute", "attribute", "correlation"),
+        columns,
+        columns,
+        names,
+        names,
+        values,
+        counts,
+        sizes,
+        True,
+        fields,
+        fields,
     )
 
 

@@ -2,49 +2,63 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+from PySide6.QtWidgets import QMenu, QMenuBar
 
-from annotator.ui.app.actions import MENUS, Action
+from annotator.ui.app.actions import MENUS, Action, Submenu, listed_actions
+from annotator.ui.app.layouts import INSPECT, LABEL, REVIEW
 from annotator.ui.app.parts import Parts
 from annotator.ui.app.recent import recent_projects
 from annotator.ui.canvas.canvas import TOOL_NAMES
-from annotator.ui.widgets.basic import row, tool
+from annotator.ui.dialogs.command_palette import Command, CommandPalette
+from annotator.ui.state.next_step import ANSWER, REVIEW_OBJECTS, Step
+from annotator.ui.widgets.basic import tooltip
+from annotator.ui.widgets.icons import ICON_PATHS, drawn_icon
 
-CANVAS_BUTTONS = (*TOOL_NAMES, "find", "fit", "large")
-GUIDES = ("question", "sweep", "audit")
+WORKSPACES = {"label": LABEL, "check": REVIEW, "inspect": INSPECT}
+# These name actions. A dash is a separator.
+CANVAS_BUTTONS = ("previous", "next", "-", *TOOL_NAMES, "-", "find", "fit")
+ON_CELLS = "confirm yes no unsure clear type - why alike through order - exclude"
+ON_PICTURE = "category exclude note alike - copy_shapes paste_shapes trace delete - tag find fit"
+ON_IMAGES = "tag finish - remove"
+ON_TAGS = "yes no clear - why - tag finish"
+ON_MISTAKES = "confirm fix unsure clear - why"
 
 
 class Menus(QObject):
-    """The menu bar's menus and buttons, with their Qt actions by name."""
+    """The menu bar and the context menus, with their Qt actions by name."""
 
     def __init__(self, bar: QMenuBar, parts: Parts) -> None:
         super().__init__(bar)
         self._parts = parts
         self.actions: dict[str, QAction] = {}
-        menus = {title: bar.addMenu(title) for title in MENUS}
-        for title, entries in MENUS.items():
-            for entry in entries:
-                if entry:
-                    menus[title].addAction(self._make(entry))
-                else:
-                    menus[title].addSeparator()
+        menus = {menu.title: self._fill(bar.addMenu(menu.title), menu) for menu in MENUS}
         self._recent = QMenu("Open recent", bar)
         self._recent.aboutToShow.connect(self._list_recent)
         menus["&File"].insertMenu(menus["&File"].actions()[2], self._recent)
-        menus["&View"].addActions(parts.docks.toggles())
+        menus["&View"].addMenu("Panels").addActions(list(parts.docks.toggles.values()))
         menus["&Edit"].aboutToShow.connect(self._name_history)
         for name in CANVAS_BUTTONS:
-            self.actions[name].setIconText(name.capitalize())
-            parts.centre.add_tool(self.actions[name])
-        self._corner = QWidget()
-        self._corner.setLayout(row(*(tool(self.actions[name]) for name in GUIDES)))
-        bar.setCornerWidget(self._corner)
+            parts.centre.add_tool(self.actions.get(name))
+        self.context = QMenu(bar)
+        for view, names in (
+            (parts.grid, ON_CELLS),
+            (parts.gallery.crops, ON_CELLS),
+            (parts.item_panel.fields, ON_CELLS),
+            (parts.canvas, ON_PICTURE),
+            (parts.images, ON_IMAGES),
+            (parts.tag_panel.tags, ON_TAGS),
+            (parts.mistakes.tiles, ON_MISTAKES),
+        ):
+            view.menu_wanted.connect(partial(self._pop_up, names))
         parts.editors.shared_actions = [self.actions["undo"], self.actions["redo"]]
         parts.workspace.options.changed.connect(self._show_option)
         parts.canvas.state_changed.connect(self._show_tools)
         parts.views.switched.connect(self._enable)
+        parts.docks.switched.connect(self._show_workspace)
+        parts.next_step.taken.connect(self._take_step)
+        parts.commands_wanted.connect(self._find_command)
         self._enable()
 
     def trigger(self, name: str) -> None:
@@ -53,12 +67,29 @@ class Menus(QObject):
             self._parts.views.leave()
         self.actions[name].trigger()
 
+    def draw_icons(self) -> None:
+        """In the colours of the theme that is in use."""
+        for name in ICON_PATHS:
+            self.actions[name].setIcon(drawn_icon(name))
+
+    def _fill(self, menu: QMenu, listed: Submenu) -> QMenu:
+        for entry in listed.entries:
+            if isinstance(entry, Submenu):
+                self._fill(menu.addMenu(entry.title), entry)
+            elif entry:
+                menu.addAction(self._make(entry))
+            else:
+                menu.addSeparator()
+        return menu
+
     def _make(self, entry: Action) -> QAction:
         action = self.actions[entry.name] = QAction(entry.text, self)
         action.setShortcuts([QKeySequence(key) for key in entry.keys.split()])
         key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(f"{entry.text} ({key})" if key else entry.text)
+        name = f"{entry.text} ({key})" if key else entry.text
+        action.setToolTip(tooltip(f"{name}\n{entry.tip}".strip()))
         if run := entry.run:
+            action.setCheckable(entry.name in (*TOOL_NAMES, *WORKSPACES))
             action.triggered.connect(lambda: run(self._parts))
         else:
             action.setCheckable(True)
@@ -66,15 +97,52 @@ class Menus(QObject):
             action.toggled.connect(partial(self._parts.workspace.options.set, entry.name))
         return action
 
+    def _pop_up(self, names: str, point: QPoint) -> None:
+        self.context.clear()
+        for name in names.split():
+            if name == "-":
+                self.context.addSeparator()
+            else:
+                self.context.addAction(self.actions[name])
+        self.context.popup(point)
+
+    def _take_step(self, step: Step) -> None:
+        parts = self._parts
+        if step is ANSWER:
+            parts.docks.switch(LABEL)
+        if step is not REVIEW_OBJECTS or parts.views.task is not parts.views.review:
+            self.trigger(step.action)
+
+    def _find_command(self) -> None:
+        commands = [
+            Command(
+                action.text,
+                menu,
+                self.actions[action.name].shortcut(),
+                action.tip,
+                partial(self.trigger, action.name),
+            )
+            for menu, action in listed_actions()
+            if self.actions[action.name].isEnabled() or "main" in action.views
+        ]
+        commands += [
+            Command(title, "Panels", QKeySequence(), "show", dock.summoned.emit)
+            for title, dock in self._parts.docks.by_title.items()
+        ]
+        CommandPalette(self._parts.dialog_parent, commands).show()
+
     def _show_option(self, name: str) -> None:
         self.actions[name].setChecked(self._parts.workspace.options[name])
 
+    def _show_workspace(self) -> None:
+        for name, workspace in WORKSPACES.items():
+            self.actions[name].setChecked(workspace == self._parts.docks.workspace)
+
     def _enable(self) -> None:
         views = self._parts.views
-        for entries in MENUS.values():
-            for entry in filter(None, entries):
-                self.actions[entry.name].setEnabled(views.name in entry.views)
-        for toggle in self._parts.docks.toggles():
+        for _, entry in listed_actions():
+            self.actions[entry.name].setEnabled(views.name in entry.views)
+        for toggle in self._parts.docks.toggles.values():
             toggle.setEnabled(views.task is None)
         # Holding Enter must not confirm page after page.
         digits = (name for name in self.actions if name.startswith("option_"))
@@ -85,7 +153,6 @@ class Menus(QObject):
     def _show_tools(self) -> None:
         canvas = self._parts.canvas
         for name in TOOL_NAMES:
-            self.actions[name].setCheckable(True)
             self.actions[name].setChecked(canvas.tool_name == name)
         self.actions["make"].setEnabled(bool(canvas.regions.picked) and not self._parts.views.task)
 

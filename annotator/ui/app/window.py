@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QMainWindow
+from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QMainWindow
 
 from annotator.labels.views.filter import Filter
 from annotator.project import OpenProject
-from annotator.ui.app.first_steps import FirstSteps
+from annotator.ui.app.layouts import INSPECT, LABEL, LAYOUTS
 from annotator.ui.app.menus import Menus
 from annotator.ui.app.parts import Parts
+from annotator.ui.app.work_bar import WorkBar
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.drops import Drops
@@ -30,13 +31,13 @@ class Window(QMainWindow):
         self.workspace = Workspace(project, self)
         self.parts = parts = Parts(self, self.workspace, opener)
         self.menus = Menus(self.menuBar(), parts)
-        self.first_steps = FirstSteps(self.workspace, parts.views, self.menus.trigger)
+        self.work_bar = WorkBar(parts, self.menus.actions)
         self._closed = False
         self.setCentralWidget(parts.views)
         self.setStatusBar(parts.status)
-        self.addToolBar(self.first_steps)
-        parts.exporting.exported.connect(self.first_steps.dismiss)
-        parts.docks.restored.connect(self.first_steps.show_if_wanted)
+        self.addToolBar(self.work_bar)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.workspace.options.watch("arrange", self._show_titles)
         self.workspace.options.watch("dark", self._apply_theme)
         Drops(self, self._take_dropped)
         self._restore_layout()
@@ -51,6 +52,10 @@ class Window(QMainWindow):
 
     def _apply_theme(self) -> None:
         use_dark(self.workspace.options["dark"])
+        self.menus.draw_icons()
+
+    def _show_titles(self) -> None:
+        self.parts.docks.show_titles(self.workspace.options["arrange"])
 
     def _take_dropped(self, paths: list[Path]) -> None:
         self.parts.views.leave()
@@ -61,15 +66,15 @@ class Window(QMainWindow):
         if not self.restoreGeometry(saved.value("geometry", b"")):
             self.resize(self.screen().availableSize())
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        self.parts.docks.reset()
-        self.parts.docks.restore(saved.value("layout", b""))
+        self._show_titles()
+        name = self.workspace.project.remembered("workspace").get("name")
+        self.parts.docks.switch(name if name in LAYOUTS else LABEL)
 
     def _restore_view(self, view: dict[str, Any]) -> None:
         selection = self.workspace.selection
         if view:
             if (conditions := Filter(**view["filter"])) != selection.filter:
                 selection.set_filter(conditions)
-            self.parts.tables.setCurrentIndex(view["table"])
             if view["image"] in selection.shown_images:
                 selection.show_image(view["image"])
             if view["item"] in selection.shown_items:
@@ -77,14 +82,17 @@ class Window(QMainWindow):
             if view["attribute"] in selection.columns:
                 selection.pick(fields=(np.array([view["attribute"]]), 0))
         panel = self.parts.item_panel
-        first = panel.fields if len(selection.columns) else panel.adder
-        first.setFocus()
+        if self.parts.docks.workspace == INSPECT:
+            self.parts.grid.setFocus()
+        elif len(selection.columns) or len(self.workspace.labels.tags.live()):
+            panel.fields.setFocus()
+        else:
+            panel.adder.setFocus()
 
     def _view(self) -> dict[str, Any]:
         selection = self.workspace.selection
         return {
             "filter": asdict(replace(selection.filter, picks=None)),
-            "table": self.parts.tables.currentIndex(),
             "image": selection.image,
             "item": selection.items.current,
             "attribute": selection.fields.current,
@@ -101,26 +109,33 @@ class Window(QMainWindow):
         parts = self.parts
         parts.views.leave()
         parts.curves.comparison.stop()
-        parts.tables.copies.search.stop()
+        parts.copies.search.stop()
         parts.objects.stop()
         saved = QSettings()
         saved.setValue("geometry", self.saveGeometry())
-        saved.setValue("layout", self.saveState())
+        parts.docks.save()
         parts.item_panel.save_note()
         parts.editors.close()
         view = self._view()
         self.hide()
         parts.file_watcher.last_look()
-        self.workspace.close({"view": view, "progress": {"points": parts.tally.history}})
+        self.workspace.close(
+            {
+                "view": view,
+                "workspace": {"name": parts.docks.workspace},
+                "progress": {"points": parts.tally.history},
+            }
+        )
 
     def event(self, event: QEvent) -> bool:
         # A text box keeps its Enter; Qt already leaves it the letters.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             focus = self.focusWidget()
-            typing = isinstance(focus, QLineEdit) or (
+            typing = isinstance(focus, QLineEdit | QAbstractSpinBox) or (
                 isinstance(focus, QComboBox) and focus.isEditable()
             )
-            if typing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            is_plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            if typing and is_plain and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
                 event.accept()
                 return True
         return super().event(event)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Literal
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QContextMenuEvent,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -39,7 +40,7 @@ from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.theme import BACKDROP, ON_BACKDROP, faded
 from annotator.ui.widgets.tiles import CENTRED_TEXT
 
-TOOL_NAMES = ("outline", "box", "polygon", "brush", "eraser", "regions")
+TOOL_NAMES = ("select", "outline", "box", "polygon", "brush", "eraser", "regions")
 CLICK = 4
 
 
@@ -48,6 +49,7 @@ class Canvas(QWidget):
 
     state_changed = Signal()
     key_pressed = Signal(QKeyEvent)
+    menu_wanted = Signal(QPoint)
 
     def __init__(self, workspace: Workspace, finder: Finder, clicker: Clicker) -> None:
         super().__init__()
@@ -292,13 +294,21 @@ class Canvas(QWidget):
             self.tool.drag(point)
             self.tool.end_drag()
         elif self._gesture == "click" and event.button() == Qt.MouseButton.RightButton:
-            self.tool.right_click(point)
+            if self.tool.takes_menu(point):
+                self.menu_wanted.emit(event.globalPosition().toPoint())
+            else:
+                self.tool.right_click(point)
         elif self._gesture == "click" and event.button() == Qt.MouseButton.LeftButton:
             if self.suggestions.has_button_at(event.position()):
                 self.suggestions.press(event.position())
             else:
                 self.tool.click(point, event.modifiers())
         self._redraw()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        # The right button also pans, so its menu waits for the release.
+        if event.reason() != QContextMenuEvent.Reason.Mouse:
+            self.menu_wanted.emit(event.globalPos())
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None

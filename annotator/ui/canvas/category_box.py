@@ -1,4 +1,4 @@
-"""The list beside the tool buttons, which holds the category for new shapes."""
+"""The list above the canvas, which holds the category for new shapes."""
 
 from PySide6.QtWidgets import QComboBox
 
@@ -15,7 +15,7 @@ class CategoryBox(QComboBox):
         self._canvas = canvas
         self._easel = easel = canvas.easel
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.setMaximumWidth(180)
+        self.setFixedWidth(200)
         if typed := self.lineEdit():
             typed.setPlaceholderText("Category")
             typed.returnPressed.connect(canvas.setFocus)

@@ -57,7 +57,7 @@ def paint_items(
         draw_path(painter, path, colour, Pen.DotLine if is_excluded else Pen.SolidLine)
         if looks and item != NONE:
             looks.draw_on_box(painter, rect.toRect(), int(np.searchsorted(items, item)))
-        if name := names.get(item):
+        if (name := names.get(item)) and rect.bottom() > 0:
             draw_plate(painter, plate_above(painter, rect, name), own, name)
         if item == chosen.current != NONE and has_handles:
             draw_handles(painter, map(view.map, _handle_points(outline)))

@@ -70,7 +70,14 @@ class Viewpoint:
         share = max(shown.width() / room.width(), shown.height() / room.height(), 0.05)
         if share < FRAMED:
             place = QPointF(centre.x() / bounds.width(), centre.y() / bounds.height())
-            self._look(FRAMED / share, place)
+            zoom = FRAMED / share
+            whole = self.transform().mapRect(bounds)
+            # As much of the picture as there is fills the widget.
+            across = min(room.width() / (2 * zoom * whole.width()), 0.5)
+            down = min(room.height() / (2 * zoom * whole.height()), 0.5)
+            x = min(max(place.x(), across), 1 - across)
+            y = min(max(place.y(), down), 1 - down)
+            self._look(zoom, QPointF(x, y))
 
     def _look(self, zoom: float, centre: QPointF) -> None:
         """Set the zoom and the centre, which is in shares of the picture's width and height."""

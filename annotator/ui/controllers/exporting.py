@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from annotator.common.errors import AnnotatorError
@@ -36,8 +36,6 @@ def await_estimates(parent: QWidget, workspace: Workspace, what: SheetKind) -> N
 
 class Exporting(QObject):
     """Runs an export, from the form to the written file."""
-
-    exported = Signal()
 
     def __init__(self, parent: QWidget, workspace: Workspace, tally: Tally) -> None:
         super().__init__(parent)
@@ -75,7 +73,6 @@ class Exporting(QObject):
                 self.export_to(path, replace(options, overwrite=True))
             return
         workspace.last_folder = str(path.parent)
-        self.exported.emit()
         workspace.notices.announce(f"Exported {path.name}: {exported.summary}.", exported.warnings)
 
     def save_model(self) -> None:

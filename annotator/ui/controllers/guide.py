@@ -17,7 +17,7 @@ from annotator.ui.panels.grid import Grid
 from annotator.ui.panels.tag_panel import TagList
 from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.docks import bring_forward
+from annotator.ui.widgets.docks import bring_forward, is_on_screen
 from annotator.ui.widgets.tiles import Keys
 
 AHEAD = 100
@@ -161,17 +161,18 @@ class Guide(QObject):
 
     def _ask(self, cell: Cell) -> None:
         row, key = cell
-        self.asking_changed.emit(True)
         self.asked = None
         self._waiting = False
         self._workspace.selection.show_cell(self._what, row, key)
         if self._what.has_items:
             if not self._grid.hasFocus():
-                bring_forward(self._fields)
+                is_beside_plots = is_on_screen(self._grid) and not self._fields.isVisible()
+                bring_forward(self._grid if is_beside_plots else self._fields)
             self._canvas.frame(self._workspace.labels.items.box(row))
         else:
             bring_forward(self._tags)
             self._tags.pick(index_of(self._tags.order, key), Keys.NoModifier)
+        self.asking_changed.emit(True)
         self.asked = cell
         self._canvas.light_up(NONE)
         self._show_question(cell)

@@ -24,6 +24,7 @@ from annotator.project.file_kinds import (
     PICTURES_ONLY,
     NeedsChoice,
     Source,
+    added_text,
     first_import_options,
     folder_categories,
     holds_vectors,
@@ -108,13 +109,14 @@ class Importing:
         edit, warnings = planned
         notices = self._workspace.notices
         if edit.empty:
-            notices.announce(f"Nothing new in {path.name}.")
-        done = self._workspace.commit_import(edit)
-        if done and start_in(edit):
+            notices.announce(f"Nothing new in {path.name}.", warnings)
+        if not self._workspace.commit_import(edit):
+            return
+        if start_in(edit):
             notices.announce(
                 f"Started from {path.name}. Your answers refine its estimates.", warnings
             )
-        elif done and edit.vectors:
+        elif edit.vectors:
             count = sum(len(block.rows) for block in edit.vectors)
             notices.announce(f"Stored {counted(count, 'vector')}.", warnings)
         else:
@@ -130,10 +132,10 @@ class Importing:
             self.import_path(path)
 
     def report(self, edit: Edit, warnings: list[str], from_folder: bool) -> None:
-        """Show an import's warnings, and offer a folder's sub-folders as categories."""
+        """Say what an import added, and offer a folder's sub-folders as categories."""
         labels = self._workspace.labels
-        if warnings:
-            self._workspace.notices.warn("\n".join(warnings))
+        done = f"{added_text(edit, labels)}."
+        self._workspace.notices.announce(done, warnings)
         added = [
             a.rows
             for a in edit.additions
@@ -154,7 +156,7 @@ class Importing:
             )
 
         if distinct := sorted(set(names) - {""}):
-            text = f"Use the sub-folder names as categories? {first_few(distinct, 4)}."
+            text = f"{done} Use the sub-folder names as categories? {first_few(distinct, 4)}."
             self._workspace.notices.warn(text, ("Use them", accept))
 
     def offer_new_images(self, folder: Path) -> None:

@@ -1,5 +1,6 @@
-"""What the Inspect menu does."""
+"""Explains cells, filters, compares with a reference, and writes reports."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from annotator.report.guidelines import write_guidelines
 from annotator.ui.controllers.exporting import await_estimates
 from annotator.ui.controllers.importing import ANNOTATIONS
 from annotator.ui.dialogs.filter_form import FilterForm
+from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from annotator.ui.dialogs.why import WhyDialog
 from annotator.ui.panels.tag_panel import TagList
 from annotator.ui.state.workspace import Workspace
@@ -27,8 +29,6 @@ from annotator.ui.widgets.waiting import run_waiting
 
 
 class Inspecting:
-    """Runs the Inspect menu's actions: explaining, filtering, comparing and reporting."""
-
     def __init__(self, parent: QWidget, workspace: Workspace, tags: TagList) -> None:
         self._parent = parent
         self._workspace = workspace
@@ -43,6 +43,9 @@ class Inspecting:
             selection = self._workspace.selection
             key = selection.fields.current if what.has_items else int(columns[0])
             WhyDialog(self._parent, self._workspace, what, selection.current_row(what), key).open()
+
+    def outlook(self, aim: float, answer_through: Callable[[int], object]) -> None:
+        OutlookDialog(self._parent, self._workspace, aim, answer_through).open()
 
     def filter(self) -> None:
         """Ask for the filter's further conditions, and apply them."""

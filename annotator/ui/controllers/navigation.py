@@ -6,10 +6,13 @@ from annotator.labels.tables import NONE
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.controllers.views import Views
+from annotator.ui.guided.review import ReviewTiles
+from annotator.ui.panels.copy_tiles import CopyTiles
 from annotator.ui.panels.field_list import FieldList
-from annotator.ui.panels.table_tabs import TableTabs
+from annotator.ui.panels.gallery import Crops, Gallery
+from annotator.ui.panels.grid import Grid
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.docks import bring_forward, focus_beside
+from annotator.ui.widgets.docks import bring_forward, focus_beside, is_on_screen
 from annotator.ui.widgets.tiles import PaintedView
 
 
@@ -22,7 +25,14 @@ class Navigation:
     guide: Guide
     canvas: Canvas
     fields: FieldList
-    tables: TableTabs
+    grid: Grid
+    gallery: Gallery
+
+    def go_home(self) -> None:
+        """Give the keyboard to the first of the main views that is on screen."""
+        if not self.views.task:
+            views = self.fields, self.grid, self.gallery.crops
+            next(filter(is_on_screen, views), self.canvas).setFocus()
 
     def select_all(self) -> None:
         focus = focus_beside(self.canvas)
@@ -32,23 +42,23 @@ class Navigation:
     def order(self) -> None:
         """Order the gallery, if it is on screen, or else the grid, by the current field."""
         key = self.workspace.selection.fields.current
-        if self.tables.gallery.isVisible():
-            self.tables.gallery.reorder()
+        if is_on_screen(self.gallery):
+            self.gallery.reorder()
         elif key != NONE:
-            self.tables.grid.sort_by(key)
-            self.tables.grid.setFocus()
+            self.grid.sort_by(key)
+            self.grid.setFocus()
 
     def switch_table(self) -> None:
         """Go to the grid, and from there to the gallery."""
-        if self.tables.grid.hasFocus():
+        if self.grid.hasFocus():
             self._show_gallery()
         else:
-            bring_forward(self.tables.grid)
+            bring_forward(self.grid)
 
     def show_picked(self) -> None:
         """Show the items that a click on a plot has filtered."""
         self.views.shrink()
-        self.tables.gallery.open_only.setChecked(False)
+        self.gallery.open_only.setChecked(False)
         self._show_gallery()
 
     def escape(self) -> None:
@@ -58,17 +68,16 @@ class Navigation:
             return
         if self.canvas.offer_key(self.canvas.tool.cancel):
             return
-        if not self.views.is_picture_large:
-            self.views.shrink()
+        self.views.shrink()
         self.guide.stop()
         self.canvas.set_tool("select")
         selection = self.workspace.selection
         if selection.items.current != NONE:
             selection.reveal(selection.items.current)
         focus = focus_beside(self.canvas)
-        if not (focus and self.tables.isAncestorOf(focus)):
-            bring_forward(self.fields)
+        if not isinstance(focus, Grid | Crops | ReviewTiles | CopyTiles):
+            self.go_home()
 
     def _show_gallery(self) -> None:
-        bring_forward(self.tables.gallery.crops)
-        self.tables.gallery.reorder()
+        bring_forward(self.gallery.crops)
+        self.gallery.reorder()

@@ -29,21 +29,19 @@ class Views(QStackedWidget):
         guide: Guide,
         finder: Finder,
         centre: QWidget,
-        home: QWidget,
     ) -> None:
-        """`centre` is shown between the panels, and `home` gets the focus on return to them."""
+        """`centre` is shown between the panels."""
         super().__init__()
         self._workspace = workspace
         self._docks = docks
         self._guide = guide
-        self._home = home
-        self.is_picture_large = False
         self.sweep = Sweep(workspace, self.leave)
         self.audit = AuditView(workspace, self.leave)
         self.review = ObjectReview(workspace, finder, self.leave)
         self.task: WholeView | None = None
         """The view that has taken over the window and the labelling keys, if any."""
         self.addWidget(centre)
+        docks.changing.connect(self.leave)
         workspace.notices.posted.connect(self._repeat_notice)
 
     @property
@@ -82,7 +80,6 @@ class Views(QStackedWidget):
             self.removeWidget(task)
             self._docks.put_back()
             self.switched.emit()
-            self._home.setFocus()
 
     def enlarge(self, panel: QWidget) -> None:
         """Give one panel the whole window, or take that back."""
@@ -92,19 +89,9 @@ class Views(QStackedWidget):
             self._docks.hide_all(but=panel)
             self.hide()
 
-    def enlarge_picture(self, beside: QWidget) -> None:
-        """Give the canvas the room of all panels but one, or take that back."""
-        was_large = self.is_picture_large
-        self.shrink()
-        if not was_large:
-            self.is_picture_large = True
-            self._docks.hide_all(but=beside)
-            self._docks.narrow(beside)
-
     def shrink(self) -> None:
         """Put an enlarged panel back among the others."""
-        if self.isHidden() or self.is_picture_large:
-            self.is_picture_large = False
+        if self.isHidden():
             self.show()
             self._docks.put_back()
 

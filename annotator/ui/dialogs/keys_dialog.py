@@ -14,13 +14,10 @@ POINTING = {
     "Ctrl+click": "Add to the selection",
     "Wheel": "Zoom the canvas or heatmap",
     "Drag, right drag": "Pan the canvas",
+    "Right click": "A menu for what is there",
 }
 MARGINS = QSize(50, 70)
-COLUMNS = (
-    ("&Label", "&Options", "G&uide"),
-    ("&Shapes", "&Go", "&View"),
-    ("&File", "&Edit", "&Inspect", "&Team", "Pointing"),
-)
+COLUMNS = 3
 
 
 def _section(title: str, keys: dict[str, str]) -> str:
@@ -29,7 +26,16 @@ def _section(title: str, keys: dict[str, str]) -> str:
         f"<td>{html.escape(text)}</td></tr>"
         for key, text in keys.items()
     )
-    return f"<tr><td colspan=2><h3>{title.replace('&', '')}</h3></td></tr>{rows}<tr><td></td></tr>"
+    return f"<tr><td colspan=2><h3>{title}</h3></td></tr>{rows}<tr><td></td></tr>"
+
+
+def _in_columns(sections: dict[str, dict[str, str]]) -> list[list[str]]:
+    """The sections' titles, each in the column that is shortest so far."""
+    columns: list[list[str]] = [[] for _ in range(COLUMNS)]
+    for title in sections:
+        shortest = min(columns, key=lambda own: sum(len(sections[other]) + 2 for other in own))
+        shortest.append(title)
+    return columns
 
 
 class KeysDialog(InfoDialog):
@@ -39,7 +45,7 @@ class KeysDialog(InfoDialog):
         """`by_menu` has, for each menu's title, what each key does."""
         sections = by_menu | {"Pointing": POINTING}
         columns = []
-        for titles in COLUMNS:
+        for titles in _in_columns(sections):
             table = "".join(_section(title, sections[title]) for title in titles)
             columns.append(column(QLabel(f"<table cellpadding=2>{table}</table>"), None, margin=6))
         page = QWidget()

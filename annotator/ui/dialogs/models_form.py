@@ -1,5 +1,7 @@
 """The choice of encoder and models."""
 
+from typing import get_args
+
 import numpy as np
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -13,9 +15,12 @@ from annotator.labels.settings import (
     DEFAULT_CLASSIFIER,
     DEFAULT_ENCODER,
     TEXT_ENCODER,
+    Method,
     Settings,
+    Tagger,
     encoder_name,
 )
+from annotator.project.summaries import METHOD_NAMES
 from annotator.ui.widgets.basic import button, choice, described, line_edit, row
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
@@ -49,28 +54,25 @@ class ModelsForm(Form):
             encoders[key] = f"{title}, {_duration(crops / quick, crops / slow)}"
         encoders.setdefault(settings.encoder, settings.encoder)
         self.encoder = choice("What describes the pictures", encoders, settings.encoder)
-        methods = {
-            "auto": "Automatic blend",
-            "transductive": "Transductive (Liang et al.)",
-            "concat": "Concat: logistic on features and categories",
-            "br": "BR: logistic on features alone",
-        }
-        self.method = choice("The model for attributes", methods, settings.method)
+        methods = {name: METHOD_NAMES[name] for name in get_args(Method)}
+        self.method = choice("The model for fields", methods, settings.method)
         sources = {
-            "auto": "Automatic: categories, or ImageNet without them",
-            "categories": "Categories",
-            "pooling": "Semantic pooling of ImageNet classes",
-            "propagation": "Semantic propagation to the category names",
+            "auto": "Automatic",
+            "categories": "The categories",
+            "pooling": "What an ImageNet classifier sees",
+            "propagation": "The same, matched to the category names",
         }
-        self.auxiliary = choice("The source of auxiliary labels", sources, settings.auxiliary)
+        self.auxiliary = choice(
+            "What else the model is told of each item", sources, settings.auxiliary
+        )
         self.classifier = line_edit(
             f"{DEFAULT_CLASSIFIER} (47 MB), when needed", "A timm model's name or folder"
         )
         self.classifier.setText(settings.classifier)
-        taggers = {"auto": "Automatic blend", "ssplsa": "SSPLSA (Tian)", "plsa-words": "PLSA-WORDS"}
+        taggers = {name: METHOD_NAMES[name] for name in get_args(Tagger)}
         self.tagger = choice("The model for tags", taggers, settings.tagger)
-        words = {"embeddings": "The encoder's embeddings", "classic": "The 809 classic features"}
-        self.vocabulary = choice("What visual words are made of", words, settings.vocabulary)
+        words = {"embeddings": "The encoder", "classic": "Classic features"}
+        self.vocabulary = choice("What describes the regions, for tags", words, settings.vocabulary)
         browse = button("Folder…", "Use a model saved in a local folder", self._browse)
         self._tuning = settings.tuning
         self.tuned = described(QCheckBox("Use the tuned encoder"), "Use the tuned encoder")
@@ -84,11 +86,11 @@ class ModelsForm(Form):
         if settings.tuning:
             fields["Tuning"] = self.tuned
         fields |= {
-            "Attributes": self.method,
-            "Auxiliary labels": self.auxiliary,
+            "Fields": self.method,
+            "Helped by": self.auxiliary,
             "ImageNet classifier": self.classifier,
             "Tags": self.tagger,
-            "Visual words": self.vocabulary,
+            "Regions described by": self.vocabulary,
         }
         if self.splits.boxes:
             fields["Learn only from"] = self.splits

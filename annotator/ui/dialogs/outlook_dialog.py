@@ -19,7 +19,6 @@ from annotator.ui.widgets.basic import (
 from annotator.ui.widgets.forms import InfoDialog
 
 HEADINGS = ("Field", "Answers", "Model, %", "Commonest, %", "More answers", "Verdict")
-USUAL_AIM = 95.0
 
 
 def _verdict(outlook: Outlook, tuned: bool) -> str:
@@ -36,7 +35,11 @@ class OutlookDialog(InfoDialog):
     """Lists the fields' outlooks. `answer_through` starts on one field, given its key."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, answer_through: Callable[[int], object]
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        aim: float,
+        answer_through: Callable[[int], object],
     ) -> None:
         self._workspace = workspace
         self._answer_through = answer_through
@@ -45,7 +48,7 @@ class OutlookDialog(InfoDialog):
         self.aim.setRange(50, 100)
         self.aim.setDecimals(1)
         self.aim.setSuffix(" %")
-        self.aim.setValue(USUAL_AIM)
+        self.aim.setValue(aim)
         self.table = choosable_table(HEADINGS)
         self._total = label(wrap=False)
         through = button(
@@ -56,8 +59,8 @@ class OutlookDialog(InfoDialog):
             "often always guessing the commonest value would. Questions pick hard items, which "
             "lowers both."
         )
-        aim = row(label("To have each field", wrap=False), self.aim, (self._total, 1), through)
-        super().__init__(parent, "What is learnt", label(note), (self.table, 1), aim)
+        foot = row(label("To have each field", wrap=False), self.aim, (self._total, 1), through)
+        super().__init__(parent, "What is learnt", label(note), (self.table, 1), foot)
         self.resize(720, 420)
         self.aim.valueChanged.connect(self._show)
         workspace.summaries.submit(

@@ -2,7 +2,7 @@
 
 import html
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QTextBrowser
 
@@ -23,14 +23,21 @@ class GuidelineView(QTextBrowser):
         super().__init__(openLinks=False)
         self.setAccessibleName("Guidelines")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFixedWidth(WIDTH)
+        self.setMinimumWidth(WIDTH)
         self.document().setDefaultStyleSheet("h3, h4 { margin: 8px 0 0 0 } p { margin: 2px 0 }")
         self._workspace = workspace
         self._subject: tuple[SheetKind, int] | None = None
         self._html = ""
         self.hide()
+        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         workspace.pictures.thumbnail_ready.connect(soon(self, 50, self._refresh))
         workspace.reshaped.connect(self._refresh)
+
+    def sizeHint(self) -> QSize:
+        return QSize(WIDTH, min(round(self.document().size().height()) + 4, WIDTH))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(WIDTH, 2 * self.fontMetrics().height())
 
     def show_for(self, what: SheetKind, key: int) -> None:
         self._subject = what, key

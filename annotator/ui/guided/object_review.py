@@ -177,7 +177,7 @@ class ObjectReview(QWidget):
         if self._finder.progress:
             self.tiles.excuse = "Looking for objects…"
         else:
-            self.tiles.excuse = "No suggestion is waiting. Shapes ▸ Find objects looks for some."
+            self.tiles.excuse = "No suggestion is waiting. Shift+J looks for some."
 
     def _list_kinds(self) -> None:
         self.kinds.clear()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from annotator.labels.kinds import SheetKind
@@ -13,6 +14,9 @@ from annotator.ui.guided.guideline_view import GuidelineView
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import button, column, heading, row
 from annotator.ui.widgets.option_picker import OptionPicker
+
+# In a narrower bar, the buttons go under the question.
+ONE_LINE_WIDTH = 620
 
 
 def key_button(text: str, key: str, tip: str, action: Callable[[], object]) -> QPushButton:
@@ -43,8 +47,8 @@ class QuestionBar(QWidget):
             partial(answer, CANNOT_TELL),
         )
         self.picker.answered.connect(answer)
-        buttons = row((self.question, 1), self._yes, self._no, self._unsure, last)
-        self.setLayout(column(buttons, self.picker))
+        self._top = row((self.question, 1), row(self._yes, self._no, self._unsure, last))
+        self.setLayout(column(self._top, self.picker, margin=2))
 
     def ask(self, what: SheetKind, key: int, offer: OptionOffer | None) -> None:
         """Show a question. If not all options have a digit, the keyboard is ready for typing."""
@@ -60,6 +64,12 @@ class QuestionBar(QWidget):
         self.show()
         if typing:
             self.picker.box.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ways = self._top.Direction
+        self._top.setDirection(
+            ways.TopToBottom if self.width() < ONE_LINE_WIDTH else ways.LeftToRight
+        )
 
     def dismiss(self) -> None:
         self.hide()

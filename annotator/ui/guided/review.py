@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QRect, QSize
+from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
@@ -21,7 +21,9 @@ from annotator.ui.state.explain import estimate_text, explain, opinions
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, button, column, row
 from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.docks import LazyPanel, is_on_screen
 from annotator.ui.widgets.theme import quiet
+from annotator.ui.widgets.threads import soon
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
@@ -29,7 +31,7 @@ class ReviewTiles(Tiles):
     """A tile for each cell to review, with its crop, its answer and why it is listed."""
 
     def __init__(self, workspace: Workspace, name: str, empty: str) -> None:
-        super().__init__(name, QSize(220, 60))
+        super().__init__(name, QSize(300, 84))
         self._workspace = workspace
         self._current = -1
         self._empty = empty
@@ -128,9 +130,9 @@ class ReviewTiles(Tiles):
         labels = self._workspace.labels
         row_ = int(cell.rows[0])
         crop = self._workspace.pictures.thumbnail(*labels.place(self.what, row_))
-        draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 56, 52), crop, "")
+        draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 84, 76), crop, "")
         shown = CellLooks(cell)
-        line = QRect(rect.left() + 66, rect.top() + 9, rect.width() - 70, 18)
+        line = QRect(rect.left() + 94, rect.top() + 20, rect.width() - 98, 18)
         is_named = not shown.is_yes_or_no(0, 0) and cell.hows[0, 0] != DISPUTED
         width = line.width() // 2 if is_named else 22
         shown.draw(painter, QRect(line.topLeft(), QSize(width, line.height())), 0)
@@ -150,10 +152,10 @@ class ReviewTiles(Tiles):
             return opinions(
                 self._workspace.labels, self.what, int(cell.rows[0]), int(cell.columns[0])
             )
-        return "breaks a rule" if cell.broken[0, 0] else f"estimate {estimate_text(cell, most=1)}"
+        return "breaks a rule" if cell.broken[0, 0] else f"model: {estimate_text(cell, most=1)}"
 
 
-class Review(QWidget):
+class Review(LazyPanel):
     """A panel that lists the cells that `find` returns, for the user to settle.
 
     The list holds still until it is asked for again.
@@ -177,19 +179,17 @@ class Review(QWidget):
         self.setLayout(
             column(row(self.what, again, (self._count, 1), *buttons), (self.tiles, 1), margin=4)
         )
+        self.awaited.connect(soon(self, 0, self.refresh))
         workspace.selection.listed.connect(self.refresh)
         workspace.estimated.connect(lambda: None if self.tiles.count() else self.refresh())
 
-    def showEvent(self, event: QEvent) -> None:
-        self.refresh()
-
     def flip(self) -> None:
         """Give the current cell the model's answer, if the list is on screen."""
-        if self.isVisible():
+        if is_on_screen(self):
             self.tiles.settle(flip=True)
 
     def refresh(self) -> None:
-        if not self.isVisible():
+        if not self.is_watched:
             return
         workspace = self._workspace
         what = self.what.chosen
@@ -204,6 +204,7 @@ class Review(QWidget):
         def show(found: Ints) -> None:
             self._count.say(f"{counted(len(found), 'cell')} to look at")
             self.tiles.show_cells(what, found)
+            self.set_content(len(found) > 0)
 
         workspace.summaries.submit(id(self), find, show)
 
@@ -228,7 +229,7 @@ def mistakes_list(workspace: Workspace) -> Review:
 def disputes_list(workspace: Workspace) -> Review:
     """The panel of cells on which people disagree."""
     tiles = ReviewTiles(
-        workspace, "Disagreements", "Nobody disagrees. Team ▸ Merge brings in others' work."
+        workspace, "Disagreements", "Nobody disagrees. File ▸ Team ▸ Merge brings in others' work."
     )
     yes = key_button(
         "Yes", "Y", "Settle it as yes. A digit settles a choice.", lambda: tiles.settle(YES)

@@ -12,7 +12,7 @@ from annotator.labels.tables import NONE
 from annotator.project.questions import PAGE_SIZE, SweepPage
 from annotator.ui.state.explain import row_caption
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.theme import ANSWER_COLOURS, ESTIMATE, draw_cell, faded, percent
+from annotator.ui.widgets.theme import ANSWER_COLOURS, ESTIMATE, draw_cell, faded
 from annotator.ui.widgets.tiles import (
     CENTRED_TEXT,
     Key,
@@ -151,12 +151,11 @@ class SweepTiles(PaintedView):
         strip = QRect(rect.left(), rect.bottom() - STRIP + 2, rect.width(), STRIP - 1)
         if self.touched[index] and mark in (YES, NO):
             draw_cell(painter, strip, mark, 0)
-        elif self.page:
-            chance = "" if self.touched[index] else percent(self.page.estimates[index])
+        else:
             painter.save()
             if mark == YES:
                 painter.setPen(Qt.GlobalColor.black)
-            painter.drawText(strip, CENTRED_TEXT, f"{GUESSES[mark]}  {chance}".strip())
+            painter.drawText(strip, CENTRED_TEXT, GUESSES[mark])
             painter.restore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

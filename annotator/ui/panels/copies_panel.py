@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
 
 from annotator.common.arrays import Ints, among
 from annotator.common.wording import counted
@@ -15,12 +14,12 @@ from annotator.project.jobs import Job, copy_search
 from annotator.ui.panels.copy_tiles import CopyTiles
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, button, column, row
-from annotator.ui.widgets.docks import bring_forward
+from annotator.ui.widgets.docks import LazyPanel, bring_forward, is_on_screen
 from annotator.ui.widgets.threads import painting_meanwhile, when_free
 from annotator.ui.widgets.tiles import Keys
 
 
-class CopiesPanel(QWidget):
+class CopiesPanel(LazyPanel):
     """Searches when it is first shown, or by itself where copies could straddle splits."""
 
     _received = Signal(object)
@@ -53,11 +52,9 @@ class CopiesPanel(QWidget):
         self.setLayout(column(row((self.status, 1), *self._buttons), (self.tiles, 1), margin=4))
         self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
         workspace.selection.listed.connect(self._list)
+        self.awaited.connect(self._list)
         workspace.edited.connect(self._say)
         workspace.progressed.connect(self._check_splits)
-
-    def showEvent(self, event: QEvent) -> None:
-        self._list()
 
     def keep_current(self) -> None:
         if (index := self.tiles.current()) < 0:
@@ -104,14 +101,15 @@ class CopiesPanel(QWidget):
             workspace.notices.warn(end.text)
         elif end:
             self._groups = end.value
+            self.set_content(bool(self._groups))
             warning = copies.straddle_warning(workspace.labels, self._groups)
-            if warning and not self.isVisible():
+            if warning and not is_on_screen(self):
                 workspace.notices.warn(warning, ("Show them", lambda: bring_forward(self.tiles)))
             self._list()
         self._say()
 
     def _list(self) -> None:
-        if not self.isVisible():
+        if not is_on_screen(self):
             return
         self._search_if_stale()
         items = self._workspace.labels.items
@@ -121,7 +119,7 @@ class CopiesPanel(QWidget):
         self._say()
 
     def _say(self) -> None:
-        if not self.isVisible():
+        if not is_on_screen(self):
             return
         labels = self._workspace.labels
         groups = self.tiles.groups

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from annotator.common.arrays import Ints
 from annotator.labels import copies
+from annotator.ui.state.explain import item_name
 from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.theme import ACCENT, NOTICE, faded
@@ -94,7 +95,12 @@ class CopyTiles(Tiles):
         draw_thumbnail(painter, rect.adjusted(2, 2, -2, -CAPTION), crop, "")
         painter.restore()
         line = QRect(rect.left() + 2, rect.bottom() - CAPTION + 1, rect.width() - 4, CAPTION)
-        draw_text(painter, line, "✗ " * bool(items.excluded[item]) + items.id[item], middle=True)
+        draw_text(
+            painter,
+            line,
+            "✗ " * bool(items.excluded[item]) + item_name(workspace.labels, item),
+            middle=True,
+        )
 
     def _members(self, index: int) -> dict[int, QRect]:
         """The items that a tile has room for, with their places. The current one is among them."""

@@ -12,6 +12,9 @@ from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.theme import ACCENT, faded
 from annotator.ui.widgets.tiles import Key, Keys
 
+# So few are seen at a glance, and are quicker to find if they keep their places.
+FEW_FIELDS = 12
+
 
 class FieldList(AnswerList):
     """The current item's fields, to answer.
@@ -47,7 +50,7 @@ class FieldList(AnswerList):
     def reorder(self) -> None:
         self.row = self.selection.items.current
         self.order = self.selection.columns
-        if self.workspace.options["doubtful"] and self.row != NONE:
+        if self.workspace.options["doubtful"] and self.row != NONE and self.count() > FEW_FIELDS:
             cells = self.workspace.field_cells(np.array([self.row]), self.order)
             sureness = np.where(cells.free, np.nan_to_num(cells.margin), 3 - (cells.known >= YES))
             self.order = self.order[np.argsort(sureness[0], kind="stable")]

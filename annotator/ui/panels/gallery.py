@@ -1,14 +1,15 @@
 """Crops of the items, ordered by one field's estimate, to answer many at a time."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from annotator.common.arrays import Ints
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
+from annotator.ui.state.explain import item_name
 from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import (
@@ -22,6 +23,7 @@ from annotator.ui.widgets.basic import (
     row,
 )
 from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.docks import LazyPanel
 from annotator.ui.widgets.theme import ACCENT, faded
 from annotator.ui.widgets.threads import painting_meanwhile
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_thumbnail
@@ -38,7 +40,7 @@ class Crops(Tiles):
     """The gallery's tiles: each item's crop, above its cell for the current field."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Gallery", QSize(86, 102))
+        super().__init__("Gallery", QSize(104, 122))
         self._workspace = workspace
         self._selection = workspace.selection
         self.order = np.arange(0)
@@ -54,17 +56,20 @@ class Crops(Tiles):
     def pick(self, index: int, keys: Keys) -> None:
         self._selection.pick((self.order, index), keys=keys)
 
+    def is_selected(self, index: int) -> bool:
+        return self.order[index] in self._selection.items.rows
+
     def select_all(self) -> None:
         self._selection.pick_all(self.order)
 
     def hint(self) -> str:
         if self._selection.fields.current == NONE:
-            return "Add a field in the Item panel, then answer it here for many items at once."
+            return "Add a field (Ctrl+N), then answer it here for many items at once."
         return "" if self.count() else "No item is left to show under these choices and the filter."
 
     def tip_at(self, point: QPoint) -> str:
         index = self.index_at(point)
-        return self._workspace.labels.items.id[self.order[index]] if index >= 0 else ""
+        return item_name(self._workspace.labels, self.order[index]) if index >= 0 else ""
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         workspace = self._workspace
@@ -90,7 +95,7 @@ class Crops(Tiles):
             self.pick(index, Keys.ShiftModifier)
 
 
-class Gallery(QWidget):
+class Gallery(LazyPanel):
     """The items' crops, with controls that order them by a field or an option.
 
     The order holds until it is asked for again, so that nothing moves under the pointer.
@@ -110,23 +115,29 @@ class Gallery(QWidget):
         self._count = ElidedLabel(faint=True)
         again = button("Reorder", "Order by the newest estimates (O)", self.reorder)
         bar = row(
-            (self.field, 2), (self.option, 2), self.orders, self.open_only, again, (self._count, 1)
+            (self.field, 3),
+            (self.option, 3),
+            (narrow(self.orders), 4),
+            self.open_only,
+            again,
+            (self._count, 1),
         )
         self.setLayout(column(bar, (self.crops, 1), margin=4))
         self.field.activated.connect(self._choose)
         self.option.activated.connect(self._choose_option)
         self.orders.activated.connect(self.reorder)
         self.open_only.clicked.connect(self.reorder)
+        self.awaited.connect(self._rank)
         workspace.selection.listed.connect(self._rank)
         workspace.selection.moved.connect(self._follow)
         workspace.reshaped.connect(self._name_fields)
         workspace.estimated.connect(self._first_estimates)
 
-    def showEvent(self, event: QEvent) -> None:
-        self._rank()
+    def has_content(self) -> bool:
+        return len(self._selection.columns) > 0
 
     def reorder(self) -> None:
-        self._rank()
+        self._rank(is_asked=True)
         self.crops.setFocus()
         if self.crops.count():
             self.crops.pick(0, Keys.NoModifier)
@@ -162,8 +173,8 @@ class Gallery(QWidget):
             options = {OPEN: "Any option"} | dict(enumerate(field.options))
             list_entries(self.option, options, self._selection.option)
 
-    def _rank(self) -> None:
-        if not self.isVisible():
+    def _rank(self, is_asked: bool = False) -> None:
+        if not (is_asked or self.is_watched):
             return
         key = self._selection.fields.current
         option = self._selection.option

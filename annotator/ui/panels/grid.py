@@ -9,7 +9,7 @@ from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.tables import NONE
 from annotator.ui.panels.grid_columns import ID_WIDTH, NARROWEST, ROW, GridColumns
-from annotator.ui.state.explain import explain, rules_on
+from annotator.ui.state.explain import explain, item_name, rules_on
 from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.cell_looks import CellLooks
@@ -39,7 +39,7 @@ class Grid(PaintedView):
 
     def hint(self) -> str:
         if not len(self._selection.columns):
-            return "No fields yet. Type one in the Item panel, such as “colour: red, green, blue”."
+            return "No fields yet. Press Ctrl+N and type one, such as “colour: red, green, blue”."
         return "" if len(self._selection.shown_items) else "No item passes the filter."
 
     def select_all(self) -> None:
@@ -197,7 +197,12 @@ class Grid(PaintedView):
             font = self.font()
             font.setStrikeOut(bool(table.excluded[item]))
             painter.setFont(font)
-            draw_text(painter, QRect(4, y, ID_WIDTH - 8, ROW), table.id[item], middle=True)
+            draw_text(
+                painter,
+                QRect(4, y, ID_WIDTH - 8, ROW),
+                item_name(self._workspace.labels, item),
+                middle=True,
+            )
 
     def _paint_header(self, painter: QPainter, column: int) -> None:
         field = self._workspace.labels.fields[int(self._selection.columns[column])]
@@ -259,6 +264,16 @@ class Grid(PaintedView):
         # Ctrl adds rows; it must not also take the clicked column away.
         toggling = keys & Keys.ControlModifier and columns[column] in self._selection.fields.rows
         self._selection.pick((items, row), None if toggling else (columns, column), keys)
+
+    def point_at(self, point: QPoint) -> None:
+        row, column = self._at(point)
+        selection = self._selection
+        row = self._current()[0] if row == HEADER else row
+        column = self._current()[1] if column == HEADER else column
+        if row < len(selection.shown_items) and column < len(selection.columns):
+            has_item = selection.shown_items[row] in selection.items.rows
+            if not (has_item and selection.columns[column] in selection.fields.rows):
+                self._pick(row, column, Keys.NoModifier)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row, column = self._at(event.position().toPoint())

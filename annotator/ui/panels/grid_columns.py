@@ -1,6 +1,7 @@
 """Where the grid's columns lie: narrow ones for yes/no fields, and wide ones for choices."""
 
 import numpy as np
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics
 
 from annotator.labels.fields.field import Field
@@ -13,6 +14,13 @@ WIDEST = 120
 NARROWEST_CHOICE = 84
 WIDEST_CHOICE = 170
 SLANTED_HEIGHT = 68
+
+
+def _wraps_into(name: str, width: int, metrics: QFontMetrics) -> bool:
+    """Whether a name fits a column, in two lines at most."""
+    room = QRect(0, 0, width, 0)
+    needed = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, name.replace("_", " "))
+    return needed.width() <= width and needed.height() <= 2.5 * metrics.height()
 
 
 class GridColumns:
@@ -31,7 +39,10 @@ class GridColumns:
             choices = np.maximum(choices - excess // len(choices) - 1, NARROWEST_CHOICE)
         room -= int(choices.sum())
         each = min(WIDEST, room // max(plain, 1))
-        fits = each == WIDEST or (each > 2 * NARROWEST and (names[~is_choice] < each).all())
+        fits = each == WIDEST or (
+            each > 2 * NARROWEST
+            and all(_wraps_into(f.name, each - 4, metrics) for f in fields if not f.is_choice)
+        )
         self.slanted = not fits and plain > len(choices)
         self.lean = SLANTED_HEIGHT // 2 + 10 if self.slanted else 0
         """How far a slanted name leans out past its column."""

@@ -1,28 +1,15 @@
-"""Thumbnails of the images, under the project's filter."""
+"""Thumbnails of the images, under the project's filter, each marked with how much is done."""
 
-from dataclasses import replace
-
-from PySide6.QtCore import QPoint, QRect, QSize, Signal
+import numpy as np
+from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from annotator.labels.settings import reads_text
-from annotator.labels.views.filter import SHOWS, Filter
-from annotator.project.background import SearchResult
+from annotator.common.arrays import Ints
+from annotator.labels.kinds import TAGS
+from annotator.labels.records import OPEN, YES
 from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import (
-    ElidedLabel,
-    button,
-    choice,
-    column,
-    line_edit,
-    narrow,
-    row,
-    tooltip,
-)
-from annotator.ui.widgets.theme import ACCENT, NOTICE, faded
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, draw_cell, faded
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
@@ -30,11 +17,12 @@ class ImageTiles(Tiles):
     """A thumbnail for each image that passes the filter."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Images", QSize(84, 92))
+        super().__init__("Images", QSize(104, 104))
         self._workspace = workspace
         self._selection = workspace.selection
         workspace.selection.moved.connect(self.follow)
-        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
+        for signal in (workspace.pictures.thumbnail_ready, workspace.edited):
+            signal.connect(self.repaint_soon)
 
     def count(self) -> int:
         return len(self._selection.shown_images)
@@ -56,13 +44,15 @@ class ImageTiles(Tiles):
             return ""
         image = self._selection.shown_images[index]
         problem = self._workspace.problems.get(image, "")
-        return f"{self._workspace.labels.images.name[image]}\n{problem}".strip()
+        done = f"{100 * self.done_shares(np.array([image]))[0]:.0f} % answered"
+        return f"{self._workspace.labels.images.name[image]}\n{problem or done}"
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         pictures = self._workspace.pictures
         font = painter.font()
         font.setPointSizeF(font.pointSizeF() * 0.85)
         painter.setFont(font)
+        done = self.done_shares(self._selection.shown_images[visible.start : visible.stop])
         # Backwards, since the newest request for a thumbnail is served first.
         for index in reversed(visible):
             image = int(self._selection.shown_images[index])
@@ -73,100 +63,29 @@ class ImageTiles(Tiles):
             draw_thumbnail(
                 painter, rect.adjusted(4, 4, -4, -18), pictures.thumbnail(image), problem
             )
+            self._paint_done(painter, rect, done[index - visible.start])
             caption = QRect(rect.left() + 4, rect.bottom() - 17, rect.width() - 8, 16)
             name = self._workspace.labels.images.name[image].rpartition("/")[2]
             draw_text(painter, caption, name, middle=True)
 
+    def done_shares(self, images: Ints) -> list[float]:
+        """For each image, how much of its items' fields is answered, or else of its tags."""
+        workspace = self._workspace
+        labels = workspace.labels
+        if not len(labels.fields.keys):
+            said = workspace.cells(TAGS, images, labels.tags.live()).answers != OPEN
+            return (said.sum(axis=1) / max(said.shape[1], 1)).tolist()
+        table = labels.items
+        items = np.flatnonzero(np.isin(table.image, images) & ~table.removed & ~table.excluded)
+        by_item = 1 - workspace.field_cells(items, labels.fields.keys).askable.mean(axis=1)
+        parts = (by_item[table.image[items] == image] for image in images)
+        return [float(own.mean()) if len(own) else 0.0 for own in parts]
 
-class ImagePanel(QWidget):
-    """The Images panel: the thumbnails, with the filter and the search above them."""
-
-    more_wanted = Signal()
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._selection = workspace.selection
-        self.more = button(
-            "More…",
-            "Filter by split, author, an attribute and more (Ctrl+Shift+F)",
-            self.more_wanted.emit,
-        )
-        self.conditions = button("", "", self._drop_conditions)
-        self.conditions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.conditions.setStyleSheet(f"text-align: left; padding: 3px; background: {NOTICE}")
-        self.more.setFixedWidth(self.fontMetrics().horizontalAdvance("More…") + 16)
-        self.search = line_edit("Filter", "A category or tag, or part of a file name, id or note")
-        self.search.setClearButtonEnabled(True)
-        self.shows = narrow(choice("Which images to show", SHOWS))
-        self.tiles = ImageTiles(workspace)
-        self._count = ElidedLabel(faint=True)
-        self.looks = line_edit(
-            "Looks like…", "Describe a picture and press Enter: the most like it come first (/)"
-        )
-        self.looks.setClearButtonEnabled(True)
-        self.looks.returnPressed.connect(self._look)
-        self.looks.textChanged.connect(
-            lambda text: None if text else self._selection.set_search(None)
-        )
-        workspace.found.connect(self._found)
-        workspace.progressed.connect(self._offer_search)
-        self._workspace = workspace
-        self.setLayout(
-            column(
-                self.search,
-                self.looks,
-                row((self.shows, 1), self.more),
-                self.conditions,
-                (self.tiles, 1),
-                self._count,
-                margin=4,
-            )
-        )
-        self.search.textEdited.connect(soon(self, 150, self._filter))
-        self.search.returnPressed.connect(self._filter)
-        self.search.returnPressed.connect(self.tiles.setFocus)
-        self.shows.activated.connect(lambda: self.tiles.setFocus())
-        self.shows.activated.connect(self._filter)
-        workspace.selection.listed.connect(self._show_filter)
-        workspace.selection.moved.connect(self._show_count)
-        self._show_filter()
-        self._show_count()
-        self._offer_search()
-
-    def _offer_search(self) -> None:
-        able = reads_text(self._workspace.project.settings.encoder)
-        self.looks.setVisible(able)
-        if not able:
-            self.looks.clear()
-
-    def _look(self) -> None:
-        if text := self.looks.text().strip():
-            self._count.say("Searching…")
-            self._workspace.background.search(text)
-        self.tiles.setFocus()
-
-    def _found(self, found: SearchResult | None) -> None:
-        if not found:
-            self._show_count()
-        elif found.text == self.looks.text().strip():
-            self._selection.set_search(found)
-
-    def _filter(self) -> None:
-        self._selection.set_filter(
-            replace(self._selection.filter, text=self.search.text(), show=self.shows.currentData())
-        )
-
-    def _drop_conditions(self) -> None:
-        self._selection.set_filter(Filter(self._selection.filter.text, self._selection.filter.show))
-
-    def _show_filter(self) -> None:
-        text = self._selection.filter.describe(self._workspace.labels)
-        self.conditions.setText("✕ " + text.replace("&", "&&"))
-        self.conditions.setToolTip(tooltip(f"{text}\nClick to drop these conditions"))
-        self.conditions.setVisible(bool(text))
-        if not self.search.hasFocus():
-            self.search.setText(self._selection.filter.text)
-        self.shows.setCurrentIndex(self.shows.findData(self._selection.filter.show))
-
-    def _show_count(self) -> None:
-        self._count.say(f"{self.tiles.current() + 1:,} of {self.tiles.count():,}")
+    def _paint_done(self, painter: QPainter, tile: QRect, share: float) -> None:
+        """A bar that grows with the answers, and a tick once nothing is left to ask."""
+        bar = QRect(tile.left() + 4, tile.bottom() - 19, tile.width() - 8, 3)
+        painter.fillRect(bar, faded(self.palette().text().color(), 0.12))
+        bar.setWidth(round(share * bar.width()))
+        painter.fillRect(bar, ANSWER_COLOURS[YES].lighter(125))
+        if share == 1:
+            draw_cell(painter, QRect(tile.right() - 21, tile.top() + 4, 18, 18), YES, np.nan)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from annotator.common.wording import counted
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.field import CATEGORY_FIELD
@@ -15,8 +16,10 @@ from annotator.labels.views.guidelines import guideline
 from annotator.labels.views.option_offer import MOST_CONSULTED
 from annotator.ui.guided.examples import AnsweredExamples
 from annotator.ui.panels.field_list import FieldList
+from annotator.ui.state.explain import item_name
+from annotator.ui.state.selection import index_of
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import ElidedLabel, column, described, line_edit, row
+from annotator.ui.widgets.basic import ElidedLabel, column, described, label, line_edit, row
 from annotator.ui.widgets.docks import bring_forward
 from annotator.ui.widgets.option_picker import OptionPicker
 from annotator.ui.widgets.threads import soon
@@ -40,6 +43,8 @@ class ItemPanel(QWidget):
         self.category = line_edit(
             "Category (C)", "From the second on, it is a field like the others"
         )
+        self._caption = ElidedLabel()
+        self._place = label(wrap=False)
         self.fields = FieldList(workspace)
         self.picker = OptionPicker(stacked=True)
         self._guideline = ElidedLabel(faint=True)
@@ -48,18 +53,18 @@ class ItemPanel(QWidget):
         self.note = line_edit("Note", "A note on this item")
         self.excluded = described(QCheckBox("Exclude"), "Leave out of learning and export (X)")
         self.excluded.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(
-            column(
-                self.category,
-                (self.fields, 1),
-                self._guideline,
-                self.picker,
-                self._examples,
-                self.adder,
-                row((self.note, 1), self.excluded),
-                margin=4,
-            )
+        self._page = column(
+            row((self._caption, 1), self._place),
+            self.category,
+            (self.fields, 1),
+            self._guideline,
+            self.picker,
+            self._examples,
+            self.adder,
+            row((self.note, 1), self.excluded),
+            margin=4,
         )
+        self.setLayout(self._page)
         self.category.returnPressed.connect(self._set_category)
         self.adder.returnPressed.connect(self._add)
         self.note.editingFinished.connect(self.save_note)
@@ -73,9 +78,13 @@ class ItemPanel(QWidget):
             signal.connect(self._offer_options)
         self._refresh()
 
+    def add_guidelines(self, view: QWidget) -> None:
+        self._page.insertWidget(self._page.indexOf(self._guideline), view)
+
     def set_asking(self, asking: bool) -> None:
         """A question shows the options itself."""
         self._asking = asking
+        self._guideline.setVisible(not asking)
         self._offer_options()
 
     def type_category(self) -> None:
@@ -122,11 +131,25 @@ class ItemPanel(QWidget):
             self._selection.pick_field(first)
             self._workspace.notices.flash("Type another field, or press Enter to go on.", 6000)
 
+    def _name_item(self) -> None:
+        selection = self._selection
+        labels = self._workspace.labels
+        name = labels.images.name[selection.image] if selection.image != NONE else ""
+        if len(selection.items.rows) > 1:
+            name = f"{counted(len(selection.items.rows), 'item')} selected"
+        elif selection.items.current != NONE:
+            own = item_name(labels, selection.items.current)
+            name = own if name in own else f"{name}, item {own}"
+        self._caption.say(name)
+        place = index_of(selection.shown_images, selection.image) + 1
+        self._place.setText(f"{place:,} of {len(selection.shown_images):,}" if place else "")
+
     def _refresh(self) -> None:
         labels = self._workspace.labels
         item = self._selection.items.current
         self.save_note()
         self._noted_item = item
+        self._name_item()
         for widget in (self.category, self.note, self.excluded):
             widget.setEnabled(item != NONE)
         self.category.setVisible(not labels.fields.get(CATEGORY_FIELD))
@@ -134,8 +157,8 @@ class ItemPanel(QWidget):
         self.note.setText(labels.items.note[item] if item != NONE else "")
         self.excluded.setChecked(item != NONE and bool(labels.items.excluded[item]))
         if field := self._selection.field:
-            text = guideline(labels, Topic.of(field)) or "F2 adds a guideline"
-            self._guideline.say(f"{field.name}: {' '.join(text.split())}")
+            text = guideline(labels, Topic.of(field))
+            self._guideline.say(text and f"{field.name}: {' '.join(text.split())}")
         else:
             self._guideline.say("")
         self._examples.setVisible(not (field and field.is_choice))

@@ -13,7 +13,7 @@ from annotator.project.jobs import JobProgress
 from annotator.ui.state.tally import Tally
 from annotator.ui.state.tuner import Tuner
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import ElidedLabel, button, described, label
+from annotator.ui.widgets.basic import ElidedLabel, button, described, label, tooltip
 from annotator.ui.widgets.forms import InfoDialog
 
 Progress = TuningProgress | JobProgress
@@ -82,10 +82,10 @@ class Status(QStatusBar):
         dialog.open()
 
     def _counts(self) -> str:
-        cells, answered, wrong, items = self._tally.totals
-        text = f"answered {100 * answered / cells:.1f} % · " if cells else ""
-        if not np.isnan(wrong):
-            text += f"expected wrong {wrong:,.0f} ({100 * wrong / cells:.1f} %) "
+        cells, answered, wrong, items, is_early = self._tally.totals
+        text = f"{counted(answered, 'answer')} ({100 * answered / cells:.1f} %) · " if cells else ""
+        if not (is_early or np.isnan(wrong)):
+            text += f"about {counted(round(wrong), 'cell')} wrong, "
             text += f"on {counted(round(items), 'item')} · "
         return text
 
@@ -98,12 +98,13 @@ class Status(QStatusBar):
         self.cancel.setVisible(chore is not None)
         if any(what in workspace.failures for what in SheetKind):
             model = "model failed: showing the last estimates"
-        elif behind := [what for what in SheetKind if not workspace.up_to_date(what)]:
-            model = f"learning {' and '.join(behind)}"
+        elif not all(map(workspace.up_to_date, SheetKind)):
+            model = "learning…"
         else:
             model = "model up to date"
         basis = workspace.estimates[ATTRIBUTES].basis
-        self.line.say(self._counts() + model + (f" · estimates from {basis}" if basis else ""))
+        self.line.say(self._counts() + model)
+        self.line.setToolTip(tooltip(basis and f"The estimates come from {basis}."))
         count = f" {progress.done:,}/{progress.total:,}" if progress.total else "…"
         failed = "analysis" in workspace.failures
         self.stage.setText(

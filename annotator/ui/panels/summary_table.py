@@ -3,14 +3,16 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from annotator.common.arrays import Floats, Ints, Texts
+from annotator.labels.kinds import SheetKind
 from annotator.labels.views.filter import Filter
 from annotator.project.summaries import FIGURES, figure_text, summary_figures
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, column, described, row
+from annotator.ui.widgets.docks import LazyPanel
 from annotator.ui.widgets.threads import soon
 
 Index = QModelIndex | QPersistentModelIndex
@@ -71,7 +73,7 @@ class SummaryModel(QAbstractTableModel):
         self.endResetModel()
 
 
-class SummaryTable(QWidget):
+class SummaryTable(LazyPanel):
     """The Summary tab: figures for each field or tag, under the current filter."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -104,19 +106,20 @@ class SummaryTable(QWidget):
             workspace.estimated,
             workspace.selection.listed,
             self.what.activated,
+            self.awaited,
         ):
             signal.connect(self._refresh)
         self.table.selectionModel().currentRowChanged.connect(self._pick)
 
-    def showEvent(self, event: QEvent) -> None:
-        self._compute()
+    def has_content(self) -> bool:
+        return any(len(self._workspace.labels.value_keys(what)) for what in SheetKind)
 
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid() and self.what.chosen.has_items:
             self._workspace.selection.pick(fields=(self.model.keys[self.model.order], index.row()))
 
     def _compute(self) -> None:
-        if self.isVisible():
+        if self.is_watched:
             workspace = self._workspace
             what = self.what.chosen
             scope = "" if workspace.selection.filter == Filter() else "Under the current filter. "

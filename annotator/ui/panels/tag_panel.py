@@ -1,11 +1,12 @@
 """The current image's tags: those it has, then suggestions, then rejected ones."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QCompleter, QWidget
+from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from annotator.common.arrays import Ints
 from annotator.labels.edits import operations
@@ -103,6 +104,25 @@ class TagList(AnswerList):
         return super().event(event)
 
 
+class TagCompleter(QCompleter):
+    """Completes the last of the tags that are being typed, in the box itself."""
+
+    def __init__(self, names: QStringListModel, box: QLineEdit) -> None:
+        super().__init__(names, box)
+        self.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.setCompletionMode(QCompleter.CompletionMode.InlineCompletion)
+        self._earlier = ""
+
+    def splitPath(self, path: str) -> list[str]:
+        last = re.split("[,;]", path)[-1].lstrip()
+        self._earlier = path.removesuffix(last)
+        # An empty start would match every tag, and no tag has a line break.
+        return [last or "\n"]
+
+    def pathFromIndex(self, index: QModelIndex | QPersistentModelIndex) -> str:
+        return self._earlier + super().pathFromIndex(index)
+
+
 class TagPanel(QWidget):
     """The Tags panel: the current image's tags, and a box to add more."""
 
@@ -113,19 +133,16 @@ class TagPanel(QWidget):
         self._take_mask = take_mask
         self.tags = TagList(workspace)
         self.adder = line_edit(
-            "Add tags", "Commas between tags (T). With regions picked, they are pinned."
+            "Add tags", "Commas between tags (T). Enter takes the match shown, and Delete drops it."
         )
         self._names = QStringListModel(self)
-        completer = QCompleter(self._names, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        self.adder.setCompleter(completer)
+        self.adder.setCompleter(TagCompleter(self._names, self.adder))
         finish = button(
             "No other tags", "Make a no of every tag still open on this image (F)", self.finish
         )
         finish.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(column(self.adder, (self.tags, 1), row(finish), margin=4))
-        # Queued, since the completer writes its choice into the box after Enter is handled.
-        self.adder.returnPressed.connect(self._add, Qt.ConnectionType.QueuedConnection)
+        self.adder.returnPressed.connect(self._add)
         workspace.reshaped.connect(self._name_tags)
         self._name_tags()
 
@@ -144,5 +161,7 @@ class TagPanel(QWidget):
 
     def _name_tags(self) -> None:
         tags = self._workspace.labels.tags
-        if (names := tags.name[tags.live()].tolist()) != self._names.stringList():
+        # In this order a whole name comes before the longer ones that start with it.
+        names = sorted(tags.name[tags.live()], key=str.casefold)
+        if names != self._names.stringList():
             self._names.setStringList(names)

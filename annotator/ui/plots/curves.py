@@ -21,7 +21,6 @@ from annotator.project.summaries import FEWEST, CurveSet, NamedCurve, curve_set
 from annotator.ui.plots.plot_panel import PlotPanel
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import (
-    ElidedLabel,
     SheetChoice,
     column,
     described,
@@ -33,8 +32,10 @@ from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.theme import ACCENT, ESTIMATE
 
 COLOURS = [ESTIMATE.name(), ACCENT.name(), "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933"]
-DASHES = [Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine]
+# As pyqtgraph names them, and as the legend writes them.
+SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "star": "★", "+": "✚"}
 FEW_ABOVE = 20
+LONGEST_NAME = 28
 BIAS = (
     "Questions pick the cells that the model doubts, so these curves look worse than the completed "
     "matrix is. Confirmed guesses make them look better. An audit (Shift+A) has neither bias."
@@ -44,6 +45,12 @@ TOO_FEW = {
     TAGS: f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Reject wrong suggestions, "
     "or press F when an image has all its tags.",
 }
+
+
+def _legend_text(line: NamedCurve) -> str:
+    """A caption as markup that stays on one line. An option does without its field's name."""
+    short = line._replace(name=line.name.rpartition("=")[2][:LONGEST_NAME])
+    return html.escape(short.caption).replace(" ", "&nbsp;")
 
 
 class Curves(PlotPanel):
@@ -75,18 +82,19 @@ class Curves(PlotPanel):
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.plot.setLabel("left", "precision")
         self.plot.getAxis("left").enableAutoSIPrefix(False)
-        pens = (self.pen(c, DASHES[i % len(DASHES)]) for i, c in enumerate(COLOURS))
-        self.lines = [self.plot.plot(pen=pen) for pen in pens]
+        self.lines = [self.plot.plot(pen=self.pen(colour)) for colour in COLOURS]
+        self._marks = [
+            self.plot.plot(pen=None, symbol=symbol, symbolBrush=colour, symbolPen=None)
+            for symbol, colour in zip(SYMBOLS, COLOURS, strict=True)
+        ]
         self.point = pg.TargetItem(size=12, symbol="o", pen="k", brush=ACCENT, hoverBrush="w")
         self.plot.addItem(self.point)
         self.point.sigPositionChanged.connect(self._slide)
         self.point.sigPositionChangeFinished.connect(self._drop)
 
-        self.legend = QLabel()
-        bias = ElidedLabel(faint=True)
+        self.legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.legend.setMinimumWidth(1)
-        bias.say("Questions bias curves. An audit is fair.")
-        bias.setToolTip(tooltip(BIAS))
+        self.legend.setToolTip(tooltip(f"AP is the average precision. {BIAS}"))
         self.errors = {value: described(QToolButton(), "Show these items") for value in (NO, YES)}
         for value, tool in self.errors.items():
             tool.clicked.connect(lambda _=False, value=value: self.show_errors(value))
@@ -95,7 +103,6 @@ class Curves(PlotPanel):
             row(self.legend),
             row(self.readout),
             row(*self.errors.values(), None),
-            row(bias),
         ):
             self.page.addLayout(part)
         self.setLayout(column(row((self.what, 1), self.more), (self.stack, 1), margin=4))
@@ -159,17 +166,19 @@ class Curves(PlotPanel):
         self.numbers = result.lines
         own = result.own
         for index, item in enumerate(self.lines):
-            item.setData(*(result.lines[index].steps() if index < len(result.lines) else ([], [])))
+            line = result.lines[index] if index < len(result.lines) else None
+            item.setData(*(line.steps() if line else ([], [])))
+            self._marks[index].setData(
+                *(line.marks(index, len(result.lines)) if line else ([], []))
+            )
         keys = [
-            f'<b style="color: {c}">━</b> {html.escape(line.caption)}'
-            for c, line in zip(COLOURS, result.lines, strict=False)
+            f'<span style="color: {colour}">{symbol}</span>&nbsp;{_legend_text(line)}'
+            for colour, symbol, line in zip(COLOURS, SYMBOLS.values(), result.lines, strict=False)
         ]
-        self.legend.setText(
-            "<br>".join([*keys, *(f"Fitting {name}…" for name in self.comparison.waiting[:1])])
-        )
+        self.legend.setText(" &nbsp;".join(keys) + " Fitting more…" * bool(self.comparison.waiting))
         self.point.setVisible(bool(own))
         self.readout.setVisible(bool(own))
-        for value, noun in ((NO, "false yes"), (YES, "missed")):
+        for value, noun in ((NO, "wrongly yes"), (YES, "missed")):
             self.errors[value].setText(f"{len(result.wrong[value]):,} {noun}")
             self.errors[value].setVisible(bool(own))
         if own and not self.point.moving:
@@ -183,7 +192,9 @@ class Curves(PlotPanel):
         self.point.blockSignals(True)
         self.point.setPos(recall, precision)
         self.point.blockSignals(False)
-        self.readout.say(f"cut {threshold:.2f} · P {100 * precision:.0f} · R {100 * recall:.0f}")
+        outcome = f"{100 * precision:.0f} % right, {100 * recall:.0f} % found"
+        outcome = outcome if place >= 0 else "none so far"
+        self.readout.say(f"Yes from {100 * threshold:.0f} %: {outcome}")
 
     def _slide(self) -> float | None:
         """Keeps the point on its curve, and returns the threshold there."""
@@ -232,7 +243,7 @@ class Curves(PlotPanel):
     def show_errors(self, answer: int) -> None:
         """Filter to the false negatives if `answer` is YES, or else the false positives."""
         if (drawn := self.drawn) and drawn.own:
-            caption = f"{drawn.own.name}: false {'negatives' if answer == YES else 'positives'}"
+            caption = f"{drawn.own.name}: {'missed' if answer == YES else 'wrongly yes'}"
             selection = self.workspace.selection
             selection.set_filter(
                 replace(

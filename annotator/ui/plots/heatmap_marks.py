@@ -1,15 +1,17 @@
-"""What is drawn over a heatmap's colours: lines between fields, and a confusion matrix's counts."""
+"""What is drawn over a heatmap's colours: lines between fields, and the cells' values."""
+
+from itertools import product
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from annotator.common.arrays import Texts
+from annotator.common.arrays import Bools, Texts
 from annotator.project.summaries import HeatmapData
 
-# In pixels. A smaller cell has no room for its count.
-SMALLEST_NUMBERED = 14
+# In pixels.
+SMALLEST_FONT = 9
 
 
 class HeatmapMarks(pg.GraphicsObject):
@@ -19,7 +21,8 @@ class HeatmapMarks(pg.GraphicsObject):
         super().__init__()
         self._shown: HeatmapData | None = None
 
-    def show_for(self, shown: HeatmapData) -> None:
+    def show_for(self, shown: HeatmapData, is_light: Bools) -> None:
+        self._is_light = is_light
         self.prepareGeometryChange()
         self._shown = shown
         self.update()
@@ -40,15 +43,20 @@ class HeatmapMarks(pg.GraphicsObject):
         for y in _borders(shown.row_fields):
             painter.drawLine(to_screen.map(QLineF(0, y, across, y)))
         cell = to_screen.mapRect(QRectF(0, 0, 1, 1))
-        if shown.tallies is None or min(cell.width(), cell.height()) < SMALLEST_NUMBERED:
+        letters = 5 if shown.signed else 3 if shown.tallies is None else 2
+        size = int(min(12, cell.height() - 3, 1.5 * cell.width() / letters))
+        if size < SMALLEST_FONT:
             return
         font = painter.font()
-        font.setPixelSize(int(min(12, cell.height() - 3, cell.width() / 1.9)))
+        font.setPixelSize(size)
         painter.setFont(font)
-        for y, x in np.argwhere(shown.tallies).tolist():
-            painter.setPen(QColor("black" if shown.values[y, x] > 0.6 else "white"))
+        view = self.viewRect()
+        rows = range(down)[max(int(view.top()), 0) : int(view.bottom()) + 1]
+        columns = range(across)[max(int(view.left()), 0) : int(view.right()) + 1]
+        for y, x in product(rows, columns):
+            painter.setPen(QColor("black" if self._is_light[y, x] else "white"))
             place = to_screen.mapRect(QRectF(x, y, 1, 1))
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, str(shown.tallies[y, x]))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, shown.cell_label(y, x))
 
 
 def _borders(fields: Texts) -> list[int]:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 
 from annotator.common.arrays import Texts
 from annotator.labels.fields.field import option_name
@@ -34,6 +34,20 @@ class NameAxis(pg.AxisItem):
             start = end
         self.update()
 
+    def fit_into(self, length: int, most: int) -> None:
+        """Take the room that the names need beside a plot of this length, up to `most` pixels."""
+        needed = max(map(self._width_of, self.names), default=0) + 8
+        if self.orientation == "bottom" and self._fits_level(length / max(len(self.names), 1)):
+            needed = 2 * LINE + 8
+        needed = min(needed, most) + BAND * bool(self._fields)
+        (self.setHeight if self.orientation == "bottom" else self.setWidth)(needed)
+
+    def _width_of(self, text: str) -> int:
+        return QFontMetrics(self.style["tickFont"] or self.font()).horizontalAdvance(text)
+
+    def _fits_level(self, cell: float) -> bool:
+        return all(self._width_of(word) <= cell for name in self.names for word in name.split())
+
     def paint(self, painter: QPainter, *_: object) -> None:
         low, high = sorted(self.range)
         across = self.orientation == "bottom"
@@ -46,11 +60,11 @@ class NameAxis(pg.AxisItem):
         painter.setFont(self.style["tickFont"] or painter.font())
         painter.setPen(self.textPen())
         self._paint_fields(painter, low, cell)
-        flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        level = across and cell > room
+        flags: int = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        level = across and self._fits_level(cell)
         if level:
-            room = int(cell) - 4
-            flags = Qt.AlignmentFlag.AlignCenter
+            room = int(cell)
+            flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
         for index in range(0, len(self.names), step):
             if 0 <= (place := (index + 0.5 - low) * cell) <= length:
                 painter.save()
@@ -60,9 +74,9 @@ class NameAxis(pg.AxisItem):
                 elif across:
                     painter.rotate(-90)
                 name = painter.fontMetrics().elidedText(
-                    self.names[index], Qt.TextElideMode.ElideRight, room
+                    self.names[index], Qt.TextElideMode.ElideRight, room * (1 + level)
                 )
-                painter.drawText(QRect(-room, -LINE, room, 2 * LINE), flags, name)
+                painter.drawText(QRect(-room, -LINE, room, 2 * LINE + 8 * level), flags, name)
                 painter.restore()
 
     def _paint_fields(self, painter: QPainter, low: float, cell: float) -> None:

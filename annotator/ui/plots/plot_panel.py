@@ -7,22 +7,19 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QPalette, QPen
+from PySide6.QtGui import QContextMenuEvent, QPalette, QPen
 from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
+from annotator.report.sizes import roomy_size
+from annotator.ui.dialogs.files.figure_form import FigureForm
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, column, described, label
+from annotator.ui.widgets.docks import LazyPanel
 from annotator.ui.widgets.threads import soon
 from annotator.ui.widgets.waiting import run_waiting
 
-SAVED_AS = {
-    "PNG picture (*.png)": ".png",
-    "SVG drawing (*.svg)": ".svg",
-    "The numbers, as CSV (*.csv)": ".csv",
-}
 
-
-class PlotPanel(QWidget):
+class PlotPanel(LazyPanel):
     """The base of the live plots. A subclass supplies `work` and `draw`."""
 
     enlarge = Signal()
@@ -38,6 +35,7 @@ class PlotPanel(QWidget):
         self.plot.setAccessibleName(name)
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.hideButtons()
+        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.message = label()
         self.readout = ElidedLabel(faint=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -56,10 +54,15 @@ class PlotPanel(QWidget):
         self.more.setMenu(self.menu)
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.menu.addAction("Enlarge, or go back", self.enlarge.emit)
-        self._save = self.menu.addAction("Save as PNG, SVG or CSV…", self._choose_file)
+        self._save = self.menu.addAction("Save as a figure, or its numbers…", self._choose_file)
         self.menu.addSeparator()
         self.refresh = soon(self, 120, self._compute)
-        for signal in (workspace.edited, workspace.estimated, workspace.selection.listed):
+        for signal in (
+            workspace.edited,
+            workspace.estimated,
+            workspace.selection.listed,
+            self.awaited,
+        ):
             signal.connect(self.refresh)
         self._recolour()
 
@@ -74,35 +77,39 @@ class PlotPanel(QWidget):
         """Plot the data that the function from `work` computed."""
         raise NotImplementedError
 
-    def pen(self, colour: object, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    def pen(self, colour: object) -> QPen:
         """A pen for lines, scaled because pyqtgraph measures them in the screen's own pixels."""
-        return pg.mkPen(colour, width=2 * self.devicePixelRatioF(), style=style)
+        return pg.mkPen(colour, width=2 * self.devicePixelRatioF())
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, centimetres: tuple[float, float] | None = None) -> None:
         def write(numbers: Any) -> None:
             from annotator.report.figures import save_plot
 
             self.workspace.project.refuse_target(path)
-            save_plot(path, numbers)
+            save_plot(path, numbers, centimetres)
 
         run_waiting(self, f"Writing {path.name}…", partial(write, self.numbers))
-
-    def showEvent(self, event: QEvent) -> None:
-        self.refresh()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._recolour()
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu.popup(event.globalPos())
+
     def _choose_file(self) -> None:
-        dialog = QFileDialog(
-            self, "Save the plot", str(self.workspace.project.path.parent), ";;".join(SAVED_AS)
-        )
+        form = FigureForm(self, roomy_size(self.numbers))
+        if not form.exec():
+            return
+        suffix = form.kind.currentData()
+        shown = f"{form.kind.currentText()} (*{suffix})"
+        dialog = QFileDialog(self, "Save the plot", self.workspace.last_folder, shown)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("png")
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(SAVED_AS[kind]))
+        dialog.setDefaultSuffix(suffix)
+        dialog.selectFile(self.plot.accessibleName().lower() + suffix)
         if dialog.exec():
-            self.save(Path(dialog.selectedFiles()[0]))
+            self.save(path := Path(dialog.selectedFiles()[0]), form.centimetres())
+            self.workspace.notices.announce(f"Wrote {path}.")
 
     def _recolour(self) -> None:
         self.plot.setBackground(self.palette().base().color())
@@ -115,7 +122,7 @@ class PlotPanel(QWidget):
             axis.setTickFont(font)
 
     def _compute(self) -> None:
-        if self.isVisible():
+        if self.is_watched:
             self.workspace.summaries.submit(id(self), self.work(), self._show)
 
     def _show(self, result: Any) -> None:
@@ -127,3 +134,4 @@ class PlotPanel(QWidget):
             self.draw(result)
         self._save.setEnabled(not isinstance(result, str))
         self.stack.setCurrentIndex(0 if isinstance(result, str) else 1)
+        self.set_content(not isinstance(result, str))

@@ -30,4 +30,4 @@ class Cautions(QObject):
         if news := [text for text in found if text not in self._told]:
             self._told.update(news)
             others = " Other fields need a look too." if len(news) > 1 else ""
-            self._workspace.notices.warn(f"{news[0]}{others} See Inspect ▸ What is learnt.")
+            self._workspace.notices.warn(f"{news[0]}{others} See Check ▸ What is learnt.")

@@ -1,5 +1,6 @@
 """What a cell holds and why, in words."""
 
+import re
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from annotator.labels.views.rule_texts import rule_texts
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.theme import percent
 
+DRAWN_ID = re.compile(r"@[0-9a-f]{10}$")
 SAID = {YES: "yes", NO: "no", OPEN: "cleared", CANNOT_TELL: "can't tell"}
 
 
@@ -41,10 +43,20 @@ def rules_on(labels: Labels, what: SheetKind, key: int) -> list[str]:
     return list(filter(None, [conditions_text(labels, field), *texts]))
 
 
+def item_name(labels: Labels, item: int) -> str:
+    """An item's id or, for a drawn one, whose id is random, its image and its number there."""
+    items = labels.items
+    image = int(items.image[item])
+    if image == NONE or not DRAWN_ID.search(items.id[item]):
+        return items.id[item]
+    return f"{labels.images.name[image]} ({np.count_nonzero(items.on(image) < item) + 1})"
+
+
 def row_caption(labels: Labels, what: SheetKind, row: int) -> str:
     """An item's category and id, or an image's name."""
     category = labels.category_names(np.array([row]))[0] if what.has_items else ""
-    return " · ".join(filter(None, [category, labels.row_names(what)[row]]))
+    name = item_name(labels, row) if what.has_items else labels.images.name[row]
+    return " · ".join(filter(None, [category, name]))
 
 
 def statements(labels: Labels, what: SheetKind, row: int, key: int) -> list[Statement]:

@@ -27,7 +27,7 @@ class Notices(QObject):
 
     def announce(self, done: str, warnings: Sequence[str] = ()) -> None:
         """Say what was done. It is good news unless there are warnings."""
-        self.posted.emit(" ".join([done, *warnings]), None, not warnings)
+        self.posted.emit("\n".join([done, *warnings]), None, not warnings)
 
     def withdraw(self, text: str) -> None:
         self.withdrawn.emit(text)

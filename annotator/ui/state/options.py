@@ -10,7 +10,7 @@ OPTION_DEFAULTS = {
     "colour": False,
     "dashed": True,
     "dark": False,
-    "steps": True,
+    "arrange": False,
 }
 
 

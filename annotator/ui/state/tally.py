@@ -19,6 +19,8 @@ from annotator.ui.widgets.threads import soon
 MOST_POINTS = 400
 # The affected items are counted in a sample of about this many.
 SAMPLED_ITEMS = 5000
+# With fewer answers than this for each field, the model's opinion of itself swings widely.
+EARLY_ANSWERS = 10
 
 
 class Totals(NamedTuple):
@@ -30,6 +32,8 @@ class Totals(NamedTuple):
     """Expected wrong cells. NaN before the first answer, and while some cell has no estimate."""
     wrong_items: float = float("nan")
     """How many items are expected to have one or more of them."""
+    is_early: bool = True
+    """Whether there are too few answers to trust `wrong`."""
 
 
 class _FieldTally(NamedTuple):
@@ -56,7 +60,11 @@ def _totals(scope: SheetSlice) -> Totals:
         return Totals(size, answered)
     all_right = np.prod([1 - tally.sampled_doubts for tally in by_field.values()], axis=0)
     wrong = sum(tally.wrong for tally in by_field.values())
-    return Totals(size, answered, wrong, len(scope.rows) * float(1 - all_right.mean()))
+    wrong_items = len(scope.rows) * float(1 - all_right.mean())
+    own = others or [answered]
+    has_enough = sum(own) >= len(own) * min(EARLY_ANSWERS, len(scope.rows))
+    is_early = not (size and (has_enough or len(scope.estimates.inherited) or not wrong))
+    return Totals(size, answered, wrong, wrong_items, is_early)
 
 
 class Tally(QObject):

@@ -100,7 +100,7 @@ class CellLooks:
     def draw(self, painter: QPainter, rect: QRect, down: int, across: int = 0) -> None:
         chance = self._chances[down][across]
         if self.is_yes_or_no(down, across):
-            draw_cell(painter, rect, self._looks[down][across], chance)
+            draw_cell(painter, rect, self._looks[down][across], chance, pale_no=True)
             return
         cells = self._cells
         options = self._special[across].options

@@ -31,7 +31,10 @@ BACKDROP = QColor("#24272c")
 ON_BACKDROP = QColor("#d0d3d8")
 # For style sheets: behind a notice, and behind a hint.
 NOTICE = "rgba(245, 163, 0, 55)"
-HIGHLIGHT = "rgba(61, 139, 242, 45)"
+HIGHLIGHT = "rgba(61, 139, 242, 70)"
+PROMINENT = "#1d66c9"
+# An estimate below this is written faintly.
+UNLIKELY = 0.05
 # Added to YES or NO in a look.
 RULED = 2
 BROKEN = 4
@@ -97,8 +100,8 @@ def draw_broken_corner(painter: QPainter, rect: QRect) -> None:
     painter.restore()
 
 
-def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
-    key = f"chip {width} {height} {ratio} {value}"
+def _chip(width: int, height: int, ratio: float, value: int, is_pale: bool) -> QPixmap:
+    key = f"chip {width} {height} {ratio} {value} {is_pale}"
     chip = QPixmap()
     if not QPixmapCache.find(key, chip):
         chip = QPixmap(round(width * ratio), round(height * ratio))
@@ -106,11 +109,12 @@ def _chip(width: int, height: int, ratio: float, value: int) -> QPixmap:
         rect = QRect(0, 0, width, height)
         colour = ANSWER_COLOURS[value % 2]
         hollow = value - value % 2 == RULED
-        chip.fill(faded(colour, 0.1) if hollow else colour)
+        is_pale = hollow or (is_pale and value % 2 == NO)
+        chip.fill(faded(colour, 0.13) if is_pale else colour)
         with QPainter(chip) as painter:
             if hollow:
                 painter.fillRect(rect, QBrush(faded(colour, 0.25), Qt.BrushStyle.BDiagPattern))
-            draw_mark(painter, rect, value % 2, colour.lighter(125) if hollow else QColor("white"))
+            draw_mark(painter, rect, value % 2, colour.lighter(125) if is_pale else QColor("white"))
             if value >= BROKEN:
                 draw_broken_corner(painter, rect)
         QPixmapCache.insert(key, chip)
@@ -139,21 +143,28 @@ def looks(cells: AnyCells) -> Ints:
     return np.where(cells.free & (cells.hows < 0), cells.hows - 1, known)
 
 
-def draw_cell(painter: QPainter, rect: QRect, value: int, estimate: float) -> None:
+def draw_cell(
+    painter: QPainter, rect: QRect, value: int, estimate: float, pale_no: bool = False
+) -> None:
     """Draw a cell: a mark for an answer, or a tint for an estimate.
 
-    The estimate's number is written, in the painter's pen, where there is room.
+    The estimate's number is written, in the painter's pen, where there is room. Among many
+    cells, `pale_no` keeps the noes from drowning the yeses.
     """
     if value in SIGNS:
         painter.fillRect(rect, faded(ESTIMATE, 0.03 + 0.8 * np.nan_to_num(estimate)))
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, SIGNS[value])
     elif value != OPEN:
         ratio = painter.device().devicePixelRatioF()
-        painter.drawPixmap(rect.topLeft(), _chip(rect.width(), rect.height(), ratio, value))
+        painter.drawPixmap(
+            rect.topLeft(), _chip(rect.width(), rect.height(), ratio, value, pale_no)
+        )
     elif not math.isnan(estimate):
         painter.fillRect(rect, TINTS[int(100 * estimate)])
         if rect.width() >= 40:
+            painter.setOpacity(0.5 if estimate < UNLIKELY else 1)
             painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, percent(estimate))
+            painter.setOpacity(1)
 
 
 def app_icon() -> QIcon:

@@ -1,7 +1,8 @@
 """Scrolling views that paint only what is visible, however many rows there are."""
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
+    QContextMenuEvent,
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
@@ -82,6 +83,8 @@ def draw_thumbnail(painter: QPainter, rect: QRect, pixmap: QPixmap | None, probl
 class PaintedView(QAbstractScrollArea):
     """A view that is painted by hand."""
 
+    menu_wanted = Signal(QPoint)
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -106,6 +109,15 @@ class PaintedView(QAbstractScrollArea):
 
     def select_all(self) -> None:
         """Select everything. It does nothing unless a view overrides it."""
+
+    def point_at(self, point: QPoint) -> None:
+        """Select what a context menu is opened on, unless it is selected already."""
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not self.hint():
+            if event.reason() == QContextMenuEvent.Reason.Mouse:
+                self.point_at(event.pos())
+            self.menu_wanted.emit(event.globalPos())
 
     def repaint_soon(self) -> None:
         self.viewport().update()
@@ -164,6 +176,13 @@ class Tiles(PaintedView):
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         raise NotImplementedError
+
+    def is_selected(self, index: int) -> bool:
+        return index == self.current()
+
+    def point_at(self, point: QPoint) -> None:
+        if (index := self.index_at(point)) >= 0 and not self.is_selected(index):
+            self.pick(index, Keys.NoModifier)
 
     @property
     def across(self) -> int:

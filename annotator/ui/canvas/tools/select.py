@@ -97,6 +97,14 @@ class SelectTool(Tool):
         elif (item := self.easel.item_at(point)) != NONE:
             self.easel.selection.reveal(item, keys & Keys.ControlModifier)
 
+    def takes_menu(self, point: QPointF) -> bool:
+        if (vertex := self._vertex(point)) and not vertex.is_new:
+            return False
+        item = self.easel.item_at(point)
+        if item != NONE and item not in self.easel.selection.items.rows:
+            self.easel.selection.reveal(item)
+        return True
+
     def right_click(self, point: QPointF) -> None:
         if not (vertex := self._vertex(point)) or vertex.is_new:
             return

@@ -52,6 +52,10 @@ class Tool:
     def right_click(self, point: QPointF) -> None:
         """Take something away."""
 
+    def takes_menu(self, point: QPointF) -> bool:
+        """Whether a right click here opens the menu. If so, the tool selects what is there."""
+        return False
+
     def confirm(self) -> bool:
         return False
 

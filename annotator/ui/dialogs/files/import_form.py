@@ -111,7 +111,7 @@ class ImportForm(Form):
             parent, f"Import {path.name}", "Import", fields, "Undo takes a whole import back."
         )
         self.page.insertWidget(0, self.found, 10)
-        self.resize(680, 560)
+        self.resize(760, 660)
         for hidden in (self.minus_one, self.encoding, self.more_fields, self.columns):
             self.form.setRowVisible(hidden, False)
         for box in (self.what, self.minus_one, self.encoding):
