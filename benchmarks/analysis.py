@@ -107,13 +107,14 @@ def embedding(data: Path) -> None:
     lines = [line for line in lines if (data / "images" / line.split(",")[place]).exists()]
     names = list(dict.fromkeys(line.split(",")[place] for line in lines))
     tables = {
-        "Whole photos": ["image", *names[:CROPS]],
+        "A bare folder": ["image", *names[:CROPS]],
+        "With tags, which need regions": ["image,tags", *(f"{name},a" for name in names[:CROPS])],
         "Photos and their boxes": [header, *lines[:CROPS]],
     }
-    bare = bare_rate()
     rows = []
     try_loading(DEFAULT_ENCODER)
     for name, table in tables.items():
+        bare = bare_rate()
         shutil.rmtree(SCRATCH / "embedding.annot-cache", ignore_errors=True)
         with fresh_project("embedding") as project:
             add_table(project, table, data / "images")
@@ -121,8 +122,8 @@ def embedding(data: Path) -> None:
             start = time.perf_counter()
             list(project.analyse())
             rate = len(project.cache.parts(DEFAULT_ENCODER)) / (time.perf_counter() - start)
-        rows.append([name, rate, bare, f"{100 * rate / bare:.0f} %"])
-    publish("embedding", ["Crops a second", "Files to cache", "Bare pass", "Share"], rows)
+        rows.append([name, rate, bare, f"{bare / rate:.2f}"])
+    publish("embedding", ["Crops a second", "Files to cache", "Bare pass", "Times as long"], rows)
 
 
 if __name__ == "__main__":

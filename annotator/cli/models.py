@@ -29,7 +29,7 @@ def analyse(
     embeddings: Annotated[Path | None, option("An NPZ of your own `ids` and `vectors`.")] = None,
     scheduler: Annotated[str, option("The address of a Dask cluster to do the work on.")] = "",
 ) -> None:
-    """Compute regions and embeddings, or store your own vectors."""
+    """Describe the pictures, or store your own vectors."""
     if embeddings and (encoder or classifier or scheduler):
         raise AnnotatorError("--embeddings reads no pixels, so it goes with no other option.")
     with OpenProject(path) as project:

@@ -13,10 +13,11 @@ from annotator.features.batches import (
     Batch,
     ImageRequest,
     analyse_batch,
+    batch_size,
     encode_texts,
     try_loading,
 )
-from annotator.features.messages import REGIONS_STAGE, AnalysisProgress
+from annotator.features.messages import ANALYSING, REGIONS_STAGE, AnalysisProgress
 from annotator.features.parts import Described, Part
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import Pool
@@ -32,6 +33,7 @@ from annotator.store.cache.analysis_cache import TEXT, AnalysisResults, Cache
 from annotator.vision.decode import cause
 
 FILES_BETWEEN_REPORTS = 10_000
+GOLDEN_RATIO = (5**0.5 - 1) / 2
 AnalysisStep = tuple[str, int, int]
 """The stage, how much is done, and of how much."""
 WaitingImages = OrderedDict[int, list[Part]]
@@ -63,17 +65,14 @@ class Analyser:
 
         def passes() -> Iterator[tuple[str, str]]:
             if encoder not in (CLASSIC, OWN_VECTORS):
-                yield encoder, "analysing"
+                yield encoder, ANALYSING
             # Items need the classic features only for want of better.
             if encoder == CLASSIC or self._failures.get(encoder):
-                yield CLASSIC, "analysing"
+                yield CLASSIC, ANALYSING
             for key in tuned:
                 yield key, "applying the tuned encoder"
             if plan.classifier:
                 yield classifier, "classifying"
-            # With the user's own vectors, no other pass finds the regions.
-            if plan.classic_regions or encoder == OWN_VECTORS:
-                yield CLASSIC, REGIONS_STAGE
 
         def steps() -> Iterator[AnalysisStep]:
             birth = None
@@ -81,9 +80,13 @@ class Analyser:
             while birth != (birth := cache.birth()):
                 yield from self.read_names(plan)
                 for model, stage in passes():
-                    waiting = yield from _waiting(plan, model, stage != REGIONS_STAGE, problems)
+                    waiting = yield from _waiting(plan, model, False, problems)
                     if waiting and (yield from self._load(model)):
                         yield from self._describe(plan, model, stage, waiting, first, problems)
+                if encoder == OWN_VECTORS:
+                    # No picture is read, but the missing ones are still listed.
+                    yield from _digests(plan, problems)
+                yield from self.describe_regions(plan, first, problems)
             yield "", 0, 0
 
         for step in steps():
@@ -98,7 +101,7 @@ class Analyser:
         }
         cache = Cache(plan.cache)
         name = plan.encoder
-        texts = sorted(wanted - {part for _, part in cache.parts(name, TEXT)}) if wanted else []
+        texts = sorted(wanted - {part for _, part in cache.parts(name, [TEXT])}) if wanted else []
         if texts and (yield from self._load(name)):
             for start in range(0, len(texts), 2 * BATCH):
                 yield "reading names", start, len(texts)
@@ -107,11 +110,25 @@ class Analyser:
                 entries = [(TEXT, t, v[None]) for t, v in zip(batch, vectors, strict=True)]
                 cache.put(name, AnalysisResults({}, {}, entries))
 
-    def describe_regions(self, plan: AnalysisPlan) -> Iterator[AnalysisStep]:
-        """Give the images' regions the classic features that the cache lacks."""
-        problems = dict[int, str]()
-        waiting = yield from _waiting(plan, CLASSIC, False, problems)
-        yield from self._describe(plan, CLASSIC, REGIONS_STAGE, waiting, list, problems)
+    def describe_regions(
+        self,
+        plan: AnalysisPlan,
+        first: Callable[[], Sequence[int]] = list,
+        problems: dict[int, str] | None = None,
+    ) -> Iterator[AnalysisStep]:
+        """Describe the regions that tags need, if they came after the images were analysed."""
+        problems = {} if problems is None else problems
+        if not plan.with_regions:
+            return
+        cache = Cache(plan.cache)
+        in_use = (
+            plan.encoder if plan.encoder == OWN_VECTORS or cache.parts(plan.encoder) else CLASSIC
+        )
+        wanted = {in_use, CLASSIC} if plan.classic_regions else {in_use}
+        for model in sorted(wanted - {OWN_VECTORS}):
+            waiting = yield from _waiting(plan, model, True, problems)
+            if waiting and (yield from self._load(model)):
+                yield from self._describe(plan, model, REGIONS_STAGE, waiting, first, problems)
 
     def encode_text(self, name: str, text: str) -> Floats:
         list(self._load(name))
@@ -144,10 +161,14 @@ class Analyser:
         running = dict[Future[Any], int]()
         reach = plan.cache if self._pool.local else None
         source = self._sources.get(model, model)
+        with_regions = plan.with_regions and stage in (ANALYSING, REGIONS_STAGE)
+        size = self._pool.executor.submit(batch_size, source).result()
+        ahead = max(self._pool.ahead, self._pool.cores * (size > BATCH))
         while waiting or running:
             yield stage, total - len(waiting) - sum(running.values()), total
-            while waiting and len(running) < self._pool.ahead:
-                batch = Batch(model, plan.folder, _take(plan, waiting, first()), reach, source)
+            while waiting and len(running) < ahead:
+                images = _take(plan, waiting, first(), size)
+                batch = Batch(model, plan.folder, images, reach, source, with_regions)
                 running[self._pool.executor.submit(analyse_batch, batch)] = len(batch.images)
             for done in wait(running, return_when=FIRST_COMPLETED).done:
                 found, unreadable = done.result()
@@ -165,12 +186,14 @@ def _named(key: str) -> tuple[str, str]:
     return key, "classic features are used"
 
 
-def _take(plan: AnalysisPlan, waiting: WaitingImages, urgent: Sequence[int]) -> list[ImageRequest]:
+def _take(
+    plan: AnalysisPlan, waiting: WaitingImages, urgent: Sequence[int], size: int
+) -> list[ImageRequest]:
     for image in reversed(urgent):
         if image in waiting:
             waiting.move_to_end(image, last=False)
     taken: list[ImageRequest] = []
-    while waiting and sum(len(wanted.parts) for wanted in taken) < BATCH:
+    while waiting and sum(len(wanted.parts) for wanted in taken) < size:
         image, parts = waiting.popitem(last=False)
         width, height = plan.sizes[image].tolist()
         taken.append(
@@ -180,19 +203,34 @@ def _take(plan: AnalysisPlan, waiting: WaitingImages, urgent: Sequence[int]) -> 
 
 
 def _waiting(
-    plan: AnalysisPlan, model: str, with_boxes: bool, problems: dict[int, str]
+    plan: AnalysisPlan, model: str, for_regions: bool, problems: dict[int, str]
 ) -> Generator[AnalysisStep, None, WaitingImages]:
-    """By image, the parts that a model has yet to describe. Missing files join the problems."""
+    """By image, the parts that a model has yet to describe. Missing files join the problems.
+
+    However few of the images are taken, they are spread over the project.
+    """
     boxes: dict[int, list[Part]] = defaultdict(list)
     # A tuned encoder serves items alone, so it is spared the images around their boxes.
     wholes = [] if model.startswith(TUNED_PREFIX) else [Part()]
-    for _, image, part in plan.parts() if with_boxes else []:
+    for _, image, part in [] if for_regions else plan.parts():
         if part.box or not wholes:
             boxes[image].append(part if details_key(model) else Part(part.box))
-    cache = Cache(plan.cache)
+    digests = yield from _digests(plan, problems)
+    described = Described.read(Cache(plan.cache), model, for_regions)
     waiting = WaitingImages()
-    known = cache.files()
-    described = Described.read(cache, model)
+    for image in sorted(digests, key=lambda image: image * GOLDEN_RATIO % 1):
+        wanted = [*wholes, *boxes.get(image, ())]
+        if parts := [part for part in wanted if described.lacks(digests[image], part)]:
+            waiting[image] = parts
+    return waiting
+
+
+def _digests(
+    plan: AnalysisPlan, problems: dict[int, str]
+) -> Generator[AnalysisStep, None, dict[int, str]]:
+    """Each readable image's digest; empty for a new or changed file. The others join `problems`."""
+    known = Cache(plan.cache).files()
+    digests = {}
     for count, image in enumerate(plan.images.tolist(), 1):
         if count % FILES_BETWEEN_REPORTS == 0:
             yield "checking files", 0, 0
@@ -202,9 +240,8 @@ def _waiting(
         except (OSError, ValueError) as error:
             problems[image] = cause(error)
             continue
-        state = known.get(path)
-        digest = state.digest if state and state[:2] == (stat.st_size, stat.st_mtime_ns) else ""
-        parts = [part for part in [*wholes, *boxes.get(image, ())] if described.lacks(digest, part)]
-        if parts and image not in problems:
-            waiting[image] = parts
-    return waiting
+        if image not in problems:
+            state = known.get(path)
+            is_same = state and state[:2] == (stat.st_size, stat.st_mtime_ns)
+            digests[image] = state.digest if state and is_same else ""
+    return digests

@@ -14,11 +14,12 @@ from annotator.features.parts import Described, Part
 from annotator.formats.shared.shapes import mask_of
 from annotator.store.cache.analysis_cache import AnalysisResults, Cache, FileState
 from annotator.vision.decode import Picture, Size, UnreadableImage, cause, read_picture
-from annotator.vision.encoders.loading import load_encoder
+from annotator.vision.encoders.loading import is_accelerated, load_encoder
 from annotator.vision.encoders.protocol import DetailEncoder, TextEncoder, UnfitEncoder
 from annotator.vision.ncuts import SIDE, find_regions
 
 BATCH = 8
+ACCELERATED_BATCH = 64
 MASK_SIDE = 1024
 
 
@@ -41,6 +42,7 @@ class Batch(NamedTuple):
     """The cache, to look up what is known of an image already; None if it is out of reach."""
     source: str
     """What `load_encoder` finds the model by."""
+    with_regions: bool
 
 
 def try_loading(encoder: str) -> str:
@@ -55,6 +57,10 @@ def try_loading(encoder: str) -> str:
     except Exception as error:  # Hubs, torch and model code raise unrelated types.
         return (str(error).strip() or type(error).__name__).splitlines()[0]
     return ""
+
+
+def batch_size(source: str) -> int:
+    return ACCELERATED_BATCH if is_accelerated(source) else BATCH
 
 
 def encode_texts(name: str, texts: list[str]) -> Floats:
@@ -81,7 +87,18 @@ def analyse_batch(batch: Batch) -> tuple[AnalysisResults, dict[int, str]]:
     digests = []
     for request in batch.images:
         try:
-            own = _read_crops(batch, request, found)
+            found.files[request.path] = _state(batch.folder / request.path)
+        except OSError as error:
+            problems[request.image] = cause(error)
+    described = Described(set(), None, None)
+    if batch.cache:
+        contents = [state.digest for state in found.files.values()]
+        described = Described.read(Cache(batch.cache), batch.model, batch.with_regions, contents)
+    for request in batch.images:
+        if request.image in problems:
+            continue
+        try:
+            own = _read_crops(batch, request, described, found)
         except (OSError, UnreadableImage) as error:
             problems[request.image] = cause(error)
         else:
@@ -101,8 +118,9 @@ def encode_crops(source: str, crops: list[Crop]) -> tuple[list[Floats], list[Flo
     """Each crop's vectors and, if the encoder gives any, its details."""
     vectors = []
     details = []
-    for start in range(0, len(crops), 2 * BATCH):
-        chunk = crops[start : start + 2 * BATCH]
+    most = 2 * batch_size(source) if crops else 1
+    for start in range(0, len(crops), most):
+        chunk = crops[start : start + most]
         encoder = load_encoder(source)
         pixels = [crop.pixels for crop in chunk]
         maps = [crop.regions for crop in chunk]
@@ -125,22 +143,30 @@ def regions_of(file: Path, picture: Picture, has_boxes: bool, stated: Size | Non
     return find_regions((read_picture(file, SIDE, None, stated) if has_boxes else picture).pixels)
 
 
-def _read_crops(batch: Batch, request: ImageRequest, found: AnalysisResults) -> list[Crop]:
-    """The parts of one image that the cache lacks. Its state and new regions go into `found`."""
+def cut_regions(cache: Cache, folder: Path, path: str, stated: Size | None) -> None:
+    """Give the cache one image's regions, for a person who wants to pick some."""
+    state = _state(folder / path)
+    regions = cache.region_map(digest=state.digest)
+    if regions is None:
+        regions = find_regions(read_picture(folder / path, SIDE, None, stated).pixels)
+    cache.put("", AnalysisResults({path: state}, {state.digest: regions}, []))
+
+
+def _read_crops(
+    batch: Batch, request: ImageRequest, described: Described, found: AnalysisResults
+) -> list[Crop]:
+    """The parts of one image that the cache lacks. Its new regions go into `found`."""
     file = batch.folder / request.path
-    digest = found.files.setdefault(request.path, _state(file)).digest
-    cache = Cache(batch.cache) if batch.cache else None
-    parts = request.parts
-    if cache:
-        described = Described.read(cache, batch.model, digest)
-        parts = [part for part in parts if described.lacks(digest, part)]
-    if not parts:
+    digest = found.files[request.path].digest
+    if not (parts := [part for part in request.parts if described.lacks(digest, part)]):
         return []
     boxes = [part.box for part in parts if part.box]
     picture = read_picture(file, SIDE, boxes, request.stated)
-    regions = cache.region_map(digest=digest) if cache and Part() in parts else None
-    if Part() in parts and regions is None:
-        regions = found.regions[digest] = regions_of(file, picture, bool(boxes), request.stated)
+    regions = None
+    if batch.with_regions and Part() in parts:
+        regions = Cache(batch.cache).region_map(digest=digest) if batch.cache else None
+        if regions is None:
+            regions = found.regions[digest] = regions_of(file, picture, bool(boxes), request.stated)
     return [crop_of(picture, part, regions) for part in parts]
 
 

@@ -163,21 +163,23 @@ class FeatureSet:
         entries = self._entries(encoder, with_regions=True)
         digests = self._digests
         areas = Cache(self.plan.cache).region_areas()
-        kept = [
-            i
-            for i in images.tolist()
-            if len(entries.get((digests[i], WHOLE), ())) - 1 == len(areas.get(digests[i], ()))
-        ]
+        kept = [image for image in images.tolist() if (digests[image], WHOLE) in entries]
         if not kept:
             return None
         blocks = [entries[digests[image], WHOLE] for image in kept]
+        shares = [areas.get(digests[image], ()) for image in kept]
+        for place, block in enumerate(blocks):
+            # Until its regions are described, an image is its own only region.
+            if not 0 < len(block) - 1 == len(shares[place]):
+                blocks[place] = block[[0, 0]]
+                shares[place] = np.ones(1, np.float32)
         return RegionVectors(
             encoder,
             np.array(kept),
             np.array([block[0] for block in blocks]),
             np.concatenate([block[1:] for block in blocks]),
             np.repeat(np.arange(len(kept)), [len(block) - 1 for block in blocks]),
-            np.concatenate([areas[digests[image]] for image in kept]),
+            np.concatenate(shares),
         )
 
     def region_map(self, image: int) -> Ints | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from annotator.common.arrays import Floats
 from annotator.features.tuning_job import TuningJob
 
+ANALYSING = "analysing"
 REGIONS_STAGE = "describing regions"
 """The stage of analysis that only tags have a use for."""
 
@@ -31,6 +32,12 @@ class UrgentImages(NamedTuple):
     """The images on screen, which are to be analysed first."""
 
     images: list[int]
+
+
+class RegionsWanted(NamedTuple):
+    """Asks for an image's regions, and comes back once the cache has them."""
+
+    image: int
 
 
 class Search(NamedTuple):

@@ -30,13 +30,23 @@ class Described(NamedTuple):
     vectors: set[tuple[str, str]]
     details: set[tuple[str, str]] | None
     """None if the model gives none."""
+    regions: set[tuple[str, str]] | None
+    """Those that come with their regions' vectors; None if these are not wanted."""
 
     @classmethod
-    def read(cls, cache: Cache, model: str, digest: str | None = None) -> "Described":
+    def read(
+        cls, cache: Cache, model: str, with_regions: bool, digests: list[str] | None = None
+    ) -> "Described":
         key = details_key(model)
-        return cls(cache.parts(model, digest), cache.parts(key, digest) if key else None)
+        return cls(
+            cache.parts(model, digests),
+            cache.parts(key, digests) if key else None,
+            cache.parts(model, digests, with_regions=True) if with_regions else None,
+        )
 
     def lacks(self, digest: str, part: Part) -> bool:
         if (digest, part.name) not in self.vectors:
+            return True
+        if self.regions is not None and not part.box and (digest, part.name) not in self.regions:
             return True
         return self.details is not None and (digest, part.details_name) not in self.details

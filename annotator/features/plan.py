@@ -16,7 +16,6 @@ from annotator.labels.fields.field import option_name
 from annotator.labels.kinds import VOCABULARIES, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import (
-    CLASSIC,
     DEFAULT_CLASSIFIER,
     DEFAULT_ENCODER,
     OWN_VECTORS,
@@ -40,18 +39,12 @@ def encoder_of(labels: Labels, settings: Settings) -> str:
 
 
 def _classifier(labels: Labels, settings: Settings) -> str:
+    """ImageNet's classes add nothing to an encoder's features, so they run only on request."""
     start = start_of(labels)
-    if start and (start.classifier or settings.auxiliary == "auto"):
-        # A model's own estimates say more of new items than ImageNet does.
+    if start and start.classifier:
         return settings.classifier or start.classifier
-    if settings.auxiliary == "auto":
-        # A text encoder knows more than ImageNet does, and `classic` promises no download.
-        able = settings.encoder != CLASSIC and not reads_text(settings.encoder)
-        needed = able and not has_categories(labels.items.category[labels.items.included()])
-        needed = needed and len(labels.attributes.live()) + len(labels.categories.live()) > 0
-    else:
-        needed = settings.auxiliary != "categories"
-    return settings.classifier or (DEFAULT_CLASSIFIER if needed else "")
+    is_needed = settings.auxiliary in ("pooling", "propagation")
+    return settings.classifier or (DEFAULT_CLASSIFIER if is_needed else "")
 
 
 def has_categories(categories: Ints) -> bool:
@@ -110,6 +103,8 @@ class AnalysisPlan:
     phrases: Phrases
     item_shapes: Texts
     """Each item's outline, or none at all if the encoder has no use for them."""
+    with_regions: bool
+    """Whether there are tags, which alone learn from regions."""
     classic_regions: bool
     """Whether the classic features are wanted for tags, beside the encoder's."""
     tuning_name: str
@@ -137,6 +132,7 @@ class AnalysisPlan:
             _classifier(labels, settings),
             _phrases(labels, settings),
             labels.items.shape[: None if details_key(encoder) else 0].copy(),
+            len(labels.tags.live()) > 0,
             settings.vocabulary == "classic" or bool(start and start.record.classic_tags),
             settings.tuning if settings.use_tuning and settings.method == "auto" else "",
             settings.learn_from,
@@ -177,12 +173,10 @@ class AnalysisPlan:
             record = start_of(labels)
             if start != (record and (record, inherited_terms(labels))):
                 return True
-        if not edit.touches(*VOCABULARIES) and not edit.changes_any(
-            "items", "category", "excluded"
-        ):
+        if not edit.touches(*VOCABULARIES):
             return False
-        needs = _classifier(labels, settings), _phrases(labels, settings)
-        return needs != (self.classifier, self.phrases)
+        needs = len(labels.tags.live()) > 0, _phrases(labels, settings)
+        return needs != (self.with_regions, self.phrases)
 
     def tuning(self) -> Tuning | None:
         """The tuned encoder to use. One that has learnt from other splits would leak them."""

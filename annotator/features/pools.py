@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from annotator.common.errors import AnnotatorError
 
+# Each has a network's working memory to itself.
 MOST_THREADS = 12
 J = TypeVar("J")
 R = TypeVar("R")
@@ -23,6 +24,8 @@ class Pool(NamedTuple):
     ahead: int
     """How many batches to keep under way."""
     local: bool
+    cores: int = 0
+    """How many can be under way if they only decode pictures."""
 
 
 @contextmanager
@@ -32,9 +35,9 @@ def local_pool(spare: int = 0) -> Iterator[Pool]:
     Each core gets its own batch: one core on each of two batches beats two cores on one.
     """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = min(max((cores or 2) - spare, 1), MOST_THREADS)
+    threads = max((cores or 2) - spare, 1)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as executor:
-        yield Pool(executor, threads, local=True)
+        yield Pool(executor, min(threads, MOST_THREADS), local=True, cores=threads)
 
 
 @contextmanager

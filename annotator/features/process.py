@@ -1,15 +1,19 @@
-"""The analysis process's loop. Between two batches it answers searches by text.
+"""The analysis process's loop. Between two batches it answers searches, and cuts regions.
 
 While there is nothing to analyse, it tunes the encoder if it was asked to.
 """
 
 import logging
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 
+from annotator.common.errors import AnnotatorError
 from annotator.features.analysis import Analyser
+from annotator.features.batches import cut_regions
 from annotator.features.feature_set import FeatureSet
 from annotator.features.messages import (
     AnalysisProgress,
+    RegionsWanted,
     Search,
     SearchFailed,
     SearchResult,
@@ -24,6 +28,7 @@ from annotator.features.pools import Pool, local_pool
 from annotator.features.tuning import tune
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure
+from annotator.store.cache.analysis_cache import Cache
 
 
 class _AnalysisLoop:
@@ -46,6 +51,8 @@ class _AnalysisLoop:
             self._plan = messages[AnalysisPlan]
             self._steps = self._analyser.run(messages[AnalysisPlan], lambda: self._urgent)
             self._problems_told = -1
+        if RegionsWanted in messages and self._plan:
+            self._cut(self._plan, messages[RegionsWanted])
         if Search in messages and self._plan:
             self._search(self._plan, messages[Search].text)
         if TuningRequest in messages and self._plan:
@@ -59,6 +66,14 @@ class _AnalysisLoop:
             logging.exception("Analysis failed")
             self._channel.send(failure("Analysis failed", error))
             self._steps = None
+
+    def _cut(self, plan: AnalysisPlan, wanted: RegionsWanted) -> None:
+        # The window says why a picture cannot be read.
+        with suppress(OSError, AnnotatorError):
+            width, height = plan.sizes[wanted.image].tolist()
+            stated = (width, height) if width else None
+            cut_regions(Cache(plan.cache), plan.folder, plan.paths[wanted.image], stated)
+            self._channel.send(wanted)
 
     def _search(self, plan: AnalysisPlan, text: str) -> None:
         try:

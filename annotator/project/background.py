@@ -5,8 +5,10 @@ from collections.abc import Callable
 from functools import partial
 
 from annotator.features.messages import (
+    ANALYSING,
     REGIONS_STAGE,
     AnalysisProgress,
+    RegionsWanted,
     Search,
     SearchFailed,
     SearchResult,
@@ -26,6 +28,7 @@ from annotator.training.messages import CacheGrew
 from annotator.training.snapshot import AnswerColumn, SnapshotHeader
 
 __all__ = [
+    "ANALYSING",
     "REGIONS_STAGE",
     "AnalysisProgress",
     "Background",
@@ -91,6 +94,9 @@ class Background:
     def look_at(self, images: list[int]) -> None:
         """Ask analysis to take these images first."""
         self.analysis.post(UrgentImages(images))
+
+    def cut_regions(self, image: int) -> None:
+        self.analysis.post(RegionsWanted(image))
 
     def search(self, text: str) -> None:
         self.analysis.post(Search(text))

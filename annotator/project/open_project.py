@@ -283,16 +283,17 @@ class OpenProject(StoredProject):
         from annotator.training.learner import train
 
         plan = self.analysis_plan()
-        # They are made only on request, which may come after the analysis.
-        wants_classic = plan.classic_regions and not what.has_items and bool(self.cache.files())
-        if plan.phrases or wants_classic:
+        # Tags and names may have come after the analysis.
+        is_analysed = plan.encoder == OWN_VECTORS or bool(self.cache.files())
+        wants_regions = plan.with_regions and not what.has_items and is_analysed
+        if plan.phrases or wants_regions:
             from annotator.features.analysis import Analyser
             from annotator.features.pools import local_pool
 
             with local_pool() as pool:
                 analyser = Analyser(pool)
                 list(analyser.read_names(plan))
-                list(analyser.describe_regions(plan) if wants_classic else ())
+                list(analyser.describe_regions(plan) if wants_regions else ())
         # Taken first, since a window's analysis may fill the cache meanwhile.
         stamp = self._stamp()
         _, estimates = train(self.feature_set(), self.snapshot(what))

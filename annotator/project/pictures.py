@@ -1,18 +1,22 @@
 """Pixels to show: pictures, crops of them, and items' outlines."""
 
+import io
 import os
+import struct
 from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
 
 from annotator.common.arrays import Box
+from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.exchange.fingerprints import file_fingerprint
 from annotator.formats.shared.outlines import brushed, from_parts, moved, parts_of_shape, traced
 from annotator.formats.shared.shapes import Outline
 from annotator.project.stored_project import StoredProject
 from annotator.store.cache.analysis_cache import FileState
+from annotator.store.cache.row_store import RowStore, file_key
 from annotator.vision.decode import Size, UnreadableImage, read_picture
 
 __all__ = [
@@ -24,9 +28,16 @@ __all__ = [
     "moved",
     "parts_of_shape",
     "read_crop",
+    "read_thumbnail",
     "replaced_since_analysis",
     "traced",
 ]
+
+
+THUMBNAILS = "previews-1.sqlite"
+# A smaller file is decoded as quickly as its thumbnail would be looked up.
+SMALLEST_KEPT_BYTES = 60_000
+SIZE_LAYOUT = struct.Struct("<II")
 
 
 def read_crop(
@@ -40,6 +51,27 @@ def read_crop(
     pixels = picture.crop(box)
     pixels.thumbnail((side, side), Image.Resampling.BILINEAR)
     return pixels, (picture.width, picture.height)
+
+
+def read_thumbnail(
+    cache: Path, path: Path, box: Box | None, side: int, stated: Size | None
+) -> tuple[Image.Image, Size]:
+    """What `read_crop` gives, kept in a project's cache if it is slow to make."""
+    key = None
+    # Without the cache, or with a damaged row in it, a thumbnail only takes longer.
+    with suppress(OSError, ValueError, AnnotatorError, struct.error):
+        if path.stat().st_size >= SMALLEST_KEPT_BYTES:
+            key = file_key(path, str(path), box, side, stated)
+            with RowStore(cache / THUMBNAILS) as store:
+                if data := store.get(key):
+                    kept = Image.open(io.BytesIO(data[SIZE_LAYOUT.size :]), formats=["JPEG"])
+                    return kept.convert("RGB"), SIZE_LAYOUT.unpack_from(data)
+    pixels, size = read_crop(path, box, side, stated)
+    if key:
+        pixels.save(packed := io.BytesIO(), "JPEG", quality=92, subsampling=0)
+        with suppress(AnnotatorError), RowStore(cache / THUMBNAILS) as store:
+            store.put([(key, SIZE_LAYOUT.pack(*size) + packed.getvalue())])
+    return pixels, size
 
 
 def replaced_since_analysis(project: StoredProject) -> list[str]:

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Self
@@ -106,8 +106,13 @@ class StoredProject:
         return self.path.parent / self.labels.images.path[image]
 
     def region_map(self, image: int) -> Ints | None:
-        """Each pixel's region, if analysis has reached the image."""
-        return self.cache.region_map(self.labels.images.path[image])
+        """Each pixel's region, if the image has been cut as its file is now."""
+        state = self.cache.file_state(self.labels.images.path[image])
+        with suppress(OSError):
+            stat = self.image_path(image).stat()
+            if state and state[:2] == (stat.st_size, stat.st_mtime_ns):
+                return self.cache.region_map(digest=state.digest)
+        return None
 
     def cache_identity(self) -> int:
         """A number that identifies the cache, and changes if it is deleted or discarded."""

@@ -204,7 +204,8 @@ class TrainedTags:
             if not len(regions) or tag not in self._columns:
                 continue
             found = self._feature_set.region_map(image)
-            if self._prepared.encoder != OWN_VECTORS and found is not None:
+            is_cut = found is not None and found.max() + 1 == len(regions)
+            if self._prepared.encoder != OWN_VECTORS and found is not None and is_cut:
                 mask = Image.fromarray(decode_mask(shape)).resize(found.shape[::-1])
                 inside = np.bincount(found[found >= 0], np.asarray(mask)[found >= 0])
                 regions = regions[inside > np.bincount(found[found >= 0]) / 2]
@@ -240,7 +241,7 @@ def train_tags(
     detailed_count = sum(row is not None for row in details.packed) if details else 0
     prepared = memo.get(
         "images",
-        (tagger, described.images, described.wholes, detailed_count),
+        (tagger, described.images, described.wholes, len(described.areas), detailed_count),
         partial(PreparedImages.of, described, tagger, details),
     )
     earlier = earlier_on_images(feature_set, described.images, memo)
@@ -250,7 +251,7 @@ def train_tags(
         trained.unfamiliar = described.images[found]
     estimates = trained.estimates(snapshot)
     if wants_classic and described.encoder != CLASSIC:
-        lack = "The classic features need the images analysed, so embeddings are used instead."
+        lack = "The classic features need the images analysed, so the encoder is used instead."
         estimates = replace(estimates, warnings=(lack,))
     return trained, estimates
 

@@ -1,18 +1,46 @@
 """Where neural networks run. Importing this module imports torch."""
 
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cache, wraps
+from typing import ParamSpec, TypeVar
+
 import torch
 
+P = ParamSpec("P")
+R = TypeVar("R")
 Device = tuple[torch.device, torch.dtype]
+_turn = threading.RLock()
+
+
+@cache
+def accelerator() -> str:
+    """The kind of graphics processor that torch can use; empty if there is none."""
+    return "cuda" if torch.cuda.is_available() else "mps" * torch.backends.mps.is_available()
 
 
 def best_device() -> Device:
     """The fastest device and number type at hand. Also limits torch to one thread."""
     # Analysis gives each core a batch of its own.
     torch.set_num_threads(1)
-    if torch.cuda.is_available():
-        return torch.device("cuda"), torch.float32
-    if torch.backends.mps.is_available():
-        return torch.device("mps"), torch.float32
-    # bfloat16 is slower than float32 where the processor has to emulate it.
-    native = torch.cpu._is_avx512_bf16_supported()
-    return torch.device("cpu"), torch.bfloat16 if native else torch.float32
+    # bfloat16 is slower than float32 where it has to be emulated.
+    if accelerator() == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        is_native = not accelerator() and torch.cpu._is_avx512_bf16_supported()
+    return torch.device(accelerator() or "cpu"), torch.bfloat16 if is_native else torch.float32
+
+
+def takes_turns(work: Callable[P, R]) -> Callable[P, R]:
+    """On a graphics processor, let one thread at a time into any function that has this.
+
+    Apple's MPS ends the process if two call it at once, and a card's memory suits one large batch.
+    """
+
+    @wraps(work)
+    def in_turn(*args: P.args, **kwargs: P.kwargs) -> R:
+        with _turn if accelerator() else nullcontext():
+            return work(*args, **kwargs)
+
+    return in_turn

@@ -1,5 +1,6 @@
 """The ImageNet classifier and the text encoder, for real."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -38,16 +39,12 @@ def test_auxiliary_labels_from_imagenet(cli, shapes):
     assert "ImageNet is not used" in cli("analyse", shapes, "--classifier", "no_such_net")
 
 
-def test_the_classifier_is_wanted_only_without_categories(shapes):
+def test_the_classifier_runs_only_on_request(shapes):
     with OpenProject(shapes) as project:
         project.edit(operations.add_terms, ATTRIBUTES, ["red"])
-        analysis_plan = project.analysis_plan()
-        assert analysis_plan.classifier == DEFAULT_CLASSIFIER
-        edit = project.edit(
-            operations.set_categories, np.arange(2), ["a", "b"], operations.How.TICKED
-        )
-        assert analysis_plan.outdated_by(edit, project.labels, project.settings)
         assert not project.analysis_plan().classifier
+        project.settings = replace(project.settings, auxiliary="pooling")
+        assert project.analysis_plan().classifier == DEFAULT_CLASSIFIER
 
 
 def test_names_and_definitions_speak_before_the_first_tick(cli, shapes):

@@ -1,5 +1,10 @@
+import os
 import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +18,8 @@ from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER, TEXT_ENCODER
 from annotator.project import ImportOptions
-from tests.helpers import draw_pictures
+from annotator.project.pictures import read_thumbnail
+from tests.helpers import draw_pictures, tiny_model
 
 
 @pytest.fixture
@@ -41,7 +47,7 @@ def test_analysis_does_the_urgent_first_and_resumes(project, pictures):
         run = Analyser(pool).run(project.analysis_plan(), lambda: [11])
         next(run), next(run)
     known = described(project).known
-    assert known[11] and not known[10]
+    assert known[11] and known[:4].any() and known[4:8].any() and not known.all()
     assert next(project.analyse()).done == known.sum()
     list(project.analyse())
     assert [progress.stage for progress in project.analyse()] == [""]
@@ -65,6 +71,61 @@ def test_deleting_the_cache_loses_only_time(project, pictures):
     shutil.rmtree(project.cache.folder)
     list(project.analyse())
     np.testing.assert_array_equal(project.estimates(TAGS).values, before)
+
+
+def test_regions_wait_for_tags_and_then_give_the_same_estimates(project, pictures):
+    list(project.analyse())
+    assert project.region_map(0) is None
+    project.edit(operations.tag, np.arange(3), ["grass"])
+    late = project.estimates(TAGS).values
+    assert project.region_map(0) is not None
+    shutil.rmtree(project.cache.folder)
+    list(project.analyse())
+    np.testing.assert_array_equal(project.estimates(TAGS).values, late)
+
+
+def test_on_a_graphics_processor_large_batches_take_turns(project, pictures, tmp_path, monkeypatch):
+    """The device is simulated: the work is done on the processor."""
+    from annotator.vision import device
+    from annotator.vision.encoders.loading import load_encoder
+
+    tiny_model(tmp_path / "tiny")
+    name = str(tmp_path / "tiny")
+    project.settings = replace(project.settings, encoder=name)
+    encoder = load_encoder(name)
+    plain_run = encoder.run
+    busy = threading.Lock()
+    sizes = []
+
+    def run(batch):
+        assert busy.acquire(blocking=False)
+        time.sleep(0.05)
+        busy.release()
+        sizes.append(len(batch))
+        return plain_run(batch)
+
+    monkeypatch.setattr(device, "accelerator", lambda: "mps")
+    monkeypatch.setattr(encoder, "is_accelerated", True)
+    monkeypatch.setattr(encoder, "run", run)
+    list(project.analyse())
+    assert sizes == [12]
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(encoder.encode, [[Image.new("RGB", (9, 9))]] * 8, [[None]] * 8))
+    assert len(sizes) == 9
+
+
+def test_a_large_pictures_thumbnail_is_kept_until_the_picture_changes(project, tmp_path):
+    project.cache.birth()
+    noise = np.random.default_rng(0).integers(256, size=(300, 400, 3), dtype=np.uint8)
+    Image.fromarray(noise).save(path := tmp_path / "a.bmp")
+    read = partial(read_thumbnail, project.cache.folder, path, None, 100, None)
+    assert read()[1] == (400, 300)
+    stat = path.stat()
+    path.write_bytes(bytes(stat.st_size))
+    os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    assert read()[0].size == (100, 75)
+    Image.fromarray(noise[:200]).save(path)
+    assert read()[1] == (400, 200)
 
 
 def test_without_the_model_it_says_so_and_uses_classic_features(project, pictures, tmp_path):
@@ -91,6 +152,10 @@ def test_the_real_encoder_by_name_and_from_a_folder(project, pictures):
     similarity = results[0].vectors @ results[0].vectors.T - 9 * np.eye(12)
     assert (similarity.argmax(axis=1) // 6 == np.arange(12) // 6).all()
     regions = project.feature_set().regions(DEFAULT_ENCODER, np.arange(12))
+    assert len(regions.features) == len(regions.areas) == 12
+    project.edit(operations.tag, np.arange(3), ["grass"])
+    project.estimates(TAGS)
+    regions = project.feature_set().regions(project.settings.encoder, np.arange(12))
     assert len(regions.features) == len(regions.areas) > 24
 
 

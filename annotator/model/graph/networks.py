@@ -100,7 +100,7 @@ def _view_matrix(network: FieldNetwork) -> Any:
 
 
 def _details(crops: CropTensors, layers: Tensor, grid: int) -> DetailTensors:
-    """`measure_details`, for items without an outline."""
+    """`pool_layers` and `packed_details`, for items without an outline."""
     patches = dict(
         zip(DEPTHS, unit(layers - layers.mean(dim=-1, keepdim=True)).unbind(1), strict=True)
     )

@@ -1,5 +1,6 @@
 """What analysis has computed, keyed by image content. Deleting it loses nothing but time."""
 
+import json
 import logging
 import os
 import sqlite3
@@ -51,7 +52,7 @@ class AnalysisResults(NamedTuple):
     files: dict[str, FileState]
     regions: dict[str, Ints]
     vectors: list[tuple[str, str, Floats]]
-    """Digest, part, and rows: the part's own vector, then for a whole image each region's."""
+    """Digest, part, and rows: the part's own vector, then perhaps each region's."""
     details: Sequence[tuple[str, str, Floats]] = ()
     """The same for the parts' details, which have one row."""
 
@@ -163,12 +164,21 @@ class Cache:
                    WHERE digest IN (?, (SELECT digest FROM files WHERE path = ?))"""
         return next(iter(self._all(query, digest, path, read=read)), None)
 
-    def parts(self, encoder: str, digest: str | None = None) -> set[tuple[str, str]]:
-        """The (digest, part) pairs that an encoder has described."""
-        query = "SELECT digest, part FROM vectors WHERE encoder = ?"
-        if digest is None:
+    def parts(
+        self, encoder: str, digests: Sequence[str] | None = None, with_regions: bool = False
+    ) -> set[tuple[str, str]]:
+        """The (digest, part) pairs that an encoder has described, or described with regions."""
+        query = (
+            "SELECT digest, part FROM vectors WHERE encoder = ?" + " AND count > 1" * with_regions
+        )
+        if digests is None:
             return set(self._all(query, encoder))
-        return set(self._all(f"{query} AND digest = ?", encoder, digest))
+        among = "digest IN (SELECT value FROM json_each(?))"
+        return set(self._all(f"{query} AND {among}", encoder, json.dumps(digests)))
+
+    def file_state(self, path: str) -> FileState | None:
+        query = "SELECT size, modified, digest FROM files WHERE path = ?"
+        return next(iter(self._all(query, path, read=FileState)), None)
 
     def vectors(self, encoder: str, after: int = 0) -> Iterator[tuple[int, str, str, Floats]]:
         """Yield (serial, digest, part, rows) for an encoder's vectors added after a serial.
@@ -204,7 +214,10 @@ class Cache:
         def write(db: sqlite3.Connection) -> None:
             db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", files)
             db.executemany("INSERT OR IGNORE INTO regions VALUES (?, ?, ?, ?)", regions)
-            db.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?, ?, ?)", vectors)
+            # Rows with regions take the place of those without, under a new serial.
+            for verb, has_regions in (("INSERT OR IGNORE", False), ("REPLACE", True)):
+                own = [row for row in vectors if (row[3] > 1) == has_regions]
+                db.executemany(f"{verb} INTO vectors VALUES (?, ?, ?, ?, ?)", own)
 
         self._use(write)
 

@@ -1,17 +1,17 @@
 """Pixels for the window, decoded on threads. Getters return what is ready, and ask for more."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache
+from PIL import Image
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage, QPixmap, QPixmapCache
 
 from annotator.common.arrays import Bools, Box, Ints
 from annotator.project import OpenProject
-from annotator.project.pictures import Size, UnreadableImage, read_crop
+from annotator.project.pictures import Size, UnreadableImage, read_crop, read_thumbnail
 from annotator.ui.widgets.threads import WorkQueue
 
 THUMBNAIL = 200
@@ -23,10 +23,10 @@ SCALED_KB = 40_000
 Decoded = tuple[QImage, tuple[int, int]] | str
 
 
-def _decode(path: Path, box: Box | None, side: int, stated: Size | None) -> Decoded:
+def _decode(read: Callable[[], tuple[Image.Image, Size]]) -> Decoded:
     """The pixels and the whole image's size, or why it cannot be read."""
     try:
-        pixels, size = read_crop(path, box, side, stated)
+        pixels, size = read()
     except UnreadableImage as error:
         return str(error)
 
@@ -39,6 +39,7 @@ class Pictures(QObject):
 
     thumbnail_ready = Signal()
     picture_ready = Signal()
+    regions_wanted = Signal(int)
 
     def __init__(self, project: OpenProject, parent: QObject) -> None:
         super().__init__(parent)
@@ -53,6 +54,7 @@ class Pictures(QObject):
         """By image, why it cannot be read."""
         self._unreadable: tuple[object, Bools] = None, np.ones(1, bool)
         self._regions: tuple[int, Ints | None] = -1, None
+        self._asked_to_cut = -1
 
     def stop(self) -> None:
         self._large.stop()
@@ -65,6 +67,7 @@ class Pictures(QObject):
         self.sizes.clear()
         self._kept.clear()
         self._regions = -1, None
+        self._asked_to_cut = -1
         self.picture_ready.emit()
         self.thumbnail_ready.emit()
 
@@ -94,7 +97,7 @@ class Pictures(QObject):
         return self._get(self._large, image, None, side)
 
     def regions(self, image: int, retry: bool = False) -> Ints | None:
-        """The region map, if analysis has reached this image."""
+        """The region map, if the image has been cut. If not, that is asked for."""
         if self._regions[0] != image or (retry and self._regions[1] is None):
             self._regions = image, None
             work = partial(self._project.region_map, image)
@@ -104,7 +107,11 @@ class Pictures(QObject):
     def _keep_regions(self, image: int, regions: Ints | None) -> None:
         if image == self._regions[0]:
             self._regions = image, regions
-            self.picture_ready.emit()
+            if regions is not None:
+                self.picture_ready.emit()
+            elif self._asked_to_cut != image:
+                self._asked_to_cut = image
+                self.regions_wanted.emit(image)
 
     def _get(self, queue: WorkQueue, image: int, box: Box | None, side: int) -> QPixmap | None:
         if image < 0 or image in self.problems:
@@ -113,13 +120,10 @@ class Pictures(QObject):
         if image in self.sizes and key in self._kept:
             return self._kept[key]
         if key not in queue.running:
-            work = partial(
-                _decode,
-                self._project.image_path(image),
-                box,
-                side,
-                self._project.labels.images.size(image),
-            )
+            project = self._project
+            read = partial(read_thumbnail, project.cache.folder) if side == THUMBNAIL else read_crop
+            stated = project.labels.images.size(image)
+            work = partial(_decode, partial(read, project.image_path(image), box, side, stated))
             queue.submit(key, work, partial(self._keep, key, image, side))
         return None
 

@@ -26,6 +26,7 @@ from annotator.labels.views.option_offer import OptionOffer
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import ChangedElsewhere, OpenProject, StoredChange
 from annotator.project.background import (
+    ANALYSING,
     AnalysisProgress,
     Failure,
     SearchFailed,
@@ -46,6 +47,7 @@ P = ParamSpec("P")
 START_MS = 400
 LAST_BACKUP_SECONDS = 0.3
 FEW_CELLS = 10
+ENOUGH_ANALYSED = 16
 OTHER_ANSWERS = (operations.confirm, operations.sweep, operations.tag, field_answers.sweep_choices)
 TICKS = (
     operations.answer,
@@ -103,6 +105,7 @@ class Workspace(QObject):
         self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
         self.feed = Feed(project.path, self._received.emit)
         self.background = self.feed.background
+        self.pictures.regions_wanted.connect(self.background.cut_regions)
         self.selection = Selection(project, self._passing, self)
         self.selection.moved.connect(self._hurry)
         self._tell_all()
@@ -175,7 +178,14 @@ class Workspace(QObject):
         images = self.labels.items.image[rows] if what.has_items else rows
         pictured = ~self.pictures.unreadable()[images]
         rows = rows[pictured] if pictured.any() else rows
-        return rows[among(rows, self.selection.shown(what), size)] if filtered else rows
+        if not filtered:
+            return rows
+        rows = rows[among(rows, self.selection.shown(what), size)]
+        if self.progress.stage == ANALYSING:
+            # The model can say nothing yet of the others, nor learn from them.
+            analysed = self.estimates[what].likeness.at(rows).vectors.any(axis=1)
+            rows = rows[analysed] if analysed.sum() >= ENOUGH_ANALYSED else rows
+        return rows
 
     def nothing_to_ask(self, what: SheetKind, pinned: bool = False) -> str:
         """The message that says why there is no question to ask."""

@@ -36,3 +36,8 @@ def _build(name: str) -> Encoder:
 
         return FieldNetwork.load(Path(name.removeprefix(TUNED_PREFIX)))
     return TransformerEncoder(name)
+
+
+def is_accelerated(name: str) -> bool:
+    """Whether an encoder runs on a graphics processor, which leaves the cores free to decode."""
+    return getattr(load_encoder(name), "is_accelerated", False)

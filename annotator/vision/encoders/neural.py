@@ -10,24 +10,28 @@ import torch
 import transformers
 from PIL import Image
 from torch.nn.functional import normalize
+from torch.nn.utils.rnn import pad_sequence
 
 from annotator.common.arrays import Floats, Ints
-from annotator.vision.device import Device, best_device
-from annotator.vision.encoders.details import DEPTHS, measure_details
+from annotator.vision.device import Device, accelerator, best_device, takes_turns
+from annotator.vision.encoders.details import DEPTHS, packed_details, pool_layers
 from annotator.vision.encoders.protocol import UnfitEncoder
 from annotator.vision.hub import pretrained
 
 SIDE = 224
 
 
-def as_batch(images: list[Image.Image], side: int, mean: Any, deviation: Any) -> torch.Tensor:
-    """The images as one normalised tensor.
-
-    Each is squeezed to a square rather than cropped, so that patches cover the whole picture.
-    """
+def as_squares(images: list[Image.Image], side: int) -> torch.Tensor:
+    """The images' bytes. Each is squeezed rather than cropped, so that patches cover all of it."""
     squares = [np.asarray(image.resize((side, side), Image.Resampling.BICUBIC)) for image in images]
-    pixels = (np.stack(squares) / np.float32(255) - np.float32(mean)) / np.float32(deviation)
-    return torch.from_numpy(pixels).permute(0, 3, 1, 2)
+    return torch.from_numpy(np.stack(squares))
+
+
+def _normalised(squares: torch.Tensor, device: Device, mean: Any, deviation: Any) -> torch.Tensor:
+    # Bytes travel to a graphics card in a quarter of the time that numbers would.
+    pixels = squares.to(device[0]).float() / 255
+    pixels = (pixels - pixels.new_tensor(mean)) / pixels.new_tensor(deviation)
+    return pixels.permute(0, 3, 1, 2).to(device[1])
 
 
 def _refuse_unless_plain(name: str) -> None:
@@ -46,6 +50,7 @@ class TransformerEncoder:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self._name = name
+        self.is_accelerated = bool(accelerator())
         self._device, self._dtype = device or best_device()
         if Path(name).is_absolute() and not Path(name).is_dir():
             raise FileNotFoundError("no such folder")
@@ -72,14 +77,22 @@ class TransformerEncoder:
         self, images: list[Image.Image], maps: list[Ints | None], masks: list[Image.Image | None]
     ) -> tuple[list[Floats], list[Floats]]:
         """What `encode` gives, and each image's packed details."""
-        batch = as_batch(images, self.side, *self.statistics).to(self._device, self._dtype)
-        summaries, tokens, layers = (part.cpu() for part in self.run(batch))
-        details = list(map(measure_details, images, masks, layers.numpy()))
-        encoded = []
-        for summary, patches, regions in zip(summaries, tokens, maps, strict=True):
-            pooled = normalize(self.cover(regions) @ patches)
-            encoded.append(torch.cat([summary.expand(len(pooled), -1), pooled], dim=1).numpy())
-        return encoded, details
+        covers = [self.cover(regions) for regions in maps]
+        stacked = pad_sequence(covers, batch_first=True)
+        vectors, foregrounds, pools = self._pooled(as_squares(images, self.side), stacked, masks)
+        encoded = [rows[: len(own)] for rows, own in zip(vectors, covers, strict=True)]
+        return encoded, list(map(packed_details, images, masks, foregrounds, pools))
+
+    @takes_turns
+    def _pooled(
+        self, squares: torch.Tensor, covers: torch.Tensor, masks: list[Image.Image | None]
+    ) -> tuple[Floats, Floats, Floats]:
+        """All that runs on the device. Only the pooled numbers come back from it."""
+        batch = _normalised(squares, (self._device, self._dtype), *self.statistics)
+        summaries, patches, layers = self.run(batch)
+        pooled = normalize(covers.to(self._device) @ patches, dim=2)
+        vectors = torch.cat([summaries[:, None].expand(-1, pooled.shape[1], -1), pooled], dim=2)
+        return vectors.cpu().numpy(), *pool_layers(layers, masks)
 
     def run(self, batch: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """The unit summaries, the last layer's patches, and n × `DEPTHS` × patches × d."""
@@ -94,6 +107,7 @@ class TransformerEncoder:
         summaries = tokens[:, 0] if tokens.shape[1] > patches else output.pooler_output.float()
         return normalize(summaries), tokens[:, -patches:], layers
 
+    @takes_turns
     def encode_texts(self, texts: list[str]) -> Floats:
         """The texts' unit vectors, in the space of the images' summary tokens. For SigLIP."""
         # It was trained on texts padded to full length, and reads the last position.
@@ -135,5 +149,9 @@ class ImageNetClassifier:
 
     def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
         """Each image's class probabilities, 1 × 1000. Regions are not classified."""
-        batch = as_batch(images, *self.preparation).to(self._device, self._dtype)
-        return list(self.network(batch).float().softmax(dim=1).cpu().numpy()[:, None])
+        return list(self._chances(as_squares(images, self.preparation[0]))[:, None])
+
+    @takes_turns
+    def _chances(self, squares: torch.Tensor) -> Floats:
+        batch = _normalised(squares, (self._device, self._dtype), *self.preparation[1:])
+        return self.network(batch).float().softmax(dim=1).cpu().numpy()

@@ -8,7 +8,7 @@ import transformers
 from PIL import Image
 
 from annotator.common.arrays import Floats
-from annotator.vision.device import best_device
+from annotator.vision.device import best_device, takes_turns
 from annotator.vision.objects.inputs import normalised, quietly
 
 # The picture's shorter side, and the most for its longer one.
@@ -19,6 +19,7 @@ MOST_FOUND = 60
 
 
 class Detector:
+    @takes_turns
     def __init__(self, name: str, kinds: Sequence[str]) -> None:
         """`kinds` are the classes to look for. A detection's class is a place among them."""
         self._device, self._dtype = best_device()
@@ -27,6 +28,7 @@ class Detector:
         columns = {kind: column for column, kind in model.config.id2label.items()}
         self._columns = [columns[kind] for kind in kinds]
 
+    @takes_turns
     def detect(self, picture: Image.Image) -> Floats:
         """A row for each object: its class, its chance, its box in shares, and its embedding."""
         scale = min(SHORT_SIDE / min(picture.size), LONG_SIDE / max(picture.size))

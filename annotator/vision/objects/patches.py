@@ -6,7 +6,7 @@ import transformers
 from PIL import Image
 
 from annotator.common.arrays import Ints
-from annotator.vision.device import best_device
+from annotator.vision.device import best_device, takes_turns
 from annotator.vision.objects.inputs import normalised, quietly
 
 PATCHES = 640
@@ -16,10 +16,12 @@ TYPICAL_BYTE = 25
 
 
 class PatchEncoder:
+    @takes_turns
     def __init__(self, name: str) -> None:
         self._device, self._dtype = best_device()
         self._model = quietly(transformers.AutoModel, name).to(self._device, self._dtype)
 
+    @takes_turns
     def describe(self, picture: Image.Image) -> Ints:
         """Rows × columns × d signed bytes. The grid has the picture's shape."""
         columns = min(max(round((PATCHES * picture.width / picture.height) ** 0.5), 4), MOST_ACROSS)

@@ -7,7 +7,7 @@ import transformers
 from PIL import Image
 
 from annotator.common.arrays import Box, Floats
-from annotator.vision.device import best_device
+from annotator.vision.device import best_device, takes_turns
 from annotator.vision.objects.inputs import normalised, quietly
 
 SIDE = 1024
@@ -15,14 +15,17 @@ Encoding = list[torch.Tensor]
 
 
 class Segmenter:
+    @takes_turns
     def __init__(self, name: str) -> None:
         self._device, self._dtype = best_device()
         self._model = quietly(transformers.Sam2Model, name).to(self._device, self._dtype)
 
+    @takes_turns
     def encode(self, picture: Image.Image) -> Encoding:
         pixels = normalised(picture, (SIDE, SIDE)).to(self._device, self._dtype)
         return [part.contiguous() for part in self._model.get_image_embeddings(pixels)]
 
+    @takes_turns
     def candidates(
         self,
         encoding: Encoding,

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from torch.nn.functional import layer_norm
 
 from annotator.common.arrays import Floats, Ints
-from annotator.vision.device import Device, best_device
+from annotator.vision.device import Device, best_device, takes_turns
 from annotator.vision.hub import pretrained
 from annotator.vision.tuning.framing import Framing
 
@@ -71,7 +71,7 @@ class FieldNetwork(torch.nn.Module):
         """What the head is given: each view's first token beside its mean token."""
         quick = self._quick_type != torch.float32
         pixels = (views.to(self.device) - self._mean) / self._deviation
-        with torch.autocast("cpu", torch.bfloat16) if quick else nullcontext():
+        with torch.autocast(self.device.type, torch.bfloat16) if quick else nullcontext():
             output = self.vision(pixel_values=pixels, interpolate_pos_encoding=True)
         tokens = output.last_hidden_state.float()
         joined = torch.cat([tokens[:, 0], tokens.mean(dim=1)], dim=1)
@@ -85,6 +85,7 @@ class FieldNetwork(torch.nn.Module):
         """Views × all the fields' options."""
         return torch.cat([logits.softmax(dim=1) for logits in self(views)], dim=1)
 
+    @takes_turns
     def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
         """Each image's chances for all the fields' options, as one row."""
         chances = self.chances(self.framing.fixed(self.squares(images), self.side))

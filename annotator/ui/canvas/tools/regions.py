@@ -26,7 +26,7 @@ class RegionsTool(Tool):
 
     def hint(self) -> str:
         if self.regions is None:
-            return "No regions yet: analysis has not reached this image."
+            return "Cutting the picture into regions…"
         if self.picked:
             return f"{counted(len(self.picked), 'region')}: M makes an item, T pins a tag."
         return "Click regions to make an item or pin a tag."
