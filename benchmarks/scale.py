@@ -69,6 +69,7 @@ def measure(path: Path, launched: float) -> dict[str, str]:
 
     from annotator.labels.kinds import ATTRIBUTES
     from annotator.labels.views.filter import Filter
+    from annotator.project import ExportOptions
 
     screen = Screen(path)
     window = screen.window
@@ -76,13 +77,19 @@ def measure(path: Path, launched: float) -> dict[str, str]:
     selection = screen.selection
     found = {"Launch to the first picture, s": f"{time.time() - launched:.1f}"}
     start = time.perf_counter()
-    cold = until(lambda: workspace.estimates[ATTRIBUTES].revision >= 0, 50) - start
+    first = until(lambda: workspace.estimates[ATTRIBUTES].revision >= 0, 50) - start
+    if "SCALE_AGAIN" in os.environ:
+        found = {"Launch again to estimates on screen, s": f"{time.time() - launched:.1f}"}
+        window.close()
+        return found
+    cold = until(lambda: workspace.up_to_date(ATTRIBUTES), 50) - start
     stored, learnt = screen.ticks(60)
     until(lambda: workspace.up_to_date(ATTRIBUTES), 50)
     screen.ticks(1)
     warm = until(lambda: workspace.up_to_date(ATTRIBUTES), 50) - screen.pressed
     found |= {
-        "First fit, s": f"{cold:.0f}",
+        "First estimates, s": f"{first:.0f}",
+        "First complete fit, s": f"{cold:.0f}",
         "Complete refit after a tick, s": f"{warm:.1f}",
         "Tick painted, p95, ms": spread(stored)[1],
         "Its new estimates painted, p95, ms": spread(learnt)[1],
@@ -114,6 +121,13 @@ def measure(path: Path, launched: float) -> dict[str, str]:
         rest(1.5)
     gaps = np.diff(screen.beats)
     start = time.perf_counter()
+    window.parts.exporting.export_to(path.with_suffix(".csv"), ExportOptions(fields=True))
+    found["Export as CSV, s"] = f"{time.perf_counter() - start:.0f}"
+    path.with_suffix(".csv").unlink()
+    # So that the estimates are out of date when it is opened again.
+    screen.go_to_open_cell()
+    screen.press(key.Key_N)
+    start = time.perf_counter()
     window.close()
     return found | {
         "Quit, s": f"{time.perf_counter() - start:.2f}",
@@ -123,22 +137,24 @@ def measure(path: Path, launched: float) -> dict[str, str]:
     }
 
 
+def measured_apart(path: Path, **settings: str) -> dict[str, str]:
+    """In a process of its own, so that its launch and its memory are the window's alone."""
+    settings |= {"SCALE_PROJECT": str(path), "SCALE_START": str(time.time())}
+    done = subprocess.run(
+        [sys.executable, __file__], env=os.environ | settings, check=True, stdout=subprocess.PIPE
+    )
+    print(done.stdout.decode(), flush=True)
+    return json.loads(done.stdout)
+
+
 def main() -> None:
     from common import data_folder, publish
 
     data = data_folder(__doc__)
     results = []
     for count in SIZES:
-        # A process of its own, so that its launch and its memory are the window's alone.
-        settings = {"SCALE_PROJECT": str(build(data, count)), "SCALE_START": str(time.time())}
-        done = subprocess.run(
-            [sys.executable, __file__],
-            env=os.environ | settings,
-            check=True,
-            stdout=subprocess.PIPE,
-        )
-        print(done.stdout.decode(), flush=True)
-        results.append(json.loads(done.stdout))
+        path = build(data, count)
+        results.append(measured_apart(path) | measured_apart(path, SCALE_AGAIN="1"))
     rows = [[name, *(result[name] for result in results)] for name in results[0]]
     publish("scale", ["Items", *(f"{count:,}" for count in SIZES)], rows)
 

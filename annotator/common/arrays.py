@@ -1,5 +1,6 @@
 """Names for the array types that cross module borders."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,3 +50,18 @@ def batches(count: int, size_each: int, most: int = 1_000_000) -> list[slice]:
 def with_constant(columns: Floats) -> Floats:
     """The matrix with a last column of ones added."""
     return np.hstack([columns, np.ones((len(columns), 1), np.float32)])
+
+
+def filled_by_rows(
+    rows: Ints, width: int, compute: Callable[[Ints], tuple[Array, ...]]
+) -> list[Array]:
+    """Arrays of rows × `width`, computed a batch of rows at a time so that little else is held."""
+    first, *rest = batches(len(rows), width) or [slice(None)]
+    blocks = compute(rows[first])
+    if not rest:
+        return list(blocks)
+    whole = [np.empty((len(rows), width), own.dtype, order="F") for own in blocks]
+    for part in (first, *rest):
+        for array, own in zip(whole, blocks if part is first else compute(rows[part]), strict=True):
+            array[part] = own
+    return whole

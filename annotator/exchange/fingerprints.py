@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import checkpoint
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.wide import WIDE
 from annotator.labels.fields.field import CATEGORY_NAME, option_name
@@ -55,10 +56,14 @@ def table_fingerprint(table: FieldTable) -> str:
     """Stands for those fields of a table that hold estimates. The others are the user's own."""
     images = table.labels.image_names(table.rows)
     names = np.where(images != "", images, table.labels.items.id[table.rows])
+    # Sorted once, which makes each field's own sorting quick.
+    order = np.argsort(names, kind="stable")
+    names = names[order]
     hashes = []
     for place in np.flatnonzero(table.unanswered.any(axis=0)):
         field = table.fields[place]
-        values = table.values[:, place]
+        checkpoint()
+        values = table.values[order, place]
         options = np.array(field.options, object)[values[values >= 0]]
         hashes.append(_field_hash(field.name, zip(names[values >= 0], options, strict=True)))
     return " ".join([BY_FIELD, *sorted(hashes)])

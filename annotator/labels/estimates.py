@@ -101,6 +101,8 @@ class Estimates:
     """The terms that a model file knows, with CATEGORY_FIELD for the category."""
     unfamiliar: Ints = field(default_factory=lambda: np.arange(0))
     """The rows that are unlike anything answered, here or for that model."""
+    is_rough: bool = False
+    """Whether they only stand in until the first complete fit."""
 
     def focus(self, of: Field) -> Focus | None:
         """What a field's model looks at most; None unless it has learnt that."""

@@ -15,6 +15,12 @@ from annotator.common.tasks import checkpoint
 
 SAMPLE = 20_000
 MIXED_UNITS = 50
+MOST_NUMBERS = 128_000_000
+
+
+def affordable_components(rows: int) -> int:
+    """How many components to keep of each row. Past half a million rows, memory allows fewer."""
+    return min(max(MOST_NUMBERS // max(rows, 1), 64), 256)
 
 
 class ReductionStep(Protocol):

@@ -322,14 +322,19 @@ class OpenProject(StoredProject):
     def save_audit(self, audit: Audit) -> None:
         self.file.set_setting("audit", asdict(audit))
 
-    def saved_estimates(self, what: SheetKind) -> Estimates | None:
-        """A sheet's estimates from the cache, if they are still up to date."""
+    def saved_estimates(self, what: SheetKind, outdated_too: bool = False) -> Estimates | None:
+        """A sheet's estimates from the cache, if they are still up to date or any will do."""
         if not (self.cache.folder / f"{what}.npz").exists():
             return None
-        return load_estimates(self.cache.folder, what, self._stamp(), self.revision)
+        saved = load_estimates(self.cache.folder, what, self._stamp(), self.revision, outdated_too)
+        # Rows and columns are only ever added, so larger ones are of a file that has been replaced.
+        fits = (
+            saved and np.less_equal(saved.values.shape, self.labels.sheets[what].values.shape).all()
+        )
+        return saved if fits else None
 
-    def save_estimates(self, what: SheetKind, estimates: Estimates) -> None:
-        save_estimates(self.cache.folder, what, estimates, self._stamp())
+    def save_estimates(self, what: SheetKind, estimates: Estimates, are_current: bool) -> None:
+        save_estimates(self.cache.folder, what, estimates, self._stamp() if are_current else "")
 
     def _stamp(self) -> str:
         return repr((__version__, self.file.state, self.settings, self.cache.state()))

@@ -17,6 +17,7 @@ from annotator.labels.tables import NONE
 from annotator.learn.attributes.item_model import ItemModel
 from annotator.learn.attributes.methods import complete
 from annotator.learn.attributes.problem import ItemInputs, Problem
+from annotator.learn.attributes.rough import rough_estimates
 from annotator.learn.kinds import KindFinder, fit_kinds
 from annotator.learn.memo import Memo
 from annotator.learn.name_priors import (
@@ -118,14 +119,7 @@ def train_attributes(
     columns = snapshot.columns
     categories = snapshot.categories[rows]
     method = snapshot.settings.method
-    items = memo.get(
-        "items", (feature_set, rows, method), lambda: ItemFeatures.of(feature_set, snapshot)
-    )
-    auxiliary = memo.get(
-        "auxiliary",
-        (items, categories, snapshot.senses, snapshot.settings.auxiliary),
-        lambda: auxiliary_labels(feature_set, snapshot, items.features, items.category_prior),
-    )
+    items, auxiliary = _inputs(feature_set, snapshot, memo)
     checkpoint()
     finder, kinds, likeness = memo.get(
         "kinds", (items.features, categories, rows), lambda: _kinds(items, categories, rows, memo)
@@ -194,6 +188,36 @@ def train_attributes(
         model, refit, snapshot, items, choices, corrections, tuned, inherited
     )
     return trained, estimates
+
+
+def roughly(feature_set: FeatureSet, snapshot: Snapshot, memo: Memo) -> Estimates:
+    """Something to show until the first complete fit, which uses the `memo` too."""
+    rows = snapshot.rows
+    columns = snapshot.columns
+    items, auxiliary = _inputs(feature_set, snapshot, memo)
+    answers = training_answers(snapshot, rows, columns)
+    values = rough_estimates(Problem(ItemInputs(items.features, auxiliary.z), answers))
+    values = finished(snapshot, rows, columns, values)
+    sheet = laid_on_sheet(snapshot.said.shape, rows, columns, values)
+    return Estimates(snapshot.revision, sheet, basis="a first, rough look", is_rough=True)
+
+
+def _inputs(
+    feature_set: FeatureSet, snapshot: Snapshot, memo: Memo
+) -> tuple[ItemFeatures, AuxiliaryLabels]:
+    rows = snapshot.rows
+    settings = snapshot.settings
+    items = memo.get(
+        "items",
+        (feature_set, rows, settings.method),
+        lambda: ItemFeatures.of(feature_set, snapshot),
+    )
+    auxiliary = memo.get(
+        "auxiliary",
+        (items, snapshot.categories[rows], snapshot.senses, settings.auxiliary),
+        lambda: auxiliary_labels(feature_set, snapshot, items.features, items.category_prior),
+    )
+    return items, auxiliary
 
 
 def _kinds(

@@ -11,7 +11,13 @@ from annotator.training.attributes import TrainedAttributes, train_attributes
 from annotator.training.snapshot import Snapshot
 from annotator.training.tags import TrainedTags, train_tags
 
+MANY_CELLS = 3_000_000
 Trained: TypeAlias = TrainedAttributes | TrainedTags
+
+
+def is_slow_to_fit(snapshot: Snapshot) -> bool:
+    """Whether a first fit takes so long that rough estimates are worth making before it."""
+    return snapshot.what.has_items and len(snapshot.rows) * len(snapshot.columns) >= MANY_CELLS
 
 
 def train(

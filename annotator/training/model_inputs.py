@@ -18,6 +18,7 @@ from annotator.learn.projections import (
     PrincipalAxes,
     Reducer,
     ReductionStep,
+    affordable_components,
     fit_reducer,
 )
 from annotator.learn.tags.image_model import RegionReducer
@@ -39,7 +40,8 @@ def item_features(described: RowVectors, rows: Ints) -> tuple[Reducer, Floats]:
     every = known.sum() == len(described.vectors)
     vectors = described.vectors if every else described.vectors[rows[known]]
     preparation = _PREPARATIONS.get(described.encoder, []) if len(vectors) else []
-    reducer, components = fit_reducer(vectors, *preparation, PrincipalAxes.fit)
+    to_components = partial(PrincipalAxes.fit, most=affordable_components(len(rows)))
+    reducer, components = fit_reducer(vectors, *preparation, to_components)
     if known.all():
         return reducer, components
     features = np.zeros((len(rows), components.shape[1]), np.float32)

@@ -17,7 +17,8 @@ from annotator.features.plan import AnalysisPlan
 from annotator.learn.memo import Memo
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure
-from annotator.training.learner import Trained, train
+from annotator.training.attributes import roughly
+from annotator.training.learner import Trained, is_slow_to_fit, train
 from annotator.training.messages import CacheGrew
 from annotator.training.snapshot import Snapshot, assembled
 
@@ -33,6 +34,7 @@ class _LearnerLoop:
         self._trained: Trained | None = None
         self._memo = Memo()
         self._task = Task()
+        self._wants_rough = True
 
     def turn(self) -> None:
         """Wait for news if there is none, and then make one complete fit."""
@@ -76,6 +78,11 @@ class _LearnerLoop:
             self._feature_set = FeatureSet.load(plan, self._feature_set)
         held = replace(snapshot, said=snapshot.said.copy(order="F"))
         self._task = Task(self._receive)
+        if self._wants_rough and is_slow_to_fit(held):
+            self._channel.send(
+                self._task.run(partial(roughly, self._feature_set, held, self._memo))
+            )
+        self._wants_rough = False
         fit = partial(train, self._feature_set, held, self._memo)
         self._trained, estimates = self._task.run(fit)
         if self._trained and self._snapshot and self._snapshot is not snapshot:

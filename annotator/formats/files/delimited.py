@@ -4,14 +4,16 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from annotator.common.arrays import Array
+from annotator.common.arrays import Array, batches
 from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import checkpoint
 from annotator.common.wording import first_few
 from annotator.formats.files.context import ReadContext
 from annotator.formats.files.text_table import TITLE_ROWS, NoHeader, TextTable, header_place
@@ -83,11 +85,20 @@ def _find_header(path: Path, text: str, named: Collection[str]) -> tuple[str, in
     return separator, index
 
 
+def streamed_rows(
+    columns: TableColumns, convert: Callable[[Array], list[Any]]
+) -> Iterator[tuple[Any, ...]]:
+    """The table's rows. Cells are converted a batch at a time, as they take far more room then."""
+    for part in batches(len(columns[0][1]) if columns else 0, len(columns)):
+        checkpoint()
+        yield from zip(*(convert(values[part]) for _, values in columns), strict=True)
+
+
 def write_delimited(path: Path, columns: TableColumns) -> None:
     with open(path, "w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         writer.writerow(_guarded(header) for header, _ in columns)
-        writer.writerows(zip(*(_texts(values) for _, values in columns), strict=True))
+        writer.writerows(streamed_rows(columns, _texts))
 
 
 def _texts(values: Array) -> list[str]:

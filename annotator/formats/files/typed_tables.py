@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import Cancelled
 from annotator.common.wording import first_few
 from annotator.formats.files.context import ReadContext, refuse_large
-from annotator.formats.files.delimited import TableColumns, write_delimited
+from annotator.formats.files.delimited import TableColumns, streamed_rows, write_delimited
 from annotator.formats.files.text_table import TITLE_ROWS, NoHeader, TextTable, header_place
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -115,12 +116,12 @@ def write_xlsx(path: Path, columns: TableColumns) -> None:
         text.data_type = "s"
         return text
 
-    values = zip(*(_values(column) for _, column in columns), strict=True)
+    values = streamed_rows(columns, _values)
     try:
         for row in chain([[header for header, _ in columns]], values):
             sheet.append(list(map(cell, row)))
         book.save(made := io.BytesIO())
-    except OSError:
+    except (OSError, Cancelled):
         # Left open, the sheet's temporary file would fail again at exit, with a traceback.
         with suppress(OSError, StopIteration):
             sheet.close()

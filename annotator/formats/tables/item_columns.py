@@ -157,7 +157,8 @@ def joined_tags(export: ExportJob) -> Texts:
     """For each exported item, its image's tags in one text."""
     tags = export.tags
     joined = np.full(len(export.labels.images) + 1, "", object)
-    joined[tags.rows] = [";".join(export.tag_names(place)) for place in range(len(tags.rows))]
+    if len(tags.columns):
+        joined[tags.rows] = [";".join(export.tag_names(place)) for place in range(len(tags.rows))]
     images = export.labels.items.image[export.attributes.rows]
     if tag_separator(joined[images].tolist()) not in ("", ";"):
         # Without any semicolon, the commas or spaces in names would pass for separators.

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.common.arrays import Array, Bools, Floats, Ints
+from annotator.common.arrays import Array, Bools, Floats, Ints, filled_by_rows
+from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted
 from annotator.labels.estimates import HIGHEST_ESTIMATE, Estimates
 from annotator.labels.fields.field import Field
@@ -33,7 +34,7 @@ class FieldTable:
     fields: list[Field]
     values: Ints
     """OPEN or NOT_APPLICABLE for a cell that stays empty."""
-    confidence: Floats
+    estimates: Estimates
     answered: Bools
     ruled: Bools
     basis: str
@@ -50,30 +51,47 @@ class FieldTable:
         answers_only: Collection[str] = (),
     ) -> "FieldTable":
         """Build the table for some items. The arguments mean what they do for a `Matrix`."""
-        cells = FieldCells(labels, estimates, rows, labels.fields.keys)
-        answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
-        kept = answered
-        if values != "answers":
-            bare = (
-                labels.in_splits(ATTRIBUTES, answers_only)[rows, None]
-                if answers_only
-                else np.False_
-            )
-            kept = answered | (~bare & (cells.confidence >= confidence))
-        shown = np.where(kept, cells.completed, OPEN)
-        # A very sure no would be rounded to 1, and pass for an answer.
-        most = np.where(cells.known == OPEN, np.float32(HIGHEST_ESTIMATE), np.float32(1))
+        keys = labels.fields.keys
+        is_bare = labels.in_splits(ATTRIBUTES, answers_only) if answers_only else None
+
+        def arrays(some: Ints) -> tuple[Array, ...]:
+            checkpoint()
+            cells = FieldCells(labels, estimates, some, keys)
+            answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
+            kept = answered
+            if values != "answers":
+                bare = np.False_ if is_bare is None else is_bare[some, None]
+                kept = answered | (~bare & (cells.confidence >= confidence))
+            shown = np.where(kept, cells.completed, OPEN)
+            return shown, answered, cells.ruled & (shown >= 0)
+
+        shown, answered, ruled = filled_by_rows(rows, len(keys), arrays)
         return cls(
             labels,
             values,
             rows,
-            cells.fields,
+            [labels.fields[key] for key in keys.tolist()],
             shown,
-            np.where(shown == OPEN, np.float32(np.nan), np.minimum(cells.confidence, most)),
+            estimates,
             answered,
-            cells.ruled & (shown >= 0),
+            ruled,
             estimates.basis,
         )
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """The chance that each value is right; NaN where there is none."""
+        keys = np.array([field.key for field in self.fields], np.int64)
+
+        def chances(some: Ints) -> tuple[Floats]:
+            cells = FieldCells(self.labels, self.estimates, some, keys)
+            # A very sure no would be rounded to 1, and pass for an answer.
+            most = np.where(cells.known == OPEN, np.float32(HIGHEST_ESTIMATE), np.float32(1))
+            return (np.minimum(cells.confidence, most),)
+
+        (found,) = filled_by_rows(self.rows, len(keys), chances)
+        found[self.values == OPEN] = np.nan
+        return found
 
     @cached_property
     def unanswered(self) -> Bools:
@@ -106,7 +124,7 @@ class FieldTable:
         """The same values with a column for each option, as annotation formats are written from."""
         columns = self.labels.attributes.live()
         order = np.argsort(columns)
-        values = np.full((len(self.rows), len(columns)), np.nan, np.float32, order="F")
+        values = np.full((len(self.rows), len(columns)), np.nan, np.float16, order="F")
         answered = np.zeros(values.shape, bool, order="F")
         ruled = answered.copy()
         for place, field in enumerate(self.fields):

@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints, filled_by_rows
+from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted
 from annotator.labels.estimates import HIGHEST_ESTIMATE, Estimates
 from annotator.labels.kinds import SheetKind
@@ -52,28 +53,35 @@ class Matrix:
 
         Without `confirmed`, an export of answers leaves out those that only confirm a guess.
         """
-        cells = Cells(labels, what, estimates, rows, labels.terms(what).live())
-        answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
-        ruled = cells.ruled
-        shown = cells.beliefs
-        probabilities = shown
-        if values == "answers":
-            ruled = np.zeros_like(ruled)
-            shown = probabilities = np.where(answered, cells.answers, np.float32(np.nan))
-        elif values == "completed":
-            shown = np.where(cells.completed == OPEN, np.float32(np.nan), cells.completed)
-        if confidence:
-            shown = np.where(1 - cells.doubt < confidence, np.float32(np.nan), shown)
-        if answers_only:
-            bare = labels.in_splits(what, answers_only)[rows, None] & ~answered
-            shown = np.where(bare, np.float32(np.nan), shown)
-            ruled = ruled & ~bare
+        columns = labels.terms(what).live()
+        is_bare = labels.in_splits(what, answers_only) if answers_only else None
+
+        def arrays(some: Ints) -> tuple[Bools, Bools, Floats, Floats]:
+            checkpoint()
+            cells = Cells(labels, what, estimates, some, columns)
+            answered = (cells.answers != OPEN) & (confirmed | (cells.hows != How.CONFIRMED))
+            ruled = cells.ruled
+            shown = probabilities = cells.beliefs
+            if values == "answers":
+                ruled = np.zeros_like(ruled)
+                shown = probabilities = np.where(answered, cells.answers, np.float32(np.nan))
+            elif values == "completed":
+                shown = np.where(cells.completed == OPEN, np.float32(np.nan), cells.completed)
+            if confidence:
+                shown = np.where(1 - cells.doubt < confidence, np.float32(np.nan), shown)
+            if is_bare is not None:
+                bare = is_bare[some, None] & ~answered
+                shown = np.where(bare, np.float32(np.nan), shown)
+                ruled = ruled & ~bare
+            return answered, ruled, probabilities, shown
+
+        answered, ruled, probabilities, shown = filled_by_rows(rows, len(columns), arrays)
         return cls(
             labels,
             what,
             values,
             rows,
-            cells.columns,
+            columns,
             answered,
             ruled,
             probabilities,

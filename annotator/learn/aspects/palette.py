@@ -1,5 +1,6 @@
 """Histograms of colour, over a palette that is learnt from the project's own pictures."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -37,7 +38,9 @@ class Palette:
         sample = pixels[random.choice(len(pixels), PIXELS_TO_LEARN, p=shares / shares.sum())]
         colours = np.unique(sample, axis=0)
         if len(colours) > SIZE:
-            colours = kmeans2(sample, random.permutation(colours)[:SIZE], minit="matrix")[0]
+            # A colour that no pixel is nearest to just stays where it began.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                colours = kmeans2(sample, random.permutation(colours)[:SIZE], minit="matrix")[0]
         distances = squared_distances(colours, colours)
         nearest = np.sort(distances, axis=1)[:, min(1, len(colours) - 1)]
         blur = np.exp(-distances / (2 * np.median(nearest) + 1e-3))

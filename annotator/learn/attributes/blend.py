@@ -69,7 +69,7 @@ def fit_parts(problem: Problem, memo: Memo) -> BlendParts:
     design = memo.get("design", (), lambda: kernel_design(items))
     logistic = LogisticFit(problem.answers, design, memo)
 
-    core = _core_rows(problem.answers)
+    core = best_answered_rows(problem.answers)
     small = Problem(items.take(core), problem.answers[core], problem.ties)
     transductive = TransductiveFit(small, memo.within("core", core))
     evidence = Evidence(
@@ -80,6 +80,7 @@ def fit_parts(problem: Problem, memo: Memo) -> BlendParts:
     checkpoint()
 
     surprises = mixing.surprises(evidence)
+    checkpoint()
     couplings = Couplings(small.answers, mixing.logits(evidence, surprises), surprises, untied)
     absence = None if items.kinds is None else Absence(problem.answers, items.kinds, items.features)
     return BlendParts(core, logistic, transductive.model, evidence, mixing, couplings, absence)
@@ -92,6 +93,7 @@ def blend(problem: Problem, parts: BlendParts) -> Completion:
     """
     answers = problem.answers
     logits = parts.logistic.logits()
+    checkpoint()
     rest = _added_to_own(problem, parts, logits)
 
     kinds = parts.absence.kind_count if parts.absence else 0
@@ -119,7 +121,7 @@ def blend(problem: Problem, parts: BlendParts) -> Completion:
     return Completion(model, logits, refit_column)
 
 
-def _core_rows(answers: Ints) -> Ints | slice:
+def best_answered_rows(answers: Ints) -> Ints | slice:
     if len(answers) <= CORE:
         return slice(None)
     counts = (answers != OPEN).sum(axis=1, dtype=np.int16)
@@ -132,12 +134,14 @@ def _added_to_own(problem: Problem, parts: BlendParts, own: Floats) -> Floats:
 
     def added(evidence: Evidence) -> Floats:
         surprises = parts.mixing.surprises(evidence)
+        checkpoint()
         logits = parts.mixing.logits(evidence, surprises)
+        checkpoint()
         rest = logits - parts.mixing.weights[0] * evidence.logistic
         return rest + surprises @ parts.couplings.weights if parts.couplings else rest
 
     rest = np.empty_like(own)
-    for rows in [] if isinstance(parts.core, slice) else batches(*own.shape):
+    for rows in [] if isinstance(parts.core, slice) else batches(len(own), own.shape[1], 200_000):
         items = problem.items.take(rows)
         other = parts.transductive.logits(items)
         rest[rows] = added(Evidence(own[rows], other, items.auxiliary, problem.answers[rows]))

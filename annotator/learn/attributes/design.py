@@ -8,6 +8,7 @@ from annotator.common.arrays import Floats
 from annotator.common.tasks import checkpoint
 from annotator.learn.attributes.problem import ItemInputs
 from annotator.learn.kernels import KernelBasis, fit_kernel_basis
+from annotator.learn.projections import affordable_components
 
 # Prior variances: of a category's own rate, of what like-looking categories share, of box geometry.
 OWN_VARIANCE = 2.0
@@ -91,7 +92,9 @@ def linear_design(items: ItemInputs, auxiliary_scale: float) -> Design:
 
 def kernel_design(items: ItemInputs) -> Design:
     """The default design: an RBF kernel, Z with `category_prior_map`, and the boxes' geometry."""
-    kernel, basis = fit_kernel_basis(_kernel_input(items))
+    kernel, basis = fit_kernel_basis(
+        _kernel_input(items), affordable_components(len(items.features))
+    )
     checkpoint()
     recipe = DesignRecipe(category_prior_map(items), kernel, Geometry.fit(items.boxes))
     return Design(recipe, recipe.joined(basis, items), basis.shape[1])

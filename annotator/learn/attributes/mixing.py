@@ -71,6 +71,7 @@ class Mixing:
 
 def fit_mixing(evidence: Evidence, untied: Bools) -> Mixing:
     """Fit a `Mixing`. `untied` is L × L, and false for attributes that a rule ties together."""
+    checkpoint()
     share = _choose_share(evidence)
     checkpoint()
     estimates = expit(_mixed(evidence, share))
@@ -103,7 +104,10 @@ def _fit_weights(mixing: Mixing, evidence: Evidence) -> Floats:
     """The terms' weights, moved from the prior as far as the held-out answers insist."""
     answered = evidence.answers != OPEN
     truth = evidence.answers[answered]
-    terms = [term[answered] for term in mixing.terms(evidence, mixing.surprises(evidence))]
+    surprises = mixing.surprises(evidence)
+    checkpoint()
+    terms = [term[answered] for term in mixing.terms(evidence, surprises)]
+    checkpoint()
     columns = np.stack([*terms, np.ones(len(truth), np.float32)], axis=1)
     change, _ = fit_logistic(
         columns * PRIOR_DEVIATIONS, truth, offset=columns @ PRIOR_MEANS, tolerance=1e-3

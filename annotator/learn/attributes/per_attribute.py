@@ -19,6 +19,9 @@ from annotator.learn.validation import best_answered, clear_winner
 # Prior variances of the features' weights. The first is kept when there are too few answers.
 STRENGTHS = (12.0, 3.0, 48.0, 192.0)
 ROWS_TO_CHOOSE = 1000
+# With more answers than this, a fit to a sample of them saves most of Newton's steps.
+MANY_ANSWERS = 8000
+SAMPLE_STEP = 6
 # Most attributes are absent from most items.
 PRIOR_LOGIT = -1.5
 
@@ -56,7 +59,7 @@ class LogisticFit:
         weights = np.empty((answers.shape[1], design.columns.shape[1]), np.float32)
         self._held_out: list[tuple[Ints, Floats]] = []
         for column, said in enumerate(answers.T):
-            rows = np.flatnonzero(said != OPEN)
+            rows = np.flatnonzero(said != OPEN).astype(np.int32)
             inputs = rows, said[rows], self.strength
             weights[column], held_out = memo.get(column, inputs, partial(self._fit, *inputs))
             self._held_out.append((rows, held_out))
@@ -71,6 +74,7 @@ class LogisticFit:
         for column, (answered, held_out) in enumerate(self._held_out):
             wanted = places[answered] != NONE
             logits[places[answered[wanted]], column] = held_out[wanted]
+            checkpoint()
         return logits
 
     def refit_logits(self, place: int, answers: Ints) -> Floats:
@@ -111,6 +115,9 @@ class LogisticFit:
         scales[: self._design.feature_count] = strength**0.5
         design = self._design.columns[rows]
         design *= scales
-        start = None if start is None else start / scales
+        if start is not None:
+            start = start / scales
+        elif len(rows) > MANY_ANSWERS:
+            start, _ = fit_logistic(design[::SAMPLE_STEP], truth[::SAMPLE_STEP], PRIOR_LOGIT)
         weights, factor = fit_logistic(design, truth, PRIOR_LOGIT, start=start)
         return weights * scales, left_out(design, truth, design @ weights + PRIOR_LOGIT, factor)

@@ -25,21 +25,24 @@ def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: s
         np.savez(temporary, stamp=stamp, basis=estimates.basis, **arrays)
 
 
-def load_estimates(folder: Path, what: SheetKind, stamp: str, revision: int) -> Estimates | None:
-    """A sheet's saved estimates, or None unless they were saved with this stamp."""
+def load_estimates(
+    folder: Path, what: SheetKind, stamp: str, revision: int, outdated_too: bool = False
+) -> Estimates | None:
+    """A sheet's saved estimates. With another stamp they are outdated, and come as unsettled."""
     try:
         with np.load(folder / f"{what}.npz") as saved:
-            if str(saved["stamp"]) != stamp:
+            is_current = str(saved["stamp"]) == stamp
+            if not (is_current or outdated_too):
                 return None
             support, likeness = (
                 {part.name: saved[part.name] for part in fields(kind) if part.name in saved}
                 for kind in (TagSupport, Likeness)
             )
             return Estimates(
-                revision,
+                revision if is_current else 0,
                 support=TagSupport(**support) if support else None,
                 basis=str(saved["basis"]),
-                settled=True,
+                settled=is_current,
                 warnings=tuple(saved["warnings"].tolist()),
                 likeness=Likeness(**likeness),
                 **{name: saved[name] for name in ARRAYS},

@@ -94,8 +94,11 @@ class Workspace(QObject):
         self.surveys = WorkQueue(self, 10)
         self.progress = AnalysisProgress("starting", 0, 0, {})
         self.failures = dict[str, str]()
-        self.estimates = {what: project.saved_estimates(what) or Estimates() for what in SheetKind}
-        self._saved = dict(self.estimates)
+        self.estimates = {
+            what: project.saved_estimates(what, outdated_too=True) or Estimates()
+            for what in SheetKind
+        }
+        self._unsaved = set[SheetKind]()
         self._warned = set[str]()
         self._versions = {what: dict[int, int]() for what in SheetKind}
         self._clock = 0
@@ -123,8 +126,8 @@ class Workspace(QObject):
         with suppress(AnnotatorError):
             for what, estimates in self.estimates.items():
                 fresh = self.up_to_date(what) and not self.progress.stage
-                if fresh and estimates is not self._saved[what] and estimates.values.size:
-                    self.project.save_estimates(what, estimates)
+                if what in self._unsaved and estimates.values.size:
+                    self.project.save_estimates(what, estimates, fresh)
         self.project.close(backup_seconds=LAST_BACKUP_SECONDS)
 
     # Reading
@@ -377,6 +380,10 @@ class Workspace(QObject):
 
     def _take_estimates(self, what: SheetKind, news: Estimates | Refit) -> None:
         old = self.estimates[what]
+        if isinstance(news, Estimates) and news.is_rough and old.values.size:
+            # Those from the last time are better.
+            return
+        self._unsaved.add(what)
         if isinstance(news, Refit) and not old.covers(news):
             estimates = painting_meanwhile(partial(old.updated, news))
         else:
