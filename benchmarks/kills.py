@@ -1,4 +1,4 @@
-"""Kills the window 200 times, at random moments of its work, and checks the project each time."""
+"""Kills annotator 1,000 times, at random moments of its work, and checks the files each time."""
 
 import random
 import sys
@@ -10,27 +10,30 @@ from common import publish
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.faults.victim import STEPS, kill_once, prepare
 
-EACH = 50
+# Kills, and the longest wait for one in seconds. Background processes start after 0.4.
+IN_THE_WINDOW = 150, 0.8
+WITHOUT_IT = {"migration": (200, 0.1), "saving a model": (200, 0.1)}
 
 
 def main() -> None:
     rows = []
     for step in STEPS:
         acknowledged = failed = 0
+        kills, longest = WITHOUT_IT.get(step, IN_THE_WINDOW)
         with TemporaryDirectory() as folder:
             path = prepare(Path(folder))
-            for _ in range(EACH):
+            for _ in range(kills):
                 try:
-                    acknowledged += kill_once(path, step, random.uniform(0.05, 0.8))
+                    acknowledged += kill_once(path, step, random.uniform(0.02, longest))
                 except AssertionError as error:
                     print(error)
                     failed += 1
-        rows.append([step.capitalize(), EACH, f"{acknowledged:,}", failed])
+        rows.append([step.capitalize(), kills, f"{acknowledged:,}", failed])
     header = [
         "Killed during",
         "Kills",
         "Steps acknowledged",
-        "Projects or exports that lost anything",
+        "Files that lost anything",
     ]
     publish("kills", header, rows)
 

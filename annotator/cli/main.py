@@ -1,5 +1,6 @@
 """The `annotator` command. Other programs rely on these spellings."""
 
+import io
 import logging
 import sys
 from collections.abc import Callable
@@ -86,6 +87,9 @@ def _app() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected on Windows, it has a code page that lacks many letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app = _app()
     arguments = sys.argv[1:]
     commands = {*typer.main.get_group(app).commands, "-h", "--help"} - {"window"}

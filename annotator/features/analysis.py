@@ -31,6 +31,7 @@ from annotator.labels.settings import (
 )
 from annotator.store.cache.analysis_cache import TEXT, AnalysisResults, Cache
 from annotator.vision.decode import cause
+from annotator.vision.installing import is_installing
 
 FILES_BETWEEN_REPORTS = 10_000
 GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -143,7 +144,7 @@ class Analyser:
             loading = self._pool.executor.submit(try_loading, self._sources.get(key, key))
             # A download may take long, and must not pass for a hang.
             while wait([loading], timeout=0.2).not_done:
-                yield f"loading {name}", 0, 0
+                yield "installing PyTorch" if is_installing() else f"loading {name}", 0, 0
             reason = loading.result()
             self._failures[key] = reason and f"{name} could not be loaded, so {instead}: {reason}"
         return not self._failures[key]

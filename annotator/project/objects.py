@@ -17,6 +17,7 @@ from annotator.processes.job import JobRequest
 from annotator.processes.worker import Worker
 from annotator.project.open_project import OpenProject
 from annotator.store.cache.saved_suggestions import load_suggestions
+from annotator.vision.installing import is_installing
 
 __all__ = [
     "Click",
@@ -33,6 +34,7 @@ __all__ = [
     "clicking_worker",
     "download_note",
     "finding_worker",
+    "is_installing",
 ]
 
 SETTING = "objects"

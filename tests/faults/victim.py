@@ -1,14 +1,18 @@
-"""A window that edits without pause until it is killed, and the check of what it leaves.
+"""A program that works without pause until it is killed, and the check of what it leaves.
 
-Run as a program, it prints what the answers will be before each step, and `ok` after it.
+Before each step it prints what the answers will be, and `ok` after it.
 """
 
 import hashlib
+import multiprocessing
 import os
 import random
-import subprocess
+import shutil
 import sys
 import time
+import zipfile
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +21,17 @@ from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.project import ExportOptions, ImportOptions, OpenProject
+from annotator.store.models.archive import ModelArchive
 
 ITEMS = 2000
 WIDTH = 12
-STEPS = ("tick", "bulk edit", "import", "export")
+STEPS = ("tick", "bulk edit", "import", "export", "migration", "saving a model")
+OLD_PROJECT = Path(__file__).parents[1] / "store" / "format-1.sqlite"
+# Victims are forked from a process that has loaded these, so that a thousand take minutes.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(
+    ["annotator.ui.app.application", "annotator.model.fitting", "annotator.model.saving"]
+)
 
 
 def digest(values):
@@ -41,25 +52,76 @@ def prepare(folder):
 
 
 def kill_once(path, step, seconds):
-    """Returns how many edits were acknowledged, after checking that the project has them all."""
-    root = Path(__file__).parents[2]
-    settings = os.environ | {"QT_QPA_PLATFORM": "offscreen", "PYTHONPATH": str(root)}
-    settings["XDG_CONFIG_HOME"] = str(path.parent / "settings")
-    command = [sys.executable, __file__, str(path), step]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as victim:
-        lines = [victim.stdout.readline().strip(), "ok"]
+    """Returns how many steps were acknowledged, after checking that the project has them all."""
+    ours, theirs = PROCESSES.Pipe(duplex=False)
+    victim = PROCESSES.Process(target=live, args=(path, step, theirs))
+    victim.start()
+    theirs.close()
+    with ours, open(ours.fileno(), closefd=False) as printed:
+        lines = [printed.readline().strip(), "ok"]
         time.sleep(seconds)
-        assert victim.poll() is None, "it ended by itself"
+        assert victim.is_alive(), "it ended by itself"
         victim.kill()
         # The pipe closes only when every process that it started has gone too.
-        lines += victim.communicate(timeout=20)[0].split()
+        lines += printed.read().split()
+    victim.join()
     allowed = {lines[-2]} if lines[-1] == "ok" else {lines[-3], lines[-1]}
-    with OpenProject(path) as project:
-        assert digest(project.labels.sheets["attributes"].values) in allowed, "answers were lost"
-        assert project.redo() is None
+    left = sorted(path.parent.glob("old/*.annot"))[-2:] if step == "migration" else [path]
+    for file in left:
+        with OpenProject(file) as project:
+            assert digest(project.labels.sheets["attributes"].values) in allowed, (
+                "answers were lost"
+            )
+            assert (project.redo() is None) == (step != "migration")
     if (out := path.with_name("out.csv")).exists():
         assert out.read_text().count("\n") == ITEMS + 1, "half an export"
+    if (model := path.with_name("out.model")).exists():
+        with zipfile.ZipFile(model) as archive:
+            assert archive.testzip() is None, "half a model"
+        ModelArchive(model)
     return lines.count("ok") - 1
+
+
+def live(path, step, pipe):
+    os.dup2(pipe.fileno(), 1)
+    os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(path.parent / "settings")}
+    {"migration": migrate, "saving a model": save_models}.get(step, partial(work, step=step))(path)
+
+
+def migrate(path):
+    shutil.rmtree(folder := path.parent / "old", ignore_errors=True)
+    folder.mkdir()
+    with OpenProject(Path(shutil.copy(OLD_PROJECT, folder / "0.annot"))) as project:
+        print(whole := digest(project.labels.sheets["attributes"].values), flush=True)
+    for number in count(1):
+        # Copied under another name, since a kill must not find the copying half done.
+        old = Path(shutil.copy(OLD_PROJECT, folder / "copy")).rename(folder / f"{number:06}.annot")
+        print(whole, flush=True)
+        OpenProject(old).close()
+        print("ok", flush=True)
+
+
+def save_models(path):
+    from annotator.model.fitting import fit_project
+    from annotator.model.saving import save_fitted
+
+    with OpenProject(path) as project:
+        if not project.labels.vectors:
+            vectors = np.random.default_rng(0).random((ITEMS, 8))
+            np.savez(
+                path.with_name("v.npz"), ids=project.labels.items.id.astype(str), vectors=vectors
+            )
+            project.commit_import(project.read_vectors(path.with_name("v.npz")).edit)
+            for value in (0, 1):
+                project.edit(
+                    operations.answer, ATTRIBUTES, np.arange(value, 20, 2), np.arange(WIDTH), value
+                )
+        fitted = fit_project(project.labels, project.settings, project.feature_set())
+        print(whole := digest(project.labels.sheets["attributes"].values), flush=True)
+        while True:
+            print(whole, flush=True)
+            save_fitted(path.with_name("out.model"), fitted)
+            print("ok", flush=True)
 
 
 def work(path, step):
@@ -107,7 +169,3 @@ def work(path, step):
     print(digest(sheet.values), flush=True)
     QTimer.singleShot(0, once)
     qt.exec()
-
-
-if __name__ == "__main__":
-    work(Path(sys.argv[1]), sys.argv[2])

@@ -102,7 +102,7 @@ def export_matrix(
         known = Estimates() if options.values == "answers" else estimates()
         table = _field_table(labels, options, known) if options.fields else None
         main = (
-            table.as_matrix()
+            table.as_matrix(rows_only=WRITERS[name].holds_fields == "confidences")
             if table
             else _matrix(labels, options, options.what, options.values, known)
         )

@@ -120,15 +120,18 @@ class FieldTable:
             return self.labels.items.category[self.rows]
         return np.append(self.fields[0].terms, NONE)[self.values[:, 0]]
 
-    def as_matrix(self) -> Matrix:
-        """The same values with a column for each option, as annotation formats are written from."""
-        columns = self.labels.attributes.live()
+    def as_matrix(self, rows_only: bool = False) -> Matrix:
+        """The same values with a column for each option, as annotation formats are written from.
+
+        Tables are written from the fields themselves, and need `rows_only`.
+        """
+        columns = np.arange(0) if rows_only else self.labels.attributes.live()
         order = np.argsort(columns)
-        values = np.full((len(self.rows), len(columns)), np.nan, np.float16, order="F")
+        values = np.full((len(self.rows), len(columns)), np.nan, np.float32, order="F")
         answered = np.zeros(values.shape, bool, order="F")
         ruled = answered.copy()
         for place, field in enumerate(self.fields):
-            if field.is_category:
+            if field.is_category or rows_only:
                 continue
             own = order[np.searchsorted(columns[order], field.terms)]
             shown = self.values[:, place, None]

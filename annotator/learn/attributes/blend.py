@@ -140,7 +140,8 @@ def _added_to_own(problem: Problem, parts: BlendParts, own: Floats) -> Floats:
         rest = logits - parts.mixing.weights[0] * evidence.logistic
         return rest + surprises @ parts.couplings.weights if parts.couplings else rest
 
-    rest = np.empty_like(own)
+    # It is kept until the next fit, and past the core a thousandth of a logit is not worth memory.
+    rest = np.empty_like(own, own.dtype if isinstance(parts.core, slice) else np.float16)
     for rows in [] if isinstance(parts.core, slice) else batches(len(own), own.shape[1], 200_000):
         items = problem.items.take(rows)
         other = parts.transductive.logits(items)

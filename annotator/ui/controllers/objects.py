@@ -6,11 +6,12 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
+from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.edits import shape_operations
 from annotator.project.background import Failure
 from annotator.project.jobs import Job
-from annotator.project.objects import Found, download_note
+from annotator.project.objects import Found, download_note, is_installing
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.find_form import FindForm
@@ -21,6 +22,11 @@ from annotator.ui.widgets.basic import agree
 from annotator.ui.widgets.threads import painting_meanwhile, when_free
 
 FALLBACK = "Regions stand in for it: click some, then press M."
+
+
+def _refuse_while_installing() -> None:
+    if is_installing():
+        raise AnnotatorError("This needs PyTorch, which is still being installed. Try again soon.")
 
 
 class Objects(QObject):
@@ -63,6 +69,7 @@ class Objects(QObject):
             self._workspace.notices.warn(f"There is no model to outline with. {FALLBACK}")
 
     def find(self) -> None:
+        _refuse_while_installing()
         form = FindForm(self._parent, self._finder.objects)
         if form.exec() and form.search:
             self._has_offered_review = False
@@ -89,6 +96,7 @@ class Objects(QObject):
         self.outlining.stop()
 
     def _may_segment(self, subject: str) -> bool:
+        _refuse_while_installing()
         note = download_note([self._finder.objects.settings.segmenter])
         return not note or agree(self._parent, f"{subject} needs a model. {note}", "Download")
 

@@ -13,7 +13,7 @@ ACROSS = Qt.Orientation.Horizontal
 DOWN = Qt.Orientation.Vertical
 
 
-class Place(NamedTuple):
+class DockPlace(NamedTuple):
     """Where some panels lie as tabs, and their shares of the window."""
 
     area: Area
@@ -87,7 +87,7 @@ class Docks(QObject):
     switched = Signal()
 
     def __init__(
-        self, host: QMainWindow, docks: list[Dock], layouts: dict[str, list[Place]]
+        self, host: QMainWindow, docks: list[Dock], layouts: dict[str, list[DockPlace]]
     ) -> None:
         super().__init__(host)
         self._host = host
@@ -190,7 +190,7 @@ class Docks(QObject):
             self.by_title[title].hide()
         self._resize(places)
 
-    def _resize(self, places: list[Place]) -> None:
+    def _resize(self, places: list[DockPlace]) -> None:
         host = self._host
         shown = [
             (dock, place)

@@ -6,6 +6,7 @@ from pathlib import Path
 from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX, TUNED_PREFIX
 from annotator.vision.encoders.classic import ClassicEncoder
 from annotator.vision.encoders.protocol import Encoder
+from annotator.vision.installing import await_torch
 
 _lock = threading.Lock()
 _loaded: dict[str, Encoder] = {}
@@ -26,6 +27,7 @@ def load_encoder(name: str) -> Encoder:
 def _build(name: str) -> Encoder:
     if name == CLASSIC:
         return ClassicEncoder()
+    await_torch()
     # Imported late, since the classic features must not wait for torch.
     from annotator.vision.encoders.neural import ImageNetClassifier, TransformerEncoder
 
