@@ -76,9 +76,14 @@ class Screen(QObject):
         for view in (self.window.parts.grid, self.window.parts.gallery.crops):
             view.viewport().installEventFilter(self)
         self.window.activateWindow()
+        self.window.menus.trigger("label")
         bring_forward(self.window.parts.grid)
+        has_grid = len(self.selection.columns) > 0
         self.shown = until(
-            lambda: (self.workspace.pictures.sizes or self.workspace.problems) and self.paints
+            lambda: (
+                (self.workspace.pictures.sizes or self.workspace.problems)
+                and self.paints >= has_grid
+            )
         )
         self._heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
         self._heart.timeout.connect(lambda: self.beats.append(time.perf_counter()))

@@ -101,7 +101,9 @@ class Installer:
     def install_torch(self, wanted: list[str]) -> None:
         """PyTorch's own index has a build without CUDA, at a tenth of the size."""
         suited = [*self._uv, "--torch-backend=auto", *wanted]
-        if self._uv and works(*suited, "--dry-run", quietly=True) and works(*suited):
+        trial = {"env": os.environ | {"UV_HTTP_RETRIES": "0"}, "capture_output": True}
+        is_offered = self._uv and subprocess.run([*suited, "--dry-run"], **trial).returncode == 0
+        if is_offered and works(*suited):
             return
         say("PyTorch's own index cannot be used, so its usual build is taken. It is several GB.")
         self.install(*wanted)

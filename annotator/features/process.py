@@ -4,6 +4,7 @@ While there is nothing to analyse, it tunes the encoder if it was asked to.
 """
 
 import logging
+import os
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 
@@ -109,7 +110,8 @@ class _AnalysisLoop:
 
 def serve(channel: Channel) -> None:
     """Run the analysis process's loop for ever."""
-    with local_pool(spare=1) as pool:
+    # One of two cores would be half of them, and this process gives way to the window anyhow.
+    with local_pool(spare=int((os.cpu_count() or 1) > 2)) as pool:
         loop = _AnalysisLoop(channel, pool)
         while True:
             loop.turn()

@@ -43,6 +43,8 @@ __all__ = [
 ]
 
 RELEARN_SECONDS = 3.0
+# Up to here each batch is worth a fit, since the first questions are waiting for it.
+FIRST_IMAGES = 40
 News = dict[SheetKind, list[SnapshotHeader | AnswerColumn]]
 
 
@@ -119,7 +121,8 @@ class Background:
             grown = message.done > 1.2 * done or 0 < message.done < done
             finished = self._working not in ("", message.stage)
             self._working = message.stage if message.total else ""
-            if finished or (grown and time.monotonic() - when > RELEARN_SECONDS):
+            pause = RELEARN_SECONDS if done > FIRST_IMAGES else 0
+            if finished or (grown and time.monotonic() - when > pause):
                 self._told = time.monotonic(), message.done
                 for what, learner in self.learners.items():
                     if finished or not what.has_items or message.stage != REGIONS_STAGE:
