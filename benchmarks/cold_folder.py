@@ -21,7 +21,10 @@ def main() -> None:
     folder = SCRATCH / "cold"
     shutil.rmtree(folder, ignore_errors=True)
     copying = time.perf_counter()
-    shutil.copytree(data_folder(__doc__) / "catalogue" / "images", folder)
+    folder.mkdir(parents=True)
+    # File by file, since a read-only folder's project would be kept elsewhere, with its cache.
+    for picture in (data_folder(__doc__) / "catalogue" / "images").iterdir():
+        shutil.copyfile(picture, folder / picture.name)
     start = LAUNCHED + time.perf_counter() - copying
     screen = Screen(folder)
     screen.workspace.do(apply_schema, typed_schema("colour: black, white"))

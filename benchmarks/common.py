@@ -37,11 +37,10 @@ def publish(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
     ]
     table = "".join(f"| {' | '.join(line)} |\n" for line in cells)
     print(table, flush=True)
-    page = DOCS / "benchmarks.md"
     block = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    page.write_text(
-        block.sub(lambda match: match[1] + table + match[2], page.read_text("utf-8")), "utf-8"
-    )
+    for page in (DOCS / "benchmarks.md", Path(__file__).with_name("README.md")):
+        text = block.sub(lambda match: match[1] + table + match[2], page.read_text("utf-8"))
+        page.write_text(text, "utf-8")
 
 
 def plot(

@@ -66,7 +66,7 @@ def run(command: list[object], pixels: np.ndarray, steps: int) -> tuple[float, l
         # More than the thumbnails can show.
         wait(lambda: patch(COLOURS[0], pixels[::16, 224::16]).sum() > 30, 0.01)
         launched = time.perf_counter() - start
-        server = display.InfoDialog(SCREEN)
+        server = display.Display(SCREEN)
         nexts = []
         time.sleep(3 if steps else 0.5)
         y, x = np.median(np.argwhere(patch(COLOURS[0], pixels[:, 224:])), axis=0).astype(int)

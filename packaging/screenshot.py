@@ -1,4 +1,4 @@
-"""Makes the README's screenshot of the demo. Needs a screen of at least 1366 × 768."""
+"""Makes the manual's screenshots of the demo. Needs a screen of at least 1366 × 768."""
 
 import time
 from collections.abc import Callable
@@ -13,9 +13,10 @@ from annotator.ui.app.application import Application
 from annotator.ui.app.desktop import Desktop
 from annotator.ui.app.window import Window
 
-OUT = Path(__file__).parents[1] / "docs" / "figures" / "window.png"
+OUT = Path(__file__).parents[1] / "docs" / "figures"
+SCREENSHOTS = {"inspect": "window.png", "label": "label.png"}
 IMAGE = 88
-FIELD = "colour"
+FIELD = "has windows"
 
 
 def wait(ready: Callable[[], bool]) -> None:
@@ -37,12 +38,13 @@ def main() -> None:
         application.open(path)
         window: Window = application.window
         workspace = window.workspace
-        window.first_steps.dismiss()
         wait(lambda: not workspace.progress.stage and all(map(workspace.up_to_date, SheetKind)))
         workspace.selection.show_image(IMAGE)
         workspace.selection.pick_field(workspace.labels.fields.find(FIELD))
-        wait(lambda: True)
-        window.grab().save(str(OUT))
+        for action, name in SCREENSHOTS.items():
+            window.menus.trigger(action)
+            wait(lambda: True)
+            window.grab().save(str(OUT / name))
         desktop.closeAllWindows()
 
 

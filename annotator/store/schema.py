@@ -1,4 +1,24 @@
-"""The layout of project format 1. It never changes: `migrations` leads on from it."""
+"""The layout of project format 1. It never changes: `migrations` leads on from it.
+
+The file is a log. The tables of `labels/tables.py` are what its additions and standing changes make
+them. A row number is local to the file, and a `key` random and permanent. Deleting sets `removed`.
+
+edits         Title, author, time, and `done`, `undone` or `dropped` (undone, then passed over).
+additions     One field of the rows that an edit added. They arrive as removed, and stay for good.
+changes       Rows, old and new values and, from a merge, the original times.
+answers       A record for each edit and term. It counts while its edit is `done`, and is never
+              erased. `said` is int8: 1 yes, 0 no, -1 cleared, -2 can't tell. `how` is a
+              `labels.records.How`. A merged record replaces only the keys in `replaces`.
+vectors       Blocks of the user's vectors, float32.
+models        From format 3: the model file that the project started from, in pieces, by digest.
+settings      JSON: the choice of models, the audit's sample, the aim, and where the window was.
+exports       The paths written, with a fingerprint for those that hold estimates.
+fingerprints  Each image's size, time and content hash, to find it again.
+
+Blobs are zlib streams. Lists of rows are int32 differences. Texts are a JSON list and numbers are
+little-endian, with a single value if all are the same. Choosing an option records a yes for it,
+and a no for an earlier choice.
+"""
 
 APPLICATION_ID = int.from_bytes(b"ANNT")
 

@@ -148,6 +148,6 @@ def test_a_folder_name_that_is_not_utf8_keeps_the_embeddings(project, tmp_path, 
     project.commit(draft.edit)
     *_, last = project.analyse()
     assert not last.problems
-    assert project.region_map(2) is not None
+    assert project.cache.file_state(project.labels.images.path[2]) is not None
     assert project.cache_identity() == identity
     assert "damaged" not in caplog.text

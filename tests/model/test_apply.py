@@ -81,6 +81,7 @@ def test_a_sources_answers_stay_and_its_boxes_are_judged(taught, cli):
     assert (first["colour"], first["colour confidence"], first["price"]) == ("green", "1", "1.5")
     assert (second["colour"], second["x"], third["colour"]) == ("blue", "20", "")
     assert "--overwrite" in cli("apply", "shapes.model", "new.csv", "new.csv", fails=True)
+    Path("pictures").rename("moved")
     assert "--images" in cli("apply", "shapes.model", "new.csv", "none.csv", fails=True)
     assert not list(taught.glob("none*"))
 

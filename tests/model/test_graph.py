@@ -12,7 +12,7 @@ import torch
 from PIL import Image
 
 import annotator
-from annotator.labels.settings import TEXT_ENCODER
+from annotator.labels.settings import DEFAULT_CLASSIFIER, TEXT_ENCODER
 from annotator.model.graph import export
 from tests.helpers import attribute_data, draw_pictures, project_to_tune, tiny_model
 from tests.model.shapes import draw_noise
@@ -109,7 +109,8 @@ def test_boxes_with_imagenet_or_names(cli, tmp_path, monkeypatch, encoder):
     Path("schema.yaml").write_text("fields: {colour: [red, blue], category: [ball, box]}")
     cli("import", "p.annot", "schema.yaml")
     cli("import", "p.annot", "old.csv", "--images", "pictures")
-    cli("analyse", "p.annot", "--encoder", encoder)
+    classifier = [] if encoder == TEXT_ENCODER else ["--classifier", DEFAULT_CLASSIFIER]
+    cli("analyse", "p.annot", "--encoder", encoder, *classifier)
     graph, table = applied(cli, "p.annot", "new.csv", "--images", "pictures", modules=modules)
     card = graph.about["card"]
     assert len((card["classifier"] or card["encoder"])["revision"]) == 40

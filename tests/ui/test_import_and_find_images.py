@@ -1,6 +1,7 @@
 import json
 
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -17,9 +18,11 @@ def drop(window, path):
     data.setUrls([QUrl.fromLocalFile(path)])
     rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(window, kind(QPointF(5, 5), *rest))
+        QApplication.sendEvent(window, kind(QPoint(5, 5), *rest))
 
 
+# The oldest Qt allowed takes whole points only, which the newest deprecates.
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
 def test_a_dropped_file_is_previewed_and_its_falses_can_stay_open(labelling, tmp_path):
     user = labelling
     seen = []

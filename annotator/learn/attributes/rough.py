@@ -16,7 +16,7 @@ def rough_estimates(problem: Problem) -> Floats:
     sample = best_answered_rows(problem.answers)
     fitted = complete(Problem(items.take(sample), problem.answers[sample]), "concat")
     estimates = np.empty(problem.answers.shape, np.float32, order="F")
-    for rows in batches(len(estimates), estimates.shape[1]):
+    for rows in batches(*problem.answers.shape):
         estimates[rows] = fitted.model.predict(items.take(rows))
     # These are held out, as the other rows' are by not being in the sample.
     estimates[sample] = fitted.probabilities
