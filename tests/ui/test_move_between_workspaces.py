@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTabBar
 
 from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES, TAGS
@@ -41,6 +41,11 @@ def test_each_workspace_shows_the_panels_that_have_something_to_say(labelling):
     assert user.parts.docks.workspace == "Review" and "Grid" not in panels(user)
     user.press("F5")
     assert "Grid" in panels(user)
+    user.press("F7")
+    user.press("F5")
+    QApplication.processEvents()
+    bars = [child for child in user.window.children() if isinstance(child, QTabBar)]
+    assert [bar.tabText(1) for bar in bars if bar.isVisible()] == ["Images"]
 
 
 def test_the_palette_runs_a_command_on_the_cell_in_focus(labelling):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
 Area = Qt.DockWidgetArea
 ACROSS = Qt.Orientation.Horizontal
@@ -118,7 +118,7 @@ class Docks(QObject):
         self.workspace = workspace
         self._lay_out()
         saved: Any = QSettings().value(f"workspaces/{workspace}")
-        if saved and self._host.restoreState(saved["docks"]):
+        if saved and self._restore(saved["docks"]):
             self._wanted = set(saved["panels"].split("|")) & set(self.by_title)
         self._hide_empty()
 
@@ -162,9 +162,16 @@ class Docks(QObject):
 
     def put_back(self) -> None:
         if self._put_away is not None:
-            self._host.restoreState(self._put_away)
+            self._restore(self._put_away)
             self._put_away = None
             self.show_due()
+
+    def _restore(self, state: QByteArray) -> bool:
+        # Qt makes new tab bars and leaves the old ones on screen.
+        direct = Qt.FindChildOption.FindDirectChildrenOnly
+        for bar in self._host.findChildren(QTabBar, options=direct):
+            bar.hide()
+        return self._host.restoreState(state)
 
     def _lay_out(self) -> None:
         host = self._host
