@@ -106,3 +106,17 @@ def test_a_report_keeps_emoji_without_a_warning(cli, data):
     cli("import", "p.annot", "t.csv")
     cli("report", "p.annot", "r.html")
     assert "🐕</text>" in Path("r.html").read_text("utf-8")
+
+
+def test_the_report_has_guidelines_category_counts_and_confusions(cli, data):
+    Path("schema.yaml").write_text("guideline: Judge <only> what you see.\nfields: {a: yes/no}")
+    cli("import", "p.annot", "schema.yaml")
+    cli("report", "p.annot", "r.html")
+    texts = []
+    parser = HTMLParser()
+    parser.handle_data = texts.append
+    parser.feed(Path("r.html").read_text("utf-8"))
+    words = " ".join(" ".join(texts).split())
+    count = (data[0] == 0).sum()
+    assert f"c0 {count} {count}" in words
+    assert "Judge <only> what you see." in words and "% guessed right" in words

@@ -15,6 +15,7 @@ from annotator.learn.attributes.alternation import Alternation, Regressor
 from annotator.learn.attributes.auxiliary import from_categories
 from annotator.learn.attributes.methods import complete
 from annotator.learn.attributes.problem import ItemInputs, Problem
+from annotator.learn.attributes.rough import rough_estimates
 from annotator.learn.evaluation.metrics import precision_recall
 from annotator.learn.logistic import fit_logistic, left_out
 from annotator.learn.name_priors import (
@@ -192,3 +193,10 @@ def test_a_fitted_model_scores_new_rows_without_fitting(method, monkeypatch):
     estimates = model.predict(items.take(np.s_[400:]))
     assert roc_auc_score(truth[400:].ravel(), estimates.ravel()) > 0.87
     np.testing.assert_allclose(model.predict(items.take(np.s_[400:401])), estimates[:1], atol=1e-5)
+
+
+def test_rough_estimates_rank_the_open_cells():
+    features, categories, truth, given = attribute_data()
+    items = ItemInputs(features, np.eye(4, dtype=np.float32)[categories])
+    estimates = rough_estimates(Problem(items, given))
+    assert roc_auc_score(truth[given == OPEN], estimates[given == OPEN]) > 0.9
