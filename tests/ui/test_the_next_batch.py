@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 import annotator
 from annotator.labels.edits import operations
@@ -47,7 +47,9 @@ def test_a_model_is_saved_and_another_project_starts_from_it(labelling, tmp_path
     user.window.menus.trigger("save_model")
     assert "Saved p.model: 4 fields" in user.notices
     user.open(Path(tmp_path / "pictures" / "discs"))
-    user.parts.importing.import_path(tmp_path / "p.model")
+    typed = str(tmp_path / "p.model")
+    user.on_dialog(QFileDialog, lambda dialog: dialog.findChild(QLineEdit).setText(typed))
+    user.window.menus.trigger("use_model")
     assert user.project.settings.encoder == CLASSIC
     user.wait(lambda: "“discs” has 10 items" in user.notices)
     assert list(user.beliefs(np.arange(10)) > 0.5) == [True, False] * 5

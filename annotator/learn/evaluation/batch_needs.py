@@ -45,7 +45,7 @@ class BatchNeeds(NamedTuple):
             share = 100 * self.expected_wrong / self.values
             text += f", with {self.expected_wrong:,.0f} values ({share:.1f} %) expected wrong"
         if not self.unfamiliar:
-            return f"{text}. None is unlike what has been answered."
+            return f"{text}."
         verb = "is" if self.unfamiliar == 1 else "are"
         return (
             f"{text}. {self.unfamiliar:,} {verb} unlike anything answered, and will be asked first."

@@ -1,50 +1,17 @@
 """Every action, declared once. Menus, keys and the help all come from this table."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from PySide6.QtGui import QKeySequence
 
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.views.option_offer import DIGITS
 from annotator.ui.app.layouts import INSPECT, LABEL, REVIEW
-from annotator.ui.app.parts import Parts
+from annotator.ui.app.menu_entries import ANYWHERE, NOT_AUDIT, PAGES, SWEEP, Action, Submenu
 from annotator.ui.dialogs.about import about
 from annotator.ui.dialogs.keys_dialog import KeysDialog
 from annotator.ui.widgets.docks import bring_forward
-
-
-@dataclass(frozen=True)
-class Action:
-    """A menu entry: its text, its keys, what it runs and where it is enabled."""
-
-    name: str
-    text: str
-    keys: str
-    """The shortcuts that run it, with spaces between."""
-    run: Callable[[Parts], object] | None = None
-    """What the action does. None for a switch, which toggles the option of the same name."""
-    views: tuple[str, ...] = ("main",)
-    """The views in which the action is enabled."""
-    listed_as: tuple[str, str] | None = None
-    """The keys and the text of a line that stands for several actions in the list of keys."""
-    tip: str = ""
-    """More words on it, for its button and for finding it by name."""
-
-
-class Submenu(NamedTuple):
-    """A menu, or one within another. None is a separator."""
-
-    title: str
-    entries: "list[Action | Submenu | None]"
-
-
-ANYWHERE = ("main", "sweep", "audit", "review")
-SWEEP = ("sweep",)
-PAGES = ("sweep", "review")
-NOT_AUDIT = ("main", "sweep")
 
 
 def _option_action(digit: int) -> Action:
@@ -186,13 +153,6 @@ SUGGESTED = Submenu(
     "Suggested objects",
     [
         Action(
-            "find",
-            "Find objects…",
-            "Shift+J",
-            lambda p: p.objects.find(),
-            tip="A model suggests boxes on all the pictures",
-        ),
-        Action(
             "review",
             "Review suggested objects",
             "Shift+O",
@@ -246,6 +206,7 @@ MENUS = [
             None,
             Action("export", "Export…", "Ctrl+E", lambda p: p.exporting.export()),
             Action("save_model", "Save model…", "", lambda p: p.exporting.save_model()),
+            Action("use_model", "Use a saved model…", "", lambda p: p.importing.import_model()),
             Action("report", "Write a report…", "", lambda p: p.inspecting.report()),
             Action("guidelines", "Write the guidelines…", "", lambda p: p.inspecting.guidelines()),
             None,
@@ -345,6 +306,13 @@ MENUS = [
             TAGS,
             PAGE,
             None,
+            Action(
+                "find",
+                "Find objects…",
+                "Shift+J",
+                lambda p: p.objects.find(),
+                tip="A model suggests boxes on all the pictures",
+            ),
             SUGGESTED,
             DRAW,
         ],

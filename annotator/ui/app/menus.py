@@ -6,8 +6,9 @@ from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from annotator.ui.app.actions import MENUS, Action, Submenu, listed_actions
+from annotator.ui.app.actions import MENUS, listed_actions
 from annotator.ui.app.layouts import INSPECT, LABEL, REVIEW
+from annotator.ui.app.menu_entries import Action, Submenu
 from annotator.ui.app.parts import Parts
 from annotator.ui.app.recent import recent_projects
 from annotator.ui.canvas.canvas import TOOL_NAMES

@@ -17,7 +17,7 @@ PROGRESS_TIP = (
 )
 STYLE = f"""
     #continue {{ background: {PROMINENT}; color: white; font-weight: bold;
-                 border: none; border-radius: 4px; padding: 5px 16px }}
+                 border: none; border-radius: 4px; padding: 5px 10px; min-width: 90px }}
     #continue:hover, #continue:focus {{ text-decoration: underline }}
     QProgressBar {{ border: 1px solid palette(mid); border-radius: 3px; text-align: center;
                     background: palette(base); color: palette(text) }}
@@ -48,7 +48,6 @@ class WorkBar(QToolBar):
         self.go_on = button("Continue", "", actions["continue"].trigger)
         self.go_on.setObjectName("continue")
         self.go_on.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.go_on.setMinimumWidth(110)
         switches = [tool(actions[name]) for name in WORKSPACES]
         for switch in switches:
             switch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -73,6 +72,7 @@ class WorkBar(QToolBar):
         step = self._next_step.step
         accuracy = self._next_step.accuracy
         self.go_on.setText(step.verb)
+        self.go_on.setMinimumWidth(self.go_on.sizeHint().width())
         self.go_on.setToolTip(tooltip(native_keys(f"{step.tip} (Ctrl+Enter)")))
         self.progress.setValue(int(100 * self._next_step.progress))
         # Rounded down, or the aim would seem reached while the button still asks for more.

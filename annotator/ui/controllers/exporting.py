@@ -83,7 +83,7 @@ class Exporting(QObject):
         )
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("model")
-        dialog.selectFile(workspace.project.path.stem)
+        dialog.selectFile(f"{workspace.project.path.stem}.model")
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(MODEL_KINDS[kind]))
         if dialog.exec():
             self.save_model_to(Path(dialog.selectedFiles()[0]))
@@ -98,4 +98,6 @@ class Exporting(QObject):
         work = partial(save_model_apart, workspace.project.path, path)
         summary, warnings = run_waiting(self._parent, f"Saving {path.name}…", work)
         workspace.last_folder = str(path.parent)
-        workspace.notices.announce(f"Saved {path.name}: {summary}.", warnings)
+        use = " To label new pictures, open them and choose File ▸ Use a saved model."
+        said = f"Saved {path.name}: {summary}.{use if path.suffix == '.model' else ''}"
+        workspace.notices.announce(said, warnings)

@@ -91,8 +91,14 @@ class Importing:
             self.import_path(Path(folder))
 
     def import_file(self) -> None:
+        self._choose_file("Import", ANNOTATIONS)
+
+    def import_model(self) -> None:
+        self._choose_file("Use a saved model", "Models (*.model)")
+
+    def _choose_file(self, title: str, kinds: str) -> None:
         path, _ = QFileDialog.getOpenFileName(
-            self._parent, "Import", self._workspace.last_folder, ANNOTATIONS
+            self._parent, title, self._workspace.last_folder, kinds
         )
         if path:
             self.import_path(Path(path))

@@ -52,10 +52,12 @@ class Objects(QObject):
         self._clicker = clicker
         self.outlining = Job(self._received.emit)
         self._has_offered_review = False
+        self._offer = ""
         self._item_count: int | None = len(workspace.labels.items)
         """None once it has been offered to remove whole pictures."""
         self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
         finder.found.connect(self._announce)
+        views.switched.connect(self._withdraw_offer)
         clicker.failed.connect(self._fall_back)
         canvas.state_changed.connect(self._offer_to_remove_wholes)
         if len(finder.waiting):
@@ -74,6 +76,8 @@ class Objects(QObject):
         if form.exec() and form.search:
             self._has_offered_review = False
             self._finder.start(form.search)
+            # A text box would take the keys that review the objects.
+            self._canvas.setFocus()
 
     def outline_all(self) -> None:
         count = len(shape_operations.plain_boxes(self._workspace.labels))
@@ -116,9 +120,13 @@ class Objects(QObject):
             self._offer_review("" if found.is_final else " so far")
 
     def _offer_review(self, so_far: str) -> None:
-        text = f"{counted(len(self._finder.waiting), 'suggested object')}{so_far}."
+        self._offer = f"{counted(len(self._finder.waiting), 'suggested object')}{so_far}."
         offer = "Review (Shift+O)", partial(self._views.toggle, self._views.review)
-        self._workspace.notices.suggest(text, offer)
+        self._workspace.notices.suggest(self._offer, offer)
+
+    def _withdraw_offer(self) -> None:
+        if self._views.task is self._views.review:
+            self._workspace.notices.withdraw(self._offer)
 
     def _offer_to_remove_wholes(self) -> None:
         """Once objects are being marked, whole pictures are probably not what is to be labelled."""

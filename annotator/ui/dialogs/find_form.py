@@ -45,7 +45,7 @@ class FindForm(Form):
             everything=self.everything.isChecked(),
             use_detector=self.detector.isChecked(),
         )
-        self.everything.setEnabled(settings.use_detector and not settings.kinds)
+        self.form.setRowVisible(self.everything, settings.use_detector and not settings.kinds)
         try:
             self.search = self._objects.search(settings)
             self.note.setText(_explained(self.search))

@@ -55,6 +55,7 @@ class ObjectReview(QWidget):
         record = key_button(
             "Record page", "Enter", "Rejects those marked no for good", self.confirm
         )
+        self._page_buttons = skip, record
         layers = QStackedLayout()
         layers.setStackingMode(QStackedLayout.StackingMode.StackAll)
         layers.addWidget(self.tiles)
@@ -174,8 +175,12 @@ class ObjectReview(QWidget):
         self.tiles.setFocus()
         self.title.say(f"{self._kind}, well boxed?" if self._kind else "")
         self._list_kinds()
+        for page_button in self._page_buttons:
+            page_button.setEnabled(len(page) > 0)
         if self._finder.progress:
             self.tiles.excuse = "Looking for objects…"
+        elif self._recorded:
+            self.tiles.excuse = "All are reviewed. Esc goes back, to draw any that were missed."
         else:
             self.tiles.excuse = "No suggestion is waiting. Shift+J looks for some."
 

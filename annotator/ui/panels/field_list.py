@@ -15,6 +15,12 @@ from annotator.ui.widgets.tiles import Key, Keys
 # So few are seen at a glance, and are quicker to find if they keep their places.
 FEW_FIELDS = 12
 
+FIRST_STEPS = (
+    "Type fields below, such as “colour: red, green, blue” or “striped”.\n\n"
+    "Several objects in each picture?\nLabel ▸ Find objects\n\n"
+    "Taught it on other pictures?\nFile ▸ Use a saved model"
+)
+
 
 class FieldList(AnswerList):
     """The current item's fields, to answer.
@@ -42,7 +48,7 @@ class FieldList(AnswerList):
 
     def hint(self) -> str:
         if not self.count():
-            return "Type fields below, such as “colour: red, green, blue” or “striped”."
+            return FIRST_STEPS
         return (
             "" if self.row != NONE else "No item here. Press B and drag on the picture to draw one."
         )

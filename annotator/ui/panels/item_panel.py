@@ -1,5 +1,7 @@
 """The current item: its fields, the options of the current one, and its note."""
 
+import posixpath
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -139,7 +141,7 @@ class ItemPanel(QWidget):
             name = f"{counted(len(selection.items.rows), 'item')} selected"
         elif selection.items.current != NONE:
             own = item_name(labels, selection.items.current)
-            name = own if name in own else f"{name}, item {own}"
+            name = own if posixpath.splitext(name)[0] in own else f"{name}, item {own}"
         self._caption.say(name)
         place = index_of(selection.shown_images, selection.image) + 1
         self._place.setText(f"{place:,} of {len(selection.shown_images):,}" if place else "")

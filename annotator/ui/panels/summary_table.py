@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QTableView, QWidget
 
 from annotator.common.arrays import Floats, Ints, Texts
 from annotator.labels.kinds import SheetKind
@@ -95,7 +95,7 @@ class SummaryTable(LazyPanel):
             header.resizeSection(
                 1 + FIGURES.index(name), self.fontMetrics().horizontalAdvance(name) + 20
             )
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(0, 150)
         header.setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
         self.table.setSortingEnabled(True)
         self._note = ElidedLabel(faint=True)
@@ -123,9 +123,7 @@ class SummaryTable(LazyPanel):
             workspace = self._workspace
             what = self.what.chosen
             scope = "" if workspace.selection.filter == Filter() else "Under the current filter. "
-            self._note.say(
-                f"{scope}Accuracy, AP and AUC are held out; guided questions lower them."
-            )
+            self._note.say(f"{scope}Scored on your answers, so hard questions lower the scores.")
             shown = workspace.selection.shown(what)
 
             def compute() -> tuple[Ints, Texts, Floats]:

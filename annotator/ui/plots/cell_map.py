@@ -137,7 +137,9 @@ class CellMap(PlotPanel):
             self.plot.setLimits(xMin=0, xMax=width, yMin=0, yMax=height, minXRange=1, minYRange=1)
             self.plot.setRange(QRectF(0, 0, width, height), padding=0)
         if not self.plot.underMouse():
-            self.readout.say(f"Down: {shown.titles.rows}. Across: {shown.titles.columns}")
+            rows = shown.titles.rows
+            columns = shown.titles.columns
+            self.readout.say("" if rows == columns else f"Down: {rows}. Across: {columns}")
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         view = self.plot.getViewBox()

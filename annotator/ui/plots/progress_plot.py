@@ -22,6 +22,8 @@ class ProgressPlot(PlotPanel):
         self.line = self.plot.plot(pen=self.pen(ESTIMATE))
         self.plot.setMouseEnabled(False, False)
         self.plot.setLabel("bottom", "answers")
+        self.plot.setLabel("left", "wrong cells")
+        self.plot.getAxis("left").enableAutoSIPrefix(False)
         self.plot.getAxis("bottom").enableAutoSIPrefix(False)
         self.plot.getAxis("bottom").setTickDensity(0.5)
         self.plot.setToolTip(tooltip("The model's own opinion. An audit (Shift+A) checks it."))
@@ -38,4 +40,4 @@ class ProgressPlot(PlotPanel):
         # Wide enough for whole numbers on the axis.
         self.plot.setXRange(result[0, 0], max(result[-1, 0], result[0, 0] + 20))
         self.plot.setYRange(0, 1.1 * max(result[:, 1].max(), 1))
-        self.readout.say(f"{result[-1, 1]:,.0f} cells after {result[-1, 0]:,.0f} answers")
+        self.readout.say(f"About {result[-1, 1]:,.0f} wrong after {result[-1, 0]:,.0f} answers")

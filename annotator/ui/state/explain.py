@@ -1,5 +1,6 @@
 """What a cell holds and why, in words."""
 
+import posixpath
 import re
 from itertools import islice
 from typing import NamedTuple
@@ -49,7 +50,8 @@ def item_name(labels: Labels, item: int) -> str:
     image = int(items.image[item])
     if image == NONE or not DRAWN_ID.search(items.id[item]):
         return items.id[item]
-    return f"{labels.images.name[image]} ({np.count_nonzero(items.on(image) < item) + 1})"
+    name = posixpath.splitext(labels.images.name[image])[0]
+    return f"{name} ({np.count_nonzero(items.on(image) < item) + 1})"
 
 
 def row_caption(labels: Labels, what: SheetKind, row: int) -> str:

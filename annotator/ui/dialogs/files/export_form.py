@@ -24,9 +24,8 @@ class ExportForm(Form):
     """Asks what to export, and in which format."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, totals: Totals) -> None:
-
         self._selection = selection = workspace.selection
-        self.what = SheetChoice("What to export", ("Items × fields", "Images × tags"))
+        self.what = SheetChoice("What to export", ("Each item's fields", "Each image's tags"))
         self.values = choice("What the cells hold", VALUES)
         self.format = described(QComboBox(), "File format")
         self.format.addItems([kind.caption for kind in EXPORT_CHOICES])
@@ -52,7 +51,7 @@ class ExportForm(Form):
         self.filtered = described(QCheckBox(shown), "Otherwise the whole project")
         self.filtered.setEnabled(selection.filter != Filter())
         fields: FormRows = {
-            "Matrix": self.what,
+            "What": self.what,
             "Format": self.format,
             "Values": self.values,
             "Columns": self.by_field,
