@@ -68,6 +68,8 @@ def main() -> None:
         screen.go_to_open_cell()
         screen.press(Qt.Key.Key_Y)
         settlings.append(settled() - start)
+    window.menus.trigger("inspect")
+    until(lambda: window.parts.heatmap.shown, 10)
     for down, across in screen.random.integers((20, 64), size=(CLICKS, 2)).tolist():
         clicks.append(screen.timed(partial(window.parts.heatmap.show_cell, down, across)))
         rest(0.4)
