@@ -6,6 +6,7 @@ shows at once, and steady ticking cannot keep the complete fit from finishing.
 
 import logging
 import sys
+import time
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +23,10 @@ from annotator.training.learner import Trained, is_slow_to_fit, train
 from annotator.training.messages import CacheGrew
 from annotator.training.snapshot import Snapshot, assembled
 
+QUIET_SECONDS = 30
+"""Handing over a large sheet's fit delays the next tick. So while answers keep coming, only one is
+handed over in this time."""
+
 
 class _LearnerLoop:
     def __init__(self, channel: Channel) -> None:
@@ -35,6 +40,7 @@ class _LearnerLoop:
         self._memo = Memo()
         self._task = Task()
         self._wants_rough = True
+        self._quiet_until = 0.0
 
     def turn(self) -> None:
         """Wait for news if there is none, and then make one complete fit."""
@@ -84,7 +90,12 @@ class _LearnerLoop:
             )
         self._wants_rough = False
         fit = partial(train, self._feature_set, held, self._memo)
-        self._trained, estimates = self._task.run(fit)
+        trained, estimates = self._task.run(fit)
+        is_overtaken = self._trained is not None and self._estimates_stale
+        if is_overtaken and is_slow_to_fit(held) and time.monotonic() < self._quiet_until:
+            return
+        self._quiet_until = time.monotonic() + QUIET_SECONDS
+        self._trained = trained
         if self._trained and self._snapshot and self._snapshot is not snapshot:
             estimates = estimates.updated(self._trained.catch_up(self._snapshot))
         self._channel.send(replace(estimates, settled=not self._estimates_stale))
