@@ -65,8 +65,9 @@ class User:
 
     def press(self, keys):
         for key in keys.split():
-            # No window manager gives the focus back after a progress dialog.
-            if not QApplication.focusWidget():
+            # No window manager gives the focus back after a dialog, which may keep it while hidden.
+            focus = QApplication.focusWidget()
+            if not focus or not focus.window().isVisible():
                 self.activate(self.window)
             QTest.keySequence(QApplication.focusWidget(), QKeySequence(key))
             QApplication.processEvents()
