@@ -45,8 +45,7 @@ def from_nothing(
         add_table(project, table[places][part].to_csv(index=False).splitlines(), folder / "images")
         what = TAGS if name == "corel5k" else ATTRIBUTES
         truth = (_add_fields if what.has_items else _add_tags)(project, table.drop(columns=places))
-        # With "auto", ImageNet would serve only until the first categories are answered.
-        project.settings = Settings(encoder, auxiliary="categories")
+        project.settings = Settings(encoder)
         if name in WITH_CHOICES or encoder:
             list(project.analyse())
         else:

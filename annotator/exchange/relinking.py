@@ -73,9 +73,7 @@ def check_images(file: ProjectFile, images: Images) -> ImageCheck:
             try:
                 stat = os.stat(path)
                 # A labelme file with its picture inside changes whenever it is saved.
-                if path.lower().endswith(".json") or (
-                    old and old[:2] == (stat.st_size, stat.st_mtime_ns)
-                ):
+                if path.lower().endswith(".json") or (old and old.matches(stat)):
                     continue
                 new = fingerprint(Path(path))
             except (OSError, ValueError):

@@ -121,10 +121,8 @@ class Analyser:
         problems = {} if problems is None else problems
         if not plan.with_regions:
             return
-        cache = Cache(plan.cache)
-        in_use = (
-            plan.encoder if plan.encoder == OWN_VECTORS or cache.parts(plan.encoder) else CLASSIC
-        )
+        has_worked = plan.encoder == OWN_VECTORS or Cache(plan.cache).has_vectors(plan.encoder)
+        in_use = plan.encoder if has_worked else CLASSIC
         wanted = {in_use, CLASSIC} if plan.classic_regions else {in_use}
         for model in sorted(wanted - {OWN_VECTORS}):
             waiting = yield from _waiting(plan, model, True, problems)
@@ -243,6 +241,5 @@ def _digests(
             continue
         if image not in problems:
             state = known.get(path)
-            is_same = state and state[:2] == (stat.st_size, stat.st_mtime_ns)
-            digests[image] = state.digest if state and is_same else ""
+            digests[image] = state.digest if state and state.matches(stat) else ""
     return digests

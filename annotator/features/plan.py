@@ -24,7 +24,7 @@ from annotator.labels.settings import (
     reads_text,
 )
 from annotator.labels.start import inherited_terms, start_of
-from annotator.labels.tables import BOX_FIELDS, NONE
+from annotator.labels.tables import BOX_FIELDS
 from annotator.labels.views.batches import batch_names
 from annotator.store.cache.analysis_cache import cache_folder
 from annotator.store.cache.tunings import Tuning, read_tuning
@@ -47,10 +47,9 @@ def _classifier(labels: Labels, settings: Settings) -> str:
     return settings.classifier or (DEFAULT_CLASSIFIER if is_needed else "")
 
 
-def has_categories(categories: Ints) -> bool:
-    """Whether the items have at least two different categories, which can tell them apart."""
-    given = categories[categories != NONE]
-    return len(given) > 0 and bool(np.ptp(given))
+def _needs_regions(labels: Labels) -> bool:
+    """Only tags learn from regions."""
+    return len(labels.tags.live()) > 0
 
 
 def phrase(text: str) -> str:
@@ -104,7 +103,6 @@ class AnalysisPlan:
     item_shapes: Texts
     """Each item's outline, or none at all if the encoder has no use for them."""
     with_regions: bool
-    """Whether there are tags, which alone learn from regions."""
     classic_regions: bool
     """Whether the classic features are wanted for tags, beside the encoder's."""
     tuning_name: str
@@ -132,7 +130,7 @@ class AnalysisPlan:
             _classifier(labels, settings),
             _phrases(labels, settings),
             labels.items.shape[: None if details_key(encoder) else 0].copy(),
-            len(labels.tags.live()) > 0,
+            _needs_regions(labels),
             settings.vocabulary == "classic" or bool(start and start.record.classic_tags),
             settings.tuning if settings.use_tuning and settings.method == "auto" else "",
             settings.learn_from,
@@ -175,7 +173,7 @@ class AnalysisPlan:
                 return True
         if not edit.touches(*VOCABULARIES):
             return False
-        needs = len(labels.tags.live()) > 0, _phrases(labels, settings)
+        needs = _needs_regions(labels), _phrases(labels, settings)
         return needs != (self.with_regions, self.phrases)
 
     def tuning(self) -> Tuning | None:

@@ -1,16 +1,20 @@
 """Fits a project's models once more, and gathers them with their card."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
+from annotator.common.arrays import block
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.features.feature_set import FeatureSet
 from annotator.labels.estimates import Estimates
+from annotator.labels.fields.field import member_name
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
+from annotator.labels.records import YES
 from annotator.labels.settings import CLASSIC, OWN_VECTORS, Settings, reads_text
 from annotator.labels.tables import NONE
 from annotator.labels.views.project_schema import schema_of
@@ -86,6 +90,7 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
         )
     if not reads_text(encoder):
         warnings += _unfounded(field_columns + tag_columns)
+        warnings += _never_chosen(labels, snapshots[ATTRIBUTES], estimates[ATTRIBUTES])
 
     classifier = plan.classifier if any(own.model.semantic for own in of_fields) else ""
     folders = plan.tuning_folders()
@@ -117,6 +122,19 @@ def _unfounded(columns: list[ModelColumn]) -> list[str]:
     if not names:
         return []
     return [f"Too little is answered of {first_few(names)}: do not trust those estimates."]
+
+
+def _never_chosen(labels: Labels, snapshot: Snapshot, estimates: Estimates) -> list[str]:
+    """A warning about options without an example, which will pass for others that look alike."""
+    names = []
+    for field in labels.fields.choices:
+        if field.is_category:
+            is_chosen = np.isin(field.terms, snapshot.categories[snapshot.rows])
+        else:
+            is_chosen = (block(snapshot.answers, snapshot.rows, field.terms) == YES).any(axis=0)
+        if is_chosen.any() and field.key not in estimates.inherited:
+            names += [member_name(field.name, own) for own in compress(field.options, ~is_chosen)]
+    return [f"Never chosen, so the model cannot learn it: {first_few(names)}."] if names else []
 
 
 def _learnt_fields(

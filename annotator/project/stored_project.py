@@ -109,8 +109,7 @@ class StoredProject:
         """Each pixel's region, if the image has been cut as its file is now."""
         state = self.cache.file_state(self.labels.images.path[image])
         with suppress(OSError):
-            stat = self.image_path(image).stat()
-            if state and state[:2] == (stat.st_size, stat.st_mtime_ns):
+            if state and state.matches(self.image_path(image).stat()):
                 return self.cache.region_map(digest=state.digest)
         return None
 

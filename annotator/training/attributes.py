@@ -10,7 +10,7 @@ from annotator.common.aspects import ASPECTS
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted
 from annotator.features.feature_set import FeatureSet
-from annotator.features.plan import AnalysisPlan, has_categories
+from annotator.features.plan import AnalysisPlan
 from annotator.labels.estimates import Estimates, Likeness, Refit
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
@@ -24,7 +24,7 @@ from annotator.learn.name_priors import (
     attribute_hint_weights,
     hinted_attributes,
 )
-from annotator.training.auxiliary_labels import AuxiliaryLabels, auxiliary_labels
+from annotator.training.auxiliary_labels import AuxiliaryLabels, auxiliary_labels, has_categories
 from annotator.training.choices import (
     TrainedChoices,
     blended_columns,

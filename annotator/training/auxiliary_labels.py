@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotator.common.arrays import Floats
+from annotator.common.arrays import Floats, Ints
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import first_few
 from annotator.features.feature_set import FeatureSet
-from annotator.features.plan import has_categories
+from annotator.labels.tables import NONE
 from annotator.learn.attributes.auxiliary import (
     CategoryLabels,
     CategoryRegression,
@@ -36,6 +36,12 @@ class AuxiliaryLabels:
         if isinstance(self.semantic, SemanticPropagation):
             return "ImageNet's classes matched to the categories"
         return "ImageNet's classes" if self.semantic else ""
+
+
+def has_categories(categories: Ints) -> bool:
+    """Whether the items have at least two different categories, which can tell them apart."""
+    given = categories[categories != NONE]
+    return len(given) > 0 and bool(np.ptp(given))
 
 
 def auxiliary_labels(

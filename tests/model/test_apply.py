@@ -247,3 +247,8 @@ def test_there_must_be_something_to_save(taught, cli):
     cli("import", "bare.annot", "schema.yaml")
     cli("complete", "bare.annot", "--auxiliary", "categories")
     assert "Answer some questions" in cli("train", "bare.annot", "bare.model", fails=True)
+
+
+def test_an_option_without_an_example_is_named_on_saving(taught, cli):
+    printed = " ".join(cli("train", "taught.annot", "again.model").split())
+    assert "cannot learn it: colour=green." in printed

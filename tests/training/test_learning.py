@@ -6,9 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from annotator.exchange.importing.options import ImportOptions
-from annotator.labels.edit import Vectors
 from annotator.labels.edits import operations, rule_operations
-from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, YES, How
 from annotator.labels.settings import CLASSIC, Method, Settings
@@ -21,18 +19,6 @@ from annotator.training.snapshot import AnswerColumn, SnapshotHeader, assembled
 from tests.helpers import attribute_data, draw_pictures
 
 FEATURES, CATEGORIES, TRUTH, GIVEN = attribute_data()
-
-
-@pytest.fixture
-def answered(project):
-    draft = Draft(project.labels, "simulated")
-    draft.terms("categories", "abcd")
-    rows = draft.add("items", len(GIVEN), id=list(map(str, range(len(GIVEN)))), category=CATEGORIES)
-    for column, said in zip(draft.terms(ATTRIBUTES, "stuvwxyz"), GIVEN.T, strict=True):
-        draft.answer(ATTRIBUTES, column, rows[said != OPEN], said[said != OPEN], How.IMPORTED)
-    draft.edit.vectors.append(Vectors("items", rows, FEATURES))
-    project.commit(draft.edit)
-    return project
 
 
 def tick(project, row, column, value):

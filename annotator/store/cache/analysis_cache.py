@@ -45,6 +45,10 @@ class FileState(NamedTuple):
     modified: int
     digest: str
 
+    def matches(self, stat: os.stat_result) -> bool:
+        """Whether the file still has this size and time, so that its content need not be read."""
+        return (self.size, self.modified) == (stat.st_size, stat.st_mtime_ns)
+
 
 class AnalysisResults(NamedTuple):
     """What analysis adds to the cache at one go."""
@@ -175,6 +179,9 @@ class Cache:
             return set(self._all(query, encoder))
         among = "digest IN (SELECT value FROM json_each(?))"
         return set(self._all(f"{query} AND {among}", encoder, json.dumps(digests)))
+
+    def has_vectors(self, encoder: str) -> bool:
+        return bool(self._all("SELECT 1 FROM vectors WHERE encoder = ? LIMIT 1", encoder))
 
     def file_state(self, path: str) -> FileState | None:
         query = "SELECT size, modified, digest FROM files WHERE path = ?"

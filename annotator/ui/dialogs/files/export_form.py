@@ -1,5 +1,7 @@
 """The choices for an export."""
 
+from itertools import groupby
+
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from annotator.labels.kinds import SheetKind
@@ -28,20 +30,15 @@ class ExportForm(Form):
         self.what = SheetChoice("What to export", ("Each item's fields", "Each image's tags"))
         self.values = choice("What the cells hold", VALUES)
         self.format = described(QComboBox(), "File format")
-        self.format.addItems([kind.caption for kind in EXPORT_CHOICES])
-        self.format.setMaxVisibleItems(len(EXPORT_CHOICES))
-        # The format that the project came from is offered first.
-        names = [kind.format for kind in EXPORT_CHOICES]
-        if usual := imported_format(workspace.labels):
-            self.format.setCurrentIndex(names.index(usual))
+        self._list_formats(imported_format(workspace.labels))
         self.confidence = described(
             QSpinBox(minimum=50, maximum=99, suffix=" % sure"),
             "Estimates that are less sure are left empty",
         )
         self.confidence.setSpecialValueText("All of them")
         self.by_field = described(
-            QCheckBox("One for each field, with the option's name"),
-            "Otherwise each option is a yes/no column, such as colour=red",
+            QCheckBox("Write each as one value, the option's name"),
+            "Otherwise each option is a yes/no attribute, such as colour=red",
         )
         self.by_field.setChecked(True)
         self.sources = described(
@@ -54,7 +51,7 @@ class ExportForm(Form):
             "What": self.what,
             "Format": self.format,
             "Values": self.values,
-            "Columns": self.by_field,
+            "Choices": self.by_field,
             "Estimates to keep": self.confidence,
             "Sources": self.sources,
             "Filter": self.filtered,
@@ -72,6 +69,18 @@ class ExportForm(Form):
             box.currentIndexChanged.connect(self._enable)
         self._enable()
 
+    def _list_formats(self, usual: str) -> None:
+        """With lines between the kinds of format. The `usual` one, if any, is chosen."""
+        for _, alike in groupby(EXPORT_CHOICES, lambda kind: kind.holds_fields):
+            if self.format.count():
+                self.format.insertSeparator(self.format.count())
+            for kind in alike:
+                self.format.addItem(kind.caption, EXPORT_CHOICES.index(kind))
+        self.format.setMaxVisibleItems(self.format.count())
+        if usual:
+            place = [kind.format for kind in EXPORT_CHOICES].index(usual)
+            self.format.setCurrentIndex(self.format.findData(place))
+
     def _enable(self) -> None:
         values = self.values.currentData()
         holds = self.kind.holds_fields
@@ -81,7 +90,7 @@ class ExportForm(Form):
 
     @property
     def kind(self) -> ExportChoice:
-        return EXPORT_CHOICES[self.format.currentIndex()]
+        return EXPORT_CHOICES[self.format.currentData()]
 
     def options(self) -> ExportOptions:
         values = self.values.currentData()
