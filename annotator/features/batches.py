@@ -18,7 +18,8 @@ from annotator.vision.encoders.loading import is_accelerated, load_encoder
 from annotator.vision.encoders.protocol import DetailEncoder, TextEncoder, UnfitEncoder
 from annotator.vision.ncuts import SIDE, find_regions
 
-BATCH = 8
+# A core is no quicker on more at once, and the first questions wait for the first batches.
+BATCH = 4
 ACCELERATED_BATCH = 64
 MASK_SIDE = 1024
 

@@ -14,11 +14,14 @@ from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
+from annotator.common.collector import collector_paused
 from annotator.processes.channel import Channel
 from annotator.processes.failure import RESTARTED, Failure
 from annotator.processes.log_file import start_log
 from annotator.processes.message_socket import MessageSocket, slot
 
+# A fork of the window would inherit its threads' locks.
+START_METHOD = "spawn"
 LONGEST_DELAY = 30.0
 PATIENCE = 90.0
 """Seconds without a sign of life, after which a process counts as hung."""
@@ -36,7 +39,9 @@ def _run(module: str, end: socket.socket, niceness: int) -> None:
             Path("/proc/self/oom_score_adj").write_text("1000")
     start_log()
     channel = Channel(end)
-    importlib.import_module(module).serve(channel)
+    with collector_paused():
+        serve = importlib.import_module(module).serve
+    serve(channel)
 
 
 class Worker:
@@ -57,10 +62,6 @@ class Worker:
         self._stopping = threading.Event()
         self.process: BaseProcess | None = None
         self._thread: threading.Thread | None = None
-
-    @property
-    def started(self) -> bool:
-        return self._thread is not None
 
     def start(self) -> None:
         """Start the process, unless it has been started. It gets what was posted before."""
@@ -89,7 +90,7 @@ class Worker:
             self._thread.join()
 
     def _supervise(self) -> None:
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context(START_METHOD)
         delay = 0.25
         patience = PATIENCE
         module, niceness = self._arguments

@@ -43,8 +43,8 @@ __all__ = [
 ]
 
 RELEARN_SECONDS = 3.0
-# Up to here each batch is worth a fit, since the first questions are waiting for it.
-FIRST_IMAGES = 40
+# With this many images analysed a fit is due at once, since the first questions are waiting for it.
+FIRST_FITS = (1, 16, 40)
 News = dict[SheetKind, list[SnapshotHeader | AnswerColumn]]
 
 
@@ -60,6 +60,7 @@ class Background:
         self._told = (0.0, 0)
         self._working = ""
         self._needed: set[SheetKind] = set()
+        self._is_started = False
         learner = "annotator.training.process"
         self.learners: dict[SheetKind, Worker] = {
             ATTRIBUTES: Worker("attribute learner", learner, 10, partial(deliver, ATTRIBUTES)),
@@ -69,6 +70,7 @@ class Background:
 
     def start(self) -> None:
         """Start analysis, and each learner that has something to learn."""
+        self._is_started = True
         self.analysis.start()
         for what in self._needed:
             self.learners[what].start()
@@ -86,7 +88,7 @@ class Background:
                     self._needed.add(what)
                 elif what not in self._needed:
                     self._deliver(what, Estimates(snapshot.revision, settled=True))
-        if self.analysis.started:
+        if self._is_started:
             self.start()
 
     def learns(self, what: SheetKind) -> bool:
@@ -121,8 +123,8 @@ class Background:
             grown = message.done > 1.2 * done or 0 < message.done < done
             finished = self._working not in ("", message.stage)
             self._working = message.stage if message.total else ""
-            pause = RELEARN_SECONDS if done > FIRST_IMAGES else 0
-            if finished or (grown and time.monotonic() - when > pause):
+            is_awaited = any(done < count <= message.done for count in FIRST_FITS)
+            if finished or is_awaited or (grown and time.monotonic() - when > RELEARN_SECONDS):
                 self._told = time.monotonic(), message.done
                 for what, learner in self.learners.items():
                     if finished or not what.has_items or message.stage != REGIONS_STAGE:

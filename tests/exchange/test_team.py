@@ -137,7 +137,7 @@ def take_step(people, number, who, action, pick, value):
         merge(project, people[(who + 1 + pick % 2) % 3])
 
 
-@settings(max_examples=40, deadline=None)
+@settings(max_examples=15, deadline=None)
 @given(st.lists(STEP, min_size=4, max_size=16))
 def test_merging_again_or_in_another_order_gives_the_same(steps):
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:

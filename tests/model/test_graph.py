@@ -1,6 +1,7 @@
 """The ONNX graph against `apply`, for every kind of part that a model can have."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,12 @@ class Graph:
         assert list(outputs["unfamiliar"]) == list(table["unfamiliar"] == 1)
 
 
+@pytest.fixture
+def unoptimised(monkeypatch):
+    """The exporter's optimiser takes a third of its time, and the other tests run it."""
+    monkeypatch.setattr(torch.onnx, "export", partial(torch.onnx.export, optimize=False))
+
+
 def applied(cli, project, source, *options, modules=()):
     cli("train", project, "p.model")
     cli("train", project, "p.onnx")
@@ -56,7 +63,7 @@ def pixels_of(folder, names):
     return np.array([Image.open(Path(folder, name)) for name in names])
 
 
-def test_fields_conditions_and_tags_after_a_start(taught, cli):
+def test_fields_conditions_and_tags_after_a_start(taught, cli, unoptimised):
     draw_noise(taught / "pictures" / "noise")
     cli("import", "new.annot", "shapes.model")
     cli("import", "new.annot", "pictures", "--no-folder-categories")
@@ -76,7 +83,7 @@ def test_fields_conditions_and_tags_after_a_start(taught, cli):
     graph.assert_agrees(graph.run(pixels=np.array([larger])), alone)
 
 
-def test_a_tuned_encoder(cli, tmp_path, monkeypatch):
+def test_a_tuned_encoder(cli, tmp_path, monkeypatch, unoptimised):
     # Whether tuning helps is not in question here.
     monkeypatch.setattr("annotator.training.attributes.tuned_shares", lambda all: [0.6] * len(all))
     monkeypatch.setattr("annotator.vision.tuning.descent.MOST_STEPS", 10)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.settings import CLASSIC
+from annotator.processes import worker
 from annotator.project import ImportOptions, OpenProject
 from annotator.ui.app.application import Application
 from tests.helpers import draw_pictures
@@ -21,6 +22,12 @@ from tests.helpers import draw_pictures
 NO_KEYS = Qt.KeyboardModifier.NoModifier
 # Seconds. A shorter wait makes failing tests quicker to work on.
 PATIENCE = int(os.environ.get("ANNOTATOR_TEST_PATIENCE", 180))
+PRELOADED = [
+    "annotator.features.process",
+    "annotator.training.process",
+    "annotator.vision.encoders.neural",
+    "transformers.models.dinov2.modeling_dinov2",
+]
 
 
 class User:
@@ -118,7 +125,17 @@ class User:
 
 
 @pytest.fixture
-def user(qtbot, qapp, tmp_path):
+def start_method():
+    """Processes branch off a server that has the libraries loaded, which saves seconds each."""
+    if "forkserver" not in multiprocessing.get_all_start_methods():
+        return worker.START_METHOD
+    multiprocessing.set_forkserver_preload(PRELOADED)
+    return "forkserver"
+
+
+@pytest.fixture
+def user(qtbot, qapp, tmp_path, monkeypatch, start_method):
+    monkeypatch.setattr(worker, "START_METHOD", start_method)
     qapp.setOrganizationName("annotator tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))

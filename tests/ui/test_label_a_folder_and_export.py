@@ -1,10 +1,12 @@
 """The main story, with the real encoder and the real learner processes."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
 from annotator.labels.kinds import TAGS
+from annotator.processes.worker import START_METHOD
 from annotator.ui.dialogs.files.export_form import ExportForm
 from tests.helpers import answers, draw_pictures, read_csv
 
@@ -25,6 +27,7 @@ def export_through_dialogs(user, path):
     user.activate(user.window)
 
 
+@pytest.mark.parametrize("start_method", [START_METHOD])
 def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
     folder = draw_pictures(tmp_path / "shapes")
     user.open(folder)

@@ -43,7 +43,7 @@ from annotator.ui.state.selection import Selection, index_of
 from annotator.ui.widgets.threads import WorkQueue, painting_meanwhile, soon, when_free
 
 P = ParamSpec("P")
-# The first picture comes before the background processes, which take every core as they load.
+# The first picture comes before the learners, which take every core as they load.
 START_MS = 400
 LAST_BACKUP_SECONDS = 0.3
 FEW_CELLS = 10
@@ -112,6 +112,8 @@ class Workspace(QObject):
         self.selection = Selection(project, self._passing, self)
         self.selection.moved.connect(self._hurry)
         self._tell_all()
+        # It has the most to load, and gives way to the window.
+        self.background.analysis.start()
         soon(self, START_MS, lambda: None if self.closed else self.background.start())()
 
     def close(self, remembered: dict[str, dict[str, object]]) -> None:

@@ -3,6 +3,7 @@
 import threading
 from pathlib import Path
 
+from annotator.common.collector import collector_paused
 from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX, TUNED_PREFIX
 from annotator.vision.encoders.classic import ClassicEncoder
 from annotator.vision.encoders.protocol import Encoder
@@ -20,7 +21,8 @@ def load_encoder(name: str) -> Encoder:
     """
     with _lock:
         if name not in _loaded:
-            _loaded[name] = _build(name)
+            with collector_paused():
+                _loaded[name] = _build(name)
         return _loaded[name]
 
 
