@@ -1,12 +1,13 @@
 """Recognises an export that holds estimates when it comes back."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 
+from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.formats.shared.source import Source
@@ -55,24 +56,23 @@ def _fingerprint(ones: Iterable[tuple[str, Iterable[str]]], cells: int) -> str:
 def table_fingerprint(table: FieldTable) -> str:
     """Stands for those fields of a table that hold estimates. The others are the user's own."""
     images = table.labels.image_names(table.rows)
-    names = np.where(images != "", images, table.labels.items.id[table.rows])
-    # Sorted once, which makes each field's own sorting quick.
-    order = np.argsort(names, kind="stable")
-    names = names[order]
+    marks = _marks(np.where(images != "", images, table.labels.items.id[table.rows]))
     hashes = []
-    for place in np.flatnonzero(table.unanswered.any(axis=0)):
-        field = table.fields[place]
+    for place in table.completed_places:
         checkpoint()
-        values = table.values[order, place]
-        options = np.array(field.options, object)[values[values >= 0]]
-        hashes.append(_field_hash(field.name, zip(names[values >= 0], options, strict=True)))
+        field = table.fields[place]
+        values = table.values[:, place]
+        sums = {option: int(marks[values == n].sum()) for n, option in enumerate(field.options)}
+        hashes.append(_field_hash(field.name, sums))
     return " ".join([BY_FIELD, *sorted(hashes)])
 
 
 def _source_field_hashes(source: Source) -> set[str]:
-    names = np.array([entry.image or entry.id for entry in source.entries], object)
-    categories = zip(names, (entry.category for entry in source.entries), strict=True)
-    values = defaultdict(list, {CATEGORY_NAME: [pair for pair in categories if pair[1]]})
+    marks = _marks([entry.image or entry.id for entry in source.entries])
+    sums = defaultdict[str, Counter[str]](Counter)
+    for entry, mark in zip(source.entries, marks.tolist(), strict=True):
+        if entry.category:
+            sums[CATEGORY_NAME][entry.category] += mark
     for column in source.columns[ATTRIBUTES]:
         options = (
             {YES: option_name(column.group, column.name)}
@@ -80,13 +80,20 @@ def _source_field_hashes(source: Source) -> set[str]:
             else {NO: "no", YES: "yes"}
         )
         for said, option in options.items():
-            rows = names[column.entries[column.values == said]]
-            values[column.group or column.name] += [(name, option) for name in rows]
-    return {_field_hash(name, pairs) for name, pairs in values.items()}
+            rows = column.entries[column.values == said]
+            sums[column.group or column.name][option] += int(marks[rows].sum())
+    return {_field_hash(name, own) for name, own in sums.items()}
 
 
-def _field_hash(name: str, values: Iterable[tuple[str, str]]) -> str:
-    text = repr((folded(name), sorted(values)))
+def _marks(names: Iterable[str]) -> Ints:
+    """A number for each row's name. The sum of some stands for those rows, in any order."""
+    digests = (hashlib.blake2s(ascii(name).encode(), digest_size=4).digest() for name in names)
+    return np.frombuffer(b"".join(digests), "<u4").astype(np.int64)
+
+
+def _field_hash(name: str, sums: Mapping[str, int]) -> str:
+    """`sums` has, by option, the sum of its rows' marks."""
+    text = repr((folded(name), sorted(pair for pair in sums.items() if pair[1])))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 

@@ -9,6 +9,7 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 
 from annotator.common.errors import AnnotatorError
+from annotator.common.memory import give_back_memory
 from annotator.features.analysis import Analyser
 from annotator.features.batches import cut_regions
 from annotator.features.feature_set import FeatureSet
@@ -100,6 +101,7 @@ class _AnalysisLoop:
         progress = next(self._steps, None) if self._steps else None
         if progress is None:
             self._steps = None
+            give_back_memory()
             return
         # There may be a million of them, so they travel only when there is news.
         if (progress.total or not progress.stage) and self._problems_told != len(progress.problems):

@@ -18,7 +18,7 @@ from annotator.model.results import Results
 from annotator.store.cache.row_store import RowStore, file_key
 from annotator.vision.decode import cause
 
-CROPS_AT_ONCE = 2 * BATCH
+CROPS_AT_ONCE = 4 * BATCH
 
 
 class _Waiting(NamedTuple):

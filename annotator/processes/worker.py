@@ -13,15 +13,16 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import Final
 
-from annotator.common.collector import collector_paused
+from annotator.common.memory import collector_paused
 from annotator.processes.channel import Channel
 from annotator.processes.failure import RESTARTED, Failure
 from annotator.processes.log_file import start_log
 from annotator.processes.message_socket import MessageSocket, slot
 
 # A fork of the window would inherit its threads' locks.
-START_METHOD = "spawn"
+START_METHOD: Final = "spawn"
 LONGEST_DELAY = 30.0
 PATIENCE = 90.0
 """Seconds without a sign of life, after which a process counts as hung."""

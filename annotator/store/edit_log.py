@@ -3,6 +3,7 @@
 import sqlite3
 import uuid
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -73,12 +74,14 @@ def read_labels(db: sqlite3.Connection, path: Path) -> Labels:
     labels = Labels()
     pieces = defaultdict[tuple[str, str], list[Array]](list)
     sizes = defaultdict[tuple[str, str], int](int)
+    # An item's id and its image's name and path are often the same texts, and then share memory.
+    unpacked = cache(unpack)
     query = "SELECT target, field, start, count, data FROM additions ORDER BY id"
     for name, field, start, count, data in db.execute(query):
         if start != sizes[name, field]:
             raise ValueError(f"some {name} are missing")
         sizes[name, field] += count
-        pieces[name, field].append(unpack(data, _kind(labels, name, field), count))
+        pieces[name, field].append(unpacked(data, _kind(labels, name, field), count))
     for name in TABLES:
         if (name, "key") in pieces:
             fields = labels.table(name).DEFAULTS

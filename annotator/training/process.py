@@ -12,6 +12,7 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
+from annotator.common.memory import give_back_memory
 from annotator.common.tasks import Cancelled, Task
 from annotator.features.feature_set import FeatureSet
 from annotator.features.plan import AnalysisPlan
@@ -96,6 +97,8 @@ class _LearnerLoop:
             return
         self._quiet_until = time.monotonic() + QUIET_SECONDS
         self._trained = trained
+        if is_slow_to_fit(held):
+            give_back_memory()
         if self._trained and self._snapshot and self._snapshot is not snapshot:
             estimates = estimates.updated(self._trained.catch_up(self._snapshot))
         self._channel.send(replace(estimates, settled=not self._estimates_stale))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, Ints, block
+from annotator.common.arrays import Bools, Floats, Ints, batches, block
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.rules.tied_attributes import TiedAttributes
@@ -57,8 +57,8 @@ def obey_rules(snapshot: Snapshot, rows: Ints, columns: Ints, values: Floats) ->
 
 def finished(snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floats) -> Floats:
     """The probabilities made to obey the rules, in place. A choice's held-out ones sum to one."""
-    answers = block(snapshot.answers, rows, columns)
-    checked_estimates(probabilities, answers)
+    for part in batches(len(columns), len(rows)):
+        checked_estimates(probabilities[:, part], block(snapshot.answers, rows, columns[part]))
     for terms in option_groups(snapshot):
         if terms[0] in columns:
             places = np.searchsorted(columns, terms)

@@ -251,7 +251,7 @@ def _fingerprint(job: ExportJob, written: str, made: Path) -> str | None:
     """The fingerprint to recognise a file by on import; None unless estimates look like answers."""
     if job.sources or WRITERS[written].marks_estimates:
         return None
-    guessed = job.table.unanswered.any() if job.table else job.matrix.holds_estimates
+    guessed = bool(job.table.completed_places) if job.table else job.matrix.holds_estimates
     if job.matrix.kind != "completed" or not guessed:
         return None
     if job.table and written == WIDE.name:

@@ -24,7 +24,10 @@ _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
 LONGEST_CELL = 2**24
 MOST_ROWS_NAMED = 200
 TableColumns = list[tuple[str, Array]]
-"""A table to write: each header, with an array of texts or of numbers with NaN for empty."""
+"""A table to write: each header, with an array of texts or of numbers with NaN for empty.
+
+An array of int16 holds a field's values, of which the negative ones are empty.
+"""
 
 
 def _plain(text: str) -> str:
@@ -85,13 +88,20 @@ def _find_header(path: Path, text: str, named: Collection[str]) -> tuple[str, in
     return separator, index
 
 
+def with_gaps(values: Array) -> Array:
+    """A column, with NaN in its empty cells if it holds a field's values."""
+    if values.dtype != np.int16:
+        return values
+    return np.where(values >= 0, values, np.float32(np.nan))
+
+
 def streamed_rows(
     columns: TableColumns, convert: Callable[[Array], list[Any]]
 ) -> Iterator[tuple[Any, ...]]:
     """The table's rows. Cells are converted a batch at a time, as they take far more room then."""
     for part in batches(len(columns[0][1]) if columns else 0, len(columns)):
         checkpoint()
-        yield from zip(*(convert(values[part]) for _, values in columns), strict=True)
+        yield from zip(*(convert(with_gaps(values[part])) for _, values in columns), strict=True)
 
 
 def write_delimited(path: Path, columns: TableColumns) -> None:

@@ -14,7 +14,12 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Cancelled
 from annotator.common.wording import first_few
 from annotator.formats.files.context import ReadContext, refuse_large
-from annotator.formats.files.delimited import TableColumns, streamed_rows, write_delimited
+from annotator.formats.files.delimited import (
+    TableColumns,
+    streamed_rows,
+    with_gaps,
+    write_delimited,
+)
 from annotator.formats.files.text_table import TITLE_ROWS, NoHeader, TextTable, header_place
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
@@ -143,7 +148,8 @@ def write_parquet(path: Path, columns: TableColumns) -> None:
 
     arrays = []
     names = list[str]()
-    for header, values in columns:
+    for header, column in columns:
+        values = with_gaps(column)
         array = pyarrow.array(
             values, pyarrow.string() if values.dtype == object else None, from_pandas=True
         )

@@ -63,11 +63,19 @@ def field_columns(export: ExportJob, table: FieldTable) -> TableColumns:
                 columns.append((header + CONFIDENCE, _tag_confidence(export)))
         else:
             headers[place] = header
-            columns += table.columns(place, header)[: 1 if header == export.flag else None]
+            columns += _of_field(table, place, header)[: 1 if header == export.flag else None]
     if export.sources:
         names = np.array(headers, object)
-        lists = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in table.unanswered]
+        lists = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in table.unanswered()]
         columns.append((ESTIMATED_CELLS, np.array(lists, object)))
+    return columns
+
+
+def _of_field(table: FieldTable, place: int, header: str) -> TableColumns:
+    """A yes/no field's values are not copied, as a large table leaves no room for that."""
+    columns = table.columns(place, header)
+    if not table.fields[place].is_choice:
+        columns[0] = header, table.values[:, place].astype(np.int16, copy=False)
     return columns
 
 

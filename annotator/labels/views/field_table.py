@@ -93,10 +93,14 @@ class FieldTable:
         found[self.values == OPEN] = np.nan
         return found
 
+    def unanswered(self, places: int | slice = slice(None)) -> Bools:
+        """Of some fields, the values that are written, though they are not answers."""
+        return (self.values[:, places] >= 0) & ~self.answered[:, places]
+
     @cached_property
-    def unanswered(self) -> Bools:
-        """The values that are written, though they are not answers."""
-        return (self.values >= 0) & ~self.answered
+    def completed_places(self) -> list[int]:
+        """The fields that have such values."""
+        return [place for place in range(len(self.fields)) if self.unanswered(place).any()]
 
     def column(self, place: int) -> Array:
         """One field's values: the options' names, or 1 and 0. Empty or NaN where there is none."""
@@ -155,11 +159,11 @@ class FieldTable:
     @property
     def unfounded(self) -> list[str]:
         """The fields that hold estimates, though nothing but noes was ever said of them."""
-        guessed = np.asarray((self.unanswered & ~self.ruled).any(axis=0))
         return [
             field.name
-            for field, holds_estimates in zip(self.fields, guessed, strict=True)
-            if holds_estimates and not self._has_example(field)
+            for place, field in enumerate(self.fields)
+            if (self.unanswered(place) & ~self.ruled[:, place]).any()
+            and not self._has_example(field)
         ]
 
     def _has_example(self, field: Field) -> bool:

@@ -226,7 +226,7 @@ class Guide(QObject):
             cells = best_questions(workspace.labels, what, estimates, showable, count, seen)
             return _Ranking(what, cells, answered_among(workspace.labels, what, cells))
 
-        workspace.summaries.submit(id(self), rank, self._receive)
+        workspace.questions.submit(id(self), rank, self._receive)
 
     def _receive(self, ranking: _Ranking) -> None:
         what, cells, answered = ranking

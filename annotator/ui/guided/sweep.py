@@ -276,7 +276,7 @@ class Sweep(QWidget):
             workspace.estimates[request.what],
             request,
         )
-        workspace.summaries.submit(id(self), work, done, self._fetching)
+        workspace.questions.submit(id(self), work, done, self._fetching)
 
     def _cancel_fetching(self) -> None:
         self._fetching.cancel()

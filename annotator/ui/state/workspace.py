@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.common.arrays import Ints, among
 from annotator.common.errors import AnnotatorError
+from annotator.common.memory import give_back_memory
 from annotator.labels.edit import Edit
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.edits.draft import Draft
@@ -47,6 +48,7 @@ P = ParamSpec("P")
 START_MS = 400
 LAST_BACKUP_SECONDS = 0.3
 FEW_CELLS = 10
+MANY_ESTIMATES = 30_000_000
 ENOUGH_ANALYSED = 16
 OTHER_ANSWERS = (operations.confirm, operations.sweep, operations.tag, field_answers.sweep_choices)
 TICKS = (
@@ -90,6 +92,8 @@ class Workspace(QObject):
         self.options = Options(self)
         self.pictures = Pictures(project, self)
         self.summaries = WorkQueue(self, 10)
+        self.questions = WorkQueue(self, 10)
+        """For what a person is waiting for, which must not queue behind the summaries."""
         self.chores = WorkQueue(self, 10)
         self.surveys = WorkQueue(self, 10)
         self.progress = AnalysisProgress("starting", 0, 0, {})
@@ -119,7 +123,8 @@ class Workspace(QObject):
     def close(self, remembered: dict[str, dict[str, object]]) -> None:
         """Stop all work, keep the estimates and what is `remembered`, and close the project."""
         self.closed = True
-        for part in (self.background, self.pictures, self.summaries, self.chores, self.surveys):
+        queues = self.summaries, self.questions, self.chores, self.surveys
+        for part in (self.background, self.pictures, *queues):
             part.stop()
         # Neither holds anyone's work, so a read-only project closes without complaint.
         with suppress(AnnotatorError):
@@ -395,6 +400,8 @@ class Workspace(QObject):
             self._touch(what, news.columns.tolist(), news.category_chances is not None)
         else:
             self._touch(what, None)
+            if news.values.size >= MANY_ESTIMATES:
+                self.chores.submit("memory", give_back_memory, lambda _: None)
         self.estimated.emit(what)
         # What analysis is about to supply is not worth a warning.
         for warning in estimates.warnings if estimates.settled and not self.progress.stage else ():

@@ -3,7 +3,7 @@
 import threading
 from pathlib import Path
 
-from annotator.common.collector import collector_paused
+from annotator.common.memory import collector_paused
 from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX, TUNED_PREFIX
 from annotator.vision.encoders.classic import ClassicEncoder
 from annotator.vision.encoders.protocol import Encoder

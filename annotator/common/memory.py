@@ -1,6 +1,8 @@
-"""Keeps Python's garbage collector out of the way while large libraries load."""
+"""Where the usual handling of memory costs much time or room."""
 
+import ctypes
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,3 +17,9 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def give_back_memory() -> None:
+    """Return freed memory to the system. glibc would keep hundreds of MB after a large fit."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
