@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Searching their many new objects for garbage would take a quarter of the time."""
+    """For loading large libraries, where the search for garbage takes a quarter of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -87,7 +87,8 @@ def _source_field_hashes(source: Source) -> set[str]:
 
 def _marks(names: Iterable[str]) -> Ints:
     """A number for each row's name. The sum of some stands for those rows, in any order."""
-    digests = (hashlib.blake2s(ascii(name).encode(), digest_size=4).digest() for name in names)
+    spellings = (name.encode(errors="backslashreplace") for name in names)
+    digests = (hashlib.blake2s(spelling, digest_size=4).digest() for spelling in spellings)
     return np.frombuffer(b"".join(digests), "<u4").astype(np.int64)
 
 

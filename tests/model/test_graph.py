@@ -48,7 +48,7 @@ class Graph:
 
 @pytest.fixture
 def unoptimised(monkeypatch):
-    """The exporter's optimiser takes a third of its time, and the other tests run it."""
+    """The exporter's optimiser takes a third of its time, and `test_own_vectors` runs it."""
     monkeypatch.setattr(torch.onnx, "export", partial(torch.onnx.export, optimize=False))
 
 
@@ -100,7 +100,7 @@ def test_a_tuned_encoder(cli, tmp_path, monkeypatch, unoptimised):
 
 
 @pytest.mark.parametrize("encoder", ["encoder", TEXT_ENCODER], ids=["imagenet", "names"])
-def test_boxes_with_imagenet_or_names(cli, tmp_path, monkeypatch, encoder):
+def test_boxes_with_imagenet_or_names(cli, tmp_path, monkeypatch, unoptimised, encoder):
     modules = []
     if encoder == TEXT_ENCODER:
         monkeypatch.setattr(
