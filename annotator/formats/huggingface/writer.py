@@ -41,7 +41,7 @@ def _fields(export: ExportJob, table: FieldTable, row: int) -> dict[str, Any]:
         name = field.name if field.is_category else _key(field.name)
         if not field.is_category:
             values[name] = None if value < 0 else field.options[value] if field.is_choice else value
-        if table.values[row, place] >= 0 and not table.answered[row, place]:
+        if table.unanswered(place, row):
             guessed.append(name)
     return values | ({ESTIMATED: guessed} if export.sources else {})
 

@@ -93,13 +93,15 @@ class FieldTable:
         found[self.values == OPEN] = np.nan
         return found
 
-    def unanswered(self, places: int | slice = slice(None)) -> Bools:
-        """Of some fields, the values that are written, though they are not answers."""
-        return (self.values[:, places] >= 0) & ~self.answered[:, places]
+    def unanswered(
+        self, places: int | slice = slice(None), rows: int | slice = slice(None)
+    ) -> Bools:
+        """Which values are written, though they are not answers. By default, of the whole table."""
+        return (self.values[rows, places] >= 0) & ~self.answered[rows, places]
 
     @cached_property
     def completed_places(self) -> list[int]:
-        """The fields that have such values."""
+        """The places of the fields in which some written value is not an answer."""
         return [place for place in range(len(self.fields)) if self.unanswered(place).any()]
 
     def column(self, place: int) -> Array:

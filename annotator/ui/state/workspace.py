@@ -48,6 +48,7 @@ P = ParamSpec("P")
 START_MS = 400
 LAST_BACKUP_SECONDS = 0.3
 FEW_CELLS = 10
+# Replacing this many estimates frees enough memory to be worth giving back.
 MANY_ESTIMATES = 30_000_000
 ENOUGH_ANALYSED = 16
 OTHER_ANSWERS = (operations.confirm, operations.sweep, operations.tag, field_answers.sweep_choices)
@@ -116,7 +117,7 @@ class Workspace(QObject):
         self.selection = Selection(project, self._passing, self)
         self.selection.moved.connect(self._hurry)
         self._tell_all()
-        # It has the most to load, and gives way to the window.
+        # Analysis starts at once: it has the most to load, and its priority is the lowest.
         self.background.analysis.start()
         soon(self, START_MS, lambda: None if self.closed else self.background.start())()
 
