@@ -91,7 +91,7 @@ def read_back(python: str) -> None:
         )
         for number in range(count // PER_IMAGE + 1):
             Image.new("L", (640, 480)).save(images / f"{number}.jpg")
-        measured("-m", "annotator", "export", project, path, "--values", "answers")
+        measured("-m", "annotator", "export", project, path, "--values", "answers", "--overwrite")
         polygons, found = subprocess.check_output(
             [python, "-c", READ_BACK, path, name], text=True
         ).split()[-2:]

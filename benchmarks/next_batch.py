@@ -48,7 +48,7 @@ def applied(data: Path, name: str, folder: Path) -> list[str]:
     with from_nothing(data, name, SEED, part=OLD) as old:
         old.answer_questions(old.share(TAUGHT_PERCENT))
         for ending in ("model", "onnx"):
-            old.project.train(folder / f"{name}.{ending}", no_report)
+            old.project.train(folder / f"{name}.{ending}", no_report, overwrite=True)
         given = old.cells().answers
     with from_nothing(data, name, SEED) as both:
         rows, places = np.nonzero(given >= 0)
@@ -58,10 +58,10 @@ def applied(data: Path, name: str, folder: Path) -> list[str]:
         truth = both.truth[NEW][:APPLIED]
         files = files_of(both)[NEW][:APPLIED]
         model = annotator.Model.load(folder / f"{name}.model")
-        frame = model.predict(files)
+        frame = model.predict(files, fill=True)
         outside = as_values(both, frame)
     (other,) = set(WITH_CHOICES) - {name}
-    strange = model.predict(sorted((data / other / "images").iterdir())[:OF_OTHER_KIND])
+    strange = model.predict(sorted((data / other / "images").iterdir())[:OF_OTHER_KIND], fill=True)
     shares = (
         np.mean(inside == truth),
         np.mean(outside == truth),

@@ -121,7 +121,9 @@ def measure(path: Path, launched: float) -> dict[str, str]:
         rest(1.5)
     gaps = np.diff(screen.beats)
     start = time.perf_counter()
-    window.parts.exporting.export_to(path.with_suffix(".csv"), ExportOptions(fields=True))
+    window.parts.exporting.export_to(
+        path.with_suffix(".csv"), ExportOptions(fill=True, overwrite=True)
+    )
     found["Export as CSV, s"] = f"{time.perf_counter() - start:.0f}"
     path.with_suffix(".csv").unlink()
     # So that the estimates are out of date when it is opened again.

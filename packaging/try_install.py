@@ -54,7 +54,7 @@ def drive(program: Path, home: Path) -> None:
             keys_in("^Synthetic demo", "ctrl+e")
             keys_in("^Export$", "Return")
             keys_in("^Export$", "Return")
-            out = project.with_name("Synthetic demo-attributes-completed.csv")
+            out = project.with_name("Synthetic demo-fields-completed.csv")
             wait("The window's learner completed the matrix", out.exists)
             with open(out, encoding="utf-8-sig") as file:
                 assert {row["striped"] for row in csv.DictReader(file)} == {"0", "1"}

@@ -5,12 +5,16 @@ from pathlib import Path
 import platformdirs
 import pytest
 from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from annotator.cli.main import main
 from annotator.project import OpenProject
 from tests.objects.scenes import tiny_networks
+
+# The first progress bar would start a thread for good, and some tests count threads.
+tqdm.monitor_interval = 0
 
 
 @pytest.fixture(autouse=True)

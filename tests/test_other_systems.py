@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from annotator.project import ExportOptions, OverwritesSource
+from annotator.project import ExportOptions, WouldOverwrite
 from annotator.vision.installing import await_torch
 from tests.helpers import load
 
@@ -36,7 +36,7 @@ def test_a_source_is_guarded_in_another_letter_case(project):
     source = project.path.parent / project.labels.sources.path[0]
     # Two spellings of one file, as a disk that ignores letter case has them.
     os.link(source, other := source.with_name(source.name.upper()))
-    with pytest.raises(OverwritesSource):
+    with pytest.raises(WouldOverwrite):
         project.export(other, ExportOptions(values="answers"))
 
 

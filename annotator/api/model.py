@@ -12,6 +12,7 @@ from PIL import Image
 
 from annotator.api.frames import data_frame
 from annotator.common.errors import AnnotatorError
+from annotator.common.wording import first_few
 from annotator.project.model_files import Predictor
 
 if TYPE_CHECKING:
@@ -31,19 +32,27 @@ class Model:
         return cls(path)
 
     def predict(
-        self, images: Iterable[ImageInput] | ImageInput = (), *, vectors: ArrayLike | None = None
+        self,
+        images: Iterable[ImageInput] | ImageInput = (),
+        *,
+        vectors: ArrayLike | None = None,
+        fill: bool = False,
     ) -> "pandas.DataFrame":
         """A row for each picture: every field and its confidence, any tags, and `unfamiliar`.
 
         The index has each path as given, or else the picture's place. One that cannot be read gets
         empty values and a warning. A model that was learnt from your own vectors takes `vectors`.
+        Fields that the model has not learnt are empty too, unless they are to be `fill`ed.
         """
+        if not fill and (names := self._predictor.unlearnt):
+            text = f"Not learnt, so left empty: {first_few(names, 50)}. fill=True guesses anyway."
+            warnings.warn(text, stacklevel=2)
         if vectors is not None:
             rows = np.asarray(vectors, np.float32)
-            return data_frame(self._predictor.on_vectors(rows).items(), np.arange(len(rows)))
+            return data_frame(self._predictor.on_vectors(rows, fill).items(), np.arange(len(rows)))
         given = [images] if isinstance(images, str | os.PathLike | Image.Image) else images
         ids: list[str | int] = []
-        columns, problems = self._predictor.on_pictures(_named(given, ids))
+        columns, problems = self._predictor.on_pictures(_named(given, ids), fill)
         for place, cause in problems.items():
             warnings.warn(f"{ids[place]}: {cause}, so its values are empty.", stacklevel=2)
         return data_frame(columns.items(), ids)

@@ -1,7 +1,10 @@
 """A project, for scripts and notebooks."""
 
+import dataclasses
 import os
-from dataclasses import replace
+import re
+import warnings
+from difflib import get_close_matches
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
@@ -17,10 +20,13 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method, Tagger
+from annotator.labels.tables import folded
 from annotator.labels.views.batches import batch_rows
-from annotator.labels.views.field_table import FieldTable
-from annotator.labels.views.matrix import Matrix, Values
-from annotator.project import AskOptions, ExportOptions, ImportOptions, OpenProject
+from annotator.labels.views.outgoing.field_table import FieldTable
+from annotator.labels.views.outgoing.matrix import Matrix, Values
+from annotator.labels.views.outgoing.withheld import withheld
+from annotator.project import AskOptions, ExportOptions, ImportOptions, OpenProject, shown_estimates
+from annotator.project.file_kinds import Defaults
 
 if TYPE_CHECKING:
     import pandas
@@ -37,6 +43,17 @@ def _check(name: str, value: object, kind: Any) -> None:
 def _sheet(what: str) -> SheetKind:
     _check("what", what, SheetName)
     return SheetKind(what)
+
+
+def _refuse_slip(name: str, known: list[str]) -> None:
+    """Names that differ only in their digits are a series, and no slip."""
+    letters = {re.sub(r"\d", "", folded(own)): own for own in known}
+    given = re.sub(r"\d", "", folded(name))
+    if given not in letters and (close := get_close_matches(given, letters, 1, cutoff=0.85)):
+        raise AnnotatorError(
+            f"There is no “{name}”. The nearest is “{letters[close[0]]}”. To add it, pass "
+            "extend=True."
+        )
 
 
 class Project:
@@ -67,18 +84,37 @@ class Project:
         *,
         images: str | os.PathLike[str] | None = None,
         absent_is_no: bool = False,
+        extend: bool = False,
+        replace: bool = False,
+        defaults: Defaults = "auto",
+        encoding: str | None = None,
+        accept_estimates: bool = False,
+        only_changes: bool = False,
     ) -> list[str]:
-        """Import annotations, a schema, a folder, a model or vectors. Returns warnings."""
-        options = ImportOptions(images=Path(images) if images else None, absent_is_no=absent_is_no)
-        edit, warnings = self._current.read_source(Path(source), options)
+        """Import annotations, a schema, a folder, a model or vectors. Returns warnings.
+
+        The arguments mean what the flags of `annotator import` do.
+        """
+        _check("defaults", defaults, Defaults)
+        options = ImportOptions(
+            images=Path(images) if images else None,
+            absent_is_no=absent_is_no,
+            extend=extend,
+            replace=replace,
+            defaults=defaults,
+            encoding=encoding,
+            accept_estimates=accept_estimates,
+            only_changes=only_changes,
+        )
+        edit, notes = self._current.read_source(Path(source), options)
         self._project.commit_import(edit)
         self._project.check_images()
-        return warnings
+        return notes
 
     def analyse(self, *, encoder: str | None = None, scheduler: str | None = None) -> list[str]:
         """Embed the images that are not embedded yet, here or on a Dask cluster. Returns warnings.
 
-        A given encoder is saved as the project's, if it loads.
+        A given encoder is saved as the project's. One that cannot be loaded raises an error.
         """
         return self._current.analyse_with(encoder, None, scheduler or "", no_report)[1]
 
@@ -90,6 +126,7 @@ class Project:
         what: SheetName = "attributes",
         second_looks: bool = False,
         batch: str | None = None,
+        overwrite: bool = False,
     ) -> "pandas.DataFrame":
         """The fields or tags most worth answering. `out` gets them too, to fill in and `add`."""
         sheet = _sheet(what)
@@ -97,16 +134,27 @@ class Project:
             raise AnnotatorError(f"count must be a number from 1 up, not {count!r}.")
         project = self._current
         only = batch_rows(project.labels, batch)[sheet] if batch else None
-        options = AskOptions(sheet, count, sheet.has_items or second_looks, second_looks, only)
-        table = project.ask(Path(out), options)[0] if out else project.questions(options)
+        options = AskOptions(sheet, count, second_looks, only)
+        table = (
+            project.ask(Path(out), options, overwrite=overwrite)[0]
+            if out
+            else project.questions(options)
+        )
         return data_frame(table.columns)
 
     def answer(
-        self, row: str, column: str, value: bool | str | None, *, what: SheetName = "attributes"
+        self,
+        row: str,
+        column: str,
+        value: bool | str | None,
+        *,
+        what: SheetName = "attributes",
+        extend: bool = False,
     ) -> None:
         """Answer a field for an item's id: with an option's name, or True or False. None clears.
 
-        A yes/no field is added if it is new. Options come from a schema, or from the window.
+        A yes/no field is added if it is new, but one that looks like a slip for another only with
+        `extend`. Options come from a schema, or from the window.
         """
         sheet = _sheet(what)
         project = self._current
@@ -132,6 +180,10 @@ class Project:
             project.edit(field_answers.choose, choice, rows, chosen)
             return
         if labels.terms(sheet).find(column) is None:
+            if not extend:
+                _refuse_slip(
+                    column, [labels.value_name(sheet, key) for key in labels.value_keys(sheet)]
+                )
             project.edit(operations.add_terms, sheet, [column])
         columns = np.array([labels.terms(sheet).find(column)])
         said = OPEN if value is None else YES if value else NO
@@ -149,7 +201,7 @@ class Project:
         tagger = tagger or project.settings.tagger
         _check("method", method, Method)
         _check("tagger", tagger, Tagger)
-        project.settings = replace(project.settings, method=method, tagger=tagger)
+        project.settings = dataclasses.replace(project.settings, method=method, tagger=tagger)
         if tune:
             list(project.tune(project.tuning_job()))
             project.analyse_all(no_report)
@@ -158,26 +210,42 @@ class Project:
         project.save_settings()
 
     def array(
-        self, values: Values = "completed", *, what: SheetName = "attributes"
+        self, values: Values = "completed", *, what: SheetName = "attributes", fill: bool = False
     ) -> NDArray[np.float32]:
-        """The up-to-date matrix of `answers` (NaN where open), `completed` or `probabilities`."""
-        return self._matrix(values, what).values.astype(np.float32)
+        """The up-to-date matrix of `answers` (NaN where open), `completed` or `probabilities`.
+
+        It has a column for each option. Without `fill`, what is not learnt is not completed.
+        """
+        sheet = _sheet(what)
+        estimates = self._estimates(values, sheet, fill)
+        labels = self._project.labels
+        return Matrix.of(labels, sheet, values, estimates, labels.rows(sheet)).values.astype(
+            np.float32
+        )
 
     def frame(
-        self, values: Values = "completed", *, what: SheetName = "attributes", fields: bool = False
+        self,
+        values: Values = "completed",
+        *,
+        what: SheetName = "attributes",
+        fields: bool = True,
+        fill: bool = False,
     ) -> "pandas.DataFrame":
-        """The same as `array`, with ids as the index and names as the columns.
+        """The same as `array`, with ids as the index and a column for each field or tag.
 
-        With `fields`, there is one column for each field, holding an option's name, or 1 and 0.
-        For `probabilities`, each is then followed by `FIELD confidence`.
+        A field holds an option's name, or 1 and 0, and for `probabilities` is followed by
+        `FIELD confidence`. Without `fields`, each option has a column, as in `array`.
         """
         import pandas
 
-        if fields:
-            table = self._field_table(values, what)
+        sheet = _sheet(what)
+        estimates = self._estimates(values, sheet, fill)
+        labels = self._project.labels
+        if fields and sheet.has_items:
+            table = FieldTable.of(labels, values, estimates, labels.rows(sheet))
             columns = (pair for place in range(len(table.fields)) for pair in table.columns(place))
-            return data_frame(columns, table.labels.items.id[table.rows])
-        matrix = self._matrix(values, what)
+            return data_frame(columns, labels.items.id[table.rows])
+        matrix = Matrix.of(labels, sheet, values, estimates, labels.rows(sheet))
         index = pandas.Index(matrix.row_names, name=matrix.what.row_header)
         return pandas.DataFrame(matrix.values.astype(np.float32), index, matrix.column_names)
 
@@ -186,40 +254,44 @@ class Project:
         out: str | os.PathLike[str],
         values: Values = "completed",
         *,
-        what: SheetName = "attributes",
-        fields: bool = False,
+        what: SheetName | None = None,
+        fields: bool = True,
         format: str | None = None,
-        sources: bool = False,
+        sources: bool = True,
         batch: str | None = None,
+        fill: bool = False,
+        overwrite: bool = False,
     ) -> list[str]:
         """Write a file as `annotator export` does. Returns warnings."""
         _check("values", values, Values)
         project = self._current
         only = batch_rows(project.labels, batch) if batch else None
         options = ExportOptions(
-            _sheet(what), values, format, sources=sources, only=only, fields=fields
+            _sheet(what) if what else None,
+            values,
+            format,
+            sources=sources,
+            overwrite=overwrite,
+            only=only,
+            fields=fields,
+            fill=fill,
         )
         return project.export(Path(out), options).warnings
 
-    def train(self, out: str | os.PathLike[str]) -> list[str]:
+    def train(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> list[str]:
         """Save what was learnt as `NAME.model`, or as `NAME.onnx`. Returns warnings."""
-        return self._current.train(Path(out), no_report)[1]
+        return self._current.train(Path(out), no_report, overwrite)[1]
 
-    def _field_table(self, values: Values, what: SheetName) -> FieldTable:
+    def _estimates(self, values: Values, what: SheetKind, fill: bool) -> Estimates:
+        """The estimates to show. Warns of the cells that they leave empty."""
         _check("values", values, Values)
-        sheet = _sheet(what)
-        if not sheet.has_items:
-            raise AnnotatorError("Fields belong to items, so tags have no frame of fields.")
         project = self._current
-        estimates = Estimates() if values == "answers" else project.estimates(sheet)
-        return FieldTable.of(project.labels, values, estimates, project.labels.rows(sheet))
-
-    def _matrix(self, values: Values, what: SheetName) -> Matrix:
-        _check("values", values, Values)
-        sheet = _sheet(what)
-        project = self._current
-        estimates = Estimates() if values == "answers" else project.estimates(sheet)
-        return Matrix.of(project.labels, sheet, values, estimates, project.labels.rows(sheet))
+        if values == "answers":
+            return Estimates()
+        estimates = shown_estimates(project.estimates_to_export(what), values, fill)
+        if sentences := withheld(project.labels, what, estimates, project.labels.rows(what)):
+            warnings.warn(" ".join([*sentences, "fill=True guesses anyway."]), stacklevel=3)
+        return estimates
 
     @property
     def _current(self) -> OpenProject:

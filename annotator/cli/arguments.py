@@ -20,3 +20,12 @@ def option(text: str, *names: str) -> object:
 def names(text: str) -> tuple[str, ...]:
     """The names in a comma-separated text."""
     return tuple(filter(None, map(str.strip, text.split(","))))
+
+
+Overwrite = Annotated[
+    bool, option("Replace a file that annotator did not write, or that has changed.", "--overwrite")
+]
+Fill = Annotated[
+    bool, option("Guess where a field is not learnt, or a picture has no features.", "--fill")
+]
+Encoding = Annotated[str | None, option("Of a text file that is not Unicode, such as cp1252.")]

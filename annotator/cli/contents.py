@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from annotator.cli.arguments import ProjectPath, option
+from annotator.cli.arguments import Overwrite, ProjectPath, option
 from annotator.cli.terminal import print_table, warn, working
 from annotator.common.wording import counted, first_few
 from annotator.labels.copies import exclude_copies, straddle_warning
@@ -46,7 +46,7 @@ def batches(
     """Say what each import's items still need."""
     with OpenProject(path) as project, working("Estimating") as report:
         # Until then, nothing is known of a new batch.
-        warn(filter(None, [project.analyse_all(report).warning]))
+        project.analyse_all(report)
         what = ATTRIBUTES if len(project.labels.fields) else TAGS
         estimates = {what: project.estimates(what), what.other: Estimates()}
         found = batch_needs(project.labels, estimates)
@@ -65,6 +65,7 @@ def copies(
     exclude: Annotated[
         bool, option("Exclude all but the best-answered item of each group.", "--exclude")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find duplicate and near-duplicate pictures."""
     with OpenProject(path) as project:
@@ -73,11 +74,11 @@ def copies(
             groups = project.find_copies(report)
         if out:
             # Also before any change, since it may be refused.
-            project.write_copies(out, groups)
+            project.write_copies(out, groups, overwrite)
         if exclude and (edit := project.edit(exclude_copies, groups)):
             print(f"Excluded {counted(len(edit.changes[0].rows), 'item')}.")
             if out:
-                project.write_copies(out, groups)
+                project.write_copies(out, groups, overwrite)
     items = counted(sum(map(len, groups)), "item")
     print(f"Found {counted(len(groups), 'group')} of near-copies, with {items}.")
     for group in [] if out else groups[:MOST_PRINTED]:

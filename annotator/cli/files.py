@@ -1,13 +1,12 @@
 """The commands that move labels in and out of a project, and look after its files."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from annotator.cli.arguments import Batch, ProjectPath, names, option
+from annotator.cli.arguments import Batch, Encoding, Fill, Overwrite, ProjectPath, names, option
 from annotator.cli.terminal import warn, working
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted, first_few
@@ -15,7 +14,7 @@ from annotator.labels.edits.field_answers import answers_in
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.start import start_in
 from annotator.labels.views.batches import batch_names, batch_rows
-from annotator.labels.views.matrix import Values
+from annotator.labels.views.outgoing.matrix import Values
 from annotator.project import (
     ExportOptions,
     ImportOptions,
@@ -26,11 +25,11 @@ from annotator.project.file_kinds import (
     READABLE_FORMATS,
     ROLES,
     WRITABLE_FORMATS,
+    Defaults,
     MinusOne,
     Source,
     describe_columns,
 )
-from annotator.project.pictures import replaced_since_analysis
 
 
 def import_(
@@ -56,18 +55,25 @@ def import_(
     ] = None,
     folder_categories: Annotated[bool, option("Use sub-folder names as categories.")] = True,
     accept_estimates: Annotated[
-        bool, option("Import a table that this project completed.", "--accept-estimates")
+        bool, option("Take the estimates in an export as answers too.", "--accept-estimates")
+    ] = False,
+    only_changes: Annotated[
+        bool, option("It is an export without its marks: take what differs.", "--only-changes")
+    ] = False,
+    extend: Annotated[
+        bool, option("Add a table's unknown options, fields and ids.", "--extend")
+    ] = False,
+    replace: Annotated[
+        bool, option("Let this file's answers overrule those of other files.", "--replace")
     ] = False,
     defaults: Annotated[
-        Literal["answers", "open"],
-        option("What a tool's default values, such as unticked boxes, are."),
-    ] = "answers",
+        Defaults,
+        option("What a tool's default values are; `auto` takes those that somebody has seen."),
+    ] = "auto",
     minus_one: Annotated[
         MinusOne | None, option("What -1 means in a table; with `no`, 0 is open.")
     ] = None,
-    encoding: Annotated[
-        str | None, option("Of a file that is not Unicode or Windows-1252.")
-    ] = None,
+    encoding: Encoding = None,
     column: Annotated[
         list[str] | None,
         option(f"HEADER=ROLE says what a table's column is: {', '.join(ROLES)}. May be repeated."),
@@ -82,7 +88,10 @@ def import_(
         what,
         folder_categories,
         accept_estimates,
-        defaults == "open",
+        only_changes,
+        extend,
+        replace,
+        defaults,
         minus_one,
         encoding,
         columns=tuple(map(_header_and_role, column or ())),
@@ -131,39 +140,36 @@ def export(
     format: Annotated[
         str | None, option(f"{', '.join(WRITABLE_FORMATS)}; by default from OUT's ending.")
     ] = None,
-    what: Annotated[SheetKind, option("Which matrix.")] = ATTRIBUTES,
+    what: Annotated[SheetKind | None, option("Which matrix; by default all that fits.")] = None,
     values: Annotated[Values, option("What the cells hold.")] = "completed",
     confirmed: Annotated[bool, option("Keep answers that only confirm an estimate.")] = True,
     min_confidence: Annotated[
         float, typer.Option(min=0, max=1, help="Leave less sure estimates empty.")
     ] = 0.0,
-    sources: Annotated[bool, option("Say which values are not answers.", "--sources")] = False,
-    overwrite: Annotated[
-        bool, option("Allow replacing a file that was imported.", "--overwrite")
-    ] = False,
+    sources: Annotated[bool, option("Mark the values that are not answers.")] = True,
+    fill: Fill = False,
+    overwrite: Overwrite = False,
     answers_only: Annotated[str, option("Splits that get no estimates, with commas between.")] = "",
-    fields: Annotated[
-        bool, option("One column for each field, as in your own table.", "--fields")
-    ] = False,
+    fields: Annotated[bool, option("A column for each field, or else for each option.")] = True,
     batch: Batch = "",
 ) -> None:
     """Write the answers, the completed table, probabilities or the schema."""
-    options = ExportOptions(
-        what,
-        values,
-        format,
-        confirmed,
-        min_confidence,
-        sources,
-        overwrite,
-        answers_only=names(answers_only),
-        fields=fields,
-    )
     with OpenProject(path) as project, working(f"Exporting {out.name}"):
-        only = batch_rows(project.labels, batch) if batch else None
-        exported = project.export(out, replace(options, only=only))
-        stale = replaced_since_analysis(project) if values != "answers" else []
-    warn([*stale, *exported.warnings])
+        options = ExportOptions(
+            what,
+            values,
+            format,
+            confirmed,
+            min_confidence,
+            sources,
+            overwrite,
+            only=batch_rows(project.labels, batch) if batch else None,
+            answers_only=names(answers_only),
+            fields=fields,
+            fill=fill,
+        )
+        exported = project.export(out, options)
+    warn(exported.warnings)
     print(f"Wrote {out}: {exported.summary}.")
 
 

@@ -14,20 +14,27 @@ from annotator.cli.terminal import working
 from annotator.common.errors import AnnotatorError
 from annotator.project import (
     HoldsEstimates,
-    OverwritesSource,
+    NetworkUnavailable,
     Restorable,
+    UnknownNames,
+    WouldOverwrite,
 )
 from annotator.project.file_kinds import AmbiguousColumn, AmbiguousMinusOne, NoHeader, Undecodable
 from annotator.version import __version__
 
 REMEDIES: dict[type, str] = {
-    HoldsEstimates: "If you have checked them, add --accept-estimates.",
-    OverwritesSource: "Choose another name, or add --overwrite.",
+    HoldsEstimates: "Add --only-changes if it is an export, or --accept-estimates to take it all.",
+    WouldOverwrite: "Choose another name, or add --overwrite.",
+    UnknownNames: "Correct them, or add them with --extend.",
+    NetworkUnavailable: (
+        "Try again once it can be had, or choose the classic features, which need no download "
+        "and are less accurate: `annotator analyse PROJECT --encoder classic`."
+    ),
     Restorable: "`annotator restore PROJECT` brings back its backup.",
     AmbiguousMinusOne: "Add --minus-one no or --minus-one open.",
     AmbiguousColumn: "Add --column HEADER=tags for one, or --column HEADER=words for several.",
     NoHeader: "Rename one, or add --column HEADER=image.",
-    Undecodable: "Name its encoding with --encoding, such as cp932 or cp1251.",
+    Undecodable: "Name its encoding with --encoding, such as cp1252, cp1251 or cp932.",
 }
 
 
@@ -104,6 +111,8 @@ def main() -> None:
     try:
         app(arguments, prog_name="annotator")
     except AnnotatorError as error:
-        sys.exit(f"Error: {error} {REMEDIES.get(type(error), '')}".strip())
+        is_long = isinstance(error, UnknownNames | NetworkUnavailable)
+        gap = "\n" if is_long else " "
+        sys.exit(f"Error: {error}{gap}{REMEDIES.get(type(error), '')}".strip())
     except MemoryError:
         sys.exit("Error: there is not enough memory.")

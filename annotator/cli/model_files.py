@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from annotator.cli.arguments import ProjectPath, option
+from annotator.cli.arguments import Encoding, Fill, Overwrite, ProjectPath, option
 from annotator.cli.contents import print_quality
 from annotator.cli.terminal import warn, working
 from annotator.labels.kinds import SheetKind
@@ -16,10 +16,11 @@ from annotator.project.file_kinds import WRITABLE_FORMATS
 def train(
     path: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT", help="NAME.model, or NAME.onnx.")],
+    overwrite: Overwrite = False,
 ) -> None:
     """Save what the project has learnt, to apply it to other pictures."""
     with OpenProject(path) as project, working("Training") as report:
-        card, warnings = project.train(out, report)
+        card, warnings = project.train(out, report, overwrite)
     warn(warnings)
     print(f"Wrote {out}: {card.summary}.")
     print_quality(card)
@@ -42,14 +43,14 @@ def apply(
         str | None, option(f"{', '.join(WRITABLE_FORMATS)}; by default from OUT's ending.")
     ] = None,
     what: Annotated[SheetKind | None, option("`tags` gives each tag a column.")] = None,
-    overwrite: Annotated[
-        bool, option("Replace a file that `apply` did not write.", "--overwrite")
-    ] = False,
+    overwrite: Overwrite = False,
+    fill: Fill = False,
+    encoding: Encoding = None,
 ) -> None:
     """Estimate the fields and tags of new pictures with a model file, without a project."""
     from annotator.project.model_files import ApplyOptions, apply_model
 
-    options = ApplyOptions(images, scheduler, embeddings, format, what, overwrite)
+    options = ApplyOptions(images, scheduler, embeddings, format, what, overwrite, fill, encoding)
     with working("Applying") as report:
         applied = apply_model(model, source, out, options, report)
     warn(applied.warnings)

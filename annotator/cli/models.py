@@ -6,20 +6,20 @@ from typing import Annotated, Any
 
 import typer
 
-from annotator.cli.arguments import Batch, ProjectPath, names, option
+from annotator.cli.arguments import Batch, Overwrite, ProjectPath, names, option
 from annotator.cli.terminal import warn, working
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary
+from annotator.labels.splits import ALL_SPLITS
 from annotator.labels.views.batches import batch_rows
-from annotator.labels.views.sheet_slice import SheetSlice
+from annotator.labels.views.outgoing.withheld import withheld
 from annotator.project import (
     AskOptions,
     OpenProject,
 )
-from annotator.project.pictures import replaced_since_analysis
-from annotator.project.summaries import cautions, tuning_verdict
+from annotator.project.summaries import tuning_verdict
 
 
 def analyse(
@@ -53,7 +53,11 @@ def complete(
     tagger: Annotated[Tagger | None, option("The model for tags.")] = None,
     vocabulary: Annotated[VisualVocabulary | None, option("What visual words are made of.")] = None,
     learn_from: Annotated[
-        str | None, option("The splits to learn from, with commas between; or `all`.")
+        str | None,
+        option(
+            "The splits to learn from, with commas between; "
+            "`all`; or `auto`, for all but test and validation."
+        ),
     ] = None,
     tune: Annotated[
         bool | None,
@@ -72,21 +76,19 @@ def complete(
     with OpenProject(path) as project:
         project.settings = replace(project.settings, **{k: v for k, v in given.items() if v})
         if learn_from is not None:
-            splits = () if learn_from.lower() == "all" else names(learn_from)
-            project.labels.refuse_unknown_splits(splits)
+            splits = {"auto": (), "all": ALL_SPLITS}.get(learn_from.lower(), names(learn_from))
+            project.labels.refuse_unknown_splits(() if splits == ALL_SPLITS else splits)
             project.settings = replace(project.settings, learn_from=splits)
         if tune is False:
             project.settings = replace(project.settings, use_tuning=False)
         elif tune:
             _tune(project)
-        warn(replaced_since_analysis(project))
         for what in SheetKind:
             if len(project.labels.value_keys(what)):
                 with working(f"Estimating {what}"):
-                    estimates = project.estimates(what)
+                    estimates = project.estimates_to_export(what).without_blind_guesses()
                 warn(estimates.warnings)
-                if what.has_items:
-                    warn(cautions(SheetSlice.whole(project.labels, what, estimates)))
+                warn(withheld(project.labels, what, estimates, project.labels.rows(what)))
                 print(f"Estimated {what} from {estimates.basis}.")
                 if tune and what.has_items:
                     print(tuning_verdict(project.labels, estimates))
@@ -101,8 +103,7 @@ def _tune(project: OpenProject) -> None:
     with working("Tuning") as update:
         for progress in project.tune(job):
             update(*progress)
-        warning = project.analyse_all(update).warning
-    warn(filter(None, [warning]))
+        project.analyse_all(update)
 
 
 def ask(
@@ -112,23 +113,23 @@ def ask(
     what: Annotated[SheetKind, option("Which matrix.")] = ATTRIBUTES,
     crops: Annotated[Path | None, option("A folder to write each item's picture to.")] = None,
     fields: Annotated[
-        bool, option("Ask for whole fields, with their options.", "--fields")
-    ] = False,
+        bool, option("Ask for whole fields. This is the default.", "--fields")
+    ] = True,
     second_looks: Annotated[
-        bool, option("Also ask again about doubtful answers. Implies --fields.", "--second-looks")
+        bool, option("Also ask again about doubtful answers.", "--second-looks")
     ] = False,
     batch: Batch = "",
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the cells most worth answering as a long table, to fill in and import."""
-    fields = fields or second_looks
     with OpenProject(path) as project, working("Choosing questions"):
         only = batch_rows(project.labels, batch)[what] if batch else None
         table, warnings = project.ask(
-            out, AskOptions(what, count, fields, second_looks, only), crops
+            out, AskOptions(what, count, second_looks, only), crops, overwrite
         )
     asked = len(table.rows)
     if asked < count:
-        warnings.append(f"Only {counted(asked, 'field' if fields else 'cell')} can still be asked.")
+        warnings.append(f"Only {counted(asked, what.value_noun)} can still be asked.")
     warn(warnings)
-    wanted = "one of the options" if fields else "1, 0"
+    wanted = "one of the options" if what.has_items else "1, 0"
     print(f"Wrote {out}: {counted(asked, 'question')}. Put {wanted} or “can't tell” under value.")

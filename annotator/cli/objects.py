@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
-from annotator.cli.arguments import ProjectPath, names, option
+from annotator.cli.arguments import Overwrite, ProjectPath, names, option
 from annotator.cli.terminal import print_table, warn, working
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
@@ -26,6 +26,7 @@ def find(
     no_detector: Annotated[
         bool, option("Find every kind from your examples alone.", "--no-detector")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Suggest objects on every picture, to review in the window."""
     with OpenProject(path) as project:
@@ -37,7 +38,7 @@ def find(
         )
         _announce_downloads(search.networks)
         with working("Finding") as report:
-            waiting, warnings, _ = objects.find(search, report, out)
+            waiting, warnings, _ = objects.find(search, report, out, overwrite)
     if not len(waiting) and (failures := warnings[len(search.warnings) :]):
         raise AnnotatorError(" ".join(failures))
     warn(warnings)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from annotator.cli.arguments import ProjectPath, names, option
+from annotator.cli.arguments import Encoding, Overwrite, ProjectPath, names, option
 from annotator.cli.terminal import print_table, warn, working
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
@@ -23,22 +23,26 @@ def evaluate(
         Literal["no", "open"], option("What the reference's unsaid cells mean.")
     ] = "open",
     as_json: Annotated[bool, option("Print JSON, with shares from 0 to 1.", "--json")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Compare the open cells' estimates with a reference."""
     with OpenProject(path) as project, working("Evaluating"):
-        result = project.evaluate(truth, what, ImportOptions(absent_is_no=absent == "no"))
+        result = project.evaluate(
+            truth, what, ImportOptions(absent_is_no=absent == "no", encoding=encoding)
+        )
     print(json.dumps(asdict(result)) if as_json else "\n".join(result.lines()))
 
 
 def report(
     path: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT.html", help="The page to write.")],
+    overwrite: Overwrite = False,
 ) -> None:
     """Write one self-contained page to publish with the dataset."""
     from annotator.report.page import write_report
 
     with OpenProject(path) as project, working("Writing the report"):
-        write_report(out, project)
+        write_report(out, project, overwrite=overwrite)
     print(f"Wrote {out}.")
 
 

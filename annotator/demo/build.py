@@ -12,6 +12,7 @@ from annotator.demo.scenes import SCENE_TAGS, draw_scene
 from annotator.demo.things import COLOUR_GUIDELINE, COLOURS, DEFINITIONS
 from annotator.exchange.importing.edit import import_source
 from annotator.exchange.importing.matching import SourceImages, match_source
+from annotator.exchange.importing.options import ImportOptions
 from annotator.formats.shared.named_values import choice_columns
 from annotator.formats.shared.source import Entry, SourceColumn
 from annotator.labels.edits.draft import Draft
@@ -54,7 +55,7 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
     with OpenProject(path, create=True) as project:
         draft = Draft(project.labels, "simulated")
         images = SourceImages(lambda name: f"{folder.name}/{name}", lambda _: True)
-        import_source(draft, source, match_source(project.labels, source, images))
+        import_source(draft, source, match_source(project.labels, source, images), ImportOptions())
         project.commit(draft.edit)
         draft = Draft(project.labels, "simulated")
         apply_schema(draft, SCHEMA)

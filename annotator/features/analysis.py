@@ -7,17 +7,23 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from annotator.common.arrays import Floats
-from annotator.common.errors import AnnotatorError
+from annotator.common.hub_cache import downloaded_commit
 from annotator.features.batches import (
     BATCH,
     Batch,
     ImageRequest,
     analyse_batch,
     batch_size,
+    commit_of,
     encode_texts,
     try_loading,
 )
-from annotator.features.messages import ANALYSING, REGIONS_STAGE, AnalysisProgress
+from annotator.features.messages import (
+    ANALYSING,
+    REGIONS_STAGE,
+    AnalysisProgress,
+    NetworkUnavailable,
+)
 from annotator.features.parts import Described, Part
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import Pool
@@ -28,6 +34,8 @@ from annotator.labels.settings import (
     TUNED_PREFIX,
     classifier_key,
     details_key,
+    pinned,
+    split_revision,
 )
 from annotator.store.cache.analysis_cache import TEXT, AnalysisResults, Cache
 from annotator.vision.decode import cause
@@ -45,55 +53,47 @@ class Analyser:
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._failures: dict[str, str] = {CLASSIC: ""} if pool.local else {}
-        """By model, why it cannot be loaded; empty once it was."""
         self._sources: dict[str, str] = {}
-        """By model, what to load, where that is not its name in the cache."""
+        """By its name in the cache, what each model was loaded by."""
+        self._commits: dict[str, str] = {}
 
     def run(
         self, plan: AnalysisPlan, first: Callable[[], Sequence[int]] = list
     ) -> Iterator[AnalysisProgress]:
-        """Analyse whatever is missing, yielding after each batch. `first` names urgent images."""
+        """Analyse whatever is missing, yielding after each batch. `first` names urgent images.
+
+        Raises `NetworkUnavailable` if a network is needed, and cannot be loaded.
+        """
         cache = Cache(plan.cache)
         encoder = plan.encoder
         problems = dict[int, str]()
-        classifier = classifier_key(plan.classifier)
-        tuned = {
-            TUNED_PREFIX + name: f"{TUNED_PREFIX}{folder}"
-            for name, folder in plan.tuning_folders().items()
-        }
-        self._sources |= tuned
-
-        def passes() -> Iterator[tuple[str, str]]:
-            if encoder not in (CLASSIC, OWN_VECTORS):
-                yield encoder, ANALYSING
-            # Items need the classic features only for want of better.
-            if encoder == CLASSIC or self._failures.get(encoder):
-                yield CLASSIC, ANALYSING
-            for key in tuned:
-                yield key, "applying the tuned encoder"
-            if plan.classifier:
-                yield classifier, "classifying"
+        passes = [] if encoder == OWN_VECTORS else [(encoder, ANALYSING)]
+        passes += [
+            (TUNED_PREFIX + own, "applying the tuned encoder") for own in plan.tuning_folders()
+        ]
+        passes += [(classifier_key(plan.classifier), "classifying")] if plan.classifier else []
 
         def steps() -> Iterator[AnalysisStep]:
             birth = None
             # Once more if the cache was lost on the way.
             while birth != (birth := cache.birth()):
                 yield from self.read_names(plan)
-                for model, stage in passes():
+                for model, stage in passes:
                     waiting = yield from _waiting(plan, model, False, problems)
-                    if waiting and (yield from self._load(model)):
+                    if waiting:
                         yield from self._describe(plan, model, stage, waiting, first, problems)
                 if encoder == OWN_VECTORS:
                     # No picture is read, but the missing ones are still listed.
                     yield from _digests(plan, problems)
                 yield from self.describe_regions(plan, first, problems)
+            # Vectors from before networks were pinned are of the commit that the disk has.
+            for name in {encoder, plan.classifier} - {"", CLASSIC, OWN_VECTORS, *plan.commits}:
+                if name not in self._commits and (commit := downloaded_commit(name)):
+                    self._commits[name] = commit
             yield "", 0, 0
 
         for step in steps():
-            failures = (self._failures.get(model) for model in (encoder, *tuned, classifier))
-            warning = next(filter(None, failures), "")
-            yield AnalysisProgress(*step, problems, warning)
+            yield AnalysisProgress(*step, problems, self._commits.copy())
 
     def read_names(self, plan: AnalysisPlan) -> Iterator[AnalysisStep]:
         """Encode the phrases that the cache lacks."""
@@ -103,11 +103,12 @@ class Analyser:
         cache = Cache(plan.cache)
         name = plan.encoder
         texts = sorted(wanted - {part for _, part in cache.parts(name, [TEXT])}) if wanted else []
-        if texts and (yield from self._load(name)):
+        if texts:
+            source = yield from self._load(plan, name)
             for start in range(0, len(texts), 2 * BATCH):
                 yield "reading names", start, len(texts)
                 batch = texts[start : start + 2 * BATCH]
-                vectors = self._pool.executor.submit(encode_texts, name, batch).result()
+                vectors = self._pool.executor.submit(encode_texts, source, batch).result()
                 entries = [(TEXT, t, v[None]) for t, v in zip(batch, vectors, strict=True)]
                 cache.put(name, AnalysisResults({}, {}, entries))
 
@@ -121,31 +122,40 @@ class Analyser:
         problems = {} if problems is None else problems
         if not plan.with_regions:
             return
-        has_worked = plan.encoder == OWN_VECTORS or Cache(plan.cache).has_vectors(plan.encoder)
-        in_use = plan.encoder if has_worked else CLASSIC
-        wanted = {in_use, CLASSIC} if plan.classic_regions else {in_use}
+        wanted = {plan.encoder, CLASSIC} if plan.classic_regions else {plan.encoder}
         for model in sorted(wanted - {OWN_VECTORS}):
             waiting = yield from _waiting(plan, model, True, problems)
-            if waiting and (yield from self._load(model)):
+            if waiting:
                 yield from self._describe(plan, model, REGIONS_STAGE, waiting, first, problems)
 
-    def encode_text(self, name: str, text: str) -> Floats:
-        list(self._load(name))
-        if self._failures[name]:
-            raise AnnotatorError(self._failures[name])
-        return encode_texts(name, [text])[0]
+    def encode_text(self, plan: AnalysisPlan, text: str) -> Floats:
+        list(self._load(plan, plan.encoder))
+        return encode_texts(self._sources[plan.encoder], [text])[0]
 
-    def _load(self, key: str) -> Generator[AnalysisStep, None, bool]:
-        """Load a model unless that has been tried, and return whether it is ready."""
-        name, instead = _named(key)
-        if key not in self._failures:
-            loading = self._pool.executor.submit(try_loading, self._sources.get(key, key))
-            # A download may take long, and must not pass for a hang.
-            while wait([loading], timeout=0.2).not_done:
-                yield "installing PyTorch" if is_installing() else f"loading {name}", 0, 0
-            reason = loading.result()
-            self._failures[key] = reason and f"{name} could not be loaded, so {instead}: {reason}"
-        return not self._failures[key]
+    def _load(self, plan: AnalysisPlan, key: str) -> Generator[AnalysisStep, None, str]:
+        """Load the model with this name in the cache, and return what to find it by."""
+        if key in self._sources:
+            return self._sources[key]
+        name = key.removeprefix(CLASSIFIER_PREFIX)
+        prefix = key.removesuffix(name)
+        source = prefix + pinned(name, plan.commits)
+        if key.startswith(TUNED_PREFIX):
+            name = "the tuned encoder"
+            source = f"{TUNED_PREFIX}{plan.tuning_folders()[key.removeprefix(TUNED_PREFIX)]}"
+        loading = self._pool.executor.submit(try_loading, source)
+        # A download may take long, and must not pass for a hang.
+        while wait([loading], timeout=0.2).not_done:
+            yield "installing PyTorch" if is_installing() else f"loading {name}", 0, 0
+        if reason := loading.result():
+            raise NetworkUnavailable(
+                f"Analysis has stopped, as {name} could not be loaded: {reason}"
+            )
+        commit = self._pool.executor.submit(commit_of, source).result()
+        if commit and not split_revision(name)[1]:
+            self._commits[name] = commit
+            source = prefix + pinned(name, self._commits)
+        self._sources[key] = source
+        return source
 
     def _describe(
         self,
@@ -159,7 +169,7 @@ class Analyser:
         total = len(plan.images) - len(problems)
         running = dict[Future[Any], int]()
         reach = plan.cache if self._pool.local else None
-        source = self._sources.get(model, model)
+        source = yield from self._load(plan, model)
         with_regions = plan.with_regions and stage in (ANALYSING, REGIONS_STAGE)
         size = self._pool.executor.submit(batch_size, source).result()
         ahead = max(self._pool.ahead, self._pool.cores * (size > BATCH))
@@ -174,15 +184,6 @@ class Analyser:
                 Cache(plan.cache).put(model, found)
                 problems.update(unreadable)
                 del running[done]
-
-
-def _named(key: str) -> tuple[str, str]:
-    """A model's name for people, and what happens without it."""
-    if key.startswith(CLASSIFIER_PREFIX):
-        return key.removeprefix(CLASSIFIER_PREFIX), "ImageNet is not used"
-    if key.startswith(TUNED_PREFIX):
-        return "the tuned encoder", "new pictures do without it"
-    return key, "classic features are used"
 
 
 def _take(

@@ -12,9 +12,10 @@ from annotator.common.arrays import Floats, Ints
 from annotator.common.errors import AnnotatorError
 from annotator.features.parts import Described, Part
 from annotator.formats.shared.shapes import mask_of
+from annotator.labels.settings import CLASSIFIER_PREFIX, TUNED_PREFIX, split_revision
 from annotator.store.cache.analysis_cache import AnalysisResults, Cache, FileState
 from annotator.vision.decode import Picture, Size, UnreadableImage, cause, read_picture
-from annotator.vision.encoders.loading import is_accelerated, load_encoder
+from annotator.vision.encoders.loading import is_accelerated, load_encoder, resolved
 from annotator.vision.encoders.protocol import DetailEncoder, TextEncoder, UnfitEncoder
 from annotator.vision.ncuts import SIDE, find_regions
 
@@ -58,6 +59,13 @@ def try_loading(encoder: str) -> str:
     except Exception as error:  # Hubs, torch and model code raise unrelated types.
         return (str(error).strip() or type(error).__name__).splitlines()[0]
     return ""
+
+
+def commit_of(source: str) -> str:
+    """The commit of a network that has been loaded; empty unless it is on the hub."""
+    if source.startswith(TUNED_PREFIX):
+        return ""
+    return split_revision(resolved(source).removeprefix(CLASSIFIER_PREFIX))[1] or ""
 
 
 def batch_size(source: str) -> int:

@@ -18,7 +18,6 @@ from annotator.features.vectors import (
 )
 from annotator.labels.kinds import SheetKind, Vocabulary
 from annotator.labels.settings import (
-    CLASSIC,
     OWN_VECTORS,
     TUNED_PREFIX,
     classifier_key,
@@ -91,9 +90,8 @@ class FeatureSet:
         return cls(FeatureVersion(plan.revision, *names, state), plan, reader)
 
     def items(self) -> RowVectors:
-        """The items' vectors from the project's encoder, or classic ones if it has made none."""
-        found = self._item_vectors(self.plan.encoder)
-        return found if found.known.any() else self._item_vectors(CLASSIC)
+        """The items' vectors from the project's encoder."""
+        return self._item_vectors(self.plan.encoder)
 
     def details(self, rows: Ints) -> ItemDetails | None:
         """The details of some items; None unless nearly all the analysed ones have them."""

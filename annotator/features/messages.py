@@ -1,13 +1,19 @@
 """What travels between the window and its background processes."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from annotator.common.arrays import Floats
+from annotator.common.errors import AnnotatorError
 from annotator.features.tuning_job import TuningJob
 
 ANALYSING = "analysing"
 REGIONS_STAGE = "describing regions"
 """The stage of analysis that only tags have a use for."""
+
+
+class NetworkUnavailable(AnnotatorError):
+    """A network that analysis needs cannot be loaded. The analysis process sends it as it is."""
 
 
 class AnalysisProgress(NamedTuple):
@@ -19,7 +25,8 @@ class AnalysisProgress(NamedTuple):
     total: int
     problems: dict[int, str]
     """By image row, why it cannot be read."""
-    warning: str = ""
+    commits: Mapping[str, str] = {}
+    """By name, the commits of the networks in use."""
 
 
 class UnreadableImages(NamedTuple):

@@ -23,6 +23,7 @@ from annotator.labels.settings import (
     details_key,
     reads_text,
 )
+from annotator.labels.splits import learnt_splits
 from annotator.labels.start import inherited_terms, start_of
 from annotator.labels.tables import BOX_FIELDS
 from annotator.labels.views.batches import batch_names
@@ -107,6 +108,7 @@ class AnalysisPlan:
     """Whether the classic features are wanted for tags, beside the encoder's."""
     tuning_name: str
     learn_from: tuple[str, ...]
+    commits: dict[str, str]
     start: PlannedStart | None
     has_batches: bool
     """Whether more than one import has added items."""
@@ -133,7 +135,8 @@ class AnalysisPlan:
             _needs_regions(labels),
             settings.vocabulary == "classic" or bool(start and start.record.classic_tags),
             settings.tuning if settings.use_tuning and settings.method == "auto" else "",
-            settings.learn_from,
+            learnt_splits(labels, settings.learn_from),
+            settings.commits,
             start,
             len(batch_names(labels)) > 1,
         )
@@ -163,7 +166,7 @@ class AnalysisPlan:
         if not edit.changes:
             return bool(edit.vectors)
         if edit.changes_any("images") or edit.changes_any(
-            "items", "removed", "image", "shape", *BOX_FIELDS
+            "items", "removed", "image", "shape", "split", *BOX_FIELDS
         ):
             return True
         start = self.start and (self.start.record, self.start.places)
@@ -189,7 +192,7 @@ class AnalysisPlan:
     def tuning_folders(self) -> dict[str, Path]:
         """By name, the folder of each tuned encoder in use: the start's, and the project's own."""
         start = self.usable_start()
-        folders = start.tuning_folders() if start else {}
+        folders = start.tuning_folders(self.commits) if start else {}
         tuning = self.tuning()
         return folders | ({tuning.name: tuning.folder(self.cache)} if tuning else {})
 

@@ -15,6 +15,7 @@ from annotator.features.batches import cut_regions
 from annotator.features.feature_set import FeatureSet
 from annotator.features.messages import (
     AnalysisProgress,
+    NetworkUnavailable,
     RegionsWanted,
     Search,
     SearchFailed,
@@ -64,6 +65,10 @@ class _AnalysisLoop:
             self._tune(self._tuning)
         try:
             self._advance()
+        except NetworkUnavailable as error:
+            self._channel.send(error)
+            self._channel.send(AnalysisProgress("", 0, 0, {}))
+            self._steps = None
         except Exception as error:
             logging.exception("Analysis failed")
             self._channel.send(failure("Analysis failed", error))
@@ -79,7 +84,7 @@ class _AnalysisLoop:
 
     def _search(self, plan: AnalysisPlan, text: str) -> None:
         try:
-            vector = self._analyser.encode_text(plan.encoder, phrase(text))
+            vector = self._analyser.encode_text(plan, phrase(text))
             self._features = FeatureSet.load(plan, self._features)
             self._channel.send(SearchResult(text, *self._features.likeness_to(vector)))
         except Exception as error:

@@ -1,10 +1,12 @@
 """The model file that a project started from, as background jobs reach it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from annotator.labels.kinds import Vocabulary
 from annotator.labels.labels import Labels
+from annotator.labels.settings import pinned
 from annotator.labels.start import Start, inherited_terms, start_of
 from annotator.store.cache.analysis_cache import cache_folder
 from annotator.store.models.archive import SUFFIX, ModelArchive
@@ -33,8 +35,8 @@ class PlannedStart:
             copy_out_model(self.project, self.record.digest, path)
         return ModelArchive(path)
 
-    def tuning_folders(self) -> dict[str, Path]:
+    def tuning_folders(self, commits: Mapping[str, str]) -> dict[str, Path]:
         """By name, the folder of each of its tuned encoders."""
         if not self.record.tunings:
             return {}
-        return self.archive().unpack_tunings(self.folder, self.record.encoder)
+        return self.archive().unpack_tunings(self.folder, pinned(self.record.encoder, commits))

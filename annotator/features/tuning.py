@@ -14,6 +14,7 @@ from annotator.features.messages import TuningProgress
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import Pool
 from annotator.features.tuning_job import TuningJob
+from annotator.labels.settings import pinned
 from annotator.store.cache.tunings import Tuning
 from annotator.store.files import reporting
 from annotator.vision.decode import UnreadableImage, read_picture
@@ -29,7 +30,8 @@ def tune(plan: AnalysisPlan, job: TuningJob, pool: Pool) -> Generator[TuningProg
     crops = yield from _read_crops(plan, job, pool)
     if len(crops) < FEWEST_PICTURES:
         raise AnnotatorError("Too few of the answered items have a picture that can be read.")
-    if reason := try_loading(plan.encoder):
+    source = pinned(plan.encoder, plan.commits)
+    if reason := try_loading(source):
         raise AnnotatorError(f"{plan.encoder} could not be loaded: {reason}")
     # Imported late, as they need torch.
     from annotator.vision.tuning.descent import descend
@@ -40,7 +42,7 @@ def tune(plan: AnalysisPlan, job: TuningJob, pool: Pool) -> Generator[TuningProg
     places = sorted(crops)
     images = [crops[place] for place in places]
     values = job.values[places]
-    network = FieldNetwork(plan.encoder, [len(field.terms) for field in job.fields], Framing())
+    network = FieldNetwork(source, [len(field.terms) for field in job.fields], Framing())
     for _ in choose_framing(network, images, values):
         yield TuningProgress("choosing views to tune on")
     for done, total in descend(network, images, values, pool.ahead):

@@ -13,6 +13,7 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN
 from annotator.labels.settings import CLASSIC, OWN_VECTORS, Settings
+from annotator.labels.splits import learnt_splits
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import FieldCells
 from annotator.store.cache.tunings import TunedField
@@ -39,8 +40,8 @@ class TuningJob:
         _refuse_settings(labels, settings)
         rows = labels.rows(ATTRIBUTES)
         rows = rows[labels.items.image[rows] != NONE]
-        if settings.learn_from:
-            rows = rows[labels.in_splits(ATTRIBUTES, settings.learn_from)[rows]]
+        if splits := learnt_splits(labels, settings.learn_from):
+            rows = rows[labels.in_splits(ATTRIBUTES, splits)[rows]]
         cells = FieldCells(labels, Estimates(), rows, labels.fields.keys)
         places = [place for place, answers in enumerate(cells.answers.T) if _can_teach(answers)]
         if not places:

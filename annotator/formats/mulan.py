@@ -16,9 +16,9 @@ from annotator.formats.files.context import ReadContext
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.format import Dataset, Format, Reader, Writer
-from annotator.formats.shared.named_values import skipped_estimates
 from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.formats.shared.source import Entry, Source, SourceColumn
+from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.natives import compact, native
 from annotator.labels.records import NO, OPEN, YES
@@ -26,6 +26,8 @@ from annotator.labels.records import NO, OPEN, YES
 NAMESPACE = "http://mulan.sourceforge.net/labels"
 OURS = "annotator: "
 """Starts a comment with what ARFF has no place for: ids, categories and estimated cells."""
+ESTIMATED_CATEGORIES = f"{ESTIMATED} categories"
+
 Feature = tuple[str, Any]
 
 
@@ -61,14 +63,19 @@ def read_mulan(dataset: Dataset) -> Source:
             ours[k][number] if k in ours else v for k, v in (("ids", entry.id), ("categories", ""))
         )
         source.entries.append(entry)
+    estimated = {} if context.accept_estimates else ours.get(ESTIMATED, {})
+    for number in [] if context.accept_estimates else ours.get(ESTIMATED_CATEGORIES, []):
+        source.marks.add(ATTRIBUTES, CATEGORY_NAME, number, source.entries[number].category)
+        source.entries[number].category = ""
     for place in labels:
         name = attributes[place][0]
         values = np.array(
             [OPEN if row[place] is None else int(row[place]) for row in rows], np.int8
         )
-        values[ours.get(ESTIMATED, {}).get(name, [])] = OPEN
+        for number in estimated.get(name, []):
+            source.marks.add(ATTRIBUTES, name, number, values[number])
+            values[number] = OPEN
         source.columns[ATTRIBUTES].append(SourceColumn(name, np.arange(len(rows)), values))
-    source.warnings += skipped_estimates(sum(map(len, ours.get(ESTIMATED, {}).values())))
     sparse = bool(re.search(r"(?m)^\s*\{", text))
     source.header = {
         "relation": document["relation"],
@@ -181,7 +188,9 @@ def write_mulan(path: Path, export: ExportJob) -> None:
         ]
     ours: dict[str, Any] = {"ids": matrix.row_names}
     if matrix.what.has_items:
-        ours["categories"] = matrix.labels.category_names(matrix.rows).tolist()
+        ours["categories"] = export.category_names.tolist()
+        if export.sources:
+            ours[ESTIMATED_CATEGORIES] = np.flatnonzero(export.estimated_categories).tolist()
         export.lose((~np.isnan(items.x[matrix.rows])).sum(), "box")
         export.lose((export.tags.values == YES).sum(), "tag")
     if export.sources:
@@ -230,6 +239,7 @@ ARFF = Format(
         {".arff": "Mulan ARFF"},
         default_for=(".arff",),
         holds_fields="no",
+        sheets="either",
         lacks=("note", "split", "outline"),
     ),
 )

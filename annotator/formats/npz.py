@@ -26,7 +26,8 @@ def _arrays(export: ExportJob) -> dict[str, Any]:
     }
     if matrix.what.has_items:
         texts["images"] = matrix.labels.image_names(matrix.rows)
-        texts["categories"] = matrix.labels.category_names(matrix.rows)
+        texts["categories"] = export.category_names
+        arrays["category_estimated"] = export.estimated_categories
         texts["splits"] = matrix.labels.items.split[matrix.rows]
         arrays["boxes"] = matrix.labels.items.boxes()[matrix.rows]
         export.lose_shapes()
@@ -79,6 +80,8 @@ def read_npz(dataset: Dataset) -> Source:
             arrays.pop(key, np.full(len(ids), "")).astype(str).tolist()
             for key in ("images", "categories", "splits")
         ]
+        is_estimated = arrays.pop("category_estimated", np.zeros(len(ids))).astype(bool)
+        texts[1] = np.where(is_estimated, "", texts[1]).tolist()
         boxes = (
             arrays.pop("boxes", np.full((len(ids), 4), np.nan)).astype(float).reshape(len(ids), 4)
         )
@@ -109,7 +112,7 @@ NPZ = Format(
         write_npz,
         {".npz": "NumPy archive"},
         default_for=(".npz",),
-        marks_estimates=True,
+        sheets="either",
         lacks=("note",),
         holds_fields="no",
     ),
@@ -121,7 +124,7 @@ MATLAB = Format(
         write_mat,
         {".mat": "MATLAB"},
         default_for=(".mat",),
-        marks_estimates=True,
+        sheets="either",
         lacks=("note",),
         holds_fields="no",
     ),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -120,13 +121,14 @@ def _guess_folder_format(paths: list[Path], context: ReadContext) -> str:
     for name, layout in layouts.items():
         by_suffix[layout.suffix].update(_files_of(name, paths))
     found = []
+    # Any bytes can be read so. The reading that follows refuses those that are not Unicode.
+    lenient = replace(context, encoding=context.encoding or "latin-1", warnings=[])
     for suffix, candidates in by_suffix.items():
         filled = (path for path in paths if path in candidates and path.stat().st_size)
         for path in islice(filled, FILES_SAMPLED):
             with suppress(AnnotatorError):
-                name, _ = _recognise_in_folder(path, context)
+                name, _ = _recognise_in_folder(path, lenient)
                 if name in layouts and layouts[name].suffix == suffix:
                     found.append(name)
                     break
-    context.warnings.clear()
     return min(found, key=lambda name: layouts[name].precedence, default=FOLDER.name)

@@ -35,6 +35,7 @@ def is_via(file: ParsedFile) -> bool:
 
 
 def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
+    builder.source.has_defaults = "by column"
     document = file.json if file.table is None else _table_as_document(builder, file.table)
     _read_document(builder, document)
 
@@ -124,7 +125,7 @@ def _declare(fields: NamedValues, specs: Native) -> None:
             field.kind = "flag" if yes_or_no and spec["type"] != "checkbox" else KINDS[spec["type"]]
             field.options = options
             default = next(iter(spec.get("default_options") or ()), "")
-            field.default = titles.get(default, default)
+            field.default = str(titles.get(default, default))
 
 
 def _geometry(given: Native) -> tuple[Box, str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.common.arrays import Floats, Ints, block, padded
 from annotator.common.aspects import Focus
-from annotator.labels.fields.field import Field
+from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.tables import NONE
 
 # Keeps an estimate from passing for an answer, even at six digits.
@@ -98,7 +98,13 @@ class Estimates:
     tuned_fields: Ints = field(default_factory=lambda: np.arange(0))
     """The keys of the fields that a tuned encoder helps."""
     inherited: Ints = field(default_factory=lambda: np.arange(0))
-    """The terms that a model file knows, with CATEGORY_FIELD for the category."""
+    """The terms that a model file has learnt, with CATEGORY_FIELD for the category."""
+    learnt: Ints = field(default_factory=lambda: np.arange(0))
+    """In the same way, the terms whose estimates beat a blind guess."""
+    featureless: Ints = field(default_factory=lambda: np.arange(0))
+    """The rows whose pictures have no features, so that their estimates are blind guesses."""
+    hides_blind_guesses: bool = False
+    """Whether cells show only the estimates of learnt terms, on rows that have features."""
     unfamiliar: Ints = field(default_factory=lambda: np.arange(0))
     """The rows that are unlike anything answered, here or for that model."""
     is_rough: bool = False
@@ -116,6 +122,16 @@ class Estimates:
         """The same for a tag."""
         weights = self.aspect_weights[tag : tag + 1]
         return Focus.of(weights[0]) if weights.any() else None
+
+    def without_blind_guesses(self) -> "Estimates":
+        return replace(self, hides_blind_guesses=True)
+
+    def shown(self, values: Floats, rows: Ints, terms: Ints) -> Floats:
+        """Some estimates, rows × terms, with NaN for the blind guesses if those are hidden."""
+        if not self.hides_blind_guesses:
+            return values
+        is_founded = np.isin(terms, self.learnt) & ~np.isin(rows, self.featureless)[:, None]
+        return values if is_founded.all() else np.where(is_founded, values, np.float32(np.nan))
 
     def unsettled(self) -> "Estimates":
         return replace(self, settled=False)
@@ -146,7 +162,8 @@ class Estimates:
 
     def of_categories(self, items: Ints, categories: Ints) -> Floats:
         """The chances of items × categories. Those newer than the estimates are NaN."""
-        return _block_or_nan(self.category_chances, items, categories)
+        chances = _block_or_nan(self.category_chances, items, categories)
+        return self.shown(chances, items, np.array([CATEGORY_FIELD]))
 
 
 def _block_or_nan(values: Floats, rows: Ints, columns: Ints) -> Floats:

@@ -101,7 +101,7 @@ class Labels:
     def in_splits(self, what: SheetKind, names: Collection[str]) -> Bools:
         """Per row, whether it is in the named splits.
 
-        An image is in them when it has items, and all of those are.
+        An image is in them when all of its items are. One without items has the split "".
         """
         known = {folded(name) for name in names}
         chosen = np.isin(
@@ -111,9 +111,8 @@ class Labels:
             return chosen
         images = np.arange(len(self.images))
         live = ~self.items.removed
-        return np.isin(images, self.items.image[chosen & live]) & ~np.isin(
-            images, self.items.image[~chosen & live]
-        )
+        is_in = np.isin(images, self.items.image[chosen & live]) | ("" in known)
+        return is_in & ~np.isin(images, self.items.image[~chosen & live])
 
     def refuse_unknown_splits(self, names: Collection[str]) -> None:
         known = [name for name in self.splits() if name] if names else []

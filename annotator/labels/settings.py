@@ -1,6 +1,7 @@
 """A project's choices of encoder and models."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -32,10 +33,12 @@ class Settings:
     tagger: Tagger = "auto"
     vocabulary: VisualVocabulary = "embeddings"
     learn_from: tuple[str, ...] = ()
-    """The splits whose answers the models see. Empty for all."""
+    """The splits whose answers the models see. Empty for all but test and validation splits."""
     tuning: str = ""
     """The name of a tuned encoder in the cache, if there is one."""
     use_tuning: bool = True
+    commits: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """By name, the commit of each network that the project has used. It never changes."""
 
 
 def reads_text(encoder: str) -> bool:
@@ -60,6 +63,11 @@ def split_revision(source: str) -> tuple[str, str | None]:
     """`NAME@COMMIT` as its two parts. A folder, or a name alone, has no commit."""
     name, _, revision = source.partition("@")
     return (name, revision) if revision and not Path(source).is_absolute() else (source, None)
+
+
+def pinned(name: str, commits: Mapping[str, str]) -> str:
+    """What to load for a network: `NAME@COMMIT` if its commit is known."""
+    return f"{name}@{commits[name]}" if name in commits else name
 
 
 def classifier_key(name: str) -> str:

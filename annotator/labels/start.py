@@ -4,6 +4,7 @@ A source holds what to analyse for it, and each term that it knows holds its pla
 renaming, undo, splitting and merging need know nothing of it.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from annotator.labels.edit import Edit
@@ -24,6 +25,8 @@ class Start(NamedTuple):
     """Both as a project's settings name them. The second is empty if none is needed."""
     classic_tags: bool
     tunings: list[str]
+    commits: Mapping[str, str] = {}
+    """By name, the commit of each of its networks."""
 
 
 def start_of(labels: Labels) -> Start | None:

@@ -10,25 +10,27 @@ import numpy as np
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Report
 from annotator.common.wording import counted, first_few
-from annotator.exchange.exporting.matrix import ExportOptions, ExportResult, export_matrix
-from annotator.exchange.exporting.targets import OverwritesSource, refuse_targets
+from annotator.exchange.exporting.matrix import ExportResult, export_matrix
+from annotator.exchange.exporting.options import ExportOptions
+from annotator.exchange.exporting.targets import Targets
 from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.steps import plan_import, plan_vectors, read_for_project
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import cluster_pool, local_pool
 from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.vectors import holds_vectors, read_vectors
+from annotator.formats.npz import MATLAB, NPZ
 from annotator.formats.registry import WRITERS, writer_name
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
 from annotator.labels.tables import NONE
-from annotator.labels.views.field_table import UNFAMILIAR
 from annotator.model.loaded import ModelAddress, loaded_model
 from annotator.model.picture_run import PictureRun
 from annotator.model.results import Results
 from annotator.store.cache.row_store import RowStore
+from annotator.store.export_log import personal_log
 from annotator.store.files import reporting
 from annotator.store.models.archive import ModelArchive
 from annotator.store.opening import create_project_file
@@ -45,6 +47,8 @@ class ApplyOptions:
     format: str | None = None
     what: SheetKind | None = None
     overwrite: bool = False
+    fill: bool = False
+    encoding: str | None = None
 
 
 def apply_model(
@@ -55,13 +59,17 @@ def apply_model(
     archive = ModelArchive(model)
     address = ModelAddress.of(archive)
     export = _export_options(archive, out, options)
-    results = Results(archive)
+    what = export.what or ATTRIBUTES
+    results = Results(archive, options.fill)
     labels = results.labels
-    with TemporaryDirectory(prefix="annotator-") as folder, closing(_blank_project(folder)) as file:
+    with (
+        TemporaryDirectory(prefix="annotator-") as folder,
+        closing(_blank_project(folder)) as file,
+        personal_log() as log,
+    ):
         warnings = _add_rows(file, labels, source, options)
-        refuse_targets(file, labels, [out], overwrite=True)
-        if not options.overwrite:
-            _refuse_others_work(file, labels, out)
+        targets = Targets(file.folder, labels, log, options.overwrite)
+        targets.check(out)
         results.make_room()
         plan = AnalysisPlan.of(file.path, labels, 0, Settings(encoder=address.encoder))
         if archive.card.needs_vectors:
@@ -76,18 +84,18 @@ def apply_model(
             finally:
                 if journal.is_empty():
                     journal.delete()
-            unfamiliar = results.unfamiliar(export.what)
+            unfamiliar = results.unfamiliar(what)
             if np.isnan(unfamiliar).all():
                 hint = " Name their folder with --images." if source.is_file() else ""
                 raise AnnotatorError(f"{source}: none of its pictures can be read.{hint}")
             report(f"writing {out.name}", 0, 0)
-            estimates, flag = results.finish(export.what)
-            export = replace(export, other_sheet=estimates[export.what.other], flag=flag)
+            estimates, flag = results.finish(what)
+            export = replace(export, flag=flag)
             written = export_matrix(
-                file, labels, lambda: estimates[export.what], lambda _: None, out, export
+                targets, labels, estimates.__getitem__, lambda *_: None, out, export
             )
             journal.delete()
-    judged = counted(int(np.isfinite(unfamiliar).sum()), export.what.row_noun)
+    judged = counted(int(np.isfinite(unfamiliar).sum()), what.row_noun)
     summary = f"estimates for {judged}, {int(np.nansum(unfamiliar)):,} of them unfamiliar"
     return ExportResult(summary, warnings + written.warnings)
 
@@ -99,26 +107,14 @@ def _blank_project(folder: str) -> ProjectFile:
     return ProjectFile(path)
 
 
-def _refuse_others_work(file: ProjectFile, labels: Labels, out: Path) -> None:
-    """No project knows which files hold people's answers, so only earlier results may go."""
-    refusal = OverwritesSource(f"{out}: it may hold people's answers, so it is not overwritten.")
-    try:
-        refuse_targets(file, labels, [out], overwrite=False)
-    except OverwritesSource:
-        raise refusal from None
-    with reporting(out):
-        if out.is_file() and out.stat().st_size and UNFAMILIAR.encode() not in out.read_bytes():
-            raise refusal
-
-
 def _export_options(archive: ModelArchive, out: Path, options: ApplyOptions) -> ExportOptions:
     """Confidences where the format can hold them, and elsewhere a list of the estimated values."""
     name = writer_name(out, options.format)
     writer = WRITERS[name]
     card = archive.card
-    if not (writer.holds_items and writer.holds_estimates) or writer.only_tags:
+    if not writer.holds_items or writer.sheets in ("neither", "tags"):
         raise AnnotatorError(
-            f"{out}: {name} holds no estimates. Name a table, such as a .csv file."
+            f"{out}: {name} cannot hold a model's results. Name a table, such as a .csv file."
         )
     if out.is_dir() and not writer.makes_folder:
         raise AnnotatorError(f"{out}: is a folder. Name the file to write.")
@@ -130,14 +126,12 @@ def _export_options(archive: ModelArchive, out: Path, options: ApplyOptions) -> 
     what = options.what or (ATTRIBUTES if card.field_columns or by_field else TAGS)
     if what is TAGS and not card.tag_columns:
         raise AnnotatorError(f"{archive.path}: it has learnt no tags.")
-    has_chances = writer.holds_fields == "confidences" or (writer.marks_estimates and not by_field)
+    has_chances = writer.holds_fields == "confidences" or name in (NPZ.name, MATLAB.name)
     return ExportOptions(
         what,
         "probabilities" if has_chances else "completed",
         name,
-        sources=not has_chances,
-        overwrite=options.overwrite,
-        fields=by_field and what.has_items,
+        fill=options.fill,
     )
 
 
@@ -156,7 +150,9 @@ def _add_rows(file: ProjectFile, labels: Labels, path: Path, options: ApplyOptio
         draft.add("items", len(ids), id=ids, image=draft.add("images", len(ids), name=ids))
         labels.apply(draft.edit)
     else:
-        reading = ImportOptions(images=options.images, folder_categories=False)
+        reading = ImportOptions(
+            images=options.images, folder_categories=False, extend=True, encoding=options.encoding
+        )
         source = read_for_project(file, labels, path, reading)
         labels.apply(plan_import(file, labels, path, source, reading).edit)
         warnings += source.warnings

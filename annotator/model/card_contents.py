@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator.common.arrays import block
+from annotator.common.arrays import Ints, block
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.kinds import SheetKind
@@ -19,7 +19,11 @@ from annotator.training.snapshot import Snapshot
 
 
 def columns_of(
-    labels: Labels, snapshot: Snapshot, terms: list[Term], inherited: InheritedFields | None
+    labels: Labels,
+    snapshot: Snapshot,
+    terms: list[Term],
+    inherited: InheritedFields | None,
+    learnt: Ints,
 ) -> list[ModelColumn]:
     examples = _own_examples(labels, snapshot)
     earlier = inherited.earlier if inherited else None
@@ -34,7 +38,7 @@ def columns_of(
         name = field.name if field else table.name[row]
         is_option = field and field.is_choice
         option = field.options[field.values_of(np.array(row))] if field and is_option else None
-        columns.append(ModelColumn(name, option, float(table.threshold[row]), count))
+        columns.append(ModelColumn(name, option, float(table.threshold[row]), count, key in learnt))
     return columns
 
 

@@ -18,8 +18,6 @@ from annotator.labels.records import YES
 from annotator.labels.settings import CLASSIC, OWN_VECTORS, Settings, reads_text
 from annotator.labels.tables import NONE
 from annotator.labels.views.project_schema import schema_of
-from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.learn.evaluation.outlook import cautions
 from annotator.learn.saved.learnt import Learnt, LearntFields, LearntTags
 from annotator.model.card_contents import columns_of, held_out_quality
 from annotator.store.models.card import ModelCard, ModelColumn
@@ -29,7 +27,7 @@ from annotator.training.learner import train
 from annotator.training.pooling.pooled_fields import Term
 from annotator.training.snapshot import Snapshot
 from annotator.training.tags import TrainedTags
-from annotator.training.unfamiliar import familiar_items
+from annotator.training.verdicts.unfamiliar import familiar_items
 from annotator.version import __version__
 
 
@@ -68,11 +66,14 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
     ):
         encoder = on_items.items.encoder
         fields, terms = _learnt_fields(feature_set, snapshots[ATTRIBUTES], on_items)
-        field_columns = columns_of(labels, snapshots[ATTRIBUTES], terms, on_items.inherited)
-        warnings += cautions(SheetSlice.whole(labels, ATTRIBUTES, estimates[ATTRIBUTES]))
+        field_columns = columns_of(
+            labels, snapshots[ATTRIBUTES], terms, on_items.inherited, estimates[ATTRIBUTES].learnt
+        )
     if isinstance(on_images := trained.get(TAGS), TrainedTags):
         tags, terms = _learnt_tags(snapshots[TAGS], on_images)
-        tag_columns = columns_of(labels, snapshots[TAGS], terms, on_images.inherited)
+        tag_columns = columns_of(
+            labels, snapshots[TAGS], terms, on_images.inherited, estimates[TAGS].learnt
+        )
     of_fields = fields.generations() if fields else []
     of_tags = tags.generations() if tags else []
     if not fields and all(own.is_classic for own in of_tags):
@@ -88,8 +89,15 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
             "A model cannot mix your own vectors with the classic features of pictures. Let tags "
             "use the embeddings."
         )
+    columns = field_columns + tag_columns
+    if names := [*dict.fromkeys(f"“{own.name}”" for own in columns if not own.is_learnt)]:
+        listed = first_few(names, 20)
+        warnings.append(f"Not learnt yet, so the model leaves them empty: {listed}.")
     if not reads_text(encoder):
-        warnings += _unfounded(field_columns + tag_columns)
+        if not any(column.examples for column in columns):
+            raise AnnotatorError(
+                "There is nothing to save yet. Answer some questions first, not all alike."
+            )
         warnings += _never_chosen(labels, snapshots[ATTRIBUTES], estimates[ATTRIBUTES])
 
     classifier = plan.classifier if any(own.model.semantic for own in of_fields) else ""
@@ -98,9 +106,9 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
     card = ModelCard(
         __version__,
         schema_of(labels),
-        identify(encoder),
+        identify(encoder, plan.commits),
         first.familiarity.references.shape[1],
-        identify(classifier) if classifier else None,
+        identify(classifier, plan.commits) if classifier else None,
         classic_tags,
         list(tunings),
         field_columns,
@@ -110,18 +118,6 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
     has_boxes = not np.isnan(plan.item_boxes[plan.items]).all()
     learnt = Learnt(fields, tags)
     return FittedProject(card, learnt, encoder, classifier, tunings, has_boxes, warnings)
-
-
-def _unfounded(columns: list[ModelColumn]) -> list[str]:
-    """A warning about the fields and tags that nothing is learnt of. Raises if that is all."""
-    names = list(dict.fromkeys(column.name for column in columns if not column.examples))
-    if not any(column.examples for column in columns):
-        raise AnnotatorError(
-            "There is nothing to save yet. Answer some questions first, not all in the same way."
-        )
-    if not names:
-        return []
-    return [f"Too little is answered of {first_few(names)}: do not trust those estimates."]
 
 
 def _never_chosen(labels: Labels, snapshot: Snapshot, estimates: Estimates) -> list[str]:

@@ -17,8 +17,8 @@ from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.settings import OWN_VECTORS, Settings
 from annotator.labels.tables import NONE
-from annotator.labels.views.field_table import CONFIDENCE, FieldTable
-from annotator.labels.views.matrix import Matrix
+from annotator.labels.views.outgoing.field_table import CONFIDENCE, FieldTable
+from annotator.labels.views.outgoing.matrix import Matrix
 from annotator.model.loaded import LoadedModel, ModelAddress, PictureJob
 from annotator.model.picture_run import CROPS_AT_ONCE
 from annotator.model.results import Results
@@ -35,7 +35,15 @@ class Predictor:
         self.card = self._archive.card
         self._model = LoadedModel(ModelAddress.of(self._archive))
 
-    def on_pictures(self, pictures: Iterable[Path | Image.Image]) -> tuple[Columns, dict[int, str]]:
+    @property
+    def unlearnt(self) -> list[str]:
+        """The names of the fields and tags that are left empty unless they are to be filled."""
+        columns = self.card.field_columns + self.card.tag_columns
+        return list(dict.fromkeys(own.name for own in columns if not own.is_learnt))
+
+    def on_pictures(
+        self, pictures: Iterable[Path | Image.Image], fill: bool
+    ) -> tuple[Columns, dict[int, str]]:
         """The columns and, by place, why a picture cannot be read."""
         if self.card.needs_vectors:
             raise AnnotatorError(
@@ -48,7 +56,7 @@ class Predictor:
             verdicts = [
                 v for some in results_in_order(pool, self._model.judge, batches) for v in some
             ]
-        results = self._results(len(verdicts))
+        results = self._results(len(verdicts), fill)
         problems = {}
         for place, verdict in enumerate(verdicts):
             if isinstance(verdict, str):
@@ -57,20 +65,20 @@ class Predictor:
                 results.put(place, [place], verdict)
         return self._columns(results), problems
 
-    def on_vectors(self, vectors: Floats) -> Columns:
+    def on_vectors(self, vectors: Floats, fill: bool) -> Columns:
         path = self._archive.path
         if not self.card.needs_vectors:
             raise AnnotatorError(f"{path}: it was learnt from pictures, so it takes no vectors.")
         if vectors.ndim != 2 or not np.isfinite(vectors).all():
             raise AnnotatorError("`vectors` must have a row of finite numbers for each item.")
-        results = self._results(len(vectors))
+        results = self._results(len(vectors), fill)
         results.labels.vectors.append(Vectors("items", np.arange(len(vectors)), vectors))
         plan = AnalysisPlan.of(path, results.labels, 0, Settings(encoder=OWN_VECTORS))
         results.judge_vectors(self._model.learnt, plan)
         return self._columns(results)
 
-    def _results(self, count: int) -> Results:
-        results = Results(self._archive)
+    def _results(self, count: int, fill: bool) -> Results:
+        results = Results(self._archive, fill)
         draft = Draft(results.labels, "")
         draft.add("items", count, image=draft.add("images", count))
         results.labels.apply(draft.edit)

@@ -15,7 +15,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
 from annotator.labels.tables import NONE
-from annotator.labels.views.field_table import UNFAMILIAR
+from annotator.labels.views.outgoing.field_table import UNFAMILIAR
 from annotator.learn.saved.learnt import Learnt
 from annotator.learn.saved.measures import ImageMeasures, ItemMeasures
 from annotator.model.loaded import packed
@@ -31,7 +31,9 @@ ROWS_AT_ONCE = 2000
 class Results:
     """Labels with a model's schema. Add rows to them, `make_room`, and fill in the judgements."""
 
-    def __init__(self, archive: ModelArchive) -> None:
+    def __init__(self, archive: ModelArchive, fill: bool) -> None:
+        """With `fill`, the fields and tags that the model has not learnt are guessed too."""
+        self._fill = fill
         self._path = archive.path
         self._card = archive.card
         self.labels = Labels()
@@ -107,7 +109,7 @@ class Results:
         estimates[flagged] = replace(
             own,
             values=np.column_stack([own.values, self.unfamiliar(flagged)]),
-            inherited=np.append(own.inherited, term),
+            learnt=np.append(own.learnt, term),
         )
         return estimates, name
 
@@ -133,7 +135,8 @@ class Results:
             laid_out("categories") if what.has_items else np.empty((0, 0), np.float32),
             basis=f"the model {self._path.name}",
             settled=True,
-            inherited=founded_keys({term: place for place, term in enumerate(terms)}, columns),
+            hides_blind_guesses=not self._fill,
+            learnt=founded_keys({term: place for place, term in enumerate(terms)}, columns),
         )
 
     def _obey_rules(self, rows: Ints, values: Floats) -> None:

@@ -11,6 +11,7 @@ from PIL import Image
 from annotator.common.arrays import Array, Floats
 from annotator.common.errors import AnnotatorError
 from annotator.features.plan import AnalysisPlan
+from annotator.labels.settings import pinned
 from annotator.objects.picture_files import PictureFile
 from annotator.store.cache.row_store import RowStore, file_key
 from annotator.vision.decode import UnreadableImage
@@ -32,6 +33,8 @@ class Descriptions:
         self._store = store
         self._plan = plan
         self.network = network
+        self.source = pinned(network, plan.commits)
+        """What to load it by."""
         self._keys: dict[int, bytes] = {}
         for image in plan.images.tolist():
             path, stated = PictureFile.of(plan, image)

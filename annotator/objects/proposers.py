@@ -49,7 +49,7 @@ class DetectionProposer:
     def load(self) -> Describe:
         from annotator.vision.objects.detector import Detector
 
-        return Detector(self.descriptions.network, EVERYDAY_KINDS).detect
+        return Detector(self.descriptions.source, EVERYDAY_KINDS).detect
 
     def prepare(self, output: Array) -> Array:
         return output
@@ -74,7 +74,7 @@ class ExampleProposer:
     def load(self) -> Describe:
         from annotator.vision.objects.patches import PatchEncoder
 
-        return PatchEncoder(self.descriptions.network).describe
+        return PatchEncoder(self.descriptions.source).describe
 
     def prepare(self, output: Array) -> Array:
         return unit_rows(output.astype(np.float32))

@@ -3,11 +3,13 @@
 They use `labels` and this package, and nothing between the two.
 """
 
-from annotator.exchange.exporting.matrix import ExportOptions
+from annotator.exchange.exporting.options import ExportOptions, shown_estimates
 from annotator.exchange.exporting.questions import AskOptions
-from annotator.exchange.exporting.targets import OverwritesSource
-from annotator.exchange.fingerprints import HoldsEstimates
+from annotator.exchange.exporting.targets import WouldOverwrite
 from annotator.exchange.importing.options import ImportOptions
+from annotator.exchange.importing.round_trips.origin import HoldsEstimates
+from annotator.exchange.importing.unknown_names import UnknownNames
+from annotator.features.messages import NetworkUnavailable
 from annotator.processes.log_file import log_path, start_log
 from annotator.project.open_project import OpenProject
 from annotator.project.stored_project import StoredChange
@@ -23,14 +25,17 @@ __all__ = [
     "ExportOptions",
     "HoldsEstimates",
     "ImportOptions",
+    "NetworkUnavailable",
     "OpenProject",
-    "OverwritesSource",
     "Restorable",
     "StoredChange",
+    "UnknownNames",
     "Unwritable",
+    "WouldOverwrite",
     "is_project",
     "log_path",
     "project_path_for",
     "restore",
+    "shown_estimates",
     "start_log",
 ]

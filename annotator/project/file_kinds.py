@@ -2,9 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from annotator.exchange.importing.options import ImportOptions
+from annotator.exchange.exporting.matrix import ExportResult
+from annotator.exchange.exporting.options import ExportOptions
+from annotator.exchange.importing.options import Defaults, ImportOptions
 from annotator.exchange.importing.preview import added_text, describe_columns, preview
 from annotator.exchange.relinking import FoundImages
 from annotator.formats.files.context import (
@@ -19,9 +21,11 @@ from annotator.formats.files.text_table import NoHeader
 from annotator.formats.files.typed_tables import TABLE_SUFFIXES
 from annotator.formats.files.vectors import holds_vectors
 from annotator.formats.folder import FOLDER, folder_categories
-from annotator.formats.registry import READERS, WRITERS
+from annotator.formats.registry import READERS, WRITERS, writer_name
+from annotator.formats.shared.format import Writer
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.roles import ROLES
+from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.store.models.archive import ModelArchive, is_model
 from annotator.store.models.card import ModelCard
@@ -34,7 +38,9 @@ __all__ = [
     "WRITABLE_FORMATS",
     "AmbiguousColumn",
     "AmbiguousMinusOne",
+    "Defaults",
     "ExportChoice",
+    "ExportResult",
     "FoundImages",
     "MinusOne",
     "ModelArchive",
@@ -45,6 +51,7 @@ __all__ = [
     "Undecodable",
     "added_text",
     "describe_columns",
+    "export_sheets",
     "first_import_options",
     "folder_categories",
     "holds_vectors",
@@ -67,16 +74,20 @@ class ExportChoice(NamedTuple):
     format: str
     suffix: str
     caption: str
-    file_name: str
-    """The name that the file must have, if any."""
-    holds_fields: Literal["no", "values", "confidences"]
+    writer: Writer
 
 
 EXPORT_CHOICES = tuple(
-    ExportChoice(name, suffix, caption, writer.file_name, writer.holds_fields)
+    ExportChoice(name, suffix, caption, writer)
     for name, writer in WRITERS.items()
     for suffix, caption in writer.choices.items()
 )
+
+
+def export_sheets(labels: Labels, path: Path, options: ExportOptions) -> list[SheetKind]:
+    """The sheets whose estimates an export needs."""
+    writer = WRITERS[writer_name(path, options.format)]
+    return options.sheets(labels, writer) if writer.holds_items else []
 
 
 def openable(path: Path) -> Path:

@@ -21,14 +21,17 @@ def copy_search(project: OpenProject) -> JobRequest:
     )
 
 
-def save_model_apart(project: Path, out: Path) -> tuple[str, list[str]]:
+def save_model_apart(project: Path, out: Path, overwrite: bool) -> tuple[str, list[str]]:
     """Save the project as its file has it, and wait. Returns the model's summary, and warnings.
 
     It can be cancelled as a task.
     """
     messages: queue.Queue[object] = queue.Queue()
     job = Job(messages.put)
-    job.start(JobRequest("Saving the model", __name__, "_save_model", (project, out)), niceness=0)
+    job.start(
+        JobRequest("Saving the model", __name__, "_save_model", (project, out, overwrite)),
+        niceness=0,
+    )
     end = None
     try:
         while not end:
@@ -42,7 +45,7 @@ def save_model_apart(project: Path, out: Path) -> tuple[str, list[str]]:
     return end.value
 
 
-def _save_model(path: Path, out: Path, report: Report) -> tuple[str, list[str]]:
+def _save_model(path: Path, out: Path, overwrite: bool, report: Report) -> tuple[str, list[str]]:
     with OpenProject(path) as project:
-        card, warnings = project.train(out, report)
+        card, warnings = project.train(out, report, overwrite)
     return card.summary, warnings

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+from annotator.common.hub_cache import downloaded_commit
 from annotator.common.tasks import Report
 from annotator.exchange.exporting.suggestions import refuse_suggestions_target, write_suggestions
 from annotator.formats.shared.shapes import Outline
 from annotator.labels.edits.shape_operations import plain_boxes
+from annotator.labels.settings import pinned
 from annotator.labels.suggestions import Suggestions
 from annotator.objects.networks import ObjectSettings, download_note
 from annotator.objects.picture_files import PictureFile
@@ -52,6 +54,16 @@ class ProjectObjects:
         if not self._project.read_only:
             self._project.remember(SETTING, asdict(settings))
 
+    @property
+    def segmenter(self) -> str:
+        """What to load it by."""
+        return pinned(self.settings.segmenter, self._project.settings.commits)
+
+    def keep_commits(self, networks: list[str]) -> None:
+        """Pin some networks that have just been used."""
+        new = (name for name in networks if name not in self._project.settings.commits)
+        self._project.keep_commits({name: own for name in new if (own := downloaded_commit(name))})
+
     def picture_file(self, image: int) -> PictureFile:
         return PictureFile(self._project.image_path(image), self._project.labels.images.size(image))
 
@@ -62,14 +74,17 @@ class ProjectObjects:
     def search(self, settings: ObjectSettings) -> ObjectSearch:
         return ObjectSearch.of(self._project.analysis_plan(), self._project.labels, settings)
 
-    def find(self, search: ObjectSearch, report: Report, out: Path | None = None) -> Found:
+    def find(
+        self, search: ObjectSearch, report: Report, out: Path | None = None, overwrite: bool = False
+    ) -> Found:
         """Search to the end. Returns the waiting suggestions, and writes them to `out`."""
         from annotator.features.pools import local_pool
         from annotator.objects.finder import ObjectFinder
 
         labels = self._project.labels
         if out:
-            refuse_suggestions_target(self._project.file, labels, out)
+            with self._project.targets(overwrite) as targets:
+                refuse_suggestions_target(targets, out)
         with local_pool() as pool:
             for step in ObjectFinder(pool, tell_early=False).run(search):
                 if isinstance(step, Found):
@@ -77,14 +92,16 @@ class ProjectObjects:
                 else:
                     report(*step)
         self.save_settings(search.settings)
+        self.keep_commits(search.networks)
         if out:
-            write_suggestions(labels, out, found.suggestions)
+            with self._project.targets(overwrite) as targets:
+                write_suggestions(targets, labels, out, found.suggestions)
         return found
 
     def outlining(self) -> JobRequest:
         """The job whose result is that of `outline_boxes`."""
         project = self._project
-        arguments = project.analysis_plan(), plain_boxes(project.labels), self.settings.segmenter
+        arguments = project.analysis_plan(), plain_boxes(project.labels), self.segmenter
         return JobRequest(
             "Outlining", "annotator.objects.outline_boxes", "outline_boxes", arguments
         )
@@ -94,7 +111,9 @@ class ProjectObjects:
         from annotator.objects.outline_boxes import outline_boxes
 
         plan, items, segmenter = self.outlining().arguments
-        return outline_boxes(plan, items, segmenter, report)
+        outlines = outline_boxes(plan, items, segmenter, report)
+        self.keep_commits([self.settings.segmenter])
+        return outlines
 
 
 def finding_worker(deliver: Callable[[object], None]) -> Worker:

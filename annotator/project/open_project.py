@@ -1,7 +1,7 @@
 """The one front door to a project, for scripts, the command line and the window alike."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,14 +13,15 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Report
 from annotator.exchange import relinking, team
 from annotator.exchange.exporting.copies import write_copies
-from annotator.exchange.exporting.matrix import ExportOptions, ExportResult, export_matrix
+from annotator.exchange.exporting.matrix import ExportResult, export_matrix
+from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.exporting.questions import (
     AskOptions,
     QuestionTable,
     best_question_table,
     write_question_table,
 )
-from annotator.exchange.exporting.targets import refuse_targets
+from annotator.exchange.exporting.targets import Targets
 from annotator.exchange.importing.model import plan_start
 from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.steps import (
@@ -29,7 +30,7 @@ from annotator.exchange.importing.steps import (
     read_for_project,
     read_reference,
 )
-from annotator.features.messages import AnalysisProgress, TuningProgress
+from annotator.features.messages import AnalysisProgress, NetworkUnavailable, TuningProgress
 from annotator.features.plan import AnalysisPlan, encoder_of
 from annotator.features.tuning_job import TuningJob
 from annotator.formats.files.vectors import holds_vectors
@@ -44,8 +45,10 @@ from annotator.labels.views.cells import Cells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.evaluation.reference import Evaluation, evaluate
+from annotator.project.pictures import replaced_since_analysis
 from annotator.project.stored_project import StoredChange, StoredProject
 from annotator.store.cache.saved_estimates import load_estimates, save_estimates
+from annotator.store.export_log import ExportLog, personal_log
 from annotator.store.files import reporting
 from annotator.store.models.archive import is_model, refuse_model_target
 from annotator.store.models.card import ModelCard
@@ -75,7 +78,7 @@ class OpenProject(StoredProject):
         """The edit that imports anything, vectors and models too: `read` and `plan` at once."""
         if is_model(path):
             return self._warned_of_encoder(
-                plan_start(self.file.folder, self.labels, self.author, path)
+                plan_start(self.file.folder, self.labels, self.settings, self.author, path)
             )
         if holds_vectors(path):
             return self.read_vectors(path)
@@ -111,29 +114,48 @@ class OpenProject(StoredProject):
             encoder = start.encoder if start and start.encoder != OWN_VECTORS else ""
             self.settings = replace(self.settings, encoder=encoder)
             self.save_settings()
+            self.keep_commits(start.commits if start else {})
         return bool(start or edit.vectors)
 
+    @contextmanager
+    def targets(self, overwrite: bool = False) -> Iterator[Targets]:
+        """The places to write to. A read-only project logs what it writes in the user's own log."""
+        with personal_log() if self.read_only else nullcontext(ExportLog(self.file)) as log:
+            yield Targets(self.file.folder, self.labels, log, overwrite)
+
     def export(
-        self, path: Path, options: ExportOptions, estimates: Estimates | None = None
+        self,
+        path: Path,
+        options: ExportOptions,
+        estimates: Mapping[SheetKind, Estimates] | None = None,
     ) -> ExportResult:
-        """Write a sheet to a file. Without `estimates`, they are first brought up to date."""
+        """Write labels to a file. Without `estimates`, they are first brought up to date."""
 
-        def current() -> Estimates:
-            return estimates or self.estimates(options.what)
+        def current(what: SheetKind) -> Estimates:
+            return estimates[what] if estimates else self.estimates_to_export(what)
 
-        def vectors(rows: Ints) -> Floats | None:
-            return self.feature_set().vectors_of(options.what, rows)
+        def vectors(what: SheetKind, rows: Ints) -> Floats | None:
+            return self.feature_set().vectors_of(what, rows)
 
-        return export_matrix(self.file, self.labels, current, vectors, path, options)
+        with self.targets(options.overwrite) as targets:
+            return export_matrix(targets, self.labels, current, vectors, path, options)
+
+    def estimates_to_export(self, what: SheetKind) -> Estimates:
+        """Up-to-date estimates. A picture that has changed since analysis has no features."""
+        estimates = self.estimates(what)
+        stale = replaced_since_analysis(self)
+        rows = np.flatnonzero(np.isin(self.labels.items.image, stale)) if what.has_items else stale
+        return replace(estimates, featureless=np.union1d(estimates.featureless, rows))
 
     def questions(self, options: AskOptions) -> QuestionTable:
         return best_question_table(self.labels, self.estimates, options)
 
     def ask(
-        self, path: Path, options: AskOptions, crops: Path | None = None
+        self, path: Path, options: AskOptions, crops: Path | None = None, overwrite: bool = False
     ) -> tuple[QuestionTable, list[str]]:
         """Write the best questions as a table. Returns it, and warnings."""
-        return write_question_table(self.file, self.labels, self.estimates, path, options, crops)
+        with self.targets(overwrite) as targets:
+            return write_question_table(targets, self.labels, self.estimates, path, options, crops)
 
     def check_images(self) -> relinking.ImageCheck:
         return relinking.check_images(self.file, self.labels.images)
@@ -157,10 +179,6 @@ class OpenProject(StoredProject):
 
     def relink(self, found: relinking.FoundImages, accept_different: bool) -> Edit | None:
         return self.apply(self.store_relinking(found, accept_different))
-
-    def refuse_target(self, path: Path) -> None:
-        """Raise an error if writing to a path would replace a project, a source or an image."""
-        refuse_targets(self.file, self.labels, [path], overwrite=False)
 
     def evaluate(
         self,
@@ -208,7 +226,9 @@ class OpenProject(StoredProject):
         from annotator.features.pools import cluster_pool, local_pool
 
         with cluster_pool(scheduler) if scheduler else local_pool() as pool:
-            yield from Analyser(pool).run(self.analysis_plan())
+            for progress in Analyser(pool).run(self.analysis_plan()):
+                self.keep_commits(progress.commits)
+                yield progress
 
     def analyse_all(self, report: Report, scheduler: str = "") -> AnalysisProgress:
         """Analyse to the end, and return how that went."""
@@ -219,7 +239,7 @@ class OpenProject(StoredProject):
     def analyse_with(
         self, encoder: str | None, classifier: str | None, scheduler: str, report: Report
     ) -> tuple[int, list[str]]:
-        """Analyse, and keep the named models as settings if they load.
+        """Analyse, and keep the named models as settings.
 
         Returns how many images cannot be read, and warnings.
         """
@@ -228,11 +248,10 @@ class OpenProject(StoredProject):
         if classifier:
             self.settings = replace(self.settings, classifier=encoder_name(classifier))
         progress = self.analyse_all(report, scheduler)
-        if not progress.warning:
-            self.save_settings()
+        self.save_settings()
         names = self.labels.images.name
         unread = [f"{names[image]}: {cause}" for image, cause in progress.problems.items()]
-        warnings = [*filter(None, [progress.warning]), *unread]
+        warnings = unread.copy()
         if worth_checking_splits(self.labels):
             warnings += filter(None, [straddle_warning(self.labels, self.find_copies(report))])
         return len(unread), warnings
@@ -243,22 +262,27 @@ class OpenProject(StoredProject):
 
         return find_copies(self.analysis_plan(), report)
 
-    def write_copies(self, path: Path, groups: list[Ints]) -> None:
-        write_copies(self.file, self.labels, path, groups)
+    def write_copies(self, path: Path, groups: list[Ints], overwrite: bool = False) -> None:
+        with self.targets(overwrite) as targets:
+            write_copies(targets, self.labels, path, groups)
 
-    def train(self, path: Path, report: Report) -> tuple[ModelCard, list[str]]:
+    def train(
+        self, path: Path, report: Report, overwrite: bool = False
+    ) -> tuple[ModelCard, list[str]]:
         """Write a model file or, by its ending, an ONNX graph. Returns its card and warnings."""
         from annotator.model.fitting import fit_project
         from annotator.model.saving import save_fitted
 
         refuse_model_target(path)
-        warnings = list[str]()
-        if encoder_of(self.labels, self.settings) != OWN_VECTORS:
-            warnings += filter(None, [self.analyse_all(report).warning])
-        report("fitting", 0, 0)
-        fitted = fit_project(self.labels, self.settings, self.feature_set())
-        report(f"writing {path.name}", 0, 0)
-        return fitted.card, warnings + save_fitted(path, fitted)
+        with self.targets(overwrite) as targets:
+            targets.check(path)
+            if encoder_of(self.labels, self.settings) != OWN_VECTORS:
+                self.analyse_all(report)
+            report("fitting", 0, 0)
+            fitted = fit_project(self.labels, self.settings, self.feature_set())
+            report(f"writing {path.name}", 0, 0)
+            with targets.writing(path) as temporary:
+                return fitted.card, save_fitted(temporary, fitted)
 
     def tuning_job(self) -> TuningJob:
         """What the encoder would be tuned on. Raises an error that says why, if it cannot be."""
@@ -290,7 +314,8 @@ class OpenProject(StoredProject):
             from annotator.features.analysis import Analyser
             from annotator.features.pools import local_pool
 
-            with local_pool() as pool:
+            # Without the encoder, the rows that it has not seen stay without features.
+            with local_pool() as pool, suppress(NetworkUnavailable):
                 analyser = Analyser(pool)
                 list(analyser.read_names(plan))
                 list(analyser.describe_regions(plan) if wants_regions else ())

@@ -6,17 +6,17 @@ import struct
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
-from annotator.common.arrays import Box
+from annotator.common.arrays import Box, Ints
 from annotator.common.errors import AnnotatorError
-from annotator.common.wording import first_few
-from annotator.exchange.fingerprints import file_fingerprint
 from annotator.formats.shared.outlines import brushed, from_parts, moved, parts_of_shape, traced
 from annotator.formats.shared.shapes import Outline
 from annotator.project.stored_project import StoredProject
 from annotator.store.cache.analysis_cache import FileState
 from annotator.store.cache.row_store import RowStore, file_key
+from annotator.store.export_log import digest_of
 from annotator.vision.decode import Size, UnreadableImage, read_picture
 
 __all__ = [
@@ -74,23 +74,22 @@ def read_thumbnail(
     return pixels, size
 
 
-def replaced_since_analysis(project: StoredProject) -> list[str]:
-    """A warning, if the estimates of some pictures rest on files that have changed since."""
+def replaced_since_analysis(project: StoredProject) -> Ints:
+    """The images whose files have changed since they were analysed."""
     images = project.labels.images
     seen = project.cache.files() if project.cache.folder.is_dir() else {}
-    names = []
+    changed = []
     for image in images.live().tolist():
         with suppress(OSError, KeyError):
             state = seen[images.path[image]]
             stat = project.image_path(image).stat()
             if stat.st_size != state.size or _differs(project.image_path(image), stat, state):
-                names.append(images.name[image])
-    advice = "Their estimates are of the old pictures, until `analyse` is run"
-    return [f"Changed since analysis: {first_few(names)}. {advice}."] if names else []
+                changed.append(image)
+    return np.array(changed, np.int64)
 
 
 def _differs(path: Path, stat: os.stat_result, state: FileState) -> bool:
     """A copied folder has new times, but the same content."""
     if stat.st_mtime_ns == state.modified:
         return False
-    return not file_fingerprint(path).startswith(state.digest)
+    return not digest_of(path).startswith(state.digest)

@@ -4,9 +4,9 @@ import getpass
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Self
 
@@ -48,6 +48,9 @@ class StoredProject:
 
     A change has two steps. The slow one, `store…` or `reread`, leaves the labels alone, so any
     thread may take it. `apply` then changes them, and must stay on one thread."""
+
+    labels: Labels
+    settings: Settings
 
     def __init__(self, path: Path, create: bool = False) -> None:
         self._edited = False
@@ -137,6 +140,16 @@ class StoredProject:
 
     def save_settings(self) -> None:
         self.file.set_setting("models", asdict(self.settings))
+
+    def keep_commits(self, commits: Mapping[str, str]) -> None:
+        """Pin the networks that are not pinned yet to these commits, by name."""
+        if commits.keys() <= self.settings.commits.keys():
+            return
+        self.settings = replace(self.settings, commits={**commits, **self.settings.commits})
+        if not self.read_only:
+            # The other settings may be on trial.
+            saved = self.file.setting("models")
+            self.file.set_setting("models", saved | {"commits": self.settings.commits})
 
     def sign_as(self, author: str) -> None:
         self.file.set_setting("author", {"name": author})

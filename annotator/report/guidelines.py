@@ -6,7 +6,7 @@ import io
 from functools import partial
 from pathlib import Path
 
-from annotator.common.tasks import checkpoint, no_return
+from annotator.common.tasks import checkpoint
 from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
@@ -14,7 +14,6 @@ from annotator.labels.tables import NONE
 from annotator.labels.views.guidelines import PictureSource, field_html, paragraph_html, topic_html
 from annotator.project.open_project import OpenProject
 from annotator.project.pictures import read_crop
-from annotator.store.files import replacing
 from annotator.vision.decode import UnreadableImage
 
 SIDE = 140
@@ -57,11 +56,9 @@ def guidelines_page(project: OpenProject) -> str:
     return f"<!doctype html>\n{head}\n<h1>{title}</h1>\n{body}\n"
 
 
-def write_guidelines(path: Path, project: OpenProject) -> None:
-    project.refuse_target(path)
-    with replacing(path) as temporary:
+def write_guidelines(path: Path, project: OpenProject, overwrite: bool = False) -> None:
+    with project.targets(overwrite) as targets, targets.writing(path) as temporary:
         temporary.write_text(guidelines_page(project), "utf-8")
-        no_return()
 
 
 def _embedded(project: OpenProject, item: int) -> str:

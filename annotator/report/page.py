@@ -7,15 +7,14 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from annotator.common.tasks import no_return
 from annotator.labels.estimates import Estimates
-from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.merge.agreement import agreement_tables
 from annotator.labels.records import OPEN, How
 from annotator.labels.tables import NONE
-from annotator.labels.views.field_cells import AnyCells, FieldCells, value_cells
+from annotator.labels.views.categories import learnt_categories
+from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.labels.views.rule_texts import rule_texts
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.confusion import confusion_map
@@ -26,7 +25,6 @@ from annotator.project.summaries import FIGURES, HeatmapData, figure_text, rates
 from annotator.report.figures import as_svg
 from annotator.report.guidelines import guidelines_html
 from annotator.report.sizes import Plot
-from annotator.store.files import replacing
 from annotator.version import __version__
 
 
@@ -62,10 +60,8 @@ def _category_counts(labels: Labels, estimates: Estimates) -> list[list[str]]:
     """A table of each category's items, the commonest first; empty without categories."""
     rows = labels.rows(ATTRIBUTES)
     terms = labels.categories.live()
-    given = completed = labels.items.category[rows]
-    if field := labels.fields.get(CATEGORY_FIELD):
-        values = FieldCells(labels, estimates, rows, np.array([CATEGORY_FIELD])).completed[:, 0]
-        completed = np.where(values >= 0, field.terms[values.clip(0)], NONE)
+    given = labels.items.category[rows]
+    completed = learnt_categories(labels, estimates, rows)
     answered, in_all = (
         np.bincount(own[own != NONE], minlength=len(labels.categories))
         for own in (given, completed)
@@ -132,8 +128,10 @@ def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = 
     filled = [what for what in SheetKind if len(labels.value_keys(what)) and len(labels.rows(what))]
     known = {what: (estimates or {}).get(what) or project.estimates(what) for what in filled}
     verdict = audit.verdict(labels) if audit else None
-    settings = asdict(project.settings) | {"encoder": project.analysis_plan().encoder}
-    settings["learn_from"] = ", ".join(settings["learn_from"]) or "all splits"
+    plan = project.analysis_plan()
+    settings = asdict(project.settings) | {"encoder": plan.encoder}
+    settings["learn_from"] = ", ".join(own or "no split" for own in plan.learn_from) or "all splits"
+    settings["commits"] = ", ".join(map("@".join, plan.commits.items())) or "none"
     recipe = [
         ["Setting", "Value"],
         ["annotator", __version__],
@@ -162,9 +160,10 @@ def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = 
 
 
 def write_report(
-    path: Path, project: OpenProject, estimates: dict[SheetKind, Estimates] | None = None
+    path: Path,
+    project: OpenProject,
+    estimates: dict[SheetKind, Estimates] | None = None,
+    overwrite: bool = False,
 ) -> None:
-    project.refuse_target(path)
-    with replacing(path) as temporary:
+    with project.targets(overwrite) as targets, targets.writing(path) as temporary:
         temporary.write_text(render(project, estimates), "utf-8")
-        no_return()

@@ -16,7 +16,15 @@ from annotator.store.project_file import ProjectFile
 LATEST = "latest.backup"
 DAYS_KEPT = 3
 # Rows copied per read. Few, since the project cannot be written meanwhile, and vectors are large.
-PAGES = {"edits": 2000, "additions": 4, "changes": 200, "answers": 200, "vectors": 1, "models": 1}
+PAGES = {
+    "edits": 2000,
+    "additions": 4,
+    "changes": 200,
+    "answers": 200,
+    "vectors": 1,
+    "models": 1,
+    "written_cells": 1,
+}
 
 
 def list_backups(project: Path) -> list[Path]:
@@ -53,8 +61,9 @@ def _catch_up(file: ProjectFile, db: sqlite3.Connection) -> None:
         wanted = source.execute(f"SELECT {ends}").fetchone()
         query = "SELECT state, id FROM edits WHERE state IN ('undone', 'dropped')"
         states = source.execute(query).fetchall()
-        small = ("project", "settings", "exports")
+        small = ("project", "settings", "written_files")
         whole = {table: source.execute(f"SELECT * FROM {table}").fetchall() for table in small}
+        exports = source.execute("SELECT json_group_array(id) FROM written_cells").fetchone()
     held = db.execute(f"SELECT {ends}").fetchone()
     for (table, page), last, end in zip(PAGES.items(), held, wanted, strict=True):
         for start in range(last, end, page):
@@ -65,6 +74,9 @@ def _catch_up(file: ProjectFile, db: sqlite3.Connection) -> None:
             _fill(db, table, rows)
     db.execute("UPDATE edits SET state = 'done' WHERE state IN ('undone', 'dropped')")
     db.executemany("UPDATE edits SET state = ? WHERE id = ?", states)
+    db.execute(
+        "DELETE FROM written_cells WHERE id NOT IN (SELECT value FROM json_each(?))", exports
+    )
     for table, rows in whole.items():
         db.execute(f"DELETE FROM {table}")
         _fill(db, table, rows)

@@ -40,7 +40,24 @@ def _with_batches_and_models(db: sqlite3.Connection) -> None:
     db.execute("CREATE TABLE models (id INTEGER PRIMARY KEY, digest TEXT, data BLOB)")
 
 
-MIGRATIONS: list[Migration] = [_with_fields, _with_batches_and_models]
+def _with_export_log(db: sqlite3.Connection) -> None:
+    """Format 4, which remembers what each export held.
+
+    Of an earlier export with unmarked estimates, only the path is known, and sometimes a digest.
+    """
+    db.execute("CREATE TABLE written_files (path TEXT, digest TEXT, UNIQUE (path, digest))")
+    db.execute(
+        "CREATE TABLE written_cells (id INTEGER PRIMARY KEY, path TEXT, layout TEXT, cells BLOB)"
+    )
+    db.execute(
+        """INSERT INTO written_cells (path, layout)
+           SELECT path, json_object('digest', fingerprint) FROM exports
+           WHERE fingerprint IS NOT NULL"""
+    )
+    db.execute("DROP TABLE exports")
+
+
+MIGRATIONS: list[Migration] = [_with_fields, _with_batches_and_models, _with_export_log]
 """The first leads from format 1 to format 2."""
 
 

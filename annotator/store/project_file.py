@@ -196,30 +196,6 @@ class ProjectFile:
         with self.transaction("IMMEDIATE") as db:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
-    def note_exports(self, fingerprints: dict[str, str | None]) -> None:
-        """Remember the paths of exported files, with their fingerprints.
-
-        A file has a fingerprint if it holds estimates that look like answers.
-        """
-        if self.read_only:
-            # It can be exported all the same, and nothing can be imported into it.
-            return
-        with self.transaction("IMMEDIATE") as db:
-            db.executemany("UPDATE exports SET path = NULL WHERE path = ?", zip(fingerprints))
-            db.execute("DELETE FROM exports WHERE path IS NULL AND fingerprint IS NULL")
-            db.executemany("INSERT INTO exports VALUES (?, ?)", fingerprints.items())
-
-    def has_written(self, path: str) -> bool:
-        """Whether this project has exported a file to that path."""
-        with self.transaction() as db:
-            return bool(db.execute("SELECT 1 FROM exports WHERE path = ?", (path,)).fetchone())
-
-    def completed_exports(self) -> tuple[set[str], set[str]]:
-        """The paths and the fingerprints of exports whose estimates look like answers."""
-        with self.transaction() as db:
-            rows = db.execute("SELECT * FROM exports WHERE fingerprint IS NOT NULL").fetchall()
-        return {path for path, _ in rows}, {fingerprint for _, fingerprint in rows}
-
     def fingerprints(self, first: int = 0, last: int = sys.maxsize) -> dict[int, FileState]:
         """By image row, the size, time and digest of the file that was labelled."""
         with self.transaction() as db:

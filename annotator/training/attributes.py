@@ -39,7 +39,8 @@ from annotator.training.pooling.pooled_fields import OwnEstimates, PooledFields,
 from annotator.training.rules import finished, training_answers, with_tied
 from annotator.training.sheet_layout import describe_basis, laid_on_sheet
 from annotator.training.snapshot import Snapshot
-from annotator.training.unfamiliar import unfamiliar_among_items
+from annotator.training.verdicts.learnt import with_field_verdicts
+from annotator.training.verdicts.unfamiliar import unfamiliar_among_items
 
 
 class TrainedAttributes:
@@ -183,6 +184,7 @@ def train_attributes(
         inherited=inherited.keys if inherited else np.arange(0),
         unfamiliar=unfamiliar_among_items(feature_set, snapshot, items, earlier, memo),
     )
+    estimates = with_field_verdicts(estimates, snapshot, items, feature_set.plan)
     refit = completion.refit_column
     trained = TrainedAttributes(
         model, refit, snapshot, items, choices, corrections, tuned, inherited
@@ -214,7 +216,7 @@ def _inputs(
     )
     auxiliary = memo.get(
         "auxiliary",
-        (items, snapshot.categories[rows], snapshot.senses, settings.auxiliary),
+        (items, snapshot.categories[rows], snapshot.senses, settings.auxiliary, snapshot.learnable),
         lambda: auxiliary_labels(feature_set, snapshot, items.features, items.category_prior),
     )
     return items, auxiliary

@@ -54,7 +54,8 @@ def auxiliary_labels(
     source = snapshot.settings.auxiliary
     categories = snapshot.categories[snapshot.rows]
     prior = None if by_name is None else CategoryLabels(by_name, np.array(list(snapshot.senses)))
-    regression = CategoryRegression.fit(features, categories, prior)
+    learnable = True if snapshot.learnable is None else snapshot.learnable[snapshot.rows]
+    regression = CategoryRegression.fit(features, np.where(learnable, categories, NONE), prior)
     plain = AuxiliaryLabels(regression.labels(features, categories, by_name), regression, prior)
     if source == "categories" or (source == "auto" and has_categories(categories)):
         return plain

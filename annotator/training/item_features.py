@@ -40,7 +40,7 @@ class ItemFeatures:
         known = described.known[rows]
         reducer, features = item_features(described, rows)
         items = cls(described.encoder, known, reducer, features, feature_set.plan.item_boxes[rows])
-        if not known.any() or described.encoder != feature_set.plan.encoder:
+        if not known.any():
             return items
         items = replace(items, tuned=feature_set.tuned(rows))
         # A method that is chosen by name is the paper's alone.

@@ -13,6 +13,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN
 from annotator.labels.rules.rule_set import RuleSet
 from annotator.labels.settings import Settings
+from annotator.labels.splits import learnt_splits
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Snapshot:
         pins = labels.pins
         terms = labels.categories
         rejections = labels.rejections
+        splits = learnt_splits(labels, settings.learn_from)
         return cls(
             what,
             revision,
@@ -52,7 +54,7 @@ class Snapshot:
             # In a fixed order, so that reordering the vocabulary changes no estimate.
             np.sort(labels.terms(what).live()),
             labels.sheets[what].values,
-            labels.in_splits(what, settings.learn_from) if settings.learn_from else None,
+            labels.in_splits(what, splits) if splits else None,
             labels.items.category.copy(),
             [(int(pins.image[row]), int(pins.tag[row]), pins.shape[row]) for row in pins.live()],
             {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},

@@ -37,7 +37,8 @@ from annotator.training.sheet_layout import (
     with_new_columns,
 )
 from annotator.training.snapshot import Snapshot
-from annotator.training.unfamiliar import Familiar
+from annotator.training.verdicts.learnt import learnt_tags
+from annotator.training.verdicts.unfamiliar import Familiar
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +120,7 @@ class TrainedTags:
             self.inherited = InheritedFields(snapshot, earlier, own)
         self.is_classic = prepared.encoder == CLASSIC
         self.unfamiliar = np.arange(0)
+        self._learnt = np.arange(0)
         self.familiar = Familiar(
             prepared.reducer.wholes,
             wholes,
@@ -157,8 +159,23 @@ class TrainedTags:
             likeness=self._prepared.likeness.spread(images),
             aspect_weights=self._aspect_weights(values.shape[1]),
             inherited=self.inherited.keys if self.inherited else np.arange(0),
+            learnt=self._learnt,
+            featureless=rows[waiting],
             unfamiliar=self.unfamiliar,
         )
+
+    def judged(self, snapshot: Snapshot) -> Estimates:
+        """The estimates, with a new verdict on which tags are learnt. Refits keep that verdict."""
+        prepared = self._prepared
+        estimates = self.estimates(snapshot)
+        verdicts = learnt_tags(
+            self._answers(snapshot),
+            estimates.at(prepared.images, self._columns),
+            prepared.aspects.values if prepared.aspects else prepared.regions.wholes,
+            np.isin(self._columns, estimates.inherited),
+        )
+        self._learnt = self._columns[verdicts]
+        return replace(estimates, learnt=self._learnt)
 
     def _own(self, answers: Ints) -> Floats:
         """The confidences that the project's own answers give."""
@@ -201,7 +218,8 @@ class TrainedTags:
         owners = self._region_images
         for image, tag, shape in snapshot.pins:
             regions = np.flatnonzero(owners == image)
-            if not len(regions) or tag not in self._columns:
+            is_held_out = snapshot.learnable is not None and not snapshot.learnable[image]
+            if not len(regions) or tag not in self._columns or is_held_out:
                 continue
             found = self._feature_set.region_map(image)
             is_cut = found is not None and found.max() + 1 == len(regions)
@@ -223,15 +241,16 @@ def train_tags(
     if not len(snapshot.columns):
         return None, Estimates(snapshot.revision, settled=True)
     wants_classic = snapshot.settings.vocabulary == "classic"
-    encoders = [feature_set.plan.encoder, CLASSIC]
-    for encoder in reversed(encoders) if wants_classic else encoders:
+    for encoder in [CLASSIC] * wants_classic + [feature_set.plan.encoder]:
         if described := feature_set.regions(encoder, snapshot.rows):
             break
     else:
         frequencies = _frequencies(snapshot, snapshot.columns)
         values = laid_on_sheet(snapshot.said.shape, snapshot.rows, snapshot.columns, frequencies)
         basis = "tag frequencies alone, until images are analysed"
-        return None, Estimates(snapshot.revision, values, basis=basis, settled=True)
+        return None, Estimates(
+            snapshot.revision, values, basis=basis, settled=True, featureless=snapshot.rows
+        )
 
     # Visual words are made again only when the images or the tagger change.
     tagger = snapshot.settings.tagger
@@ -249,7 +268,7 @@ def train_tags(
     if feature_set.plan.has_batches or earlier:
         found = trained.familiar.unfamiliar(memo.within("unfamiliar", prepared))
         trained.unfamiliar = described.images[found]
-    estimates = trained.estimates(snapshot)
+    estimates = trained.judged(snapshot)
     if wants_classic and described.encoder != CLASSIC:
         lack = "The classic features need the images analysed, so the encoder is used instead."
         estimates = replace(estimates, warnings=(lack,))

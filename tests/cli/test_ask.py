@@ -26,10 +26,10 @@ def test_questions_go_out_with_crops_and_come_back_as_answers(cli):
     cli("import", "p.annot", "t.csv", "--images", "pictures")
     Path("out").mkdir()
     said = cli("ask", "p.annot", "out/q.csv", "--count", 9, "--crops", "out/crops")
-    assert "Only 6 cells" in said and "1 crop not written" in said
+    assert "Only 6 fields" in said and "1 crop not written" in said
     asked = read_csv("out/q.csv")
-    assert list(asked[0])[:4] == ["id", "attribute", "value", "image"]
-    assert len({(row["id"], row["attribute"]) for row in asked}) == 6
+    assert list(asked[0])[:4] == ["id", "field", "value", "options"]
+    assert len({(row["id"], row["field"]) for row in asked}) == 6
     assert {(row["value"], row["category"], row["width"]) for row in asked} == {("", "disc", "40")}
     crops = {Path("out", row["crop"]) for row in asked if row["crop"]}
     assert crops == set(Path("out/crops").iterdir()) and Image.open(min(crops)).size == (40, 30)
@@ -45,7 +45,7 @@ def test_questions_go_out_with_crops_and_come_back_as_answers(cli):
         1,
     ]
     cli("ask", "p.annot", "again.csv", "--count", 9)
-    cells = [{(r["id"], r["attribute"]) for r in t} for t in (read_csv("again.csv"), asked[3:])]
+    cells = [{(r["id"], r["field"]) for r in t} for t in (read_csv("again.csv"), asked[3:])]
     assert cells[0] == cells[1]
 
 
@@ -66,15 +66,25 @@ def test_exports_tell_rules_and_confirmations_from_other_answers(cli):
         project.edit(rule_operations.set_group, "colour", [0, 1, 2])
         rows = project.labels.items.live()
         project.edit(operations.answer, ATTRIBUTES, rows[1:2], [0], 0, How.CONFIRMED)
-    cli("export", "p.annot", "done.csv")
+    cli("export", "p.annot", "done.csv", "--no-fields", "--fill")
     assert all([r["red"], r["green"], r["blue"]].count("1") == 1 for r in read_csv("done.csv"))
-    cli("export", "p.annot", "long.csv", "--format", "long")
+    cli("export", "p.annot", "long.csv", "--format", "long", "--no-fields")
     assert [r["source"] for r in read_csv("long.csv") if r["id"] == "p"] == [
         "imported",
         "rule",
         "rule",
     ]
     for flag, count in (("--confirmed", 2), ("--no-confirmed", 1)):
-        cli("export", "p.annot", "a.csv", "--format", "long", "--values", "answers", flag)
+        cli(
+            "export",
+            "p.annot",
+            "a.csv",
+            "--format",
+            "long",
+            "--values",
+            "answers",
+            "--no-fields",
+            flag,
+        )
         assert len(read_csv("a.csv")) == count
-    assert "skipped" in cli("import", "p.annot", "long.csv")
+    assert "2 estimates in the file did not become answers" in cli("import", "p.annot", "long.csv")

@@ -41,7 +41,7 @@ def test_from_a_table_and_vectors_to_a_completed_matrix(cli):
     completed = np.array([[int(row[name]) for name in "abcd"] for row in read_csv("done.csv")])
     assert (completed == given)[given >= 0].all() and (completed == truth).mean() > 0.87
     np.testing.assert_equal(np.load("p.npz")["values"] >= 0.5, completed)
-    assert "--accept-estimates" in cli("import", "p.annot", "done.csv", fails=True)
+    assert "Nothing new" in cli("import", "p.annot", "done.csv")
 
 
 def test_export_brings_stale_estimates_up_to_date(cli):
@@ -49,7 +49,7 @@ def test_export_brings_stale_estimates_up_to_date(cli):
     Path("more.csv").write_text("id,a\n" + "".join(f"{i},{int(i % 5 > 0)}\n" for i in range(30)))
     for table, expected in (("t.csv", "0"), ("more.csv", "1")):
         cli("import", "p.annot", table)
-        cli("export", "p.annot", "out.csv")
+        cli("export", "p.annot", "out.csv", "--fill")
         assert read_csv("out.csv")[1]["a"] == expected
 
 

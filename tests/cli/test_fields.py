@@ -4,6 +4,7 @@ import csv
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
@@ -88,9 +89,9 @@ def test_questions_go_out_by_field_and_come_back(shop):
         (
             "q.csv",
             "id,field,value\na,colour,Black\nb,colour,Pink\n",
-            ["row 3", "“Pink” is no option"],
+            ["“Pink”, given for b, is no option"],
         ),
-        ("q.csv", "id,field,value\na,colour,Black\nb,size,S\n", ["row 3", "no field “size”"]),
+        ("q.csv", "id,field,value\na,colour,Black\nb,size,S\n", ["“size” is no field"]),
         ("q.csv", "id,field,value\na,colour,Black\na,colour,Navy Blue\n", ["row 3", "contradicts"]),
         ("s.yaml", "fields:\n  a: yes/no\n  A: [x, y]\n", ["line 3", "repeated from line 2"]),
         (
@@ -135,10 +136,10 @@ def test_a_table_comes_back_with_its_own_columns_and_its_gaps_filled(cli):
     rows += ["x y z 2,blue,b.jpg,0,pot", "x y z 3,red,c.jpg,,cup"]
     rows += [f"x y z {n},,{n}.jpg,," for n in range(4, 9)]
     imported(cli, "t.csv", "\n".join(rows))
-    table = exported(cli)
+    table = exported(cli, "--fill", "--no-sources")
     assert Path("out.csv").read_text().splitlines()[:3] == rows[:3]
     assert all(all(row.values()) for row in table)
-    assert "--accept-estimates" in cli("import", "p.annot", "out.csv", fails=True)
+    assert "Nothing new" in cli("import", "p.annot", "out.csv")
     cli("export", "p.annot", "same.csv", "--fields", "--values", "answers")
     assert Path("same.csv").read_text().splitlines() == rows
 
@@ -152,8 +153,8 @@ def test_a_table_comes_back_with_its_own_columns_and_its_gaps_filled(cli):
 
 def test_a_field_that_does_not_apply_stays_empty(shop):
     imported(shop, "t.csv", "id,category,sleeve\na,Shirts,long\nb,Jeans,\nc,Shirts,\n")
-    assert [row["sleeve"] for row in exported(shop)] == ["long", "", "long"]
-    shop("export", "p.annot", "plain.csv")
+    assert [row["sleeve"] for row in exported(shop, "--fill")] == ["long", "", "long"]
+    shop("export", "p.annot", "plain.csv", "--no-fields", "--fill")
     assert [row["sleeve=long"] for row in read_csv("plain.csv")] == ["1", "0", "1"]
 
 
@@ -167,17 +168,19 @@ def test_a_schema_makes_a_field_of_a_column_with_many_values(cli, schema_first):
     for name in list(files)[:: 1 if schema_first else -1]:
         imported(cli, name, files[name])
     assert chosen_in_file("brand") == [*brands, None]
-    table = exported(cli)
+    table = exported(cli, "--fill", "--no-sources")
     assert list(table[0]) == ["id", "brand"] and table[-1]["brand"] in brands
 
 
-def test_a_later_file_replaces_a_files_choice_but_not_a_persons(shop):
+def test_a_later_file_may_replace_a_files_choice_but_not_a_persons(shop):
     imported(shop, "first.csv", "id,field,value\na,colour,Black\n")
     with annotator.Project("p.annot") as project:
         project.answer("b", "colour", "Black")
-    said = imported(shop, "second.csv", "id,colour\na,Navy Blue\nb,Navy Blue\nc,Nvy\n")
+    said = imported(
+        shop, "second.csv", "id,colour\na,Navy Blue\nb,Navy Blue\nc,Nvy\n", "--replace", "--extend"
+    )
     assert chosen_in_file("colour") == ["Navy Blue", "Black", "Nvy"]
-    assert "b (colour)" in said and "New options of “colour”: Nvy" in said
+    assert "b (colour)" in said
 
 
 @pytest.mark.parametrize(
@@ -196,7 +199,7 @@ def test_annotation_formats_hold_a_field_as_one_value(cli, out, format, spelling
         for number, rest in enumerate(["cup,red", "pot,blue", ","])
     ]
     imported(cli, "t.csv", "\n".join(["image,x,y,width,height,category,colour", *rows]))
-    cli("export", "p.annot", out, "--format", format, "--fields", "--sources")
+    cli("export", "p.annot", out, "--format", format, "--fill")
     files = [Path(out)] if Path(out).is_file() else Path(out).rglob("*.json")
     assert spelling in "".join("".join(file.read_text().split()) for file in files)
     Path("p.annot").rename("first.annot")
@@ -205,8 +208,9 @@ def test_annotation_formats_hold_a_field_as_one_value(cli, out, format, spelling
     assert chosen_in_file("category") == ["cup", "pot", None]
 
 
-def test_formats_of_numbers_refuse_fields(shop):
-    assert "matrix of numbers" in shop("export", "p.annot", "out.npz", "--fields", fails=True)
+def test_formats_of_numbers_have_a_column_for_each_option(shop):
+    shop("export", "p.annot", "out.npz")
+    assert "colour=Black" in np.load("out.npz")["attributes"]
 
 
 def test_python_answers_and_reads_by_field(shop):
@@ -221,7 +225,7 @@ def test_python_answers_and_reads_by_field(shop):
         assert list(frame) == ["category", "colour", "striped", "sleeve"]
         assert frame.loc["a", "colour"] == "Navy Blue" and frame.loc["b", "striped"] == 1
         assert frame.notna().sum().sum() == 3
-        assert project.frame(fields=True)["colour"].tolist() == ["Navy Blue"] * 3
-        assert project.frame().loc["a", "colour=Black"] == 0
+        assert project.frame(fill=True)["colour"].tolist() == ["Navy Blue"] * 3
+        assert project.frame(fields=False, fill=True).loc["a", "colour=Black"] == 0
         project.answer("a", "colour", None)
         assert project.frame("answers", fields=True)["colour"].isna().all()

@@ -36,7 +36,8 @@ def test_auxiliary_labels_from_imagenet(cli, shapes):
     )
     with OpenProject(shapes) as project:
         assert set(project.estimates(ATTRIBUTES).category_chances.argmax(axis=1)) <= {0, 1}
-    assert "ImageNet is not used" in cli("analyse", shapes, "--classifier", "no_such_net")
+    said = cli("analyse", shapes, "--classifier", "no_such_net", fails=True)
+    assert "no_such_net could not be loaded" in said
 
 
 def test_the_classifier_runs_only_on_request(shapes):
@@ -61,5 +62,5 @@ def test_names_and_definitions_speak_before_the_first_tick(cli, shapes):
         assert estimates.values[~red, 1].mean() > estimates.values[red, 1].mean()
         assert estimates.category_chances.argmax(axis=1).tolist() == [0] * 4 + [1] * 4
         assert tags[[0, 1, 4, 5]].mean() > 2 * tags[[2, 3, 6, 7]].mean()
-    cli("export", shapes, "out.csv", "--values", "probabilities")
+    cli("export", shapes, "out.csv", "--values", "probabilities", "--no-fields")
     assert float(read_csv("out.csv")[0]["red"]) == pytest.approx(estimates.values[0, 0], rel=1e-5)

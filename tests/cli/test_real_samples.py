@@ -25,4 +25,4 @@ def test_a_sample_imports_once_and_exports(cli, shared_data, sample):
     assert "Nothing new" in cli("import", "p.annot", shared_data / sample)
     counts = json.loads(cli("info", "p.annot", "--json"))
     assert (counts["images"], counts["items"], counts["yes"]) == SAMPLES[sample]
-    assert f"{counts['items']:,} × " in cli("export", "p.annot", "o.xlsx")
+    assert f"{counts['items']:,} items × " in cli("export", "p.annot", "o.xlsx")

@@ -55,7 +55,7 @@ def test_an_import_never_replaces_what_a_person_said(project):
     warnings = load(project, "id,category,a\np,cat,0\n", "other.csv")
     assert answers(project) == {("p", "a"): YES}
     assert project.labels.category_names(ONE)[0] == "dog"
-    assert sum("disagrees" in warning for warning in warnings) == 2
+    assert "with a person, whose answer stays, in 2 cells: p (a), p (category)" in warnings[0]
 
 
 def test_absent_no_reaches_only_the_sources_own_rows(project):

@@ -120,7 +120,8 @@ def save_models(path):
         print(whole := digest(project.labels.sheets["attributes"].values), flush=True)
         while True:
             print(whole, flush=True)
-            save_fitted(path.with_name("out.model"), fitted)
+            with project.targets() as targets, targets.writing(path.with_name("out.model")) as made:
+                save_fitted(made, fitted)
             print("ok", flush=True)
 
 

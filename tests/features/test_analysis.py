@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from annotator.features.analysis import Analyser
+from annotator.features.messages import NetworkUnavailable
 from annotator.features.pools import local_pool
 from annotator.labels.edits import operations, shape_operations
 from annotator.labels.edits.schema_operations import apply_schema
@@ -128,11 +129,11 @@ def test_a_large_pictures_thumbnail_is_kept_until_the_picture_changes(project, t
     assert read()[1] == (400, 200)
 
 
-def test_without_the_model_it_says_so_and_uses_classic_features(project, pictures, tmp_path):
+def test_without_the_model_it_stops_and_says_why(project, pictures, tmp_path):
     project.settings = replace(project.settings, encoder=str(tmp_path / "no model"))
-    *_, last = project.analyse()
-    assert "no model could not be loaded" in last.warning
-    assert described(project).encoder == CLASSIC and described(project).known.all()
+    with pytest.raises(NetworkUnavailable, match="no model could not be loaded: no such folder"):
+        list(project.analyse())
+    assert not project.cache.has_vectors(CLASSIC) and not described(project).known.any()
 
 
 def test_the_real_encoder_by_name_and_from_a_folder(project, pictures):
@@ -144,8 +145,7 @@ def test_the_real_encoder_by_name_and_from_a_folder(project, pictures):
         snapshot_download(DEFAULT_ENCODER, allow_patterns=["*.json", "*.safetensors"]),
     ):
         project.settings = replace(project.settings, encoder=name)
-        *_, last = project.analyse()
-        assert not last.warning
+        list(project.analyse())
         results.append(described(project))
     assert results[0].encoder == DEFAULT_ENCODER and results[0].vectors.shape == (12, 768)
     np.testing.assert_allclose(results[0].vectors, results[1].vectors, atol=1e-2)

@@ -101,7 +101,7 @@ def test_cvat(project):
 
 
 def test_a_tools_defaults_can_stay_open(project):
-    load(project, CVAT, "annotations.xml", defaults_open=True, absent_is_no=True)
+    load(project, CVAT, "annotations.xml", defaults="open", absent_is_no=True)
     assert ("a.png#0", "parked") not in answers(project)
     assert answers(project)["a.png#0", "paint=blue"] == 1
 
@@ -261,9 +261,10 @@ def test_minus_one(project):
         project.undo()
 
 
-def test_another_code_page_is_named_or_warned_of(project):
+def test_another_code_page_must_be_named(project):
     text = "id,пушистый\np,1\n".encode("cp1251")
-    assert "not Unicode" in load(project, text)[0]
+    with pytest.raises(AnnotatorError, match="line 1: it cannot be read as Unicode"):
+        load(project, text)
     load(project, text, encoding="cp1251")
     assert ("p", "пушистый") in answers(project)
 

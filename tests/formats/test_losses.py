@@ -82,7 +82,7 @@ def test_what_is_lost_has_been_named(format, items, boxed):
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, writer.file_name or f"out{next(iter(writer.choices))}")
         with OpenProject(Path(folder, "a.annot"), create=True) as first:
-            fill(first, items, boxed or not writer.holds_estimates)
+            fill(first, items, boxed or writer.sheets == "neither")
             told = " ".join(
                 first.export(out, ExportOptions(values="answers", format=format)).warnings
             )

@@ -250,7 +250,7 @@ def test_label_studio_gets_estimates_as_predictions_only(project, tmp_path):
     )
     bring(project, {"a.jpg": None, "t.csv": table}, "t.csv")
     out = tmp_path / "data/tasks.json"
-    project.export(out, ExportOptions(format="labelstudio"))
+    project.export(out, ExportOptions(format="labelstudio", fill=True))
     (task,) = json.loads(out.read_text())
     assert [len(task[key][0]["result"]) for key in ("annotations", "predictions")] == [5, 6]
     assert 'perRegion="true"' in out.with_suffix(".config.xml").read_text()
@@ -318,7 +318,7 @@ def test_labelme_gets_pictures_that_match_their_files(project, tmp_path):
 def test_text_is_decoded_whole_or_refused(project):
     table = {"t.csv": "id,写真、縞\na,1".encode("cp932")}
     for options in ({}, {"encoding": "utf-8"}):
-        with pytest.raises(AnnotatorError, match=r"neither Unicode|as utf-8"):
+        with pytest.raises(AnnotatorError, match=r"cannot be read as Unicode"):
             bring(project, table, "t.csv", **options)
     bring(project, table, "t.csv", encoding="cp932")
     assert yeses(project) == {("a", "写真、縞")}
@@ -368,7 +368,7 @@ def test_two_peoples_boxes_around_one_object_are_one_item(project):
 
     both = [annotation(1, "red", 10), annotation(2, "blue", 11, 60)]
     tasks = [{"data": {"image": "a.jpg"}, "annotations": both}]
-    assert "Several people" in bring(project, {"a.jpg": None, "t.json": tasks}, "t.json")
+    assert "disagree in 1 cell" in bring(project, {"a.jpg": None, "t.json": tasks}, "t.json")
     assert project.labels.items.x.tolist() == [10, 60]
     assert DISPUTED in project.cells(ATTRIBUTES, Estimates()).hows[0]
 

@@ -24,10 +24,9 @@ from annotator.labels.records import How
 from annotator.labels.tables import folded
 from annotator.project import (
     ExportOptions,
-    HoldsEstimates,
     ImportOptions,
     OpenProject,
-    OverwritesSource,
+    WouldOverwrite,
 )
 from tests.formats.samples import COCO, CVAT, LABELME
 from tests.helpers import answers, load, read_csv
@@ -125,7 +124,7 @@ def test_coco_comes_back_as_it_went_in_and_pycocotools_reads_it(project, tmp_pat
     mask[:5, :5] = True
     project.edit(shape_operations.draw_item, 2, (0, 0, 10, 10), encode_mask(mask))
     project.edit(operations.rename_term, "categories", 0, "lion")
-    project.export(tmp_path / "done.json", ExportOptions())
+    project.export(tmp_path / "done.json", ExportOptions(fill=True))
     reader = CocoReader(tmp_path / "done.json")
     assert sorted(reader.anns) == [7, 8, 9, 10] and reader.cats[1]["name"] == "lion"
     assert [reader.annToMask(reader.anns[id]).sum() for id in (9, 10)] == [3, 100]
@@ -136,7 +135,7 @@ def test_coco_comes_back_as_it_went_in_and_pycocotools_reads_it(project, tmp_pat
 def test_cvat_comes_back_with_specs_for_new_attributes(project, tmp_path):
     load(project, CVAT, "in.xml")
     project.edit(operations.add_terms, ATTRIBUTES, ["wet"])
-    project.export(tmp_path / "out.xml", ExportOptions())
+    project.export(tmp_path / "out.xml", ExportOptions(fill=True, sources=False))
     before = ElementTree.fromstring(CVAT)
     after = ElementTree.parse(tmp_path / "out.xml")
     assert [(e.tag, e.attrib) for e in after.find("image")] == [
@@ -157,7 +156,7 @@ def test_labelme_comes_back_beside_its_image(project, tmp_path):
     project.export(tmp_path / "out", ExportOptions(values="answers", format="labelme"))
     assert json.loads((tmp_path / "out" / "a.json").read_text()) == LABELME
     assert (tmp_path / "out" / "a.png").is_file()
-    with pytest.raises(OverwritesSource):
+    with pytest.raises(WouldOverwrite):
         project.export(tmp_path, ExportOptions(format="labelme"))
 
 
@@ -174,17 +173,17 @@ def test_outlines_and_groups_survive_a_change_of_format(project, tmp_path, file)
     ]
 
 
+@pytest.mark.parametrize("fields", [True, False])
+@pytest.mark.parametrize("sources", [True, False])
 @pytest.mark.parametrize("file", FILES)
-def test_estimates_never_come_back_as_answers(project, tmp_path, file):
+def test_estimates_never_come_back_as_answers(project, tmp_path, file, sources, fields):
     load(project, "image,x,y,width,height,a,b,c\np.png,1,1,2,2,1,1,\nq.png,1,1,2,2,,,\n")
     project.edit(rule_operations.set_group, "g", [1, 2])
     before = answers(project)
     path = tmp_path / file
-    project.export(path, ExportOptions(format=FILES[file]))
-    if FILES[file] not in ("long", "npz"):
-        with pytest.raises(HoldsEstimates):
-            project.read_source(path, ImportOptions())
-    project.export(path, ExportOptions(format=FILES[file], sources=True))
+    project.export(
+        path, ExportOptions(format=FILES[file], fill=True, sources=sources, fields=fields)
+    )
     project.commit(project.read_source(path, ImportOptions())[0])
     # A chosen option does say no to the others.
     assert answers(project) in (before, before | {("p.png#0", "c"): 0})
@@ -197,7 +196,8 @@ def test_other_programs_read_arff_mat_xlsx_and_metadata(project, tmp_path):
     project.commit(project.read_source(tmp_path / "v.npz", ImportOptions())[0])
     names = ("o.arff", "o.mat", "o.xlsx", "metadata.jsonl")
     losses = [
-        project.export(tmp_path / name, ExportOptions(values="answers")).warnings for name in names
+        project.export(tmp_path / name, ExportOptions(values="answers", fields=False)).warnings
+        for name in names
     ]
     assert arff.loadarff(tmp_path / "o.arff")[0].tolist() == [
         (0.5, 1, b"1", b"0"),
@@ -222,7 +222,7 @@ def test_other_programs_read_arff_mat_xlsx_and_metadata(project, tmp_path):
 def test_an_export_can_keep_to_some_items_and_to_sure_cells(project, tmp_path):
     load(project, "id,sure,unsure\n" + "".join(f"{i},0,{i % 2}\n" for i in range(60)) + "p,,\n")
     only = {"attributes": np.array([1, 60]), "tags": np.arange(0)}
-    project.export(tmp_path / "o.csv", ExportOptions(confidence=0.9, only=only))
+    project.export(tmp_path / "o.csv", ExportOptions(confidence=0.9, fill=True, only=only))
     assert [(r["id"], r["sure"], r["unsure"]) for r in read_csv(tmp_path / "o.csv")] == [
         ("1", "0", "1"),
         ("p", "0", ""),
@@ -234,12 +234,12 @@ def test_a_failed_export_leaves_the_old_file_and_a_source_is_not_overwritten(pro
     (tmp_path / "o.xml").write_text("old")
     before = set(tmp_path.iterdir())
     with pytest.raises(AnnotatorError, match="control character"):
-        project.export(tmp_path / "o.xml", ExportOptions(values="answers"))
+        project.export(tmp_path / "o.xml", ExportOptions(values="answers", overwrite=True))
     assert (tmp_path / "o.xml").read_text() == "old" and set(tmp_path.iterdir()) == before
-    with pytest.raises(OverwritesSource):
+    with pytest.raises(WouldOverwrite):
         project.export(tmp_path / "table.csv", ExportOptions(values="answers"))
     project.export(tmp_path / "table.csv", ExportOptions(values="answers", overwrite=True))
-    assert "category" in read_csv(tmp_path / "table.csv")[0]
+    assert (tmp_path / "table.csv").read_bytes().endswith(b"p.png,1\r\n")
 
 
 def test_names_in_a_file_keep_an_export_inside_its_folder(project, tmp_path):
@@ -252,13 +252,6 @@ def test_names_in_a_file_keep_an_export_inside_its_folder(project, tmp_path):
     made = set(tmp_path.rglob("*")) - before
     assert all(path.is_relative_to(tmp_path / "out") for path in made)
     assert sum(path.suffix == ".json" for path in made) == 6
-
-
-def test_a_corrected_copy_of_a_completed_table_is_still_recognised(project, tmp_path):
-    load(project, "id,a,b\np,1,0\nq,,\n")
-    project.export(tmp_path / "done.csv", ExportOptions())
-    with pytest.raises(HoldsEstimates):
-        load(project, (tmp_path / "done.csv").read_text().replace(",1,0", ",0,0", 1), "copy.csv")
 
 
 def test_a_labelme_export_with_its_copied_images_comes_back_onto_the_same_items(project, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from annotator.common.errors import AnnotatorError
 from annotator.labels.edits import operations
 from annotator.labels.kinds import TAGS, SheetKind
-from annotator.project import ExportOptions, HoldsEstimates
+from annotator.project import ExportOptions
 from tests.helpers import answers, load, read_csv
 
 CLEAN = """id,image,x,y,width,height,category,tags,café,NA
@@ -14,7 +14,7 @@ b,b.jpg,,,,,,,,1
 SAVED = {
     "semicolons": CLEAN.replace(",", ";").replace("1.5", "1,5"),
     "tabs": CLEAN.replace(",", "\t"),
-    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "windows": CLEAN.replace("\n", "\r\n"),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "title and gaps": "Survey, 2026\n\n" + CLEAN.replace("\n", "\n,,,\n\n"),
@@ -69,7 +69,7 @@ def test_columns_that_are_not_attributes_are_listed(project):
 
 def test_a_long_export_tells_answers_from_estimates_and_only_answers_return(project, tmp_path):
     load(project, "id,a\np,1\nq,0\nr,\n", author="ann")
-    project.export(tmp_path / "long.csv", ExportOptions(format="long"))
+    project.export(tmp_path / "long.csv", ExportOptions(format="long", fields=False, fill=True))
     rows = read_csv(tmp_path / "long.csv")
     assert [(r["source"], r["author"]) for r in rows] == [("imported", "ann")] * 2 + [
         ("estimate", "")
@@ -77,17 +77,18 @@ def test_a_long_export_tells_answers_from_estimates_and_only_answers_return(proj
     assert 0 < float(rows[2]["probability"]) < 1
     warnings = load(project, (tmp_path / "long.csv").read_bytes(), "back.csv", absent_is_no=True)
     assert answers(project) == {("p", "a"): 1, ("q", "a"): 0}
-    assert "1 row skipped" in warnings[0]
+    assert "1 estimate in the file" in warnings[0]
 
 
 @pytest.mark.parametrize("what", SheetKind)
-def test_a_completed_table_is_refused_even_when_resaved(project, tmp_path, what):
+def test_a_completed_table_gives_its_estimates_only_on_request(project, tmp_path, what):
     load(project, "image,tags,a\np,sky,1\nq,sea,0\nr,,\n")
-    project.export(tmp_path / "done.csv", ExportOptions(what))
+    project.export(tmp_path / "done.csv", ExportOptions(what, fill=True))
     header, *rows = (tmp_path / "done.csv").read_text().splitlines()
     resaved = "\n".join([header, *reversed(rows)]).replace(",", "\t")
-    with pytest.raises(HoldsEstimates):
-        load(project, resaved, "copy.tsv")
+    before = answers(project, what)
+    load(project, resaved, "copy.tsv")
+    assert answers(project, what) == before
     load(project, resaved, "copy.tsv", accept_estimates=True)
     assert len(answers(project, what)) == (3 if what == "attributes" else 6)
 

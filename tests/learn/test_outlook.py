@@ -44,7 +44,7 @@ def whole(project):
 def test_only_the_field_that_the_vectors_do_not_show_is_given_up(project, truth):
     for name in truth:
         answer(project, truth, name, EVERY[:20])
-    assert [outlook.helps for outlook in outlooks(whole(project)).values()] == [None, None]
+    assert [outlook.helps for outlook in outlooks(whole(project)).values()] == [True, None]
     for name in truth:
         answer(project, truth, name, EVERY[:200])
     seen, unseen = outlooks(whole(project)).values()
@@ -74,5 +74,5 @@ def test_yeses_without_noes_get_a_warning_on_completing_and_exporting(project, t
     project.edit(field_answers.choose, project.labels.fields.find("striped"), EVERY[:200], YES)
     project.close()
     for command in (["complete"], ["export", "out.csv"]):
-        assert "“striped” has yeses but no noes" in cli(command[0], project.path, *command[1:])
-    assert "no noes" not in cli("export", project.path, "said.csv", "--values", "answers")
+        assert "“striped”. It needs some noes" in cli(command[0], project.path, *command[1:])
+    assert "noes" not in cli("export", project.path, "said.csv", "--values", "answers")

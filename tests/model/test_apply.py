@@ -36,7 +36,15 @@ def test_a_folder_gets_what_the_project_would_estimate(taught, cli):
     cli("export", "taught.annot", "own.csv", "--fields", "--values", "probabilities")
     applied, own = (pandas.read_csv(name, index_col="image") for name in ("out.csv", "own.csv"))
     confidences = [f"{name} confidence" for name in FIELDS]
-    assert set(applied) == {"id", *FIELDS, *confidences, "tags", "tags confidence", "unfamiliar"}
+    assert set(applied) == {
+        "id",
+        *FIELDS,
+        *confidences,
+        "tags",
+        "tags confidence",
+        "estimated cells",
+        "unfamiliar",
+    }
     assert list(applied)[-1] == "unfamiliar" and list(applied.index) == list(applied["id"])
     unanswered = own.index[own["colour confidence"] < 1]
     assert len(unanswered) == 4
@@ -66,7 +74,7 @@ def test_strange_pictures_are_marked_and_broken_ones_left_empty(taught, cli):
     Path("pictures/broken.png").write_text("no picture")
     assert "broken.png: not an image" in cli("apply", "shapes.model", "pictures", "out.csv")
     rows = {row.pop("id"): row for row in read_csv("out.csv")}
-    assert set(rows.pop("broken.png").values()) == {"broken.png", ""}
+    assert set(rows.pop("broken.png").values()) == {"broken.png", "", "{}"}
     assert all(row["unfamiliar"] == str(int("noise" in name)) for name, row in rows.items())
 
 
@@ -102,7 +110,7 @@ def test_a_sources_answers_stay_and_its_boxes_are_judged(taught, cli):
 def test_no_output_comes_back_as_answers(taught, cli, out):
     cli("apply", "shapes.model", "pictures", *out.split())
     cli("import", "back.annot", "schema.yaml")
-    cli("import", "back.annot", out.split()[0], "--images", "pictures", fails="long" in out)
+    cli("import", "back.annot", out.split()[0], "--images", "pictures", "--extend")
     with OpenProject(Path("back.annot")) as project:
         assert answers(project) == answers(project, TAGS) == {}
         assert set(project.labels.items.category) <= {-1}
@@ -114,9 +122,7 @@ def test_an_edited_output_gives_only_the_corrections(taught, cli):
     assert (table["colour confidence"] == 1).any()
     table.loc[0, ["colour", "colour confidence"]] = ["green", np.nan]
     table.to_csv("edited.csv", index=False)
-    assert "clear its confidence" in cli(
-        "import", "new.annot", "edited.csv", "--images", "pictures"
-    )
+    cli("import", "new.annot", "edited.csv", "--images", "pictures")
     with OpenProject(Path("new.annot")) as project:
         assert [cell for cell, value in answers(project).items() if value] == [
             (table.id[0], "colour=green")
@@ -125,9 +131,43 @@ def test_an_edited_output_gives_only_the_corrections(taught, cli):
     assert options["colour"] == {"red", "blue", "green"}
     assert options["category"] == {"discs", "squares"}
 
-    table.drop(columns=table.filter(like="confidence").columns).to_csv("bare.csv", index=False)
-    assert "--accept-estimates" in cli("import", "other.annot", "bare.csv", fails=True)
-    cli("import", "other.annot", "bare.csv", "--accept-estimates")
+
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+@pytest.mark.parametrize("dropped", ["^$", "confidence", "estimated", "confidence|estimated"])
+def test_a_correction_needs_no_more_than_a_new_value(
+    taught, cli, monkeypatch, dropped, is_elsewhere
+):
+    cli("apply", "shapes.model", "pictures", "out.csv")
+    table = pandas.read_csv("out.csv")
+    table.loc[5, "colour"] = "green"
+    table = table.drop(columns=table.filter(regex=dropped).columns)[:2:-1]
+    table.to_csv("edited.csv", sep=";", index=False)
+    if is_elsewhere:
+        monkeypatch.setenv("XDG_DATA_HOME", str(taught / "another home"))
+    cannot_tell = is_elsewhere and "estimated" in dropped
+    said = cli("import", "new.annot", "edited.csv", "--images", "pictures", fails=cannot_tell)
+    if cannot_tell:
+        assert "cannot be told" in said and not Path("new.annot").exists()
+        return
+    with OpenProject(Path("new.annot")) as project:
+        given = {cell for cell, value in answers(project).items() if value}
+        assert given == {(table.id[5], "colour=green")} and answers(project, TAGS) == {}
+        assert {name for name, _ in answers(project)} == {table.id[5]}
+        assert set(project.labels.items.category) == {-1}
+
+
+def test_what_a_model_has_not_learnt_stays_empty_unless_filled(taught, cli):
+    with annotator.Project("taught.annot") as project:
+        project.answer("discs/00.png", "liked", True)
+        assert "“liked”" in project.train("more.model")[0]
+    assert "“liked”" in cli("apply", "more.model", "pictures", "out.csv")
+    assert {(row["liked"], row["colour"] != "") for row in read_csv("out.csv")} == {("", True)}
+    cli("apply", "more.model", "pictures", "out.csv", "--fill")
+    assert all(row["liked"] for row in read_csv("out.csv"))
+    model = annotator.Model.load("more.model")
+    with pytest.warns(UserWarning, match="liked"):
+        assert model.predict("pictures/discs/01.png")["liked"].isna().all()
+    assert model.predict("pictures/discs/01.png", fill=True)["liked"].notna().all()
 
 
 def test_only_its_own_output_is_replaced_unasked(taught, cli):
@@ -136,12 +176,16 @@ def test_only_its_own_output_is_replaced_unasked(taught, cli):
     assert Path("table.csv").read_bytes() == before
     cli("apply", "shapes.model", "pictures", "table.csv", "--overwrite")
     assert "28 items" in cli("apply", "shapes.model", "pictures", "table.csv")
+    corrected = Path("table.csv").read_text().replace(",red,", ",green,", 1)
+    Path("table.csv").write_text(corrected)
+    assert "has been changed" in cli("apply", "shapes.model", "pictures", "table.csv", fails=True)
+    assert Path("table.csv").read_text() == corrected
 
 
 def test_tags_can_have_a_column_each(taught, cli):
     cli("apply", "shapes.model", "pictures", "tags.csv", "--what", "tags")
     table = pandas.read_csv("tags.csv", index_col="image")
-    assert list(table) == ["grass", "blue thing", "unfamiliar"]
+    assert list(table) == ["grass", "blue thing", "estimated cells", "unfamiliar"]
     assert table.loc["discs/00.png", "grass"] > 0.5 > table.loc["discs/13.png", "grass"]
     assert table.loc["discs/00.png", "unfamiliar"] == 0
 
@@ -164,7 +208,7 @@ def test_it_resumes_after_a_kill(taught, cli, monkeypatch):
 
 def test_python_takes_paths_and_images(taught, cli):
     cli("apply", "shapes.model", "pictures", "out.csv")
-    applied = pandas.read_csv("out.csv", index_col="id").drop(columns="image")
+    applied = pandas.read_csv("out.csv", index_col="id").drop(columns=["image", "estimated cells"])
     model = annotator.Model.load("shapes.model")
     pictures = [Path("pictures/squares/03.png"), Image.open("pictures/discs/00.png"), "gone.png"]
     with pytest.warns(UserWarning, match="gone.png: file not found"):

@@ -96,6 +96,8 @@ def test_a_tuned_encoder(cli, tmp_path, monkeypatch, unoptimised):
     cli("analyse", "new.annot")
     with annotator.Project("new.annot") as project:
         started = project.frame("probabilities", fields=True)
+    cli("apply", "p.model", "pictures", "out.csv", "--fill")
+    table = pandas.read_csv("out.csv")
     np.testing.assert_allclose(started["luck confidence"], table["luck confidence"], atol=0.01)
 
 
@@ -126,6 +128,10 @@ def test_boxes_with_imagenet_or_names(cli, tmp_path, monkeypatch, unoptimised, e
     outputs = graph.run(pixels=pixels_of("pictures", table["image"]), boxes=boxes)
     # `apply` may compute in bfloat16.
     graph.assert_agrees(outputs, table, within=0.05)
+    # Six answers teach nothing that is shown, but the chances must agree all the same.
+    cli("apply", "p.model", "new.csv", "out.csv", "--images", "pictures", "--fill")
+    filled = pandas.read_csv("out.csv").filter(like="confidence")
+    np.testing.assert_allclose(outputs["confidences"], filled, atol=0.05)
 
 
 @pytest.mark.parametrize("method", ["auto", "transductive"])

@@ -33,7 +33,7 @@ def test_there_are_estimates_before_the_first_answer(started, cli):
     Path("shapes.model").unlink()
     shutil.rmtree(next(Path("new.annot-cache").glob("start-*"), "none"), ignore_errors=True)
     printed = cli("export", started, "own.csv", "--fields", "--values", "probabilities")
-    assert "the model shapes.model" in printed and "do not trust" not in printed
+    assert "the model shapes.model" in printed and "Not learnt" not in printed
     own = pandas.read_csv("own.csv")
     pandas.testing.assert_frame_equal(own, pandas.read_csv("applied.csv")[list(own)], atol=2e-3)
     with annotator.Project(started) as project:

@@ -57,7 +57,7 @@ class Session(RuleBasedStateMachine):
         before = self.project.revision
         self.files += 1
         rows = "".join(f"{item},{item}.jpg,{value}\n" for item, value in values.items())
-        load(self.project, f"id,image,{name}\n{rows}", f"{self.files}.csv")
+        load(self.project, f"id,image,{name}\n{rows}", f"{self.files}.csv", replace=True)
         state["attributes"] += [name] * (name not in state["attributes"])
         for item, value in values.items():
             state["items"].setdefault(item, ("", ""))

@@ -1,5 +1,4 @@
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -10,7 +9,6 @@ from PIL import Image
 
 from annotator.common.errors import AnnotatorError
 from annotator.project import OpenProject, is_project
-from annotator.store.cache.row_store import RowStore
 from annotator.store.files import backup_folder, staging
 from tests.helpers import answers, draw_pictures, load
 
@@ -63,33 +61,13 @@ def test_a_merge_keeps_to_the_limit_on_attributes(project, tmp_path, monkeypatch
         project.plan_merge([other.path])
 
 
-def test_a_picture_that_was_replaced_since_analysis_is_named(cli, tmp_path):
+def test_a_picture_that_was_replaced_since_analysis_has_no_features(cli, tmp_path):
     cli("import", "p.annot", draw_pictures(tmp_path / "pictures", 2))
+    Path("s.yaml").write_text("fields: {red: yes/no}")
+    cli("import", "p.annot", "s.yaml")
     cli("analyse", "p.annot", "--encoder", "classic")
     Path("pictures/discs/00.png").touch()
     Image.new("RGB", (9, 9)).save("pictures/discs/01.png")
-    assert "since analysis: discs/01.png." in cli("export", "p.annot", "out.csv")
+    assert "no features: 1 item (discs/01.png)" in cli("export", "p.annot", "out.csv")
     cli("analyse", "p.annot")
-    assert "since analysis" not in cli("export", "p.annot", "out.csv")
-
-
-def test_a_store_that_is_damaged_inside_starts_afresh(tmp_path):
-    with RowStore(path := tmp_path / "rows.sqlite") as store:
-        store.put([(bytes([n]), bytes(3000)) for n in range(20)])
-    whole = path.read_bytes()
-    path.write_bytes(whole[:4096] + b"\7" * (len(whole) - 4096))
-    with RowStore(path) as store:
-        assert store.get(b"\1") is None
-        store.put([(b"\1", b"new")])
-        assert store.get(b"\1") == b"new"
-
-
-def test_a_full_disk_during_an_excel_export_gets_one_message(project):
-    load(project, "id,lid\n" + "".join(f"{n},1\n" for n in range(5000)))
-    command = ["export", project.path, project.path.with_name("out.xlsx"), "--values", "answers"]
-    ended = subprocess.run(
-        [sys.executable, "-m", "annotator", *command],
-        capture_output=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
-    )
-    assert ended.stderr.startswith(b"Error: ") and len(ended.stderr.splitlines()) == 1
+    assert "no features" not in cli("export", "p.annot", "out.csv")

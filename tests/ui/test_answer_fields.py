@@ -220,7 +220,7 @@ def test_a_field_is_answered_straight_through_from_its_outlook(with_field):
     user.wait(dialog.table.rowCount)
     dialog.aim.setValue(100)
     texts = [dialog.table.item(1, column).text() for column in (0, 1, 4, 5)]
-    assert texts == ["colour", "3", "17", "Too early to say"]
+    assert texts == ["colour", "3", "17", "Not learnt yet"]
     dialog.table.selectRow(1)
     user.push("Answer straight through", dialog)
     for row in (2, 4, 5):

@@ -131,7 +131,7 @@ def test_a_cancelled_export_leaves_the_old_file(labelling, tmp_path, monkeypatch
     (out := tmp_path / "out" / "x.csv").write_text("old")
     press_cancel(then=go_on.set)
     with pytest.raises(Cancelled):
-        user.parts.exporting.export_to(out, ExportOptions(values="answers"))
+        user.parts.exporting.export_to(out, ExportOptions(values="answers", overwrite=True))
     user.wait(lambda: list(out.parent.iterdir()) == [out])
     assert out.read_text() == "old"
     assert user.workspace.do(operations.add_terms, TAGS, ["still usable"])

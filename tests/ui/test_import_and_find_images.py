@@ -30,7 +30,7 @@ def test_a_dropped_file_is_previewed_and_its_falses_can_stay_open(labelling, tmp
 
     def choose(form):
         seen.append(form.found.toPlainText())
-        form.defaults.setChecked(True)
+        form.defaults.setCurrentIndex(form.defaults.findData("open"))
 
     user.on_dialog(ImportForm, choose)
     drop(user.window, tmp_path / "c.json")

@@ -137,7 +137,7 @@ def test_an_export_names_the_attributes_that_nobody_has_seen(answered, tmp_path)
     assert [notice.good for notice in user.parts.notices.bars] == [True]
     export(tmp_path / "completed.csv", ExportOptions())
     assert [notice.good for notice in user.parts.notices.bars] == [False]
-    assert "No answer is yes for round, <b>big</b>:" in user.notices
+    assert "“round”, “<b>big</b>”." in user.notices.partition("left empty where open: ")[2]
 
 
 def test_splitting_and_signing_from_the_menu(labelling, tmp_path):

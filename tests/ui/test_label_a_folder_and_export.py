@@ -16,6 +16,9 @@ def export_through_dialogs(user, path):
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QFileDialog):
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        if isinstance(dialog, ExportForm):
+            # Eight answers are too few for a field to be learnt.
+            dialog.fill.setChecked(True)
         if isinstance(dialog, ExportForm | QFileDialog):
             dialog.accept()
 

@@ -6,15 +6,12 @@ import numpy as np
 
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
-from annotator.exchange.exporting.targets import refuse_targets
+from annotator.exchange.exporting.targets import Targets
 from annotator.formats.files.typed_tables import TABLE_SUFFIXES, write_table
 from annotator.labels.labels import Labels
-from annotator.store.files import replacing
-from annotator.store.project_file import ProjectFile
 
 
-def write_copies(file: ProjectFile, labels: Labels, path: Path, groups: list[Ints]) -> None:
-    refuse_targets(file, labels, [path], overwrite=False)
+def write_copies(targets: Targets, labels: Labels, path: Path, groups: list[Ints]) -> None:
     if path.suffix.lower() not in TABLE_SUFFIXES:
         raise AnnotatorError(f"{path}: near-copies are written as {', '.join(TABLE_SUFFIXES)}.")
     rows = np.concatenate([np.arange(0), *groups])
@@ -27,5 +24,5 @@ def write_copies(file: ProjectFile, labels: Labels, path: Path, groups: list[Int
         ("batch", labels.items.batch[rows]),
         ("excluded", labels.items.excluded[rows].astype(np.float32)),
     ]
-    with replacing(path) as temporary:
+    with targets.writing(path) as temporary:
         write_table(temporary, columns)

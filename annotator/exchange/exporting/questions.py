@@ -10,18 +10,16 @@ import numpy as np
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.crops import write_crops
-from annotator.exchange.exporting.targets import refuse_targets
+from annotator.exchange.exporting.targets import Targets
 from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.typed_tables import TABLE_SUFFIXES, write_table
 from annotator.formats.tables.field_rows import answers_to_check, field_questions
-from annotator.formats.tables.long import question_columns, term_questions
+from annotator.formats.tables.long import question_columns, tag_questions
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.learn.asking.questions import together_by_row
 from annotator.learn.asking.sampling import questions_on
-from annotator.store.files import relative_to, replacing
-from annotator.store.project_file import ProjectFile
 
 
 @dataclass(frozen=True)
@@ -30,9 +28,8 @@ class AskOptions:
 
     what: SheetKind
     count: int
-    fields: bool = False
     second_looks: bool = False
-    """Whether doubtful answers may be among them. It goes with `fields`."""
+    """Whether doubtful answers may be among them."""
     only: Ints | None = None
     """The rows to keep to."""
 
@@ -47,28 +44,28 @@ def best_question_table(
     labels: Labels, estimates: Callable[[SheetKind], Estimates], options: AskOptions
 ) -> QuestionTable:
     what = options.what
-    if options.fields and not what.has_items:
-        raise AnnotatorError("Fields belong to items, so tags are not asked by field.")
-    keys = labels.fields.keys if options.fields else labels.terms(what).live()
+    if options.second_looks and not what.has_items:
+        raise AnnotatorError("Second looks are at fields, not at tags.")
+    keys = labels.value_keys(what)
     cells, questions = questions_on(
-        labels, what, estimates(what), keys, options.only, options.count, options.fields
+        labels, what, estimates(what), keys, options.only, options.count, what.has_items
     )
     if options.second_looks:
         questions.add_second_looks(cells)
     rows, columns = questions.ranked(options.count)
-    if options.fields:
+    if what.has_items:
         rows, columns = together_by_row(rows, columns)
     earlier = cells.answers[rows, columns]
     rows = cells.rows[rows]
     keys = cells.columns[columns]
-    asked = field_questions(labels, keys) if options.fields else term_questions(labels, what, keys)
+    asked = field_questions(labels, keys) if what.has_items else tag_questions(labels, keys)
     if options.second_looks:
         asked += answers_to_check(labels, keys, earlier)
     return QuestionTable(rows, question_columns(labels, what, rows, asked))
 
 
 def write_question_table(
-    file: ProjectFile,
+    targets: Targets,
     labels: Labels,
     estimates: Callable[[SheetKind], Estimates],
     path: Path,
@@ -76,19 +73,16 @@ def write_question_table(
     crops: Path | None = None,
 ) -> tuple[QuestionTable, list[str]]:
     """Write the best questions as a long table, and their pictures into `crops`. Gives warnings."""
-    spelt = relative_to(file.folder, path)
-    # The last batch of questions may have been filled in and imported under the same name.
-    refuse_targets(file, labels, [path], file.has_written(spelt))
+    targets.check(path)
     if path.suffix.lower() not in TABLE_SUFFIXES:
         raise AnnotatorError(f"{path}: questions are written as {', '.join(TABLE_SUFFIXES)}.")
-    with replacing(path) as temporary:
+    with targets.writing(path) as temporary:
         table = best_question_table(labels, estimates, options)
         warnings = list[str]()
         if crops:
             files, warnings = write_crops(
-                crops, path.parent, file.folder, labels, options.what, table.rows
+                crops, path.parent, targets.folder, labels, options.what, table.rows
             )
             table.columns.append(("crop", np.array(files, object)))
         write_table(temporary, table.columns)
-        file.note_exports({spelt: None})
     return table, warnings

@@ -1,65 +1,87 @@
-"""Keeps exports from replacing a project, a source or an image."""
+"""Keeps what is written from replacing a project, an image or anybody's work."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
+from annotator.common.tasks import no_return
 from annotator.labels.labels import Labels
-from annotator.store.files import relative_to
+from annotator.labels.natives import native
+from annotator.store.export_log import ExportLog, digest_of
+from annotator.store.files import relative_to, replacing
 from annotator.store.opening import is_database
-from annotator.store.project_file import ProjectFile
 
-ANNOTATION_SUFFIXES = (".json", ".xml", ".csv", ".txt", ".jsonl", ".xmp")
-
-
-class OverwritesSource(AnnotatorError):
-    """The export would replace a file that the project was imported from."""
+ANSWERED_QUESTIONS = "questions"
+"""The key under which a source keeps the digest of a table of questions, as it was imported."""
 
 
-def refuse_targets(file: ProjectFile, labels: Labels, targets: list[Path], overwrite: bool) -> None:
-    """Raise an error if a target is a project, an image or, without `overwrite`, a source."""
-    existing = [target for target in targets if target.is_file()]
-    if any(target.suffix.lower() == ".annot" for target in targets):
-        raise AnnotatorError(f"{targets[0]}: an export cannot take the place of a project.")
-    if not existing:
-        return
-    images = defaultdict(list)
-    for path in labels.images.path[labels.images.live()]:
-        images[path.casefold()].append(path)
-    paths = [file.folder / path for path in labels.sources.path[labels.sources.live()]]
-    paths += [path.with_suffix(".xml") for path in paths if path.suffix.lower() == ".arff"]
-    sources = set(map(_identity, paths)) - {None}
-    for target in existing:
-        if is_database(target):
-            raise AnnotatorError(f"{target}: an export cannot take the place of a project.")
-        place = target.resolve()
-        relative = relative_to(file.folder, target)
-        is_annotation = place.suffix.lower() in ANNOTATION_SUFFIXES
-        is_inside = is_annotation and not sources.isdisjoint(map(_identity, place.parents))
-        is_source = _identity(place) in sources or (is_inside and not file.has_written(relative))
-        if is_source and not overwrite:
-            raise OverwritesSource(
-                f"{target}: the project was imported from it, so it is not overwritten."
-            )
-        namesakes = (file.folder / path for path in images[relative.casefold()])
-        is_image = _identity(place) in map(_identity, namesakes)
-        if is_image and place.suffix.lower() != ".json":
+class WouldOverwrite(AnnotatorError):
+    """A file is in the way that was not written here, or that has been changed since."""
+
+
+class Targets:
+    """The places that a project may write to."""
+
+    def __init__(
+        self, folder: Path, labels: Labels, log: ExportLog | None, overwrite: bool
+    ) -> None:
+        """`folder` is the project's, and `overwrite` lets any ordinary file be replaced."""
+        self.folder = folder
+        self.log = log
+        self._labels = labels
+        self._overwrite = overwrite
+
+    def check(self, *paths: Path) -> None:
+        """Raise an error unless each of the paths is free, or holds only what was written there."""
+        for path in paths:
+            if path.suffix.lower() == ".annot" or (path.is_file() and is_database(path)):
+                raise AnnotatorError(f"{path}: an export cannot take the place of a project.")
+            if path.is_file():
+                self._refuse_image(path)
+                self._refuse_work(path)
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[Path]:
+        """A temporary path that takes the place of `path` if the block succeeds."""
+        self.check(path)
+        with replacing(path) as temporary:
+            yield temporary
+            self.claim({path: digest_of(temporary)})
+
+    def claim(self, digests: dict[Path, str]) -> None:
+        """The last step before finished files take their places. Work may have appeared there."""
+        self.check(*digests)
+        no_return()
+        if self.log:
+            self.log.note_files(digests)
+
+    def _refuse_work(self, path: Path) -> None:
+        if self._overwrite or not path.stat().st_size:
+            return
+        written = self.log.digests(path) if self.log else set()
+        if not written:
+            raise WouldOverwrite(f"{path} exists, and may hold somebody's work.")
+        sources = self._labels.sources
+        imported = (native(extra, ANSWERED_QUESTIONS) for extra in sources.extra[sources.live()])
+        if digest_of(path) not in written.union(record.get("digest", "") for record in imported):
+            raise WouldOverwrite(f"{path} has been changed since it was written.")
+
+    def _refuse_image(self, path: Path) -> None:
+        namesakes = self._images_by_name[relative_to(self.folder, path).casefold()]
+        # labelme's files can be the images themselves. macOS and Windows ignore letter case.
+        if path.suffix.lower() != ".json" and any(
+            own.is_file() and own.samefile(path) for own in map(self.folder.joinpath, namesakes)
+        ):
             raise AnnotatorError(
-                f"{target}: one of the project's images, which is never overwritten."
+                f"{path}: one of the project's images, which is never overwritten."
             )
 
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every spelling of a file. macOS and Windows ignore letter case."""
-    try:
-        stat = path.stat()
-    except (OSError, ValueError):
-        return None
-    return stat.st_dev, stat.st_ino
-
-
-def refuse_others_files(file: ProjectFile, targets: list[Path]) -> None:
-    """For files that go beside the pictures, where people keep their own."""
-    for target in filter(Path.is_file, targets):
-        if not file.has_written(relative_to(file.folder, target)):
-            raise OverwritesSource(f"{target}: no export wrote it, so it is not overwritten.")
+    @cached_property
+    def _images_by_name(self) -> dict[str, list[str]]:
+        images = defaultdict(list)
+        for path in self._labels.images.path[self._labels.images.live()]:
+            images[path.casefold()].append(path)
+        return images

@@ -2,16 +2,19 @@
 
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
-from annotator.exchange.importing.answers import import_answers
-from annotator.exchange.importing.authors import by_author
-from annotator.exchange.importing.choices import (
-    new_option_warnings,
-    replace_earlier_choices,
+from annotator.common.wording import counted
+from annotator.exchange.importing.answers.authors import by_author, is_shared
+from annotator.exchange.importing.answers.choices import (
+    deny_earlier_choices,
+    refuse_too_many_options,
     yielding_to_people,
 )
+from annotator.exchange.importing.answers.columns import import_answers
+from annotator.exchange.importing.answers.disagreements import stand_beside
+from annotator.exchange.importing.answers.second_looks import import_second_looks
 from annotator.exchange.importing.items import import_images, import_items
 from annotator.exchange.importing.matching import Matches
-from annotator.exchange.importing.second_looks import import_second_looks
+from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.terms import import_rules, import_terms
 from annotator.exchange.importing.vectors import add_vectors, wild_value_warnings
 from annotator.formats.shared.source import Source
@@ -25,11 +28,7 @@ MAX_CELLS = 2_000_000_000
 
 
 def import_source(
-    draft: Draft,
-    source: Source,
-    matches: Matches,
-    absent_is_no: bool = False,
-    defaults_open: bool = False,
+    draft: Draft, source: Source, matches: Matches, options: ImportOptions
 ) -> list[str]:
     """Fill in the draft with everything that a matched source holds, and return warnings."""
     if source.schema:
@@ -38,21 +37,31 @@ def import_source(
     terms = import_terms(draft, source)
     import_images(draft, source, matches.images)
     _refuse_too_many_cells(draft, len(matches.new_items))
-    warnings = import_items(draft, source, matches)
-
-    rows = {ATTRIBUTES: matches.item_rows, TAGS: _tagged_images(draft.labels, matches)}
+    warnings, clashes = import_items(draft, source, matches, options.replace)
+    rows = entry_rows(draft.labels, matches)
     for what in SheetKind:
         columns = source.columns[what]
         if what.has_items:
-            columns, notes = yielding_to_people(draft.labels, columns, terms[what], rows[what])
-            warnings += notes + new_option_warnings(draft.labels, columns, terms[what])
-        for own, own_rows in by_author(draft, source, what, columns, rows[what]):
-            warnings += import_answers(
-                draft, what, own, terms[what], own_rows, absent_is_no, defaults_open
+            refuse_too_many_options(draft.labels, columns, terms[what])
+            columns, yielded = yielding_to_people(draft.labels, columns, terms[what], rows[what])
+            clashes.add(yielded)
+        for own, own_rows in by_author(draft, source, columns, rows[what]):
+            clashes.add(
+                import_answers(
+                    draft, what, own, terms[what], own_rows, options.absent_is_no, options.replace
+                )
             )
-    warnings += replace_earlier_choices(draft, source.columns[ATTRIBUTES], terms[ATTRIBUTES])
+            if what.has_items:
+                deny_earlier_choices(draft, own, terms[what], own_rows, options.replace)
+    if homeless := sum(
+        int((rows[TAGS][own.entries] == NONE).sum()) for own in source.columns[TAGS]
+    ):
+        warnings.append(f"{counted(homeless, 'tag')} skipped, on rows that have no image.")
     warnings += import_second_looks(draft, source.second_looks, matches.item_rows)
     warnings += import_rules(draft, source, terms[ATTRIBUTES])
+    for what in SheetKind:
+        clashes.add(stand_beside(draft, what, is_shared(source, rows[what]), options.replace))
+    warnings += clashes.warnings
     if source.vectors is not None:
         new = matches.new_items
         add_vectors(draft, "items", matches.item_rows[new], source.vectors[new])
@@ -61,13 +70,13 @@ def import_source(
     return warnings
 
 
-def _tagged_images(labels: Labels, matches: Matches) -> Ints:
-    """For each entry, the image that gets its tags: the one it names, or else its item's."""
+def entry_rows(labels: Labels, matches: Matches) -> dict[SheetKind, Ints]:
+    """For each entry its item, and the image that gets its tags: its own, or else its item's."""
     images = matches.image_rows.copy()
     items = matches.item_rows
     unnamed = (images == NONE) & (items != NONE) & (items < len(labels.items))
     images[unnamed] = labels.items.image[items[unnamed]]
-    return images
+    return {ATTRIBUTES: items, TAGS: images}
 
 
 def _refuse_too_many_cells(draft: Draft, new_items: int) -> None:

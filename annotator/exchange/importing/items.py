@@ -4,15 +4,20 @@ import numpy as np
 
 from annotator.common.arrays import Ints
 from annotator.common.wording import first_few
+from annotator.exchange.importing.answers.categories import import_categories
+from annotator.exchange.importing.answers.disagreements import Clashes
 from annotator.exchange.importing.matching import ImageMatches, Matches
 from annotator.formats.shared.source import Entry, Source
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.operations import box_fields, give_categories
 from annotator.labels.edits.shape_operations import untouched_wholes
+from annotator.labels.estimates import Estimates
+from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.natives import Native, native, with_native
 from annotator.labels.records import CANNOT_TELL, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.batches import new_batch_name
+from annotator.labels.views.choice_cells import ChoiceCells
 
 KEY_POINTS = ("keypoints", "num_keypoints")
 
@@ -23,8 +28,10 @@ def import_images(draft: Draft, source: Source, matches: ImageMatches) -> None:
     _keep_notes(draft, source, matches.rows)
 
 
-def import_items(draft: Draft, source: Source, matches: Matches) -> list[str]:
-    """Add the new items and update the known ones. Returns warnings."""
+def import_items(
+    draft: Draft, source: Source, matches: Matches, overrule: bool
+) -> tuple[list[str], Clashes]:
+    """Add the new items and update the known ones. Returns warnings, and clashing categories."""
     images = matches.image_rows
     items = matches.item_rows
     new = matches.new_items
@@ -32,20 +39,25 @@ def import_items(draft: Draft, source: Source, matches: Matches) -> list[str]:
     categories = np.full(len(items), NONE)
     names = (entry.category for entry in source.entries if entry.category)
     categories[named] = draft.terms("categories", names)
+    # A category comes with its item only if the item's source is all there is to say of its author.
+    is_plain = named & (np.bincount(items + 1, minlength=1)[items + 1] == 1)
+    is_plain &= (items >= len(draft.labels.items)) & (draft.edit.author == source.name)
+    is_plain &= np.array([not entry.author for entry in source.entries], bool)
     _add_items(
         draft,
         source,
         [source.entries[index] for index in new],
         image=images[new],
-        category=categories[new],
-        category_how=np.where(named, How.IMPORTED, 0)[new],
+        category=np.where(is_plain, categories, NONE)[new],
+        category_how=np.where(is_plain, How.IMPORTED, 0)[new],
     )
     _retire_whole_items(draft, images[[i for i in new if source.entries[i].box]], items)
 
     known = np.flatnonzero((items != NONE) & (items < len(draft.labels.items)))
     warnings = _update_places(draft, source, known, items, images)
-    warnings += _differing_categories(source, items, categories)
-    return warnings + _update_items(draft, source, known, items, categories)
+    _update_items(draft, source, known, items)
+    categories[is_plain] = NONE
+    return warnings, import_categories(draft, source, items, categories, overrule)
 
 
 def _keep_notes(draft: Draft, source: Source, found: dict[str, int]) -> None:
@@ -113,9 +125,7 @@ def _update_places(
     )
 
 
-def _update_items(
-    draft: Draft, source: Source, known: Ints, rows: Ints, categories: Ints
-) -> list[str]:
+def _update_items(draft: Draft, source: Source, known: Ints, rows: Ints) -> None:
     """Bring items that the project has already up to date, keeping what a person set."""
     items = draft.labels.items
     for field in ("split", "note"):
@@ -127,19 +137,12 @@ def _update_items(
     ]
     draft.set("items", rows[known], extra=extras)
 
-    differing = known[
-        (categories[known] != NONE) & (categories[known] != items.category[rows[known]])
-    ]
-    own = items.category_how[rows[differing]] > How.IMPORTED
-    free = differing[~own]
-    give_categories(draft, rows[free], categories[free], How.IMPORTED)
     unsure = rows[np.intersect1d(known, np.array(source.unsure_categories, np.int64))]
-    unsure = np.setdiff1d(unsure[items.category[unsure] == NONE], rows[free])
-    give_categories(draft, unsure, np.full(len(unsure), CANNOT_TELL), How.IMPORTED)
-    if not own.any():
-        return []
-    names = first_few(items.id[rows[differing[own]]].tolist())
-    return [f"The file disagrees with a person's category, which stays, for {names}."]
+    if len(unsure):
+        category = draft.labels.fields.get(CATEGORY_FIELD)
+        is_open = not category or ChoiceCells(draft.labels, Estimates(), unsure, category).hows == 0
+        unsure = unsure[is_open & (items.category[unsure] == NONE)]
+        give_categories(draft, unsure, np.full(len(unsure), CANNOT_TELL), How.IMPORTED)
 
 
 def _updated(extra: str, family: str, record: Native | None) -> str:
@@ -148,12 +151,3 @@ def _updated(extra: str, family: str, record: Native | None) -> str:
         earlier = native(extra, family)
         record = {key: earlier[key] for key in KEY_POINTS if key in earlier} | record
     return with_native(extra, family, record)
-
-
-def _differing_categories(source: Source, rows: Ints, categories: Ints) -> list[str]:
-    """A warning of the items that several entries put into different categories."""
-    named = np.flatnonzero((rows != NONE) & (categories != NONE))
-    _, first, owners = np.unique(rows[named], return_index=True, return_inverse=True)
-    differing = named[categories[named] != categories[named[first]][owners]]
-    names = first_few([source.entries[i].id or source.entries[i].image for i in differing])
-    return [f"The file has several categories for {names}. One was taken."] if names else []

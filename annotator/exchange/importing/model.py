@@ -16,6 +16,7 @@ from annotator.labels.fields.schema import Schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native, with_native
+from annotator.labels.settings import Settings
 from annotator.labels.start import MODEL, Start, start_of
 from annotator.labels.tables import NONE
 from annotator.store.files import relative_to, reporting
@@ -27,7 +28,9 @@ ModelTerms = list[tuple[Vocabulary, int]]
 """For each of a model's columns, the project's term."""
 
 
-def plan_start(home: Path, labels: Labels, author: str, path: Path) -> PlannedEdit:
+def plan_start(
+    home: Path, labels: Labels, settings: Settings, author: str, path: Path
+) -> PlannedEdit:
     """The edit that imports a model file into the project in the folder `home`."""
     archive = ModelArchive(path)
     archive.check()
@@ -37,11 +40,17 @@ def plan_start(home: Path, labels: Labels, author: str, path: Path) -> PlannedEd
     earlier = start_of(labels)
     if earlier and earlier.digest == digest:
         return PlannedEdit(draft.edit, [])
+    networks = card.encoder, card.classifier
     encoder, classifier = (
-        as_setting(locate(network, path)) if network else ""
-        for network in (card.encoder, card.classifier)
+        as_setting(locate(network, path), settings.commits) if network else ""
+        for network in networks
     )
-    start = Start(digest, path.name, encoder, classifier, card.classic_tags, card.tunings)
+    commits = {
+        own.name: own.revision
+        for own in networks
+        if own and own.revision and not own.is_folder and own.name in (encoder, classifier)
+    }
+    start = Start(digest, path.name, encoder, classifier, card.classic_tags, card.tunings, commits)
     for terms in add_models_schema(draft, path, card):
         _note_places(draft, digest, terms)
     sources = labels.sources

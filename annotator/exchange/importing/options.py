@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 from annotator.formats.files.context import MinusOne
 from annotator.labels.kinds import SheetKind
+
+Defaults: TypeAlias = Literal["auto", "answers", "open"]
+"""What the values are that a tool writes unless a person chooses another."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,14 @@ class ImportOptions:
     """What a wide table's columns, or the flags of a file with no shapes, are."""
     folder_categories: bool = True
     accept_estimates: bool = False
-    defaults_open: bool = False
+    """Whether the estimates that a file holds become answers too."""
+    only_changes: bool = False
+    """Whether a file that may be an export without its marks is taken for one."""
+    extend: bool = False
+    """Whether a table's unknown options, and a long table's unknown fields and ids, are added."""
+    replace: bool = False
+    """Whether its answers overrule those of other files."""
+    defaults: Defaults = "auto"
     minus_one: MinusOne | None = None
     encoding: str | None = None
     fields: tuple[str, ...] = ()

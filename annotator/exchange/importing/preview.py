@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from annotator.common.wording import counted, first_few
+from annotator.exchange.importing.answers.defaults import untouched_defaults
 from annotator.formats.registry import BY_NAME
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.roles import ROLES
@@ -21,6 +22,8 @@ class Preview(NamedTuple):
     absent: int
     """How many cells it says nothing about."""
     defaults: int
+    untouched: int = 0
+    """How many of the default values show no sign that anybody chose them."""
 
 
 def preview(source: Source) -> Preview:
@@ -57,6 +60,8 @@ def preview(source: Source) -> Preview:
         counts.insert(0, counted(choices, "chosen option"))
     if source.second_looks:
         counts.append(counted(len(source.second_looks), "second look"))
+    if source.marks.count:
+        counts.append(f"and {counted(source.marks.count, 'estimate')}, which stay out")
     lines.append(", ".join(counts))
     rows = {ATTRIBUTES: len(items), TAGS: len(source.images)}
     absent = sum(
@@ -65,9 +70,13 @@ def preview(source: Source) -> Preview:
         for c in source.columns[what]
         if not c.group
     )
-    return Preview(
-        lines, absent, sum(int(c.defaults.sum()) for c in columns if c.defaults is not None)
-    )
+    defaults = untouched = 0
+    for what in SheetKind if source.has_defaults != "no" else ():
+        for own, mask in zip(source.columns[what], untouched_defaults(source, what), strict=True):
+            is_counted = own.values >= (YES if own.group else NO)
+            defaults += int((is_counted & (False if own.defaults is None else own.defaults)).sum())
+            untouched += int((is_counted & mask).sum())
+    return Preview(lines, absent, defaults, untouched)
 
 
 def describe_columns(source: Source) -> str:

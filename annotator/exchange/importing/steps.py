@@ -1,6 +1,5 @@
 """An import from start to end: read the source, match it to the project, and make one edit."""
 
-import codecs
 import filecmp
 import os
 import uuid
@@ -13,20 +12,25 @@ import numpy as np
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted, first_few
-from annotator.exchange.fingerprints import (
-    refuse_own_estimates,
-)
-from annotator.exchange.importing.choices import adopt_text_columns
-from annotator.exchange.importing.edit import import_source
+from annotator.exchange.exporting.targets import ANSWERED_QUESTIONS
+from annotator.exchange.importing.answers.authors import author_of
+from annotator.exchange.importing.answers.choices import adopt_text_columns, blank_fields
+from annotator.exchange.importing.answers.defaults import open_defaults
+from annotator.exchange.importing.edit import entry_rows, import_source
 from annotator.exchange.importing.matching import Matches, SourceImages, match_source
 from annotator.exchange.importing.options import ImportOptions
+from annotator.exchange.importing.round_trips.corrections import keep_only_changes
+from annotator.exchange.importing.round_trips.origin import find_origin
 from annotator.exchange.importing.table_pictures import TablePictures
+from annotator.exchange.importing.unknown_names import refuse_unknown_names, respell_categories
 from annotator.exchange.importing.vectors import import_vectors
 from annotator.formats.files.context import ReadContext
 from annotator.formats.files.vectors import read_vectors
-from annotator.formats.folder import FOLDER, folder_categories
+from annotator.formats.folder import FOLDER, folder_categories, folder_splits, split_of_folder
 from annotator.formats.reading import read_source
 from annotator.formats.shared.source import Source
+from annotator.formats.tables.long import LONG
+from annotator.formats.tables.wide import WIDE
 from annotator.labels.edit import PlannedEdit
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import SheetKind
@@ -34,6 +38,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.natives import with_native
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE, folded
+from annotator.store.export_log import ExportLog, digest_of
 from annotator.store.files import relative_to, reporting
 from annotator.store.project_file import ProjectFile
 from annotator.vision.decode import upright_size
@@ -48,10 +53,6 @@ def read_for_project(
     """
     if options.images and not options.images.is_dir():
         raise AnnotatorError(f"{options.images}: no such folder.")
-    try:
-        codecs.lookup(options.encoding or "utf-8")
-    except LookupError:
-        raise AnnotatorError(f"{path}: there is no encoding “{options.encoding}”.") from None
     context = ReadContext(
         options.images,
         options.what,
@@ -65,14 +66,16 @@ def read_for_project(
         | {folded(f.name): list(f.options) for f in labels.fields.choices if not f.is_category},
         labels.fields,
         {folded(header): role.lower() for header, role in options.columns},
+        {folded(own.name) for own in labels.fields if not own.is_choice} - {*blank_fields(labels)},
+        options.accept_estimates,
     )
     with reporting(path):
         source = read_source(path, options.format, context)
-        if not options.accept_estimates:
-            refuse_own_estimates(file, source)
     if options.columns and not source.roles:
         raise AnnotatorError(f"{path}: only a wide table has columns to describe.")
     adopt_text_columns(labels, source)
+    if source.family == WIDE.native_key:
+        respell_categories(labels, source)
     if source.format == FOLDER.name and options.folder_categories:
         names = folder_categories([entry.image for entry in source.entries])
         for entry, name in zip(source.entries, names, strict=True):
@@ -85,25 +88,70 @@ def read_for_project(
 
 
 def plan_import(
-    file: ProjectFile, labels: Labels, path: Path, source: Source, options: ImportOptions
+    file: ProjectFile,
+    labels: Labels,
+    path: Path,
+    source: Source,
+    options: ImportOptions,
+    may_be_export: bool = True,
 ) -> PlannedEdit:
-    """The edit that imports a source, which `read_for_project` has read from `path`."""
+    """The edit that imports a source, which `read_for_project` has read from `path`.
+
+    The source is used up.
+    """
     images = _source_images(file.folder, path, source, options)
     left_out = (
         _leave_out_deleted(file, labels, source, images) if source.format == FOLDER.name else []
     )
-    draft = Draft(labels, options.author or source.name)
+    draft = Draft(labels, options.author or author_of(labels, file.folder, path, source.name))
+    matches = match_source(labels, source, images)
+    _name_splits(labels, path, source, matches)
+    warnings = []
+    if may_be_export and not options.accept_estimates:
+        warnings += _leave_out_estimates(file, draft, path, source, matches, options.only_changes)
+    if source.family == WIDE.native_key and not options.extend:
+        refuse_unknown_names(labels, source, matches, path)
+    warnings += open_defaults(source, options.defaults)
     try:
-        matches = match_source(labels, source, images)
-        warnings = import_source(
-            draft, source, matches, options.absent_is_no, options.defaults_open
-        )
+        warnings += import_source(draft, source, matches, options)
     except (AnnotatorError, ValueError, OSError) as error:
         raise AnnotatorError(f"{path}: {error}") from None
     if source.files:
-        _note_source(draft, relative_to(file.folder, path), source)
+        # Once all of it is in the project, the next questions may take its place.
+        is_taken = source.format == LONG.name and not source.warnings
+        is_taken = is_taken and bool(ExportLog(file).digests(path))
+        _note_source(
+            draft, relative_to(file.folder, path), source, digest_of(path) if is_taken else ""
+        )
     warnings += _missing_images(labels, source, matches, images)
     return PlannedEdit(draft.edit, [*source.warnings, *left_out, *warnings])
+
+
+def _name_splits(labels: Labels, path: Path, source: Source, matches: Matches) -> None:
+    """Give entries the splits that their folders are named after, unless their items have one."""
+    has_split = np.append(labels.items.split != "", False)
+    rows = np.minimum(matches.item_rows, len(labels.items))
+    splits = folder_splits([entry.image for entry in source.entries])
+    of_all = split_of_folder(path) if path.is_dir() else ""
+    for entry, split, is_kept in zip(source.entries, splits, has_split[rows].tolist(), strict=True):
+        entry.split = entry.split or ("" if is_kept else split or of_all)
+
+
+def _leave_out_estimates(
+    file: ProjectFile, draft: Draft, path: Path, source: Source, matches: Matches, vouched: bool
+) -> list[str]:
+    """If the source is an export, keep only what has been changed in it. Returns a warning."""
+    labels = draft.labels
+    rows = entry_rows(labels, matches)
+    names = {
+        what: np.append(labels.row_names(what), "")[np.minimum(own, len(labels.row_names(what)))]
+        for what, own in rows.items()
+    }
+    origin = find_origin(file, path, source, names, vouched)
+    count = keep_only_changes(draft, source, origin, rows) if origin else source.marks.count
+    if not count:
+        return []
+    return [f"{counted(count, 'estimate')} in the file did not become answers."]
 
 
 def plan_vectors(labels: Labels, author: str, path: Path) -> PlannedEdit:
@@ -178,12 +226,13 @@ def _missing_images(
     return warnings
 
 
-def _note_source(draft: Draft, path: str, source: Source) -> None:
+def _note_source(draft: Draft, path: str, source: Source, digest: str) -> None:
     sources = draft.labels.sources
     extra = with_native("", source.family, source.header or None)
+    extra = with_native(extra, ANSWERED_QUESTIONS, {"digest": digest} if digest else None)
     if len(rows := np.flatnonzero(~sources.removed & (sources.path == path))):
         draft.set("sources", rows, extra=extra)
-    elif not draft.edit.empty:
+    elif digest or not draft.edit.empty:
         draft.add("sources", 1, path=path, extra=extra)
 
 
@@ -192,9 +241,9 @@ def read_reference(
 ) -> Ints:
     """What a file says of a sheet's cells, matched as an import would. Nothing is changed."""
     # An author of its own, or what the file repeats of an earlier import would be left out.
-    options = replace(options, author=uuid.uuid4().hex, accept_estimates=True)
+    options = replace(options, author=uuid.uuid4().hex, extend=True, replace=True)
     source = read_for_project(file, labels, path, options)
-    edit = plan_import(file, labels, path, source, options).edit
+    edit = plan_import(file, labels, path, source, options, may_be_export=False).edit
     truth = np.full(labels.sheets[what].values.shape, OPEN, np.int8)
     for record in edit.records:
         if record.what == what and record.column < truth.shape[1]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from annotator.common.errors import AnnotatorError
+from annotator.exchange.importing.answers.choices import blank_fields
 from annotator.formats.shared.source import Source, SourceColumn
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.rule_operations import refuse_contradictions
@@ -27,6 +28,9 @@ def import_terms(draft: Draft, source: Source) -> dict[SheetKind, list[int]]:
         key = folded(column.group), folded(option_name(column.group, column.name))
         return members.get(key, column.name) if column.group else column.name
 
+    choices = {folded(column.group) for column in source.columns[ATTRIBUTES]}
+    blank = [row for name, row in blank_fields(draft.labels).items() if name in choices]
+    draft.set(ATTRIBUTES, blank, removed=True)
     targets = {what: draft.terms(what, map(name_of, source.columns[what])) for what in SheetKind}
     renamed = {column.name: name_of(column) for column in source.columns[ATTRIBUTES]}
     for vocabulary in VOCABULARIES:

@@ -14,7 +14,7 @@ from annotator.common.arrays import Box
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
-from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, WHOLE_IMAGE
+from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, NO_DEFAULTS, WHOLE_IMAGE
 from annotator.formats.shared.source import Entry, ImageNote
 from annotator.labels.natives import Native, compact
 from annotator.labels.tables import folded
@@ -57,6 +57,7 @@ def is_coco(file: ParsedFile) -> bool:
 
 def read_coco(builder: SourceBuilder, file: ParsedFile) -> None:
     document = file.json
+    builder.source.has_defaults = "no" if document.pop(NO_DEFAULTS, False) else "by column"
     categories = _named(document.pop("categories", None))
     listed = _named(
         document.pop("attributes") if isinstance(document.get("attributes"), list) else []

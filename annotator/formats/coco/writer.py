@@ -10,12 +10,18 @@ from pycocotools import mask as coco_mask
 from annotator.formats.coco.reader import CHOICES
 from annotator.formats.shared import shapes
 from annotator.formats.shared.export_job import ExportJob, RowValues, unique_ids
-from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, UNLABELLED, WHOLE_IMAGE
+from annotator.formats.shared.own_fields import (
+    ESTIMATED,
+    ITEM_ID,
+    NO_DEFAULTS,
+    UNLABELLED,
+    WHOLE_IMAGE,
+)
 from annotator.labels.kinds import TAGS
 from annotator.labels.natives import RESHAPED, Native, compact, native
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE, Terms
-from annotator.labels.views.matrix import Matrix
+from annotator.labels.views.outgoing.matrix import Matrix
 
 
 def _record(terms: Terms, row: int, key: str) -> Native:
@@ -46,10 +52,12 @@ class _CocoWriter:
         labels = export.labels
         matrix = export.attributes
         exact = matrix.kind != "probabilities"
+        # Annotations without a shape would trip up the programs that read objects.
+        has_boxes = not np.isnan(labels.items.x[matrix.rows]).all()
         self.labelled = {
             "attributes": _having(matrix, "label") if exact else [],
             "tags": export.tags.columns.tolist()
-            if export.matrix.what is TAGS or export.tags.holds_estimates
+            if export.matrix.what is TAGS or export.flag or not has_boxes
             else _having(export.tags, "label"),
         }
         """The terms that are written as annotations without a shape."""
@@ -123,6 +131,8 @@ class _CocoWriter:
         tail: Native = {
             "categories": list({id(record): record for record in self.categories.values()}.values())
         }
+        if export.has_only_noes:
+            tail[NO_DEFAULTS] = True
         if groups := self.values.groups:
             tail[CHOICES] = {name: list(options.values()) for name, options in groups.items()}
         yield (

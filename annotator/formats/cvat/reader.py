@@ -13,7 +13,7 @@ from annotator.formats.files.image_finder import with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
-from annotator.formats.shared.own_fields import ESTIMATED
+from annotator.formats.shared.own_fields import ESTIMATED, NO_DEFAULTS
 from annotator.formats.shared.source import Entry, ImageNote
 from annotator.labels.fields.field import CATEGORY_NAME, member_name
 from annotator.labels.natives import Native
@@ -66,6 +66,12 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
     images = root.findall("image")
     specs = _take_specs(root)
     own_names = names_apart(specs)
+    defaults = {label: _defaults(spec, own_names[label]) for label, spec in specs.items()}
+    # CVAT drops this mark, so that a file which has been through it is not taken at its word.
+    if (mark := root.find(f"meta/{NO_DEFAULTS}")) is None:
+        builder.source.has_defaults = "by shape"
+    else:
+        root.findall("meta")[0].remove(mark)
     repeated = Counter(image.attrib["name"] for image in images)
     carriers = _carriers(root, specs)
     occluded = any(child.get(OCCLUDED) == "1" for image in images for child in image)
@@ -107,6 +113,8 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
                 entry = builder.item(Entry("", name, box, label, native=record, shape=shape))
                 on_items[label] |= set(record["attributes"])
                 builder.fields.add(entry, record["attributes"], estimated)
+                for attribute, default in defaults.get(label, {}).items():
+                    builder.fields.named(attribute).defaults[entry] = default
                 if occluded and OCCLUDED in child.attrib and OCCLUDED not in record["attributes"]:
                     builder.fields.add(entry, {OCCLUDED: child.get(OCCLUDED) == "1"}, estimated)
             else:
@@ -191,6 +199,17 @@ def _record(shape: Element, own_names: dict[str, str]) -> Native:
     return {"tag": shape.tag, "xml": shape.attrib, "attributes": values, "inner": inner}
 
 
+def _defaults(spec: Element, own_names: dict[str, str]) -> dict[str, str]:
+    """By attribute, the value that a new shape with this label gets."""
+    defaults = {}
+    for attribute in spec.iterfind("attributes/attribute"):
+        name = (attribute.findtext("name") or "").strip()
+        default = (attribute.findtext("default_value") or "").strip()
+        if name and name != ESTIMATED and default and kind_of(attribute) != "text":
+            defaults[own_names.get(name, name)] = default
+    return defaults
+
+
 def _declare_attributes(
     builder: SourceBuilder, spec: Element, own_names: dict[str, str]
 ) -> set[str]:
@@ -204,7 +223,6 @@ def _declare_attributes(
         if not name or name == ESTIMATED:
             continue
         field = builder.fields.named(name)
-        field.default = (attribute.findtext("default_value") or "").strip() or False
         if kind == "flag":
             field.kind = field.kind or "flag"
             columns.add(field.name)

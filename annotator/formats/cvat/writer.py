@@ -18,12 +18,12 @@ from annotator.formats.cvat.specs import (
 )
 from annotator.formats.shared import shapes
 from annotator.formats.shared.export_job import WITHOUT_SPLIT, ExportJob, RowValues, unique_ids
-from annotator.formats.shared.own_fields import ESTIMATED, UNLABELLED
+from annotator.formats.shared.own_fields import ESTIMATED, NO_DEFAULTS, UNLABELLED
 from annotator.labels.masks import run_lengths
 from annotator.labels.natives import RESHAPED, native
 from annotator.labels.records import NO
 from annotator.labels.tables import NONE, Terms
-from annotator.labels.views.matrix import Matrix
+from annotator.labels.views.outgoing.matrix import Matrix
 
 NOT_GEOMETRY = ("label", "source", OCCLUDED, "z_order", "group_id")
 
@@ -79,6 +79,7 @@ class _CvatWriter:
         _child(root, "version", "1.1")
         plain = "<meta><task><mode>annotation</mode><overlap>0</overlap><labels/></task></meta>"
         root.append(meta := fromstring(export.header("cvat").get("meta") or plain))
+        _child(meta, NO_DEFAULTS)
         layout = list(export.by_image())
         kept = [native(images.extra[image], "cvat") for image, _, _ in layout]
         wanted = (

@@ -26,6 +26,7 @@ def read_voc(dataset: Dataset) -> Source:
 
 def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
     path = parsed.path
+    builder.source.has_defaults = "by column"
     root = parsed.xml
     assert root is not None
     name = (root.findtext("filename") or "").strip()

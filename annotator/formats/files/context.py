@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 from xml.etree.ElementTree import Element, ParseError
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from bs4.dammit import EncodingDetector
 from defusedxml import DefusedXmlException, ElementTree
 
 from annotator.common.errors import AnnotatorError
@@ -15,8 +15,6 @@ from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import SheetKind
 
 MAX_BYTES = 2 * 2**30
-# Tried in order where there is no byte order mark. Guessing from statistics misreads short files.
-ENCODINGS = ["utf-8", "windows-1252"]
 MinusOne: TypeAlias = Literal["no", "open"]
 
 
@@ -29,7 +27,12 @@ class AmbiguousMinusOne(NeedsChoice):
 
 
 class Undecodable(NeedsChoice):
-    """A file is not in the encoding that was named or tried."""
+    """A file is neither Unicode nor in the encoding that is named or declared."""
+
+    def __init__(self, message: str, sample: bytes) -> None:
+        super().__init__(message)
+        self.sample = sample
+        """The line on which decoding failed."""
 
 
 class AmbiguousColumn(NeedsChoice):
@@ -60,36 +63,26 @@ class ReadContext:
     """The project's fields."""
     roles: dict[str, str] = field(default_factory=dict)
     """By folded header, what a person has said a table's column is."""
+    yes_no_fields: Collection[str] = ()
+    """The folded names of the project's fields that are known to be yes or no."""
+    accept_estimates: bool = False
+    """Whether values that are marked as estimates are read as answers."""
     warnings: list[str] = field(default_factory=list)
 
     def text(self, path: Path) -> str:
-        """A file's whole text: in the chosen encoding, that of its XML, Unicode or Windows-1252."""
+        """A file's whole text: in Unicode, or else in the encoding that is named or declared."""
         refuse_large(path, path.stat().st_size)
-        data = path.read_bytes()
+        data, marked = EncodingDetector.strip_byte_order_mark(path.read_bytes())
         declared = EncodingDetector.find_declared_encoding(data[:200]) or "utf"
-        # Many tools declare Unicode whatever they write.
-        named = self.encoding or ("" if declared.startswith("utf") else declared)
-        text = _strictly(path, data, named) if named else self._unnamed(path, data)
+        # Many tools declare UTF-16 and write UTF-8.
+        usual = "utf-8" if declared.startswith("utf") else declared
+        encoding = marked or self.encoding or usual
+        text = "\0" if encoding == "utf-8" and b"\0" in data else decoded(path, data, encoding)
         if "\0" in text:
             raise AnnotatorError(
                 f"{path}: not a text table, nor any other format that can be read."
             )
         return text
-
-    def _unnamed(self, path: Path, data: bytes) -> str:
-        if not data:
-            return ""
-        decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
-        used = decoded.original_encoding or "utf"
-        is_whole = not decoded.contains_replacement_characters
-        if b"\0" not in data and not (is_whole and used.startswith(("utf", *ENCODINGS))):
-            raise Undecodable(f"{path}: it is neither Unicode nor Windows-1252.")
-        if not used.startswith("utf"):
-            self.warnings.append(
-                f"{path.name} is not Unicode, and was read as Windows-1252. If names look wrong, "
-                "undo and import it with its encoding, such as cp1251."
-            )
-        return decoded.unicode_markup or ""
 
     def json(
         self, path: Path, text: str = "", hook: Callable[[dict[str, Any]], Any] | None = None
@@ -120,11 +113,18 @@ class ReadContext:
             raise AnnotatorError(f"{path}: it declares XML entities, which are not read.") from None
 
 
-def _strictly(path: Path, data: bytes, encoding: str) -> str:
+def decoded(path: Path, data: bytes, encoding: str) -> str:
+    """Raises `Undecodable` unless all of a file's `data` is in that encoding."""
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except (UnicodeError, LookupError):
-        raise Undecodable(f"{path}: it cannot be read as {encoding}.") from None
+        return data.decode(encoding)
+    except LookupError:
+        raise Undecodable(f"{path}: there is no encoding “{encoding}”.", data[:200]) from None
+    except UnicodeDecodeError as error:
+        start = data.rfind(b"\n", 0, error.start) + 1
+        line = data.count(b"\n", 0, start) + 1
+        sample = data[max(start, error.start - 40) :][:200].splitlines()[0]
+        name = "Unicode (UTF-8)" if encoding == "utf-8" else encoding
+        raise Undecodable(f"{path}, line {line}: it cannot be read as {name}.", sample) from None
 
 
 def refuse_large(path: Path, size: int) -> None:

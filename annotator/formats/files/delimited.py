@@ -4,10 +4,10 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,6 +23,19 @@ from annotator.formats.files.text_table import TITLE_ROWS, NoHeader, TextTable, 
 _FORMULA = re.compile(r"'*(?:[=@\t\r]|[+-](?![\d.]+$))")
 LONGEST_CELL = 2**24
 MOST_ROWS_NAMED = 200
+
+
+class TextsOnDemand(Protocol):
+    """A column of texts that are made a slice at a time."""
+
+    dtype: np.dtype[Any]
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: slice, /) -> Array: ...
+
+
+WrittenColumns = Sequence[tuple[str, Array | TextsOnDemand]]
 TableColumns = list[tuple[str, Array]]
 """A table to write: each header, with an array of texts or of numbers with NaN for empty.
 
@@ -96,7 +109,7 @@ def with_gaps(values: Array) -> Array:
 
 
 def streamed_rows(
-    columns: TableColumns, convert: Callable[[Array], list[Any]]
+    columns: WrittenColumns, convert: Callable[[Array], list[Any]]
 ) -> Iterator[tuple[Any, ...]]:
     """The table's rows. Cells are converted a batch at a time, as they take far more room then."""
     for part in batches(len(columns[0][1]) if columns else 0, len(columns)):
@@ -104,7 +117,7 @@ def streamed_rows(
         yield from zip(*(convert(with_gaps(values[part])) for _, values in columns), strict=True)
 
 
-def write_delimited(path: Path, columns: TableColumns) -> None:
+def write_delimited(path: Path, columns: WrittenColumns) -> None:
     with open(path, "w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         writer.writerow(_guarded(header) for header, _ in columns)

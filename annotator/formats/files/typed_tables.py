@@ -15,7 +15,7 @@ from annotator.common.tasks import Cancelled
 from annotator.common.wording import first_few
 from annotator.formats.files.context import ReadContext, refuse_large
 from annotator.formats.files.delimited import (
-    TableColumns,
+    WrittenColumns,
     streamed_rows,
     with_gaps,
     write_delimited,
@@ -25,6 +25,7 @@ from annotator.formats.files.text_table import TITLE_ROWS, NoHeader, TextTable, 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
+LONGEST_TEXT = 32_767
 
 
 def _text(value: Any) -> str:
@@ -96,7 +97,7 @@ def _values(column: np.ndarray) -> list[Any]:
     ]
 
 
-def write_xlsx(path: Path, columns: TableColumns) -> None:
+def write_xlsx(path: Path, columns: WrittenColumns) -> None:
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -104,11 +105,15 @@ def write_xlsx(path: Path, columns: TableColumns) -> None:
     if len(columns[0][1]) > MOST_ROWS or len(columns) > MOST_COLUMNS:
         limit = f"{MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns"
         raise AnnotatorError(f"{path.name}: a sheet holds at most {limit}. Use CSV or Parquet.")
-    texts = chain(
-        (header for header, _ in columns), *(set(c) for _, c in columns if c.dtype == object)
-    )
-    for text in filter(ILLEGAL_CHARACTERS_RE.search, texts):
-        raise AnnotatorError(f"{path.name}: XLSX cannot hold the control character in {text!r}.")
+    texts = (set(column[:]) for _, column in columns if column.dtype == object)
+    for text in chain((header for header, _ in columns), *texts):
+        if ILLEGAL_CHARACTERS_RE.search(text):
+            raise AnnotatorError(
+                f"{path.name}: XLSX cannot hold the control character in {text!r}."
+            )
+        if len(text) > LONGEST_TEXT:
+            limit = f"{LONGEST_TEXT:,} characters"
+            raise AnnotatorError(f"{path.name}: a cell holds at most {limit}. Use CSV or Parquet.")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("labels")
     sheet.freeze_panes = "B2"
@@ -142,14 +147,14 @@ def write_xlsx(path: Path, columns: TableColumns) -> None:
             plain.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
 
-def write_parquet(path: Path, columns: TableColumns) -> None:
+def write_parquet(path: Path, columns: WrittenColumns) -> None:
     import pyarrow
     import pyarrow.parquet
 
     arrays = []
     names = list[str]()
     for header, column in columns:
-        values = with_gaps(column)
+        values = with_gaps(column[:])
         array = pyarrow.array(
             values, pyarrow.string() if values.dtype == object else None, from_pandas=True
         )
@@ -162,7 +167,7 @@ def write_parquet(path: Path, columns: TableColumns) -> None:
     pyarrow.parquet.write_table(pyarrow.Table.from_arrays(arrays, names), path)
 
 
-def write_table(path: Path, columns: TableColumns) -> None:
+def write_table(path: Path, columns: WrittenColumns) -> None:
     """Write a table in the kind of file that its ending names; CSV for any other ending."""
     writers = {".xlsx": write_xlsx, ".parquet": write_parquet}
     writers.get(path.suffix.lower(), write_delimited)(path, columns)

@@ -8,7 +8,7 @@ from annotator.formats.huggingface.writer import FIXED
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.named_values import NamedValues
-from annotator.formats.shared.own_fields import ESTIMATED
+from annotator.formats.shared.own_fields import ESTIMATED, ESTIMATED_TAGS
 from annotator.formats.shared.source import Entry, ImageNote
 from annotator.labels.natives import Native
 
@@ -48,8 +48,9 @@ def read_metadata(builder: SourceBuilder, file: ParsedFile) -> None:
             continue
         note = ImageNote(file=picture)
         whole = builder.image(name, note, builder.split_of_file())
+        estimated = line.pop(ESTIMATED_TAGS, None) or ()
         if isinstance(line.get("tags"), list):
-            builder.tags.add(whole, dict.fromkeys(map(str, line.pop("tags")), True))
+            builder.tags.add(whole, dict.fromkeys(map(str, line.pop("tags")), True), estimated)
         objects = line.pop("objects", None)
         if objects is None and ("id" in line or any(key in line for key in CATEGORY_KEYS)):
             objects = [line]

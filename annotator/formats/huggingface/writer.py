@@ -9,18 +9,29 @@ from typing import Any
 import numpy as np
 
 from annotator.formats.shared.export_job import ExportJob
-from annotator.formats.shared.own_fields import ESTIMATED
+from annotator.formats.shared.own_fields import ESTIMATED, ESTIMATED_TAGS
+from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.kinds import TAGS
 from annotator.labels.natives import native
-from annotator.labels.views.field_table import FieldTable
-from annotator.labels.views.matrix import Matrix
+from annotator.labels.views.outgoing.field_table import FieldTable
+from annotator.labels.views.outgoing.matrix import Matrix
 
 FILE_NAME = "metadata.jsonl"
 # The words in a folder's name from which the loader takes it for a split.
 SPLIT_FOLDER = re.compile(
     r"(^|[-._ 0-9])(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)($|[-._ 0-9])"
 )
-FIXED = ("file_name", "image", "id", "bbox", "category", "tags", "objects", ESTIMATED)
+FIXED = (
+    "file_name",
+    "image",
+    "id",
+    "bbox",
+    "category",
+    "tags",
+    "objects",
+    ESTIMATED,
+    ESTIMATED_TAGS,
+)
 
 
 def _key(name: str) -> str:
@@ -56,7 +67,10 @@ def _cells(export: ExportJob, matrix: Matrix, row: int) -> dict[str, Any]:
         for name, value in zip(names, values, strict=True)
     }
     guessed = np.flatnonzero(np.isfinite(matrix.values[row]) & ~matrix.answered[row])
-    return cells | ({ESTIMATED: [names[index] for index in guessed]} if export.sources else {})
+    marks = [names[index] for index in guessed]
+    if matrix.what.has_items and export.estimated_categories[row]:
+        marks.insert(0, CATEGORY_NAME)
+    return cells | ({ESTIMATED: marks} if export.sources else {})
 
 
 def write_metadata(path: Path, export: ExportJob) -> None:
@@ -98,6 +112,8 @@ def write_metadata(path: Path, export: ExportJob) -> None:
                     for place in places
                 ]
                 line["tags"] = export.tag_names(tagged)
+                if export.sources and len(export.tags.columns):
+                    line[ESTIMATED_TAGS] = export.estimated_tag_names(tagged)
                 line |= {"objects": objects} if boxed else objects[0]
             print(json.dumps(line, ensure_ascii=False), file=file)
             if is_inside and (split := _split_folder(name)):

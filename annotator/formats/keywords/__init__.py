@@ -12,7 +12,7 @@ from annotator.formats.shared.format import Format, Writer
 
 
 def _sidecar_writer(write: Callable[[Path, ExportJob], None], caption: str) -> Writer:
-    return Writer(write, {"": caption}, holds_fields="no", makes_folder=True, only_tags=True)
+    return Writer(write, {"": caption}, holds_fields="no", makes_folder=True, sheets="tags")
 
 
 CAPTIONS = Format(

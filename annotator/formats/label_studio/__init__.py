@@ -9,7 +9,5 @@ LABEL_STUDIO = Format(
     "labelstudio",
     "Label Studio",
     Reader(file_by_file(read_tasks), is_label_studio, FolderLayout(".json", precedence=10)),
-    Writer(
-        write_tasks, {".json": "Label Studio, with estimates as predictions"}, marks_estimates=True
-    ),
+    Writer(write_tasks, {".json": "Label Studio, with estimates as predictions"}),
 )

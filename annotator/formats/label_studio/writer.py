@@ -42,7 +42,12 @@ class _TaskWriter:
         for place in places:
             for result, is_answer in self._results(image, place):
                 everything.append(result)
-                answers += [result] if is_answer else []
+                if is_answer:
+                    answers.append(result)
+                elif result["type"] != "choices":
+                    # The shape is a person's, and only its category is estimated.
+                    unlabelled = result["value"] | {result["type"]: [UNLABELLED]}
+                    answers.append(result | {"value": unlabelled})
         tags = self._export.tags
         yeses = tags.values[tagged] == YES
         for results, chosen in ((everything, yeses), (answers, yeses & tags.answered[tagged])):
@@ -67,10 +72,8 @@ class _TaskWriter:
             if not all(export.size_of(image)):
                 export.lose(1, "item", "left out, as its picture's size is unknown")
                 return []
-            name = category if given != NONE else UNLABELLED
-            region = self._region(item, name)
-            results.append((region, True))
-            export.lose(export.category_is_estimate(place), "estimated category")
+            region = self._region(item, category or UNLABELLED)
+            results.append((region, not export.estimated_categories[place]))
         elif category:
             results.append((_choices(CATEGORY, [category], {}), given != NONE))
         estimated = self._values.estimated(place, always=True)

@@ -21,6 +21,7 @@ from annotator.formats.shared.own_fields import (
     ESTIMATED,
     ESTIMATED_TAGS,
     ITEM_ID,
+    NO_DEFAULTS,
     UNLABELLED,
     WHOLE_IMAGE,
 )
@@ -91,6 +92,8 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
     name = document.pop(IMAGE, None) or name
     if name in builder.source.images and builder.source.images[name].file != file:
         name = (inside / path.name).as_posix()
+    if not document.pop(NO_DEFAULTS, False):
+        builder.source.has_defaults = "by column"
     found = document.pop("shapes", None) or []
     kept = {"image": document | {"imageData": embedded}, "file": (inside / path.name).as_posix()}
     width, height = (int(document.get(side) or 0) for side in ("imageWidth", "imageHeight"))

@@ -18,6 +18,7 @@ from annotator.formats.shared.own_fields import (
     ESTIMATED,
     ESTIMATED_TAGS,
     ITEM_ID,
+    NO_DEFAULTS,
     UNLABELLED,
     WHOLE_IMAGE,
 )
@@ -56,6 +57,8 @@ class _LabelmeWriter:
             top: Native = (
                 document | kept.get("image", {}) | {"imageHeight": height, "imageWidth": width}
             )
+            if self.export.has_only_noes:
+                top[NO_DEFAULTS] = True
             values = self.tags
             row = tagged
             name = self.labels.images.name[image]

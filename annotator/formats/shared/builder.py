@@ -10,16 +10,17 @@ from pathlib import Path
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import first_few
+from annotator.formats.files.context import Undecodable
 from annotator.formats.files.image_finder import USUAL, ImageFinder, with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared.format import Dataset, OtherFormat
-from annotator.formats.shared.named_values import NamedValues, kept_as_text, skipped_estimates
+from annotator.formats.shared.named_values import NamedValues, kept_as_text
 from annotator.formats.shared.own_fields import UNLABELLED
 from annotator.formats.shared.source import Entry, ImageNote, Source
+from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.natives import Native
-
-SPLIT_NAMES = ("train", "val", "valid", "validation", "test")
+from annotator.labels.splits import split_kind
 
 
 class SourceBuilder:
@@ -37,9 +38,9 @@ class SourceBuilder:
         self._finders: dict[Path, ImageFinder] = {}
         self._names: dict[str, str] = {}
         self._homes: dict[str, Path] = {}
-        self.fields = NamedValues(context.groups)
-        self.flags = NamedValues()
-        self.tags = NamedValues()
+        self.fields = NamedValues(context.groups, context.accept_estimates)
+        self.flags = NamedValues(accept=context.accept_estimates)
+        self.tags = NamedValues(accept=context.accept_estimates)
         """`fields` are of items. Of images, `flags` become attributes or tags, and `tags` tags."""
         self.place = ""
         """The record being read, for messages."""
@@ -79,7 +80,7 @@ class SourceBuilder:
     def split_of_file(self) -> str:
         """The split that the current file's folder is named after, if any."""
         name = self._current.absolute().parent.name
-        return name if name.lower() in SPLIT_NAMES else ""
+        return name if split_kind(name) else ""
 
     def read_files(
         self, read_file: Callable[["SourceBuilder", ParsedFile], None], but: Path | None = None
@@ -92,6 +93,8 @@ class SourceBuilder:
                 file = self.dataset.parse(path)
             except OtherFormat:
                 self.skip("files of another format", path.name)
+            except Undecodable:
+                raise
             except AnnotatorError as error:
                 self.skip("files", str(error).removeprefix(f"{self.root}/").rstrip("."))
             else:
@@ -180,6 +183,8 @@ class SourceBuilder:
         sheets: tuple[SheetKind, ...] = (ATTRIBUTES, what, TAGS)
         for sheet, fields in zip(sheets, (self.fields, self.flags, self.tags), strict=True):
             taken = {column.name for column in source.columns[sheet]}
+            for name, place, value in fields.estimated:
+                source.marks.add(sheet, name, place, value)
             try:
                 made = fields.finish()
             except ValueError as error:
@@ -196,8 +201,8 @@ class SourceBuilder:
             source.warnings.append(kept_as_text(unused))
         source.possible_fields = self.fields.possible_fields
         for place in self.fields.estimated_categories + self.flags.estimated_categories:
+            source.marks.add(ATTRIBUTES, CATEGORY_NAME, place, source.entries[place].category)
             source.entries[place].category = ""
-        source.warnings += skipped_estimates(self.fields.estimated + self.flags.estimated)
         for text, names in self._warnings.items():
             source.warnings.append(f"{text} ({len(names):,}): {first_few(names)}.")
         return source

@@ -11,18 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints, Texts
+from annotator.common.arrays import Bools, Floats, Ints, Texts
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted
 from annotator.labels.fields.field import CATEGORY_NAME, option_name
 from annotator.labels.labels import Labels
 from annotator.labels.natives import Native, native
-from annotator.labels.records import YES
+from annotator.labels.records import NO, YES
 from annotator.labels.rules.rule_set import groups_of
 from annotator.labels.tables import NONE
-from annotator.labels.views.field_table import FieldTable
-from annotator.labels.views.matrix import Matrix
+from annotator.labels.views.outgoing.field_table import FieldTable
+from annotator.labels.views.outgoing.matrix import Matrix
 
 WITHOUT_SPLIT = "item", "written without a split"
 ILLEGAL_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -36,7 +36,9 @@ class ExportJob:
     """Where the export will end up. Writers are handed a temporary path."""
     matrix: Matrix
     other: Matrix
-    """The other sheet. It holds answers only, unless a model file is being applied."""
+    """The other sheet."""
+    categories: Ints
+    """The category to write for each row of `attributes`, given or estimated."""
     sources: bool
     """Whether to say which values are estimates."""
     file_of: Callable[[int], Path]
@@ -50,6 +52,8 @@ class ExportJob:
     """The name of a field that is a remark on its row. It comes last, and has no confidence."""
     copy_picture: Callable[[int, Path], object] = lambda *_: None
     """Copies an image, turned and sized as its boxes assume if the file is not."""
+    headers: list[str] = field(default_factory=list)
+    """Set by a table's writer: its headers, without those of the marks."""
     _losses: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @property
@@ -65,13 +69,6 @@ class ExportJob:
         return self.other if self.matrix.what.has_items else self.matrix
 
     @cached_property
-    def categories(self) -> Ints:
-        """The category to write for each row of `attributes`."""
-        if self.table:
-            return self.table.categories()
-        return self.labels.items.category[self.attributes.rows]
-
-    @cached_property
     def category_names(self) -> Texts:
         return np.append(self.labels.categories.name, "")[self.categories]
 
@@ -81,9 +78,21 @@ class ExportJob:
         choices = [f for f in self.labels.fields.choices if self.table and not f.is_category]
         return {term for field in choices for term in field.terms.tolist()}
 
-    def category_is_estimate(self, place: int) -> bool:
-        given = self.labels.items.category[self.attributes.rows[place]]
-        return self.categories[place] not in (NONE, given)
+    @cached_property
+    def estimated_categories(self) -> Bools:
+        given = self.labels.items.category[self.attributes.rows]
+        return (self.categories != NONE) & (self.categories != given)
+
+    @cached_property
+    def has_only_noes(self) -> bool:
+        """Whether some field or tag has noes alone, as if a tool had filled in its default."""
+        for own in (self.matrix, self.other):
+            yes = own.answered & (own.values == YES)
+            no = own.answered & (own.values == NO) & ~yes.any(axis=0)
+            no &= self.labels.terms(own.what).group[own.columns] == ""
+            if (no.sum(axis=0) > 1).any() or no[~yes.any(axis=1)].any():
+                return True
+        return False
 
     def lose(self, count: Any, noun: str, fate: str = "left out") -> None:
         """Count things that the format cannot hold, and say what becomes of them."""
@@ -135,6 +144,11 @@ class ExportJob:
 
     def tag_names(self, place: int) -> list[str]:
         return list(self.labels.tags.name[self.tags.columns[self.tags.values[place] >= 0.5]])
+
+    def estimated_tag_names(self, place: int) -> list[str]:
+        """Those of `tag_names` that are to be marked as estimates."""
+        guessed = (self.tags.values[place] >= 0.5) & ~self.tags.answered[place] & self.sources
+        return list(self.labels.tags.name[self.tags.columns[guessed]])
 
 
 class RowValues:
@@ -198,7 +212,7 @@ class RowValues:
         yes = self._matrix.values[row] == YES
         names = [name for index, name in self.singles.items() if guessed[index]]
         names += [n for n, options in self.groups.items() if (guessed & yes)[list(options)].any()]
-        if self._matrix.what.has_items and self._export.category_is_estimate(row):
+        if self._matrix.what.has_items and self._export.estimated_categories[row]:
             names.append(CATEGORY_NAME)
         return names
 

@@ -77,14 +77,11 @@ class Writer:
     """What the export dialog offers: by file ending, a caption."""
     default_for: tuple[str, ...] = ()
     """The endings that choose this format when none is named."""
-    marks_estimates: bool = False
-    """Whether its files always say which values are answers."""
     holds_fields: Literal["no", "values", "confidences"] = "values"
     """Whether it can hold one value for each field, and a confidence beside that."""
     holds_items: bool = True
-    holds_estimates: bool = True
-    """False if it can hold neither fields nor a mark on an estimated category."""
-    only_tags: bool = False
+    sheets: Literal["either", "both", "tags", "neither"] = "both"
+    """Whether it holds the fields or else the tags, the fields with the tags, or less."""
     lacks: tuple[str, ...] = ("note", "split")
     """What it has no place for, beside the losses that it counts itself."""
     makes_folder: bool = False

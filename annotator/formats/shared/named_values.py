@@ -8,12 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from annotator.common.arrays import Ints
-from annotator.common.wording import counted, first_few
+from annotator.common.wording import first_few
 from annotator.formats.files.spellings import (
     ABSENT,
     CANNOT_TELL_SPELLINGS,
     INVALID,
     MINUS_ONE,
+    respelt,
     spelt_values,
 )
 from annotator.formats.shared.source import SourceColumn
@@ -42,7 +43,10 @@ class NamedValue:
     kind: Literal["", "flag", "choice", "many", "text"] = ""
     """Empty to let the values decide."""
     options: list[str] = field(default_factory=list)
-    default: Any = False
+    default: str = "false"
+    """What its tool writes unless a person chooses."""
+    defaults: dict[int, str] = field(default_factory=dict)
+    """The same by entry, where each label has its own."""
     native: Native = field(default_factory=dict)
     entries: list[int] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
@@ -59,10 +63,8 @@ class NamedValue:
                     f"“{self.name}” is “{self.values[values.argmin()]}”, not yes or no"
                 )
             listed = values != ABSENT
-            default = spelt_values([str(self.default)])[0]
-            columns = [
-                SourceColumn(self.name, entries[listed], values[listed], values[listed] == default)
-            ]
+            is_default = values == spelt_values(self._default_texts())
+            columns = [SourceColumn(self.name, entries[listed], values[listed], is_default[listed])]
             sample = next((v for v in self.values if not isinstance(v, bool | None)), None)
             self.native |= next(({"spelt": pair} for pair in PAIRS if sample in pair), {})
         elif kind == "choice":
@@ -79,6 +81,9 @@ class NamedValue:
                 )
         return columns
 
+    def _default_texts(self) -> list[str]:
+        return [self.defaults.get(entry, self.default) for entry in self.entries]
+
     def _spelt(self) -> np.ndarray:
         values = spelt_values(["?" if value is None else str(value) for value in self.values])
         # Beside 0, a -1 could mean anything, so the field is no flag.
@@ -87,6 +92,8 @@ class NamedValue:
 
     def _choices(self, entries: np.ndarray) -> list[SourceColumn]:
         texts = ["" if value is None else str(value).strip() for value in self.values]
+        spellings = {text: respelt(text, self.options) for text in set(texts)}
+        texts = [spellings[text] for text in texts]
         options = self._options_in(texts)
         places = {key: place for place, key in enumerate(options)}
         meaning = {
@@ -96,7 +103,9 @@ class NamedValue:
             for text in set(texts)
         }
         chosen = np.array([meaning[text] for text in texts], np.int64)
-        default = places.get(folded(str(self.default)), OPEN) if self.default else OPEN
+        defaults = self._default_texts()
+        usual = {text: places.get(folded(text), OPEN) for text in set(defaults)}
+        default = np.array([usual[text] for text in defaults], np.int64)
         # With many options the noes would be nearly all of the file, and the yes implies them.
         with_noes = len(options) <= MOST_GUESSED_OPTIONS
         return choice_columns(
@@ -106,8 +115,11 @@ class NamedValue:
     def _options_in(self, texts: list[str]) -> dict[str, str]:
         """By folded name, the declared options and then the others that occur."""
         options = {folded(option): option for option in self.options if option != "__undefined__"}
-        for text in dict.fromkeys(texts):
-            if folded(text) not in UNSAID:
+        given = dict.fromkeys(texts)
+        # Among codes such as EU and AS, NA is North America or Namibia.
+        are_codes = not options and all(re.fullmatch("[A-Z]{2}|", text) for text in given)
+        for text in given:
+            if folded(text) not in UNSAID or (are_codes and len(given) > 2):
                 options.setdefault(folded(text), text)
         options.pop("", None)
         if len(options) > MOST_OPTIONS:
@@ -139,16 +151,17 @@ def choice_columns(
     entries: Ints,
     chosen: Ints,
     with_noes: bool = False,
-    default: int = OPEN,
+    default: Ints | int = OPEN,
 ) -> list[SourceColumn]:
     """A column for each option. `chosen` holds each entry's value, OPEN or CANNOT_TELL."""
     columns = []
+    is_default = (chosen == default) & (chosen >= 0)
     for value, option in enumerate(options):
         listed = (chosen != OPEN) if with_noes else (chosen == value) | (chosen == CANNOT_TELL)
         own = chosen[listed]
         said = np.where(own == CANNOT_TELL, CANNOT_TELL, own == value).astype(np.int8)
         columns.append(
-            SourceColumn(member_name(name, option), entries[listed], said, own == default, name)
+            SourceColumn(member_name(name, option), entries[listed], said, is_default[listed], name)
         )
     return columns
 
@@ -180,23 +193,18 @@ def kept_as_text(names: list[str]) -> str:
     return f"Kept as text: {listed}. A schema or the import preview can make fields of them."
 
 
-def skipped_estimates(count: int) -> list[str]:
-    """The warning for values skipped as estimates, in a list that is empty if there were none."""
-    advice = "To import one that you have checked, take it out of that list"
-    return (
-        [f"{counted(count, 'value')} skipped, being listed as estimated. {advice}."]
-        if count
-        else []
-    )
-
-
 class NamedValues:
     """Collects the named values of many records, and turns them into columns."""
 
-    def __init__(self, groups: dict[str, list[str]] | None = None) -> None:
-        """`groups` are the project's, which a field of the same name belongs to."""
+    def __init__(self, groups: dict[str, list[str]] | None = None, accept: bool = False) -> None:
+        """`groups` are the project's, which a field of the same name belongs to.
+
+        With `accept`, estimates are read as answers.
+        """
         self._groups = groups or {}
-        self.estimated = 0
+        self._accept = accept
+        self.estimated: list[tuple[str, int, Any]] = []
+        """The name, entry and value of each that is listed as an estimate."""
         self._fields: dict[str, NamedValue] = {}
         self._keys: dict[str, NamedValue] = {}
         self._holders: list[dict[str, Any]] = []
@@ -222,15 +230,16 @@ class NamedValues:
 
         `finish` deletes from `holder` what became columns. Estimated values stay open.
         """
+        estimated = () if self._accept else estimated
         for name, value in (holder or {}).items():
             found = self.named(name)
-            self.estimated += name in estimated
+            if name in estimated:
+                self.estimated.append((found.name, entry, value))
             found.entries.append(entry)
             found.values.append(None if name in estimated else value)
             if name in estimated and isinstance(value, bool):
                 found.kind = found.kind or "flag"
         if CATEGORY_NAME in estimated and CATEGORY_NAME not in (holder or {}):
-            self.estimated += 1
             self.estimated_categories.append(entry)
         if holder:
             self._holders.append(holder)

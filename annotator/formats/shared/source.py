@@ -1,9 +1,10 @@
 """What a file says, in the same terms whatever its format."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from annotator.common.arrays import Bools, Box, Floats, Ints
 from annotator.labels.fields.schema import Schema
 from annotator.labels.kinds import SheetKind, Vocabulary
 from annotator.labels.natives import Native
+from annotator.labels.tables import folded
 
 
 @dataclass(slots=True)
@@ -62,6 +64,44 @@ class SourceColumn:
             self, entries=self.entries[kept], values=self.values[kept], defaults=defaults
         )
 
+    def saying(self, entries: Ints, values: Ints | int) -> "SourceColumn":
+        """The column with these values for some entries, in place of what it said of them."""
+        rest = self.without(entries)
+        given = np.broadcast_to(values, len(entries)).astype(np.int8)
+        defaults = rest.defaults
+        if defaults is not None:
+            defaults = np.append(defaults, np.zeros(len(entries), bool))
+        return replace(
+            self,
+            entries=np.append(rest.entries, entries).astype(np.int64),
+            values=np.append(rest.values, given),
+            defaults=defaults,
+        )
+
+
+@dataclass
+class EstimateMarks:
+    """What a file marks as estimated. Those values are not in its columns."""
+
+    values: dict[tuple[SheetKind, str], dict[int, str]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
+    """By the name of a field or tag, and then by entry, the value as the file spells it."""
+    complete: set[int] = field(default_factory=set)
+    """The entries all of whose estimates are marked, also if they have none."""
+    confirmed: dict[str, set[int]] = field(default_factory=dict)
+    """By a field's folded name, the entries whose confidence has been cleared."""
+    are_lost: bool = False
+    """Whether `apply` wrote the table, and the column with its values has been deleted."""
+
+    def add(self, what: SheetKind, name: str, entry: int, value: object) -> None:
+        self.values[what, name][entry] = str(value)
+        self.complete.add(entry)
+
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.values.values()))
+
 
 class SecondLook(NamedTuple):
     """A person's new answer to one of the project's fields, given in sight of the earlier one."""
@@ -102,16 +142,34 @@ class Source:
     """A feature vector for each entry."""
     files: list[Path] = field(default_factory=list)
     """The annotation files that were read."""
-    own_layout: bool = False
-    """Whether it is a table that begins as our exports do."""
-    lost_estimate_marks: bool = False
-    """Whether it is a table that `apply` wrote, without the confidences."""
+    headers: list[str] = field(default_factory=list)
+    """A table's folded headers, without those of its marks."""
+    marks: EstimateMarks = field(default_factory=EstimateMarks)
+    tag_lists: list[int] = field(default_factory=list)
+    """The entries whose tags are listed in full, as an export lists them."""
+    has_defaults: Literal["no", "by column", "by shape"] = "no"
+    """Whether its tool writes values that nobody chose, and how a person's work shows in it."""
     warnings: list[str] = field(default_factory=list)
+
+    def put(self, what: SheetKind, news: SourceColumn) -> None:
+        """Add a column, or its values to the column of that name."""
+        columns = self.columns[what]
+        for place, own in enumerate(columns):
+            if folded(own.name) == folded(news.name):
+                columns[place] = own.saying(news.entries, news.values)
+                return
+        columns.append(replace(news, defaults=None))
 
     def keep_entries(self, kept: Bools) -> None:
         """Drop the other entries, with their values."""
         places = np.cumsum(kept) - 1
         self.entries = list(compress(self.entries, kept))
+        self.tag_lists = [int(places[entry]) for entry in self.tag_lists if kept[entry]]
+        marks = self.marks
+        self.marks = EstimateMarks()
+        for (what, name), values in marks.values.items():
+            for entry in filter(kept.__getitem__, values):
+                self.marks.add(what, name, int(places[entry]), values[entry])
         for what, columns in self.columns.items():
             rest = (column.without(np.flatnonzero(~kept)) for column in columns)
             self.columns[what] = [replace(own, entries=places[own.entries]) for own in rest]

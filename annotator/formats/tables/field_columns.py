@@ -1,6 +1,6 @@
 """Lays out the wide table with a column for each field, as the user's own tables had it."""
 
-import json
+from functools import partial
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -8,21 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Array, Floats, Ints
-from annotator.formats.files.delimited import TableColumns
+from annotator.formats.files.delimited import TableColumns, WrittenColumns
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.tables.item_columns import (
     CORNERS,
-    ESTIMATED_CELLS,
     LAYOUT,
     item_columns,
     joined_tags,
     kept_texts,
 )
+from annotator.formats.tables.marks_column import ESTIMATED_CELLS, MarksColumn, mark_tags
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.tables import BOX_FIELDS, folded
-from annotator.labels.views.field_table import CONFIDENCE, FieldTable
+from annotator.labels.views.outgoing.field_table import CONFIDENCE, FieldTable
 
 
 class TableHeading(NamedTuple):
@@ -33,7 +33,7 @@ class TableHeading(NamedTuple):
     """`id`, `image`, `x` and so on; empty for a field or a column of text."""
 
 
-def field_columns(export: ExportJob, table: FieldTable) -> TableColumns:
+def field_columns(export: ExportJob, table: FieldTable) -> WrittenColumns:
     """The imported tables' columns in their order, and those that the project has gained since."""
     labels = export.labels
     described = _described(export)
@@ -46,28 +46,36 @@ def field_columns(export: ExportJob, table: FieldTable) -> TableColumns:
     layout, tables = _imported_layout(labels)
     layout = [h for h in layout if h.role or folded(h.header) in places or h.header in texts]
     has_tags = export.tags.holds_estimates
-    _add_describing(layout, described, _needs_ids(labels, table.rows, tables), has_tags)
+    # The first column with a role's name is read as that, so a field of that name needs one.
+    needed = {name for name in places if name not in BOX_FIELDS or {*BOX_FIELDS} <= {*places}}
+    needed |= {"category"} if labels.fields.get(CATEGORY_FIELD) else set()
+    needed |= {"tags"} if has_tags else set()
+    needed |= {"id"} if _needs_ids(labels, table.rows, tables) else set()
+    _add_describing(layout, described, needed)
     _add_named(layout, [table.fields[place].name for place in places.values()], list(texts))
     layout.sort(key=lambda heading: heading == (export.flag, ""))
 
     export.lose_shapes()
-    columns: TableColumns = []
-    headers = [field.name for field in table.fields]
+    export.headers = [header for header, _ in layout if header != export.flag]
+    columns: list[tuple[str, Array | MarksColumn]] = []
+    marks = MarksColumn(len(table.rows))
     for header, role in layout:
         place = None if role else places.get(folded(header))
         if role == "category" and labels.fields.get(CATEGORY_FIELD):
             place = 0
-        if place is None:
-            columns.append((header, described[role] if role else texts[header]))
-            if role == "tags" and has_tags:
+        if place is not None:
+            own = _of_field(table, place, header)
+            columns += own[:1] if header == export.flag else own
+            if header != export.flag:
+                marks.add(header, own[0][1], partial(table.unanswered, place))
+            continue
+        columns.append((header, described[role] if role else texts[header]))
+        if role == "tags":
+            mark_tags(marks, header, export)
+            if has_tags and table.kind == "probabilities":
                 columns.append((header + CONFIDENCE, _tag_confidence(export)))
-        else:
-            headers[place] = header
-            columns += _of_field(table, place, header)[: 1 if header == export.flag else None]
     if export.sources:
-        names = np.array(headers, object)
-        lists = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in table.unanswered()]
-        columns.append((ESTIMATED_CELLS, np.array(lists, object)))
+        columns.insert(len(columns) - bool(export.flag), (ESTIMATED_CELLS, marks))
     return columns
 
 
@@ -122,9 +130,9 @@ def _needs_ids(labels: Labels, rows: Ints, tables: list[str]) -> bool:
 
 
 def _add_describing(
-    layout: list[TableHeading], described: dict[str, Array], needs_ids: bool, has_tags: bool
+    layout: list[TableHeading], described: dict[str, Array], needed: set[str]
 ) -> None:
-    """Insert the describing columns that hold something, each after the one that it follows."""
+    """Insert the describing columns that are needed or hold something, each in its usual place."""
     roles = [heading.role for heading in layout]
     has_corners = "xmax" in roles
     place = 0
@@ -139,8 +147,7 @@ def _add_describing(
     ):
         values = described[role]
         filled = any(values) if values.dtype == object else not np.isnan(values).all()
-        filled |= role == "tags" and has_tags
-        if role not in roles and (needs_ids if role == "id" else filled):
+        if role not in roles and (role in needed or (filled and role != "id")):
             layout.insert(place, TableHeading(role, role))
             roles.insert(place, role)
         if role in roles:

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from annotator.common.arrays import Box, Ints, Texts
+from annotator.common.wording import first_few
 from annotator.formats.files.context import AmbiguousMinusOne, MinusOne
 from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.spellings import INVALID, MINUS_ONE, number, spelt_values
 from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.export_job import ExportJob
-from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.formats.shared.source import Entry
 from annotator.formats.tables.lists import tag_separator
 from annotator.labels.labels import Labels
@@ -24,21 +24,21 @@ ITEM_HEADERS = ("id", "image", "category", "split", "note")
 LAYOUT = "columns"
 """The key under which a table's headers are kept, each with its role if it describes items."""
 CORNERS = ("x", "y", "xmax", "ymax")
-ESTIMATED_CELLS = f"{ESTIMATED} cells"
 
 
 def checked_answers(
     table: TextTable, column: int, values: Ints, minus_one: MinusOne | None
 ) -> Ints:
     """A column's answers, with -1 resolved to no or open. Refuses what is not an answer."""
-    for row in np.flatnonzero(values == INVALID)[:1]:
-        text = table.columns[column][row].strip()
-        hint = "If the column has options, import a schema with them first"
+    if invalid := np.flatnonzero(values == INVALID).tolist():
+        text, *others = dict.fromkeys(table.columns[column][row].strip()[:40] for row in invalid)
+        problem = f"“{text}” is not 1, 0, yes, no, can't tell or empty"
         if 0 < number(text) < 1:
-            hint = "Probabilities are estimates, not answers"
-        raise table.error(
-            row, column, f"“{text[:40]}” is not 1, 0, yes, no, can't tell or empty. {hint}"
-        )
+            problem += ". Probabilities are estimates, not answers"
+        else:
+            problem += f", nor is {first_few([f'“{own}”' for own in others], 50)}" * bool(others)
+            problem += ". If the column has options, import a schema with them first"
+        raise table.error(invalid[0], column, problem)
     minus = values == MINUS_ONE
     if minus_one == "open":
         return np.where(minus, np.int8(OPEN), values)
@@ -179,3 +179,9 @@ def kept_texts(labels: Labels, items: Ints) -> dict[str, Texts]:
         for name in dict.fromkeys(name for record in kept for name in record)
         if folded(name) not in taken
     }
+
+
+def imported_headers(labels: Labels) -> list[set[str]]:
+    """The folded headers of each wide table that was imported."""
+    layouts = (native(extra, "table").get(LAYOUT) for extra in labels.sources.extra)
+    return [{folded(header) for header, _ in layout} for layout in layouts if layout]

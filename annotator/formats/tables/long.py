@@ -54,11 +54,11 @@ def read_long(dataset: Dataset) -> Source:
         needs = "a long table needs the columns “attribute” (or “tag”, or “field”) and “value”"
         advice = "If it has a row for each item, import it as the format “wide”"
         raise AnnotatorError(f"{table.path}: {needs}. {advice}.")
-    rows_read = LongRows(table, term_column, EXPORTED)
+    rows_read = LongRows(table, term_column, EXPORTED, context.accept_estimates)
     values = spelt_values(table.columns[value_column])
     values[rows_read.skipped | (values == ABSENT)] = OPEN
     values = checked_answers(table, value_column, values, context.minus_one)
-    for name, said in rows_read.by_name(values).items():
+    for name, said in rows_read.by_name(what, values).items():
         column = SourceColumn(name, np.array(list(said)), values[list(said.values())])
         rows_read.source.columns[what].append(column)
     return rows_read.source
@@ -66,6 +66,7 @@ def read_long(dataset: Dataset) -> Source:
 
 def write_long(path: Path, export: ExportJob) -> None:
     if export.table:
+        export.headers = ["id", "field", "value"]
         write_field_rows(path, export.table)
         return
     matrix = export.matrix
@@ -81,6 +82,7 @@ def write_long(path: Path, export: ExportJob) -> None:
     names = np.array(matrix.row_names, object)[rows], np.array(matrix.column_names, object)[columns]
     values = matrix.values[rows, columns], source, matrix.probabilities[rows, columns], author, time
     header = matrix.what.row_header, matrix.what.term_noun, *EXPORTED
+    export.headers = [own for own in header if own not in ("source", "probability")]
     write_table(path, list(zip(header, (*names, *values), strict=True)))
 
 
@@ -98,12 +100,9 @@ def question_columns(
     return [first, *asked, *rest]
 
 
-def term_questions(labels: Labels, what: SheetKind, terms: Ints) -> TableColumns:
+def tag_questions(labels: Labels, tags: Ints) -> TableColumns:
     """The columns that ask for a yes or a no."""
-    return [
-        (what.term_noun, labels.terms(what).name[terms]),
-        ("value", np.full(len(terms), "", object)),
-    ]
+    return [(TAGS.term_noun, labels.tags.name[tags]), ("value", np.full(len(tags), "", object))]
 
 
 LONG = Format(
@@ -118,7 +117,7 @@ LONG = Format(
             ".xlsx": "Excel, a row per cell",
             ".parquet": "Parquet, a row per cell",
         },
-        marks_estimates=True,
+        sheets="either",
         lacks=("note", "split", "category", "box", "outline", "tag"),
         holds_fields="confidences",
     ),

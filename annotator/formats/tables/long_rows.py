@@ -10,35 +10,48 @@ from annotator.common.wording import counted, first_few
 from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.item_columns import ITEM_HEADERS, box_columns, read_entries
+from annotator.labels.kinds import SheetKind
 from annotator.labels.records import NO, How
 from annotator.labels.tables import folded
 
 ANSWER_SOURCES = {"", "answer", *(how.name.lower() for how in How)}
 
 
+ESTIMATE_SOURCES = {"estimate", "rule"}
+
+
 class LongRows:
     """A long table's entries, and which of its rows speaks for each cell."""
 
-    def __init__(self, table: TextTable, name_column: int, own_headers: Sequence[str]) -> None:
-        """`own_headers` are further columns that need no warning."""
+    def __init__(
+        self, table: TextTable, name_column: int, own_headers: Sequence[str], accept: bool
+    ) -> None:
+        """`own_headers` are further columns that need no warning. `accept` takes estimates too."""
         self._table = table
         self._name_column = name_column
         self.source = Source(table.path.name, files=[table.path])
+        marks = table.find("source"), table.find("confidence"), table.find("probability")
+        self.source.headers = [
+            folded(own) for place, own in enumerate(table.header) if own and place not in marks
+        ]
         origins = [folded(text) for text in table.texts("source")]
-        self.skipped = np.array([text not in ANSWER_SOURCES for text in origins], bool)
+        taken = ANSWER_SOURCES | ESTIMATE_SOURCES if accept else ANSWER_SOURCES
+        self.skipped = np.array([text not in taken for text in origins], bool)
         """The rows that hold no answer, but an estimate or what follows from a rule."""
-        if self.skipped.any():
-            kinds = first_few(sorted(set(origins) - ANSWER_SOURCES))
-            count = counted(int(self.skipped.sum()), "row")
+        if others := [text for text in origins if text not in taken | ESTIMATE_SOURCES]:
+            kinds = first_few(sorted(set(others)))
+            count = counted(len(others), "row")
             self.source.warnings.append(f"{count} skipped, whose source is not an answer: {kinds}.")
+        self._is_estimate = [text in ESTIMATE_SOURCES - taken for text in origins]
         self._warn_of_unused(own_headers)
 
-    def by_name(self, values: Ints) -> dict[str, dict[int, int]]:
+    def by_name(self, what: SheetKind, values: Ints) -> dict[str, dict[int, int]]:
         """By name and then by entry, the row that counts. Refuses rows that contradict."""
         table = self._table
         entries: dict[object, int] = {}
         spellings: dict[str, str] = {}
         rows: dict[str, dict[int, int]] = defaultdict(dict)
+        texts = table.texts("value")
         names = map(str.strip, table.columns[self._name_column])
         for row, (entry, name) in enumerate(zip(read_entries(table), names, strict=True)):
             if not name:
@@ -46,6 +59,8 @@ class LongRows:
             index = entries.setdefault((entry.id or entry.box, entry.image), len(entries))
             if index == len(self.source.entries):
                 self.source.entries.append(entry)
+            if self._is_estimate[row]:
+                self.source.marks.add(what, name, index, texts[row])
             said = rows[spellings.setdefault(folded(name), name)]
             earlier = said.setdefault(index, row)
             if values[earlier] < NO:

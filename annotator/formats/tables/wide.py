@@ -1,6 +1,5 @@
 """The wide table, and how it is written with a column for each attribute or tag."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +10,13 @@ from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.format import Format, Reader, Writer
 from annotator.formats.tables.field_columns import field_columns
 from annotator.formats.tables.item_columns import (
-    ESTIMATED_CELLS,
     item_columns,
     joined_tags,
     kept_texts,
 )
+from annotator.formats.tables.marks_column import ESTIMATED_CELLS, MarksColumn, mark_tags
 from annotator.formats.tables.wide_reader import read_wide
+from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.tables import folded
 
 
@@ -30,11 +30,20 @@ def write_wide(path: Path, export: ExportJob) -> None:
     after: TableColumns = []
     if matrix.what.has_items:
         before, after = _describing(export)
-    if export.sources:
-        guessed = np.isfinite(matrix.values) & ~matrix.answered
-        lists = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in guessed]
-        after.append((ESTIMATED_CELLS, np.array(lists, object)))
-    write_table(path, [*before, *zip(names, matrix.values.T, strict=True), *after])
+    columns = [*before, *zip(names, matrix.values.T, strict=True), *after]
+    export.headers = [header for header, _ in columns if header != export.flag]
+    if not export.sources:
+        write_table(path, columns)
+        return
+    marks = MarksColumn(len(matrix.rows))
+    if matrix.what.has_items:
+        marks.add(CATEGORY_NAME, export.category_names, export.estimated_categories.__getitem__)
+        mark_tags(marks, "tags", export)
+    for name, values, answered in zip(names, matrix.values.T, matrix.answered.T, strict=True):
+        if name != export.flag:
+            marks.add(name, values, (np.isfinite(values) & ~answered).__getitem__)
+    last = len(columns) - (columns[-1][0] == export.flag)
+    write_table(path, [*columns[:last], (ESTIMATED_CELLS, marks), *columns[last:]])
 
 
 def _describing(export: ExportJob) -> tuple[TableColumns, TableColumns]:
@@ -42,7 +51,7 @@ def _describing(export: ExportJob) -> tuple[TableColumns, TableColumns]:
     labels = export.labels
     rows = export.matrix.rows
     before = [
-        *item_columns(labels, rows),
+        *(dict(item_columns(labels, rows)) | {"category": export.category_names}).items(),
         ("split", labels.items.split[rows]),
         ("tags", joined_tags(export)),
     ]

@@ -1,8 +1,9 @@
 """Reads the wide table: a row for each item, and a column for each field or attribute."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -20,22 +21,24 @@ from annotator.formats.shared.named_values import (
     few_values,
     kept_as_text,
 )
-from annotator.formats.shared.source import Source, SourceColumn
+from annotator.formats.shared.source import EstimateMarks, Source, SourceColumn
 from annotator.formats.tables import lists
 from annotator.formats.tables.item_columns import (
-    ESTIMATED_CELLS,
     LAYOUT,
     checked_answers,
     read_entries,
     refuse_both_zero_and_minus_one,
 )
 from annotator.formats.tables.marked_estimates import MarkedEstimates, marked_estimates
-from annotator.formats.tables.roles import OWN_HEADER, ColumnRoles, column_roles
+from annotator.formats.tables.roles import ColumnRoles, column_roles
+from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import folded
 
 REPEATS = 10
+BLANK = "blank"
+"""In the record of a yes/no field that came from an empty column, and may yet prove a choice."""
 EXPORTED_ROLES = {"words": "tags", "field": "", "text": "", "author": ""}
 """What a column is to an export, where that differs."""
 
@@ -43,30 +46,30 @@ EXPORTED_ROLES = {"words": "tags", "field": "", "text": "", "author": ""}
 def read_wide(dataset: Dataset) -> Source:
     table = dataset.table()
     context = dataset.context
-    first, *rest = map(folded, filter(None, table.header))
-    rest = [name for name in rest if name != ESTIMATED_CELLS]
-    all_tags = first == "image" and bool(rest) and set(rest) <= set(context.tags)
-    what: SheetKind = context.what or (TAGS if all_tags else ATTRIBUTES)
-    estimates = marked_estimates(table)
+    estimates = marked_estimates(table, context.accept_estimates)
     table = estimates.table
-    marks = estimates.marks
+    marks = estimates.places
+    headers = [folded(own) for place, own in enumerate(table.header) if own and place not in marks]
+    all_tags = headers[0] == "image" and len(headers) > 1 and set(headers[1:]) <= set(context.tags)
+    what: SheetKind = context.what or (TAGS if all_tags else ATTRIBUTES)
     columns = column_roles(table, what, context, marks)
     roles = columns.by_place
     source = Source(table.path.name, entries=read_entries(columns.described), files=[table.path])
     _name_authors(table, source, roles)
-    # A table that marks its estimates cannot pass them off as answers.
-    source.own_layout = table.header[: len(OWN_HEADER)] == OWN_HEADER and not estimates.skipped
-    source.lost_estimate_marks = estimates.lost_marks
+    source.headers = headers
+    source.marks = _with_values(estimates, what, roles)
+    if "tags" in roles.values():
+        source.tag_lists = list(range(len(source.entries)))
     if 0 < max((max(entry.box) for entry in source.entries if entry.box), default=0) < 1:
-        source.warnings.append(
-            "Every box is under a pixel. Boxes are in pixels, not shares of the image."
+        raise AnnotatorError(
+            f"{table.path}: every box is under a pixel. Give boxes in pixels, not in shares of the "
+            "image."
         )
     _refuse_repeated_rows(table, source)
     for entry in source.entries[1:][-1:]:
         if folded(entry.id or entry.image).rstrip(":") in ("total", "totals", "sum"):
             raise table.error(-1, None, "this looks like a row of totals. Delete it")
     _read_lists(table, source, what, columns)
-    source.warnings += estimates.warnings
     if what.has_items:
         context = _declare_estimated_options(source, estimates, roles, context)
     _read_columns(table, source, what, roles | dict.fromkeys(marks, "mark"), context)
@@ -81,17 +84,26 @@ def read_wide(dataset: Dataset) -> Source:
     return source
 
 
+def _with_values(
+    estimates: MarkedEstimates, what: SheetKind, roles: dict[int, str]
+) -> EstimateMarks:
+    marks = estimates.marks
+    for place, texts in estimates.skipped.items():
+        name = CATEGORY_NAME if roles.get(place) == "category" else estimates.table.header[place]
+        marks.values[what, name] |= texts
+    return marks
+
+
 def _declare_estimated_options(
     source: Source, estimates: MarkedEstimates, roles: dict[int, str], context: ReadContext
 ) -> ReadContext:
     """Estimates are no answers, but they show which categories and options there are."""
     groups = dict(context.groups)
     for place, texts in estimates.skipped.items():
-        names = [
-            name for name in dict.fromkeys(map(str.strip, texts)) if folded(name) not in UNSAID
-        ]
+        names = [name for name in dict.fromkeys(texts.values()) if folded(name) not in UNSAID]
         if roles.get(place) == "category":
-            source.terms |= {("categories", name): {} for name in names}
+            is_new = not context.fields.get(CATEGORY_FIELD)
+            source.terms |= {("categories", name): {} for name in names if is_new}
         elif roles.get(place, "field") == "field" and _are_options(names):
             groups.setdefault(folded(estimates.table.header[place]), names)
     return replace(context, groups=groups)
@@ -123,11 +135,20 @@ def _read_columns(
         if role in ("", "field"):
             values = spelt_values(texts)
             is_other = _holds_other_data(texts, values) or (role and INVALID in values)
+            is_other = is_other or _has_third_option(texts, values)
+            # A slip in a known yes/no field must not make another field of its name.
+            is_other = is_other and not (what.has_items and folded(name) in context.yes_no_fields)
             is_choice = role or (few_values(texts) and not NOT_LABELS.fullmatch(folded(name)))
             role = "field"
             if options is None and not is_other:
                 answers[index] = values
                 source.columns[what].append(_yes_or_no(table, index, values, context))
+                if (
+                    what.has_items
+                    and (values == ABSENT).all()
+                    and folded(name) not in context.attributes
+                ):
+                    source.terms[what, name] = {BLANK: True}
             elif options is not None or (what.has_items and is_choice):
                 source.columns[what] += _choice(table, index, options or [])
             else:
@@ -202,6 +223,15 @@ def _holds_other_data(texts: Sequence[str], values: Ints) -> bool:
     # A measure such as a pixel's size repeats, and probabilities seldom do.
     repeats = not valid and len(set(invalid)) * REPEATS <= len(invalid)
     return repeats or not all(abs(value) <= 1 for value in invalid)
+
+
+def _has_third_option(texts: Sequence[str], values: Ints) -> bool:
+    """Tells `yes`, `no` and `maybe` from a yes/no field with slips, which are seldom repeated."""
+    others = Counter(folded(texts[row]) for row in np.flatnonzero(values == INVALID).tolist())
+    return bool(others) and all(
+        count > 1 and text.isalpha() and not get_close_matches(text, ("yes", "no", "true", "false"))
+        for text, count in others.items()
+    )
 
 
 def _refuse_repeated_rows(table: TextTable, source: Source) -> None:

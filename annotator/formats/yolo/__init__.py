@@ -12,7 +12,7 @@ def _writer(caption: str, segments: bool) -> Writer:
         partial(write_yolo, segments=segments),
         {"": caption},
         holds_fields="no",
-        holds_estimates=False,
+        sheets="neither",
         makes_folder=True,
         lacks=("note", "tag"),
     )

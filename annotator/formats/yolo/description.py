@@ -59,3 +59,8 @@ def _listed(context: ReadContext, folder: Path, said: dict[str, Any]) -> dict[Pa
             places = [path.parent / line.strip() for line in lines if line.strip()] or [path]
             listed = {place.resolve(): split for place in places} | listed
     return listed
+
+
+def class_on_line(line: int, number: int) -> str:
+    """How the list of estimates names an estimated class."""
+    return f"line {line}: class {number}"

@@ -11,17 +11,29 @@ from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
+from annotator.formats.shared.estimate_list import EstimateLists
 from annotator.formats.shared.format import Dataset
 from annotator.formats.shared.outlines import from_parts
 from annotator.formats.shared.relative_boxes import add_relative_box, measured_note
 from annotator.formats.shared.source import Source
-from annotator.formats.yolo.description import NAME_FILES, YoloDescription, nearest_description
+from annotator.formats.yolo.description import (
+    NAME_FILES,
+    YoloDescription,
+    class_on_line,
+    nearest_description,
+)
+from annotator.labels.fields.field import CATEGORY_NAME
+from annotator.labels.splits import split_kind
 
 YOLO_LINE = re.compile(r"\d+(\s+[-\d.e]+){4,}\s*")
 
 
 def _read_file(
-    builder: SourceBuilder, path: Path, described: YoloDescription, finders: dict[Path, ImageFinder]
+    builder: SourceBuilder,
+    path: Path,
+    described: YoloDescription,
+    finders: dict[Path, ImageFinder],
+    estimated: list[str],
 ) -> None:
     """Read the boxes of one label file.
 
@@ -31,7 +43,7 @@ def _read_file(
     last = max((index for index, part in enumerate(parts) if part == "labels"), default=len(parts))
     mirror = Path(*parts[:last], "images", *parts[last + 1 :])
     places = [builder.context.images] if builder.context.images else [path.parent, mirror]
-    split = next((part for part in parts[-2:] if part in ("train", "val", "valid", "test")), "")
+    split = next((part for part in parts[-2:] if split_kind(part)), "")
     found = (
         finders.setdefault(p, ImageFinder([p], (".",))).find_loosely(path.stem, split)
         for p in places
@@ -74,6 +86,8 @@ def _read_file(
                 "Classes past the end of the list of names keep their number", f"{kind} in {name}"
             )
         entry = add_relative_box(builder, name, index, share, names.get(kind, str(kind)))
+        if class_on_line(number, kind) in estimated:
+            builder.fields.add(entry, None, [CATEGORY_NAME])
         if is_outlined:
             points = np.reshape(values, (-1, 2)) * (note.width, note.height)
             builder.source.entries[entry].shape = from_parts("polygon", [points])[1]
@@ -89,11 +103,12 @@ def read_yolo(dataset: Dataset) -> Source:
     """Read YOLO files without testing their format, since that of an image with no box is empty."""
     builder = SourceBuilder(dataset)
     finders: dict[Path, ImageFinder] = {}
+    estimate_lists = EstimateLists()
     describe = cache(partial(nearest_description, dataset.context))
     for path in dataset.files:
         with builder.file(path):
             if not _lists_pictures(dataset.context.text(path)):
-                _read_file(builder, path, describe(path.parent), finders)
+                _read_file(builder, path, describe(path.parent), finders, estimate_lists.of(path))
     if builder.source.entries and not builder.source.terms:
         builder.source.warnings.append(
             "The categories are numbered, as no classes.txt or data.yaml is near."

@@ -7,14 +7,14 @@ import numpy as np
 import yaml
 
 from annotator.common.errors import AnnotatorError
+from annotator.formats.shared.estimate_list import write_estimate_list
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.outlines import as_one_ring, traced
 from annotator.formats.shared.own_fields import UNLABELLED
 from annotator.formats.shared.shapes import Outline
-from annotator.labels.tables import NONE, folded
-
-SPLITS = {"val": "val", "valid": "val", "validation": "val", "test": "test"}
-"""Any other split is for training."""
+from annotator.formats.yolo.description import class_on_line
+from annotator.labels.splits import split_kind
+from annotator.labels.tables import NONE
 
 
 def write_yolo(path: Path, export: ExportJob, segments: bool) -> None:
@@ -30,6 +30,7 @@ def write_yolo(path: Path, export: ExportJob, segments: bool) -> None:
     numbers = {category: number for number, category in enumerate(categories)}
     taken: set[str] = set()
     splits = set()
+    marks: dict[str, list[str]] = {}
     for image, _, places in export.by_image():
         source = export.file_of(image)
         size = export.size_of(image)
@@ -39,20 +40,24 @@ def write_yolo(path: Path, export: ExportJob, segments: bool) -> None:
             lack = "picture file" if objects else "object"
             export.lose(1, "image", f"left out, having no {lack}")
             continue
-        split = SPLITS.get(folded(items.split[rows[objects[0]]]), "train")
+        split = split_kind(items.split[rows[objects[0]]]) or "train"
         splits.add(split)
         stem = _unused_stem(labels.images.name[image], taken)
         for kind in ("images", "labels"):
             (path / kind / split).mkdir(parents=True, exist_ok=True)
         export.copy_picture(image, path / "images" / split / f"{stem}{source.suffix}")
         lines = []
+        estimated = marks[f"labels/{split}/{stem}.txt"] = []
         for place in objects:
             outline = tuple(boxes[place].tolist()), items.shape[rows[place]]
             values = " ".join(f"{value:.6f}" for value in _shares(outline, size, segments))
             lines.append(f"{numbers[export.categories[place]]} {values}\n")
+            if export.sources and export.estimated_categories[place]:
+                estimated.append(class_on_line(len(lines), numbers[export.categories[place]]))
         (path / "labels" / split / f"{stem}.txt").write_text("".join(lines), "utf-8")
     if not splits:
         raise AnnotatorError(f"{export.path}: YOLO needs the picture files, and none was found.")
+    write_estimate_list(path, export, marks)
     # Both are required. Without `path`, the folders are looked for beside this file.
     export.lose("val" not in splits, "missing split", "(val) given the training pictures")
     folders = dict.fromkeys(("train", "val"), "train" if "train" in splits else min(splits))

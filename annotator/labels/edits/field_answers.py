@@ -130,5 +130,7 @@ def answers_in(edit: Edit, labels: Labels) -> int:
         count += int((record.values >= (YES if field and field.is_choice else NO)).sum())
     for addition in edit.additions:
         if addition.table in ("category_answers", "items") and "category" in addition.columns:
-            count += int((addition.columns["category"] != NONE).sum())
+            # An earlier answer may get its row only now.
+            is_new = addition.columns.get("time", edit.time) == edit.time
+            count += int(((addition.columns["category"] != NONE) & is_new).sum())
     return count

@@ -50,7 +50,7 @@ class Cells:
         self.barred = self._barred[self._wanted]
         """Where the attribute does not apply to the item."""
         self.answers = self._answers[self._wanted]
-        self.estimates = self._estimates[self._wanted]
+        self.estimates = estimates.shown(self._estimates[self._wanted], rows, columns)
         self._thresholds = labels.terms(what).threshold[wide].astype(np.float32)
         self._hows = block(sheet.hows, rows, wide)
         self.hows = self._hows[self._wanted]

@@ -37,13 +37,17 @@ class _Conditional:
         self.known = np.where(out, NOT_APPLICABLE, own.known.ravel())
 
         relevance = np.ones(len(rows), np.float32)
+        may_not_apply = np.zeros(len(rows), bool)
         for key, allowed in field.conditions:
             controller = FieldCells(labels, estimates, rows, np.array([key]))
             guess = controller.completed[:, 0]
             out |= (self.known == OPEN) & (guess != OPEN) & ~np.isin(guess, allowed)
+            may_not_apply |= (self.known == OPEN) & (guess == OPEN)
             chance = np.nan_to_num(controller.chances(0)[:, allowed].sum(axis=1), nan=1)
             relevance *= np.where(guess == NOT_APPLICABLE, 1 - controller.confidence[:, 0], chance)
         self.completed = np.where(out, NOT_APPLICABLE, own.completed.ravel())
+        if estimates.hides_blind_guesses:
+            self.completed[may_not_apply & ~out] = OPEN
         guessed = np.where(out, 1 - relevance, relevance * own.confidence.ravel())
         self.confidence = np.where(self.known == OPEN, guessed, np.float32(1))
 

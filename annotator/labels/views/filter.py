@@ -11,12 +11,13 @@ from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES
 from annotator.labels.tables import NONE, folded
 from annotator.labels.views.batches import unfamiliar_items
+from annotator.labels.views.categories import learnt_categories
 from annotator.labels.views.cells import Cells
 
 SHOWS = {
     "all": "All images",
     "open": "With open cells",
-    "uncategorised": "Without a category",
+    "uncategorised": "Category not answered",
     "untagged": "Without tags",
     "unfamiliar": "Unlike anything answered",
     "excluded": "Excluded",
@@ -134,7 +135,7 @@ class Filter:
         if self.split is not None:
             tests.append(items.split == self.split)
         if self.category != NONE:
-            tests.append(items.category == self.category)
+            tests.append(_categories(labels, estimates) == self.category)
         if self.picks and self.picks.what.has_items:
             tests.append(np.isin(np.arange(len(items)), self.picks.rows))
         if self.attribute != NONE:
@@ -149,7 +150,7 @@ class Filter:
             )
             images = self._answered(labels, TAGS, labels.tags.live()[: 0 if one else None])
             found.append((own | np.append(images, False)[items.image], images))
-        return [*found, self._by_text(labels)] if folded(self.text) else found
+        return [*found, self._by_text(labels, estimates)] if folded(self.text) else found
 
     def _by_cell(self, labels: Labels, estimates: Estimates) -> Bools:
         cells = Cells(
@@ -177,7 +178,9 @@ class Filter:
             found[record.rows[record.values >= NO]] = True
         return found
 
-    def _by_text(self, labels: Labels) -> tuple[Bools, Bools]:
+    def _by_text(
+        self, labels: Labels, estimates: dict[SheetKind, Estimates]
+    ) -> tuple[Bools, Bools]:
         text = folded(self.text)
         items = labels.items
         category = labels.categories.find(text)
@@ -188,10 +191,14 @@ class Filter:
             images = _containing(labels.images.name, text)
             own = _containing(items.id, text) | _containing(items.note, text)
         if category is not None:
-            own = items.category == category
+            own = _categories(labels, estimates) == category
         if tag is not None:
             images = labels.sheets[TAGS].values[:, tag] == YES
         return own | np.append(images, False)[items.image], images
+
+
+def _categories(labels: Labels, estimates: dict[SheetKind, Estimates]) -> Ints:
+    return learnt_categories(labels, estimates[ATTRIBUTES], np.arange(len(labels.items)))
 
 
 def _containing(texts: Texts, part: str) -> Bools:

@@ -8,6 +8,7 @@ import numpy as np
 from annotator.common.arrays import Bools, Floats, Ints, Texts
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
+from annotator.labels.views.categories import learnt_categories
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.metrics import category_rates
@@ -135,7 +136,7 @@ def rates_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
     labels = scope.labels
     aim = "to see how common each attribute is in each category."
     count = len(labels.categories)
-    kinds = labels.items.category[scope.rows]
+    kinds = learnt_categories(labels, scope.estimates, scope.rows)
     if not len(scope.rows) and len(labels.items.included()):
         return "No item passes the filter."
     if not (kinds != NONE).any() or not len(scope.columns):

@@ -2,24 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from annotator.common.arrays import Floats
+from annotator.common.arrays import Floats, Ints
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.views.field_cells import AnyCells, FieldCells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.summary import FIGURES, summarise
 
-# A field is judged from this many answers on, with some that are not the commonest.
+# From this many answers on, with some that are not the commonest, "not learnt" is a verdict.
 ENOUGH_ANSWERS = 60
 ENOUGH_OTHERS = 10
-# A lead of this many points over the commonest value shows sooner that the model helps.
-CLEAR_LEAD = 20.0
-FEW_ANSWERS = 25
-# The model helps if it saves this share of a constant guess's errors, or else ranks this well.
-LEAST_SAVING = 0.15
-LEAST_AUC = 65.0
 # Errors among the open items fall with this power of the number of answers.
 LEARNING_POWER = 0.2
 YESES_WITHOUT_NOES = 20
@@ -36,7 +31,7 @@ class Outlook:
     commonest_accuracy: float
     """Of always guessing the commonest value, on the same items."""
     helps: bool | None
-    """Whether the model beats that constant guess. None while it is too early to say."""
+    """Whether the field is learnt. None if it is not, but it is early."""
     lacks_noes: bool
     more_answers: Floats
     right_after: Floats
@@ -52,7 +47,7 @@ class Outlook:
 
 def outlooks(scope: SheetSlice) -> dict[int, Outlook]:
     """Each field's outlook, by its key."""
-    return scope.by_value("outlook", _outlooks)
+    return scope.by_value("outlook", partial(_outlooks, scope.estimates.learnt))
 
 
 def cautions(scope: SheetSlice) -> list[str]:
@@ -64,40 +59,34 @@ def cautions(scope: SheetSlice) -> list[str]:
             continue
         if outlook.lacks_noes:
             found.append(
-                f"“{name}” has yeses but no noes, so nothing shows how common it is, and most "
-                "open items may be completed as no. Answer some questions on it first."
+                f"“{name}” has yeses but no noes, so it cannot be learnt. Answer some questions "
+                "on it."
             )
         elif outlook.helps is False:
             found.append(
-                f"The model does no better on “{name}” than always guessing the commonest value. "
-                "It is best answered straight through."
+                f"The model does no better on “{name}” than a blind guess, so an export leaves its "
+                "open cells empty. Give it more answers, or answer it straight through."
             )
     return found
 
 
-def _outlooks(cells: AnyCells) -> Iterator[Outlook]:
+def _outlooks(learnt: Ints, cells: AnyCells) -> Iterator[Outlook]:
     assert isinstance(cells, FieldCells)
     for place, (doubt, row) in enumerate(zip(cells.doubt.T, summarise(cells), strict=True)):
-        yield _outlook(cells, place, doubt, dict(zip(FIGURES, row, strict=True)))
+        figures = dict(zip(FIGURES, row, strict=True))
+        yield _outlook(cells, place, doubt, figures, cells.columns[place] in learnt)
 
 
-def _outlook(cells: FieldCells, place: int, doubt: Floats, figures: dict[str, float]) -> Outlook:
+def _outlook(
+    cells: FieldCells, place: int, doubt: Floats, figures: dict[str, float], is_learnt: bool
+) -> Outlook:
     answers = cells.answers[:, place]
     counts = np.bincount(answers[answers != OPEN], minlength=2)
     answered = int(counts.sum())
     free = cells.free[:, place]
     doubts = doubt[free]
-    helps = None
     judged = answered >= ENOUGH_ANSWERS and answered - counts.max() >= ENOUGH_OTHERS
-    if judged and not np.isnan(doubts).any() and not np.isnan(figures["accuracy"]):
-        # Questions pick the hard items, so the open ones must count too.
-        wrong = answered * (1 - figures["accuracy"] / 100) + doubts.sum()
-        expected = np.nansum(cells.chances(place)[free], axis=0)
-        expected[: len(counts)] += counts
-        saves = wrong < (1 - LEAST_SAVING) * (expected.sum() - expected.max())
-        helps = bool(saves or figures["AUC"] >= LEAST_AUC)
-    elif answered >= FEW_ANSWERS and figures["accuracy"] >= figures["commonest"] + CLEAR_LEAD:
-        helps = True
+    helps = is_learnt if is_learnt or (judged and not np.isnan(doubts).any()) else None
     is_yes_no = not cells.fields[place].is_choice
     has_noes = (cells.known[:, place] == NO).any()
     more, wrong_after = _wrong_after(doubts, answered, 0 if helps is False else LEARNING_POWER)

@@ -20,8 +20,7 @@ from annotator.model.graph.generations import judged
 from annotator.model.graph.networks import GraphNetworks, Measured
 from annotator.model.graph.pixels import CropTensors
 from annotator.model.graph.tensors import constant
-from annotator.model.graph.values import field_values
-from annotator.store.files import replacing
+from annotator.model.graph.values import DOES_NOT_APPLY, field_values
 
 OPSET = 18
 INPUTS = {
@@ -31,7 +30,8 @@ INPUTS = {
     "boxes": "float32, a row for each item: x, y, width and height in pixels; NaN for no box.",
 }
 OUTPUTS = {
-    "options": "int64, items × fields: a place among the field's options; -1 if it does not apply.",
+    "options": "int64, items × fields: a place among the field's options; -1 if it does not "
+    "apply, or is not learnt.",
     "confidences": "float32, items × fields: the chance that this is right.",
     "chances": "float32: the chance of every option of every field, in their order.",
     "tags": "bool, pictures × tags.",
@@ -67,12 +67,17 @@ class WholeModel(torch.nn.Module):
         outputs = {}
         if learnt.tags:
             chances, outputs["unfamiliar"] = judged(learnt.tags, images)
-            thresholds = [column.threshold for column in self._fitted.card.tag_columns]
+            thresholds = [
+                own.threshold if own.is_learnt else 2 for own in self._fitted.card.tag_columns
+            ]
             outputs |= {"tags": chances >= constant(thresholds), "tag_chances": chances}
         if learnt.fields:
             chances, outputs["unfamiliar"] = judged(learnt.fields, items)
             values = field_values(self.labels, self._terms, chances)
-            outputs["options"] = torch.stack([value.option for value in values], dim=1)
+            learnt_names = {own.name for own in self._fitted.card.field_columns if own.is_learnt}
+            is_learnt = torch.tensor([own.name in learnt_names for own in self.labels.fields])
+            options = torch.stack([value.option for value in values], dim=1)
+            outputs["options"] = torch.where(is_learnt, options, DOES_NOT_APPLY)
             outputs["confidences"] = torch.stack([value.confidence for value in values], dim=1)
             outputs["chances"] = torch.cat([value.chances for value in values], dim=1)
         return tuple(outputs[name] for name in self.output_names)
@@ -94,7 +99,7 @@ def write_graph(path: Path, fitted: FittedProject) -> list[str]:
     card = fitted.card
     if fitted.encoder == CLASSIC or card.classic_tags:
         raise AnnotatorError(
-            f"{path}: the classic features cannot run in a graph. Use a pretrained encoder, or "
+            "The classic features cannot run in a graph. Use a pretrained encoder, or "
             "save a .model file."
         )
     model = WholeModel(path, fitted).eval()
@@ -109,8 +114,7 @@ def write_graph(path: Path, fitted: FittedProject) -> list[str]:
     }
     texts = {key: json.dumps(value, ensure_ascii=False) for key, value in metadata.items()}
     onnx.helper.set_model_props(graph, texts)
-    with replacing(path) as temporary:
-        temporary.write_bytes(graph.SerializeToString())
+    path.write_bytes(graph.SerializeToString())
     if any(rule.implied for rule in card.schema.rules):
         return ["The graph does not enforce the rules by which one field implies another."]
     return []

@@ -11,7 +11,16 @@ from annotator.labels.estimates import Estimates, Likeness, TagSupport
 from annotator.labels.kinds import SheetKind
 from annotator.store.files import replacing, reporting
 
-ARRAYS = ("values", "category_chances", "aspect_weights", "tuned_fields", "inherited", "unfamiliar")
+ARRAYS = (
+    "values",
+    "category_chances",
+    "aspect_weights",
+    "tuned_fields",
+    "inherited",
+    "learnt",
+    "featureless",
+    "unfamiliar",
+)
 
 
 def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: str) -> None:

@@ -52,8 +52,8 @@ def refuse_model_target(path: Path) -> None:
 def write_model(
     path: Path, card: ModelCard, fitted: Any, arrays: Sequence[Array], tunings: Mapping[str, Path]
 ) -> None:
-    """Write the file whole or not at all. `tunings` has the folder of each tuned encoder."""
-    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+    """`tunings` has the folder of each tuned encoder."""
+    with zipfile.ZipFile(path, "w") as archive:
 
         def put(name: str, content: str | bytes) -> None:
             # Without a date, the same model gives the same file.

@@ -33,6 +33,8 @@ class ModelColumn:
     threshold: float
     examples: int
     """How many answers to the field or tag were not its commonest, in earlier models too."""
+    is_learnt: bool
+    """Whether held-out answers showed that its estimates beat a blind guess."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,8 @@ class ModelCard:
             saved["classifier"] and Pretrained(**saved["classifier"]),
             saved["classic_tags"],
             saved["tunings"],
-            [ModelColumn(**column) for column in saved["field_columns"]],
-            [ModelColumn(**column) for column in saved["tag_columns"]],
+            _columns(saved["field_columns"], saved["field_quality"]),
+            _columns(saved["tag_columns"], saved["tag_quality"]),
             [Quality(**quality) for quality in saved["field_quality"]],
             [Quality(**quality) for quality in saved["tag_quality"]],
         )
@@ -106,3 +108,24 @@ class ModelCard:
             else self.encoder.name
         )
         return f"{learnt}, on {basis}" + (", tuned" if self.tunings else "")
+
+
+def _columns(saved: list[dict[str, Any]], quality: list[dict[str, Any]]) -> list[ModelColumn]:
+    by_name = {own["name"]: Quality(**own) for own in quality}
+    columns = []
+    for own in saved:
+        verdict: dict[str, Any] = {
+            "is_learnt": _seems_learnt(own["examples"], by_name.get(own["name"]))
+        }
+        columns.append(ModelColumn(**verdict | own))
+    return columns
+
+
+def _seems_learnt(examples: int, quality: Quality | None) -> bool:
+    """For a card that does not say: whether it beat the commonest value by a standard error."""
+    if examples < 3:
+        return False
+    if not quality or quality.accuracy is None or quality.commonest is None:
+        return True
+    error = (quality.commonest * (100 - quality.commonest) / quality.answers) ** 0.5
+    return quality.accuracy >= quality.commonest + error or examples > quality.answers

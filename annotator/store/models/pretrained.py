@@ -1,18 +1,20 @@
 """Names a pretrained network without a path, and finds it again by that name."""
 
 import hashlib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from annotator.common.errors import AnnotatorError
-from annotator.labels.settings import split_revision
+from annotator.common.hub_cache import downloaded_commit
+from annotator.labels.settings import pinned, split_revision
 from annotator.store.files import reporting
 from annotator.store.models.card import Pretrained
 
 
-def identify(source: str) -> Pretrained:
+def identify(source: str, commits: Mapping[str, str]) -> Pretrained:
     """The record of a network that has been used here, given its name or folder."""
     if (folder := Path(source)).is_absolute():
         digest = _digest(folder)
@@ -21,8 +23,10 @@ def identify(source: str) -> Pretrained:
             _note(digest).parent.mkdir(parents=True, exist_ok=True)
             _note(digest).write_text(source, "utf-8")
         return Pretrained(folder.name, digest, is_folder=True)
-    name, revision = split_revision(source)
-    return Pretrained(name, revision or _downloaded_revision(name))
+    name, revision = split_revision(pinned(source, commits))
+    if not Pretrained(name).is_network:
+        return Pretrained(name)
+    return Pretrained(name, revision or downloaded_commit(name))
 
 
 def locate(wanted: Pretrained, model: Path) -> str:
@@ -41,21 +45,11 @@ def locate(wanted: Pretrained, model: Path) -> str:
     )
 
 
-def as_setting(located: str) -> str:
-    """The name for a project's settings: without the revision, unless the name leads to another."""
+def as_setting(located: str, commits: Mapping[str, str]) -> str:
+    """The name for a project's settings: without the commit, unless the project uses another."""
     name, revision = split_revision(located)
-    return name if revision and _downloaded_revision(name) in ("", revision) else located
-
-
-def _downloaded_revision(name: str) -> str:
-    """The commit that a name on the hub stands for on this computer; empty if there is none."""
-    if not Pretrained(name).is_network:
-        return ""
-    # Imported late, since it slows the window's start.
-    from huggingface_hub import try_to_load_from_cache
-
-    found = try_to_load_from_cache(name, "config.json")
-    return Path(found).parent.name if isinstance(found, str) else ""
+    is_usual = revision and (commits.get(name) or downloaded_commit(name)) in ("", revision)
+    return name if is_usual else located
 
 
 def _digest(folder: Path) -> str:

@@ -18,8 +18,8 @@ EXAMPLES_ON_UNFAMILIAR = 3
 
 
 def founded_keys(places: dict[Term, int], columns: list[ModelColumn]) -> Ints:
-    """`Estimates.inherited`: the terms of which a model has learnt something."""
-    founded = (term for term, place in places.items() if columns[place].examples)
+    """`Estimates.inherited`: the terms that a model has learnt."""
+    founded = (term for term, place in places.items() if columns[place].is_learnt)
     keys = [CATEGORY_FIELD if vocabulary == "categories" else row for vocabulary, row in founded]
     return np.unique(np.array(keys, np.int64))
 

@@ -1,5 +1,6 @@
 """Opens the dialogs that change a project's vocabulary, rules and models."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QWidget
 
 from annotator.labels.fields.field import CATEGORY_FIELD, Field
-from annotator.labels.settings import reads_text
+from annotator.labels.settings import CLASSIC, reads_text
 from annotator.labels.tables import NONE
 from annotator.ui.controllers.navigation import Navigation
 from annotator.ui.controllers.views import Views
@@ -44,6 +45,7 @@ class Editors:
         self.shared_actions: list[QAction] = []
         """The window's actions that work in the dialogs too."""
         workspace.failed.connect(self._complain)
+        workspace.lacks_network.connect(self._offer_classic)
         workspace.reshaped.connect(self._offer_to_look)
 
     def edit_vocabulary(self) -> None:
@@ -133,6 +135,18 @@ class Editors:
 
     def _dialogs(self) -> list[QDialog]:
         return [dialog for dialog in (self.vocabulary, self.rules) if dialog]
+
+    def _offer_classic(self, reason: str) -> None:
+        workspace = self._workspace
+        advice = (
+            "Reopen the project to try again. The classic features need no download, but are less "
+            "accurate."
+        )
+        workspace.notices.warn(f"{reason}\n{advice}", ("Use classic features", self._use_classic))
+
+    def _use_classic(self) -> None:
+        settings = self._workspace.project.settings
+        self._workspace.set_settings(replace(settings, encoder=CLASSIC))
 
     def _complain(self, text: str) -> None:
         # A dialog that is in use says it itself.

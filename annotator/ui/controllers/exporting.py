@@ -5,17 +5,18 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import SheetKind
-from annotator.project import ExportOptions, OverwritesSource
+from annotator.project import ExportOptions
+from annotator.project.file_kinds import ExportResult, export_sheets
 from annotator.project.jobs import save_model_apart
 from annotator.ui.dialogs.files.export_form import ExportForm
+from annotator.ui.dialogs.files.overwriting import save_dialog, write_asking
 from annotator.ui.state.tally import Tally
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import agree
-from annotator.ui.widgets.waiting import run_waiting, wait_for
+from annotator.ui.widgets.waiting import wait_for
 
 MODEL_KINDS = {
     "Model, to apply or to start from (*.model)": "model",
@@ -51,39 +52,35 @@ class Exporting(QObject):
             return
         options = form.options()
         kind = form.kind
-        contents = "fields" if options.fields else options.what
+        sheet = options.sheets(workspace.labels, kind.writer)[0]
+        contents = "fields" if sheet.has_items and options.fields else sheet
         name = f"{workspace.project.path.stem}-{contents}-{options.values}{kind.suffix}"
-        shown = f"{kind.caption} (*{kind.suffix})"
-        dialog = QFileDialog(self._parent, "Export", workspace.last_folder, shown)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        start = Path(workspace.last_folder, kind.writer.file_name or name)
+        dialog = save_dialog(self._parent, "Export", start, f"{kind.caption} (*{kind.suffix})")
         dialog.setDefaultSuffix(kind.suffix)
-        dialog.selectFile(kind.file_name or name)
         if dialog.exec():
             self.export_to(Path(dialog.selectedFiles()[0]), options)
 
     def export_to(self, path: Path, options: ExportOptions) -> None:
         workspace = self._workspace
-        if options.values != "answers":
-            await_estimates(self._parent, workspace, options.what)
-        work = partial(workspace.project.export, path, options, workspace.estimates[options.what])
-        try:
-            exported = run_waiting(self._parent, f"Writing {path.name}…", work)
-        except OverwritesSource:
-            if agree(self._parent, f"The project was imported from {path.name}.", "Overwrite it"):
-                self.export_to(path, replace(options, overwrite=True))
-            return
+        for what in (
+            export_sheets(workspace.labels, path, options) if options.values != "answers" else ()
+        ):
+            await_estimates(self._parent, workspace, what)
+
+        def write(overwrite: bool) -> ExportResult:
+            chosen = replace(options, overwrite=overwrite or options.overwrite)
+            return workspace.project.export(path, chosen, workspace.estimates)
+
+        exported = write_asking(self._parent, path, write)
         workspace.last_folder = str(path.parent)
         workspace.notices.announce(f"Exported {path.name}: {exported.summary}.", exported.warnings)
 
     def save_model(self) -> None:
         """Ask where to save what the project has learnt, and save it."""
         workspace = self._workspace
-        dialog = QFileDialog(
-            self._parent, "Save model", workspace.last_folder, ";;".join(MODEL_KINDS)
-        )
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("model")
-        dialog.selectFile(f"{workspace.project.path.stem}.model")
+        start = Path(workspace.last_folder, f"{workspace.project.path.stem}.model")
+        dialog = save_dialog(self._parent, "Save model", start, ";;".join(MODEL_KINDS))
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(MODEL_KINDS[kind]))
         if dialog.exec():
             self.save_model_to(Path(dialog.selectedFiles()[0]))
@@ -96,7 +93,7 @@ class Exporting(QObject):
             lambda: not workspace.progress.stage or "analysis" in workspace.failures,
         )
         work = partial(save_model_apart, workspace.project.path, path)
-        summary, warnings = run_waiting(self._parent, f"Saving {path.name}…", work)
+        summary, warnings = write_asking(self._parent, path, work)
         workspace.last_folder = str(path.parent)
         use = " To label new pictures, open them and choose File ▸ Use a saved model."
         said = f"Saved {path.name}: {summary}.{use if path.suffix == '.model' else ''}"

@@ -1,5 +1,6 @@
 """Importing, as the window does it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,9 @@ from annotator.labels.start import start_in
 from annotator.labels.tables import NONE
 from annotator.project import (
     HoldsEstimates,
+    ImportOptions,
     OpenProject,
+    UnknownNames,
     is_project,
 )
 from annotator.project.file_kinds import (
@@ -36,9 +39,10 @@ from annotator.ui.controllers.image_files import ImageFiles
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.dialogs.files.import_form import ImportForm
 from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.basic import agree
+from annotator.ui.widgets.basic import agree, ask_which
 from annotator.ui.widgets.waiting import run_waiting
 
+MOST_LINES = 20
 ENDINGS = (
     "*.csv *.tsv *.txt *.xlsx *.parquet *.json *.jsonl *.xml *.arff *.npz *.yaml *.yml *.model"
 )
@@ -54,23 +58,42 @@ def ask_about_import(
     if is_model(path) or holds_vectors(path):
         return run_waiting(parent, title, partial(project.read_source, path, options))
 
-    found: Source | NeedsChoice | None = None
-    while found is None:
-        try:
-            found = run_waiting(parent, title, partial(project.read, path, options))
-        except NeedsChoice as error:
-            found = error
-        except HoldsEstimates as error:
-            if not agree(parent, str(error), "Import anyway"):
-                return None
-            options = replace(options, accept_estimates=True)
+    try:
+        found: Source | NeedsChoice = run_waiting(
+            parent, title, partial(project.read, path, options)
+        )
+    except NeedsChoice as error:
+        found = error
     if not isinstance(found, Source) or not is_plain_folder(found):
         form = ImportForm(parent, project, path, options, found)
         if not form.exec() or not form.source:
             return None
         found = form.source
         options = form.options()
-    return run_waiting(parent, title, partial(project.plan, path, found, options))
+    plan: Callable[[], PlannedEdit] = partial(project.plan, path, found, options)
+    while True:
+        try:
+            return run_waiting(parent, title, plan)
+        except (UnknownNames, HoldsEstimates) as error:
+            if not (answer := _way_out(parent, error, options)):
+                return None
+            options = answer
+            plan = partial(project.read_source, path, options)
+
+
+def _way_out(
+    parent: QWidget | None, error: AnnotatorError, options: ImportOptions
+) -> ImportOptions | None:
+    """Ask about a refusal. Returns the options to try next, or None to give up."""
+    if isinstance(error, UnknownNames):
+        lines = str(error).splitlines()
+        more = [f"and {len(lines) - MOST_LINES:,} more."] * (len(lines) > MOST_LINES)
+        text = "\n".join([*lines[:MOST_LINES], *more, "", "Correct the file, or add these names."])
+        return replace(options, extend=True) if agree(parent, text, "Add them") else None
+    ways = {"Take every value": replace(options, accept_estimates=True)}
+    if not options.only_changes:
+        ways = {"Take only my changes": replace(options, only_changes=True)} | ways
+    return ways.get(ask_which(parent, str(error), *ways))
 
 
 class Importing:

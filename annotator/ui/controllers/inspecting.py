@@ -14,6 +14,7 @@ from annotator.project import ImportOptions
 from annotator.report.guidelines import write_guidelines
 from annotator.ui.controllers.exporting import await_estimates
 from annotator.ui.controllers.importing import ANNOTATIONS
+from annotator.ui.dialogs.files.overwriting import save_dialog, write_asking
 from annotator.ui.dialogs.filter_form import FilterForm
 from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from annotator.ui.dialogs.why import WhyDialog
@@ -79,34 +80,29 @@ class Inspecting:
 
     def report(self) -> None:
         """Ask where to write the HTML report, and write it."""
-        start = str(self._project.path.with_suffix(".html"))
-        if path := QFileDialog.getSaveFileName(
-            self._parent, "Write a report", start, "Web page (*.html)"
-        )[0]:
-            self.report_to(Path(path))
+        start = self._project.path.with_suffix(".html")
+        dialog = save_dialog(self._parent, "Write a report", start, "Web page (*.html)")
+        if dialog.exec():
+            self.report_to(Path(dialog.selectedFiles()[0]))
 
     def report_to(self, path: Path) -> None:
-        def write() -> None:
+        def write(overwrite: bool) -> None:
             from annotator.report.page import write_report
 
-            write_report(path, self._project, self._workspace.estimates)
+            write_report(path, self._project, self._workspace.estimates, overwrite)
 
         for what in SheetKind:
             await_estimates(self._parent, self._workspace, what)
-        run_waiting(self._parent, f"Writing {path.name}…", write)
+        write_asking(self._parent, path, write)
         self._workspace.notices.announce(f"Wrote {path}.")
 
     def guidelines(self) -> None:
         """Ask where to write the guidelines as a page to print, and write it."""
         start = self._project.path.with_name(f"{self._project.path.stem}-guidelines.html")
-        title = "Write the guidelines"
-        if path := QFileDialog.getSaveFileName(
-            self._parent, title, str(start), "Web page (*.html)"
-        )[0]:
-            self.guidelines_to(Path(path))
+        dialog = save_dialog(self._parent, "Write the guidelines", start, "Web page (*.html)")
+        if dialog.exec():
+            self.guidelines_to(Path(dialog.selectedFiles()[0]))
 
     def guidelines_to(self, path: Path) -> None:
-        run_waiting(
-            self._parent, f"Writing {path.name}…", partial(write_guidelines, path, self._project)
-        )
+        write_asking(self._parent, path, partial(write_guidelines, path, self._project))
         self._workspace.notices.announce(f"Wrote {path}. Print it from a browser.")

@@ -1,5 +1,6 @@
 """Starts the models that find and outline objects, and says how they fared."""
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -155,5 +156,7 @@ class Objects(QObject):
         if isinstance(end, Failure):
             self._workspace.notices.warn(end.text)
         elif end:
+            with suppress(AnnotatorError):
+                self._finder.objects.keep_commits([self._finder.objects.settings.segmenter])
             self._workspace.do(shape_operations.give_outlines, end.value)
             self._workspace.notices.announce(f"Outlined {counted(len(end.value), 'box')}.")

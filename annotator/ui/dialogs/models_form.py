@@ -1,5 +1,6 @@
 """The choice of encoder and models."""
 
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -20,6 +21,7 @@ from annotator.labels.settings import (
     Tagger,
     encoder_name,
 )
+from annotator.labels.splits import ALL_SPLITS, learnt_splits
 from annotator.project.summaries import METHOD_NAMES
 from annotator.ui.widgets.basic import button, choice, described, line_edit, row
 from annotator.ui.widgets.forms import Form, FormRows, Splits
@@ -45,7 +47,10 @@ class ModelsForm(Form):
 
     def __init__(self, parent: QWidget, settings: Settings, labels: Labels) -> None:
         own_vectors = bool(labels.vectors)
-        self.splits = Splits(labels.splits(), settings.learn_from)
+        self._settings = settings
+        learnt = learnt_splits(labels, settings.learn_from) or tuple(labels.splits())
+        self.splits = Splits(labels.splits(), learnt)
+        self._shown_splits = self.splits.chosen()
         encoders = {"": "Your own vectors"} if own_vectors else {}
         boxes = np.count_nonzero(~np.isnan(labels.items.x[labels.items.live()]))
         crops = len(labels.images.live()) + int(boxes)
@@ -74,7 +79,6 @@ class ModelsForm(Form):
         words = {"embeddings": "The encoder", "classic": "Classic features"}
         self.vocabulary = choice("What describes the regions, for tags", words, settings.vocabulary)
         browse = button("Folder…", "Use a model saved in a local folder", self._browse)
-        self._tuning = settings.tuning
         self.tuned = described(QCheckBox("Use the tuned encoder"), "Use the tuned encoder")
         self.tuned.setChecked(settings.use_tuning)
         self.encoder.currentIndexChanged.connect(
@@ -93,7 +97,7 @@ class ModelsForm(Form):
             "Regions described by": self.vocabulary,
         }
         if self.splits.boxes:
-            fields["Learn only from"] = self.splits
+            fields["Learn from"] = self.splits
         super().__init__(
             parent,
             "Models",
@@ -110,10 +114,15 @@ class ModelsForm(Form):
     def settings(self) -> Settings:
         names = ("encoder", "method", "auxiliary", "tagger", "vocabulary")
         chosen = {name: getattr(self, name).currentData() for name in names}
-        return Settings(
+        splits = self.splits.chosen()
+        if splits == self._shown_splits:
+            splits = self._settings.learn_from
+        elif len(splits) == len(self.splits.boxes):
+            splits = ALL_SPLITS
+        return replace(
+            self._settings,
             classifier=encoder_name(self.classifier.text().strip()),
-            learn_from=self.splits.chosen(),
-            tuning=self._tuning,
-            use_tuning=self.tuned.isChecked() or not self._tuning,
+            learn_from=splits,
+            use_tuning=self.tuned.isChecked() or not self._settings.tuning,
             **chosen,
         )

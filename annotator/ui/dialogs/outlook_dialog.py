@@ -25,10 +25,10 @@ def _verdict(outlook: Outlook, tuned: bool) -> str:
     if outlook.lacks_noes:
         return "Needs some noes"
     if outlook.helps is None:
-        return "Too early to say"
+        return "Not learnt yet"
     if not outlook.helps:
-        return "The model does not help"
-    return "The model helps, and so does tuning" if tuned else "The model helps"
+        return "Not learnt: the model does not help"
+    return "Learnt, and tuning helps" if tuned else "Learnt"
 
 
 class OutlookDialog(InfoDialog):

@@ -82,7 +82,7 @@ class Status(QStatusBar):
         dialog.open()
 
     def _counts(self) -> str:
-        cells, answered, wrong, items, is_early = self._tally.totals
+        cells, answered, wrong, items, is_early, _ = self._tally.totals
         text = f"{counted(answered, 'answer')} ({100 * answered / cells:.1f} %) · " if cells else ""
         if not (is_early or np.isnan(wrong)):
             text += f"about {counted(round(wrong), 'cell')} wrong, "

@@ -85,7 +85,9 @@ class PlotPanel(LazyPanel):
         def write(numbers: Any) -> None:
             from annotator.report.figures import save_plot
 
-            self.workspace.project.refuse_target(path)
+            # The dialog has asked about replacing.
+            with self.workspace.project.targets(overwrite=True) as targets:
+                targets.check(path)
             save_plot(path, numbers, centimetres)
 
         run_waiting(self, f"Writing {path.name}…", partial(write, self.numbers))

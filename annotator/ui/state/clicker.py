@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from annotator.common.errors import AnnotatorError
 from annotator.labels.tables import NONE
 from annotator.project.background import Failure, without_restart
 from annotator.project.objects import (
@@ -74,7 +76,7 @@ class Clicker(QObject):
         ahead = shown[place:][: 1 + PICTURES_AHEAD].tolist() if place >= 0 else []
         files = list(map(self.objects.picture_file, ahead if self._is_in_use else []))
         prompts = {number: prompt for number, (prompt, _) in self._asked.items()}
-        self._worker.post(ClickWork(self.objects.settings.segmenter, prompts, files))
+        self._worker.post(ClickWork(self.objects.segmenter, prompts, files))
 
     def _arrive(self, message: object) -> None:
         when_free(partial(self._receive, message))
@@ -84,6 +86,8 @@ class Clicker(QObject):
             return
         if isinstance(message, ReadyPictures):
             self._ready = message.files
+            with suppress(AnnotatorError):
+                self.objects.keep_commits([self.objects.settings.segmenter])
             self.readied.emit()
         elif isinstance(message, Outlined) and message.number in self._asked:
             _, done = self._asked.pop(message.number)

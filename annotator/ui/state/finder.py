@@ -1,5 +1,6 @@
 """The suggested objects, and the process that finds them and learns from verdicts."""
 
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -107,6 +108,9 @@ class Finder(QObject):
             self.stop()
             self._workspace.notices.warn(without_restart(message))
         elif isinstance(message, Found):
+            settings = self.objects.settings
+            with suppress(AnnotatorError):
+                self.objects.keep_commits([settings.detector, settings.patch_encoder])
             is_first = not len(self._all)
             self._all = message.suggestions
             self._known_verdicts = self._verdicts() if is_first else self._known_verdicts

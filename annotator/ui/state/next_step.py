@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annotator.common.errors import AnnotatorError
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.suggestions import LIKELY
 from annotator.ui.state.finder import Finder
 from annotator.ui.state.tally import Tally
@@ -77,7 +78,11 @@ class NextStep(QObject):
             return REVIEW_OBJECTS
         if not len(labels.fields.keys) and not len(labels.tags.live()):
             return ADD_FIELDS
-        return EXPORT if self.accuracy >= self.aim else ANSWER
+        # An export would leave the open cells of any other field empty.
+        is_learnt = self._tally.totals.open_fields <= {
+            *self._workspace.estimates[ATTRIBUTES].learnt
+        }
+        return EXPORT if self.accuracy >= self.aim and is_learnt else ANSWER
 
     def take(self) -> None:
         self.taken.emit(self.step)

@@ -34,37 +34,43 @@ class Totals(NamedTuple):
     """How many items are expected to have one or more of them."""
     is_early: bool = True
     """Whether there are too few answers to trust `wrong`."""
+    open_fields: frozenset[int] = frozenset()
+    """The keys of the fields that have open cells."""
 
 
 class _FieldTally(NamedTuple):
     answered: int
     wrong: float
     sampled_doubts: Floats
+    has_open: bool
 
 
 def _field_tallies(cells: AnyCells) -> Iterator[_FieldTally]:
     """Doubtful answers count, as well as open cells."""
     doubts = cells.doubt + slip_chances(cells)
-    for answers, own in zip(cells.answers.T, doubts.T, strict=True):
+    for answers, own, askable in zip(cells.answers.T, doubts.T, cells.askable.T, strict=True):
         sample = own[:: len(own) // SAMPLED_ITEMS + 1].copy()
-        yield _FieldTally(int((answers != OPEN).sum()), float(own.sum()), sample)
+        yield _FieldTally(
+            int((answers != OPEN).sum()), float(own.sum()), sample, bool(askable.any())
+        )
 
 
 def _totals(scope: SheetSlice) -> Totals:
     by_field = scope.by_value("tally", _field_tallies)
     size = len(scope.rows) * len(by_field)
     answered = sum(tally.answered for tally in by_field.values())
+    open_fields = frozenset(key for key, tally in by_field.items() if tally.has_open)
     # Categories that came with the items say nothing yet of the other fields.
     others = [tally.answered for key, tally in by_field.items() if key != CATEGORY_FIELD]
     if not (any(others) if others else answered) and not len(scope.estimates.inherited):
-        return Totals(size, answered)
+        return Totals(size, answered, open_fields=open_fields)
     all_right = np.prod([1 - tally.sampled_doubts for tally in by_field.values()], axis=0)
     wrong = sum(tally.wrong for tally in by_field.values())
     wrong_items = len(scope.rows) * float(1 - all_right.mean())
     own = others or [answered]
     has_enough = sum(own) >= len(own) * min(EARLY_ANSWERS, len(scope.rows))
     is_early = not (size and (has_enough or len(scope.estimates.inherited) or not wrong))
-    return Totals(size, answered, wrong, wrong_items, is_early)
+    return Totals(size, answered, wrong, wrong_items, is_early, open_fields)
 
 
 class Tally(QObject):

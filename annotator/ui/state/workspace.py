@@ -25,7 +25,7 @@ from annotator.labels.views.field_cells import AnyCells, FieldCells, value_cells
 from annotator.labels.views.filter import Filter
 from annotator.labels.views.option_offer import OptionOffer
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.project import ChangedElsewhere, OpenProject, StoredChange
+from annotator.project import ChangedElsewhere, NetworkUnavailable, OpenProject, StoredChange
 from annotator.project.background import (
     ANALYSING,
     AnalysisProgress,
@@ -74,6 +74,8 @@ class Workspace(QObject):
     """Sent when new estimates arrive, with their sheet."""
     progressed = Signal()
     failed = Signal(str)
+    lacks_network = Signal(str)
+    """Sent when analysis has stopped, with the reason why a network cannot be loaded."""
     unsaved = Signal(object)
     """Sent with the error that kept an edit from being made."""
     found = Signal(object)
@@ -367,6 +369,8 @@ class Workspace(QObject):
             self.failed.emit(message.reason)
             self.found.emit(None)
             return
+        if isinstance(message, NetworkUnavailable):
+            self.lacks_network.emit(str(message))
         if isinstance(message, Failure):
             self.failures[sender] = message.text
             self.failed.emit(message.text)
@@ -379,8 +383,9 @@ class Workspace(QObject):
         elif isinstance(message, UnreadableImages):
             self.pictures.set_problems(message.by_image)
         elif isinstance(message, AnalysisProgress):
-            if message.warning and message.warning != self.progress.warning:
-                self.failed.emit(message.warning)
+            # A project that cannot be written to pins its networks another time.
+            with suppress(AnnotatorError):
+                self.project.keep_commits(message.commits)
             if self.progress.total and message.stage != self.progress.stage:
                 self._unsettle()
             self.progress = message

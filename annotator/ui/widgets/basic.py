@@ -241,8 +241,13 @@ def fill_table(table: QTableWidget, rows: Sequence[Sequence[str]], gap: int = 16
 
 def agree(parent: QWidget | None, text: str, verb: str) -> bool:
     """Ask a question, and return whether the user chose `verb` rather than Cancel."""
+    return bool(ask_which(parent, text, verb))
+
+
+def ask_which(parent: QWidget | None, text: str, *verbs: str) -> str:
+    """Ask a question, and return the verb that the user chose; empty for Cancel."""
     box = _message(parent, text, QMessageBox.Icon.Question)
-    accept = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    buttons = {verb: box.addButton(verb, QMessageBox.ButtonRole.AcceptRole) for verb in verbs}
     box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
     box.exec()
-    return box.clickedButton() is accept
+    return next((verb for verb, own in buttons.items() if box.clickedButton() is own), "")

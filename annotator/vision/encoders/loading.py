@@ -1,6 +1,7 @@
 """Finds an encoder by its name, and loads it once in each process."""
 
 import threading
+from functools import cache
 from pathlib import Path
 
 from annotator.common.memory import collector_paused
@@ -19,11 +20,26 @@ def load_encoder(name: str) -> Encoder:
     `name` is `classic`, a `classifier_key`, a vision transformer's name or folder, or a tuned
     encoder's folder after `TUNED_PREFIX`.
     """
+    name = resolved(name)
     with _lock:
         if name not in _loaded:
             with collector_paused():
                 _loaded[name] = _build(name)
         return _loaded[name]
+
+
+@cache
+def resolved(name: str) -> str:
+    """The same name, with the commit of its network if that is on the hub."""
+    # timm has short names of its own, which it looks up itself.
+    is_short = name.startswith(CLASSIFIER_PREFIX) and "/" not in name
+    if name == CLASSIC or name.startswith(TUNED_PREFIX) or is_short:
+        return name
+    # Imported late, since the classic features need no hub.
+    from annotator.vision.hub import at_commit
+
+    network = name.removeprefix(CLASSIFIER_PREFIX)
+    return name.removesuffix(network) + at_commit(network)
 
 
 def _build(name: str) -> Encoder:

@@ -7,6 +7,8 @@ import torch
 import transformers
 from PIL import Image
 
+from annotator.vision.hub import pretrained
+
 # All three were trained with ImageNet's statistics.
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
@@ -17,7 +19,7 @@ def quietly(kind: Any, name: str) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     # Safetensors only: other weight files are pickles.
-    return kind.from_pretrained(name, use_safetensors=True).eval().requires_grad_(False)
+    return pretrained(kind.from_pretrained, name, use_safetensors=True).eval().requires_grad_(False)
 
 
 def normalised(picture: Image.Image, size: tuple[int, int]) -> torch.Tensor:

@@ -4,7 +4,8 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
-from annotator.labels.kinds import SheetKind
+from annotator.common.wording import first_few
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.filter import Filter
 from annotator.project import ExportOptions
 from annotator.project.background import REGIONS_STAGE
@@ -15,7 +16,7 @@ from annotator.ui.widgets.basic import SheetChoice, choice, described
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
 VALUES = {
-    "completed": "Completed: a value in every cell",
+    "completed": "Completed: answers, and estimates of what is learnt",
     "probabilities": "Probabilities for the open cells",
     "answers": "Answers only: open cells stay empty",
     "unconfirmed": "Answers only, without the confirmed guesses",
@@ -28,6 +29,8 @@ class ExportForm(Form):
     def __init__(self, parent: QWidget, workspace: Workspace, totals: Totals) -> None:
         self._selection = selection = workspace.selection
         self.what = SheetChoice("What to export", ("Each item's fields", "Each image's tags"))
+        labels = workspace.labels
+        self.what.setCurrentIndex(int(not len(labels.fields) and len(labels.tags.live()) > 0))
         self.values = choice("What the cells hold", VALUES)
         self.format = described(QComboBox(), "File format")
         self._list_formats(imported_format(workspace.labels))
@@ -42,7 +45,12 @@ class ExportForm(Form):
         )
         self.by_field.setChecked(True)
         self.sources = described(
-            QCheckBox("Say which values are not answers"), "Adds a field “estimated”"
+            QCheckBox("Mark the values that are not answers"), "Adds a field “estimated”"
+        )
+        self.sources.setChecked(True)
+        self.fill = described(
+            QCheckBox("Guess anyway where nothing is learnt"),
+            "Otherwise such cells stay empty, as do those of pictures that are not analysed",
         )
         shown = f"Only the {len(selection.shown_items):,} items that pass the filter"
         self.filtered = described(QCheckBox(shown), "Otherwise the whole project")
@@ -53,6 +61,7 @@ class ExportForm(Form):
             "Values": self.values,
             "Choices": self.by_field,
             "Estimates to keep": self.confidence,
+            "Empty cells": self.fill,
             "Sources": self.sources,
             "Filter": self.filtered,
         }
@@ -60,10 +69,17 @@ class ExportForm(Form):
         if self.bare.boxes:
             fields["Answers only for"] = self.bare
         notes = ["Excluded items are left out."]
-        if totals.wrong >= 1:
+        learnt = workspace.estimates[ATTRIBUTES].learnt
+        if names := [
+            own.name
+            for own in labels.fields
+            if own.key in totals.open_fields and own.key not in learnt
+        ]:
+            notes.append(f"Not learnt yet, so left empty where open: {first_few(names, 8)}.")
+        elif totals.wrong >= 1:
             notes.append(f"Completed, about {totals.wrong:,.0f} values would be wrong.")
         if workspace.progress.stage not in ("", REGIONS_STAGE):
-            notes.append("Analysis is still running, so the estimates will get better.")
+            notes.append("Analysis is still running. Pictures that it has not reached stay empty.")
         super().__init__(parent, "Export", "Export…", fields, " ".join(notes))
         for box in (self.what, self.format, self.values):
             box.currentIndexChanged.connect(self._enable)
@@ -71,7 +87,7 @@ class ExportForm(Form):
 
     def _list_formats(self, usual: str) -> None:
         """With lines between the kinds of format. The `usual` one, if any, is chosen."""
-        for _, alike in groupby(EXPORT_CHOICES, lambda kind: kind.holds_fields):
+        for _, alike in groupby(EXPORT_CHOICES, lambda kind: kind.writer.holds_fields):
             if self.format.count():
                 self.format.insertSeparator(self.format.count())
             for kind in alike:
@@ -83,7 +99,10 @@ class ExportForm(Form):
 
     def _enable(self) -> None:
         values = self.values.currentData()
-        holds = self.kind.holds_fields
+        holds = self.kind.writer.holds_fields
+        self.what.setEnabled(self.kind.writer.sheets in ("either", "both"))
+        self.fill.setEnabled(values == "completed")
+        self.sources.setEnabled(values in ("completed", "probabilities"))
         self.confidence.setEnabled(values in ("completed", "probabilities"))
         fits = holds == "confidences" or (holds == "values" and values != "probabilities")
         self.by_field.setEnabled(fits and self.what.chosen.has_items)
@@ -102,6 +121,7 @@ class ExportForm(Form):
             confirmed=values != "unconfirmed",
             confidence=sure / 100 if sure > self.confidence.minimum() else 0,
             sources=self.sources.isChecked(),
+            fill=self.fill.isChecked(),
             answers_only=self.bare.chosen(),
             fields=self.by_field.isEnabled() and self.by_field.isChecked(),
             only={what: self._selection.shown(what) for what in SheetKind}

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -21,6 +22,7 @@ from annotator.project import ImportOptions, OpenProject
 from annotator.project.file_kinds import (
     AmbiguousColumn,
     AmbiguousMinusOne,
+    Defaults,
     NeedsChoice,
     NoHeader,
     Source,
@@ -33,7 +35,8 @@ from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.waiting import run_waiting
 
 ENCODINGS = {
-    "": "Unicode or Western European",
+    "": "Choose the one that reads right…",
+    "cp1252": "Western European (1252)",
     "cp1250": "Central European (1250)",
     "cp1251": "Cyrillic (1251)",
     "cp1253": "Greek (1253)",
@@ -46,6 +49,9 @@ ENCODINGS = {
     "cp949": "Korean (949)",
     "cp950": "Traditional Chinese (950)",
 }
+
+
+PREVIEW_LETTERS = 40
 
 
 class ImportForm(Form):
@@ -72,8 +78,13 @@ class ImportForm(Form):
         self.images.setText(str(options.images or ""))
         absent = {"open": "Nobody has looked: leave them open", "no": "They are no"}
         self.absent = choice("What the cells mean that the file says nothing about", absent)
-        self.defaults = described(
-            QCheckBox(), "Tools write false for every box that was left alone"
+        self.defaults = choice(
+            "Tools write a default for all that was left alone",
+            dict.fromkeys(get_args(Defaults), ""),
+        )
+        self.overrule = described(
+            QCheckBox("Let this file win"),
+            "Otherwise such a cell is open, and listed as a disagreement",
         )
         kinds = {
             "": "Fields or tags, as suits the file",
@@ -101,7 +112,8 @@ class ImportForm(Form):
                 (self.images, 1), button("Browse…", "Choose the folder", self._browse)
             ),
             "Cells it does not mention": self.absent,
-            "False or default values": self.defaults,
+            "Default values": self.defaults,
+            "Where files disagree": self.overrule,
             "Import labels as": self.what,
             "Also fields": self.more_fields,
             "Negative values": self.minus_one,
@@ -114,6 +126,7 @@ class ImportForm(Form):
         self.resize(760, 660)
         for hidden in (self.minus_one, self.encoding, self.more_fields, self.columns):
             self.form.setRowVisible(hidden, False)
+        self.form.setRowVisible(self.overrule, len(project.labels.items) > 0)
         for box in (self.what, self.minus_one, self.encoding):
             box.activated.connect(self.read)
         self.images.editingFinished.connect(self.read)
@@ -126,7 +139,8 @@ class ImportForm(Form):
         return replace(
             self._reading(),
             absent_is_no=self.absent.currentData() == "no",
-            defaults_open=self.defaults.isChecked(),
+            defaults=self.defaults.currentData(),
+            replace=self.overrule.isChecked(),
         )
 
     def _reading(self) -> ImportOptions:
@@ -172,12 +186,14 @@ class ImportForm(Form):
         if isinstance(found, AmbiguousMinusOne):
             self.form.setRowVisible(self.minus_one, True)
         if isinstance(found, Undecodable):
-            self.form.setRowVisible(self.encoding, True)
+            self._show_encodings(found.sample)
         if isinstance(found, AmbiguousColumn):
             self._show_columns({found.column: ""})
         if isinstance(found, NoHeader):
             self._show_columns(dict.fromkeys(found.headers, ""))
             self.found.setPlainText(f"{found} Choose the column that names the picture.")
+        elif isinstance(found, Undecodable):
+            self.found.setPlainText(f"{found} Choose its encoding under Text.")
         elif isinstance(found, AnnotatorError):
             self.found.setPlainText(str(found))
         if isinstance(found, AnnotatorError):
@@ -190,10 +206,23 @@ class ImportForm(Form):
         self.absent.setEnabled(seen.absent > 0)
         unseen = f"Nobody has looked: leave the {seen.absent:,} open"
         self.absent.setItemText(0, unseen if seen.absent else "There are none")
-        self.defaults.setText(f"Nobody chose these {seen.defaults:,} values: leave them open")
+        texts = (
+            f"Leave open the {seen.untouched:,} that show no sign of a choice",
+            f"Take all {seen.defaults:,} as answers",
+            f"Leave all {seen.defaults:,} open",
+        )
+        for place, text in enumerate(texts):
+            self.defaults.setItemText(place, text)
         self.form.setRowVisible(self.defaults, seen.defaults > 0)
-        if any("not Unicode" in warning for warning in found.warnings):
-            self.form.setRowVisible(self.encoding, True)
+
+    def _show_encodings(self, sample: bytes) -> None:
+        """List the encodings, each with what it makes of a line of the file."""
+        for place, (encoding, title) in enumerate(ENCODINGS.items()):
+            if encoding:
+                line = sample.decode(encoding, "replace")[:PREVIEW_LETTERS]
+                self.encoding.setItemText(place, f"{title}:  {line}")
+        self.encoding.setMaxVisibleItems(len(ENCODINGS))
+        self.form.setRowVisible(self.encoding, True)
 
     def _show_columns(self, roles: dict[str, str]) -> None:
         self.columns.show_roles(roles)

@@ -112,15 +112,6 @@ class Matrix:
         return np.where(np.isinf(least), np.nan, least).astype(np.float32)
 
     @property
-    def unfounded(self) -> list[str]:
-        """The columns that hold estimates, though no yes was given for them or follows from one."""
-        said = self.labels.sheets[self.what].values
-        found = np.array([(said[:, column] == YES).any() for column in self.columns], bool)
-        found |= (self.ruled & (self.probabilities == YES)).any(axis=0)
-        guessed = (np.isfinite(self.values) & ~self.answered & ~self.ruled).any(axis=0)
-        return list(self.labels.terms(self.what).name[self.columns[guessed & ~found]])
-
-    @property
     def summary(self) -> str:
         size = f"{len(self.rows):,} × {len(self.columns):,} cells"
         return contents_text(size, np.isfinite(self.values), self.answered, self.ruled, self.basis)

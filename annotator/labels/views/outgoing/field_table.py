@@ -16,7 +16,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import FieldCells
-from annotator.labels.views.matrix import Matrix, Values, contents_text
+from annotator.labels.views.outgoing.matrix import Matrix, Values, contents_text
 
 CONFIDENCE = " confidence"
 """Ends the header of the column that follows a field's, in a table of probabilities."""
@@ -49,9 +49,10 @@ class FieldTable:
         confirmed: bool = True,
         confidence: float = 0.0,
         answers_only: Collection[str] = (),
+        keys: Ints | None = None,
     ) -> "FieldTable":
-        """Build the table for some items. The arguments mean what they do for a `Matrix`."""
-        keys = labels.fields.keys
+        """Build it for some items. `keys` keeps to some fields; the rest is as for a `Matrix`."""
+        keys = labels.fields.keys if keys is None else keys
         is_bare = labels.in_splits(ATTRIBUTES, answers_only) if answers_only else None
 
         def arrays(some: Ints) -> tuple[Array, ...]:
@@ -63,6 +64,8 @@ class FieldTable:
                 bare = np.False_ if is_bare is None else is_bare[some, None]
                 kept = answered | (~bare & (cells.confidence >= confidence))
             shown = np.where(kept, cells.completed, OPEN)
+            if labels.rule_set.bars is not None:
+                _drop_barred_guesses(labels, cells, shown)
             return shown, answered, cells.ruled & (shown >= 0)
 
         shown, answered, ruled = filled_by_rows(rows, len(keys), arrays)
@@ -159,21 +162,18 @@ class FieldTable:
         )
 
     @property
-    def unfounded(self) -> list[str]:
-        """The fields that hold estimates, though nothing but noes was ever said of them."""
-        return [
-            field.name
-            for place, field in enumerate(self.fields)
-            if (self.unanswered(place) & ~self.ruled[:, place]).any()
-            and not self._has_example(field)
-        ]
-
-    def _has_example(self, field: Field) -> bool:
-        if field.is_category:
-            return bool((self.labels.items.category != NONE).any())
-        return bool((self.labels.sheets[ATTRIBUTES].values[:, field.terms] == YES).any())
-
-    @property
     def summary(self) -> str:
         size = f"{counted(len(self.rows), 'item')} × {counted(len(self.fields), 'field')}"
         return contents_text(size, self.values >= 0, self.answered, self.ruled, self.basis)
+
+
+def _drop_barred_guesses(labels: Labels, cells: FieldCells, shown: Ints) -> None:
+    """Empty the guesses that a rule excludes for the item's estimated category."""
+    if not cells.fields or not cells.fields[0].is_category:
+        return
+    categories = np.append(cells.fields[0].terms, NONE)[np.maximum(shown[:, 0], OPEN)]
+    for place, field in enumerate(cells.fields[1:], 1):
+        barred = labels.rule_set.barred(categories, field.terms)
+        values = shown[:, place] if field.is_choice else shown[:, place] - YES
+        is_out = (values >= 0) & barred[np.arange(len(values)), np.maximum(values, 0)]
+        shown[is_out & cells.free[:, place], place] = OPEN

@@ -3,12 +3,11 @@
 import numpy as np
 
 from annotator.common.arrays import Ints, padded
-from annotator.common.wording import counted, first_few
+from annotator.exchange.importing.answers.disagreements import Clashes
 from annotator.formats.shared.source import SourceColumn
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import SheetKind
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How
-from annotator.labels.tables import NONE
 
 
 def import_answers(
@@ -18,17 +17,15 @@ def import_answers(
     targets: list[int],
     rows: Ints,
     absent_is_no: bool,
-    defaults_open: bool,
-) -> list[str]:
-    """Add a source's columns to the draft as imported answers, and return warnings.
+    overrule: bool,
+) -> Clashes:
+    """Add a source's columns to the draft as imported answers.
 
     `targets` are the columns' terms, and `rows` the entries' rows.
     """
     sheet = draft.labels.sheets[what]
     size = draft.size(what.row_table)
-    clashes = []
-    homeless = 0
-    replaced = 0
+    clashes = Clashes()
     for target, column in zip(targets, columns, strict=True):
         current = before = np.full(size, OPEN, np.int8)
         personal = np.zeros(size, bool)
@@ -43,31 +40,14 @@ def import_answers(
             # Silence fills gaps and corrects this author's files; it overrules nobody else.
             said[rows] = NO
             said[:-1][(current != OPEN) & (before == OPEN)] = OPEN
-        values = column.values
-        if defaults_open and column.defaults is not None:
-            values = np.where(column.defaults, OPEN, values)
         for value in (OPEN, CANNOT_TELL, NO, YES):
-            said[rows[column.entries[values == value]]] = value
-        homeless += int((rows[column.entries] == NONE).sum())
+            said[rows[column.entries[column.values == value]]] = value
         said = said[:-1]
         said[(said == CANNOT_TELL) & (current != OPEN)] = OPEN
-        fresh = np.flatnonzero((said != OPEN) & (said != before))
+        is_news = (said != before) | (overrule & ~personal & (np.maximum(said, OPEN) != current))
+        fresh = np.flatnonzero((said != OPEN) & is_news)
         draft.answer(what, target, fresh, said[fresh], How.IMPORTED)
-        others = ~personal & (current != OPEN) & (current != before)
-        replaced += int((others & (said != current))[fresh].sum())
-        for row in np.flatnonzero(personal & (said != OPEN) & (said != current)):
-            clashes.append(f"{draft.labels.row_names(what)[row]} ({column.name})")
-    warnings = []
-    if clashes:
-        count = counted(len(clashes), "cell")
-        warnings.append(
-            f"The file disagrees with a person, whose answer stays, in {count}: "
-            f"{first_few(clashes)}."
-        )
-    if replaced:
-        warnings.append(
-            f"It replaces {counted(replaced, 'answer')} that other files gave differently."
-        )
-    if homeless:
-        warnings.append(f"{counted(homeless, 'tag')} skipped, on rows that have no image.")
-    return warnings
+        differing = np.flatnonzero(personal & (said != OPEN) & (said != current))
+        names = draft.labels.row_names(what)[differing]
+        clashes.with_people |= {(name, column.group or column.name) for name in names}
+    return clashes

@@ -1,0 +1,1 @@
+"""From the values of a source to answers: whose they are, and what they may replace."""

@@ -1,0 +1,1 @@
+"""Exports that come back: only what a person has changed in one becomes an answer."""

@@ -1,0 +1,137 @@
+"""Takes from an export that has come back only what a person has changed in it."""
+
+from collections.abc import Mapping
+from itertools import compress
+from typing import Literal
+
+import numpy as np
+
+from annotator.common.arrays import Bools, Ints
+from annotator.common.tasks import checkpoint
+from annotator.exchange.importing.round_trips.comparison import OTHER, ComparedColumn, source_places
+from annotator.exchange.importing.round_trips.origin import Origin
+from annotator.exchange.written_cells import WrittenColumn
+from annotator.formats.files.spellings import spelt_values
+from annotator.formats.shared.named_values import NamedValue
+from annotator.formats.shared.source import Source, SourceColumn
+from annotator.formats.tables.item_columns import LAYOUT
+from annotator.labels.edits import operations
+from annotator.labels.edits.draft import Draft
+from annotator.labels.edits.field_answers import choose
+from annotator.labels.estimates import Estimates
+from annotator.labels.kinds import TAGS, SheetKind
+from annotator.labels.records import NO, OPEN, YES, How
+from annotator.labels.tables import NONE, folded
+from annotator.labels.views.field_cells import FieldCells
+
+
+def keep_only_changes(
+    draft: Draft, source: Source, origin: Origin, rows: Mapping[SheetKind, Ints]
+) -> int:
+    """Empty the source's unchanged cells, and return how many estimates it has left as they were.
+
+    `rows` are the entries' in the project. A changed estimate stays in the source, as an answer.
+    """
+    unchanged = source.marks.count
+    for compared in origin.columns:
+        checkpoint()
+        column = compared.column
+        dropped = compared.same & compared.guessed
+        dropped[list(source.marks.confirmed.get(folded(column.name), ()))] = False
+        corrected = compared.marked & compared.guessed & compared.changed
+        unchanged += int((dropped & ~compared.marked).sum() - corrected.sum())
+        _unmark(source, column, np.flatnonzero(corrected))
+        if not column.what.has_items and len(
+            gone := np.flatnonzero(compared.changed & (compared.said == NO))
+        ):
+            source.put(TAGS, SourceColumn(column.name, gone, np.full(len(gone), NO, np.int8)))
+        if origin.is_own:
+            dropped |= _correct_answers(draft, compared, rows[column.what])
+        _empty(source, compared, dropped)
+    if origin.is_own:
+        # Its layout is ours, and must not pass for that of a person's own table.
+        source.header.pop(LAYOUT, None)
+    return unchanged
+
+
+def _unmark(source: Source, column: WrittenColumn, entries: Ints) -> None:
+    """Make answers of some values that are marked, but no longer the estimates."""
+    if not len(entries):
+        return
+    marks = source.marks.values.items()
+    texts = next(
+        own
+        for (what, name), own in marks
+        if (what, folded(name)) == (column.what, folded(column.name))
+    )
+    given = [texts[entry] for entry in entries.tolist()]
+    if column.is_category:
+        for entry, name in zip(entries.tolist(), given, strict=True):
+            source.entries[entry].category = name
+        return
+    if not column.options:
+        # A changed probability is still an estimate.
+        is_answer = spelt_values(given) >= NO
+        entries = entries[is_answer]
+        given = list(compress(given, is_answer))
+    kind: Literal["choice", "flag"] = "choice" if column.options else "flag"
+    named = NamedValue(column.name, kind, list(column.options), entries=list(entries), values=given)
+    for own in named.columns():
+        source.put(column.what, own)
+
+
+def _empty(source: Source, compared: ComparedColumn, dropped: Bools) -> None:
+    """Make some entries' cells open. So are those that a tool has filled in with its default."""
+    column = compared.column
+    for entry in np.flatnonzero(dropped).tolist() if column.is_category else ():
+        source.entries[entry].category = ""
+    was_open = compared.is_known & (compared.written == OPEN) & (source.has_defaults != "no")
+    columns = source.columns[column.what]
+    for place in source_places(source, column):
+        own = columns[place]
+        filled = own.entries[:0] if own.defaults is None else own.entries[own.defaults]
+        entries = np.union1d(np.flatnonzero(dropped), filled[was_open[filled]])
+        columns[place] = own.saying(entries, OPEN)
+
+
+def _correct_answers(draft: Draft, compared: ComparedColumn, rows: Ints) -> Bools:
+    """Replace the answers that a person has seen in the export and changed, as a second look does.
+
+    Returns the entries that need no import: those, and the answers that have merely come back.
+    """
+    labels = draft.labels
+    column = compared.column
+    entries = np.flatnonzero(
+        (compared.written != OPEN)
+        & ~compared.guessed
+        & (compared.said != OPEN)
+        & (rows != NONE)
+        & (rows < len(labels.sheets[column.what].values))
+    )
+    done = np.zeros(len(rows), bool)
+    field = labels.fields.find_choice(column.name) if column.options else None
+    term = None if column.options else labels.terms(column.what).find(column.name)
+    written = compared.written[entries]
+    said = compared.said[entries]
+    if field:
+        current = FieldCells(labels, Estimates(), rows[entries], np.array([field.key])).answers[
+            :, 0
+        ]
+        values = [OTHER if (own := field.find(name)) is None else own for name in column.options]
+        written, said = (
+            np.array([*values, OTHER])[np.minimum(own, len(values))] for own in (written, said)
+        )
+    elif term is not None:
+        current = labels.sheets[column.what].values[rows[entries], term]
+    else:
+        return done
+    changed = (said != written) & (said != OTHER) & (current == written)
+    # Several items can show the tags of one image.
+    targets, first = np.unique(rows[entries[changed]], return_index=True)
+    if field:
+        choose(draft, field, targets, said[changed][first], How.CHECKED)
+    for value in () if field else (NO, YES):
+        own = targets[said[changed][first] == value]
+        operations.answer(draft, column.what, own, np.array([term]), value, How.CHECKED)
+    done[entries] = changed | (compared.same[entries] & (current != OPEN))
+    return done

@@ -1,0 +1,1 @@
+"""Labels and estimates as they leave the project."""

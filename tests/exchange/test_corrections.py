@@ -1,0 +1,149 @@
+"""An export that comes back gives only what a person has changed in it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pandas
+import pytest
+
+import annotator
+from tests.exchange.conftest import ANSWERED, COUNT
+
+MARKS = "estimated cells"
+
+
+def given(path="p.annot"):
+    """{(row, field or tag): answer}."""
+    with annotator.Project(path) as project:
+        frames = project.frame("answers"), project.frame("answers", what="tags")
+    return {key: value for own in frames for key, value in own.stack().dropna().items()}
+
+
+def news(cli, name, *flags):
+    """The answers that an import adds or changes."""
+    before = given()
+    cli("import", "p.annot", name, *flags)
+    after = given()
+    assert before.keys() <= after.keys()
+    return dict(after.items() - before.items())
+
+
+def corrected(name):
+    table = pandas.read_csv(name, index_col="image")
+    table.loc["40.jpg", ["category", "colour"]] = ["pot", "red"]
+    table.loc["41.jpg", ["lid", "luck", "tags"]] = [1, 0, "sky"]
+    return table
+
+
+CHANGES = {
+    ("40.jpg", "category"): "pot",
+    ("40.jpg", "colour"): "red",
+    ("41.jpg", "lid"): 1,
+    ("41.jpg", "luck"): 0,
+    ("41.jpg", "sky"): 1,
+    ("41.jpg", "sea"): 0,
+}
+EDITS = {
+    "as it is": lambda table: table,
+    "sorted": lambda table: table.sort_values(["colour", "lid"]),
+    "rows deleted": lambda table: table[38:44],
+    "a column added": lambda table: table.assign(comment="seen by Ann"),
+    "columns moved": lambda table: table[table.columns[::-1]],
+}
+
+
+@pytest.mark.parametrize("has_marks", [True, False])
+@pytest.mark.parametrize("edit", EDITS)
+def test_only_changed_cells_become_answers(taught, edit, has_marks):
+    taught("export", "p.annot", "out.csv")
+    table = EDITS[edit](corrected("out.csv"))
+    table.drop(columns=[] if has_marks else MARKS).to_csv("edited.csv", sep=";", decimal=",")
+    assert news(taught, "edited.csv") == CHANGES
+    assert "Nothing new" in taught("import", "p.annot", "edited.csv")
+
+
+def test_a_workbook_and_a_column_for_each_option_come_back_too(taught):
+    taught("export", "p.annot", "out.xlsx", "--no-fields")
+    table = pandas.read_excel("out.xlsx", index_col="id")
+    table.loc["40.jpg", ["colour=red", "colour=blue"]] = [1, 0]
+    table.to_excel("out.xlsx")
+    assert news(taught, "out.xlsx") == {("40.jpg", "colour"): "red"}
+
+
+@pytest.mark.parametrize("dropped", [[], ["source"]])
+def test_a_changed_row_of_a_long_table_is_an_answer(taught, dropped):
+    taught("export", "p.annot", "out.csv", "--format", "long")
+    table = pandas.read_csv("out.csv", index_col=["id", "field"])
+    table.loc[("40.jpg", "colour"), "value"] = "red"
+    table.drop(columns=dropped).to_csv("edited.csv")
+    assert news(taught, "edited.csv") == {("40.jpg", "colour"): "red"}
+
+
+def test_a_value_that_is_changed_in_another_tool_is_an_answer(taught):
+    taught("export", "p.annot", "out.json")
+    document = json.loads(Path("out.json").read_text())
+    note = next(own for own in document["annotations"] if own.get("item") == "40.jpg")
+    note["attributes"]["colour"] = "red"
+    Path("edited.json").write_text(json.dumps(document))
+    assert news(taught, "edited.json", "--images", "pictures") == {("40.jpg", "colour"): "red"}
+
+
+def test_the_marks_alone_tell_the_changes_in_a_copy_that_never_saw_the_export(taught):
+    shutil.copy("p.annot", "copy.annot")
+    taught("export", "copy.annot", "out.csv")
+    corrected("out.csv").to_csv("edited.csv")
+    # That a tag is missing from a list says nothing by itself.
+    assert news(taught, "edited.csv").items() == CHANGES.items() - {(("41.jpg", "sea"), 0)}
+
+
+def test_a_renamed_column_keeps_its_marks(taught):
+    taught("export", "p.annot", "out.csv")
+    pandas.read_csv("out.csv").rename(columns={"lid": "cover"}).to_csv("edited.csv", index=False)
+    assert len(news(taught, "edited.csv")) == ANSWERED
+
+
+def test_a_changed_answer_replaces_the_one_that_was_seen_but_no_later_one(taught):
+    with annotator.Project("p.annot") as project:
+        project.answer("30.jpg", "colour", "red")
+        project.export("out.csv")
+        project.answer("01.jpg", "colour", "green")
+        project.answer("03.jpg", "colour", "green")
+    table = pandas.read_csv("out.csv", index_col="image")
+    table.loc[["00.jpg", "03.jpg", "30.jpg"], "colour"] = "blue"
+    table.to_csv("out.csv")
+    assert news(taught, "out.csv") == {("00.jpg", "colour"): "blue", ("30.jpg", "colour"): "blue"}
+
+
+def test_an_older_export_is_told_from_a_newer_one(taught):
+    taught("export", "p.annot", "old.csv", "--fill", "--no-sources")
+    with annotator.Project("p.annot") as project:
+        for number in range(50, COUNT):
+            project.answer(f"{number}.jpg", "luck", True)
+    taught("export", "p.annot", "new.csv", "--fill", "--no-sources")
+    pandas.read_csv("old.csv")[::-1].to_csv("edited.csv", index=False)
+    assert news(taught, "edited.csv") == {}
+
+
+def test_a_table_that_may_be_somebodys_own_is_refused_until_that_is_said(taught, truth):
+    taught("export", "p.annot", "out.csv")
+    own = truth[["colour", "lid"]].copy()
+    own.loc["40.jpg", "colour"] = "red"
+    own.to_csv("own.csv")
+    assert "--only-changes" in taught("import", "p.annot", "own.csv", fails=True)
+    shutil.copy("p.annot", "copy.annot")
+    assert news(taught, "own.csv", "--only-changes") == {("40.jpg", "colour"): "red"}
+    taught("import", "copy.annot", "own.csv", "--accept-estimates")
+    assert sum(name == "lid" for _, name in given("copy.annot")) == COUNT
+
+
+def test_a_few_more_answers_are_no_export(taught, truth):
+    taught("export", "p.annot", "out.csv")
+    truth["colour"][ANSWERED:][:8].to_csv("more.csv")
+    assert len(news(taught, "more.csv")) == 8
+
+
+def test_broken_marks_are_refused(taught):
+    taught("export", "p.annot", "out.csv")
+    Path("out.csv").write_text(Path("out.csv").read_text().replace("{", "", 30))
+    assert "cannot be told" in taught("import", "p.annot", "out.csv", fails=True)
