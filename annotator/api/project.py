@@ -241,13 +241,17 @@ class Project:
         sheet = _sheet(what)
         estimates = self._estimates(values, sheet, fill)
         labels = self._project.labels
+        shown: FieldTable | Matrix
         if fields and sheet.has_items:
-            table = FieldTable.of(labels, values, estimates, labels.rows(sheet))
-            columns = (pair for place in range(len(table.fields)) for pair in table.columns(place))
-            return data_frame(columns, labels.items.id[table.rows])
-        matrix = Matrix.of(labels, sheet, values, estimates, labels.rows(sheet))
-        index = pandas.Index(matrix.row_names, name=matrix.what.row_header)
-        return pandas.DataFrame(matrix.values.astype(np.float32), index, matrix.column_names)
+            shown = FieldTable.of(labels, values, estimates, labels.rows(sheet))
+            columns = (pair for place in range(len(shown.fields)) for pair in shown.columns(place))
+            frame = data_frame(columns, labels.items.id[shown.rows])
+        else:
+            shown = Matrix.of(labels, sheet, values, estimates, labels.rows(sheet))
+            index = pandas.Index(shown.row_names, name=sheet.row_header)
+            frame = pandas.DataFrame(shown.values.astype(np.float32), index, shown.column_names)
+        self._project.note_frame(shown, [str(frame.index.name), *frame.columns])
+        return frame
 
     def export(
         self,

@@ -14,6 +14,7 @@ from annotator.cli.terminal import working
 from annotator.common.errors import AnnotatorError
 from annotator.project import (
     HoldsEstimates,
+    HoldsUnknownEstimates,
     NetworkUnavailable,
     Restorable,
     UnknownNames,
@@ -24,6 +25,7 @@ from annotator.version import __version__
 
 REMEDIES: dict[type, str] = {
     HoldsEstimates: "Add --only-changes if it is an export, or --accept-estimates to take it all.",
+    HoldsUnknownEstimates: "--accept-estimates takes it all.",
     WouldOverwrite: "Choose another name, or add --overwrite.",
     UnknownNames: "Correct them, or add them with --extend.",
     NetworkUnavailable: (

@@ -15,6 +15,7 @@ from annotator.formats.shared.export_job import ExportJob
 from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME, member_name, option_name
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.records import OPEN
+from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix
 
 
@@ -51,6 +52,17 @@ class WrittenCells(NamedTuple):
         ]
         return cls({matrix.what: matrix.row_names for matrix in matrices}, columns)
 
+    @classmethod
+    def of_frame(cls, shown: FieldTable | Matrix) -> "WrittenCells":
+        if isinstance(shown, Matrix):
+            return cls({shown.what: shown.row_names}, list(_of_matrix(shown)))
+        ids = shown.labels.items.id[shown.rows].tolist()
+        return cls({ATTRIBUTES: ids}, list(_of_table(shown)))
+
+    @property
+    def holds_estimates(self) -> bool:
+        return any(column.guessed.any() for column in self.columns)
+
     def packed(self) -> bytes:
         names = [(column.what, column.name, column.options) for column in self.columns]
         with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
@@ -81,18 +93,22 @@ def _code_type(options: Sequence[str]) -> str:
 
 
 def _of_items(job: ExportJob) -> Iterator[WrittenColumn]:
-    if table := job.table:
-        for place, field in enumerate(table.fields):
-            values = np.maximum(table.values[:, place], OPEN, dtype=np.int16)
-            options = field.options if field.is_choice else ()
-            own = values if options else values.astype(np.int8)
-            yield WrittenColumn(ATTRIBUTES, field.name, options, own, table.unanswered(place))
+    if job.table:
+        yield from _of_table(job.table)
         return
     if category := job.labels.fields.get(CATEGORY_FIELD):
         values = category.values_of(job.categories)
         guessed = job.estimated_categories
         yield WrittenColumn(ATTRIBUTES, category.name, category.options, values, guessed)
     yield from _of_matrix(job.attributes)
+
+
+def _of_table(table: FieldTable) -> Iterator[WrittenColumn]:
+    for place, field in enumerate(table.fields):
+        values = np.maximum(table.values[:, place], OPEN, dtype=np.int16)
+        options = field.options if field.is_choice else ()
+        own = values if options else values.astype(np.int8)
+        yield WrittenColumn(ATTRIBUTES, field.name, options, own, table.unanswered(place))
 
 
 def _of_matrix(matrix: Matrix) -> Iterator[WrittenColumn]:

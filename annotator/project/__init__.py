@@ -7,7 +7,7 @@ from annotator.exchange.exporting.options import ExportOptions, shown_estimates
 from annotator.exchange.exporting.questions import AskOptions
 from annotator.exchange.exporting.targets import WouldOverwrite
 from annotator.exchange.importing.options import ImportOptions
-from annotator.exchange.importing.round_trips.origin import HoldsEstimates
+from annotator.exchange.importing.round_trips.origin import HoldsEstimates, HoldsUnknownEstimates
 from annotator.exchange.importing.unknown_names import UnknownNames
 from annotator.features.messages import NetworkUnavailable
 from annotator.processes.log_file import log_path, start_log
@@ -24,6 +24,7 @@ __all__ = [
     "Damaged",
     "ExportOptions",
     "HoldsEstimates",
+    "HoldsUnknownEstimates",
     "ImportOptions",
     "NetworkUnavailable",
     "OpenProject",

@@ -1,6 +1,6 @@
 """The one front door to a project, for scripts, the command line and the window alike."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Report
 from annotator.exchange import relinking, team
 from annotator.exchange.exporting.copies import write_copies
+from annotator.exchange.exporting.frames import note_frame
 from annotator.exchange.exporting.matrix import ExportResult, export_matrix
 from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.exporting.questions import (
@@ -42,6 +43,8 @@ from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.settings import OWN_VECTORS, encoder_name
 from annotator.labels.start import start_in
 from annotator.labels.views.cells import Cells
+from annotator.labels.views.outgoing.field_table import FieldTable
+from annotator.labels.views.outgoing.matrix import Matrix
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.evaluation.reference import Evaluation, evaluate
@@ -139,6 +142,12 @@ class OpenProject(StoredProject):
 
         with self.targets(options.overwrite) as targets:
             return export_matrix(targets, self.labels, current, vectors, path, options)
+
+    def note_frame(self, shown: FieldTable | Matrix, headers: Iterable[str]) -> None:
+        """Remember the estimates that a script was given, to know them if they are imported."""
+        with self.targets() as targets:
+            if targets.log:
+                note_frame(targets.log, shown, headers)
 
     def estimates_to_export(self, what: SheetKind) -> Estimates:
         """Up-to-date estimates. A picture that has changed since analysis has no features."""

@@ -63,8 +63,9 @@ class ExportLog:
             query = "SELECT digest FROM written_files WHERE path = ?"
             return {digest for (digest,) in db.execute(query, (self.spelling(path),))}
 
-    def note_cells(self, path: Path, layout: ExportLayout, cells: bytes) -> None:
-        row = self.spelling(path), json.dumps(layout._asdict()), cells
+    def note_cells(self, path: Path | None, layout: ExportLayout, cells: bytes) -> None:
+        """A data frame has no path. Frames are counted apart, so that they push out no file."""
+        row = self.spelling(path) if path else "", json.dumps(layout._asdict()), cells
         with self._file.transaction("IMMEDIATE") as db:
             db.execute("DELETE FROM written_cells WHERE (path, layout, cells) = (?, ?, ?)", row)
             db.execute("INSERT INTO written_cells (path, layout, cells) VALUES (?, ?, ?)", row)
@@ -72,8 +73,8 @@ class ExportLog:
                 """DELETE FROM written_cells WHERE id IN (
                      SELECT id FROM (
                        SELECT id, count() OVER newest AS place, sum(size) OVER newest AS total
-                       FROM (SELECT id, length(cells) AS size FROM written_cells) WHERE size
-                       WINDOW newest AS (ORDER BY id DESC))
+                       FROM (SELECT id, path, length(cells) AS size FROM written_cells) WHERE size
+                       WINDOW newest AS (PARTITION BY path = '' ORDER BY id DESC))
                      WHERE place > ? OR (place > 1 AND total > ?))""",
                 (MOST_EXPORTS, MOST_BYTES),
             )

@@ -147,3 +147,12 @@ def test_broken_marks_are_refused(taught):
     taught("export", "p.annot", "out.csv")
     Path("out.csv").write_text(Path("out.csv").read_text().replace("{", "", 30))
     assert "cannot be told" in taught("import", "p.annot", "out.csv", fails=True)
+
+
+@pytest.mark.parametrize("fields", [True, False])
+def test_a_saved_frame_gives_only_its_corrections(taught, fields):
+    with annotator.Project("p.annot") as project, pytest.warns(UserWarning, match="luck"):
+        frame = project.frame(fields=fields)
+    frame.loc["41.jpg", "lid"] = 1
+    frame.to_csv("mine.csv")
+    assert news(taught, "mine.csv") == {("41.jpg", "lid"): 1}

@@ -133,7 +133,7 @@ def test_without_the_model_it_stops_and_says_why(project, pictures, tmp_path):
     project.settings = replace(project.settings, encoder=str(tmp_path / "no model"))
     with pytest.raises(NetworkUnavailable, match="no model could not be loaded: no such folder"):
         list(project.analyse())
-    assert not project.cache.has_vectors(CLASSIC) and not described(project).known.any()
+    assert not list(project.cache.vectors(CLASSIC)) and not described(project).known.any()
 
 
 def test_the_real_encoder_by_name_and_from_a_folder(project, pictures):

@@ -3,15 +3,17 @@
 import shutil
 from pathlib import Path
 
+import pytest
 import yaml
 
+import annotator
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import YES
 from annotator.labels.views.guidelines import example_items
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.project import OpenProject
+from annotator.project import HoldsUnknownEstimates, ImportOptions, OpenProject
 from annotator.project.questions import likely_mistakes
 from tests.helpers import answers, choose, chosen
 
@@ -68,3 +70,26 @@ def test_format_3_opens_whole(tmp_path):
         assert red > 0.5 > blue
         project.undo()
         assert not len(labels.dismissals.live())
+
+
+def corrected_export(folder):
+    """What the samples with an export wrote, with one of its 24 estimates changed."""
+    colours = ["red", "blue"] * 19 + ["red", "red"]
+    rows = [f"{number:02},{colour}" for number, colour in enumerate(colours)]
+    (folder / "renamed.csv").write_text("\n".join(["id,colour", *rows]))
+    return folder / "renamed.csv"
+
+
+def test_an_export_that_format_3_remembers_is_still_refused(tmp_path):
+    with OpenProject(copy_of("format-3-exported.sqlite", tmp_path)) as project:
+        for options in (ImportOptions(), ImportOptions(only_changes=True)):
+            with pytest.raises(HoldsUnknownEstimates):
+                project.read_source(corrected_export(tmp_path), options)
+
+
+def test_format_4_knows_what_its_export_held(tmp_path):
+    path = copy_of("format-4.sqlite", tmp_path)
+    with annotator.Project(path) as project:
+        project.add(corrected_export(tmp_path))
+        colours = project.frame("answers")["colour"].dropna()
+    assert len(colours) == 17 and colours["39"] == "red"

@@ -155,7 +155,7 @@ def _claim(
             format,
             headers,
             format == WIDE.name and set(headers) not in imported_headers(job.labels),
-            any(column.guessed.any() for column in cells.columns),
+            cells.holds_estimates,
         )
         targets.log.note_cells(path, layout, packed)
 

@@ -180,9 +180,6 @@ class Cache:
         among = "digest IN (SELECT value FROM json_each(?))"
         return set(self._all(f"{query} AND {among}", encoder, json.dumps(digests)))
 
-    def has_vectors(self, encoder: str) -> bool:
-        return bool(self._all("SELECT 1 FROM vectors WHERE encoder = ? LIMIT 1", encoder))
-
     def file_state(self, path: str) -> FileState | None:
         query = "SELECT size, modified, digest FROM files WHERE path = ?"
         return next(iter(self._all(query, path, read=FileState)), None)

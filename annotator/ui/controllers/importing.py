@@ -18,6 +18,7 @@ from annotator.labels.start import start_in
 from annotator.labels.tables import NONE
 from annotator.project import (
     HoldsEstimates,
+    HoldsUnknownEstimates,
     ImportOptions,
     OpenProject,
     UnknownNames,
@@ -91,7 +92,7 @@ def _way_out(
         text = "\n".join([*lines[:MOST_LINES], *more, "", "Correct the file, or add these names."])
         return replace(options, extend=True) if agree(parent, text, "Add them") else None
     ways = {"Take every value": replace(options, accept_estimates=True)}
-    if not options.only_changes:
+    if not (options.only_changes or isinstance(error, HoldsUnknownEstimates)):
         ways = {"Take only my changes": replace(options, only_changes=True)} | ways
     return ways.get(ask_which(parent, str(error), *ways))
 

@@ -42,6 +42,10 @@ class HoldsEstimates(AnnotatorError):
     """The file may hold estimates that cannot be told from answers."""
 
 
+class HoldsUnknownEstimates(HoldsEstimates):
+    """The export that it may come from is not on record, so its changes cannot be told either."""
+
+
 @dataclass(frozen=True)
 class Origin:
     """An export that a file may have been made from."""
@@ -172,7 +176,7 @@ def _without_marks(
     changes = origin.count(lambda own: own.changed)
     if has_headers and is_most and 0 < changes <= max(FEW_CHANGES, FEW_CHANGES_SHARE * guesses):
         return origin
-    name = PurePosixPath(origin.export.path).name
+    name = PurePosixPath(origin.export.path).name or "a data frame"
     raise HoldsEstimates(
         f"{path}: it repeats {origin.repeats:,} of the {guesses:,} estimates that {name} had in "
         "those cells. Without marks, it may be that export or somebody's own answers."
@@ -187,9 +191,9 @@ def _refuse_earlier_release(log: ExportLog, path: Path, source: Source) -> None:
         spelt = (log.spelling(own) for own in source.files)
         is_same = export.path in spelt or export.layout.digest in map(digest_of, source.files)
         if is_same or (source.format == WIDE.name and _is_full(source)):
-            raise HoldsEstimates(
+            raise HoldsUnknownEstimates(
                 f"{path}: it may be a completed export of an earlier release, whose estimates "
-                "cannot be told from answers."
+                "cannot be told from answers. Copy your corrections into a new export."
             )
 
 

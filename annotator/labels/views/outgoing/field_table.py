@@ -102,11 +102,6 @@ class FieldTable:
         """Which values are written, though they are not answers. By default, of the whole table."""
         return (self.values[rows, places] >= 0) & ~self.answered[rows, places]
 
-    @cached_property
-    def completed_places(self) -> list[int]:
-        """The places of the fields in which some written value is not an answer."""
-        return [place for place in range(len(self.fields)) if self.unanswered(place).any()]
-
     def column(self, place: int) -> Array:
         """One field's values: the options' names, or 1 and 0. Empty or NaN where there is none."""
         field = self.fields[place]
