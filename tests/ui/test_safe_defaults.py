@@ -2,13 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from annotator.common.tasks import Cancelled
-from annotator.labels.kinds import TAGS
+from annotator.labels.edits import operations
+from annotator.labels.kinds import ATTRIBUTES, TAGS
+from annotator.labels.records import NO, YES
 from annotator.labels.settings import CLASSIC
+from annotator.learn.evaluation import outlook
 from annotator.project import ExportOptions, OpenProject
 from annotator.ui.dialogs.files.export_form import ExportForm
 from annotator.ui.dialogs.files.import_form import ImportForm
@@ -81,3 +85,13 @@ def test_without_its_encoder_the_window_stops_and_offers_the_classic_features(la
     user.push("Use classic features")
     user.wait(lambda: not len(user.workspace.estimates["attributes"].featureless))
     assert user.project.settings.encoder == CLASSIC
+
+
+def test_a_caution_goes_once_its_cause_is_mended(labelling, monkeypatch):
+    monkeypatch.setattr(outlook, "YESES_WITHOUT_NOES", 5)
+    user = labelling
+    red = np.array([0])
+    user.workspace.do(operations.answer, ATTRIBUTES, np.arange(0, 20, 2), red, YES)
+    user.wait(lambda: "“red” has yeses but no noes" in user.notices)
+    user.workspace.do(operations.answer, ATTRIBUTES, np.arange(1, 18, 2), red, NO)
+    user.wait(lambda: "“red”" not in user.notices)

@@ -64,8 +64,9 @@ def cautions(scope: SheetSlice) -> list[str]:
             )
         elif outlook.helps is False:
             found.append(
-                f"The model does no better on “{name}” than a blind guess, so an export leaves its "
-                "open cells empty. Give it more answers, or answer it straight through."
+                f"“{name}” is not learnt yet: its estimates do not clearly beat a blind guess, so "
+                "an export leaves its open cells empty. Give it more answers, or answer it "
+                "straight through."
             )
     return found
 

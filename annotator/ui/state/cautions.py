@@ -17,6 +17,8 @@ class Cautions(QObject):
         super().__init__(workspace)
         self._workspace = workspace
         self._told: set[str] = set()
+        self._notices: dict[str, str] = {}
+        """By a caution, the notice that shows it."""
         workspace.estimated.connect(soon(self, PAUSE_MS, self._look))
 
     def _look(self) -> None:
@@ -27,7 +29,10 @@ class Cautions(QObject):
             )
 
     def _tell(self, found: list[str]) -> None:
+        for mended in self._notices.keys() - found:
+            self._workspace.notices.withdraw(self._notices.pop(mended))
         if news := [text for text in found if text not in self._told]:
             self._told.update(news)
             others = " Other fields need a look too." if len(news) > 1 else ""
-            self._workspace.notices.warn(f"{news[0]}{others} See Check ▸ What is learnt.")
+            self._notices[news[0]] = f"{news[0]}{others} See Check ▸ What is learnt."
+            self._workspace.notices.warn(self._notices[news[0]])
