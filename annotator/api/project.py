@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.api.frames import data_frame
+from annotator.api.remedies import naming_remedies
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_report
+from annotator.labels.corrected import learnt_names
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
@@ -78,6 +80,7 @@ class Project:
     def close(self) -> None:
         self._project.close()
 
+    @naming_remedies()
     def add(
         self,
         source: str | os.PathLike[str],
@@ -111,6 +114,7 @@ class Project:
         self._project.check_images()
         return notes
 
+    @naming_remedies()
     def analyse(self, *, encoder: str | None = None, scheduler: str | None = None) -> list[str]:
         """Embed the images that are not embedded yet, here or on a Dask cluster. Returns warnings.
 
@@ -118,6 +122,7 @@ class Project:
         """
         return self._current.analyse_with(encoder, None, scheduler or "", no_report)[1]
 
+    @naming_remedies()
     def ask(
         self,
         count: int,
@@ -250,9 +255,11 @@ class Project:
             shown = Matrix.of(labels, sheet, values, estimates, labels.rows(sheet))
             index = pandas.Index(shown.row_names, name=sheet.row_header)
             frame = pandas.DataFrame(shown.values.astype(np.float32), index, shown.column_names)
-        self._project.note_frame(shown, [str(frame.index.name), *frame.columns])
+        headers = [str(frame.index.name), *frame.columns]
+        self._project.note_frame(shown, headers, learnt_names(labels, {sheet: estimates}))
         return frame
 
+    @naming_remedies()
     def export(
         self,
         out: str | os.PathLike[str],
@@ -282,6 +289,7 @@ class Project:
         )
         return project.export(Path(out), options).warnings
 
+    @naming_remedies()
     def train(self, out: str | os.PathLike[str], *, overwrite: bool = False) -> list[str]:
         """Save what was learnt as `NAME.model`, or as `NAME.onnx`. Returns warnings."""
         return self._current.train(Path(out), no_report, overwrite)[1]

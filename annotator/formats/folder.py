@@ -1,6 +1,7 @@
 """A folder of images."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from annotator.formats.shared import estimate_list
 from annotator.formats.shared.format import Dataset, Format, Reader
 from annotator.formats.shared.source import Entry, Source
 from annotator.labels.splits import split_kind
+from annotator.labels.tables import folded
 
 
 def read_folder(dataset: Dataset) -> Source:
@@ -64,15 +66,20 @@ def split_of_folder(folder: Path) -> str:
     return folder.name if others - {"", kind} else ""
 
 
-def folder_categories(image_names: list[str]) -> list[str]:
-    """The name of the sub-folder that holds each image; all empty unless there are several."""
+def folder_categories(image_names: list[str], known: Collection[str] = ()) -> list[str]:
+    """The name of the sub-folder that holds each image.
+
+    A lone sub-folder names no category, unless it is one of the `known` ones, which are folded.
+    """
     names = []
     for name, split in zip(image_names, folder_splits(image_names), strict=True):
         folders = name.split("/")[:-1]
         if split in folders:
             folders.remove(split)
         names.append(folders[-1] if folders else "")
-    return names if len(set(names) - {""}) > 1 else [""] * len(names)
+    distinct = set(names) - {""}
+    is_category = len(distinct) > 1 or any(folded(name) in known for name in distinct)
+    return names if is_category else [""] * len(names)
 
 
 FOLDER = Format("folder", "a folder of images", Reader(read_folder))

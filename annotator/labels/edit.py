@@ -87,6 +87,8 @@ class Edit:
             )
         else:
             beside = self.changes_any("pins")
+        # A source says which fields it has corrected.
+        beside = beside or self.touches("sources")
         return beside or self.changes_any(what) or self.changes_any("items", "excluded", "split")
 
 

@@ -143,11 +143,13 @@ class OpenProject(StoredProject):
         with self.targets(options.overwrite) as targets:
             return export_matrix(targets, self.labels, current, vectors, path, options)
 
-    def note_frame(self, shown: FieldTable | Matrix, headers: Iterable[str]) -> None:
+    def note_frame(
+        self, shown: FieldTable | Matrix, headers: Iterable[str], learnt: list[str]
+    ) -> None:
         """Remember the estimates that a script was given, to know them if they are imported."""
         with self.targets() as targets:
             if targets.log:
-                note_frame(targets.log, shown, headers)
+                note_frame(targets.log, shown, headers, learnt)
 
     def estimates_to_export(self, what: SheetKind) -> Estimates:
         """Up-to-date estimates. A picture that has changed since analysis has no features."""

@@ -30,6 +30,8 @@ class ExportLayout(NamedTuple):
     is_distinctive: bool = False
     """Whether no table that the project had imported has those headers."""
     holds_estimates: bool = True
+    learnt: Sequence[str] = ()
+    """The names of the fields and tags that were learnt."""
 
 
 class LoggedExport(NamedTuple):

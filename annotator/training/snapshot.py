@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Bools, Ints, padded
+from annotator.labels.corrected import corrected_keys
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN
@@ -39,6 +40,8 @@ class Snapshot:
     rule_set: RuleSet
     rejections: Ints
     """Rows of (item, a category that it is not of)."""
+    corrected: Ints
+    """The fields or tags that were learnt when their estimates were corrected in a file."""
 
     @classmethod
     def of(cls, labels: Labels, what: SheetKind, revision: int, settings: Settings) -> "Snapshot":
@@ -60,6 +63,7 @@ class Snapshot:
             {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},
             labels.rule_set,
             np.stack([rejections.item, rejections.category], axis=1)[rejections.live()],
+            corrected_keys(labels, what),
         )
 
     @cached_property

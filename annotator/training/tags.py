@@ -172,7 +172,7 @@ class TrainedTags:
             self._answers(snapshot),
             estimates.at(prepared.images, self._columns),
             prepared.aspects.values if prepared.aspects else prepared.regions.wholes,
-            np.isin(self._columns, estimates.inherited),
+            np.isin(self._columns, np.union1d(estimates.inherited, snapshot.corrected)),
         )
         self._learnt = self._columns[verdicts]
         return replace(estimates, learnt=self._learnt)

@@ -156,3 +156,79 @@ def test_a_saved_frame_gives_only_its_corrections(taught, fields):
     frame.loc["41.jpg", "lid"] = 1
     frame.to_csv("mine.csv")
     assert news(taught, "mine.csv") == {("41.jpg", "lid"): 1}
+
+
+COPIES = {
+    "renamed without marks": lambda table: table.drop(columns=MARKS).rename(
+        columns={"colour": "hue"}
+    ),
+    "copied": lambda table: table.assign(hue=table["colour"]),
+    "a yes/no field copied": lambda table: table.assign(hue=table["lid"]),
+}
+
+
+@pytest.mark.parametrize("name", ["out.csv", "other.csv"])
+@pytest.mark.parametrize("edit", COPIES)
+def test_estimates_under_another_header_become_no_answers(taught, edit, name):
+    taught("export", "p.annot", "out.csv")
+    COPIES[edit](corrected("out.csv")).to_csv(name)
+    before = given()
+    taught("import", "p.annot", name, fails=True)
+    said = taught("import", "p.annot", name, "--only-changes", fails=True)
+    assert "“hue” repeats the estimates" in said and given() == before
+
+
+def test_a_new_column_of_ones_own_is_taken(taught):
+    taught("export", "p.annot", "out.csv")
+    table = pandas.read_csv("out.csv")
+    table.assign(chipped=(table.index % 9 == 0).astype(int)).to_csv("out.csv", index=False)
+    assert {field for _, field in news(taught, "out.csv")} == {"chipped"}
+
+
+def test_marks_that_were_left_behind_by_sorting_are_refused(taught):
+    taught("export", "p.annot", "out.csv")
+    table = pandas.read_csv("out.csv")
+    moved = table.drop(columns=MARKS).sort_values("colour", ignore_index=True)
+    moved.assign(**{MARKS: table[MARKS]}).to_csv("out.csv", index=False)
+    assert "marks do not fit their rows" in taught("import", "p.annot", "out.csv", fails=True)
+    moved.to_csv("out.csv", index=False)
+    assert news(taught, "out.csv") == {}
+
+
+@pytest.mark.parametrize(
+    ("field", "values"),
+    [("colour", ["blue", "green", "red"]), ("lid", [1, 0]), ("category", ["pot", "cup"])],
+)
+def test_a_later_version_of_the_file_revises_its_corrections(taught, field, values):
+    taught("export", "p.annot", "out.csv")
+    table = pandas.read_csv("out.csv", index_col="image")
+    for value in values:
+        table.loc["00.jpg", field] = value
+        table.to_csv("out.csv")
+        assert news(taught, "out.csv") == {("00.jpg", field): value}
+
+
+def test_a_correction_that_went_back_to_the_estimate_is_named(taught):
+    taught("export", "p.annot", "out.csv")
+    first = Path("out.csv").read_bytes()
+    corrected("out.csv").to_csv("out.csv")
+    taught("import", "p.annot", "out.csv")
+    before = given()
+    Path("out.csv").write_bytes(first)
+    assert "40.jpg (category), 40.jpg (colour)" in taught("import", "p.annot", "out.csv")
+    assert given() == before
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-fields",), ("--fill",)])
+def test_corrections_do_not_empty_a_learnt_field_nor_fill_another(taught, flags):
+    """Corrections are the model's mistakes, so they are no fair sample to judge it by."""
+    taught("export", "p.annot", "out.csv", *flags)
+    table = pandas.read_csv("out.csv")
+    hard = slice(ANSWERED, ANSWERED + 15)
+    table.loc[hard, "lid"] = 1 - table.loc[hard, "lid"]
+    table.loc[hard, "luck"] = 1 - table.loc[hard, "luck"]
+    table.to_csv("out.csv", index=False)
+    taught("import", "p.annot", "out.csv")
+    taught("export", "p.annot", "again.csv")
+    again = pandas.read_csv("again.csv")
+    assert again["lid"].notna().all() and again["luck"].isna().any()

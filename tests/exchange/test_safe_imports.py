@@ -264,3 +264,27 @@ def test_a_folder_of_such_files_is_refused_and_not_taken_for_bare_pictures(proje
     (project.path.parent / "data/a.json").write_bytes(text.encode("cp1251"))
     with pytest.raises(Undecodable):
         import_folder(project, "a.png")
+
+
+def test_new_rows_whose_names_begin_with_digits_are_no_slips(cli):
+    for name in ("10476.jpg", "10478.jpg"):
+        Path("t.csv").write_text(f"id,lid\n{name},1\n")
+        said = cli("import", "p.annot", "t.csv")
+    assert "2 items" in said
+
+
+def test_a_lone_folder_names_a_category_that_is_known(cli):
+    for name in ("train/cat/1.jpg", "train/dog/2.jpg", "val/Cat/3.jpg"):
+        Path(name).parent.mkdir(parents=True)
+        Path(name).write_text(name)
+    with annotator.Project("p.annot", create=True) as project:
+        project.add("train")
+        project.add("val")
+        assert project.frame("answers")["category"].tolist() == ["cat", "dog", "cat"]
+
+
+def test_a_refusal_in_python_names_the_argument_that_helps(cli):
+    Path("t.csv").write_text("id,цвет\na,1\n", "cp1251")
+    refusal = pytest.raises(annotator.AnnotatorError, match='encoding="cp1252"')
+    with annotator.Project("p.annot", create=True) as project, refusal:
+        project.add("t.csv")

@@ -10,8 +10,10 @@ from annotator.labels.views.outgoing.matrix import Matrix
 from annotator.store.export_log import ExportLayout, ExportLog
 
 
-def note_frame(log: ExportLog, shown: FieldTable | Matrix, headers: Iterable[str]) -> None:
+def note_frame(
+    log: ExportLog, shown: FieldTable | Matrix, headers: Iterable[str], learnt: list[str]
+) -> None:
     cells = WrittenCells.of_frame(shown)
     if cells.holds_estimates:
-        layout = ExportLayout("", WIDE.name, sorted(map(folded, headers)))
+        layout = ExportLayout("", WIDE.name, sorted(map(folded, headers)), learnt=learnt)
         log.note_cells(None, layout, cells.packed())

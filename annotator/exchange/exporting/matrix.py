@@ -18,6 +18,7 @@ from annotator.formats.shared.export_job import WITHOUT_SPLIT, ExportJob
 from annotator.formats.shared.format import Writer
 from annotator.formats.tables.item_columns import imported_headers
 from annotator.formats.tables.wide import WIDE
+from annotator.labels.corrected import learnt_names
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
@@ -71,7 +72,7 @@ def export_matrix(
         job = _job(targets.folder, labels, known, vectors, path, writer, sheets, options)
         _count_common_losses(job, name)
         writer.write(temporary, job)
-        _claim(targets, temporary, job, name, sheets)
+        _claim(targets, temporary, job, name, sheets, learnt_names(labels, known))
         place_staged(temporary, path)
 
     if not writer.holds_items:
@@ -135,7 +136,12 @@ def _job(
 
 
 def _claim(
-    targets: Targets, temporary: Path, job: ExportJob, format: str, sheets: list[SheetKind]
+    targets: Targets,
+    temporary: Path,
+    job: ExportJob,
+    format: str,
+    sheets: list[SheetKind],
+    learnt: list[str],
 ) -> None:
     """Make sure that the written files' places are free, and log what they hold."""
     path = job.path
@@ -156,6 +162,7 @@ def _claim(
             headers,
             format == WIDE.name and set(headers) not in imported_headers(job.labels),
             cells.holds_estimates,
+            learnt,
         )
         targets.log.note_cells(path, layout, packed)
 

@@ -31,11 +31,12 @@ from annotator.formats.reading import read_source
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.long import LONG
 from annotator.formats.tables.wide import WIDE
+from annotator.labels.corrected import CORRECTED
 from annotator.labels.edit import PlannedEdit
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.natives import with_native
+from annotator.labels.natives import native, with_native
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE, folded
 from annotator.store.export_log import ExportLog, digest_of
@@ -77,7 +78,9 @@ def read_for_project(
     if source.family == WIDE.native_key:
         respell_categories(labels, source)
     if source.format == FOLDER.name and options.folder_categories:
-        names = folder_categories([entry.image for entry in source.entries])
+        names = folder_categories(
+            [entry.image for entry in source.entries], labels.categories.by_name()
+        )
         for entry, name in zip(source.entries, names, strict=True):
             entry.category = name
     if source.format != FOLDER.name:
@@ -230,7 +233,12 @@ def _note_source(draft: Draft, path: str, source: Source, digest: str) -> None:
     sources = draft.labels.sources
     extra = with_native("", source.family, source.header or None)
     extra = with_native(extra, ANSWERED_QUESTIONS, {"digest": digest} if digest else None)
-    if len(rows := np.flatnonzero(~sources.removed & (sources.path == path))):
+    rows = np.flatnonzero(~sources.removed & (sources.path == path))
+    corrected = native(sources.extra[rows[0]], CORRECTED) if len(rows) else {}
+    for what, names in source.corrected.items():
+        corrected[what] = sorted({*corrected.get(what, ()), *names})
+    extra = with_native(extra, CORRECTED, corrected or None)
+    if len(rows):
         draft.set("sources", rows, extra=extra)
     elif digest or not draft.edit.empty:
         draft.add("sources", 1, path=path, extra=extra)

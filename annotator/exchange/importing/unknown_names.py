@@ -1,5 +1,6 @@
 """Refuses the names in a table that would change the project by a slip of the pen."""
 
+import math
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -75,7 +76,7 @@ def _ids(labels: Labels, source: Source, matches: Matches) -> Iterator[str]:
     known = labels.items.id[labels.items.live()].tolist() if names else []
     if source.format != LONG.name:
         listed = {entry.id for entry in source.entries}
-        numbers = {number(own) for own in known if own[:1].isdigit() and own not in listed}
+        numbers = set(filter(math.isfinite, (number(own) for own in known if own not in listed)))
         names = [name for name in names if number(name) in numbers]
     for place, name in enumerate(names if len(known) else ()):
         # Finding the nearest of many ids is slow.

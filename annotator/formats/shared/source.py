@@ -91,6 +91,8 @@ class EstimateMarks:
     """The entries all of whose estimates are marked, also if they have none."""
     confirmed: dict[str, set[int]] = field(default_factory=dict)
     """By a field's folded name, the entries whose confidence has been cleared."""
+    changed: int = 0
+    """How many of a table's marked cells hold another value than their marks repeat."""
     are_lost: bool = False
     """Whether `apply` wrote the table, and the column with its values has been deleted."""
 
@@ -138,6 +140,8 @@ class Source:
     roles: dict[str, str] = field(default_factory=dict)
     """By header, what each column of a wide table was taken for."""
     header: Native = field(default_factory=dict)
+    corrected: dict[str, list[str]] = field(default_factory=dict)
+    """By sheet, the learnt fields or tags whose exported estimates it corrects."""
     vectors: Floats | None = None
     """A feature vector for each entry."""
     files: list[Path] = field(default_factory=list)

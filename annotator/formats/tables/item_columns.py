@@ -37,7 +37,7 @@ def checked_answers(
             problem += ". Probabilities are estimates, not answers"
         else:
             problem += f", nor is {first_few([f'“{own}”' for own in others], 50)}" * bool(others)
-            problem += ". If the column has options, import a schema with them first"
+            problem += ". Correct it or, if the column has options, import a schema with them first"
         raise table.error(invalid[0], column, problem)
     minus = values == MINUS_ONE
     if minus_one == "open":

@@ -63,6 +63,8 @@ def marked_estimates(table: TextTable, accept: bool) -> MarkedEstimates:
                 skipped[row] = texts[row].strip()
                 # Not just empty, since an empty cell may be imported as a no.
                 texts[row] = "" if is_text else "?"
+            elif texts[row].strip():
+                found.marks.changed += 1
     found.table = replace(table, columns=columns)
     return found
 

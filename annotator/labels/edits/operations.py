@@ -72,7 +72,7 @@ def sweep(
 def _cells(draft: Draft, what: SheetKind) -> str:
     count = sum(len(record.rows) for record in draft.edit.records)
     if count == 1:
-        return f"“{draft.labels.terms(what).name[draft.edit.records[0].column]}”"
+        return f"“{draft.labels.terms(what).name[draft.edit.records[-1].column]}”"
     return counted(count, "cell")
 
 

@@ -27,7 +27,7 @@ MOST_LEAD = 4.0
 MOST_PLAIN_LEAD = 2.5
 # From this many unusual answers on, the full model's held-out chances are believed.
 UNUSUAL_TO_BELIEVE = 100
-# From this many on, a project's own verdict overrules that of a model file.
+# From this many on, a project's own verdict overrules an earlier one.
 UNUSUAL_TO_OVERRULE = 30
 MOST_JUDGED = 5000
 MOST_PLAINLY_JUDGED = 400
@@ -41,7 +41,7 @@ def is_learnt(
     """`values` are a field's answers or OPEN, and `chances` its held-out estimates, n × options.
 
     A yes/no field has one column, the chance of yes. `inputs` gives the features of some of the
-    n rows. `was_learnt` is the verdict of the model file that the project started from.
+    n rows. `was_learnt` is an earlier verdict: a model file's, or that of a corrected export.
     """
     answered = np.flatnonzero(values != OPEN)
     rows = _sample(answered[np.isfinite(chances[answered]).all(axis=1)], values, MOST_JUDGED)

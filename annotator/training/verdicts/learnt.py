@@ -47,7 +47,7 @@ def with_field_verdicts(
         else:
             chances = estimates.at(rows[places], terms)
         inputs = partial(_inputs, features, [own for own in full if own is not values], places)
-        was_learnt = bool(np.isin(terms, estimates.inherited).any())
+        was_learnt = bool(np.isin(terms, np.union1d(estimates.inherited, snapshot.corrected)).any())
         if is_learnt(values[places], chances, inputs, was_learnt):
             learnt += terms.tolist()
     return replace(estimates, learnt=np.array(learnt, np.int64), featureless=rows[~is_seen])

@@ -13,12 +13,15 @@ from annotator.exchange.written_cells import WrittenCells, WrittenColumn
 from annotator.formats.files.spellings import number, respelt, spelt_values
 from annotator.formats.shared.source import Source, SourceColumn
 from annotator.labels.fields.field import option_name
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE, folded
 
 OTHER = np.iinfo(np.int16).max
 """In place of a value that is none of the export's options."""
+# A new column is a copy if it repeats this share of a column's estimates, and enough unusual ones.
+COPIED_SHARE = 0.85
+FEWEST_COPIED = 3
 
 
 class ComparedColumn(NamedTuple):
@@ -57,12 +60,7 @@ def compared_columns(
     written: WrittenCells, source: Source, row_names: Mapping[SheetKind, Texts]
 ) -> list[ComparedColumn]:
     """The export's columns that the file has too. `row_names` are the entries' in the project."""
-    rows = {}
-    for what, names in written.rows.items():
-        places = {name: place for place, name in enumerate(names)}
-        spelt = (entry.id if what.has_items else entry.image for entry in source.entries)
-        pairs = zip(spelt, row_names[what], strict=True)
-        rows[what] = np.array([places.get(own, places.get(name, NONE)) for own, name in pairs], int)
+    rows = _written_rows(written, source, row_names)
     marks = {(what, folded(name)): own for (what, name), own in source.marks.values.items()}
     columns = defaultdict(list)
     for what, listed in source.columns.items():
@@ -92,6 +90,44 @@ def compared_columns(
         if (said != OPEN).any() or not column.is_category:
             found.append(ComparedColumn(column, values, guessed, said, marked, own_rows != NONE))
     return found
+
+
+def copied_column(
+    written: WrittenCells, source: Source, row_names: Mapping[SheetKind, Texts]
+) -> tuple[str, str] | None:
+    """A field of the file that is not the export's, and the export's whose estimates it repeats."""
+    exported = {folded(column.name) for column in written.columns}
+    new = defaultdict(list)
+    for own in source.columns[ATTRIBUTES]:
+        if not exported & {folded(own.group), folded(own.name)}:
+            new[own.group or own.name].append(own)
+    if not new or ATTRIBUTES not in written.rows:
+        return None
+    rows = _written_rows(written, source, row_names)[ATTRIBUTES]
+    for column in (own for own in written.columns if own.what.has_items):
+        guessed = np.append(column.guessed, False)[rows]
+        guesses = column.values[rows[guessed]]
+        is_usual = guesses == np.bincount(guesses, minlength=1).argmax()
+        # Any rare field agrees with another in most cells, so the unusual ones must agree too.
+        for name, parts in new.items() if np.count_nonzero(~is_usual) >= FEWEST_COPIED else ():
+            checkpoint()
+            same = _said(column._replace(name=name), source, parts, {})[guessed] == guesses
+            if min(same[is_usual].mean(), same[~is_usual].mean()) >= COPIED_SHARE:
+                return name, column.name
+    return None
+
+
+def _written_rows(
+    written: WrittenCells, source: Source, row_names: Mapping[SheetKind, Texts]
+) -> dict[SheetKind, Ints]:
+    """Each entry's row in the export, or NONE."""
+    rows = {}
+    for what, names in written.rows.items():
+        places = {name: place for place, name in enumerate(names)}
+        spelt = (entry.id if what.has_items else entry.image for entry in source.entries)
+        pairs = zip(spelt, row_names[what], strict=True)
+        rows[what] = np.array([places.get(own, places.get(name, NONE)) for own, name in pairs], int)
+    return rows
 
 
 def _said(

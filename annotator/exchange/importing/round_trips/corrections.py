@@ -8,6 +8,7 @@ import numpy as np
 
 from annotator.common.arrays import Bools, Ints
 from annotator.common.tasks import checkpoint
+from annotator.common.wording import counted, first_few
 from annotator.exchange.importing.round_trips.comparison import OTHER, ComparedColumn, source_places
 from annotator.exchange.importing.round_trips.origin import Origin
 from annotator.exchange.written_cells import WrittenColumn
@@ -33,6 +34,7 @@ def keep_only_changes(
     `rows` are the entries' in the project. A changed estimate stays in the source, as an answer.
     """
     unchanged = source.marks.count
+    restored = []
     for compared in origin.columns:
         checkpoint()
         column = compared.column
@@ -46,8 +48,22 @@ def keep_only_changes(
         ):
             source.put(TAGS, SourceColumn(column.name, gone, np.full(len(gone), NO, np.int8)))
         if origin.is_own:
-            dropped |= _correct_answers(draft, compared, rows[column.what])
+            # In an export with a column for each option, the option's name begins with its field's.
+            names = {column.name, column.name.partition("=")[0]} & {*origin.export.layout.learnt}
+            if names and (compared.guessed & compared.changed).any():
+                source.corrected.setdefault(column.what, []).extend(names)
+            revisable = _answered_by_file(draft, column, rows[column.what])
+            restored += [
+                f"{source.entries[entry].id or source.entries[entry].image} ({column.name})"
+                for entry in np.flatnonzero(dropped & revisable).tolist()
+            ]
+            dropped |= _correct_answers(draft, compared, rows[column.what], revisable)
         _empty(source, compared, dropped)
+    if restored:
+        source.warnings.append(
+            "Its earlier corrections stay, since it only has the estimate again, in "
+            f"{counted(len(restored), 'cell')}: {first_few(restored)}."
+        )
     if origin.is_own:
         # Its layout is ours, and must not pass for that of a person's own table.
         source.header.pop(LAYOUT, None)
@@ -94,9 +110,31 @@ def _empty(source: Source, compared: ComparedColumn, dropped: Bools) -> None:
         columns[place] = own.saying(entries, OPEN)
 
 
-def _correct_answers(draft: Draft, compared: ComparedColumn, rows: Ints) -> Bools:
+def _answered_by_file(draft: Draft, column: WrittenColumn, rows: Ints) -> Bools:
+    """Whether each row's answer came from an earlier version of the file that is being imported."""
+    labels = draft.labels
+    sheet = labels.sheets[column.what]
+    # The spare last place is for entries that have no row yet.
+    is_ours = np.zeros(len(sheet.values) + 1, bool)
+    if column.is_category:
+        said = labels.category_answers
+        standing = said.live()[~said.replaced[said.live()]]
+        is_ours[said.item[standing[said.author[standing] == draft.edit.author]]] = True
+    else:
+        field = labels.fields.find_choice(column.name) if column.options else None
+        terms = field.terms.tolist() if field else [labels.terms(column.what).find(column.name)]
+        for term in (own for own in terms if own is not None):
+            is_author = [record.author == draft.edit.author for record in sheet.records(term)]
+            if any(is_author):
+                is_shown = sheet.values[:, term] >= (YES if field else NO)
+                is_ours[:-1] |= np.append(is_author, False)[sheet.deciding(term)] & is_shown
+    return is_ours[np.minimum(rows, len(sheet.values))]
+
+
+def _correct_answers(draft: Draft, compared: ComparedColumn, rows: Ints, revisable: Bools) -> Bools:
     """Replace the answers that a person has seen in the export and changed, as a second look does.
 
+    An answer that has been given since stays, unless it is `revisable`.
     Returns the entries that need no import: those, and the answers that have merely come back.
     """
     labels = draft.labels
@@ -125,12 +163,12 @@ def _correct_answers(draft: Draft, compared: ComparedColumn, rows: Ints) -> Bool
         current = labels.sheets[column.what].values[rows[entries], term]
     else:
         return done
-    changed = (said != written) & (said != OTHER) & (current == written)
+    changed = (said != current) & (said != OTHER) & ((current == written) | revisable[entries])
     # Several items can show the tags of one image.
     targets, first = np.unique(rows[entries[changed]], return_index=True)
     if field:
         choose(draft, field, targets, said[changed][first], How.CHECKED)
-    for value in () if field else (NO, YES):
+    for value in () if field else np.unique(said[changed][first]).tolist():
         own = targets[said[changed][first] == value]
         operations.answer(draft, column.what, own, np.array([term]), value, How.CHECKED)
     done[entries] = changed | (compared.same[entries] & (current != OPEN))

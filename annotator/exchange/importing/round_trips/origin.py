@@ -13,7 +13,11 @@ import numpy as np
 
 from annotator.common.arrays import Bools, Texts
 from annotator.common.errors import AnnotatorError
-from annotator.exchange.importing.round_trips.comparison import ComparedColumn, compared_columns
+from annotator.exchange.importing.round_trips.comparison import (
+    ComparedColumn,
+    compared_columns,
+    copied_column,
+)
 from annotator.exchange.written_cells import WrittenCells
 from annotator.formats.folder import FOLDER
 from annotator.formats.shared.source import Source
@@ -43,7 +47,7 @@ class HoldsEstimates(AnnotatorError):
 
 
 class HoldsUnknownEstimates(HoldsEstimates):
-    """The export that it may come from is not on record, so its changes cannot be told either."""
+    """Its changes cannot be told even if a person says that it is an export."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Origin:
     """An export that a file may have been made from."""
 
     export: LoggedExport
+    written: WrittenCells
     columns: list[ComparedColumn]
     all_guesses: int
     is_own: bool
@@ -85,15 +90,26 @@ def find_origin(
     own_log = ExportLog(file)
     with personal_log(create=False) as personal:
         logs = [own_log, *filter(None, [personal])]
-        found = [
+        related = [
             own for log in logs for own in _candidates(log, log is own_log, path, source, row_names)
         ]
+    found = [own for own in related if own.count(lambda column: column.is_known)]
     if source.marks.complete or source.marks.count:
         origin = _best(own for own in found if _fits_marks(own, source))
+        if not origin:
+            _refuse_shifted_marks(found, path, source)
     else:
         origin = _without_marks(found, path, source, only_changes)
         if not origin:
             _refuse_earlier_release(own_log, path, source)
+    for export in [origin] if origin else related:
+        if source.format == WIDE.name and (
+            copy := copied_column(export.written, source, row_names)
+        ):
+            raise HoldsUnknownEstimates(
+                f"{path}: its column “{copy[0]}” repeats the estimates that were exported as "
+                f"“{copy[1]}”. Delete it, or give it that name again."
+            )
     if source.marks.are_lost and not origin and not (only_changes and source.marks.count):
         raise HoldsEstimates(
             f"{path}: by its column “{UNFAMILIAR}”, a model made it. Without its column "
@@ -115,7 +131,7 @@ def _candidates(
     source: Source,
     row_names: Mapping[SheetKind, Texts],
 ) -> Iterator[Origin]:
-    """The exports of the file's format that share cells with it, the newest first."""
+    """The exports of the file's format that have headers like its own, the newest first."""
     digest = cache(lambda: digest_of(path) if path.is_file() else None)
     headers = set(source.headers)
     for export in log.exports():
@@ -124,16 +140,15 @@ def _candidates(
             continue
         is_same_file = export.path == log.spelling(path) or layout.digest == digest()
         is_marked = bool(source.marks.count or source.marks.are_lost)
-        is_related = headers <= set(layout.headers) or headers >= set(layout.headers)
+        exported = set(layout.headers)
+        is_related = headers <= exported or 2 * len(headers & exported) >= len(exported)
         # Another project's pictures may have the same names.
-        is_related &= is_own or headers == set(layout.headers)
+        is_related &= is_own or headers == exported
         if is_related or is_marked or (is_same_file and source.format != LONG.name):
             written = WrittenCells.unpacked(log.cells(export))
             guesses = sum(int(column.guessed.sum()) for column in written.columns)
             columns = compared_columns(written, source, row_names)
-            origin = Origin(export, columns, guesses, is_own, is_same_file)
-            if origin.count(lambda own: own.is_known):
-                yield origin
+            yield Origin(export, written, columns, guesses, is_own, is_same_file)
 
 
 def _fits_marks(origin: Origin, source: Source) -> bool:
@@ -147,6 +162,15 @@ def _fits_marks(origin: Origin, source: Source) -> bool:
             return False
     marked = origin.count(lambda own: own.marked)
     return origin.is_same_file or 2 * origin.count(lambda own: own.marked & own.same) >= marked
+
+
+def _refuse_shifted_marks(found: list[Origin], path: Path, source: Source) -> None:
+    """Marks on the wrong rows show more changes than the table has."""
+    if any(own.count(lambda column: column.changed) < source.marks.changed for own in found):
+        raise HoldsUnknownEstimates(
+            f"{path}: its marks do not fit their rows, as after sorting without the column "
+            f"“{ESTIMATED_CELLS}”. Delete that column, and import it again."
+        )
 
 
 def _without_marks(
