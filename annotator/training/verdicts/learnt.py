@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints, block
+from annotator.common.tasks import checkpoint
 from annotator.features.plan import AnalysisPlan
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import CATEGORY_FIELD
@@ -41,6 +42,7 @@ def with_field_verdicts(
     features = items.aspects.values if items.aspects else items.features
     learnt = []
     for terms, values in zip(fields, answers, strict=True):
+        checkpoint()
         places = np.flatnonzero((values != OPEN) & is_seen)
         if terms[0] == CATEGORY_FIELD:
             chances = estimates.of_categories(rows[places], np.array(list(snapshot.senses)))
@@ -66,8 +68,8 @@ def _inputs(features: Floats, others: list[Ints], places: Ints, chosen: Ints) ->
 def learnt_tags(answers: Ints, chances: Floats, features: Floats, was_learnt: Bools) -> Bools:
     """Whether each tag is learnt. People who type tags leave out those that do not apply."""
     said = with_silent_noes(answers)
-    verdicts = (
-        is_learnt(said[:, tag], chances[:, tag, None], features.__getitem__, was)
-        for tag, was in enumerate(was_learnt.tolist())
-    )
-    return np.fromiter(verdicts, bool)
+    verdicts = []
+    for tag, was in enumerate(was_learnt.tolist()):
+        checkpoint()
+        verdicts.append(is_learnt(said[:, tag], chances[:, tag, None], features.__getitem__, was))
+    return np.array(verdicts, bool)
