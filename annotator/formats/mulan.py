@@ -85,6 +85,8 @@ def read_mulan(dataset: Dataset) -> Source:
     blocks = [_numbers([row[place] for row in rows], attributes[place][1]) for place in features]
     if rows and sum(block.shape[1] for block in blocks):
         source.vectors = np.hstack(blocks, dtype=np.float32)
+        is_blank = [all(row[place] is None for place in features) for row in rows]
+        source.vectors[is_blank] = np.nan
     if texts := [attributes[place][0] for place in features if attributes[place][1] == "STRING"]:
         source.warnings.append(f"Kept as text, and not learnt from: {first_few(texts)}.")
     return source

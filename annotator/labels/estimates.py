@@ -105,6 +105,8 @@ class Estimates:
     """The rows whose pictures have no features, so that their estimates are blind guesses."""
     hides_blind_guesses: bool = False
     """Whether cells show only the estimates of learnt terms, on rows that have features."""
+    shows_unlearnt: bool = False
+    """Whether they then show those of the other terms too, as probabilities may."""
     unfamiliar: Ints = field(default_factory=lambda: np.arange(0))
     """The rows that are unlike anything answered, here or for that model."""
     is_rough: bool = False
@@ -124,13 +126,14 @@ class Estimates:
         return Focus.of(weights[0]) if weights.any() else None
 
     def without_blind_guesses(self) -> "Estimates":
-        return replace(self, hides_blind_guesses=True)
+        return replace(self, hides_blind_guesses=True, shows_unlearnt=False)
 
     def shown(self, values: Floats, rows: Ints, terms: Ints) -> Floats:
         """Some estimates, rows × terms, with NaN for the blind guesses if those are hidden."""
         if not self.hides_blind_guesses:
             return values
-        is_founded = np.isin(terms, self.learnt) & ~np.isin(rows, self.featureless)[:, None]
+        is_shown = np.isin(terms, self.learnt) | self.shows_unlearnt
+        is_founded = is_shown & ~np.isin(rows, self.featureless)[:, None]
         return values if is_founded.all() else np.where(is_founded, values, np.float32(np.nan))
 
     def unsettled(self) -> "Estimates":

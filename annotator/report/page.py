@@ -40,7 +40,8 @@ def _shares(cells: AnyCells) -> list[list[str]]:
         "Confirmed from an estimate": cells.hows == How.CONFIRMED,
         "Imported": cells.hows == How.IMPORTED,
         "Following from a rule": cells.ruled,
-        "Estimated": cells.free,
+        "Estimated": cells.free & (cells.completed != OPEN),
+        "Left empty, for want of answers or features": cells.completed == OPEN,
     }
     rows = [
         [name, f"{mask.sum():,}", f"{100 * mask.mean():.1f} %"] for name, mask in counts.items()
@@ -49,8 +50,8 @@ def _shares(cells: AnyCells) -> list[list[str]]:
         rows.append(
             [
                 "Expected to be wrong",
-                f"{cells.doubt.sum():,.0f}",
-                f"{100 * cells.doubt.mean():.1f} %",
+                f"{np.nansum(cells.doubt):,.0f}",
+                f"{100 * np.nansum(cells.doubt) / cells.doubt.size:.1f} %",
             ]
         )
     return [["Values", "Count", "Share"], *rows]
@@ -113,7 +114,9 @@ def _sheet(project: OpenProject, what: SheetKind, estimates: Estimates) -> dict[
     return {
         "title": f"{what.value_noun.capitalize()}s",
         "basis": estimates.basis,
-        "shares": _shares(cells),
+        "shares": _shares(
+            value_cells(labels, what, estimates.without_blind_guesses(), cells.rows, keys)
+        ),
         "maps": _maps(scope) if what.has_items else [],
         "curves": _curves(scope),
         "terms": [[what.value_noun, *FIGURES, "threshold"], *rows],

@@ -216,7 +216,7 @@ def test_a_correction_that_went_back_to_the_estimate_is_named(taught):
     before = given()
     Path("out.csv").write_bytes(first)
     assert "40.jpg (category), 40.jpg (colour)" in taught("import", "p.annot", "out.csv")
-    assert given() == before
+    assert given() == before | {("41.jpg", "sky"): 0}
 
 
 @pytest.mark.parametrize("flags", [(), ("--no-fields",), ("--fill",)])

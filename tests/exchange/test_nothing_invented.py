@@ -1,6 +1,7 @@
 """An export holds what is learnt, marked, and leaves the rest empty."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -129,3 +130,20 @@ def test_yolo_gets_estimated_categories_and_never_gives_them_back(taught, truth)
     taught("import", "back.annot", "yolo")
     with annotator.Project("back.annot") as project:
         assert project.frame("answers")["category"].count() == ANSWERED
+
+
+def test_rows_without_features_get_no_probabilities_nor_features_from_arff(taught):
+    Path("more.csv").write_text("id\nblind\n")
+    taught("import", "p.annot", "more.csv")
+    assert "blind" in taught("export", "p.annot", "p.csv", "--values", "probabilities")
+    chances = pandas.read_csv("p.csv", index_col="id")["luck confidence"]
+    assert list(chances.index[chances.isna()]) == ["blind"]
+    taught("export", "p.annot", "p.arff", "--values", "answers")
+    taught("import", "q.annot", "p.arff")
+    assert "having no features: 1 item" in taught("export", "q.annot", "q.csv")
+
+
+def test_the_report_counts_the_cells_that_an_export_leaves_empty(taught):
+    taught("report", "p.annot", "r.html")
+    page = re.sub(r"(<[^>]*>|\s)+", " ", Path("r.html").read_text())
+    assert f"Left empty, for want of answers or features {COUNT - ANSWERED} " in page

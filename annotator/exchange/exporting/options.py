@@ -62,4 +62,8 @@ class ExportOptions:
 
 def shown_estimates(estimates: Estimates, values: Values, fill: bool) -> Estimates:
     """The estimates that leave the project. A probability states its own doubt."""
-    return estimates if fill or values == "probabilities" else estimates.without_blind_guesses()
+    if fill:
+        return estimates
+    # Those of a model file come with what it has not learnt hidden already.
+    shows_unlearnt = values == "probabilities" and not estimates.hides_blind_guesses
+    return replace(estimates, hides_blind_guesses=True, shows_unlearnt=shows_unlearnt)

@@ -1,5 +1,7 @@
 """Turns a source that has been matched to a project into one edit."""
 
+import numpy as np
+
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
@@ -63,10 +65,12 @@ def import_source(
         clashes.add(stand_beside(draft, what, is_shared(source, rows[what]), options.replace))
     warnings += clashes.warnings
     if source.vectors is not None:
-        new = matches.new_items
+        # A row of NaN has no features.
+        known = np.flatnonzero(~np.isnan(source.vectors).any(axis=1))
+        new = np.intersect1d(matches.new_items, known).astype(np.int64)
         add_vectors(draft, "items", matches.item_rows[new], source.vectors[new])
         ids = [entry.id or f"row {row}" for row, entry in enumerate(source.entries, 1)]
-        warnings += wild_value_warnings(ids, source.vectors)
+        warnings += wild_value_warnings([ids[row] for row in known], source.vectors[known])
     return warnings
 
 

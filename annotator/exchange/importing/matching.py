@@ -14,6 +14,7 @@ from annotator.formats.files.typed_tables import TABLE_SUFFIXES
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.long import LONG
 from annotator.formats.tables.wide import WIDE
+from annotator.formats.yolo import YOLO
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
@@ -82,6 +83,10 @@ def _match_images(labels: Labels, source: Source, files: SourceImages) -> ImageM
             spelt = PurePosixPath(name.replace("\\", "/"))
             same = [r for r in by_file.get(spelt.name, []) if images.path[r].endswith(f"/{spelt}")]
             namesake = same[0] if len(same) == 1 else None
+        if namesake is None and path not in by_path and source.format == YOLO.name and exists(path):
+            # Its layout has copies of the pictures, in folders of its own.
+            rows = (r for r in by_file[path.rpartition("/")[2]] if exists(images.path[r]))
+            namesake = next((r for r in rows if files.same(path, images.path[r])), None)
         if path in by_path:
             found.rows[name] = by_path[path]
         elif namesake is not None and not (exists(path) and exists(images.path[namesake])):
@@ -109,7 +114,9 @@ def _match_items(labels: Labels, source: Source, images: Ints) -> tuple[Ints, li
     by_id = dict(zip(items.id[live], live, strict=True))
     image_of = items.image.tolist()
     by_place = defaultdict(list)
+    on_image = defaultdict(list)
     for row, box in zip(live, items.boxes()[live].tolist(), strict=True):
+        on_image[image_of[row]].append(row)
         by_place[image_of[row], None if np.isnan(box[0]) else _rounded(box)].append(row)
     shaped = {image for image, box in by_place if box}
     shaped |= {image for image, e in zip(images.tolist(), source.entries, strict=True) if e.box}
@@ -129,6 +136,11 @@ def _match_items(labels: Labels, source: Source, images: Ints) -> tuple[Ints, li
         shapes[image] += entry.box is not None
         if sole[index] != NONE and (not entry.id or entry.id not in by_id):
             rows[index] = sole[index]
+            continue
+        is_made_up = source.format == YOLO.name and name not in by_id
+        if is_made_up and entry.box and (there := _nearly_at(entry.box, labels, on_image[image])):
+            rows[index] = there[0]
+            on_image[image].remove(there[0])
             continue
         if not entry.id:
             # Without an id, the place says best which item is meant.
@@ -215,6 +227,15 @@ def _is_from_table(labels: Labels, item: int) -> bool:
 def _rounded(box: Iterable[float]) -> tuple[float, ...]:
     """Formats that store corners give sizes back with a last digit changed."""
     return tuple(round(value, 4) for value in box)
+
+
+def _nearly_at(box: Box, labels: Labels, rows: list[int]) -> list[int]:
+    """The items among some whose box is this one, had it been stored as shares of the picture."""
+    return [
+        row
+        for row in rows
+        if (own := labels.items.box(row)) and np.allclose(own, box, rtol=0, atol=0.05)
+    ]
 
 
 def _overlap(first: Box, second: Box) -> bool:

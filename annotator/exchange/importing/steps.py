@@ -22,7 +22,11 @@ from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.round_trips.corrections import keep_only_changes
 from annotator.exchange.importing.round_trips.origin import find_origin
 from annotator.exchange.importing.table_pictures import TablePictures
-from annotator.exchange.importing.unknown_names import refuse_unknown_names, respell_categories
+from annotator.exchange.importing.unknown_names import (
+    refuse_names_since_export,
+    refuse_unknown_names,
+    respell_categories,
+)
 from annotator.exchange.importing.vectors import import_vectors
 from annotator.formats.files.context import ReadContext
 from annotator.formats.files.vectors import read_vectors
@@ -111,7 +115,7 @@ def plan_import(
     _name_splits(labels, path, source, matches)
     warnings = []
     if may_be_export and not options.accept_estimates:
-        warnings += _leave_out_estimates(file, draft, path, source, matches, options.only_changes)
+        warnings += _leave_out_estimates(file, draft, path, source, matches, options)
     if source.family == WIDE.native_key and not options.extend:
         refuse_unknown_names(labels, source, matches, path)
     warnings += open_defaults(source, options.defaults)
@@ -141,7 +145,12 @@ def _name_splits(labels: Labels, path: Path, source: Source, matches: Matches) -
 
 
 def _leave_out_estimates(
-    file: ProjectFile, draft: Draft, path: Path, source: Source, matches: Matches, vouched: bool
+    file: ProjectFile,
+    draft: Draft,
+    path: Path,
+    source: Source,
+    matches: Matches,
+    options: ImportOptions,
 ) -> list[str]:
     """If the source is an export, keep only what has been changed in it. Returns a warning."""
     labels = draft.labels
@@ -150,11 +159,16 @@ def _leave_out_estimates(
         what: np.append(labels.row_names(what), "")[np.minimum(own, len(labels.row_names(what)))]
         for what, own in rows.items()
     }
-    origin = find_origin(file, path, source, names, vouched)
+    origin = find_origin(file, path, source, names, options.only_changes)
+    if origin and origin.is_own and not options.extend:
+        refuse_names_since_export(labels, source, origin.written, path)
     count = keep_only_changes(draft, source, origin, rows) if origin else source.marks.count
     if not count:
         return []
-    return [f"{counted(count, 'estimate')} in the file did not become answers."]
+    warning = f"{counted(count, 'estimate')} in the file did not become answers."
+    if not (origin or source.marks.repeat_values):
+        warning += " What they first were is not known here. Remove the marks of any you changed."
+    return [warning]
 
 
 def plan_vectors(labels: Labels, author: str, path: Path) -> PlannedEdit:

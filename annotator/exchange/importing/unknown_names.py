@@ -7,6 +7,7 @@ from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.importing.matching import Matches
+from annotator.exchange.written_cells import WrittenCells
 from annotator.formats.files.spellings import number, respelt
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.long import LONG
@@ -17,6 +18,7 @@ from annotator.labels.records import YES
 from annotator.labels.tables import folded
 
 MOST_LISTED = 200
+SLIP_LIKENESS = 0.75
 
 
 class UnknownNames(AnnotatorError):
@@ -37,6 +39,29 @@ def refuse_unknown_names(labels: Labels, source: Source, matches: Matches, path:
     lines = [*_options(labels, source), *_ids(labels, source, matches)]
     if source.format == LONG.name:
         lines += _columns(labels, source)
+    _refuse(lines, path)
+
+
+def refuse_names_since_export(
+    labels: Labels, source: Source, exported: WrittenCells, path: Path
+) -> None:
+    """In an export that has come back, refuse what has been renamed since, and misspelt tags."""
+    written = {(own.what, folded(own.name)) for own in exported.columns}
+    tags = labels.tags.by_name()
+    lines = []
+    for what, columns in source.columns.items():
+        terms = labels.terms(what).by_name()
+        for name in dict.fromkeys(column.group or column.name for column in columns):
+            if folded(name) in terms or (what.has_items and labels.fields.find(name)):
+                continue
+            if (what, folded(name)) in written:
+                lines.append(f"“{name[:40]}” has been renamed or deleted since it was exported.")
+            elif not what.has_items and get_close_matches(folded(name), tags, 1, SLIP_LIKENESS):
+                lines.append(f"“{name[:40]}” is no tag.{_nearest(name, tags)}")
+    _refuse(lines, path)
+
+
+def _refuse(lines: list[str], path: Path) -> None:
     if lines:
         shown = lines[:MOST_LISTED]
         shown += [f"and {len(lines) - MOST_LISTED:,} more."] * (len(lines) > MOST_LISTED)

@@ -125,7 +125,9 @@ class _LabelmeWriter:
             within = kept.get("within", WITHIN if name in self.values.groups else "flags")
             spelt = kept["spelt"][value] if "spelt" in kept and within == WITHIN else value
             shape[within] = (shape.get(within) or {}) | {name: spelt}
-        shape |= {ITEM_ID: items.id[item]} if items.id[item] != usual_id else {}
+        # A marked export may come back corrected, with its boxes moved.
+        if self.export.sources or items.id[item] != usual_id:
+            shape[ITEM_ID] = items.id[item]
         return shape | ({ESTIMATED: self.values.estimated(place)} if self.export.sources else {})
 
     def _points(self, item: int) -> Native:

@@ -200,7 +200,7 @@ class SourceBuilder:
         if unused := self.fields.unused + self.flags.unused:
             source.warnings.append(kept_as_text(unused))
         source.possible_fields = self.fields.possible_fields
-        for place in self.fields.estimated_categories + self.flags.estimated_categories:
+        for place in sorted({*self.fields.estimated_categories, *self.flags.estimated_categories}):
             source.marks.add(ATTRIBUTES, CATEGORY_NAME, place, source.entries[place].category)
             source.entries[place].category = ""
         for text, names in self._warnings.items():

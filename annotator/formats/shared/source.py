@@ -91,6 +91,10 @@ class EstimateMarks:
     """The entries all of whose estimates are marked, also if they have none."""
     confirmed: dict[str, set[int]] = field(default_factory=dict)
     """By a field's folded name, the entries whose confidence has been cleared."""
+    repeat_values: bool = False
+    """Whether the marks say what each estimate was, so that no marked cell is a correction."""
+    struck: dict[str, set[int]] = field(default_factory=dict)
+    """By a tag's folded name, the entries whose marks have it, and whose lists no longer do."""
     changed: int = 0
     """How many of a table's marked cells hold another value than their marks repeat."""
     are_lost: bool = False

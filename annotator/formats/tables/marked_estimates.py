@@ -59,6 +59,8 @@ def marked_estimates(table: TextTable, accept: bool) -> MarkedEstimates:
                 texts[row], guessed = _parted_tags(texts[row], written)
                 for name in guessed:
                     found.marks.add(TAGS, name, row, YES)
+                for name in {folded(str(own)) for own in written or ()} - {*map(folded, guessed)}:
+                    found.marks.struck.setdefault(name, set()).add(row)
             elif texts[row].strip() and _is_unchanged(texts[row], written):
                 skipped[row] = texts[row].strip()
                 # Not just empty, since an empty cell may be imported as a no.
@@ -111,6 +113,7 @@ def _listed(table: TextTable, marks: EstimateMarks) -> dict[int, RowMarks]:
             problem = "these marks have been changed, so its estimates cannot be told"
             raise table.error(row, table.find(ESTIMATED_CELLS), problem) from None
         marks.complete.add(row)
+        marks.repeat_values |= isinstance(listed, dict)
     places = {name: _place_of(table, name, by_name) for name in by_name}
     return {place: by_name[name] for name, place in places.items() if place is not None}
 

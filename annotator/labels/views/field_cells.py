@@ -46,7 +46,7 @@ class _Conditional:
             chance = np.nan_to_num(controller.chances(0)[:, allowed].sum(axis=1), nan=1)
             relevance *= np.where(guess == NOT_APPLICABLE, 1 - controller.confidence[:, 0], chance)
         self.completed = np.where(out, NOT_APPLICABLE, own.completed.ravel())
-        if estimates.hides_blind_guesses:
+        if estimates.hides_blind_guesses and not estimates.shows_unlearnt:
             self.completed[may_not_apply & ~out] = OPEN
         guessed = np.where(out, 1 - relevance, relevance * own.confidence.ravel())
         self.confidence = np.where(self.known == OPEN, guessed, np.float32(1))

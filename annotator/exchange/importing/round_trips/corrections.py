@@ -38,6 +38,9 @@ def keep_only_changes(
     for compared in origin.columns:
         checkpoint()
         column = compared.column
+        revisable = _answered_by_file(draft, column, rows[column.what]) & origin.is_own
+        if not column.what.has_items:
+            _deny_withdrawn_tag(source, compared, rows[TAGS], revisable)
         dropped = compared.same & compared.guessed
         dropped[list(source.marks.confirmed.get(folded(column.name), ()))] = False
         corrected = compared.marked & compared.guessed & compared.changed
@@ -52,7 +55,6 @@ def keep_only_changes(
             names = {column.name, column.name.partition("=")[0]} & {*origin.export.layout.learnt}
             if names and (compared.guessed & compared.changed).any():
                 source.corrected.setdefault(column.what, []).extend(names)
-            revisable = _answered_by_file(draft, column, rows[column.what])
             restored += [
                 f"{source.entries[entry].id or source.entries[entry].image} ({column.name})"
                 for entry in np.flatnonzero(dropped & revisable).tolist()
@@ -68,6 +70,15 @@ def keep_only_changes(
         # Its layout is ours, and must not pass for that of a person's own table.
         source.header.pop(LAYOUT, None)
     return unchanged
+
+
+def _deny_withdrawn_tag(
+    source: Source, compared: ComparedColumn, images: Ints, revisable: Bools
+) -> None:
+    """A tag that an earlier version of the file added to a list, and this one lacks, is a no."""
+    lists = np.array(source.tag_lists, np.int64)
+    is_kept = np.isin(images, images[compared.said == YES])
+    compared.said[lists[(revisable & ~is_kept & (compared.said == OPEN))[lists]]] = NO
 
 
 def _unmark(source: Source, column: WrittenColumn, entries: Ints) -> None:

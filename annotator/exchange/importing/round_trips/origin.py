@@ -39,6 +39,8 @@ DOUBTFUL_REPEATS_RELAID = 20
 # A second person's answers differ from the estimates in more cells than this, or than this share.
 FEW_CHANGES = 5
 FEW_CHANGES_SHARE = 0.05
+# A file with this share of an export's rows is all of it.
+WHOLE_SHARE = 0.9
 READ_AS = {"captions": FOLDER.name, "xmp": FOLDER.name, "yolo-seg": "yolo"}
 
 
@@ -98,6 +100,8 @@ def find_origin(
         origin = _best(own for own in found if _fits_marks(own, source))
         if not origin:
             _refuse_shifted_marks(found, path, source)
+        elif not (only_changes or source.format == WIDE.name):
+            _refuse_another_parts_export(origin, path)
     else:
         origin = _without_marks(found, path, source, only_changes)
         if not origin:
@@ -160,8 +164,35 @@ def _fits_marks(origin: Origin, source: Source) -> bool:
         unmarked[list(source.marks.confirmed.get(folded(own.column.name), ()))] = False
         if unmarked.any() or (own.marked & own.is_known & ~own.guessed).any():
             return False
+        if source.marks.repeat_values and _has_other_estimates(own, source):
+            return False
     marked = origin.count(lambda own: own.marked)
     return origin.is_same_file or 2 * origin.count(lambda own: own.marked & own.same) >= marked
+
+
+def _has_other_estimates(compared: ComparedColumn, source: Source) -> bool:
+    """Whether marks that repeat their estimates show others than the export had."""
+    is_other = compared.marked & compared.changed & compared.is_known
+    if source.tag_lists and not compared.column.what.has_items:
+        lacking = compared.guessed & (compared.written == YES) & (compared.said == NO)
+        lacking[list(source.marks.struck.get(folded(compared.column.name), ()))] = False
+        is_other[list(source.marks.complete)] |= lacking[list(source.marks.complete)]
+    return bool(is_other.any())
+
+
+def _refuse_another_parts_export(origin: Origin, path: Path) -> None:
+    """A team's part has its marks in the same places, but estimates of its own."""
+    differing = origin.count(lambda own: own.marked & own.changed)
+    rows = origin.written.rows
+    is_whole = any(
+        own.is_known.sum() >= WHOLE_SHARE * len(rows[own.column.what]) for own in origin.columns
+    )
+    if differing and not (is_whole or origin.is_same_file):
+        name = PurePosixPath(origin.export.path).name
+        raise HoldsEstimates(
+            f"{path}: {differing:,} of its marked values differ from those of {name}, of which it "
+            "has only a part. They may be corrections, or another project's estimates."
+        )
 
 
 def _refuse_shifted_marks(found: list[Origin], path: Path, source: Source) -> None:

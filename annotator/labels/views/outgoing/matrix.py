@@ -15,6 +15,7 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES, How
 from annotator.labels.views.cells import Cells
+from annotator.labels.views.field_cells import FieldCells
 
 Values: TypeAlias = Literal["answers", "completed", "probabilities"]
 
@@ -67,6 +68,8 @@ class Matrix:
                 shown = probabilities = np.where(answered, cells.answers, np.float32(np.nan))
             elif values == "completed":
                 shown = np.where(cells.completed == OPEN, np.float32(np.nan), cells.completed)
+                if what.has_items:
+                    _follow_conditions(labels, estimates, cells, shown)
             if confidence:
                 shown = np.where(1 - cells.doubt < confidence, np.float32(np.nan), shown)
             if is_bare is not None:
@@ -115,6 +118,15 @@ class Matrix:
     def summary(self) -> str:
         size = f"{len(self.rows):,} × {len(self.columns):,} cells"
         return contents_text(size, np.isfinite(self.values), self.answered, self.ruled, self.basis)
+
+
+def _follow_conditions(labels: Labels, estimates: Estimates, cells: Cells, shown: Floats) -> None:
+    """Take back the guesses for fields that do not apply, by another field's estimate."""
+    for field in (own for own in labels.fields if own.conditions):
+        values = FieldCells(labels, estimates, cells.rows, np.array([field.key])).completed
+        places = np.isin(cells.columns, field.terms)
+        guessed = (values < 0) & (cells.known[:, places] == OPEN)
+        shown[:, places] = np.where(guessed, np.where(values == OPEN, np.nan, 0), shown[:, places])
 
 
 def contents_text(size: str, filled: Bools, answered: Bools, ruled: Bools, basis: str) -> str:

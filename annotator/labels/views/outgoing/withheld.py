@@ -12,6 +12,7 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import YES
+from annotator.labels.splits import learnt_splits
 from annotator.labels.views.field_cells import value_cells
 
 MOST_NAMED = 50
@@ -33,16 +34,18 @@ def withheld(
     if not estimates.hides_blind_guesses:
         return []
     is_blind = np.isin(rows, estimates.featureless)
+    sees_nothing = np.isin(labels.rows(what), estimates.featureless).all()
     has_open = np.zeros(len(rows), bool)
     names = defaultdict(list)
     for key in labels.value_keys(what).tolist():
-        if (key in estimates.learnt and not is_blind.any()) or (keys and key not in keys):
+        is_shown = estimates.shows_unlearnt or key in estimates.learnt
+        if (is_shown and not is_blind.any()) or (keys and key not in keys):
             continue
         checkpoint()
         cells = value_cells(labels, what, Estimates(), rows, np.array([key]))
         has_open |= cells.free[:, 0]
-        if key not in estimates.learnt and cells.free.any():
-            need = "analysed pictures" if is_blind.all() else _need(labels, what, key)
+        if not is_shown and cells.free.any():
+            need = "analysed pictures" if sees_nothing else _need(labels, what, key)
             names[need].append(f"“{labels.value_name(what, key)}”")
     sentences = [
         f"Not learnt, so left empty where open: {first_few(own, MOST_NAMED)}. "
@@ -60,6 +63,11 @@ def withheld(
 
 def _need(labels: Labels, what: SheetKind, key: int) -> str:
     cells = value_cells(labels, what, Estimates(), labels.rows(what), np.array([key]))
+    splits = learnt_splits(labels, ())
+    is_learnable = labels.in_splits(what, splits)[labels.rows(what)] if splits else np.True_
+    answered = cells.answers[:, 0] >= 0
+    if (answered & ~is_learnable).sum() > (answered & is_learnable).sum():
+        return "answers outside the test and validation splits, or `complete --learn-from all`"
     counts = np.bincount(cells.answers[cells.answers >= 0], minlength=2)
     unusual = counts.sum() - counts.max()
     if unusual >= MANY_UNUSUAL:
