@@ -16,7 +16,6 @@ from annotator.api.frames import data_frame
 from annotator.api.remedies import naming_remedies
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_report
-from annotator.labels.corrected import learnt_names
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
@@ -24,6 +23,7 @@ from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method, Tagger
 from annotator.labels.tables import folded
 from annotator.labels.views.batches import batch_rows
+from annotator.labels.views.corrected import learnt_names
 from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix, Values
 from annotator.labels.views.outgoing.withheld import withheld

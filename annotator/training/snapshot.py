@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Bools, Ints, padded
-from annotator.labels.corrected import corrected_keys
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN
 from annotator.labels.rules.rule_set import RuleSet
 from annotator.labels.settings import Settings
 from annotator.labels.splits import learnt_splits
+from annotator.labels.views.corrected import corrected_keys
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,7 @@ def test_a_table_comes_back_with_its_own_columns_and_its_gaps_filled(cli):
     cli("export", "p.annot", "same.csv", "--fields", "--values", "answers")
     assert Path("same.csv").read_text().splitlines() == rows
 
-    cli("export", "p.annot", "sure.csv", "--fields", "--values", "probabilities")
+    cli("export", "p.annot", "sure.csv", "--fields", "--values", "probabilities", "--fill")
     table = read_csv("sure.csv")
     assert list(table[0])[1:3] == ["Colour", "Colour confidence"]
     assert table[0]["Colour confidence"] == "1" and 0.5 <= float(table[5]["Colour confidence"]) < 1

@@ -18,7 +18,6 @@ from annotator.formats.shared.export_job import WITHOUT_SPLIT, ExportJob
 from annotator.formats.shared.format import Writer
 from annotator.formats.tables.item_columns import imported_headers
 from annotator.formats.tables.wide import WIDE
-from annotator.labels.corrected import learnt_names
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
@@ -26,6 +25,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.records import YES
 from annotator.labels.tables import NONE, folded
+from annotator.labels.views.corrected import learnt_names
 from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix, Values
 from annotator.labels.views.outgoing.withheld import withheld

@@ -35,7 +35,6 @@ from annotator.formats.reading import read_source
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.long import LONG
 from annotator.formats.tables.wide import WIDE
-from annotator.labels.corrected import CORRECTED
 from annotator.labels.edit import PlannedEdit
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import SheetKind
@@ -43,6 +42,7 @@ from annotator.labels.labels import Labels
 from annotator.labels.natives import native, with_native
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE, folded
+from annotator.labels.views.corrected import CORRECTED
 from annotator.store.export_log import ExportLog, digest_of
 from annotator.store.files import relative_to, reporting
 from annotator.store.project_file import ProjectFile
