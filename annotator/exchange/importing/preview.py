@@ -74,7 +74,7 @@ def preview(source: Source) -> Preview:
     for what in SheetKind if source.has_defaults != "no" else ():
         for own, mask in zip(source.columns[what], untouched_defaults(source, what), strict=True):
             is_counted = own.values >= (YES if own.group else NO)
-            defaults += int((is_counted & (False if own.defaults is None else own.defaults)).sum())
+            defaults += int((is_counted & own.is_default).sum())
             untouched += int((is_counted & mask).sum())
     return Preview(lines, absent, defaults, untouched)
 

@@ -57,6 +57,11 @@ class SourceColumn:
     group: str = ""
     """The name of the field that it is an option of."""
 
+    @property
+    def is_default(self) -> Bools:
+        """`defaults`, which is all false for a file that has none."""
+        return np.zeros(len(self.entries), bool) if self.defaults is None else self.defaults
+
     def without(self, entries: Ints) -> "SourceColumn":
         kept = ~np.isin(self.entries, entries)
         defaults = None if self.defaults is None else self.defaults[kept]

@@ -5,7 +5,7 @@ import numpy as np
 from annotator.common.arrays import Bools
 from annotator.common.wording import counted, first_few
 from annotator.exchange.importing.options import Defaults
-from annotator.formats.shared.source import Source, SourceColumn
+from annotator.formats.shared.source import Source
 from annotator.labels.kinds import SheetKind
 from annotator.labels.records import NO, OPEN
 
@@ -21,7 +21,7 @@ def untouched_defaults(source: Source, what: SheetKind) -> list[Bools]:
     worked_fields = set()
     worked_entries = np.zeros(len(source.entries), bool)
     for column in columns:
-        is_chosen = (column.values >= NO) & ~_defaults(column)
+        is_chosen = (column.values >= NO) & ~column.is_default
         worked_entries[column.entries[is_chosen]] = True
         if is_chosen.any():
             worked_fields.add(column.group or column.name)
@@ -31,7 +31,7 @@ def untouched_defaults(source: Source, what: SheetKind) -> list[Bools]:
         is_seen = np.full(len(column.entries), is_worked or len(column.entries) == 1)
         if source.has_defaults == "by shape" or not is_worked:
             is_seen &= worked_entries[column.entries]
-        found.append(_defaults(column) & ~is_seen & (source.has_defaults != "no"))
+        found.append(column.is_default & ~is_seen & (source.has_defaults != "no"))
     return found
 
 
@@ -39,7 +39,10 @@ def open_defaults(source: Source, choice: Defaults) -> list[str]:
     """Make default values open in the source, and return a warning if nobody asked for that."""
     cells = set[tuple[str, int]]()
     for what, columns in source.columns.items() if choice != "answers" else ():
-        masks = untouched_defaults(source, what) if choice == "auto" else map(_defaults, columns)
+        if choice == "auto":
+            masks = untouched_defaults(source, what)
+        else:
+            masks = [column.is_default for column in columns]
         for place, (column, mask) in enumerate(zip(columns, masks, strict=True)):
             if len(entries := column.entries[mask]):
                 columns[place] = column.saying(entries, OPEN)
@@ -52,7 +55,3 @@ def open_defaults(source: Source, choice: Defaults) -> list[str]:
         f"anybody chose it: {names}. To take them, import with --defaults answers, or say so in "
         "the preview."
     ]
-
-
-def _defaults(column: SourceColumn) -> Bools:
-    return np.zeros(len(column.entries), bool) if column.defaults is None else column.defaults

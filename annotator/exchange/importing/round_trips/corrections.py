@@ -116,7 +116,7 @@ def _empty(source: Source, compared: ComparedColumn, dropped: Bools) -> None:
     columns = source.columns[column.what]
     for place in source_places(source, column):
         own = columns[place]
-        filled = own.entries[:0] if own.defaults is None else own.entries[own.defaults]
+        filled = own.entries[own.is_default]
         entries = np.union1d(np.flatnonzero(dropped), filled[was_open[filled]])
         columns[place] = own.saying(entries, OPEN)
 

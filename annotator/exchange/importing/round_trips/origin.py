@@ -59,7 +59,6 @@ class Origin:
     export: LoggedExport
     written: WrittenCells
     columns: list[ComparedColumn]
-    all_guesses: int
     is_own: bool
     """Whether this project wrote it."""
     is_same_file: bool
@@ -67,6 +66,11 @@ class Origin:
 
     def count(self, cells: Callable[[ComparedColumn], Bools]) -> int:
         return sum(int(np.count_nonzero(cells(column))) for column in self.columns)
+
+    @property
+    def all_guesses(self) -> int:
+        """How many estimates the export had, also in rows and columns that the file lacks."""
+        return sum(int(column.guessed.sum()) for column in self.written.columns)
 
     @cached_property
     def repeats(self) -> int:
@@ -138,21 +142,20 @@ def _candidates(
     """The exports of the file's format that have headers like its own, the newest first."""
     digest = cache(lambda: digest_of(path) if path.is_file() else None)
     headers = set(source.headers)
+    is_marked = bool(source.marks.count or source.marks.are_lost)
     for export in log.exports():
         layout = export.layout
         if READ_AS.get(layout.format, layout.format) != source.format:
             continue
         is_same_file = export.path == log.spelling(path) or layout.digest == digest()
-        is_marked = bool(source.marks.count or source.marks.are_lost)
         exported = set(layout.headers)
         is_related = headers <= exported or 2 * len(headers & exported) >= len(exported)
         # Another project's pictures may have the same names.
         is_related &= is_own or headers == exported
         if is_related or is_marked or (is_same_file and source.format != LONG.name):
             written = WrittenCells.unpacked(log.cells(export))
-            guesses = sum(int(column.guessed.sum()) for column in written.columns)
             columns = compared_columns(written, source, row_names)
-            yield Origin(export, written, columns, guesses, is_own, is_same_file)
+            yield Origin(export, written, columns, is_own, is_same_file)
 
 
 def _fits_marks(origin: Origin, source: Source) -> bool:
