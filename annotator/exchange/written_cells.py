@@ -13,9 +13,8 @@ from annotator.common.arrays import Bools, Ints
 from annotator.common.tasks import checkpoint
 from annotator.formats.shared.export_job import ExportJob
 from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME, member_name, option_name
-from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import OPEN
-from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix
 
 
@@ -44,20 +43,14 @@ class WrittenCells(NamedTuple):
     def of(cls, job: ExportJob, sheets: Collection[SheetKind]) -> "WrittenCells":
         """What a job has written of these sheets."""
         matrices = [matrix for matrix in (job.attributes, job.tags) if matrix.what in sheets]
-        columns = [
-            column
-            for matrix in matrices
-            for column in (_of_items(job) if matrix.what.has_items else _of_matrix(matrix))
-            if column.name != job.flag
-        ]
+        columns = list(_of_items(job)) if ATTRIBUTES in sheets else []
+        columns += _of_matrix(job.tags) if TAGS in sheets else ()
+        columns = [column for column in columns if column.name != job.flag]
         return cls({matrix.what: matrix.row_names for matrix in matrices}, columns)
 
     @classmethod
-    def of_frame(cls, shown: FieldTable | Matrix) -> "WrittenCells":
-        if isinstance(shown, Matrix):
-            return cls({shown.what: shown.row_names}, list(_of_matrix(shown)))
-        ids = shown.labels.items.id[shown.rows].tolist()
-        return cls({ATTRIBUTES: ids}, list(_of_table(shown)))
+    def of_frame(cls, shown: Matrix) -> "WrittenCells":
+        return cls({shown.what: shown.row_names}, list(_of_matrix(shown)))
 
     @property
     def holds_estimates(self) -> bool:
@@ -93,33 +86,24 @@ def _code_type(options: Sequence[str]) -> str:
 
 
 def _of_items(job: ExportJob) -> Iterator[WrittenColumn]:
-    if job.table:
-        yield from _of_table(job.table)
-        return
-    if category := job.labels.fields.get(CATEGORY_FIELD):
+    if not job.by_field and (category := job.labels.fields.get(CATEGORY_FIELD)):
         values = category.values_of(job.categories)
         guessed = job.estimated_categories
         yield WrittenColumn(ATTRIBUTES, category.name, category.options, values, guessed)
-    yield from _of_matrix(job.attributes)
-
-
-def _of_table(table: FieldTable) -> Iterator[WrittenColumn]:
-    for place, field in enumerate(table.fields):
-        values = np.maximum(table.values[:, place], OPEN, dtype=np.int16)
-        options = field.options if field.is_choice else ()
-        own = values if options else values.astype(np.int8)
-        yield WrittenColumn(ATTRIBUTES, field.name, options, own, table.unanswered(place))
+    yield from _of_matrix(job.table if job.by_field else job.attributes)
 
 
 def _of_matrix(matrix: Matrix) -> Iterator[WrittenColumn]:
     """A probability stands for its likelier value, to which a spreadsheet may round it."""
-    terms = matrix.labels.terms(matrix.what)
-    for term, own, answered in zip(matrix.columns, matrix.values.T, matrix.answered.T, strict=True):
-        values = np.where(np.isnan(own), np.int8(OPEN), own >= 0.5)
-        name = terms.name[term]
-        group = terms.group[term]
+    groups = matrix.labels.terms(matrix.what).group
+    for place, name in enumerate(matrix.column_names):
+        options = matrix.options(place)
+        values = np.maximum(matrix.shown[:, place], OPEN).astype(_code_type(options))
+        if matrix.holds_probabilities:
+            values = np.where(values == OPEN, values, matrix.chances[:, place] >= 0.5)
+        group = "" if matrix.by_field else groups[matrix.keys[place]]
         # Most formats name an option after its field, even if its attribute is not.
         for spelt in dict.fromkeys(
             [name, member_name(group, option_name(group, name)) if group else name]
         ):
-            yield WrittenColumn(matrix.what, spelt, (), values, (values != OPEN) & ~answered)
+            yield WrittenColumn(matrix.what, spelt, options, values, matrix.unanswered(place))

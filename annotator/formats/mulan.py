@@ -196,7 +196,7 @@ def write_mulan(path: Path, export: ExportJob) -> None:
         export.lose((~np.isnan(items.x[matrix.rows])).sum(), "box")
         export.lose((export.tags.values == YES).sum(), "tag")
     if export.sources:
-        guessed = (np.isfinite(matrix.values) & ~matrix.answered).T
+        guessed = matrix.unanswered().T
         ours[ESTIMATED] = {
             name: np.flatnonzero(cells).tolist() for name, cells in zip(names, guessed, strict=True)
         }

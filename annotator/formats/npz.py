@@ -2,6 +2,7 @@
 
 import zipfile
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from annotator.formats.files.context import refuse_large
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.format import Dataset, Format, Reader, Writer
 from annotator.formats.shared.source import Entry, Source, SourceColumn
+from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import OPEN, YES
 
@@ -80,8 +82,7 @@ def read_npz(dataset: Dataset) -> Source:
             arrays.pop(key, np.full(len(ids), "")).astype(str).tolist()
             for key in ("images", "categories", "splits")
         ]
-        is_estimated = arrays.pop("category_estimated", np.zeros(len(ids))).astype(bool)
-        texts[1] = np.where(is_estimated, "", texts[1]).tolist()
+        is_estimated = arrays.pop("category_estimated", np.zeros(len(ids))).reshape(len(ids))
         boxes = (
             arrays.pop("boxes", np.full((len(ids), 4), np.nan)).astype(float).reshape(len(ids), 4)
         )
@@ -92,13 +93,23 @@ def read_npz(dataset: Dataset) -> Source:
             )
     except (ValueError, IndexError, zipfile.BadZipFile) as error:
         raise AnnotatorError(f"{path}: {str(error).rstrip('.')}.") from None
+    if dataset.context.accept_estimates:
+        answered |= np.isin(values, (0, 1))
+        if chances := int((~answered & ~np.isnan(values)).sum()):
+            source.warnings.append(f"{counted(chances, 'cell')} skipped, which are not 1 or 0.")
+    else:
+        for row in np.flatnonzero(is_estimated).tolist():
+            source.marks.values[ATTRIBUTES, CATEGORY_NAME][row] = source.entries[row].category
+            source.entries[row].category = ""
     for name, column, given in zip(names, values.T, answered.T, strict=True):
         listed = np.flatnonzero(given | ~np.isnan(column))
         source.columns[what].append(
             SourceColumn(name, listed, np.where(given, column, OPEN)[listed].astype(np.int8))
         )
-    if guesses := int((~answered & ~np.isnan(values)).sum()):
-        source.warnings.append(f"{counted(guesses, 'cell')} skipped, which are not answers.")
+        # No row counts as wholly marked, since each of the two arrays of marks may be deleted.
+        if len(guessed := listed[~given[listed]]):
+            spelt = (intern(f"{value:.6g}") for value in column[guessed].tolist())
+            source.marks.values[what, name] |= zip(guessed.tolist(), spelt, strict=True)
     if unused := sorted(set(arrays) - {"ruled"}):
         source.warnings.append(f"Not imported: the arrays {first_few(unused)}.")
     return source

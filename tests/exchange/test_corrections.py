@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas
 import pytest
 
@@ -69,6 +70,26 @@ def test_a_workbook_and_a_column_for_each_option_come_back_too(taught):
     table.loc["40.jpg", ["colour=red", "colour=blue"]] = [1, 0]
     table.to_excel("out.xlsx")
     assert news(taught, "out.xlsx") == {("40.jpg", "colour"): "red"}
+
+
+@pytest.mark.parametrize("dropped", ["", "answered", "category_estimated"])
+def test_changed_arrays_come_back_too(taught, dropped):
+    taught("export", "p.annot", "out.npz")
+    arrays = dict(np.load("out.npz"))
+    arrays["categories"][40] = "pot"
+    arrays["values"][41, list(arrays["attributes"]).index("lid")] = 1
+    arrays.pop(dropped, None)
+    np.savez("edited.npz", **arrays)
+    assert news(taught, "edited.npz") == {("40.jpg", "category"): "pot", ("41.jpg", "lid"): 1}
+
+
+def test_the_estimates_of_arrays_are_taken_only_on_request(taught, truth):
+    taught("export", "p.annot", "out.npz")
+    assert news(taught, "out.npz") == {}
+    assert "did not become answers" in taught("import", "other.annot", "out.npz")
+    assert {row for row, _ in given("other.annot")} == set(truth.index[:ANSWERED])
+    expected = truth[ANSWERED:][["category", "colour", "lid"]].stack().to_dict()
+    assert news(taught, "out.npz", "--accept-estimates") == expected
 
 
 @pytest.mark.parametrize("dropped", [[], ["source"]])

@@ -60,6 +60,11 @@ def test_a_bad_table_names_the_place_and_changes_nothing(project, text, message)
     assert project.revision == 0
 
 
+def test_a_long_table_may_number_its_categories(project):
+    load(project, "id,field,value\np,category,0\nq,category,1\n")
+    assert list(project.labels.fields.find("category").options) == ["0", "1"]
+
+
 def test_columns_that_are_not_attributes_are_listed(project):
     warnings = load(project, ",id,empty,comment\n0,p,,fine\n1,q,,odd\n")
     assert list(project.labels.attributes.name) == ["empty"]

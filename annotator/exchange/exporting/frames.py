@@ -5,14 +5,11 @@ from collections.abc import Iterable
 from annotator.exchange.written_cells import WrittenCells
 from annotator.formats.tables.wide import WIDE
 from annotator.labels.tables import folded
-from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix
 from annotator.store.export_log import ExportLayout, ExportLog
 
 
-def note_frame(
-    log: ExportLog, shown: FieldTable | Matrix, headers: Iterable[str], learnt: list[str]
-) -> None:
+def note_frame(log: ExportLog, shown: Matrix, headers: Iterable[str], learnt: list[str]) -> None:
     cells = WrittenCells.of_frame(shown)
     if cells.holds_estimates:
         layout = ExportLayout("", WIDE.name, sorted(map(folded, headers)), learnt=learnt)

@@ -26,7 +26,6 @@ from annotator.labels.natives import native
 from annotator.labels.records import YES
 from annotator.labels.tables import NONE, folded
 from annotator.labels.views.corrected import learnt_names
-from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix, Values
 from annotator.labels.views.outgoing.withheld import withheld
 from annotator.store.export_log import ExportLayout, digest_of
@@ -83,7 +82,7 @@ def export_matrix(
         keys = [CATEGORY_FIELD] if writer.sheets == "neither" else None
         warnings += withheld(labels, own.what, known[own.what], own.rows, keys)
     warnings += ["--fill, or “Guess anyway” in the window, fills those cells too."] * bool(warnings)
-    summary = (job.table or job.matrix).summary
+    summary = job.table.summary
     if len(sheets) > 1:
         summary = f"{summary}; tags: " * bool(len(labels.fields)) + job.other.summary
     return ExportResult(summary, warnings + job.losses)
@@ -111,25 +110,24 @@ def _job(
     def copy_picture(image: int, to: Path) -> None:
         copy_as_shown(file_of(image), to, labels.images.size(image))
 
-    table = _field_table(labels, options, known[what]) if options.fields else None
-    if table:
-        main = table.as_matrix(rows_only=writer.holds_fields == "confidences")
-    else:
-        values: Values = "answers" if writer.sheets == "neither" else options.values
-        main = _matrix(labels, options, what, values, known[what])
+    values: Values = (
+        "answers" if writer.sheets == "neither" and not options.fields else options.values
+    )
+    table = _matrix(labels, options, what, values, known[what], options.fields)
+    is_by_option = table.by_field and writer.holds_fields != "confidences"
     completes_other = len(sheets) > 1 and options.values != "answers"
     others: Values = "completed" if completes_other else "answers"
     other = _matrix(labels, options, what.other, others, known[what.other])
     return ExportJob(
         path,
-        main,
+        table,
+        table.by_option() if is_by_option else table,
         other,
-        (table or _category_table(labels, options, known[ATTRIBUTES])).categories(),
+        table.categories() if table.by_field else _categories(labels, options, known[ATTRIBUTES]),
         options.sources,
         file_of,
         size_of,
-        partial(vectors, what, main.rows),
-        table,
+        partial(vectors, what, table.rows),
         options.flag,
         copy_picture,
     )
@@ -167,43 +165,31 @@ def _claim(
         targets.log.note_cells(path, layout, packed)
 
 
-def _rows(labels: Labels, options: ExportOptions, what: SheetKind) -> Ints:
-    rows = labels.rows(what)
-    return rows[np.isin(rows, options.only[what])] if options.only else rows
-
-
-def _category_table(labels: Labels, options: ExportOptions, estimates: Estimates) -> FieldTable:
+def _categories(labels: Labels, options: ExportOptions, estimates: Estimates) -> Ints:
     """For exports that have a column for each option. The category has no probability there."""
     keys = labels.fields.keys[labels.fields.keys == CATEGORY_FIELD]
-    return _field_table(
-        labels, options, shown_estimates(estimates, "completed", options.fill), keys
-    )
-
-
-def _field_table(
-    labels: Labels, options: ExportOptions, estimates: Estimates, keys: Ints | None = None
-) -> FieldTable:
-    return FieldTable.of(
-        labels,
-        options.values,
-        estimates,
-        _rows(labels, options, ATTRIBUTES),
-        keys=keys,
-        confirmed=options.confirmed,
-        confidence=options.confidence,
-        answers_only=options.answers_only,
-    )
+    shown = shown_estimates(estimates, "completed", options.fill)
+    return _matrix(labels, options, ATTRIBUTES, options.values, shown, True, keys).categories()
 
 
 def _matrix(
-    labels: Labels, options: ExportOptions, what: SheetKind, values: Values, estimates: Estimates
+    labels: Labels,
+    options: ExportOptions,
+    what: SheetKind,
+    values: Values,
+    estimates: Estimates,
+    by_field: bool = False,
+    keys: Ints | None = None,
 ) -> Matrix:
+    rows = labels.rows(what)
     return Matrix.of(
         labels,
         what,
         values,
         estimates,
-        _rows(labels, options, what),
+        rows[np.isin(rows, options.only[what])] if options.only else rows,
+        by_field,
+        keys,
         confirmed=options.confirmed,
         confidence=options.confidence,
         answers_only=options.answers_only,
@@ -225,7 +211,7 @@ def _count_common_losses(job: ExportJob, written: str) -> None:
         "tag": lambda: job.lose((job.tags.values == YES).sum(), "tag"),
         "category": lambda: job.lose(
             0
-            if job.table and job.labels.fields.get(CATEGORY_FIELD)
+            if job.by_field and job.labels.fields.get(CATEGORY_FIELD)
             else (job.categories != NONE).sum(),
             "category",
         ),

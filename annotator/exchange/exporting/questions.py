@@ -13,8 +13,7 @@ from annotator.exchange.exporting.crops import write_crops
 from annotator.exchange.exporting.targets import Targets
 from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.typed_tables import TABLE_SUFFIXES, write_table
-from annotator.formats.tables.field_rows import answers_to_check, field_questions
-from annotator.formats.tables.long import question_columns, tag_questions
+from annotator.formats.tables.long import question_columns
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
@@ -55,13 +54,10 @@ def best_question_table(
     rows, columns = questions.ranked(options.count)
     if what.has_items:
         rows, columns = together_by_row(rows, columns)
-    earlier = cells.answers[rows, columns]
+    earlier = cells.answers[rows, columns] if options.second_looks else None
     rows = cells.rows[rows]
     keys = cells.columns[columns]
-    asked = field_questions(labels, keys) if what.has_items else tag_questions(labels, keys)
-    if options.second_looks:
-        asked += answers_to_check(labels, keys, earlier)
-    return QuestionTable(rows, question_columns(labels, what, rows, asked))
+    return QuestionTable(rows, question_columns(labels, what, rows, keys, earlier))
 
 
 def write_question_table(

@@ -36,7 +36,7 @@ def _record(terms: Terms, row: int, key: str) -> Native:
 
 def _having(matrix: Matrix, key: str) -> list[int]:
     extras = matrix.labels.terms(matrix.what).extra
-    return [term for term in matrix.columns.tolist() if key in native(extras[term], "coco")]
+    return [term for term in matrix.keys.tolist() if key in native(extras[term], "coco")]
 
 
 def _number(records: Iterable[Native]) -> list[Native]:
@@ -56,7 +56,7 @@ class _CocoWriter:
         has_boxes = not np.isnan(labels.items.x[matrix.rows]).all()
         self.labelled = {
             "attributes": _having(matrix, "label") if exact else [],
-            "tags": export.tags.columns.tolist()
+            "tags": export.tags.keys.tolist()
             if export.matrix.what is TAGS or export.flag or not has_boxes
             else _having(export.tags, "label"),
         }
@@ -64,7 +64,7 @@ class _CocoWriter:
         self.listed: dict[int, Native] = {}
         if exact and _having(matrix, "listed"):
             elsewhere = export.named_options.union(self.labelled["attributes"])
-            terms = [term for term in matrix.columns.tolist() if term not in elsewhere]
+            terms = [term for term in matrix.keys.tolist() if term not in elsewhere]
             self.listed = {term: _record(labels.attributes, term, "listed") for term in terms}
             _number(self.listed.values())
         self.values = RowValues(export, matrix, {*self.listed, *self.labelled["attributes"]})
@@ -92,14 +92,14 @@ class _CocoWriter:
             (matrix, [*self.listed, *self.labelled["attributes"]]),
             (export.tags, self.labelled["tags"]),
         ):
-            cells = sheet.values[:, np.isin(sheet.columns, terms)]
+            cells = sheet.values[:, np.isin(sheet.keys, terms)]
             if (cells == NO).any():
                 export.lose(
                     np.isnan(cells).sum(),
                     "open cell",
                     "not told from noes, as only yeses are listed",
                 )
-        others = ~np.isin(export.tags.columns, self.labelled["tags"])
+        others = ~np.isin(export.tags.keys, self.labelled["tags"])
         export.lose((export.tags.values[:, others] == YES).sum(), "tag")
 
     def document(self) -> Iterator[str]:
@@ -172,9 +172,9 @@ class _CocoWriter:
             yield place, record
         for sheet, row in sheets:
             for index in np.flatnonzero(
-                (sheet.values[row] >= 0.5) & np.isin(sheet.columns, self.labelled[sheet.what])
+                (sheet.values[row] >= 0.5) & np.isin(sheet.keys, self.labelled[sheet.what])
             ):
-                category = self.categories[sheet.what, sheet.columns[index]]
+                category = self.categories[sheet.what, sheet.keys[index]]
                 note = old.get(category["id"], {}) | {"category_id": category["id"]}
                 if sheet.kind == "probabilities":
                     note["score"] = round(float(sheet.values[row, index]), 6)
@@ -219,11 +219,11 @@ class _CocoWriter:
             yes = [
                 i
                 for i in np.flatnonzero(matrix.values[place] == YES)
-                if matrix.columns[i] in self.listed
+                if matrix.keys[i] in self.listed
             ]
-            note["attribute_ids"] = [self.listed[matrix.columns[i]]["id"] for i in yes]
+            note["attribute_ids"] = [self.listed[matrix.keys[i]]["id"] for i in yes]
             guessed = [i for i in yes if export.sources and not matrix.answered[place, i]]
-            estimated += list(export.labels.attributes.name[matrix.columns[guessed]])
+            estimated += list(export.labels.attributes.name[matrix.keys[guessed]])
         return note | {ESTIMATED: estimated} if export.sources else note
 
     def _outline(self, note: Native, shape: str, size: tuple[int, int]) -> float:

@@ -45,7 +45,7 @@ class _CvatWriter:
         self.labels = export.labels
         matrix = export.attributes
         self.kept = {
-            t: native(self.labels.attributes.extra[t], "cvat") for t in matrix.columns.tolist()
+            t: native(self.labels.attributes.extra[t], "cvat") for t in matrix.keys.tolist()
         }
         self.as_tags = [
             t for t, k in self.kept.items() if "label" in k and matrix.kind != "probabilities"
@@ -56,10 +56,10 @@ class _CvatWriter:
         self._declared: set[tuple[str, str]] = set()
         for row in self.labels.categories.live():
             self._spec(self.labels.categories, row)
-        for sheet, terms in ((export.tags, export.tags.columns), (matrix, self.as_tags)):
+        for sheet, terms in ((export.tags, export.tags.keys), (matrix, self.as_tags)):
             for term in terms:
                 self._spec(self.labels.terms(sheet.what), term, "tag")
-            noes = sheet.answered & (sheet.values == NO) & np.isin(sheet.columns, terms)
+            noes = sheet.answered & (sheet.values == NO) & np.isin(sheet.keys, terms)
             export.lose(noes.sum(), "no", "for tags left out, as only yeses are listed")
 
     def _spec(self, terms: Terms, row: int, kind: str = "any") -> Element:
@@ -98,7 +98,7 @@ class _CvatWriter:
             export.lose(((splits != "") & (splits != given.get("subset"))).sum(), *WITHOUT_SPLIT)
             for place in places:
                 self._item(element, place, old)
-            self._tags(element, export.tags, tagged, export.tags.columns, old)
+            self._tags(element, export.tags, tagged, export.tags.keys, old)
         owner = next(iter(meta.iterfind("*[labels]")), None)
         labels = _child(_child(meta, "task") if owner is None else owner, "labels")
         labels[:0] = self.specs.values()
@@ -108,8 +108,8 @@ class _CvatWriter:
         self, image: Element, sheet: Matrix, row: int, terms: Any, kept: dict[str, Any]
     ) -> None:
         old = {record["xml"].get("label"): record for record in kept.get("tags", [])}
-        for index in np.flatnonzero((sheet.values[row] >= 0.5) & np.isin(sheet.columns, terms)):
-            name = self.labels.terms(sheet.what).name[sheet.columns[index]]
+        for index in np.flatnonzero((sheet.values[row] >= 0.5) & np.isin(sheet.keys, terms)):
+            name = self.labels.terms(sheet.what).name[sheet.keys[index]]
             record = old.get(name, {"xml": {"source": "manual"}, "attributes": {}})
             element = SubElement(image, "tag", record["xml"], label=name)
             guessed = self.export.sources and not sheet.answered[row, index]
@@ -137,7 +137,7 @@ class _CvatWriter:
         element.set("label", "" if category == NONE and element.get("label") == "" else label)
         image.append(element)
         barred = (
-            self.labels.rule_set.barred(np.array([category]), matrix.columns)[0]
+            self.labels.rule_set.barred(np.array([category]), matrix.keys)[0]
             & ~matrix.answered[place]
         )
         hidden = {name for index, name in self.values.singles.items() if barred[index]}

@@ -105,21 +105,21 @@ def write_xlsx(path: Path, columns: WrittenColumns) -> None:
     if len(columns[0][1]) > MOST_ROWS or len(columns) > MOST_COLUMNS:
         limit = f"{MOST_ROWS:,} rows and {MOST_COLUMNS:,} columns"
         raise AnnotatorError(f"{path.name}: a sheet holds at most {limit}. Use CSV or Parquet.")
-    texts = (set(column[:]) for _, column in columns if column.dtype == object)
-    for text in chain((header for header, _ in columns), *texts):
-        if ILLEGAL_CHARACTERS_RE.search(text):
-            raise AnnotatorError(
-                f"{path.name}: XLSX cannot hold the control character in {text!r}."
-            )
-        if len(text) > LONGEST_TEXT:
-            limit = f"{LONGEST_TEXT:,} characters"
-            raise AnnotatorError(f"{path.name}: a cell holds at most {limit}. Use CSV or Parquet.")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("labels")
     sheet.freeze_panes = "B2"
 
     def cell(value: Any) -> Any:
-        if not (isinstance(value, str) and value.startswith(("=", "#"))):
+        if not isinstance(value, str):
+            return value
+        if ILLEGAL_CHARACTERS_RE.search(value):
+            raise AnnotatorError(
+                f"{path.name}: XLSX cannot hold the control character in {value!r}."
+            )
+        if len(value) > LONGEST_TEXT:
+            limit = f"{LONGEST_TEXT:,} characters"
+            raise AnnotatorError(f"{path.name}: a cell holds at most {limit}. Use CSV or Parquet.")
+        if not value.startswith(("=", "#")):
             return value
         # The library would take it for a formula or an error code.
         text = WriteOnlyCell(sheet, value)
@@ -131,7 +131,7 @@ def write_xlsx(path: Path, columns: WrittenColumns) -> None:
         for row in chain([[header for header, _ in columns]], values):
             sheet.append(list(map(cell, row)))
         book.save(made := io.BytesIO())
-    except (OSError, Cancelled):
+    except (OSError, Cancelled, AnnotatorError):
         # Left open, the sheet's temporary file would fail again at exit, with a traceback.
         with suppress(OSError, StopIteration):
             sheet.close()

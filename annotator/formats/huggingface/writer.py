@@ -13,7 +13,6 @@ from annotator.formats.shared.own_fields import ESTIMATED, ESTIMATED_TAGS
 from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.kinds import TAGS
 from annotator.labels.natives import native
-from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix
 
 FILE_NAME = "metadata.jsonl"
@@ -42,35 +41,28 @@ def _kept_texts(extra: str) -> dict[str, Any]:
     return {_key(name): value for name, value in native(extra, "huggingface").items()}
 
 
-def _fields(export: ExportJob, table: FieldTable, row: int) -> dict[str, Any]:
-    """Like `_cells`, with one value for each field. The category has a place of its own."""
-    values: dict[str, Any] = {}
-    guessed = []
-    for place, (field, value) in enumerate(
-        zip(table.fields, table.values[row].tolist(), strict=True)
-    ):
-        name = field.name if field.is_category else _key(field.name)
-        if not field.is_category:
-            values[name] = None if value < 0 else field.options[value] if field.is_choice else value
-        if table.unanswered(place, row):
-            guessed.append(name)
-    return values | ({ESTIMATED: guessed} if export.sources else {})
-
-
-def _cells(export: ExportJob, matrix: Matrix, row: int) -> dict[str, Any]:
+def _cells(export: ExportJob, row: int) -> dict[str, Any]:
     """A row's values by name, with null for open cells, as the loader needs every key."""
-    names = list(map(_key, matrix.column_names))
-    exact = matrix.kind != "probabilities"
-    values = matrix.values[row].tolist()
-    cells: dict[str, Any] = {
-        name: None if value != value else int(value) if exact else float(f"{value:.6g}")
-        for name, value in zip(names, values, strict=True)
-    }
-    guessed = np.flatnonzero(np.isfinite(matrix.values[row]) & ~matrix.answered[row])
-    marks = [names[index] for index in guessed]
-    if matrix.what.has_items and export.estimated_categories[row]:
-        marks.insert(0, CATEGORY_NAME)
+    table = export.table
+    cells: dict[str, Any] = {}
+    marks = []
+    if table.what.has_items and not table.by_field and export.estimated_categories[row]:
+        marks.append(CATEGORY_NAME)
+    for place, value in enumerate(table.shown[row].tolist()):
+        name = table.column_names[place]
+        # The category has a place of its own.
+        if not (table.by_field and table.fields[place].is_category):
+            name = _key(name)
+            cells[name] = None if value < 0 else _spelt(table, row, place, value)
+        if value >= 0 and not table.answered[row, place]:
+            marks.append(name)
     return cells | ({ESTIMATED: marks} if export.sources else {})
+
+
+def _spelt(table: Matrix, row: int, place: int, value: int) -> str | float:
+    if table.holds_probabilities:
+        return float(f"{table.chances[row, place]:.6g}")
+    return options[value] if (options := table.options(place)) else value
 
 
 def write_metadata(path: Path, export: ExportJob) -> None:
@@ -98,21 +90,17 @@ def write_metadata(path: Path, export: ExportJob) -> None:
             line: dict[str, Any] = {"file_name": name}
             line |= _kept_texts(export.labels.images.extra[image])
             if export.matrix.what is TAGS:
-                line |= _cells(export, export.tags, tagged)
+                line |= _cells(export, tagged)
             else:
                 objects = [
                     _kept_texts(items.extra[matrix.rows[place]])
                     | {"id": items.id[matrix.rows[place]], "category": categories[place]}
                     | ({"bbox": items.box(matrix.rows[place])} if boxed else {})
-                    | (
-                        _fields(export, export.table, place)
-                        if export.table
-                        else _cells(export, matrix, place)
-                    )
+                    | _cells(export, place)
                     for place in places
                 ]
                 line["tags"] = export.tag_names(tagged)
-                if export.sources and len(export.tags.columns):
+                if export.sources and len(export.tags.keys):
                     line[ESTIMATED_TAGS] = export.estimated_tag_names(tagged)
                 line |= {"objects": objects} if boxed else objects[0]
             print(json.dumps(line, ensure_ascii=False), file=file)

@@ -51,7 +51,7 @@ class _TaskWriter:
         tags = self._export.tags
         yeses = tags.values[tagged] == YES
         for results, chosen in ((everything, yeses), (answers, yeses & tags.answered[tagged])):
-            names = self._labels.tags.name[tags.columns[chosen]].tolist()
+            names = self._labels.tags.name[tags.keys[chosen]].tolist()
             results += [_choices(TAGS_NAME, names, {})] if names else []
         return {
             "data": {IMAGE: self._labels.images.name[image]},

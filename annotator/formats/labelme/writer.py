@@ -33,7 +33,7 @@ class _LabelmeWriter:
         self.labels = export.labels
         matrix = export.attributes
         self.kept = {
-            t: native(self.labels.attributes.extra[t], "labelme") for t in matrix.columns.tolist()
+            t: native(self.labels.attributes.extra[t], "labelme") for t in matrix.keys.tolist()
         }
         self.shaped = not np.isnan(self.labels.items.x[matrix.rows]).all()
         flags = {t for t, kept in self.kept.items() if "within" not in kept or not self.shaped}
@@ -81,7 +81,7 @@ class _LabelmeWriter:
             top["flags"] = top["flags"] or {}
             for field, value in values.of(row).items():
                 # labelme refuses a flag that is not true or false.
-                within = WITHIN if field in values.groups and self.export.table else "flags"
+                within = WITHIN if field in values.groups and self.export.by_field else "flags"
                 top[within] = (top.get(within) or {}) | {field: value}
             yield (
                 image,

@@ -21,7 +21,6 @@ from annotator.labels.natives import Native, native
 from annotator.labels.records import NO, YES
 from annotator.labels.rules.rule_set import groups_of
 from annotator.labels.tables import NONE
-from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix
 
 WITHOUT_SPLIT = "item", "written without a split"
@@ -34,7 +33,10 @@ class ExportJob:
 
     path: Path
     """Where the export will end up. Writers are handed a temporary path."""
+    table: Matrix
+    """The main sheet, as it was asked for."""
     matrix: Matrix
+    """The same, but with a column for each option unless the format is a table."""
     other: Matrix
     """The other sheet."""
     categories: Ints
@@ -46,8 +48,6 @@ class ExportJob:
     """Gives an image's size; zeros if it is unknown."""
     vectors: Callable[[], Floats | None]
     """Gives a feature vector for each row of `matrix`."""
-    table: FieldTable | None = None
-    """Set if one value for each field was asked for. `matrix` then says the same."""
     flag: str = ""
     """The name of a field that is a remark on its row. It comes last, and has no confidence."""
     copy_picture: Callable[[int, Path], object] = lambda *_: None
@@ -59,6 +59,11 @@ class ExportJob:
     @property
     def labels(self) -> Labels:
         return self.matrix.labels
+
+    @property
+    def by_field(self) -> bool:
+        """Whether one value for each field was asked for."""
+        return self.table.by_field
 
     @property
     def attributes(self) -> Matrix:
@@ -75,7 +80,9 @@ class ExportJob:
     @cached_property
     def named_options(self) -> set[int]:
         """The options that must be written by name, as their field's value."""
-        choices = [f for f in self.labels.fields.choices if self.table and not f.is_category]
+        choices = [
+            field for field in self.table.fields if field.is_choice and not field.is_category
+        ]
         return {term for field in choices for term in field.terms.tolist()}
 
     @cached_property
@@ -89,7 +96,7 @@ class ExportJob:
         for own in (self.matrix, self.other):
             yes = own.answered & (own.values == YES)
             no = own.answered & (own.values == NO) & ~yes.any(axis=0)
-            no &= self.labels.terms(own.what).group[own.columns] == ""
+            no &= self.labels.terms(own.what).group[own.keys] == ""
             if (no.sum(axis=0) > 1).any() or no[~yes.any(axis=1)].any():
                 return True
         return False
@@ -143,12 +150,12 @@ class ExportJob:
         return original if name.endswith(original) else name
 
     def tag_names(self, place: int) -> list[str]:
-        return list(self.labels.tags.name[self.tags.columns[self.tags.values[place] >= 0.5]])
+        return list(self.labels.tags.name[self.tags.keys[self.tags.values[place] >= 0.5]])
 
     def estimated_tag_names(self, place: int) -> list[str]:
         """Those of `tag_names` that are to be marked as estimates."""
         guessed = (self.tags.values[place] >= 0.5) & ~self.tags.answered[place] & self.sources
-        return list(self.labels.tags.name[self.tags.columns[guessed]])
+        return list(self.labels.tags.name[self.tags.keys[guessed]])
 
 
 class RowValues:
@@ -166,7 +173,7 @@ class RowValues:
         self._matrix = matrix
         terms = matrix.labels.terms(matrix.what)
         place = {
-            term: index for index, term in enumerate(matrix.columns.tolist()) if term not in leave
+            term: index for index, term in enumerate(matrix.keys.tolist()) if term not in leave
         }
         self.groups: dict[str, dict[int, str]] = {}
         """By name, its members' places and options."""
@@ -176,13 +183,13 @@ class RowValues:
                 self.groups[name] = {place[m]: option_name(name, terms.name[m]) for m in members}
         grouped = {index for options in self.groups.values() for index in options}
         self.singles = {i: terms.name[term] for term, i in place.items() if i not in grouped}
-        self.terms = {terms.name[matrix.columns[i]]: matrix.columns[i] for i in self.singles} | {
-            name: matrix.columns[next(iter(options))] for name, options in self.groups.items()
+        self.terms = {terms.name[matrix.keys[i]]: matrix.keys[i] for i in self.singles} | {
+            name: matrix.keys[next(iter(options))] for name, options in self.groups.items()
         }
         """By field, the term or the group's first member."""
-        self._estimated = np.isfinite(matrix.values) & ~matrix.answered
+        self._estimated = matrix.unanswered()
         counted_places = list(place.values())
-        if export.table:
+        if export.by_field:
             counted_places = [*self.singles, *(min(options) for options in self.groups.values())]
         export.lose(np.isnan(matrix.values[:, counted_places]).sum(), "open cell")
 

@@ -22,7 +22,7 @@ from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.tables import BOX_FIELDS, folded
-from annotator.labels.views.outgoing.field_table import CONFIDENCE, FieldTable
+from annotator.labels.views.outgoing.matrix import CONFIDENCE, Matrix
 
 
 class TableHeading(NamedTuple):
@@ -33,9 +33,10 @@ class TableHeading(NamedTuple):
     """`id`, `image`, `x` and so on; empty for a field or a column of text."""
 
 
-def field_columns(export: ExportJob, table: FieldTable) -> WrittenColumns:
+def field_columns(export: ExportJob) -> WrittenColumns:
     """The imported tables' columns in their order, and those that the project has gained since."""
     labels = export.labels
+    table = export.table
     described = _described(export)
     texts = kept_texts(labels, table.rows)
     places = {
@@ -79,11 +80,11 @@ def field_columns(export: ExportJob, table: FieldTable) -> WrittenColumns:
     return columns
 
 
-def _of_field(table: FieldTable, place: int, header: str) -> TableColumns:
+def _of_field(table: Matrix, place: int, header: str) -> TableColumns:
     """A yes/no field's values are not copied, as a large table leaves no room for that."""
     columns = table.columns(place, header)
-    if not table.fields[place].is_choice:
-        columns[0] = header, table.values[:, place].astype(np.int16, copy=False)
+    if not table.options(place):
+        columns[0] = header, table.shown[:, place].astype(np.int16, copy=False)
     return columns
 
 

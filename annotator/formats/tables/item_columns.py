@@ -157,7 +157,7 @@ def joined_tags(export: ExportJob) -> Texts:
     """For each exported item, its image's tags in one text."""
     tags = export.tags
     joined = np.full(len(export.labels.images) + 1, "", object)
-    if len(tags.columns):
+    if len(tags.keys):
         joined[tags.rows] = [";".join(export.tag_names(place)) for place in range(len(tags.rows))]
     images = export.labels.items.image[export.attributes.rows]
     if tag_separator(joined[images].tolist()) not in ("", ";"):

@@ -1,89 +1,63 @@
 """The long table: a row for each cell."""
 
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from annotator.common.arrays import Ints
-from annotator.common.errors import AnnotatorError
 from annotator.formats.files.delimited import TableColumns
-from annotator.formats.files.parsed_file import ParsedFile
-from annotator.formats.files.spellings import ABSENT, spelt_values
 from annotator.formats.files.typed_tables import write_table
 from annotator.formats.shared.export_job import ExportJob
-from annotator.formats.shared.format import Dataset, Format, Reader, Writer
-from annotator.formats.shared.source import Source, SourceColumn
-from annotator.formats.tables.field_rows import read_field_rows, write_field_rows
-from annotator.formats.tables.item_columns import (
-    checked_answers,
-    item_columns,
-)
-from annotator.formats.tables.long_rows import LongRows
-from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.formats.shared.format import Format, Reader, Writer
+from annotator.formats.tables.item_columns import item_columns
+from annotator.formats.tables.long_reader import MARKS, TERM_HEADERS, TO_CHECK, is_long, read_long
+from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN
-from annotator.labels.tables import folded
-
-EXPORTED = ("value", "source", "probability", "author", "time")
-
-
-def is_long(file: ParsedFile) -> bool:
-    table = file.table
-    if table is None:
-        return False
-    has_terms = any(table.find(what.term_noun) is not None for what in SheetKind)
-    has_names = has_terms or table.find("field") is not None
-    if has_names and table.find("value") is not None:
-        return True
-    # A table of questions that has lost a column is to be refused, rather than read as wide.
-    second = list(map(folded, table.header[1:2]))
-    return second == ["value"] or (second == ["field"] and table.find("options") is not None)
-
-
-def read_long(dataset: Dataset) -> Source:
-    table = dataset.table()
-    context = dataset.context
-    has_terms = any(table.find(what.term_noun) is not None for what in SheetKind)
-    if not has_terms and None not in (table.find("field"), table.find("value")):
-        return read_field_rows(table, context)
-    what: SheetKind = ATTRIBUTES if table.find("attribute") is not None else TAGS
-    term_column = table.find(what.term_noun)
-    value_column = table.find("value")
-    if term_column is None or value_column is None:
-        needs = "a long table needs the columns “attribute” (or “tag”, or “field”) and “value”"
-        advice = "If it has a row for each item, import it as the format “wide”"
-        raise AnnotatorError(f"{table.path}: {needs}. {advice}.")
-    rows_read = LongRows(table, term_column, EXPORTED, context.accept_estimates)
-    values = spelt_values(table.columns[value_column])
-    values[rows_read.skipped | (values == ABSENT)] = OPEN
-    values = checked_answers(table, value_column, values, context.minus_one)
-    for name, said in rows_read.by_name(what, values).items():
-        column = SourceColumn(name, np.array(list(said)), values[list(said.values())])
-        rows_read.source.columns[what].append(column)
-    return rows_read.source
+from annotator.labels.views.outgoing.matrix import Matrix
 
 
 def write_long(path: Path, export: ExportJob) -> None:
-    if export.table:
-        export.headers = ["id", "field", "value"]
-        write_field_rows(path, export.table)
-        return
-    matrix = export.matrix
-    sheet = matrix.labels.sheets[matrix.what]
-    columns, rows = np.nonzero(~np.isnan(matrix.values.T))
+    table = export.table
+    places, rows = np.nonzero(table.shown.T >= 0)
+    noun = table.what.value_noun if table.by_field else table.what.term_noun
+    named: TableColumns = [
+        (table.what.row_header, np.array(table.row_names, object)[rows]),
+        (noun, np.array(table.column_names, object)[places]),
+    ]
+    named += (_field_values if table.by_field else _term_values)(table, rows, places)
+    export.headers = [header for header, _ in named if header not in MARKS]
+    write_table(path, named)
+
+
+def _field_values(table: Matrix, rows: Ints, places: Ints) -> TableColumns:
+    spellings = [table.options(place) or ("0", "1") for place in range(len(table.keys))]
+    starts = np.cumsum([0, *map(len, spellings)])
+    origins = np.array(["estimate", "rule", "answer"], object)
+    return [
+        (
+            "value",
+            np.array([*chain(*spellings)], object)[starts[places] + table.shown[rows, places]],
+        ),
+        ("source", origins[table.ruled[rows, places] + 2 * table.answered[rows, places]]),
+        ("confidence", table.chances[rows, places]),
+    ]
+
+
+def _term_values(table: Matrix, rows: Ints, places: Ints) -> TableColumns:
+    """For attributes and tags, with how each answer was given, by whom and when."""
+    sheet = table.labels.sheets[table.what]
     origins = [("estimate", "", ""), ("rule", "", "")]
-    which = matrix.ruled.astype(np.int64)
-    for index, term in enumerate(matrix.columns):
-        deciding = sheet.deciding(term)[matrix.rows]
+    which = table.ruled.astype(np.int64)
+    for index, term in enumerate(table.keys):
+        deciding = sheet.deciding(term)[table.rows]
         which[deciding >= 0, index] = deciding[deciding >= 0] + len(origins)
         origins += [(r.how.name.lower(), r.author, _timestamp(r.time)) for r in sheet.records(term)]
-    source, author, time = np.array(origins, object)[which[rows, columns]].T
-    names = np.array(matrix.row_names, object)[rows], np.array(matrix.column_names, object)[columns]
-    values = matrix.values[rows, columns], source, matrix.probabilities[rows, columns], author, time
-    header = matrix.what.row_header, matrix.what.term_noun, *EXPORTED
-    export.headers = [own for own in header if own not in ("source", "probability")]
-    write_table(path, list(zip(header, (*names, *values), strict=True)))
+    source, author, time = np.array(origins, object)[which[rows, places]].T
+    values = table.values[rows, places], source, table.chances[rows, places], author, time
+    return list(zip(TERM_HEADERS, values, strict=True))
 
 
 def _timestamp(time: float) -> str:
@@ -91,18 +65,26 @@ def _timestamp(time: float) -> str:
 
 
 def question_columns(
-    labels: Labels, what: SheetKind, rows: Ints, asked: TableColumns
+    labels: Labels, what: SheetKind, rows: Ints, keys: Ints, earlier: Ints | None = None
 ) -> TableColumns:
-    """Questions as a long table. `asked` says what is asked of each row."""
+    """Questions on some fields or tags, as a long table. `earlier` are the answers to check."""
     first, *rest = (
         item_columns(labels, rows) if what.has_items else [("image", labels.images.name[rows])]
     )
-    return [first, *asked, *rest]
-
-
-def tag_questions(labels: Labels, tags: Ints) -> TableColumns:
-    """The columns that ask for a yes or a no."""
-    return [(TAGS.term_noun, labels.tags.name[tags]), ("value", np.full(len(tags), "", object))]
+    asked = {
+        what.value_noun: [labels.value_name(what, key) for key in keys.tolist()],
+        "value": [""] * len(keys),
+    }
+    fields = [labels.fields[key] for key in keys.tolist() if what.has_items]
+    if what.has_items:
+        options = {own: ";".join(own.options) if own.is_choice else "yes;no" for own in set(fields)}
+        asked["options"] = [options[field] for field in fields]
+    if earlier is not None:
+        asked[TO_CHECK] = [
+            "" if value == OPEN else field.options[value]
+            for field, value in zip(fields, earlier, strict=True)
+        ]
+    return [first, *((header, np.array(own, object)) for header, own in asked.items()), *rest]
 
 
 LONG = Format(

@@ -14,7 +14,7 @@ from annotator.formats.tables.marks_column import ESTIMATED_CELLS
 from annotator.labels.kinds import TAGS
 from annotator.labels.records import YES
 from annotator.labels.tables import folded
-from annotator.labels.views.outgoing.field_table import CONFIDENCE, UNFAMILIAR
+from annotator.labels.views.outgoing.matrix import CONFIDENCE, UNFAMILIAR
 
 # We write more, so a confidence of 1 among such short numbers may have been rounded up.
 ROUNDED_DECIMALS = 4

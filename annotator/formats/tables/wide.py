@@ -1,5 +1,6 @@
 """The wide table, and how it is written with a column for each attribute or tag."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +22,11 @@ from annotator.labels.tables import folded
 
 
 def write_wide(path: Path, export: ExportJob) -> None:
-    if export.table:
-        write_table(path, field_columns(export, export.table))
+    if export.by_field:
+        write_table(path, field_columns(export))
         return
     matrix = export.matrix
-    names = np.array(export.matrix.column_names, object)
+    names = matrix.column_names
     before: TableColumns = [("image", np.array(matrix.row_names, object))]
     after: TableColumns = []
     if matrix.what.has_items:
@@ -39,9 +40,9 @@ def write_wide(path: Path, export: ExportJob) -> None:
     if matrix.what.has_items:
         marks.add(CATEGORY_NAME, export.category_names, export.estimated_categories.__getitem__)
         mark_tags(marks, "tags", export)
-    for name, values, answered in zip(names, matrix.values.T, matrix.answered.T, strict=True):
+    for place, name in enumerate(names):
         if name != export.flag:
-            marks.add(name, values, (np.isfinite(values) & ~answered).__getitem__)
+            marks.add(name, matrix.values[:, place], partial(matrix.unanswered, place))
     last = len(columns) - (columns[-1][0] == export.flag)
     write_table(path, [*columns[:last], (ESTIMATED_CELLS, marks), *columns[last:]])
 

@@ -20,7 +20,9 @@ from annotator.labels.edits import operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.field_answers import choose
 from annotator.labels.estimates import Estimates
+from annotator.labels.fields.field import Field
 from annotator.labels.kinds import TAGS, SheetKind
+from annotator.labels.labels import Labels
 from annotator.labels.records import NO, OPEN, YES, How
 from annotator.labels.tables import NONE, folded
 from annotator.labels.views.field_cells import FieldCells
@@ -38,7 +40,8 @@ def keep_only_changes(
     for compared in origin.columns:
         checkpoint()
         column = compared.column
-        revisable = _answered_by_file(draft, column, rows[column.what]) & origin.is_own
+        field, terms = _in_project(draft.labels, column)
+        revisable = _answered_by_file(draft, column, terms, rows[column.what]) & origin.is_own
         if not column.what.has_items:
             _deny_withdrawn_tag(source, compared, rows[TAGS], revisable)
         dropped = compared.same & compared.guessed
@@ -59,7 +62,7 @@ def keep_only_changes(
                 f"{source.entries[entry].id or source.entries[entry].image} ({column.name})"
                 for entry in np.flatnonzero(dropped & revisable).tolist()
             ]
-            dropped |= _correct_answers(draft, compared, rows[column.what], revisable)
+            dropped |= _correct_answers(draft, compared, field, terms, rows[column.what], revisable)
         _empty(source, compared, dropped)
     if restored:
         source.warnings.append(
@@ -121,7 +124,16 @@ def _empty(source: Source, compared: ComparedColumn, dropped: Bools) -> None:
         columns[place] = own.saying(entries, OPEN)
 
 
-def _answered_by_file(draft: Draft, column: WrittenColumn, rows: Ints) -> Bools:
+def _in_project(labels: Labels, column: WrittenColumn) -> tuple[Field | None, Ints]:
+    """The choice that a column is, if any, and its terms. It has none if it is gone by now."""
+    if column.options:
+        field = labels.fields.find_choice(column.name)
+        return field, field.terms if field else np.arange(0)
+    term = labels.terms(column.what).find(column.name)
+    return None, np.array([] if term is None else [term], np.int64)
+
+
+def _answered_by_file(draft: Draft, column: WrittenColumn, terms: Ints, rows: Ints) -> Bools:
     """Whether each row's answer came from an earlier version of the file that is being imported."""
     labels = draft.labels
     sheet = labels.sheets[column.what]
@@ -132,17 +144,22 @@ def _answered_by_file(draft: Draft, column: WrittenColumn, rows: Ints) -> Bools:
         standing = said.live()[~said.replaced[said.live()]]
         is_ours[said.item[standing[said.author[standing] == draft.edit.author]]] = True
     else:
-        field = labels.fields.find_choice(column.name) if column.options else None
-        terms = field.terms.tolist() if field else [labels.terms(column.what).find(column.name)]
-        for term in (own for own in terms if own is not None):
+        for term in terms.tolist():
             is_author = [record.author == draft.edit.author for record in sheet.records(term)]
             if any(is_author):
-                is_shown = sheet.values[:, term] >= (YES if field else NO)
+                is_shown = sheet.values[:, term] >= (YES if column.options else NO)
                 is_ours[:-1] |= np.append(is_author, False)[sheet.deciding(term)] & is_shown
     return is_ours[np.minimum(rows, len(sheet.values))]
 
 
-def _correct_answers(draft: Draft, compared: ComparedColumn, rows: Ints, revisable: Bools) -> Bools:
+def _correct_answers(
+    draft: Draft,
+    compared: ComparedColumn,
+    field: Field | None,
+    terms: Ints,
+    rows: Ints,
+    revisable: Bools,
+) -> Bools:
     """Replace the answers that a person has seen in the export and changed, as a second look does.
 
     An answer that has been given since stays, unless it is `revisable`.
@@ -158,22 +175,19 @@ def _correct_answers(draft: Draft, compared: ComparedColumn, rows: Ints, revisab
         & (rows < len(labels.sheets[column.what].values))
     )
     done = np.zeros(len(rows), bool)
-    field = labels.fields.find_choice(column.name) if column.options else None
-    term = None if column.options else labels.terms(column.what).find(column.name)
+    if not len(terms):
+        return done
     written = compared.written[entries]
     said = compared.said[entries]
     if field:
-        current = FieldCells(labels, Estimates(), rows[entries], np.array([field.key])).answers[
-            :, 0
-        ]
+        cells = FieldCells(labels, Estimates(), rows[entries], np.array([field.key]))
+        current = cells.answers[:, 0]
         values = [OTHER if (own := field.find(name)) is None else own for name in column.options]
         written, said = (
             np.array([*values, OTHER])[np.minimum(own, len(values))] for own in (written, said)
         )
-    elif term is not None:
-        current = labels.sheets[column.what].values[rows[entries], term]
     else:
-        return done
+        current = labels.sheets[column.what].values[rows[entries], terms[0]]
     changed = (said != current) & (said != OTHER) & ((current == written) | revisable[entries])
     # Several items can show the tags of one image.
     targets, first = np.unique(rows[entries[changed]], return_index=True)
@@ -181,6 +195,6 @@ def _correct_answers(draft: Draft, compared: ComparedColumn, rows: Ints, revisab
         choose(draft, field, targets, said[changed][first], How.CHECKED)
     for value in () if field else np.unique(said[changed][first]).tolist():
         own = targets[said[changed][first] == value]
-        operations.answer(draft, column.what, own, np.array([term]), value, How.CHECKED)
+        operations.answer(draft, column.what, own, terms, value, How.CHECKED)
     done[entries] = changed | (compared.same[entries] & (current != OPEN))
     return done

@@ -27,7 +27,7 @@ from annotator.formats.tables.wide import WIDE
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import folded
-from annotator.labels.views.outgoing.field_table import UNFAMILIAR
+from annotator.labels.views.outgoing.matrix import UNFAMILIAR
 from annotator.store.export_log import ExportLog, LoggedExport, digest_of, personal_log
 from annotator.store.project_file import ProjectFile
 
