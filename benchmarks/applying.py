@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from analysis import bare_rate
 from common import data_folder, publish
-from from_nothing import from_nothing
+from protocol import from_nothing
 
 from annotator.common.tasks import no_report
 

@@ -1,79 +1,65 @@
-"""aPascal-12k from an empty grid: guided questions against random ones, and audits on the way."""
+"""Large yes/no grids from nothing: guided questions against random ones, and audits on the way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from common import data_folder, plot, publish
-from simulated import Annotator, Score, on_apascal
+from common import plot, publish, run_parts
+from labeller import Labeller
+from protocol import from_nothing
 
-from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import YES, How
 from annotator.labels.settings import Settings
 from annotator.learn.asking.audit import Audit
-from annotator.learn.asking.pages import choose_page
-from annotator.learn.asking.sweep_page import PageRequest
 
 STEPS = (0.25, 0.5, 1, 1.5, *np.arange(2, 15.1, 0.5).tolist())
+PAGE_STEPS = (0.5, *range(1, 16))
+RANDOM_STEPS = (1, 2, 3.5, 5, 7.5, 10, 15)
+TAG_STEPS = (0.25, 0.5, 0.75, 1, 1.33, 1.67, 2, 2.5, 3, 4, 5, 6, 8, 10, 12.5, 15)
 SHOWN = (2, 5, 10, 15)
+SHARES = [f"{percent} %" for percent in SHOWN]
 AUDITED = (2, 10)
 AUDITS = 100
 SAMPLE = 200
-PAGES_PER_REFIT = 8
-Scores = dict[float, Score]
 
 
-def run(annotator: Annotator, answer: Callable[[float], None], steps: tuple[float, ...]) -> Scores:
-    scores = {}
-    annotator.learn()
+class Score(NamedTuple):
+    micro: float
+    macro: float
+    expected: float
+    wrong: int
+
+    @property
+    def f1(self) -> str:
+        return f"{self.micro:.1f} / {self.macro:.1f}"
+
+    @property
+    def counts(self) -> str:
+        return f"{self.expected:,.0f} / {self.wrong:,}"
+
+
+def scores(
+    labeller: Labeller, steps: tuple[float, ...], work: Callable[[int], None] | None = None
+) -> Iterator[tuple[float, Score]]:
+    """Work up to each percentage in turn: by default on questions, with one fit for each step."""
+    labeller.looks_again = False
+    work = work or partial(labeller.answer_questions, at_once=True)
     for percent in steps:
-        answer(percent)
-        annotator.learn()
-        scores[percent] = annotator.score()
-        print(annotator.project.path.stem, percent, scores[percent], flush=True)
-    return scores
+        work(labeller.share(percent))
+        cells = labeller.cells()
+        wrong = np.count_nonzero(cells.completed != labeller.truth)
+        score = Score(*labeller.f1(), float(cells.doubt.sum()), wrong)
+        print(percent, score, flush=True)
+        yield percent, score
 
 
-def by_questions(annotator: Annotator, audits: list[list[object]] | None = None) -> Scores:
-    def answer(percent: float) -> None:
-        if audits is not None and (before := percent - 0.5) in AUDITED:
-            audits.append([f"{before:g} %", *audit_coverage(annotator)])
-        annotator.answer(*annotator.questions().ranked(annotator.lacking(percent)))
-
-    return run(annotator, answer, STEPS)
-
-
-def by_pages(annotator: Annotator, effort: list[list[object]]) -> Scores:
-    project = annotator.project
-    everything = np.arange(len(annotator.truth))
-    flips: list[int] = []
-    recent: list[int] = []
-
-    def answer(percent: float) -> None:
-        while annotator.lacking(percent):
-            request = PageRequest(ATTRIBUTES, everything, rather_not=recent)
-            page = choose_page(project.labels, annotator.estimates, request)
-            truth = annotator.truth[page.rows, page.key]
-            wrong = truth != page.guesses
-            project.edit(operations.sweep, ATTRIBUTES, page.key, page.rows, truth, wrong)
-            flips.append(int(wrong.sum()))
-            recent.append(page.key)
-            if len(recent) == PAGES_PER_REFIT:
-                annotator.learn(completely=False)
-                recent.clear()
-        if percent in SHOWN:
-            cells = round(annotator.truth.size * percent / 100)
-            presses = len(flips) + sum(flips)
-            counts = cells, len(flips), sum(flips), presses
-            effort.append([f"{percent} %", *(f"{n:,}" for n in counts), f"{presses / cells:.2f}"])
-
-    return run(annotator, answer, (0.5, *range(1, 16)))
-
-
-def audit_coverage(annotator: Annotator) -> list[object]:
+def audit_coverage(labeller: Labeller) -> list[object]:
     """The audits' answers are not stored, so that all judge the same matrix."""
-    cells = annotator.cells()
-    truth = annotator.truth
+    cells = labeller.project.cells(ATTRIBUTES, labeller.estimates)
+    truth = labeller.truth[:, labeller.option_counts() == 2]
     yes = cells.completed == YES
     verdicts = []
     hits = (yes & (truth == YES)).sum()
@@ -92,34 +78,46 @@ def audit_coverage(annotator: Annotator) -> list[object]:
     return row
 
 
-def main() -> None:
-    data = data_folder(__doc__)
+def effort_of(labeller: Labeller) -> list[str]:
+    presses = labeller.pages + labeller.keys
+    counts = labeller.answers, labeller.pages, labeller.keys, presses
+    return [*(f"{count:,}" for count in counts), f"{presses / labeller.answers:.2f}"]
+
+
+def attributes(data: Path) -> None:
+    apascal = partial(from_nothing, data, "apascal", categories="given")
     audits = []
     effort = []
-    results = {}
-    with on_apascal(data, "questions") as annotator:
-        results["**Questions**"] = by_questions(annotator, audits)
-    with on_apascal(data, "uncategorised", categories=False) as annotator:
-        results["Questions, no categories"] = by_questions(annotator)
-    with on_apascal(data, "pages") as annotator:
-        results["Sweep pages"] = by_pages(annotator, effort)
-    with on_apascal(data, "rates", vectors=False) as annotator:
-        annotator.project.settings = Settings(method="concat")
-        results["Questions, category rates alone"] = by_questions(annotator)
-    with on_apascal(data, "random") as annotator:
-        results["Random cells"] = run(
-            annotator, annotator.answer_at_random, (1, 2, 3.5, 5, 7.5, 10, 15)
-        )
+    questions = {}
+    pages = {}
+    with apascal() as labeller:
+        for percent, score in scores(labeller, STEPS):
+            questions[percent] = score
+            if percent in AUDITED:
+                audits.append([f"{percent:g} %", *audit_coverage(labeller)])
+    results = {"**Questions**": questions}
+    with apascal(categories="dropped") as labeller:
+        results["Questions, no categories"] = dict(scores(labeller, STEPS))
+    with apascal() as labeller:
+        for percent, score in scores(labeller, PAGE_STEPS, labeller.sweep):
+            pages[percent] = score
+            if percent in SHOWN:
+                effort.append([f"{percent} %", *effort_of(labeller)])
+    results["Sweep pages"] = pages
+    with apascal(features=False) as labeller:
+        labeller.project.settings = Settings(method="concat")
+        results["Questions, category rates alone"] = dict(scores(labeller, STEPS))
+    with apascal() as labeller:
+        results["Random cells"] = dict(scores(labeller, RANDOM_STEPS, labeller.answer_at_random))
 
-    shares = [f"{percent} %" for percent in SHOWN]
-    f1 = [[k, *(f"{s[p].micro:.1f} / {s[p].macro:.1f}" for p in SHOWN)] for k, s in results.items()]
-    publish("guided", ["Micro / macro F1", *shares], f1)
+    rows = [[name, *(own[percent].f1 for percent in SHOWN)] for name, own in results.items()]
+    publish("guided", ["Micro / macro F1", *SHARES], rows)
     rows = []
-    for name, scores in results.items():
-        ratios = [score.expected / score.wrong for p, score in scores.items() if p >= 2]
-        counts = (f"{scores[p].expected:,.0f} / {scores[p].wrong:,}" for p in SHOWN)
+    for name, own in results.items():
+        ratios = [score.expected / score.wrong for percent, score in own.items() if percent >= 2]
+        counts = (own[percent].counts for percent in SHOWN)
         rows.append([name, *counts, f"{min(ratios):.2f} to {max(ratios):.2f}"])
-    publish("expected", ["Expected / truly wrong", *shares, "Ratio from 2 % on"], rows)
+    publish("expected", ["Expected / truly wrong", *SHARES, "Ratio from 2 % on"], rows)
     publish(
         "effort", ["Answered", "Cells", "Pages", "Flips", "Keys and clicks", "Per cell"], effort
     )
@@ -127,11 +125,24 @@ def main() -> None:
     publish("audits", ["Answered", "True precision", *beside, "True recall", *beside], audits)
     for measure in ("micro", "macro"):
         lines = {
-            name.strip("*"): (list(scores), [getattr(s, measure) for s in scores.values()])
-            for name, scores in results.items()
+            name.strip("*"): (list(own), [getattr(score, measure) for score in own.values()])
+            for name, own in results.items()
         }
         plot(f"guided-{measure}", "cells answered, %", f"{measure} F1 of the matrix", lines)
 
 
+def tags(data: Path) -> None:
+    results = {}
+    with from_nothing(data, "corel5k") as labeller:
+        results["**Questions**"] = dict(scores(labeller, TAG_STEPS))
+    with from_nothing(data, "corel5k") as labeller:
+        results["Random cells"] = dict(scores(labeller, SHOWN, labeller.answer_at_random))
+    rows = []
+    for name, own in results.items():
+        rows.append([f"{name}: micro / macro F1", *(own[percent].f1 for percent in SHOWN)])
+        rows.append(["Expected / truly wrong", *(own[percent].counts for percent in SHOWN)])
+    publish("guided-tags", ["Answered", *SHARES], rows)
+
+
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, attributes, tags)

@@ -1,23 +1,25 @@
-"""Has a simulated person label a project through its own questions, pages and edits."""
+"""The simulated annotator, who labels a project through its own questions, pages and edits."""
+
+from functools import cached_property
 
 import numpy as np
 from people import Faultless
 
-from annotator.common.arrays import Ints
+from annotator.common.arrays import Bools, Ints
 from annotator.labels.edits import field_answers, operations
+from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
-from annotator.labels.records import NO, OPEN, YES, How
+from annotator.labels.records import OPEN, YES, How
 from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.labels.views.option_offer import DIGITS, OptionOffer
 from annotator.learn.asking.mistakes import slip_chances
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.sampling import questions_among
 from annotator.learn.asking.sweep_page import PageRequest
-from annotator.learn.memo import Memo
-from annotator.project.open_project import OpenProject
-from annotator.training.learner import train
+from annotator.project import OpenProject
 
 FEWEST_BETWEEN_FITS = 50
+GROWTH = 1 / 12
 # The window ranks this many questions at a time, and brings those on one item together.
 RANKED_TOGETHER = 100
 # E, two letters and Enter, for an option that has no digit.
@@ -27,38 +29,56 @@ KEYS_TO_TYPE = 4
 class Labeller:
     """`truth` is items × fields, or images × tags. A second look counts as an answer."""
 
-    def __init__(self, project: OpenProject, truth: Ints, what: SheetKind = ATTRIBUTES) -> None:
+    def __init__(
+        self,
+        project: OpenProject,
+        truth: Ints,
+        what: SheetKind = ATTRIBUTES,
+        gives_categories: bool = False,
+    ) -> None:
         self.project = project
         self.truth = truth
         self.what = what
         self.person = Faultless()
         self.looks_again = True
         """Whether questions may return to an answer, as the window's do."""
-        self.growth = 1 / 12
+        self.growth = GROWTH
         """By what share the answers grow between two fits."""
         self.answers = 0
         self.looks = 0
         self.keys = 0
         """Both count for questions and pages only."""
-        self.features = project.feature_set()
-        self._memo = Memo()
-        self.learn()
+        self.pages = 0
+        self.given = np.zeros(truth.shape, bool)
+        """The cells that are answered from the start. They count towards no share."""
+        if gives_categories:
+            self.given[:, 0] = True
+            self.give(*np.nonzero(self.given), truth[self.given])
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        """As of the last `learn`."""
+        return self.project.estimates(self.what)
 
     def learn(self) -> None:
-        _, self.estimates = train(self.features, self.project.snapshot(self.what), self._memo)
+        self.estimates = self.project.estimates(self.what)
 
-    def cells(self) -> AnyCells:
+    def cells(self, estimates: Estimates | None = None) -> AnyCells:
         labels = self.project.labels
+        rows = labels.rows(self.what)
         keys = labels.value_keys(self.what)
-        return value_cells(labels, self.what, self.estimates, labels.rows(self.what), keys)
+        return value_cells(labels, self.what, estimates or self.estimates, rows, keys)
+
+    def answered(self) -> Bools:
+        return self.cells(Estimates()).answers != OPEN
 
     def option_counts(self) -> Ints:
         if not self.what.has_items:
             return np.full(self.truth.shape[1], 2)
         return np.array([len(field.options) for field in self.project.labels.fields])
 
-    def share(self, percent: int) -> int:
-        return self.truth.size * percent // 100
+    def share(self, percent: float) -> int:
+        return int(np.count_nonzero(~self.given) * percent // 100)
 
     def give(self, rows: Ints, places: Ints, values: Ints, how: How = How.TICKED) -> None:
         labels = self.project.labels
@@ -69,21 +89,34 @@ class Labeller:
                 field = labels.fields[int(keys[place])]
                 self.project.edit(field_answers.choose, field, rows[own], values[own], how)
                 continue
-            for value in (YES, NO):
+            for value in np.unique(values[own]).tolist():
                 chosen = rows[own & (values == value)]
                 self.project.edit(operations.answer, self.what, chosen, [keys[place]], value, how)
 
     def answer(self, rows: Ints, places: Ints) -> None:
         values = self.person.answers(rows, places, self.truth[rows, places])
-        again = self.cells().answers[rows, places] != OPEN
+        again = self.answered()[rows, places]
         for chosen, how in ((~again, How.TICKED), (again, How.CHECKED)):
             self.give(rows[chosen], places[chosen], values[chosen], how)
         self.answers += len(rows)
         self.learn()
 
-    def answer_questions(self, total: int) -> None:
+    def answer_only(self, chosen: Bools, tags_typed: bool = False) -> None:
+        """Start again, with the true answers in these cells. Typed tags come with no noes."""
+        if tags_typed:
+            chosen = chosen & (self.truth == YES)
+        chosen = chosen & ~self.given
+        # Cleared first, so that the same answers are fitted again, and not read from the cache.
+        old = self.answered() & ~self.given
+        self.give(*np.nonzero(old), np.full(old.sum(), OPEN))
+        self.give(*np.nonzero(chosen), self.truth[chosen])
+        self.answers = int(chosen.sum())
+        self.learn()
+
+    def answer_questions(self, total: int, at_once: bool = False) -> None:
+        """Until there are `total` answers. With `at_once`, there is no fit on the way."""
         while self.answers < total:
-            count = max(FEWEST_BETWEEN_FITS, int(self.answers * self.growth))
+            count = total if at_once else max(FEWEST_BETWEEN_FITS, int(self.answers * self.growth))
             cells = self.cells()
             questions = questions_among(self.project.labels, self.what, self.estimates, cells)
             if self.looks_again:
@@ -105,7 +138,7 @@ class Labeller:
         return typed
 
     def answer_at_random(self, total: int) -> None:
-        free = np.argwhere(self.cells().free)
+        free = np.argwhere(~self.answered())
         chosen = np.random.default_rng(0).choice(free, total - self.answers, replace=False)
         self.answer(*chosen.T)
 
@@ -118,7 +151,7 @@ class Labeller:
             request = PageRequest(self.what, labels.rows(self.what), rather_not=recent)
             page = choose_page(labels, self.estimates, request)
             assert page
-            places = np.full(len(page.rows), labels.fields.keys.tolist().index(page.key))
+            places = np.full(len(page.rows), labels.value_keys(self.what).tolist().index(page.key))
             truth = self.truth[page.rows, places]
             guesses = page.guesses
             if page.alike:
@@ -131,6 +164,7 @@ class Labeller:
                 self.give(page.rows[chosen], places[chosen], marks[chosen], how)
             self.answers += len(marks)
             self.looks += len(marks)
+            self.pages += 1
             self.keys += int(touched.sum())
             recent = [*recent, page.key]
             if self.answers >= min(total, learnt_from * (1 + self.growth / 2)):
@@ -141,12 +175,14 @@ class Labeller:
     def right(self) -> float:
         return 100 * float(np.mean(self.cells().completed == self.truth))
 
-    def f1(self) -> float:
-        """Over the yes/no cells of the completed table."""
+    def f1(self) -> tuple[float, float]:
+        """Over the yes/no cells of the completed table: pooled (micro), and by column (macro)."""
         plain = self.option_counts() == 2
         said = self.cells().completed[:, plain] == YES
         true = self.truth[:, plain] == YES
-        return 200 * float((said & true).sum() / (said.sum() + true.sum()))
+        hits = 200 * (said & true).sum(axis=0)
+        sizes = said.sum(axis=0) + true.sum(axis=0)
+        return float(hits.sum() / sizes.sum()), float(np.mean(hits / np.maximum(sizes, 1)))
 
     def expected_over_wrong(self) -> float:
         cells = self.cells()

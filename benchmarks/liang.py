@@ -1,10 +1,17 @@
 """Liang et al.'s protocol on aPascal."""
 
 from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from common import APascal, data_folder, mean_scores, plot, publish
+from common import data_folder, plot, publish
+from measures import mean_scores
+from protocol import training_images
 
+from annotator.common.arrays import Bools, Floats, Ints
+from annotator.formats.reading import read_source
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.auxiliary import (
@@ -15,6 +22,7 @@ from annotator.learn.attributes.auxiliary import (
 from annotator.learn.attributes.methods import complete
 from annotator.learn.attributes.problem import ItemInputs, Problem
 from annotator.learn.kinds import fit_kinds
+from annotator.learn.projections import principal_components
 from annotator.training.wordnet import senses as wordnet
 
 PERCENTS = (10, 20, 30, 40, 50)
@@ -28,6 +36,46 @@ RUNS = {
     "Transductive, semantic propagation": ("transductive", "propagation"),
     "Default": ("auto", "categories"),
 }
+
+
+@dataclass(frozen=True)
+class APascal:
+    truth: Ints
+    features: Floats
+    categories: Ints
+    category_names: list[str]
+    boxes: Floats
+    posteriors: Floats
+    training: Bools
+    """Whether an item is in the dataset's own training split."""
+
+    @classmethod
+    def read(cls, data: Path) -> "APascal":
+        folder = data / "apascal"
+        source = read_source(folder / "table.csv")
+
+        def by_item(file: str, *arrays: str) -> list[Floats]:
+            with np.load(folder / file) as saved:
+                place = {name: row for row, name in enumerate(saved["ids"])}
+                return [saved[name][[place[e.id] for e in source.entries]] for name in arrays]
+
+        posteriors = np.zeros((len(source.entries), 1000), np.float32)
+        np.put_along_axis(
+            posteriors, *by_item("imagenet-top30.npz", "classes", "probabilities"), axis=1
+        )
+        names, categories = np.unique(
+            [entry.category for entry in source.entries], return_inverse=True
+        )
+        training = training_images(data)
+        return cls(
+            np.stack([column.values for column in source.columns[ATTRIBUTES]], axis=1),
+            principal_components(*by_item("dinov2-small.npz", "vectors")),
+            categories,
+            names.tolist(),
+            np.array([entry.box for entry in source.entries]),
+            posteriors,
+            np.array([entry.image in training for entry in source.entries]),
+        )
 
 
 def main() -> None:

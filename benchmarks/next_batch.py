@@ -7,9 +7,9 @@ import numpy as np
 import onnxruntime
 import pandas
 from common import data_folder, publish
-from from_nothing import WITH_CHOICES, from_nothing
 from labeller import Labeller
 from PIL import Image
+from protocol import WITH_CHOICES, from_nothing
 
 import annotator
 from annotator.common.arrays import Ints
@@ -77,8 +77,6 @@ def learning_curve(data: Path, name: str, model: Path | None) -> list[float]:
     with from_nothing(data, name, SEED, part=NEW) as new:
         if model:
             new.project.commit_import(new.project.read_source(model, ImportOptions()).edit)
-            new.features = new.project.feature_set()
-            new.learn()
         right = []
         for percent in PERCENTS:
             new.answer_questions(new.share(percent))

@@ -24,14 +24,15 @@ class Slipping(Faultless):
 
     SHARE = 0.05
 
-    def __init__(self, option_counts: Ints, seed: int = 0) -> None:
+    def __init__(self, option_counts: Ints, seed: int = 0, share: float = SHARE) -> None:
+        self._share = share
         self._counts = option_counts
         self._random = np.random.default_rng(seed)
 
     def answers(self, rows: Ints, places: Ints, truth: Ints) -> Ints:
         counts = self._counts[places]
         others = (truth + self._random.integers(1, counts)) % counts
-        return np.where(self._random.random(len(truth)) < self.SHARE, others, truth)
+        return np.where(self._random.random(len(truth)) < self._share, others, truth)
 
 
 class Confusing(Faultless):

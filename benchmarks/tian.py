@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from common import add_table, data_folder, fresh_project, plot, publish
-from corel import add_test_images, lines_of, per_word, summary, test_cells
+from common import data_folder, plot, publish
+from measures import per_word, summary
+from protocol import CorelSplit, add_features, scratch_project
 
 from annotator.labels.kinds import TAGS
 from annotator.labels.settings import CLASSIC, Settings
@@ -21,18 +22,17 @@ COUNTS = range(2, 11)
 
 
 def main() -> None:
-    data = data_folder(__doc__)
+    split = CorelSplit(data_folder(__doc__))
     results = {}
-    with fresh_project("corel5k") as project:
-        add_table(project, lines_of(data, "train"), data / "corel5k" / "images", absent_is_no=True)
-        add_test_images(project, data)
+    with scratch_project("corel5k") as project:
+        split.add_to(project, split.tagged)
         project.settings = Settings(vocabulary="classic")
         list(project.analyse())
 
         def run(features: str, settings: Settings) -> None:
             for name, tagger in TAGGERS.items():
                 project.settings = replace(settings, tagger=tagger)
-                results[name, features] = test_cells(project, data, project.estimates(TAGS).values)
+                results[name, features] = split.cells(project, project.estimates(TAGS).values)
 
         run("809 features", Settings(vocabulary="classic"))
         # The steps between the two are no settings of the product, so they call the model itself.
@@ -41,12 +41,12 @@ def main() -> None:
         for name, steps in STEPS.items():
             model = Suggester(region_features(described, steps)[1], "plsa-words")
             fit = model.fit(project.labels.sheets[TAGS].values, np.zeros((0, 2), int))
-            ladder.append([name, *summary(*test_cells(project, data, fit.confidences))[:4]])
+            ladder.append([name, *summary(*split.cells(project, fit.confidences))[:4]])
         whole = summary(*results["SSPLSA", "809 features"])[:4]
         ladder.append(["and the transductive SVM: SSPLSA", *whole])
         publish("tian-steps", ["On the 809 features", "P", "R", "F1", "N+"], ladder)
         run("region embeddings", Settings())
-        project.commit(project.read_vectors(data / "corel5k" / "dinov2-small.npz")[0])
+        add_features(project, split.folder)
         run("supplied vectors", Settings())
 
     header = ["Tagger", "Visual words from", "P", "R", "F1", "N+", "P, best 49", "R, best 49"]

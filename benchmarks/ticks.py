@@ -9,10 +9,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from common import SCRATCH, add_table, blanked, data_folder, fresh_project, publish
+from common import SCRATCH, add_table, data_folder, fresh_project, publish
 from PySide6.QtCore import Qt
 from screen import Screen, rest, spread, until
 
+from annotator.common.arrays import Bools
 from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.filter import Filter
@@ -20,6 +21,13 @@ from annotator.labels.views.filter import Filter
 TICKS = 100
 CLICKS = 20
 SETTLINGS = 6
+
+
+def blanked(lines: list[str], keep: Bools) -> list[str]:
+    """aPascal's table with only some of its cells."""
+    rows = np.array([line.split(",") for line in lines[1:]], object)
+    rows[:, -keep.shape[1] :][~keep] = ""
+    return [lines[0], *map(",".join, rows)]
 
 
 def prepare(data: Path) -> tuple[Path, float]:
