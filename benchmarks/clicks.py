@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from annotator.ui.state.clicker import PICTURES_AHEAD
 from common import add_table, data_folder, fresh_project, publish
 from objects import unseen_photos
 from PIL import Image
@@ -13,7 +14,6 @@ from screen import Screen, rest, spread, until
 
 from annotator.common.tasks import no_report
 from annotator.objects.networks import SEGMENTER
-from annotator.ui.state.clicker import PICTURES_AHEAD
 
 PHOTOS = 1 + PICTURES_AHEAD
 CLICKS = 8

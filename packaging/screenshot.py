@@ -38,9 +38,14 @@ def main() -> None:
         application.open(path)
         window: Window = application.window
         workspace = window.workspace
-        wait(lambda: not workspace.progress.stage and all(map(workspace.up_to_date, SheetKind)))
+        wait(
+            lambda: (
+                not workspace.processes.progress.stage
+                and all(map(workspace.estimates.up_to_date, SheetKind))
+            )
+        )
         workspace.selection.show_image(IMAGE)
-        workspace.selection.pick_field(workspace.labels.fields.find(FIELD))
+        workspace.selection.pick_field(workspace.document.labels.fields.find(FIELD))
         for action, name in SCREENSHOTS.items():
             window.menus.trigger(action)
             wait(lambda: True)

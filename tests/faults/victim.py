@@ -136,7 +136,7 @@ def work(path, step):
     luck = np.random.default_rng()
     application.open(path)
     workspace = application.window.workspace
-    sheet = application.window.workspace.labels.sheets["attributes"]
+    sheet = application.window.workspace.document.labels.sheets["attributes"]
 
     def once():
         after = sheet.values.copy()
@@ -149,8 +149,8 @@ def work(path, step):
             taken = (said != OPEN) & (sheet.hows <= 1)
             after[taken] = said[taken]
             print(digest(after), flush=True)
-            workspace.commit(
-                workspace.project.read_source(path.with_name("in.csv"), ImportOptions())[0]
+            workspace.document.commit(
+                workspace.document.project.read_source(path.with_name("in.csv"), ImportOptions())[0]
             )
         elif kind == "export":
             print(digest(after), flush=True)
@@ -161,7 +161,7 @@ def work(path, step):
             columns = np.unique(luck.integers(WIDTH, size=1 if kind == "tick" else WIDTH))
             after[np.ix_(rows, columns)] = value = random.choice([0, 1])
             print(digest(after), flush=True)
-            workspace.do(operations.answer, ATTRIBUTES, rows, columns, value)
+            workspace.document.do(operations.answer, ATTRIBUTES, rows, columns, value)
         assert np.array_equal(sheet.values, after)
         print("ok", flush=True)
         QTimer.singleShot(0, once)

@@ -49,7 +49,7 @@ class User:
         self.parts = self.window.parts
         self.workspace = self.window.workspace
         self.selection = self.window.workspace.selection
-        self.project = self.workspace.project
+        self.project = self.workspace.document.project
         self.activate(self.window)
 
     def activate(self, window):
@@ -62,13 +62,14 @@ class User:
     def settle(self):
         self.wait(
             lambda: (
-                not self.workspace.progress.stage and all(map(self.workspace.up_to_date, SheetKind))
+                not self.workspace.processes.progress.stage
+                and all(map(self.workspace.estimates.up_to_date, SheetKind))
             )
         )
 
     def beliefs(self, rows, column=0):
         """How likely a yes/no attribute is on those items, answered or estimated."""
-        return self.workspace.cells(ATTRIBUTES, rows, np.array([column])).beliefs[:, 0]
+        return self.workspace.estimates.cells(ATTRIBUTES, rows, np.array([column])).beliefs[:, 0]
 
     def press(self, keys):
         for key in keys.split():

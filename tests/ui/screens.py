@@ -48,7 +48,7 @@ def visit_screens(window, table, look):
     window.parts.views.shrink()
     for name in DIALOGS.split():
         dialog(name, window.menus.actions[name].trigger)
-    project = window.workspace.project
+    project = window.workspace.document.project
     options = ImportOptions()
     dialog("import", ImportForm(window, project, table, options, project.read(table, options)).exec)
     dialog("unreadable", window.parts.status.list_problems)

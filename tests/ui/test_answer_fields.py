@@ -24,18 +24,18 @@ def with_field(labelling):
 
     def add(options):
         user = labelling
-        user.workspace.undo()
+        user.workspace.document.undo()
         user.press("Ctrl+N")
         user.enter(f"colour: {options}")
         user.press("Return")
         user.settle()
-        return user, user.workspace.labels.fields.find("colour")
+        return user, user.workspace.document.labels.fields.find("colour")
 
     return add
 
 
 def teach(user, field, rows):
-    user.workspace.do(field_answers.choose, field, rows, TRUTH[rows])
+    user.workspace.document.do(field_answers.choose, field, rows, TRUTH[rows])
     user.settle()
 
 
@@ -106,8 +106,8 @@ def test_a_question_marks_the_likeliest_and_takes_every_kind_of_answer(
 
 def test_guidelines_stand_beside_the_question_and_can_be_printed(with_field, tmp_path):
     user, colour = with_field("red, blue")
-    user.workspace.do(set_guideline, Topic.of(colour), "Ignore the <b>ground</b>")
-    user.workspace.do(toggle_example, Topic.of(colour, 1), 1)
+    user.workspace.document.do(set_guideline, Topic.of(colour), "Ignore the <b>ground</b>")
+    user.workspace.document.do(toggle_example, Topic.of(colour, 1), 1)
     user.press("Q")
     view = user.parts.guide.bar.guidelines
     user.wait(lambda: view.isVisible() and "item:1" in view.toHtml())
@@ -155,7 +155,7 @@ def test_an_audit_offers_options_with_no_estimate(with_field):
 
 def test_a_cell_of_the_confusion_matrix_opens_its_items(with_field):
     user, colour = with_field("red, blue")
-    user.workspace.do(field_answers.choose, colour, np.array([0]), 1)
+    user.workspace.document.do(field_answers.choose, colour, np.array([0]), 1)
     teach(user, colour, np.arange(1, 20))
     user.press("F7")
     heatmap = user.parts.heatmap
@@ -233,7 +233,7 @@ def test_a_field_is_answered_straight_through_from_its_outlook(with_field):
 def test_a_doubtful_answer_is_asked_again_once(with_field, key, result):
     user, field = with_field("red, blue")
     teach(user, field, np.arange(20))
-    user.workspace.do(field_answers.choose, field, np.array([4]), 1)
+    user.workspace.document.do(field_answers.choose, field, np.array([4]), 1)
     user.settle()
     user.wait(lambda: user.parts.tally.totals.wrong_items > 0.1)
     user.press("Q")

@@ -6,7 +6,7 @@ from annotator.labels.tables import NONE
 
 
 def cells(user):
-    return user.workspace.labels.sheets["attributes"].values
+    return user.workspace.document.labels.sheets["attributes"].values
 
 
 def test_a_key_answers_a_range_as_one_edit(labelling):
@@ -49,7 +49,9 @@ def test_sorting_and_the_gallery_follow_the_estimates(labelling):
     guesses = user.beliefs(order[:3]) >= 0.5
     user.press("Shift+Right Shift+Right Return")
     assert (cells(user)[order[:3], 0] == guesses).all() and cells(user)[order[3], 0] == OPEN
-    assert (user.workspace.labels.sheets["attributes"].hows[order[:3], 0] == How.CONFIRMED).all()
+    assert (
+        user.workspace.document.labels.sheets["attributes"].hows[order[:3], 0] == How.CONFIRMED
+    ).all()
     user.settle()
     np.testing.assert_equal(user.parts.gallery.crops.order, order)
 
@@ -63,17 +65,17 @@ def test_clicking_a_mark_answers_and_clicking_again_clears(labelling):
 
 def test_notes_exclusion_and_suggested_categories(labelling):
     user = labelling
-    items = labelling.workspace.labels.items
+    items = labelling.workspace.document.labels.items
     user.press("Shift+N")
     user.enter("blurry")
     user.press("X D")
-    user.selection.pick_field(user.workspace.labels.fields.find("category"))
+    user.selection.pick_field(user.workspace.document.labels.fields.find("category"))
     user.press("Del")
     assert (items.note[0], items.excluded[0], items.category[1]) == ("blurry", True, NONE)
     user.settle()
     assert np.isnan(user.beliefs(np.array([0]))[0])
     user.press("Shift+C")
-    assert user.workspace.labels.category_names(np.array([1]))[0] == "discs"
+    assert user.workspace.document.labels.category_names(np.array([1]))[0] == "discs"
 
 
 def test_the_filter_is_shared(labelling):

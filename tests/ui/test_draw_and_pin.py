@@ -7,7 +7,7 @@ from tests.helpers import answers
 
 def test_draw_move_resize_and_delete_a_box(labelling):
     user = labelling
-    items = labelling.workspace.labels.items
+    items = labelling.workspace.document.labels.items
     user.press("B")
     user.drag((100, 90), (20, 30))
     assert user.selection.items.current == 20
@@ -29,7 +29,7 @@ def test_draw_move_resize_and_delete_a_box(labelling):
 def test_regions_become_an_item_or_hold_a_tag(labelling):
     user = labelling
     canvas = labelling.window.parts.canvas
-    labels = labelling.workspace.labels
+    labels = labelling.workspace.document.labels
     user.settle()
     user.press("R")
     user.wait(lambda: canvas.regions.regions is not None)

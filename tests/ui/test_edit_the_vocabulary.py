@@ -17,7 +17,7 @@ def open_dialog(user):
 
 def test_add_rename_reorder_define_and_delete(labelling):
     user = labelling
-    labels = user.workspace.labels
+    labels = user.workspace.document.labels
     user.press("Y")
     dialog = open_dialog(user)
     page = dialog.fields
@@ -48,7 +48,7 @@ def test_add_rename_reorder_define_and_delete(labelling):
 
 def test_options_are_added_merged_and_split_in_mid_work(labelling):
     user = labelling
-    labels = user.workspace.labels
+    labels = user.workspace.document.labels
     user.press("Ctrl+N")
     user.enter("colour: red, blue")
     user.press("Return 1 D 2 D 2")
@@ -81,13 +81,13 @@ def test_a_field_is_limited_to_a_category(labelling):
 
     user.on_dialog(ConditionsForm, tick_squares)
     user.push("Only for…", dialog)
-    cells = user.workspace.field_cells(np.arange(20), np.array([0]))
+    cells = user.workspace.estimates.field_cells(np.arange(20), np.array([0]))
     assert cells.askable[:, 0].tolist() == [False] * 10 + [True] * 10
 
 
 def test_tags_are_added_renamed_and_defined(labelling):
     user = labelling
-    tags = user.workspace.labels.tags
+    tags = user.workspace.document.labels.tags
     dialog = open_dialog(user)
     dialog.tabs.setCurrentWidget(dialog.tags)
     dialog.tags.adder.setFocus()
@@ -110,7 +110,7 @@ def test_pick_another_sense_for_a_category(labelling):
     first = senses.meaning.text()
     senses.choices.setFocus()
     user.press("Down")
-    assert user.workspace.labels.categories.sense[0] == senses.choices.itemData(1)
+    assert user.workspace.document.labels.categories.sense[0] == senses.choices.itemData(1)
     assert senses.meaning.text() != first
     page.option_adder.setFocus()
     user.enter("xqzw")

@@ -33,13 +33,13 @@ def right_click(user, x, y):
 
 def objects(user):
     """Each drawn item's image and category."""
-    labels = user.workspace.labels
+    labels = user.workspace.document.labels
     rows = [row for row in labels.items.live() if labels.items.box(row)]
     return [(labels.items.image[row], labels.category_names([row])[0]) for row in rows]
 
 
 def shape(user):
-    return user.workspace.labels.items.shape[user.selection.items.current]
+    return user.workspace.document.labels.items.shape[user.selection.items.current]
 
 
 def test_the_tool_and_the_category_stay_on(drawing):
@@ -52,7 +52,7 @@ def test_the_tool_and_the_category_stay_on(drawing):
     user.press("D")
     user.drag((50, 50), (90, 90))
     assert objects(user) == [(0, "brick"), (0, "brick"), (1, "brick")]
-    items = user.workspace.labels.items
+    items = user.workspace.document.labels.items
     assert len(items.live()) == 3 + 3
     assert not user.notices
     user.press("Esc")
@@ -108,7 +108,7 @@ def test_clicks_are_answered_even_after_moving_on(drawing):
     click(user, (90, 60), keys=SHIFT)
     user.wait(lambda: user.parts.clicker.is_ready(4))
     assert objects(user) == [(0, "brick"), (1, "brick")]
-    assert mask_of(user.workspace.labels.items.shape[5], 160, 120).sum() == pytest.approx(
+    assert mask_of(user.workspace.document.labels.items.shape[5], 160, 120).sum() == pytest.approx(
         1200, abs=80
     )
 
@@ -136,7 +136,7 @@ def test_review_on_the_canvas_and_by_the_page(drawing):
     user.click(canvas, cross.center().toPoint())
     user.press("D Shift+Y")
     assert objects(user) == [(1, "airplane")]
-    assert user.workspace.labels.items.box(5) == DETECTED_BOX
+    assert user.workspace.document.labels.items.box(5) == DETECTED_BOX
 
     user.press("Shift+O")
     tiles = user.parts.views.review.tiles

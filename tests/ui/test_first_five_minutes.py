@@ -134,7 +134,7 @@ def test_a_cancelled_export_leaves_the_old_file(labelling, tmp_path, monkeypatch
         user.parts.exporting.export_to(out, ExportOptions(values="answers", overwrite=True))
     user.wait(lambda: list(out.parent.iterdir()) == [out])
     assert out.read_text() == "old"
-    assert user.workspace.do(operations.add_terms, TAGS, ["still usable"])
+    assert user.workspace.document.do(operations.add_terms, TAGS, ["still usable"])
 
 
 def test_work_past_its_point_of_no_return_is_not_called_cancelled(labelling):

@@ -13,7 +13,7 @@ from tests.helpers import answers, chosen
 
 
 def sheet(user, what=ATTRIBUTES):
-    return user.workspace.labels.sheets[what]
+    return user.workspace.document.labels.sheets[what]
 
 
 def page_of(user, keys):
@@ -69,12 +69,12 @@ def test_sweeping_pages(labelling):
 
     assert tiles.marks[:6].tolist() == [1, 1, -2, 1, 1, 1]
     assert page_of(user, "Ctrl+Shift+Z").key != page.key
-    user.workspace.undo()
+    user.workspace.document.undo()
     tiles.show_page(page)
     user.press("Y Right Y Ctrl+Z Esc")
     assert np.argwhere(sheet(user).values != OPEN).tolist() == [[page.rows[0], page.key]]
     assert user.parts.grid.isVisible() and user.selection.items.current == page.rows[0]
-    assert len(user.workspace.labels.items.included()) == 20
+    assert len(user.workspace.document.labels.items.included()) == 20
 
 
 def test_a_pinned_sweep_stays_until_nothing_is_left(labelling):
@@ -91,18 +91,18 @@ def test_a_pinned_sweep_stays_until_nothing_is_left(labelling):
 def test_sweeping_categories_and_tags(labelling):
     user = labelling
     controls = user.parts.views.sweep.controls
-    items = user.workspace.labels.items
-    user.workspace.do(operations.set_categories, np.arange(4, 16), [""] * 12, How.TICKED)
-    user.workspace.do(operations.tag, np.arange(2), ["grass"])
+    items = user.workspace.document.labels.items
+    user.workspace.document.do(operations.set_categories, np.arange(4, 16), [""] * 12, How.TICKED)
+    user.workspace.document.do(operations.tag, np.arange(2), ["grass"])
     user.settle()
-    user.selection.pick_field(user.workspace.labels.fields[CATEGORY_FIELD])
+    user.selection.pick_field(user.workspace.document.labels.fields[CATEGORY_FIELD])
     user.selection.reveal(5)
     page = page_of(user, "L")
     assert page.key == CATEGORY_FIELD and sorted(page.rows) == list(range(4, 16))
     user.press("N Return")
     assert items.category[page.rows].tolist() == [NONE, *page.guesses[1:]]
     user.settle()
-    refused = user.workspace.field_cells(page.rows[:1], np.array([CATEGORY_FIELD]))
+    refused = user.workspace.estimates.field_cells(page.rows[:1], np.array([CATEGORY_FIELD]))
     assert refused.completed[0, 0] == 1 - page.guesses[0]
     controls.what.setFocus()
     page = page_of(user, "Down")
@@ -141,7 +141,7 @@ def test_yes_no_fields_become_the_options_of_one(labelling):
     dialog.then.setCurrentIndex(1)
     user.push("Add rule", dialog)
     assert "could never be yes" in dialog.problem.text() and dialog.rules.count() == 1
-    assert [field.name for field in user.workspace.labels.fields] == ["category", "sort"]
+    assert [field.name for field in user.workspace.document.labels.fields] == ["category", "sort"]
     assert chosen(user.project, "sort")[0] == "red"
 
 
@@ -185,12 +185,12 @@ def test_a_doubtful_tag_is_asked_again(labelling, monkeypatch):
     # Twenty pictures never make a tagger that sure.
     monkeypatch.setattr("annotator.learn.asking.mistakes.DOUBTFUL_OF_TWO", 2)
     user = labelling
-    user.workspace.do(operations.add_terms, TAGS, ["red"])
+    user.workspace.document.do(operations.add_terms, TAGS, ["red"])
     for value in (NO, YES):
-        user.workspace.do(
+        user.workspace.document.do(
             operations.answer, TAGS, np.arange(1 - value, 20, 2), np.array([0]), value
         )
-    user.workspace.do(operations.answer, TAGS, np.array([5]), np.array([0]), YES)
+    user.workspace.document.do(operations.answer, TAGS, np.array([5]), np.array([0]), YES)
     user.settle()
     user.press("Shift+T Q")
     user.wait(lambda: user.parts.guide.asked == (5, 0))

@@ -59,7 +59,14 @@ def test_the_dialog_asks_what_minus_one_means(labelling, tmp_path):
 def test_exporting_what_the_filter_shows(labelling, tmp_path):
     user = labelling
     user.selection.set_filter(Filter("discs"))
-    form = ExportForm(user.window, user.workspace, user.parts.tally.totals)
+    form = ExportForm(
+        user.window,
+        user.workspace.document,
+        user.workspace.estimates,
+        user.workspace.processes,
+        user.workspace.selection,
+        user.parts.tally.totals,
+    )
     form.format.setCurrentText("COCO")
     form.filtered.setChecked(True)
     user.parts.exporting.export_to(tmp_path / "o.json", form.options())
@@ -76,6 +83,7 @@ def test_a_moved_folder_is_noticed_and_found(labelling, tmp_path):
     user.push("Find…")
     user.wait(
         lambda: (
-            not user.workspace.problems and user.selection.image in user.workspace.pictures.sizes
+            not user.workspace.pictures.problems
+            and user.selection.image in user.workspace.pictures.sizes
         )
     )

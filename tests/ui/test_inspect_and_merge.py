@@ -22,7 +22,7 @@ from tests.helpers import read_csv
 def answered(labelling):
     """`red` is answered on 16 items, wrongly on the first."""
     for value, rows in ((YES, np.arange(2, 16, 2)), (NO, np.append(0, np.arange(1, 16, 2)))):
-        labelling.workspace.do(operations.answer, ATTRIBUTES, rows, np.array([0]), value)
+        labelling.workspace.document.do(operations.answer, ATTRIBUTES, rows, np.array([0]), value)
     labelling.settle()
     labelling.press("F7")
     return labelling
@@ -60,7 +60,7 @@ def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
 def test_the_curve_sets_the_threshold_and_leads_to_the_errors(answered):
     user = answered
     curves = answered.window.parts.curves
-    cells = user.workspace.cells(ATTRIBUTES, np.arange(16), np.array([0]))
+    cells = user.workspace.estimates.cells(ATTRIBUTES, np.arange(16), np.array([0]))
     false = np.flatnonzero((cells.answers == NO) & (cells.estimates >= 0.5)).tolist()
     user.wait(
         lambda: curves.drawn and curves.drawn.own and curves.drawn.wrong[NO].tolist() == false
@@ -70,12 +70,12 @@ def test_the_curve_sets_the_threshold_and_leads_to_the_errors(answered):
     user.selection.set_filter(Filter())
     curves.point.setPos(1, 0)
     curves.point.sigPositionChangeFinished.emit(curves.point)
-    threshold = user.workspace.labels.attributes.threshold[0]
+    threshold = user.workspace.document.labels.attributes.threshold[0]
     assert threshold == curves.drawn.own.curve.thresholds[-1] < 0.5
-    cells = user.workspace.cells(ATTRIBUTES, np.arange(16, 20), np.array([0]))
+    cells = user.workspace.estimates.cells(ATTRIBUTES, np.arange(16, 20), np.array([0]))
     assert (cells.completed == (cells.estimates >= threshold)).all()
     curves.aim_for(curves.drawn.own.curve.precision.max())
-    assert user.workspace.labels.attributes.threshold[0] > threshold
+    assert user.workspace.document.labels.attributes.threshold[0] > threshold
     curves.compare.trigger()
     user.wait(lambda: len(curves.drawn.lines) == 6 and not curves.comparison.waiting)
     assert "Liang" in curves.legend.text()
@@ -116,12 +116,15 @@ def test_a_precision_is_asked_for_in_a_dialog(answered):
     user.wait(lambda: curves.drawn and curves.drawn.own)
     user.on_dialog(Form, lambda form: form.findChild(QDoubleSpinBox).setValue(0.01))
     next(a for a in curves.menu.actions() if "for a precision" in a.text()).trigger()
-    assert user.workspace.labels.attributes.threshold[0] == curves.drawn.own.curve.thresholds[-1]
+    assert (
+        user.workspace.document.labels.attributes.threshold[0]
+        == curves.drawn.own.curve.thresholds[-1]
+    )
 
 
 def test_comparing_with_a_reference_from_the_menu(answered, tmp_path, monkeypatch):
     user = answered
-    names = answered.workspace.labels.items.id[16:]
+    names = answered.workspace.document.labels.items.id[16:]
     rows = (f"{name},{number % 2}" for number, name in enumerate(names))
     (truth := tmp_path / "truth.csv").write_text("\n".join(["id,red", *rows]))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(truth), ""))
@@ -156,7 +159,7 @@ def test_merging_and_settling(labelling, tmp_path):
     user.press("Y")
     user.parts.team.merge_in([tmp_path / "bob.annot"])
     tiles = user.parts.disputes.tiles
-    sheet = user.workspace.labels.sheets["attributes"]
+    sheet = user.workspace.document.labels.sheets["attributes"]
     user.activate(user.window)
     user.wait(lambda: tiles.current() == 0)
     assert "<i>bob no" in tiles.tip_at(tiles.tile(0).center()) and "1 cell" in user.notices
@@ -166,7 +169,9 @@ def test_merging_and_settling(labelling, tmp_path):
 
 def test_why_counts_a_tag_among_the_tagged_images(labelling):
     workspace = labelling.workspace
-    workspace.do(operations.tag, np.arange(3), ["grass"])
-    workspace.do(operations.tag, np.arange(3, 8), ["sand"])
-    why = WhyDialog(labelling.window, workspace, TAGS, 12, 0)
+    workspace.document.do(operations.tag, np.arange(3), ["grass"])
+    workspace.document.do(operations.tag, np.arange(3, 8), ["sand"])
+    why = WhyDialog(
+        labelling.window, workspace.document, workspace.estimates, workspace.pictures, TAGS, 12, 0
+    )
     assert "Yes for 3 of 8 other tagged images" in why.summary.text()

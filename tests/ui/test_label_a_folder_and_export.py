@@ -40,7 +40,7 @@ def test_tick_a_few_watch_the_rest_fill_in_export_and_reopen(user, tmp_path):
     user.push("Use them")
     QApplication.clipboard().setText("round\nred\n")
     user.press("Ctrl+N Ctrl+V Return Return")
-    assert list(user.workspace.labels.attributes.name) == ["round", "red"]
+    assert list(user.workspace.document.labels.attributes.name) == ["round", "red"]
 
     user.press("Y D Y D Y D Y D D D D D D D N D N D N D N")
     for image, tag in (

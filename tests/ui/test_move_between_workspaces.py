@@ -31,7 +31,7 @@ def test_each_workspace_shows_the_panels_that_have_something_to_say(labelling):
     user.press("F7")
     assert panels(user) == {"Grid", "Gallery", "Summary"}
     for rows, value in ((np.arange(8), YES), (np.arange(10, 18), NO)):
-        user.workspace.do(operations.answer, ATTRIBUTES, rows, np.arange(2), value)
+        user.workspace.document.do(operations.answer, ATTRIBUTES, rows, np.arange(2), value)
     user.wait(lambda: {"Heatmap", "Curves", "Confusions"} <= panels(user))
 
     user.press("Shift+M")
@@ -77,7 +77,7 @@ def test_a_context_menu_answers_the_cell_under_the_pointer(labelling):
 )
 def test_enter_on_a_half_typed_tag_takes_the_match_shown(labelling, typed, given):
     user = labelling
-    user.workspace.do(operations.add_terms, TAGS, ["sunset", "sun"])
+    user.workspace.document.do(operations.add_terms, TAGS, ["sunset", "sun"])
     user.press("T")
     user.enter(typed)
     assert {tag for _, tag in answers(user.project, TAGS)} == given

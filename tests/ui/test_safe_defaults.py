@@ -72,13 +72,22 @@ def test_the_export_dialog_starts_on_tags_in_a_project_without_fields(user, tmp_
     with OpenProject(tmp_path / "p.annot", create=True) as project:
         load(project, "image,tags\na.jpg,sky\n")
     user.open(project.path)
-    form = ExportForm(user.window, user.workspace, user.parts.tally.totals)
+    form = ExportForm(
+        user.window,
+        user.workspace.document,
+        user.workspace.estimates,
+        user.workspace.processes,
+        user.workspace.selection,
+        user.parts.tally.totals,
+    )
     assert form.options().what is TAGS and form.options().sources and not form.options().fill
 
 
 def test_without_its_encoder_the_window_stops_and_offers_the_classic_features(labelling, tmp_path):
     user = labelling
-    user.workspace.set_settings(replace(user.project.settings, encoder=str(tmp_path / "gone")))
+    user.workspace.processes.set_settings(
+        replace(user.project.settings, encoder=str(tmp_path / "gone"))
+    )
     user.wait(lambda: "gone could not be loaded" in user.notices)
     user.settle()
     assert len(user.workspace.estimates["attributes"].featureless) == 20
@@ -91,7 +100,7 @@ def test_a_caution_goes_once_its_cause_is_mended(labelling, monkeypatch):
     monkeypatch.setattr(outlook, "YESES_WITHOUT_NOES", 5)
     user = labelling
     red = np.array([0])
-    user.workspace.do(operations.answer, ATTRIBUTES, np.arange(0, 20, 2), red, YES)
+    user.workspace.document.do(operations.answer, ATTRIBUTES, np.arange(0, 20, 2), red, YES)
     user.wait(lambda: "“red” has yeses but no noes" in user.notices)
-    user.workspace.do(operations.answer, ATTRIBUTES, np.arange(1, 18, 2), red, NO)
+    user.workspace.document.do(operations.answer, ATTRIBUTES, np.arange(1, 18, 2), red, NO)
     user.wait(lambda: "“red”" not in user.notices)

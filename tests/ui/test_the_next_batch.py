@@ -15,7 +15,7 @@ from tests.model.shapes import draw_noise
 
 def teach_red(user):
     for value in (NO, YES):
-        user.workspace.do(
+        user.workspace.document.do(
             operations.answer, ATTRIBUTES, np.arange(1 - value, 20, 2), np.array([0]), value
         )
 

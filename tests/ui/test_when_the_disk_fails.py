@@ -42,9 +42,9 @@ def test_a_full_disk_refuses_the_tick_and_keeps_the_rest(disk, labelling):
             filler.write(bytes(4096))
     with pytest.raises(AnnotatorError, match="No space left"):
         user.project.export(disk / "out.csv", ExportOptions(values="answers"))
-    user.workspace.do(operations.set_note, 0, os.urandom(100_000).hex())
+    user.workspace.document.do(operations.set_note, 0, os.urandom(100_000).hex())
     assert "Not saved" in user.notices and "the disk is full" in user.notices
-    assert user.workspace.labels.items.note[0] == "" and not list(disk.glob("*out*"))
+    assert user.workspace.document.labels.items.note[0] == "" and not list(disk.glob("*out*"))
     (disk / "filler").unlink()
     user.press("D N")
     with OpenProject(disk / "p.annot") as saved:
@@ -167,7 +167,7 @@ def test_a_deleted_cache_and_a_replaced_image_are_analysed_again(labelling):
     user.wait(
         lambda: (
             np.array_equal(user.workspace.estimates["attributes"].values, before)
-            and user.workspace.up_to_date(ATTRIBUTES)
+            and user.workspace.estimates.up_to_date(ATTRIBUTES)
             and len(user.project.cache.files()) == 20
         )
     )

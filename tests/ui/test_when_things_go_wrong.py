@@ -28,12 +28,12 @@ def test_a_killed_learner_is_restarted_and_nothing_is_lost(labelling):
     user = labelling
     user.press("Y")
     user.settle()
-    user.workspace.background.learners["attributes"].process.kill()
+    user.workspace.processes.background.learners["attributes"].process.kill()
     user.wait(lambda: "attribute learner stopped" in user.notices)
     assert np.isfinite(user.beliefs(np.arange(20))).all()
     user.press("D N")
     user.settle()
-    assert len(answers(user.project)) == 2 and not user.workspace.failures
+    assert len(answers(user.project)) == 2 and not user.workspace.processes.failures
 
 
 def test_a_failed_open_keeps_the_open_project(labelling, tmp_path):
@@ -52,7 +52,7 @@ def test_a_table_with_missing_images_stays_usable(user, tmp_path):
     user.on_dialog(ImportForm, lambda form: None)
     user.open(tmp_path / "t.csv")
     assert "1 image missing" in user.notices
-    user.wait(lambda: user.workspace.problems == {0: "file not found"})
+    user.wait(lambda: user.workspace.pictures.problems == {0: "file not found"})
     user.press("Y S N")
     assert answers(user.project) == {("p", "a"): 1, ("q", "a"): 0}
 
@@ -74,14 +74,14 @@ def test_a_failing_model_leaves_the_last_estimates_and_says_so(labelling, tmp_pa
     broken = Edit(
         "vectors", "x", 0, vectors=[Vectors("items", np.arange(20), np.full((20, 4), np.nan))]
     )
-    user.workspace.commit(broken)
-    user.workspace.set_settings(Settings())
-    user.wait(lambda: "attributes" in user.workspace.failures)
+    user.workspace.document.commit(broken)
+    user.workspace.processes.set_settings(Settings())
+    user.wait(lambda: "attributes" in user.workspace.processes.failures)
     assert "The model failed" in user.notices and "last estimates" in user.parts.status.line.text()
     np.testing.assert_equal(user.workspace.estimates["attributes"].values, before)
-    user.workspace.set_settings(Settings(encoder=CLASSIC))
+    user.workspace.processes.set_settings(Settings(encoder=CLASSIC))
     user.settle()
-    assert "attributes" not in user.workspace.failures
+    assert "attributes" not in user.workspace.processes.failures
 
 
 def test_estimates_that_are_not_numbers_are_never_passed_on():
@@ -91,10 +91,10 @@ def test_estimates_that_are_not_numbers_are_never_passed_on():
 
 def test_killed_analysis_resumes(labelling):
     user = labelling
-    user.wait(lambda: user.workspace.progress.total)
-    user.workspace.background.analysis.process.kill()
+    user.wait(lambda: user.workspace.processes.progress.total)
+    user.workspace.processes.background.analysis.process.kill()
     user.wait(lambda: "analysis stopped unexpectedly" in user.notices)
-    user.wait(lambda: "analysis" not in user.workspace.failures)
+    user.wait(lambda: "analysis" not in user.workspace.processes.failures)
     user.settle()
     assert len(user.project.cache.parts(CLASSIC)) == 20
 
@@ -103,7 +103,10 @@ def test_hung_processes_are_replaced(monkeypatch, labelling):
     user = labelling
     monkeypatch.setattr(worker, "PATIENCE", 8)
     user.settle()
-    hung = [user.workspace.background.analysis, user.workspace.background.learners["attributes"]]
+    hung = [
+        user.workspace.processes.background.analysis,
+        user.workspace.processes.background.learners["attributes"],
+    ]
     for process in [each.process for each in hung]:
         os.kill(process.pid, signal.SIGSTOP)
     user.press("Y")
@@ -115,22 +118,22 @@ def test_hung_processes_are_replaced(monkeypatch, labelling):
 def test_a_learner_that_runs_out_of_memory_says_so_and_recovers(labelling):
     user = labelling
     user.settle()
-    pid = user.workspace.background.learners["attributes"].process.pid
+    pid = user.workspace.processes.background.learners["attributes"].process.pid
     used = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize()
     resource.prlimit(pid, resource.RLIMIT_AS, (used + 20_000_000, resource.RLIM_INFINITY))
     vectors = Vectors("items", np.arange(20), np.eye(20, 500_000, dtype=np.float32))
-    user.workspace.commit(Edit("vectors", "x", 0, vectors=[vectors]))
-    user.workspace.set_settings(Settings())
+    user.workspace.document.commit(Edit("vectors", "x", 0, vectors=[vectors]))
+    user.workspace.processes.set_settings(Settings())
     user.press("Y")
     user.wait(lambda: "memory" in user.notices)
-    user.workspace.set_settings(Settings(CLASSIC))
+    user.workspace.processes.set_settings(Settings(CLASSIC))
     user.settle()
     assert len(answers(user.project)) == 1
 
 
 def test_quitting_during_analysis_resumes_next_time(labelling):
     user = labelling
-    user.wait(lambda: user.workspace.progress.done)
+    user.wait(lambda: user.workspace.processes.progress.done)
     user.window.close()
     kept = {serial for serial, *_ in user.project.cache.vectors(CLASSIC)}
     user.open(user.project.path)

@@ -165,5 +165,5 @@ class Menus(QObject):
 
     def _name_history(self) -> None:
         for name in ("undo", "redo"):
-            title = self._parts.workspace.project.step_title(name == "undo") or "(nothing)"
+            title = self._parts.workspace.document.project.step_title(name == "undo") or "(nothing)"
             self.actions[name].setText(f"{name.capitalize()} {title[:50].replace('&', '&&')}")

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from annotator.ui.app.layouts import LAYOUTS
 from annotator.ui.app.notice_stack import NoticeStack
+from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.canvas.canvas_panel import CanvasPanel
 from annotator.ui.controllers.answering import Answering
 from annotator.ui.controllers.batches import Batches
@@ -22,7 +23,10 @@ from annotator.ui.controllers.objects import Objects
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.controllers.team import Team
 from annotator.ui.controllers.views import Views
+from annotator.ui.guided.audit_view import AuditView
+from annotator.ui.guided.object_review import ObjectReview
 from annotator.ui.guided.review import disputes_list, mistakes_list
+from annotator.ui.guided.sweep import Sweep
 from annotator.ui.panels.copies_panel import CopiesPanel
 from annotator.ui.panels.filter_bar import FilterBar
 from annotator.ui.panels.gallery import Gallery
@@ -37,11 +41,11 @@ from annotator.ui.plots.curves import Curves
 from annotator.ui.plots.heatmap import Heatmap
 from annotator.ui.plots.progress_plot import ProgressPlot
 from annotator.ui.state.cautions import Cautions
-from annotator.ui.state.clicker import Clicker
-from annotator.ui.state.finder import Finder
+from annotator.ui.state.jobs.clicker import Clicker
+from annotator.ui.state.jobs.finder import Finder
+from annotator.ui.state.jobs.tuner import Tuner
 from annotator.ui.state.next_step import NextStep
 from annotator.ui.state.tally import Tally
-from annotator.ui.state.tuner import Tuner
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import Dock, Docks
 
@@ -59,61 +63,125 @@ class Parts(QObject):
         self.dialog_parent: QWidget = host
         self.notices = NoticeStack(host, workspace.notices)
         self.workspace = workspace
-        self.selection = workspace.selection
+        self.selection = selection = workspace.selection
+        document = workspace.document
+        estimates = workspace.estimates
+        processes = workspace.processes
+        summaries = workspace.summaries
+        questions = workspace.questions
+        pictures = workspace.pictures
+        notices = workspace.notices
+        options = workspace.options
         self.opener = opener
 
-        self.tally = Tally(workspace)
-        self.tuner = Tuner(workspace)
-        self.cautions = Cautions(workspace)
-        self.finder = finder = Finder(workspace)
-        self.clicker = Clicker(workspace, finder.objects)
-        self.centre = CanvasPanel(workspace, finder, self.clicker)
-        self.canvas = self.centre.canvas
-        self.next_step = NextStep(workspace, self.tally, finder)
-        self.filter_bar = FilterBar(workspace)
-        self.images = ImageTiles(workspace)
-        self.item_panel = ItemPanel(workspace)
-        self.tag_panel = TagPanel(workspace, self.canvas.take_mask)
-        self.grid = grid = Grid(workspace)
-        self.gallery = Gallery(workspace)
-        self.summary = SummaryTable(workspace)
-        self.mistakes = mistakes_list(workspace)
-        self.disputes = disputes_list(workspace)
-        self.copies = CopiesPanel(workspace)
-        self.heatmap = Heatmap(workspace)
-        self.confusions = ConfusionMap(workspace)
-        self.curves = Curves(workspace)
-        self.progress = ProgressPlot(workspace, self.tally)
-        self.status = Status(workspace, self.tally, self.tuner)
+        self.tally = Tally(document, estimates, summaries)
+        self.tuner = Tuner(document, estimates, processes, notices)
+        self.cautions = Cautions(estimates, processes, summaries, notices)
+        self.finder = finder = Finder(document, notices)
+        self.clicker = Clicker(selection, finder.objects)
+        self.canvas = canvas = Canvas(
+            document,
+            estimates,
+            processes,
+            selection,
+            pictures,
+            notices,
+            options,
+            finder,
+            self.clicker,
+        )
+        self.centre = CanvasPanel(canvas)
+        self.next_step = NextStep(document, estimates, self.tally, finder)
+        self.filter_bar = FilterBar(document, processes, selection, notices)
+        self.images = ImageTiles(document, estimates, selection, pictures)
+        self.item_panel = ItemPanel(document, estimates, selection, pictures, notices, options)
+        self.tag_panel = TagPanel(document, estimates, selection, self.canvas.take_mask)
+        self.grid = grid = Grid(document, estimates, selection)
+        self.gallery = Gallery(document, estimates, selection, pictures)
+        self.summary = SummaryTable(document, summaries, selection)
+        self.mistakes = mistakes_list(document, estimates, summaries, selection, pictures)
+        self.disputes = disputes_list(document, estimates, summaries, selection, pictures)
+        self.copies = CopiesPanel(document, processes, selection, pictures, notices)
+        self.heatmap = Heatmap(document, estimates, summaries, selection, notices)
+        self.confusions = ConfusionMap(document, summaries, selection, notices)
+        self.curves = Curves(document, estimates, summaries, selection, notices)
+        self.progress = ProgressPlot(document, summaries, selection, notices, self.tally)
+        self.status = Status(
+            document, estimates, processes, pictures, notices, self.tally, self.tuner
+        )
         self.docks = Docks(host, self._docked(), LAYOUTS)
-        canvas = self.canvas
         fields = self.item_panel.fields
         tags = self.tag_panel.tags
         crops = self.gallery.crops
-        self.guide = guide = Guide(workspace, canvas, fields, tags, grid)
-        self.views = views = Views(workspace, self.docks, guide, finder, self.centre)
-        self.answering = Answering(
-            workspace, views, guide, canvas, fields, tags, grid, crops, self.item_panel.picker
+        self.guide = guide = Guide(
+            document, estimates, questions, selection, pictures, notices, canvas, fields, tags, grid
         )
-        self.navigation = Navigation(workspace, views, guide, canvas, fields, grid, self.gallery)
-        self.editors = Editors(host, workspace, views, self.navigation)
-        self.image_files = ImageFiles(host, workspace)
-        self.importing = Importing(host, workspace, opener, self.image_files)
-        self.exporting = Exporting(host, workspace, self.tally)
-        self.inspecting = Inspecting(host, workspace, tags)
-        self.batches = Batches(host, workspace, guide)
-        self.objects = Objects(host, workspace, views, canvas, finder, self.clicker)
-        self.team = Team(host, workspace, self.disputes.tiles)
-        self.file_watcher = FileWatcher(host, workspace, opener, self.image_files, self.team)
+        sweep = Sweep(document, estimates, questions, selection, pictures)
+        audit = AuditView(document, estimates, processes, questions, pictures)
+        review = ObjectReview(document, selection, pictures, finder)
+        self.views = views = Views(
+            selection, notices, self.docks, guide, self.centre, sweep, audit, review
+        )
+        self.answering = Answering(
+            document,
+            estimates,
+            selection,
+            notices,
+            options,
+            views,
+            guide,
+            canvas,
+            fields,
+            tags,
+            grid,
+            crops,
+            self.item_panel.picker,
+        )
+        self.navigation = Navigation(selection, views, guide, canvas, fields, grid, self.gallery)
+        self.editors = Editors(
+            host,
+            document,
+            estimates,
+            processes,
+            selection,
+            pictures,
+            notices,
+            views,
+            self.navigation,
+        )
+        self.image_files = ImageFiles(host, document, notices, workspace.surveys)
+        self.importing = Importing(host, document, processes, notices, opener, self.image_files)
+        self.exporting = Exporting(
+            host, document, estimates, processes, selection, notices, self.tally
+        )
+        self.inspecting = Inspecting(
+            host, document, estimates, processes, summaries, selection, pictures, notices, tags
+        )
+        self.batches = Batches(
+            host, document, estimates, processes, summaries, selection, notices, guide
+        )
+        self.objects = Objects(host, document, notices, views, canvas, finder, self.clicker)
+        self.team = Team(host, document, notices, self.disputes.tiles)
+        self.file_watcher = FileWatcher(
+            host,
+            document,
+            processes,
+            selection,
+            pictures,
+            notices,
+            opener,
+            self.image_files,
+            self.team,
+        )
         self._connect()
 
     def _docked(self) -> list[Dock]:
         workspace = self.workspace
         return [
             Dock("Fields", self.item_panel),
-            Dock("Tags", self.tag_panel, lambda: len(workspace.labels.tags.live())),
+            Dock("Tags", self.tag_panel, lambda: len(workspace.document.labels.tags.live())),
             Dock("Grid", self.grid, lambda: len(workspace.selection.columns)),
-            Dock("Images", self.images, lambda: len(workspace.labels.images)),
+            Dock("Images", self.images, lambda: len(workspace.document.labels.images)),
             Dock("Gallery", self.gallery),
             Dock("Likely mistakes", self.mistakes),
             Dock("Disagreements", self.disputes),
@@ -141,7 +209,7 @@ class Parts(QObject):
             signal.connect(self.navigation.go_home)
         self.views.switched.connect(self._follow_view)
         self.docks.changing.connect(self.guide.stop)
-        self.workspace.reshaped.connect(self.docks.show_due)
+        self.workspace.document.reshaped.connect(self.docks.show_due)
         self.canvas.key_pressed.connect(self.item_panel.fields.keyPressEvent)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
         for plot in (self.heatmap, self.confusions, self.curves, self.progress):

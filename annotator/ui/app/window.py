@@ -47,7 +47,7 @@ class Window(QMainWindow):
 
     def shows(self, path: Path) -> bool:
         """Whether this window has the project at `path` open, and its file is still in place."""
-        project = self.workspace.project
+        project = self.workspace.document.project
         return not self._closed and project.path == path.resolve() and not project.vanished()
 
     def _apply_theme(self) -> None:
@@ -67,7 +67,7 @@ class Window(QMainWindow):
             self.resize(self.screen().availableSize())
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self._show_titles()
-        name = self.workspace.project.remembered("workspace").get("name")
+        name = self.workspace.document.project.remembered("workspace").get("name")
         self.parts.docks.switch(name if name in LAYOUTS else LABEL)
 
     def _restore_view(self, view: dict[str, Any]) -> None:
@@ -84,7 +84,7 @@ class Window(QMainWindow):
         panel = self.parts.item_panel
         if self.parts.docks.workspace == INSPECT:
             self.parts.grid.setFocus()
-        elif len(selection.columns) or len(self.workspace.labels.tags.live()):
+        elif len(selection.columns) or len(self.workspace.document.labels.tags.live()):
             panel.fields.setFocus()
         else:
             panel.adder.setFocus()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -32,11 +33,20 @@ from annotator.ui.canvas.tools.polygon import PolygonTool
 from annotator.ui.canvas.tools.regions import RegionsTool
 from annotator.ui.canvas.tools.select import SelectTool
 from annotator.ui.canvas.tools.tool import Tool
-from annotator.ui.state.clicker import Clicker
-from annotator.ui.state.finder import Finder
+from annotator.ui.state import (
+    Document,
+    LiveEstimates,
+    Notices,
+    Options,
+    Pictures,
+    Processes,
+    Selection,
+    index_of,
+)
+from annotator.ui.state.jobs.clicker import Clicker
+from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.state.pictures import SCREEN, ZOOMED
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.theme import BACKDROP, ON_BACKDROP, faded
 from annotator.ui.widgets.tiles import CENTRED_TEXT
 
@@ -51,18 +61,32 @@ class Canvas(QWidget):
     key_pressed = Signal(QKeyEvent)
     menu_wanted = Signal(QPoint)
 
-    def __init__(self, workspace: Workspace, finder: Finder, clicker: Clicker) -> None:
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        processes: Processes,
+        selection: Selection,
+        pictures: Pictures,
+        notices: Notices,
+        options: Options,
+        finder: Finder,
+        clicker: Clicker,
+    ) -> None:
         super().__init__()
         self.setAccessibleName("Canvas")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(200, 120)
-        self._workspace = workspace
-        self._selection = workspace.selection
-        self.easel = easel = Easel(workspace, self)
+        self._document = document
+        self._estimates = estimates
+        self._pictures = pictures
+        self._options = options
+        self._selection = selection
+        self.easel = easel = Easel(self, document, selection, pictures, notices)
         self.viewpoint = easel.viewpoint
         self.shapes = ShapeKeys(easel)
-        self.suggestions = SuggestionMarks(workspace, finder)
+        self.suggestions = SuggestionMarks(easel, options, finder)
         self.regions = RegionsTool(easel)
         self._tools: dict[str, Tool] = {
             "select": SelectTool(easel),
@@ -82,22 +106,22 @@ class Canvas(QWidget):
         self._overlay: QImage | None = None
         self._legend = ""
         self._framed: Box | None = None
-        workspace.pictures.picture_ready.connect(self._show_framed)
-        workspace.selection.moved.connect(self._moved)
+        pictures.picture_ready.connect(self._show_framed)
+        selection.moved.connect(self._moved)
         for signal in (
-            workspace.reshaped,
-            workspace.pictures.picture_ready,
+            document.reshaped,
+            pictures.picture_ready,
             easel.changed,
             finder.changed,
         ):
             signal.connect(self._redraw)
-        for signal in (workspace.edited, workspace.estimated):
+        for signal in (document.edited, estimates.changed):
             signal.connect(
                 lambda *_: self._redraw() if self._tag != NONE or self.coloured else None
             )
-        workspace.progressed.connect(self._look_for_regions)
-        workspace.options.watch("colour", self.update)
-        workspace.options.watch("dashed", self.update)
+        processes.progressed.connect(self._look_for_regions)
+        options.watch("colour", self.update)
+        options.watch("dashed", self.update)
         self._moved()
 
     # State
@@ -134,7 +158,7 @@ class Canvas(QWidget):
     @property
     def coloured(self) -> bool:
         """Whether boxes show the current attribute."""
-        return self._workspace.options["colour"]
+        return self._options["colour"]
 
     def light_up(self, tag: int) -> None:
         """Highlight where a tag is on the image, or nothing for NONE."""
@@ -155,12 +179,12 @@ class Canvas(QWidget):
             shown = self._selection.shown_images
             place = index_of(shown, self._image)
             for offset in (-1, 2, 1, 0) if place >= 0 else ():
-                self._workspace.pictures.picture(int(shown.take(place + offset, mode="clip")))
+                self._pictures.picture(int(shown.take(place + offset, mode="clip")))
         self._redraw()
 
     def _look_for_regions(self) -> None:
         if self._image != NONE and (self.tool is self.regions or self._tag != NONE):
-            self._workspace.pictures.regions(self._image, retry=True)
+            self._pictures.regions(self._image, retry=True)
 
     def _redraw(self) -> None:
         self._overlay = None
@@ -176,14 +200,14 @@ class Canvas(QWidget):
         self._show_framed()
 
     def _show_framed(self) -> None:
-        if self._framed and self._image in self._workspace.pictures.sizes:
+        if self._framed and self._image in self._pictures.sizes:
             self.viewpoint.frame(self._framed)
             self._framed = None
 
     # Painting
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        pictures = self._workspace.pictures
+        pictures = self._pictures
         view = self.viewpoint.transform()
         target = view.mapRect(self.easel.bounds())
         pixmap = pictures.picture(self._image)
@@ -224,19 +248,28 @@ class Canvas(QWidget):
                 if has_item
                 else "Nothing to show. Import images, or clear the filter."
             )
-        problem = self._workspace.pictures.problems.get(self._image)
-        return f"{self._workspace.labels.images.name[self._image]}: {problem}" if problem else ""
+        problem = self._pictures.problems.get(self._image)
+        return f"{self._document.labels.images.name[self._image]}: {problem}" if problem else ""
 
     def _make_overlay(self) -> QImage:
         self._legend = ""
         if (own := self.tool.overlay()) is not None:
             return own
         if self._tag != NONE and (
-            lit := overlay.tag_overlay(self._workspace, self._image, self._tag)
+            lit := overlay.tag_overlay(
+                self._document, self._estimates, self._pictures, self._image, self._tag
+            )
         ):
             image, self._legend = lit
             return image
         return QImage()
+
+    def _looks(self) -> CellLooks | None:
+        """The current field's cells for the image's items, if boxes are to show them."""
+        if not self.coloured or (key := self._selection.fields.current) == NONE:
+            return None
+        items = self._document.labels.items.on(self._selection.image)
+        return CellLooks(self._estimates.field_cells(items, np.array([key])))
 
     def _paint_shapes(self, painter: QPainter, view: QTransform) -> None:
         tool = self.tool
@@ -249,7 +282,7 @@ class Canvas(QWidget):
             draw_path(painter, lines, faded(QColor("white"), 0.7), width=0)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_items(painter, view, self._workspace, tool.previews, is_selecting)
+        paint_items(painter, view, self.easel, self._looks(), tool.previews, is_selecting)
         self.suggestions.paint(painter, view, is_selecting, self._pointer)
         tool.paint(painter, view, self._pointer and self.viewpoint.on_image(self._pointer))
         painter.restore()
@@ -264,7 +297,7 @@ class Canvas(QWidget):
             self.setCursor(self.tool.cursor(self.viewpoint.on_image(pointer)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._image in self._workspace.pictures.sizes and self._pressed is None:
+        if self._image in self._pictures.sizes and self._pressed is None:
             self._pressed = self._pointer = event.position()
             self._gesture = "click"
 

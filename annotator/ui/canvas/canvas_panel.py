@@ -6,16 +6,13 @@ from PySide6.QtWidgets import QToolBar, QWidget
 
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.canvas.category_box import CategoryBox
-from annotator.ui.state.clicker import Clicker
-from annotator.ui.state.finder import Finder
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import column, label, row
 
 
 class CanvasPanel(QWidget):
-    def __init__(self, workspace: Workspace, finder: Finder, clicker: Clicker) -> None:
+    def __init__(self, canvas: Canvas) -> None:
         super().__init__()
-        self.canvas = Canvas(workspace, finder, clicker)
+        self.canvas = canvas
         self.category = CategoryBox(self.canvas)
         self._tools = QToolBar(orientation=Qt.Orientation.Vertical, iconSize=QSize(20, 20))
         self._drawing = QWidget()

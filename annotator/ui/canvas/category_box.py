@@ -22,7 +22,7 @@ class CategoryBox(QComboBox):
             typed.textEdited.connect(easel.set_category)
         self.textActivated.connect(self._choose)
         easel.category_changed.connect(self._show_category)
-        easel.workspace.reshaped.connect(self._list)
+        easel.document.reshaped.connect(self._list)
         self._list()
 
     def _choose(self, name: str) -> None:
@@ -34,7 +34,7 @@ class CategoryBox(QComboBox):
             self.setCurrentText(self._easel.category)
 
     def _list(self) -> None:
-        categories = self._easel.workspace.labels.categories
+        categories = self._easel.document.labels.categories
         names = categories.name[categories.live()].tolist()
         if names != [self.itemText(place) for place in range(self.count())]:
             self.clear()

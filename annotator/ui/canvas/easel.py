@@ -8,7 +8,10 @@ from annotator.labels.edits import shape_operations
 from annotator.labels.tables import NONE
 from annotator.project.pictures import Outline, Size
 from annotator.ui.canvas.viewpoint import Viewpoint
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state.document import Document
+from annotator.ui.state.notices import Notices
+from annotator.ui.state.pictures import Pictures
+from annotator.ui.state.selection import Selection
 
 REACH = 6
 
@@ -20,18 +23,27 @@ class Easel(QObject):
     """Sent when a tool has something new to show."""
     category_changed = Signal()
 
-    def __init__(self, workspace: Workspace, canvas: QWidget) -> None:
+    def __init__(
+        self,
+        canvas: QWidget,
+        document: Document,
+        selection: Selection,
+        pictures: Pictures,
+        notices: Notices,
+    ) -> None:
         super().__init__(canvas)
-        self.workspace = workspace
-        self.selection = workspace.selection
+        self.document = document
+        self.selection = selection
+        self.pictures = pictures
+        self.notices = notices
         self.viewpoint = Viewpoint(canvas, self.bounds)
         self.category = ""
         self._last_drawn = NONE, ""
-        workspace.edited.connect(self._follow_category)
+        document.edited.connect(self._follow_category)
 
     @property
     def size(self) -> Size:
-        return self.workspace.pictures.sizes.get(self.selection.image, (1, 1))
+        return self.pictures.sizes.get(self.selection.image, (1, 1))
 
     @property
     def pixel(self) -> float:
@@ -53,13 +65,13 @@ class Easel(QObject):
 
     def outline(self, item: int) -> Outline | None:
         """None for a whole picture, or for no item."""
-        items = self.workspace.labels.items
+        items = self.document.labels.items
         box = items.box(item) if item != NONE and not items.removed[item] else None
         return box and (box, items.shape[item])
 
     def item_at(self, point: QPointF) -> int:
         """The smallest item under a point, or NONE."""
-        items = self.workspace.labels.items
+        items = self.document.labels.items
         rects = {
             item: QRectF(*box) if (box := items.box(item)) else self.bounds()
             for item in items.on(self.selection.image).tolist()
@@ -77,19 +89,19 @@ class Easel(QObject):
 
     def add_to(self, image: int, outline: Outline, category: str) -> int:
         """Make an item, and select it if it is on screen. Returns it, or NONE."""
-        if not self.workspace.do(shape_operations.draw_item, image, *outline, category):
+        if not self.document.do(shape_operations.draw_item, image, *outline, category):
             return NONE
-        item = len(self.workspace.labels.items) - 1
+        item = len(self.document.labels.items) - 1
         self._last_drawn = item, self._category_of(item)
         if image == self.selection.image:
             self.selection.reveal(item)
         return item
 
     def reshape(self, item: int, outline: Outline) -> None:
-        self.workspace.do(shape_operations.reshape_item, item, *outline)
+        self.document.do(shape_operations.reshape_item, item, *outline)
 
     def _category_of(self, item: int) -> str:
-        labels = self.workspace.labels
+        labels = self.document.labels
         return labels.category_names(np.array([item]))[0] if self.outline(item) else ""
 
     def _follow_category(self) -> None:

@@ -7,10 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
-from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
 from annotator.project.pictures import Outline, Size, parts_of_shape, traced
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.canvas.easel import Easel
 from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.theme import ACCENT, faded
 
@@ -27,24 +26,22 @@ def category_colour(category: int) -> QColor:
 def paint_items(
     painter: QPainter,
     view: QTransform,
-    workspace: Workspace,
+    easel: Easel,
+    looks: CellLooks | None,
     previews: dict[int, Outline],
     has_handles: bool,
 ) -> None:
     """`previews` are outlines in mid-drag, by item; the key NONE is a new one."""
-    labels = workspace.labels
-    chosen = workspace.selection.items
-    size = workspace.pictures.sizes[workspace.selection.image]
-    items = labels.items.on(workspace.selection.image)
+    labels = easel.document.labels
+    chosen = easel.selection.items
+    size = easel.pictures.sizes[easel.selection.image]
+    items = labels.items.on(easel.selection.image)
     outlines = {
         item: (box, labels.items.shape[item])
         for item in items.tolist()
         if (box := labels.items.box(item))
     }
     names = dict(zip(items.tolist(), labels.category_names(items), strict=True))
-    looks = None
-    if workspace.options["colour"] and (key := workspace.selection.fields.current) != NONE:
-        looks = CellLooks(workspace.values(ATTRIBUTES, items, np.array([key])))
     ordered = sorted((outlines | previews).items(), key=lambda pair: pair[0] == chosen.current)
     for item, outline in ordered:
         rect = view.mapRect(QRectF(*outline[0]))

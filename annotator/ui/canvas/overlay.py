@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.kinds import TAGS
 from annotator.labels.masks import decode_mask
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Pictures
 from annotator.ui.widgets.theme import ACCENT
 
 # Region maps are small; enlarging them first keeps their borders thin on screen.
@@ -50,16 +50,18 @@ def region_overlay(regions: Ints, picked: set[int]) -> QImage:
     return _with_borders(regions, colours, QColor("white"))
 
 
-def tag_overlay(workspace: Workspace, image: int, tag: int) -> tuple[QImage, str] | None:
+def tag_overlay(
+    document: Document, estimates: LiveEstimates, pictures: Pictures, image: int, tag: int
+) -> tuple[QImage, str] | None:
     """An overlay of where a tag is pinned, or else what supports it, and a line that says which."""
-    pins = workspace.labels.pins
-    name = workspace.labels.tags.name[tag]
+    pins = document.labels.pins
+    name = document.labels.tags.name[tag]
     if len(shapes := pins.shape[(pins.image == image) & (pins.tag == tag) & ~pins.removed]):
         masks = [decode_mask(shape) for shape in shapes]
         pinned = np.any([mask for mask in masks if mask.shape == masks[-1].shape], axis=0)
         return _spotlight(pinned), f"Lit: where “{name}” is pinned"
-    regions = workspace.pictures.regions(image)
-    support = workspace.estimates[TAGS].support
+    regions = pictures.regions(image)
+    support = estimates[TAGS].support
     if regions is None or not support or len(lit := support.of(image, tag)) != regions.max() + 1:
         return None
     return _support_overlay(regions, lit), f"Lit: the regions that suggest “{name}”"

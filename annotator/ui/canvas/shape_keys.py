@@ -18,24 +18,23 @@ STEP_ASIDE = 12
 class ShapeKeys:
     def __init__(self, easel: Easel) -> None:
         self._easel = easel
-        self._workspace = easel.workspace
         self._copied: list[tuple[Outline, str]] = []
         self._copied_from: Size = 1, 1
 
     def copy(self) -> None:
         """Shapes and their categories, without other answers."""
         if selected := self._selected():
-            names = self._workspace.labels.category_names(np.array(list(selected)))
+            names = self._easel.document.labels.category_names(np.array(list(selected)))
             self._copied = list(zip(selected.values(), names, strict=True))
             self._copied_from = self._easel.size
-            self._workspace.notices.flash(f"Copied {counted(len(selected), 'shape')}.", 2500)
+            self._easel.notices.flash(f"Copied {counted(len(selected), 'shape')}.", 2500)
 
     def paste(self) -> None:
         """At the same place, in shares of the picture."""
         easel = self._easel
         image = easel.selection.image
-        items = self._workspace.labels.items
-        if not self._copied or image not in self._workspace.pictures.sizes:
+        items = self._easel.document.labels.items
+        if not self._copied or image not in self._easel.pictures.sizes:
             return
         taken = {items.box(item) for item in items.on(image).tolist()}
         scales = np.tile(np.divide(easel.size, self._copied_from), 2)
@@ -47,7 +46,7 @@ class ShapeKeys:
                 box = aside
             objects.append(NewObject(image, *moved(outline, box, self._copied_from), name))
         first = len(items)
-        if self._workspace.do(add_objects, objects):
+        if self._easel.document.do(add_objects, objects):
             easel.selection.reveal(first)
             easel.selection.pick_all(np.arange(first, first + len(objects)))
 
@@ -59,7 +58,7 @@ class ShapeKeys:
             item: moved(outline, self._shifted(outline[0], across * step, down * step), size)
             for item, outline in self._selected().items()
         }
-        self._workspace.do(reshape_items, outlines)
+        self._easel.document.do(reshape_items, outlines)
 
     def make_polygons(self) -> None:
         trace = partial(traced, size=self._easel.size)
@@ -67,16 +66,16 @@ class ShapeKeys:
         outlines = painting_meanwhile(
             lambda: {item: from_parts("polygon", trace(own)) for item, own in selected.items()}
         )
-        self._workspace.do(reshape_items, outlines)
+        self._easel.document.do(reshape_items, outlines)
 
     def _selected(self) -> dict[int, Outline]:
         """Those on the picture in view."""
         selection = self._easel.selection
-        here = self._workspace.labels.items.on(selection.image)
+        here = self._easel.document.labels.items.on(selection.image)
         rows = here[selection.items.holds(here)].tolist()
         found = {item: outline for item in rows if (outline := self._easel.outline(item))}
-        if not found or selection.image not in self._workspace.pictures.sizes:
-            self._workspace.notices.flash("Select a box or an outline first.", 3000)
+        if not found or selection.image not in self._easel.pictures.sizes:
+            self._easel.notices.flash("Select a box or an outline first.", 3000)
             return {}
         return found
 

@@ -8,9 +8,10 @@ from annotator.labels.edits.shape_operations import review_suggestions
 from annotator.labels.records import NO, YES
 from annotator.labels.suggestions import LIKELY, Suggestions
 from annotator.labels.tables import NONE, folded
+from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.item_marks import Pen, category_colour, draw_path, draw_plate, plate_above
-from annotator.ui.state.finder import Finder
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state.jobs.finder import Finder
+from annotator.ui.state.options import Options
 from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, draw_mark, faded, percent
 
 LEAST_SHOWN = 0.2
@@ -18,8 +19,9 @@ MOST_SHOWN = 10
 
 
 class SuggestionMarks:
-    def __init__(self, workspace: Workspace, finder: Finder) -> None:
-        self._workspace = workspace
+    def __init__(self, easel: Easel, options: Options, finder: Finder) -> None:
+        self._easel = easel
+        self._options = options
         self._finder = finder
         self._painted = Suggestions()
         self.buttons: list[tuple[QRectF, int, int]] = []
@@ -27,8 +29,8 @@ class SuggestionMarks:
 
     def on_screen(self) -> Suggestions:
         waiting = self._finder.waiting
-        is_here = waiting.images == self._workspace.selection.image
-        is_shown = is_here & (waiting.scores >= LEAST_SHOWN) & self._workspace.options["dashed"]
+        is_here = waiting.images == self._easel.selection.image
+        is_shown = is_here & (waiting.scores >= LEAST_SHOWN) & self._options["dashed"]
         return waiting.take(np.flatnonzero(is_shown)[:MOST_SHOWN])
 
     def paint(
@@ -36,7 +38,7 @@ class SuggestionMarks:
     ) -> None:
         self._painted = shown = self.on_screen()
         self.buttons = []
-        categories = self._workspace.labels.categories.by_name() if len(shown) else {}
+        categories = self._easel.document.labels.categories.by_name() if len(shown) else {}
         colours = [category_colour(categories.get(folded(kind), NONE)) for kind in shown.kinds]
         rects = [view.mapRect(QRectF(*box)) for box in shown.boxes.tolist()]
         for rect, colour in zip(rects, colours, strict=True):
@@ -79,10 +81,10 @@ class SuggestionMarks:
         if len(likely := shown.take(shown.scores >= LIKELY)):
             self._review(likely, is_accepted=True, is_ticked=False)
         else:
-            self._workspace.notices.flash("No likely suggestion is on this picture.", 3000)
+            self._easel.notices.flash("No likely suggestion is on this picture.", 3000)
 
     def _review(self, some: Suggestions, is_accepted: bool, is_ticked: bool) -> None:
-        workspace = self._workspace
+        document = self._easel.document
         verdicts = np.full(len(some), is_accepted), np.full(len(some), is_ticked)
-        if workspace.do(review_suggestions, some, *verdicts) and is_accepted:
-            workspace.selection.reveal(len(workspace.labels.items) - 1)
+        if document.do(review_suggestions, some, *verdicts) and is_accepted:
+            self._easel.selection.reveal(len(document.labels.items) - 1)

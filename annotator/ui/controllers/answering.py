@@ -20,7 +20,7 @@ from annotator.ui.panels.field_list import FieldList
 from annotator.ui.panels.gallery import Crops
 from annotator.ui.panels.grid import Grid
 from annotator.ui.panels.tag_panel import TagList
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Notices, Options, Selection
 from annotator.ui.widgets.docks import focus_beside
 from annotator.ui.widgets.option_picker import OptionPicker
 from annotator.ui.widgets.tiles import Keys
@@ -30,7 +30,11 @@ from annotator.ui.widgets.tiles import Keys
 class Answering:
     """Passes answers, undo and deletion to the view or panel in use."""
 
-    workspace: Workspace
+    document: Document
+    estimates: LiveEstimates
+    selection: Selection
+    notices: Notices
+    options: Options
     views: Views
     guide: Guide
     canvas: Canvas
@@ -70,19 +74,19 @@ class Answering:
 
     def choose(self, value: int, how: How = How.TICKED) -> None:
         """Give the selected items an option of the current field."""
-        selection = self.workspace.selection
+        selection = self.selection
         if review := self._review_in_focus():
             review.choose(value)
         elif field := selection.field:
             how = how if self.guide.earlier_answer == OPEN else How.CHECKED
-            self.workspace.do(field_answers.choose, field, selection.items.rows, value, how)
+            self.document.do(field_answers.choose, field, selection.items.rows, value, how)
             self._advance(ATTRIBUTES, len(selection.items.rows))
 
     def choose_new(self, option: str) -> None:
         """Add an option to the current field, and give it to the selected items."""
-        selection = self.workspace.selection
+        selection = self.selection
         rows = selection.items.rows
-        if (field := selection.field) and self.workspace.do(choose_new_option, field, rows, option):
+        if (field := selection.field) and self.document.do(choose_new_option, field, rows, option):
             self._advance(ATTRIBUTES, len(rows))
 
     def answer(self, value: int) -> None:
@@ -112,9 +116,9 @@ class Answering:
         else:
             what, rows, keys = self.tags.cells_in_focus()
             if what.has_items:
-                self.workspace.do(field_answers.confirm_all, self.workspace.field_cells(rows, keys))
+                self.document.do(field_answers.confirm_all, self.estimates.field_cells(rows, keys))
             else:
-                self.workspace.do(operations.confirm, what, self.workspace.cells(what, rows, keys))
+                self.document.do(operations.confirm, what, self.estimates.cells(what, rows, keys))
             self._advance(what, len(rows) * len(keys))
 
     def next_question(self) -> None:
@@ -128,22 +132,22 @@ class Answering:
         if not self.views.task and self.canvas.offer_key(self.canvas.tool.undo):
             return
         if not (self.views.task and self.views.task.undo()) and not self.guide.step_back():
-            title = self.workspace.project.step_title(undo=True)
-            if self.workspace.undo():
-                self.workspace.notices.flash(f"Undid: {title}", 2500)
+            title = self.document.project.step_title(undo=True)
+            if self.document.undo():
+                self.notices.flash(f"Undid: {title}", 2500)
 
     def redo(self) -> None:
-        title = self.workspace.project.step_title(undo=False)
-        if self.workspace.redo():
-            self.workspace.notices.flash(f"Redid: {title}", 2500)
+        title = self.document.project.step_title(undo=False)
+        if self.document.redo():
+            self.notices.flash(f"Redid: {title}", 2500)
 
     def delete_items(self) -> None:
-        self.workspace.do(operations.delete_items, self.workspace.selection.items.rows)
+        self.document.do(operations.delete_items, self.selection.items.rows)
 
     def delete_image(self) -> None:
-        image = self.workspace.selection.image
+        image = self.selection.image
         if image != NONE:
-            self.workspace.do(operations.delete_images, np.array([image]))
+            self.document.do(operations.delete_images, np.array([image]))
 
     def _answer_again(self, value: int) -> None:
         """Answer a question that looks at an earlier answer again."""
@@ -151,7 +155,7 @@ class Answering:
         if what.has_items:
             self.choose(value)
         else:
-            self.workspace.do(operations.answer, what, rows, tags, value, How.CHECKED)
+            self.document.do(operations.answer, what, rows, tags, value, How.CHECKED)
             self.guide.answered()
 
     def _review_in_focus(self) -> ReviewTiles | None:
@@ -169,25 +173,25 @@ class Answering:
     def _answer_about_likeliest(self, offer: OptionOffer, rows: Ints, value: int) -> None:
         if offer.likeliest != OPEN:
             operation = field_answers.choose if value == YES else field_answers.rule_out
-            self.workspace.do(operation, offer.field, rows, np.array([offer.likeliest]))
+            self.document.do(operation, offer.field, rows, np.array([offer.likeliest]))
 
     def _plain(self, keys: Ints) -> bool:
-        return not any(self.workspace.labels.fields[key].is_choice for key in keys.tolist())
+        return not any(self.document.labels.fields[key].is_choice for key in keys.tolist())
 
     def _answer_cells(self, value: int) -> None:
         what, rows, columns = self.tags.cells_in_focus()
         can_pin = not what.has_items and value == YES and len(rows) > 0
         if can_pin and (mask := self.canvas.take_mask()):
-            names = self.workspace.labels.tags.name[columns].tolist()
-            self.workspace.do(operations.tag, rows, names, mask)
+            names = self.document.labels.tags.name[columns].tolist()
+            self.document.do(operations.tag, rows, names, mask)
         elif (offer := self._offer_in_question()) and value >= NO:
             self._answer_about_likeliest(offer, rows, value)
         elif what.has_items and not self._plain(columns):
-            self.workspace.do(
-                field_answers.answer_all, self.workspace.field_cells(rows, columns), value
+            self.document.do(
+                field_answers.answer_all, self.estimates.field_cells(rows, columns), value
             )
         else:
-            self.workspace.do(operations.answer, what, rows, columns, value)
+            self.document.do(operations.answer, what, rows, columns, value)
         # After "not this one", the next guess wants a look.
         if self.guide.asked or value != NO or not (what.has_items and self.item_picker.offer):
             self._advance(what, len(rows) * len(columns))
@@ -197,9 +201,9 @@ class Answering:
             self.guide.answered()
         elif cells and not what.has_items:
             self.tags.advance()
-        elif cells == 1 and self.workspace.options["advance"]:
+        elif cells == 1 and self.options["advance"]:
             if self.grid.hasFocus():
-                self.workspace.selection.step_item(1)
+                self.selection.step_item(1)
             else:
                 tiles = self.crops if self.crops.hasFocus() else self.fields
                 tiles.pick(min(tiles.current() + 1, tiles.count() - 1), Keys.NoModifier)

@@ -15,8 +15,8 @@ from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.models_form import ModelsForm
 from annotator.ui.dialogs.rules_dialog import RulesDialog
 from annotator.ui.dialogs.vocabulary_dialog import VocabularyDialog
-from annotator.ui.state.tuner import Tuner
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Notices, Pictures, Processes, Selection
+from annotator.ui.state.jobs.tuner import Tuner
 from annotator.ui.widgets.docks import bring_forward
 from annotator.ui.widgets.forms import Form
 
@@ -32,42 +32,63 @@ class Editors:
     """Opens the vocabulary, rules and models dialogs."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, views: Views, navigation: Navigation
+        self,
+        parent: QWidget,
+        document: Document,
+        estimates: LiveEstimates,
+        processes: Processes,
+        selection: Selection,
+        pictures: Pictures,
+        notices: Notices,
+        views: Views,
+        navigation: Navigation,
     ) -> None:
         self._parent = parent
-        self._workspace = workspace
+        self._document = document
+        self._estimates = estimates
+        self._processes = processes
+        self._selection = selection
+        self._pictures = pictures
+        self._notices = notices
         self._views = views
         self._navigation = navigation
         self._known_options = self._options()
-        self._item_count = len(workspace.labels.items)
+        self._item_count = len(document.labels.items)
         self.vocabulary: VocabularyDialog | None = None
         self.rules: RulesDialog | None = None
         self.shared_actions: list[QAction] = []
         """The window's actions that work in the dialogs too."""
-        workspace.failed.connect(self._complain)
-        workspace.lacks_network.connect(self._offer_classic)
-        workspace.reshaped.connect(self._offer_to_look)
+        notices.failed.connect(self._complain)
+        processes.lacks_network.connect(self._offer_classic)
+        document.reshaped.connect(self._offer_to_look)
 
     def edit_vocabulary(self) -> None:
         if not self.vocabulary:
-            self.vocabulary = VocabularyDialog(self._workspace, self._parent)
+            self.vocabulary = VocabularyDialog(
+                self._document,
+                self._estimates,
+                self._selection,
+                self._pictures,
+                self._notices,
+                self._parent,
+            )
             self.vocabulary.addActions(self.shared_actions)
             self.vocabulary.fields.look_for.connect(self._look_for)
             self.vocabulary.fields.split_begun.connect(self._sort_out_split)
-        self.vocabulary.define(self._workspace.selection.field)
+        self.vocabulary.define(self._selection.field)
 
     def edit_rules(self) -> None:
         if not self.rules:
-            self.rules = RulesDialog(self._workspace, self._parent)
+            self.rules = RulesDialog(self._document, self._notices, self._parent)
             self.rules.addActions(self.shared_actions)
         self.rules.show()
         self.rules.activateWindow()
 
     def choose_models(self) -> None:
-        project = self._workspace.project
+        project = self._document.project
         form = ModelsForm(self._parent, project.settings, project.labels)
         if form.exec() and form.settings() != project.settings:
-            self._workspace.set_settings(form.settings())
+            self._processes.set_settings(form.settings())
 
     def tune(self, tuner: Tuner) -> None:
         """Offer to tune the encoder or, while that is under way, to stop."""
@@ -85,11 +106,11 @@ class Editors:
 
     def go_to_search(self, box: QWidget) -> None:
         """Focus the search box or, if the encoder cannot search by text, offer one that can."""
-        if reads_text(self._workspace.project.settings.encoder):
+        if reads_text(self._document.project.settings.encoder):
             bring_forward(box)
         else:
             offer = "Models…", self.choose_models
-            self._workspace.notices.warn("Search by text needs the Accurate encoder.", offer)
+            self._notices.warn("Search by text needs the Accurate encoder.", offer)
 
     def close(self) -> None:
         for dialog in self._dialogs():
@@ -105,7 +126,7 @@ class Editors:
 
     def _options(self) -> dict[int, set[int]]:
         return {
-            field.key: set(field.terms.tolist()) for field in self._workspace.labels.fields.choices
+            field.key: set(field.terms.tolist()) for field in self._document.labels.fields.choices
         }
 
     def _offer_to_look(self) -> None:
@@ -113,23 +134,23 @@ class Editors:
         before = self._known_options
         self._known_options = self._options()
         # A category that came with an object's shape says nothing of the other items.
-        is_drawn = self._item_count != len(self._workspace.labels.items)
-        self._item_count = len(self._workspace.labels.items)
+        is_drawn = self._item_count != len(self._document.labels.items)
+        self._item_count = len(self._document.labels.items)
         for key, terms in self._known_options.items():
             if key == CATEGORY_FIELD and (is_drawn or not self._lacks_categories()):
                 continue
             if len(new := terms - before.get(key, terms)) == 1:
-                field = self._workspace.labels.fields[key]
+                field = self._document.labels.fields[key]
                 name = field.options[field.values_of(np.array(new.pop()))]
                 offer = "Look for it", partial(self._look_for_named, key, name)
-                self._workspace.notices.suggest(f"Open items may be “{name}” too.", offer)
+                self._notices.suggest(f"Open items may be “{name}” too.", offer)
 
     def _lacks_categories(self) -> bool:
-        items = self._workspace.labels.items
+        items = self._document.labels.items
         return NONE in items.category[items.included()]
 
     def _look_for_named(self, key: int, name: str) -> None:
-        field = self._workspace.labels.fields.get(key)
+        field = self._document.labels.fields.get(key)
         if field and (option := field.find(name)) is not None:
             self._look_for(field, option)
 
@@ -137,18 +158,17 @@ class Editors:
         return [dialog for dialog in (self.vocabulary, self.rules) if dialog]
 
     def _offer_classic(self, reason: str) -> None:
-        workspace = self._workspace
         advice = (
             "Reopen the project to try again. The classic features need no download, but are less "
             "accurate."
         )
-        workspace.notices.warn(f"{reason}\n{advice}", ("Use classic features", self._use_classic))
+        self._notices.warn(f"{reason}\n{advice}", ("Use classic features", self._use_classic))
 
     def _use_classic(self) -> None:
-        settings = self._workspace.project.settings
-        self._workspace.set_settings(replace(settings, encoder=CLASSIC))
+        settings = self._document.project.settings
+        self._processes.set_settings(replace(settings, encoder=CLASSIC))
 
     def _complain(self, text: str) -> None:
         # A dialog that is in use says it itself.
         if not any(dialog.isActiveWindow() for dialog in self._dialogs()):
-            self._workspace.notices.warn(text)
+            self._notices.warn(text)

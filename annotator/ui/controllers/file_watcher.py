@@ -14,8 +14,8 @@ from annotator.project import SUFFIX, Damaged, Unwritable
 from annotator.ui.controllers.image_files import ImageFiles
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.controllers.team import Team
+from annotator.ui.state import Document, Notices, Pictures, Processes, Selection
 from annotator.ui.state.notices import Offer
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import complain
 from annotator.ui.widgets.waiting import run_waiting
 
@@ -37,26 +37,39 @@ class FileWatcher(QObject):
     """Checks the project's files every second, keeps the backup, and reports trouble."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, opener: Opener, images: ImageFiles, team: Team
+        self,
+        parent: QWidget,
+        document: Document,
+        processes: Processes,
+        selection: Selection,
+        pictures: Pictures,
+        notices: Notices,
+        opener: Opener,
+        images: ImageFiles,
+        team: Team,
     ) -> None:
         super().__init__(parent)
         self._parent = parent
-        self._workspace = workspace
+        self._document = document
+        self._processes = processes
+        self._selection = selection
+        self._pictures = pictures
+        self._notices = notices
         self._opener = opener
         self._images = images
         self._team = team
-        self._project = workspace.project
+        self._project = document.project
         self._cache: int | None = None
-        self._pictures: dict[int, tuple[int, int, int]] = {}
+        self._file_stats: dict[int, tuple[int, int, int]] = {}
         self._copy: tuple[Path, int] | None = None
         """The last copy that was made, and the revision that it holds."""
         self._displaced: Path | None = None
         self._troubled = False
         self._gone = False
         self._said = set[str]()
-        self._workspace.unsaved.connect(self._unsaved)
+        document.unsaved.connect(self._unsaved)
         timer = QTimer(self, interval=EVERY_MS)
-        timer.timeout.connect(lambda: self._workspace.chores.submit("care", self._look, self._act))
+        timer.timeout.connect(lambda: document.chores.submit("care", self._look, self._act))
         timer.start()
         if self._project.read_only:
             self._offer_copy("This project is read-only, so no answer can be saved in it.")
@@ -114,7 +127,7 @@ class FileWatcher(QObject):
     def _warn(self, text: str, offer: Offer | None = None) -> None:
         """Show a warning that is withdrawn if the project's file comes back."""
         self._said.add(text)
-        self._workspace.notices.warn(text, offer)
+        self._notices.warn(text, offer)
 
     def _offer_copy(self, text: str) -> None:
         self._warn(text, ("Continue in a copy…", self.save_copy))
@@ -133,12 +146,12 @@ class FileWatcher(QObject):
         elif isinstance(error, Damaged):
             self._offer_restoring(f"Not saved. {error}")
         else:
-            self._workspace.failed.emit(f"Not done. {error}")
+            self._notices.failed.emit(f"Not done. {error}")
 
     def _look(self) -> FileStatus:
         """Check the files and keep the backup. Runs on the chores' thread: a disk may be slow."""
         project = self._project
-        image = self._workspace.selection.image
+        image = self._selection.image
         vanished = project.vanished()
         changed = False
         cache = picture = trouble = None
@@ -158,7 +171,6 @@ class FileWatcher(QObject):
 
     def _act(self, seen: FileStatus) -> None:
 
-        workspace = self._workspace
         if QApplication.activeModalWidget():
             return
         if seen.vanished != self._gone:
@@ -166,34 +178,34 @@ class FileWatcher(QObject):
             self._troubled = False
             if not seen.vanished:
                 self._withdraw()
-                workspace.notices.announce("The project is back in its place.")
-                workspace.pictures.forget()
-                workspace.start_over()
+                self._notices.announce("The project is back in its place.")
+                self._pictures.forget()
+                self._processes.start_over()
         if (seen.vanished or seen.trouble) and not self._troubled:
             self._report(seen)
         if displaced := self._displaced:
             self._displaced = None
-            workspace.notices.warn(
+            self._notices.warn(
                 "An older or different file has taken the project's place. "
                 f"The work that it lacks is kept in {displaced}.",
                 ("Merge it in", partial(self._team.merge_in, [displaced])),
             )
         self._troubled = bool(seen.vanished or seen.trouble)
         if seen.changed and self._project.changed_elsewhere():
-            workspace.reload()
+            self._document.reload()
         if seen.cache is not None and self._cache not in (None, seen.cache):
-            workspace.notices.warn(
+            self._notices.warn(
                 "The cache was deleted or damaged, so the images are analysed again."
             )
-            workspace.start_over()
+            self._processes.start_over()
         self._cache = self._cache if seen.cache is None else seen.cache
         if (
             seen.picture
-            and self._pictures.setdefault(seen.picture[0], seen.picture) != seen.picture
+            and self._file_stats.setdefault(seen.picture[0], seen.picture) != seen.picture
         ):
-            self._pictures[seen.picture[0]] = seen.picture
-            workspace.pictures.forget()
-            workspace.start_over()
+            self._file_stats[seen.picture[0]] = seen.picture
+            self._pictures.forget()
+            self._processes.start_over()
             self._images.check()
 
     def _report(self, seen: FileStatus) -> None:
@@ -215,5 +227,5 @@ class FileWatcher(QObject):
 
     def _withdraw(self) -> None:
         for text in self._said:
-            self._workspace.notices.withdraw(text)
+            self._notices.withdraw(text)
         self._said.clear()

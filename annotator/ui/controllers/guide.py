@@ -15,8 +15,15 @@ from annotator.ui.guided.question_bar import QuestionBar, key_button
 from annotator.ui.panels.field_list import FieldList
 from annotator.ui.panels.grid import Grid
 from annotator.ui.panels.tag_panel import TagList
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import (
+    Document,
+    LiveEstimates,
+    Notices,
+    Pictures,
+    QuestionPool,
+    Selection,
+    index_of,
+)
 from annotator.ui.widgets.docks import bring_forward, is_on_screen
 from annotator.ui.widgets.tiles import Keys
 
@@ -43,14 +50,24 @@ class Guide(QObject):
 
     def __init__(
         self,
-        workspace: Workspace,
+        document: Document,
+        estimates: LiveEstimates,
+        questions: QuestionPool,
+        selection: Selection,
+        pictures: Pictures,
+        notices: Notices,
         canvas: Canvas,
         fields: FieldList,
         tags: TagList,
         grid: Grid,
     ) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
+        super().__init__(document)
+        self._document = document
+        self._estimates = estimates
+        self._questions = questions
+        self._selection = selection
+        self._pictures = pictures
+        self._notices = notices
         self._canvas = canvas
         self._fields = fields
         self._tags = tags
@@ -65,14 +82,14 @@ class Guide(QObject):
         self._only: int | None = None
         """The key of the one field that is being answered straight through."""
         self._skip = key_button("Skip", "Q", "Go to the next question. Esc stops.", self.next)
-        self.bar = QuestionBar(workspace, self.answer_clicked.emit, self._skip)
+        self.bar = QuestionBar(document, pictures, self.answer_clicked.emit, self._skip)
         self.bar.picker.skipped.connect(self.next)
         self.bar.hide()
-        self._workspace.selection.moved.connect(self._check)
+        selection.moved.connect(self._check)
         tags.pointed.connect(self._check)
         tags.pointed.connect(self._light_up)
-        self._workspace.estimated.connect(self._renew)
-        self._workspace.reshaped.connect(self._follow_fields)
+        estimates.changed.connect(self._renew)
+        document.reshaped.connect(self._follow_fields)
 
     @property
     def earlier_answer(self) -> int:
@@ -80,14 +97,14 @@ class Guide(QObject):
         return int(self._cell(self.asked).answers[0, 0]) if self.asked else OPEN
 
     def _cell(self, cell: Cell) -> AnyCells:
-        return self._workspace.values(self._what, *np.array(cell)[:, None])
+        return self._estimates.values(self._what, *np.array(cell)[:, None])
 
     def next(self) -> None:
         """Ask the next question, skipping the one on screen if there is one."""
         if self.asked:
             self._skipped.add((self._what, self.asked))
         else:
-            tags = self._tags.hasFocus() or not len(self._workspace.selection.columns)
+            tags = self._tags.hasFocus() or not len(self._selection.columns)
             self._what = TAGS if tags else ATTRIBUTES
             self._ahead = []
         self._advance()
@@ -95,7 +112,7 @@ class Guide(QObject):
     def answer_through(self, key: int | None = None) -> None:
         """Ask one field, by default the current one, of each open item in the list's order."""
         if key is None:
-            if not (field := self._workspace.selection.field):
+            if not (field := self._selection.field):
                 return
             key = field.key
         self.stop()
@@ -118,12 +135,12 @@ class Guide(QObject):
         if not (
             self.asked
             and self._answered
-            and self._answered[-1][0] == self._workspace.project.revision
+            and self._answered[-1][0] == self._document.project.revision
         ):
             return False
-        self._workspace.undo()
+        self._document.undo()
         cell = self._answered.pop()[1]
-        revision = self._workspace.project.revision
+        revision = self._document.project.revision
         self._answered = [(revision, earlier) for _, earlier in self._answered]
         self._ask(cell)
         return True
@@ -132,7 +149,7 @@ class Guide(QObject):
         """Move on to the next question, unless the current one is still open."""
         if not self.asked:
             return
-        revision = self._workspace.project.revision
+        revision = self._document.project.revision
         if not self._askable(self.asked):
             self._answered.append((revision, self.asked))
             self._advance()
@@ -142,7 +159,7 @@ class Guide(QObject):
             self._show_question(self.asked)
 
     def _askable(self, cell: Cell) -> bool:
-        if cell[1] not in self._workspace.labels.value_keys(self._what):
+        if cell[1] not in self._document.labels.value_keys(self._what):
             return False
         state = self._cell(cell)
         if state.answers[0, 0] == OPEN:
@@ -163,12 +180,12 @@ class Guide(QObject):
         row, key = cell
         self.asked = None
         self._waiting = False
-        self._workspace.selection.show_cell(self._what, row, key)
+        self._selection.show_cell(self._what, row, key)
         if self._what.has_items:
             if not self._grid.hasFocus():
                 is_beside_plots = is_on_screen(self._grid) and not self._fields.isVisible()
                 bring_forward(self._grid if is_beside_plots else self._fields)
-            self._canvas.frame(self._workspace.labels.items.box(row))
+            self._canvas.frame(self._document.labels.items.box(row))
         else:
             bring_forward(self._tags)
             self._tags.pick(index_of(self._tags.order, key), Keys.NoModifier)
@@ -180,12 +197,12 @@ class Guide(QObject):
 
     def _show_question(self, cell: Cell) -> None:
         row, key = cell
-        field = self._workspace.labels.fields[key] if self._what.has_items else None
-        offer = self._workspace.offer(field, np.array([row]))
+        field = self._document.labels.fields[key] if self._what.has_items else None
+        offer = self._estimates.offer(field, np.array([row]))
         self._skip.setText(f"Skip ({'Tab' if offer and offer.needs_typing else 'Q'})")
         self.bar.ask(self._what, key, offer)
         if (earlier := self.earlier_answer) != OPEN:
-            name = self._workspace.labels.value_name(self._what, key)
+            name = self._document.labels.value_name(self._what, key)
             said = (field.options if field else ("no", "yes"))[earlier]
             self.bar.question.say(f"{name}: really {said}? Enter keeps it.")
 
@@ -193,7 +210,7 @@ class Guide(QObject):
         """Offer the options again if the field that is being asked has changed."""
         offer = self.bar.picker.offer
         if self.asked and offer:
-            field = self._workspace.labels.fields.get(self.asked[1])
+            field = self._document.labels.fields.get(self.asked[1])
             if field and field.options != offer.field.options:
                 self._show_question((self.asked[0], field.key))
 
@@ -211,22 +228,21 @@ class Guide(QObject):
     def _renew(self) -> None:
         if not (self.asked or self._waiting):
             return
-        workspace = self._workspace
         what = self._what
         count = AHEAD + len(self._skipped)
         seen = self.asked[0] if self.asked else NONE
         only = self._only
 
         def rank() -> _Ranking:
-            showable = workspace.showable(what)
-            estimates = workspace.estimates[what]
+            showable = self._questions.showable(what)
+            estimates = self._estimates[what]
             if only is not None:
-                cells = open_in_order(workspace.labels, estimates, showable, only, count)
+                cells = open_in_order(self._document.labels, estimates, showable, only, count)
                 return _Ranking(what, cells, set())
-            cells = best_questions(workspace.labels, what, estimates, showable, count, seen)
-            return _Ranking(what, cells, answered_among(workspace.labels, what, cells))
+            cells = best_questions(self._document.labels, what, estimates, showable, count, seen)
+            return _Ranking(what, cells, answered_among(self._document.labels, what, cells))
 
-        workspace.questions.submit(id(self), rank, self._receive)
+        self._questions.submit(id(self), rank, self._receive)
 
     def _receive(self, ranking: _Ranking) -> None:
         what, cells, answered = ranking
@@ -243,7 +259,7 @@ class Guide(QObject):
             self._advance()
         elif self._waiting:
             self.stop()
-            self._workspace.notices.warn(self._workspace.nothing_to_ask(what))
+            self._notices.warn(self._questions.nothing_to_ask(what))
         for row, _ in self._ahead[1::-1]:
-            if (image := self._workspace.labels.place(what, row)[0]) != NONE:
-                self._workspace.pictures.picture(image)
+            if (image := self._document.labels.place(what, row)[0]) != NONE:
+                self._pictures.picture(image)

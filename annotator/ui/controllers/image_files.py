@@ -9,7 +9,8 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Task
 from annotator.common.wording import counted, first_few
 from annotator.ui.dialogs.files.relink_form import RelinkForm
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices
+from annotator.ui.widgets.threads import WorkQueue
 
 FIRST_SPELL = 0.2
 LATER_SPELL = 0.02
@@ -34,34 +35,38 @@ class _Pacer:
 class ImageFiles:
     """Checks the project's image files, and relinks those that have moved."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(
+        self, parent: QWidget, document: Document, notices: Notices, surveys: WorkQueue
+    ) -> None:
         self._parent = parent
-        self._workspace = workspace
+        self._document = document
+        self._notices = notices
+        self._surveys = surveys
 
     def check(self) -> None:
         """In the background: remember new images' content, and offer to find lost ones."""
-        self._workspace.surveys.submit("check images", self._news, self._offer, Task(_Pacer()))
+        self._surveys.submit("check images", self._news, self._offer, Task(_Pacer()))
 
     def find(self) -> None:
         """Ask where the moved images are, and relink those that are found."""
-        project = self._workspace.project
+        project = self._document.project
         form = RelinkForm(self._parent, project)
         if form.exec():
             store = partial(project.store_relinking, form.found, form.different.isChecked())
-            self._workspace.attempt(store)
+            self._document.attempt(store)
 
     def _news(self) -> list[str]:
         try:
-            found = self._workspace.project.check_images()
+            found = self._document.project.check_images()
         except AnnotatorError:
             return []
         news = []
         for fate, images in (("moved or renamed", found.lost), ("changed on disk", found.changed)):
-            if names := self._workspace.labels.images.name[images].tolist():
+            if names := self._document.labels.images.name[images].tolist():
                 news.append(f"{counted(len(names), 'image')} {fate}: {first_few(names, 2)}.")
         return news
 
     def _offer(self, news: list[str]) -> None:
         if news:
             text = " ".join([*news, "The answers stay."])
-            self._workspace.notices.warn(text, ("Find…", self.find))
+            self._notices.warn(text, ("Find…", self.find))

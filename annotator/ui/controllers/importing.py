@@ -39,7 +39,7 @@ from annotator.project.file_kinds import (
 from annotator.ui.controllers.image_files import ImageFiles
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.dialogs.files.import_form import ImportForm
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices, Processes
 from annotator.ui.widgets.basic import agree, ask_which
 from annotator.ui.widgets.waiting import run_waiting
 
@@ -101,16 +101,24 @@ class Importing:
     """Imports files and folders into the open project."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, opener: Opener, images: ImageFiles
+        self,
+        parent: QWidget,
+        document: Document,
+        processes: Processes,
+        notices: Notices,
+        opener: Opener,
+        images: ImageFiles,
     ) -> None:
         self._parent = parent
-        self._workspace = workspace
+        self._document = document
+        self._processes = processes
+        self._notices = notices
         self._opener = opener
         self._images = images
 
     def import_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(
-            self._parent, "Import a folder of images or annotations", self._workspace.last_folder
+            self._parent, "Import a folder of images or annotations", self._document.last_folder
         ):
             self.import_path(Path(folder))
 
@@ -122,26 +130,28 @@ class Importing:
 
     def _choose_file(self, title: str, kinds: str) -> None:
         path, _ = QFileDialog.getOpenFileName(
-            self._parent, title, self._workspace.last_folder, kinds
+            self._parent, title, self._document.last_folder, kinds
         )
         if path:
             self.import_path(Path(path))
 
     def import_path(self, path: Path) -> None:
-        if planned := ask_about_import(self._parent, self._workspace.project, path):
+        if planned := ask_about_import(self._parent, self._document.project, path):
             self._commit(path, planned)
 
     def _import_pictures(self, folder: Path) -> None:
-        read = partial(self._workspace.project.read_source, folder, PICTURES_ONLY)
+        read = partial(self._document.project.read_source, folder, PICTURES_ONLY)
         self._commit(folder, run_waiting(self._parent, "Reading…", read))
 
     def _commit(self, path: Path, planned: PlannedEdit) -> None:
         edit, warnings = planned
-        notices = self._workspace.notices
+        notices = self._notices
         if edit.empty:
             notices.announce(f"Nothing new in {path.name}.", warnings)
-        if not self._workspace.commit_import(edit):
+        if not self._document.commit(edit):
             return
+        if self._document.project.follow_import(edit):
+            self._processes.start_over()
         if start_in(edit):
             notices.announce(
                 f"Started from {path.name}. Your answers refine its estimates.", warnings
@@ -163,9 +173,9 @@ class Importing:
 
     def report(self, edit: Edit, warnings: list[str], from_folder: bool) -> None:
         """Say what an import added, and offer a folder's sub-folders as categories."""
-        labels = self._workspace.labels
+        labels = self._document.labels
         done = f"{added_text(edit, labels)}."
-        self._workspace.notices.announce(done, warnings)
+        self._notices.announce(done, warnings)
         added = [
             a.rows
             for a in edit.additions
@@ -181,17 +191,17 @@ class Importing:
 
         def accept() -> None:
             free = (labels.items.category[items] == NONE) & (names != "")
-            self._workspace.do(
+            self._document.do(
                 operations.set_categories, items[free], names[free].tolist(), How.IMPORTED
             )
 
         if distinct := sorted(set(names) - {""}):
             text = f"{done} Use the sub-folder names as categories? {first_few(distinct, 4)}."
-            self._workspace.notices.warn(text, ("Use them", accept))
+            self._notices.warn(text, ("Use them", accept))
 
     def offer_new_images(self, folder: Path) -> None:
         """Offer to add a reopened folder's new images, except those removed on purpose."""
-        project = self._workspace.project
+        project = self._document.project
         known = set(project.labels.images.path)
 
         def count() -> int:
@@ -208,6 +218,6 @@ class Importing:
         def offer(new: int) -> None:
             if new:
                 text = f"The folder has {counted(new, 'new image')}."
-                self._workspace.notices.warn(text, ("Add", partial(self._import_pictures, folder)))
+                self._notices.warn(text, ("Add", partial(self._import_pictures, folder)))
 
-        self._workspace.chores.submit("new images", count, offer)
+        self._document.chores.submit("new images", count, offer)

@@ -19,7 +19,15 @@ from annotator.ui.dialogs.filter_form import FilterForm
 from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from annotator.ui.dialogs.why import WhyDialog
 from annotator.ui.panels.tag_panel import TagList
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import (
+    Document,
+    LiveEstimates,
+    Notices,
+    Pictures,
+    Processes,
+    Selection,
+    Summaries,
+)
 from annotator.ui.widgets.basic import (
     SheetChoice,
     choice,
@@ -30,29 +38,56 @@ from annotator.ui.widgets.waiting import run_waiting
 
 
 class Inspecting:
-    def __init__(self, parent: QWidget, workspace: Workspace, tags: TagList) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        document: Document,
+        estimates: LiveEstimates,
+        processes: Processes,
+        summaries: Summaries,
+        selection: Selection,
+        pictures: Pictures,
+        notices: Notices,
+        tags: TagList,
+    ) -> None:
         self._parent = parent
-        self._workspace = workspace
+        self._document = document
+        self._estimates = estimates
+        self._processes = processes
+        self._summaries = summaries
+        self._selection = selection
+        self._pictures = pictures
+        self._notices = notices
         self._tags = tags
-        self._project = workspace.project
+        self._project = document.project
         self._folder = str(self._project.path.parent)
 
     def why(self) -> None:
         """Open the dialog that explains the cell in focus."""
         what, rows, columns = self._tags.cells_in_focus()
         if len(rows) and len(columns):
-            selection = self._workspace.selection
+            selection = self._selection
             key = selection.fields.current if what.has_items else int(columns[0])
-            WhyDialog(self._parent, self._workspace, what, selection.current_row(what), key).open()
+            WhyDialog(
+                self._parent,
+                self._document,
+                self._estimates,
+                self._pictures,
+                what,
+                selection.current_row(what),
+                key,
+            ).open()
 
     def outlook(self, aim: float, answer_through: Callable[[int], object]) -> None:
-        OutlookDialog(self._parent, self._workspace, aim, answer_through).open()
+        OutlookDialog(
+            self._parent, self._document, self._estimates, self._summaries, aim, answer_through
+        ).open()
 
     def filter(self) -> None:
         """Ask for the filter's further conditions, and apply them."""
-        form = FilterForm(self._parent, self._workspace.labels, self._workspace.selection.filter)
+        form = FilterForm(self._parent, self._document.labels, self._selection.filter)
         if form.exec():
-            self._workspace.selection.set_filter(form.filter())
+            self._selection.set_filter(form.filter())
 
     def evaluate(self) -> None:
         """Ask for a reference file, and compare the project with it."""
@@ -73,9 +108,9 @@ class Inspecting:
 
     def evaluate_with(self, path: Path, what: SheetKind, absent_is_no: bool) -> None:
         """Compare the project with the reference at `path`, and show the result."""
-        await_estimates(self._parent, self._workspace, what)
+        await_estimates(self._parent, self._estimates, self._processes, what)
         options = ImportOptions(absent_is_no=absent_is_no)
-        work = partial(self._project.evaluate, path, what, options, self._workspace.estimates[what])
+        work = partial(self._project.evaluate, path, what, options, self._estimates[what])
         inform(self._parent, "\n".join(run_waiting(self._parent, "Comparing…", work).lines()))
 
     def report(self) -> None:
@@ -89,12 +124,12 @@ class Inspecting:
         def write(overwrite: bool) -> None:
             from annotator.report.page import write_report
 
-            write_report(path, self._project, self._workspace.estimates, overwrite)
+            write_report(path, self._project, self._estimates.by_sheet, overwrite)
 
         for what in SheetKind:
-            await_estimates(self._parent, self._workspace, what)
+            await_estimates(self._parent, self._estimates, self._processes, what)
         write_asking(self._parent, path, write)
-        self._workspace.notices.announce(f"Wrote {path}.")
+        self._notices.announce(f"Wrote {path}.")
 
     def guidelines(self) -> None:
         """Ask where to write the guidelines as a page to print, and write it."""
@@ -105,4 +140,4 @@ class Inspecting:
 
     def guidelines_to(self, path: Path) -> None:
         write_asking(self._parent, path, partial(write_guidelines, path, self._project))
-        self._workspace.notices.announce(f"Wrote {path}. Print it from a browser.")
+        self._notices.announce(f"Wrote {path}. Print it from a browser.")

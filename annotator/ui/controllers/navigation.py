@@ -11,7 +11,7 @@ from annotator.ui.panels.copy_tiles import CopyTiles
 from annotator.ui.panels.field_list import FieldList
 from annotator.ui.panels.gallery import Crops, Gallery
 from annotator.ui.panels.grid import Grid
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Selection
 from annotator.ui.widgets.docks import bring_forward, focus_beside, is_on_screen
 from annotator.ui.widgets.tiles import PaintedView
 
@@ -20,7 +20,7 @@ from annotator.ui.widgets.tiles import PaintedView
 class Navigation:
     """Moves the focus between panels, and orders and selects what they show."""
 
-    workspace: Workspace
+    selection: Selection
     views: Views
     guide: Guide
     canvas: Canvas
@@ -41,7 +41,7 @@ class Navigation:
 
     def order(self) -> None:
         """Order the gallery, if it is on screen, or else the grid, by the current field."""
-        key = self.workspace.selection.fields.current
+        key = self.selection.fields.current
         if is_on_screen(self.gallery):
             self.gallery.reorder()
         elif key != NONE:
@@ -71,7 +71,7 @@ class Navigation:
         self.views.shrink()
         self.guide.stop()
         self.canvas.set_tool("select")
-        selection = self.workspace.selection
+        selection = self.selection
         if selection.items.current != NONE:
             selection.reveal(selection.items.current)
         focus = focus_beside(self.canvas)

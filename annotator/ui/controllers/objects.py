@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from annotator.common.errors import AnnotatorError
@@ -16,11 +16,11 @@ from annotator.project.objects import Found, download_note, is_installing
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.find_form import FindForm
-from annotator.ui.state.clicker import Clicker
-from annotator.ui.state.finder import Finder
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices
+from annotator.ui.state.jobs.clicker import Clicker
+from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.widgets.basic import agree
-from annotator.ui.widgets.threads import painting_meanwhile, when_free
+from annotator.ui.widgets.threads import Inbox, painting_meanwhile
 
 FALLBACK = "Regions stand in for it: click some, then press M."
 
@@ -33,12 +33,12 @@ def _refuse_while_installing() -> None:
 class Objects(QObject):
     progressed = Signal()
     """Sent when `outlining` has."""
-    _received = Signal(object)
 
     def __init__(
         self,
         parent: QWidget,
-        workspace: Workspace,
+        document: Document,
+        notices: Notices,
         views: Views,
         canvas: Canvas,
         finder: Finder,
@@ -46,17 +46,17 @@ class Objects(QObject):
     ) -> None:
         super().__init__(parent)
         self._parent = parent
-        self._workspace = workspace
+        self._document = document
+        self._notices = notices
         self._views = views
         self._canvas = canvas
         self._finder = finder
         self._clicker = clicker
-        self.outlining = Job(self._received.emit)
+        self.outlining = Job(Inbox(self, self._receive).deliver)
         self._has_offered_review = False
         self._offer = ""
-        self._item_count: int | None = len(workspace.labels.items)
+        self._item_count: int | None = len(document.labels.items)
         """None once it has been offered to remove whole pictures."""
-        self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
         finder.found.connect(self._announce)
         views.switched.connect(self._withdraw_offer)
         clicker.failed.connect(self._fall_back)
@@ -69,7 +69,7 @@ class Objects(QObject):
             self._canvas.toggle_tool("outline")
         else:
             self._canvas.set_tool("regions")
-            self._workspace.notices.warn(f"There is no model to outline with. {FALLBACK}")
+            self._notices.warn(f"There is no model to outline with. {FALLBACK}")
 
     def find(self) -> None:
         _refuse_while_installing()
@@ -81,9 +81,9 @@ class Objects(QObject):
             self._canvas.setFocus()
 
     def outline_all(self) -> None:
-        count = len(shape_operations.plain_boxes(self._workspace.labels))
+        count = len(shape_operations.plain_boxes(self._document.labels))
         if not count:
-            self._workspace.notices.flash("No box lacks an outline.", 3000)
+            self._notices.flash("No box lacks an outline.", 3000)
         elif self._may_segment(f"Outlining {counted(count, 'box')}"):
             self.outlining.start(self._finder.objects.outlining(), niceness=15)
             self.progressed.emit()
@@ -108,14 +108,14 @@ class Objects(QObject):
     def _fall_back(self, reason: str) -> None:
         if self._canvas.tool_name == "outline":
             self._canvas.set_tool("regions")
-        self._workspace.notices.warn(f"Click to outline is off. {FALLBACK}\n{reason}")
+        self._notices.warn(f"Click to outline is off. {FALLBACK}\n{reason}")
 
     def _announce(self, found: Found) -> None:
         for warning in found.warnings if found.is_final else ():
-            self._workspace.notices.warn(warning)
+            self._notices.warn(warning)
         if not len(self._finder.waiting):
             if found.is_final and not found.warnings:
-                self._workspace.notices.announce("No new object was found.")
+                self._notices.announce("No new object was found.")
         elif not self._views.task and (found.is_final or not self._has_offered_review):
             self._has_offered_review = True
             self._offer_review("" if found.is_final else " so far")
@@ -123,16 +123,15 @@ class Objects(QObject):
     def _offer_review(self, so_far: str) -> None:
         self._offer = f"{counted(len(self._finder.waiting), 'suggested object')}{so_far}."
         offer = "Review (Shift+O)", partial(self._views.toggle, self._views.review)
-        self._workspace.notices.suggest(self._offer, offer)
+        self._notices.suggest(self._offer, offer)
 
     def _withdraw_offer(self) -> None:
         if self._views.task is self._views.review:
-            self._workspace.notices.withdraw(self._offer)
+            self._notices.withdraw(self._offer)
 
     def _offer_to_remove_wholes(self) -> None:
         """Once objects are being marked, whole pictures are probably not what is to be labelled."""
-        workspace = self._workspace
-        items = workspace.labels.items
+        items = self._document.labels.items
         is_drawing = self._canvas.tool_name != "select"
         if self._item_count is None or len(items) <= self._item_count or is_drawing:
             return
@@ -141,22 +140,21 @@ class Objects(QObject):
         if any(items.source[new]) or np.isnan(items.x[new]).all():
             return
         self._item_count = None
-        wholes = painting_meanwhile(partial(shape_operations.untouched_wholes, workspace.labels))
+        wholes = painting_meanwhile(
+            partial(shape_operations.untouched_wholes, self._document.labels)
+        )
         if len(wholes):
             text = "Pictures without objects are still items, and will be asked about and exported."
-            remove = partial(workspace.do, shape_operations.remove_untouched_wholes)
-            workspace.notices.warn(text, ("Label objects only", remove))
-
-    def _arrive(self, message: object) -> None:
-        when_free(partial(self._receive, message))
+            remove = partial(self._document.do, shape_operations.remove_untouched_wholes)
+            self._notices.warn(text, ("Label objects only", remove))
 
     def _receive(self, message: object) -> None:
         end = self.outlining.receive(message)
         self.progressed.emit()
         if isinstance(end, Failure):
-            self._workspace.notices.warn(end.text)
+            self._notices.warn(end.text)
         elif end:
             with suppress(AnnotatorError):
                 self._finder.objects.keep_commits([self._finder.objects.settings.segmenter])
-            self._workspace.do(shape_operations.give_outlines, end.value)
-            self._workspace.notices.announce(f"Outlined {counted(len(end.value), 'box')}.")
+            self._document.do(shape_operations.give_outlines, end.value)
+            self._notices.announce(f"Outlined {counted(len(end.value), 'box')}.")

@@ -9,7 +9,7 @@ from annotator.common.wording import counted
 from annotator.labels.kinds import SheetKind
 from annotator.labels.merge.agreement import agreement_tables
 from annotator.project import SUFFIX
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices
 from annotator.ui.widgets.basic import described, inform, line_edit, row, text_table, typed_names
 from annotator.ui.widgets.docks import bring_forward
 from annotator.ui.widgets.forms import Form, FormRows, InfoDialog
@@ -19,12 +19,15 @@ from annotator.ui.widgets.waiting import run_waiting
 class Team:
     """Runs the Team menu's actions: signing, splitting, merging and measuring agreement."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace, disputes: QWidget) -> None:
+    def __init__(
+        self, parent: QWidget, document: Document, notices: Notices, disputes: QWidget
+    ) -> None:
         """`disputes` is the list to bring forward after a merge that leaves disagreements."""
         self._parent = parent
-        self._workspace = workspace
+        self._document = document
+        self._notices = notices
         self._disputes = disputes
-        self._project = workspace.project
+        self._project = document.project
         self._folder = str(self._project.path.parent)
 
     def sign(self) -> None:
@@ -55,7 +58,7 @@ class Team:
             )
             parts = run_waiting(self._parent, "Splitting…", work)
             written = (f"{path.name} ({counted(n, 'item')})" for path, n in parts.items())
-            self._workspace.notices.announce(f"Wrote {', '.join(written)}.")
+            self._notices.announce(f"Wrote {', '.join(written)}.")
 
     def merge(self) -> None:
         """Ask for other projects, and merge them into this one."""
@@ -68,15 +71,15 @@ class Team:
         edit, notes = run_waiting(
             self._parent, "Merging…", partial(self._project.plan_merge, paths)
         )
-        if edit.empty or self._workspace.commit(edit):
+        if edit.empty or self._document.commit(edit):
             done = "Nothing new to merge." if edit.empty else "Merged. Undo takes it back."
-            self._workspace.notices.announce(done, notes)
+            self._notices.announce(done, notes)
             if any("disagree" in note for note in notes):
                 bring_forward(self._disputes)
 
     def agreement(self) -> None:
         """Show how well people agree on the cells that more than one has answered."""
-        labels = self._workspace.labels
+        labels = self._document.labels
         tables = run_waiting(
             self._parent,
             "Counting…",

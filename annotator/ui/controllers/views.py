@@ -9,8 +9,7 @@ from annotator.ui.controllers.guide import Guide
 from annotator.ui.guided.audit_view import AuditView
 from annotator.ui.guided.object_review import ObjectReview
 from annotator.ui.guided.sweep import Sweep
-from annotator.ui.state.finder import Finder
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Notices, Selection
 from annotator.ui.widgets.docks import Docks
 
 WholeView = Sweep | AuditView | ObjectReview
@@ -24,25 +23,30 @@ class Views(QStackedWidget):
 
     def __init__(
         self,
-        workspace: Workspace,
+        selection: Selection,
+        notices: Notices,
         docks: Docks,
         guide: Guide,
-        finder: Finder,
         centre: QWidget,
+        sweep: Sweep,
+        audit: AuditView,
+        review: ObjectReview,
     ) -> None:
         """`centre` is shown between the panels."""
         super().__init__()
-        self._workspace = workspace
+        self._selection = selection
+        self._notices = notices
         self._docks = docks
         self._guide = guide
-        self.sweep = Sweep(workspace, self.leave)
-        self.audit = AuditView(workspace, self.leave)
-        self.review = ObjectReview(workspace, finder, self.leave)
+        self.sweep = sweep
+        self.audit = audit
+        self.review = review
         self.task: WholeView | None = None
         """The view that has taken over the window and the labelling keys, if any."""
         self.addWidget(centre)
-        docks.changing.connect(self.leave)
-        workspace.notices.posted.connect(self._repeat_notice)
+        for signal in (docks.changing, sweep.finished, audit.finished, review.finished):
+            signal.connect(self.leave)
+        notices.posted.connect(self._repeat_notice)
 
     @property
     def name(self) -> str:
@@ -99,7 +103,7 @@ class Views(QStackedWidget):
         """Sweep the items that look most like the current one."""
         if self.task:
             self.sweep.more_like()
-        elif (item := self._workspace.selection.items.current) != NONE:
+        elif (item := self._selection.items.current) != NONE:
             self.sweep.controls.what.setCurrentIndex(0)
             self.toggle(self.sweep)
             self.sweep.more_like(item)
@@ -113,4 +117,4 @@ class Views(QStackedWidget):
     def _repeat_notice(self, text: str) -> None:
         """Repeat a notice in the status bar while a view hides the notices."""
         if self.task:
-            self._workspace.notices.flash(text, 10_000)
+            self._notices.flash(text, 10_000)

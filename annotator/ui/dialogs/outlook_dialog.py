@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.project.summaries import Outlook, figure_text, outlooks
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Summaries
 from annotator.ui.widgets.basic import (
     button,
     choosable_table,
@@ -37,11 +37,14 @@ class OutlookDialog(InfoDialog):
     def __init__(
         self,
         parent: QWidget,
-        workspace: Workspace,
+        document: Document,
+        estimates: LiveEstimates,
+        summaries: Summaries,
         aim: float,
         answer_through: Callable[[int], object],
     ) -> None:
-        self._workspace = workspace
+        self._document = document
+        self._estimates = estimates
         self._answer_through = answer_through
         self._outlooks: dict[int, Outlook] = {}
         self.aim = described(QDoubleSpinBox(), "The share of each field that should be right")
@@ -63,8 +66,8 @@ class OutlookDialog(InfoDialog):
         super().__init__(parent, "What is learnt", label(note), (self.table, 1), foot)
         self.resize(720, 420)
         self.aim.valueChanged.connect(self._show)
-        workspace.summaries.submit(
-            OutlookDialog, lambda: outlooks(workspace.scope(ATTRIBUTES)), self._receive
+        summaries.submit(
+            OutlookDialog, lambda: outlooks(summaries.scope(ATTRIBUTES)), self._receive
         )
 
     def _receive(self, found: dict[int, Outlook]) -> None:
@@ -79,12 +82,12 @@ class OutlookDialog(InfoDialog):
         for key, outlook in self._outlooks.items():
             needs.append(outlook.answers_for(self.aim.value()))
             texts = (
-                self._workspace.labels.value_name(ATTRIBUTES, key),
+                self._document.labels.value_name(ATTRIBUTES, key),
                 f"{outlook.answered:,}",
                 figure_text("accuracy", outlook.accuracy),
                 figure_text("commonest", outlook.commonest_accuracy),
                 "" if needs[-1] is None else f"{needs[-1]:,}",
-                _verdict(outlook, key in self._workspace.estimates[ATTRIBUTES].tuned_fields),
+                _verdict(outlook, key in self._estimates[ATTRIBUTES].tuned_fields),
             )
             rows.append(texts)
         fill_table(self.table, rows)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QListWidget, QListWidgetItem, 
 from annotator.labels.edits import rule_operations
 from annotator.labels.tables import Terms
 from annotator.labels.views.rule_texts import RuleText, rule_texts
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices
 from annotator.ui.widgets.basic import (
     Part,
     button,
@@ -44,10 +44,10 @@ class TermList(QListWidget):
 class RulesDialog(QDialog):
     """Adds and deletes rules. Changes take effect at once and are undone like any other edit."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+    def __init__(self, document: Document, notices: Notices, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Rules")
-        self._workspace = workspace
+        self._document = document
         self._texts = list[RuleText]()
         self._listed: object = None
         self.rules = described(QListWidget(), "The project's rules")
@@ -90,14 +90,14 @@ class RulesDialog(QDialog):
             column(row((self.tabs, 1), (existing, 1)), row((self.problem, 1), close), margin=9)
         )
         self.group.returnPressed.connect(self.add)
-        workspace.failed.connect(self.problem.setText)
-        workspace.edited.connect(self._refresh)
+        notices.failed.connect(self.problem.setText)
+        document.edited.connect(self._refresh)
         self.finished.connect(self._clear)
         self._refresh()
         self.resize(880, 460)
 
     def add(self) -> None:
-        do = self._workspace.do
+        do = self._document.do
         kind = self.tabs.currentIndex()
         if kind == 0:
             done = do(rule_operations.set_group, self.group.text(), self.members.chosen)
@@ -118,10 +118,10 @@ class RulesDialog(QDialog):
         chosen = [self._texts[index.row()] for index in self.rules.selectedIndexes()]
         rows = [r for t in chosen for r in t.rules]
         groups = [t.group for t in chosen if t.group]
-        self._workspace.do(rule_operations.delete_rules, rows, groups)
+        self._document.do(rule_operations.delete_rules, rows, groups)
 
     def _refresh(self) -> None:
-        labels = self._workspace.labels
+        labels = self._document.labels
         self.problem.clear()
         # The rule set is rebuilt exactly when rules, attributes or categories change.
         if labels.rule_set is self._listed:

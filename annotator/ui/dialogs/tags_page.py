@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from annotator.labels.edits import operations
 from annotator.labels.kinds import TAGS
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document
 from annotator.ui.widgets.basic import button, column, described, line_edit, row, typed_names
 
 ROW = Qt.ItemDataRole.UserRole
@@ -15,9 +15,9 @@ QUEUED = Qt.ConnectionType.QueuedConnection
 class TagsPage(QWidget):
     """The tab that edits the tags."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
         self._defined: int | None = None
         self.names = described(QListWidget(), "Tags", "Double-click to rename; drag to reorder")
         self.names.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
@@ -38,7 +38,7 @@ class TagsPage(QWidget):
         # Queued, since both rebuild the list that is still sending the signal.
         self.names.itemDelegate().commitData.connect(self._rename, QUEUED)
         self.names.model().rowsMoved.connect(self._reorder, QUEUED)
-        workspace.edited.connect(self._refresh)
+        document.edited.connect(self._refresh)
         self._refresh()
 
     @property
@@ -54,7 +54,7 @@ class TagsPage(QWidget):
         self.names.setCurrentRow(rows.index(term) if term is not None and term in rows else 0)
 
     def _refresh(self) -> None:
-        terms = self._workspace.labels.tags
+        terms = self._document.labels.tags
         current = self.current
         shown = [
             (item.data(ROW), item.text())
@@ -74,43 +74,43 @@ class TagsPage(QWidget):
         self.save_definition()
         term = self._defined = self.current
         self.definition.setEnabled(term is not None)
-        terms = self._workspace.labels.tags
+        terms = self._document.labels.tags
         self.definition.setText("" if term is None else terms.definition[term])
 
     def save_definition(self) -> None:
         if self.definition.isModified() and self._defined is not None:
             self.definition.setModified(False)
             text = self.definition.text().strip()
-            self._workspace.do(operations.define_term, TAGS, self._defined, text)
+            self._document.do(operations.define_term, TAGS, self._defined, text)
 
     def _add(self) -> None:
         if names := typed_names(self.adder.text()):
-            self._workspace.do(operations.add_terms, TAGS, names)
+            self._document.do(operations.add_terms, TAGS, names)
             self.adder.clear()
-            self.show_term(self._workspace.labels.tags.find(names[-1]))
+            self.show_term(self._document.labels.tags.find(names[-1]))
 
     def _start_renaming(self) -> None:
         if item := self.names.currentItem():
             self.names.editItem(item)
 
     def _rename(self) -> None:
-        terms = self._workspace.labels.tags
+        terms = self._document.labels.tags
         for index, term in enumerate(self._rows()):
             if (name := self.names.item(index).text()) != terms.name[term]:
-                self._workspace.do(operations.rename_term, TAGS, term, name)
+                self._document.do(operations.rename_term, TAGS, term, name)
                 self._refresh()
                 return
 
     def _reorder(self) -> None:
-        self._workspace.do(operations.reorder_terms, TAGS, self._rows())
+        self._document.do(operations.reorder_terms, TAGS, self._rows())
 
     def move_by(self, step: int) -> None:
         rows = self._rows()
         place = self.names.currentRow()
         if place >= 0 and 0 <= place + step < len(rows):
             rows.insert(place + step, rows.pop(place))
-            self._workspace.do(operations.reorder_terms, TAGS, rows)
+            self._document.do(operations.reorder_terms, TAGS, rows)
 
     def delete(self) -> None:
         rows = [item.data(ROW) for item in self.names.selectedItems()]
-        self._workspace.do(operations.delete_terms, TAGS, rows)
+        self._document.do(operations.delete_terms, TAGS, rows)

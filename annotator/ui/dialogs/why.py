@@ -15,8 +15,8 @@ from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
+from annotator.ui.state import Document, LiveEstimates, Pictures
 from annotator.ui.state.explain import explain, row_caption, statements
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets import basic
 from annotator.ui.widgets.basic import described, heading, label
 from annotator.ui.widgets.cell_looks import CellLooks
@@ -65,14 +65,24 @@ def _tagged_images(labels: Labels, rows: Ints) -> Ints:
 class Neighbours(Tiles):
     """Crops of the answered items or images most like the one explained, with their answers."""
 
-    def __init__(self, workspace: Workspace, what: SheetKind, rows: Ints, key: int) -> None:
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        pictures: Pictures,
+        what: SheetKind,
+        rows: Ints,
+        key: int,
+    ) -> None:
         super().__init__("The most similar answered items", QSize(100, 110))
-        self._workspace = workspace
+        self._document = document
+        self._estimates = estimates
+        self._pictures = pictures
         self._what = what
         self.rows = rows
         self._key = key
         self.setFixedHeight(226)
-        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
+        pictures.thumbnail_ready.connect(self.repaint_soon)
 
     def count(self) -> int:
         return len(self.rows)
@@ -87,12 +97,12 @@ class Neighbours(Tiles):
         return "" if self.count() else "None yet: this needs answers, and the images analysed."
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        labels = self._workspace.labels
-        shown = CellLooks(self._workspace.values(self._what, self.rows, np.array([self._key])))
+        labels = self._document.labels
+        shown = CellLooks(self._estimates.values(self._what, self.rows, np.array([self._key])))
         for index in visible:
             rect = self.tile(index).adjusted(3, 3, -3, -3)
             row = self.rows[index]
-            crop = self._workspace.pictures.thumbnail(*labels.place(self._what, row))
+            crop = self._pictures.crop(self._what, row)
             draw_thumbnail(painter, rect.adjusted(0, 0, 0, -19), crop, "")
             if not crop:
                 draw_text(painter, rect, labels.row_names(self._what)[row], middle=True)
@@ -104,22 +114,22 @@ class FocusView(QWidget):
     """An item or image, dimmed outside the place that a model looks at most."""
 
     def __init__(
-        self, workspace: Workspace, what: SheetKind, row: int, place: Place | None
+        self, document: Document, pictures: Pictures, what: SheetKind, row: int, place: Place | None
     ) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._picture = workspace.labels.place(what, row)
+        self._pictures = pictures
+        self._picture = document.labels.place(what, row)
         self._place = place
         self.setFixedSize(FOCUS_SIDE, FOCUS_SIDE)
         described(self, "Where the model looks")
-        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
+        pictures.thumbnail_ready.connect(self.repaint_soon)
 
     def repaint_soon(self) -> None:
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         image, box = self._picture
-        crop = self._workspace.pictures.thumbnail(image, box if self._place else None)
+        crop = self._pictures.thumbnail(image, box if self._place else None)
         if not crop:
             return
         target = fitted(crop, self.rect())
@@ -137,13 +147,20 @@ class WhyDialog(InfoDialog):
     """Explains one cell by its history, its category's rate and the items most like it."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, what: SheetKind, row: int, key: int
+        self,
+        parent: QWidget,
+        document: Document,
+        estimates: LiveEstimates,
+        pictures: Pictures,
+        what: SheetKind,
+        row: int,
+        key: int,
     ) -> None:
-        labels = workspace.labels
+        labels = document.labels
         title = heading()
-        rows = workspace.labels.rows(what)
+        rows = document.labels.rows(what)
         title.say(row_caption(labels, what, row))
-        answers = workspace.values(what, rows, np.array([key])).answers[:, 0]
+        answers = estimates.values(what, rows, np.array([key])).answers[:, 0]
         others = (answers != OPEN) & (rows != row)
         answered = rows[others]
         if what.has_items:
@@ -154,10 +171,10 @@ class WhyDialog(InfoDialog):
             learnt_from = len(_tagged_images(labels, rows[rows != row]))
             yeses = np.count_nonzero(answers[others] == YES)
             rate = f"Yes for {yeses:,} of {counted(learnt_from, 'other tagged image')}."
-        lines = [explain(workspace, what, row, key), rate]
+        lines = [explain(document, estimates, what, row, key), rate]
         focus = None
         if learnt_from >= ANSWERS_FOR_FOCUS:
-            learnt = workspace.estimates[what]
+            learnt = estimates[what]
             focus = learnt.focus(labels.fields[key]) if what.has_items else learnt.tag_focus(key)
         if focus:
             lines.append(f"For this {what.value_noun}, the model looks most at {focus.words}.")
@@ -167,22 +184,18 @@ class WhyDialog(InfoDialog):
             "\n".join(history(labels, what, row, key)) or "Nobody has answered it."
         )
 
-        points = (
-            workspace.estimates[what]
-            .likeness.at(np.append(answered, row))
-            .vectors.astype(np.float32)
-        )
+        points = estimates[what].likeness.at(np.append(answered, row)).vectors.astype(np.float32)
         nearest = np.argsort(np.square(points[:-1] - points[-1]).sum(axis=1))
         # A row without a vector lies at zero, which is near everything.
         nearest = nearest[points[nearest].any(axis=1) & points[-1].any()][:NEIGHBOURS]
-        self.neighbours = Neighbours(workspace, what, answered[nearest], key)
+        self.neighbours = Neighbours(document, estimates, pictures, what, answered[nearest], key)
         parts = (
             label("History"),
             (self.history, 1),
             label("Answered, and most like it"),
             self.neighbours,
         )
-        views = [FocusView(workspace, what, row, focus.place)] if focus else []
+        views = [FocusView(document, pictures, what, row, focus.place)] if focus else []
         top = basic.row((self.summary, 1), *views)
         super().__init__(parent, "Why?", title, top, *parts)
         self.resize(660, 560)

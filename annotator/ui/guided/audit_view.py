@@ -1,9 +1,7 @@
 """The audit: random cells, answered with no estimate in sight, and what they say of the matrix."""
 
-from collections.abc import Callable
-
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QStackedWidget, QWidget
 
 from annotator.labels.edits import field_answers, operations
@@ -15,8 +13,8 @@ from annotator.labels.views.option_offer import OptionOffer
 from annotator.project.questions import Audit, draw_audit
 from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.question_bar import QuestionBar, key_button
+from annotator.ui.state import Document, LiveEstimates, Pictures, Processes, QuestionPool
 from annotator.ui.state.explain import row_caption
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import (
     ElidedLabel,
     SheetChoice,
@@ -41,10 +39,23 @@ EXPLANATION = (
 class AuditView(QStackedWidget):
     """The view that draws an audit's sample, asks about its cells and shows the result."""
 
-    def __init__(self, workspace: Workspace, leave: Callable[[], None]) -> None:
+    finished = Signal()
+    """Sent when the person leaves the view."""
+
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        processes: Processes,
+        questions: QuestionPool,
+        pictures: Pictures,
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._leave = leave
+        self._document = document
+        self._estimates = estimates
+        self._processes = processes
+        self._questions = questions
+        self._pictures = pictures
         self.audit: Audit | None = None
         self.cell: tuple[int, int] | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -63,7 +74,7 @@ class AuditView(QStackedWidget):
         form.addRow("Cells to answer", self.sample)
         self._resume = button("Continue", "Answer the rest of the sample", self._ask)
         start = button("Start a new audit", "Draws a new sample", self.start)
-        back = key_button("Back", "Esc", "Return to labelling", leave)
+        back = key_button("Back", "Esc", "Return to labelling", self.escape)
         panel = QWidget()
         front = QWidget()
         panel.setFixedWidth(560)
@@ -71,11 +82,11 @@ class AuditView(QStackedWidget):
         panel.setLayout(column(title, label(EXPLANATION), self.result, form, buttons, margin=12))
         front.setLayout(column(None, row(None, panel, None), None))
 
-        self._closeup = Closeup(workspace)
+        self._closeup = Closeup(pictures)
         self._count = ElidedLabel(faint=True)
         asking = QWidget()
         stop = key_button("Stop", "Esc", "See the result so far; you can continue", self.escape)
-        self._bar = QuestionBar(workspace, self.answer, stop)
+        self._bar = QuestionBar(document, pictures, self.answer, stop)
         self.picker = self._bar.picker
         self.picker.chosen.connect(self._choose)
         self.picker.added.connect(self._choose_new)
@@ -84,11 +95,11 @@ class AuditView(QStackedWidget):
         asking.setLayout(column(self._bar, (picture, 1), self._count, margin=6))
         self.addWidget(front)
         self.addWidget(asking)
-        workspace.edited.connect(lambda: self._ask() if self.cell else None)
+        document.edited.connect(lambda: self._ask() if self.cell else None)
 
     def begin(self) -> None:
         """Load the saved audit, if any, and show its result as the view opens."""
-        self.audit = self._workspace.project.audit()
+        self.audit = self._document.project.audit()
         self._summarise()
 
     def end(self) -> None:
@@ -96,18 +107,19 @@ class AuditView(QStackedWidget):
 
     def start(self) -> None:
         """Draw a new sample, and ask about its first cell."""
-        workspace = self._workspace
         what = self.what.chosen
-        wait_for_estimates(self, lambda: workspace.caught_up(what) or what in workspace.failures)
+        wait_for_estimates(
+            self, lambda: self._estimates.caught_up(what) or what in self._processes.failures
+        )
         size = self.sample.value()
 
         def draw() -> Audit:
-            rows = workspace.showable(what, filtered=False)
-            return draw_audit(workspace.labels, what, workspace.estimates[what], rows, size)
+            rows = self._questions.showable(what, filtered=False)
+            return draw_audit(self._document.labels, what, self._estimates[what], rows, size)
 
         audit = run_waiting(self, "Drawing the sample…", draw)
         if audit.rows:
-            workspace.project.save_audit(audit)
+            self._document.project.save_audit(audit)
             self.audit = audit
             self._ask()
         else:
@@ -120,7 +132,7 @@ class AuditView(QStackedWidget):
         field = self._field()
         if not field:
             rows, columns = np.array(self.cell)[:, None]
-            self._workspace.do(operations.answer, TAGS, rows, columns, value, How.AUDITED)
+            self._document.do(operations.answer, TAGS, rows, columns, value, How.AUDITED)
         elif value == CANNOT_TELL or not field.is_choice:
             self._choose(value)
 
@@ -128,17 +140,17 @@ class AuditView(QStackedWidget):
         """The field that is being asked; None for a tag."""
         if not (self.audit and self.cell and self.audit.what.has_items):
             return None
-        return self._workspace.labels.fields.get(self.cell[1])
+        return self._document.labels.fields.get(self.cell[1])
 
     def _choose(self, value: int) -> None:
         if self.cell and (field := self._field()):
-            self._workspace.do(
+            self._document.do(
                 field_answers.choose, field, np.array(self.cell[:1]), value, How.AUDITED
             )
 
     def _choose_new(self, option: str) -> None:
         if self.cell and (field := self._field()):
-            self._workspace.do(choose_new_option, field, np.array(self.cell[:1]), option)
+            self._document.do(choose_new_option, field, np.array(self.cell[:1]), option)
 
     def confirm(self) -> None:
         """Start or continue the audit on Enter. There is no estimate to confirm here."""
@@ -147,7 +159,7 @@ class AuditView(QStackedWidget):
 
     def escape(self) -> None:
         """Go from a question to the result, or from the result out of the view."""
-        (self._summarise if self.cell else self._leave)()
+        (self._summarise if self.cell else self.finished.emit)()
 
     def undo(self) -> bool:
         """Return False: the view has no steps of its own, so the project's undo applies."""
@@ -155,13 +167,13 @@ class AuditView(QStackedWidget):
 
     def _ask(self) -> None:
         audit = self.audit
-        labels = self._workspace.labels
+        labels = self._document.labels
         if not audit or not (waiting := audit.waiting(labels)):
             self._summarise()
             return
         self.cell = audit.rows[waiting[0]], audit.columns[waiting[0]]
         for place in waiting[2::-1]:
-            self._workspace.pictures.picture(labels.place(audit.what, audit.rows[place])[0])
+            self._pictures.picture(labels.place(audit.what, audit.rows[place])[0])
         self._closeup.show_place(*labels.place(audit.what, self.cell[0]))
         number = len(audit.rows) - len(waiting) + 1
         name = row_caption(labels, audit.what, self.cell[0])
@@ -175,7 +187,7 @@ class AuditView(QStackedWidget):
     def _summarise(self) -> None:
         self.cell = None
         audit = self.audit
-        labels = self._workspace.labels
+        labels = self._document.labels
         verdict = audit.verdict(labels) if audit else None
         self.result.setText(audit.report(verdict) if audit and verdict else "")
         self.result.setVisible(bool(verdict))

@@ -30,7 +30,7 @@ class ChoiceTiles(SweepTiles):
         self._blocks = np.repeat(np.arange(len(page.blocks)), page.blocks) if page else np.arange(0)
         self._rects: list[QRect] = []
         if page:
-            self.field = self._workspace.labels.fields[page.key]
+            self.field = self._document.labels.fields[page.key]
         super().show_page(page)
         self.arrange()
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from annotator.common.arrays import Box
 from annotator.labels.tables import NONE
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Pictures
 from annotator.ui.widgets.theme import ACCENT, BACKDROP, ON_BACKDROP
 from annotator.ui.widgets.tiles import CENTRED_TEXT
 
@@ -17,12 +17,12 @@ CONTEXT = 3.0
 class Closeup(QWidget):
     """Shows one item enlarged and outlined, with some of the image around it."""
 
-    def __init__(self, workspace: Workspace, parent: QWidget | None = None) -> None:
+    def __init__(self, pictures: Pictures, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setAccessibleName("The item in its image")
-        self._pictures = workspace.pictures
+        self._pictures = pictures
         self.place: tuple[int, Box | None] = NONE, None
-        workspace.pictures.picture_ready.connect(self.update)
+        pictures.picture_ready.connect(self.update)
 
     def show_place(self, image: int, box: Box | None) -> None:
         self.place = image, box

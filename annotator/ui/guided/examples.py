@@ -12,7 +12,7 @@ from annotator.common.arrays import batches
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Pictures, Selection
 from annotator.ui.widgets.basic import (
     described,
 )
@@ -26,17 +26,19 @@ class AnsweredExamples(QWidget):
     SIDE = 44
     EACH = 3
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document, selection: Selection, pictures: Pictures) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
+        self._selection = selection
+        self._pictures = pictures
         self._examples: list[tuple[int, int]] = []
         self.setFixedHeight(self.SIDE)
         described(self, "Answered examples of the current yes/no field")
-        workspace.pictures.thumbnail_ready.connect(self.update)
+        pictures.thumbnail_ready.connect(self.update)
 
     def refresh(self) -> None:
         before = self._examples
-        field = self._workspace.selection.field
+        field = self._selection.field
         attribute = field.key if field and not field.is_choice else NONE
         self._examples = [
             (item, value)
@@ -51,19 +53,18 @@ class AnsweredExamples(QWidget):
 
         It searches in batches, since the first few are all that is needed.
         """
-        items = self._workspace.labels.items
-        lacking = self._workspace.pictures.unreadable()
-        answers = self._workspace.labels.sheets[ATTRIBUTES].values[:, attribute]
+        items = self._document.labels.items
+        lacking = self._pictures.unreadable()
+        answers = self._document.labels.sheets[ATTRIBUTES].values[:, attribute]
         for part in batches(len(answers), 1, 20_000):
             found = part.start + np.flatnonzero(answers[part] == value)
             yield from found[~items.removed[found] & ~lacking[items.image[found]]].tolist()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        items = self._workspace.labels.items
         step = min(self.SIDE + 4, self.width() // (2 * self.EACH))
         with QPainter(self) as painter:
             for place, (item, value) in enumerate(self._examples):
                 rect = QRect(place * step, 0, step - 3, self.SIDE)
-                crop = self._workspace.pictures.thumbnail(int(items.image[item]), items.box(item))
+                crop = self._pictures.crop(ATTRIBUTES, item)
                 draw_thumbnail(painter, rect, crop, "")
                 draw_cell(painter, QRect(rect.right() - 13, rect.bottom() - 13, 14, 14), value, 0)

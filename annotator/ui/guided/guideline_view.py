@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTextBrowser
 from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.guidelines import field_html, paragraph_html, topic_html
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Pictures
 from annotator.ui.widgets.threads import soon
 
 WIDTH = 230
@@ -19,19 +19,20 @@ PICTURE = 62
 class GuidelineView(QTextBrowser):
     """What the project says of one field or tag. It hides itself when that is nothing."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document, pictures: Pictures) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Guidelines")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(WIDTH)
         self.document().setDefaultStyleSheet("h3, h4 { margin: 8px 0 0 0 } p { margin: 2px 0 }")
-        self._workspace = workspace
+        self._document = document
+        self._pictures = pictures
         self._subject: tuple[SheetKind, int] | None = None
         self._html = ""
         self.hide()
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
-        workspace.pictures.thumbnail_ready.connect(soon(self, 50, self._refresh))
-        workspace.reshaped.connect(self._refresh)
+        pictures.thumbnail_ready.connect(soon(self, 50, self._refresh))
+        document.reshaped.connect(self._refresh)
 
     def sizeHint(self) -> QSize:
         return QSize(WIDTH, min(round(self.document().size().height()) + 4, WIDTH))
@@ -55,7 +56,7 @@ class GuidelineView(QTextBrowser):
         self.setVisible(bool(page))
 
     def _page(self, what: SheetKind, key: int) -> str:
-        labels = self._workspace.labels
+        labels = self._document.labels
         if key not in labels.value_keys(what):
             return ""
         if what.has_items:
@@ -75,7 +76,7 @@ class GuidelineView(QTextBrowser):
         return f"item:{item}" if self._thumbnail(item) else ""
 
     def _thumbnail(self, item: int) -> QPixmap | None:
-        return self._workspace.pictures.thumbnail(*self._workspace.labels.place(ATTRIBUTES, item))
+        return self._pictures.crop(ATTRIBUTES, item)
 
     def loadResource(self, kind: int, name: QUrl | str) -> QPixmap:
         """Supplies the examples' pictures, and nothing from the disk."""

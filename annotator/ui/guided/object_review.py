@@ -1,11 +1,10 @@
 """The view in which suggested objects are accepted or rejected, a page of one kind at a time."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
 
 from annotator.common.arrays import Bools, Box
@@ -17,8 +16,8 @@ from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.question_bar import key_button
 from annotator.ui.guided.suggestion_tiles import SuggestionTiles, surrounded
 from annotator.ui.guided.sweep_tiles import Marking
-from annotator.ui.state.finder import Finder
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Pictures, Selection
+from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.widgets.basic import ElidedLabel, column, described, heading, row
 from annotator.ui.widgets.option_picker import OptionPicker
 
@@ -32,20 +31,26 @@ class ReviewedPage(NamedTuple):
 class ObjectReview(QWidget):
     """A page stays as it is until it is recorded, whatever the finder learns meanwhile."""
 
-    def __init__(self, workspace: Workspace, finder: Finder, leave: Callable[[], None]) -> None:
+    finished = Signal()
+    """Sent when the person leaves the view."""
+
+    def __init__(
+        self, document: Document, selection: Selection, pictures: Pictures, finder: Finder
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
+        self._selection = selection
+        self._pictures = pictures
         self._finder = finder
-        self._leave = leave
         self._is_open = False
         self._kind = ""
         self._skipped: list[str] = []
         self._put_off = set[tuple[int, Box]]()
         self._recorded: list[ReviewedPage] = []
-        self.tiles = SuggestionTiles(workspace)
+        self.tiles = SuggestionTiles(document, pictures)
         self.picker = OptionPicker()
         """Stays empty, since there are no options for digits to choose."""
-        self.closeup = Closeup(workspace)
+        self.closeup = Closeup(pictures)
         self.title = heading()
         self.kinds = described(QComboBox(), "The kind to review")
         self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -109,16 +114,16 @@ class ObjectReview(QWidget):
         if self.closeup.isVisible():
             self.enlarge()
         else:
-            self._leave()
+            self.finished.emit()
 
     def undo(self) -> bool:
         """Takes back the last flip, or else the last page. False if there is neither."""
-        project = self._workspace.project
+        project = self._document.project
         if self.tiles.flips:
             self.tiles.restore(self.tiles.flips[:-1])
         elif self._recorded and self._recorded[-1].revision == project.revision:
             last = self._recorded.pop()
-            self._workspace.undo()
+            self._document.undo()
             self._recorded = [old._replace(revision=project.revision) for old in self._recorded]
             self._put_off.difference_update(_identities(last.suggestions))
             self._show(last.suggestions)
@@ -131,22 +136,22 @@ class ObjectReview(QWidget):
         """Save the `chosen` marks. Returns False if that fails; the page then stays."""
         tiles = self.tiles
         # A redo may have dealt with some of them.
-        waiting = set(_identities(tiles.suggestions.waiting(self._workspace.labels)))
+        waiting = set(_identities(tiles.suggestions.waiting(self._document.labels)))
         is_waiting = np.array([own in waiting for own in _identities(tiles.suggestions)], bool)
         chosen = chosen & is_waiting & np.isin(tiles.marks, (YES, NO))
         if not chosen.any():
             return True
         verdicts = tiles.suggestions.take(chosen), tiles.marks[chosen] == YES, tiles.touched[chosen]
-        if not self._workspace.do(review_suggestions, *verdicts):
+        if not self._document.do(review_suggestions, *verdicts):
             return False
-        revision = self._workspace.project.revision
+        revision = self._document.project.revision
         self._recorded.append(ReviewedPage(revision, tiles.suggestions, tiles.flips))
         return True
 
     def _offered(self) -> Suggestions:
         """Those under the filter that have not been on a recorded page."""
         waiting = self._finder.waiting
-        waiting = waiting.take(np.isin(waiting.images, self._workspace.selection.shown_images))
+        waiting = waiting.take(np.isin(waiting.images, self._selection.shown_images))
         is_new = [own not in self._put_off for own in _identities(waiting)]
         return waiting.take(np.array(is_new, bool))
 
@@ -165,7 +170,7 @@ class ObjectReview(QWidget):
             )
         following = offered.take(np.flatnonzero(offered.kinds == self._kind)[: 2 * PAGE_SIZE])
         for image, box in _identities(following)[PAGE_SIZE:]:
-            self._workspace.pictures.thumbnail(image, surrounded(box))
+            self._pictures.thumbnail(image, surrounded(box))
         self._show(following.take(slice(PAGE_SIZE)))
 
     def _show(self, page: Suggestions) -> None:

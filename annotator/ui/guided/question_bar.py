@@ -11,7 +11,7 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.views.option_offer import OptionOffer
 from annotator.ui.guided.guideline_view import GuidelineView
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Pictures
 from annotator.ui.widgets.basic import button, column, heading, row
 from annotator.ui.widgets.option_picker import OptionPicker
 
@@ -30,13 +30,17 @@ class QuestionBar(QWidget):
     """Shows a question, with buttons for yes, no and can't tell, or with a choice's options."""
 
     def __init__(
-        self, workspace: Workspace, answer: Callable[[int], object], last: QPushButton
+        self,
+        document: Document,
+        pictures: Pictures,
+        answer: Callable[[int], object],
+        last: QPushButton,
     ) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
         self.question = heading()
         self.picker = OptionPicker()
-        self.guidelines = GuidelineView(workspace)
+        self.guidelines = GuidelineView(document, pictures)
         """For the owner to place beside the picture."""
         self._yes = key_button("Yes", "Y", "Yes", partial(answer, YES))
         self._no = key_button("No", "N", "No", partial(answer, NO))
@@ -52,7 +56,7 @@ class QuestionBar(QWidget):
 
     def ask(self, what: SheetKind, key: int, offer: OptionOffer | None) -> None:
         """Show a question. If not all options have a digit, the keyboard is ready for typing."""
-        name = self._workspace.labels.value_name(what, key)
+        name = self._document.labels.value_name(what, key)
         self.question.say(f"{'' if what.has_items else 'Tag: '}{name}?")
         self.guidelines.show_for(what, key)
         self.picker.show_offer(offer)

@@ -17,8 +17,8 @@ from annotator.labels.views.filter import Filter
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project.questions import disputed_cells, likely_mistakes
 from annotator.ui.guided.question_bar import key_button
+from annotator.ui.state import Document, LiveEstimates, Pictures, Selection, Summaries
 from annotator.ui.state.explain import estimate_text, explain, opinions
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, button, column, row
 from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.docks import LazyPanel, is_on_screen
@@ -30,16 +30,27 @@ from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 class ReviewTiles(Tiles):
     """A tile for each cell to review, with its crop, its answer and why it is listed."""
 
-    def __init__(self, workspace: Workspace, name: str, empty: str) -> None:
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        selection: Selection,
+        pictures: Pictures,
+        name: str,
+        empty: str,
+    ) -> None:
         super().__init__(name, QSize(300, 84))
-        self._workspace = workspace
+        self._document = document
+        self._estimates = estimates
+        self._selection = selection
+        self._pictures = pictures
         self._current = -1
         self._empty = empty
         self.what: SheetKind = ATTRIBUTES
         self.cells = np.zeros((0, 2), np.int64)
-        for signal in (workspace.edited, workspace.pictures.thumbnail_ready):
+        for signal in (document.edited, pictures.thumbnail_ready):
             signal.connect(self.repaint_soon)
-        workspace.selection.moved.connect(self._check)
+        selection.moved.connect(self._check)
 
     def count(self) -> int:
         return len(self.cells)
@@ -50,7 +61,7 @@ class ReviewTiles(Tiles):
     def hint(self) -> str:
         if self.count():
             return ""
-        filtered = self._workspace.selection.filter != Filter()
+        filtered = self._selection.filter != Filter()
         return "None under the current filter." if filtered else self._empty
 
     def show_cells(self, what: SheetKind, cells: Ints) -> None:
@@ -64,13 +75,13 @@ class ReviewTiles(Tiles):
 
     def pick(self, index: int, keys: Keys) -> None:
         if self._cell(index):
-            self._workspace.selection.show_cell(self.what, *self.cells[index].tolist())
+            self._selection.show_cell(self.what, *self.cells[index].tolist())
         self._current = index
         self.follow()
 
     def _check(self) -> None:
         """Deselect the current cell once its picture leaves the canvas, so no key acts on it."""
-        shown = self._workspace.selection.current_row(self.what)
+        shown = self._selection.current_row(self.what)
         if self._current >= 0 and self.cells[self._current, 0] != shown:
             self._current = -1
             self.repaint_soon()
@@ -102,21 +113,21 @@ class ReviewTiles(Tiles):
             return
         how = How.SETTLED if cell.hows[0, 0] == How.SETTLED else How.CHECKED
         if isinstance(cell, FieldCells):
-            self._workspace.do(field_answers.choose, cell.fields[0], cell.rows, value, how)
+            self._document.do(field_answers.choose, cell.fields[0], cell.rows, value, how)
         else:
-            self._workspace.do(operations.answer, self.what, cell.rows, cell.columns, value, how)
+            self._document.do(operations.answer, self.what, cell.rows, cell.columns, value, how)
         self.pick(min(index + 1, self.count() - 1), Keys.NoModifier)
 
     def _cell(self, index: int) -> AnyCells | None:
         """None for no tile, and for one whose field has gone."""
-        if index < 0 or self.cells[index, 1] not in self._workspace.labels.value_keys(self.what):
+        if index < 0 or self.cells[index, 1] not in self._document.labels.value_keys(self.what):
             return None
-        return self._workspace.values(self.what, *self.cells[index][:, None])
+        return self._estimates.values(self.what, *self.cells[index][:, None])
 
     def tip_at(self, point: QPoint) -> str:
         index = self.index_at(point)
         return (
-            explain(self._workspace, self.what, *self.cells[index].tolist())
+            explain(self._document, self._estimates, self.what, *self.cells[index].tolist())
             if self._cell(index)
             else ""
         )
@@ -127,9 +138,9 @@ class ReviewTiles(Tiles):
                 self._paint_tile(painter, self.tile(index), cell)
 
     def _paint_tile(self, painter: QPainter, rect: QRect, cell: AnyCells) -> None:
-        labels = self._workspace.labels
+        labels = self._document.labels
         row_ = int(cell.rows[0])
-        crop = self._workspace.pictures.thumbnail(*labels.place(self.what, row_))
+        crop = self._pictures.crop(self.what, row_)
         draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 84, 76), crop, "")
         shown = CellLooks(cell)
         line = QRect(rect.left() + 94, rect.top() + 20, rect.width() - 98, 18)
@@ -150,7 +161,7 @@ class ReviewTiles(Tiles):
             return How(how).name.lower()
         if how == DISPUTED or (cell.broken[0, 0] and cell.answers[0, 0] == OPEN):
             return opinions(
-                self._workspace.labels, self.what, int(cell.rows[0]), int(cell.columns[0])
+                self._document.labels, self.what, int(cell.rows[0]), int(cell.columns[0])
             )
         return "breaks a rule" if cell.broken[0, 0] else f"model: {estimate_text(cell, most=1)}"
 
@@ -163,13 +174,16 @@ class Review(LazyPanel):
 
     def __init__(
         self,
-        workspace: Workspace,
+        estimates: LiveEstimates,
+        summaries: Summaries,
+        selection: Selection,
         tiles: ReviewTiles,
         find: Callable[[SheetSlice], Ints],
         *buttons: QWidget,
     ) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._summaries = summaries
+        self._selection = selection
         self.tiles = tiles
         self._find = find
         self._count = ElidedLabel(faint=True)
@@ -180,8 +194,8 @@ class Review(LazyPanel):
             column(row(self.what, again, (self._count, 1), *buttons), (self.tiles, 1), margin=4)
         )
         self.awaited.connect(soon(self, 0, self.refresh))
-        workspace.selection.listed.connect(self.refresh)
-        workspace.estimated.connect(lambda: None if self.tiles.count() else self.refresh())
+        selection.listed.connect(self.refresh)
+        estimates.changed.connect(lambda: None if self.tiles.count() else self.refresh())
 
     def flip(self) -> None:
         """Give the current cell the model's answer, if the list is on screen."""
@@ -191,14 +205,13 @@ class Review(LazyPanel):
     def refresh(self) -> None:
         if not self.is_watched:
             return
-        workspace = self._workspace
         what = self.what.chosen
-        shown = workspace.selection.shown(what)
+        shown = self._selection.shown(what)
         if self.isAncestorOf(self.window().focusWidget()):
             self.tiles.setFocus()
 
         def find() -> Ints:
-            found = self._find(workspace.scope(what))
+            found = self._find(self._summaries.scope(what))
             return found[np.isin(found[:, 0], shown)]
 
         def show(found: Ints) -> None:
@@ -206,13 +219,22 @@ class Review(LazyPanel):
             self.tiles.show_cells(what, found)
             self.set_content(len(found) > 0)
 
-        workspace.summaries.submit(id(self), find, show)
+        self._summaries.submit(id(self), find, show)
 
 
-def mistakes_list(workspace: Workspace) -> Review:
+def mistakes_list(
+    document: Document,
+    estimates: LiveEstimates,
+    summaries: Summaries,
+    selection: Selection,
+    pictures: Pictures,
+) -> Review:
     """The panel of answers that break a rule or look wrong to the model."""
     tiles = ReviewTiles(
-        workspace,
+        document,
+        estimates,
+        selection,
+        pictures,
         "Likely mistakes",
         "No unchecked answer breaks a rule or looks wrong to the model.",
     )
@@ -223,16 +245,27 @@ def mistakes_list(workspace: Workspace) -> Review:
         "Give the model's answer. A digit chooses another option.",
         lambda: tiles.settle(flip=True),
     )
-    return Review(workspace, tiles, likely_mistakes, keep, fix)
+    return Review(estimates, summaries, selection, tiles, likely_mistakes, keep, fix)
 
 
-def disputes_list(workspace: Workspace) -> Review:
+def disputes_list(
+    document: Document,
+    estimates: LiveEstimates,
+    summaries: Summaries,
+    selection: Selection,
+    pictures: Pictures,
+) -> Review:
     """The panel of cells on which people disagree."""
     tiles = ReviewTiles(
-        workspace, "Disagreements", "Nobody disagrees. File ▸ Team ▸ Merge brings in others' work."
+        document,
+        estimates,
+        selection,
+        pictures,
+        "Disagreements",
+        "Nobody disagrees. File ▸ Team ▸ Merge brings in others' work.",
     )
     yes = key_button(
         "Yes", "Y", "Settle it as yes. A digit settles a choice.", lambda: tiles.settle(YES)
     )
     no = key_button("No", "N", "Settle it as no", lambda: tiles.settle(NO))
-    return Review(workspace, tiles, disputed_cells, yes, no)
+    return Review(estimates, summaries, selection, tiles, disputed_cells, yes, no)

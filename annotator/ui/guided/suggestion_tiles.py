@@ -40,7 +40,7 @@ class SuggestionTiles(SweepTiles):
 
     def tip_at(self, point: QPoint) -> str:
         index = self._index_at(point)
-        return self._workspace.labels.images.name[self.box(index)[0]] if index >= 0 else ""
+        return self._document.labels.images.name[self.box(index)[0]] if index >= 0 else ""
 
     def describe(self) -> str:
         return f"{(self.marks == YES).sum()} of {len(self.marks)} will become items · {HELP}"
@@ -54,7 +54,7 @@ class SuggestionTiles(SweepTiles):
             return
         room: QRect = self.tile(index).adjusted(7, 7, -7, -3 - STRIP)
         target = QRectF(fitted(crop, room))
-        whole = QRectF(0, 0, *self._workspace.pictures.sizes[image])
+        whole = QRectF(0, 0, *self._pictures.sizes[image])
         shown = QRectF(*surrounded(box)).intersected(whole)
         scale = target.width() / max(shown.width(), 1)
         rect = QRectF(*box)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QWidget
 
 from annotator.common.tasks import Task
@@ -24,7 +24,7 @@ from annotator.ui.guided.guideline_view import GuidelineView
 from annotator.ui.guided.question_bar import key_button
 from annotator.ui.guided.sweep_controls import SweepControls
 from annotator.ui.guided.sweep_tiles import Marking, SweepTiles
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Pictures, QuestionPool, Selection
 from annotator.ui.widgets.basic import ElidedLabel, column, heading, row
 from annotator.ui.widgets.option_picker import OptionPicker
 from annotator.ui.widgets.threads import painting_meanwhile
@@ -48,10 +48,23 @@ class Sweep(QWidget):
     A page stays as it is until it is recorded. The one after it is prepared meanwhile.
     """
 
-    def __init__(self, workspace: Workspace, leave: Callable[[], None]) -> None:
+    finished = Signal()
+    """Sent when the person leaves the view."""
+
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        questions: QuestionPool,
+        selection: Selection,
+        pictures: Pictures,
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._leave = leave
+        self._document = document
+        self._estimates = estimates
+        self._questions = questions
+        self._selection = selection
+        self._pictures = pictures
         self._upcoming: SweepPage | None = None
         self._recorded: list[RecordedPage] = []
         self._page_source = 0
@@ -62,17 +75,17 @@ class Sweep(QWidget):
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self._choose)
 
-        self._yes_no_tiles = SweepTiles(workspace)
-        self._choice_tiles = ChoiceTiles(workspace)
+        self._yes_no_tiles = SweepTiles(document, pictures)
+        self._choice_tiles = ChoiceTiles(document, pictures)
         self.tiles = self._yes_no_tiles
         """Whichever of the two holds the page."""
         self.picker = OptionPicker()
-        self.controls = SweepControls(workspace)
-        self.guidelines = GuidelineView(workspace)
-        self.closeup = Closeup(workspace)
+        self.controls = SweepControls(document, selection)
+        self.guidelines = GuidelineView(document, pictures)
+        self.closeup = Closeup(pictures)
         self.title = heading()
         self._status = ElidedLabel(faint=True)
-        self._examples = AnsweredExamples(workspace)
+        self._examples = AnsweredExamples(document, selection, pictures)
         self._examples.setFixedWidth(290)
         back = key_button("Back", "Esc", "Keeps the marks that you changed", self.escape)
         skip = key_button("Skip", "Q", "Move on to another, confirming nothing", self.skip)
@@ -102,8 +115,8 @@ class Sweep(QWidget):
         self.picker.added.connect(self._choose_new)
         self.picker.answered.connect(self.answer)
         self.picker.typed.connect(self.setFocus)
-        workspace.estimated.connect(self._learnt)
-        workspace.edited.connect(self._check_page)
+        estimates.changed.connect(self._learnt)
+        document.edited.connect(self._check_page)
 
     # What the keys do
 
@@ -148,19 +161,19 @@ class Sweep(QWidget):
         elif self._choice_tiles.selected.any():
             self._choice_tiles.deselect()
         else:
-            self._leave()
+            self.finished.emit()
 
     def undo(self) -> bool:
         """Takes back the last flip, or else the last page. False if there is neither."""
         if (
             self._recorded
-            and self._recorded[-1].revision == self._workspace.project.revision
+            and self._recorded[-1].revision == self._document.project.revision
             and not self.tiles.flips
         ):
             last = self._recorded.pop()
-            self._workspace.undo()
+            self._document.undo()
             self._recorded = [
-                old._replace(revision=self._workspace.project.revision) for old in self._recorded
+                old._replace(revision=self._document.project.revision) for old in self._recorded
             ]
             self.controls.source.setCurrentIndex(last.source)
             self._show(last.page)
@@ -173,7 +186,7 @@ class Sweep(QWidget):
 
     def begin(self) -> None:
         """Choose the first page as the view opens."""
-        labels = self._workspace.labels
+        labels = self._document.labels
         if not len(labels.value_keys(self.controls.what.chosen)):
             filled = (i for i, what in enumerate(SheetKind) if len(labels.value_keys(what)))
             self.controls.what.setCurrentIndex(next(filled, 0))
@@ -187,7 +200,7 @@ class Sweep(QWidget):
             current = int(page.rows[self.tiles.current])
             self._record(self.tiles.touched)
             if page.what.has_items:
-                self._workspace.selection.reveal(current)
+                self._selection.reveal(current)
         self._clear("")
 
     # Pages
@@ -200,7 +213,7 @@ class Sweep(QWidget):
         if page and chosen.any():
             cells = page.rows[chosen], tiles.marks[chosen], tiles.touched[chosen]
             self._recording = True
-            do = self._workspace.do
+            do = self._document.do
             if isinstance(tiles, ChoiceTiles):
                 saved = do(field_answers.sweep_choices, tiles.field, *cells, page.guesses[chosen])
             else:
@@ -209,7 +222,7 @@ class Sweep(QWidget):
             if not saved:
                 return False
             self._recorded.append(
-                RecordedPage(self._workspace.project.revision, page, tiles.flips, self._page_source)
+                RecordedPage(self._document.project.revision, page, tiles.flips, self._page_source)
             )
             tiles.show_page(page)
         return True
@@ -224,9 +237,9 @@ class Sweep(QWidget):
             self._grace.start()
 
     def _still_open(self, page: SweepPage) -> bool:
-        if page.key not in self._workspace.labels.value_keys(page.what):
+        if page.key not in self._document.labels.value_keys(page.what):
             return False
-        cells = self._workspace.values(page.what, page.rows, np.array([page.key]))
+        cells = self._estimates.values(page.what, page.rows, np.array([page.key]))
         return bool((cells.free & (cells.hows >= 0)).all())
 
     def _still_suits(self, page: SweepPage) -> bool:
@@ -234,15 +247,15 @@ class Sweep(QWidget):
         if not self._still_open(page):
             return False
         offer = self.picker.offer
-        return not offer or offer.field.options == self._workspace.labels.fields[page.key].options
+        return not offer or offer.field.options == self._document.labels.fields[page.key].options
 
     def _choose_new(self, option: str) -> None:
         tiles = self._choice_tiles
         self._recording = True
-        added = self._workspace.do(add_option, tiles.field, option)
+        added = self._document.do(add_option, tiles.field, option)
         self._recording = False
         if added and tiles.page:
-            tiles.field = self._workspace.labels.fields[tiles.page.key]
+            tiles.field = self._document.labels.fields[tiles.page.key]
             self._offer_options(tiles.page)
             self.controls.list_keys(tiles.page.key)
             tiles.choose(tiles.field.value_named(option))
@@ -250,7 +263,7 @@ class Sweep(QWidget):
     def _offer_options(self, page: SweepPage | None) -> None:
         """The options with a block on the page come first, and then their rivals."""
         offer = (
-            self._workspace.offer(self._choice_tiles.field, page.rows)
+            self._estimates.offer(self._choice_tiles.field, page.rows)
             if page and page.blocks
             else None
         )
@@ -264,19 +277,18 @@ class Sweep(QWidget):
 
     def _page_request(self) -> PageRequest:
         what = self.controls.what.chosen
-        showable = painting_meanwhile(partial(self._workspace.showable, what))
+        showable = painting_meanwhile(partial(self._questions.showable, what))
         return self.controls.request(showable, self._like, list(self._skipped[what]))
 
     def _fetch(self, request: PageRequest, done: Callable[[SweepPage | None], None]) -> None:
 
-        workspace = self._workspace
         work = partial(
             choose_page,
-            workspace.labels,
-            workspace.estimates[request.what],
+            self._document.labels,
+            self._estimates[request.what],
             request,
         )
-        workspace.questions.submit(id(self), work, done, self._fetching)
+        self._questions.submit(id(self), work, done, self._fetching)
 
     def _cancel_fetching(self) -> None:
         self._fetching.cancel()
@@ -298,9 +310,8 @@ class Sweep(QWidget):
         self._fetch(self._page_request(), self._show)
 
     def _show(self, page: SweepPage | None) -> None:
-        workspace = self._workspace
         controls = self.controls
-        self._clear(workspace.nothing_to_ask(controls.what.chosen, controls.pin.isChecked()))
+        self._clear(self._questions.nothing_to_ask(controls.what.chosen, controls.pin.isChecked()))
         if page:
             self.tiles = self._choice_tiles if page.blocks else self._yes_no_tiles
             self._pages.setCurrentWidget(self.tiles)
@@ -316,10 +327,10 @@ class Sweep(QWidget):
             return
         controls.what.setCurrentIndex(list(SheetKind).index(page.what))
         controls.list_keys(page.key)
-        self.title.say(f"{workspace.labels.value_name(page.what, page.key)}?")
+        self.title.say(f"{self._document.labels.value_name(page.what, page.key)}?")
         self.guidelines.show_for(page.what, page.key)
         if page.what.has_items:
-            workspace.selection.pick(fields=(np.array([page.key]), 0))
+            self._selection.pick(fields=(np.array([page.key]), 0))
             self._examples.refresh()
         self._prepare()
 
@@ -332,7 +343,7 @@ class Sweep(QWidget):
 
     def _learnt(self) -> None:
         what = self.controls.what.chosen
-        if self._grace.isActive() and self._workspace.caught_up(what):
+        if self._grace.isActive() and self._estimates.caught_up(what):
             self._choose()
         else:
             self._prepare()
@@ -348,9 +359,8 @@ class Sweep(QWidget):
 
     def _keep(self, page: SweepPage | None) -> None:
         self._upcoming = page
-        workspace = self._workspace
         for row_ in page.rows.tolist() if page else ():
-            workspace.pictures.thumbnail(*workspace.labels.place(self.controls.what.chosen, row_))
+            self._pictures.crop(self.controls.what.chosen, row_)
         # Asks again for the crops on screen, which puts them first.
         self.tiles.repaint_soon()
 

@@ -8,7 +8,7 @@ from annotator.labels.fields.field import Field
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.project.questions import PageRequest
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Selection
 from annotator.ui.widgets.basic import SheetChoice, choice, described, list_entries, narrow, row
 
 SOURCES = {
@@ -26,9 +26,10 @@ class SweepControls(QWidget):
     """Sent when the page on screen no longer suits."""
     alike_wanted = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document, selection: Selection) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
+        self._selection = selection
         self.what = SheetChoice("What to sweep")
         self.key = narrow(described(QComboBox(), "Choose one, and stay on it"))
         self.option = narrow(described(QComboBox(), "The option to look for"))
@@ -57,11 +58,11 @@ class SweepControls(QWidget):
 
     def list_keys(self, current: int | None = None) -> None:
         """List the fields or tags, and the options of one: by default the selected."""
-        labels = self._workspace.labels
+        labels = self._document.labels
         what = self.what.chosen
         before = self.key.currentData()
         if current is None:
-            current = self._workspace.selection.fields.current if what.has_items else before
+            current = self._selection.fields.current if what.has_items else before
         names = {key: labels.value_name(what, key) for key in labels.value_keys(what).tolist()}
         list_entries(self.key, names, current)
         self._list_options(self.option.currentData() if self.key.currentData() == before else OPEN)
@@ -80,7 +81,7 @@ class SweepControls(QWidget):
 
     def _list_options(self, current: int) -> None:
         listed = self.what.chosen.has_items and self.key.count()
-        field = self._workspace.labels.fields[self.key.currentData()] if listed else None
+        field = self._document.labels.fields[self.key.currentData()] if listed else None
         options = dict(enumerate(field.options)) if field and field.is_choice else {}
         list_entries(self.option, {OPEN: "Any option"} | options, current)
         self.option.setEnabled(bool(options))

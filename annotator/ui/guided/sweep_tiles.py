@@ -10,8 +10,8 @@ from annotator.common.arrays import Box
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.project.questions import PAGE_SIZE, SweepPage
+from annotator.ui.state import Document, Pictures
 from annotator.ui.state.explain import row_caption
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.theme import ANSWER_COLOURS, ESTIMATE, draw_cell, faded
 from annotator.ui.widgets.tiles import (
     CENTRED_TEXT,
@@ -41,16 +41,17 @@ class SweepTiles(PaintedView):
     changed = Signal()
     enlarge = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document, pictures: Pictures) -> None:
         super().__init__("Page of crops")
-        self._workspace = workspace
+        self._document = document
+        self._pictures = pictures
         self._painting = OPEN
         self._pointer = QPointF()
         self.excuse = ""
         self.show_page(None)
         for bar in (self.setHorizontalScrollBarPolicy, self.setVerticalScrollBarPolicy):
             bar(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
+        pictures.thumbnail_ready.connect(self.repaint_soon)
 
     def show_page(self, page: SweepPage | None) -> None:
         self.page = page
@@ -66,13 +67,13 @@ class SweepTiles(PaintedView):
         """The image and box of the crop at `index`."""
         if not self.page:
             return NONE, None
-        return self._workspace.labels.place(self.page.what, self.page.rows[index])
+        return self._document.labels.place(self.page.what, self.page.rows[index])
 
     @property
     def loading(self) -> bool:
         """Whether some readable crop has not been on screen yet."""
         images = (self.place(index)[0] for index in np.flatnonzero(~self.seen).tolist())
-        return any(image != NONE and image not in self._workspace.problems for image in images)
+        return any(image != NONE and image not in self._pictures.problems for image in images)
 
     def mark(self, value: int, index: int | None = None) -> None:
         if self.page:
@@ -125,10 +126,10 @@ class SweepTiles(PaintedView):
     def tip_at(self, point: QPoint) -> str:
         if not self.page or (index := self._index_at(point)) < 0:
             return ""
-        return row_caption(self._workspace.labels, self.page.what, self.page.rows[index])
+        return row_caption(self._document.labels, self.page.what, self.page.rows[index])
 
     def paint(self, painter: QPainter) -> None:
-        pictures = self._workspace.pictures
+        pictures = self._pictures
         for index in reversed(range(len(self.marks))):
             image, box = self.place(index)
             crop = pictures.thumbnail(image, box)

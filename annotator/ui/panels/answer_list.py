@@ -10,8 +10,8 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.guidelines import guideline_of
+from annotator.ui.state import Document, LiveEstimates, Selection
 from annotator.ui.state.explain import explain
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.theme import draw_cell, draw_offer, faded
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text
@@ -25,10 +25,13 @@ OPTION_SHARE = 0.58
 class AnswerList(Tiles):
     """A list of one item's or image's cells. A yes/no one has a button for each."""
 
-    def __init__(self, workspace: Workspace, what: SheetKind) -> None:
+    def __init__(
+        self, document: Document, estimates: LiveEstimates, selection: Selection, what: SheetKind
+    ) -> None:
         super().__init__(f"{what.value_noun.capitalize()}s", QSize(10_000, ROW))
-        self.workspace = workspace
-        self.selection = workspace.selection
+        self._document = document
+        self._estimates = estimates
+        self._selection = selection
         self.what = what
         self.order = np.arange(0)
         self.row = NONE
@@ -38,7 +41,7 @@ class AnswerList(Tiles):
         return len(self.order)
 
     def caption(self, column: int) -> str:
-        return self.workspace.labels.value_name(self.what, column)
+        return self._document.labels.value_name(self.what, column)
 
     def tip_at(self, point: QPoint) -> str:
         if (index := self.index_at(point)) < 0:
@@ -46,8 +49,8 @@ class AnswerList(Tiles):
         if (value := self._button_at(point)) != OPEN:
             return f"{'Yes (Y)' if value == YES else 'No (N)'}. Click again to leave it open."
         key = int(self.order[index])
-        state = explain(self.workspace, self.what, self.row, key)
-        return f"{state}\n{guideline_of(self.workspace.labels, self.what, key)}".strip()
+        state = explain(self._document, self._estimates, self.what, self.row, key)
+        return f"{state}\n{guideline_of(self._document.labels, self.what, key)}".strip()
 
     def button(self, index: int, value: int) -> QRect:
         """The rectangle of a row's yes or no button."""
@@ -66,7 +69,7 @@ class AnswerList(Tiles):
         return next((v for v in (YES, NO) if self.button(index, v).contains(point)), OPEN)
 
     def _looks(self, keys: Ints) -> CellLooks:
-        return CellLooks(self.workspace.values(self.what, np.array([self.row]), keys))
+        return CellLooks(self._estimates.values(self.what, np.array([self.row]), keys))
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         keys = self.order[visible.start : visible.stop]
@@ -101,7 +104,7 @@ class AnswerList(Tiles):
             return
         self.pick(index, Keys.NoModifier)
         column = self.order[index : index + 1]
-        again = self.workspace.labels.sheets[self.what].values[self.row, column[0]] == value
-        self.workspace.do(
+        again = self._document.labels.sheets[self.what].values[self.row, column[0]] == value
+        self._document.do(
             operations.answer, self.what, np.array([self.row]), column, OPEN if again else value
         )

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
 
 from annotator.common.arrays import Ints, among
 from annotator.common.wording import counted
@@ -12,27 +11,35 @@ from annotator.labels.edits.draft import Draft
 from annotator.project.background import Failure
 from annotator.project.jobs import Job, copy_search
 from annotator.ui.panels.copy_tiles import CopyTiles
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices, Pictures, Processes, Selection
 from annotator.ui.widgets.basic import ElidedLabel, button, column, row
 from annotator.ui.widgets.docks import LazyPanel, bring_forward, is_on_screen
-from annotator.ui.widgets.threads import painting_meanwhile, when_free
+from annotator.ui.widgets.threads import Inbox, painting_meanwhile
 from annotator.ui.widgets.tiles import Keys
 
 
 class CopiesPanel(LazyPanel):
     """Searches when it is first shown, or by itself where copies could straddle splits."""
 
-    _received = Signal(object)
-
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self,
+        document: Document,
+        processes: Processes,
+        selection: Selection,
+        pictures: Pictures,
+        notices: Notices,
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
-        self.search = Job(self._received.emit)
+        self._document = document
+        self._processes = processes
+        self._selection = selection
+        self._notices = notices
+        self.search = Job(Inbox(self, self._receive).deliver)
         self._groups: list[Ints] = []
         self._searched = -1
         """How many item rows the last search was started on."""
         self._checked = -1
-        self.tiles = CopyTiles(workspace)
+        self.tiles = CopyTiles(document, selection, pictures)
         self.status = ElidedLabel(faint=True)
         self._buttons = (
             button(
@@ -50,18 +57,17 @@ class CopiesPanel(LazyPanel):
             ),
         )
         self.setLayout(column(row((self.status, 1), *self._buttons), (self.tiles, 1), margin=4))
-        self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
-        workspace.selection.listed.connect(self._list)
+        selection.listed.connect(self._list)
         self.awaited.connect(self._list)
-        workspace.edited.connect(self._say)
-        workspace.progressed.connect(self._check_splits)
+        document.edited.connect(self._say)
+        processes.progressed.connect(self._check_splits)
 
     def keep_current(self) -> None:
         if (index := self.tiles.current()) < 0:
-            self._workspace.notices.flash("Click the picture to keep first.", 3000)
+            self._notices.flash("Click the picture to keep first.", 3000)
             return
-        kept = self._workspace.selection.items.current
-        self._workspace.do(copies.exclude_copies, [self.tiles.groups[index]], kept)
+        kept = self._selection.items.current
+        self._document.do(copies.exclude_copies, [self.tiles.groups[index]], kept)
         self.tiles.setFocus()
         self.tiles.pick(min(index + 1, self.tiles.count() - 1), Keys.NoModifier)
 
@@ -76,35 +82,31 @@ class CopiesPanel(LazyPanel):
     def _do_for_all(
         self, operation: Callable[[Draft, list[Ints]], None], done: str, needless: str
     ) -> None:
-        changed = self._workspace.do(operation, self.tiles.groups)
-        self._workspace.notices.flash(f"{done} Undo takes it back." if changed else needless, 4000)
+        changed = self._document.do(operation, self.tiles.groups)
+        self._notices.flash(f"{done} Undo takes it back." if changed else needless, 4000)
 
     def _search_if_stale(self) -> None:
-        if self._searched != (count := len(self._workspace.labels.items)):
+        if self._searched != (count := len(self._document.labels.items)):
             self._searched = count
-            self.search.start(copy_search(self._workspace.project), niceness=15)
+            self.search.start(copy_search(self._document.project), niceness=15)
 
     def _check_splits(self) -> None:
-        labels = self._workspace.labels
-        if not self._workspace.progress.stage and self._checked != len(labels.items):
+        labels = self._document.labels
+        if not self._processes.progress.stage and self._checked != len(labels.items):
             self._checked = len(labels.items)
             if painting_meanwhile(lambda: copies.worth_checking_splits(labels)):
                 self._search_if_stale()
 
-    def _arrive(self, message: object) -> None:
-        when_free(lambda: self._receive(message))
-
     def _receive(self, message: object) -> None:
-        workspace = self._workspace
         end = self.search.receive(message)
         if isinstance(end, Failure):
-            workspace.notices.warn(end.text)
+            self._notices.warn(end.text)
         elif end:
             self._groups = end.value
             self.set_content(bool(self._groups))
-            warning = copies.straddle_warning(workspace.labels, self._groups)
+            warning = copies.straddle_warning(self._document.labels, self._groups)
             if warning and not is_on_screen(self):
-                workspace.notices.warn(warning, ("Show them", lambda: bring_forward(self.tiles)))
+                self._notices.warn(warning, ("Show them", lambda: bring_forward(self.tiles)))
             self._list()
         self._say()
 
@@ -112,8 +114,8 @@ class CopiesPanel(LazyPanel):
         if not is_on_screen(self):
             return
         self._search_if_stale()
-        items = self._workspace.labels.items
-        shown = among(np.arange(len(items)), self._workspace.selection.shown_items, len(items))
+        items = self._document.labels.items
+        shown = among(np.arange(len(items)), self._selection.shown_items, len(items))
         groups = (group[~items.removed[group]] for group in self._groups)
         self.tiles.show_groups([group for group in groups if len(group) > 1 and shown[group].any()])
         self._say()
@@ -121,7 +123,7 @@ class CopiesPanel(LazyPanel):
     def _say(self) -> None:
         if not is_on_screen(self):
             return
-        labels = self._workspace.labels
+        labels = self._document.labels
         groups = self.tiles.groups
         for action in self._buttons:
             action.setEnabled(bool(groups))

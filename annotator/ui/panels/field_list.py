@@ -7,8 +7,7 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import YES
 from annotator.labels.tables import NONE
 from annotator.ui.panels.answer_list import AnswerList
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Options, Selection, index_of
 from annotator.ui.widgets.theme import ACCENT, faded
 from annotator.ui.widgets.tiles import Key, Keys
 
@@ -28,23 +27,26 @@ class FieldList(AnswerList):
     They are ordered when the item changes, and not again while the user is on it.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, ATTRIBUTES)
-        workspace.options.watch("doubtful", self.reorder)
-        workspace.selection.listed.connect(self.reorder)
-        workspace.selection.moved.connect(self._moved)
-        for signal in (workspace.edited, workspace.estimated):
+    def __init__(
+        self, document: Document, estimates: LiveEstimates, selection: Selection, options: Options
+    ) -> None:
+        super().__init__(document, estimates, selection, ATTRIBUTES)
+        self._options = options
+        options.watch("doubtful", self.reorder)
+        selection.listed.connect(self.reorder)
+        selection.moved.connect(self._moved)
+        for signal in (document.edited, estimates.changed):
             signal.connect(self.repaint_soon)
         self.reorder()
 
     def current(self) -> int:
-        return index_of(self.order, self.selection.fields.current)
+        return index_of(self.order, self._selection.fields.current)
 
     def pick(self, index: int, keys: Keys) -> None:
-        self.selection.pick(fields=(self.order, index), keys=keys)
+        self._selection.pick(fields=(self.order, index), keys=keys)
 
     def select_all(self) -> None:
-        self.selection.pick_all(fields=self.selection.columns)
+        self._selection.pick_all(fields=self._selection.columns)
 
     def hint(self) -> str:
         if not self.count():
@@ -54,28 +56,28 @@ class FieldList(AnswerList):
         )
 
     def reorder(self) -> None:
-        self.row = self.selection.items.current
-        self.order = self.selection.columns
-        if self.workspace.options["doubtful"] and self.row != NONE and self.count() > FEW_FIELDS:
-            cells = self.workspace.field_cells(np.array([self.row]), self.order)
+        self.row = self._selection.items.current
+        self.order = self._selection.columns
+        if self._options["doubtful"] and self.row != NONE and self.count() > FEW_FIELDS:
+            cells = self._estimates.field_cells(np.array([self.row]), self.order)
             sureness = np.where(cells.free, np.nan_to_num(cells.margin), 3 - (cells.known >= YES))
             self.order = self.order[np.argsort(sureness[0], kind="stable")]
         self.verticalScrollBar().setValue(0)
         self.follow()
 
     def _moved(self) -> None:
-        if self.selection.items.current != self.row:
+        if self._selection.items.current != self.row:
             self.reorder()
         self.follow()
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         for index in visible:
-            if self.order[index] in self.selection.fields.rows:
+            if self.order[index] in self._selection.fields.rows:
                 painter.fillRect(self.tile(index), faded(ACCENT, 0.2))
         super().paint_tiles(painter, visible)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Key.Key_Left, Key.Key_Right):
-            self.selection.step_item(1 if event.key() == Key.Key_Right else -1)
+            self._selection.step_item(1 if event.key() == Key.Key_Right else -1)
         else:
             super().keyPressEvent(event)

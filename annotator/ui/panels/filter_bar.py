@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from annotator.labels.settings import reads_text
 from annotator.labels.views.filter import SHOWS, Filter
 from annotator.project.background import SearchResult
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices, Processes, Selection
 from annotator.ui.widgets.basic import (
     button,
     choice,
@@ -25,10 +25,14 @@ class FilterBar(QWidget):
     finished = Signal()
     """Sent when the keyboard is no longer needed here."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, document: Document, processes: Processes, selection: Selection, notices: Notices
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._selection = workspace.selection
+        self._document = document
+        self._processes = processes
+        self._notices = notices
+        self._selection = selection
         self.conditions = button("", "", self._drop_conditions)
         self.conditions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.conditions.setStyleSheet(f"text-align: left; padding: 3px; background: {NOTICE}")
@@ -51,9 +55,9 @@ class FilterBar(QWidget):
         for signal in (self.search.returnPressed, self.shows.activated):
             signal.connect(self._filter)
             signal.connect(self.finished)
-        workspace.found.connect(self._found)
-        workspace.progressed.connect(self._offer_search)
-        workspace.selection.listed.connect(self._show_filter)
+        processes.found.connect(self._found)
+        processes.progressed.connect(self._offer_search)
+        selection.listed.connect(self._show_filter)
         self._show_filter()
         self._offer_search()
 
@@ -61,15 +65,15 @@ class FilterBar(QWidget):
         self._row.addWidget(widget)
 
     def _offer_search(self) -> None:
-        able = reads_text(self._workspace.project.settings.encoder)
+        able = reads_text(self._document.project.settings.encoder)
         self.looks.setVisible(able)
         if not able:
             self.looks.clear()
 
     def _look(self) -> None:
         if text := self.looks.text().strip():
-            self._workspace.notices.flash("Searching…", 3000)
-            self._workspace.background.search(text)
+            self._notices.flash("Searching…", 3000)
+            self._processes.background.search(text)
         self.finished.emit()
 
     def _found(self, found: SearchResult | None) -> None:
@@ -85,7 +89,7 @@ class FilterBar(QWidget):
         self._selection.set_filter(Filter(self._selection.filter.text, self._selection.filter.show))
 
     def _show_filter(self) -> None:
-        text = self._selection.filter.describe(self._workspace.labels)
+        text = self._selection.filter.describe(self._document.labels)
         self.conditions.setText("✕ " + text.replace("&", "&&"))
         self.conditions.setToolTip(tooltip(f"{text}\nClick to drop these conditions"))
         self.conditions.setVisible(bool(text))

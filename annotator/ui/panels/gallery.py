@@ -9,9 +9,8 @@ from annotator.common.arrays import Ints
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
+from annotator.ui.state import Document, LiveEstimates, Pictures, Selection, index_of
 from annotator.ui.state.explain import item_name
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import (
     ElidedLabel,
     button,
@@ -39,12 +38,16 @@ ORDERS = {
 class Crops(Tiles):
     """The gallery's tiles: each item's crop, above its cell for the current field."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, document: Document, estimates: LiveEstimates, selection: Selection, pictures: Pictures
+    ) -> None:
         super().__init__("Gallery", QSize(104, 122))
-        self._workspace = workspace
-        self._selection = workspace.selection
+        self._document = document
+        self._estimates = estimates
+        self._pictures = pictures
+        self._selection = selection
         self.order = np.arange(0)
-        for signal in (workspace.edited, workspace.estimated, workspace.pictures.thumbnail_ready):
+        for signal in (document.edited, estimates.changed, pictures.thumbnail_ready):
             signal.connect(self.repaint_soon)
 
     def count(self) -> int:
@@ -69,20 +72,21 @@ class Crops(Tiles):
 
     def tip_at(self, point: QPoint) -> str:
         index = self.index_at(point)
-        return item_name(self._workspace.labels, self.order[index]) if index >= 0 else ""
+        return item_name(self._document.labels, self.order[index]) if index >= 0 else ""
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        workspace = self._workspace
         items = self.order[visible.start : visible.stop]
-        shown = CellLooks(workspace.field_cells(items, np.array([self._selection.fields.current])))
+        shown = CellLooks(
+            self._estimates.field_cells(items, np.array([self._selection.fields.current]))
+        )
         selected = self._selection.items.holds(items)
         for offset, item in reversed(list(enumerate(items.tolist()))):
             rect = self.tile(visible.start + offset)
-            image = int(workspace.labels.items.image[item])
+            image = int(self._document.labels.items.image[item])
             if selected[offset]:
                 painter.fillRect(rect, faded(ACCENT, 0.55))
-            crop = workspace.pictures.thumbnail(image, workspace.labels.items.box(item))
-            problem = "no image" if image == NONE else workspace.pictures.problems.get(image, "")
+            crop = self._pictures.crop(ATTRIBUTES, item)
+            problem = "no image" if image == NONE else self._pictures.problems.get(image, "")
             draw_thumbnail(painter, rect.adjusted(4, 4, -4, -23), crop, problem)
             strip = QRect(rect.left() + 4, rect.bottom() - 20, rect.width() - 8, 17)
             painter.fillRect(strip, self.palette().base())
@@ -101,13 +105,17 @@ class Gallery(LazyPanel):
     The order holds until it is asked for again, so that nothing moves under the pointer.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, document: Document, estimates: LiveEstimates, selection: Selection, pictures: Pictures
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._selection = workspace.selection
+        self._document = document
+        self._estimates = estimates
+        self._pictures = pictures
+        self._selection = selection
         self._ordered_by = NONE, OPEN
         self._had_estimates = False
-        self.crops = Crops(workspace)
+        self.crops = Crops(document, estimates, selection, pictures)
         self.field = narrow(described(QComboBox(), "The field to order by and to answer"))
         self.option = narrow(described(QComboBox(), "The option to order by"))
         self.orders = choice("Order", ORDERS)
@@ -128,10 +136,10 @@ class Gallery(LazyPanel):
         self.orders.activated.connect(self.reorder)
         self.open_only.clicked.connect(self.reorder)
         self.awaited.connect(self._rank)
-        workspace.selection.listed.connect(self._rank)
-        workspace.selection.moved.connect(self._follow)
-        workspace.reshaped.connect(self._name_fields)
-        workspace.estimated.connect(self._first_estimates)
+        selection.listed.connect(self._rank)
+        selection.moved.connect(self._follow)
+        document.reshaped.connect(self._name_fields)
+        estimates.changed.connect(self._first_estimates)
 
     def has_content(self) -> bool:
         return len(self._selection.columns) > 0
@@ -165,7 +173,7 @@ class Gallery(LazyPanel):
     def _name_fields(self) -> None:
         if not self.isVisible():
             return
-        names = {field.key: field.name for field in self._workspace.labels.fields}
+        names = {field.key: field.name for field in self._document.labels.fields}
         list_entries(self.field, names, self._selection.fields.current)
         field = self._selection.field
         self.option.setVisible(bool(field and field.is_choice))
@@ -180,18 +188,17 @@ class Gallery(LazyPanel):
         option = self._selection.option
         self._ordered_by = key, option
         self._name_fields()
-        workspace = self._workspace
         order = self.orders.currentData()
         open_only = self.open_only.isChecked()
-        self._had_estimates = workspace.estimates[ATTRIBUTES].revision >= 0
+        self._had_estimates = self._estimates[ATTRIBUTES].revision >= 0
 
         def ranked() -> Ints:
-            cells = workspace.field_cells(self._selection.shown_items, np.array([key]))
+            cells = self._estimates.field_cells(self._selection.shown_items, np.array([key]))
             likely = cells.sort_keys(0) if option == OPEN else cells.chances(0)[:, option]
             doubtful = cells.margin[:, 0] if option == OPEN else np.abs(likely - 0.5)
             ranks = {"likely": -likely, "doubtful": doubtful, "unlikely": likely}
             # There is nothing to judge in a tile without a picture.
-            blank = workspace.pictures.unreadable()[workspace.labels.items.image[cells.rows]]
+            blank = self._pictures.unreadable()[self._document.labels.items.image[cells.rows]]
             places = np.lexsort((ranks.get(order, blank), blank))
             return cells.rows[places[cells.free[places, 0] | (not open_only)]]
 

@@ -9,9 +9,8 @@ from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.tables import NONE
 from annotator.ui.panels.grid_columns import ID_WIDTH, NARROWEST, ROW, GridColumns
+from annotator.ui.state import Document, LiveEstimates, Selection, index_of
 from annotator.ui.state.explain import explain, item_name, rules_on
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.theme import ACCENT, faded, quiet
 from annotator.ui.widgets.threads import painting_meanwhile
@@ -23,19 +22,20 @@ HEADER = -1
 class Grid(PaintedView):
     """A table of answers and estimates, with a row per item and a column per field."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document, estimates: LiveEstimates, selection: Selection) -> None:
         super().__init__("Grid of items and fields")
-        self._workspace = workspace
-        self._selection = workspace.selection
+        self._document = document
+        self._estimates = estimates
+        self._selection = selection
         self._layout = GridColumns([], self.fontMetrics(), 0)
         self._laid_out_for: object = None
         self._dragging = False
         self._underlined = NONE
-        workspace.selection.listed.connect(self.arrange)
-        workspace.selection.moved.connect(self._follow)
-        workspace.reshaped.connect(self.arrange)
-        workspace.answered.connect(self._repaint_items)
-        workspace.estimated.connect(self._repaint_items)
+        selection.listed.connect(self.arrange)
+        selection.moved.connect(self._follow)
+        document.reshaped.connect(self.arrange)
+        document.answered.connect(self._repaint_items)
+        estimates.changed.connect(self._repaint_items)
 
     def hint(self) -> str:
         if not len(self._selection.columns):
@@ -51,9 +51,9 @@ class Grid(PaintedView):
         if selection.sorted_by == (key, False):
             selection.unsort()
         else:
-            every = np.arange(len(self._workspace.labels.items))
+            every = np.arange(len(self._document.labels.items))
             ranks = painting_meanwhile(
-                lambda: self._workspace.field_cells(every, np.array([key])).sort_keys(0)
+                lambda: self._estimates.field_cells(every, np.array([key])).sort_keys(0)
             )
             selection.sort(key, ranks, selection.sorted_by != (key, True))
         if len(selection.shown_items):
@@ -63,7 +63,7 @@ class Grid(PaintedView):
     # Geometry
 
     def arrange(self) -> None:
-        fields = self._workspace.labels.fields
+        fields = self._document.labels.fields
         width = self.viewport().width()
         if (fields, width) != self._laid_out_for:
             self._laid_out_for = fields, width
@@ -163,7 +163,7 @@ class Grid(PaintedView):
     def _paint_cells(self, painter: QPainter, items: Ints, first_row: int, columns: range) -> None:
         selection = self._selection
         keys = selection.columns[columns.start : columns.stop]
-        shown = CellLooks(self._workspace.field_cells(items, keys))
+        shown = CellLooks(self._estimates.field_cells(items, keys))
         line = faded(self.palette().text().color(), 0.1)
         several = len(selection.items.rows) * len(selection.fields.rows) > 1
         chosen_rows = np.flatnonzero(selection.items.holds(items) & several).tolist()
@@ -188,7 +188,7 @@ class Grid(PaintedView):
             self.outline(painter, self.cell(row, column).adjusted(-1, -1, 1, 1))
 
     def _paint_items(self, painter: QPainter, items: Ints, top: int) -> None:
-        table = self._workspace.labels.items
+        table = self._document.labels.items
         chosen = self._selection.items.holds(items)
         for down, item in enumerate(items.tolist()):
             y = top + down * ROW
@@ -200,12 +200,12 @@ class Grid(PaintedView):
             draw_text(
                 painter,
                 QRect(4, y, ID_WIDTH - 8, ROW),
-                item_name(self._workspace.labels, item),
+                item_name(self._document.labels, item),
                 middle=True,
             )
 
     def _paint_header(self, painter: QPainter, column: int) -> None:
-        field = self._workspace.labels.fields[int(self._selection.columns[column])]
+        field = self._document.labels.fields[int(self._selection.columns[column])]
         arrows = {(field.key, True): "▼ ", (field.key, False): "▲ ", None: ""}
         name = arrows.get(self._selection.sorted_by, "") + field.name
         rect = self.cell(0, column)
@@ -232,7 +232,7 @@ class Grid(PaintedView):
         """
         if field.is_category:
             return None
-        rule_set = self._workspace.labels.rule_set
+        rule_set = self._document.labels.rule_set
         for number, tied in enumerate(rule_set.tied_sets):
             if tied.has_implications and field.key in tied.columns:
                 return QColor.fromHsvF((0.8 + 0.382 * number) % 1, 0.65, 0.8)
@@ -241,7 +241,7 @@ class Grid(PaintedView):
 
     def tip_at(self, point: QPoint) -> str:
         row, column = self._at(point)
-        labels = self._workspace.labels
+        labels = self._document.labels
         selection = self._selection
         if row >= len(selection.shown_items) or column >= len(selection.columns):
             return ""
@@ -252,7 +252,7 @@ class Grid(PaintedView):
         if row == HEADER:
             rules = rules_on(labels, ATTRIBUTES, key)
             return "\n".join([f"{labels.fields[key].name}: click to sort", *rules])
-        return explain(self._workspace, ATTRIBUTES, item, key)
+        return explain(self._document, self._estimates, ATTRIBUTES, item, key)
 
     # Input
 

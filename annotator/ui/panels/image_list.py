@@ -7,8 +7,7 @@ from PySide6.QtGui import QPainter
 from annotator.common.arrays import Ints
 from annotator.labels.kinds import TAGS
 from annotator.labels.records import OPEN, YES
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Pictures, Selection, index_of
 from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, draw_cell, faded
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
@@ -16,12 +15,16 @@ from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 class ImageTiles(Tiles):
     """A thumbnail for each image that passes the filter."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, document: Document, estimates: LiveEstimates, selection: Selection, pictures: Pictures
+    ) -> None:
         super().__init__("Images", QSize(104, 104))
-        self._workspace = workspace
-        self._selection = workspace.selection
-        workspace.selection.moved.connect(self.follow)
-        for signal in (workspace.pictures.thumbnail_ready, workspace.edited):
+        self._document = document
+        self._estimates = estimates
+        self._pictures = pictures
+        self._selection = selection
+        selection.moved.connect(self.follow)
+        for signal in (pictures.thumbnail_ready, document.edited):
             signal.connect(self.repaint_soon)
 
     def count(self) -> int:
@@ -36,19 +39,19 @@ class ImageTiles(Tiles):
     def hint(self) -> str:
         if self.count():
             return ""
-        has_images = len(self._workspace.labels.images.live())
+        has_images = len(self._document.labels.images.live())
         return "No image passes the filter." if has_images else "Add images with File ▸ Import."
 
     def tip_at(self, point: QPoint) -> str:
         if (index := self.index_at(point)) < 0:
             return ""
         image = self._selection.shown_images[index]
-        problem = self._workspace.problems.get(image, "")
+        problem = self._pictures.problems.get(image, "")
         done = f"{100 * self.done_shares(np.array([image]))[0]:.0f} % answered"
-        return f"{self._workspace.labels.images.name[image]}\n{problem or done}"
+        return f"{self._document.labels.images.name[image]}\n{problem or done}"
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        pictures = self._workspace.pictures
+        pictures = self._pictures
         font = painter.font()
         font.setPointSizeF(font.pointSizeF() * 0.85)
         painter.setFont(font)
@@ -65,19 +68,18 @@ class ImageTiles(Tiles):
             )
             self._paint_done(painter, rect, done[index - visible.start])
             caption = QRect(rect.left() + 4, rect.bottom() - 17, rect.width() - 8, 16)
-            name = self._workspace.labels.images.name[image].rpartition("/")[2]
+            name = self._document.labels.images.name[image].rpartition("/")[2]
             draw_text(painter, caption, name, middle=True)
 
     def done_shares(self, images: Ints) -> list[float]:
         """For each image, how much of its items' fields is answered, or else of its tags."""
-        workspace = self._workspace
-        labels = workspace.labels
+        labels = self._document.labels
         if not len(labels.fields.keys):
-            said = workspace.cells(TAGS, images, labels.tags.live()).answers != OPEN
+            said = self._estimates.cells(TAGS, images, labels.tags.live()).answers != OPEN
             return (said.sum(axis=1) / max(said.shape[1], 1)).tolist()
         table = labels.items
         items = np.flatnonzero(np.isin(table.image, images) & ~table.removed & ~table.excluded)
-        by_item = 1 - workspace.field_cells(items, labels.fields.keys).askable.mean(axis=1)
+        by_item = 1 - self._estimates.field_cells(items, labels.fields.keys).askable.mean(axis=1)
         parts = (by_item[table.image[items] == image] for image in images)
         return [float(own.mean()) if len(own) else 0.0 for own in parts]
 

@@ -18,9 +18,16 @@ from annotator.labels.views.guidelines import guideline
 from annotator.labels.views.option_offer import MOST_CONSULTED
 from annotator.ui.guided.examples import AnsweredExamples
 from annotator.ui.panels.field_list import FieldList
+from annotator.ui.state import (
+    Document,
+    LiveEstimates,
+    Notices,
+    Options,
+    Pictures,
+    Selection,
+    index_of,
+)
 from annotator.ui.state.explain import item_name
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, column, described, label, line_edit, row
 from annotator.ui.widgets.docks import bring_forward
 from annotator.ui.widgets.option_picker import OptionPicker
@@ -35,10 +42,20 @@ ADDER_TIP = (
 class ItemPanel(QWidget):
     """The Item panel, which edits the current item's fields and note."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        selection: Selection,
+        pictures: Pictures,
+        notices: Notices,
+        options: Options,
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._selection = workspace.selection
+        self._document = document
+        self._estimates = estimates
+        self._notices = notices
+        self._selection = selection
         self._noted_item = NONE
         self._offered_for: object = None
         self._asking = False
@@ -47,10 +64,10 @@ class ItemPanel(QWidget):
         )
         self._caption = ElidedLabel()
         self._place = label(wrap=False)
-        self.fields = FieldList(workspace)
+        self.fields = FieldList(document, estimates, selection, options)
         self.picker = OptionPicker(stacked=True)
         self._guideline = ElidedLabel(faint=True)
-        self._examples = AnsweredExamples(workspace)
+        self._examples = AnsweredExamples(document, selection, pictures)
         self.adder = line_edit("Add fields", ADDER_TIP)
         self.note = line_edit("Note", "A note on this item")
         self.excluded = described(QCheckBox("Exclude"), "Leave out of learning and export (X)")
@@ -72,11 +89,11 @@ class ItemPanel(QWidget):
         self.note.editingFinished.connect(self.save_note)
         self.note.returnPressed.connect(self.fields.setFocus)
         self.excluded.clicked.connect(self.toggle_excluded)
-        for signal in (workspace.selection.moved, workspace.reshaped):
+        for signal in (selection.moved, document.reshaped):
             signal.connect(self._refresh)
-        workspace.reshaped.connect(self._examples.update)
-        workspace.edited.connect(soon(self, 100, self._examples.refresh))
-        for signal in (workspace.answered, workspace.estimated):
+        document.reshaped.connect(self._examples.update)
+        document.edited.connect(soon(self, 100, self._examples.refresh))
+        for signal in (document.answered, estimates.changed):
             signal.connect(self._offer_options)
         self._refresh()
 
@@ -90,7 +107,7 @@ class ItemPanel(QWidget):
         self._offer_options()
 
     def type_category(self) -> None:
-        if field := self._workspace.labels.fields.get(CATEGORY_FIELD):
+        if field := self._document.labels.fields.get(CATEGORY_FIELD):
             self._selection.pick_field(field)
             self.picker.start_typing()
         else:
@@ -99,26 +116,27 @@ class ItemPanel(QWidget):
 
     def accept_category(self) -> None:
         """Give each selected item that has no category its guessed one."""
-        workspace = self._workspace
-        if workspace.labels.fields.get(CATEGORY_FIELD):
-            cells = workspace.field_cells(self._selection.items.rows, np.array([CATEGORY_FIELD]))
-            workspace.do(field_answers.confirm_all, cells)
+        if self._document.labels.fields.get(CATEGORY_FIELD):
+            cells = self._estimates.field_cells(
+                self._selection.items.rows, np.array([CATEGORY_FIELD])
+            )
+            self._document.do(field_answers.confirm_all, cells)
 
     def toggle_excluded(self) -> None:
         if (item := self._selection.items.current) != NONE:
-            excluded = not self._workspace.labels.items.excluded[item]
-            self._workspace.do(operations.set_excluded, self._selection.items.rows, excluded)
+            excluded = not self._document.labels.items.excluded[item]
+            self._document.do(operations.set_excluded, self._selection.items.rows, excluded)
 
     def save_note(self) -> None:
         if self.note.isModified() and self._noted_item != NONE:
             self.note.setModified(False)
-            self._workspace.do(operations.set_note, self._noted_item, self.note.text().strip())
+            self._document.do(operations.set_note, self._noted_item, self.note.text().strip())
 
     def _set_category(self) -> None:
         items = self._selection.items.rows
         name = self.category.text()
         self.fields.setFocus()
-        self._workspace.do(operations.set_categories, items, [name] * len(items), How.TICKED)
+        self._document.do(operations.set_categories, items, [name] * len(items), How.TICKED)
 
     def _add(self) -> None:
         """The box keeps the focus until it is empty, or the next field's letters would be keys."""
@@ -126,16 +144,16 @@ class ItemPanel(QWidget):
         if not schema.fields:
             self.fields.setFocus()
             return
-        self._workspace.do(apply_schema, schema)
+        self._document.do(apply_schema, schema)
         # What was refused stays in the box, to be mended.
-        if first := self._workspace.labels.fields.find(schema.fields[0].name):
+        if first := self._document.labels.fields.find(schema.fields[0].name):
             self.adder.clear()
             self._selection.pick_field(first)
-            self._workspace.notices.flash("Type another field, or press Enter to go on.", 6000)
+            self._notices.flash("Type another field, or press Enter to go on.", 6000)
 
     def _name_item(self) -> None:
         selection = self._selection
-        labels = self._workspace.labels
+        labels = self._document.labels
         name = labels.images.name[selection.image] if selection.image != NONE else ""
         if len(selection.items.rows) > 1:
             name = f"{counted(len(selection.items.rows), 'item')} selected"
@@ -147,7 +165,7 @@ class ItemPanel(QWidget):
         self._place.setText(f"{place:,} of {len(selection.shown_images):,}" if place else "")
 
     def _refresh(self) -> None:
-        labels = self._workspace.labels
+        labels = self._document.labels
         item = self._selection.items.current
         self.save_note()
         self._noted_item = item
@@ -170,7 +188,7 @@ class ItemPanel(QWidget):
     def _offer_options(self) -> None:
         field = None if self._asking else self._selection.field
         items = self._selection.items.rows
-        offer = self._workspace.offer(field, items)
+        offer = self._estimates.offer(field, items)
         subject = field, len(items), items[:MOST_CONSULTED].tolist()
         if offer and subject == self._offered_for:
             self.picker.update_estimates(offer)

@@ -10,9 +10,9 @@ from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.project.background import TuningProgress
 from annotator.project.jobs import JobProgress
+from annotator.ui.state import Document, LiveEstimates, Notices, Pictures, Processes
+from annotator.ui.state.jobs.tuner import Tuner
 from annotator.ui.state.tally import Tally
-from annotator.ui.state.tuner import Tuner
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import ElidedLabel, button, described, label, tooltip
 from annotator.ui.widgets.forms import InfoDialog
 
@@ -22,9 +22,21 @@ Progress = TuningProgress | JobProgress
 class Status(QStatusBar):
     """The status bar: answers so far, the state of the models, and the progress of analysis."""
 
-    def __init__(self, workspace: Workspace, tally: Tally, tuner: Tuner) -> None:
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        processes: Processes,
+        pictures: Pictures,
+        notices: Notices,
+        tally: Tally,
+        tuner: Tuner,
+    ) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._workspace = workspace
+        self._document = document
+        self._estimates = estimates
+        self._processes = processes
+        self._pictures = pictures
         self._tally = tally
         self._chores: list[tuple[Callable[[], Progress | None], Callable[[], None]]] = []
         self.line = ElidedLabel()
@@ -40,11 +52,11 @@ class Status(QStatusBar):
             small.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             small.setMaximumHeight(self.fontMetrics().height() + 4)
         self.setContentsMargins(4, 0, 4, 0)
-        workspace.notices.flashed.connect(self.showMessage)
+        notices.flashed.connect(self.showMessage)
         self.addWidget(self.line, 1)
         for widget in (self._problems, self.stage, self._bar, self.cancel):
             self.addPermanentWidget(widget)
-        for signal in (workspace.edited, workspace.progressed, tally.counted):
+        for signal in (document.edited, processes.progressed, tally.counted):
             signal.connect(self._show)
         self.follow(tuner.changed, lambda: tuner.progress, tuner.cancel)
 
@@ -66,10 +78,10 @@ class Status(QStatusBar):
     def list_problems(self) -> None:
         """Open a dialog that lists the unreadable images, and why each cannot be read."""
         title = "Images that cannot be read"
-        project = self._workspace.project
+        project = self._document.project
         lines = [
             f"{project.image_path(i).resolve()}: {why}"
-            for i, why in sorted(self._workspace.problems.items())
+            for i, why in sorted(self._pictures.problems.items())
         ]
         text = described(QPlainTextEdit("\n".join(lines), readOnly=True), title)
         text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
@@ -90,29 +102,28 @@ class Status(QStatusBar):
         return text
 
     def _show(self) -> None:
-        workspace = self._workspace
         chore = next(filter(None, (progress() for progress, _ in self._chores)), None)
         # Tuning waits for analysis.
-        is_waiting = isinstance(chore, TuningProgress) and workspace.progress.stage
-        progress = chore if chore and not is_waiting else workspace.progress
+        is_waiting = isinstance(chore, TuningProgress) and self._processes.progress.stage
+        progress = chore if chore and not is_waiting else self._processes.progress
         self.cancel.setVisible(chore is not None)
-        if any(what in workspace.failures for what in SheetKind):
+        if any(what in self._processes.failures for what in SheetKind):
             model = "model failed: showing the last estimates"
-        elif not all(map(workspace.up_to_date, SheetKind)):
+        elif not all(map(self._estimates.up_to_date, SheetKind)):
             model = "learning…"
         else:
             model = "model up to date"
-        basis = workspace.estimates[ATTRIBUTES].basis
+        basis = self._estimates[ATTRIBUTES].basis
         self.line.say(self._counts() + model)
         self.line.setToolTip(tooltip(basis and f"The estimates come from {basis}."))
         count = f" {progress.done:,}/{progress.total:,}" if progress.total else "…"
-        failed = "analysis" in workspace.failures
+        failed = "analysis" in self._processes.failures
         self.stage.setText(
             "analysis failed" if failed else progress.stage and progress.stage + count
         )
         self._bar.setVisible(bool(progress.total) and not failed)
         self._bar.setRange(0, max(progress.total, 1))
         self._bar.setValue(progress.done)
-        problems = len(workspace.problems)
+        problems = len(self._pictures.problems)
         self._problems.setVisible(problems > 0)
         self._problems.setText(f"{counted(problems, 'image')} missing or unreadable")

@@ -10,7 +10,7 @@ from annotator.common.arrays import Floats, Ints, Texts
 from annotator.labels.kinds import SheetKind
 from annotator.labels.views.filter import Filter
 from annotator.project.summaries import FIGURES, figure_text, summary_figures
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Selection, Summaries
 from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, column, described, row
 from annotator.ui.widgets.docks import LazyPanel
 from annotator.ui.widgets.threads import soon
@@ -76,9 +76,11 @@ class SummaryModel(QAbstractTableModel):
 class SummaryTable(LazyPanel):
     """The Summary tab: figures for each field or tag, under the current filter."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document, summaries: Summaries, selection: Selection) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
+        self._summaries = summaries
+        self._selection = selection
         self.model = SummaryModel(self)
         self.what = SheetChoice("Which matrix")
         self.table = described(QTableView(), "Figures", "Click a heading to sort by it")
@@ -101,35 +103,30 @@ class SummaryTable(LazyPanel):
         self._note = ElidedLabel(faint=True)
         self.setLayout(column(row(self.what, (self._note, 1)), (self.table, 1), margin=4))
         self._refresh = soon(self, 200, self._compute)
-        for signal in (
-            workspace.edited,
-            workspace.estimated,
-            workspace.selection.listed,
-            self.what.activated,
-            self.awaited,
-        ):
+        for signal in (summaries.outdated, selection.listed, self.what.activated, self.awaited):
             signal.connect(self._refresh)
         self.table.selectionModel().currentRowChanged.connect(self._pick)
 
     def has_content(self) -> bool:
-        return any(len(self._workspace.labels.value_keys(what)) for what in SheetKind)
+        return any(len(self._document.labels.value_keys(what)) for what in SheetKind)
 
     def _pick(self, index: QModelIndex) -> None:
         if index.isValid() and self.what.chosen.has_items:
-            self._workspace.selection.pick(fields=(self.model.keys[self.model.order], index.row()))
+            self._selection.pick(fields=(self.model.keys[self.model.order], index.row()))
 
     def _compute(self) -> None:
         if self.is_watched:
-            workspace = self._workspace
             what = self.what.chosen
-            scope = "" if workspace.selection.filter == Filter() else "Under the current filter. "
+            scope = "" if self._selection.filter == Filter() else "Under the current filter. "
             self._note.say(f"{scope}Scored on your answers, so hard questions lower the scores.")
-            shown = workspace.selection.shown(what)
+            shown = self._selection.shown(what)
 
             def compute() -> tuple[Ints, Texts, Floats]:
-                found = summary_figures(workspace.scope(what, shown))
-                names = np.array([workspace.labels.value_name(what, key) for key in found], object)
+                found = summary_figures(self._summaries.scope(what, shown))
+                names = np.array(
+                    [self._document.labels.value_name(what, key) for key in found], object
+                )
                 figures = np.reshape(list(found.values()), (-1, len(FIGURES)))
                 return np.array(list(found), int), names, figures
 
-            workspace.summaries.submit(id(self), compute, lambda found: self.model.fill(*found))
+            self._summaries.submit(id(self), compute, lambda found: self.model.fill(*found))

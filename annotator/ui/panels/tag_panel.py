@@ -14,8 +14,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.ui.panels.answer_list import AnswerList
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Selection, index_of
 from annotator.ui.widgets.basic import button, column, line_edit, row, typed_names
 from annotator.ui.widgets.tiles import Keys
 
@@ -26,14 +25,14 @@ class TagList(AnswerList):
     pointed = Signal(int)
     """Sent with the tag under the pointer or the keyboard focus, or with NONE."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, TAGS)
+    def __init__(self, document: Document, estimates: LiveEstimates, selection: Selection) -> None:
+        super().__init__(document, estimates, selection, TAGS)
         self.tag = NONE
         self._in_use = False
         self.viewport().setMouseTracking(True)
-        for signal in (workspace.selection.moved, workspace.reshaped):
+        for signal in (selection.moved, document.reshaped):
             signal.connect(self._refresh)
-        for signal in (workspace.answered, workspace.estimated):
+        for signal in (document.answered, estimates.changed):
             signal.connect(lambda what, *_: self._refresh() if what is self.what else None)
         self._refresh()
 
@@ -52,12 +51,12 @@ class TagList(AnswerList):
     def cells_in_focus(self) -> tuple[SheetKind, Ints, Ints]:
         """What the keys act on: the current tag if this list has the focus, else the selection."""
         if not self.hasFocus():
-            return ATTRIBUTES, self.selection.items.rows, self.selection.fields.rows
+            return ATTRIBUTES, self._selection.items.rows, self._selection.fields.rows
         count = 0 if self.hint() else 1
         return TAGS, np.full(count, self.row), np.full(count, self.tag)
 
     def caption(self, column: int) -> str:
-        pins = self.workspace.labels.pins
+        pins = self._document.labels.pins
         pinned = ((pins.image == self.row) & (pins.tag == column) & ~pins.removed).any()
         return super().caption(column) + (" (pinned)" if pinned else "")
 
@@ -71,8 +70,8 @@ class TagList(AnswerList):
         )
 
     def _refresh(self) -> None:
-        tags = self.workspace.labels.tags.live()
-        image = self.selection.image
+        tags = self._document.labels.tags.live()
+        image = self._selection.image
         same = image == self.row and set(tags.tolist()) == set(self.order.tolist())
         # Rows hold still while someone works through them.
         if not (same and (self.underMouse() or (self._in_use and self.hasFocus()))):
@@ -80,7 +79,7 @@ class TagList(AnswerList):
             self.order = tags
             self._in_use = False
             if image != NONE and len(tags):
-                cells = self.workspace.cells(TAGS, np.array([image]), tags)
+                cells = self._estimates.cells(TAGS, np.array([image]), tags)
                 answers = cells.answers[0]
                 estimates = cells.estimates[0]
                 rank = np.where(
@@ -126,12 +125,19 @@ class TagCompleter(QCompleter):
 class TagPanel(QWidget):
     """The Tags panel: the current image's tags, and a box to add more."""
 
-    def __init__(self, workspace: Workspace, take_mask: Callable[[], str]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        selection: Selection,
+        take_mask: Callable[[], str],
+    ) -> None:
         """`take_mask` hands over the regions picked on the canvas, if any."""
         super().__init__()
-        self._workspace = workspace
+        self._document = document
+        self._selection = selection
         self._take_mask = take_mask
-        self.tags = TagList(workspace)
+        self.tags = TagList(document, estimates, selection)
         self.adder = line_edit(
             "Add tags", "Commas between tags (T). Enter takes the match shown, and Delete drops it."
         )
@@ -143,24 +149,24 @@ class TagPanel(QWidget):
         finish.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(column(self.adder, (self.tags, 1), row(finish), margin=4))
         self.adder.returnPressed.connect(self._add)
-        workspace.reshaped.connect(self._name_tags)
+        document.reshaped.connect(self._name_tags)
         self._name_tags()
 
     def finish(self) -> None:
         """Answer no to every tag that is still open on the current image."""
-        if (image := self._workspace.selection.image) != NONE:
-            self._workspace.do(operations.finish_tags, np.array([image]))
+        if (image := self._selection.image) != NONE:
+            self._document.do(operations.finish_tags, np.array([image]))
 
     def _add(self) -> None:
-        image = self._workspace.selection.image
+        image = self._selection.image
         names = typed_names(self.adder.text())
         if names and image != NONE:
-            self._workspace.do(operations.tag, np.array([image]), names, self._take_mask())
+            self._document.do(operations.tag, np.array([image]), names, self._take_mask())
         self.adder.clear()
         self.tags.setFocus()
 
     def _name_tags(self) -> None:
-        tags = self._workspace.labels.tags
+        tags = self._document.labels.tags
         # In this order a whole name comes before the longer ones that start with it.
         names = sorted(tags.name[tags.live()], key=str.casefold)
         if names != self._names.stringList():

@@ -24,7 +24,7 @@ from annotator.ui.plots.colour_bar import ColourBar, colour_map
 from annotator.ui.plots.heatmap_marks import HeatmapMarks
 from annotator.ui.plots.name_axis import NameAxis
 from annotator.ui.plots.plot_panel import PlotPanel
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices, Selection, Summaries
 from annotator.ui.widgets.basic import column, row, tooltip
 
 ORDERS = {
@@ -46,9 +46,17 @@ class CellMap(PlotPanel):
     It keeps every category in view, whichever one a click has filtered by.
     """
 
-    def __init__(self, workspace: Workspace, name: str, *controls: QWidget) -> None:
+    def __init__(
+        self,
+        document: Document,
+        summaries: Summaries,
+        selection: Selection,
+        notices: Notices,
+        name: str,
+        *controls: QWidget,
+    ) -> None:
         self._axes = {side: NameAxis(side) for side in ("left", "bottom")}
-        super().__init__(workspace, name, self._axes)
+        super().__init__(document, summaries, selection, notices, name, self._axes)
         self.shown: HeatmapData | None = None
         self._order: tuple[object, tuple[Ints, Ints]] | None = None
         self.orders = QActionGroup(self)
@@ -87,9 +95,9 @@ class CellMap(PlotPanel):
         self.refresh()
 
     def scope(self) -> SheetSlice:
-        selection = self.workspace.selection
+        selection = self._selection
         wider = replace(selection.filter, category=NONE, picks=None)
-        return self.workspace.scope(ATTRIBUTES, selection.passing(wider)[1])
+        return self._summaries.scope(ATTRIBUTES, selection.passing(wider)[1])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_axes()

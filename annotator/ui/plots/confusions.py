@@ -15,7 +15,7 @@ from annotator.project.summaries import (
     confusion_map,
 )
 from annotator.ui.plots.cell_map import CellMap
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices, Selection, Summaries
 from annotator.ui.widgets.basic import ElidedLabel
 from annotator.ui.widgets.threads import painting_meanwhile
 
@@ -25,14 +25,16 @@ def _confusion_text(shown: HeatmapData, down: int, across: int) -> str:
 
 
 class ConfusionMap(CellMap):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, document: Document, summaries: Summaries, selection: Selection, notices: Notices
+    ) -> None:
         self._title = ElidedLabel()
-        super().__init__(workspace, "Confusions", self._title)
+        super().__init__(document, summaries, selection, notices, "Confusions", self._title)
         self._field: Field | None = None
-        workspace.selection.moved.connect(self._follow_field)
+        selection.moved.connect(self._follow_field)
 
     def finder(self) -> Callable[[], HeatmapData | str]:
-        field = self._field = self.workspace.selection.field
+        field = self._field = self._selection.field
         if not field:
             return lambda: "Add a field to see which of its options are confused."
         if not (self.shown and self.shown.title.startswith(field.name)):
@@ -52,10 +54,10 @@ class ConfusionMap(CellMap):
         guesses = painting_meanwhile(partial(Guesses.of, self.scope(), self._field))
         rows = guesses.items_in(int(shown.rows[down]), int(shown.columns[across]))
         picks = PickedRows(_confusion_text(shown, down, across), ATTRIBUTES, rows)
-        selection = self.workspace.selection
+        selection = self._selection
         selection.set_filter(replace(selection.filter, category=NONE, picks=picks))
         self.picked.emit()
 
     def _follow_field(self) -> None:
-        if self.workspace.selection.field is not self._field:
+        if self._selection.field is not self._field:
             self.rearrange()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QToolButton
 
 from annotator.common.wording import counted
@@ -19,7 +19,7 @@ from annotator.labels.views.filter import PickedRows
 from annotator.project.comparison import MethodComparison
 from annotator.project.summaries import FEWEST, CurveSet, NamedCurve, curve_set
 from annotator.ui.plots.plot_panel import PlotPanel
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Notices, Selection, Summaries
 from annotator.ui.widgets.basic import (
     SheetChoice,
     column,
@@ -30,6 +30,7 @@ from annotator.ui.widgets.basic import (
 )
 from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.theme import ACCENT, ESTIMATE
+from annotator.ui.widgets.threads import Inbox
 
 COLOURS = [ESTIMATE.name(), ACCENT.name(), "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933"]
 # As pyqtgraph names them, and as the legend writes them.
@@ -56,15 +57,23 @@ def _legend_text(line: NamedCurve) -> str:
 class Curves(PlotPanel):
     """The precision-recall plot, with a point to drag that sets the threshold."""
 
-    _compared = Signal(object)
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Precision-recall curves")
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        summaries: Summaries,
+        selection: Selection,
+        notices: Notices,
+    ) -> None:
+        super().__init__(document, summaries, selection, notices, "Precision-recall curves")
+        self._estimates = estimates
         self.what = narrow(SheetChoice("Which model to judge"))
         self.drawn: CurveSet | None = None
         self._tag = NONE
         self._attributes = [NONE]
-        self.comparison = MethodComparison(workspace.project, self._compared.emit)
+        self.comparison = MethodComparison(
+            document.project, Inbox(self, self._take_comparison).deliver
+        )
         self.menu.addAction("Set the threshold for a precision…", self._ask_precision)
         self.menu.addAction("Reset the threshold to 0.5", lambda: self.set_threshold(0.5))
         self.compare = self.menu.addAction("Overlay the other methods", self._compare)
@@ -107,8 +116,7 @@ class Curves(PlotPanel):
             self.page.addLayout(part)
         self.setLayout(column(row((self.what, 1), self.more), (self.stack, 1), margin=4))
         self.what.activated.connect(self._compare)
-        self._compared.connect(self._take_comparison, Qt.ConnectionType.QueuedConnection)
-        workspace.selection.moved.connect(self._follow_attributes)
+        selection.moved.connect(self._follow_attributes)
         self._follow_attributes()
 
     def follow_tag(self, tag: int) -> None:
@@ -118,10 +126,10 @@ class Curves(PlotPanel):
 
     def _follow_attributes(self) -> None:
         """Follow the selected fields. A choice stands for its options, the picked one first."""
-        selection = self.workspace.selection
+        selection = self._selection
         chosen = []
         for key in dict.fromkeys([selection.fields.current, *selection.fields.rows.tolist()]):
-            if (field := self.workspace.labels.fields.get(key)) and not field.is_category:
+            if (field := self._document.labels.fields.get(key)) and not field.is_category:
                 if field is selection.field and selection.option != OPEN:
                     chosen.append(int(field.terms[selection.option]))
                 chosen += field.terms.tolist()
@@ -138,24 +146,22 @@ class Curves(PlotPanel):
 
     def _take_comparison(self, message: object) -> None:
         if problem := self.comparison.receive(message):
-            self.workspace.failed.emit(f"Comparing methods: {problem}")
+            self._notices.failed.emit(f"Comparing methods: {problem}")
         self.refresh()
 
     def work(self) -> Callable[[], Any]:
         what = self.what.chosen
-        selection = self.workspace.selection
-        terms = self.workspace.labels.terms(what)
+        selection = self._selection
+        terms = self._document.labels.terms(what)
         wider = replace(selection.filter, picks=None)
         confirmed = self.confirmed.isChecked()
         wanted = self._attributes if what.has_items else [self._tag]
         chosen = [term for term in wanted if term in terms.live()][: len(COLOURS) - 1]
         methods = dict(self.comparison.fitted)
-        loading = self.workspace.estimates[what].revision < 0 and not self.workspace.up_to_date(
-            what
-        )
+        loading = self._estimates[what].revision < 0 and not self._estimates.up_to_date(what)
 
         def compute() -> CurveSet | str:
-            scope = self.workspace.scope(what, selection.passing(wider)[what.has_items])
+            scope = self._summaries.scope(what, selection.passing(wider)[what.has_items])
             excuse = "Waiting for the first estimates…" if loading else TOO_FEW[what]
             return curve_set(scope, chosen, confirmed, methods) or excuse
 
@@ -182,7 +188,7 @@ class Curves(PlotPanel):
             self.errors[value].setText(f"{len(result.wrong[value]):,} {noun}")
             self.errors[value].setVisible(bool(own))
         if own and not self.point.moving:
-            threshold = self.workspace.labels.terms(result.what).threshold[result.term]
+            threshold = self._document.labels.terms(result.what).threshold[result.term]
             self._put_point(own, own.place_of(threshold), threshold)
 
     def _put_point(self, own: NamedCurve, place: int, threshold: float) -> None:
@@ -211,7 +217,7 @@ class Curves(PlotPanel):
 
     def set_threshold(self, threshold: float) -> None:
         if self.drawn and self.drawn.term != NONE:
-            self.workspace.do(operations.set_threshold, self.drawn.what, self.drawn.term, threshold)
+            self._document.do(operations.set_threshold, self.drawn.what, self.drawn.term, threshold)
 
     def aim_for(self, precision: float) -> None:
         """Set the lowest threshold that reaches a precision, or say why there is none."""
@@ -219,16 +225,16 @@ class Curves(PlotPanel):
         if own and (threshold := own.cut_for(precision)) is not None:
             self.set_threshold(threshold)
             if (above := own.answers_from(threshold)) < FEW_ABOVE:
-                self.workspace.failed.emit(
+                self._notices.failed.emit(
                     f"Only {counted(above, 'answer')} of “{own.name}” reached that threshold, so "
                     "its precision is uncertain."
                 )
         elif own:
-            self.workspace.failed.emit(
+            self._notices.failed.emit(
                 f"No threshold gives “{own.name}” a precision of {precision:g}."
             )
         else:
-            self.workspace.failed.emit(
+            self._notices.failed.emit(
                 "Choose an attribute or tag that has enough answers for a curve."
             )
 
@@ -244,7 +250,7 @@ class Curves(PlotPanel):
         """Filter to the false negatives if `answer` is YES, or else the false positives."""
         if (drawn := self.drawn) and drawn.own:
             caption = f"{drawn.own.name}: {'missed' if answer == YES else 'wrongly yes'}"
-            selection = self.workspace.selection
+            selection = self._selection
             selection.set_filter(
                 replace(
                     selection.filter, picks=PickedRows(caption, drawn.what, drawn.wrong[answer])

@@ -17,7 +17,7 @@ from annotator.project.summaries import (
     together_map,
 )
 from annotator.ui.plots.cell_map import CellMap
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Notices, Selection, Summaries
 from annotator.ui.widgets.basic import choice, narrow
 from annotator.ui.widgets.threads import painting_meanwhile
 
@@ -31,16 +31,24 @@ BASES = {
 
 
 class Heatmap(CellMap):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self,
+        document: Document,
+        estimates: LiveEstimates,
+        summaries: Summaries,
+        selection: Selection,
+        notices: Notices,
+    ) -> None:
         self.kind = narrow(choice("What the heatmap shows", KINDS))
         self.source = narrow(choice("What its values count", BASES))
-        super().__init__(workspace, "Heatmap", self.kind, self.source)
+        super().__init__(document, summaries, selection, notices, "Heatmap", self.kind, self.source)
+        self._estimates = estimates
         self._had_categories = True
         for signal in (self.kind.activated, self.source.activated):
             signal.connect(self.rearrange)
 
     def finder(self) -> Callable[[], HeatmapData | str]:
-        has_categories = len(self.workspace.labels.categories.live()) > 0
+        has_categories = len(self._document.labels.categories.live()) > 0
         if has_categories != self._had_categories:
             self._had_categories = has_categories
             self.kind.setCurrentIndex(self.kind.findData("rates" if has_categories else "together"))
@@ -59,7 +67,7 @@ class Heatmap(CellMap):
         """Filter to a cell's items: of its category, or with both its attributes."""
         if not (shown := self.shown):
             return
-        selection = self.workspace.selection
+        selection = self._selection
         first = int(shown.rows[down])
         attribute = int(shown.columns[across])
         if self.kind.currentData() == "rates":
@@ -68,7 +76,7 @@ class Heatmap(CellMap):
             answers_only = self.source.currentData() == "answers"
 
             def both() -> Ints:
-                cells = self.workspace.cells(
+                cells = self._estimates.cells(
                     ATTRIBUTES, self.scope().rows, np.unique([first, attribute])
                 )
                 return cells.rows[
@@ -78,7 +86,7 @@ class Heatmap(CellMap):
             caption = f"{shown.row_names[down]} and {shown.column_names[across]}"
             picks = PickedRows(caption, ATTRIBUTES, painting_meanwhile(both))
             wanted = replace(selection.filter, category=NONE, picks=picks)
-        if field := self.workspace.labels.fields.get(attribute):
+        if field := self._document.labels.fields.get(attribute):
             option = int(field.values_of(np.array(attribute))) if field.is_choice else OPEN
             selection.pick_field(field, option)
         selection.set_filter(wanted)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QToolButton, Q
 
 from annotator.report.sizes import roomy_size
 from annotator.ui.dialogs.files.figure_form import FigureForm
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Notices, Selection, Summaries
 from annotator.ui.widgets.basic import ElidedLabel, column, described, label
 from annotator.ui.widgets.docks import LazyPanel
 from annotator.ui.widgets.threads import soon
@@ -26,9 +26,20 @@ class PlotPanel(LazyPanel):
     picked = Signal()
     """Sent when a click has set the filter to the items behind part of the plot."""
 
-    def __init__(self, workspace: Workspace, name: str, axes: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        document: Document,
+        summaries: Summaries,
+        selection: Selection,
+        notices: Notices,
+        name: str,
+        axes: dict[str, Any] | None = None,
+    ) -> None:
         super().__init__()
-        self.workspace = workspace
+        self._document = document
+        self._summaries = summaries
+        self._selection = selection
+        self._notices = notices
         self.numbers: Any = None
         """What is drawn, as `report.figures` takes it."""
         self.plot = pg.PlotWidget(axisItems=axes, enableMenu=False)
@@ -57,12 +68,7 @@ class PlotPanel(LazyPanel):
         self._save = self.menu.addAction("Save as a figure, or its numbers…", self._choose_file)
         self.menu.addSeparator()
         self.refresh = soon(self, 120, self._compute)
-        for signal in (
-            workspace.edited,
-            workspace.estimated,
-            workspace.selection.listed,
-            self.awaited,
-        ):
+        for signal in (summaries.outdated, selection.listed, self.awaited):
             signal.connect(self.refresh)
         self._recolour()
 
@@ -86,7 +92,7 @@ class PlotPanel(LazyPanel):
             from annotator.report.figures import save_plot
 
             # The dialog has asked about replacing.
-            with self.workspace.project.targets(overwrite=True) as targets:
+            with self._document.project.targets(overwrite=True) as targets:
                 targets.check(path)
             save_plot(path, numbers, centimetres)
 
@@ -105,13 +111,13 @@ class PlotPanel(LazyPanel):
             return
         suffix = form.kind.currentData()
         shown = f"{form.kind.currentText()} (*{suffix})"
-        dialog = QFileDialog(self, "Save the plot", self.workspace.last_folder, shown)
+        dialog = QFileDialog(self, "Save the plot", self._document.last_folder, shown)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
         dialog.selectFile(self.plot.accessibleName().lower() + suffix)
         if dialog.exec():
             self.save(path := Path(dialog.selectedFiles()[0]), form.centimetres())
-            self.workspace.notices.announce(f"Wrote {path}.")
+            self._notices.announce(f"Wrote {path}.")
 
     def _recolour(self) -> None:
         self.plot.setBackground(self.palette().base().color())
@@ -125,7 +131,7 @@ class PlotPanel(LazyPanel):
 
     def _compute(self) -> None:
         if self.is_watched:
-            self.workspace.summaries.submit(id(self), self.work(), self._show)
+            self._summaries.submit(id(self), self.work(), self._show)
 
     def _show(self, result: Any) -> None:
         if isinstance(result, str):

@@ -16,7 +16,8 @@ from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells
 from annotator.labels.views.guidelines import conditions_text
 from annotator.labels.views.rule_texts import rule_texts
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state.document import Document
+from annotator.ui.state.live_estimates import LiveEstimates
 from annotator.ui.widgets.theme import percent
 
 DRAWN_ID = re.compile(r"@[0-9a-f]{10}$")
@@ -137,10 +138,12 @@ def estimate_text(cell: AnyCells, most: int = 3) -> str:
     return ", ".join(f"{percent(chances[v])} {options[v]}" for v in likeliest if chances[v] > 0.005)
 
 
-def explain(workspace: Workspace, what: SheetKind, row: int, key: int) -> str:
+def explain(
+    document: Document, estimates: LiveEstimates, what: SheetKind, row: int, key: int
+) -> str:
     """A description of what a cell holds and where that came from."""
-    cell = workspace.values(what, np.array([row]), np.array([key]))
-    labels = workspace.labels
+    cell = estimates.values(what, np.array([row]), np.array([key]))
+    labels = document.labels
     name = labels.value_name(what, key)
     value = cell.known[0, 0]
     rules = rules_on(labels, what, key)

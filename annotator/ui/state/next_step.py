@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.suggestions import LIKELY
-from annotator.ui.state.finder import Finder
+from annotator.ui.state.document import Document
+from annotator.ui.state.jobs.finder import Finder
+from annotator.ui.state.live_estimates import LiveEstimates
 from annotator.ui.state.tally import Tally
-from annotator.ui.state.workspace import Workspace
 
 USUAL_AIM = 95.0
 
@@ -36,21 +37,24 @@ class NextStep(QObject):
     changed = Signal()
     taken = Signal(object)
 
-    def __init__(self, workspace: Workspace, tally: Tally, finder: Finder) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
+    def __init__(
+        self, document: Document, estimates: LiveEstimates, tally: Tally, finder: Finder
+    ) -> None:
+        super().__init__(document)
+        self._document = document
+        self._estimates = estimates
         self._tally = tally
         self._finder = finder
-        self.aim: float = workspace.project.remembered("aim").get("percent", USUAL_AIM)
+        self.aim: float = document.project.remembered("aim").get("percent", USUAL_AIM)
         """The percentage of the completed table that should be right."""
-        for signal in (tally.counted, finder.changed, workspace.reshaped):
+        for signal in (tally.counted, finder.changed, document.reshaped):
             signal.connect(self.changed)
 
     def set_aim(self, percent: float) -> None:
         self.aim = percent
         # It holds nobody's work, so a read-only project need not complain.
         with suppress(AnnotatorError):
-            self._workspace.project.remember("aim", {"percent": percent})
+            self._document.project.remember("aim", {"percent": percent})
         self.changed.emit()
 
     @property
@@ -73,15 +77,13 @@ class NextStep(QObject):
 
     @property
     def step(self) -> Step:
-        labels = self._workspace.labels
+        labels = self._document.labels
         if (self._finder.waiting.scores >= LIKELY).any():
             return REVIEW_OBJECTS
         if not len(labels.fields.keys) and not len(labels.tags.live()):
             return ADD_FIELDS
         # An export would leave the open cells of any other field empty.
-        is_learnt = self._tally.totals.open_fields <= {
-            *self._workspace.estimates[ATTRIBUTES].learnt
-        }
+        is_learnt = self._tally.totals.open_fields <= {*self._estimates[ATTRIBUTES].learnt}
         return EXPORT if self.accuracy >= self.aim and is_learnt else ANSWER
 
     def take(self) -> None:

@@ -14,6 +14,8 @@ class Notices(QObject):
 
     posted = Signal(str, object, bool)
     """Sent with a notice's text, an offer or None, and whether it is good news."""
+    failed = Signal(str)
+    """Sent with a failure's text, which the dialog in use shows, or else the window."""
     withdrawn = Signal(str)
     flashed = Signal(str, int)
     """Sent with a text for the status bar, and how many milliseconds it stays."""

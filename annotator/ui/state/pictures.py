@@ -10,6 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage, QPixmap, QPixmapCache
 
 from annotator.common.arrays import Bools, Box, Ints
+from annotator.labels.edit import Edit
+from annotator.labels.kinds import SheetKind
 from annotator.project import OpenProject
 from annotator.project.pictures import Size, UnreadableImage, read_crop, read_thumbnail
 from annotator.ui.widgets.threads import WorkQueue
@@ -71,6 +73,10 @@ class Pictures(QObject):
         self.picture_ready.emit()
         self.thumbnail_ready.emit()
 
+    def follow_edit(self, edit: Edit | None) -> None:
+        if edit and edit.changes_any("images", "path", "width"):
+            self.forget()
+
     def set_problems(self, found: dict[int, str]) -> None:
         """Replace the unreadable images with those found by analysis, which looks at every file."""
         before = len(self.problems)
@@ -91,6 +97,10 @@ class Pictures(QObject):
     def thumbnail(self, image: int, box: Box | None = None) -> QPixmap | None:
         """A small picture of an image or a box on it; None if not decoded yet or unreadable."""
         return self._get(self._small, image, box, THUMBNAIL)
+
+    def crop(self, what: SheetKind, row: int) -> QPixmap | None:
+        """The thumbnail of an item, or of an image."""
+        return self.thumbnail(*self._project.labels.place(what, row))
 
     def picture(self, image: int, side: int = SCREEN) -> QPixmap | None:
         """A large picture of a whole image; None if not decoded yet or unreadable."""

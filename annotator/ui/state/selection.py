@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 
 from annotator.common.arrays import Bools, Floats, Ints, among
+from annotator.labels.edit import Edit
 from annotator.labels.fields.field import CATEGORY_FIELD, Field
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.filter import Filter
@@ -130,8 +131,18 @@ class Selection(QObject):
             lists[conditions] = self._passing(conditions)
         return lists[conditions]
 
-    def forget_lists(self) -> None:
-        self._lists = {}
+    def follow_edit(self, edit: Edit | None) -> None:
+        """Renew the lists if an edit added, removed or reordered rows. None means a reload."""
+        if (
+            not edit
+            or edit.changes_any("items", "removed", "image")
+            or edit.changes_any("images", "removed", "position")
+            or edit.changes_any(ATTRIBUTES, "removed", "position")
+            or not np.array_equal(self.columns, self._project.labels.fields.keys)
+        ):
+            self.relist()
+        if not edit or edit.changes:
+            self._lists = {}
 
     def set_filter(self, new: Filter) -> None:
         self.filter = new
@@ -141,7 +152,7 @@ class Selection(QObject):
         """Apply the filter and the order again, and keep what is still shown selected."""
         labels = self._project.labels
         place = max(index_of(self.shown_images, self.image), 0)
-        self.forget_lists()
+        self._lists = {}
         if self.sorted_by and self.sorted_by[0] not in labels.fields.keys:
             self.sorted_by = None
 

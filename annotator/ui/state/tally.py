@@ -13,7 +13,9 @@ from annotator.labels.records import OPEN
 from annotator.labels.views.field_cells import AnyCells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project.questions import slip_chances
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state.document import Document
+from annotator.ui.state.live_estimates import LiveEstimates
+from annotator.ui.state.summaries import Summaries
 from annotator.ui.widgets.threads import soon
 
 MOST_POINTS = 400
@@ -78,23 +80,22 @@ class Tally(QObject):
 
     counted = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
+    def __init__(self, document: Document, estimates: LiveEstimates, summaries: Summaries) -> None:
+        super().__init__(document)
+        self._estimates = estimates
+        self._summaries = summaries
         self.totals = Totals()
-        self.history: list[list[float]] = workspace.project.remembered("progress").get("points", [])
+        self.history: list[list[float]] = document.project.remembered("progress").get("points", [])
         """Pairs of a number of answers, ascending, and the wrong cells expected with that many."""
         # Late enough not to compete with the painting of a tick's new estimates.
-        count = soon(self, 150, self._count)
-        for signal in (workspace.edited, workspace.estimated):
-            signal.connect(count)
+        summaries.outdated.connect(soon(self, 150, self._count))
         self._count()
 
     def _count(self) -> None:
-        fresh = self._workspace.caught_up(ATTRIBUTES)
-        self._workspace.summaries.submit(
+        fresh = self._estimates.caught_up(ATTRIBUTES)
+        self._summaries.submit(
             id(self),
-            lambda: _totals(self._workspace.scope(ATTRIBUTES)),
+            lambda: _totals(self._summaries.scope(ATTRIBUTES)),
             lambda totals: self._keep(totals, fresh),
         )
 

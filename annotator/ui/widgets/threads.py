@@ -46,6 +46,23 @@ def when_free(action: Callable[[], object]) -> None:
     _Wait.release()
 
 
+class Inbox(QObject):
+    """Takes messages on any thread, and hands them to `receive` on the window's, `when_free`."""
+
+    _delivered = Signal(object)
+
+    def __init__(self, parent: QObject, receive: Callable[..., object]) -> None:
+        super().__init__(parent)
+        self._receive = receive
+        self._delivered.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
+
+    def deliver(self, *message: object) -> None:
+        self._delivered.emit(message)
+
+    def _arrive(self, message: tuple[object, ...]) -> None:
+        when_free(partial(self._receive, *message))
+
+
 def started(work: Callable[[], T]) -> Future[T]:
     """Start `work` on a new thread, and return its future."""
     future: Future[T] = Future()

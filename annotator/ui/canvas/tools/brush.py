@@ -69,11 +69,11 @@ class BrushTool(Tool):
         elif after:
             easel.add(after)
         elif before:
-            easel.workspace.notices.flash("That would erase it all. Shift+Del deletes it.", 4000)
+            easel.notices.flash("That would erase it all. Shift+Del deletes it.", 4000)
 
     def confirm(self) -> bool:
         self._finished = self.easel.selection.items.current
-        self.easel.workspace.notices.flash("The next stroke starts another object.", 3000)
+        self.easel.notices.flash("The next stroke starts another object.", 3000)
         return True
 
     def _target(self) -> int:

@@ -14,7 +14,7 @@ from annotator.project.pictures import Outline
 from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.item_marks import draw_path
 from annotator.ui.canvas.tools.box import BoxTool
-from annotator.ui.state.clicker import Clicker
+from annotator.ui.state.jobs.clicker import Clicker
 from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, WARNING
 from annotator.ui.widgets.tiles import Keys
 
@@ -100,8 +100,8 @@ class ClickOutlineTool(BoxTool):
         own.unanswered -= 1
         easel = self.easel
         if not outline:
-            easel.workspace.notices.flash("No object was seen there. Try a box around it.", 4000)
-        elif own.item == NONE and not easel.workspace.labels.images.removed[own.image]:
+            easel.notices.flash("No object was seen there. Try a box around it.", 4000)
+        elif own.item == NONE and not easel.document.labels.images.removed[own.image]:
             own.item = easel.add_to(own.image, outline, own.category)
             own.outline = easel.outline(own.item)
         elif own.item != NONE and self._is_intact(own):

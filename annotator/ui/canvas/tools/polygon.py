@@ -35,7 +35,7 @@ class PolygonTool(Tool):
         self._points = []
 
     def leave_picture(self) -> None:
-        if self._image != NONE and not self.easel.workspace.labels.images.removed[self._image]:
+        if self._image != NONE and not self.easel.document.labels.images.removed[self._image]:
             self.confirm()
         self.reset()
 

@@ -22,7 +22,7 @@ class RegionsTool(Tool):
     @property
     def regions(self) -> Ints | None:
         image = self.easel.selection.image
-        return None if image == NONE else self.easel.workspace.pictures.regions(image)
+        return None if image == NONE else self.easel.pictures.regions(image)
 
     def hint(self) -> str:
         if self.regions is None:

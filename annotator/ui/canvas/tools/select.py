@@ -115,9 +115,7 @@ class SelectTool(Tool):
         if parts:
             self.easel.reshape(self._item, from_parts(kind, parts))
         else:
-            self.easel.workspace.notices.flash(
-                "It needs that point. Shift+Del deletes it all.", 4000
-            )
+            self.easel.notices.flash("It needs that point. Shift+Del deletes it all.", 4000)
 
     def _vertex(self, point: QPointF) -> Vertex | None:
         outline = self.easel.outline(self._item)

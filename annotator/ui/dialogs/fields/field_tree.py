@@ -9,7 +9,7 @@ from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME, Field
 from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.fields.topics import Topic
 from annotator.labels.labels import Labels
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document
 from annotator.ui.widgets.basic import described
 
 PLACE = Qt.ItemDataRole.UserRole
@@ -47,18 +47,18 @@ class FieldTree(QTreeWidget):
 
     renamed = Signal(object, str)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
         self.setHeaderHidden(True)
         described(self, "Fields and options", "Double-click to rename")
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self._workspace = workspace
+        self._document = document
         self._listed: FieldSet | None = None
         self._nodes: list[FieldNode] = []
         self._lines: list[QTreeWidgetItem] = []
         # Queued, since renaming rebuilds the tree that is still sending the signal.
         self.itemDelegate().commitData.connect(self._rename, Qt.ConnectionType.QueuedConnection)
-        workspace.reshaped.connect(self.refresh)
+        document.reshaped.connect(self.refresh)
         self.refresh()
 
     @property
@@ -80,7 +80,7 @@ class FieldTree(QTreeWidget):
             self.editItem(line)
 
     def refresh(self) -> None:
-        labels = self._workspace.labels
+        labels = self._document.labels
         if labels.fields is self._listed:
             return
         self._listed = labels.fields

@@ -13,7 +13,7 @@ from annotator.labels.views.filter import Filter, PickedRows
 from annotator.ui.dialogs.fields.field_forms import ConditionsForm, MergeForm, SplitForm
 from annotator.ui.dialogs.fields.field_tree import FieldNode, FieldTree
 from annotator.ui.dialogs.fields.topic_details import TopicDetails
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, LiveEstimates, Pictures, Selection
 from annotator.ui.widgets.basic import button, column, line_edit, row, typed_names
 
 ADDER_TIP = "“colour: red, green” adds a field or its options. “striped” adds a yes/no field."
@@ -27,13 +27,17 @@ class FieldsPage(QWidget):
     split_begun = Signal()
     """Sent when the filter shows the items of an option that is being split."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, document: Document, estimates: LiveEstimates, selection: Selection, pictures: Pictures
+    ) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
+        self._estimates = estimates
+        self._selection = selection
         self.adder = line_edit("Add a field, such as “colour: red, green, blue”", ADDER_TIP)
         self.option_adder = line_edit("Add options to this field", "With commas between them")
-        self.tree = FieldTree(workspace)
-        self.details = TopicDetails(workspace)
+        self.tree = FieldTree(document)
+        self.details = TopicDetails(document, selection, pictures)
         self._for_any = [
             button("&Rename", "Rename the current one", self.tree.start_renaming),
             button("Move &up", "Move the current one up", lambda: self.move_by(-1)),
@@ -60,19 +64,19 @@ class FieldsPage(QWidget):
     def move_by(self, step: int) -> None:
         field, option = self.tree.node
         if field and option is None:
-            self._workspace.do(field_operations.move_field, field, step)
+            self._document.do(field_operations.move_field, field, step)
         elif field and option is not None:
-            self._workspace.do(field_operations.move_option, field, option, step)
+            self._document.do(field_operations.move_option, field, option, step)
 
     def delete(self) -> None:
         nodes = [(node.field, node.option) for node in self.tree.selected_nodes if node.field]
-        self._workspace.do(field_operations.delete_parts, nodes)
+        self._document.do(field_operations.delete_parts, nodes)
 
     def limit(self) -> None:
         if field := self.tree.node.field:
-            form = ConditionsForm(self, self._workspace.labels.fields, field)
+            form = ConditionsForm(self, self._document.labels.fields, field)
             if form.exec():
-                self._workspace.do(field_operations.set_conditions, field, form.allowed())
+                self._document.do(field_operations.set_conditions, field, form.allowed())
 
     def merge(self) -> None:
         field, option = self.tree.node
@@ -80,25 +84,26 @@ class FieldsPage(QWidget):
             form = MergeForm(self, field, option)
             if form.exec():
                 into = form.into.currentData()
-                if self._workspace.do(field_operations.merge_options, field, option, into):
+                if self._document.do(field_operations.merge_options, field, option, into):
                     self.tree.show_topic(Topic.of(field, into))
 
     def split(self) -> None:
         field, option = self.tree.node
         if not field or option is None:
             return
-        workspace = self._workspace
-        cells = workspace.field_cells(workspace.labels.items.live(), np.array([field.key]))
+        cells = self._estimates.field_cells(
+            self._document.labels.items.live(), np.array([field.key])
+        )
         holders = cells.rows[cells.answers[:, 0] == option]
-        selected = np.intersect1d(holders, workspace.selection.items.rows)
+        selected = np.intersect1d(holders, self._selection.items.rows)
         form = SplitForm(self, field, option, len(selected))
         if not form.exec():
             return
         moved = selected if form.moves.isChecked() else selected[:0]
-        if workspace.do(field_operations.split_option, field, option, form.name.text(), moved):
-            workspace.selection.pick_field(field)
+        if self._document.do(field_operations.split_option, field, option, form.name.text(), moved):
+            self._selection.pick_field(field)
             caption = f"{field.name}: {field.options[option]}"
-            workspace.selection.set_filter(Filter(picks=PickedRows(caption, ATTRIBUTES, holders)))
+            self._selection.set_filter(Filter(picks=PickedRows(caption, ATTRIBUTES, holders)))
             self.split_begun.emit()
 
     def _look(self) -> None:
@@ -106,9 +111,9 @@ class FieldsPage(QWidget):
 
     def _add(self) -> None:
         schema = typed_schema(self.adder.text())
-        if schema.fields and self._workspace.do(apply_schema, schema):
+        if schema.fields and self._document.do(apply_schema, schema):
             self.adder.clear()
-            if last := self._workspace.labels.fields.find(schema.fields[-1].name):
+            if last := self._document.labels.fields.find(schema.fields[-1].name):
                 self.tree.show_topic(Topic.of(last))
 
     def _add_options(self) -> None:
@@ -116,23 +121,23 @@ class FieldsPage(QWidget):
         names = typed_names(self.option_adder.text())
         if not field or not names:
             return
-        if self._workspace.do(
+        if self._document.do(
             apply_schema, Schema([FieldSpec(field.name, dict.fromkeys(names, ""))])
         ):
-            field = self._workspace.labels.fields[field.key]
+            field = self._document.labels.fields[field.key]
             self.tree.show_topic(Topic.of(field, field.find(names[-1])))
         self.option_adder.clear()
 
     def _rename(self, node: FieldNode, name: str) -> None:
         if node.field and node.option is None:
-            self._workspace.do(field_operations.rename_field, node.field, name)
+            self._document.do(field_operations.rename_field, node.field, name)
         elif node.field and node.option is not None:
-            self._workspace.do(field_operations.rename_option, node.field, node.option, name)
+            self._document.do(field_operations.rename_option, node.field, node.option, name)
 
     def _follow(self) -> None:
         node = self.tree.node
         field, option = node
-        is_asked = bool(field and self._workspace.labels.fields.get(field.key))
+        is_asked = bool(field and self._document.labels.fields.get(field.key))
         for widget in self._for_any:
             widget.setEnabled(bool(field))
         for widget in self._for_options:

@@ -1,24 +1,23 @@
 """Shows what WordNet takes a category's name to mean, and lets the user pick another sense."""
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from annotator.labels.edits import operations
 from annotator.project.senses import SenseLookup
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document
 from annotator.ui.widgets.basic import column, described, label, narrow
+from annotator.ui.widgets.threads import Inbox
 
 
 class SensePicker(QWidget):
     """A drop-down list of a category's WordNet senses, with the chosen one's meaning."""
 
-    _received = Signal(object)
-
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
         self._category: int | None = None
-        self._lookup = SenseLookup(self._received.emit)
+        self._lookup = SenseLookup(Inbox(self, self._receive).deliver)
         tip = "What the name means, for semantic propagation from ImageNet"
         self.choices = narrow(described(QComboBox(), "WordNet sense", tip))
         self.meaning = label()
@@ -26,11 +25,10 @@ class SensePicker(QWidget):
         self.meaning.setFixedHeight(3 * self.fontMetrics().lineSpacing())
         self.setLayout(column(self.choices, self.meaning))
         self.choices.activated.connect(self._choose)
-        self._received.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
     def show_category(self, category: int | None) -> None:
         self._category = category
-        terms = self._workspace.labels.categories
+        terms = self._document.labels.categories
         name = "" if category is None else terms.name[category]
         senses = self._lookup.senses.get(name, {})
         self.choices.clear()
@@ -66,4 +64,4 @@ class SensePicker(QWidget):
 
     def _choose(self) -> None:
         if self._category is not None:
-            self._workspace.do(operations.choose_sense, self._category, self.choices.currentData())
+            self._document.do(operations.choose_sense, self._category, self.choices.currentData())

@@ -11,7 +11,7 @@ from annotator.labels.tables import NONE
 from annotator.labels.views.guidelines import conditions_text, example_items, guideline
 from annotator.ui.dialogs.fields.field_tree import FieldNode
 from annotator.ui.dialogs.fields.sense_picker import SensePicker
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state import Document, Pictures, Selection
 from annotator.ui.widgets.basic import ElidedLabel, button, column, described, label
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_thumbnail
 
@@ -21,53 +21,52 @@ EXAMPLE_SIDE = 64
 class ExampleTiles(Tiles):
     """A topic's example items. A click goes to one."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, selection: Selection, pictures: Pictures) -> None:
         super().__init__("Examples", QSize(EXAMPLE_SIDE, EXAMPLE_SIDE))
-        self._workspace = workspace
+        self._selection = selection
+        self._pictures = pictures
         self.items: list[int] = []
         self.setFixedHeight(EXAMPLE_SIDE + 4)
-        workspace.pictures.thumbnail_ready.connect(self.repaint_soon)
+        pictures.thumbnail_ready.connect(self.repaint_soon)
 
     def count(self) -> int:
         return len(self.items)
 
     def current(self) -> int:
-        item = self._workspace.selection.items.current
+        item = self._selection.items.current
         return self.items.index(item) if item in self.items else -1
 
     def pick(self, index: int, keys: Keys) -> None:
-        self._workspace.selection.reveal(self.items[index])
+        self._selection.reveal(self.items[index])
 
     def hint(self) -> str:
         return "" if self.items else "No examples yet."
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        workspace = self._workspace
         for index in visible:
-            crop = workspace.pictures.thumbnail(
-                *workspace.labels.place(ATTRIBUTES, self.items[index])
-            )
+            crop = self._pictures.crop(ATTRIBUTES, self.items[index])
             draw_thumbnail(painter, self.tile(index).adjusted(2, 2, -2, -2), crop, "")
 
 
 class TopicDetails(QWidget):
     """Edits what is shown beside a question. A guideline is saved when it is left."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, document: Document, selection: Selection, pictures: Pictures) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._document = document
+        self._selection = selection
         self._topic = Topic()
         self._title = ElidedLabel()
         self.guideline = described(QPlainTextEdit(tabChangesFocus=True), "Guideline")
         self.guideline.setPlaceholderText("A guideline: what counts, and what does not")
         self.guideline.installEventFilter(self)
-        self.examples = ExampleTiles(workspace)
+        self.examples = ExampleTiles(selection, pictures)
         self._toggle = button("Example", "The item that the window shows", self.toggle_example)
         self._conditions = label()
-        self.senses = SensePicker(workspace)
+        self.senses = SensePicker(document)
         parts = self.examples, self._toggle, self._conditions, self.senses
         self.setLayout(column(self._title, (self.guideline, 1), *parts))
-        for signal in (workspace.reshaped, workspace.selection.moved):
+        for signal in (document.reshaped, selection.moved):
             signal.connect(self._refresh)
 
     def show_node(self, node: FieldNode) -> None:
@@ -77,7 +76,7 @@ class TopicDetails(QWidget):
             node.name if not node.field or node.field.is_choice else f"{node.name} (yes or no)"
         )
         self._conditions.setText(
-            conditions_text(self._workspace.labels, node.field) if node.field else ""
+            conditions_text(self._document.labels, node.field) if node.field else ""
         )
         self._conditions.setVisible(bool(self._conditions.text()))
         self.senses.setVisible(self._topic.category != NONE)
@@ -87,14 +86,14 @@ class TopicDetails(QWidget):
     def save_guideline(self) -> None:
         if self.guideline.document().isModified():
             self.guideline.document().setModified(False)
-            self._workspace.do(set_guideline, self._topic, self.guideline.toPlainText().strip())
+            self._document.do(set_guideline, self._topic, self.guideline.toPlainText().strip())
 
     def toggle_example(self) -> None:
         """Make the window's current item an example, or stop that."""
-        self._workspace.do(toggle_example, self._topic, self._workspace.selection.items.current)
+        self._document.do(toggle_example, self._topic, self._selection.items.current)
 
     def _refresh(self) -> None:
-        labels = self._workspace.labels
+        labels = self._document.labels
         text = guideline(labels, self._topic)
         if not self.guideline.document().isModified() and text != self.guideline.toPlainText():
             self.guideline.setPlainText(text)
@@ -103,7 +102,7 @@ class TopicDetails(QWidget):
         self.examples.arrange()
         is_example = self.examples.current() >= 0
         self._toggle.setText(f"{'Remove' if is_example else 'Add'} the current item as an e&xample")
-        self._toggle.setEnabled(self._workspace.selection.items.current != NONE)
+        self._toggle.setEnabled(self._selection.items.current != NONE)
 
     def eventFilter(self, watched: object, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:

@@ -10,8 +10,8 @@ from annotator.labels.views.filter import Filter
 from annotator.project import ExportOptions
 from annotator.project.background import REGIONS_STAGE
 from annotator.project.file_kinds import EXPORT_CHOICES, ExportChoice, imported_format
+from annotator.ui.state import Document, LiveEstimates, Processes, Selection
 from annotator.ui.state.tally import Totals
-from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.basic import SheetChoice, choice, described
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
@@ -26,14 +26,22 @@ VALUES = {
 class ExportForm(Form):
     """Asks what to export, and in which format."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace, totals: Totals) -> None:
-        self._selection = selection = workspace.selection
+    def __init__(
+        self,
+        parent: QWidget,
+        document: Document,
+        estimates: LiveEstimates,
+        processes: Processes,
+        selection: Selection,
+        totals: Totals,
+    ) -> None:
+        self._selection = selection
         self.what = SheetChoice("What to export", ("Each item's fields", "Each image's tags"))
-        labels = workspace.labels
+        labels = document.labels
         self.what.setCurrentIndex(int(not len(labels.fields) and len(labels.tags.live()) > 0))
         self.values = choice("What the cells hold", VALUES)
         self.format = described(QComboBox(), "File format")
-        self._list_formats(imported_format(workspace.labels))
+        self._list_formats(imported_format(document.labels))
         self.confidence = described(
             QSpinBox(minimum=50, maximum=99, suffix=" % sure"),
             "Estimates that are less sure are left empty",
@@ -65,11 +73,11 @@ class ExportForm(Form):
             "Sources": self.sources,
             "Filter": self.filtered,
         }
-        self.bare = Splits(workspace.labels.splits())
+        self.bare = Splits(document.labels.splits())
         if self.bare.boxes:
             fields["Answers only for"] = self.bare
         notes = ["Excluded items are left out."]
-        learnt = workspace.estimates[ATTRIBUTES].learnt
+        learnt = estimates[ATTRIBUTES].learnt
         if names := [
             own.name
             for own in labels.fields
@@ -78,7 +86,7 @@ class ExportForm(Form):
             notes.append(f"Not learnt yet, so left empty where open: {first_few(names, 8)}.")
         elif totals.wrong >= 1:
             notes.append(f"Completed, about {totals.wrong:,.0f} values would be wrong.")
-        if workspace.progress.stage not in ("", REGIONS_STAGE):
+        if processes.progress.stage not in ("", REGIONS_STAGE):
             notes.append("Analysis is still running. Pictures that it has not reached stay empty.")
         super().__init__(parent, "Export", "Export…", fields, " ".join(notes))
         for box in (self.what, self.format, self.values):

@@ -8,7 +8,10 @@ from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.project.background import Failure, TuningEnded, TuningProgress
 from annotator.project.summaries import tuning_verdict
-from annotator.ui.state.workspace import Workspace
+from annotator.ui.state.document import Document
+from annotator.ui.state.live_estimates import LiveEstimates
+from annotator.ui.state.notices import Notices
+from annotator.ui.state.processes import Processes
 from annotator.ui.widgets.threads import painting_meanwhile
 
 
@@ -17,33 +20,38 @@ class Tuner(QObject):
 
     changed = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
+    def __init__(
+        self, document: Document, estimates: LiveEstimates, processes: Processes, notices: Notices
+    ) -> None:
+        super().__init__(document)
+        self._document = document
+        self._estimates = estimates
+        self._processes = processes
+        self._notices = notices
         self.progress: TuningProgress | None = None
         """None unless tuning is under way."""
         self._verdict_due = False
         self._applied = False
-        workspace.tuning_heard.connect(self._hear)
-        workspace.progressed.connect(self._give_verdict)
+        processes.tuning_heard.connect(self._hear)
+        processes.progressed.connect(self._give_verdict)
 
     def can_start(self) -> bool:
         """Whether the project can be tuned. If not, a notice says why."""
         try:
-            self._job = painting_meanwhile(self._workspace.project.tuning_job)
+            self._job = painting_meanwhile(self._document.project.tuning_job)
         except AnnotatorError as error:
-            self._workspace.notices.warn(str(error))
+            self._notices.warn(str(error))
             return False
         return True
 
     def start(self) -> None:
         """Tune on the answers as they were at `can_start`."""
-        self._workspace.background.tune(self._job)
+        self._processes.background.tune(self._job)
         self._show(TuningProgress("waiting to tune"))
 
     def cancel(self) -> None:
         # The process would otherwise get the job again, should it ever be restarted.
-        self._workspace.background.tune(None)
+        self._processes.background.tune(None)
         self._show(None)
 
     def _show(self, progress: TuningProgress | None) -> None:
@@ -57,21 +65,21 @@ class Tuner(QObject):
             self._show(message)
             return
         self.cancel()
-        workspace = self._workspace
         if isinstance(message, TuningEnded) and message.name:
             self._verdict_due = True
             self._applied = False
-            settings = replace(workspace.project.settings, tuning=message.name, use_tuning=True)
-            workspace.set_settings(settings)
+            settings = replace(
+                self._document.project.settings, tuning=message.name, use_tuning=True
+            )
+            self._processes.set_settings(settings)
         elif isinstance(message, TuningEnded):
-            workspace.notices.warn(message.failure)
+            self._notices.warn(message.failure)
 
     def _give_verdict(self) -> None:
         """Once the tuned encoder has seen every item, and the model has learnt from that."""
-        workspace = self._workspace
-        self._applied |= bool(workspace.progress.stage)
-        settled = not workspace.progress.stage and workspace.estimates[ATTRIBUTES].settled
+        self._applied |= bool(self._processes.progress.stage)
+        settled = not self._processes.progress.stage and self._estimates[ATTRIBUTES].settled
         if self._verdict_due and self._applied and settled:
             self._verdict_due = False
-            estimates = workspace.estimates[ATTRIBUTES]
-            workspace.notices.announce(tuning_verdict(workspace.labels, estimates))
+            estimates = self._estimates[ATTRIBUTES]
+            self._notices.announce(tuning_verdict(self._document.labels, estimates))

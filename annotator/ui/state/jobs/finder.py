@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
 from annotator.common.errors import AnnotatorError
 from annotator.labels.suggestions import Suggestions
@@ -17,8 +17,9 @@ from annotator.project.objects import (
     download_note,
     finding_worker,
 )
-from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.threads import painting_meanwhile, soon, when_free
+from annotator.ui.state.document import Document
+from annotator.ui.state.notices import Notices
+from annotator.ui.widgets.threads import Inbox, painting_meanwhile, soon
 
 RELEARN_MS = 300
 
@@ -29,12 +30,12 @@ class Finder(QObject):
     progressed = Signal()
     found = Signal(object)
     """Sent with each `Found` of a search that a person has started."""
-    _received = Signal(object)
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._workspace = workspace
-        self.objects = ProjectObjects(workspace.project)
+    def __init__(self, document: Document, notices: Notices) -> None:
+        super().__init__(document)
+        self._document = document
+        self._notices = notices
+        self.objects = ProjectObjects(document.project)
         self._all = self.objects.saved_suggestions()
         self.waiting = Suggestions()
         self.progress: JobProgress | None = None
@@ -42,9 +43,8 @@ class Finder(QObject):
         self._is_asked = False
         self._is_stopped = False
         self._known_verdicts = self._verdicts()
-        self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
-        workspace.reshaped.connect(self._sift)
-        workspace.reshaped.connect(soon(self, RELEARN_MS, self._relearn))
+        document.reshaped.connect(self._sift)
+        document.reshaped.connect(soon(self, RELEARN_MS, self._relearn))
         self._sift()
 
     def start(self, search: ObjectSearch) -> None:
@@ -63,14 +63,14 @@ class Finder(QObject):
 
     def _post(self, search: ObjectSearch) -> None:
         self._known_verdicts = self._verdicts()
-        self._worker = self._worker or finding_worker(self._received.emit)
+        self._worker = self._worker or finding_worker(Inbox(self, self._receive).deliver)
         self._worker.post(search)
         self._worker.start()
         self._show(self.progress or JobProgress("finding objects"))
 
     def _verdicts(self) -> int:
         """A number that changes when an object is named, moved, removed or dismissed."""
-        labels = self._workspace.labels
+        labels = self._document.labels
         if not len(self._all):
             return 0
         items = labels.items
@@ -78,7 +78,7 @@ class Finder(QObject):
         return hash(tuple(part.tobytes() for part in parts))
 
     def _relearn(self) -> None:
-        if self._is_stopped or self._workspace.closed or self._verdicts() == self._known_verdicts:
+        if self._is_stopped or self._document.closed or self._verdicts() == self._known_verdicts:
             return
         try:
             search = painting_meanwhile(partial(self.objects.search, self.objects.settings))
@@ -89,15 +89,12 @@ class Finder(QObject):
 
     def _sift(self) -> None:
         if len(self._all) or len(self.waiting):
-            self.waiting = painting_meanwhile(partial(self._all.waiting, self._workspace.labels))
+            self.waiting = painting_meanwhile(partial(self._all.waiting, self._document.labels))
             self.changed.emit()
 
     def _show(self, progress: JobProgress | None) -> None:
         self.progress = progress
         self.progressed.emit()
-
-    def _arrive(self, message: object) -> None:
-        when_free(partial(self._receive, message))
 
     def _receive(self, message: object) -> None:
         if not self._worker:
@@ -106,7 +103,7 @@ class Finder(QObject):
             self._show(message)
         elif isinstance(message, Failure):
             self.stop()
-            self._workspace.notices.warn(without_restart(message))
+            self._notices.warn(without_restart(message))
         elif isinstance(message, Found):
             settings = self.objects.settings
             with suppress(AnnotatorError):

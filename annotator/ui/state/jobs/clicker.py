@@ -3,9 +3,8 @@
 import itertools
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
 from annotator.common.errors import AnnotatorError
 from annotator.labels.tables import NONE
@@ -21,9 +20,8 @@ from annotator.project.objects import (
     clicking_worker,
 )
 from annotator.project.pictures import Outline
-from annotator.ui.state.selection import index_of
-from annotator.ui.state.workspace import Workspace
-from annotator.ui.widgets.threads import when_free
+from annotator.ui.state.selection import Selection, index_of
+from annotator.ui.widgets.threads import Inbox
 
 PICTURES_AHEAD = 4
 
@@ -33,24 +31,22 @@ class Clicker(QObject):
 
     readied = Signal()
     failed = Signal(str)
-    _received = Signal(object)
 
-    def __init__(self, workspace: Workspace, objects: ProjectObjects) -> None:
-        super().__init__(workspace)
-        self._selection = workspace.selection
+    def __init__(self, selection: Selection, objects: ProjectObjects) -> None:
+        super().__init__(selection)
+        self._selection = selection
         self.objects = objects
         self._worker: Worker | None = None
         self._is_in_use = False
         self._numbers = itertools.count()
         self._asked: dict[int, tuple[Prompt, Callable[[Outline | None], None]]] = {}
         self._ready: list[PictureFile] = []
-        self._received.connect(self._arrive, Qt.ConnectionType.QueuedConnection)
-        workspace.selection.moved.connect(self._post)
+        selection.moved.connect(self._post)
 
     def prepare(self, is_in_use: bool) -> None:
         self._is_in_use = is_in_use
         if is_in_use and not self._worker:
-            self._worker = clicking_worker(self._received.emit)
+            self._worker = clicking_worker(Inbox(self, self._receive).deliver)
             self._worker.start()
         self._post()
 
@@ -77,9 +73,6 @@ class Clicker(QObject):
         files = list(map(self.objects.picture_file, ahead if self._is_in_use else []))
         prompts = {number: prompt for number, (prompt, _) in self._asked.items()}
         self._worker.post(ClickWork(self.objects.segmenter, prompts, files))
-
-    def _arrive(self, message: object) -> None:
-        when_free(partial(self._receive, message))
 
     def _receive(self, message: object) -> None:
         if not self._worker:
