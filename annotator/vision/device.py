@@ -1,5 +1,6 @@
 """Where neural networks run. Importing this module imports torch."""
 
+import logging
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -17,7 +18,28 @@ _turn = threading.RLock()
 @cache
 def accelerator() -> str:
     """The kind of graphics processor that torch can use; empty if there is none."""
-    return "cuda" if torch.cuda.is_available() else "mps" * torch.backends.mps.is_available()
+    kind = "cuda" if torch.cuda.is_available() else "mps" * torch.backends.mps.is_available()
+    if kind and (problem := _try_kernel(kind)):
+        logging.warning(
+            "PyTorch %s cannot use the graphics card, so the CPU does the work: %s",
+            torch.__version__,
+            problem,
+        )
+        return ""
+    return kind
+
+
+def _try_kernel(kind: str) -> str:
+    """Why a small product fails on a device, or an empty text if it works.
+
+    torch calls a card available even if it was built with no code for that card.
+    """
+    try:
+        ones = torch.ones(8, 8, device=kind)
+        (ones @ ones).cpu()
+    except Exception as error:  # torch's errors on starting a card have no common type.
+        return (str(error).strip() or type(error).__name__).splitlines()[0]
+    return ""
 
 
 def best_device() -> Device:
