@@ -4,7 +4,6 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from annotator.ui.state.clicker import PICTURES_AHEAD
 from common import add_table, data_folder, fresh_project, publish
 from objects import unseen_photos
 from PIL import Image
@@ -14,6 +13,7 @@ from screen import Screen, rest, spread, until
 
 from annotator.common.tasks import no_report
 from annotator.objects.networks import SEGMENTER
+from annotator.ui.state.jobs.clicker import PICTURES_AHEAD
 
 PHOTOS = 1 + PICTURES_AHEAD
 CLICKS = 8
@@ -36,7 +36,7 @@ def bare_seconds(photo: Path) -> tuple[list[float], list[float]]:
 
 def timed_click(screen: Screen) -> float:
     canvas = screen.window.parts.canvas
-    items = screen.workspace.labels.items
+    items = screen.workspace.document.labels.items
     picture = canvas.viewpoint.transform().mapRect(canvas.easel.bounds()).toRect()
     shares = screen.random.uniform(0.2, 0.8, 2)
     offset = QPoint(int(shares[0] * picture.width()), int(shares[1] * picture.height()))

@@ -24,7 +24,7 @@ def measure(folder: Path, launched: float) -> dict[str, float]:
     from annotator.labels.kinds import ATTRIBUTES
 
     screen = Screen(folder)
-    screen.workspace.do(apply_schema, typed_schema("colour: black, white"))
+    screen.workspace.document.do(apply_schema, typed_schema("colour: black, white"))
     guide = screen.window.parts.guide
     guide.next()
 

@@ -82,11 +82,11 @@ def measure(path: Path, launched: float) -> dict[str, str]:
         found = {"Launch again to estimates on screen, s": f"{time.time() - launched:.1f}"}
         window.close()
         return found
-    cold = until(lambda: workspace.up_to_date(ATTRIBUTES), 50) - start
+    cold = until(lambda: workspace.estimates.up_to_date(ATTRIBUTES), 50) - start
     stored, learnt = screen.ticks(60)
-    until(lambda: workspace.up_to_date(ATTRIBUTES), 50)
+    until(lambda: workspace.estimates.up_to_date(ATTRIBUTES), 50)
     screen.ticks(1)
-    warm = until(lambda: workspace.up_to_date(ATTRIBUTES), 50) - screen.pressed
+    warm = until(lambda: workspace.estimates.up_to_date(ATTRIBUTES), 50) - screen.pressed
     found |= {
         "First estimates, s": f"{first:.0f}",
         "First complete fit, s": f"{cold:.0f}",

@@ -81,7 +81,7 @@ class Screen(QObject):
         has_grid = len(self.selection.columns) > 0
         self.shown = until(
             lambda: (
-                (self.workspace.pictures.sizes or self.workspace.problems)
+                (self.workspace.pictures.sizes or self.workspace.pictures.problems)
                 and self.paints >= has_grid
             )
         )
@@ -95,7 +95,7 @@ class Screen(QObject):
         return False
 
     def _weigh(self) -> None:
-        while not self.workspace.closed:
+        while not self.workspace.document.closed:
             self.peak = max(self.peak, sum(memory_in_use().values()))
             time.sleep(0.5)
 
@@ -117,20 +117,23 @@ class Screen(QObject):
     def go_to_open_cell(self, keys: Ints | None = None) -> Cell:
         """Pick an unanswered one of these fields, by default of the yes/no ones."""
         workspace = self.workspace
-        labels = workspace.labels
+        labels = workspace.document.labels
         if keys is None:
             keys = np.array([field.key for field in labels.fields if not field.is_choice])
         while True:
             cell = int(self.random.integers(len(labels.items))), int(self.random.choice(keys))
-            if self._is_open(cell) and labels.items.image[cell[0]] not in workspace.problems:
+            if (
+                self._is_open(cell)
+                and labels.items.image[cell[0]] not in workspace.pictures.problems
+            ):
                 self.selection.show_cell(ATTRIBUTES, *cell)
                 return cell
 
     def _is_open(self, cell: Cell) -> bool:
-        return bool(self.workspace.field_cells(*np.array(cell)[:, None]).free.all())
+        return bool(self.workspace.estimates.field_cells(*np.array(cell)[:, None]).free.all())
 
     def _some_chances(self, key: int) -> Floats:
-        return self.workspace.field_cells(np.arange(2000), np.array([key])).chances(0)
+        return self.workspace.estimates.field_cells(np.arange(2000), np.array([key])).chances(0)
 
     def ticks(self, count: int, keys: Ints | None = None) -> tuple[list[float], list[float]]:
         """Seconds until each answer, and until its field's new estimates, are painted."""
@@ -142,12 +145,12 @@ class Screen(QObject):
             rest(self.random.uniform(0.2, 0.8))
             before = self._some_chances(cell[1])
             self.pressed = time.perf_counter()
-            is_choice = workspace.labels.fields[cell[1]].is_choice
+            is_choice = workspace.document.labels.fields[cell[1]].is_choice
             stored.append(self.press(Qt.Key.Key_1 if is_choice else Qt.Key.Key_N))
             assert not self._is_open(cell)
             seen = self.paints
-            while not workspace.caught_up(ATTRIBUTES) or self.paints == seen:
-                seen = seen if workspace.caught_up(ATTRIBUTES) else self.paints
+            while not workspace.estimates.caught_up(ATTRIBUTES) or self.paints == seen:
+                seen = seen if workspace.estimates.caught_up(ATTRIBUTES) else self.paints
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             learnt.append(time.perf_counter() - self.pressed)
             assert not np.array_equal(before, self._some_chances(cell[1]))

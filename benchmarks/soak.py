@@ -25,13 +25,15 @@ def work(screen: Screen, turn: int) -> None:
         rest(1)
         window.parts.views.sweep.confirm()
         window.parts.views.leave()
-        workspace.undo()
-        workspace.do(operations.tag, np.array([screen.selection.image]), ["seen"])
+        workspace.document.undo()
+        workspace.document.do(operations.tag, np.array([screen.selection.image]), ["seen"])
     if turn % 500 == 499:
         # Keeps questions coming.
-        every = workspace.labels.items.live()
+        every = workspace.document.labels.items.live()
         rows = every[screen.random.random(len(every)) < 0.15]
-        workspace.do(answer_all, workspace.field_cells(rows, screen.selection.columns), OPEN)
+        workspace.document.do(
+            answer_all, workspace.estimates.field_cells(rows, screen.selection.columns), OPEN
+        )
     if not window.parts.guide.asked:
         window.parts.guide.next()
         rest(0.5)
@@ -59,7 +61,7 @@ def main() -> None:
         if turn % 10 == 0:
             # The system drops idle pages of libraries, which could hide a leak.
             used = memory_in_use(with_files=False)
-            samples.append([now, screen.workspace.project.revision, *used.values()])
+            samples.append([now, screen.workspace.document.project.revision, *used.values()])
             print(samples[-1], flush=True)
     screen.window.close()
     times, edits, *used = np.array(samples).T

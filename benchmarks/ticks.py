@@ -63,7 +63,7 @@ def main() -> None:
     stored, learnt = screen.ticks(TICKS)
 
     def settled() -> float:
-        return until(lambda: all(map(workspace.up_to_date, SheetKind)), 10)
+        return until(lambda: all(map(workspace.estimates.up_to_date, SheetKind)), 10)
 
     settled()
     settlings = []
@@ -72,7 +72,7 @@ def main() -> None:
     for _ in range(SETTLINGS):
         screen.ticks(3)
         start = time.perf_counter()
-        workspace.do(operations.tag, np.array([selection.image]), ["person"])
+        workspace.document.do(operations.tag, np.array([selection.image]), ["person"])
         screen.go_to_open_cell()
         screen.press(Qt.Key.Key_Y)
         settlings.append(settled() - start)
