@@ -2,13 +2,20 @@
 
 import numpy as np
 
+from annotator.common.arrays import Floats, Ints
 from annotator.labels.estimates import Estimates
 from annotator.labels.labels import Labels
+from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import FieldCells
-from annotator.learn.asking.choice_pages import choice_page
+from annotator.learn.asking.clusters import similar_blocks
 from annotator.learn.asking.sampling import questions_on
 from annotator.learn.asking.sweep_page import PAGE_SIZE, PageRequest, SweepPage
+
+LINE = 10
+LINES = 5
+"""A choice's page is made of whole lines, each of one option, so that a wrong guess stands out."""
+CANDIDATES_FOR_LINES = 10 * LINE * LINES
 
 
 def choose_page(labels: Labels, estimates: Estimates, request: PageRequest) -> SweepPage | None:
@@ -25,18 +32,51 @@ def choose_page(labels: Labels, estimates: Estimates, request: PageRequest) -> S
     key = _preferred(needy.tolist(), request)
     place = int(np.flatnonzero(cells.columns == key)[0])
     candidates = np.flatnonzero(cells.askable[:, place] & np.isin(cells.rows, request.showable))
+    choice = None
     if isinstance(cells, FieldCells) and cells.fields[place].is_choice:
-        return choice_page(cells, place, candidates, questions, estimates.likeness, request)
-    chances = cells.shown_chance[:, place]
-    if request.source == "questions":
-        chosen = questions.page(place, PAGE_SIZE)[0]
+        choice = cells.choice(place)
+    any_option = choice is not None and request.option == OPEN
+    by_worth = request.source == "questions" and request.option == OPEN
+    if choice and by_worth:
+        blocks = similar_blocks(choice, candidates, estimates.likeness.at(cells.rows))
+        if blocks:
+            rows = cells.rows[np.concatenate(blocks)]
+            unguessed = np.full(len(rows), OPEN, np.int16), np.full(len(rows), np.nan)
+            return SweepPage(what, key, rows, *unguessed, tuple(map(len, blocks)), alike=True)
+
+    guesses = (
+        np.where(choice.has_guess, choice.completed, OPEN) if choice else cells.completed[:, place]
+    )
+    chances = choice.confidence if choice else cells.shown_chance[:, place]
+    in_lines = any_option and request.source != "alike"
+    count = CANDIDATES_FOR_LINES if in_lines else PAGE_SIZE
+    if by_worth:
+        chosen, worth = questions.page(place, count)
     else:
-        own = chances[candidates]
-        order = request.ranking(cells.rows[candidates], own, np.abs(own - 0.5), estimates.likeness)
-        chosen = candidates[order[:PAGE_SIZE]]
-    guesses = cells.completed[:, place].astype(np.int8)
-    chosen = chosen[np.lexsort((-chances[chosen], -guesses[chosen]))]
-    return SweepPage(what, key, cells.rows[chosen], guesses[chosen], chances[chosen])
+        sought = choice.chances[:, request.option] if choice and not any_option else chances
+        margins = choice.margin if choice and any_option else np.abs(sought - 0.5)
+        order = request.ranking(
+            cells.rows[candidates], sought[candidates], margins[candidates], estimates.likeness
+        )
+        chosen = candidates[order[:count]]
+        worth = 1 / (LINE + np.arange(len(chosen)))
+    if in_lines:
+        chosen = _best_lines(chosen, worth, guesses)
+
+    # Options come in their own order, but yes comes before no.
+    chosen = chosen[np.lexsort((-chances[chosen], guesses[chosen] * (1 if choice else -1)))]
+    sizes = np.unique(guesses[chosen], return_counts=True)[1].tolist() if choice else ()
+    return SweepPage(what, key, cells.rows[chosen], guesses[chosen], chances[chosen], tuple(sizes))
+
+
+def _best_lines(ranked: Ints, worth: Floats, guesses: Ints) -> Ints:
+    """The rows of the lines that are worth most. `ranked` rows come best first."""
+    lines = []
+    for guess in np.unique(guesses[ranked]):
+        own = np.flatnonzero(guesses[ranked] == guess)
+        lines += np.split(own, np.arange(LINE, len(own), LINE))
+    lines.sort(key=lambda line: -worth[line].sum())
+    return ranked[np.concatenate(lines[:LINES])]
 
 
 def _preferred(keys: list[int], request: PageRequest) -> int:
