@@ -99,9 +99,10 @@ def test_killed_analysis_resumes(labelling):
     assert len(user.project.cache.parts(CLASSIC)) == 20
 
 
-def test_hung_processes_are_replaced(monkeypatch, labelling):
-    user = labelling
+def test_hung_processes_are_replaced(monkeypatch, request):
+    # Before the window opens, since a process reads it as it starts.
     monkeypatch.setattr(worker, "PATIENCE", 8)
+    user = request.getfixturevalue("labelling")
     user.settle()
     hung = [
         user.workspace.processes.background.analysis,
