@@ -12,6 +12,7 @@ from annotator.labels.views.field_cells import AnyCells
 from annotator.project.questions import Cell, answered_among, best_questions, open_in_order
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.guided.question_bar import QuestionBar, key_button
+from annotator.ui.guided.undo_steps import UndoSteps
 from annotator.ui.panels.field_list import FieldList
 from annotator.ui.panels.grid import Grid
 from annotator.ui.panels.tag_panel import TagList
@@ -76,7 +77,7 @@ class Guide(QObject):
         self.asked: Cell | None = None
         self._ahead: list[Cell] = []
         self._skipped: set[tuple[SheetKind, Cell]] = set()
-        self._answered: list[tuple[int, Cell]] = []
+        self._answered = UndoSteps[Cell](document)
         self._second_looks: set[Cell] = set()
         self._waiting = False
         self._only: int | None = None
@@ -132,16 +133,8 @@ class Guide(QObject):
 
     def step_back(self) -> bool:
         """Undo the answer to the last question, and ask it again. False if there is none."""
-        if not (
-            self.asked
-            and self._answered
-            and self._answered[-1][0] == self._document.project.revision
-        ):
+        if not self.asked or not (cell := self._answered.undo()):
             return False
-        self._document.undo()
-        cell = self._answered.pop()[1]
-        revision = self._document.project.revision
-        self._answered = [(revision, earlier) for _, earlier in self._answered]
         self._ask(cell)
         return True
 
@@ -149,13 +142,12 @@ class Guide(QObject):
         """Move on to the next question, unless the current one is still open."""
         if not self.asked:
             return
-        revision = self._document.project.revision
         if not self._askable(self.asked):
-            self._answered.append((revision, self.asked))
+            self._answered.record(self.asked)
             self._advance()
         elif self.bar.picker.offer:
             # After "not this one", the next likeliest is on offer.
-            self._answered.append((revision, self.asked))
+            self._answered.record(self.asked)
             self._show_question(self.asked)
 
     def _askable(self, cell: Cell) -> bool:
@@ -170,7 +162,7 @@ class Guide(QObject):
         self.asked = None
         self._waiting = False
         self._only = None
-        self._answered = []
+        self._answered.clear()
         if self.bar.picker.box.hasFocus():
             self._fields.setFocus()
         self.bar.dismiss()
@@ -248,7 +240,7 @@ class Guide(QObject):
         what, cells, answered = ranking
         if what != self._what:
             return
-        too_soon = answered & {cell for _, cell in self._answered[-FRESH_ANSWERS:]}
+        too_soon = answered & set(self._answered[-FRESH_ANSWERS:])
         self._second_looks = answered - too_soon
         cells = [cell for cell in cells if cell not in too_soon]
         fresh = [cell for cell in cells if (what, cell) not in self._skipped]

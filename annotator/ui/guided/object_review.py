@@ -1,78 +1,49 @@
 """The view in which suggested objects are accepted or rejected, a page of one kind at a time."""
 
 from collections import Counter
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
+from PySide6.QtWidgets import QComboBox
 
 from annotator.common.arrays import Bools, Box
 from annotator.labels.edits.shape_operations import review_suggestions
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.suggestions import LIKELY, Suggestions
 from annotator.project.questions import PAGE_SIZE
-from annotator.ui.guided.closeup import Closeup
+from annotator.ui.guided.page_view import PageView
 from annotator.ui.guided.question_bar import key_button
 from annotator.ui.guided.suggestion_tiles import SuggestionTiles, surrounded
-from annotator.ui.guided.sweep_tiles import Marking
 from annotator.ui.state import Document, Pictures, Selection
 from annotator.ui.state.jobs.finder import Finder
-from annotator.ui.widgets.basic import ElidedLabel, column, described, heading, row
-from annotator.ui.widgets.option_picker import OptionPicker
+from annotator.ui.widgets.basic import column, described, row
 
 
-class ReviewedPage(NamedTuple):
-    revision: int
-    suggestions: Suggestions
-    flips: list[Marking]
+class ObjectReview(PageView):
+    """Shows pages of suggested objects. Its picker stays empty, as they have no options."""
 
-
-class ObjectReview(QWidget):
-    """A page stays as it is until it is recorded, whatever the finder learns meanwhile."""
-
-    finished = Signal()
-    """Sent when the person leaves the view."""
+    tiles: SuggestionTiles
 
     def __init__(
         self, document: Document, selection: Selection, pictures: Pictures, finder: Finder
     ) -> None:
-        super().__init__()
-        self._document = document
+        super().__init__(document, pictures, SuggestionTiles(document, pictures))
         self._selection = selection
-        self._pictures = pictures
         self._finder = finder
         self._is_open = False
         self._kind = ""
         self._skipped: list[str] = []
         self._put_off = set[tuple[int, Box]]()
-        self._recorded: list[ReviewedPage] = []
-        self.tiles = SuggestionTiles(document, pictures)
-        self.picker = OptionPicker()
-        """Stays empty, since there are no options for digits to choose."""
-        self.closeup = Closeup(pictures)
-        self.title = heading()
         self.kinds = described(QComboBox(), "The kind to review")
         self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self._status = ElidedLabel(faint=True)
-        back = key_button("Back", "Esc", "Keeps the marks that you changed", self.escape)
         skip = key_button("Next kind", "Q", "Move on, confirming nothing", self.skip)
         record = key_button(
             "Record page", "Enter", "Rejects those marked no for good", self.confirm
         )
         self._page_buttons = skip, record
-        layers = QStackedLayout()
-        layers.setStackingMode(QStackedLayout.StackingMode.StackAll)
-        layers.addWidget(self.tiles)
-        layers.addWidget(self.closeup)
-        self.closeup.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.closeup.installEventFilter(self)
-        self.closeup.hide()
-        bottom = row(back, (self._status, 1), skip, record)
-        self.setLayout(column(row((self.title, 1), self.kinds), (layers, 1), bottom, margin=6))
-        self.setFocusProxy(self.tiles)
-        self.tiles.changed.connect(self._describe)
-        self.tiles.enlarge.connect(self.enlarge)
+        self._bottom.addLayout(row(skip, record))
+        top = row((self.title, 1), self.kinds)
+        self.setLayout(column(top, (self._layers, 1), self._bottom, margin=6))
         self.kinds.activated.connect(self._choose_kind)
         for signal in (finder.changed, finder.progressed):
             signal.connect(self._hear_finder)
@@ -105,33 +76,6 @@ class ObjectReview(QWidget):
             self._kind = ""
             self._turn()
 
-    def enlarge(self) -> None:
-        self.closeup.setVisible(self.closeup.isHidden() and bool(self.tiles.page))
-        self.closeup.raise_()
-        self._describe()
-
-    def escape(self) -> None:
-        if self.closeup.isVisible():
-            self.enlarge()
-        else:
-            self.finished.emit()
-
-    def undo(self) -> bool:
-        """Takes back the last flip, or else the last page. False if there is neither."""
-        project = self._document.project
-        if self.tiles.flips:
-            self.tiles.restore(self.tiles.flips[:-1])
-        elif self._recorded and self._recorded[-1].revision == project.revision:
-            last = self._recorded.pop()
-            self._document.undo()
-            self._recorded = [old._replace(revision=project.revision) for old in self._recorded]
-            self._put_off.difference_update(_identities(last.suggestions))
-            self._show(last.suggestions)
-            self.tiles.restore(last.flips)
-        else:
-            return False
-        return True
-
     def _record(self, chosen: Bools) -> bool:
         """Save the `chosen` marks. Returns False if that fails; the page then stays."""
         tiles = self.tiles
@@ -144,9 +88,12 @@ class ObjectReview(QWidget):
         verdicts = tiles.suggestions.take(chosen), tiles.marks[chosen] == YES, tiles.touched[chosen]
         if not self._document.do(review_suggestions, *verdicts):
             return False
-        revision = self._document.project.revision
-        self._recorded.append(ReviewedPage(revision, tiles.suggestions, tiles.flips))
+        self._recorded.record((partial(self._show_again, tiles.suggestions), tiles.flips))
         return True
+
+    def _show_again(self, page: Suggestions) -> None:
+        self._put_off.difference_update(_identities(page))
+        self._show(page)
 
     def _offered(self) -> Suggestions:
         """Those under the filter that have not been on a recorded page."""
@@ -205,19 +152,6 @@ class ObjectReview(QWidget):
     def _hear_finder(self) -> None:
         if self._is_open and not self.tiles.page:
             self._turn()
-
-    def _describe(self) -> None:
-        tiles = self.tiles
-        self.closeup.show_place(*tiles.box(tiles.current))
-        if tiles.page and self.closeup.isVisible():
-            self._status.say(f"This one {tiles.describe_current()} · arrows move · Z closes")
-        else:
-            self._status.say(tiles.describe() if tiles.page else "")
-
-    def eventFilter(self, watched: object, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.MouseButtonPress:
-            self.enlarge()
-        return False
 
 
 def _identities(suggestions: Suggestions) -> list[tuple[int, Box]]:

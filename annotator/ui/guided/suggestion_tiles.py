@@ -45,6 +45,9 @@ class SuggestionTiles(SweepTiles):
     def describe(self) -> str:
         return f"{(self.marks == YES).sum()} of {len(self.marks)} will become items · {HELP}"
 
+    def _current_name(self) -> str:
+        return "This one"
+
     def _paint_tile(
         self, painter: QPainter, index: int, crop: QPixmap | None, problem: str
     ) -> None:

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtCore import QTimer
 
 from annotator.common.tasks import Task
 from annotator.labels.edits import field_answers, operations
@@ -17,39 +15,22 @@ from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.option_offer import OptionOffer
 from annotator.project.questions import PageRequest, SweepPage, choose_page
-from annotator.ui.guided.choice_tiles import ChoiceTiles
-from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.examples import AnsweredExamples
 from annotator.ui.guided.guideline_view import GuidelineView
+from annotator.ui.guided.page_view import PageView
 from annotator.ui.guided.question_bar import key_button
 from annotator.ui.guided.sweep_controls import SweepControls
-from annotator.ui.guided.sweep_tiles import Marking, SweepTiles
+from annotator.ui.guided.sweep_tiles import SweepTiles
 from annotator.ui.state import Document, LiveEstimates, Pictures, QuestionPool, Selection
-from annotator.ui.widgets.basic import ElidedLabel, column, heading, row
-from annotator.ui.widgets.option_picker import OptionPicker
+from annotator.ui.widgets.basic import column, row
 from annotator.ui.widgets.threads import painting_meanwhile
 
 # How long a second page of the same field waits for the model to learn the first.
 GRACE_MS = 300
 
 
-class RecordedPage(NamedTuple):
-    """A page that was saved, with what undo needs to show it again."""
-
-    revision: int
-    page: SweepPage
-    flips: list[Marking]
-    source: int
-
-
-class Sweep(QWidget):
-    """The view that shows pages of guesses to correct and record.
-
-    A page stays as it is until it is recorded. The one after it is prepared meanwhile.
-    """
-
-    finished = Signal()
-    """Sent when the person leaves the view."""
+class Sweep(PageView):
+    """Shows pages of guesses to correct and record, and prepares the next page meanwhile."""
 
     def __init__(
         self,
@@ -59,14 +40,11 @@ class Sweep(QWidget):
         selection: Selection,
         pictures: Pictures,
     ) -> None:
-        super().__init__()
-        self._document = document
+        super().__init__(document, pictures, SweepTiles(document, pictures))
         self._estimates = estimates
         self._questions = questions
         self._selection = selection
-        self._pictures = pictures
         self._upcoming: SweepPage | None = None
-        self._recorded: list[RecordedPage] = []
         self._page_source = 0
         self._recording = False
         self._skipped: dict[SheetKind, list[int]] = {what: [] for what in SheetKind}
@@ -75,43 +53,21 @@ class Sweep(QWidget):
         self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
         self._grace.timeout.connect(self._choose)
 
-        self._yes_no_tiles = SweepTiles(document, pictures)
-        self._choice_tiles = ChoiceTiles(document, pictures)
-        self.tiles = self._yes_no_tiles
-        """Whichever of the two holds the page."""
-        self.picker = OptionPicker()
         self.controls = SweepControls(document, selection)
         self.guidelines = GuidelineView(document, pictures)
-        self.closeup = Closeup(pictures)
-        self.title = heading()
-        self._status = ElidedLabel(faint=True)
         self._examples = AnsweredExamples(document, selection, pictures)
         self._examples.setFixedWidth(290)
-        back = key_button("Back", "Esc", "Keeps the marks that you changed", self.escape)
         skip = key_button("Skip", "Q", "Move on to another, confirming nothing", self.skip)
         record = key_button("Record page", "Enter", "Confirms the guesses too", self.confirm)
-        layers = QStackedLayout()
-        layers.setStackingMode(QStackedLayout.StackingMode.StackAll)
-        self._pages = QStackedWidget()
-        for tiles in (self._yes_no_tiles, self._choice_tiles):
-            self._pages.addWidget(tiles)
-            tiles.changed.connect(self._describe)
-            tiles.enlarge.connect(self.enlarge)
-        for layer in (self._pages, self.closeup):
-            layers.addWidget(layer)
-        self.closeup.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.closeup.installEventFilter(self)
-        self.closeup.hide()
+        self._bottom.addLayout(row(skip, record))
         top = row((self.title, 1), self._examples, self.controls)
-        middle = row((layers, 1), self.guidelines)
-        bottom = row(back, (self._status, 1), skip, record)
-        self.setLayout(column(top, self.picker, (middle, 1), bottom, margin=6))
-        self.setFocusProxy(self.tiles)
+        middle = row((self._layers, 1), self.guidelines)
+        self.setLayout(column(top, self.picker, (middle, 1), self._bottom, margin=6))
         self.picker.hide()
         self.controls.changed.connect(self._choose)
         self.controls.alike_wanted.connect(self.more_like)
         self.controls.pin.toggled.connect(self._change_pin)
-        self.picker.chosen.connect(self._choice_tiles.choose)
+        self.picker.chosen.connect(self.tiles.choose)
         self.picker.added.connect(self._choose_new)
         self.picker.answered.connect(self.answer)
         self.picker.typed.connect(self.setFocus)
@@ -140,49 +96,12 @@ class Sweep(QWidget):
             self.controls.pin.setChecked(False)
             self._choose()
 
-    def enlarge(self) -> None:
-        """Show or hide the close-up of the current crop."""
-        self.closeup.setVisible(self.closeup.isHidden() and bool(self.tiles.page))
-        self.closeup.raise_()
-        self._describe()
-
     def more_like(self, like: int = NONE) -> None:
         """Show the crops most like the row `like`, by default the current crop."""
         page = self.tiles.page
         self._like = int(page.rows[self.tiles.current]) if page and like == NONE else like
         self.controls.source.setCurrentIndex(self.controls.source.findData("alike"))
         self.controls.stay()
-
-    def escape(self) -> None:
-        if self.closeup.isVisible():
-            self.enlarge()
-        elif self.picker.box.hasFocus():
-            self.setFocus()
-        elif self._choice_tiles.selected.any():
-            self._choice_tiles.deselect()
-        else:
-            self.finished.emit()
-
-    def undo(self) -> bool:
-        """Takes back the last flip, or else the last page. False if there is neither."""
-        if (
-            self._recorded
-            and self._recorded[-1].revision == self._document.project.revision
-            and not self.tiles.flips
-        ):
-            last = self._recorded.pop()
-            self._document.undo()
-            self._recorded = [
-                old._replace(revision=self._document.project.revision) for old in self._recorded
-            ]
-            self.controls.source.setCurrentIndex(last.source)
-            self._show(last.page)
-            self.tiles.restore(last.flips)
-        elif self.tiles.flips:
-            self.tiles.restore(self.tiles.flips[:-1])
-        else:
-            return False
-        return True
 
     def begin(self) -> None:
         """Choose the first page as the view opens."""
@@ -214,18 +133,20 @@ class Sweep(QWidget):
             cells = page.rows[chosen], tiles.marks[chosen], tiles.touched[chosen]
             self._recording = True
             do = self._document.do
-            if isinstance(tiles, ChoiceTiles):
-                saved = do(field_answers.sweep_choices, tiles.field, *cells, page.guesses[chosen])
+            if tiles.choice:
+                saved = do(field_answers.sweep_choices, tiles.choice, *cells, page.guesses[chosen])
             else:
                 saved = do(operations.sweep, page.what, page.key, *cells)
             self._recording = False
             if not saved:
                 return False
-            self._recorded.append(
-                RecordedPage(self._document.project.revision, page, tiles.flips, self._page_source)
-            )
+            self._recorded.record((partial(self._show_again, page, self._page_source), tiles.flips))
             tiles.show_page(page)
         return True
+
+    def _show_again(self, page: SweepPage, source: int) -> None:
+        self.controls.source.setCurrentIndex(source)
+        self._show(page)
 
     def _turn(self, done: SweepPage) -> None:
         upcoming = self._upcoming
@@ -250,29 +171,27 @@ class Sweep(QWidget):
         return not offer or offer.field.options == self._document.labels.fields[page.key].options
 
     def _choose_new(self, option: str) -> None:
-        tiles = self._choice_tiles
+        tiles = self.tiles
+        if not (tiles.page and tiles.choice):
+            return
         self._recording = True
-        added = self._document.do(add_option, tiles.field, option)
+        added = self._document.do(add_option, tiles.choice, option)
         self._recording = False
-        if added and tiles.page:
-            tiles.field = self._document.labels.fields[tiles.page.key]
+        if added:
+            tiles.choice = self._document.labels.fields[tiles.page.key]
             self._offer_options(tiles.page)
             self.controls.list_keys(tiles.page.key)
-            tiles.choose(tiles.field.value_named(option))
+            tiles.choose(tiles.choice.value_named(option))
 
     def _offer_options(self, page: SweepPage | None) -> None:
-        """The options with a block on the page come first, and then their rivals."""
-        offer = (
-            self._estimates.offer(self._choice_tiles.field, page.rows)
-            if page and page.blocks
-            else None
-        )
+        """The options with a block on the page come first, and then the next likeliest."""
+        offer = self._estimates.offer(self.tiles.choice, page.rows) if page else None
         if offer and page and page.alike:
             offer = OptionOffer.of(offer.field)
         elif offer and page:
             blocks = np.bincount(page.guesses[page.guesses >= 0], minlength=len(offer.weights))
             offer = OptionOffer.of(offer.field, offer.weights + len(page.rows) * blocks)
-        self._choice_tiles.offer = offer
+        self.tiles.offer = offer
         self.picker.show_offer(offer)
 
     def _page_request(self) -> PageRequest:
@@ -282,12 +201,7 @@ class Sweep(QWidget):
 
     def _fetch(self, request: PageRequest, done: Callable[[SweepPage | None], None]) -> None:
 
-        work = partial(
-            choose_page,
-            self._document.labels,
-            self._estimates[request.what],
-            request,
-        )
+        work = partial(choose_page, self._document.labels, self._estimates[request.what], request)
         self._questions.submit(id(self), work, done, self._fetching)
 
     def _cancel_fetching(self) -> None:
@@ -313,9 +227,6 @@ class Sweep(QWidget):
         controls = self.controls
         self._clear(self._questions.nothing_to_ask(controls.what.chosen, controls.pin.isChecked()))
         if page:
-            self.tiles = self._choice_tiles if page.blocks else self._yes_no_tiles
-            self._pages.setCurrentWidget(self.tiles)
-            self.setFocusProxy(self.tiles)
             self.tiles.setFocus()
         self.tiles.show_page(page)
         self._offer_options(page)
@@ -372,18 +283,3 @@ class Sweep(QWidget):
             self._prepare()
         else:
             self._choose()
-
-    def _describe(self) -> None:
-        tiles = self.tiles
-        text = ""
-        self.closeup.show_place(*tiles.place(tiles.current))
-        if tiles.page and self.closeup.isVisible():
-            text = f"Crop {tiles.current + 1} {tiles.describe_current()} · arrows move · Z closes"
-        elif tiles.page:
-            text = tiles.describe()
-        self._status.say(text)
-
-    def eventFilter(self, watched: object, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.MouseButtonPress:
-            self.enlarge()
-        return False

@@ -1,10 +1,23 @@
-"""Fits blocks of tiles on a page, each under a header."""
+"""Fits the tiles of a page in a view: as a plain grid, or in blocks under headers."""
 
 from collections.abc import Iterator
 
 from PySide6.QtCore import QPoint, QRect, QSize
 
+from annotator.project.questions import PAGE_SIZE
+
 HEADER = 22
+
+
+def grid_layout(count: int, room: QSize, strip: int) -> list[QRect]:
+    """The tiles' rectangles, at the size that they have on a full page."""
+    shapes = ((across, -(-PAGE_SIZE // across)) for across in range(2, PAGE_SIZE))
+    across, down = max(
+        shapes, key=lambda shape: min(room.width() / shape[0], room.height() / shape[1] - strip)
+    )
+    width = room.width() // across
+    height = room.height() // down
+    return [QRect(i % across * width, i // across * height, width, height) for i in range(count)]
 
 
 def block_layout(blocks: tuple[int, ...], room: QSize, strip: int) -> list[QRect]:
