@@ -39,7 +39,7 @@ def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
         user.selection.fields.current == 1 and "squares" in user.parts.filter_bar.conditions.text()
     )
     for name in ("m.png", "m.svg", "m.pdf", "m.csv"):
-        heatmap.save(tmp_path / name, (12.7, 7.62))
+        user.parts.exporting.save_plot_to(tmp_path / name, heatmap.numbers, (12.7, 7.62))
     assert Image.open(tmp_path / "m.png").size == (1500, 900)
     assert b"/MediaBox [ 0 0 360 216 ]" in (tmp_path / "m.pdf").read_bytes()
     for text in ("category", "share of items, %", heatmap.shown.cell_label(0, 0)):

@@ -25,7 +25,7 @@ from annotator.ui.controllers.team import Team
 from annotator.ui.controllers.views import Views
 from annotator.ui.guided.audit_view import AuditView
 from annotator.ui.guided.object_review import ObjectReview
-from annotator.ui.guided.review import disputes_list, mistakes_list
+from annotator.ui.guided.review import DISPUTES, MISTAKES, Review
 from annotator.ui.guided.sweep import Sweep
 from annotator.ui.panels.copies_panel import CopiesPanel
 from annotator.ui.panels.filter_bar import FilterBar
@@ -80,32 +80,24 @@ class Parts(QObject):
         self.finder = finder = Finder(document, notices)
         self.clicker = Clicker(selection, finder.objects)
         self.canvas = canvas = Canvas(
-            document,
-            estimates,
-            processes,
-            selection,
-            pictures,
-            notices,
-            options,
-            finder,
-            self.clicker,
+            document, estimates, selection, pictures, notices, options, finder, self.clicker
         )
         self.centre = CanvasPanel(canvas)
         self.next_step = NextStep(document, estimates, self.tally, finder)
         self.filter_bar = FilterBar(document, processes, selection, notices)
         self.images = ImageTiles(document, estimates, selection, pictures)
         self.item_panel = ItemPanel(document, estimates, selection, pictures, notices, options)
-        self.tag_panel = TagPanel(document, estimates, selection, self.canvas.take_mask)
+        self.tag_panel = TagPanel(document, estimates, selection, canvas.regions.take_mask)
         self.grid = grid = Grid(document, estimates, selection)
         self.gallery = Gallery(document, estimates, selection, pictures)
         self.summary = SummaryTable(document, summaries, selection)
-        self.mistakes = mistakes_list(document, estimates, summaries, selection, pictures)
-        self.disputes = disputes_list(document, estimates, summaries, selection, pictures)
+        self.mistakes = Review(document, estimates, summaries, selection, pictures, MISTAKES)
+        self.disputes = Review(document, estimates, summaries, selection, pictures, DISPUTES)
         self.copies = CopiesPanel(document, processes, selection, pictures, notices)
-        self.heatmap = Heatmap(document, estimates, summaries, selection, notices)
-        self.confusions = ConfusionMap(document, summaries, selection, notices)
+        self.heatmap = Heatmap(document, estimates, summaries, selection)
+        self.confusions = ConfusionMap(summaries, selection)
         self.curves = Curves(document, estimates, summaries, selection, notices)
-        self.progress = ProgressPlot(document, summaries, selection, notices, self.tally)
+        self.progress = ProgressPlot(summaries, selection, self.tally)
         self.status = Status(
             document, estimates, processes, pictures, notices, self.tally, self.tuner
         )
@@ -117,7 +109,7 @@ class Parts(QObject):
             document, estimates, questions, selection, pictures, notices, canvas, fields, tags, grid
         )
         sweep = Sweep(document, estimates, questions, selection, pictures)
-        audit = AuditView(document, estimates, processes, questions, pictures)
+        audit = AuditView(document, estimates, questions, pictures)
         review = ObjectReview(document, selection, pictures, finder)
         self.views = views = Views(
             selection, notices, self.docks, guide, self.centre, sweep, audit, review
@@ -155,7 +147,7 @@ class Parts(QObject):
             host, document, estimates, processes, selection, notices, self.tally
         )
         self.inspecting = Inspecting(
-            host, document, estimates, processes, summaries, selection, pictures, notices, tags
+            host, document, estimates, summaries, selection, pictures, notices, tags
         )
         self.batches = Batches(
             host, document, estimates, processes, summaries, selection, notices, guide
@@ -176,12 +168,12 @@ class Parts(QObject):
         self._connect()
 
     def _docked(self) -> list[Dock]:
-        workspace = self.workspace
+        document = self.workspace.document
         return [
             Dock("Fields", self.item_panel),
-            Dock("Tags", self.tag_panel, lambda: len(workspace.document.labels.tags.live())),
-            Dock("Grid", self.grid, lambda: len(workspace.selection.columns)),
-            Dock("Images", self.images, lambda: len(workspace.document.labels.images)),
+            Dock("Tags", self.tag_panel, lambda: len(document.labels.tags.live())),
+            Dock("Grid", self.grid, lambda: len(self.selection.columns)),
+            Dock("Images", self.images, lambda: len(document.labels.images)),
             Dock("Gallery", self.gallery),
             Dock("Likely mistakes", self.mistakes),
             Dock("Disagreements", self.disputes),
@@ -210,8 +202,10 @@ class Parts(QObject):
         self.views.switched.connect(self._follow_view)
         self.docks.changing.connect(self.guide.stop)
         self.workspace.document.reshaped.connect(self.docks.show_due)
+        self.workspace.processes.progressed.connect(self.canvas.retry_regions)
         self.canvas.key_pressed.connect(self.item_panel.fields.keyPressEvent)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
         for plot in (self.heatmap, self.confusions, self.curves, self.progress):
             plot.enlarge.connect(partial(self.views.enlarge, plot))
+            plot.save_wanted.connect(self.exporting.save_plot)
             plot.picked.connect(self.navigation.show_picked)

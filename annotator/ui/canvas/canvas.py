@@ -39,7 +39,6 @@ from annotator.ui.state import (
     Notices,
     Options,
     Pictures,
-    Processes,
     Selection,
     index_of,
 )
@@ -65,7 +64,6 @@ class Canvas(QWidget):
         self,
         document: Document,
         estimates: LiveEstimates,
-        processes: Processes,
         selection: Selection,
         pictures: Pictures,
         notices: Notices,
@@ -108,18 +106,12 @@ class Canvas(QWidget):
         self._framed: Box | None = None
         pictures.picture_ready.connect(self._show_framed)
         selection.moved.connect(self._moved)
-        for signal in (
-            document.reshaped,
-            pictures.picture_ready,
-            easel.changed,
-            finder.changed,
-        ):
+        for signal in (document.reshaped, pictures.picture_ready, easel.changed, finder.changed):
             signal.connect(self._redraw)
         for signal in (document.edited, estimates.changed):
             signal.connect(
                 lambda *_: self._redraw() if self._tag != NONE or self.coloured else None
             )
-        processes.progressed.connect(self._look_for_regions)
         options.watch("colour", self.update)
         options.watch("dashed", self.update)
         self._moved()
@@ -166,9 +158,6 @@ class Canvas(QWidget):
             self._tag = tag
             self._redraw()
 
-    def take_mask(self) -> str:
-        return self.regions.take_mask()
-
     def _moved(self) -> None:
         if self._selection.image != self._image:
             self._image = self._selection.image
@@ -182,7 +171,8 @@ class Canvas(QWidget):
                 self._pictures.picture(int(shown.take(place + offset, mode="clip")))
         self._redraw()
 
-    def _look_for_regions(self) -> None:
+    def retry_regions(self) -> None:
+        """Load the regions again if they are needed, since analysis may have cut them by now."""
         if self._image != NONE and (self.tool is self.regions or self._tag != NONE):
             self._pictures.regions(self._image, retry=True)
 

@@ -181,7 +181,7 @@ class Answering:
     def _answer_cells(self, value: int) -> None:
         what, rows, columns = self.tags.cells_in_focus()
         can_pin = not what.has_items and value == YES and len(rows) > 0
-        if can_pin and (mask := self.canvas.take_mask()):
+        if can_pin and (mask := self.canvas.regions.take_mask()):
             names = self.document.labels.tags.name[columns].tolist()
             self.document.do(operations.tag, rows, names, mask)
         elif (offer := self._offer_in_question()) and value >= NO:

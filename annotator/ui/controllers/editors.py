@@ -1,6 +1,6 @@
 """Opens the dialogs that change a project's vocabulary, rules and models."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -28,89 +28,80 @@ TUNING_NOTE = (
 )
 
 
+@dataclass(eq=False)
 class Editors:
     """Opens the vocabulary, rules and models dialogs."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        document: Document,
-        estimates: LiveEstimates,
-        processes: Processes,
-        selection: Selection,
-        pictures: Pictures,
-        notices: Notices,
-        views: Views,
-        navigation: Navigation,
-    ) -> None:
-        self._parent = parent
-        self._document = document
-        self._estimates = estimates
-        self._processes = processes
-        self._selection = selection
-        self._pictures = pictures
-        self._notices = notices
-        self._views = views
-        self._navigation = navigation
+    parent: QWidget
+    document: Document
+    estimates: LiveEstimates
+    processes: Processes
+    selection: Selection
+    pictures: Pictures
+    notices: Notices
+    views: Views
+    navigation: Navigation
+
+    def __post_init__(self) -> None:
         self._known_options = self._options()
-        self._item_count = len(document.labels.items)
+        self._item_count = len(self.document.labels.items)
         self.vocabulary: VocabularyDialog | None = None
         self.rules: RulesDialog | None = None
         self.shared_actions: list[QAction] = []
         """The window's actions that work in the dialogs too."""
-        notices.failed.connect(self._complain)
-        processes.lacks_network.connect(self._offer_classic)
-        document.reshaped.connect(self._offer_to_look)
+        self.notices.failed.connect(self._complain)
+        self.processes.lacks_network.connect(self._offer_classic)
+        self.document.reshaped.connect(self._offer_to_look)
 
     def edit_vocabulary(self) -> None:
         if not self.vocabulary:
             self.vocabulary = VocabularyDialog(
-                self._document,
-                self._estimates,
-                self._selection,
-                self._pictures,
-                self._notices,
-                self._parent,
+                self.document,
+                self.estimates,
+                self.selection,
+                self.pictures,
+                self.notices,
+                self.parent,
             )
             self.vocabulary.addActions(self.shared_actions)
             self.vocabulary.fields.look_for.connect(self._look_for)
             self.vocabulary.fields.split_begun.connect(self._sort_out_split)
-        self.vocabulary.define(self._selection.field)
+        self.vocabulary.define(self.selection.field)
 
     def edit_rules(self) -> None:
         if not self.rules:
-            self.rules = RulesDialog(self._document, self._notices, self._parent)
+            self.rules = RulesDialog(self.document, self.notices, self.parent)
             self.rules.addActions(self.shared_actions)
         self.rules.show()
         self.rules.activateWindow()
 
     def choose_models(self) -> None:
-        project = self._document.project
-        form = ModelsForm(self._parent, project.settings, project.labels)
+        project = self.document.project
+        form = ModelsForm(self.parent, project.settings, project.labels)
         if form.exec() and form.settings() != project.settings:
-            self._processes.set_settings(form.settings())
+            self.processes.set_settings(form.settings())
 
     def tune(self, tuner: Tuner) -> None:
         """Offer to tune the encoder or, while that is under way, to stop."""
         if tuner.progress:
             note = "The encoder is being tuned. Stopping leaves the model as it was."
-            form = Form(self._parent, "Tune the encoder", "Stop tuning", {}, note)
+            form = Form(self.parent, "Tune the encoder", "Stop tuning", {}, note)
             form.cancel.setText("Keep tuning")
             if form.exec():
                 tuner.cancel()
         elif (
             tuner.can_start()
-            and Form(self._parent, "Tune the encoder", "Tune", {}, TUNING_NOTE).exec()
+            and Form(self.parent, "Tune the encoder", "Tune", {}, TUNING_NOTE).exec()
         ):
             tuner.start()
 
     def go_to_search(self, box: QWidget) -> None:
         """Focus the search box or, if the encoder cannot search by text, offer one that can."""
-        if reads_text(self._document.project.settings.encoder):
+        if reads_text(self.document.project.settings.encoder):
             bring_forward(box)
         else:
             offer = "Models…", self.choose_models
-            self._notices.warn("Search by text needs the Accurate encoder.", offer)
+            self.notices.warn("Search by text needs the Accurate encoder.", offer)
 
     def close(self) -> None:
         for dialog in self._dialogs():
@@ -118,15 +109,15 @@ class Editors:
 
     def _look_for(self, field: Field, option: int) -> None:
         self.close()
-        self._views.look_for(field, option)
+        self.views.look_for(field, option)
 
     def _sort_out_split(self) -> None:
         self.close()
-        self._navigation.show_picked()
+        self.navigation.show_picked()
 
     def _options(self) -> dict[int, set[int]]:
         return {
-            field.key: set(field.terms.tolist()) for field in self._document.labels.fields.choices
+            field.key: set(field.terms.tolist()) for field in self.document.labels.fields.choices
         }
 
     def _offer_to_look(self) -> None:
@@ -134,23 +125,23 @@ class Editors:
         before = self._known_options
         self._known_options = self._options()
         # A category that came with an object's shape says nothing of the other items.
-        is_drawn = self._item_count != len(self._document.labels.items)
-        self._item_count = len(self._document.labels.items)
+        is_drawn = self._item_count != len(self.document.labels.items)
+        self._item_count = len(self.document.labels.items)
         for key, terms in self._known_options.items():
             if key == CATEGORY_FIELD and (is_drawn or not self._lacks_categories()):
                 continue
             if len(new := terms - before.get(key, terms)) == 1:
-                field = self._document.labels.fields[key]
+                field = self.document.labels.fields[key]
                 name = field.options[field.values_of(np.array(new.pop()))]
                 offer = "Look for it", partial(self._look_for_named, key, name)
-                self._notices.suggest(f"Open items may be “{name}” too.", offer)
+                self.notices.suggest(f"Open items may be “{name}” too.", offer)
 
     def _lacks_categories(self) -> bool:
-        items = self._document.labels.items
+        items = self.document.labels.items
         return NONE in items.category[items.included()]
 
     def _look_for_named(self, key: int, name: str) -> None:
-        field = self._document.labels.fields.get(key)
+        field = self.document.labels.fields.get(key)
         if field and (option := field.find(name)) is not None:
             self._look_for(field, option)
 
@@ -162,13 +153,13 @@ class Editors:
             "Reopen the project to try again. The classic features need no download, but are less "
             "accurate."
         )
-        self._notices.warn(f"{reason}\n{advice}", ("Use classic features", self._use_classic))
+        self.notices.warn(f"{reason}\n{advice}", ("Use classic features", self._use_classic))
 
     def _use_classic(self) -> None:
-        settings = self._document.project.settings
-        self._processes.set_settings(replace(settings, encoder=CLASSIC))
+        settings = self.document.project.settings
+        self.processes.set_settings(replace(settings, encoder=CLASSIC))
 
     def _complain(self, text: str) -> None:
         # A dialog that is in use says it itself.
         if not any(dialog.isActiveWindow() for dialog in self._dialogs()):
-            self._notices.warn(text)
+            self.notices.warn(text)

@@ -1,10 +1,10 @@
 """Exporting, as the window does it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from annotator.common.errors import AnnotatorError
@@ -12,109 +12,108 @@ from annotator.labels.kinds import SheetKind
 from annotator.project import ExportOptions
 from annotator.project.file_kinds import ExportResult, export_sheets
 from annotator.project.jobs import save_model_apart
+from annotator.report.sizes import roomy_size
 from annotator.ui.dialogs.files.export_form import ExportForm
-from annotator.ui.dialogs.files.overwriting import save_dialog, write_asking
+from annotator.ui.dialogs.files.figure_form import FigureForm
+from annotator.ui.dialogs.files.overwriting import ask_where, write_asking
 from annotator.ui.state import Document, LiveEstimates, Notices, Processes, Selection
 from annotator.ui.state.tally import Tally
-from annotator.ui.widgets.waiting import wait_for
+from annotator.ui.widgets.waiting import run_waiting, wait_for, wait_for_estimates
 
-MODEL_KINDS = {
-    "Model, to apply or to start from (*.model)": "model",
-    "ONNX graph, for other programs (*.onnx)": "onnx",
-}
+MODEL_KINDS = "Model, to apply or to start from (*.model);;ONNX graph, for other programs (*.onnx)"
 
 
-def await_estimates(
-    parent: QWidget, estimates: LiveEstimates, processes: Processes, what: SheetKind
-) -> None:
+def await_estimates(parent: QWidget, estimates: LiveEstimates, what: SheetKind) -> None:
     """Wait for a complete fit of the newest answers. Raises if the model fails."""
-    wait_for(
-        parent,
-        "Bringing the estimates up to date…",
-        lambda: estimates.up_to_date(what) or what in processes.failures,
-    )
+    wait_for_estimates(parent, lambda: estimates.up_to_date(what) or estimates.failure(what))
     if not estimates.up_to_date(what):
-        raise AnnotatorError(f"Not done. {processes.failures[what]}")
+        raise AnnotatorError(f"Not done. {estimates.failure(what)}")
 
 
-class Exporting(QObject):
-    """Runs an export, from the form to the written file."""
+@dataclass(eq=False)
+class Exporting:
+    """Writes exports, saved models and plots, from the form to the file."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        document: Document,
-        estimates: LiveEstimates,
-        processes: Processes,
-        selection: Selection,
-        notices: Notices,
-        tally: Tally,
-    ) -> None:
-        super().__init__(parent)
-        self._parent = parent
-        self._document = document
-        self._estimates = estimates
-        self._processes = processes
-        self._selection = selection
-        self._notices = notices
-        self._tally = tally
+    parent: QWidget
+    document: Document
+    estimates: LiveEstimates
+    processes: Processes
+    selection: Selection
+    notices: Notices
+    tally: Tally
 
     def export(self) -> None:
         """Ask what to write and where, and write it."""
         form = ExportForm(
-            self._parent,
-            self._document,
-            self._estimates,
-            self._processes,
-            self._selection,
-            self._tally.totals,
+            self.parent,
+            self.document,
+            self.estimates,
+            self.processes,
+            self.selection,
+            self.tally.totals,
         )
         if not form.exec():
             return
         options = form.options()
         kind = form.kind
-        sheet = options.sheets(self._document.labels, kind.writer)[0]
+        sheet = options.sheets(self.document.labels, kind.writer)[0]
         contents = "fields" if sheet.has_items and options.fields else sheet
-        name = f"{self._document.project.path.stem}-{contents}-{options.values}{kind.suffix}"
-        start = Path(self._document.last_folder, kind.writer.file_name or name)
-        dialog = save_dialog(self._parent, "Export", start, f"{kind.caption} (*{kind.suffix})")
-        dialog.setDefaultSuffix(kind.suffix)
-        if dialog.exec():
-            self.export_to(Path(dialog.selectedFiles()[0]), options)
+        name = f"{self.document.project.path.stem}-{contents}-{options.values}{kind.suffix}"
+        start = Path(self.document.last_folder, kind.writer.file_name or name)
+        if path := ask_where(self.parent, "Export", start, f"{kind.caption} (*{kind.suffix})"):
+            self.export_to(path, options)
 
     def export_to(self, path: Path, options: ExportOptions) -> None:
-        for what in (
-            export_sheets(self._document.labels, path, options)
-            if options.values != "answers"
-            else ()
-        ):
-            await_estimates(self._parent, self._estimates, self._processes, what)
+        if options.values != "answers":
+            for what in export_sheets(self.document.labels, path, options):
+                await_estimates(self.parent, self.estimates, what)
 
         def write(overwrite: bool) -> ExportResult:
             chosen = replace(options, overwrite=overwrite or options.overwrite)
-            return self._document.project.export(path, chosen, self._estimates.by_sheet)
+            return self.document.project.export(path, chosen, self.estimates.by_sheet)
 
-        exported = write_asking(self._parent, path, write)
-        self._document.last_folder = str(path.parent)
-        self._notices.announce(f"Exported {path.name}: {exported.summary}.", exported.warnings)
+        exported = write_asking(self.parent, path, write)
+        self.document.last_folder = str(path.parent)
+        self.notices.announce(f"Exported {path.name}: {exported.summary}.", exported.warnings)
 
     def save_model(self) -> None:
         """Ask where to save what the project has learnt, and save it."""
-        start = Path(self._document.last_folder, f"{self._document.project.path.stem}.model")
-        dialog = save_dialog(self._parent, "Save model", start, ";;".join(MODEL_KINDS))
-        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(MODEL_KINDS[kind]))
-        if dialog.exec():
-            self.save_model_to(Path(dialog.selectedFiles()[0]))
+        start = Path(self.document.last_folder, f"{self.document.project.path.stem}.model")
+        if path := ask_where(self.parent, "Save model", start, MODEL_KINDS):
+            self.save_model_to(path)
 
     def save_model_to(self, path: Path) -> None:
         wait_for(
-            self._parent,
+            self.parent,
             "Waiting until every picture is analysed…",
-            lambda: not self._processes.progress.stage or "analysis" in self._processes.failures,
+            lambda: not self.processes.progress.stage or "analysis" in self.processes.failures,
         )
-        work = partial(save_model_apart, self._document.project.path, path)
-        summary, warnings = write_asking(self._parent, path, work)
-        self._document.last_folder = str(path.parent)
+        work = partial(save_model_apart, self.document.project.path, path)
+        summary, warnings = write_asking(self.parent, path, work)
+        self.document.last_folder = str(path.parent)
         use = " To label new pictures, open them and choose File ▸ Use a saved model."
         said = f"Saved {path.name}: {summary}.{use if path.suffix == '.model' else ''}"
-        self._notices.announce(said, warnings)
+        self.notices.announce(said, warnings)
+
+    def save_plot(self, name: str, numbers: Any) -> None:
+        """Ask how and where to save a plot, given its `numbers` as `report.figures` takes them."""
+        form = FigureForm(self.parent, roomy_size(numbers))
+        if not form.exec():
+            return
+        suffix = form.kind.currentData()
+        start = Path(self.document.last_folder, name.lower() + suffix)
+        kind = f"{form.kind.currentText()} (*{suffix})"
+        if path := ask_where(self.parent, "Save the plot", start, kind, confirm=True):
+            self.save_plot_to(path, numbers, form.centimetres())
+
+    def save_plot_to(self, path: Path, numbers: Any, centimetres: tuple[float, float]) -> None:
+        def write() -> None:
+            from annotator.report.figures import save_plot
+
+            # The dialog has asked about replacing.
+            with self.document.project.targets(overwrite=True) as targets:
+                targets.check(path)
+            save_plot(path, numbers, centimetres)
+
+        run_waiting(self.parent, f"Writing {path.name}…", write)
+        self.notices.announce(f"Wrote {path}.")

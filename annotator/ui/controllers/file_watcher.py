@@ -1,12 +1,13 @@
 """Watches the files behind an open window, keeps the backup, and offers help when they fail."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QWidget
 
 from annotator.common.errors import AnnotatorError
 from annotator.labels.tables import NONE
@@ -14,6 +15,7 @@ from annotator.project import SUFFIX, Damaged, Unwritable
 from annotator.ui.controllers.image_files import ImageFiles
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.controllers.team import Team
+from annotator.ui.dialogs.files.overwriting import ask_where
 from annotator.ui.state import Document, Notices, Pictures, Processes, Selection
 from annotator.ui.state.notices import Offer
 from annotator.ui.widgets.basic import complain
@@ -33,32 +35,22 @@ class FileStatus(NamedTuple):
     trouble: AnnotatorError | None
 
 
-class FileWatcher(QObject):
+@dataclass(eq=False)
+class FileWatcher:
     """Checks the project's files every second, keeps the backup, and reports trouble."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        document: Document,
-        processes: Processes,
-        selection: Selection,
-        pictures: Pictures,
-        notices: Notices,
-        opener: Opener,
-        images: ImageFiles,
-        team: Team,
-    ) -> None:
-        super().__init__(parent)
-        self._parent = parent
-        self._document = document
-        self._processes = processes
-        self._selection = selection
-        self._pictures = pictures
-        self._notices = notices
-        self._opener = opener
-        self._images = images
-        self._team = team
-        self._project = document.project
+    parent: QWidget
+    document: Document
+    processes: Processes
+    selection: Selection
+    pictures: Pictures
+    notices: Notices
+    opener: Opener
+    images: ImageFiles
+    team: Team
+
+    def __post_init__(self) -> None:
+        self._project = self.document.project
         self._cache: int | None = None
         self._file_stats: dict[int, tuple[int, int, int]] = {}
         self._copy: tuple[Path, int] | None = None
@@ -67,9 +59,9 @@ class FileWatcher(QObject):
         self._troubled = False
         self._gone = False
         self._said = set[str]()
-        document.unsaved.connect(self._unsaved)
-        timer = QTimer(self, interval=EVERY_MS)
-        timer.timeout.connect(lambda: document.chores.submit("care", self._look, self._act))
+        self.document.unsaved.connect(self._unsaved)
+        timer = QTimer(self.parent, interval=EVERY_MS)
+        timer.timeout.connect(lambda: self.document.chores.submit("care", self._look, self._act))
         timer.start()
         if self._project.read_only:
             self._offer_copy("This project is read-only, so no answer can be saved in it.")
@@ -109,31 +101,29 @@ class FileWatcher(QObject):
 
     def save_copy(self) -> None:
         """Ask where to save a copy of the project, and continue in it."""
-        name = str(Path.home() / self._project.path.name)
-        dialog = QFileDialog(self._parent, "Continue in a copy", name, f"Projects (*{SUFFIX})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(SUFFIX)
-        if dialog.exec():
-            self.continue_in(Path(dialog.selectedFiles()[0]))
+        start = Path.home() / self._project.path.name
+        kind = f"Projects (*{SUFFIX})"
+        if path := ask_where(self.parent, "Continue in a copy", start, kind, confirm=True):
+            self.continue_in(path)
 
     def continue_in(self, path: Path) -> None:
         """Save a copy of the project at `path`, and open it."""
         run_waiting(
-            self._parent, "Copying…", partial(self._project.save_copy, path), can_cancel=False
+            self.parent, "Copying…", partial(self._project.save_copy, path), can_cancel=False
         )
         self._copy = path, self._project.revision
-        self._opener.open(path)
+        self.opener.open(path)
 
     def _warn(self, text: str, offer: Offer | None = None) -> None:
         """Show a warning that is withdrawn if the project's file comes back."""
         self._said.add(text)
-        self._notices.warn(text, offer)
+        self.notices.warn(text, offer)
 
     def _offer_copy(self, text: str) -> None:
         self._warn(text, ("Continue in a copy…", self.save_copy))
 
     def _offer_restoring(self, text: str) -> None:
-        restore = partial(self._opener.restore, self._project.path)
+        restore = partial(self.opener.restore, self._project.path)
         self._warn(text, ("Restore the backup…", restore))
 
     def _unsaved(self, error: AnnotatorError) -> None:
@@ -146,12 +136,12 @@ class FileWatcher(QObject):
         elif isinstance(error, Damaged):
             self._offer_restoring(f"Not saved. {error}")
         else:
-            self._notices.failed.emit(f"Not done. {error}")
+            self.notices.failed.emit(f"Not done. {error}")
 
     def _look(self) -> FileStatus:
         """Check the files and keep the backup. Runs on the chores' thread: a disk may be slow."""
         project = self._project
-        image = self._selection.image
+        image = self.selection.image
         vanished = project.vanished()
         changed = False
         cache = picture = trouble = None
@@ -178,39 +168,37 @@ class FileWatcher(QObject):
             self._troubled = False
             if not seen.vanished:
                 self._withdraw()
-                self._notices.announce("The project is back in its place.")
-                self._pictures.forget()
-                self._processes.start_over()
+                self.notices.announce("The project is back in its place.")
+                self.pictures.forget()
+                self.processes.start_over()
         if (seen.vanished or seen.trouble) and not self._troubled:
             self._report(seen)
         if displaced := self._displaced:
             self._displaced = None
-            self._notices.warn(
+            self.notices.warn(
                 "An older or different file has taken the project's place. "
                 f"The work that it lacks is kept in {displaced}.",
-                ("Merge it in", partial(self._team.merge_in, [displaced])),
+                ("Merge it in", partial(self.team.merge_in, [displaced])),
             )
         self._troubled = bool(seen.vanished or seen.trouble)
         if seen.changed and self._project.changed_elsewhere():
-            self._document.reload()
+            self.document.reload()
         if seen.cache is not None and self._cache not in (None, seen.cache):
-            self._notices.warn(
-                "The cache was deleted or damaged, so the images are analysed again."
-            )
-            self._processes.start_over()
+            self.notices.warn("The cache was deleted or damaged, so the images are analysed again.")
+            self.processes.start_over()
         self._cache = self._cache if seen.cache is None else seen.cache
         if (
             seen.picture
             and self._file_stats.setdefault(seen.picture[0], seen.picture) != seen.picture
         ):
             self._file_stats[seen.picture[0]] = seen.picture
-            self._pictures.forget()
-            self._processes.start_over()
-            self._images.check()
+            self.pictures.forget()
+            self.processes.start_over()
+            self.images.check()
 
     def _report(self, seen: FileStatus) -> None:
         path = self._project.path
-        open_ = self._opener.open
+        open_ = self.opener.open
         kept = f" Your answers are kept in {self._rescued}." if self._rescued else ""
         if seen.vanished and path.exists():
             offer: Offer = "Open the new file", partial(open_, path)
@@ -227,5 +215,5 @@ class FileWatcher(QObject):
 
     def _withdraw(self) -> None:
         for text in self._said:
-            self._notices.withdraw(text)
+            self.notices.withdraw(text)
         self._said.clear()

@@ -1,5 +1,6 @@
 """Leads from question to question in the main view."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ class _Ranking(NamedTuple):
     """Those of the cells that are to be looked at again."""
 
 
+@dataclass(eq=False)
 class Guide(QObject):
     """Asks the most useful questions, one after another.
 
@@ -49,48 +51,37 @@ class Guide(QObject):
     answer_clicked = Signal(int)
     asking_changed = Signal(bool)
 
-    def __init__(
-        self,
-        document: Document,
-        estimates: LiveEstimates,
-        questions: QuestionPool,
-        selection: Selection,
-        pictures: Pictures,
-        notices: Notices,
-        canvas: Canvas,
-        fields: FieldList,
-        tags: TagList,
-        grid: Grid,
-    ) -> None:
-        super().__init__(document)
-        self._document = document
-        self._estimates = estimates
-        self._questions = questions
-        self._selection = selection
-        self._pictures = pictures
-        self._notices = notices
-        self._canvas = canvas
-        self._fields = fields
-        self._tags = tags
-        self._grid = grid
+    document: Document
+    estimates: LiveEstimates
+    questions: QuestionPool
+    selection: Selection
+    pictures: Pictures
+    notices: Notices
+    canvas: Canvas
+    fields: FieldList
+    tags: TagList
+    grid: Grid
+
+    def __post_init__(self) -> None:
+        super().__init__(self.document)
         self._what: SheetKind = ATTRIBUTES
         self.asked: Cell | None = None
         self._ahead: list[Cell] = []
         self._skipped: set[tuple[SheetKind, Cell]] = set()
-        self._answered = UndoSteps[Cell](document)
+        self._answered = UndoSteps[Cell](self.document)
         self._second_looks: set[Cell] = set()
         self._waiting = False
         self._only: int | None = None
         """The key of the one field that is being answered straight through."""
         self._skip = key_button("Skip", "Q", "Go to the next question. Esc stops.", self.next)
-        self.bar = QuestionBar(document, pictures, self.answer_clicked.emit, self._skip)
+        self.bar = QuestionBar(self.document, self.pictures, self.answer_clicked.emit, self._skip)
         self.bar.picker.skipped.connect(self.next)
         self.bar.hide()
-        selection.moved.connect(self._check)
-        tags.pointed.connect(self._check)
-        tags.pointed.connect(self._light_up)
-        estimates.changed.connect(self._renew)
-        document.reshaped.connect(self._follow_fields)
+        self.selection.moved.connect(self._check)
+        self.tags.pointed.connect(self._check)
+        self.tags.pointed.connect(self._light_up)
+        self.estimates.changed.connect(self._renew)
+        self.document.reshaped.connect(self._follow_fields)
 
     @property
     def earlier_answer(self) -> int:
@@ -98,14 +89,14 @@ class Guide(QObject):
         return int(self._cell(self.asked).answers[0, 0]) if self.asked else OPEN
 
     def _cell(self, cell: Cell) -> AnyCells:
-        return self._estimates.values(self._what, *np.array(cell)[:, None])
+        return self.estimates.values(self._what, *np.array(cell)[:, None])
 
     def next(self) -> None:
         """Ask the next question, skipping the one on screen if there is one."""
         if self.asked:
             self._skipped.add((self._what, self.asked))
         else:
-            tags = self._tags.hasFocus() or not len(self._selection.columns)
+            tags = self.tags.hasFocus() or not len(self.selection.columns)
             self._what = TAGS if tags else ATTRIBUTES
             self._ahead = []
         self._advance()
@@ -113,7 +104,7 @@ class Guide(QObject):
     def answer_through(self, key: int | None = None) -> None:
         """Ask one field, by default the current one, of each open item in the list's order."""
         if key is None:
-            if not (field := self._selection.field):
+            if not (field := self.selection.field):
                 return
             key = field.key
         self.stop()
@@ -151,7 +142,7 @@ class Guide(QObject):
             self._show_question(self.asked)
 
     def _askable(self, cell: Cell) -> bool:
-        if cell[1] not in self._document.labels.value_keys(self._what):
+        if cell[1] not in self.document.labels.value_keys(self._what):
             return False
         state = self._cell(cell)
         if state.answers[0, 0] == OPEN:
@@ -164,7 +155,7 @@ class Guide(QObject):
         self._only = None
         self._answered.clear()
         if self.bar.picker.box.hasFocus():
-            self._fields.setFocus()
+            self.fields.setFocus()
         self.bar.dismiss()
         self.asking_changed.emit(False)
 
@@ -172,29 +163,29 @@ class Guide(QObject):
         row, key = cell
         self.asked = None
         self._waiting = False
-        self._selection.show_cell(self._what, row, key)
+        self.selection.show_cell(self._what, row, key)
         if self._what.has_items:
-            if not self._grid.hasFocus():
-                is_beside_plots = is_on_screen(self._grid) and not self._fields.isVisible()
-                bring_forward(self._grid if is_beside_plots else self._fields)
-            self._canvas.frame(self._document.labels.items.box(row))
+            if not self.grid.hasFocus():
+                is_beside_plots = is_on_screen(self.grid) and not self.fields.isVisible()
+                bring_forward(self.grid if is_beside_plots else self.fields)
+            self.canvas.frame(self.document.labels.items.box(row))
         else:
-            bring_forward(self._tags)
-            self._tags.pick(index_of(self._tags.order, key), Keys.NoModifier)
+            bring_forward(self.tags)
+            self.tags.pick(index_of(self.tags.order, key), Keys.NoModifier)
         self.asking_changed.emit(True)
         self.asked = cell
-        self._canvas.light_up(NONE)
+        self.canvas.light_up(NONE)
         self._show_question(cell)
         self._renew()
 
     def _show_question(self, cell: Cell) -> None:
         row, key = cell
-        field = self._document.labels.fields[key] if self._what.has_items else None
-        offer = self._estimates.offer(field, np.array([row]))
+        field = self.document.labels.fields[key] if self._what.has_items else None
+        offer = self.estimates.offer(field, np.array([row]))
         self._skip.setText(f"Skip ({'Tab' if offer and offer.needs_typing else 'Q'})")
         self.bar.ask(self._what, key, offer)
         if (earlier := self.earlier_answer) != OPEN:
-            name = self._document.labels.value_name(self._what, key)
+            name = self.document.labels.value_name(self._what, key)
             said = (field.options if field else ("no", "yes"))[earlier]
             self.bar.question.say(f"{name}: really {said}? Enter keeps it.")
 
@@ -202,18 +193,18 @@ class Guide(QObject):
         """Offer the options again if the field that is being asked has changed."""
         offer = self.bar.picker.offer
         if self.asked and offer:
-            field = self._document.labels.fields.get(self.asked[1])
+            field = self.document.labels.fields.get(self.asked[1])
             if field and field.options != offer.field.options:
                 self._show_question((self.asked[0], field.key))
 
     def _light_up(self, tag: int) -> None:
         """Show where a tag is, but not for a question, where the whole picture has to be judged."""
-        self._canvas.light_up(NONE if self.asked else tag)
+        self.canvas.light_up(NONE if self.asked else tag)
 
     def _check(self) -> None:
         """Stop asking if the user has moved away from the question's cell."""
         if self.asked:
-            what, rows, columns = self._tags.cells_in_focus()
+            what, rows, columns = self.tags.cells_in_focus()
             if (what, *rows.tolist(), *columns.tolist()) != (self._what, *self.asked):
                 self.stop()
 
@@ -226,15 +217,15 @@ class Guide(QObject):
         only = self._only
 
         def rank() -> _Ranking:
-            showable = self._questions.showable(what)
-            estimates = self._estimates[what]
+            showable = self.questions.showable(what)
+            estimates = self.estimates[what]
             if only is not None:
-                cells = open_in_order(self._document.labels, estimates, showable, only, count)
+                cells = open_in_order(self.document.labels, estimates, showable, only, count)
                 return _Ranking(what, cells, set())
-            cells = best_questions(self._document.labels, what, estimates, showable, count, seen)
-            return _Ranking(what, cells, answered_among(self._document.labels, what, cells))
+            cells = best_questions(self.document.labels, what, estimates, showable, count, seen)
+            return _Ranking(what, cells, answered_among(self.document.labels, what, cells))
 
-        self._questions.submit(id(self), rank, self._receive)
+        self.questions.submit(id(self), rank, self._receive)
 
     def _receive(self, ranking: _Ranking) -> None:
         what, cells, answered = ranking
@@ -251,7 +242,7 @@ class Guide(QObject):
             self._advance()
         elif self._waiting:
             self.stop()
-            self._notices.warn(self._questions.nothing_to_ask(what))
+            self.notices.warn(self.questions.nothing_to_ask(what))
         for row, _ in self._ahead[1::-1]:
-            if (image := self._document.labels.place(what, row)[0]) != NONE:
-                self._pictures.picture(image)
+            if (image := self.document.labels.place(what, row)[0]) != NONE:
+                self.pictures.picture(image)

@@ -1,6 +1,7 @@
 """Notices images that were moved or changed, and finds them again."""
 
 import time
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -32,41 +33,39 @@ class _Pacer:
             self._rest_at = time.thread_time() + LATER_SPELL
 
 
+@dataclass(eq=False)
 class ImageFiles:
     """Checks the project's image files, and relinks those that have moved."""
 
-    def __init__(
-        self, parent: QWidget, document: Document, notices: Notices, surveys: WorkQueue
-    ) -> None:
-        self._parent = parent
-        self._document = document
-        self._notices = notices
-        self._surveys = surveys
+    parent: QWidget
+    document: Document
+    notices: Notices
+    surveys: WorkQueue
 
     def check(self) -> None:
         """In the background: remember new images' content, and offer to find lost ones."""
-        self._surveys.submit("check images", self._news, self._offer, Task(_Pacer()))
+        self.surveys.submit("check images", self._news, self._offer, Task(_Pacer()))
 
     def find(self) -> None:
         """Ask where the moved images are, and relink those that are found."""
-        project = self._document.project
-        form = RelinkForm(self._parent, project)
+        project = self.document.project
+        form = RelinkForm(self.parent, project)
         if form.exec():
             store = partial(project.store_relinking, form.found, form.different.isChecked())
-            self._document.attempt(store)
+            self.document.attempt(store)
 
     def _news(self) -> list[str]:
         try:
-            found = self._document.project.check_images()
+            found = self.document.project.check_images()
         except AnnotatorError:
             return []
         news = []
         for fate, images in (("moved or renamed", found.lost), ("changed on disk", found.changed)):
-            if names := self._document.labels.images.name[images].tolist():
+            if names := self.document.labels.images.name[images].tolist():
                 news.append(f"{counted(len(names), 'image')} {fate}: {first_few(names, 2)}.")
         return news
 
     def _offer(self, news: list[str]) -> None:
         if news:
             text = " ".join([*news, "The answers stay."])
-            self._notices.warn(text, ("Find…", self.find))
+            self.notices.warn(text, ("Find…", self.find))

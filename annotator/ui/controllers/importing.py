@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -97,28 +97,20 @@ def _way_out(
     return ways.get(ask_which(parent, str(error), *ways))
 
 
+@dataclass(eq=False)
 class Importing:
     """Imports files and folders into the open project."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        document: Document,
-        processes: Processes,
-        notices: Notices,
-        opener: Opener,
-        images: ImageFiles,
-    ) -> None:
-        self._parent = parent
-        self._document = document
-        self._processes = processes
-        self._notices = notices
-        self._opener = opener
-        self._images = images
+    parent: QWidget
+    document: Document
+    processes: Processes
+    notices: Notices
+    opener: Opener
+    images: ImageFiles
 
     def import_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(
-            self._parent, "Import a folder of images or annotations", self._document.last_folder
+            self.parent, "Import a folder of images or annotations", self.document.last_folder
         ):
             self.import_path(Path(folder))
 
@@ -129,29 +121,27 @@ class Importing:
         self._choose_file("Use a saved model", "Models (*.model)")
 
     def _choose_file(self, title: str, kinds: str) -> None:
-        path, _ = QFileDialog.getOpenFileName(
-            self._parent, title, self._document.last_folder, kinds
-        )
+        path, _ = QFileDialog.getOpenFileName(self.parent, title, self.document.last_folder, kinds)
         if path:
             self.import_path(Path(path))
 
     def import_path(self, path: Path) -> None:
-        if planned := ask_about_import(self._parent, self._document.project, path):
+        if planned := ask_about_import(self.parent, self.document.project, path):
             self._commit(path, planned)
 
     def _import_pictures(self, folder: Path) -> None:
-        read = partial(self._document.project.read_source, folder, PICTURES_ONLY)
-        self._commit(folder, run_waiting(self._parent, "Reading…", read))
+        read = partial(self.document.project.read_source, folder, PICTURES_ONLY)
+        self._commit(folder, run_waiting(self.parent, "Reading…", read))
 
     def _commit(self, path: Path, planned: PlannedEdit) -> None:
         edit, warnings = planned
-        notices = self._notices
+        notices = self.notices
         if edit.empty:
             notices.announce(f"Nothing new in {path.name}.", warnings)
-        if not self._document.commit(edit):
+        if not self.document.commit(edit):
             return
-        if self._document.project.follow_import(edit):
-            self._processes.start_over()
+        if self.document.project.follow_import(edit):
+            self.processes.start_over()
         if start_in(edit):
             notices.announce(
                 f"Started from {path.name}. Your answers refine its estimates.", warnings
@@ -161,21 +151,21 @@ class Importing:
             notices.announce(f"Stored {counted(count, 'vector')}.", warnings)
         else:
             self.report(edit, warnings, from_folder=path.is_dir())
-            self._images.check()
+            self.images.check()
 
     def take_dropped(self, paths: list[Path]) -> None:
         """Open a dropped project, and import anything else. A picture stands for its folder."""
         for path in dict.fromkeys(map(openable, paths)):
             if is_project(path):
-                self._opener.open(path)
+                self.opener.open(path)
                 return
             self.import_path(path)
 
     def report(self, edit: Edit, warnings: list[str], from_folder: bool) -> None:
         """Say what an import added, and offer a folder's sub-folders as categories."""
-        labels = self._document.labels
+        labels = self.document.labels
         done = f"{added_text(edit, labels)}."
-        self._notices.announce(done, warnings)
+        self.notices.announce(done, warnings)
         added = [
             a.rows
             for a in edit.additions
@@ -191,17 +181,17 @@ class Importing:
 
         def accept() -> None:
             free = (labels.items.category[items] == NONE) & (names != "")
-            self._document.do(
+            self.document.do(
                 operations.set_categories, items[free], names[free].tolist(), How.IMPORTED
             )
 
         if distinct := sorted(set(names) - {""}):
             text = f"{done} Use the sub-folder names as categories? {first_few(distinct, 4)}."
-            self._notices.warn(text, ("Use them", accept))
+            self.notices.warn(text, ("Use them", accept))
 
     def offer_new_images(self, folder: Path) -> None:
         """Offer to add a reopened folder's new images, except those removed on purpose."""
-        project = self._document.project
+        project = self.document.project
         known = set(project.labels.images.path)
 
         def count() -> int:
@@ -218,6 +208,6 @@ class Importing:
         def offer(new: int) -> None:
             if new:
                 text = f"The folder has {counted(new, 'new image')}."
-                self._notices.warn(text, ("Add", partial(self._import_pictures, folder)))
+                self.notices.warn(text, ("Add", partial(self._import_pictures, folder)))
 
-        self._document.chores.submit("new images", count, offer)
+        self.document.chores.submit("new images", count, offer)

@@ -1,5 +1,6 @@
 """What the Team menu does."""
 
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -16,28 +17,24 @@ from annotator.ui.widgets.forms import Form, FormRows, InfoDialog
 from annotator.ui.widgets.waiting import run_waiting
 
 
+@dataclass(eq=False)
 class Team:
     """Runs the Team menu's actions: signing, splitting, merging and measuring agreement."""
 
-    def __init__(
-        self, parent: QWidget, document: Document, notices: Notices, disputes: QWidget
-    ) -> None:
-        """`disputes` is the list to bring forward after a merge that leaves disagreements."""
-        self._parent = parent
-        self._document = document
-        self._notices = notices
-        self._disputes = disputes
-        self._project = document.project
-        self._folder = str(self._project.path.parent)
+    parent: QWidget
+    document: Document
+    notices: Notices
+    disputes: QWidget
+    """`disputes` is the list to bring forward after a merge that leaves disagreements."""
 
     def sign(self) -> None:
         """Ask for the name under which the user's answers are kept."""
         name = line_edit("Your name")
-        name.setText(self._project.author)
+        name.setText(self.document.project.author)
         note = "Your answers in this project are kept under this name from now on."
-        form = Form(self._parent, "Your name", "Sign", {"Name": name}, note)
+        form = Form(self.parent, "Your name", "Sign", {"Name": name}, note)
         if form.exec() and name.text().strip():
-            self._project.sign_as(name.text().strip())
+            self.document.project.sign_as(name.text().strip())
 
     def split(self) -> None:
         """Ask who takes part, and write a project for each person."""
@@ -48,52 +45,52 @@ class Team:
         )
         fields: FormRows = {"People": people, "Overlap": overlap}
         note = "Each gets a project beside this one. The overlap measures agreement."
-        form = Form(self._parent, "Split among people", "Split", fields, note)
+        form = Form(self.parent, "Split among people", "Split", fields, note)
         if form.exec():
             work = partial(
-                self._project.split,
-                self._project.path.parent,
+                self.document.project.split,
+                self.document.project.path.parent,
                 typed_names(people.text()),
                 overlap.value() / 100,
             )
-            parts = run_waiting(self._parent, "Splitting…", work)
+            parts = run_waiting(self.parent, "Splitting…", work)
             written = (f"{path.name} ({counted(n, 'item')})" for path, n in parts.items())
-            self._notices.announce(f"Wrote {', '.join(written)}.")
+            self.notices.announce(f"Wrote {', '.join(written)}.")
 
     def merge(self) -> None:
         """Ask for other projects, and merge them into this one."""
-        if paths := QFileDialog.getOpenFileNames(
-            self._parent, "Merge projects", self._folder, f"Projects (*{SUFFIX})"
-        )[0]:
+        folder = str(self.document.project.path.parent)
+        kind = f"Projects (*{SUFFIX})"
+        if paths := QFileDialog.getOpenFileNames(self.parent, "Merge projects", folder, kind)[0]:
             self.merge_in(list(map(Path, paths)))
 
     def merge_in(self, paths: list[Path]) -> None:
         edit, notes = run_waiting(
-            self._parent, "Merging…", partial(self._project.plan_merge, paths)
+            self.parent, "Merging…", partial(self.document.project.plan_merge, paths)
         )
-        if edit.empty or self._document.commit(edit):
+        if edit.empty or self.document.commit(edit):
             done = "Nothing new to merge." if edit.empty else "Merged. Undo takes it back."
-            self._notices.announce(done, notes)
+            self.notices.announce(done, notes)
             if any("disagree" in note for note in notes):
-                bring_forward(self._disputes)
+                bring_forward(self.disputes)
 
     def agreement(self) -> None:
         """Show how well people agree on the cells that more than one has answered."""
-        labels = self._document.labels
+        labels = self.document.labels
         tables = run_waiting(
-            self._parent,
+            self.parent,
             "Counting…",
             lambda: [t for what in SheetKind for t in agreement_tables(labels, what)],
         )
         if not tables:
             inform(
-                self._parent,
+                self.parent,
                 "No cell has been answered by two people. Split with an overlap, and merge.",
             )
             return
         pairs = (
             row(*map(text_table, tables[start : start + 2])) for start in range(0, len(tables), 2)
         )
-        dialog = InfoDialog(self._parent, "Agreement", *pairs)
+        dialog = InfoDialog(self.parent, "Agreement", *pairs)
         dialog.resize(900, 460)
         dialog.open()

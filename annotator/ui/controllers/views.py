@@ -1,5 +1,7 @@
 """Switches the window between its panels and the views that need all of it."""
 
+from dataclasses import dataclass
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
@@ -15,38 +17,36 @@ from annotator.ui.widgets.docks import Docks
 WholeView = Sweep | AuditView | ObjectReview
 
 
+@dataclass(eq=False)
 class Views(QStackedWidget):
     """The window's centre, which shows the canvas, the sweep, the audit or the review."""
 
     switched = Signal()
     """Sent when a view has taken over the window, or has been left."""
 
-    def __init__(
-        self,
-        selection: Selection,
-        notices: Notices,
-        docks: Docks,
-        guide: Guide,
-        centre: QWidget,
-        sweep: Sweep,
-        audit: AuditView,
-        review: ObjectReview,
-    ) -> None:
-        """`centre` is shown between the panels."""
+    selection: Selection
+    notices: Notices
+    docks: Docks
+    guide: Guide
+    centre: QWidget
+    sweep: Sweep
+    audit: AuditView
+    review: ObjectReview
+    """`centre` is shown between the panels."""
+
+    def __post_init__(self) -> None:
         super().__init__()
-        self._selection = selection
-        self._notices = notices
-        self._docks = docks
-        self._guide = guide
-        self.sweep = sweep
-        self.audit = audit
-        self.review = review
         self.task: WholeView | None = None
         """The view that has taken over the window and the labelling keys, if any."""
-        self.addWidget(centre)
-        for signal in (docks.changing, sweep.finished, audit.finished, review.finished):
+        self.addWidget(self.centre)
+        for signal in (
+            self.docks.changing,
+            self.sweep.finished,
+            self.audit.finished,
+            self.review.finished,
+        ):
             signal.connect(self.leave)
-        notices.posted.connect(self._repeat_notice)
+        self.notices.posted.connect(self._repeat_notice)
 
     @property
     def name(self) -> str:
@@ -67,8 +67,8 @@ class Views(QStackedWidget):
         if was_in_use:
             return
         self.task = task
-        self._guide.stop()
-        self._docks.hide_all()
+        self.guide.stop()
+        self.docks.hide_all()
         # Added only while in use, since a stack is as wide as its widest page.
         self.setCurrentIndex(self.addWidget(task))
         self.switched.emit()
@@ -82,7 +82,7 @@ class Views(QStackedWidget):
             task.end()
             self.task = None
             self.removeWidget(task)
-            self._docks.put_back()
+            self.docks.put_back()
             self.switched.emit()
 
     def enlarge(self, panel: QWidget) -> None:
@@ -90,20 +90,20 @@ class Views(QStackedWidget):
         was_enlarged = self.isHidden()
         self.shrink()
         if not was_enlarged:
-            self._docks.hide_all(but=panel)
+            self.docks.hide_all(but=panel)
             self.hide()
 
     def shrink(self) -> None:
         """Put an enlarged panel back among the others."""
         if self.isHidden():
             self.show()
-            self._docks.put_back()
+            self.docks.put_back()
 
     def more_like(self) -> None:
         """Sweep the items that look most like the current one."""
         if self.task:
             self.sweep.more_like()
-        elif (item := self._selection.items.current) != NONE:
+        elif (item := self.selection.items.current) != NONE:
             self.sweep.controls.what.setCurrentIndex(0)
             self.toggle(self.sweep)
             self.sweep.more_like(item)
@@ -117,4 +117,4 @@ class Views(QStackedWidget):
     def _repeat_notice(self, text: str) -> None:
         """Repeat a notice in the status bar while a view hides the notices."""
         if self.task:
-            self._notices.flash(text, 10_000)
+            self.notices.flash(text, 10_000)

@@ -5,8 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from annotator.project.summaries import BATCH_HEADINGS, BatchNeeds, batch_needs
-from annotator.ui.state import Document, LiveEstimates, Processes, Summaries
+from annotator.project.summaries import BATCH_HEADINGS, BatchNeeds
 from annotator.ui.widgets.basic import button, choosable_table, fill_table, label, row
 from annotator.ui.widgets.forms import InfoDialog
 
@@ -17,10 +16,7 @@ class BatchesDialog(InfoDialog):
     def __init__(
         self,
         parent: QWidget,
-        document: Document,
-        estimates: LiveEstimates,
-        processes: Processes,
-        summaries: Summaries,
+        is_analysing: bool,
         show: Callable[[str], object],
         ask_about: Callable[[str], object],
     ) -> None:
@@ -30,7 +26,7 @@ class BatchesDialog(InfoDialog):
             "A batch is the items that one import added. Unfamiliar items are unlike anything "
             "answered, so their estimates may be worse than expected. Questions take them first."
         )
-        if processes.progress.stage:
+        if is_analysing:
             note += " The pictures are still being analysed, so these figures will change."
         actions = row(
             None,
@@ -43,10 +39,8 @@ class BatchesDialog(InfoDialog):
         self.resize(680, 340)
         self.table.activated.connect(lambda: self._start(show))
         self.table.setFocus()
-        needs = partial(batch_needs, document.labels, dict(estimates.by_sheet))
-        summaries.submit(BatchesDialog, needs, self._receive)
 
-    def _receive(self, found: list[BatchNeeds]) -> None:
+    def list_needs(self, found: list[BatchNeeds]) -> None:
         self._names = [needs.name for needs in found]
         fill_table(self.table, [needs.texts for needs in found])
         self.table.selectRow(len(found) - 1)

@@ -8,14 +8,7 @@ from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.project.summaries import Outlook, figure_text, outlooks
 from annotator.ui.state import Document, LiveEstimates, Summaries
-from annotator.ui.widgets.basic import (
-    button,
-    choosable_table,
-    described,
-    fill_table,
-    label,
-    row,
-)
+from annotator.ui.widgets.basic import button, choosable_table, described, fill_table, label, row
 from annotator.ui.widgets.forms import InfoDialog
 
 HEADINGS = ("Field", "Answers", "Model, %", "Commonest, %", "More answers", "Verdict")

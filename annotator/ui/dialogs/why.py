@@ -21,7 +21,7 @@ from annotator.ui.widgets import basic
 from annotator.ui.widgets.basic import described, heading, label
 from annotator.ui.widgets.cell_looks import CellLooks
 from annotator.ui.widgets.forms import InfoDialog
-from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail, fitted
+from annotator.ui.widgets.tiles import Tiles, draw_text, draw_thumbnail, fitted
 
 NEIGHBOURS = 12
 FOCUS_SIDE = 128
@@ -87,12 +87,6 @@ class Neighbours(Tiles):
     def count(self) -> int:
         return len(self.rows)
 
-    def current(self) -> int:
-        return -1
-
-    def pick(self, index: int, keys: Keys) -> None:
-        """Do nothing: these tiles cannot be selected."""
-
     def hint(self) -> str:
         return "" if self.count() else "None yet: this needs answers, and the images analysed."
 
@@ -122,10 +116,7 @@ class FocusView(QWidget):
         self._place = place
         self.setFixedSize(FOCUS_SIDE, FOCUS_SIDE)
         described(self, "Where the model looks")
-        pictures.thumbnail_ready.connect(self.repaint_soon)
-
-    def repaint_soon(self) -> None:
-        self.update()
+        pictures.thumbnail_ready.connect(self.update)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         image, box = self._picture

@@ -13,7 +13,7 @@ from annotator.labels.views.option_offer import OptionOffer
 from annotator.project.questions import Audit, draw_audit
 from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.question_bar import QuestionBar, key_button
-from annotator.ui.state import Document, LiveEstimates, Pictures, Processes, QuestionPool
+from annotator.ui.state import Document, LiveEstimates, Pictures, QuestionPool
 from annotator.ui.state.explain import row_caption
 from annotator.ui.widgets.basic import (
     ElidedLabel,
@@ -46,14 +46,12 @@ class AuditView(QStackedWidget):
         self,
         document: Document,
         estimates: LiveEstimates,
-        processes: Processes,
         questions: QuestionPool,
         pictures: Pictures,
     ) -> None:
         super().__init__()
         self._document = document
         self._estimates = estimates
-        self._processes = processes
         self._questions = questions
         self._pictures = pictures
         self.audit: Audit | None = None
@@ -109,7 +107,7 @@ class AuditView(QStackedWidget):
         """Draw a new sample, and ask about its first cell."""
         what = self.what.chosen
         wait_for_estimates(
-            self, lambda: self._estimates.caught_up(what) or what in self._processes.failures
+            self, lambda: self._estimates.caught_up(what) or self._estimates.failure(what)
         )
         size = self.sample.value()
 

@@ -13,9 +13,7 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import NO, YES
 from annotator.labels.tables import NONE
 from annotator.ui.state import Document, Pictures, Selection
-from annotator.ui.widgets.basic import (
-    described,
-)
+from annotator.ui.widgets.basic import described
 from annotator.ui.widgets.theme import draw_cell
 from annotator.ui.widgets.tiles import draw_thumbnail
 

@@ -1,11 +1,12 @@
 """Lists of cells to look at again: likely mistakes, and cells on which people disagree."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
 
 from annotator.common.arrays import Ints
 from annotator.common.wording import counted
@@ -27,6 +28,46 @@ from annotator.ui.widgets.threads import soon
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
+class ReviewKind(NamedTuple):
+    """Which cells a list holds, and how they are settled."""
+
+    name: str
+    empty: str
+    find: Callable[[SheetSlice], Ints]
+    buttons: list[tuple[str, str, str, Callable[["ReviewTiles"], None]]]
+    """Each one's text, key, tip and action."""
+
+
+MISTAKES = ReviewKind(
+    "Likely mistakes",
+    "No unchecked answer breaks a rule or looks wrong to the model.",
+    likely_mistakes,
+    [
+        ("Keep", "Enter", "The answer is right", lambda tiles: tiles.settle()),
+        (
+            "Fix",
+            "V",
+            "Give the model's answer. A digit chooses another option.",
+            lambda tiles: tiles.settle(flip=True),
+        ),
+    ],
+)
+DISPUTES = ReviewKind(
+    "Disagreements",
+    "Nobody disagrees. File ▸ Team ▸ Merge brings in others' work.",
+    disputed_cells,
+    [
+        (
+            "Yes",
+            "Y",
+            "Settle it as yes. A digit settles a choice.",
+            lambda tiles: tiles.settle(YES),
+        ),
+        ("No", "N", "Settle it as no", lambda tiles: tiles.settle(NO)),
+    ],
+)
+
+
 class ReviewTiles(Tiles):
     """A tile for each cell to review, with its crop, its answer and why it is listed."""
 
@@ -36,16 +77,14 @@ class ReviewTiles(Tiles):
         estimates: LiveEstimates,
         selection: Selection,
         pictures: Pictures,
-        name: str,
-        empty: str,
+        kind: ReviewKind,
     ) -> None:
-        super().__init__(name, QSize(300, 84))
+        super().__init__(kind.name, QSize(300, 84))
         self._document = document
         self._estimates = estimates
         self._selection = selection
         self._pictures = pictures
-        self._current = -1
-        self._empty = empty
+        self._empty = kind.empty
         self.what: SheetKind = ATTRIBUTES
         self.cells = np.zeros((0, 2), np.int64)
         for signal in (document.edited, pictures.thumbnail_ready):
@@ -54,9 +93,6 @@ class ReviewTiles(Tiles):
 
     def count(self) -> int:
         return len(self.cells)
-
-    def current(self) -> int:
-        return self._current
 
     def hint(self) -> str:
         if self.count():
@@ -67,11 +103,8 @@ class ReviewTiles(Tiles):
     def show_cells(self, what: SheetKind, cells: Ints) -> None:
         self.what = what
         self.cells = cells
-        self._current = -1
         self.verticalScrollBar().setValue(0)
-        self.arrange()
-        if self.count() and self.hasFocus():
-            self.pick(0, Keys.NoModifier)
+        self.start_again()
 
     def pick(self, index: int, keys: Keys) -> None:
         if self._cell(index):
@@ -167,25 +200,29 @@ class ReviewTiles(Tiles):
 
 
 class Review(LazyPanel):
-    """A panel that lists the cells that `find` returns, for the user to settle.
+    """A panel that lists one kind of cell, for the user to settle.
 
     The list holds still until it is asked for again.
     """
 
     def __init__(
         self,
+        document: Document,
         estimates: LiveEstimates,
         summaries: Summaries,
         selection: Selection,
-        tiles: ReviewTiles,
-        find: Callable[[SheetSlice], Ints],
-        *buttons: QWidget,
+        pictures: Pictures,
+        kind: ReviewKind,
     ) -> None:
         super().__init__()
         self._summaries = summaries
         self._selection = selection
-        self.tiles = tiles
-        self._find = find
+        self.tiles = ReviewTiles(document, estimates, selection, pictures, kind)
+        self._find = kind.find
+        buttons = [
+            key_button(text, key, tip, partial(act, self.tiles))
+            for text, key, tip, act in kind.buttons
+        ]
         self._count = ElidedLabel(faint=True)
         self.what = SheetChoice("Whose answers")
         self.what.activated.connect(self.refresh)
@@ -220,52 +257,3 @@ class Review(LazyPanel):
             self.set_content(len(found) > 0)
 
         self._summaries.submit(id(self), find, show)
-
-
-def mistakes_list(
-    document: Document,
-    estimates: LiveEstimates,
-    summaries: Summaries,
-    selection: Selection,
-    pictures: Pictures,
-) -> Review:
-    """The panel of answers that break a rule or look wrong to the model."""
-    tiles = ReviewTiles(
-        document,
-        estimates,
-        selection,
-        pictures,
-        "Likely mistakes",
-        "No unchecked answer breaks a rule or looks wrong to the model.",
-    )
-    keep = key_button("Keep", "Enter", "The answer is right", tiles.settle)
-    fix = key_button(
-        "Fix",
-        "V",
-        "Give the model's answer. A digit chooses another option.",
-        lambda: tiles.settle(flip=True),
-    )
-    return Review(estimates, summaries, selection, tiles, likely_mistakes, keep, fix)
-
-
-def disputes_list(
-    document: Document,
-    estimates: LiveEstimates,
-    summaries: Summaries,
-    selection: Selection,
-    pictures: Pictures,
-) -> Review:
-    """The panel of cells on which people disagree."""
-    tiles = ReviewTiles(
-        document,
-        estimates,
-        selection,
-        pictures,
-        "Disagreements",
-        "Nobody disagrees. File ▸ Team ▸ Merge brings in others' work.",
-    )
-    yes = key_button(
-        "Yes", "Y", "Settle it as yes. A digit settles a choice.", lambda: tiles.settle(YES)
-    )
-    no = key_button("No", "N", "Settle it as no", lambda: tiles.settle(NO))
-    return Review(estimates, summaries, selection, tiles, disputed_cells, yes, no)

@@ -25,7 +25,6 @@ class CopyTiles(Tiles):
         self._pictures = pictures
         self.groups: list[Ints] = []
         self.empty_text = ""
-        self._current = -1
         for signal in (document.edited, pictures.thumbnail_ready):
             signal.connect(self.repaint_soon)
         selection.moved.connect(self._check)
@@ -33,18 +32,12 @@ class CopyTiles(Tiles):
     def count(self) -> int:
         return len(self.groups)
 
-    def current(self) -> int:
-        return self._current
-
     def hint(self) -> str:
         return "" if self.groups else self.empty_text
 
     def show_groups(self, groups: list[Ints]) -> None:
         self.groups = groups
-        self._current = -1
-        self.arrange()
-        if groups and self.hasFocus():
-            self.pick(0, Keys.NoModifier)
+        self.start_again()
 
     def pick(self, index: int, keys: Keys) -> None:
         self._select(index, copies.best_answered(self._document.labels, self.groups[index]))

@@ -9,14 +9,7 @@ from annotator.labels.settings import reads_text
 from annotator.labels.views.filter import SHOWS, Filter
 from annotator.project.background import SearchResult
 from annotator.ui.state import Document, Notices, Processes, Selection
-from annotator.ui.widgets.basic import (
-    button,
-    choice,
-    line_edit,
-    narrow,
-    row,
-    tooltip,
-)
+from annotator.ui.widgets.basic import button, choice, line_edit, narrow, row, tooltip
 from annotator.ui.widgets.theme import NOTICE
 from annotator.ui.widgets.threads import soon
 

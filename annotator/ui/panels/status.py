@@ -107,7 +107,7 @@ class Status(QStatusBar):
         is_waiting = isinstance(chore, TuningProgress) and self._processes.progress.stage
         progress = chore if chore and not is_waiting else self._processes.progress
         self.cancel.setVisible(chore is not None)
-        if any(what in self._processes.failures for what in SheetKind):
+        if any(map(self._estimates.failure, SheetKind)):
             model = "model failed: showing the last estimates"
         elif not all(map(self._estimates.up_to_date, SheetKind)):
             model = "learning…"

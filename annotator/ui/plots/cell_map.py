@@ -15,16 +15,12 @@ from annotator.common.arrays import Ints
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.project.summaries import (
-    FEW_ANSWERS,
-    HeatmapData,
-    is_light,
-)
+from annotator.project.summaries import FEW_ANSWERS, HeatmapData, is_light
 from annotator.ui.plots.colour_bar import ColourBar, colour_map
 from annotator.ui.plots.heatmap_marks import HeatmapMarks
 from annotator.ui.plots.name_axis import NameAxis
 from annotator.ui.plots.plot_panel import PlotPanel
-from annotator.ui.state import Document, Notices, Selection, Summaries
+from annotator.ui.state import Selection, Summaries
 from annotator.ui.widgets.basic import column, row, tooltip
 
 ORDERS = {
@@ -47,16 +43,10 @@ class CellMap(PlotPanel):
     """
 
     def __init__(
-        self,
-        document: Document,
-        summaries: Summaries,
-        selection: Selection,
-        notices: Notices,
-        name: str,
-        *controls: QWidget,
+        self, summaries: Summaries, selection: Selection, name: str, *controls: QWidget
     ) -> None:
         self._axes = {side: NameAxis(side) for side in ("left", "bottom")}
-        super().__init__(document, summaries, selection, notices, name, self._axes)
+        super().__init__(summaries, selection, name, self._axes)
         self.shown: HeatmapData | None = None
         self._order: tuple[object, tuple[Ints, Ints]] | None = None
         self.orders = QActionGroup(self)

@@ -9,13 +9,9 @@ from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
 from annotator.labels.views.filter import PickedRows
-from annotator.project.summaries import (
-    Guesses,
-    HeatmapData,
-    confusion_map,
-)
+from annotator.project.summaries import Guesses, HeatmapData, confusion_map
 from annotator.ui.plots.cell_map import CellMap
-from annotator.ui.state import Document, Notices, Selection, Summaries
+from annotator.ui.state import Selection, Summaries
 from annotator.ui.widgets.basic import ElidedLabel
 from annotator.ui.widgets.threads import painting_meanwhile
 
@@ -25,11 +21,9 @@ def _confusion_text(shown: HeatmapData, down: int, across: int) -> str:
 
 
 class ConfusionMap(CellMap):
-    def __init__(
-        self, document: Document, summaries: Summaries, selection: Selection, notices: Notices
-    ) -> None:
+    def __init__(self, summaries: Summaries, selection: Selection) -> None:
         self._title = ElidedLabel()
-        super().__init__(document, summaries, selection, notices, "Confusions", self._title)
+        super().__init__(summaries, selection, "Confusions", self._title)
         self._field: Field | None = None
         selection.moved.connect(self._follow_field)
 

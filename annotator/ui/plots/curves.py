@@ -20,14 +20,7 @@ from annotator.project.comparison import MethodComparison
 from annotator.project.summaries import FEWEST, CurveSet, NamedCurve, curve_set
 from annotator.ui.plots.plot_panel import PlotPanel
 from annotator.ui.state import Document, LiveEstimates, Notices, Selection, Summaries
-from annotator.ui.widgets.basic import (
-    SheetChoice,
-    column,
-    described,
-    narrow,
-    row,
-    tooltip,
-)
+from annotator.ui.widgets.basic import SheetChoice, column, described, narrow, row, tooltip
 from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.theme import ACCENT, ESTIMATE
 from annotator.ui.widgets.threads import Inbox
@@ -65,8 +58,10 @@ class Curves(PlotPanel):
         selection: Selection,
         notices: Notices,
     ) -> None:
-        super().__init__(document, summaries, selection, notices, "Precision-recall curves")
+        super().__init__(summaries, selection, "Precision-recall curves")
+        self._document = document
         self._estimates = estimates
+        self._notices = notices
         self.what = narrow(SheetChoice("Which model to judge"))
         self.drawn: CurveSet | None = None
         self._tag = NONE
@@ -108,11 +103,7 @@ class Curves(PlotPanel):
         for value, tool in self.errors.items():
             tool.clicked.connect(lambda _=False, value=value: self.show_errors(value))
         self.page.setSpacing(0)
-        for part in (
-            row(self.legend),
-            row(self.readout),
-            row(*self.errors.values(), None),
-        ):
+        for part in (row(self.legend), row(self.readout), row(*self.errors.values(), None)):
             self.page.addLayout(part)
         self.setLayout(column(row((self.what, 1), self.more), (self.stack, 1), margin=4))
         self.what.activated.connect(self._compare)

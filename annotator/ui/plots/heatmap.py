@@ -11,13 +11,9 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.filter import PickedRows
-from annotator.project.summaries import (
-    HeatmapData,
-    rates_map,
-    together_map,
-)
+from annotator.project.summaries import HeatmapData, rates_map, together_map
 from annotator.ui.plots.cell_map import CellMap
-from annotator.ui.state import Document, LiveEstimates, Notices, Selection, Summaries
+from annotator.ui.state import Document, LiveEstimates, Selection, Summaries
 from annotator.ui.widgets.basic import choice, narrow
 from annotator.ui.widgets.threads import painting_meanwhile
 
@@ -37,11 +33,11 @@ class Heatmap(CellMap):
         estimates: LiveEstimates,
         summaries: Summaries,
         selection: Selection,
-        notices: Notices,
     ) -> None:
         self.kind = narrow(choice("What the heatmap shows", KINDS))
         self.source = narrow(choice("What its values count", BASES))
-        super().__init__(document, summaries, selection, notices, "Heatmap", self.kind, self.source)
+        super().__init__(summaries, selection, "Heatmap", self.kind, self.source)
+        self._document = document
         self._estimates = estimates
         self._had_categories = True
         for signal in (self.kind.activated, self.source.activated):

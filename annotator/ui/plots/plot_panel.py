@@ -1,45 +1,38 @@
 """What the plots share: redrawing on another thread, a menu, and a message for too few data."""
 
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QPalette, QPen
-from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
 
-from annotator.report.sizes import roomy_size
-from annotator.ui.dialogs.files.figure_form import FigureForm
-from annotator.ui.state import Document, Notices, Selection, Summaries
+from annotator.ui.state import Selection, Summaries
 from annotator.ui.widgets.basic import ElidedLabel, column, described, label
 from annotator.ui.widgets.docks import LazyPanel
 from annotator.ui.widgets.threads import soon
-from annotator.ui.widgets.waiting import run_waiting
 
 
 class PlotPanel(LazyPanel):
     """The base of the live plots. A subclass supplies `work` and `draw`."""
 
     enlarge = Signal()
+    save_wanted = Signal(str, object)
+    """Sent with the plot's name and its `numbers`."""
     picked = Signal()
     """Sent when a click has set the filter to the items behind part of the plot."""
 
     def __init__(
         self,
-        document: Document,
         summaries: Summaries,
         selection: Selection,
-        notices: Notices,
         name: str,
         axes: dict[str, Any] | None = None,
     ) -> None:
         super().__init__()
-        self._document = document
         self._summaries = summaries
         self._selection = selection
-        self._notices = notices
         self.numbers: Any = None
         """What is drawn, as `report.figures` takes it."""
         self.plot = pg.PlotWidget(axisItems=axes, enableMenu=False)
@@ -65,7 +58,9 @@ class PlotPanel(LazyPanel):
         self.more.setMenu(self.menu)
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.menu.addAction("Enlarge, or go back", self.enlarge.emit)
-        self._save = self.menu.addAction("Save as a figure, or its numbers…", self._choose_file)
+        self._save = self.menu.addAction(
+            "Save as a figure, or its numbers…", lambda: self.save_wanted.emit(name, self.numbers)
+        )
         self.menu.addSeparator()
         self.refresh = soon(self, 120, self._compute)
         for signal in (summaries.outdated, selection.listed, self.awaited):
@@ -87,37 +82,12 @@ class PlotPanel(LazyPanel):
         """A pen for lines, scaled because pyqtgraph measures them in the screen's own pixels."""
         return pg.mkPen(colour, width=2 * self.devicePixelRatioF())
 
-    def save(self, path: Path, centimetres: tuple[float, float] | None = None) -> None:
-        def write(numbers: Any) -> None:
-            from annotator.report.figures import save_plot
-
-            # The dialog has asked about replacing.
-            with self._document.project.targets(overwrite=True) as targets:
-                targets.check(path)
-            save_plot(path, numbers, centimetres)
-
-        run_waiting(self, f"Writing {path.name}…", partial(write, self.numbers))
-
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._recolour()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu.popup(event.globalPos())
-
-    def _choose_file(self) -> None:
-        form = FigureForm(self, roomy_size(self.numbers))
-        if not form.exec():
-            return
-        suffix = form.kind.currentData()
-        shown = f"{form.kind.currentText()} (*{suffix})"
-        dialog = QFileDialog(self, "Save the plot", self._document.last_folder, shown)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffix)
-        dialog.selectFile(self.plot.accessibleName().lower() + suffix)
-        if dialog.exec():
-            self.save(path := Path(dialog.selectedFiles()[0]), form.centimetres())
-            self._notices.announce(f"Wrote {path}.")
 
     def _recolour(self) -> None:
         self.plot.setBackground(self.palette().base().color())

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.common.arrays import Floats
 from annotator.ui.plots.plot_panel import PlotPanel
-from annotator.ui.state import Document, Notices, Selection, Summaries
+from annotator.ui.state import Selection, Summaries
 from annotator.ui.state.tally import Tally
 from annotator.ui.widgets.basic import column, row, tooltip
 from annotator.ui.widgets.theme import ESTIMATE
@@ -16,17 +16,8 @@ from annotator.ui.widgets.theme import ESTIMATE
 class ProgressPlot(PlotPanel):
     """Plots how the expected number of wrong cells changes as answers are given."""
 
-    def __init__(
-        self,
-        document: Document,
-        summaries: Summaries,
-        selection: Selection,
-        notices: Notices,
-        tally: Tally,
-    ) -> None:
-        super().__init__(
-            document, summaries, selection, notices, "Expected wrong cells against answers"
-        )
+    def __init__(self, summaries: Summaries, selection: Selection, tally: Tally) -> None:
+        super().__init__(summaries, selection, "Expected wrong cells against answers")
         self._tally = tally
         self.line = self.plot.plot(pen=self.pen(ESTIMATE))
         self.plot.setMouseEnabled(False, False)

@@ -70,6 +70,10 @@ class LiveEstimates(QObject):
         """Whether the estimates come from a complete fit that knows of every answer."""
         return self.by_sheet[what].settled and self.caught_up(what)
 
+    def failure(self, what: SheetKind) -> str:
+        """Why a sheet's learner has failed; empty if it has not."""
+        return self._processes.failures.get(what, "")
+
     def save(self) -> None:
         """Put new estimates in the cache, so that the project reopens with them."""
         for what, estimates in self.by_sheet.items():

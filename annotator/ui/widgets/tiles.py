@@ -163,16 +163,24 @@ class Tiles(PaintedView):
     def __init__(self, name: str, tile: QSize) -> None:
         super().__init__(name)
         self._tile = tile
+        self._current = -1
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def count(self) -> int:
         raise NotImplementedError
 
     def current(self) -> int:
-        raise NotImplementedError
+        return self._current
 
     def pick(self, index: int, keys: Keys) -> None:
-        raise NotImplementedError
+        """Select a tile. It does nothing unless a view overrides it."""
+
+    def start_again(self) -> None:
+        """Show new tiles, with the first one picked if the view has the focus."""
+        self._current = -1
+        self.arrange()
+        if self.count() and self.hasFocus():
+            self.pick(0, Keys.NoModifier)
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         raise NotImplementedError

@@ -25,7 +25,7 @@ class ProgressDialog(QDialog):
         self,
         parent: QWidget | None,
         title: str,
-        ready: Callable[[], bool],
+        ready: Callable[[], object],
         cancel: Callable[[], bool] | None,
         done: Callable[[], int] = int,
     ) -> None:
@@ -58,13 +58,13 @@ class ProgressDialog(QDialog):
             super().reject()
 
 
-def wait_for(parent: QWidget, title: str, ready: Callable[[], bool]) -> None:
+def wait_for(parent: QWidget, title: str, ready: Callable[[], object]) -> None:
     """Show a progress dialog until `ready` returns True. Raises `Cancelled` if the user cancels."""
     if not ready() and not ProgressDialog(parent, title, ready, lambda: True).exec():
         raise Cancelled
 
 
-def wait_for_estimates(parent: QWidget, ready: Callable[[], bool]) -> None:
+def wait_for_estimates(parent: QWidget, ready: Callable[[], object]) -> None:
     wait_for(parent, "Bringing the estimates up to date…", ready)
 
 

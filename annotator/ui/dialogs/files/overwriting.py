@@ -15,14 +15,24 @@ from annotator.ui.widgets.waiting import run_waiting
 T = TypeVar("T")
 
 
-def save_dialog(parent: QWidget, title: str, start: Path, kinds: str) -> QFileDialog:
-    """A dialog that does not ask about replacing, since `write_asking` knows better when to."""
+def ask_where(
+    parent: QWidget, title: str, start: Path, kinds: str, confirm: bool = False
+) -> Path | None:
+    """Ask for a file to write; None if cancelled. `kinds` are Qt's filters, each with one suffix.
+
+    Without `confirm` it does not ask about replacing, since `write_asking` knows better when to.
+    """
+
+    def use_suffix(kind: str) -> None:
+        dialog.setDefaultSuffix(kind.rpartition("(*")[2].removesuffix(")"))
+
     dialog = QFileDialog(parent, title, str(start.parent), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-    dialog.setDefaultSuffix(start.suffix)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm)
+    dialog.filterSelected.connect(use_suffix)
+    use_suffix(kinds.split(";;")[0])
     dialog.selectFile(start.name)
-    return dialog
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
 
 
 def write_asking(parent: QWidget, path: Path, write: Callable[[bool], T]) -> T:
