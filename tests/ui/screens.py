@@ -34,7 +34,7 @@ def visit_screens(window, table, look):
 
     look("main", window)
     for title, dock in window.parts.docks.by_title.items():
-        dock.summoned.emit()
+        dock.requested.emit()
         look(title, window)
     window.menus.actions["label"].trigger()
     for name in ("question", "sweep", "audit"):

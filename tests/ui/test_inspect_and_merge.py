@@ -12,6 +12,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, YES, How
 from annotator.labels.views.filter import Filter
 from annotator.project import ExportOptions, OpenProject
+from annotator.ui.dialogs.files.figure_form import FigureForm
 from annotator.ui.dialogs.filter_form import FilterForm
 from annotator.ui.dialogs.why import WhyDialog
 from annotator.ui.widgets.forms import Form
@@ -40,6 +41,11 @@ def test_a_click_on_the_heatmap_shows_those_items(answered, tmp_path):
     )
     for name in ("m.png", "m.svg", "m.pdf", "m.csv"):
         user.parts.exporting.save_plot_to(tmp_path / name, heatmap.numbers, (12.7, 7.62))
+    user.on_dialog(FigureForm, lambda form: form.kind.setCurrentIndex(form.kind.findData(".csv")))
+    typed = str(tmp_path / "from the menu")
+    user.on_dialog(QFileDialog, lambda dialog: dialog.findChild(QLineEdit).setText(typed))
+    next(a for a in heatmap.menu.actions() if a.text().startswith("Save")).trigger()
+    assert (tmp_path / "from the menu.csv").read_text() == (tmp_path / "m.csv").read_text()
     assert Image.open(tmp_path / "m.png").size == (1500, 900)
     assert b"/MediaBox [ 0 0 360 216 ]" in (tmp_path / "m.pdf").read_bytes()
     for text in ("category", "share of items, %", heatmap.shown.cell_label(0, 0)):

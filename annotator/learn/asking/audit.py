@@ -15,7 +15,7 @@ from annotator.labels.views.cells import Cells
 from annotator.labels.views.choice_cells import ChoiceCells
 from annotator.labels.views.field_cells import AnyCells, FieldCells
 
-# Even a cell that the model is sure of must have a real chance, or its blind spots stay unseen.
+# Every cell needs some chance of being drawn, or confident errors would never be found.
 LEAST_DOUBT = 0.002
 DRAWS = 4000
 OPTION = 2
@@ -61,7 +61,7 @@ class Audit:
     yeses: int
     """The number of yeses in the whole completed matrix, answers included."""
     unseen: list[float]
-    """For guessed noes, yeses and options: how many cells an error would typically stand for."""
+    """For guessed noes, yeses and options: the typical sampling weight of an error."""
     choices: list[bool] = field(default_factory=list)
     """Whether each sampled cell is of a choice; empty if none is."""
     has_yes_no: bool = True

@@ -1,4 +1,4 @@
-"""Finds answers that deserve a second look. Uses numpy alone."""
+"""Finds likely labelling errors ("slips") from held-out estimates. Uses numpy alone."""
 
 from collections.abc import Callable, Iterator
 
@@ -10,18 +10,18 @@ from annotator.labels.views.field_cells import AnyCells, FieldCells
 from annotator.labels.views.sheet_slice import SheetSlice
 
 # An answer is doubtful when a model that has not seen it finds another this many times as likely.
-# Among many options that goes for the average one, which is a stricter test.
+# With more than two options it is compared with the mean of the others, so the limit is lower.
 DOUBTFUL_OF_TWO = 9.0
 DOUBTFUL_OF_MANY = 4.0
-# The list of likely mistakes goes on further, since a person can stop reading it.
+# The list of likely mistakes uses a lower limit, since a person can stop reading it.
 LISTED_OF_TWO = 5.0
-# Before a column has this many answers, a surprise says more about the model than the person.
+# With fewer answers in a column, the model is too weak to judge them.
 ENOUGH = 20
-# The odds that an answer is a slip, until second looks at its field show otherwise.
+# The prior odds that an answer is a slip, and that prior's weight as a number of rechecks.
 USUAL_ODDS = 0.05
-LOOKS_BELIEVED = 2
-# Overlooking a wrong guess is this many times as easy as pressing a wrong key.
-OVERLOOKING = 6.0
+PRIOR_RECHECKS = 2
+# A confirmed guess is this many times as likely to be wrong as an answer that was typed.
+CONFIRMED_ERROR_FACTOR = 6.0
 
 
 def suspicions(cells: AnyCells) -> Floats:
@@ -35,23 +35,23 @@ def suspicions(cells: AnyCells) -> Floats:
 def slip_chances(cells: AnyCells) -> Floats:
     """For each doubtful answer, the chance that it is a slip; zero for all other cells.
 
-    A model cannot tell a slip from a hard item, but second looks can. Those that leave an answer
-    still surprising have kept it, and lower the odds for the whole column. The others raise them.
+    A model cannot tell a slip from a hard item, so rechecks set each column's odds. A rechecked
+    answer that the model still disputes counts as kept, and lowers them. Any other raises them.
     """
     surprise = _weighed_surprise(cells)
     checked = cells.hows == How.CHECKED
     kept = (checked & (surprise > 1)).sum(axis=0)
     changed = checked.sum(axis=0) - kept
-    odds = surprise * (USUAL_ODDS * (changed + LOOKS_BELIEVED) / (kept + LOOKS_BELIEVED))
+    odds = surprise * (USUAL_ODDS * (changed + PRIOR_RECHECKS) / (kept + PRIOR_RECHECKS))
     doubtful = _doubtful(cells, surprise, DOUBTFUL_OF_TWO)
     return np.where(doubtful, odds / (1 + odds), 0).astype(np.float32)
 
 
 def _weighed_surprise(cells: AnyCells) -> Floats:
-    """A guess that was only confirmed, and that the model has since dropped, counts for more."""
+    """The odds against each answer, raised for confirmed guesses that the model now disputes."""
     surprise = np.nan_to_num(cells.surprise)
     dropped = (cells.hows == How.CONFIRMED) & (surprise > 1)
-    return np.where(dropped, OVERLOOKING * surprise, surprise)
+    return np.where(dropped, CONFIRMED_ERROR_FACTOR * surprise, surprise)
 
 
 def _doubtful(cells: AnyCells, surprise: Floats, of_two: float) -> Bools:

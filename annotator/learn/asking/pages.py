@@ -28,8 +28,10 @@ def choose_page(labels: Labels, estimates: Estimates, request: PageRequest) -> S
     )
     if not questions.count:
         return None
-    needy = cells.columns[questions.neediest(PAGE_SIZE, np.isin(cells.columns, request.rather_not))]
-    key = _preferred(needy.tolist(), request)
+    best = cells.columns[
+        questions.best_columns(PAGE_SIZE, np.isin(cells.columns, request.rather_not))
+    ]
+    key = _preferred(best.tolist(), request)
     place = int(np.flatnonzero(cells.columns == key)[0])
     candidates = np.flatnonzero(cells.askable[:, place] & np.isin(cells.rows, request.showable))
     choice = None

@@ -12,23 +12,23 @@ from annotator.learn.asking.worth import (
     Kinds,
     choice_shares,
     choice_worth,
-    places_within,
+    ranks_within,
     yes_no_share,
     yes_no_worth,
 )
 
-OPENING_KINDS = 24
-OPENING_WORTH = 1000.0
-UNFAMILIAR_WORTH = 3 * OPENING_WORTH
-# What each earlier question in the list takes away: from a yes/no one on the same item, and from
-# any on a near-copy.
+COLD_START_KINDS = 24
+COLD_START_WORTH = 1000.0
+UNFAMILIAR_WORTH = 3 * COLD_START_WORTH
+# Discounts for redundancy: how much a question loses for each better one in the list that is on the
+# same item (yes/no fields only), or in the same cluster.
 SAME_ROW = 0.3
 SAME_CLUSTER = 0.15
 FEWEST_CANDIDATES = 20_000
 CANDIDATES_EACH = 20
 FINALISTS = 16
 # With the item on screen already, a question is asked at this share of the usual worth.
-WHILE_LOOKING = 0.8
+ON_SCREEN_SHARE = 0.8
 
 
 class Questions:
@@ -43,7 +43,7 @@ class Questions:
     ) -> None:
         """`likeness` is for the same rows. Only `showable` rows are asked about; all count.
 
-        `inherited` are the columns that a model file has taught, which need no opening questions.
+        `inherited` are the columns that a model file has taught, which need no cold start.
         """
         self._showable = np.ones(len(cells.rows), bool) if showable is None else showable
         askable = cells.askable & self._showable[:, None]
@@ -53,10 +53,10 @@ class Questions:
         kinds = Kinds(likeness.kinds)
         self._kinds = kinds.of_row
         self._answered = kinds.sums(cells.answers != OPEN)
-        self._steepness = np.zeros(self._answered.shape)
+        self._decay = np.zeros(self._answered.shape)
         worth = np.zeros(askable.shape, np.float32)
         places, plain = cells.yes_no() if isinstance(cells, FieldCells) else (np.s_[:], cells)
-        worth[:, places], self._steepness[:, places] = yes_no_worth(plain, kinds)
+        worth[:, places], self._decay[:, places] = yes_no_worth(plain, kinds)
         is_choice = self._is_choice = np.zeros(askable.shape[1], bool)
         if isinstance(cells, FieldCells):
             is_choice[:] = [field.is_choice for field in cells.fields]
@@ -66,35 +66,37 @@ class Questions:
         worth[:, places] *= yes_no_share(answers, is_choice, is_open)
         worth[:, is_choice] *= choice_shares(answers[is_choice], is_open[is_choice])
         self._worth = np.where(askable, worth + 1e-20, 0).astype(np.float32)
-        # A choice's own worth finds unvisited clusters, once it has its first answers.
-        opening = ~is_choice | (answers < OPENING_KINDS)
+        # After its first answers, a choice explores through `choice_worth` instead.
+        opening = ~is_choice | (answers < COLD_START_KINDS)
         if inherited is not None:
             opening &= ~np.isin(cells.columns, inherited)
-        self._open_with_typical_rows(likeness.vectors, kinds.sizes, askable, opening)
+        self._cold_start(likeness.vectors, kinds.sizes, askable, opening)
 
     def add_second_looks(self, cells: AnyCells) -> None:
-        """Let doubtful answers compete: a second look is worth its chance of mending a slip."""
+        """Add doubtful answers as questions, each worth its chance of being a labelling error."""
         self._worth += slip_chances(cells) * self._showable[:, None]
 
     def put_first(self, unfamiliar: Bools) -> None:
-        """Lead with one question on each of these rows, taking their clusters in turn."""
+        """Rank one question on each of these rows first, taking their clusters in turn."""
         rows = np.flatnonzero(unfamiliar & self._worth.any(axis=1))
         if len(rows):
             columns = self._worth[rows].argmax(axis=1)
             worth = self._worth[rows, columns]
-            turns = places_within(self._clusters[rows], worth)
+            turns = ranks_within(self._clusters[rows], worth)
             self._worth[rows, columns] = UNFAMILIAR_WORTH * (1 + 1 / (1 + turns)) + worth.clip(0, 1)
 
     def ranked(self, count: int, seen: Ints | None = None) -> tuple[Ints, Ints]:
         """The rows and columns of the best questions, the best first.
 
-        After them come nearly as good ones on the rows `seen`, which cost no new look.
+        They are followed by nearly as good ones on the rows `seen`, which are already on screen.
         """
         width = max(self._worth.shape[1], 1)
         cells = _largest(self._worth.ravel(), max(FEWEST_CANDIDATES, CANDIDATES_EACH * count))
-        cells = cells[np.argsort(-self._varied(*np.divmod(cells, width)), kind="stable")[:count]]
+        cells = cells[
+            np.argsort(-self._discounted(*np.divmod(cells, width)), kind="stable")[:count]
+        ]
         if seen is not None and len(cells):
-            least = WHILE_LOOKING * self._worth.ravel()[cells].min()
+            least = ON_SCREEN_SHARE * self._worth.ravel()[cells].min()
             rows, columns = np.nonzero(self._worth[seen] >= least)
             cells = np.append(cells, np.setdiff1d(seen[rows] * width + columns, cells))
         return np.divmod(cells, width)
@@ -102,23 +104,21 @@ class Questions:
     def page(self, column: int, count: int) -> tuple[Ints, Floats]:
         """The best rows to ask about one column, the best first, and each one's worth."""
         rows = _largest(self._worth[:, column], CANDIDATES_EACH * count)
-        worth = self._varied(rows, np.full(len(rows), column))
+        worth = self._discounted(rows, np.full(len(rows), column))
         best = np.argsort(-worth, kind="stable")[:count]
         return rows[best], worth[best]
 
-    def neediest(self, count: int, last: Bools) -> list[int]:
-        """A few columns, by the worth of their next `count` questions; `last` ones as spares."""
+    def best_columns(self, count: int, last: Bools) -> list[int]:
+        """The columns whose next `count` questions are worth most; `last` ones only to fill up."""
         rough = np.array([worth[_largest(worth, count)].sum() for worth in self._worth.T], float)
         rough[last] *= 1e-30
         return sorted(
             _largest(rough, FINALISTS).tolist(), key=lambda c: -self.page(c, count)[1].sum()
         )
 
-    def _open_with_typical_rows(
-        self, vectors: Floats, sizes: Ints, askable: Bools, opening: Bools
-    ) -> None:
-        """What nobody has answered for a large kind is asked first, on its most typical row."""
-        for place, kind in enumerate(np.argsort(-sizes, kind="stable")[:OPENING_KINDS]):
+    def _cold_start(self, vectors: Floats, sizes: Ints, askable: Bools, opening: Bools) -> None:
+        """Where a large kind has no answer in a column, ask first about its most central row."""
+        for place, kind in enumerate(np.argsort(-sizes, kind="stable")[:COLD_START_KINDS]):
             columns = np.flatnonzero((self._answered[kind] == 0) & opening)
             if not len(columns):
                 continue
@@ -126,22 +126,22 @@ class Questions:
             points = vectors[rows].astype(np.float32)
             rows = rows[np.argsort(np.square(points - points.mean(axis=0)).sum(axis=1))]
             rows = rows[askable[np.ix_(rows, columns)].argmax(axis=0)]
-            worth = OPENING_WORTH * (2 - place / OPENING_KINDS)
+            worth = COLD_START_WORTH * (2 - place / COLD_START_KINDS)
             self._worth[rows, columns] = worth * askable[rows, columns]
 
-    def _varied(self, rows: Ints, columns: Ints) -> Floats:
-        """Each cell's worth, less what better cells like it will have taught by its turn."""
+    def _discounted(self, rows: Ints, columns: Ints) -> Floats:
+        """Each cell's worth, discounted for every better question on its kind, row or cluster."""
         plain = self._worth[rows, columns]
         worth: Floats = plain
         width = self._worth.shape[1]
         pairs = (self._kinds[rows], columns)
         for keys, loss in (
-            (pairs[0] * width + columns, self._steepness[pairs]),
+            (pairs[0] * width + columns, self._decay[pairs]),
             (rows, SAME_ROW * ~self._is_choice[columns]),
             (self._clusters[rows].astype(np.int64) * width + columns, SAME_CLUSTER),
         ):
-            worth = worth / (1 + loss * places_within(keys, worth))
-        return np.where(plain >= OPENING_WORTH, plain, worth)
+            worth = worth / (1 + loss * ranks_within(keys, worth))
+        return np.where(plain >= COLD_START_WORTH, plain, worth)
 
 
 def together_by_row(rows: Ints, columns: Ints, seen: int = NONE) -> tuple[Ints, Ints]:

@@ -30,9 +30,9 @@ def questions_on(
 
     With `by_field`, the columns of items are the keys of fields.
 
-    A large sheet is judged by its best-answered rows and a sample of the `showable` others.
+    Of a large sheet, only the rows with most answers and a sample of `showable` ones are used.
 
-    The sample is another after every answer, and grows until it holds `least` questions.
+    The sample changes with every answer, and grows until it holds `least` questions.
     """
     rows = labels.rows(what)
     said = labels.sheets[what].values
@@ -47,13 +47,13 @@ def questions_on(
         for column in () if fields else columns:
             counts += said[:, column] != OPEN
         counts = counts[rows]
-        luck = np.random.default_rng(int(counts.sum())).random(len(rows), np.float32)
-        best = np.argpartition(counts + luck, -(size // 2))[-(size // 2) :]
+        noise = np.random.default_rng(int(counts.sum())).random(len(rows), np.float32)
+        best = np.argpartition(counts + noise, -(size // 2))[-(size // 2) :]
         candidates = allowed & (counts < len(columns))
     while True:
         if sampled:
             share = size / 2 / max(int(candidates.sum()), 1)
-            chosen = candidates & (luck < share)
+            chosen = candidates & (noise < share)
             chosen[best] = True
             chosen[np.flatnonzero(among(rows, estimates.unfamiliar, len(said)))[: size // 8]] = True
             size = 4 * size

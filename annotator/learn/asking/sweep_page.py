@@ -25,9 +25,9 @@ class SweepPage:
     guesses: Ints
     estimates: Floats
     blocks: tuple[int, ...] = ()
-    """For a choice, the size of each run of rows that share a guess, or else a look."""
+    """For a choice, the size of each run of rows that share a guess or a cluster."""
     alike: bool = False
-    """Whether the blocks are clusters of like-looking rows, without a guess."""
+    """Whether the blocks are clusters of similar rows, without a guess."""
 
 
 @dataclass(frozen=True)

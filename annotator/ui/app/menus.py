@@ -69,7 +69,7 @@ class Menus(QObject):
         self.actions[name].trigger()
 
     def draw_icons(self) -> None:
-        """In the colours of the theme that is in use."""
+        """Draw the actions' icons in the current theme's colours."""
         for name in ICON_PATHS:
             self.actions[name].setIcon(drawn_icon(name))
 
@@ -127,7 +127,7 @@ class Menus(QObject):
             if self.actions[action.name].isEnabled() or "main" in action.views
         ]
         commands += [
-            Command(title, "Panels", QKeySequence(), "show", dock.summoned.emit)
+            Command(title, "Panels", QKeySequence(), "show", dock.requested.emit)
             for title, dock in self._parts.docks.by_title.items()
         ]
         CommandPalette(self._parts.dialog_parent, commands).show()

@@ -141,7 +141,7 @@ class Parts(QObject):
             views,
             self.navigation,
         )
-        self.image_files = ImageFiles(host, document, notices, workspace.surveys)
+        self.image_files = ImageFiles(host, document, notices, workspace.image_checks)
         self.importing = Importing(host, document, processes, notices, opener, self.image_files)
         self.exporting = Exporting(
             host, document, estimates, processes, selection, notices, self.tally
@@ -201,7 +201,7 @@ class Parts(QObject):
             signal.connect(self.navigation.go_home)
         self.views.switched.connect(self._follow_view)
         self.docks.changing.connect(self.guide.stop)
-        self.workspace.document.reshaped.connect(self.docks.show_due)
+        self.workspace.document.reshaped.connect(self.docks.show_filled)
         self.workspace.processes.progressed.connect(self.canvas.retry_regions)
         self.canvas.key_pressed.connect(self.item_panel.fields.keyPressEvent)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)

@@ -1,4 +1,4 @@
-"""What Qt needs from a Linux system. Checked first, because Qt aborts without a useful word."""
+"""What Qt needs from a Linux system. Checked first, because Qt aborts with no useful message."""
 
 import ctypes
 import os

@@ -19,7 +19,7 @@ from annotator.ui.controllers.opener import Opener
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.drops import Drops
 from annotator.ui.widgets.theme import use_dark
-from annotator.ui.widgets.threads import is_waiting, soon, when_free
+from annotator.ui.widgets.threads import is_waiting, throttled, when_free
 
 
 class Window(QMainWindow):
@@ -43,7 +43,7 @@ class Window(QMainWindow):
         self._restore_layout()
         self._apply_theme()
         self._restore_view(project.remembered("view"))
-        soon(self, 300, parts.image_files.check)()
+        throttled(self, 300, parts.image_files.check)()
 
     def shows(self, path: Path) -> bool:
         """Whether this window has the project at `path` open, and its file is still in place."""
@@ -118,7 +118,7 @@ class Window(QMainWindow):
         parts.editors.close()
         view = self._view()
         self.hide()
-        parts.file_watcher.last_look()
+        parts.file_watcher.check_on_close()
         self.workspace.close(
             {
                 "view": view,

@@ -22,8 +22,8 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 from annotator.common.arrays import Box
 from annotator.labels.tables import NONE
 from annotator.ui.canvas import overlay
-from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.item_marks import draw_path, paint_items
+from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.shape_keys import ShapeKeys
 from annotator.ui.canvas.suggestion_marks import SuggestionMarks
 from annotator.ui.canvas.tools.box import BoxTool
@@ -45,7 +45,7 @@ from annotator.ui.state import (
 from annotator.ui.state.jobs.clicker import Clicker
 from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.state.pictures import SCREEN, ZOOMED
-from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.cell_painter import CellPainter
 from annotator.ui.widgets.theme import BACKDROP, ON_BACKDROP, faded
 from annotator.ui.widgets.tiles import CENTRED_TEXT
 
@@ -81,18 +81,18 @@ class Canvas(QWidget):
         self._pictures = pictures
         self._options = options
         self._selection = selection
-        self.easel = easel = Easel(self, document, selection, pictures, notices)
-        self.viewpoint = easel.viewpoint
-        self.shapes = ShapeKeys(easel)
-        self.suggestions = SuggestionMarks(easel, options, finder)
-        self.regions = RegionsTool(easel)
+        self.scene = scene = CanvasScene(self, document, selection, pictures, notices)
+        self.viewpoint = scene.viewpoint
+        self.shapes = ShapeKeys(scene)
+        self.suggestions = SuggestionMarks(scene, options, finder)
+        self.regions = RegionsTool(scene)
         self._tools: dict[str, Tool] = {
-            "select": SelectTool(easel),
-            "outline": ClickOutlineTool(easel, clicker),
-            "box": BoxTool(easel),
-            "polygon": PolygonTool(easel),
-            "brush": BrushTool(easel, erases=False),
-            "eraser": BrushTool(easel, erases=True),
+            "select": SelectTool(scene),
+            "outline": ClickOutlineTool(scene, clicker),
+            "box": BoxTool(scene),
+            "polygon": PolygonTool(scene),
+            "brush": BrushTool(scene, erases=False),
+            "eraser": BrushTool(scene, erases=True),
             "regions": self.regions,
         }
         self.tool_name = "select"
@@ -106,7 +106,7 @@ class Canvas(QWidget):
         self._framed: Box | None = None
         pictures.picture_ready.connect(self._show_framed)
         selection.moved.connect(self._moved)
-        for signal in (document.reshaped, pictures.picture_ready, easel.changed, finder.changed):
+        for signal in (document.reshaped, pictures.picture_ready, scene.changed, finder.changed):
             signal.connect(self._redraw)
         for signal in (document.edited, estimates.changed):
             signal.connect(
@@ -152,7 +152,7 @@ class Canvas(QWidget):
         """Whether boxes show the current attribute."""
         return self._options["colour"]
 
-    def light_up(self, tag: int) -> None:
+    def highlight_tag(self, tag: int) -> None:
         """Highlight where a tag is on the image, or nothing for NONE."""
         if tag != self._tag:
             self._tag = tag
@@ -199,7 +199,7 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         pictures = self._pictures
         view = self.viewpoint.transform()
-        target = view.mapRect(self.easel.bounds())
+        target = view.mapRect(self.scene.bounds())
         pixmap = pictures.picture(self._image)
         if (
             pixmap
@@ -211,7 +211,9 @@ class Canvas(QWidget):
             painter.fillRect(self.rect(), BACKDROP)
             if not pixmap:
                 painter.setPen(ON_BACKDROP)
-                painter.drawText(self.rect().adjusted(20, 0, -20, 0), CENTRED_TEXT, self._excuse())
+                painter.drawText(
+                    self.rect().adjusted(20, 0, -20, 0), CENTRED_TEXT, self._empty_text()
+                )
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))
@@ -222,7 +224,7 @@ class Canvas(QWidget):
             self._paint_legend(painter, self._legend or self.tool.hint())
 
     def _paint_legend(self, painter: QPainter, text: str) -> None:
-        """Along the lower edge, unless the pointer is at work there."""
+        """Paint a line of text along the lower edge, unless the pointer is near it."""
         strip = self.rect().adjusted(0, self.height() - self.fontMetrics().height() - 6, 0, 0)
         if text and not (self._pointer and self._pointer.y() > strip.top() - strip.height()):
             painter.fillRect(strip, faded(BACKDROP, 0.8))
@@ -230,7 +232,7 @@ class Canvas(QWidget):
             text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, strip.width())
             painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _excuse(self) -> str:
+    def _empty_text(self) -> str:
         if self._image == NONE:
             has_item = self._selection.items.current != NONE
             return (
@@ -254,12 +256,12 @@ class Canvas(QWidget):
             return image
         return QImage()
 
-    def _looks(self) -> CellLooks | None:
+    def _cell_painter(self) -> CellPainter | None:
         """The current field's cells for the image's items, if boxes are to show them."""
         if not self.coloured or (key := self._selection.fields.current) == NONE:
             return None
         items = self._document.labels.items.on(self._selection.image)
-        return CellLooks(self._estimates.field_cells(items, np.array([key])))
+        return CellPainter(self._estimates.field_cells(items, np.array([key])))
 
     def _paint_shapes(self, painter: QPainter, view: QTransform) -> None:
         tool = self.tool
@@ -272,7 +274,7 @@ class Canvas(QWidget):
             draw_path(painter, lines, faded(QColor("white"), 0.7), width=0)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_items(painter, view, self.easel, self._looks(), tool.previews, is_selecting)
+        paint_items(painter, view, self.scene, self._cell_painter(), tool.previews, is_selecting)
         self.suggestions.paint(painter, view, is_selecting, self._pointer)
         tool.paint(painter, view, self._pointer and self.viewpoint.on_image(self._pointer))
         painter.restore()

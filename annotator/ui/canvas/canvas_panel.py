@@ -23,7 +23,7 @@ class CanvasPanel(QWidget):
         self._follow_tool()
 
     def add_tool(self, action: QAction | None) -> None:
-        """None is a separator."""
+        """Add an action's button to the tool bar, or a separator for None."""
         if action is None:
             self._tools.addSeparator()
             return

@@ -13,28 +13,28 @@ class CategoryBox(QComboBox):
         super().__init__(editable=True)
         narrow(described(self, "Category for new shapes", TIP))
         self._canvas = canvas
-        self._easel = easel = canvas.easel
+        self._scene = scene = canvas.scene
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setFixedWidth(200)
         if typed := self.lineEdit():
             typed.setPlaceholderText("Category")
             typed.returnPressed.connect(canvas.setFocus)
-            typed.textEdited.connect(easel.set_category)
+            typed.textEdited.connect(scene.set_category)
         self.textActivated.connect(self._choose)
-        easel.category_changed.connect(self._show_category)
-        easel.document.reshaped.connect(self._list)
+        scene.category_changed.connect(self._show_category)
+        scene.document.reshaped.connect(self._list)
         self._list()
 
     def _choose(self, name: str) -> None:
-        self._easel.set_category(name)
+        self._scene.set_category(name)
         self._canvas.setFocus()
 
     def _show_category(self) -> None:
-        if self.currentText().strip() != self._easel.category:
-            self.setCurrentText(self._easel.category)
+        if self.currentText().strip() != self._scene.category:
+            self.setCurrentText(self._scene.category)
 
     def _list(self) -> None:
-        categories = self._easel.document.labels.categories
+        categories = self._scene.document.labels.categories
         names = categories.name[categories.live()].tolist()
         if names != [self.itemText(place) for place in range(self.count())]:
             self.clear()

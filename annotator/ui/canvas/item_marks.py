@@ -9,15 +9,15 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from annotator.labels.tables import NONE
 from annotator.project.pictures import Outline, Size, parts_of_shape, traced
-from annotator.ui.canvas.easel import Easel
-from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.canvas.scene import CanvasScene
+from annotator.ui.widgets.cell_painter import CellPainter
 from annotator.ui.widgets.theme import ACCENT, faded
 
 Pen = Qt.PenStyle
 
 
 def category_colour(category: int) -> QColor:
-    """Hues are spread evenly however many there are, and keep clear of the selection's."""
+    """A colour for a category. Hues are spread evenly, and avoid the selection's colour."""
     if category == NONE:
         return QColor("white")
     return QColor.fromHsvF((0.22 + 0.8 * ((0.35 + category * 0.618) % 1)) % 1, 0.6, 1)
@@ -26,16 +26,16 @@ def category_colour(category: int) -> QColor:
 def paint_items(
     painter: QPainter,
     view: QTransform,
-    easel: Easel,
-    looks: CellLooks | None,
+    scene: CanvasScene,
+    cells: CellPainter | None,
     previews: dict[int, Outline],
     has_handles: bool,
 ) -> None:
     """`previews` are outlines in mid-drag, by item; the key NONE is a new one."""
-    labels = easel.document.labels
-    chosen = easel.selection.items
-    size = easel.pictures.sizes[easel.selection.image]
-    items = labels.items.on(easel.selection.image)
+    labels = scene.document.labels
+    chosen = scene.selection.items
+    size = scene.pictures.sizes[scene.selection.image]
+    items = labels.items.on(scene.selection.image)
     outlines = {
         item: (box, labels.items.shape[item])
         for item in items.tolist()
@@ -52,8 +52,8 @@ def paint_items(
         if outline[1] and parts_of_shape(outline[1])[0] in ("mask", "polygon"):
             painter.fillPath(path, faded(colour if not names.get(item) else own, 0.25))
         draw_path(painter, path, colour, Pen.DotLine if is_excluded else Pen.SolidLine)
-        if looks and item != NONE:
-            looks.draw_on_box(painter, rect.toRect(), int(np.searchsorted(items, item)))
+        if cells and item != NONE:
+            cells.draw_on_box(painter, rect.toRect(), int(np.searchsorted(items, item)))
         if (name := names.get(item)) and rect.bottom() > 0:
             draw_plate(painter, plate_above(painter, rect, name), own, name)
         if item == chosen.current != NONE and has_handles:
@@ -88,7 +88,7 @@ def draw_path(
     style: Pen = Pen.SolidLine,
     width: int = 2,
 ) -> None:
-    """With a dark edge, to be seen on any picture."""
+    """Stroke a path with a dark edge, so that it shows on any picture."""
     painter.strokePath(path, QPen(QColor(0, 0, 0, 130), width + 2))
     painter.strokePath(path, QPen(colour, width, style))
 

@@ -8,8 +8,8 @@ from annotator.labels.edits.shape_operations import review_suggestions
 from annotator.labels.records import NO, YES
 from annotator.labels.suggestions import LIKELY, Suggestions
 from annotator.labels.tables import NONE, folded
-from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.item_marks import Pen, category_colour, draw_path, draw_plate, plate_above
+from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.state.options import Options
 from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, draw_mark, faded, percent
@@ -19,8 +19,8 @@ MOST_SHOWN = 10
 
 
 class SuggestionMarks:
-    def __init__(self, easel: Easel, options: Options, finder: Finder) -> None:
-        self._easel = easel
+    def __init__(self, scene: CanvasScene, options: Options, finder: Finder) -> None:
+        self._scene = scene
         self._options = options
         self._finder = finder
         self._painted = Suggestions()
@@ -29,7 +29,7 @@ class SuggestionMarks:
 
     def on_screen(self) -> Suggestions:
         waiting = self._finder.waiting
-        is_here = waiting.images == self._easel.selection.image
+        is_here = waiting.images == self._scene.selection.image
         is_shown = is_here & (waiting.scores >= LEAST_SHOWN) & self._options["dashed"]
         return waiting.take(np.flatnonzero(is_shown)[:MOST_SHOWN])
 
@@ -38,7 +38,7 @@ class SuggestionMarks:
     ) -> None:
         self._painted = shown = self.on_screen()
         self.buttons = []
-        categories = self._easel.document.labels.categories.by_name() if len(shown) else {}
+        categories = self._scene.document.labels.categories.by_name() if len(shown) else {}
         colours = [category_colour(categories.get(folded(kind), NONE)) for kind in shown.kinds]
         rects = [view.mapRect(QRectF(*box)) for box in shown.boxes.tolist()]
         for rect, colour in zip(rects, colours, strict=True):
@@ -81,10 +81,10 @@ class SuggestionMarks:
         if len(likely := shown.take(shown.scores >= LIKELY)):
             self._review(likely, is_accepted=True, is_ticked=False)
         else:
-            self._easel.notices.flash("No likely suggestion is on this picture.", 3000)
+            self._scene.notices.flash("No likely suggestion is on this picture.", 3000)
 
     def _review(self, some: Suggestions, is_accepted: bool, is_ticked: bool) -> None:
-        document = self._easel.document
+        document = self._scene.document
         verdicts = np.full(len(some), is_accepted), np.full(len(some), is_ticked)
         if document.do(review_suggestions, some, *verdicts) and is_accepted:
-            self._easel.selection.reveal(len(document.labels.items) - 1)
+            self._scene.selection.reveal(len(document.labels.items) - 1)

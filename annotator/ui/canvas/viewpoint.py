@@ -43,13 +43,13 @@ class Viewpoint:
         return self.transform().inverted()[0].map(point)
 
     def fit(self) -> None:
-        self._look(1.0, QPointF(0.5, 0.5))
+        self._set_view(1.0, QPointF(0.5, 0.5))
 
     def pan(self, by: QPointF) -> None:
         shown = self.transform().mapRect(self.bounds())
         x = self._centre.x() - by.x() / shown.width()
         y = self._centre.y() - by.y() / shown.height()
-        self._look(self._zoom, QPointF(min(max(x, 0), 1), min(max(y, 0), 1)))
+        self._set_view(self._zoom, QPointF(min(max(x, 0), 1), min(max(y, 0), 1)))
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = about or QRectF(self._widget.rect()).center()
@@ -77,9 +77,9 @@ class Viewpoint:
             down = min(room.height() / (2 * zoom * whole.height()), 0.5)
             x = min(max(place.x(), across), 1 - across)
             y = min(max(place.y(), down), 1 - down)
-            self._look(zoom, QPointF(x, y))
+            self._set_view(zoom, QPointF(x, y))
 
-    def _look(self, zoom: float, centre: QPointF) -> None:
+    def _set_view(self, zoom: float, centre: QPointF) -> None:
         """Set the zoom and the centre, which is in shares of the picture's width and height."""
         self._zoom = zoom
         self._centre = centre

@@ -167,7 +167,7 @@ class Answering:
         self._focus_before_typing = self.fields
 
     def _offer_in_question(self) -> OptionOffer | None:
-        """A question's keys act on what it shows, though a newer estimate may have come."""
+        """The options that the question shows. Keys act on these, even after a newer estimate."""
         return self.guide.bar.picker.offer if self.guide.asked else None
 
     def _answer_about_likeliest(self, offer: OptionOffer, rows: Ints, value: int) -> None:
@@ -192,7 +192,7 @@ class Answering:
             )
         else:
             self.document.do(operations.answer, what, rows, columns, value)
-        # After "not this one", the next guess wants a look.
+        # After "not this one", stay on the cell to show the next guess.
         if self.guide.asked or value != NO or not (what.has_items and self.item_picker.offer):
             self._advance(what, len(rows) * len(columns))
 

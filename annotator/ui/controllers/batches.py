@@ -14,7 +14,7 @@ from annotator.project.summaries import BatchNeeds, batch_needs
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.dialogs.batches_dialog import BatchesDialog
 from annotator.ui.state import Document, LiveEstimates, Notices, Processes, Selection, Summaries
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.threads import throttled
 
 PAUSE_MS = 500
 
@@ -35,7 +35,7 @@ class Batches:
         self._progress_at_import: object = None
         """The progress of analysis when a batch or a model came; None once it is announced."""
         self.document.reshaped.connect(self._notice_import)
-        self.processes.progressed.connect(soon(self.parent, PAUSE_MS, self._look))
+        self.processes.progressed.connect(throttled(self.parent, PAUSE_MS, self._check))
 
     def list_all(self) -> None:
         is_analysing = bool(self.processes.progress.stage)
@@ -66,7 +66,7 @@ class Batches:
         if has_new_start or (has_new_batch and (sizes[1] or len(batch_names(labels)) > 1)):
             self._progress_at_import = self.processes.progress
 
-    def _look(self) -> None:
+    def _check(self) -> None:
         progress = self.processes.progress
         before = self._progress_at_import
         if before is None or before is progress or progress.stage:

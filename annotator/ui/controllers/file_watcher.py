@@ -58,10 +58,12 @@ class FileWatcher:
         self._displaced: Path | None = None
         self._troubled = False
         self._gone = False
-        self._said = set[str]()
+        self._warnings = set[str]()
         self.document.unsaved.connect(self._unsaved)
         timer = QTimer(self.parent, interval=EVERY_MS)
-        timer.timeout.connect(lambda: self.document.chores.submit("care", self._look, self._act))
+        timer.timeout.connect(
+            lambda: self.document.file_work.submit("care", self._check_files, self._react)
+        )
         timer.start()
         if self._project.read_only:
             self._offer_copy("This project is read-only, so no answer can be saved in it.")
@@ -83,7 +85,7 @@ class FileWatcher:
             self._copy = path, revision
         return path
 
-    def last_look(self) -> None:
+    def check_on_close(self) -> None:
         """On closing, save a copy if the project's file has vanished, and tell the user.
 
         After closing, a file that was deleted is gone for good.
@@ -116,7 +118,7 @@ class FileWatcher:
 
     def _warn(self, text: str, offer: Offer | None = None) -> None:
         """Show a warning that is withdrawn if the project's file comes back."""
-        self._said.add(text)
+        self._warnings.add(text)
         self.notices.warn(text, offer)
 
     def _offer_copy(self, text: str) -> None:
@@ -129,7 +131,7 @@ class FileWatcher:
     def _unsaved(self, error: AnnotatorError) -> None:
         if self._project.vanished():
             self._warn(f"Not saved. {error}")
-            # So that the next look says again where to go on.
+            # So that the next check offers the rescued copy again.
             self._troubled = False
         elif isinstance(error, Unwritable):
             self._offer_copy(f"Not saved. {error} Earlier answers are safe.")
@@ -138,8 +140,8 @@ class FileWatcher:
         else:
             self.notices.failed.emit(f"Not done. {error}")
 
-    def _look(self) -> FileStatus:
-        """Check the files and keep the backup. Runs on the chores' thread: a disk may be slow."""
+    def _check_files(self) -> FileStatus:
+        """Check the files and keep the backup. Runs on a thread, since a disk may be slow."""
         project = self._project
         image = self.selection.image
         vanished = project.vanished()
@@ -159,7 +161,7 @@ class FileWatcher:
             picture = (image, stat.st_size, stat.st_mtime_ns) if stat else None
         return FileStatus(vanished, changed, cache, picture, trouble)
 
-    def _act(self, seen: FileStatus) -> None:
+    def _react(self, seen: FileStatus) -> None:
 
         if QApplication.activeModalWidget():
             return
@@ -214,6 +216,6 @@ class FileWatcher:
             self._warn(f"The backup is not up to date. {seen.trouble}")
 
     def _withdraw(self) -> None:
-        for text in self._said:
+        for text in self._warnings:
             self.notices.withdraw(text)
-        self._said.clear()
+        self._warnings.clear()

@@ -1,4 +1,4 @@
-"""Leads from question to question in the main view."""
+"""Asks one question after another in the main view."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -30,7 +30,7 @@ from annotator.ui.widgets.docks import bring_forward, is_on_screen
 from annotator.ui.widgets.tiles import Keys
 
 AHEAD = 100
-# An answer gets no second look until this many others have followed it.
+# An answer is not rechecked until this many others have followed it.
 FRESH_ANSWERS = 20
 
 
@@ -69,7 +69,7 @@ class Guide(QObject):
         self._ahead: list[Cell] = []
         self._skipped: set[tuple[SheetKind, Cell]] = set()
         self._answered = UndoSteps[Cell](self.document)
-        self._second_looks: set[Cell] = set()
+        self._rechecks: set[Cell] = set()
         self._waiting = False
         self._only: int | None = None
         """The key of the one field that is being answered straight through."""
@@ -79,7 +79,7 @@ class Guide(QObject):
         self.bar.hide()
         self.selection.moved.connect(self._check)
         self.tags.pointed.connect(self._check)
-        self.tags.pointed.connect(self._light_up)
+        self.tags.pointed.connect(self._highlight_tag)
         self.estimates.changed.connect(self._renew)
         self.document.reshaped.connect(self._follow_fields)
 
@@ -147,7 +147,7 @@ class Guide(QObject):
         state = self._cell(cell)
         if state.answers[0, 0] == OPEN:
             return bool(state.askable[0, 0])
-        return cell in self._second_looks and state.hows[0, 0] != How.CHECKED
+        return cell in self._rechecks and state.hows[0, 0] != How.CHECKED
 
     def stop(self) -> None:
         self.asked = None
@@ -174,7 +174,7 @@ class Guide(QObject):
             self.tags.pick(index_of(self.tags.order, key), Keys.NoModifier)
         self.asking_changed.emit(True)
         self.asked = cell
-        self.canvas.light_up(NONE)
+        self.canvas.highlight_tag(NONE)
         self._show_question(cell)
         self._renew()
 
@@ -197,9 +197,9 @@ class Guide(QObject):
             if field and field.options != offer.field.options:
                 self._show_question((self.asked[0], field.key))
 
-    def _light_up(self, tag: int) -> None:
+    def _highlight_tag(self, tag: int) -> None:
         """Show where a tag is, but not for a question, where the whole picture has to be judged."""
-        self.canvas.light_up(NONE if self.asked else tag)
+        self.canvas.highlight_tag(NONE if self.asked else tag)
 
     def _check(self) -> None:
         """Stop asking if the user has moved away from the question's cell."""
@@ -232,7 +232,7 @@ class Guide(QObject):
         if what != self._what:
             return
         too_soon = answered & set(self._answered[-FRESH_ANSWERS:])
-        self._second_looks = answered - too_soon
+        self._rechecks = answered - too_soon
         cells = [cell for cell in cells if cell not in too_soon]
         fresh = [cell for cell in cells if (what, cell) not in self._skipped]
         if not fresh:

@@ -13,24 +13,24 @@ from annotator.ui.dialogs.files.relink_form import RelinkForm
 from annotator.ui.state import Document, Notices
 from annotator.ui.widgets.threads import WorkQueue
 
-FIRST_SPELL = 0.2
-LATER_SPELL = 0.02
+FIRST_BURST = 0.2
+LATER_BURST = 0.02
 REST = 0.15
 """Seconds that a check may work at first and at a time, and that it rests in between."""
 
 
 class _Pacer:
-    """Makes a long check rest most of the time, to leave the window alone."""
+    """Makes a long check rest most of the time, so that the window stays responsive."""
 
     def __init__(self) -> None:
         self._rest_at: float | None = None
 
     def __call__(self) -> None:
         if self._rest_at is None:
-            self._rest_at = time.thread_time() + FIRST_SPELL
+            self._rest_at = time.thread_time() + FIRST_BURST
         elif time.thread_time() > self._rest_at:
             time.sleep(REST)
-            self._rest_at = time.thread_time() + LATER_SPELL
+            self._rest_at = time.thread_time() + LATER_BURST
 
 
 @dataclass(eq=False)
@@ -40,11 +40,11 @@ class ImageFiles:
     parent: QWidget
     document: Document
     notices: Notices
-    surveys: WorkQueue
+    image_checks: WorkQueue
 
     def check(self) -> None:
         """In the background: remember new images' content, and offer to find lost ones."""
-        self.surveys.submit("check images", self._news, self._offer, Task(_Pacer()))
+        self.image_checks.submit("check images", self._news, self._offer, Task(_Pacer()))
 
     def find(self) -> None:
         """Ask where the moved images are, and relink those that are found."""

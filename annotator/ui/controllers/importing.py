@@ -53,7 +53,7 @@ ANNOTATIONS = f"Annotation files ({ENDINGS});;All files (*)"
 def ask_about_import(
     parent: QWidget | None, project: OpenProject, path: Path
 ) -> PlannedEdit | None:
-    """Read a file or folder, and ask what it leaves unsaid. None if the person cancels."""
+    """Read a file or folder, and ask how to interpret it. None if the person cancels."""
     title = f"Reading {path.name}…"
     options = first_import_options(path)
     if is_model(path) or holds_vectors(path):
@@ -76,13 +76,13 @@ def ask_about_import(
         try:
             return run_waiting(parent, title, plan)
         except (UnknownNames, HoldsEstimates) as error:
-            if not (answer := _way_out(parent, error, options)):
+            if not (answer := _options_after_refusal(parent, error, options)):
                 return None
             options = answer
             plan = partial(project.read_source, path, options)
 
 
-def _way_out(
+def _options_after_refusal(
     parent: QWidget | None, error: AnnotatorError, options: ImportOptions
 ) -> ImportOptions | None:
     """Ask about a refusal. Returns the options to try next, or None to give up."""
@@ -210,4 +210,4 @@ class Importing:
                 text = f"The folder has {counted(new, 'new image')}."
                 self.notices.warn(text, ("Add", partial(self._import_pictures, folder)))
 
-        self.document.chores.submit("new images", count, offer)
+        self.document.file_work.submit("new images", count, offer)

@@ -1,4 +1,4 @@
-"""Starts the models that find and outline objects, and says how they fared."""
+"""Starts the models that find and outline objects, and reports their results."""
 
 from contextlib import suppress
 from functools import partial
@@ -32,7 +32,7 @@ def _refuse_while_installing() -> None:
 
 class Objects(QObject):
     progressed = Signal()
-    """Sent when `outlining` has."""
+    """Sent when `outlining` has made progress."""
 
     def __init__(
         self,

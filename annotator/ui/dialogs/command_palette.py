@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
 
 from annotator.ui.widgets.basic import column, described, line_edit
-from annotator.ui.widgets.theme import quiet
+from annotator.ui.widgets.theme import muted
 
-STEERING = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class Command(NamedTuple):
@@ -61,7 +61,7 @@ class CommandPalette(QDialog):
         self._match()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in STEERING:
+        if event.key() in LIST_KEYS:
             self._list.keyPressEvent(event)
         else:
             super().keyPressEvent(event)
@@ -72,7 +72,7 @@ class CommandPalette(QDialog):
         for command in self.shown:
             key = command.key.toString(QKeySequence.SequenceFormat.NativeText)
             line = QTreeWidgetItem(self._list, [command.name, command.menu, key])
-            line.setForeground(1, quiet(self.palette()))
+            line.setForeground(1, muted(self.palette()))
         self._list.setCurrentIndex(self._list.model().index(0, 0))
 
     def _run(self) -> None:

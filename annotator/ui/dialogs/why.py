@@ -19,7 +19,7 @@ from annotator.ui.state import Document, LiveEstimates, Pictures
 from annotator.ui.state.explain import explain, row_caption, statements
 from annotator.ui.widgets import basic
 from annotator.ui.widgets.basic import described, heading, label
-from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.cell_painter import CellPainter
 from annotator.ui.widgets.forms import InfoDialog
 from annotator.ui.widgets.tiles import Tiles, draw_text, draw_thumbnail, fitted
 
@@ -92,7 +92,7 @@ class Neighbours(Tiles):
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         labels = self._document.labels
-        shown = CellLooks(self._estimates.values(self._what, self.rows, np.array([self._key])))
+        shown = CellPainter(self._estimates.values(self._what, self.rows, np.array([self._key])))
         for index in visible:
             rect = self.tile(index).adjusted(3, 3, -3, -3)
             row = self.rows[index]

@@ -1,1 +1,1 @@
-"""Where the model leads: questions, sweeps, audits and reviews."""
+"""Guided labelling, in which the model chooses the cells: questions, sweeps, audits and reviews."""

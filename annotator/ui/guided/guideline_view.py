@@ -10,7 +10,7 @@ from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.guidelines import field_html, paragraph_html, topic_html
 from annotator.ui.state import Document, Pictures
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.threads import throttled
 
 WIDTH = 230
 PICTURE = 62
@@ -31,7 +31,7 @@ class GuidelineView(QTextBrowser):
         self._html = ""
         self.hide()
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
-        pictures.thumbnail_ready.connect(soon(self, 50, self._refresh))
+        pictures.thumbnail_ready.connect(throttled(self, 50, self._refresh))
         document.reshaped.connect(self._refresh)
 
     def sizeHint(self) -> QSize:
@@ -72,7 +72,7 @@ class GuidelineView(QTextBrowser):
         )
 
     def _address(self, item: int) -> str:
-        """Empty until the picture is decoded."""
+        """The URL of an example's picture; empty until the picture is decoded."""
         return f"item:{item}" if self._thumbnail(item) else ""
 
     def _thumbnail(self, item: int) -> QPixmap | None:

@@ -33,7 +33,7 @@ class ObjectReview(PageView):
         self._is_open = False
         self._kind = ""
         self._skipped: list[str] = []
-        self._put_off = set[tuple[int, Box]]()
+        self._postponed = set[tuple[int, Box]]()
         self.kinds = described(QComboBox(), "The kind to review")
         self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         skip = key_button("Next kind", "Q", "Move on, confirming nothing", self.skip)
@@ -46,12 +46,12 @@ class ObjectReview(PageView):
         self.setLayout(column(top, (self._layers, 1), self._bottom, margin=6))
         self.kinds.activated.connect(self._choose_kind)
         for signal in (finder.changed, finder.progressed):
-            signal.connect(self._hear_finder)
+            signal.connect(self._follow_finder)
 
     def begin(self) -> None:
         self._is_open = True
         self._skipped.clear()
-        self._put_off.clear()
+        self._postponed.clear()
         self._recorded.clear()
         self._turn()
 
@@ -67,7 +67,7 @@ class ObjectReview(PageView):
     def confirm(self) -> None:
         tiles = self.tiles
         if tiles.page and not tiles.loading and self._record(tiles.touched | tiles.seen):
-            self._put_off.update(_identities(tiles.suggestions))
+            self._postponed.update(_identities(tiles.suggestions))
             self._turn()
 
     def skip(self) -> None:
@@ -88,22 +88,22 @@ class ObjectReview(PageView):
         verdicts = tiles.suggestions.take(chosen), tiles.marks[chosen] == YES, tiles.touched[chosen]
         if not self._document.do(review_suggestions, *verdicts):
             return False
-        self._recorded.record((partial(self._show_again, tiles.suggestions), tiles.flips))
+        self._recorded.record((partial(self._show_again, tiles.suggestions), tiles.markings))
         return True
 
     def _show_again(self, page: Suggestions) -> None:
-        self._put_off.difference_update(_identities(page))
+        self._postponed.difference_update(_identities(page))
         self._show(page)
 
     def _offered(self) -> Suggestions:
-        """Those under the filter that have not been on a recorded page."""
+        """The suggestions under the filter that have not been on a recorded page."""
         waiting = self._finder.waiting
         waiting = waiting.take(np.isin(waiting.images, self._selection.shown_images))
-        is_new = [own not in self._put_off for own in _identities(waiting)]
+        is_new = [own not in self._postponed for own in _identities(waiting)]
         return waiting.take(np.array(is_new, bool))
 
     def _turn(self, is_chosen: bool = False) -> None:
-        """Stay with a kind while it has likely ones. Then take the one with most to gain."""
+        """Show the next page: of this kind while it has likely objects, else of the best kind."""
         offered = self._offered()
         own = offered.scores[offered.kinds == self._kind]
         if not (len(own) and (is_chosen or own[0] >= LIKELY)):
@@ -130,11 +130,11 @@ class ObjectReview(PageView):
         for page_button in self._page_buttons:
             page_button.setEnabled(len(page) > 0)
         if self._finder.progress:
-            self.tiles.excuse = "Looking for objects…"
+            self.tiles.empty_text = "Looking for objects…"
         elif self._recorded:
-            self.tiles.excuse = "All are reviewed. Esc goes back, to draw any that were missed."
+            self.tiles.empty_text = "All are reviewed. Esc goes back, to draw any that were missed."
         else:
-            self.tiles.excuse = "No suggestion is waiting. Shift+J looks for some."
+            self.tiles.empty_text = "No suggestion is waiting. Shift+J looks for some."
 
     def _list_kinds(self) -> None:
         self.kinds.clear()
@@ -149,7 +149,7 @@ class ObjectReview(PageView):
             self._kind = kind
             self._turn(is_chosen=True)
 
-    def _hear_finder(self) -> None:
+    def _follow_finder(self) -> None:
         if self._is_open and not self.tiles.page:
             self._turn()
 

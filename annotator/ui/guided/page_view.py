@@ -62,12 +62,12 @@ class PageView(QWidget):
 
     def undo(self) -> bool:
         """Take back the last mark, or else the last page. False if there is neither."""
-        if self.tiles.flips:
-            self.tiles.restore(self.tiles.flips[:-1])
+        if self.tiles.markings:
+            self.tiles.restore(self.tiles.markings[:-1])
         elif last := self._recorded.undo():
-            show_again, flips = last
+            show_again, markings = last
             show_again()
-            self.tiles.restore(flips)
+            self.tiles.restore(markings)
         else:
             return False
         return True

@@ -21,10 +21,10 @@ from annotator.ui.guided.question_bar import key_button
 from annotator.ui.state import Document, LiveEstimates, Pictures, Selection, Summaries
 from annotator.ui.state.explain import estimate_text, explain, opinions
 from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, button, column, row
-from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.cell_painter import CellPainter
 from annotator.ui.widgets.docks import LazyPanel, is_on_screen
-from annotator.ui.widgets.theme import quiet
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.theme import muted
+from annotator.ui.widgets.threads import throttled
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text, draw_thumbnail
 
 
@@ -175,7 +175,7 @@ class ReviewTiles(Tiles):
         row_ = int(cell.rows[0])
         crop = self._pictures.crop(self.what, row_)
         draw_thumbnail(painter, QRect(rect.left() + 4, rect.top() + 4, 84, 76), crop, "")
-        shown = CellLooks(cell)
+        shown = CellPainter(cell)
         line = QRect(rect.left() + 94, rect.top() + 20, rect.width() - 98, 18)
         is_named = not shown.is_yes_or_no(0, 0) and cell.hows[0, 0] != DISPUTED
         width = line.width() // 2 if is_named else 22
@@ -184,7 +184,7 @@ class ReviewTiles(Tiles):
         name += "" if crop else f" · {labels.row_names(self.what)[row_]}"
         draw_text(painter, line.adjusted(width + 6, 0, 0, 0), name)
         painter.save()
-        painter.setPen(quiet(self.palette()))
+        painter.setPen(muted(self.palette()))
         draw_text(painter, line.translated(0, 23), self._reason(cell))
         painter.restore()
 
@@ -230,7 +230,7 @@ class Review(LazyPanel):
         self.setLayout(
             column(row(self.what, again, (self._count, 1), *buttons), (self.tiles, 1), margin=4)
         )
-        self.awaited.connect(soon(self, 0, self.refresh))
+        self.awaited.connect(throttled(self, 0, self.refresh))
         selection.listed.connect(self.refresh)
         estimates.changed.connect(lambda: None if self.tiles.count() else self.refresh())
 

@@ -26,7 +26,7 @@ from annotator.ui.widgets.basic import column, row
 from annotator.ui.widgets.threads import painting_meanwhile
 
 # How long a second page of the same field waits for the model to learn the first.
-GRACE_MS = 300
+REFIT_WAIT_MS = 300
 
 
 class Sweep(PageView):
@@ -50,8 +50,8 @@ class Sweep(PageView):
         self._skipped: dict[SheetKind, list[int]] = {what: [] for what in SheetKind}
         self._like = NONE
         self._fetching = Task()
-        self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
-        self._grace.timeout.connect(self._choose)
+        self._refit_timer = QTimer(self, singleShot=True, interval=REFIT_WAIT_MS)
+        self._refit_timer.timeout.connect(self._choose)
 
         self.controls = SweepControls(document, selection)
         self.guidelines = GuidelineView(document, pictures)
@@ -140,7 +140,8 @@ class Sweep(PageView):
             self._recording = False
             if not saved:
                 return False
-            self._recorded.record((partial(self._show_again, page, self._page_source), tiles.flips))
+            show_again = partial(self._show_again, page, self._page_source)
+            self._recorded.record((show_again, tiles.markings))
             tiles.show_page(page)
         return True
 
@@ -155,7 +156,7 @@ class Sweep(PageView):
             self._show(upcoming)
         else:
             self._clear(" ")
-            self._grace.start()
+            self._refit_timer.start()
 
     def _still_open(self, page: SweepPage) -> bool:
         if page.key not in self._document.labels.value_keys(page.what):
@@ -163,7 +164,7 @@ class Sweep(PageView):
         cells = self._estimates.values(page.what, page.rows, np.array([page.key]))
         return bool((cells.free & (cells.hows >= 0)).all())
 
-    def _still_suits(self, page: SweepPage) -> bool:
+    def _still_valid(self, page: SweepPage) -> bool:
         """Whether the page on screen is open, and its options are still the field's."""
         if not self._still_open(page):
             return False
@@ -208,13 +209,13 @@ class Sweep(PageView):
         self._fetching.cancel()
         self._fetching = Task()
 
-    def _clear(self, excuse: str) -> None:
+    def _clear(self, empty_text: str) -> None:
         self._cancel_fetching()
         self._upcoming = None
-        self._grace.stop()
+        self._refit_timer.stop()
         self.closeup.hide()
         self.picker.offer = None
-        self.tiles.excuse = excuse
+        self.tiles.empty_text = empty_text
         self.tiles.show_page(None)
 
     def _choose(self) -> None:
@@ -247,14 +248,14 @@ class Sweep(PageView):
 
     def _check_page(self) -> None:
         """Replace the page if another edit, such as a redo, has answered any of it."""
-        if not self._recording and (page := self.tiles.page) and not self._still_suits(page):
+        if not self._recording and (page := self.tiles.page) and not self._still_valid(page):
             self._clear(" ")
             self.controls.list_keys(page.key)
             self._choose()
 
     def _learnt(self) -> None:
         what = self.controls.what.chosen
-        if self._grace.isActive() and self._estimates.caught_up(what):
+        if self._refit_timer.isActive() and self._estimates.caught_up(what):
             self._choose()
         else:
             self._prepare()

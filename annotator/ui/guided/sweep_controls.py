@@ -23,7 +23,7 @@ class SweepControls(QWidget):
     """Fields or tags, which one, which option, and which crops."""
 
     changed = Signal()
-    """Sent when the page on screen no longer suits."""
+    """Sent when the page on screen no longer matches the controls."""
     alike_wanted = Signal()
 
     def __init__(self, document: Document, selection: Selection) -> None:

@@ -15,7 +15,7 @@ from annotator.project.questions import PAGE_SIZE, SweepPage
 from annotator.ui.guided.tile_layout import HEADER, block_layout, grid_layout
 from annotator.ui.state import Document, Pictures
 from annotator.ui.state.explain import row_caption
-from annotator.ui.widgets.cell_looks import draw_chosen, draw_guess
+from annotator.ui.widgets.cell_painter import draw_chosen, draw_guess
 from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, ESTIMATE, draw_cell, faded
 from annotator.ui.widgets.tiles import (
     CENTRED_TEXT,
@@ -60,7 +60,7 @@ class SweepTiles(PaintedView):
         """What a drag turns crops to: yes or selected, or the opposite."""
         self._pointer = QPointF()
         self.offer: OptionOffer | None = None
-        self.excuse = ""
+        self.empty_text = ""
         self.show_page(None)
         for bar in (self.setHorizontalScrollBarPolicy, self.setVerticalScrollBarPolicy):
             bar(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -75,7 +75,7 @@ class SweepTiles(PaintedView):
         self.marks = page.guesses.copy() if page else np.zeros(0, np.int8)
         self.touched = np.zeros(len(self.marks), bool)
         self.selected = np.zeros(len(self.marks), bool)
-        self.flips: list[Marking] = []
+        self.markings: list[Marking] = []
         self.seen = np.zeros(len(self.marks), bool)
         """Whether each crop has been on screen. Only those guesses can be confirmed."""
         self.arrange()
@@ -173,13 +173,13 @@ class SweepTiles(PaintedView):
     def _give(self, marking: Marking) -> None:
         self.marks[marking.places] = marking.value
         self.touched[marking.places] = True
-        self.flips.append(marking)
+        self.markings.append(marking)
         self._changed()
 
-    def restore(self, flips: list[Marking]) -> None:
+    def restore(self, markings: list[Marking]) -> None:
         """Reset the page to its guesses, and give it these marks again."""
         self.show_page(self.page)
-        for marking in flips:
+        for marking in markings:
             self.current = marking.places[-1]
             self._give(marking)
 
@@ -188,7 +188,7 @@ class SweepTiles(PaintedView):
         self.changed.emit()
 
     def hint(self) -> str:
-        return "" if self.page else self.excuse
+        return "" if self.page else self.empty_text
 
     # Geometry
 

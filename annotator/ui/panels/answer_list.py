@@ -12,7 +12,7 @@ from annotator.labels.tables import NONE
 from annotator.labels.views.guidelines import guideline_of
 from annotator.ui.state import Document, LiveEstimates, Selection
 from annotator.ui.state.explain import explain
-from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.cell_painter import CellPainter
 from annotator.ui.widgets.theme import draw_cell, draw_offer, faded
 from annotator.ui.widgets.tiles import Keys, Tiles, draw_text
 
@@ -64,23 +64,27 @@ class AnswerList(Tiles):
 
     def _button_at(self, point: QPoint) -> int:
         index = self.index_at(point)
-        if index < 0 or self.hint() or not self._looks(self.order[[index]]).is_yes_or_no(0, 0):
+        if (
+            index < 0
+            or self.hint()
+            or not self._cell_painter(self.order[[index]]).is_yes_or_no(0, 0)
+        ):
             return OPEN
         return next((v for v in (YES, NO) if self.button(index, v).contains(point)), OPEN)
 
-    def _looks(self, keys: Ints) -> CellLooks:
-        return CellLooks(self._estimates.values(self.what, np.array([self.row]), keys))
+    def _cell_painter(self, keys: Ints) -> CellPainter:
+        return CellPainter(self._estimates.values(self.what, np.array([self.row]), keys))
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         keys = self.order[visible.start : visible.stop]
-        shown = self._looks(keys)
+        shown = self._cell_painter(keys)
         for across, (index, key) in enumerate(zip(visible, keys.tolist(), strict=True)):
             tile = self.tile(index)
             if shown.is_yes_or_no(0, across):
                 place = self.button(index, YES).translated(-ESTIMATE - 4, 0)
                 place.setWidth(ESTIMATE)
-                self._paint_buttons(painter, index, shown.look(0, across))
-                if shown.look(0, across) <= OPEN:
+                self._paint_buttons(painter, index, shown.style(0, across))
+                if shown.style(0, across) <= OPEN:
                     shown.draw(painter, place, 0, across)
             else:
                 place = tile.adjusted(int((1 - OPTION_SHARE) * tile.width()), 3, -4, -3)
@@ -88,10 +92,10 @@ class AnswerList(Tiles):
                 shown.draw(painter, place, 0, across)
             draw_text(painter, QRect(6, tile.top(), place.left() - 9, ROW), self.caption(key))
 
-    def _paint_buttons(self, painter: QPainter, index: int, look: int) -> None:
+    def _paint_buttons(self, painter: QPainter, index: int, style: int) -> None:
         for value in (YES, NO):
-            if look > OPEN and value == look % 2:
-                draw_cell(painter, self.button(index, value), look, np.nan)
+            if style > OPEN and value == style % 2:
+                draw_cell(painter, self.button(index, value), style, np.nan)
             else:
                 draw_offer(painter, self.button(index, value), value, self.palette().text().color())
 

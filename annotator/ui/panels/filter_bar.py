@@ -11,7 +11,7 @@ from annotator.project.background import SearchResult
 from annotator.ui.state import Document, Notices, Processes, Selection
 from annotator.ui.widgets.basic import button, choice, line_edit, narrow, row, tooltip
 from annotator.ui.widgets.theme import NOTICE
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.threads import throttled
 
 
 class FilterBar(QWidget):
@@ -40,11 +40,11 @@ class FilterBar(QWidget):
         self.looks.setClearButtonEnabled(True)
         self._row = row((self.search, 2), (self.looks, 2), (self.shows, 1), (self.conditions, 3))
         self.setLayout(self._row)
-        self.looks.returnPressed.connect(self._look)
+        self.looks.returnPressed.connect(self._search_by_text)
         self.looks.textChanged.connect(
             lambda text: None if text else self._selection.set_search(None)
         )
-        self.search.textEdited.connect(soon(self, 150, self._filter))
+        self.search.textEdited.connect(throttled(self, 150, self._filter))
         for signal in (self.search.returnPressed, self.shows.activated):
             signal.connect(self._filter)
             signal.connect(self.finished)
@@ -63,7 +63,7 @@ class FilterBar(QWidget):
         if not able:
             self.looks.clear()
 
-    def _look(self) -> None:
+    def _search_by_text(self) -> None:
         if text := self.looks.text().strip():
             self._notices.flash("Searching…", 3000)
             self._processes.background.search(text)

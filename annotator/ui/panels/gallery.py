@@ -21,7 +21,7 @@ from annotator.ui.widgets.basic import (
     narrow,
     row,
 )
-from annotator.ui.widgets.cell_looks import CellLooks
+from annotator.ui.widgets.cell_painter import CellPainter
 from annotator.ui.widgets.docks import LazyPanel
 from annotator.ui.widgets.theme import ACCENT, faded
 from annotator.ui.widgets.threads import painting_meanwhile
@@ -76,7 +76,7 @@ class Crops(Tiles):
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
         items = self.order[visible.start : visible.stop]
-        shown = CellLooks(
+        shown = CellPainter(
             self._estimates.field_cells(items, np.array([self._selection.fields.current]))
         )
         selected = self._selection.items.holds(items)

@@ -11,8 +11,8 @@ from annotator.labels.tables import NONE
 from annotator.ui.panels.grid_columns import ID_WIDTH, NARROWEST, ROW, GridColumns
 from annotator.ui.state import Document, LiveEstimates, Selection, index_of
 from annotator.ui.state.explain import explain, item_name, rules_on
-from annotator.ui.widgets.cell_looks import CellLooks
-from annotator.ui.widgets.theme import ACCENT, faded, quiet
+from annotator.ui.widgets.cell_painter import CellPainter
+from annotator.ui.widgets.theme import ACCENT, faded, muted
 from annotator.ui.widgets.threads import painting_meanwhile
 from annotator.ui.widgets.tiles import Keys, PaintedView, draw_text, key_step, reveal, set_extent
 
@@ -153,7 +153,7 @@ class Grid(PaintedView):
             painter.setClipping(False)
             painter.fillRect(0, 0, view.width(), self._top, self.palette().window())
             painter.setFont(self.font())
-            painter.setPen(quiet(self.palette()))
+            painter.setPen(muted(self.palette()))
             draw_text(painter, QRect(4, self._top - ROW - 2, ID_WIDTH, ROW), "item")
             painter.setPen(self.palette().text().color())
             for column in (*pinned, *scrolling):
@@ -163,7 +163,7 @@ class Grid(PaintedView):
     def _paint_cells(self, painter: QPainter, items: Ints, first_row: int, columns: range) -> None:
         selection = self._selection
         keys = selection.columns[columns.start : columns.stop]
-        shown = CellLooks(self._estimates.field_cells(items, keys))
+        shown = CellPainter(self._estimates.field_cells(items, keys))
         line = faded(self.palette().text().color(), 0.1)
         several = len(selection.items.rows) * len(selection.fields.rows) > 1
         chosen_rows = np.flatnonzero(selection.items.holds(items) & several).tolist()
@@ -237,7 +237,7 @@ class Grid(PaintedView):
             if tied.has_implications and field.key in tied.columns:
                 return QColor.fromHsvF((0.8 + 0.382 * number) % 1, 0.65, 0.8)
         barred = rule_set.bars is not None and rule_set.bars[:, field.terms].any()
-        return quiet(self.palette()) if barred or field.conditions else None
+        return muted(self.palette()) if barred or field.conditions else None
 
     def tip_at(self, point: QPoint) -> str:
         row, column = self._at(point)

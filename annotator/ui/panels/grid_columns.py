@@ -5,7 +5,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics
 
 from annotator.labels.fields.field import Field
-from annotator.ui.widgets.cell_looks import ROOM_FOR_CHANCE
+from annotator.ui.widgets.cell_painter import ROOM_FOR_CHANCE
 
 ROW = 20
 ID_WIDTH = 132

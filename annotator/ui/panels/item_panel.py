@@ -31,7 +31,7 @@ from annotator.ui.state.explain import item_name
 from annotator.ui.widgets.basic import ElidedLabel, column, described, label, line_edit, row
 from annotator.ui.widgets.docks import bring_forward
 from annotator.ui.widgets.option_picker import OptionPicker
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.threads import throttled
 
 ADDER_TIP = (
     "“colour: red, green, blue” adds a field with options, or more options to one. "
@@ -92,7 +92,7 @@ class ItemPanel(QWidget):
         for signal in (selection.moved, document.reshaped):
             signal.connect(self._refresh)
         document.reshaped.connect(self._examples.update)
-        document.edited.connect(soon(self, 100, self._examples.refresh))
+        document.edited.connect(throttled(self, 100, self._examples.refresh))
         for signal in (document.answered, estimates.changed):
             signal.connect(self._offer_options)
         self._refresh()
@@ -101,7 +101,7 @@ class ItemPanel(QWidget):
         self._page.insertWidget(self._page.indexOf(self._guideline), view)
 
     def set_asking(self, asking: bool) -> None:
-        """A question shows the options itself."""
+        """Hide the options and the guideline while a question shows its own."""
         self._asking = asking
         self._guideline.setVisible(not asking)
         self._offer_options()
@@ -139,13 +139,13 @@ class ItemPanel(QWidget):
         self._document.do(operations.set_categories, items, [name] * len(items), How.TICKED)
 
     def _add(self) -> None:
-        """The box keeps the focus until it is empty, or the next field's letters would be keys."""
+        """Add the typed fields. The box keeps the focus, so that more typing is not shortcuts."""
         schema = typed_schema(self.adder.text())
         if not schema.fields:
             self.fields.setFocus()
             return
         self._document.do(apply_schema, schema)
-        # What was refused stays in the box, to be mended.
+        # What was refused stays in the box, to be corrected.
         if first := self._document.labels.fields.find(schema.fields[0].name):
             self.adder.clear()
             self._selection.pick_field(first)

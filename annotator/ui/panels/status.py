@@ -38,7 +38,7 @@ class Status(QStatusBar):
         self._processes = processes
         self._pictures = pictures
         self._tally = tally
-        self._chores: list[tuple[Callable[[], Progress | None], Callable[[], None]]] = []
+        self._jobs: list[tuple[Callable[[], Progress | None], Callable[[], None]]] = []
         self.line = ElidedLabel()
         self.stage = label(wrap=False)
         self._bar = QProgressBar(textVisible=False)
@@ -67,12 +67,12 @@ class Status(QStatusBar):
         cancel: Callable[[], None],
     ) -> None:
         """Show some work that can be cancelled, while it is under way. The newest goes first."""
-        self._chores.insert(0, (progress, cancel))
+        self._jobs.insert(0, (progress, cancel))
         changed.connect(self._show)
         self._show()
 
     def _cancel(self) -> None:
-        for cancel in [cancel for progress, cancel in self._chores if progress()][:1]:
+        for cancel in [cancel for progress, cancel in self._jobs if progress()][:1]:
             cancel()
 
     def list_problems(self) -> None:
@@ -102,11 +102,11 @@ class Status(QStatusBar):
         return text
 
     def _show(self) -> None:
-        chore = next(filter(None, (progress() for progress, _ in self._chores)), None)
+        job = next(filter(None, (progress() for progress, _ in self._jobs)), None)
         # Tuning waits for analysis.
-        is_waiting = isinstance(chore, TuningProgress) and self._processes.progress.stage
-        progress = chore if chore and not is_waiting else self._processes.progress
-        self.cancel.setVisible(chore is not None)
+        is_waiting = isinstance(job, TuningProgress) and self._processes.progress.stage
+        progress = job if job and not is_waiting else self._processes.progress
+        self.cancel.setVisible(job is not None)
         if any(map(self._estimates.failure, SheetKind)):
             model = "model failed: showing the last estimates"
         elif not all(map(self._estimates.up_to_date, SheetKind)):

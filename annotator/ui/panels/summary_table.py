@@ -13,7 +13,7 @@ from annotator.project.summaries import FIGURES, figure_text, summary_figures
 from annotator.ui.state import Document, Selection, Summaries
 from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, column, described, row
 from annotator.ui.widgets.docks import LazyPanel
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.threads import throttled
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -102,7 +102,7 @@ class SummaryTable(LazyPanel):
         self.table.setSortingEnabled(True)
         self._note = ElidedLabel(faint=True)
         self.setLayout(column(row(self.what, (self._note, 1)), (self.table, 1), margin=4))
-        self._refresh = soon(self, 200, self._compute)
+        self._refresh = throttled(self, 200, self._compute)
         for signal in (summaries.outdated, selection.listed, self.what.activated, self.awaited):
             signal.connect(self._refresh)
         self.table.selectionModel().currentRowChanged.connect(self._pick)

@@ -73,7 +73,7 @@ class TagList(AnswerList):
         tags = self._document.labels.tags.live()
         image = self._selection.image
         same = image == self.row and set(tags.tolist()) == set(self.order.tolist())
-        # Rows hold still while someone works through them.
+        # The rows keep their order while someone works through them.
         if not (same and (self.underMouse() or (self._in_use and self.hasFocus()))):
             self.row = image
             self.order = tags

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from annotator.ui.widgets.theme import quiet
+from annotator.ui.widgets.theme import muted
 
 DIVERGING = pg.ColorMap([0, 0.5, 1], ["#2166ac", "#f2efe6", "#b2182b"])
 STRIP = 50
@@ -35,6 +35,6 @@ class ColourBar(QWidget):
         )
         with QPainter(self) as painter:
             painter.fillRect(left, 3, STRIP, self.height() - 6, gradient)
-            painter.setPen(quiet(self.palette()))
+            painter.setPen(muted(self.palette()))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignLeft, self._ends[0])
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignRight, self._ends[1])

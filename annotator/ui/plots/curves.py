@@ -153,8 +153,8 @@ class Curves(PlotPanel):
 
         def compute() -> CurveSet | str:
             scope = self._summaries.scope(what, selection.passing(wider)[what.has_items])
-            excuse = "Waiting for the first estimates…" if loading else TOO_FEW[what]
-            return curve_set(scope, chosen, confirmed, methods) or excuse
+            empty_text = "Waiting for the first estimates…" if loading else TOO_FEW[what]
+            return curve_set(scope, chosen, confirmed, methods) or empty_text
 
         return compute
 

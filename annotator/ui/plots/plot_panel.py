@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
 from annotator.ui.state import Selection, Summaries
 from annotator.ui.widgets.basic import ElidedLabel, column, described, label
 from annotator.ui.widgets.docks import LazyPanel
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.threads import throttled
 
 
 class PlotPanel(LazyPanel):
@@ -62,7 +62,7 @@ class PlotPanel(LazyPanel):
             "Save as a figure, or its numbers…", lambda: self.save_wanted.emit(name, self.numbers)
         )
         self.menu.addSeparator()
-        self.refresh = soon(self, 120, self._compute)
+        self.refresh = throttled(self, 120, self._compute)
         for signal in (summaries.outdated, selection.listed, self.awaited):
             signal.connect(self.refresh)
         self._recolour()

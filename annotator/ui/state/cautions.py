@@ -8,7 +8,7 @@ from annotator.ui.state.live_estimates import LiveEstimates
 from annotator.ui.state.notices import Notices
 from annotator.ui.state.processes import Processes
 from annotator.ui.state.summaries import Summaries
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.threads import throttled
 
 PAUSE_MS = 1500
 
@@ -27,9 +27,9 @@ class Cautions(QObject):
         self._told: set[str] = set()
         self._shown: dict[str, str] = {}
         """The text of the notice that shows each caution."""
-        estimates.changed.connect(soon(self, PAUSE_MS, self._look))
+        estimates.changed.connect(throttled(self, PAUSE_MS, self._check))
 
-    def _look(self) -> None:
+    def _check(self) -> None:
         if self._estimates.up_to_date(ATTRIBUTES) and not self._processes.progress.stage:
             self._summaries.submit(
                 id(self), lambda: cautions(self._summaries.scope(ATTRIBUTES)), self._tell

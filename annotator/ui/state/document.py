@@ -20,7 +20,6 @@ from annotator.ui.widgets.threads import WorkQueue, painting_meanwhile
 
 P = ParamSpec("P")
 FEW_CELLS = 10
-OTHER_ANSWERS = (operations.confirm, operations.sweep, operations.tag, field_answers.sweep_choices)
 TICKS = (
     operations.answer,
     field_answers.choose,
@@ -39,8 +38,6 @@ class Document(QObject):
     reshaped = Signal()
     answered = Signal(object, object)
     """Sent after an edit that only answered cells, with the sheet and the rows."""
-    gave_answers = Signal()
-    """Sent when a person has answered something here. Undo and redo do not count."""
     unsaved = Signal(object)
     """Sent with the error that kept an edit from being made."""
 
@@ -51,7 +48,7 @@ class Document(QObject):
         self.last_folder = str(project.path.parent)
         """Where the dialogs for importing and exporting start."""
         project.expect_many_edits()
-        self.chores = WorkQueue(self, 10)
+        self.file_work = WorkQueue(self, 10)
         """For slow work on the project's files."""
 
     @property
@@ -71,10 +68,7 @@ class Document(QObject):
         sizes += [a.answers.size for a in args if isinstance(a, FieldCells)]
         quick = operation in TICKS and math.prod(sizes) <= FEW_CELLS
         # Rows keep their numbers, so the operation means the same after another program's edit.
-        done = self.attempt(store, quick, repeatable=True)
-        if done and operation in (*TICKS, *OTHER_ANSWERS):
-            self.gave_answers.emit()
-        return done
+        return self.attempt(store, quick, repeatable=True)
 
     def commit(self, edit: Edit) -> bool:
         """Store and apply a prepared edit. Returns whether anything changed."""

@@ -98,7 +98,7 @@ class LiveEstimates(QObject):
         self.by_sheet[what] = estimates
         self.received.emit(what, news)
         if isinstance(news, Estimates) and news.values.size >= MANY_ESTIMATES:
-            self._document.chores.submit("memory", give_back_memory, lambda _: None)
+            self._document.file_work.submit("memory", give_back_memory, lambda _: None)
         self.changed.emit(what)
         # Analysis may be about to supply what a warning says is missing.
         if estimates.settled and not self._processes.progress.stage:

@@ -1,4 +1,4 @@
-"""The background processes that analyse the images and fit the models, and how they fare."""
+"""The background processes that analyse the images and fit the models, and their progress."""
 
 from contextlib import suppress
 from functools import partial
@@ -23,7 +23,7 @@ from annotator.project.background import (
 from annotator.project.feed import Feed
 from annotator.ui.state.document import Document
 from annotator.ui.state.notices import Notices
-from annotator.ui.widgets.threads import Inbox, painting_meanwhile, soon
+from annotator.ui.widgets.threads import Inbox, painting_meanwhile, throttled
 
 # The first picture comes before the learners, which take every core as they load.
 START_MS = 400
@@ -43,7 +43,7 @@ class Processes(QObject):
     """Sent when analysis has stopped, with the reason why a network cannot be loaded."""
     found = Signal(object)
     """Sent with a search's result, or None if it failed."""
-    tuning_heard = Signal(object)
+    tuning_reported = Signal(object)
     """Sent with each message about tuning, and with each failure of the process that does it."""
 
     def __init__(self, document: Document, notices: Notices) -> None:
@@ -60,7 +60,9 @@ class Processes(QObject):
         self._tell_all()
         # Analysis starts at once: it has the most to load, and its priority is the lowest.
         self.background.analysis.start()
-        soon(self, START_MS, lambda: None if self._document.closed else self.background.start())()
+        throttled(
+            self, START_MS, lambda: None if self._document.closed else self.background.start()
+        )()
 
     def follow_edit(self, edit: Edit | None, quick: bool) -> None:
         if not edit:
@@ -93,7 +95,7 @@ class Processes(QObject):
         if self._document.closed:
             return
         if sender == "analysis" and isinstance(message, TuningProgress | TuningEnded | Failure):
-            self.tuning_heard.emit(message)
+            self.tuning_reported.emit(message)
         if isinstance(message, SearchFailed):
             self._notices.failed.emit(message.reason)
             self.found.emit(None)

@@ -109,7 +109,7 @@ class Selection(QObject):
 
     @property
     def option(self) -> int:
-        """The option of the current field that is being looked at, or OPEN."""
+        """The option of the current field that the gallery and curves focus on, or OPEN."""
         field = self.field
         if not field or not field.is_choice or field.is_category != self._option_is_category:
             return OPEN

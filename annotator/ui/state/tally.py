@@ -16,12 +16,12 @@ from annotator.project.questions import slip_chances
 from annotator.ui.state.document import Document
 from annotator.ui.state.live_estimates import LiveEstimates
 from annotator.ui.state.summaries import Summaries
-from annotator.ui.widgets.threads import soon
+from annotator.ui.widgets.threads import throttled
 
 MOST_POINTS = 400
 # The affected items are counted in a sample of about this many.
 SAMPLED_ITEMS = 5000
-# With fewer answers than this for each field, the model's opinion of itself swings widely.
+# With fewer answers than this for each field, the expected error is unreliable.
 EARLY_ANSWERS = 10
 
 
@@ -48,7 +48,7 @@ class _FieldTally(NamedTuple):
 
 
 def _field_tallies(cells: AnyCells) -> Iterator[_FieldTally]:
-    """Doubtful answers count, as well as open cells."""
+    """Each field's tally. Expected errors include doubtful answers as well as open cells."""
     doubts = cells.doubt + slip_chances(cells)
     for answers, own, askable in zip(cells.answers.T, doubts.T, cells.askable.T, strict=True):
         sample = own[:: len(own) // SAMPLED_ITEMS + 1].copy()
@@ -88,7 +88,7 @@ class Tally(QObject):
         self.history: list[list[float]] = document.project.remembered("progress").get("points", [])
         """Pairs of a number of answers, ascending, and the wrong cells expected with that many."""
         # Late enough not to compete with the painting of a tick's new estimates.
-        summaries.outdated.connect(soon(self, 150, self._count))
+        summaries.outdated.connect(throttled(self, 150, self._count))
         self._count()
 
     def _count(self) -> None:
@@ -101,7 +101,7 @@ class Tally(QObject):
 
     def _keep(self, totals: Totals, fresh: bool) -> None:
         self.totals = totals
-        # Undone answers take their points with them.
+        # Drop the points of answers that were undone.
         self.history = [point for point in self.history if point[0] < totals.answered + (not fresh)]
         if fresh and not np.isnan(totals.wrong):
             if len(self.history) >= MOST_POINTS:

@@ -36,7 +36,7 @@ class Workspace:
         self.summaries = Summaries(document, estimates)
         self.selection = selection = Selection(project, self._passing, document)
         self.questions = QuestionPool(document, estimates, processes, selection, pictures)
-        self.surveys = WorkQueue(document, 10)
+        self.image_checks = WorkQueue(document, 10)
         """For checks of every image file, which take too long to share a thread."""
 
         # The selection comes last, since panels answer its signals by reading the others.
@@ -51,7 +51,7 @@ class Workspace:
         """Stop all work, keep the estimates and what is `remembered`, and close the project."""
         project = self.document.project
         self.document.closed = True
-        queues = self.summaries, self.questions, self.document.chores, self.surveys
+        queues = self.summaries, self.questions, self.document.file_work, self.image_checks
         for part in (self.processes.background, self.pictures, *queues):
             part.stop()
         # Neither holds anyone's work, so a read-only project closes without complaint.

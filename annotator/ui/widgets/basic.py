@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from annotator.labels.kinds import SheetKind
-from annotator.ui.widgets.theme import quiet
+from annotator.ui.widgets.theme import muted
 
 W = TypeVar("W", bound=QWidget)
 Combo = TypeVar("Combo", bound=QComboBox)
@@ -82,7 +82,7 @@ class ElidedLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             if self._faint:
-                painter.setPen(quiet(self.palette()))
+                painter.setPen(muted(self.palette()))
             painter.drawText(self.rect(), int(self.alignment()), text)
 
 
@@ -169,7 +169,7 @@ def _fill(layout: Layout, parts: tuple[Part, ...], margin: int) -> Layout:
 def row(*parts: Part, margin: int = 0) -> QHBoxLayout:
     """Lay parts out side by side.
 
-    A part is a widget or a layout, a pair of one and its stretch, or None for a spring.
+    A part is a widget or a layout, a pair of one and its stretch, or None for stretching space.
     """
     return _fill(QHBoxLayout(), parts, margin)
 

@@ -26,7 +26,7 @@ class DockPlace(NamedTuple):
 
 
 class LazyPanel(QWidget):
-    """A panel that has to work out whether it has anything to say."""
+    """A panel that must compute its content to know whether it is empty."""
 
     awaited = Signal()
     """Sent when a workspace has a place for it, and when its tab comes to the front."""
@@ -52,9 +52,9 @@ class LazyPanel(QWidget):
 
 
 class Dock(QDockWidget):
-    """A panel's frame. `has_content` says whether the panel has anything to say."""
+    """A panel's frame. `has_content` says whether the panel has anything to show."""
 
-    summoned = Signal()
+    requested = Signal()
 
     def __init__(
         self, title: str, panel: QWidget, has_content: Callable[[], object] = lambda: True
@@ -78,12 +78,12 @@ class Dock(QDockWidget):
 class Docks(QObject):
     """Lays panels out by workspace.
 
-    A panel appears once it has something to say. It goes only when the workspace is left, so that
+    A panel appears once it has content. It goes only when the workspace is left, so that
     nothing moves under the pointer.
     """
 
     changing = Signal()
-    """Sent before a panel or a workspace is brought up, for whatever has put them away."""
+    """Sent before a panel or a workspace is brought up, so that a full-window view can close."""
     switched = Signal()
 
     def __init__(
@@ -96,17 +96,17 @@ class Docks(QObject):
         self.workspace = ""
         self.toggles = {title: QAction(title, self, checkable=True) for title in self.by_title}
         self._wanted = set[str]()
-        self._put_away: QByteArray | None = None
+        self._state_before_hiding: QByteArray | None = None
         host.setDockNestingEnabled(True)
         host.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         for title, dock in self.by_title.items():
             dock.setParent(host)
-            dock.summoned.connect(partial(self._summon, title))
+            dock.requested.connect(partial(self._bring_up, title))
             self.toggles[title].triggered.connect(
                 lambda is_on, title=title: self._toggle(title, is_on)
             )
             if isinstance(panel := dock.widget(), LazyPanel):
-                panel.filled.connect(self.show_due)
+                panel.filled.connect(self.show_filled)
 
     def switch(self, workspace: str) -> None:
         """Go to a workspace, as it was last arranged."""
@@ -139,9 +139,9 @@ class Docks(QObject):
         for dock in self.by_title.values():
             dock.show_title(are_shown)
 
-    def show_due(self) -> None:
-        """Show the workspace's panels that have come to have something to say."""
-        if self._put_away is not None:
+    def show_filled(self) -> None:
+        """Show the workspace's panels that are no longer empty."""
+        if self._state_before_hiding is not None:
             return
         for title, dock in self.by_title.items():
             is_wanted = title in self._wanted
@@ -156,15 +156,15 @@ class Docks(QObject):
 
     def hide_all(self, but: QWidget | None = None) -> None:
         """Hide every panel except `but`, until `put_back` is called."""
-        self._put_away = self._host.saveState()
+        self._state_before_hiding = self._host.saveState()
         for dock in self.by_title.values():
             dock.setVisible(dock.widget() is but)
 
     def put_back(self) -> None:
-        if self._put_away is not None:
-            self._restore(self._put_away)
-            self._put_away = None
-            self.show_due()
+        if self._state_before_hiding is not None:
+            self._restore(self._state_before_hiding)
+            self._state_before_hiding = None
+            self.show_filled()
 
     def _restore(self, state: QByteArray) -> bool:
         # Qt makes new tab bars and leaves the old ones on screen.
@@ -214,7 +214,7 @@ class Docks(QObject):
         for title, dock in self.by_title.items():
             if title not in self._wanted or not dock.has_content():
                 dock.hide()
-        self.show_due()
+        self.show_filled()
         self._settle()
         self.switched.emit()
 
@@ -229,9 +229,9 @@ class Docks(QObject):
         if own and is_alone:
             self._resize([place for place in places if place.area == own.area])
 
-    def _summon(self, title: str) -> None:
+    def _bring_up(self, title: str) -> None:
         """Bring a panel up even if it is empty: here if it belongs here, or else where it does."""
-        if self._put_away is not None:
+        if self._state_before_hiding is not None:
             self.changing.emit()
         homes = [
             name
@@ -252,7 +252,7 @@ class Docks(QObject):
         else:
             self._wanted.discard(title)
             dock.hide()
-        self.show_due()
+        self.show_filled()
         self._settle()
 
     def _settle(self) -> None:
@@ -266,7 +266,7 @@ def bring_forward(widget: QWidget) -> None:
     part = widget
     while outer := part.parentWidget():
         if isinstance(outer, Dock):
-            outer.summoned.emit()
+            outer.requested.emit()
         part = outer
     widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
 

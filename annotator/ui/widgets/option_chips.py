@@ -8,8 +8,8 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from annotator.labels.records import OPEN
-from annotator.ui.widgets.cell_looks import MARK_WIDTH, draw_chosen
-from annotator.ui.widgets.theme import ESTIMATE, faded, percent, quiet
+from annotator.ui.widgets.cell_painter import MARK_WIDTH, draw_chosen
+from annotator.ui.widgets.theme import ESTIMATE, faded, muted, percent
 from annotator.ui.widgets.tiles import draw_text
 
 CHIP_HEIGHT = 26
@@ -107,7 +107,7 @@ class OptionChips(QWidget):
             chance = percent(chip.chance) if chip.possible else ""
             room = painter.fontMetrics().horizontalAdvance(chance) + 5
             draw_text(painter, body.adjusted(5, 0, -room, 0), chip.name)
-            painter.setPen(quiet(palette))
+            painter.setPen(muted(palette))
             right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             painter.drawText(body.adjusted(0, 0, -4, 0), right, chance)
         painter.setPen(QPen(ESTIMATE, 2) if is_marked else QPen(palette.mid().color()))

@@ -39,9 +39,9 @@ class OptionBox(QLineEdit):
                 event.accept()
                 return True
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
-            steering = (Key.Key_Return, Key.Key_Enter, Key.Key_Up, Key.Key_Down, Key.Key_Escape)
+            control_keys = (Key.Key_Return, Key.Key_Enter, Key.Key_Up, Key.Key_Down, Key.Key_Escape)
             bare = not self.text() and (event.text() in TYPED_ANSWERS or event.key() == Key.Key_Tab)
-            if bare or event.key() in steering:
+            if bare or event.key() in control_keys:
                 self.special_key.emit(event)
                 return True
         return super().event(event)
@@ -74,7 +74,7 @@ class OptionPicker(QWidget):
             self.setLayout(row((self.chips, 1), column(self.box, None)))
         self.chips.clicked.connect(self._take)
         self.box.textChanged.connect(self._match)
-        self.box.special_key.connect(self._steer)
+        self.box.special_key.connect(self._handle_key)
 
     def show_offer(self, offer: OptionOffer | None) -> None:
         """Put other options on show, or hide for None. What was typed is dropped."""
@@ -125,7 +125,7 @@ class OptionPicker(QWidget):
             chips.append(Chip(NEW_OPTION, f"Add “{text}” (Shift+Enter)"))
         self.chips.show_chips(chips, offer.answer, self._marked)
 
-    def _steer(self, event: QKeyEvent) -> None:
+    def _handle_key(self, event: QKeyEvent) -> None:
         text = self.box.text().strip()
         if event.key() in (Key.Key_Up, Key.Key_Down):
             self._move_mark(1 if event.key() == Key.Key_Down else -1)

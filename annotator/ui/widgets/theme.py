@@ -35,10 +35,10 @@ HIGHLIGHT = "rgba(61, 139, 242, 70)"
 PROMINENT = "#1d66c9"
 # An estimate below this is written faintly.
 UNLIKELY = 0.05
-# Added to YES or NO in a look.
+# Added to YES or NO in a style code.
 RULED = 2
 BROKEN = 4
-# The looks of open cells that are not to be asked.
+# The style codes of open cells that are not to be asked.
 SIGNS = {UNSURE - 1: "?", DISPUTED - 1: "≠"}
 Role = QPalette.ColorRole
 _DARK = {
@@ -64,7 +64,7 @@ def faded(colour: QColor, opacity: float) -> QColor:
 TINTS = [faded(ESTIMATE, 0.03 + 0.008 * step) for step in range(101)]
 
 
-def quiet(palette: QPalette) -> QColor:
+def muted(palette: QPalette) -> QColor:
     """The colour for less important text."""
     return faded(palette.text().color(), 0.65)
 
@@ -137,7 +137,7 @@ def draw_offer(painter: QPainter, rect: QRect, value: int, colour: QColor) -> No
     painter.drawPixmap(rect.topLeft(), offer)
 
 
-def looks(cells: AnyCells) -> Ints:
+def cell_styles(cells: AnyCells) -> Ints:
     """A code for how each yes/no cell looks, which `draw_cell` takes as its value."""
     known = cells.known + RULED * cells.ruled + BROKEN * cells.broken
     return np.where(cells.free & (cells.hows < 0), cells.hows - 1, known)

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import QApplication
 from annotator.common.tasks import Task
 
 T = TypeVar("T")
-UNNOTICED = 0.015
-WITHOUT_SIGN = 0.3
-"""Seconds that the window may stand still, and that it may wait without saying so."""
+BLOCKING_SECONDS = 0.015
+BUSY_CURSOR_SECONDS = 0.3
+"""How long the window may block without painting, and wait without a busy cursor."""
 
 
 class _Wait:
@@ -40,7 +40,7 @@ def is_waiting() -> bool:
 def when_free(action: Callable[[], object]) -> None:
     """Run `action` now or, if the window is waiting for a thread, once the wait is over.
 
-    This is for what arrives on its own, and must not cut into the step that is being waited for.
+    This is for messages from threads and processes, which must not interrupt the awaited step.
     """
     _Wait.held.append(action)
     _Wait.release()
@@ -66,11 +66,11 @@ class Inbox(QObject):
 def started(work: Callable[[], T]) -> Future[T]:
     """Start `work` on a new thread, and return its future."""
     future: Future[T] = Future()
-    threading.Thread(target=_fulfil, args=(future, work), daemon=True).start()
+    threading.Thread(target=_run_into, args=(future, work), daemon=True).start()
     return future
 
 
-def _fulfil(future: Future[T], work: Callable[[], T]) -> None:
+def _run_into(future: Future[T], work: Callable[[], T]) -> None:
     try:
         future.set_result(work())
     except BaseException as error:  # Raised again on the window's thread.
@@ -82,7 +82,7 @@ def paint_until(future: Future[Any], seconds: float) -> bool:
 
     Keys and clicks are kept for afterwards.
     """
-    if wait([future], UNNOTICED).done:
+    if wait([future], BLOCKING_SECONDS).done:
         return True
     end = time.monotonic() + seconds
     _Wait.depth += 1
@@ -101,7 +101,7 @@ def painting_meanwhile(work: Callable[[], T]) -> T:
 
     This is for steps that are instant in most projects, and take a moment in the largest.
     """
-    if not paint_until(future := started(work), WITHOUT_SIGN):
+    if not paint_until(future := started(work), BUSY_CURSOR_SECONDS):
         QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
         paint_until(future, float("inf"))
         QApplication.restoreOverrideCursor()
@@ -171,7 +171,7 @@ class WorkQueue(QObject):
                 self._current = request.task
                 self.running.add(key)
             result: Future[Any] = Future()
-            _fulfil(result, partial(request.task.run, request.work))
+            _run_into(result, partial(request.task.run, request.work))
             with self._changed:
                 if not self._stopped:
                     self._finished.emit(key, request, result)
@@ -186,7 +186,9 @@ class WorkQueue(QObject):
         when_free(deliver)
 
 
-def soon(parent: QObject, milliseconds: int, action: Callable[[], None]) -> Callable[..., None]:
+def throttled(
+    parent: QObject, milliseconds: int, action: Callable[[], None]
+) -> Callable[..., None]:
     """A function that has `action` run shortly: once, however often it is called meanwhile."""
     timer = QTimer(parent, singleShot=True, interval=milliseconds)
     timer.timeout.connect(lambda: timer.start() if is_waiting() else action())

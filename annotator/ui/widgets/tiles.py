@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QScrollBar, QToolTip
 
 from annotator.ui.widgets.basic import tooltip
-from annotator.ui.widgets.theme import ACCENT, faded, quiet
+from annotator.ui.widgets.theme import ACCENT, faded, muted
 
 Key = Qt.Key
 Keys = Qt.KeyboardModifier
@@ -135,7 +135,7 @@ class PaintedView(QAbstractScrollArea):
         self.dirty = event.rect()
         with QPainter(self.viewport()) as painter:
             if hint := self.hint():
-                painter.setPen(quiet(self.palette()))
+                painter.setPen(muted(self.palette()))
                 painter.drawText(self.viewport().rect().adjusted(10, 0, -10, 0), CENTRED_TEXT, hint)
             else:
                 self.paint(painter)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QWidget
 
 from annotator.common.tasks import Cancelled, Task
 from annotator.ui.widgets.basic import ElidedLabel, button, column, described, label, row
-from annotator.ui.widgets.threads import WITHOUT_SIGN, paint_until, started
+from annotator.ui.widgets.threads import BUSY_CURSOR_SECONDS, paint_until, started
 
 T = TypeVar("T")
 
@@ -43,11 +43,11 @@ class ProgressDialog(QDialog):
         self.setMinimumWidth(380)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._timer = QTimer(self, interval=20)
-        self._timer.timeout.connect(self._look)
+        self._timer.timeout.connect(self._poll)
         self.finished.connect(self._timer.stop)
         self._timer.start()
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         count = f" · {self._done():,} so far" if self._done() else ""
         self._note.say(f"{time.monotonic() - self._began:.0f} s{count}")
         if self._ready():
@@ -78,7 +78,7 @@ def run_waiting(
     task = Task()
     future = started(partial(task.run, work))
     # A dialog that only flashes is worse than a short wait.
-    if not paint_until(future, 2 * WITHOUT_SIGN):
+    if not paint_until(future, 2 * BUSY_CURSOR_SECONDS):
         cancel = task.cancel if can_cancel else None
         ProgressDialog(parent, title, future.done, cancel, lambda: task.records_done).exec()
     if task.cancelled:

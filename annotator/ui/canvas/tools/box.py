@@ -17,7 +17,7 @@ class BoxTool(Tool):
         return "Drag to draw a box. Esc ends."
 
     def begin_drag(self, point: QPointF, keys: Keys) -> bool:
-        self._drag = BoxDrag(QRectF(point, point), (1, 1), point, self.easel.bounds())
+        self._drag = BoxDrag(QRectF(point, point), (1, 1), point, self.scene.bounds())
         return True
 
     def drag(self, point: QPointF) -> None:
@@ -29,4 +29,4 @@ class BoxTool(Tool):
             self.take_box(drawn[0])
 
     def take_box(self, box: Box) -> None:
-        self.easel.add((box, ""))
+        self.scene.add((box, ""))

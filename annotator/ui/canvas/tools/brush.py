@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from annotator.labels.tables import NONE
 from annotator.project.pictures import brushed
-from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.item_marks import draw_path
+from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.tools.tool import Tool
 from annotator.ui.widgets.theme import ACCENT, faded
 from annotator.ui.widgets.threads import painting_meanwhile
@@ -20,12 +20,12 @@ THICKEST = 120.0
 
 
 class BrushTool(Tool):
-    def __init__(self, easel: Easel, erases: bool) -> None:
-        super().__init__(easel)
+    def __init__(self, scene: CanvasScene, erases: bool) -> None:
+        super().__init__(scene)
         self._erases = erases
         self.draws = not erases
         self._radius = 12.0
-        """On the screen."""
+        """In screen pixels."""
         self._stroke: list[QPointF] = []
         self._keys = Keys.NoModifier
         self._finished = NONE
@@ -54,33 +54,33 @@ class BrushTool(Tool):
         self._stroke.append(point)
 
     def end_drag(self) -> None:
-        easel = self.easel
+        scene = self.scene
         item = self._target()
         stroke = np.array([(point.x(), point.y()) for point in self._stroke])
-        radius = self._radius * easel.pixel
-        before = easel.outline(item)
+        radius = self._radius * scene.pixel
+        before = scene.outline(item)
         after = painting_meanwhile(
-            partial(brushed, before, stroke, radius, self._erases, easel.size)
+            partial(brushed, before, stroke, radius, self._erases, scene.size)
         )
         self.reset()
         if before and after:
-            easel.reshape(item, after)
-            easel.selection.reveal(item)
+            scene.reshape(item, after)
+            scene.selection.reveal(item)
         elif after:
-            easel.add(after)
+            scene.add(after)
         elif before:
-            easel.notices.flash("That would erase it all. Shift+Del deletes it.", 4000)
+            scene.notices.flash("That would erase it all. Shift+Del deletes it.", 4000)
 
     def confirm(self) -> bool:
-        self._finished = self.easel.selection.items.current
-        self.easel.notices.flash("The next stroke starts another object.", 3000)
+        self._finished = self.scene.selection.items.current
+        self.scene.notices.flash("The next stroke starts another object.", 3000)
         return True
 
     def _target(self) -> int:
         """The item that the stroke changes; NONE for a new one."""
-        current = self.easel.selection.items.current
-        outline = self.easel.outline(current)
-        margin = self._radius * self.easel.pixel
+        current = self.scene.selection.items.current
+        outline = self.scene.outline(current)
+        margin = self._radius * self.scene.pixel
         near = (
             QRectF(*outline[0]).adjusted(-margin, -margin, margin, margin) if outline else QRectF()
         )
@@ -89,7 +89,7 @@ class BrushTool(Tool):
         shares = np.linspace(0, 1, 20).tolist()
         touches = any(near.contains(line.pointAt(share)) for line in lines for share in shares)
         if self._erases:
-            return current if touches else self.easel.item_at(self._stroke[0])
+            return current if touches else self.scene.item_at(self._stroke[0])
         goes_on = touches and outline and outline[1] and current != self._finished
         return current if goes_on or self._keys & Keys.ShiftModifier else NONE
 

@@ -11,8 +11,8 @@ from annotator.labels.records import YES
 from annotator.labels.tables import NONE
 from annotator.project.objects import Click, Prompt
 from annotator.project.pictures import Outline
-from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.item_marks import draw_path
+from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.tools.box import BoxTool
 from annotator.ui.state.jobs.clicker import Clicker
 from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, WARNING
@@ -29,21 +29,21 @@ class ClickedObject:
     item: int = NONE
     """NONE until its first outline has come."""
     outline: Outline | None = None
-    """The item's, as these clicks last left it."""
+    """The item's outline after the latest of these clicks."""
     unanswered: int = 0
 
 
 class ClickOutlineTool(BoxTool):
-    def __init__(self, easel: Easel, clicker: Clicker) -> None:
-        super().__init__(easel)
+    def __init__(self, scene: CanvasScene, clicker: Clicker) -> None:
+        super().__init__(scene)
         self._clicker = clicker
         self._objects: list[ClickedObject] = []
-        """Those that await an outline, and last the one that was clicked on last."""
-        clicker.readied.connect(easel.changed)
+        """The objects that await an outline, followed by the one clicked most recently."""
+        clicker.readied.connect(scene.changed)
         clicker.failed.connect(self._objects.clear)
 
     def hint(self) -> str:
-        if not self._clicker.is_ready(self.easel.selection.image):
+        if not self._clicker.is_ready(self.scene.selection.image):
             return "Reading this picture… You can click already."
         return "Click an object, or drag a box. Shift+click adds, right-click takes away."
 
@@ -52,38 +52,38 @@ class ClickOutlineTool(BoxTool):
         self._clicker.prepare(is_on)
 
     def click(self, point: QPointF, keys: Keys) -> None:
-        if not self.easel.bounds().contains(point):
+        if not self.scene.bounds().contains(point):
             return
         if keys & Keys.ControlModifier:
             self.right_click(point)
         else:
-            own = self._in_hand() if keys & Keys.ShiftModifier else None
+            own = self._being_refined() if keys & Keys.ShiftModifier else None
             self._ask(own or self._new(), Click(point.x(), point.y(), True))
 
     def right_click(self, point: QPointF) -> None:
-        if own := self._in_hand():
-            self._ask(own, Click(*self.easel.inside(point), False))
+        if own := self._being_refined():
+            self._ask(own, Click(*self.scene.inside(point), False))
 
     def take_box(self, box: Box) -> None:
         self._ask(self._new(box))
 
     def _new(self, box: Box | None = None) -> ClickedObject:
-        image = self.easel.selection.image
+        image = self.scene.selection.image
         prompt = Prompt(self._clicker.objects.picture_file(image), box=box)
-        return ClickedObject(image, self.easel.category, prompt)
+        return ClickedObject(image, self.scene.category, prompt)
 
     def _is_intact(self, own: ClickedObject) -> bool:
         """Whether nothing else, such as undo, has changed its item."""
-        return self.easel.outline(own.item) == own.outline
+        return self.scene.outline(own.item) == own.outline
 
-    def _in_hand(self) -> ClickedObject | None:
-        """The object that a further click mends: the last one, or else the selected item."""
-        current = self.easel.selection.items.current
+    def _being_refined(self) -> ClickedObject | None:
+        """The object that a further click refines: the last one, or else the selected item."""
+        current = self.scene.selection.items.current
         for last in self._objects[-1:]:
             is_current = last.item == current or (last.item == NONE and last.unanswered)
-            if last.image == self.easel.selection.image and is_current and self._is_intact(last):
+            if last.image == self.scene.selection.image and is_current and self._is_intact(last):
                 return last
-        if not (outline := self.easel.outline(current)):
+        if not (outline := self.scene.outline(current)):
             return None
         own = self._new(outline[0])
         own.item = current
@@ -98,21 +98,21 @@ class ClickOutlineTool(BoxTool):
 
     def _take(self, own: ClickedObject, outline: Outline | None) -> None:
         own.unanswered -= 1
-        easel = self.easel
+        scene = self.scene
         if not outline:
-            easel.notices.flash("No object was seen there. Try a box around it.", 4000)
-        elif own.item == NONE and not easel.document.labels.images.removed[own.image]:
-            own.item = easel.add_to(own.image, outline, own.category)
-            own.outline = easel.outline(own.item)
+            scene.notices.flash("No object was seen there. Try a box around it.", 4000)
+        elif own.item == NONE and not scene.document.labels.images.removed[own.image]:
+            own.item = scene.add_to(own.image, outline, own.category)
+            own.outline = scene.outline(own.item)
         elif own.item != NONE and self._is_intact(own):
-            easel.reshape(own.item, outline)
-            own.outline = easel.outline(own.item)
-        easel.changed.emit()
+            scene.reshape(own.item, outline)
+            own.outline = scene.outline(own.item)
+        scene.changed.emit()
 
     def paint(self, painter: QPainter, view: QTransform, pointer: QPointF | None) -> None:
         for own in self._objects:
             is_shown = own.unanswered or (own.item != NONE and self._is_intact(own))
-            if own.image != self.easel.selection.image or not is_shown:
+            if own.image != self.scene.selection.image or not is_shown:
                 continue
             if own.unanswered and own.prompt.box:
                 path = QPainterPath()

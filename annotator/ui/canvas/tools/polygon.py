@@ -8,21 +8,21 @@ from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
 from annotator.labels.tables import NONE
 from annotator.project.pictures import from_parts
-from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.item_marks import draw_handles, draw_path
+from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.tools.tool import Tool
 from annotator.ui.widgets.theme import ACCENT
 from annotator.ui.widgets.tiles import Keys
 
-# In reaches: how far apart the points of a drag are.
+# The distance between the points of a drag, as a multiple of `CanvasScene.reach`.
 SPACING = 3
 
 
 class PolygonTool(Tool):
     has_crosshair = True
 
-    def __init__(self, easel: Easel) -> None:
-        super().__init__(easel)
+    def __init__(self, scene: CanvasScene) -> None:
+        super().__init__(scene)
         self._points: list[tuple[float, float]] = []
         self._image = NONE
 
@@ -35,17 +35,17 @@ class PolygonTool(Tool):
         self._points = []
 
     def leave_picture(self) -> None:
-        if self._image != NONE and not self.easel.document.labels.images.removed[self._image]:
+        if self._image != NONE and not self.scene.document.labels.images.removed[self._image]:
             self.confirm()
         self.reset()
 
     def click(self, point: QPointF, keys: Keys) -> None:
-        new = self.easel.inside(point)
+        new = self.scene.inside(point)
         ends = self._points[:1] + self._points[-1:]
         # A second click on the last point is a double click.
-        if all(math.dist(new, end) > self.easel.reach for end in ends):
+        if all(math.dist(new, end) > self.scene.reach for end in ends):
             self._points.append(new)
-            self._image = self.easel.selection.image
+            self._image = self.scene.selection.image
         else:
             self.confirm()
 
@@ -54,8 +54,8 @@ class PolygonTool(Tool):
         return True
 
     def drag(self, point: QPointF) -> None:
-        new = self.easel.inside(point)
-        if self._points and math.dist(new, self._points[-1]) > SPACING * self.easel.reach:
+        new = self.scene.inside(point)
+        if self._points and math.dist(new, self._points[-1]) > SPACING * self.scene.reach:
             self._points.append(new)
 
     def right_click(self, point: QPointF) -> None:
@@ -66,7 +66,7 @@ class PolygonTool(Tool):
         if len(points) > 2 and np.ptp(points, axis=0).all():
             self.reset()
             outline = from_parts("polygon", [np.array(points)])
-            self.easel.add_to(self._image, outline, self.easel.category)
+            self.scene.add_to(self._image, outline, self.scene.category)
         return bool(points)
 
     def undo(self) -> bool:

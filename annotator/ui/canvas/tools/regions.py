@@ -8,21 +8,21 @@ from annotator.common.arrays import Bools, Ints
 from annotator.common.wording import counted
 from annotator.labels.masks import encode_mask, mask_box
 from annotator.labels.tables import NONE
-from annotator.ui.canvas.easel import Easel
 from annotator.ui.canvas.overlay import region_overlay
+from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.tools.tool import Tool
 from annotator.ui.widgets.tiles import Keys
 
 
 class RegionsTool(Tool):
-    def __init__(self, easel: Easel) -> None:
-        super().__init__(easel)
+    def __init__(self, scene: CanvasScene) -> None:
+        super().__init__(scene)
         self.picked: set[int] = set()
 
     @property
     def regions(self) -> Ints | None:
-        image = self.easel.selection.image
-        return None if image == NONE else self.easel.pictures.regions(image)
+        image = self.scene.selection.image
+        return None if image == NONE else self.scene.pictures.regions(image)
 
     def hint(self) -> str:
         if self.regions is None:
@@ -41,8 +41,8 @@ class RegionsTool(Tool):
         return QImage() if self.regions is None else region_overlay(self.regions, self.picked)
 
     def click(self, point: QPointF, keys: Keys) -> None:
-        width, height = self.easel.size
-        if (regions := self.regions) is not None and self.easel.bounds().contains(point):
+        width, height = self.scene.size
+        if (regions := self.regions) is not None and self.scene.bounds().contains(point):
             rows, columns = regions.shape
             y = min(int(point.y() / height * rows), rows - 1)
             x = min(int(point.x() / width * columns), columns - 1)
@@ -53,12 +53,12 @@ class RegionsTool(Tool):
         if (mask := self._picked_mask()) is None:
             return ""
         self.reset()
-        self.easel.changed.emit()
+        self.scene.changed.emit()
         return encode_mask(mask)
 
     def make_item(self) -> None:
         if (mask := self._picked_mask()) is not None:
-            self.easel.add((mask_box(mask, *self.easel.size), self.take_mask()))
+            self.scene.add((mask_box(mask, *self.scene.size), self.take_mask()))
 
     def _picked_mask(self) -> Bools | None:
         regions = self.regions if self.picked else None

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from annotator.common.arrays import Floats
 from annotator.labels.tables import NONE
 from annotator.project.pictures import Outline, from_parts, moved, parts_of_shape
-from annotator.ui.canvas.easel import Easel
+from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.tools.box_drag import BoxDrag, Grip, cursor_for, grip_at
 from annotator.ui.canvas.tools.tool import Tool
 from annotator.ui.widgets.tiles import Keys
@@ -53,16 +53,16 @@ def vertex_at(shape: str, point: Floats, reach: float) -> Vertex | None:
 class SelectTool(Tool):
     draws = False
 
-    def __init__(self, easel: Easel) -> None:
-        super().__init__(easel)
+    def __init__(self, scene: CanvasScene) -> None:
+        super().__init__(scene)
         self._held: Vertex | BoxDrag | None = None
 
     @property
     def _item(self) -> int:
-        return self.easel.selection.items.current
+        return self.scene.selection.items.current
 
     def hint(self) -> str:
-        if (outline := self.easel.outline(self._item)) and parts_of_shape(outline[1])[1]:
+        if (outline := self.scene.outline(self._item)) and parts_of_shape(outline[1])[1]:
             return "Drag a point, or an edge for a new one. Right-click removes."
         return ""
 
@@ -74,35 +74,35 @@ class SelectTool(Tool):
 
     def begin_drag(self, point: QPointF, keys: Keys) -> bool:
         self._held = self._vertex(point)
-        outline = self.easel.outline(self._item)
+        outline = self.scene.outline(self._item)
         if not self._held and outline and (grip := self._grip(point)):
-            self._held = BoxDrag(QRectF(*outline[0]), grip, point, self.easel.bounds())
+            self._held = BoxDrag(QRectF(*outline[0]), grip, point, self.scene.bounds())
         return self._held is not None
 
     def drag(self, point: QPointF) -> None:
-        outline = self.easel.outline(self._item)
+        outline = self.scene.outline(self._item)
         if isinstance(self._held, Vertex):
-            self.previews = {self._item: self._held.moved_to(self.easel.inside(point))}
+            self.previews = {self._item: self._held.moved_to(self.scene.inside(point))}
         elif self._held and outline and (box := self._held.box(point)):
-            self.previews = {self._item: moved(outline, box, self.easel.size)}
+            self.previews = {self._item: moved(outline, box, self.scene.size)}
 
     def end_drag(self) -> None:
         for item, outline in self.previews.items():
-            self.easel.reshape(item, outline)
+            self.scene.reshape(item, outline)
         self.reset()
 
     def click(self, point: QPointF, keys: Keys) -> None:
         if vertex := self._vertex(point):
-            self.easel.reshape(self._item, from_parts(vertex.kind, vertex.parts))
-        elif (item := self.easel.item_at(point)) != NONE:
-            self.easel.selection.reveal(item, keys & Keys.ControlModifier)
+            self.scene.reshape(self._item, from_parts(vertex.kind, vertex.parts))
+        elif (item := self.scene.item_at(point)) != NONE:
+            self.scene.selection.reveal(item, keys & Keys.ControlModifier)
 
     def takes_menu(self, point: QPointF) -> bool:
         if (vertex := self._vertex(point)) and not vertex.is_new:
             return False
-        item = self.easel.item_at(point)
-        if item != NONE and item not in self.easel.selection.items.rows:
-            self.easel.selection.reveal(item)
+        item = self.scene.item_at(point)
+        if item != NONE and item not in self.scene.selection.items.rows:
+            self.scene.selection.reveal(item)
         return True
 
     def right_click(self, point: QPointF) -> None:
@@ -113,14 +113,14 @@ class SelectTool(Tool):
         if len(parts[part]) < FEWEST_POINTS[kind]:
             del parts[part]
         if parts:
-            self.easel.reshape(self._item, from_parts(kind, parts))
+            self.scene.reshape(self._item, from_parts(kind, parts))
         else:
-            self.easel.notices.flash("It needs that point. Shift+Del deletes it all.", 4000)
+            self.scene.notices.flash("It needs that point. Shift+Del deletes it all.", 4000)
 
     def _vertex(self, point: QPointF) -> Vertex | None:
-        outline = self.easel.outline(self._item)
-        return outline and vertex_at(outline[1], np.array([point.x(), point.y()]), self.easel.reach)
+        outline = self.scene.outline(self._item)
+        return outline and vertex_at(outline[1], np.array([point.x(), point.y()]), self.scene.reach)
 
     def _grip(self, point: QPointF) -> Grip | None:
-        outline = self.easel.outline(self._item)
-        return outline and grip_at(QRectF(*outline[0]), point, self.easel.reach)
+        outline = self.scene.outline(self._item)
+        return outline and grip_at(QRectF(*outline[0]), point, self.scene.reach)

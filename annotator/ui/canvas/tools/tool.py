@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPainter, QTransform
 
 from annotator.project.pictures import Outline
-from annotator.ui.canvas.easel import Easel
+from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.widgets.tiles import Keys
 
 
@@ -15,8 +15,8 @@ class Tool:
     """Whether it makes items, which then get the current category."""
     has_crosshair = False
 
-    def __init__(self, easel: Easel) -> None:
-        self.easel = easel
+    def __init__(self, scene: CanvasScene) -> None:
+        self.scene = scene
         self.previews: dict[int, Outline] = {}
         """By item, its outline in mid-drag. The key NONE is a new one."""
 

@@ -94,7 +94,7 @@ class ExportForm(Form):
         self._enable()
 
     def _list_formats(self, usual: str) -> None:
-        """With lines between the kinds of format. The `usual` one, if any, is chosen."""
+        """List the formats in groups, and choose the `usual` one, if any."""
         for _, alike in groupby(EXPORT_CHOICES, lambda kind: kind.writer.holds_fields):
             if self.format.count():
                 self.format.insertSeparator(self.format.count())

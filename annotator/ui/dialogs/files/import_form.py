@@ -1,4 +1,4 @@
-"""Shows what an annotation file holds, and asks about what it leaves unsaid."""
+"""Shows what an annotation file holds, and asks how to interpret it."""
 
 from dataclasses import replace
 from functools import partial

@@ -19,7 +19,7 @@ from annotator.project.objects import (
 )
 from annotator.ui.state.document import Document
 from annotator.ui.state.notices import Notices
-from annotator.ui.widgets.threads import Inbox, painting_meanwhile, soon
+from annotator.ui.widgets.threads import Inbox, painting_meanwhile, throttled
 
 RELEARN_MS = 300
 
@@ -43,9 +43,9 @@ class Finder(QObject):
         self._is_asked = False
         self._is_stopped = False
         self._known_verdicts = self._verdicts()
-        document.reshaped.connect(self._sift)
-        document.reshaped.connect(soon(self, RELEARN_MS, self._relearn))
-        self._sift()
+        document.reshaped.connect(self._update_waiting)
+        document.reshaped.connect(throttled(self, RELEARN_MS, self._relearn))
+        self._update_waiting()
 
     def start(self, search: ObjectSearch) -> None:
         self.objects.save_settings(search.settings)
@@ -54,7 +54,7 @@ class Finder(QObject):
         self._post(search)
 
     def stop(self) -> None:
-        """What has been found stays. Nothing more is learnt until the next start."""
+        """End the process. The suggestions stay, but are not refitted until the next start."""
         if self._worker:
             self._worker.stop()
         self._worker = None
@@ -87,7 +87,7 @@ class Finder(QObject):
         if not download_note(search.networks):
             self._post(search)
 
-    def _sift(self) -> None:
+    def _update_waiting(self) -> None:
         if len(self._all) or len(self.waiting):
             self.waiting = painting_meanwhile(partial(self._all.waiting, self._document.labels))
             self.changed.emit()
@@ -111,7 +111,7 @@ class Finder(QObject):
             is_first = not len(self._all)
             self._all = message.suggestions
             self._known_verdicts = self._verdicts() if is_first else self._known_verdicts
-            self._sift()
+            self._update_waiting()
             if message.is_final:
                 self._show(None)
             if self._is_asked:

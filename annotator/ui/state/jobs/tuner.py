@@ -32,7 +32,7 @@ class Tuner(QObject):
         """None unless tuning is under way."""
         self._verdict_due = False
         self._applied = False
-        processes.tuning_heard.connect(self._hear)
+        processes.tuning_reported.connect(self._receive)
         processes.progressed.connect(self._give_verdict)
 
     def can_start(self) -> bool:
@@ -58,7 +58,7 @@ class Tuner(QObject):
         self.progress = progress
         self.changed.emit()
 
-    def _hear(self, message: TuningProgress | TuningEnded | Failure) -> None:
+    def _receive(self, message: TuningProgress | TuningEnded | Failure) -> None:
         if not self.progress:
             return
         if isinstance(message, TuningProgress):
@@ -76,7 +76,7 @@ class Tuner(QObject):
             self._notices.warn(message.failure)
 
     def _give_verdict(self) -> None:
-        """Once the tuned encoder has seen every item, and the model has learnt from that."""
+        """Say which fields tuning helps, once all items are encoded again and refitted."""
         self._applied |= bool(self._processes.progress.stage)
         settled = not self._processes.progress.stage and self._estimates[ATTRIBUTES].settled
         if self._verdict_due and self._applied and settled:

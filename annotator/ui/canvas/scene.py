@@ -16,8 +16,8 @@ from annotator.ui.state.selection import Selection
 REACH = 6
 
 
-class Easel(QObject):
-    """Points and outlines are in the picture's pixels."""
+class CanvasScene(QObject):
+    """Gives the tools what they edit. Points and outlines are in the picture's pixels."""
 
     changed = Signal()
     """Sent when a tool has something new to show."""
@@ -52,7 +52,7 @@ class Easel(QObject):
 
     @property
     def reach(self) -> float:
-        """How near the pointer must come to take hold of something."""
+        """How near the pointer must be to grab a handle or an edge."""
         return REACH * self.pixel
 
     def bounds(self) -> QRectF:
@@ -105,7 +105,7 @@ class Easel(QObject):
         return labels.category_names(np.array([item]))[0] if self.outline(item) else ""
 
     def _follow_category(self) -> None:
-        """A category that is given to the newest shape stays on for the next ones."""
+        """When the newest shape is given a category, use it for the next shapes too."""
         item, before = self._last_drawn
         if (name := self._category_of(item)) not in ("", before):
             self._last_drawn = item, name

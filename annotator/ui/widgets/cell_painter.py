@@ -13,11 +13,11 @@ from annotator.ui.widgets.theme import (
     ANSWER_COLOURS,
     ESTIMATE,
     TINTS,
+    cell_styles,
     draw_broken_corner,
     draw_cell,
     draw_mark,
     faded,
-    looks,
     percent,
 )
 from annotator.ui.widgets.tiles import LEFT_TEXT, draw_text
@@ -71,12 +71,12 @@ def _draw_not_applicable(painter: QPainter, rect: QRect, sure: bool) -> None:
     painter.restore()
 
 
-class CellLooks:
+class CellPainter:
     """Some cells, ready to be drawn one by one."""
 
     def __init__(self, cells: AnyCells) -> None:
         self._cells = cells
-        self._looks = looks(cells).tolist()
+        self._styles = cell_styles(cells).tolist()
         self._chances = cells.shown_chance.tolist()
         fields = cells.fields if isinstance(cells, FieldCells) else []
         # Plain yes/no cells are by far the most, and need nothing else.
@@ -93,14 +93,14 @@ class CellLooks:
             field.is_choice or self._cells.completed[down, across] == NOT_APPLICABLE
         )
 
-    def look(self, down: int, across: int) -> int:
+    def style(self, down: int, across: int) -> int:
         """A yes/no cell's code, as `draw_cell` takes it."""
-        return self._looks[down][across]
+        return self._styles[down][across]
 
     def draw(self, painter: QPainter, rect: QRect, down: int, across: int = 0) -> None:
         chance = self._chances[down][across]
         if self.is_yes_or_no(down, across):
-            draw_cell(painter, rect, self._looks[down][across], chance, pale_no=True)
+            draw_cell(painter, rect, self._styles[down][across], chance, pale_no=True)
             return
         cells = self._cells
         options = self._special[across].options
@@ -111,7 +111,7 @@ class CellLooks:
         elif is_known:
             draw_chosen(painter, rect, options[value], cells.answers[down, across] == OPEN)
         elif cells.hows[down, across] < 0:
-            draw_cell(painter, rect, self._looks[down][across], np.nan)
+            draw_cell(painter, rect, self._styles[down][across], np.nan)
         elif not math.isnan(chance):
             draw_guess(painter, rect, options[value], chance)
         if cells.broken[down, across]:
@@ -122,9 +122,11 @@ class CellLooks:
         width = 130
         if self.is_yes_or_no(down, 0):
             width = 42
-            look = self.look(down, 0)
+            style = self.style(down, 0)
             guessed = faded(ESTIMATE, 0.6 * np.nan_to_num(self._chances[down][0]))
-            painter.fillRect(box, faded(ANSWER_COLOURS[look % 2], 0.45) if look > OPEN else guessed)
+            painter.fillRect(
+                box, faded(ANSWER_COLOURS[style % 2], 0.45) if style > OPEN else guessed
+            )
         corner = QRect(box.left() + 1, box.bottom() - 18, width, 18)
         painter.fillRect(corner, QColor("white"))
         painter.setPen(QColor("black"))
