@@ -37,7 +37,7 @@ def bare_seconds(photo: Path) -> tuple[list[float], list[float]]:
 def timed_click(screen: Screen) -> float:
     canvas = screen.window.parts.canvas
     items = screen.workspace.document.labels.items
-    picture = canvas.viewpoint.transform().mapRect(canvas.easel.bounds()).toRect()
+    picture = canvas.viewpoint.transform().mapRect(canvas.viewpoint.bounds()).toRect()
     shares = screen.random.uniform(0.2, 0.8, 2)
     offset = QPoint(int(shares[0] * picture.width()), int(shares[1] * picture.height()))
     count = len(items)

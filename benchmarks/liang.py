@@ -19,10 +19,11 @@ from annotator.learn.attributes.auxiliary import (
     SemanticPropagation,
     from_categories,
 )
-from annotator.learn.attributes.methods import complete
-from annotator.learn.attributes.problem import ItemInputs, Problem
-from annotator.learn.kinds import fit_kinds
+from annotator.learn.memo import Memo
+from annotator.learn.methods import field_models
 from annotator.learn.projections import principal_components
+from annotator.learn.stacking.pipeline import Pipeline
+from annotator.learn.stacking.problem import Inputs, Problem, yes_no_targets
 from annotator.training.wordnet import senses as wordnet
 
 PERCENTS = (10, 20, 30, 40, 50)
@@ -44,7 +45,6 @@ class APascal:
     features: Floats
     categories: Ints
     category_names: list[str]
-    boxes: Floats
     posteriors: Floats
     training: Bools
     """Whether an item is in the dataset's own training split."""
@@ -72,7 +72,6 @@ class APascal:
             principal_components(*by_item("dinov2-small.npz", "vectors")),
             categories,
             names.tolist(),
-            np.array([entry.box for entry in source.entries]),
             posteriors,
             np.array([entry.image in training for entry in source.entries]),
         )
@@ -94,18 +93,18 @@ def main() -> None:
         categories = np.where(fitting, data.categories[rows], NONE)
         auxiliary = {
             "none": features[:, :0],
-            "categories": from_categories(features, categories).z,
+            "categories": from_categories(features, categories),
             "pooling": SemanticPooling.fit(posteriors).labels(posteriors),
             "propagation": SemanticPropagation.fit(similarity).labels(posteriors),
         }
-        kinds = fit_kinds(features, categories)[1].kinds
         judged = np.broadcast_to(~fitting[:, None], truth.shape)
         for percent in PERCENTS:
             seen = ~judged & (random.random(truth.shape) < percent / 100)
             answers = np.where(seen, truth, OPEN).astype(np.int8)
             for name, (method, source) in RUNS.items():
-                items = ItemInputs(features, auxiliary[source], data.boxes[rows], kinds)
-                estimates = complete(Problem(items, answers), method).probabilities
+                problem = Problem(Inputs(features, auxiliary[source]), yes_no_targets(answers))
+                pipeline = Pipeline(field_models(method), problem, Memo())
+                estimates = np.hstack([pipeline.chances(target) for target in problem.targets])
                 results[name, percent].append(mean_scores(truth, estimates, judged))
     means = {name: np.array([np.mean(results[name, p], axis=0) for p in PERCENTS]) for name in RUNS}
     table = [

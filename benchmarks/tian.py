@@ -9,8 +9,11 @@ from protocol import CorelSplit, add_features, scratch_project
 
 from annotator.labels.kinds import TAGS
 from annotator.labels.settings import CLASSIC, Settings
-from annotator.learn.tags.suggester import Suggester
-from annotator.training.model_inputs import ClassicSteps, region_features
+from annotator.learn.memo import Memo
+from annotator.learn.methods import tag_models
+from annotator.learn.stacking.pipeline import Pipeline
+from annotator.learn.stacking.problem import Inputs, Problem, tag_targets
+from annotator.training.inputs.reduction import ClassicSteps, region_features
 
 TAGGERS = {"PLSA-WORDS": "plsa-words", "SSPLSA": "ssplsa", "Default": "auto"}
 STEPS = {
@@ -39,9 +42,14 @@ def main() -> None:
         described = project.feature_set().regions(CLASSIC, project.labels.images.live())
         ladder = [["PLSA-WORDS", *summary(*results["PLSA-WORDS", "809 features"])[:4]]]
         for name, steps in STEPS.items():
-            model = Suggester(region_features(described, steps)[1], "plsa-words")
-            fit = model.fit(project.labels.sheets[TAGS].values, np.zeros((0, 2), int))
-            ladder.append([name, *summary(*split.cells(project, fit.confidences))[:4]])
+            regions = region_features(described, steps)[1]
+            features = regions.regions.wholes
+            answers = project.labels.sheets[TAGS].values
+            targets = tag_targets(answers, range(answers.shape[1]))
+            problem = Problem(Inputs(features, features[:, :0]), targets, regions=regions)
+            pipeline = Pipeline(tag_models("plsa-words"), problem, Memo())
+            chances = np.hstack([pipeline.chances(target) for target in targets])
+            ladder.append([name, *summary(*split.cells(project, chances))[:4]])
         whole = summary(*results["SSPLSA", "809 features"])[:4]
         ladder.append(["and the transductive SVM: SSPLSA", *whole])
         publish("tian-steps", ["On the 809 features", "P", "R", "F1", "N+"], ladder)

@@ -36,9 +36,10 @@ class Place(Enum):
 
     def shares(self, foreground: Floats) -> Floats:
         """For square maps of the foreground, each cell's share in the place; flat, summing to 1."""
-        inside = foreground**2 if self is Place.OBJECT else foreground
+        inside = foreground * foreground if self is Place.OBJECT else foreground
         weights = (inside + 1e-4) * self.window(foreground.shape[-1])
-        flat = weights.reshape(*foreground.shape[:-2], -1)
+        cells = foreground.shape[-1] ** 2
+        flat = weights.reshape(*[-1] * (len(foreground.shape) - 2), cells)
         return flat / flat.sum(axis=-1, keepdims=True)
 
 
@@ -86,13 +87,12 @@ class Details(NamedTuple):
     @classmethod
     def unpacked(cls, rows: Floats) -> "Details":
         pixels = SWATCH_SIDE**2
-        swatches, foregrounds, pools = np.split(
-            rows.astype(np.float32), [3 * pixels, 4 * pixels], 1
-        )
+        rows = rows.astype(np.float32)
+        pools = len(MEANS) + 2
         return cls(
-            swatches.reshape(len(rows), pixels, 3),
-            foregrounds.reshape(len(rows), SWATCH_SIDE, SWATCH_SIDE),
-            pools.reshape(len(rows), len(MEANS) + 2, -1),
+            rows[:, : 3 * pixels].reshape(-1, pixels, 3),
+            rows[:, 3 * pixels : 4 * pixels].reshape(-1, SWATCH_SIDE, SWATCH_SIDE),
+            rows[:, 4 * pixels :].reshape(-1, pools, (rows.shape[1] - 4 * pixels) // pools),
         )
 
 

@@ -40,13 +40,8 @@ class UsualRanges:
 
     def apply(self, vectors: Floats) -> Floats:
         """The vectors, with each wild value moved to the edge of its column's usual range."""
-        rows = np.flatnonzero(self.wild_rows(vectors))
-        if not len(rows):
-            return vectors
-        tamed = vectors.copy()
-        own = vectors[rows]
-        tamed[rows] = np.where(self._wild(own), own.clip(self.lowest, self.highest), own)
-        return tamed
+        tamed = np.where(self._wild(vectors), vectors.clip(self.lowest, self.highest), vectors)
+        return tamed.astype(np.float32)
 
     def _wild(self, vectors: Floats) -> Bools:
         return (vectors < self.lowest - self.reach) | (vectors > self.highest + self.reach)

@@ -23,15 +23,12 @@ from annotator.labels.settings import (
     classifier_key,
     details_key,
 )
-from annotator.labels.tables import NONE
 from annotator.learn.aspects.axes import ItemDetails
-from annotator.learn.name_priors import cosines
+from annotator.learn.text_likeness import cosines
 from annotator.store.cache.analysis_cache import TEXT, WHOLE, Cache, CacheState
 
 Entries = dict[tuple[str, str], Floats]
 """By image digest and part, the vectors that an encoder gave."""
-TunedChances = dict[tuple[Vocabulary, int], Floats]
-"""By term, each item's chance. NaN where the encoder has seen the answer, or not the picture."""
 # A cache may hold vectors without details, until analysis has been through the images again.
 LEAST_DETAILED = 0.9
 
@@ -127,21 +124,6 @@ class FeatureSet:
     def posteriors(self) -> RowVectors:
         """Each item's probabilities of ImageNet's classes."""
         return self._item_vectors(classifier_key(self.plan.classifier))
-
-    def tuned(self, rows: Ints) -> TunedChances:
-        """What the tuned encoder says of some items, if there is one."""
-        tuning = self.plan.tuning()
-        if not tuning or not (described := self.from_tuning(tuning.name)).known.any():
-            return {}
-        places = tuning.places()
-        found = {}
-        for tuned in tuning.fields:
-            unseen = described.known.copy()
-            unseen[[item for item in tuned.seen if item < len(unseen)]] = False
-            for term in set(tuned.terms) - {NONE}:
-                column = described.vectors[:, places[tuned.vocabulary, term]]
-                found[tuned.vocabulary, term] = np.where(unseen, column, np.nan)[rows]
-        return found
 
     def from_tuning(self, name: str) -> RowVectors:
         """Each item's chances by the tuned encoder of that name."""

@@ -16,20 +16,21 @@ from threadpoolctl import threadpool_limits
 
 from annotator.common.arrays import Floats, Ints
 from annotator.common.wild_values import UsualRanges
-from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.settings import Method
 from annotator.labels.tables import NONE
-from annotator.learn.attributes.auxiliary import CategoryRegression
-from annotator.learn.attributes.item_model import ItemModel
-from annotator.learn.attributes.methods import complete
-from annotator.learn.attributes.problem import ItemInputs, Problem
-from annotator.learn.kinds import fit_kinds
+from annotator.learn.attributes.auxiliary import AuxiliaryModel, CategoryRegression
+from annotator.learn.measures import CATEGORIES, VECTORS
+from annotator.learn.memo import Memo
+from annotator.learn.methods import field_models
+from annotator.learn.preparation import Preparation
 from annotator.learn.projections import (
     CommonScale,
     PrincipalAxes,
     fit_reducer,
 )
+from annotator.learn.stacking.pipeline import Pipeline
+from annotator.learn.stacking.problem import Inputs, Problem, yes_no_targets
 
 
 class AttributeCompleter(BaseEstimator):
@@ -60,7 +61,7 @@ class AttributeCompleter(BaseEstimator):
         coded = self._coded(categories, len(labels))
         check_consistent_length(vectors, labels, coded)
         with threadpool_limits(1):
-            self._model, estimates = _fit_items(vectors, answers, coded, self.method)
+            estimates = self._fit_pipeline(vectors, answers, coded)
         self.probabilities_ = np.where(np.isnan(labels), estimates, labels)
         self.completed_ = (self.probabilities_ >= 0.5).astype(np.int8)
         return self
@@ -79,7 +80,8 @@ class AttributeCompleter(BaseEstimator):
         vectors = validate_data(self, X, dtype=np.float32, reset=False)
         coded = self._coded(categories, len(vectors))
         check_consistent_length(vectors, coded)
-        return self._model.predict(vectors, coded)
+        inputs = self._preparation.inputs({VECTORS: vectors, CATEGORIES: coded}.__getitem__)
+        return self._pipeline.predict(inputs, self._targets)
 
     def predict(self, X: ArrayLike, categories: ArrayLike | None = None) -> NDArray[np.int8]:
         """`predict_proba`, cut at one half."""
@@ -92,6 +94,17 @@ class AttributeCompleter(BaseEstimator):
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+    def _fit_pipeline(self, vectors: Floats, answers: Ints, categories: Ints) -> Floats:
+        """Returns the estimates for these rows."""
+        steps = UsualRanges.fit, CommonScale.fit, PrincipalAxes.fit
+        reducer, features = fit_reducer(vectors, *steps)
+        regression = CategoryRegression.fit(features, categories, np.arange(len(self._codes)))
+        self._preparation = Preparation(reducer, AuxiliaryModel(regression))
+        self._targets = yes_no_targets(answers)
+        problem = Problem(Inputs(features, regression.labels(features, categories)), self._targets)
+        self._pipeline = Pipeline(field_models(self.method), problem, Memo())
+        return np.hstack([self._pipeline.chances(target) for target in self._targets])
 
     def _coded(self, categories: ArrayLike | None, count: int) -> Ints:
         """Each row's category as a number; NONE if it is missing, or was not seen by `fit`."""
@@ -107,16 +120,3 @@ def _category_codes(categories: ArrayLike | None) -> dict[Any, int]:
     # Told by their text, which also covers pandas' own missing value.
     given = (name for name in names if str(name) not in ("None", "nan", "<NA>", ""))
     return {name: code for code, name in enumerate(dict.fromkeys(given))}
-
-
-def _fit_items(
-    vectors: Floats, answers: Ints, categories: Ints, method: Method
-) -> tuple[ItemModel, Floats]:
-    """The model, and its estimates for these rows."""
-    reducer, features = fit_reducer(vectors, UsualRanges.fit, CommonScale.fit, PrincipalAxes.fit)
-    finder, likeness = fit_kinds(features, categories if categories.max() > 0 else None)
-    regression = CategoryRegression.fit(features, categories)
-    items = ItemInputs(features, regression.labels(features, categories), kinds=likeness.kinds)
-    completion = complete(Problem(items, answers), method)
-    model = ItemModel(reducer, regression, finder, completion.model)
-    return model, completion.probabilities.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)

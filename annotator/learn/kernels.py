@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 
-from annotator.common.arrays import Floats, batches
-from annotator.common.tasks import checkpoint
+from annotator.common.arrays import Floats
+from annotator.learn.graphs.tracing import in_batches
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
     """The squared Euclidean distances, points × centres."""
     distances = points @ (-2 * centres.T)
-    distances += np.einsum("ij,ij->i", points, points)[:, None]
-    distances += np.einsum("ij,ij->i", centres, centres)
+    distances += (points * points).sum(axis=-1, keepdims=True)
+    distances += (centres * centres).sum(axis=1)
     return np.maximum(distances, 0, out=distances)
 
 
@@ -22,6 +22,11 @@ def rbf_kernel(points: Floats, centres: Floats) -> Floats:
     exponents = squared_distances(points, centres)
     exponents *= -0.5
     return np.exp(exponents, out=exponents)
+
+
+def half_precision(centres: Floats) -> Floats:
+    """Rounded so that a model file, of which centres are most, can keep them in half the bytes."""
+    return centres.astype(np.float16).astype(np.float32)
 
 
 def centred_kernel(points: Floats) -> Floats:
@@ -44,38 +49,21 @@ class KernelBasis:
     mean: Floats
 
     def apply(self, features: Floats) -> Floats:
-        basis = _uncentred(features, self.centres, self.axes)
-        return _centred(basis, features, self.mean)
+        def of(some: Floats) -> Floats:
+            basis = rbf_kernel(some, self.centres) @ self.axes - self.mean
+            return basis * some.any(axis=1, keepdims=True)
+
+        return in_batches(of, features, len(self.centres))
 
 
-def fit_kernel_basis(
-    features: Floats, most: int = 256, landmarks: int = 1024
-) -> tuple[KernelBasis, Floats]:
-    """The basis, and the given rows in it: n × at most `most`."""
+def fit_kernel_basis(features: Floats, most: int = 256, landmarks: int = 1024) -> KernelBasis:
+    """A basis of at most `most` columns."""
     known = np.flatnonzero(features.any(axis=1))
-    centres = features[np.random.default_rng(0).permutation(known)[:landmarks]]
+    centres = half_precision(features[np.random.default_rng(0).permutation(known)[:landmarks]])
     axes = np.zeros((len(centres), 0), np.float32)
     if len(centres) > 1:
         values, vectors = eigh(centred_kernel(centres), driver="evd")
         keep = np.flatnonzero(values > 1e-3)[::-1][:most]
         axes = vectors[:, keep] / np.sqrt(values[keep])
-    basis = _uncentred(features, centres, axes)
-    mean = (basis.sum(axis=0, dtype=np.float64) / max(len(known), 1)).astype(np.float32)
-    return KernelBasis(centres, axes, mean), _centred(basis, features, mean)
-
-
-def _uncentred(features: Floats, centres: Floats, axes: Floats) -> Floats:
-    known = np.flatnonzero(features.any(axis=1))
-    basis = np.zeros((len(features), axes.shape[1]), np.float32)
-    for part in batches(len(known), len(centres), 2_000_000):
-        checkpoint()
-        rows = known[part]
-        basis[rows] = rbf_kernel(features[rows], centres) @ axes
-    return basis
-
-
-def _centred(basis: Floats, features: Floats, mean: Floats) -> Floats:
-    """Subtract the mean from `basis` in place, keeping rows with no features at zero."""
-    basis -= mean
-    basis[~features.any(axis=1)] = 0
-    return basis
+    mean = rbf_kernel(centres, centres).sum(axis=0) @ axes / max(len(centres), 1)
+    return KernelBasis(centres, axes, mean)

@@ -5,13 +5,15 @@ Each step is fitted once, by its class's `fit`, and can then be applied to any r
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import Protocol, Self
 
 import numpy as np
 from scipy.linalg import eigh
 
-from annotator.common.arrays import Floats, batches
-from annotator.common.tasks import checkpoint
+from annotator.common.arrays import Floats
+from annotator.learn.graphs.tracing import in_batches
 
 SAMPLE = 20_000
 MIXED_UNITS = 50
@@ -27,7 +29,7 @@ class ReductionStep(Protocol):
     """One fitted transformation of vectors."""
 
     def apply(self, vectors: Floats) -> Floats:
-        """Transform `vectors`, giving one row for each of theirs."""
+        """Transform `vectors` along their last axis. It must be traceable."""
 
 
 @dataclass(frozen=True)
@@ -37,20 +39,24 @@ class Reducer:
     steps: tuple[ReductionStep, ...]
 
     def apply(self, vectors: Floats) -> Floats:
-        for step in self.steps:
-            vectors = step.apply(vectors)
-        return vectors
+        def of(some: Floats) -> Floats:
+            some = some.astype(np.float32)
+            for step in self.steps:
+                some = step.apply(some)
+            return some.astype(np.float32, copy=False)
+
+        return in_batches(of, vectors, vectors.shape[-1])
 
 
 def fit_reducer(
     vectors: Floats, *fits: Callable[[Floats], ReductionStep]
 ) -> tuple[Reducer, Floats]:
     """Fit each step on what the steps before it give. Also returns the reduced vectors."""
-    steps = []
+    steps: list[ReductionStep] = []
     for fit in fits:
-        steps.append(fit(vectors))
-        vectors = steps[-1].apply(vectors)
-    return Reducer(tuple(steps)), vectors
+        steps.append(fit(Reducer(tuple(steps)).apply(_sample(vectors))))
+    reducer = Reducer(tuple(steps))
+    return reducer, reducer.apply(vectors)
 
 
 @dataclass(frozen=True)
@@ -122,16 +128,12 @@ class PrincipalAxes:
         return cls(mean, axes[:, :keep] / (size * np.sqrt(variances[:keep].sum() / count)))
 
     def apply(self, vectors: Floats) -> Floats:
-        components = np.empty((len(vectors), self.axes.shape[1]), np.float32)
-        for rows in batches(*vectors.shape):
-            checkpoint()
-            components[rows] = (vectors[rows] - self.mean) @ self.axes
-        return components
+        return (vectors - self.mean) @ self.axes
 
 
 def principal_components(vectors: Floats, most: int = 256) -> Floats:
     """Fit `PrincipalAxes` and apply them at once, for rows that no later ones have to match."""
-    return PrincipalAxes.fit(vectors, most).apply(vectors)
+    return fit_reducer(vectors, partial(PrincipalAxes.fit, most=most))[1]
 
 
 @dataclass(frozen=True)
@@ -167,11 +169,12 @@ class FamilyAxes:
         return [(axes.apply(family) / divisor, weight) for family, axes, divisor, weight in parts]
 
     def apply(self, vectors: Floats) -> Floats:
-        return np.hstack([weight * components for components, weight in self.families(vectors)])
+        weighted = [weight * components for components, weight in self.families(vectors)]
+        return np.concatenate(weighted, axis=-1)
 
 
 def _split(vectors: Floats, sizes: Sequence[int]) -> list[Floats]:
-    return np.split(vectors, np.cumsum(sizes)[:-1], axis=1)
+    return [vectors[..., start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
 
 
 def _sample(vectors: Floats) -> Floats:

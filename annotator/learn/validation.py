@@ -1,30 +1,42 @@
 """Choosing a model's settings on held-out answers."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from annotator.common.arrays import Ints
 from annotator.labels.records import NO, OPEN, YES
 
 FOLDS = 5
+BEST_ROWS = 20_000
 ENOUGH_TO_CHOOSE = 15
 # What a rival setting must win by: a log-likelihood that chance seldom gives it, and a share of the
 # loss, since guided questions favour timid models.
 MARGIN = 5.0
-
 MARGIN_SHARE = 0.03
 
 
-def folds_of(rows: Ints, columns: Ints | int) -> Ints:
+def folds_of(rows: Ints, columns: Ints | int, count: int = FOLDS) -> Ints:
     """Each cell's fold. It depends on the cell alone, so new answers do not move old ones."""
     cells = rows + np.int64(1_000_003) * columns + 1
     mixed = cells.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    return ((mixed >> np.uint64(33)) % np.uint64(FOLDS)).astype(np.intp)
+    return ((mixed >> np.uint64(33)) % np.uint64(count)).astype(np.intp)
 
 
-def best_answered(answers: Ints, most: int) -> Ints:
-    """The columns to choose settings on: spread evenly from common attributes to rare ones."""
-    rarer = np.minimum((answers == YES).sum(axis=0), (answers == NO).sum(axis=0))
+def best_answered_rows(blocks: Sequence[Ints]) -> Ints | slice:
+    """The rows with the most answers in some blocks of columns. In most projects, that is all."""
+    if len(blocks[0]) <= BEST_ROWS:
+        return slice(None)
+    counts = sum((block != OPEN).any(axis=1).astype(np.int16) for block in blocks)
+    ranks = counts + np.random.default_rng(0).random(len(blocks[0]))
+    return np.sort(np.argpartition(ranks, -BEST_ROWS)[-BEST_ROWS:])
+
+
+def best_answered(answers: Iterable[Ints], most: int) -> Ints:
+    """Which columns of answers to choose settings on: an even spread from common to rare."""
+    counts = ([np.count_nonzero(column == value) for value in (NO, YES)] for column in answers)
+    rarer = np.array([min(own) for own in counts], int)
     columns = np.argsort(-rarer, kind="stable")[: np.count_nonzero(rarer >= 3)]
     if rarer[columns].sum() < ENOUGH_TO_CHOOSE:
         return columns[:0]

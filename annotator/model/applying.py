@@ -173,7 +173,7 @@ def _judge_vectors(
             f"{archive.path}: it was learnt from supplied vectors, not from pictures. Give vectors "
             f"of the same kind, {archive.card.width:,} numbers each, with --embeddings."
         )
-    lacking = results.judge_vectors(loaded_model(address).learnt, plan)
+    lacking = results.judge_vectors(loaded_model(address).models, plan)
     return [f"No vector, so no estimates, for {first_few(lacking)}."] if lacking else []
 
 

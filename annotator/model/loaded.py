@@ -13,12 +13,13 @@ from annotator.common.arrays import Floats
 from annotator.common.errors import AnnotatorError
 from annotator.features.batches import try_loading
 from annotator.features.parts import Part
+from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.settings import TUNED_PREFIX, classifier_key
-from annotator.learn.saved.learnt import Judgement
-from annotator.model.measuring import MeasuredPicture, Networks, measure, read_scene
+from annotator.learn.measures import Judgement
+from annotator.model.measuring import MeasuredPicture, Networks, PictureMeasures, read_scene
 from annotator.store.models.archive import ModelArchive
 from annotator.store.models.pretrained import locate
-from annotator.training.pooling.earlier import read_learnt
+from annotator.training.earlier import read_saved_models
 from annotator.vision.decode import Size, UnreadableImage, cause
 
 
@@ -46,7 +47,7 @@ class PictureJob(NamedTuple):
     stated: Size | None
     parts: list[Part]
     categories: list[int]
-    """For each item, as in `ItemMeasures`."""
+    """For each item, as in the measure `CATEGORIES`."""
 
 
 Verdict = Floats | str
@@ -64,7 +65,7 @@ class LoadedModel:
         archive = ModelArchive(address.path)
         if archive.digest() != address.digest:
             raise AnnotatorError(f"{address.path}: the file has changed since it was opened.")
-        self.learnt = read_learnt(archive)
+        self.models = read_saved_models(archive)
         self._folder = TemporaryDirectory(prefix="annotator-")
         tunings = archive.unpack_tunings(Path(self._folder.name), address.encoder)
         self._networks = Networks(
@@ -86,8 +87,8 @@ class LoadedModel:
 
     def judge(self, jobs: list[PictureJob]) -> list[Verdict]:
         self.load_networks()
-        fields = self.learnt.fields
-        tags = self.learnt.tags
+        fields = self.models.get(ATTRIBUTES)
+        tags = self.models.get(TAGS)
         verdicts: list[Verdict] = [""] * len(jobs)
         scenes: dict[int, MeasuredPicture] = {}
         for place, job in enumerate(jobs):
@@ -95,9 +96,12 @@ class LoadedModel:
                 scenes[place] = read_scene(*job, with_regions=tags is not None)
             except (OSError, UnreadableImage) as error:
                 verdicts[place] = cause(error)
-        items, images = measure(self.learnt, self._networks, list(scenes.values()))
-        of_items = packed(fields.judge(items)) if fields and items else np.zeros((0, 0), np.float32)
-        of_images = packed(tags.judge(images)) if tags and images else of_items[:0]
+        measures = PictureMeasures(self._networks, list(scenes.values()))
+        of_items = of_images = np.zeros((0, 0), np.float32)
+        if fields and any(scene.parts for scene in scenes.values()):
+            of_items = packed(fields.judge(measures.of_items))
+        if tags and scenes:
+            of_images = packed(tags.judge(measures.of_images))
         ends = np.cumsum([0, *(len(scene.parts) for scene in scenes.values())])
         for index, place in enumerate(scenes):
             own = of_items[ends[index] : ends[index + 1]], of_images[index : index + 1]

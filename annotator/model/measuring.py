@@ -1,23 +1,25 @@
-"""From pictures to the measures that a saved model takes, just as analysis would cache them."""
+"""From pictures to the measures that a saved model asks for, just as analysis would cache them."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Array, Floats, Ints
 from annotator.features.batches import crop_of, encode_crops, regions_of
 from annotator.features.parts import Part
 from annotator.labels.settings import CLASSIC
-from annotator.learn.aspects.axes import ItemDetails
-from annotator.learn.saved.learnt import Learnt
-from annotator.learn.saved.measures import ImageMeasures, ItemMeasures
+from annotator.learn import measures as names
 from annotator.store.cache.analysis_cache import areas_of
 from annotator.vision.decode import Picture, Size, picture_of, read_picture
 from annotator.vision.ncuts import SIDE, find_regions
 
 NO_BOX = (np.nan,) * 4
+CropKey = tuple[int, Part]
+"""A picture's place, and a part of it."""
 
 
 class Networks(NamedTuple):
@@ -52,71 +54,59 @@ def read_scene(
     return MeasuredPicture(picture, regions, parts, categories)
 
 
-def measure(
-    learnt: Learnt, networks: Networks, scenes: list[MeasuredPicture]
-) -> tuple[ItemMeasures | None, dict[bool, ImageMeasures]]:
-    """The measures of the scenes' items and of their images, as far as the model has a use."""
-    of_fields = learnt.fields.generations() if learnt.fields else []
-    of_tags = learnt.tags.generations() if learnt.tags and scenes else []
-    looks_around = any(own.model.aspects and own.model.aspects.surroundings for own in of_fields)
-    items = [
-        (index, part) for index, scene in enumerate(scenes) for part in scene.parts if of_fields
-    ]
-    wholes = [(index, Part()) for index in range(len(scenes))]
-    wanted = items + [(index, Part()) for index, part in items if part.box and looks_around]
-    if any(not own.is_classic for own in of_tags):
-        wanted += wholes
-    encoded = _Encoded(networks.encoder, scenes, wanted)
+class PictureMeasures:
+    """Runs a network on a crop when a measure first needs it, and only once."""
 
-    images = {}
-    for is_classic in {own.is_classic for own in of_tags}:
-        own = _Encoded(CLASSIC, scenes, wholes) if is_classic else encoded
-        images[is_classic] = own.of_images(wholes)
-    if not items:
-        return None, images
-
-    def first_rows(source: str) -> Floats:
-        return _Encoded(source, scenes, items).first_rows(items)
-
-    around = [
-        encoded.vectors[index, Part()][0] if part.box and looks_around else None
-        for index, part in items
-    ]
-    measures = ItemMeasures(
-        encoded.first_rows(items),
-        np.array([category for scene in scenes for category in scene.categories]),
-        np.array([part.box or NO_BOX for _, part in items]),
-        ItemDetails([encoded.details.get(item) for item in items], around),
-        first_rows(networks.classifier) if networks.classifier else None,
-        {name: first_rows(source) for name, source in networks.tuned.items()},
-    )
-    return measures, images
-
-
-class _Encoded:
-    """One network's output by scene and part, rounded as the cache rounds it."""
-
-    def __init__(
-        self, source: str, scenes: list[MeasuredPicture], wanted: list[tuple[int, Part]]
-    ) -> None:
+    def __init__(self, networks: Networks, scenes: list[MeasuredPicture]) -> None:
+        self._networks = networks
         self._scenes = scenes
-        keys = list(dict.fromkeys(wanted))
-        crops = [crop_of(scenes[i].picture, part, scenes[i].regions) for i, part in keys]
-        vectors, details = encode_crops(source, crops)
-        self.vectors = {key: own.astype(np.float16) for key, own in zip(keys, vectors, strict=True)}
-        self.details = {
-            key: own[0].astype(np.float16) for key, own in zip(keys, details, strict=False)
-        }
+        self._encoded: dict[tuple[str, CropKey], tuple[Floats, Floats | None]] = {}
+        self._items = [(place, part) for place, own in enumerate(scenes) for part in own.parts]
+        self._wholes = [(place, Part()) for place in range(len(scenes))]
 
-    def first_rows(self, keys: list[tuple[int, Part]]) -> Floats:
-        return np.array([self.vectors[key][0] for key in keys], np.float32)
+    def of_items(self, name: str) -> Array:
+        """The `Measures` of all the pictures' items."""
+        if name == names.CATEGORIES:
+            return np.array([category for scene in self._scenes for category in scene.categories])
+        if name == names.BOXES:
+            return np.array([part.box or NO_BOX for _, part in self._items])
+        if name == names.WHOLE_PICTURES:
+            vectors = np.zeros_like(self.of_items(names.VECTORS))
+            for row, (place, part) in enumerate(self._items):
+                if part.box:
+                    vectors[row] = self._measure(names.VECTORS, [self._wholes[place]])[0]
+            return vectors
+        return self._measure(name, self._items)
 
-    def of_images(self, keys: list[tuple[int, Part]]) -> ImageMeasures:
-        blocks = [self.vectors[key] for key in keys]
-        return ImageMeasures(
-            self.first_rows(keys),
+    def of_images(self, name: str) -> Array:
+        """The `Measures` of the whole pictures."""
+        return self._measure(name, self._wholes)
+
+    def _measure(self, name: str, keys: Sequence[CropKey]) -> Array:
+        networks = self._networks
+        sources = {names.OF_TUNED + tuning: source for tuning, source in networks.tuned.items()}
+        sources[names.POSTERIORS] = networks.classifier
+        source = (
+            CLASSIC if name.startswith(names.OF_CLASSIC) else sources.get(name, networks.encoder)
+        )
+        blocks, details = zip(*self._encode(source, keys), strict=True)
+        name = name.removeprefix(names.OF_CLASSIC)
+        if name == names.ASPECT_MEASURES:
+            return np.array(details)
+        if name not in (names.REGIONS, names.AREAS):
+            return np.array([block[0] for block in blocks], np.float32)
+        return names.region_measures(
             np.concatenate([block[1:] for block in blocks]),
             np.repeat(np.arange(len(blocks)), [len(block) - 1 for block in blocks]),
             np.concatenate([areas_of(s.regions) for s in self._scenes if s.regions is not None]),
-            ItemDetails([self.details.get(key) for key in keys], [None] * len(keys)),
-        )
+        )[name]
+
+    def _encode(self, source: str, keys: Sequence[CropKey]) -> list[tuple[Floats, Floats | None]]:
+        """Each crop's vectors and details, rounded as the cache rounds them."""
+        scenes = self._scenes
+        if new := [key for key in dict.fromkeys(keys) if (source, key) not in self._encoded]:
+            crops = [crop_of(scenes[at].picture, part, scenes[at].regions) for at, part in new]
+            for key, block, details in zip_longest(new, *encode_crops(source, crops)):
+                rounded = None if details is None else details[0].astype(np.float16)
+                self._encoded[source, key] = block.astype(np.float16), rounded
+        return [self._encoded[source, key] for key in keys]

@@ -17,8 +17,7 @@ from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.settings import OWN_VECTORS, Settings
 from annotator.labels.tables import NONE
-from annotator.labels.views.outgoing.field_table import CONFIDENCE, FieldTable
-from annotator.labels.views.outgoing.matrix import Matrix
+from annotator.labels.views.outgoing.matrix import CONFIDENCE, Matrix
 from annotator.model.loaded import LoadedModel, ModelAddress, PictureJob
 from annotator.model.picture_run import CROPS_AT_ONCE
 from annotator.model.results import Results
@@ -74,7 +73,7 @@ class Predictor:
         results = self._results(len(vectors), fill)
         results.labels.vectors.append(Vectors("items", np.arange(len(vectors)), vectors))
         plan = AnalysisPlan.of(path, results.labels, 0, Settings(encoder=OWN_VECTORS))
-        results.judge_vectors(self._model.learnt, plan)
+        results.judge_vectors(self._model.models, plan)
         return self._columns(results)
 
     def _results(self, count: int, fill: bool) -> Results:
@@ -89,7 +88,9 @@ class Predictor:
         labels = results.labels
         estimates, flag = results.finish(ATTRIBUTES)
         rows = labels.items.live()
-        table = FieldTable.of(labels, "probabilities", estimates[ATTRIBUTES], rows)
+        table = Matrix.of(
+            labels, ATTRIBUTES, "probabilities", estimates[ATTRIBUTES], rows, by_field=True
+        )
         columns: Columns = {}
         for place in range(len(table.fields) - 1):
             columns |= table.columns(place)

@@ -15,12 +15,12 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
 from annotator.labels.tables import NONE
-from annotator.labels.views.outgoing.field_table import UNFAMILIAR
-from annotator.learn.saved.learnt import Learnt
-from annotator.learn.saved.measures import ImageMeasures, ItemMeasures
+from annotator.labels.views.outgoing.matrix import UNFAMILIAR
+from annotator.learn import measures as names
+from annotator.learn.measures import SavedModel
 from annotator.model.loaded import packed
 from annotator.store.models.archive import ModelArchive
-from annotator.training.pooling.inherited import founded_keys
+from annotator.training.earlier import learnt_keys
 from annotator.training.rules import finished, with_tied
 from annotator.training.sheet_layout import laid_on_sheet
 from annotator.training.snapshot import Snapshot
@@ -50,7 +50,7 @@ class Results:
             shape = len(labels.table(what.row_table)), len(terms) + bool(terms)
             self._packed[what] = np.full(shape, np.nan, np.float32)
         self.categories = np.full(len(labels.items), NONE)
-        """For each item, as in `ItemMeasures`."""
+        """For each item, as in the measure `CATEGORIES`."""
         for place, (vocabulary, row) in enumerate(self._terms[ATTRIBUTES]):
             if vocabulary == "categories":
                 self.categories[labels.items.category == row] = place
@@ -62,7 +62,7 @@ class Results:
         of_items[items] = verdict[:size].reshape(len(items), of_items.shape[1])
         self._packed[TAGS][image] = verdict[size:]
 
-    def judge_vectors(self, learnt: Learnt, plan: AnalysisPlan) -> list[str]:
+    def judge_vectors(self, models: dict[SheetKind, SavedModel], plan: AnalysisPlan) -> list[str]:
         """Judge the rows by their own vectors. Returns the ids of the items that have none."""
         items = own_item_vectors(plan)
         if items.vectors.shape[1] != self._card.width:
@@ -70,18 +70,19 @@ class Results:
                 f"{self._path}: it was learnt from vectors of {self._card.width:,} numbers, and "
                 f"these have {items.vectors.shape[1]:,}."
             )
-        if learnt.fields:
-            every = ItemMeasures(items.vectors, self.categories, plan.item_boxes, None, None, {})
-            for rows in _known_rows(items):
-                self._packed[ATTRIBUTES][rows] = packed(learnt.fields.judge(every.take(rows)))
-        if learnt.tags:
-            images = own_image_vectors(plan)
-            for rows in _known_rows(images):
-                vectors = images.vectors[rows]
-                own = ImageMeasures(
-                    vectors, vectors, np.arange(len(rows)), np.ones(len(rows)), None
-                )
-                self._packed[TAGS][rows] = packed(learnt.tags.judge({False: own}))
+        for what, model in models.items():
+            described = items if what.has_items else own_image_vectors(plan)
+            for rows in _known_rows(described):
+                vectors = described.vectors[rows]
+                # A vector is its image's only region.
+                given = {names.VECTORS: vectors, names.REGIONS: vectors[:, None]}
+                given[names.AREAS] = np.ones((len(rows), 1))
+                if what.has_items:
+                    given |= {
+                        names.CATEGORIES: self.categories[rows],
+                        names.BOXES: plan.item_boxes[rows],
+                    }
+                self._packed[what][rows] = packed(model.judge(given.__getitem__))
         return self.labels.items.id[plan.items[~items.known[plan.items]]].tolist()
 
     def unfamiliar(self, what: SheetKind) -> Floats:
@@ -128,7 +129,7 @@ class Results:
         values = laid_out(what)
         if what.has_items and len(rows):
             self._obey_rules(rows, values)
-        columns = self._card.field_columns if what.has_items else self._card.tag_columns
+        columns = self._card.columns(what)
         return Estimates(
             0,
             values,
@@ -136,7 +137,7 @@ class Results:
             basis=f"the model {self._path.name}",
             settled=True,
             hides_blind_guesses=not self._fill,
-            learnt=founded_keys({term: place for place, term in enumerate(terms)}, columns),
+            learnt=learnt_keys({term: place for place, term in enumerate(terms)}, columns),
         )
 
     def _obey_rules(self, rows: Ints, values: Floats) -> None:

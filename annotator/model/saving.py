@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from annotator.learn.saved.parts import flatten
 from annotator.model.fitting import FittedProject
+from annotator.model.graph.export import write_graph
 from annotator.store.models.archive import GRAPH_SUFFIX, write_model
 
 
 def save_fitted(path: Path, fitted: FittedProject) -> list[str]:
     """The path's ending decides the kind of file. Returns warnings."""
     if path.suffix.lower() == GRAPH_SUFFIX:
-        # Imported late, since a model of supplied vectors can do without torch.
-        from annotator.model.graph.export import write_graph
-
-        return fitted.warnings + write_graph(path, fitted)
-    write_model(path, fitted.card, *flatten(fitted.learnt), fitted.tunings)
+        write_graph(path, fitted)
+        return fitted.warnings
+    graphs = {what: (own.content, own.references) for what, own in fitted.models.items()}
+    write_model(path, fitted.card, graphs, fitted.tunings)
     return fitted.warnings

@@ -1,18 +1,16 @@
 """Trains the model of either sheet."""
 
-from typing import TypeAlias
-
 from threadpoolctl import threadpool_limits
 
 from annotator.features.feature_set import FeatureSet
 from annotator.labels.estimates import Estimates
 from annotator.learn.memo import Memo
-from annotator.training.attributes import TrainedAttributes, train_attributes
+from annotator.training.attributes import train_attributes
 from annotator.training.snapshot import Snapshot
-from annotator.training.tags import TrainedTags, train_tags
+from annotator.training.tags import train_tags
+from annotator.training.trained_sheet import TrainedSheet
 
 MANY_CELLS = 3_000_000
-Trained: TypeAlias = TrainedAttributes | TrainedTags
 
 
 def is_slow_to_fit(snapshot: Snapshot) -> bool:
@@ -22,7 +20,7 @@ def is_slow_to_fit(snapshot: Snapshot) -> bool:
 
 def train(
     feature_set: FeatureSet, snapshot: Snapshot, memo: Memo | None = None
-) -> tuple[Trained | None, Estimates]:
+) -> tuple[TrainedSheet | None, Estimates]:
     """A complete fit. With the `memo` of an earlier one, only what has changed is fitted again."""
     if not len(snapshot.rows):
         return None, Estimates(snapshot.revision, settled=True)

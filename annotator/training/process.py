@@ -20,9 +20,10 @@ from annotator.learn.memo import Memo
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure
 from annotator.training.attributes import roughly
-from annotator.training.learner import Trained, is_slow_to_fit, train
+from annotator.training.learner import is_slow_to_fit, train
 from annotator.training.messages import CacheGrew
 from annotator.training.snapshot import Snapshot, assembled
+from annotator.training.trained_sheet import TrainedSheet
 
 QUIET_SECONDS = 30
 """Handing over a large sheet's fit delays the next tick. So while answers keep coming, only one is
@@ -37,7 +38,7 @@ class _LearnerLoop:
         self._feature_set: FeatureSet | None = None
         self._features_stale = True
         self._estimates_stale = False
-        self._trained: Trained | None = None
+        self._trained: TrainedSheet | None = None
         self._memo = Memo()
         self._task = Task()
         self._wants_rough = True

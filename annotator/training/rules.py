@@ -9,9 +9,15 @@ from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.rules.tied_attributes import TiedAttributes
 from annotator.learn.rule_projection import project_onto_rules
-from annotator.training.choices import option_groups
 from annotator.training.sheet_layout import checked_estimates
 from annotator.training.snapshot import Snapshot
+
+
+def option_groups(snapshot: Snapshot) -> list[Ints]:
+    """The attribute rows of each choice's options, in an order that no reordering changes."""
+    tied_sets = snapshot.rule_set.tied_sets
+    groups = [np.sort(tied.columns[members]) for tied in tied_sets for members in tied.groups]
+    return sorted(groups, key=lambda terms: terms[0])
 
 
 def with_tied(snapshot: Snapshot, columns: Ints) -> Ints:

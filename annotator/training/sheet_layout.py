@@ -7,12 +7,6 @@ from annotator.common.errors import AnnotatorError
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
-from annotator.training.snapshot import Snapshot
-
-
-def with_new_columns(columns: Ints, snapshot: Snapshot) -> Ints:
-    """`columns` followed by the snapshot's new ones, as a fitted model keeps its own in place."""
-    return np.concatenate([columns, np.setdiff1d(snapshot.columns, columns)])
 
 
 def checked_estimates(probabilities: Floats, answers: Ints) -> Floats:

@@ -7,17 +7,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotator.features.feature_set import FeatureSet
 from annotator.labels.kinds import ATTRIBUTES
+from annotator.learn.measures import Judgement
+from annotator.learn.stacking.problem import OtherModel
 from annotator.project import OpenProject
+from annotator.training.inputs import item_features
 from annotator.training.learner import train
 from tests.helpers import answers, choose, draw_pictures, project_to_tune
 
 
 def tuned_chances(path="p.annot"):
     with OpenProject(Path(path)) as project:
-        found = project.feature_set().tuned(project.labels.items.live())
-        return {project.labels.terms(kind).name[term]: own for (kind, term), own in found.items()}
+        tuned = item_features.tuned_model(project.feature_set(), project.labels.items.live())
+        return {
+            project.labels.terms(kind).name[term]: tuned.judgement.chances[:, place]
+            for (kind, term), place in tuned.places.items()
+        }
 
 
 def test_tuning_learns_serves_new_pictures_and_can_be_dropped(cli, tmp_path):
@@ -59,7 +64,9 @@ def test_only_the_fields_that_it_helps_change(tmp_path, monkeypatch):
         chances |= {
             (ATTRIBUTES, term): np.full(140, 0.5) for term in labels.fields.find("colour").terms
         }
-        monkeypatch.setattr(FeatureSet, "tuned", lambda self, rows: chances)
+        judgement = Judgement(np.column_stack(list(chances.values())), np.zeros(140, bool))
+        tuned = OtherModel(None, judgement, {term: place for place, term in enumerate(chances)})
+        monkeypatch.setattr(item_features, "tuned_model", lambda *_: tuned)
         trained, estimates = train(project.feature_set(), project.snapshot(ATTRIBUTES))
         assert estimates.tuned_fields.tolist() == [luck] and "tuned for 1 field" in estimates.basis
         assert estimates.values[120:, luck].min() > 0.75 > plain.values[120:, luck].mean()

@@ -2,7 +2,6 @@
 
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,9 +17,12 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import OPEN
 from annotator.labels.settings import CLASSIC, Settings
 from annotator.labels.tables import NONE
+from annotator.learn import methods
 from annotator.learn.memo import Memo
+from annotator.model.fitting import traced_model
 from annotator.project import ImportOptions
 from annotator.store.cache.analysis_cache import FILE_NAME
+from annotator.training.inputs.measures import ImageMeasures
 from annotator.training.learner import train
 from tests.helpers import field_cells, tiny_model
 
@@ -78,9 +80,8 @@ def test_each_field_looks_at_its_own_place_and_the_model_scores_new_rows(outfits
         assert estimates.focus(outfits.labels.fields.find(name)).place == place
         completed = field_cells(outfits, name, estimates=estimates).completed[:, 0]
         assert (completed == TRUTH[name]).mean() > 0.97
-    vectors = features.items().vectors[UNTAUGHT]
-    categories = np.full(len(UNTAUGHT), NONE)
-    scored = trained.model.predict(vectors, categories, details=features.details(UNTAUGHT))
+    measures = trained.items.measures.at(UNTAUGHT, np.full(COUNT, NONE))
+    scored = traced_model(trained).judge(measures).chances
     assert np.abs(scored - estimates.values[UNTAUGHT]).mean() < 0.01
 
 
@@ -93,7 +94,7 @@ def test_held_out_estimates_of_random_answers_are_near_chance(outfits):
     assert np.mean(cells.held_out(1) == cells.answers[:, 1]) < 0.65
 
 
-def test_each_tag_looks_at_its_own_place_and_the_model_scores_new_images(outfits):
+def test_each_tag_looks_at_its_own_place_and_the_model_scores_new_images(outfits, monkeypatch):
     for part, values in (("shirt", SHIRTS), ("trousers", TROUSERS)):
         for value, colour in enumerate(COLOURS):
             outfits.edit(operations.tag, TAUGHT[values[TAUGHT] == value], [f"{colour} {part}"])
@@ -102,13 +103,14 @@ def test_each_tag_looks_at_its_own_place_and_the_model_scores_new_images(outfits
     weights = estimates.aspect_weights
     upper, lower = (ASPECTS.index(Aspect("colour", place)) for place in (Place.UPPER, Place.LOWER))
     assert (weights[:, upper] > weights[:, lower]).tolist() == [True] * 3 + [False] * 3
-    new = features.regions(outfits.settings.encoder, UNTAUGHT)
-    regions = new.wholes, new.features, new.owners, new.areas
-    scored = trained.model.predict(*regions, features.image_details(UNTAUGHT))
+    scored = (
+        traced_model(trained).judge(ImageMeasures(features, np.arange(COUNT)).at(UNTAUGHT)).chances
+    )
     assert np.abs(scored - estimates.values[UNTAUGHT]).mean() < 0.01
 
     truth = np.hstack([np.eye(3)[SHIRTS], np.eye(3)[TROUSERS]])[UNTAUGHT]
-    blind = replace(trained.model, views=None).predict(*regions)
+    monkeypatch.setattr(methods, "VIEWS", ())
+    blind = train(features, outfits.snapshot(TAGS))[1].values[UNTAUGHT]
     assert np.abs(scored - truth).mean() < 0.8 * np.abs(blind - truth).mean()
 
 
@@ -118,7 +120,9 @@ def test_an_easy_yes_no_field_becomes_sure(outfits):
     assert (cells.completed[:, 0] == TRUTH["jeans"]).all() and cells.doubt.sum() < 2
 
 
-def test_a_quick_refit_keeps_what_the_lens_saw_and_a_warm_fit_ends_where_a_cold_one_does(outfits):
+def test_a_quick_refit_keeps_what_the_aspects_showed_and_a_warm_fit_ends_where_a_cold_one_does(
+    outfits,
+):
     memo = Memo()
     features = outfits.feature_set()
     for name in TRUTH:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -13,26 +14,21 @@ from annotator.learn import logistic
 from annotator.learn.attributes import transductive
 from annotator.learn.attributes.alternation import Alternation, Regressor
 from annotator.learn.attributes.auxiliary import from_categories
-from annotator.learn.attributes.methods import complete
-from annotator.learn.attributes.problem import ItemInputs, Problem
-from annotator.learn.attributes.rough import rough_estimates
+from annotator.learn.base_models.names import NamePrior
 from annotator.learn.evaluation.metrics import precision_recall
 from annotator.learn.logistic import fit_logistic, left_out
-from annotator.learn.name_priors import (
-    attribute_hint_weights,
-    hinted_attributes,
-    hinted_tags,
-    tag_hint_weights,
-)
+from annotator.learn.logits import log_odds, sigmoid
+from annotator.learn.measures import VECTORS
+from annotator.learn.memo import Memo
+from annotator.learn.methods import field_models
 from annotator.learn.projections import principal_components
+from annotator.learn.rough import rough_estimates
+from annotator.learn.stacking.pipeline import Pipeline
+from annotator.learn.stacking.problem import Inputs, Problem, tag_targets, yes_no_targets
 from tests.helpers import attribute_data
+from tests.learn.fitting import completed, yes_no_problem
 
 methods = pytest.mark.parametrize("method", get_args(Method))
-
-
-def fitted(features, categories, given, method):
-    items = ItemInputs(features, from_categories(features, categories).z)
-    return complete(Problem(items, given), method)
 
 
 def alternation(alpha, seed=0):
@@ -77,7 +73,7 @@ def test_no_step_raises_the_objective(alpha, seed):
 @methods
 def test_open_cells_are_ranked_well(method):
     features, categories, truth, given = attribute_data()
-    estimates = fitted(features, categories, given, method).probabilities
+    estimates = completed(features, categories, given, method)
     assert roc_auc_score(truth[given == OPEN], estimates[given == OPEN]) > 0.87
 
 
@@ -87,10 +83,13 @@ def test_answered_cells_hold_predictions_that_never_saw_them(method):
     random = np.random.default_rng(0)
     features = principal_components(random.normal(size=(200, 150)))
     given = random.integers(2, size=(200, 6)).astype(np.int8)
-    model = fitted(features, np.full(200, NONE), given, method)
-    assert roc_auc_score(given.ravel(), model.probabilities.ravel()) < 0.6
+    problem = yes_no_problem(features, np.full(200, NONE), given)
+    pipeline = Pipeline(field_models(method), problem, Memo())
+    held_out = np.hstack([pipeline.chances(target) for target in problem.targets])
+    assert roc_auc_score(given.ravel(), held_out.ravel()) < 0.6
     given = random.integers(2, size=(6, 200)).astype(np.int8)
-    refitted = [model.refit_column(place, answers) for place, answers in enumerate(given)]
+    pipeline.refit(newer := replace(problem, targets=yes_no_targets(given.T)))
+    refitted = [pipeline.chances(target) for target in newer.targets]
     assert roc_auc_score(given.ravel(), np.ravel(refitted)) < 0.6
 
 
@@ -102,7 +101,7 @@ def test_it_works_from_the_first_tick(method, count, width, first):
     features = principal_components(np.random.default_rng(0).normal(size=(count, width)))
     given = np.full((count, 1), OPEN, np.int8)
     given[0] = first
-    estimates = fitted(features, np.full(count, NONE), given, method).probabilities
+    estimates = completed(features, np.full(count, NONE), given, method)
     assert ((estimates > 0) & (estimates < 1)).all()
 
 
@@ -111,7 +110,7 @@ def test_it_works_from_the_first_tick(method, count, width, first):
 def test_only_yeses_do_not_make_everything_yes(method, share):
     features, categories, truth, given = attribute_data(share=share)
     given[given == NO] = OPEN
-    estimates = fitted(features, categories, given, method).probabilities
+    estimates = completed(features, categories, given, method)
     open_ = given == OPEN
     assert 0.1 < (estimates[open_] >= 0.5).mean() < 0.45
     assert roc_auc_score(truth[open_], estimates[open_]) > 0.8
@@ -120,17 +119,18 @@ def test_only_yeses_do_not_make_everything_yes(method, share):
 @methods
 def test_catching_up_learns_a_new_attribute(method):
     features, categories, truth, given = attribute_data()
-    model = fitted(features, categories, given[:, :-1], method)
-    assert roc_auc_score(truth[:, -1], model.refit_column(7, given[:, -1])) > 0.8
+    problem = yes_no_problem(features, categories, given)
+    *old, new = problem.targets
+    pipeline = Pipeline(field_models(method), replace(problem, targets=old), Memo())
+    pipeline.refit(replace(problem, targets=[new]))
+    assert roc_auc_score(truth[:, -1], pipeline.chances(new)) > 0.8
 
 
 def test_missing_categories_are_predicted_and_given_ones_kept():
     features, categories, _, _ = attribute_data()
     known = np.where(np.arange(600) < 60, categories + 10, NONE)
-    labels = from_categories(features, known)
-    z = labels.z
-    likeliest = labels.names[z.argmax(axis=1)]
-    assert (likeliest == categories + 10).mean() > 0.95
+    z = from_categories(features, known)
+    assert (z.argmax(axis=1) == categories).mean() > 0.95
     np.testing.assert_equal(z[:60], np.eye(4)[categories[:60]])
     assert z.min() >= 0 and z.max() <= 1
 
@@ -160,43 +160,43 @@ def test_average_precision_equals_scikit_learns_with_ties():
 
 def test_the_default_is_calibrated():
     features, categories, truth, given = attribute_data(2000, 10, share=0.15)
-    estimates = fitted(features, categories, given, "auto").probabilities[given == OPEN]
+    estimates = completed(features, categories, given, "auto")[given == OPEN]
     gaps = np.bincount((10 * estimates).astype(int), estimates - truth[given == OPEN])
     assert np.abs(gaps).sum() / len(estimates) < 0.03
 
 
-@pytest.mark.parametrize(
-    ("hinted", "weigh"),
-    [
-        (hinted_attributes, lambda given, _: attribute_hint_weights(given)),
-        (hinted_tags, tag_hint_weights),
-    ],
-)
-def test_the_pull_of_a_name_fades_as_answers_arrive(hinted, weigh):
-    estimates = np.full((400, 1), 0.1)
-    hints = np.full((400, 1), 2.0)
+@pytest.mark.parametrize("is_tag", [False, True])
+def test_the_pull_of_a_name_fades_as_answers_arrive(is_tag):
+    # A fifth of the pictures match the name, by two deviations.
+    vectors = np.eye(2, dtype=np.float32)[(np.arange(400) < 320).astype(int)]
+    inputs = Inputs(vectors, vectors[:, :0], measures={VECTORS: vectors}.get)
     pulls = []
     for count in (0, 10, 300):
         given = np.where(np.arange(400) < count, np.arange(400) % 2, OPEN)[:, None]
-        pulls.append(hinted(estimates, hints, weigh(given, hints))[-1, 0] - 0.1)
+        (target,) = tag_targets(given, [0]) if is_tag else yes_no_targets(given)
+        names = NamePrior()
+        names.fit(Problem(inputs, [target], {0: vectors[-1]}), Memo(), None)
+        pulls.append(sigmoid(names.scores(target, log_odds(np.full((400, 1), 0.1))))[-1, 0] - 0.1)
     assert pulls[0] > 0.25 > pulls[1] > 0.02 > pulls[2] > 0
 
 
 @methods
 def test_a_fitted_model_scores_new_rows_without_fitting(method, monkeypatch):
     features, categories, truth, given = attribute_data()
-    items = ItemInputs(features, np.eye(4, dtype=np.float32)[categories])
-    model = complete(Problem(items.take(np.s_[:400]), given[:400]), method).model
+    z = np.eye(4, dtype=np.float32)[categories]
+    problem = Problem(Inputs(features[:400], z[:400]), yes_no_targets(given[:400]))
+    pipeline = Pipeline(field_models(method), problem, Memo())
     for name in ("cho_factor", "cho_solve"):
         monkeypatch.setattr(logistic, name, None)
         monkeypatch.setattr(transductive, name, None)
-    estimates = model.predict(items.take(np.s_[400:]))
+    estimates = pipeline.predict(Inputs(features[400:], z[400:]), problem.targets)
     assert roc_auc_score(truth[400:].ravel(), estimates.ravel()) > 0.87
-    np.testing.assert_allclose(model.predict(items.take(np.s_[400:401])), estimates[:1], atol=1e-5)
+    alone = pipeline.predict(Inputs(features[400:401], z[400:401]), problem.targets)
+    np.testing.assert_allclose(alone, estimates[:1], atol=1e-5)
 
 
 def test_rough_estimates_rank_the_open_cells():
     features, categories, truth, given = attribute_data()
-    items = ItemInputs(features, np.eye(4, dtype=np.float32)[categories])
-    estimates = rough_estimates(Problem(items, given))
+    inputs = Inputs(features, np.eye(4, dtype=np.float32)[categories])
+    estimates = rough_estimates(inputs, yes_no_targets(given))
     assert roc_auc_score(truth[given == OPEN], estimates[given == OPEN]) > 0.9

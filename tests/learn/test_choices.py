@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from annotator.common.arrays import with_constant
 from annotator.labels.edit import Vectors
 from annotator.labels.edits import field_answers, field_operations
 from annotator.labels.edits.draft import Draft
@@ -16,7 +17,7 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.sweep_page import PageRequest
-from annotator.learn.choices.regression import PENALTY, Columns, fit_options
+from annotator.learn.base_models.ridge import AUXILIARY_SCALE, PENALTY, fit_ridge
 from annotator.learn.evaluation.confusion import Guesses, confusion_map
 from annotator.project.questions import (
     answered_among,
@@ -73,10 +74,10 @@ def test_a_handful_of_answers_makes_no_one_sure(project, truth, count):
 
 def test_left_out_scores_equal_those_of_fits_without_each_answer():
     random = np.random.default_rng(0)
-    columns = Columns((random.normal(size=(30, 5)).astype(np.float32),), np.ones(5, np.float32))
+    z = random.normal(size=(30, 5)).astype(np.float32)
     values = random.integers(3, size=30)
-    _, scores = fit_options(columns, values, 3)
-    design = columns.at(np.arange(30))
+    _, scores = fit_ridge(z[:, :0], z[0, :0], z, np.eye(3, dtype=np.float32)[values])
+    design = with_constant(AUXILIARY_SCALE * z)
     rates = (np.bincount(values) + 1) / 33
     for row in range(30):
         rest = np.delete(design, row, axis=0)

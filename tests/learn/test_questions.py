@@ -16,6 +16,7 @@ from annotator.learn.asking.mistakes import ranked_cells, suspicions
 from annotator.learn.asking.questions import Questions
 from annotator.learn.evaluation.summary import FIGURES, summarise
 from annotator.learn.kinds import fit_kinds
+from annotator.learn.memo import Memo
 from annotator.learn.projections import principal_components
 from tests.helpers import attribute_data
 
@@ -58,7 +59,7 @@ def test_an_empty_grid_begins_with_a_typical_item_of_each_category_in_full(proje
 
 
 def test_questions_beat_random_cells_and_find_an_attribute_that_is_rare(project):
-    features, categories, truth, _ = attribute_data(800, 6)
+    features, categories, truth, _ = attribute_data(800, 6, seed=1)
     corner = (categories == 2) & (features[:, 4] > np.quantile(features[categories == 2, 4], 0.85))
     truth[:, 5] = corner
     fill(project, features, categories, 6)
@@ -81,7 +82,7 @@ def test_near_copies_do_not_fill_the_list(project):
     points[:60] = points[0] + 0.01 * points[:60]
     fill(project, points, np.zeros(300, int), 1)
     estimates = Estimates(0, np.where(np.arange(300) < 60, 0.5, 0.3)[:, None])
-    _, likeness = fit_kinds(principal_components(points))
+    likeness = fit_kinds(principal_components(points), None, Memo())
     rows, _ = Questions(project.cells(ATTRIBUTES, estimates), likeness).ranked(40)
     assert 1 <= (rows < 60).sum() <= 10
 

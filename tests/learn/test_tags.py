@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -7,14 +8,19 @@ from sklearn.metrics import roc_auc_score
 
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Tagger
+from annotator.learn.base_models.tag_kernel import TagKernel
+from annotator.learn.memo import Memo
+from annotator.learn.methods import tag_models
 from annotator.learn.projections import principal_components
+from annotator.learn.stacking.pipeline import Pipeline
+from annotator.learn.stacking.problem import tag_targets
 from annotator.learn.tags import plsa
-from annotator.learn.tags.suggester import ScoreMix, Suggester
 from annotator.learn.tags.tsvm import mine
 from annotator.learn.tags.visual_words import Regions
+from tests.helpers import attribute_data
+from tests.learn.fitting import suggested, tag_problem, whole_images
 
 taggers = pytest.mark.parametrize("tagger", get_args(Tagger))
-NO_PINS = np.zeros((0, 2), int)
 
 
 def scenes(count=200, tags=12):
@@ -80,7 +86,7 @@ def test_untagged_images_get_the_right_suggestions(tagger, unlisted):
     regions, truth, _ = scenes()
     given = np.where(truth == YES, YES, unlisted).astype(np.int8)
     given[120:] = OPEN
-    confidences = Suggester(regions, tagger).fit(given, NO_PINS).confidences[120:]
+    confidences = suggested(regions, given, tagger)[120:]
     assert roc_auc_score(truth[120:].ravel(), confidences.ravel()) > 0.9
     assert 0.1 < (confidences >= 0.5).mean() < 0.35
 
@@ -89,7 +95,7 @@ def test_untagged_images_get_the_right_suggestions(tagger, unlisted):
 def test_answered_tags_hold_predictions_that_never_saw_them(tagger):
     regions, truth, _ = scenes()
     shuffled = np.random.default_rng(1).permutation(truth)
-    confidences = Suggester(regions, tagger).fit(shuffled, NO_PINS).confidences
+    confidences = suggested(regions, shuffled, tagger)
     assert roc_auc_score(shuffled.ravel(), confidences.ravel()) < 0.58
 
 
@@ -98,7 +104,7 @@ def test_a_single_tag_is_not_suggested_everywhere(tagger):
     regions, truth, _ = scenes()
     given = np.full((200, 1), OPEN, np.int8)
     given[np.flatnonzero(truth[:, 0])[:6]] = YES
-    confidences = Suggester(regions, tagger).fit(given, NO_PINS).confidences[given == OPEN]
+    confidences = suggested(regions, given, tagger)[given == OPEN]
     assert (confidences >= 0.5).mean() < 0.45
     assert roc_auc_score(truth[:, :1][given == OPEN], confidences) > 0.85
 
@@ -110,15 +116,42 @@ def test_a_tag_on_nearly_all_tagged_images_scores_high_if_they_are_a_fair_sample
     given = np.full((200, 2), OPEN, np.int8)
     given[np.flatnonzero(present)[:10], 0] = YES
     given[np.flatnonzero(~present)[0], 1] = YES
-    confidences = Suggester(regions).fit(given, NO_PINS).confidences[given[:, 0] == OPEN, 0]
+    confidences = suggested(regions, given)[given[:, 0] == OPEN, 0]
     assert np.median(confidences) > 0.7 if is_common else np.median(confidences) < 0.4
 
 
 def test_a_faint_tag_is_raised_only_while_its_score_is_low():
-    answers = np.eye(2, dtype=np.int8).repeat(20, axis=0)
-    mix = ScoreMix.of(answers, 0, answers * np.array([0.8, 0.1]))
-    kernel = np.linspace(-0.1, 1, 50)[:, None].repeat(2, axis=1)
-    clear, faint = mix.scores(kernel, kernel).T
-    low = kernel[:, 0] < 0.45
-    assert (faint[low] > clear[low]).all() and (faint == clear)[kernel[:, 0] > 0.5].all()
+    regions, truth, _ = scenes()
+    faint = np.random.default_rng(0).random(200) < 0.1
+    model = TagKernel()
+    model.fit(
+        tag_problem(regions, np.column_stack([truth[:, 0], faint]).astype(np.int8)), Memo(), None
+    )
+    scores = np.linspace(-0.1, 1, 50)[:, None]
+    clear, faint = model._logits(scores.repeat(2, axis=1), [0, 1]).T
+    low = scores[:, 0] < 0.45
+    assert (faint[low] > clear[low]).all() and (faint == clear)[scores[:, 0] > 0.5].all()
     assert (np.diff(faint) > 0).all()
+
+
+def test_only_noes_on_mostly_open_images_count_as_cell_by_cell():
+    features, _, truth, given = attribute_data(share=0.15)
+    in_full = np.where(np.arange(600)[:, None] < 100, truth, OPEN)
+    shares = [
+        tag_problem(whole_images(features), answers).cell_by_cell
+        for answers in (in_full, np.where(given == YES, YES, OPEN), given)
+    ]
+    assert shares == [0, 0, 1]
+
+
+@taggers
+def test_scattered_answers_are_learnt_and_a_new_tag_is_caught_up(tagger):
+    features, _, truth, given = attribute_data(share=0.15)
+    old = tag_problem(whole_images(features), given[:, :-1])
+    pipeline = Pipeline(tag_models(tagger), old, Memo())
+    pipeline.refit(new := replace(old, targets=tag_targets(given, range(8))))
+    found = np.hstack([pipeline.chances(target) for target in new.targets])
+    assert np.isfinite(found).all()
+    for tags in (np.s_[:, :-1], np.s_[:, -1]) if tagger == "auto" else ():
+        open_ = given[tags] == OPEN
+        assert roc_auc_score(truth[tags][open_], found[tags][open_]) > 0.8

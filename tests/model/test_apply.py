@@ -62,7 +62,7 @@ def test_a_folder_gets_what_the_project_would_estimate(taught, cli):
 def test_the_file_holds_no_paths_and_says_how_good_it_is(taught, cli):
     assert str(taught.parent).encode() not in Path("shapes.model").read_bytes()
     with zipfile.ZipFile("shapes.model") as archive:
-        assert {Path(name).suffix for name in archive.namelist()} == {".json", ".npy"}
+        assert {Path(name).suffix for name in archive.namelist()} == {".json", ".npy", ".onnx"}
     card = json.loads(cli("info", "shapes.model", "--json"))
     assert card["encoder"]["name"] == "encoder" and card["encoder"]["revision"]
     assert {own["name"]: own["accuracy"] for own in card["field_quality"]}["colour"] == 100
@@ -251,7 +251,7 @@ def newer(path):
         members = {name: old.read(name) for name in old.namelist()}
     with zipfile.ZipFile(path, "w") as new:
         for name, content in members.items():
-            new.writestr(name, content.replace(b'"format": 1', b'"format": 99'))
+            new.writestr(name, content.replace(b'"format": 2', b'"format": 99'))
 
 
 def flip_a_byte(path):

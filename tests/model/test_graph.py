@@ -13,27 +13,39 @@ import torch
 from PIL import Image
 
 import annotator
-from annotator.labels.settings import DEFAULT_CLASSIFIER, TEXT_ENCODER
-from annotator.model.graph import export
+from annotator.labels.settings import DEFAULT_CLASSIFIER
+from annotator.learn.base_models.other_models import TunedEncoder
+from annotator.learn.stacking.base_model import Weight
+from annotator.vision.encoders.neural import TransformerEncoder
 from tests.helpers import attribute_data, draw_pictures, project_to_tune, tiny_model
 from tests.model.shapes import draw_noise
 
+SIGLIP = Path(__file__).with_name("format-1") / "siglip"
+RULES = """
+fields:
+  size: [small, middling, large]
+  post: [bike, van]
+  heavy: yes/no
+  solid: yes/no
+  boxed: yes/no
+rules:
+  - {field: size=large, implies: heavy}
+  - {field: heavy, implies: solid}
+  - {field: boxed, implies: size=small}
+  - {field: size=large, implies: post=van}
+"""
+
 
 class Graph:
-    """The file under onnxruntime or, to spare a large encoder's export, its torch `module`."""
+    """The file under onnxruntime."""
 
-    def __init__(self, path, module=None):
-        self._module = module
-        self._session = None if module else onnxruntime.InferenceSession(path)
+    def __init__(self, path):
+        self._session = onnxruntime.InferenceSession(path)
         self.about = {own.key: json.loads(own.value) for own in onnx.load(path).metadata_props}
 
     def run(self, **inputs):
         assert set(inputs) == set(self.about["preprocessing"])
-        if self._module:
-            outputs = [own.numpy() for own in self._module(*map(torch.tensor, inputs.values()))]
-        else:
-            outputs = self._session.run(None, inputs)
-        return dict(zip(self.about["outputs"], outputs, strict=True))
+        return dict(zip(self.about["outputs"], self._session.run(None, inputs), strict=True))
 
     def assert_agrees(self, outputs, table, within=0.02):
         for place, field in enumerate(self.about["fields"]):
@@ -48,22 +60,22 @@ class Graph:
 
 @pytest.fixture
 def unoptimised(monkeypatch):
-    """The exporter's optimiser takes a third of its time, and `test_own_vectors` runs it."""
+    """The exporter's optimiser takes a third of its time, and the first test runs it."""
     monkeypatch.setattr(torch.onnx, "export", partial(torch.onnx.export, optimize=False))
 
 
-def applied(cli, project, source, *options, modules=()):
+def applied(cli, project, source, *options):
     cli("train", project, "p.model")
     cli("train", project, "p.onnx")
     cli("apply", "p.model", source, "out.csv", *options)
-    return Graph("p.onnx", *modules), pandas.read_csv("out.csv")
+    return Graph("p.onnx"), pandas.read_csv("out.csv")
 
 
 def pixels_of(folder, names):
     return np.array([Image.open(Path(folder, name)) for name in names])
 
 
-def test_fields_conditions_and_tags_after_a_start(taught, cli, unoptimised):
+def test_fields_conditions_and_tags_after_a_start(taught, cli):
     draw_noise(taught / "pictures" / "noise")
     cli("import", "new.annot", "shapes.model")
     cli("import", "new.annot", "pictures", "--no-folder-categories")
@@ -85,7 +97,7 @@ def test_fields_conditions_and_tags_after_a_start(taught, cli, unoptimised):
 
 def test_a_tuned_encoder(cli, tmp_path, monkeypatch, unoptimised):
     # Whether tuning helps is not in question here.
-    monkeypatch.setattr("annotator.training.attributes.tuned_shares", lambda all: [0.6] * len(all))
+    monkeypatch.setattr(TunedEncoder, "_weight", lambda *_: Weight(0.6))
     monkeypatch.setattr("annotator.vision.tuning.descent.MOST_STEPS", 10)
     cli("complete", project_to_tune(tmp_path), "--tune")
     graph, table = applied(cli, "p.annot", "pictures")
@@ -101,13 +113,13 @@ def test_a_tuned_encoder(cli, tmp_path, monkeypatch, unoptimised):
     np.testing.assert_allclose(started["luck confidence"], table["luck confidence"], atol=0.01)
 
 
-@pytest.mark.parametrize("encoder", ["encoder", TEXT_ENCODER], ids=["imagenet", "names"])
+@pytest.mark.parametrize("encoder", ["encoder", str(SIGLIP)], ids=["imagenet", "names"])
 def test_boxes_with_imagenet_or_names(cli, tmp_path, monkeypatch, unoptimised, encoder):
-    modules = []
-    if encoder == TEXT_ENCODER:
-        monkeypatch.setattr(
-            export, "_exported", lambda own: modules.append(own) or onnx.ModelProto()
-        )
+    reads_names = encoder != "encoder"
+    # The tiny SigLIP has no tokenizer.
+    width = json.loads((SIGLIP / "config.json").read_text())["vision_config"]["hidden_size"]
+    vectors = np.random.default_rng(0).normal(size=(99, width))
+    monkeypatch.setattr(TransformerEncoder, "encode_texts", lambda _, texts: vectors[: len(texts)])
     tiny_model(tmp_path / "encoder")
     draw_pictures(tmp_path / "pictures", 3)
     names = [f"{kind}/0{number}.png" for number in range(3) for kind in ("discs", "squares")]
@@ -118,12 +130,11 @@ def test_boxes_with_imagenet_or_names(cli, tmp_path, monkeypatch, unoptimised, e
     Path("schema.yaml").write_text("fields: {colour: [red, blue], category: [ball, box]}")
     cli("import", "p.annot", "schema.yaml")
     cli("import", "p.annot", "old.csv", "--images", "pictures")
-    classifier = [] if encoder == TEXT_ENCODER else ["--classifier", DEFAULT_CLASSIFIER]
+    classifier = [] if reads_names else ["--classifier", DEFAULT_CLASSIFIER]
     cli("analyse", "p.annot", "--encoder", encoder, *classifier)
-    graph, table = applied(cli, "p.annot", "new.csv", "--images", "pictures", modules=modules)
+    graph, table = applied(cli, "p.annot", "new.csv", "--images", "pictures")
     card = graph.about["card"]
-    assert len((card["classifier"] or card["encoder"])["revision"]) == 40
-    assert bool(card["classifier"]) == (encoder != TEXT_ENCODER)
+    assert not card["classifier"] if reads_names else len(card["classifier"]["revision"]) == 40
     boxes = table[["x", "y", "width", "height"]].to_numpy(np.float32)
     outputs = graph.run(pixels=pixels_of("pictures", table["image"]), boxes=boxes)
     # `apply` may compute in bfloat16.
@@ -148,6 +159,32 @@ def test_own_vectors(cli, method):
     cli("complete", "p.annot", "--method", method)
     graph, table = applied(cli, "p.annot", "new.npz")
     graph.assert_agrees(graph.run(vectors=features[200:]), table, within=0.002)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rules_give_the_same_values_in_the_project_by_apply_and_in_the_graph(cli, seed):
+    random = np.random.default_rng(seed)
+    vectors = random.normal(size=(400, 6)).astype(np.float32)
+    blurred = vectors + 0.4 * random.normal(size=vectors.shape)
+    size = np.array(["small", "middling", "large"])[blurred[:, :3].argmax(axis=1)]
+    heavy = (size == "large") | (blurred[:, 3] > 1)
+    table = pandas.DataFrame({"size": size, "heavy": heavy, "solid": heavy | (blurred[:, 4] > 1)})
+    table["boxed"] = (size == "small") & (blurred[:, 5] > -1)
+    table["post"] = np.where(size == "large", "van", np.where(blurred[:, 4] > 0, "van", "bike"))
+    table = table.replace({True: 1, False: 0}).mask(random.random(table.shape) < 0.5)
+    table[200:] = None
+    table.to_csv("table.csv", index_label="id")
+    Path("schema.yaml").write_text(RULES)
+    np.savez("all.npz", ids=np.arange(400).astype(str), vectors=vectors)
+    for source in ("schema.yaml", "table.csv", "all.npz"):
+        cli("import", "p.annot", source)
+    graph, found = applied(cli, "p.annot", "all.npz")
+    graph.assert_agrees(graph.run(vectors=vectors), found, within=0.01)
+    large = found[found["size"] == "large"]
+    assert len(large) and (large["solid"] == 1).all() and (large["post"] == "van").all()
+    with annotator.Project("p.annot") as project:
+        own = project.frame(fields=True)[list(table)]
+    assert (own[200:].to_numpy() == found[list(table)][200:].to_numpy()).mean() > 0.98
 
 
 def test_the_classic_features_are_refused(taught, cli):

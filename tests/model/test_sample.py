@@ -14,17 +14,19 @@ All were taught on drawn pictures or random vectors, with simulated answers.
 | tuned | A tuned encoder |
 """
 
-import json
-import re
-import zipfile
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas
 import pytest
 import torch
 
 import annotator
-from annotator.learn.saved.parts import PARTS, part_fields
+from annotator.learn.saved.graph_model import GraphModel
+from annotator.model import loaded
+from annotator.store.models.archive import ModelArchive
+from annotator.training.earlier import read_saved_models
 from annotator.vision.encoders import loading, neural
 from annotator.vision.tuning import network
 
@@ -41,8 +43,34 @@ def full_precision(monkeypatch):
         monkeypatch.setattr(module, "best_device", lambda: (torch.device("cpu"), torch.float32))
 
 
+class AlsoAsGraph:
+    """A project that starts from a model saves it as a graph, which must give the same."""
+
+    def __init__(self, model):
+        self._model = model
+
+    def judge(self, measures):
+        found = self._model.judge(measures)
+        graph = GraphModel.traced(
+            lambda traced, _: self._model.judge(traced),
+            lambda name: measures(name)[:2],
+            self._model.references,
+        )
+        for own, wanted in zip(graph.judge(measures), found, strict=True):
+            np.testing.assert_allclose(own, wanted, atol=WITHIN)
+        return found
+
+
+@pytest.fixture
+def also_as_graph(monkeypatch):
+    def read(archive):
+        return {what: AlsoAsGraph(own) for what, own in read_saved_models(archive).items()}
+
+    monkeypatch.setattr(loaded, "read_saved_models", read)
+
+
 @pytest.mark.parametrize("name", RECORDED)
-def test_format_1_gives_the_chances_that_it_gave(cli, full_precision, name):
+def test_format_1_gives_the_chances_that_it_gave(cli, full_precision, also_as_graph, name):
     model = SAMPLE / f"{name.removesuffix('-tags')}.model"
     flags = ["--fill", "--images", SAMPLE / "pictures"]
     if name.endswith("-tags"):
@@ -65,10 +93,15 @@ def test_format_1_gives_the_results_that_it_gave_in_python():
     )
 
 
-def test_every_part_of_format_1_is_in_a_sample_and_can_still_be_built():
-    sampled = set()
-    for path in SAMPLE.glob("*.model"):
-        with zipfile.ZipFile(path) as archive:
-            sampled.update(re.findall(r'"part": ?"(\w+)"', archive.read("fitted.json").decode()))
-    for name, fields in json.loads((SAMPLE / "parts.json").read_text()).items():
-        assert name in sampled and set(fields) <= set(part_fields(PARTS[name])), name
+def test_a_start_from_format_1_is_saved_as_format_2_and_gives_the_same(cli):
+    shutil.copytree(SAMPLE / "encoder", "encoder")
+    cli("import", "p.annot", SAMPLE / "shapes.model")
+    cli("import", "p.annot", SAMPLE / "pictures", "--no-folder-categories")
+    cli("train", "p.annot", "new.model")
+    pictures = sorted((SAMPLE / "pictures").rglob("*.*"))
+    old, new = (
+        annotator.Model.load(own).predict(pictures)
+        for own in (SAMPLE / "shapes.model", "new.model")
+    )
+    assert ModelArchive(Path("new.model")).format == 2
+    pandas.testing.assert_frame_equal(new, old, rtol=0, atol=0.002)

@@ -10,10 +10,16 @@ from annotator.labels.edits import operations, rule_operations
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, YES, How
 from annotator.labels.settings import CLASSIC, Method, Settings
+from annotator.learn import validation
 from annotator.learn.asking import sampling as asking
-from annotator.learn.attributes import blend, mixing, per_attribute
+from annotator.learn.base_models import logistic
+from annotator.learn.base_models.transductive import Transductive
+from annotator.learn.measures import VECTORS
 from annotator.learn.memo import Memo
+from annotator.learn.stacking.base_model import Weight
+from annotator.model.fitting import traced_model
 from annotator.processes.message_socket import slot
+from annotator.training.inputs.measures import ImageMeasures
 from annotator.training.learner import train
 from annotator.training.snapshot import AnswerColumn, SnapshotHeader, assembled
 from tests.helpers import attribute_data, draw_pictures
@@ -50,29 +56,29 @@ def test_warm_fits_end_where_a_cold_one_does(answered, method):
 
 
 def test_a_tick_refits_its_attribute_first_and_no_other_regression(answered, monkeypatch):
-    monkeypatch.setattr(per_attribute, "STRENGTHS", (12.0,))
+    monkeypatch.setattr(logistic, "VARIANCES", (12.0,))
     memo = Memo()
     features = answered.feature_set()
     fits = []
     model, before = train(features, answered.snapshot(ATTRIBUTES), memo)
     row = np.where(GIVEN[:, 2] == OPEN, before.values[:, 2], 1).argmin()
     tick(answered, row, 2, YES)
-    fit = per_attribute.fit_logistic
-    monkeypatch.setattr(
-        per_attribute, "fit_logistic", lambda *a, **k: fits.append(1) or fit(*a, **k)
-    )
+    fit = logistic.fit_logistic
+    monkeypatch.setattr(logistic, "fit_logistic", lambda *a, **k: fits.append(1) or fit(*a, **k))
     quick = model.catch_up(snapshot := answered.snapshot(ATTRIBUTES))
     settled = train(features, snapshot, memo)[1].values[:, 2]
-    assert quick.columns.tolist() == [2] and len(fits) == 2 + len(per_attribute.STRENGTHS)
+    assert quick.columns.tolist() == [2] and len(fits) == 2 + len(logistic.VARIANCES)
     moved, left = (np.abs(settled - v).mean() for v in (before.values[:, 2], quick.values[:, 0]))
     assert left < 0.8 * moved
 
 
-def test_items_beyond_the_core_are_estimated_as_well(answered, monkeypatch):
+def test_items_beyond_the_best_answered_are_estimated_as_well(answered, monkeypatch):
     scores = []
-    monkeypatch.setattr(mixing, "SHARES", (0.15,))
+    monkeypatch.setattr(
+        Transductive, "weight", lambda _, own: None if own.is_category else Weight(0.15)
+    )
     for core in (len(GIVEN), len(GIVEN) // 3):
-        monkeypatch.setattr(blend, "CORE", core)
+        monkeypatch.setattr(validation, "BEST_ROWS", core)
         values = train(answered.feature_set(), answered.snapshot(ATTRIBUTES))[1].values
         scores.append(roc_auc_score(TRUTH[GIVEN == OPEN], values[GIVEN == OPEN]))
     assert scores[0] != scores[1] > scores[0] - 0.005
@@ -104,7 +110,11 @@ def test_columns_sent_one_by_one_make_up_the_sheet(answered):
 def test_the_attribute_model_scores_vectors_as_the_project_did(answered):
     answered.edit(operations.answer, ATTRIBUTES, np.arange(50), np.arange(8), OPEN)
     trained, estimates = train(answered.feature_set(), answered.snapshot(ATTRIBUTES))
-    scored = trained.model.predict(FEATURES[:50], CATEGORIES[:50])
+    scored = (
+        traced_model(trained)
+        .judge({VECTORS: FEATURES[:50], "categories": 8 + CATEGORIES[:50]}.get)
+        .chances
+    )
     assert np.abs(scored[:, :8] - estimates.values[:50]).mean() < 0.01
 
 
@@ -115,8 +125,8 @@ def test_the_tag_model_scores_images_as_the_project_did(project, tmp_path):
     project.edit(operations.tag, np.arange(1, 12, 2), ["blue"])
     list(project.analyse())
     trained, estimates = train(project.feature_set(), project.snapshot(TAGS))
-    new = project.feature_set().regions(CLASSIC, np.arange(12, 20))
-    scored = trained.model.predict(new.wholes, new.features, new.owners, new.areas)
+    measures = ImageMeasures(project.feature_set(), np.arange(20)).at(np.arange(12, 20))
+    scored = traced_model(trained).judge(measures).chances
     np.testing.assert_allclose(scored, estimates.values[12:], atol=0.01)
 
 

@@ -9,6 +9,7 @@ from scipy.cluster.vq import kmeans2, vq
 
 from annotator.common.arrays import Floats, Ints
 from annotator.common.aspects import Details, Place
+from annotator.learn.graphs.tracing import Traced
 from annotator.learn.kernels import squared_distances
 
 SIZE = 128
@@ -48,20 +49,26 @@ class Palette:
 
     def histograms(self, details: Details, places: list[Place]) -> list[Floats]:
         """For each place, items × colours: the roots of the colours' shares."""
-        count = len(details.swatches)
-        nearest = self._nearest(details.swatches.reshape(-1, 3))
-        bins = nearest.reshape(count, -1) + len(self.colours) * np.arange(count)[:, None]
-        found = []
-        for place in places:
-            shares = place.shares(details.foregrounds)
-            sums = np.bincount(bins.ravel(), shares.ravel(), count * len(self.colours))
-            found.append(np.sqrt(sums.reshape(count, -1) @ self.blur, dtype=np.float32))
-        return found
+        steps = np.rint((details.swatches - GRID_START) / GRID_STEP)
+        shares = [place.shares(details.foregrounds) for place in places]
+        if isinstance(steps, Traced):
+            named = _as_named(steps * GRID_STEP + GRID_START)
+            nearest = (-squared_distances(named, self.colours)).argmax(axis=2, keepdims=True)
+            members = (nearest == np.arange(len(self.colours))).astype(np.float32)
+            sums = [(own[:, None] @ members)[:, 0] for own in shares]
+        else:
+            # The same, ten times as fast.
+            count = len(steps)
+            bins = self._nearest(steps) + len(self.colours) * np.arange(count)[:, None]
+            sums = [
+                np.bincount(bins.ravel(), own.ravel(), count * len(self.colours)).reshape(count, -1)
+                for own in shares
+            ]
+        return [np.sqrt(own @ self.blur).astype(np.float32) for own in sums]
 
-    def _nearest(self, pixels: Floats) -> Ints:
-        """Each Lab pixel's place in the palette."""
-        steps = np.rint((pixels - GRID_START) / GRID_STEP).astype(np.intp)
-        cells = np.ravel_multi_index(tuple(steps.T), GRID_SHAPE, mode="clip")
+    def _nearest(self, steps: Floats) -> Ints:
+        """Each pixel's place in the palette, from its place in the grid."""
+        cells = np.ravel_multi_index(tuple(steps.astype(np.intp).T), GRID_SHAPE, mode="clip").T
         places = np.zeros(np.prod(GRID_SHAPE), np.uint8)
         places[cells] = 1
         used = np.flatnonzero(places)
@@ -72,6 +79,7 @@ class Palette:
 
 def _as_named(lab: Floats) -> Floats:
     """Lab colours, moved so that distances follow how people name them."""
-    chroma = np.hypot(lab[..., 1:2], lab[..., 2:]) + 1e-6
-    squeezed = lab[..., 1:] * (PALE * np.log1p(chroma / PALE) / chroma)
+    hue = lab[..., 1:]
+    chroma = np.sqrt((hue * hue).sum(axis=-1, keepdims=True)) + 1e-6
+    squeezed = hue * (PALE * np.log(1 + chroma / PALE) / chroma)
     return np.concatenate([LIGHTNESS * lab[..., :1], squeezed], axis=-1)

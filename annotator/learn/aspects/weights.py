@@ -19,10 +19,10 @@ MOST_EXAMPLES = 400
 ROUNDS = 10
 FIRST_NOISE = 0.2
 LEAST_NOISE = 0.02
-# The belief in equal weights, counted in degrees of freedom.
-FIRMNESS = 4.0
-# Many options are not as many independent witnesses, since most are no on most items.
-MOST_WITNESSES = 4
+# The prior of equal weights, counted in degrees of freedom.
+PRIOR_STRENGTH = 4.0
+# Many options are not as many independent outputs, since most are no on most items.
+MOST_OUTPUTS = 4
 
 
 def aspect_weights(columns: AspectColumns, values: Ints) -> Floats:
@@ -60,7 +60,7 @@ def _most_likely(kernels: Floats, one_hot: Floats, weights: Floats) -> tuple[Flo
     count, options = one_hot.shape
     targets = (one_hot - one_hot.mean(axis=0)).astype(np.float32)
     targets /= np.sqrt(np.square(targets).sum() / count)
-    witnesses = min(options - 1, MOST_WITNESSES)
+    outputs = min(options - 1, MOST_OUTPUTS)
     noise = FIRST_NOISE
     for _ in range(ROUNDS):
         checkpoint()
@@ -68,8 +68,12 @@ def _most_likely(kernels: Floats, one_hot: Floats, weights: Floats) -> tuple[Flo
         covariance.flat[:: count + 1] += noise
         precision = inv(covariance, overwrite_a=True, check_finite=False, assume_a="pos")
         solved = precision @ targets
-        explained = witnesses * weights * (kernels @ (solved @ solved.T).ravel())
-        spent = witnesses * weights * (kernels @ precision.ravel())
-        weights = weights * (explained + FIRMNESS / len(weights)) / (spent + FIRMNESS * weights)
+        explained = outputs * weights * (kernels @ (solved @ solved.T).ravel())
+        spent = outputs * weights * (kernels @ precision.ravel())
+        weights = (
+            weights
+            * (explained + PRIOR_STRENGTH / len(weights))
+            / (spent + PRIOR_STRENGTH * weights)
+        )
         noise = max(LEAST_NOISE, noise * float(np.square(solved).sum() / precision.trace()))
     return weights, noise

@@ -1,7 +1,7 @@
 """Z, the auxiliary labels of Liang et al.: n × L̂, in [0, 1]."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.linalg import solve
@@ -9,19 +9,16 @@ from scipy.special import softmax
 
 from annotator.common.arrays import Floats, Ints, with_constant
 from annotator.labels.tables import NONE
+from annotator.learn.measures import CATEGORIES, POSTERIORS, VECTORS, Measures
+from annotator.learn.text_likeness import chances_by_name
 
 RIDGE = 1.0
 POOLED_CLASSES = 100
 RHO = 30.0
 ROWS_WHEN_ALL_GIVEN = 20_000
-
-
-class CategoryLabels(NamedTuple):
-    """Each item's score for each category: n × categories, in [0, 1]."""
-
-    z: Floats
-    names: Ints
-    """The category of each column."""
+# Prior variances: of a category's own rate, and of what categories that look alike share.
+OWN_VARIANCE = 2.0
+SHARED_VARIANCE = 20.0
 
 
 @dataclass(frozen=True)
@@ -34,44 +31,34 @@ class CategoryRegression:
     """(d + 1) × categories. They predict the error of the prior, if there is one."""
 
     @classmethod
-    def fit(cls, features: Floats, categories: Ints, prior: CategoryLabels | None = None) -> Self:
-        """Fit on the items that have a category.
-
-        `prior` is what is known of the categories without answers.
-        """
+    def fit(
+        cls, features: Floats, categories: Ints, names: Ints, prior: Floats | None = None
+    ) -> Self:
+        """Fit on the items that have a category. `prior` is n × `names`, known without answers."""
         given = np.flatnonzero(categories != NONE)
-        names = prior.names if prior else np.unique(categories[given])
         if len(given) == len(categories):
             # Only later items will need it, which is not worth a pass over a million rows.
             given = given[:: len(given) // ROWS_WHEN_ALL_GIVEN + 1]
         x = with_constant(features[given])
         errors = (categories[given, None] == names).astype(np.float32)
-        if prior:
-            errors = errors - prior.z[given]
+        if prior is not None:
+            errors = errors - prior[given]
         gram = x.T @ x + RIDGE * np.eye(x.shape[1])
-        return cls(names, solve(gram, x.T @ errors, assume_a="pos"))
+        return cls(names, solve(gram, x.T @ errors, assume_a="pos").astype(np.float32))
 
     def labels(self, features: Floats, categories: Ints, prior: Floats | None = None) -> Floats:
         """Z for these items. A category that the fit did not have counts as missing."""
-        z = (
-            np.zeros((len(features), len(self.names)), np.float32)
-            if prior is None
-            else prior.copy()
-        )
-        given = np.isin(categories, self.names)
-        z[given] = categories[given, None] == self.names
-        z[~given] = (z[~given] + with_constant(features[~given]) @ self.weights).clip(0, 1)
-        return z
+        guesses = features @ self.weights[:-1] + self.weights[-1]
+        if prior is not None:
+            guesses += prior
+        given = categories[:, None] == self.names
+        return np.where(given.any(axis=1, keepdims=True), given, guesses.clip(0, 1))
 
 
-def from_categories(
-    features: Floats, categories: Ints, prior: CategoryLabels | None = None
-) -> CategoryLabels:
+def from_categories(features: Floats, categories: Ints) -> Floats:
     """Fit a `CategoryRegression`, and apply it to the same items."""
-    regression = CategoryRegression.fit(features, categories, prior)
-    return CategoryLabels(
-        regression.labels(features, categories, prior.z if prior else None), regression.names
-    )
+    names = np.unique(categories[categories != NONE])
+    return CategoryRegression.fit(features, categories, names).labels(features, categories)
 
 
 @dataclass(frozen=True)
@@ -103,3 +90,34 @@ class SemanticPropagation:
 
     def labels(self, posteriors: Floats) -> Floats:
         return posteriors @ self.transfer
+
+
+@dataclass(frozen=True)
+class AuxiliaryModel:
+    """Makes Z, from ImageNet's classes if it has a model for those, and else from categories."""
+
+    source: CategoryRegression | SemanticPooling | SemanticPropagation
+    category_texts: Floats | None = None
+    """What a text encoder makes of each category's name."""
+    to_categories: Floats | None = None
+    """Z's columns × categories, where propagation is all that is known of the categories."""
+
+    def labels(self, features: Floats, measures: Measures) -> tuple[Floats, Floats | None]:
+        """Z, and the categories' chances by their names alone."""
+        texts = self.category_texts
+        prior = None if texts is None else chances_by_name(measures(VECTORS), texts)
+        if isinstance(self.source, CategoryRegression):
+            return self.source.labels(features, measures(CATEGORIES), prior), prior
+        z = self.source.labels(measures(POSTERIORS)).astype(np.float32)
+        if self.to_categories is not None:
+            # Propagated scores are flatter than probabilities.
+            squares = z * z
+            prior = squares / (squares.sum(axis=1, keepdims=True) + 0.01) @ self.to_categories
+        return z, prior
+
+
+def category_prior_map(features: Floats, z: Floats) -> Floats:
+    """Transforms Z so that a plain Gaussian prior gives like-looking categories like rates."""
+    looks = (z.T @ features) / np.maximum(z.sum(axis=0), 1)[:, None]
+    own = OWN_VARIANCE * np.eye(z.shape[1]) * (1 if looks.size else 3)
+    return np.linalg.cholesky(SHARED_VARIANCE * (looks @ looks.T) + own).astype(np.float32)

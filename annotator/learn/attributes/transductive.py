@@ -1,20 +1,18 @@
 """Liang et al.'s method, choosing its own γ, α, rank and number of rounds on held-out answers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.special import expit
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints, with_constant
 from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN, YES
 from annotator.learn.attributes.alternation import Alternation, Regressor
-from annotator.learn.attributes.problem import Completion, ItemInputs, Problem
-from annotator.learn.logistic import PlattScale, fit_scale
+from annotator.learn.logistic import fit_scale
+from annotator.learn.logits import score_log_odds
 from annotator.learn.memo import Memo
 from annotator.learn.validation import FOLDS, best_answered, folds_of
 
@@ -26,7 +24,6 @@ MAX_ROUNDS = 4
 ENOUGH_HELD_OUT = 30
 # γ suits the features. The constant and Z are a few dense columns that need far less shrinking.
 LIGHT_PENALTY = 0.3
-SOFTNESS = 0.06
 
 
 class AlternationSettings(NamedTuple):
@@ -38,31 +35,17 @@ class AlternationSettings(NamedTuple):
     """With no rounds, the method is its start: a ridge regression for each attribute."""
 
 
-@dataclass(frozen=True)
-class TransductiveModel:
-    """Scores items outside the fit by the method's start (5), as they have no answers to spread."""
-
-    weights: Floats
-    """Design columns × L."""
-    scale: PlattScale
-
-    def logits(self, items: ItemInputs) -> Floats:
-        return self.scale.apply(_log_odds(_design(items) @ self.weights))
-
-    def predict(self, items: ItemInputs) -> Floats:
-        return expit(self.logits(items))
-
-
 class TransductiveFit:
     """The method, fitted on construction, with what a quick refit of one attribute needs."""
 
-    def __init__(self, problem: Problem, memo: Memo) -> None:
-        self._width = problem.items.features.shape[1]
-        self._answers = problem.answers
-        self._z = problem.items.auxiliary
-        self._design = memo.get("design (5)", (), lambda: _design(problem.items))
+    def __init__(self, features: Floats, z: Floats, answers: Ints, ties: Ints, memo: Memo) -> None:
+        """`answers` is n × L. An item's cells of equal `ties` are held out together."""
+        self._width = features.shape[1]
+        self._answers = answers
+        self._z = z
+        self._design = memo.get("design (5)", (), lambda: np.hstack([with_constant(features), z]))
         self._memo = memo
-        self._ties = problem.tie_numbers
+        self._ties = ties
         self.gamma = self._choose_gamma()
         x = self._design[:, : self._width + 1]
         self._regressor = memo.get("regressor", (self.gamma,), lambda: Regressor.of(x, self.gamma))
@@ -74,48 +57,44 @@ class TransductiveFit:
 
         self._cells = np.nonzero(self._answers != OPEN)
         checkpoint()
-        self._folds = self._folds_of(*self._cells)
+        self._folds = folds_of(self._cells[0], ties[self._cells[1]])
         self.choice = self._choose_alternation(weights[0])
         held_out = np.zeros(self._answers.shape, np.float32)
         for fold in range(FOLDS):
-            answers, cells = self._without(fold)
-            held_out[cells] = self._finish(answers, self._design @ weights[fold])[cells]
+            seen, cells = self._without(fold)
+            held_out[cells] = self._finish(seen, self._design @ weights[fold])[cells]
         self._weights = weights[FOLDS]
         scores = self._finish(self._answers, self._design @ self._weights)
         self.scores = np.where(self._answers == OPEN, scores, held_out)
         """Ŷ before clipping, with held-out predictions on answered cells."""
         self._scale = fit_scale(
-            _log_odds(held_out[self._cells]), self._answers[self._cells], 1.3, 0.0
+            score_log_odds(held_out[self._cells]), self._answers[self._cells], 1.3, 0.0
         )
-        self.model = TransductiveModel(self._weights, self._scale)
 
-    def logits(self) -> Floats:
-        return self._calibrated(self.scores)
+    def logits(self, scores: Floats) -> Floats:
+        return self._scale.apply(score_log_odds(scores))
 
-    def completion(self) -> Completion:
-        return Completion(self.model, expit(self.logits()), self.refit_column)
+    def start(self, features: Floats, z: Floats, columns: Ints | slice = slice(None)) -> Floats:
+        """Some attributes' scores by (5), for other items. They have no answers to spread."""
+        weights = self._weights[:, columns]
+        width = self._width
+        return features @ weights[:width] + weights[width] + z @ weights[width + 1 :]
 
-    def refit_column(self, place: int, answers: Ints) -> Floats:
-        """Fit one attribute's regression again, holding what the alternation added to it."""
+    def refit(self, column: int | None, answers: Ints, tie: int) -> Floats:
+        """One attribute's scores from newer answers, holding what the alternation added to it."""
         rows = np.flatnonzero(answers != OPEN)
-        folds = self._folds_of(rows, place)
+        folds = folds_of(rows, tie)
         predictions = self._design @ self._regress(rows, answers[rows], folds, [self.gamma])[0].T
         scores = predictions[:, FOLDS]
-        if place < self.scores.shape[1]:
-            added = self.scores[:, place] - self._design @ self._weights[:, place]
-            scores += added * (self._answers[:, place] == OPEN)
+        if column is not None:
+            added = self.scores[:, column] - self._design @ self._weights[:, column]
+            scores += added * (self._answers[:, column] == OPEN)
         scores[rows] = predictions[rows, folds]
-        return expit(self._calibrated(scores))
-
-    def _calibrated(self, scores: Floats) -> Floats:
-        return self._scale.apply(_log_odds(scores))
-
-    def _folds_of(self, rows: Ints, columns: Ints | int) -> Ints:
-        return folds_of(rows, np.append(self._ties, 0).take(columns, mode="clip"))
+        return scores
 
     def _remembered(self, column: int, gammas: list[float]) -> Floats:
         rows = np.flatnonzero(self._answers[:, column] != OPEN)
-        inputs = rows, self._answers[rows, column], self._folds_of(rows, column), gammas
+        inputs = rows, self._answers[rows, column], folds_of(rows, self._ties[column]), gammas
         return self._memo.get(
             ("ridge", column, len(gammas)), inputs, lambda: self._regress(*inputs)
         )
@@ -141,10 +120,10 @@ class TransductiveFit:
 
     def _choose_gamma(self) -> float:
         errors = np.zeros(len(GAMMAS))
-        for column in best_answered(self._answers, 12) if self._width else []:
+        for column in best_answered(self._answers.T, 12) if self._width else []:
             rows = np.flatnonzero(self._answers[:, column] != OPEN)
             predictions = self._remembered(column, list(GAMMAS)) @ self._design[rows].T
-            held_out = predictions[:, self._folds_of(rows, column), np.arange(len(rows))]
+            held_out = predictions[:, folds_of(rows, self._ties[column]), np.arange(len(rows))]
             errors += _error(held_out, self._answers[rows, column])
             checkpoint()
         return GAMMAS[int(errors.argmin())]
@@ -195,16 +174,5 @@ class TransductiveFit:
         return start
 
 
-def _design(items: ItemInputs) -> Floats:
-    """[X 1 Z], the columns of (5)."""
-    constant = np.ones((len(items.features), 1), np.float32)
-    return np.hstack([items.features, constant, items.auxiliary])
-
-
 def _error(scores: Floats, truth: Ints, weights: Floats | float = 1.0) -> Floats:
     return (weights * np.square(scores.clip(0, 1) - truth)).sum(axis=-1)
-
-
-def _log_odds(scores: Floats) -> Floats:
-    """Turn scores, which are like rates but stray outside [0, 1], into log-odds, keeping order."""
-    return np.arcsinh(scores / SOFTNESS) - np.arcsinh((1 - scores) / SOFTNESS)

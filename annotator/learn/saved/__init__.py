@@ -1,1 +1,1 @@
-"""What a model file holds: the fitted models of a whole project, ready for new pictures."""
+"""Saved models: how a fitted pipeline becomes data, and how that data judges new rows."""

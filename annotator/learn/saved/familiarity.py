@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, batches
-from annotator.common.tasks import checkpoint
+from annotator.common.arrays import Bools, Floats
+from annotator.learn.graphs.tracing import column_of, in_batches, smallest_floats
 from annotator.learn.kernels import squared_distances
 from annotator.learn.projections import Reducer
 
@@ -34,34 +34,30 @@ class Familiarity:
     def fit(cls, preparation: Reducer, references: Floats) -> Self:
         reach = np.inf
         if len(references) >= FEWEST_REFERENCES:
-            points = _prepared(preparation, references)
+            points = preparation.apply(references)
             points -= points.mean(axis=0)
             distances = squared_distances(points, points)
             distances[distances <= COPY**2 * distances.mean()] = distances.max()
             # With few answers, the next familiar picture may well lie beyond all of them.
             margin = MARGIN + 1 / len(points)
             reach = margin**2 * np.quantile(distances.min(axis=1), USUAL, method="higher")
-        return cls(preparation, references, float(reach))
+        return cls(preparation, smallest_floats(references), float(reach))
 
-    def unfamiliar(self, vectors: Floats) -> Bools:
-        return nearest_distances(self.preparation, self.references, vectors) > self.reach
+    def unfamiliar(self, vectors: Floats, references: Floats) -> Bools:
+        """`references` are its own, which a saved model keeps apart from its graph."""
+        return nearest_distances(self.preparation, references, vectors) > self.reach
 
 
 def nearest_distances(preparation: Reducer, references: Floats, vectors: Floats) -> Floats:
     """Each vector's squared distance to the nearest reference; infinite if there is none."""
-    nearest = np.full(len(vectors), np.inf, np.float32)
-    if not len(references):
-        return nearest
-    centres = _prepared(preparation, references)
+    if not references.shape[0]:
+        return column_of(np.inf, vectors)[:, 0]
+    centres = preparation.apply(references)
     # Far from zero, float32 would lose the differences.
     middle = centres.mean(axis=0)
-    centres -= middle
-    for rows in batches(len(vectors), len(centres) + vectors.shape[1]):
-        checkpoint()
-        points = _prepared(preparation, vectors[rows]) - middle
-        nearest[rows] = squared_distances(points, centres).min(axis=1)
-    return nearest
+    centres = centres - middle
 
+    def of(some: Floats) -> Floats:
+        return squared_distances(preparation.apply(some) - middle, centres).min(axis=1)
 
-def _prepared(preparation: Reducer, vectors: Floats) -> Floats:
-    return preparation.apply(vectors.astype(np.float32)).astype(np.float32, copy=False)
+    return in_batches(of, vectors, centres.shape[0] + vectors.shape[1])

@@ -65,6 +65,12 @@ def step_mixtures(counts: csr_array, mixtures: Floats, topics: Floats) -> Floats
     return normalised(mixtures * (_ratios(counts, mixtures, topics) @ topics.T))
 
 
+def step_dense_mixtures(counts: Floats, mixtures: Floats, topics: Floats) -> Floats:
+    """The same for dense counts."""
+    weights = np.maximum(mixtures * (counts / (mixtures @ topics) @ topics.T), TINY)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
 def iterate(
     advance: Callable[[], None], held_out: Callable[[], float] | None, most: int, tolerance: float
 ) -> int:

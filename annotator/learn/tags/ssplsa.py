@@ -51,14 +51,14 @@ class TopicModel:
     """P(visual word | topic)."""
     steps: LoopLengths
 
-    def scores(self, words: csr_array) -> Floats:
-        """P(tag
-
-        image), from counts of images × visual words.
-        """
-        mixtures = _even(words.shape[0], len(self.tag_topics))
+    def scores(self, words: csr_array | Floats) -> Floats:
+        """P(tag | image), from counts of images × visual words. Dense ones can be traced."""
+        count = len(self.tag_topics)
+        is_sparse = isinstance(words, csr_array)
+        mixtures = _even(words.shape[0] if is_sparse else 1, count)
+        step = plsa.step_mixtures if is_sparse else plsa.step_dense_mixtures
         for _ in range(self.steps.images):
-            mixtures = plsa.step_mixtures(words, mixtures, self.word_topics)
+            mixtures = step(words, mixtures, self.word_topics)
         return mixtures @ self.tag_topics
 
     def evidence(self) -> Floats:

@@ -2,18 +2,22 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import NearestNeighbors
 
 from annotator.common.arrays import Floats, Ints
 from annotator.common.tasks import checkpoint
+from annotator.learn.graphs.tracing import smallest
+from annotator.learn.kernels import half_precision, squared_distances
+from annotator.learn.logits import softmax
+from annotator.learn.measures import AREAS, REGIONS, Measures
+from annotator.learn.projections import FamilyAxes, Reducer
 
 # The most words from the regions' features, from each family of them, and from whole images.
 REGION_WORDS = 3000
@@ -57,12 +61,16 @@ class Codebook:
     weight: float
     first_word: int
 
-    def assign(self, points: Floats) -> SoftWords:
-        return self.soften(*_nearest(self.centres, _at_least_one_column(points)))
+    def amounts(self, points: Floats) -> Floats:
+        """What `soften` gives, but with a column for each of these words. It can be traced."""
+        distances = squared_distances(points, self.centres[:, : points.shape[-1]])
+        furthest = smallest(distances, min(NEAREST, len(self.centres))).max(axis=-1, keepdims=True)
+        logits = np.where(distances <= furthest, -SHARPNESS / self.spread * distances, -np.inf)
+        return self.weight * softmax(logits)
 
     def soften(self, distances: Floats, nearest: Ints) -> SoftWords:
         """Weigh each point's nearest words by their distances."""
-        weights = self.weight * softmax(-SHARPNESS * distances**2 / self.spread, axis=1)
+        weights = self.weight * softmax(-SHARPNESS * distances**2 / self.spread)
         return SoftWords((nearest + self.first_word).astype(np.int32), weights.astype(np.float32))
 
 
@@ -82,23 +90,48 @@ class WordCounts:
 
 
 @dataclass(frozen=True)
-class VisualWords:
-    """The codebooks that turn regions and whole images into visual words."""
+class RegionReducer:
+    """Turns an encoder's vectors for regions into the points that have words."""
 
+    regions: Reducer
+    before_families: Reducer = field(default_factory=lambda: Reducer(()))
+    families: FamilyAxes | None = None
+    """For vectors whose columns come in families, which get visual words of their own."""
+    prefix: str = ""
+    """What stands before the names of its measures."""
+
+    def family_parts(self, regions: Floats) -> list[tuple[Floats, float]]:
+        return self.families.families(self.before_families.apply(regions)) if self.families else []
+
+
+@dataclass(frozen=True, eq=False)
+class DescribedRegions:
+    """Some images' regions in visual words, and the means to describe those of others."""
+
+    regions: Regions
+    counts: WordCounts
+    reducer: RegionReducer
     for_regions: tuple[Codebook, ...]
     """For the regions' features, and then for each family of them."""
     for_wholes: Codebook | None
     """None where each image is its own single region."""
-    size: int
 
-    def count(self, regions: Regions) -> WordCounts:
-        points = [regions.features, *(family for family, _ in regions.families)]
-        parts = [book.assign(x) for book, x in zip(self.for_regions, points, strict=True)]
-        wholes = self.for_wholes.assign(regions.wholes) if self.for_wholes else None
-        return _counted(regions, parts, wholes, self.size)
+    def count_in(self, wholes: Floats, measures: Measures) -> Floats:
+        """Other images × words, given their features. It can be traced."""
+        reducer = self.reducer
+        vectors = measures(reducer.prefix + REGIONS)
+        points = [
+            reducer.regions.apply(vectors),
+            *(own for own, _ in reducer.family_parts(vectors)),
+        ]
+        amounts = np.sqrt(measures(reducer.prefix + AREAS))
+        amounts = (amounts / amounts.sum(axis=1, keepdims=True))[:, :, None]
+        pairs = zip(self.for_regions, points, strict=True)
+        counts = [(book.amounts(own) * amounts).sum(axis=1) for book, own in pairs]
+        return np.hstack([*counts, *([self.for_wholes.amounts(wholes)] if self.for_wholes else [])])
 
 
-def fit_visual_words(regions: Regions, seed: int = 0) -> tuple[VisualWords, WordCounts]:
+def describe_regions(regions: Regions, reducer: RegionReducer, seed: int = 0) -> DescribedRegions:
     """Find the visual words, and count them in these regions' images."""
     total = sum(weight for _, weight in regions.families)
     wanted = [(regions.features, REGION_WORDS, 1.0)]
@@ -113,7 +146,7 @@ def fit_visual_words(regions: Regions, seed: int = 0) -> tuple[VisualWords, Word
     for points, most, weight in wanted:
         checkpoint()
         points = _at_least_one_column(points)
-        centres = _cluster(points, most, seed)
+        centres = half_precision(_cluster(points, most, seed))
         distances, nearest = _nearest(centres, points)
         spread = max(float(np.ptp(distances**2, axis=1).mean()), 1e-6)
         books.append(Codebook(centres, spread, weight, first_word=size))
@@ -121,7 +154,8 @@ def fit_visual_words(regions: Regions, seed: int = 0) -> tuple[VisualWords, Word
         size += len(centres)
     for_wholes = books.pop() if has_wholes else None
     wholes = parts.pop() if has_wholes else None
-    return VisualWords(tuple(books), for_wholes, size), _counted(regions, parts, wholes, size)
+    counts = _counted(regions, parts, wholes, size)
+    return DescribedRegions(regions, counts, reducer, tuple(books), for_wholes)
 
 
 def _counted(

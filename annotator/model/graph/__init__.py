@@ -1,4 +1,1 @@
-"""A model as one ONNX graph: its networks, with the fitted heads written again in torch.
-
-Each function follows the `predict` or `apply` of the part that it takes, for items with no answers.
-"""
+"""A model as one ONNX graph: its networks, then its saved graphs, then its rules."""

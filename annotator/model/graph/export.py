@@ -1,28 +1,31 @@
 """Writes the graph, with all that a stranger needs to run it in its metadata."""
 
 import json
-import logging
-import warnings
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import onnx
-import torch
-from torch import Tensor
 
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.importing.model import add_models_schema
 from annotator.labels.edits.draft import Draft
+from annotator.labels.fields.field import Field
+from annotator.labels.fields.field_set import FieldSet
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.settings import CLASSIC
+from annotator.labels.tables import NONE
+from annotator.learn import measures as names
+from annotator.learn.graphs.onnx_graph import graph_of
+from annotator.learn.graphs.tracing import Recording, column_of
 from annotator.model.fitting import FittedProject
-from annotator.model.graph.generations import judged
-from annotator.model.graph.networks import GraphNetworks, Measured
-from annotator.model.graph.pixels import CropTensors
-from annotator.model.graph.tensors import constant
-from annotator.model.graph.values import DOES_NOT_APPLY, field_values
+from annotator.model.graph.values import DOES_NOT_APPLY, graph_values
+from annotator.training.targets import Term
 
-OPSET = 18
 INPUTS = {
     "pixels": "uint8, pictures × height × width × RGB, of any one size. Turn each upright by its "
     "EXIF orientation, and put white behind what is transparent. The graph resizes and normalises.",
@@ -40,74 +43,35 @@ OUTPUTS = {
 }
 
 
-class WholeModel(torch.nn.Module):
-    """Takes the inputs that `examples` names, and gives a tensor for each of `output_names`."""
-
-    def __init__(self, path: Path, fitted: FittedProject) -> None:
-        super().__init__()
-        self._fitted = fitted
-        self.labels = Labels()
-        draft = Draft(self.labels, "")
-        self._terms = add_models_schema(draft, path, fitted.card)[0]
-        self.labels.apply(draft.edit)
-        self.networks = None if fitted.card.needs_vectors else GraphNetworks(fitted)
-        # Sizes of 0 and 1, and equal sizes, would be taken as fixed.
-        self.examples = {"vectors": torch.zeros(2, fitted.card.width)}
-        if self.networks is not None:
-            self.examples = {"pixels": torch.zeros(2, 37, 41, 3, dtype=torch.uint8)}
-        if fitted.has_boxes and fitted.learnt.fields:
-            self.examples["boxes"] = torch.ones(2, 4)
-        self.output_names = ["options", "confidences", "chances"] * bool(fitted.learnt.fields)
-        self.output_names += ["tags", "tag_chances"] * bool(fitted.learnt.tags)
-        self.output_names += ["unfamiliar"]
-
-    def forward(self, given: Tensor, boxes: Tensor | None = None) -> tuple[Tensor, ...]:
-        learnt = self._fitted.learnt
-        items, images = self._measure(given, boxes)
-        outputs = {}
-        if learnt.tags:
-            chances, outputs["unfamiliar"] = judged(learnt.tags, images)
-            thresholds = [
-                own.threshold if own.is_learnt else 2 for own in self._fitted.card.tag_columns
-            ]
-            outputs |= {"tags": chances >= constant(thresholds), "tag_chances": chances}
-        if learnt.fields:
-            chances, outputs["unfamiliar"] = judged(learnt.fields, items)
-            values = field_values(self.labels, self._terms, chances)
-            learnt_names = {own.name for own in self._fitted.card.field_columns if own.is_learnt}
-            is_learnt = torch.tensor([own.name in learnt_names for own in self.labels.fields])
-            options = torch.stack([value.option for value in values], dim=1)
-            outputs["options"] = torch.where(is_learnt, options, DOES_NOT_APPLY)
-            outputs["confidences"] = torch.stack([value.confidence for value in values], dim=1)
-            outputs["chances"] = torch.cat([value.chances for value in values], dim=1)
-        return tuple(outputs[name] for name in self.output_names)
-
-    def _measure(self, given: Tensor, boxes: Tensor | None) -> tuple[Measured, Measured]:
-        """The items' measures, and their whole pictures'. What is not used is not exported."""
-        if self.networks is None:
-            images = Measured(given, given[:, None])
-            return images._replace(boxes=boxes), images
-        items = self.networks.encode_items(CropTensors(given, boxes))
-        if boxes is None:
-            return items, items
-        images = self.networks.encode(CropTensors(given))
-        return items._replace(boxes=boxes, surroundings=images.vectors), images
-
-
-def write_graph(path: Path, fitted: FittedProject) -> list[str]:
-    """Returns warnings about what a graph does otherwise than `apply`."""
+def write_graph(path: Path, fitted: FittedProject) -> None:
     card = fitted.card
     if fitted.encoder == CLASSIC or card.classic_tags:
         raise AnnotatorError(
             "The classic features cannot run in a graph. Use a pretrained encoder, or "
             "save a .model file."
         )
-    model = WholeModel(path, fitted).eval()
-    graph = _exported(model)
-    fields = model.labels.fields if fitted.learnt.fields else ()
+    labels = Labels()
+    draft = Draft(labels, "")
+    terms = add_models_schema(draft, path, card)[0]
+    labels.apply(draft.edit)
+    recording = Recording()
+    if card.needs_vectors:
+        measures = _of_vectors(recording, fitted)
+        graph = graph_of(recording, _outputs(fitted, labels, terms, lambda _, name: measures[name]))
+    else:
+        # Imported late, since a model of supplied vectors can do without torch.
+        from annotator.model.graph.exporter import networks_graph
+
+        networks, examples = networks_graph(fitted)
+        measures = {name: recording.input(name, own) for name, own in examples.items()}
+        outputs = _outputs(fitted, labels, terms, lambda what, name: measures[f"{what}/{name}"])
+        heads = graph_of(recording, outputs)
+        heads.ir_version = networks.ir_version
+        graph = onnx.compose.merge_models(networks, heads, [(name, name) for name in examples])
+    fields = labels.fields if ATTRIBUTES in fitted.models else ()
     metadata = {
-        "preprocessing": {name: INPUTS[name] for name in model.examples},
-        "outputs": {name: OUTPUTS[name] for name in model.output_names},
+        "preprocessing": {own.name: INPUTS[own.name] for own in graph.graph.input},
+        "outputs": {own.name: OUTPUTS[own.name] for own in graph.graph.output},
         "fields": [{"name": field.name, "options": field.options} for field in fields],
         "tags": [column.name for column in card.tag_columns],
         "card": asdict(card),
@@ -115,39 +79,46 @@ def write_graph(path: Path, fitted: FittedProject) -> list[str]:
     texts = {key: json.dumps(value, ensure_ascii=False) for key, value in metadata.items()}
     onnx.helper.set_model_props(graph, texts)
     path.write_bytes(graph.SerializeToString())
-    if any(rule.implied for rule in card.schema.rules):
-        return ["The graph does not enforce the rules by which one field implies another."]
-    return []
 
 
-def _exported(model: WholeModel) -> onnx.ModelProto:
-    free = {
-        "pixels": {0: "items", 1: "height", 2: "width"},
-        "vectors": {0: "items"},
-        "boxes": {0: "items"},
+def _of_vectors(recording: Recording, fitted: FittedProject) -> dict[str, Any]:
+    """The measures of a model of supplied vectors. A vector is its image's only region."""
+    vectors = recording.input("vectors", np.zeros((2, fitted.card.width)))
+    # Only a start from a model of format 1 reads the boxes, but the inputs must not hang on that.
+    has_boxes = fitted.has_boxes and ATTRIBUTES in fitted.models
+    no_boxes = column_of(np.nan, vectors) + np.zeros(4)
+    return {
+        names.VECTORS: vectors,
+        names.REGIONS: vectors[:, None],
+        names.AREAS: column_of(1, vectors),
+        names.CATEGORIES: column_of(NONE, vectors)[:, 0].astype(np.int64),
+        names.BOXES: recording.input("boxes", np.ones((2, 4))) if has_boxes else no_boxes,
     }
-    # The exporter talks of its own workings.
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
-        for logger in ("torch.onnx", "onnxscript", "onnx_ir"):
-            logging.getLogger(logger).setLevel(logging.ERROR)
-        program = torch.onnx.export(
-            model,
-            tuple(model.examples.values()),
-            input_names=list(model.examples),
-            output_names=model.output_names,
-            dynamic_shapes=tuple(free[name] for name in model.examples),
-            opset_version=OPSET,
-            verbose=False,
-        )
-    graph = program.model_proto
-    # These hold stack traces, and so the paths of this computer.
-    for part in (
-        graph.graph,
-        *graph.graph.node,
-        *graph.graph.value_info,
-        *graph.graph.initializer,
-        *graph.graph.input,
-        *graph.graph.output,
-    ):
-        del part.metadata_props[:]
-    return graph
+
+
+def _outputs(
+    fitted: FittedProject,
+    labels: Labels,
+    terms: list[Term],
+    measure: Callable[[SheetKind, str], Any],
+) -> dict[str, Any]:
+    card = fitted.card
+    judged = {what: own.judge(partial(measure, what)) for what, own in fitted.models.items()}
+    outputs = {}
+    if ATTRIBUTES in judged:
+        values = graph_values(labels, terms, judged[ATTRIBUTES].chances)
+        options, confidences, chances = (np.hstack(own) for own in zip(*values, strict=True))
+        learnt = {own.name for own in card.field_columns if own.is_learnt}
+        is_learnt = np.array([_is_shown(own, labels.fields, learnt) for own in labels.fields])
+        outputs["options"] = np.where(is_learnt, options, DOES_NOT_APPLY)
+        outputs |= {"confidences": confidences, "chances": chances}
+    if TAGS in judged:
+        thresholds = np.array([own.threshold if own.is_learnt else 2 for own in card.tag_columns])
+        outputs |= {"tags": judged[TAGS].chances >= thresholds, "tag_chances": judged[TAGS].chances}
+    return outputs | {"unfamiliar": next(iter(judged.values())).unfamiliar}
+
+
+def _is_shown(field: Field, fields: FieldSet, learnt: set[str]) -> bool:
+    """Whether it is learnt, and so are the fields that decide where it applies."""
+    controllers = (fields[key] for key, _ in field.conditions)
+    return field.name in learnt and all(_is_shown(own, fields, learnt) for own in controllers)

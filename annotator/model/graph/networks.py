@@ -1,6 +1,6 @@
 """The pretrained networks in the graph, and the measures that they give."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
@@ -8,9 +8,11 @@ import torch
 from torch import Tensor
 
 from annotator.common.aspects import EXTREMES, MEANS, SWATCH_SIDE, Place
+from annotator.labels.kinds import SheetKind
+from annotator.labels.tables import NONE
+from annotator.learn import measures as names
 from annotator.model.fitting import FittedProject
-from annotator.model.graph.pixels import CropTensors, lab
-from annotator.model.graph.tensors import constant, unit
+from annotator.model.graph.pixels import CropTensors, constant, lab
 from annotator.vision.encoders.details import DEPTHS
 from annotator.vision.encoders.neural import ImageNetClassifier, TransformerEncoder
 from annotator.vision.tuning.network import FieldNetwork
@@ -20,25 +22,8 @@ EXACT = torch.device("cpu"), torch.float32
 REGIONS_ACROSS = 3
 
 
-class DetailTensors(NamedTuple):
-    """As in `Details`."""
-
-    swatches: Tensor
-    foregrounds: Tensor
-    pools: Tensor
-
-
-class Measured(NamedTuple):
-    """What the networks say of n crops."""
-
-    vectors: Tensor
-    regions: Tensor
-    """n × regions × d."""
-    details: DetailTensors | None = None
-    surroundings: Tensor | None = None
-    boxes: Tensor | None = None
-    posteriors: Tensor | None = None
-    tuned: dict[str, Tensor] | None = None
+def unit(rows: Tensor) -> Tensor:
+    return rows / rows.square().sum(dim=-1, keepdim=True).sqrt().clamp(min=1e-6)
 
 
 def place_shares(place: Place, foregrounds: Tensor) -> Tensor:
@@ -49,8 +34,11 @@ def place_shares(place: Place, foregrounds: Tensor) -> Tensor:
 
 
 class GraphNetworks(torch.nn.Module):
-    def __init__(self, fitted: FittedProject) -> None:
+    """From pixels and boxes to the `wanted` measures. What none of them needs is not exported."""
+
+    def __init__(self, fitted: FittedProject, wanted: list[tuple[SheetKind, str]]) -> None:
         super().__init__()
+        self._wanted = wanted
         self._encoder = TransformerEncoder(fitted.encoder, EXACT)
         self._classifier = (
             ImageNetClassifier(fitted.classifier, EXACT) if fitted.classifier else None
@@ -66,26 +54,45 @@ class GraphNetworks(torch.nn.Module):
         steps = np.arange(self._encoder.grid) * REGIONS_ACROSS // self._encoder.grid
         self._covers = self._encoder.cover(steps[:, None] * REGIONS_ACROSS + steps).numpy()
 
-    def encode(self, crops: CropTensors) -> Measured:
+    def forward(self, pixels: Tensor, boxes: Tensor | None = None) -> tuple[Tensor, ...]:
+        crops = CropTensors(pixels, boxes)
+        items = self._encoded(crops)
+        vectors = items[names.VECTORS]
+        if boxes is None:
+            images = items
+            boxes = vectors[:, :4] * torch.nan
+        else:
+            images = self._encoded(CropTensors(pixels))
+        items = items | self._by_other_networks(crops)
+        items[names.BOXES] = boxes + 0
+        items[names.WHOLE_PICTURES] = images[names.VECTORS] * ~boxes[:, :1].isnan()
+        items[names.CATEGORIES] = (0 * vectors[:, 0]).long() + NONE
+        return tuple((items if what.has_items else images)[name] for what, name in self._wanted)
+
+    def _encoded(self, crops: CropTensors) -> dict[str, Tensor]:
         encoder = self._encoder
         batch = _normalised(crops.bicubic(encoder.side), *encoder.statistics)
         summaries, patches, layers = encoder.run(batch)
         pooled = unit(constant(self._covers) @ patches)
         rows = torch.cat([summaries[:, None].expand(-1, pooled.shape[1], -1), pooled], dim=2)
-        return Measured(rows[:, 0], rows[:, 1:], _details(crops, layers, encoder.grid))
+        return {
+            names.VECTORS: rows[:, 0],
+            names.REGIONS: rows[:, 1:],
+            names.AREAS: torch.ones_like(rows[:, 1:, 0]),
+            names.ASPECT_MEASURES: _details(crops, layers, encoder.grid),
+        }
 
-    def encode_items(self, crops: CropTensors) -> Measured:
-        """What `encode` gives, and what the other networks say."""
-        posteriors = None
+    def _by_other_networks(self, crops: CropTensors) -> dict[str, Tensor]:
+        found = {}
         if self._classifier:
             side, *statistics = self._classifier.preparation
             batch = _normalised(crops.bicubic(side), *statistics)
-            posteriors = self._classifier.network(batch).softmax(dim=1)
-        tuned = {}
+            found[names.POSTERIORS] = self._classifier.network(batch).softmax(dim=1)
         for name, matrix in self._views.items():
             view = constant(matrix)
-            tuned[name] = self._tuned[name].chances(view @ crops.bicubic(view.shape[1]) @ view.T)
-        return self.encode(crops)._replace(posteriors=posteriors, tuned=tuned)
+            framed = view @ crops.bicubic(view.shape[1]) @ view.T
+            found[names.OF_TUNED + name] = self._tuned[name].chances(framed)
+        return found
 
 
 def _normalised(pixels: Tensor, mean: Any, deviation: Any) -> Tensor:
@@ -99,7 +106,7 @@ def _view_matrix(network: FieldNetwork) -> Any:
     return network.framing.fixed(stripes, network.side)[:, 0, :, 0].T.numpy()
 
 
-def _details(crops: CropTensors, layers: Tensor, grid: int) -> DetailTensors:
+def _details(crops: CropTensors, layers: Tensor, grid: int) -> Tensor:
     """`pool_layers` and `packed_details`, for items without an outline."""
     patches = dict(
         zip(DEPTHS, unit(layers - layers.mean(dim=-1, keepdim=True)).unbind(1), strict=True)
@@ -115,4 +122,5 @@ def _details(crops: CropTensors, layers: Tensor, grid: int) -> DetailTensors:
     extreme = patches[EXTREMES.depth]
     pools += [extreme.amax(dim=1, keepdim=True), extreme.amin(dim=1, keepdim=True)]
     swatches = lab(crops.nearest(SWATCH_SIDE))
-    return DetailTensors(swatches, stretch @ coarse @ stretch.T, torch.cat(pools, dim=1))
+    parts = swatches, stretch @ coarse @ stretch.T, *pools
+    return torch.cat([part.flatten(1) for part in parts], dim=1)

@@ -1,10 +1,11 @@
-"""CropTensors and resizes inside the graph as Pillow does, so that a caller has only to decode."""
+"""Crops and resizes inside the graph as Pillow does, so that a caller has only to decode."""
+
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from annotator.model.graph.tensors import constant
 from annotator.vision.decode import AROUND_POINT
 
 # From linear sRGB to XYZ, over the white point D65.
@@ -12,6 +13,10 @@ TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
 ) / np.array([[0.950456], [1], [1.088754]])
 CUBIC = -0.5
+
+
+def constant(values: Any) -> Tensor:
+    return torch.tensor(np.ascontiguousarray(values, np.float32))
 
 
 class CropTensors:

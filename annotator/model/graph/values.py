@@ -1,63 +1,121 @@
-"""From chances to each field's value and confidence, as `FieldCells` decides them."""
+"""From traced chances to each field's value and confidence, as `apply` decides them.
+
+`apply` takes given answers into account, and solves and searches row by row. A graph has no given
+answers and cannot branch, so it reaches the same values in a fixed number of steps.
+"""
 
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.fields.field import Field
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
-from annotator.model.graph.tensors import constant, joined, places
-from annotator.training.pooling.pooled_fields import Term
+from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.rules.tied_attributes import TiedAttributes
+from annotator.training.targets import Term
 
 DOES_NOT_APPLY = -1
+SWEEPS = 40
 
 
 class FieldValue(NamedTuple):
-    option: Tensor
-    confidence: Tensor
-    chances: Tensor
-    """Rows × options."""
+    """Each is a column, but `chances` has one for each option."""
+
+    option: Ints
+    confidence: Floats
+    chances: Floats
 
 
-def field_values(labels: Labels, terms: list[Term], chances: Tensor) -> list[FieldValue]:
+def graph_values(labels: Labels, terms: list[Term], chances: Floats) -> list[FieldValue]:
     """For each of the labels' fields. `terms` has the term of each column of `chances`."""
-    columns = {term: place for place, term in enumerate(terms)}
+    places = {term: place for place, term in enumerate(terms)}
+    leads = chances - np.array([labels.terms(table).threshold[row] for table, row in terms])
+    for tied in labels.rule_set.tied_sets:
+        if tied.has_implications:
+            columns = np.array([places[ATTRIBUTES, row] for row in tied.columns.tolist()])
+            spread = np.eye(len(terms), dtype=np.float32)[columns]
+            own = _projected(tied, chances[:, columns])
+            chosen = _completed(tied, own - labels.attributes.threshold[tied.columns])
+            chances = np.where(spread.any(axis=0), own @ spread, chances)
+            leads = np.where(spread.any(axis=0), (chosen - 0.5) @ spread, leads)
     fields = labels.fields
     controllers = {field.key: [key for key, _ in field.conditions] for field in fields}
     values: dict[int, FieldValue] = {}
     for key in TopologicalSorter(controllers).static_order():
         field = fields[key]
-        own = chances[:, places([columns[field.vocabulary, row] for row in field.terms.tolist()])]
-        values[key] = _under_conditions(field, _likeliest(labels, field, own), values)
+        columns = np.array([places[field.vocabulary, row] for row in field.terms.tolist()])
+        own_value = _likeliest(chances[:, columns], leads[:, columns])
+        values[key] = _under_conditions(field, own_value, values)
     return [values[field.key] for field in fields]
 
 
-def _likeliest(labels: Labels, field: Field, chances: Tensor) -> FieldValue:
-    thresholds = constant(labels.terms(field.vocabulary).threshold[field.terms])
-    if field.is_choice:
-        chances = chances / chances.sum(dim=1, keepdim=True)
-        option = (chances - thresholds).argmax(dim=1, keepdim=True)
+def _projected(tied: TiedAttributes, chances: Floats) -> Floats:
+    """The quadratic program of `project_onto_rules`, by Dykstra's alternating projections."""
+    unit = np.eye(len(tied.columns), dtype=np.float32)
+    variances = chances * (1 - chances) + 1e-4
+    first, then = np.nonzero(tied.implies)
+    pushes: list[Floats | float] = [0.0] * len(first)
+    cut: Floats | float = 0.0
+    for _ in range(SWEEPS if len(unit) > 2 else 1):
+        for rule, towards in enumerate(unit[then] - unit[first]):
+            needed = -(chances @ towards[:, None]) / (variances @ abs(towards[:, None]))
+            step = np.maximum(needed, -pushes[rule])
+            pushes[rule] = pushes[rule] + step
+            chances = chances + step * variances * towards
+        for members in (unit[group].sum(axis=0)[:, None] for group in tied.groups):
+            chances = (
+                chances + (1 - chances @ members) / (variances @ members) * variances * members.T
+            )
+        uncut = chances + cut
+        chances = uncut.clip(0, 1)
+        cut = uncut - chances
+    return chances
+
+
+def _completed(tied: TiedAttributes, leads: Floats) -> Floats:
+    """1 or 0 for each attribute, as `TiedAttributes.complete` gives them before it backtracks."""
+    unit = np.eye(len(tied.columns), dtype=bool)
+    follows = tied.follow(np.where(unit, YES, OPEN), np.zeros_like(unit))[0]
+    brings = (follows == YES).astype(np.float32)
+    excludes = (follows == NO).astype(np.float32)
+    yes = no = 0 * leads
+    for members in tied.groups:
+        clashes = no @ brings[members].T + yes @ excludes[members].T
+        best = (leads[:, members] - 2 * clashes).argmax(axis=1, keepdims=True)
+        chosen = (best == np.arange(len(members))).astype(np.float32)
+        yes = yes + chosen @ brings[members]
+        no = no + chosen @ excludes[members]
+    likely = (leads >= 0) * (1 - np.minimum(yes + no, 1))
+    return ((yes > 0) | ((no == 0) & (likely + likely @ tied.implies > 0))).astype(np.float32)
+
+
+def _likeliest(chances: Floats, leads: Floats) -> FieldValue:
+    """`leads` are by how much the chances pass their thresholds."""
+    if chances.shape[1] == 1:
+        option = (leads >= 0).astype(np.int64)
+        chances = np.hstack([1 - chances, chances])
     else:
-        option = (chances >= thresholds).long()
-        chances = joined(1 - chances, chances)
-    return FieldValue(option[:, 0], chances.gather(1, option)[:, 0], chances)
+        option = leads.argmax(axis=1, keepdims=True)
+    is_chosen = option == np.arange(chances.shape[1])
+    return FieldValue(option, (chances * is_chosen).sum(axis=1, keepdims=True), chances)
 
 
 def _under_conditions(field: Field, own: FieldValue, others: dict[int, FieldValue]) -> FieldValue:
     if not field.conditions:
         return own
-    applies = torch.ones_like(own.option, dtype=torch.bool)
-    relevance = torch.ones_like(own.confidence)
+    applies: Bools | np.bool_ = np.True_
+    relevance: Floats | float = 1.0
     for key, allowed in field.conditions:
         controller = others[key]
-        applies = applies & (controller.option[:, None] == places(allowed)).any(dim=1)
-        chance = controller.chances[:, places(allowed)].sum(dim=1)
+        applies = applies & (controller.option == allowed).any(axis=1, keepdims=True)
+        chance = controller.chances[:, allowed].sum(axis=1, keepdims=True)
         is_out = controller.option == DOES_NOT_APPLY
-        relevance = relevance * torch.where(is_out, 1 - controller.confidence, chance)
+        relevance = relevance * np.where(is_out, 1 - controller.confidence, chance)
     return FieldValue(
-        torch.where(applies, own.option, DOES_NOT_APPLY),
-        torch.where(applies, relevance * own.confidence, 1 - relevance),
+        np.where(applies, own.option, DOES_NOT_APPLY),
+        np.where(applies, relevance * own.confidence, 1 - relevance),
         own.chances,
     )

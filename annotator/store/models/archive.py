@@ -1,10 +1,10 @@
-"""The model file on disk: a ZIP of JSON, arrays and tuned weights. Nothing is unpickled."""
+"""The model file on disk: a ZIP of JSON, graphs, arrays and tuned weights. Nothing is unpickled."""
 
 import hashlib
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -14,16 +14,16 @@ import numpy as np
 
 from annotator.common.arrays import Array
 from annotator.common.errors import AnnotatorError
+from annotator.labels.kinds import SheetKind
 from annotator.store.files import replacing, reporting
 from annotator.store.models.card import ModelCard
 
 SUFFIX = ".model"
 GRAPH_SUFFIX = ".onnx"
-VERSION = 1
+VERSION = 2
 CARD = "annotator-model.json"
 """The first member, whose name has a fixed place in the file, even in one that is cut off."""
 ZIP_HEADER_BYTES = 30
-FITTED = "fitted.json"
 WEIGHTS = "weights.safetensors"
 RECIPE = "network.json"
 
@@ -50,9 +50,12 @@ def refuse_model_target(path: Path) -> None:
 
 
 def write_model(
-    path: Path, card: ModelCard, fitted: Any, arrays: Sequence[Array], tunings: Mapping[str, Path]
+    path: Path,
+    card: ModelCard,
+    graphs: Mapping[SheetKind, tuple[bytes, Array]],
+    tunings: Mapping[str, Path],
 ) -> None:
-    """`tunings` has the folder of each tuned encoder."""
+    """Each sheet's graph comes with its references. `tunings` has each tuned encoder's folder."""
     with zipfile.ZipFile(path, "w") as archive:
 
         def put(name: str, content: str | bytes) -> None:
@@ -60,10 +63,10 @@ def write_model(
             archive.writestr(zipfile.ZipInfo(name), content)
 
         put(CARD, json.dumps({"format": VERSION} | asdict(card), indent=1, ensure_ascii=False))
-        put(FITTED, json.dumps(fitted))
-        for number, array in enumerate(arrays):
-            with archive.open(zipfile.ZipInfo(f"arrays/{number}.npy"), "w") as member:
-                np.save(member, array, allow_pickle=False)
+        for what, (graph, references) in graphs.items():
+            put(f"{what}.onnx", graph)
+            with archive.open(zipfile.ZipInfo(f"{what}.npy"), "w") as member:
+                np.save(member, references, allow_pickle=False)
         for name, folder in tunings.items():
             recipe = json.loads((folder / RECIPE).read_text("utf-8"))
             # It may be a path.
@@ -91,6 +94,7 @@ class ModelArchive:
                     f"{path}: written by a newer annotator (model format {saved['format']}; this "
                     f"one reads up to {VERSION}). Upgrade to use it."
                 )
+            self.format: int = saved["format"]
             self.card = ModelCard.from_json(saved)
 
     @contextmanager
@@ -102,6 +106,7 @@ class ModelArchive:
             except (
                 zipfile.BadZipFile,
                 zlib.error,
+                AttributeError,
                 EOFError,
                 LookupError,
                 NotImplementedError,
@@ -122,13 +127,21 @@ class ModelArchive:
         with reporting(self.path), open(self.path, "rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
-    def fitted(self) -> tuple[Any, list[Array]]:
-        """What `write_model` was given as `fitted` and `arrays`."""
+    def graphs(self) -> dict[SheetKind, tuple[bytes, Array]]:
+        """What `write_model` was given."""
+        with self.reading() as archive:
+            return {
+                what: (archive.read(f"{what}.onnx"), _array(archive, f"{what}.npy"))
+                for what in SheetKind
+                if self.card.columns(what)
+            }
+
+    def format1_tree(self) -> tuple[Any, list[Array]]:
+        """What a file of format 1 has in place of graphs: a tree of parts, and their arrays."""
         with self.reading() as archive:
             count = sum(name.startswith("arrays/") for name in archive.namelist())
-            members = (archive.open(f"arrays/{number}.npy") for number in range(count))
-            arrays = [np.lib.format.read_array(member, allow_pickle=False) for member in members]
-            return json.loads(archive.read(FITTED)), arrays
+            arrays = [_array(archive, f"arrays/{number}.npy") for number in range(count)]
+            return json.loads(archive.read("fitted.json")), arrays
 
     def unpack_tunings(self, folder: Path, encoder: str) -> dict[str, Path]:
         """Give each tuned encoder a folder below this one, unless it has it. Returns them."""
@@ -145,3 +158,7 @@ class ModelArchive:
                 with replacing(own / member) as temporary:
                     temporary.write_bytes(content)
         return folders
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> Array:
+    return np.lib.format.read_array(archive.open(name), allow_pickle=False)

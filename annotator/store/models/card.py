@@ -5,6 +5,7 @@ from typing import Any
 
 from annotator.common.wording import counted
 from annotator.labels.fields.schema import FieldSpec, RuleSpec, Schema
+from annotator.labels.kinds import SheetKind
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
 
 
@@ -64,7 +65,7 @@ class ModelCard:
     tunings: list[str]
     """The names of the tuned encoders in the archive."""
     field_columns: list[ModelColumn]
-    """The attributes, and then the categories."""
+    """The attributes, and then the categories. The graphs give their chances in this order."""
     tag_columns: list[ModelColumn]
     field_quality: list[Quality]
     tag_quality: list[Quality]
@@ -91,6 +92,9 @@ class ModelCard:
             [Quality(**quality) for quality in saved["field_quality"]],
             [Quality(**quality) for quality in saved["tag_quality"]],
         )
+
+    def columns(self, what: SheetKind) -> list[ModelColumn]:
+        return self.field_columns if what.has_items else self.tag_columns
 
     @property
     def needs_vectors(self) -> bool:

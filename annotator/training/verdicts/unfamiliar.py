@@ -8,11 +8,12 @@ from annotator.common.arrays import Bools, Floats, Ints, block
 from annotator.features.feature_set import FeatureSet
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
+from annotator.learn.measures import VECTORS
 from annotator.learn.memo import Memo
 from annotator.learn.projections import Reducer
 from annotator.learn.saved.familiarity import MOST_REFERENCES, Familiarity, nearest_distances
-from annotator.training.item_features import ItemFeatures
-from annotator.training.pooling.earlier import Earlier
+from annotator.training.earlier import Earlier
+from annotator.training.inputs.item_features import ItemFeatures
 from annotator.training.snapshot import Snapshot
 
 # References are searched in this many blocks, so that an answer costs the search of one.
@@ -25,8 +26,9 @@ class Familiar:
     """The answered rows of a sheet as references, with those of an earlier model."""
 
     def __init__(
-        self, reducer: Reducer, vectors: Floats, answered: Bools, earlier: Familiarity | None
+        self, reducer: Reducer, vectors: Floats, answered: Bools, earlier: Floats | None
     ) -> None:
+        """`earlier` are that model's references."""
         # The last step's principal axes would drop just what is new in a picture.
         self._preparation = Reducer(reducer.steps[:-1])
         self._vectors = vectors
@@ -36,10 +38,8 @@ class Familiar:
         lots[-NEWEST:] = -1
         self._own = np.sort(rows[np.argsort(lots, kind="stable")[:MOST_REFERENCES]])
         self._inherited = vectors[:0]
-        if earlier and earlier.references.shape[1] == vectors.shape[1]:
-            self._inherited = earlier.references[
-                :: 1 + len(earlier.references) // (MOST_REFERENCES + 1)
-            ]
+        if earlier is not None and earlier.shape[1] == vectors.shape[1]:
+            self._inherited = earlier[:: 1 + len(earlier) // (MOST_REFERENCES + 1)]
 
     @cached_property
     def familiarity(self) -> Familiarity:
@@ -65,7 +65,7 @@ def familiar_items(
         answered = (block(snapshot.answers, snapshot.rows, snapshot.columns) != OPEN).any(axis=1)
     else:
         answered = snapshot.categories[snapshot.rows] != NONE
-    inherited = earlier.model.familiarity if earlier else None
+    inherited = earlier.saved.references if earlier else None
     return Familiar(items.reducer, vectors, answered & items.known, inherited)
 
 
@@ -80,6 +80,6 @@ def unfamiliar_among_items(
     if not (feature_set.plan.has_batches or earlier) or not items.known.any():
         return np.arange(0)
     memo = memo.within("unfamiliar", items)
-    vectors = memo.get("vectors", (), lambda: feature_set.items().vectors[snapshot.rows])
+    vectors = items.measures.at(slice(None), snapshot.categories[snapshot.rows])(VECTORS)
     found = familiar_items(vectors, snapshot, items, earlier).unfamiliar(memo)
     return snapshot.rows[found & items.known]

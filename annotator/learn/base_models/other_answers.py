@@ -1,0 +1,113 @@
+"""Learns what a row's answers to other fields say about each field.
+
+A *residual* is an answer less its held-out chance. Each term has a logistic regression on the
+residuals of the other fields. Questions pile up on the same doubtful rows, so pairs are plentiful.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array, hstack
+
+from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.tasks import checkpoint
+from annotator.labels.records import OPEN
+from annotator.learn.logistic import fit_logistic, left_out
+from annotator.learn.logits import chances_of, log_odds
+from annotator.learn.memo import Memo
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight
+from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
+from annotator.learn.validation import examples
+
+DEVIATION = 0.5
+MOST_PARTNERS = 64
+MOST_EXAMPLES = 3000
+# Smaller residuals are dropped, which keeps the matrix sparse.
+LEAST_RESIDUAL = 0.02
+# The regressions' logits are doubled, so that the stacker can raise their weight too.
+WEIGHT = Weight(0.5, 0.1, 0.2)
+
+
+class _Coupling(NamedTuple):
+    residuals: csc_array
+    partners: Ints
+    coefficients: Floats
+    """Partners × terms."""
+    rows: Ints
+    held_out: Floats
+    """What is added to the logits of those rows, which it was fitted on."""
+
+
+class OtherAnswers(BaseModel):
+    def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
+        self._couplings: dict[Terms, _Coupling] = {}
+        sources = [target for target in problem.targets if not target.is_category]
+        if not problem.cell_by_cell or not sources or len(problem.targets) < 2:
+            return
+        ties = np.array([target.tie for target in sources for _ in target.terms])
+        by_models = _side_by_side([_residuals(target, consensus(target)) for target in sources])
+        for target in problem.targets:
+            residuals = by_models
+            if target.is_category:
+                # The other fields' chances were made knowing the category, and would give it away.
+                residuals = _side_by_side([_residuals(source, None) for source in sources])
+            if coupling := _fit_coupling(target, consensus(target), *residuals, ties != target.tie):
+                self._couplings[target.terms] = coupling
+
+    def weight(self, target: Target) -> Weight | None:
+        return WEIGHT if target.terms in self._couplings else None
+
+    def scores(self, target: Target, before: Floats) -> Floats:
+        coupling = self._couplings[target.terms]
+        added = coupling.residuals[:, coupling.partners] @ coupling.coefficients
+        added[coupling.rows] = coupling.held_out
+        # In a softmax, the other options' regressions say much the same again.
+        once = 1 - 1 / target.option_count if target.is_choice else 1
+        return before + once / WEIGHT.mean * added
+
+    def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
+        """New rows have no answers."""
+        return before
+
+
+def _residuals(target: Target, logits: Floats | None) -> csc_array:
+    """Rows × terms, and zero where open. Without logits, they are taken from the mean answer."""
+    checkpoint()
+    rows = np.flatnonzero(target.values != OPEN)
+    truth = target.one_hot(rows)
+    mean = truth.sum(axis=0) / max(len(rows), 1)
+    residuals = truth - (mean if logits is None else chances_of(logits[rows]))
+    places, terms = np.nonzero(abs(residuals) >= LEAST_RESIDUAL)
+    cells = rows[places].astype(np.int32), terms.astype(np.int32)
+    return csc_array((residuals[places, terms], cells), target.answers.shape, np.float32)
+
+
+def _side_by_side(blocks: list[csc_array]) -> tuple[csc_array, csr_array]:
+    """The matrix, stored by column and by row."""
+    joined = hstack(blocks, format="csc")
+    return joined, joined.tocsr()
+
+
+def _fit_coupling(
+    target: Target, logits: Floats, by_column: csc_array, by_row: csr_array, is_free: Bools
+) -> _Coupling | None:
+    """None if no answered row has an answer in one of the free columns."""
+    checkpoint()
+    rows = examples(target.values, MOST_EXAMPLES)
+    own = by_row[rows]
+    counts = np.bincount(own.indices, minlength=len(is_free)) * is_free
+    partners = np.argsort(-counts, kind="stable")[: min(MOST_PARTNERS, np.count_nonzero(counts))]
+    if not len(partners):
+        return None
+    design = DEVIATION * own[:, partners].toarray()
+    rows = rows[design.any(axis=1)]
+    design = design[design.any(axis=1)]
+    offsets = log_odds(chances_of(logits[rows]))
+    coefficients = np.empty((len(partners), len(target.terms)), np.float32)
+    held_out = np.empty_like(offsets)
+    for term, truth in enumerate(target.one_hot(rows).T):
+        weights, factor = fit_logistic(design, truth, offsets[:, term])
+        coefficients[:, term] = DEVIATION * weights
+        held_out[:, term] = left_out(design, truth, offsets[:, term] + design @ weights, factor)
+    return _Coupling(by_column, partners, coefficients, rows, held_out - offsets)

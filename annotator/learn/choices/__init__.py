@@ -1,1 +1,0 @@
-"""One model for each choice field, over its options."""

@@ -1,0 +1,76 @@
+"""Makes chances come true as often as they say, also where they are close to 0 or 1.
+
+Temperature scaling with a bend. An option that is g logits behind the best ends up
+
+    scale · KNEE · ((1 + g / KNEE)^power − 1) / power
+
+behind it. Between few options, errors thin out faster than a softmax says (power > 1). Among many,
+odd ones linger (power < 1). The order of the options, and of the rows, stays as it is.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from annotator.common.arrays import Floats
+from annotator.learn.logits import sigmoid, softmax
+from annotator.learn.stacking.problem import Target
+from annotator.learn.stacking.stacker import StackerRows
+
+KNEE = 3.3
+# An answer counts as at least this likely, so that a slip cannot flatten all other chances.
+SLIP = 0.003
+FEW_OPTIONS = 3
+POWER_OF_FEW = 2.0
+POWER_OF_MANY = 0.8
+POWER_OF_YES_NO = 1.3
+# The number of answers at which half of the usual bend is expected.
+ANSWERS_FOR_HALF = 20
+# The prior deviations of the logarithms of the scale and the power.
+DEVIATIONS = np.array([0.35, 0.2])
+MOST_EXAMPLES = 40_000
+
+
+class Calibration(NamedTuple):
+    scale: float = 1.0
+    power: float = 1.0
+
+    def chances(self, logits: Floats, is_choice: bool) -> Floats:
+        """For one choice, or for yes/no targets side by side."""
+        if is_choice:
+            return softmax(-self._bent(logits.max(axis=1, keepdims=True) - logits))
+        bent = self._bent(abs(logits))
+        return sigmoid(np.where(logits > 0, bent, -bent))
+
+    def _bent(self, gaps: Floats) -> Floats:
+        return ((1 + gaps / KNEE) ** self.power - 1) * (self.scale * KNEE / self.power)
+
+
+def fit_calibration(examples: StackerRows, like: Target) -> Calibration:
+    """Fit to the held-out logits of one choice, or of all yes/no targets, such as `like`."""
+    step = len(examples.truth) // MOST_EXAMPLES + 1
+    logits = examples.logits[::step].astype(float)
+    truth = examples.truth[::step]
+    weights = examples.weights[::step] * step
+    usual = 1 + (_usual_power(like) - 1) * len(truth) / (len(truth) + ANSWERS_FOR_HALF)
+    # A yes is often rarer than a slip, and must count in full.
+    floor = SLIP if like.is_choice else 1e-9
+
+    def calibration(point: Floats) -> Calibration:
+        scale, power = np.exp(point * DEVIATIONS).tolist()
+        return Calibration(scale, usual * power)
+
+    def loss(point: Floats) -> float:
+        chances = calibration(point).chances(logits, like.is_choice)
+        right = (chances * truth).sum(axis=1) if like.is_choice else abs(1 - truth - chances)[:, 0]
+        return float(point @ point / 2 - np.log(right + floor) @ weights)
+
+    best = minimize(loss, [0, 0], bounds=[(-5, 5)] * 2, options={"ftol": 1e-5, "eps": 1e-5})
+    return calibration(best.x)
+
+
+def _usual_power(target: Target) -> float:
+    if not target.is_choice:
+        return POWER_OF_YES_NO if target.silent_noes is None else 1.0
+    return POWER_OF_FEW if target.option_count <= FEW_OPTIONS else POWER_OF_MANY

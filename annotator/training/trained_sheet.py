@@ -1,0 +1,60 @@
+"""What a complete fit of either sheet leaves behind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotator.common.arrays import Floats, Ints
+from annotator.common.aspects import ASPECTS
+from annotator.labels.estimates import Refit
+from annotator.learn.measures import Measures
+from annotator.learn.memo import Memo
+from annotator.learn.preparation import Preparation
+from annotator.learn.saved.familiarity import Familiarity
+from annotator.learn.stacking.base_model import BaseModel
+from annotator.learn.stacking.pipeline import Pipeline
+from annotator.learn.stacking.problem import Problem
+from annotator.training.earlier import Earlier
+from annotator.training.snapshot import Snapshot
+from annotator.training.targets import keys_of
+
+
+class TrainedSheet(ABC):
+    """A complete fit, made on construction. It gives quick refits until the next, and is saved."""
+
+    has_features = True
+    """False while no row is analysed. There is then nothing to save."""
+
+    def __init__(
+        self,
+        models: Sequence[BaseModel],
+        problem: Problem,
+        preparation: Preparation,
+        earlier: Earlier | None,
+        memo: Memo,
+    ) -> None:
+        self.problem = problem
+        self.preparation = preparation
+        self.earlier = earlier
+        self.inherited: Ints = earlier.learnt_keys if earlier else np.arange(0)
+        self.pipeline = Pipeline(models, problem, memo)
+
+    @abstractmethod
+    def catch_up(self, snapshot: Snapshot) -> Refit:
+        """Quickly refit to newer answers."""
+
+    @abstractmethod
+    def example_measures(self) -> Measures:
+        """Those of a few rows, to trace the model on."""
+
+    @abstractmethod
+    def familiarity(self) -> Familiarity: ...
+
+    def aspect_weights(self, column_count: int) -> Floats:
+        """`Estimates.aspect_weights`."""
+        weights = np.zeros((column_count + 1, len(ASPECTS)), np.float32)
+        for target in self.problem.targets if self.problem.inputs.aspects else []:
+            rows = -1 if target.is_category else keys_of(target)
+            weights[rows] = self.pipeline.aspect_shares(target)
+        return weights
