@@ -27,6 +27,7 @@ def build(data: Path, count: int) -> Path:
     from annotator.labels.edits.draft import Draft
     from annotator.labels.kinds import ATTRIBUTES
     from annotator.labels.records import How
+    from annotator.labels.tables import NONE
 
     random = np.random.default_rng(0)
     photos = sorted((data / "apascal" / "images").iterdir())
@@ -44,7 +45,8 @@ def build(data: Path, count: int) -> Path:
         kinds = random.integers(CATEGORIES, size=count)
         draft.terms("categories", [f"category {n}" for n in range(CATEGORIES)])
         rows = draft.add("images", count, name=paths, path=paths)
-        draft.add("items", count, id=paths, image=rows, category=kinds, category_how=How.IMPORTED)
+        draft.add("items", count, id=paths, image=rows)
+        draft.choose("categories", NONE, rows, kinds, How.IMPORTED)
         causes = random.standard_normal((count, 32), np.float32)
         causes += random.standard_normal((CATEGORIES, 32), np.float32)[kinds]
         for column in draft.terms(ATTRIBUTES, [f"attribute {n}" for n in range(ATTRIBUTE_COUNT)]):

@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from annotator.labels.edits import field_answers
+from annotator.labels.edits.rule_operations import refuse_contradictions
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
@@ -90,6 +91,12 @@ def choose(project, item, name, option):
     rows = np.flatnonzero(project.labels.items.id == item)
     value = field.value_named(option) if isinstance(option, str) else option
     project.edit(field_answers.choose, field, rows, value)
+
+
+def make_choice(draft, name, attributes):
+    """Make options of yes/no fields, under their own names, as older formats could."""
+    draft.set(ATTRIBUTES, attributes, choice=draft.choice(name).row, prefixed=False)
+    refuse_contradictions(draft)
 
 
 def read_csv(path):

@@ -24,7 +24,6 @@ from annotator.labels.settings import Method, Tagger
 from annotator.labels.tables import folded
 from annotator.labels.views.batches import batch_rows
 from annotator.labels.views.corrected import learnt_names
-from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix, Values
 from annotator.labels.views.outgoing.withheld import withheld
 from annotator.project import AskOptions, ExportOptions, ImportOptions, OpenProject, shown_estimates
@@ -112,6 +111,15 @@ class Project:
         edit, notes = self._current.read_source(Path(source), options)
         self._project.commit_import(edit)
         self._project.check_images()
+        return notes
+
+    def merge(self, *others: str | os.PathLike[str]) -> list[str]:
+        """Bring other projects' work into this one, as one edit. They are only read.
+
+        Returns warnings: of disagreements, names that clash, and answers on something deleted.
+        """
+        edit, notes = self._current.plan_merge([Path(other) for other in others])
+        self._project.commit(edit)
         return notes
 
     @naming_remedies()
@@ -246,13 +254,11 @@ class Project:
         sheet = _sheet(what)
         estimates = self._estimates(values, sheet, fill)
         labels = self._project.labels
-        shown: FieldTable | Matrix
-        if fields and sheet.has_items:
-            shown = FieldTable.of(labels, values, estimates, labels.rows(sheet))
+        shown = Matrix.of(labels, sheet, values, estimates, labels.rows(sheet), fields)
+        if shown.by_field:
             columns = (pair for place in range(len(shown.fields)) for pair in shown.columns(place))
             frame = data_frame(columns, labels.items.id[shown.rows])
         else:
-            shown = Matrix.of(labels, sheet, values, estimates, labels.rows(sheet))
             index = pandas.Index(shown.row_names, name=sheet.row_header)
             frame = pandas.DataFrame(shown.values.astype(np.float32), index, shown.column_names)
         headers = [str(frame.index.name), *frame.columns]

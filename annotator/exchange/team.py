@@ -20,6 +20,7 @@ from annotator.labels.kinds import VOCABULARIES, SheetKind, TableName
 from annotator.labels.labels import Labels
 from annotator.labels.merge.change_times import ChangeTimes
 from annotator.labels.merge.merger import Merger, OtherProject
+from annotator.labels.merge.report import MergeReport
 from annotator.labels.records import DISPUTED
 from annotator.labels.start import start_of
 from annotator.labels.tables import NONE, folded
@@ -51,6 +52,7 @@ def plan_merge(
     labels = copy.deepcopy(labels)
     change_times = file.change_times()
     notes = []
+    report = MergeReport(labels)
     for path in paths:
         if path.resolve() == file.path.resolve():
             raise AnnotatorError(f"{path}: a project cannot be merged with itself.")
@@ -59,15 +61,18 @@ def plan_merge(
             whole.models |= _started_from(theirs, other.labels)
             draft = Draft(labels, author)
         try:
-            notes += Merger(draft, change_times, other).warnings
+            merger = Merger(draft, change_times, other)
         except AnnotatorError as error:
             raise AnnotatorError(f"{path}: its rules contradict this project's. {error}") from None
+        notes += merger.warnings
+        report.note_other(other.labels, merger.pairs)
         labels.apply(draft.edit)
         for vocabulary in VOCABULARIES:
             if len(labels.terms(vocabulary).live()) > MAX_TERMS:
                 raise AnnotatorError(f"{path}: together they have over {MAX_TERMS:,} {vocabulary}.")
         for part in ("additions", "changes", "records", "vectors"):
             getattr(whole, part).extend(getattr(draft.edit, part))
+    notes += report.warnings(labels)
     if count := disagreements(labels):
         notes.append(f"People disagree in {counted(count, 'cell')}. They are open until settled.")
     return PlannedEdit(whole, notes)

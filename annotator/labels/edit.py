@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Array, Floats, Ints
-from annotator.labels.kinds import SheetKind, TableName
+from annotator.labels.kinds import ATTRIBUTES, SheetKind, TableName, Vocabulary
 from annotator.labels.records import Record
 
 
@@ -62,6 +62,8 @@ class Edit:
     vectors: list[Vectors] = field(default_factory=list)
     models: dict[str, bytes] = field(default_factory=dict)
     """By digest, the model files that its sources name. They are stored, and not read back."""
+    shown_in: dict[Vocabulary, set[int]] = field(default_factory=dict)
+    """The columns whose cells changed when it was last applied or taken back."""
 
     @property
     def empty(self) -> bool:
@@ -72,19 +74,25 @@ class Edit:
         return any(c.table == table and (not fields or c.field in fields) for c in self.changes)
 
     def touches(self, *tables: TableName) -> bool:
-        """Whether it changes any of these tables."""
-        return any(change.table in tables for change in self.changes)
+        """Whether it changes any of these tables. Choices are part of the attributes' names."""
+        changed = {change.table for change in self.changes}
+        return not changed.isdisjoint(tables) or (ATTRIBUTES in tables and "choices" in changed)
+
+    @property
+    def only_ticks(self) -> bool:
+        """Whether it changes nothing but cells of the two sheets."""
+        return not self.changes and all(record.what != "categories" for record in self.records)
 
     def columns(self, what: SheetKind) -> list[int]:
-        """The columns of a sheet in which it records answers, ascending."""
-        return sorted({record.column for record in self.records if record.what == what})
+        """The columns of a sheet in which it records answers or changes cells, ascending."""
+        recorded = {record.column for record in self.records if record.what == what}
+        return sorted(recorded | self.shown_in.get(what, set()))
 
     def reshapes(self, what: SheetKind) -> bool:
         """Whether it changes what the model of a sheet learns from, answers aside."""
         if what.has_items:
-            beside = self.changes_any("items", "category") or self.touches(
-                "categories", "rules", "rejections", "conditions"
-            )
+            beside = self.touches("categories", "choices", "rules", "conditions")
+            beside = beside or any(record.what == "categories" for record in self.records)
         else:
             beside = self.changes_any("pins")
         # A source says which fields it has corrected.

@@ -58,9 +58,8 @@ TableName: TypeAlias = (
         "items",
         "pins",
         "rules",
-        "rejections",
+        "choices",
         "sources",
-        "category_answers",
         "conditions",
         "guidelines",
         "examples",
@@ -71,22 +70,27 @@ TableName: TypeAlias = (
 VOCABULARIES: tuple[Vocabulary, ...] = (ATTRIBUTES, "categories", TAGS)
 TABLES: tuple[TableName, ...] = (
     "images",
+    "choices",
+    *VOCABULARIES,
     "items",
     "pins",
-    *VOCABULARIES,
     "rules",
-    "rejections",
     "sources",
-    "category_answers",
     "conditions",
     "guidelines",
     "examples",
     "dismissals",
 )
+"""Each comes after those that it refers to."""
 
 
 def singular(vocabulary: Vocabulary) -> str:
     return "category" if vocabulary == "categories" else vocabulary.term_noun
+
+
+def vocabulary_name(text: str) -> Vocabulary:
+    """The vocabulary spelt so in a file. Raises ValueError if there is none."""
+    return VOCABULARIES[VOCABULARIES.index(text)]
 
 
 def sheet_of(vocabulary: Vocabulary) -> SheetKind:

@@ -9,12 +9,12 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.fields.field_set import FieldSet
-from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, TableName, Vocabulary
+from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, TableName, Vocabulary
 from annotator.labels.rules.rule_set import RuleSet
-from annotator.labels.sheet import Sheet
+from annotator.labels.sheet import CategorySheet, Rejections, Sheet
 from annotator.labels.tables import (
     NONE,
-    CategoryAnswers,
+    Choices,
     Conditions,
     Dismissals,
     Examples,
@@ -22,7 +22,6 @@ from annotator.labels.tables import (
     Images,
     Items,
     Pins,
-    Rejections,
     Rules,
     Sources,
     Table,
@@ -37,21 +36,24 @@ class Labels:
     def __init__(self) -> None:
         self.images = Images()
         self.items = Items()
+        self.choices = Choices()
         self.attributes = Terms()
         self.categories = Terms()
         self.tags = Terms()
         self.pins = Pins()
         self.rules = Rules()
-        self.rejections = Rejections()
         self.sources = Sources()
-        self.category_answers = CategoryAnswers()
         self.conditions = Conditions()
         self.guidelines = Guidelines()
         self.examples = Examples()
         self.dismissals = Dismissals()
         self.rule_set = RuleSet()
         self.fields = FieldSet()
-        self.sheets: dict[SheetKind, Sheet] = {ATTRIBUTES: Sheet(), TAGS: Sheet()}
+        self.sheets: dict[SheetKind, Sheet] = {
+            ATTRIBUTES: Sheet(self.attributes),
+            TAGS: Sheet(self.tags),
+        }
+        self.category_sheet = CategorySheet(self.categories, self.items)
         self.vectors: list[Vectors] = []
 
     def table(self, name: TableName) -> Table:
@@ -61,6 +63,13 @@ class Labels:
     def terms(self, name: Vocabulary) -> Terms:
         terms: Terms = getattr(self, name)
         return terms
+
+    def sheet(self, name: Vocabulary) -> Sheet | CategorySheet:
+        return self.category_sheet if name == "categories" else self.sheets[name]
+
+    @property
+    def rejections(self) -> Rejections:
+        return self.category_sheet.rejections()
 
     def rows(self, what: SheetKind) -> Ints:
         """The rows of a sheet that are learnt from and exported.
@@ -123,47 +132,48 @@ class Labels:
             )
 
     def authors(self) -> list[str]:
-        columns = ((what, term) for what in self.sheets for term in self.terms(what).live())
-        return sorted(
-            {record.author for what, term in columns for record in self.sheets[what].records(term)}
-        )
-
-    def grow_sheets(self) -> None:
-        """Enlarge the sheets to fit the rows and terms that the tables now have."""
-        self.sheets[ATTRIBUTES].grow(len(self.items), len(self.attributes))
-        self.sheets[TAGS].grow(len(self.images), len(self.tags))
-
-    def read_rules(self) -> None:
-        """Work out `rule_set` and `fields` again from the tables."""
-        self.rule_set = RuleSet.of(self.attributes, self.categories, self.rules)
-        self.fields = FieldSet.of(self.attributes, self.categories, self.conditions)
+        records = (record for name in VOCABULARIES for record in self.sheet(name).log)
+        return sorted({record.author for record in records} - {""})
 
     def apply(self, edit: Edit) -> None:
         for addition in edit.additions:
             self.table(addition.table).append(addition.columns)
-        self.grow_sheets()
-        # Before any item names a new category, since another thread may be reading.
-        if any(addition.table == "categories" for addition in edit.additions):
-            self.read_rules()
+        for what, sheet in self.sheets.items():
+            sheet.grow(len(self.table(what.row_table)))
         for change in edit.changes:
             getattr(self.table(change.table), change.field)[change.rows] = change.new
-        for what, sheet in self.sheets.items():
-            sheet.add(record for record in edit.records if record.what == what)
+        edit.shown_in = self._follow_schema(edit)
+        for name in VOCABULARIES:
+            records = [record for record in edit.records if record.what == name]
+            edit.shown_in[name] |= self.sheet(name).add(records)
         self.vectors += edit.vectors
-        self._follow_rules(edit)
 
     def revert(self, edit: Edit) -> None:
         """Take back the edit that was applied last."""
         del self.vectors[len(self.vectors) - len(edit.vectors) :]
-        for what, sheet in self.sheets.items():
-            sheet.remove_last([record.column for record in edit.records if record.what == what])
+        emptied = {
+            name: self.sheet(name).remove_last([own for own in edit.records if own.what == name])
+            for name in VOCABULARIES
+        }
         for change in reversed(edit.changes):
             getattr(self.table(change.table), change.field)[change.rows] = change.old
-        self._follow_rules(edit)
+        edit.shown_in = {
+            name: own | emptied[name] for name, own in self._follow_schema(edit).items()
+        }
 
-    def _follow_rules(self, edit: Edit) -> None:
-        if edit.touches(ATTRIBUTES, "categories", "rules", "conditions"):
-            self.read_rules()
+    def _follow_schema(self, edit: Edit) -> dict[Vocabulary, set[int]]:
+        """Work out again what follows from the tables. Returns the columns whose cells change."""
+        added = {addition.table for addition in edit.additions}
+        touched = [name for name in VOCABULARIES if name in added or edit.touches(name)]
+        for name in touched:
+            self.terms(name).derive(self.choices)
+        if set(touched) - {TAGS} or edit.touches("rules", "conditions"):
+            self.rule_set = RuleSet.of(self.attributes, self.categories, self.rules)
+            self.fields = FieldSet.of(self.attributes, self.categories, self.conditions)
+        return {
+            name: self.sheet(name).follow_terms() if name in touched else set()
+            for name in VOCABULARIES
+        }
 
 
 def _named(names: Texts, rows: Ints) -> Texts:

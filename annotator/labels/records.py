@@ -1,6 +1,6 @@
 """What one person said at one moment, and what stands when several people's records meet.
 
-A record made in this project replaces all that was there, since its author could see it. One that
+A record made in this project replaces what was there, since its author could see it. One that
 came by a merge replaces only the records that it names. What stands is therefore the same in
 whatever order projects are merged.
 """
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Bools, Ints
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import Vocabulary
 
 YES = 1
 NO = 0
@@ -39,9 +39,9 @@ class How(IntEnum):
 
 @dataclass(frozen=True)
 class Record:
-    """One author's answers at one moment, for some rows (ascending) of one attribute or tag."""
+    """One author's answers at one moment, for some rows (ascending) of one term."""
 
-    what: SheetKind
+    what: Vocabulary
     column: int
     rows: Ints
     values: Ints
@@ -52,10 +52,38 @@ class Record:
     """Random, and the same in every copy of the project."""
     replaces: Ints | None = None
     """The keys of the records that it replaces. None if it was made in this project."""
+    whole: bool = False
+    """Whether it answers the whole choice that its term is an option of, and so replaces what was
+    said of every option. Its value is then YES for that option, OPEN or CANNOT_TELL."""
+
+
+class Traits(NamedTuple):
+    """What some records are like, as an array for each trait."""
+
+    columns: Ints
+    hows: Ints
+    local: Bools
+    """Whether it was made in this project."""
+    whole: Bools
+    authors: Ints
+    ages: Ints
+    """Its place in order of time."""
+
+    @classmethod
+    def of(cls, records: list[Record]) -> "Traits":
+        order = sorted(range(len(records)), key=lambda i: (records[i].time, records[i].key))
+        return cls(
+            np.array([record.column for record in records], np.int64),
+            np.array([record.how for record in records], np.int8),
+            np.array([record.replaces is None for record in records], bool),
+            np.array([record.whole for record in records], bool),
+            np.unique([record.author for record in records], return_inverse=True)[1],
+            np.argsort(order),
+        )
 
 
 class CellRecords(NamedTuple):
-    """A column's records, cell by cell."""
+    """The records of a field or tag, cell by cell."""
 
     rows: Ints
     values: Ints
@@ -74,35 +102,44 @@ class CellRecords(NamedTuple):
     def only(self, chosen: Ints | Bools) -> "CellRecords":
         return CellRecords(*(part[chosen] for part in self))
 
-    def latest_by_author(self, records: list[Record]) -> "CellRecords":
-        """Each author's latest entry for each row, in order of row."""
-        authors = np.unique([record.author for record in records], return_inverse=True)[1]
-        ages = np.argsort(
-            sorted(range(len(records)), key=lambda i: (records[i].time, records[i].key))
-        )
-        said = self.only(np.lexsort((ages[self.records], authors[self.records], self.rows)))
-        last = np.diff(said.rows, append=-1) != 0
-        return said.only(last | (np.diff(authors[said.records], append=-1) != 0))
+    def groups(self, *traits: Ints) -> Ints:
+        """For each entry, a number shared by those of its row whose records are alike in traits."""
+        groups = self.rows
+        for trait in traits:
+            if len(trait) and (span := np.ptp(trait)):
+                codes = groups * (span + 1) + trait[self.records]
+                groups = np.unique(codes, return_inverse=True)[1]
+        return groups
+
+    def latest(self, ages: Ints, *traits: Ints) -> "CellRecords":
+        """The latest entry of each of those groups."""
+        own = ages[self.records]
+        return self.only(own == greatest(own, self.groups(*traits)))
 
 
-def _hows(records: list[Record]) -> tuple[Ints, Bools]:
-    """Each record's how, and whether it was made here."""
-    return np.array([r.how for r in records], np.int8), np.array(
-        [r.replaces is None for r in records], bool
-    )
+def greatest(values: Ints, groups: Ints, among: Bools | slice = slice(None)) -> Ints:
+    """For each entry, the greatest value in its group, `among` some entries; -1 without any."""
+    found = np.full(groups.max(initial=-1) + 1, -1)
+    np.maximum.at(found, groups[among], values[among].astype(np.int64))
+    return found[groups]
 
 
-def standing(records: list[Record], size: int) -> CellRecords:
-    """The entries of a column's records that no other record has replaced."""
+def standing(records: list[Record]) -> CellRecords:
+    """The entries of a field's or a tag's records that no other record has replaced."""
     said = CellRecords.of(records)
-    hows, local = _hows(records)
-    imported = hows[said.records] == How.IMPORTED
+    traits = Traits.of(records)
+    imported = traits.hows == How.IMPORTED
     gone = np.zeros(len(said.rows), bool)
-    for replacing, replaceable in ((~imported, np.True_), (imported, imported)):
-        last = np.full(size, -1)
-        chosen = replacing & local[said.records]
-        np.maximum.at(last, said.rows[chosen], said.records[chosen])
-        gone |= replaceable & (said.records < last[said.rows])
+    for scope, alike in ((traits.whole, ()), (~traits.whole, (traits.columns,))):
+        if (traits.local & scope).any():
+            groups = said.groups(*alike)
+            for replacing, replaceable in (
+                (~imported, np.ones_like(imported)),
+                (imported, imported),
+            ):
+                chosen = (traits.local & scope & replacing)[said.records]
+                last = greatest(said.records, groups, chosen)
+                gone |= replaceable[said.records] & (said.records < last)
     starts = np.cumsum([0, *(len(record.rows) for record in records)])
     by_key = defaultdict(list)
     for place, record in enumerate(records):
@@ -122,41 +159,10 @@ def _shared(rows: Ints, others: Ints) -> Ints:
     return places[rows.take(places, mode="clip") == others]
 
 
-def contenders(records: list[Record], size: int) -> CellRecords:
-    """The answers that count, one an author: settlements before people, and people before files."""
-    said = standing(records, size)
-    said = said.only(said.values >= NO)
-    hows = _hows(records)[0]
-    ranks = ((hows != How.IMPORTED) + 2 * (hows == How.SETTLED))[said.records]
-    best = np.zeros(size, int)
-    np.maximum.at(best, said.rows, ranks)
-    return said.only(ranks == best[said.rows]).latest_by_author(records)
-
-
-def resolve(records: list[Record], size: int) -> tuple[Ints, Ints, Ints]:
-    """What a column shows, per row: the value, the how, and the deciding record's place or -1."""
-    values = np.full(size, OPEN, np.int8)
-    hows = np.zeros(size, np.int8)
-    deciding = np.full(size, -1)
-    said = standing(records, size)
-    hows[said.rows[said.values == CANNOT_TELL]] = UNSURE
-    said = contenders(records, size)
-    # Of people who agree, the latest is named.
-    said = said.only(np.argsort(np.array([r.time for r in records])[said.records], kind="stable"))
-    values[said.rows] = said.values
-    hows[said.rows] = _hows(records)[0][said.records]
-    deciding[said.rows] = said.records
-    disputed = said.rows[said.values != values[said.rows]]
-    values[disputed] = OPEN
-    hows[disputed] = DISPUTED
-    deciding[disputed] = -1
-    return values, hows, deciding
-
-
 def replaced_keys(records: list[Record]) -> list[Ints]:
     """For each record, the keys of the records it replaces, which hold in any project."""
     said = CellRecords.of(records)
-    hows, local = _hows(records)
+    columns, hows, local, whole, _, _ = Traits.of(records)
     said = said.only(np.lexsort((said.records, said.rows)))
     imported = hows == How.IMPORTED
     found: list[set[int]] = [set() for _ in records]
@@ -168,11 +174,13 @@ def replaced_keys(records: list[Record]) -> list[Ints]:
         earlier = earlier[same]
         new = said.records[later]
         old = said.records[earlier]
-        able = ~imported[new] | imported[old]
+        alike = columns[new] == columns[old]
+        able = (~imported[new] | imported[old]) & (whole[new] | alike)
         for pair in np.unique(new[able] * len(records) + old[able]).tolist():
             found[pair // len(records)].add(records[pair % len(records)].key)
         # What lies before a record that was made here is replaced by that one already.
-        further = ~(local[old] & (~imported[old] | imported[new]))
+        covers = (~imported[old] | imported[new]) & (whole[old] | (alike & ~whole[new]))
+        further = ~(local[old] & covers & able)
         later = later[further]
         earlier = earlier[further]
     return [

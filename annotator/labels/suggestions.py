@@ -67,5 +67,5 @@ def kind_names(labels: Labels, categories: Ints, kinds: Texts) -> Texts:
     spelt = {key: table.name[row] for key, row in table.by_name().items()}
     by_name = {kind: spelt.get(folded(kind), kind) for kind in set(kinds)}
     live = {row: table.name[row] for row in table.live().tolist()}
-    pairs = zip(categories.tolist(), kinds, strict=True)
+    pairs = zip(table.surviving(categories).tolist(), kinds, strict=True)
     return np.array([live.get(row) or by_name[kind] for row, kind in pairs], object)

@@ -4,14 +4,14 @@ A row is never erased or reused: deleting sets `removed`. Row numbers are theref
 other processes, and undo only has to set fields back.
 """
 
+import itertools
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 
-from annotator.common.arrays import Array, Bools, Box, Floats, Ints, Texts
-from annotator.labels.records import How
+from annotator.common.arrays import Array, Bools, Box, Floats, Ints, Texts, among
 
 NONE = -1
 """In a field that holds another table's row: no image, no category."""
@@ -26,33 +26,38 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
+def member_name(field: str, option: str) -> str:
+    """An option's name as an attribute, since two fields may both have a `red`."""
+    return f"{field}={option}"
+
+
 class Table:
     """Rows held as one array per field. `DEFAULTS` names the fields and sets their types."""
 
     DEFAULTS: ClassVar[dict[str, Any]] = {"key": 0, "removed": False}
+    DERIVED: ClassVar[dict[str, Any]] = {}
+    """The same for fields that are worked out in memory, and never stored."""
     key: Ints
     """Random and permanent, so that copies of a project can be matched row by row."""
     removed: Bools
 
     def __init__(self) -> None:
-        for field in self.DEFAULTS:
-            setattr(self, field, self.array(field, []))
+        for field, value in (self.DEFAULTS | self.DERIVED).items():
+            setattr(self, field, np.empty(0, _DTYPES[type(value)]))
 
     def __len__(self) -> int:
         return len(self.key)
 
     def array(self, field: str, values: Any) -> Array:
-        """The values as an array of a field's type."""
+        """The values as an array of a stored field's type."""
         return np.array(values, _DTYPES[type(self.DEFAULTS[field])])
 
     def append(self, columns: Mapping[str, Any]) -> None:
+        count = len(columns["key"])
+        news = {field: self.array(field, columns[field]) for field in self.DEFAULTS}
+        news |= {f: np.full(count, v, _DTYPES[type(v)]) for f, v in self.DERIVED.items()}
         # All at once, since another thread may be reading.
-        vars(self).update(
-            {
-                field: np.concatenate([getattr(self, field), self.array(field, columns[field])])
-                for field in self.DEFAULTS
-            }
-        )
+        vars(self).update({f: np.concatenate([getattr(self, f), own]) for f, own in news.items()})
 
     def live(self) -> Ints:
         """The rows that are not removed."""
@@ -86,8 +91,6 @@ class Items(Table):
         "image": NONE,
         **dict.fromkeys(BOX_FIELDS, np.nan),
         "shape": "",
-        "category": NONE,
-        "category_how": 0,
         "split": "",
         "note": "",
         "excluded": False,
@@ -95,6 +98,7 @@ class Items(Table):
         "batch": "",
         "extra": "",
     }
+    DERIVED: ClassVar[dict[str, Any]] = {"category": NONE}
     id: Texts
     image: Ints
     x: Floats
@@ -104,7 +108,7 @@ class Items(Table):
     shape: Texts
     """JSON for an outline finer than the box, else empty."""
     category: Ints
-    category_how: Ints
+    """The category that the answers give it."""
     split: Texts
     note: Texts
     excluded: Bools
@@ -133,33 +137,96 @@ class Items(Table):
         return rows[~self.removed[rows]]
 
 
+class Choices(Table):
+    """The fields that have options, apart from the category. One lasts while it has an option."""
+
+    DEFAULTS = Table.DEFAULTS | {"name": ""}
+    name: Texts
+
+
 class Terms(Table):
     """One vocabulary: the attributes, the categories or the tags."""
 
     DEFAULTS = Table.DEFAULTS | {
-        "name": "",
+        "label": "",
+        "choice": NONE,
+        "prefixed": True,
+        "merged_into": NONE,
         "position": 0,
         "definition": "",
-        "group": "",
         "sense": "",
         "extra": "",
         "threshold": 0.5,
     }
-    name: Texts
+    DERIVED: ClassVar[dict[str, Any]] = {"name": "", "group": "", "survivor": NONE}
+    label: Texts
+    """Its own name, without that of its choice."""
+    choice: Ints
+    """The choice that it is an option of, if any."""
+    prefixed: Bools
+    """False for an option that older formats let go by its label alone."""
+    merged_into: Ints
     position: Ints
     definition: Texts
-    group: Texts
-    """The name of the field that it is an option of, if any."""
     sense: Texts
     """A WordNet sense chosen by a person; empty to let the name decide."""
     extra: Texts
     threshold: Floats
     """The estimate from which a cell is completed as yes."""
+    name: Texts
+    """What it goes by, such as `colour=red`. No two live terms share one."""
+    group: Texts
+    """What its choice goes by."""
+    survivor: Ints
+    """The live term that shows its answers: itself, one that took it in, or NONE if deleted."""
+    numbered: tuple[str, ...] = ()
+    """The names that end in a number because they were taken, as can happen in a merge."""
+
+    def derive(self, choices: Choices) -> None:
+        """Work out the derived fields. They never depend on the order of a team's merges."""
+        survivor = self._survivors()
+        live = np.flatnonzero(survivor == np.arange(len(self)))
+        live = live[np.argsort(self.key[live])]
+        plain = live[self.choice[live] == NONE]
+        options = live[self.choice[live] != NONE]
+        used = np.unique(self.choice[options])
+        used = used[np.argsort(choices.key[used])]
+
+        name = self.label.copy()
+        titles = np.append(choices.name, "")
+        numbered = _number_namesakes(name, plain, ())
+        numbered += _number_namesakes(titles, used, name[plain])
+        group = titles[self.choice]
+        long = (self.choice != NONE) & self.prefixed
+        name[long] = list(map(member_name, group[long], name[long]))
+        numbered += _number_namesakes(name, options, name[plain])
+        vars(self).update(name=name, group=group, survivor=survivor, numbered=tuple(numbered))
+
+    def _survivors(self) -> Ints:
+        """A pointer rests while its target is deleted. Of a circle, the lowest key survives."""
+        into = self.merged_into
+        points = (into != NONE) & ~self.removed[into] & (self.choice[into] == self.choice)
+        survivors = np.arange(len(self))
+        for row in np.flatnonzero(points).tolist():
+            path = [row]
+            while points[path[-1]] and into[path[-1]] not in path:
+                path.append(into[path[-1]])
+            ends = path[path.index(into[path[-1]]) :] if points[path[-1]] else path[-1:]
+            survivors[row] = min(ends, key=self.key.__getitem__)
+        return np.where(self.removed, NONE, survivors)
 
     def live(self) -> Ints:
-        """The rows that are not removed, in the user's order."""
-        rows = super().live()
+        """The rows that are neither removed nor merged into another, in the user's order."""
+        rows = np.flatnonzero(self.survivor == np.arange(len(self.survivor)))
         return rows[np.argsort(self.position[rows], kind="stable")]
+
+    def with_merged(self, rows: Ints | Sequence[int]) -> Ints:
+        """Some live terms, and all that have been merged into them."""
+        return np.flatnonzero(among(self.survivor, np.asarray(rows, np.int64), len(self)))
+
+    def surviving(self, rows: Ints) -> Ints:
+        """The survivor of each row, which may be NONE."""
+        return np.append(self.survivor, NONE)[rows]
 
     def by_name(self) -> dict[str, int]:
         """The row of each live term, by its folded name."""
@@ -167,6 +234,21 @@ class Terms(Table):
 
     def find(self, name: str) -> int | None:
         return self.by_name().get(folded(name))
+
+
+def _number_namesakes(names: Texts, rows: Ints, reserved: Iterable[str]) -> list[str]:
+    """Number, in place, the rows' names that are reserved or repeated. Returns the new names."""
+    taken = set(map(folded, reserved))
+    repeats = []
+    for row in rows.tolist():
+        if folded(names[row]) in taken:
+            repeats.append(row)
+        taken.add(folded(names[row]))
+    for row in repeats:
+        tries = (f"{names[row]} ({number})" for number in itertools.count(2))
+        names[row] = next(name for name in tries if folded(name) not in taken)
+        taken.add(folded(names[row]))
+    return names[repeats].tolist()
 
 
 class Pins(Table):
@@ -179,10 +261,7 @@ class Pins(Table):
 
 
 class Rules(Table):
-    """The table of rules: `attribute` implies `implied`, or does not apply to `category`.
-
-    Choose-one groups are the attributes' `group`.
-    """
+    """The table of rules: `attribute` implies `implied`, or does not apply to `category`."""
 
     DEFAULTS = Table.DEFAULTS | {"attribute": NONE, "implied": NONE, "category": NONE}
     attribute: Ints
@@ -190,19 +269,13 @@ class Rules(Table):
     category: Ints
 
     def in_force(self, attributes: Terms, categories: Terms) -> Ints:
-        """The rules that apply now. A rule is suspended while something it names is deleted."""
-        gone = np.append(attributes.removed, False)
+        """The rules that apply now. A rule is suspended while something it names is gone."""
+        gone = np.append(attributes.survivor != np.arange(len(attributes)), False)
         resting = gone[self.attribute] | gone[self.implied]
-        resting |= np.append(categories.removed, False)[self.category]
+        resting |= np.append(categories.survivor != np.arange(len(categories)), False)[
+            self.category
+        ]
         return np.flatnonzero(~self.removed & ~resting)
-
-
-class Rejections(Table):
-    """A person said that an item is not of a category, without saying which it is."""
-
-    DEFAULTS = Table.DEFAULTS | {"item": NONE, "category": NONE}
-    item: Ints
-    category: Ints
 
 
 class Sources(Table):
@@ -213,54 +286,21 @@ class Sources(Table):
     extra: Texts
 
 
-class CategoryAnswers(Table):
-    """Who gave an item which category. The one that counts is `Items.category`.
-
-    Several stand for one item only after a merge, which is how a disagreement shows.
-    """
-
-    DEFAULTS = Table.DEFAULTS | {
-        "item": NONE,
-        "category": NONE,
-        "how": 0,
-        "author": "",
-        "time": 0.0,
-        "replaced": False,
-    }
-    item: Ints
-    category: Ints
-    """NONE for "can't tell"."""
-    how: Ints
-    author: Texts
-    time: Floats
-    replaced: Bools
-    """Whether somebody who could see it has since given another answer."""
-
-    def standing(self) -> Ints:
-        return np.flatnonzero(~self.removed & ~self.replaced)
-
-    def contending(self) -> Ints:
-        """The standing answers, less a file's where a person has spoken too."""
-        rows = self.standing()
-        imported = self.how[rows] == How.IMPORTED
-        return rows[~(imported & np.isin(self.item[rows], self.item[rows[~imported]]))]
-
-
 class Conditions(Table):
     """One value of another field for which a field applies.
 
-    The dependent field is the yes/no `attribute`, or else the choice named `field`. The value is
+    The dependent field is the yes/no `attribute`, or else the `choice`. The value is
     `category`, or else that the attribute `option` is as `wanted`.
     """
 
     DEFAULTS = Table.DEFAULTS | {
-        "field": "",
+        "choice": NONE,
         "attribute": NONE,
         "category": NONE,
         "option": NONE,
         "wanted": True,
     }
-    field: Texts
+    choice: Ints
     attribute: Ints
     category: Ints
     option: Ints
@@ -268,22 +308,22 @@ class Conditions(Table):
 
 
 class Guidelines(Table):
-    """The guideline of the choice named `field` or, if that is empty, of the whole project.
+    """The guideline of a `choice`, which may be CATEGORY_FIELD, or else of the whole project.
 
     That of an option or a yes/no attribute is its `definition`.
     """
 
-    DEFAULTS = Table.DEFAULTS | {"field": "", "text": ""}
-    field: Texts
+    DEFAULTS = Table.DEFAULTS | {"choice": NONE, "text": ""}
+    choice: Ints
     text: Texts
 
 
 class Examples(Table):
-    """An item that illustrates an `attribute`, a `category`, a choice `field` or the project."""
+    """An item that illustrates an `attribute`, a `category`, a `choice` or the project."""
 
-    DEFAULTS = Table.DEFAULTS | {"item": NONE, "field": "", "attribute": NONE, "category": NONE}
+    DEFAULTS = Table.DEFAULTS | {"item": NONE, "choice": NONE, "attribute": NONE, "category": NONE}
     item: Ints
-    field: Texts
+    choice: Ints
     attribute: Ints
     category: Ints
 

@@ -43,7 +43,6 @@ from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.settings import OWN_VECTORS, encoder_name
 from annotator.labels.start import start_in
 from annotator.labels.views.cells import Cells
-from annotator.labels.views.outgoing.field_table import FieldTable
 from annotator.labels.views.outgoing.matrix import Matrix
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
@@ -143,9 +142,7 @@ class OpenProject(StoredProject):
         with self.targets(options.overwrite) as targets:
             return export_matrix(targets, self.labels, current, vectors, path, options)
 
-    def note_frame(
-        self, shown: FieldTable | Matrix, headers: Iterable[str], learnt: list[str]
-    ) -> None:
+    def note_frame(self, shown: Matrix, headers: Iterable[str], learnt: list[str]) -> None:
         """Remember the estimates that a script was given, to know them if they are imported."""
         with self.targets() as targets:
             if targets.log:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from annotator.common.arrays import Array
-from annotator.labels.edit import Change, Edit, Vectors
-from annotator.labels.kinds import TABLES, SheetKind, table_name
+from annotator.labels.edit import Addition, Change, Edit, Vectors
+from annotator.labels.kinds import TABLES, table_name, vocabulary_name
 from annotator.labels.labels import Labels
 from annotator.labels.merge.change_times import ChangeTimes
 from annotator.labels.records import How, Record
@@ -40,16 +40,21 @@ def write_edit(db: sqlite3.Connection, path: Path, edit: Edit) -> list[Vectors]:
         old, new = (pack(values.astype(kind, copy=False)) for values in (c.old, c.new))
         times = None if c.times is None else pack(c.times)
         _insert(db, "changes", number, c.table, c.field, pack_rows(c.rows), old, new, times)
-    for r in edit.records:
-        cells = r.what, r.column, pack_rows(r.rows), pack(r.values)
-        replaces = None if r.replaces is None else r.replaces.astype("<i8").tobytes()
-        _insert(db, "answers", number, *cells, int(r.how), r.author, r.time, r.key, replaces)
+    for record in edit.records:
+        write_record(db, number, record)
     for v in edit.vectors:
         block = v.width, pack_rows(v.rows), pack_vectors(v.read())
         _insert(db, "vectors", number, v.table, *block)
     for digest, data in edit.models.items():
         keep_model(db, digest, data)
     return _vectors(db, path, "edit = ?", number) if edit.vectors else []
+
+
+def write_record(db: sqlite3.Connection, edit: int, record: Record) -> None:
+    cells = record.what, record.column, pack_rows(record.rows), pack(record.values)
+    origin = int(record.how), record.author, record.time, record.key
+    replaces = None if record.replaces is None else record.replaces.astype("<i8").tobytes()
+    _insert(db, "answers", edit, *cells, *origin, replaces, record.whole)
 
 
 def read_edit(db: sqlite3.Connection, path: Path, number: int, labels: Labels) -> Edit:
@@ -64,7 +69,7 @@ def _filled(
     edit: Edit, db: sqlite3.Connection, path: Path, labels: Labels, which: str, *values: int
 ) -> Edit:
     edit.changes = _changes(db, labels, which, *values)
-    edit.records = _records(db, which, *values)
+    edit.records = read_records(db, which, *values)
     edit.vectors = _vectors(db, path, which, *values)
     return edit
 
@@ -82,17 +87,18 @@ def read_labels(db: sqlite3.Connection, path: Path) -> Labels:
             raise ValueError(f"some {name} are missing")
         sizes[name, field] += count
         pieces[name, field].append(unpacked(data, _kind(labels, name, field), count))
+    edit = _filled(Edit("", "", 0), db, path, labels, _STANDING)
     for name in TABLES:
         if (name, "key") in pieces:
-            fields = labels.table(name).DEFAULTS
-            labels.table(name).append({f: np.concatenate(pieces[name, f]) for f in fields})
-    labels.apply(_filled(Edit("", "", 0), db, path, labels, _STANDING))
+            columns = {f: np.concatenate(pieces[name, f]) for f in labels.table(name).DEFAULTS}
+            edit.additions.append(Addition(name, np.arange(sizes[name, "key"]), columns))
+    labels.apply(edit)
     return labels
 
 
 def read_change_times(db: sqlite3.Connection) -> ChangeTimes:
     query = """SELECT target, field, rows, times, time FROM changes CROSS JOIN edits
-               ON edits.id = edit WHERE state = 'done' ORDER BY changes.id"""
+               ON edits.id = edit WHERE state = 'done' ORDER BY edit, changes.id"""
     change_times = ChangeTimes()
     for table, field, packed, times, time in db.execute(query):
         rows = unpack_rows(packed)
@@ -110,7 +116,7 @@ def _kind(labels: Labels, name: Any, field: str) -> Any:
 def _changes(db: sqlite3.Connection, labels: Labels, which: str, *values: int) -> list[Change]:
     query = f"SELECT target, field, rows, old, new FROM changes WHERE {which}"
     changes = []
-    for name, field, packed, *sides in db.execute(f"{query} ORDER BY id", values):
+    for name, field, packed, *sides in db.execute(f"{query} ORDER BY edit, id", values):
         rows = unpack_rows(packed)
         kind = _kind(labels, name, field)
         old, new = (unpack(side, kind, len(rows)) for side in sides)
@@ -118,14 +124,16 @@ def _changes(db: sqlite3.Connection, labels: Labels, which: str, *values: int) -
     return changes
 
 
-def _records(db: sqlite3.Connection, which: str, *values: int) -> list[Record]:
+def read_records(db: sqlite3.Connection, which: str, *values: int) -> list[Record]:
     records = []
-    query = f"SELECT * FROM answers WHERE {which} ORDER BY id"
-    for _, _, what, term, packed, said, how, author, time, key, keys in db.execute(query, values):
+    query = f"SELECT * FROM answers WHERE {which} ORDER BY edit, id"
+    for _, _, what, term, packed, said, how, author, time, key, keys, whole in db.execute(
+        query, values
+    ):
         rows = unpack_rows(packed)
         replaces = None if keys is None else np.frombuffer(keys, "<i8")
-        cells = rows, unpack(said, np.int8, len(rows))
-        records.append(Record(SheetKind(what), term, *cells, How(how), author, time, key, replaces))
+        cells = vocabulary_name(what), term, rows, unpack(said, np.int8, len(rows))
+        records.append(Record(*cells, How(how), author, time, key, replaces, bool(whole)))
     return records
 
 

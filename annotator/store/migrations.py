@@ -8,9 +8,9 @@ import sqlite3
 from collections.abc import Callable
 from typing import TypeAlias
 
-import numpy as np
-
-from annotator.store.packing import pack
+from annotator.store.format_3.categories import CategoryMigration
+from annotator.store.format_3.choices import ChoiceMigration
+from annotator.store.format_3.options import rewrite_option_answers
 
 Migration: TypeAlias = Callable[[sqlite3.Connection], None]
 """A step from one format to the next. It runs inside a transaction, and must not commit.
@@ -40,8 +40,17 @@ def _with_batches_and_models(db: sqlite3.Connection) -> None:
     db.execute("CREATE TABLE models (id INTEGER PRIMARY KEY, digest TEXT, data BLOB)")
 
 
-def _with_export_log(db: sqlite3.Connection) -> None:
-    """Format 4, which remembers what each export held.
+def _with_keyed_fields(db: sqlite3.Connection) -> None:
+    """Format 4, in which choices have keys, and one record is one answer to any field."""
+    _add_export_log(db)
+    db.execute("ALTER TABLE answers ADD COLUMN whole INTEGER NOT NULL DEFAULT 0")
+    # First, since it reads which categories format 3 took for removed.
+    CategoryMigration(db)
+    rewrite_option_answers(db, ChoiceMigration(db))
+
+
+def _add_export_log(db: sqlite3.Connection) -> None:
+    """Format 4 also remembers what each export held.
 
     Of an earlier export with unmarked estimates, only the path is known, and sometimes a digest.
     """
@@ -57,7 +66,7 @@ def _with_export_log(db: sqlite3.Connection) -> None:
     db.execute("DROP TABLE exports")
 
 
-MIGRATIONS: list[Migration] = [_with_fields, _with_batches_and_models, _with_export_log]
+MIGRATIONS: list[Migration] = [_with_fields, _with_batches_and_models, _with_keyed_fields]
 """The first leads from format 1 to format 2."""
 
 
@@ -85,14 +94,3 @@ def migrate(db: sqlite3.Connection) -> None:
                 "UPDATE project SET revision = revision + 1, reshaped = revision + 1 "
                 "WHERE revision > 0"
             )
-
-
-def add_field(db: sqlite3.Connection, table: str, field: str, default: object) -> None:
-    """Give a table of the labels a new field, filled in for every row. For migration steps."""
-    values = np.array([default], object if isinstance(default, str) else None)
-    db.execute(
-        """INSERT INTO additions (edit, target, field, start, count, data)
-           SELECT edit, target, ?, start, count, ? FROM additions
-           WHERE target = ? AND field = 'key' ORDER BY id""",
-        (field, pack(values), table),
-    )

@@ -62,10 +62,13 @@ def connect_to_project(path: Path, upgrade: bool) -> Connected:
         if found < 1:
             raise Damaged(path, f"there is no format {found}")
         if found < current_format():
-            if not upgrade or is_read_only(path):
-                return Connected(_stand_in(db), is_stand_in=True)
-            _keep_old_format(db, path.resolve(), found)
-            migrate(db)
+            try:
+                if not upgrade or is_read_only(path):
+                    return Connected(_stand_in(db), is_stand_in=True)
+                _keep_old_format(db, path.resolve(), found)
+                migrate(db)
+            except (ValueError, LookupError, TypeError) as error:
+                raise Damaged(path, error) from error
         failing.pop_all()
         return Connected(db, is_stand_in=False)
 

@@ -8,7 +8,9 @@ additions     One field of the rows that an edit added. They arrive as removed, 
 changes       Rows, old and new values and, from a merge, the original times.
 answers       A record for each edit and term. It counts while its edit is `done`, and is never
               erased. `said` is int8: 1 yes, 0 no, -1 cleared, -2 can't tell. `how` is a
-              `labels.records.How`. A merged record replaces only the keys in `replaces`.
+              `labels.records.How`. A merged record replaces only the keys in `replaces`. From
+              format 4, `what` may be the categories, and a `whole` record answers the choice that
+              its term is an option of.
 vectors       Blocks of the user's vectors, float32.
 models        From format 3: the model file that the project started from, in pieces, by digest.
 settings      JSON: the choice of models, the audit's sample, the aim, and where the window was.
@@ -18,8 +20,7 @@ written_cells From format 4: the latest exports' layouts as JSON, and their valu
 fingerprints  Each image's size, time and content hash, to find it again.
 
 Blobs are zlib streams. Lists of rows are int32 differences. Texts are a JSON list and numbers are
-little-endian, with a single value if all are the same. Choosing an option records a yes for it,
-and a no for an earlier choice.
+little-endian, with a single value if all are the same.
 """
 
 APPLICATION_ID = int.from_bytes(b"ANNT")

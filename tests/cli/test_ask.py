@@ -4,11 +4,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from annotator.labels.edits import operations, rule_operations
+from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import How
 from annotator.project import OpenProject
-from tests.helpers import draw_pictures, read_csv
+from tests.helpers import draw_pictures, make_choice, read_csv
 
 
 def fill_in(path, values):
@@ -63,7 +63,7 @@ def test_exports_tell_rules_and_confirmations_from_other_answers(cli):
     Path("t.csv").write_text("id,red,green,blue\np,1,,\nq,,,\nr,,,\n")
     cli("import", "p.annot", "t.csv")
     with OpenProject(Path("p.annot")) as project:
-        project.edit(rule_operations.set_group, "colour", [0, 1, 2])
+        project.edit(make_choice, "colour", [0, 1, 2])
         rows = project.labels.items.live()
         project.edit(operations.answer, ATTRIBUTES, rows[1:2], [0], 0, How.CONFIRMED)
     cli("export", "p.annot", "done.csv", "--no-fields", "--fill")

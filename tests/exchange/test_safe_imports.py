@@ -134,7 +134,7 @@ def test_a_category_that_came_with_its_item_can_be_disputed_too(project):
     load(project, "id,category\na,dog\nb,dog\n", "bob.csv")
     assert chosen(project, "category") == [None, "dog"]
     load(project, "id,category\na,dog\nb,cat\n", "ann.csv")
-    assert chosen(project, "category") == ["dog", "cat"]
+    assert chosen(project, "category") == ["dog", None]
 
 
 def cvat(*boxes):

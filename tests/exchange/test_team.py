@@ -20,7 +20,7 @@ from annotator.labels.records import DISPUTED, NO, OPEN, YES, How
 from annotator.labels.views.guidelines import example_items
 from annotator.labels.views.project_schema import schema_of
 from annotator.project import OpenProject
-from tests.helpers import answers, choose, chosen, field_cells, load
+from tests.helpers import answers, choose, chosen, field_cells, load, make_choice
 
 TABLE = "image,category,a,b\np.png,cat,1,\nq.png,cat,,0\nr.png,,,\n"
 
@@ -210,7 +210,7 @@ def test_parts_cover_the_project_with_an_overlap_and_merge_back(project, tmp_pat
 def test_a_merge_that_fails_changes_neither_file(project):
     load(project, TABLE)
     with copy_of(project, "ann") as ann, copy_of(project, "bob") as bob:
-        ann.edit(rule_operations.set_group, "g", [0, 1])
+        ann.edit(make_choice, "g", [0, 1])
         bob.edit(rule_operations.add_implication, 0, 1)
         before = [each.path.read_bytes() for each in (project, ann, bob)]
         with pytest.raises(AnnotatorError, match=r"bob\.annot: its rules contradict"):
@@ -245,7 +245,7 @@ def test_guidelines_conditions_and_new_options_travel_in_a_merge(project):
         colour = ann.labels.fields.find("colour")
         ann.edit(field_operations.choose_new_option, colour, np.array([2]), "teal")
         ann.edit(field_operations.set_conditions, colour, {CATEGORY_FIELD: [0]})
-        ann.edit(set_guideline, Topic("colour"), "The main one")
+        ann.edit(set_guideline, Topic.of(colour), "The main one")
         ann.edit(toggle_example, Topic.of(colour, 1), 1)
         merge(project, ann)
         assert schema_of(project.labels) == schema_of(ann.labels)

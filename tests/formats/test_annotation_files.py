@@ -94,7 +94,6 @@ def test_cvat(project):
     }
     assert answers(project, TAGS) == {("a.png", "night"): 1}
     assert {rule.text for rule in rule_texts(project.labels)} >= {
-        "paint: one of paint=red, paint=blue",
         "parked does not apply to tree",
     }
     assert np.argwhere(mask_of(project.labels.items.shape[2], 40, 20)).tolist() == [[4, 4], [5, 3]]

@@ -15,6 +15,7 @@ from annotator.labels.edits import operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, YES, How
+from annotator.labels.tables import NONE
 from annotator.project import ExportOptions, ImportOptions, OpenProject
 from tests.helpers import answers
 
@@ -43,7 +44,8 @@ def fill(project, items, boxed):
     place = operations.box_fields(TRIANGLE[0]) | {"shape": column["shape"]} if boxed else {}
     kinds = [draft.terms("categories", [name])[0] if name else -1 for name in column["category"]]
     texts = {key: column[key] for key in ("split", "note")}
-    rows = draft.add("items", len(items), id=names, image=images, category=kinds, **texts, **place)
+    rows = draft.add("items", len(items), id=names, image=images, **texts, **place)
+    draft.choose("categories", NONE, rows, np.array(kinds), How.IMPORTED)
     for what, name, own in ((ATTRIBUTES, "answer", rows), (TAGS, "tag", images)):
         draft.answer(what, draft.terms(what, [f"some {name}"])[0], own, column[name], How.TICKED)
     project.commit(draft.edit)

@@ -16,7 +16,7 @@ from scipy.io import arff, loadmat
 
 from annotator.common.errors import AnnotatorError
 from annotator.formats.shared import shapes
-from annotator.labels.edits import operations, rule_operations, shape_operations
+from annotator.labels.edits import operations, shape_operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.masks import encode_mask
@@ -29,7 +29,7 @@ from annotator.project import (
     WouldOverwrite,
 )
 from tests.formats.samples import COCO, CVAT, LABELME
-from tests.helpers import answers, load, read_csv
+from tests.helpers import answers, load, make_choice, read_csv
 
 FILES = {
     "t.csv": "wide", "t.tsv": "wide", "t.xlsx": "wide", "t.parquet": "wide",
@@ -178,7 +178,7 @@ def test_outlines_and_groups_survive_a_change_of_format(project, tmp_path, file)
 @pytest.mark.parametrize("file", FILES)
 def test_estimates_never_come_back_as_answers(project, tmp_path, file, sources, fields):
     load(project, "image,x,y,width,height,a,b,c\np.png,1,1,2,2,1,1,\nq.png,1,1,2,2,,,\n")
-    project.edit(rule_operations.set_group, "g", [1, 2])
+    project.edit(make_choice, "g", [1, 2])
     before = answers(project)
     path = tmp_path / file
     project.export(

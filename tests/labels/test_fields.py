@@ -1,21 +1,28 @@
 """Defining fields, answering them, and reshaping them in mid-work."""
 
+import cProfile
+
 import numpy as np
 import pytest
 
+from annotator.common.arrays import batches
 from annotator.common.errors import AnnotatorError
 from annotator.labels.edits import field_answers, field_operations, operations
+from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.guideline_operations import set_guideline, toggle_example
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import NOT_APPLICABLE
-from annotator.labels.fields.schema import typed_schema
+from annotator.labels.fields.schema import FieldSpec, Schema, typed_schema
 from annotator.labels.fields.topics import Topic
-from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import CANNOT_TELL, OPEN, UNSURE, YES
+from annotator.labels.kinds import ATTRIBUTES, TAGS
+from annotator.labels.labels import Labels
+from annotator.labels.records import CANNOT_TELL, NO, OPEN, UNSURE, YES
+from annotator.labels.views import sheet_slice
 from annotator.labels.views.guidelines import example_items, field_html, guideline
 from annotator.labels.views.option_offer import OptionOffer
-from tests.helpers import choose, chosen, field_cells, load
+from annotator.labels.views.sheet_slice import SheetSlice
+from tests.helpers import answers, choose, chosen, field_cells, load
 
 FIRST = np.array([0])
 
@@ -98,7 +105,7 @@ def test_not_this_one_moves_the_guess_and_is_never_a_choice(shop):
 
 def test_renaming_and_reordering_keep_answers_guidelines_and_conditions(shop):
     choose(shop, "a", "colour", "green")
-    shop.edit(set_guideline, Topic("colour"), "The main one")
+    shop.edit(set_guideline, Topic.of(field(shop, "colour")), "The main one")
     shop.edit(field_operations.set_conditions, field(shop, "colour"), {-2: [0]})
     shop.edit(field_operations.rename_field, field(shop, "colour"), "hue")
     shop.edit(field_operations.rename_option, field(shop, "hue"), 1, "olive")
@@ -108,7 +115,7 @@ def test_renaming_and_reordering_keep_answers_guidelines_and_conditions(shop):
     assert [f.name for f in shop.labels.fields] == ["category", "sleeve", "hue", "striped"]
     assert field(shop, "hue").options == ("olive", "red", "blue")
     assert field_cells(shop, "hue").known[:, 0].tolist() == [0, OPEN, NOT_APPLICABLE, OPEN]
-    assert guideline(shop.labels, Topic("hue")) == "The main one"
+    assert guideline(shop.labels, Topic.of(field(shop, "hue"))) == "The main one"
     with pytest.raises(AnnotatorError, match="already"):
         shop.edit(field_operations.rename_option, field(shop, "hue"), 0, "RED")
 
@@ -199,3 +206,58 @@ def test_guidelines_stay_text(shop):
     shop.edit(set_guideline, Topic.of(field(shop, "colour"), 0), "<b>bright</b> & warm")
     page = field_html(shop.labels, field(shop, "colour"), lambda _: "")
     assert "&lt;b&gt;bright&lt;/b&gt; &amp; warm" in page
+
+
+def test_merged_tags_have_a_yes_wherever_either_had_one(project):
+    load(project, "image,tag,value\na,sea,1\na,ocean,0\nb,ocean,1\nc,sea,0\nd,ocean,0\n")
+    before = answers(project, TAGS)
+    project.edit(operations.tag, FIRST, ["ocean"], "a mask")
+    project.edit(operations.rename_term, TAGS, project.labels.tags.find("ocean"), "Sea")
+    project.reload()
+    sea = project.labels.tags.live()
+    assert project.labels.pins.tag.tolist() == sea.tolist()
+    assert answers(project, TAGS) == {(name, "sea"): name in "ab" for name in "abcd"}
+    project.edit(operations.answer, TAGS, np.arange(2), sea, NO)
+    assert not any(answers(project, TAGS).values())
+    for _ in range(3):
+        project.undo()
+    assert answers(project, TAGS) == before
+
+
+def test_a_schema_makes_options_of_yes_no_fields_that_are_named_so(project):
+    load(project, "id,colour=red,colour=blue\na,1,0\nb,1,1\nc,,\n")
+    choose(project, "c", "colour=red", "yes")
+    choose(project, "c", "colour=blue", "no")
+    define(project, "colour: red, blue")
+    assert chosen(project, "colour") == ["red", None, "red"]
+    assert field_cells(project, "colour").broken[:, 0].tolist() == [False, True, False]
+
+
+def calls_for_conditions(count, is_chain):
+    """How many functions it takes to define, read and answer that many conditional fields."""
+    labels = Labels()
+    specs = [FieldSpec(f"f{n}", {"a": "", "b": ""} if n % 2 else None) for n in range(count + 1)]
+    for number, spec in enumerate(specs[1:]):
+        controller = specs[number if is_chain else 0]
+        spec.only_for = {controller.name: ["a" if controller.options else "yes"]}
+
+    def do(operation, *arguments):
+        operation(draft := Draft(labels, ""), *arguments)
+        labels.apply(draft.edit)
+
+    do(lambda draft: draft.add("items", 2))
+    with cProfile.Profile() as profile:
+        do(apply_schema, Schema(specs))
+        do(field_answers.choose, labels.fields[0], FIRST, NO)
+        whole = SheetSlice.whole(labels, ATTRIBUTES, Estimates())
+        known = whole.by_value("known", lambda cells: cells.completed.T.tolist())
+        whole.by_column("free", lambda cells: cells.free.T)
+    assert list(known.values()) == [[NO, OPEN]] + [[NOT_APPLICABLE, OPEN]] * count
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@pytest.mark.parametrize("is_chain", [False, True])
+def test_ten_times_the_conditions_take_at_most_twelve_times_the_work(is_chain, monkeypatch):
+    # As for a large project, whose fields are read one at a time.
+    monkeypatch.setattr(sheet_slice, "batches", lambda count, *_: batches(count, 1, 1))
+    assert calls_for_conditions(200, is_chain) <= 12 * calls_for_conditions(20, is_chain)

@@ -16,7 +16,7 @@ from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.filter import Filter
 from annotator.learn.rule_projection import project_onto_rules
-from tests.helpers import load
+from tests.helpers import load, make_choice
 
 RED, GREEN, BLUE, EYE, FACE, HEAD = range(6)
 TABLE = "id,category,red,green,blue,eye,face,head\n"
@@ -24,7 +24,7 @@ TABLE = "id,category,red,green,blue,eye,face,head\n"
 
 def ruled_project(project, rows):
     load(project, TABLE + rows)
-    project.edit(rules.set_group, "colour", [RED, GREEN, BLUE])
+    project.edit(make_choice, "colour", [RED, GREEN, BLUE])
     project.edit(rules.add_implication, EYE, FACE)
     project.edit(rules.add_implication, FACE, HEAD)
     return lambda: project.cells(ATTRIBUTES, Estimates())
@@ -39,8 +39,8 @@ def test_what_follows_is_computed_not_asked_and_goes_with_the_rule(project):
     assert project.cells(ATTRIBUTES, Estimates()).ruled.sum() == 10
     one = Cells(project.labels, ATTRIBUTES, Estimates(), np.array([0]), np.array([HEAD, GREEN]))
     assert one.known.tolist() == [[YES, NO]]
-    project.edit(rules.delete_rules, project.labels.rules.live(), ["colour"])
-    assert not cells().ruled.any()
+    project.edit(rules.delete_rules, project.labels.rules.live())
+    assert not cells().ruled[:, EYE:].any()
     project.undo()
     project.edit(operations.delete_terms, ATTRIBUTES, [FACE])
     assert cells().known[0].tolist() == [1, 0, 0, 1, OPEN]
@@ -71,16 +71,14 @@ def test_contradictions_are_refused_with_the_reason(project):
     ):
         project.edit(rules.add_implication, EYE, GREEN)
     with pytest.raises(AnnotatorError, match="“eye” and “head”"):
-        project.edit(rules.set_group, "parts", [EYE, HEAD])
-    with pytest.raises(AnnotatorError, match="“red” is in the group “colour” already"):
-        project.edit(rules.set_group, "warm", [RED, EYE])
+        project.edit(make_choice, "parts", [EYE, HEAD])
     assert project.revision == revision
 
 
 def test_rules_that_no_item_of_a_category_could_obey_are_refused(project):
     load(project, "id,category,a,b,x,y,m,n\np,car,,,,,,\n")
     for name, members in {"one": [0, 1], "two": [2, 3], "three": [4, 5]}.items():
-        project.edit(rules.set_group, name, members)
+        project.edit(make_choice, name, members)
     project.edit(rules.add_implication, 0, 4)
     project.edit(rules.add_implication, 2, 5)
     project.edit(rules.bar_attributes, [1], [0])
@@ -118,7 +116,7 @@ def test_estimates_and_the_completed_matrix_obey_any_accepted_rules(families, pa
     do(operations.add_terms, ATTRIBUTES, list("abcdefg"))
     do(lambda draft: draft.add("items", 30))
     for index, members in enumerate(groups):
-        do(rules.set_group, str(index), members)
+        do(make_choice, str(index), members)
     for pair in (pair for pair in pairs if pair[0] != pair[1]):
         if worlds([*accepted, pair]).any(axis=0).all():
             do(rules.add_implication, *pair)

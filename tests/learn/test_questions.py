@@ -5,11 +5,12 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from annotator.labels.edit import Vectors
-from annotator.labels.edits import operations, rule_operations
+from annotator.labels.edits import operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How
+from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.mistakes import ranked_cells, suspicions
@@ -18,7 +19,7 @@ from annotator.learn.evaluation.summary import FIGURES, summarise
 from annotator.learn.kinds import fit_kinds
 from annotator.learn.memo import Memo
 from annotator.learn.projections import principal_components
-from tests.helpers import attribute_data
+from tests.helpers import attribute_data, make_choice
 
 
 def fill(project, features, categories, width):
@@ -26,7 +27,8 @@ def fill(project, features, categories, width):
     count = len(features)
     draft.terms(ATTRIBUTES, map(str, range(width)))
     kinds = np.array(draft.terms("categories", map(str, categories)))
-    rows = draft.add("items", count, id=list(map(str, range(count))), category=kinds)
+    rows = draft.add("items", count, id=list(map(str, range(count))))
+    draft.choose("categories", NONE, rows, kinds, How.IMPORTED)
     draft.edit.vectors.append(Vectors("items", rows, features))
     project.commit(draft.edit)
 
@@ -101,7 +103,7 @@ def test_cannot_tell_stays_open_and_unasked_until_it_is_cleared(project):
 def test_a_cell_that_follows_by_a_rule_does_not_give_away_a_held_out_answer(project):
     random = np.random.default_rng(0)
     fill(project, random.normal(size=(600, 8)), np.arange(600) % 2, 4)
-    project.edit(rule_operations.set_group, "g", [0, 1])
+    project.edit(make_choice, "g", [0, 1])
     truth = random.integers(2, size=(600, 4))
     answer(project, truth, np.tile(np.arange(600), 3), np.repeat([0, 2, 3], 600))
     assert roc_auc_score(truth[:, 0], cells(project).estimates[:, 0]) < 0.6

@@ -21,6 +21,7 @@ from annotator.store import migrations, opening
 from annotator.store.backups import list_backups, restore
 from annotator.store.failures import Unwritable
 from annotator.store.files import backup_folder
+from annotator.store.format_3.log import add_field
 from tests.helpers import answers, read_csv
 
 SAMPLE = Path(__file__).with_name("format-1.sqlite")
@@ -44,7 +45,7 @@ OpenProject(Path(sys.argv[1]))
 
 
 def add_weight(db):
-    migrations.add_field(db, "items", "weight", 2.5)
+    add_field(db, "items", "weight", 2.5)
 
 
 @pytest.fixture

@@ -2,8 +2,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from annotator.labels.edits import operations
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.fields.topics import Topic
+from annotator.labels.kinds import TAGS
 from annotator.ui.dialogs.fields.field_forms import ConditionsForm, MergeForm, SplitForm
 from tests.helpers import answers, chosen
 
@@ -99,6 +101,22 @@ def test_tags_are_added_renamed_and_defined(labelling):
     dialog.tags.definition.setFocus()
     user.enter("By the sea")
     assert tags.live().tolist() == [1, 0] and tags.definition.tolist() == ["", "By the sea"]
+
+
+def test_tags_are_merged_by_the_button_and_by_renaming(labelling):
+    user = labelling
+    for image, name in enumerate(["sea", "ocean", "water"]):
+        user.workspace.document.do(operations.tag, np.array([image]), [name])
+    dialog = open_dialog(user)
+    dialog.tabs.setCurrentWidget(dialog.tags)
+    dialog.tags.show_term(1)
+    user.on_dialog(MergeForm, lambda form: form.into.setCurrentText("water"))
+    user.push("Merge…", dialog.tags)
+    user.activate(dialog)
+    user.push("Rename", dialog.tags)
+    user.enter("Sea")
+    user.wait(lambda: dialog.tags.names.count() == 1)
+    assert [name for _, name in answers(user.project, TAGS)] == ["sea"] * 3
 
 
 def test_pick_another_sense_for_a_category(labelling):

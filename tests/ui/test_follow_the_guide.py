@@ -9,7 +9,7 @@ from annotator.labels.records import NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
 from annotator.project.summaries import FIGURES
 from annotator.ui.widgets.docks import bring_forward
-from tests.helpers import answers, chosen
+from tests.helpers import answers, chosen, make_choice
 
 
 def sheet(user, what=ATTRIBUTES):
@@ -129,18 +129,16 @@ def test_an_audit_hides_the_estimates_and_survives_reopening(labelling):
     )
 
 
-def test_yes_no_fields_become_the_options_of_one(labelling):
+def test_a_rule_between_the_options_of_one_field_is_refused(labelling):
     user = labelling
-    user.press("Y Ctrl+R")
+    user.press("Y")
+    user.workspace.document.do(make_choice, "sort", user.project.labels.attributes.live())
+    user.press("Ctrl+R")
     dialog = user.parts.editors.rules
     user.activate(dialog)
-    dialog.members.selectAll()
-    dialog.group.setFocus()
-    user.enter("sort")
-    dialog.tabs.setCurrentIndex(1)
     dialog.then.setCurrentIndex(1)
     user.push("Add rule", dialog)
-    assert "could never be yes" in dialog.problem.text() and dialog.rules.count() == 1
+    assert "could never be yes" in dialog.problem.text() and dialog.rules.count() == 0
     assert [field.name for field in user.workspace.document.labels.fields] == ["category", "sort"]
     assert chosen(user.project, "sort")[0] == "red"
 
@@ -150,7 +148,6 @@ def test_rules_show_in_the_grid_and_breaches_are_listed(labelling):
     user.press("Ctrl+R")
     dialog = user.parts.editors.rules
     user.activate(dialog)
-    dialog.tabs.setCurrentIndex(1)
     dialog.then.setCurrentIndex(1)
     user.push("Add rule", dialog)
     dialog.reject()

@@ -8,6 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
 
 from annotator.labels.edits import operations
+from annotator.labels.edits.schema_operations import apply_schema
+from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, YES, How
 from annotator.labels.views.filter import Filter
@@ -155,6 +157,20 @@ def test_splitting_and_signing_from_the_menu(labelling, tmp_path):
         user.on_dialog(Form, lambda form, typed=typed: form.findChild(QLineEdit).setText(typed))
         user.window.menus.actions[action].trigger()
     assert user.project.author == "cy" and len(list(tmp_path.glob("*.annot"))) == 3
+
+
+def test_the_whole_report_of_a_merge_can_be_read(labelling, tmp_path):
+    user = labelling
+    with OpenProject(shutil.copy(user.project.path, tmp_path / "bob.annot")) as bob:
+        bob.author = "bob"
+        bob.edit(operations.answer, ATTRIBUTES, bob.labels.items.live(), np.array([0]), NO)
+        bob.edit(apply_schema, typed_schema("fit: slim, loose"))
+    user.workspace.document.do(operations.delete_terms, ATTRIBUTES, [0])
+    user.workspace.document.do(apply_schema, typed_schema("fit"))
+    user.parts.team.merge_in([tmp_path / "bob.annot"])
+    user.push("Read all")
+    report = user.window.findChild(QMessageBox).text()
+    assert "“fit (2)”" in report and report.count("(not red, by bob)") == 20
 
 
 def test_merging_and_settling(labelling, tmp_path):

@@ -6,23 +6,18 @@ from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.exchange.importing.answers.authors import by_author, is_shared
-from annotator.exchange.importing.answers.choices import (
-    deny_earlier_choices,
-    refuse_too_many_options,
-    yielding_to_people,
-)
-from annotator.exchange.importing.answers.columns import import_answers
-from annotator.exchange.importing.answers.disagreements import stand_beside
+from annotator.exchange.importing.answers.columns import import_answers, import_categories
+from annotator.exchange.importing.answers.disagreements import Clashes, stand_beside
 from annotator.exchange.importing.answers.second_looks import import_second_looks
 from annotator.exchange.importing.items import import_images, import_items
 from annotator.exchange.importing.matching import Matches
 from annotator.exchange.importing.options import ImportOptions
-from annotator.exchange.importing.terms import import_rules, import_terms
+from annotator.exchange.importing.terms import entry_categories, import_rules, import_terms
 from annotator.exchange.importing.vectors import add_vectors, wild_value_warnings
 from annotator.formats.shared.source import Source
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.schema_operations import apply_schema
-from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, sheet_of
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
 
@@ -39,30 +34,28 @@ def import_source(
     terms = import_terms(draft, source)
     import_images(draft, source, matches.images)
     _refuse_too_many_cells(draft, len(matches.new_items))
-    warnings, clashes = import_items(draft, source, matches, options.replace)
+    warnings = import_items(draft, source, matches)
+    categories = entry_categories(draft, source)
+    clashes = Clashes()
     rows = entry_rows(draft.labels, matches)
     for what in SheetKind:
-        columns = source.columns[what]
-        if what.has_items:
-            refuse_too_many_options(draft.labels, columns, terms[what])
-            columns, yielded = yielding_to_people(draft.labels, columns, terms[what], rows[what])
-            clashes.add(yielded)
-        for own, own_rows in by_author(draft, source, columns, rows[what]):
+        for own, own_rows in by_author(draft, source, source.columns[what], rows[what]):
             clashes.add(
                 import_answers(
                     draft, what, own, terms[what], own_rows, options.absent_is_no, options.replace
                 )
             )
             if what.has_items:
-                deny_earlier_choices(draft, own, terms[what], own_rows, options.replace)
+                clashes.add(import_categories(draft, source, categories, own_rows, options.replace))
     if homeless := sum(
         int((rows[TAGS][own.entries] == NONE).sum()) for own in source.columns[TAGS]
     ):
         warnings.append(f"{counted(homeless, 'tag')} skipped, on rows that have no image.")
     warnings += import_second_looks(draft, source.second_looks, matches.item_rows)
     warnings += import_rules(draft, source, terms[ATTRIBUTES])
-    for what in SheetKind:
-        clashes.add(stand_beside(draft, what, is_shared(source, rows[what]), options.replace))
+    for vocabulary in VOCABULARIES:
+        shared = is_shared(source, rows[sheet_of(vocabulary)])
+        clashes.add(stand_beside(draft, vocabulary, shared, options.replace))
     warnings += clashes.warnings
     if source.vectors is not None:
         # A row of NaN has no features.

@@ -4,20 +4,14 @@ import numpy as np
 
 from annotator.common.arrays import Ints
 from annotator.common.wording import first_few
-from annotator.exchange.importing.answers.categories import import_categories
-from annotator.exchange.importing.answers.disagreements import Clashes
 from annotator.exchange.importing.matching import ImageMatches, Matches
 from annotator.formats.shared.source import Entry, Source
 from annotator.labels.edits.draft import Draft
-from annotator.labels.edits.operations import box_fields, give_categories
+from annotator.labels.edits.operations import box_fields
 from annotator.labels.edits.shape_operations import untouched_wholes
-from annotator.labels.estimates import Estimates
-from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.natives import Native, native, with_native
-from annotator.labels.records import CANNOT_TELL, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.batches import new_batch_name
-from annotator.labels.views.choice_cells import ChoiceCells
 
 KEY_POINTS = ("keypoints", "num_keypoints")
 
@@ -28,36 +22,18 @@ def import_images(draft: Draft, source: Source, matches: ImageMatches) -> None:
     _keep_notes(draft, source, matches.rows)
 
 
-def import_items(
-    draft: Draft, source: Source, matches: Matches, overrule: bool
-) -> tuple[list[str], Clashes]:
-    """Add the new items and update the known ones. Returns warnings, and clashing categories."""
+def import_items(draft: Draft, source: Source, matches: Matches) -> list[str]:
+    """Add the new items and update the known ones. Returns warnings."""
     images = matches.image_rows
     items = matches.item_rows
     new = matches.new_items
-    named = np.array([bool(entry.category) for entry in source.entries], bool)
-    categories = np.full(len(items), NONE)
-    names = (entry.category for entry in source.entries if entry.category)
-    categories[named] = draft.terms("categories", names)
-    # A category comes with its item only if the item's source is all there is to say of its author.
-    is_plain = named & (np.bincount(items + 1, minlength=1)[items + 1] == 1)
-    is_plain &= (items >= len(draft.labels.items)) & (draft.edit.author == source.name)
-    is_plain &= np.array([not entry.author for entry in source.entries], bool)
-    _add_items(
-        draft,
-        source,
-        [source.entries[index] for index in new],
-        image=images[new],
-        category=np.where(is_plain, categories, NONE)[new],
-        category_how=np.where(is_plain, How.IMPORTED, 0)[new],
-    )
+    _add_items(draft, source, [source.entries[index] for index in new], images[new])
     _retire_whole_items(draft, images[[i for i in new if source.entries[i].box]], items)
 
     known = np.flatnonzero((items != NONE) & (items < len(draft.labels.items)))
     warnings = _update_places(draft, source, known, items, images)
     _update_items(draft, source, known, items)
-    categories[is_plain] = NONE
-    return warnings, import_categories(draft, source, items, categories, overrule)
+    return warnings
 
 
 def _keep_notes(draft: Draft, source: Source, found: dict[str, int]) -> None:
@@ -83,12 +59,12 @@ def _keep_notes(draft: Draft, source: Source, found: dict[str, int]) -> None:
     )
 
 
-def _add_items(draft: Draft, source: Source, entries: list[Entry], **fields: object) -> None:
+def _add_items(draft: Draft, source: Source, entries: list[Entry], images: Ints) -> None:
     boxes = np.array([entry.box or (np.nan,) * 4 for entry in entries]).reshape(-1, 4)
     texts = {f: [getattr(entry, f) for entry in entries] for f in ("id", "split", "note", "shape")}
     texts["extra"] = [with_native("", source.family, entry.native) for entry in entries]
     origin = {"source": source.name, "batch": new_batch_name(draft.labels, source.name)}
-    draft.add("items", len(entries), **origin, **texts, **box_fields(boxes.T), **fields)
+    draft.add("items", len(entries), image=images, **origin, **texts, **box_fields(boxes.T))
 
 
 def _retire_whole_items(draft: Draft, images: Ints, kept: Ints) -> None:
@@ -136,13 +112,6 @@ def _update_items(draft: Draft, source: Source, known: Ints, rows: Ints) -> None
         _updated(items.extra[rows[i]], source.family, source.entries[i].native) for i in known
     ]
     draft.set("items", rows[known], extra=extras)
-
-    unsure = rows[np.intersect1d(known, np.array(source.unsure_categories, np.int64))]
-    if len(unsure):
-        category = draft.labels.fields.get(CATEGORY_FIELD)
-        is_open = not category or ChoiceCells(draft.labels, Estimates(), unsure, category).hows == 0
-        unsure = unsure[is_open & (items.category[unsure] == NONE)]
-        give_categories(draft, unsure, np.full(len(unsure), CANNOT_TELL), How.IMPORTED)
 
 
 def _updated(extra: str, family: str, record: Native | None) -> str:

@@ -14,8 +14,8 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted, first_few
 from annotator.exchange.exporting.targets import ANSWERED_QUESTIONS
 from annotator.exchange.importing.answers.authors import author_of
-from annotator.exchange.importing.answers.choices import adopt_text_columns, blank_fields
 from annotator.exchange.importing.answers.defaults import open_defaults
+from annotator.exchange.importing.answers.text_columns import adopt_text_columns, blank_fields
 from annotator.exchange.importing.edit import entry_rows, import_source
 from annotator.exchange.importing.matching import Matches, SourceImages, match_source
 from annotator.exchange.importing.options import ImportOptions
@@ -40,7 +40,7 @@ from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native, with_native
-from annotator.labels.records import OPEN
+from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE, folded
 from annotator.labels.views.corrected import CORRECTED
 from annotator.store.export_log import ExportLog, digest_of
@@ -267,8 +267,12 @@ def read_reference(
     source = read_for_project(file, labels, path, options)
     edit = plan_import(file, labels, path, source, options, may_be_export=False).edit
     truth = np.full(labels.sheets[what].values.shape, OPEN, np.int8)
+    choices = labels.terms(what).choice
     for record in edit.records:
         if record.what == what and record.column < truth.shape[1]:
             known = record.rows < len(truth)
+            if record.whole:
+                chosen = record.rows[known & (record.values == YES)]
+                truth[np.ix_(chosen, choices == choices[record.column])] = NO
             truth[record.rows[known], record.column] = np.maximum(record.values[known], OPEN)
     return truth

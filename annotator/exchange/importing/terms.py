@@ -1,73 +1,84 @@
 """A source's attributes, categories and tags, and the rules that it declares."""
 
 from collections import defaultdict
+from itertools import groupby
 
 import numpy as np
 
+from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
-from annotator.exchange.importing.answers.choices import blank_fields
+from annotator.exchange.importing.answers.text_columns import blank_fields
 from annotator.formats.shared.source import Source, SourceColumn
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.rule_operations import refuse_contradictions
-from annotator.labels.fields.field import option_name
+from annotator.labels.fields.field import MOST_OPTIONS, option_name
 from annotator.labels.kinds import ATTRIBUTES, VOCABULARIES, SheetKind
 from annotator.labels.natives import with_native
-from annotator.labels.tables import folded
+from annotator.labels.tables import NONE, folded
 
 
 def import_terms(draft: Draft, source: Source) -> dict[SheetKind, list[int]]:
     """Add the source's new terms, and return the term of each of its columns."""
-    attributes = draft.labels.attributes
-    members = {
-        (folded(attributes.group[row]), folded(attributes.name[row])): attributes.name[row]
-        for row in attributes.live()
-    }
-
-    def name_of(column: SourceColumn) -> str:
-        """A column's attribute name. In a group made here, it lacks the group's name in front."""
-        key = folded(column.group), folded(option_name(column.group, column.name))
-        return members.get(key, column.name) if column.group else column.name
-
     choices = {folded(column.group) for column in source.columns[ATTRIBUTES]}
     blank = [row for name, row in blank_fields(draft.labels).items() if name in choices]
     draft.set(ATTRIBUTES, blank, removed=True)
-    targets = {what: draft.terms(what, map(name_of, source.columns[what])) for what in SheetKind}
-    renamed = {column.name: name_of(column) for column in source.columns[ATTRIBUTES]}
+    targets = {what: _targets(draft, what, source.columns[what]) for what in SheetKind}
+    names = (column.name for column in source.columns[ATTRIBUTES])
+    placed = dict(zip(names, targets[ATTRIBUTES], strict=True))
     for vocabulary in VOCABULARIES:
         declared = {n: record for (kind, n), record in source.terms.items() if kind == vocabulary}
-        names = [renamed.get(n, n) if vocabulary is ATTRIBUTES else n for n in declared]
-        rows = draft.terms(vocabulary, names)
+        known = placed if vocabulary is ATTRIBUTES else {}
+        others = [name for name in declared if name not in known]
+        known = known | dict(zip(others, draft.terms(vocabulary, others), strict=True))
+        rows = [known[name] for name in declared]
         extras = draft.preview(vocabulary, draft.labels.terms(vocabulary)).extra[rows]
         records = zip(extras, declared.values(), strict=True)
         draft.set(vocabulary, rows, extra=[with_native(e, source.family, r) for e, r in records])
     return targets
 
 
+def _targets(draft: Draft, what: SheetKind, columns: list[SourceColumn]) -> list[int]:
+    targets = []
+    for group, run in groupby(columns, lambda column: column.group):
+        names = [column.name for column in run]
+        if not group:
+            targets += draft.terms(what, names)
+            continue
+        targets += draft.options(group, [option_name(group, name) for name in names])
+        if len(draft.choice(group).options) > MOST_OPTIONS:
+            raise AnnotatorError(f"“{group}” would have more than {MOST_OPTIONS} options.")
+    return targets
+
+
+def entry_categories(draft: Draft, source: Source) -> Ints:
+    """Add the entries' new categories, and return each one's category or NONE."""
+    named = np.array([bool(entry.category) for entry in source.entries], bool)
+    categories = np.full(len(named), NONE)
+    names = (entry.category for entry in source.entries if entry.category)
+    categories[named] = draft.terms("categories", names)
+    return categories
+
+
 def import_rules(draft: Draft, source: Source, targets: list[int]) -> list[str]:
-    """Add the source's groups and "does not apply" rules, and return warnings.
+    """Add the source's "does not apply" rules, and return warnings.
 
     Only new attributes get them, so a rule that a person deleted does not come back.
     """
     columns = source.columns[ATTRIBUTES]
     old = len(draft.labels.attributes)
     new = {c.name: (row, c.group) for c, row in zip(columns, targets, strict=True) if row >= old}
-    if not source.bars and not any(group for _, group in new.values()):
+    if not source.bars:
         return []
-    marks = len(draft.edit.additions), len(draft.edit.changes)
-    # A group keeps the spelling that it has here.
-    spelt = {folded(name): name for name in draft.labels.attributes.group}
-    groups = [spelt.get(folded(group), " ".join(group.split())) for _, group in new.values()]
-    draft.set(ATTRIBUTES, [row for row, _ in new.values()], group=groups)
     named = defaultdict(list)
     for name, (row, group) in new.items():
         named[name].append(row)
         named[group].append(row)
     bars = list(dict.fromkeys((row, kind) for name, kind in source.bars for row in named[name]))
-    categories = draft.terms("categories", [category for _, category in bars])
-    draft.add("rules", len(bars), attribute=np.array([row for row, _ in bars]), category=categories)
     try:
-        refuse_contradictions(draft)
+        with draft.attempt():
+            categories = draft.terms("categories", [category for _, category in bars])
+            draft.add("rules", len(bars), attribute=[row for row, _ in bars], category=categories)
+            refuse_contradictions(draft)
     except AnnotatorError as error:
-        del draft.edit.additions[marks[0] :], draft.edit.changes[marks[1] :]
-        return [f"The file's groups were left out, as they contradict the project's rules: {error}"]
+        return [f"The file's rules were left out, as they contradict the project's: {error}"]
     return []

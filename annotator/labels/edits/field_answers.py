@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Ints, block
+from annotator.common.arrays import Bools, Ints
 from annotator.common.wording import counted
 from annotator.labels.edit import Edit
 from annotator.labels.edits import operations
@@ -11,8 +11,7 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import NOT_THIS, Field
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
-from annotator.labels.records import CANNOT_TELL, DISPUTED, NO, OPEN, UNSURE, YES, How
-from annotator.labels.tables import NONE
+from annotator.labels.records import DISPUTED, NO, OPEN, YES, How
 from annotator.labels.views.choice_cells import ChoiceCells
 from annotator.labels.views.field_cells import FieldCells
 
@@ -22,12 +21,9 @@ def choose(
 ) -> None:
     """Give some items a value each, OPEN or CANNOT_TELL, in place of what they had."""
     values = np.broadcast_to(values, len(rows))
-    if field.is_category:
+    if field.is_choice:
         terms = np.where(values >= 0, field.terms[np.maximum(values, 0)], values)
-        operations.give_categories(draft, rows, terms, how)
-        _forget_rejections(draft, rows[values < 0])
-    elif field.is_choice:
-        _choose_options(draft, field, rows, values, how)
+        operations.choose_terms(draft, field.vocabulary, field.terms, rows, terms, how)
     else:
         for value in np.unique(values).tolist():
             operations.answer(draft, ATTRIBUTES, rows[values == value], field.terms, value, how)
@@ -39,15 +35,13 @@ def choose(
 
 def rule_out(draft: Draft, field: Field, rows: Ints, values: Ints) -> None:
     """Say of each item that it does not have an option, without saying which it has."""
-    rows = rows[values >= 0]
-    terms = field.terms[values[values >= 0]]
-    if field.is_category:
-        draft.add("rejections", len(rows), item=rows, category=terms)
-        had_it = rows[draft.labels.items.category[rows] == terms]
-        operations.give_categories(draft, had_it, np.full(len(had_it), NONE), How.TICKED)
-    else:
-        for term in np.unique(terms):
-            operations.answer(draft, ATTRIBUTES, rows[terms == term], np.array([term]), NO)
+    for value in np.unique(values[values >= 0]).tolist():
+        own = rows[values == value]
+        said, hows = draft.labels.sheet(field.vocabulary).block(own, field.terms[[value]])
+        news = (said[:, 0] != NO) | (hows[:, 0] != How.TICKED)
+        settles = hows[:, 0] == DISPUTED
+        for chosen, how in ((news & ~settles, How.TICKED), (settles, How.SETTLED)):
+            draft.answer(field.vocabulary, field.terms[value], own[chosen], NO, how)
     draft.edit.title = f"not this “{field.name}”"
 
 
@@ -97,40 +91,11 @@ def _name_many(draft: Draft, verb: str, cells: FieldCells) -> None:
         draft.edit.title = f"{verb} {counted(cells.answers.size, 'field')}"
 
 
-def _forget_rejections(draft: Draft, items: Ints) -> None:
-    rejections = draft.labels.rejections
-    draft.set("rejections", np.flatnonzero(np.isin(rejections.item, items)), removed=True)
-
-
-def _choose_options(draft: Draft, field: Field, rows: Ints, values: Ints, how: How) -> None:
-    """A choice is a yes, and a no for each earlier choice. The other options need no record."""
-    sheet = draft.labels.sheets[ATTRIBUTES]
-    said = block(sheet.values, rows, field.terms)
-    hows = block(sheet.hows, rows, field.terms)
-    disputed = ChoiceCells(draft.labels, Estimates(), rows, field).hows == DISPUTED
-    chosen = values[:, None] == np.arange(len(field.terms))
-    wanted = np.where(values[:, None] >= 0, chosen, values[:, None]).astype(np.int8)
-    news = chosen & ((said != YES) | (hows != how) | disputed[:, None])
-    news |= (wanted == NO) & ((said == YES) | (hows == DISPUTED))
-    news |= (wanted == OPEN) & (hows != 0)
-    news |= (wanted == CANNOT_TELL) & (hows != UNSURE)
-    settles = disputed & (values >= 0)
-    for place in np.flatnonzero(news.any(axis=0)):
-        for among, given_how in ((~settles, how), (settles, How.SETTLED)):
-            written = news[:, place] & among
-            term = field.terms[place]
-            draft.answer(ATTRIBUTES, term, rows[written], wanted[written, place], given_how)
-
-
 def answers_in(edit: Edit, labels: Labels) -> int:
     """How many answers an edit has brought, counting a choice as one. `labels` have the edit."""
     count = 0
     for record in edit.records:
-        field = labels.fields.get(record.column) if record.what.has_items else None
-        count += int((record.values >= (YES if field and field.is_choice else NO)).sum())
-    for addition in edit.additions:
-        if addition.table in ("category_answers", "items") and "category" in addition.columns:
-            # An earlier answer may get its row only now.
-            is_new = addition.columns.get("time", edit.time) == edit.time
-            count += int(((addition.columns["category"] != NONE) & is_new).sum())
+        sheet = labels.sheet(record.what)
+        if labels.terms(record.what).surviving(np.array(record.column)) == record.column:
+            count += int((record.values >= (YES if sheet.is_choice(record.column) else NO)).sum())
     return count

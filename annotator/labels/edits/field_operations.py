@@ -1,24 +1,21 @@
 """The edits that define fields and reshape them in mid-work."""
 
-import secrets
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from annotator.common.arrays import Ints, block
+from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.labels.edits import operations
 from annotator.labels.edits.draft import Draft, clean_name
-from annotator.labels.edits.rule_operations import refuse_contradictions
-from annotator.labels.fields.field import CATEGORY_NAME, MOST_OPTIONS, Field, member_name
+from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME, MOST_OPTIONS, Field
 from annotator.labels.fields.field_set import FieldSet, find_circle
 from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import NO, OPEN, YES, How
+from annotator.labels.records import How
 from annotator.labels.tables import NONE, folded
 
 Allowed: TypeAlias = dict[int, list[int]]
@@ -42,25 +39,25 @@ def add_options(draft: Draft, name: str, options: Sequence[str]) -> list[int]:
     draft.edit.title = f"add options to “{name}”"
     if folded(name) == CATEGORY_NAME:
         return draft.terms("categories", options)
-    old = fields_after(draft).find(name)
-    if old and not old.is_choice:
+    old = draft.labels.fields.find(name)
+    if (
+        old
+        and not old.is_choice
+        and not draft.preview(ATTRIBUTES, draft.labels.attributes).removed[old.key]
+    ):
         raise AnnotatorError(f"“{old.name}” is a yes/no field already. Rename or delete it first.")
-    known = dict(zip(map(folded, old.options), old.terms.tolist(), strict=True)) if old else {}
-    new = {folded(option): option for option in options if folded(option) not in known}
-    if not 2 <= (count := len(known) + len(new)) <= MOST_OPTIONS:
+    known = list(draft.choice(name).options.values())
+    terms = draft.options(name, options)
+    if not 2 <= (count := len({*known, *terms})) <= MOST_OPTIONS:
         raise AnnotatorError(
             f"A field needs 2 to {MOST_OPTIONS} options, and “{name}” would have {count:,}."
         )
-    name = old.name if old else name
-    terms = draft.terms(ATTRIBUTES, [member_name(name, option) for option in new.values()])
-    draft.set(ATTRIBUTES, terms, group=name)
-    if old and terms:
+    if known and (new := [term for term in dict.fromkeys(terms) if term not in known]):
         order = draft.preview(ATTRIBUTES, draft.labels.attributes).live()
-        order = order[~np.isin(order, terms)]
-        order = np.insert(order, np.flatnonzero(order == old.terms[-1])[0] + 1, terms)
+        order = order[~np.isin(order, new)]
+        order = np.insert(order, np.flatnonzero(order == known[-1])[0] + 1, new)
         draft.set(ATTRIBUTES, order, position=np.arange(len(order)))
-    known |= zip(new, terms, strict=True)
-    return [known[folded(option)] for option in options]
+    return terms
 
 
 def add_option(draft: Draft, field: Field, option: str) -> None:
@@ -71,7 +68,8 @@ def add_option(draft: Draft, field: Field, option: str) -> None:
 def choose_new_option(draft: Draft, field: Field, rows: Ints, option: str) -> None:
     """Add an option, and give it to some items."""
     (term,) = add_options(draft, field.name, [option])
-    _move_items(draft, field, rows, term)
+    terms = np.full(len(rows), term)
+    operations.choose_terms(draft, field.vocabulary, field.terms, rows, terms, How.TICKED)
     draft.edit.title = f"new option “{field.name}: {option}”"
 
 
@@ -81,24 +79,15 @@ def split_option(draft: Draft, field: Field, value: int, name: str, rows: Ints) 
     The fields that apply for the old option apply for the new one too.
     """
     _refuse_taken_option(field, name)
+    choose_new_option(draft, field, rows, name)
     (term,) = add_options(draft, field.name, [name])
-    _move_items(draft, field, rows, term)
     table = draft.labels.conditions
     column = "category" if field.is_category else "option"
-    inherited = np.flatnonzero((getattr(table, column) == field.terms[value]) & ~table.removed)
-    dependents = {"field": table.field[inherited], "attribute": table.attribute[inherited]}
+    named = draft.labels.terms(field.vocabulary).surviving(getattr(table, column))
+    inherited = np.flatnonzero((named == field.terms[value]) & ~table.removed)
+    dependents = {"choice": table.choice[inherited], "attribute": table.attribute[inherited]}
     draft.add("conditions", len(inherited), **dependents, **{column: term})
     draft.edit.title = f"split off “{name}”"
-
-
-def _move_items(draft: Draft, field: Field, rows: Ints, term: int) -> None:
-    if field.is_category:
-        operations.give_categories(draft, rows, np.full(len(rows), term), How.TICKED)
-        return
-    said = block(draft.labels.sheets[ATTRIBUTES].values, rows, field.terms)
-    for other, earlier in zip(field.terms, said.T, strict=True):
-        draft.answer(ATTRIBUTES, other, rows[earlier == YES], NO, How.TICKED)
-    draft.answer(ATTRIBUTES, term, rows, YES, How.TICKED)
 
 
 def rename_field(draft: Draft, field: Field, name: str) -> None:
@@ -108,14 +97,11 @@ def rename_field(draft: Draft, field: Field, name: str) -> None:
     if folded(name) == CATEGORY_NAME or draft.labels.fields.find(name) not in (None, field):
         raise AnnotatorError(f"The field “{name}” exists already.")
     if field.is_choice:
-        draft.set(ATTRIBUTES, field.terms, group=name)
-        for term, option in zip(field.terms.tolist(), field.options, strict=True):
-            _rename_member(draft, field, term, member_name(name, option))
-        for table in ("conditions", "guidelines", "examples"):
-            rows = np.flatnonzero(getattr(draft.labels, table).field == field.name)
-            draft.set(table, rows, field=name)
+        draft.set("choices", field.choice, name=name)
     else:
         operations.rename_term(draft, ATTRIBUTES, field.key, name)
+        # The last option that a merge has left of a choice is a yes/no field.
+        draft.set(ATTRIBUTES, field.key, prefixed=draft.labels.attributes.choice[field.key] == NONE)
     draft.edit.title = "rename field"
 
 
@@ -123,18 +109,8 @@ def rename_option(draft: Draft, field: Field, value: int, name: str) -> None:
     name = clean_name(ATTRIBUTES, name)
     if field.find(name) != value:
         _refuse_taken_option(field, name)
-    term = int(field.terms[value])
-    if field.is_category:
-        operations.rename_term(draft, "categories", term, name)
-    else:
-        operations.rename_term(draft, ATTRIBUTES, term, member_name(field.name, name))
+    draft.set(field.vocabulary, field.terms[value], label=name, prefixed=True)
     draft.edit.title = "rename option"
-
-
-def _rename_member(draft: Draft, field: Field, term: int, name: str) -> None:
-    """An attribute that was made an option under a name of its own keeps that."""
-    if draft.labels.attributes.name[term].startswith(member_name(field.name, "")):
-        operations.rename_term(draft, ATTRIBUTES, term, name)
 
 
 def _refuse_taken_option(field: Field, name: str) -> None:
@@ -173,16 +149,8 @@ def delete_parts(draft: Draft, parts: Sequence[tuple[Field, int | None]]) -> Non
     for field, value in parts:
         gone[field] |= set(range(len(field.terms))) if value is None else {value}
     for field, values in gone.items():
-        kept = np.delete(field.terms, list(values))
-        _refuse_single_option(field, len(kept))
-        terms = field.terms[sorted(values)]
-        if not field.is_category:
-            # The noes that went with those choices would now decide the items by elimination.
-            said = draft.labels.sheets[ATTRIBUTES].values
-            rows = np.flatnonzero((said[:, terms] == YES).any(axis=1))
-            for other in kept:
-                draft.answer(ATTRIBUTES, other, rows[said[rows, other] == NO], OPEN, How.TICKED)
-        operations.delete_terms(draft, field.vocabulary, terms.tolist())
+        _refuse_single_option(field, len(field.terms) - len(values))
+        operations.delete_terms(draft, field.vocabulary, field.terms[sorted(values)].tolist())
     names = [field.name if value is None else field.options[value] for field, value in parts]
     draft.edit.title = f"delete {first_few(names, 3)}"
 
@@ -195,74 +163,42 @@ def _refuse_single_option(field: Field, left: int) -> None:
 
 
 def merge_options(draft: Draft, field: Field, value: int, into: int) -> None:
-    """Give one option's answers, examples, conditions and guideline to another, and delete it."""
     _refuse_single_option(field, len(field.terms) - 1)
-    labels = draft.labels
-    gone = int(field.terms[value])
-    kept = int(field.terms[into])
-    if field.is_category:
-        _merge_categories(draft, gone, kept)
-    else:
-        _merge_answers(draft, gone, kept)
-        draft.set("conditions", np.flatnonzero(labels.conditions.option == gone), option=kept)
-        draft.set("examples", np.flatnonzero(labels.examples.attribute == gone), attribute=kept)
-    texts = labels.terms(field.vocabulary).definition[[kept, gone]]
-    draft.set(field.vocabulary, kept, definition="\n".join(filter(None, texts)))
-    draft.set(field.vocabulary, gone, removed=True)
-    refuse_contradictions(draft)
-    draft.edit.title = f"merge “{field.options[value]}” into “{field.options[into]}”"
-
-
-def _merge_categories(draft: Draft, gone: int, kept: int) -> None:
-    labels = draft.labels
-    for table in ("items", "category_answers", "conditions", "examples"):
-        draft.set(table, np.flatnonzero(getattr(labels, table).category == gone), category=kept)
-    # "Not this one" was said of a narrower category.
-    draft.set("rejections", np.flatnonzero(labels.rejections.category == kept), removed=True)
-
-
-def _merge_answers(draft: Draft, gone: int, kept: int) -> None:
-    """Each yes keeps its author, its time and its how."""
-    sheet = draft.labels.sheets[ATTRIBUTES]
-    said = sheet.values[:, gone]
-    had = sheet.values[:, kept]
-    # A no for the option that stays was said of a narrower one. It must go first.
-    narrow = (said != NO) & (had != YES) & (sheet.hows[:, kept] != 0)
-    draft.answer(ATTRIBUTES, kept, np.flatnonzero(narrow), OPEN, How.TICKED)
-    deciding = np.where((said == YES) & (had != YES), sheet.deciding(gone), NONE)
-    for place in np.unique(deciding[deciding != NONE]).tolist():
-        rows = np.flatnonzero(deciding == place)
-        copy = replace(
-            sheet.records(gone)[place],
-            column=kept,
-            rows=rows,
-            values=np.full(len(rows), YES, np.int8),
-            key=secrets.randbits(63),
-            replaces=None,
-        )
-        draft.edit.records.append(copy)
+    operations.merge_terms(draft, field.vocabulary, field.terms[value], field.terms[into])
 
 
 def set_conditions(draft: Draft, field: Field, allowed: Allowed) -> None:
     """Make a field apply only where each of some others has one of its allowed values."""
-    fields = fields_after(draft)
-    if field.is_category and allowed:
+    limit_fields(draft, fields_after(draft), {field.key: allowed})
+    draft.edit.title = f"conditions of “{field.name}”"
+
+
+def limit_fields(draft: Draft, fields: FieldSet, limits: dict[int, Allowed]) -> None:
+    """`set_conditions` for several of `fields` at once, by their keys."""
+    if limits.get(CATEGORY_FIELD):
         raise AnnotatorError("The category applies to every item.")
-    controllers = {other.key: [key for key, _ in other.conditions] for other in fields}
-    if circle := find_circle(controllers | {field.key: list(allowed)}):
+    now = {own.key: {key: values.tolist() for key, values in own.conditions} for own in fields}
+    if circle := find_circle(now | limits):
         names = " → ".join(fields[key].name for key in circle)
         raise AnnotatorError(f"The conditions go round in a circle: {names}.")
-    now = {key: values.tolist() for key, values in fields[field.key].conditions}
-    draft.edit.title = f"conditions of “{field.name}”"
-    if now == {key: sorted(set(values)) for key, values in allowed.items()}:
-        return
-    topic = Topic.of(field)
+    topics = set()
+    rows = []
+    for key, allowed in limits.items():
+        if now[key] != {own: sorted(set(values)) for own, values in allowed.items()}:
+            topic = Topic.of(fields[key])[:2]
+            topics.add(topic)
+            for own, values in allowed.items():
+                rows += [(*topic, *_condition(fields[own], value)) for value in values]
     table = draft.labels.conditions
-    own = (table.field == topic.field) & (table.attribute == topic.attribute)
-    draft.set("conditions", np.flatnonzero(own), removed=True)
-    for key, values in allowed.items():
-        controller = fields[key]
-        wanted: dict[str, object] = {"option": key, "wanted": values}
-        if controller.is_choice:
-            wanted = {"category" if controller.is_category else "option": controller.terms[values]}
-        draft.add("conditions", len(values), field=topic.field, attribute=topic.attribute, **wanted)
+    dependents = zip(table.choice.tolist(), table.attribute.tolist(), strict=True)
+    draft.set("conditions", np.flatnonzero([own in topics for own in dependents]), removed=True)
+    columns = "choice", "attribute", "option", "category", "wanted"
+    draft.add("conditions", len(rows), **dict(zip(columns, np.array(rows).T, strict=False)))
+
+
+def _condition(controller: Field, value: int) -> tuple[int, int, bool]:
+    """One value of a field, as the `option`, `category` and `wanted` of a condition."""
+    if not controller.is_choice:
+        return controller.key, NONE, bool(value)
+    _, option, category = Topic.of(controller, value)
+    return option, category, True

@@ -15,11 +15,11 @@ def set_guideline(draft: Draft, topic: Topic, text: str) -> None:
         draft.set(ATTRIBUTES, topic.attribute, definition=text)
     elif topic.category != NONE:
         draft.set("categories", topic.category, definition=text)
-    elif len(rows := np.flatnonzero(~table.removed & (table.field == topic.field))):
+    elif len(rows := np.flatnonzero(~table.removed & (table.choice == topic.choice))):
         draft.set("guidelines", rows[0], text=text)
         draft.set("guidelines", rows[1:], removed=True)
     elif text:
-        draft.add("guidelines", 1, field=topic.field, text=text)
+        draft.add("guidelines", 1, choice=topic.choice, text=text)
     draft.edit.title = "change guideline"
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Box, Floats, Ints
+from annotator.common.arrays import Bools, Box, Floats, Ints, batches
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.edits.draft import Draft, clean_name
 from annotator.labels.edits.rule_operations import refuse_contradictions
-from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary, singular
+from annotator.labels.kinds import TAGS, SheetKind, Vocabulary, singular
 from annotator.labels.records import CANNOT_TELL, DISPUTED, NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import BOX_FIELDS, NONE
 from annotator.labels.views.cells import Cells
@@ -24,6 +24,11 @@ def answer(
     sheet = draft.labels.sheets[what]
     result = {OPEN: 0, CANNOT_TELL: UNSURE}.get(value, how)
     for column in columns:
+        if value == YES and sheet.is_choice(column):
+            terms = draft.labels.terms(what)
+            options = terms.live()[terms.choice[terms.live()] == terms.choice[column]]
+            choose_terms(draft, what, options, np.asarray(rows), np.full(len(rows), column), how)
+            continue
         # Ticking what an import or a confirmation already says makes it the person's own.
         same = sheet.values[rows, column] == max(value, OPEN)
         same &= sheet.hows[rows, column] == result
@@ -31,8 +36,6 @@ def answer(
         settles = (sheet.hows[rows, column] == DISPUTED) & (value >= NO)
         draft.answer(what, column, rows[~same & ~settles], value, how)
         draft.answer(what, column, rows[settles], value, How.SETTLED)
-    if what.has_items and value == YES:
-        _withdraw_other_options(draft, rows, columns, how)
     if not what.has_items and value != YES:
         pins = draft.labels.pins
         pinned = np.isin(pins.image, rows) & np.isin(pins.tag, columns)
@@ -40,13 +43,24 @@ def answer(
     draft.edit.title = f"{_VERBS[value]} {_cells(draft, what)}"
 
 
-def _withdraw_other_options(draft: Draft, rows: Ints, chosen: Ints, how: How) -> None:
-    """A yes for an option takes the place of an earlier choice in its field."""
-    values = draft.labels.sheets[ATTRIBUTES].values
-    rows = np.asarray(rows)
-    for field in {draft.labels.fields.get(int(column)) for column in chosen}:
-        for other in np.setdiff1d(field.terms, chosen) if field else ():
-            draft.answer(ATTRIBUTES, other, rows[values[rows, other] == YES], NO, how)
+def choose_terms(
+    draft: Draft, vocabulary: Vocabulary, options: Ints, rows: Ints, terms: Ints, how: How
+) -> None:
+    """Answer the choice among `options`: give each item a term, OPEN or CANNOT_TELL."""
+    same = np.zeros(len(rows), bool)
+    settles = np.zeros(len(rows), bool)
+    for part in batches(len(rows), len(options)) if len(options) else ():
+        said, hows = draft.labels.sheet(vocabulary).block(rows[part], options)
+        wanted = terms[part, None]
+        is_chosen = ((wanted == options) & (said == YES) & (hows == how)).any(axis=1)
+        is_blank = (hows == UNSURE * (wanted == CANNOT_TELL)).all(axis=1)
+        same[part] = np.where(
+            terms[part] < 0, is_blank, is_chosen & ((said == YES).sum(axis=1) == 1)
+        )
+        settles[part] = (hows == DISPUTED).any(axis=1) & (terms[part] >= 0) & (how != How.IMPORTED)
+    option = options[0] if len(options) else NONE
+    for chosen, given_how in ((~same & ~settles, how), (settles, How.SETTLED)):
+        draft.choose(vocabulary, option, rows[chosen], terms[chosen], given_how)
 
 
 def confirm(draft: Draft, what: SheetKind, cells: Cells) -> None:
@@ -70,9 +84,10 @@ def sweep(
 
 
 def _cells(draft: Draft, what: SheetKind) -> str:
-    count = sum(len(record.rows) for record in draft.edit.records)
+    survivors = draft.labels.terms(what).survivor
+    count = sum(len(r.rows) for r in draft.edit.records if survivors[r.column] == r.column)
     if count == 1:
-        return f"“{draft.labels.terms(what).name[draft.edit.records[-1].column]}”"
+        return f"“{draft.labels.terms(what).name[draft.edit.records[0].column]}”"
     return counted(count, "cell")
 
 
@@ -99,11 +114,27 @@ def add_terms(draft: Draft, vocabulary: Vocabulary, names: Sequence[str]) -> Non
 
 
 def rename_term(draft: Draft, vocabulary: Vocabulary, row: int, name: str) -> None:
+    """Renaming a tag to another tag's name merges it into that one."""
     name = clean_name(vocabulary, name)
-    if draft.labels.terms(vocabulary).find(name) not in (None, row):
-        raise AnnotatorError(f"The {singular(vocabulary)} “{name}” exists already.")
-    draft.set(vocabulary, row, name=name)
+    other = draft.labels.terms(vocabulary).find(name)
+    if other is not None and other != row:
+        if vocabulary is not TAGS:
+            raise AnnotatorError(f"The {singular(vocabulary)} “{name}” exists already.")
+        merge_terms(draft, TAGS, row, other)
+        return
+    draft.set(vocabulary, row, label=name)
     draft.edit.title = f"rename {singular(vocabulary)}"
+
+
+def merge_terms(draft: Draft, vocabulary: Vocabulary, gone: int, kept: int) -> None:
+    """Let one option or tag take another in. Answers, conditions and examples follow unchanged."""
+    terms = draft.labels.terms(vocabulary)
+    draft.set(vocabulary, kept, definition="\n".join(filter(None, terms.definition[[kept, gone]])))
+    draft.set(vocabulary, gone, merged_into=kept)
+    if vocabulary is TAGS:
+        draft.set("pins", np.flatnonzero(draft.labels.pins.tag == gone), tag=kept)
+    refuse_contradictions(draft)
+    draft.edit.title = f"merge “{terms.label[gone]}” into “{terms.label[kept]}”"
 
 
 def define_term(draft: Draft, vocabulary: Vocabulary, row: int, definition: str) -> None:
@@ -127,10 +158,7 @@ def reorder_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> 
 
 
 def delete_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> None:
-    draft.set(vocabulary, rows, removed=True)
-    if vocabulary == "categories":
-        members = np.flatnonzero(np.isin(draft.labels.items.category, rows))
-        draft.set("items", members, category=NONE, category_how=0)
+    draft.set(vocabulary, draft.labels.terms(vocabulary).with_merged(rows), removed=True)
     refuse_contradictions(draft)
     draft.edit.title = f"delete {counted(len(rows), singular(vocabulary))}"
 
@@ -138,42 +166,10 @@ def delete_terms(draft: Draft, vocabulary: Vocabulary, rows: Sequence[int]) -> N
 def set_categories(draft: Draft, items: Ints, names: Sequence[str], how: How) -> None:
     """Give each item the category named for it; an empty name takes the category away."""
     given = np.array([bool(name.strip()) for name in names], bool)
-    rows = np.full(len(items), NONE)
+    rows = np.full(len(items), OPEN)
     rows[given] = draft.terms("categories", [name for name in names if name.strip()])
-    give_categories(draft, items, rows, how)
+    choose_terms(draft, "categories", draft.labels.categories.live(), items, rows, how)
     draft.edit.title = "set category"
-
-
-def give_categories(draft: Draft, items: Ints, categories: Ints, how: How) -> None:
-    """Set each item's category to a row, to NONE or to CANNOT_TELL, and record who said so."""
-    labels = draft.labels
-    said = labels.category_answers
-    standing = said.standing()
-    contending = said.contending()
-    contending = contending[np.isin(said.item[contending], items)]
-    pairs = np.unique([said.item[contending], said.category[contending]], axis=1)
-    named, counts = np.unique(pairs[0, pairs[1] != NONE], return_counts=True)
-    disputed = np.isin(items, named[counts > 1]) & (how != How.IMPORTED)
-    unsure = np.isin(items, pairs[0, pairs[1] == NONE])
-
-    rows = np.maximum(categories, NONE)
-    hows = np.where(rows == NONE, 0, np.where(disputed, How.SETTLED, how))
-    news = (labels.items.category[items] != rows) | (labels.items.category_how[items] != hows)
-    news |= disputed | (unsure != (categories == CANNOT_TELL))
-    draft.set("items", items, category=rows, category_how=hows)
-    draft.set(
-        "category_answers", standing[np.isin(said.item[standing], items[news])], replaced=True
-    )
-    kept = news & (categories != NONE)
-    draft.add(
-        "category_answers",
-        int(kept.sum()),
-        item=items[kept],
-        category=rows[kept],
-        how=np.where(disputed, How.SETTLED, how)[kept],
-        author=draft.edit.author,
-        time=draft.edit.time,
-    )
 
 
 def set_note(draft: Draft, item: int, note: str) -> None:

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from itertools import product
 
-import numpy as np
-
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
-from annotator.labels.edits.draft import Draft, clean_name
+from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.rules.rule_set import RuleSet, groups_of
-from annotator.labels.tables import folded
+from annotator.labels.rules.rule_set import RuleSet
 
 
 def refuse_contradictions(draft: Draft) -> None:
@@ -19,24 +16,6 @@ def refuse_contradictions(draft: Draft) -> None:
     categories = draft.preview("categories", labels.categories)
     rule_set = RuleSet.of(attributes, categories, draft.preview("rules", labels.rules))
     rule_set.refuse_contradictions(attributes, categories)
-
-
-def set_group(draft: Draft, name: str, members: Sequence[int]) -> None:
-    """Make a choose-one group, in which exactly one member is yes. It replaces any of that name."""
-    name = clean_name(ATTRIBUTES, name)
-    attributes = draft.labels.attributes
-    if len(set(members)) < 2:
-        raise AnnotatorError("A choose-one group needs at least two attributes.")
-    for other, rows in groups_of(attributes).items():
-        if folded(other) != folded(name) and (taken := np.intersect1d(rows, members)).size:
-            raise AnnotatorError(
-                f"“{attributes.name[taken[0]]}” is in the group “{other}” already."
-            )
-    old = [row for row, group in enumerate(attributes.group) if folded(group) == folded(name)]
-    draft.set(ATTRIBUTES, np.setdiff1d(old, members), group="")
-    draft.set(ATTRIBUTES, members, group=name)
-    refuse_contradictions(draft)
-    draft.edit.title = f"group “{name}”"
 
 
 def add_implication(draft: Draft, attribute: int, implied: int) -> None:
@@ -62,10 +41,8 @@ def bar_attributes(draft: Draft, attributes: Sequence[int], categories: Sequence
     draft.edit.title = f"add {counted(len(new), 'rule')}"
 
 
-def delete_rules(draft: Draft, rules: Sequence[int], groups: Sequence[str] = ()) -> None:
+def delete_rules(draft: Draft, rules: Sequence[int]) -> None:
     draft.set("rules", rules, removed=True)
-    members = np.isin(draft.labels.attributes.group, list(groups))
-    draft.set(ATTRIBUTES, np.flatnonzero(members), group="")
-    # Taking away one "does not apply" can bring a whole group back into force.
+    # Taking away one "does not apply" can bring a whole choice back into force.
     refuse_contradictions(draft)
     draft.edit.title = "delete rules"

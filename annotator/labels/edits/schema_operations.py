@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
-from annotator.labels.edits.draft import Draft, clean_name
+from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.field_operations import (
     Allowed,
     add_options,
     fields_after,
-    set_conditions,
+    limit_fields,
 )
 from annotator.labels.edits.guideline_operations import set_guideline
 from annotator.labels.edits.rule_operations import (
@@ -18,7 +18,8 @@ from annotator.labels.edits.rule_operations import (
     bar_attributes,
     refuse_contradictions,
 )
-from annotator.labels.fields.field import CATEGORY_NAME
+from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME
+from annotator.labels.fields.field_set import FieldSet, find_circle
 from annotator.labels.fields.schema import FieldSpec, RuleSpec, Schema
 from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES, TAGS, Vocabulary
@@ -26,16 +27,16 @@ from annotator.labels.tables import Terms, folded
 
 
 def apply_schema(draft: Draft, schema: Schema) -> None:
+    is_choice: dict[str, bool] = {}
     for spec in schema.fields:
         with _at_line(spec.line):
+            if is_choice.setdefault(folded(spec.name), bool(spec.options)) != bool(spec.options):
+                raise AnnotatorError(f"“{spec.name}” cannot be both a yes/no field and a choice.")
             _add_field(draft, spec)
     _define(draft, TAGS, draft.terms(TAGS, schema.tags), schema.tags.values())
     if schema.guideline:
         set_guideline(draft, Topic(), schema.guideline)
-    for spec in schema.fields:
-        if spec.only_for:
-            with _at_line(spec.line):
-                _add_conditions(draft, spec)
+    _add_conditions(draft, [spec for spec in schema.fields if spec.only_for])
     for rule in schema.rules:
         with _at_line(rule.line):
             _add_rule(draft, rule)
@@ -72,20 +73,29 @@ def _add_field(draft: Draft, spec: FieldSpec) -> None:
     terms = add_options(draft, spec.name, list(spec.options))
     _define(draft, "categories" if is_category else ATTRIBUTES, terms, spec.options.values())
     if spec.guideline:
-        name = old.name if old else clean_name(ATTRIBUTES, spec.name)
-        set_guideline(draft, Topic(CATEGORY_NAME if is_category else name), spec.guideline)
+        choice = CATEGORY_FIELD if is_category else draft.choice(spec.name).row
+        set_guideline(draft, Topic(choice), spec.guideline)
 
 
-def _add_conditions(draft: Draft, spec: FieldSpec) -> None:
+def _add_conditions(draft: Draft, specs: list[FieldSpec]) -> None:
     fields = fields_after(draft)
-    allowed: Allowed = {}
+    limits: dict[int, Allowed] = {}
+    for spec in specs:
+        with _at_line(spec.line):
+            allowed = dict(_allowed(fields, spec))
+        if dependent := fields.find(spec.name):
+            limits[dependent.key] = allowed
+    circle = find_circle({own.key: dict(own.conditions) for own in fields} | limits)
+    names = {folded(fields[key].name) for key in circle}
+    with _at_line(max((spec.line for spec in specs if folded(spec.name) in names), default=0)):
+        limit_fields(draft, fields, limits)
+
+
+def _allowed(fields: FieldSet, spec: FieldSpec) -> Iterator[tuple[int, list[int]]]:
     for name, options in spec.only_for.items():
-        controller = fields.find(name)
-        if not controller:
+        if not (controller := fields.find(name)):
             raise AnnotatorError(f"“{spec.name}” depends on “{name}”, which is no field.")
-        allowed[controller.key] = [controller.value_named(option) for option in options]
-    if dependent := fields.find(spec.name):
-        set_conditions(draft, dependent, allowed)
+        yield controller.key, [controller.value_named(option) for option in options]
 
 
 def _add_rule(draft: Draft, rule: RuleSpec) -> None:

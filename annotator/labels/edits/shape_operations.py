@@ -31,8 +31,7 @@ def untouched_wholes(labels: Labels) -> Ints:
     items = labels.items
     rows = items.included()
     rows = rows[np.isnan(items.x[rows]) & (items.shape[rows] == "") & (items.image[rows] != NONE)]
-    rows = rows[(items.note[rows] == "") & (items.category[rows] == NONE)]
-    rows = np.setdiff1d(rows, labels.category_answers.item[labels.category_answers.standing()])
+    rows = np.setdiff1d(rows[items.note[rows] == ""], labels.category_sheet.spoken_of())
     return rows[~labels.sheets[ATTRIBUTES].hows[rows].any(axis=1)]
 
 
@@ -77,21 +76,13 @@ def add_objects(draft: Draft, objects: Sequence[NewObject]) -> None:
         id=[f"{name}@{secrets.token_hex(5)}" for name in labels.images.name[images]],
         image=images,
         shape=shapes,
-        category=categories,
-        category_how=np.where(named, hows, 0),
         split=["" if row == NONE else items.split[row] for row in beside],
         batch=["" if row == NONE else items.batch[row] for row in beside],
         **box_fields(boxes.astype(float).T),
     )
-    draft.add(
-        "category_answers",
-        int(named.sum()),
-        item=rows[named],
-        category=categories[named],
-        how=hows[named],
-        author=draft.edit.author,
-        time=draft.edit.time,
-    )
+    for how in set(hows):
+        own = named & (hows == how)
+        draft.choose("categories", NONE, rows[own], categories[own], how)
     remove_untouched_wholes(draft, images)
     draft.edit.title = "draw item" if len(objects) == 1 else f"add {counted(len(objects), 'item')}"
 

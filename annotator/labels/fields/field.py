@@ -11,7 +11,8 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.labels.kinds import ATTRIBUTES, Vocabulary
 from annotator.labels.records import OPEN
-from annotator.labels.tables import folded
+from annotator.labels.tables import NONE, folded
+from annotator.labels.tables import member_name as member_name
 
 CATEGORY_FIELD = -2
 """The key of the category."""
@@ -44,6 +45,8 @@ class Field:
     is_choice: bool
     conditions: tuple[Condition, ...] = ()
     """It applies where all of them hold."""
+    choice: int = NONE
+    """Its row among the choices, which outlives its name and its options."""
 
     @property
     def is_category(self) -> bool:
@@ -76,11 +79,6 @@ class Field:
     @cached_property
     def _by_name(self) -> dict[str, int]:
         return {folded(option): value for value, option in enumerate(self.options)}
-
-
-def member_name(field: str, option: str) -> str:
-    """An option's name as an attribute, since two fields may both have a `red`."""
-    return f"{field}={option}"
 
 
 def option_name(field: str, member: str) -> str:

@@ -1,7 +1,7 @@
 """A project's fields, worked out from its attributes, categories and conditions."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -29,14 +29,18 @@ class FieldSet:
             if not field.is_category
             for term in field.terms.tolist()
         }
+        self._by_choice = {field.choice: field for field in self if field.choice != NONE}
+        self._by_name = {folded(field.name): field for field in reversed(self._by_key.values())}
+        self.controllers = {key for field in self for key, _ in field.conditions}
+        """The keys of the fields that others depend on."""
         self.keys = np.array(list(self._by_key), np.int64)
         self.choices = [field for field in self if field.is_choice]
-        self.has_conditions = any(field.conditions for field in self)
+        self.has_conditions = bool(self.controllers)
 
     @classmethod
     def of(cls, attributes: Terms, categories: Terms, conditions: Conditions) -> "FieldSet":
         plain = cls(_plain_fields(attributes, categories))
-        allowed = plain.allowed_values(conditions)
+        allowed = plain._allowed_values(attributes, categories, conditions)
         # Edits refuse a circle, but a merge can close one. The fields on it then apply everywhere.
         while circle := find_circle(allowed):
             for key in set(circle):
@@ -60,24 +64,41 @@ class FieldSet:
 
     def find(self, name: str) -> Field | None:
         """By its name, in any letter case."""
-        wanted = folded(name)
-        return next((field for field in self if folded(field.name) == wanted), None)
+        return self._by_name.get(folded(name))
 
     def find_choice(self, name: str) -> Field | None:
         """Like `find`, but passing over a yes/no field of that name."""
-        return next((field for field in self.choices if folded(field.name) == folded(name)), None)
+        field = self.find(name)
+        return field if field and field.is_choice else None
 
-    def allowed_values(self, conditions: Conditions) -> dict[int, dict[int, set[int]]]:
+    def after_controllers(self, field: Field, done: Container[int]) -> list[Field]:
+        """A field, and before it all that it depends on, each after its own controllers.
+
+        Those whose keys are `done` are left out, and not looked into.
+        """
+        graph: dict[int, list[int]] = {}
+        waiting = [field.key]
+        while waiting:
+            if (key := waiting.pop()) not in graph and key not in done:
+                graph[key] = [own for own, _ in self[key].conditions if own not in done]
+                waiting += graph[key]
+        return [self[key] for key in TopologicalSorter(graph).static_order()]
+
+    def _allowed_values(
+        self, attributes: Terms, categories: Terms, conditions: Conditions
+    ) -> dict[int, dict[int, set[int]]]:
         """By dependent field and then by controller, the values that the conditions allow.
 
         A condition rests while something that it names is deleted.
         """
         allowed: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+        options = attributes.surviving(conditions.option)
+        kinds = categories.surviving(conditions.category)
         for row in conditions.live().tolist():
-            name = conditions.field[row]
-            dependent = self.find(name) if name else self._by_key.get(conditions.attribute[row])
+            dependent = self._by_choice.get(conditions.choice[row])
+            dependent = dependent or self._by_key.get(conditions.attribute[row])
             category = conditions.category[row]
-            term = conditions.option[row] if category == NONE else category
+            term = options[row] if category == NONE else kinds[row]
             controller = self.get(term if category == NONE else CATEGORY_FIELD)
             if dependent and controller and term in controller.terms:
                 value = (
@@ -110,4 +131,5 @@ def _plain_fields(attributes: Terms, categories: Terms) -> Iterator[Field]:
             yield Field(row, attributes.name[row], ("no", "yes"), np.array([row]), False)
         elif row == groups[name][0]:
             options = tuple(option_name(name, member) for member in attributes.name[groups[name]])
-            yield Field(min(groups[name]), name, options, np.array(groups[name]), True)
+            terms = np.array(groups[name])
+            yield Field(min(groups[name]), name, options, terms, True, (), attributes.choice[row])

@@ -9,8 +9,8 @@ from annotator.labels.tables import NONE
 class Topic(NamedTuple):
     """As the tables spell it. With nothing set, it is the whole project."""
 
-    field: str = ""
-    """The name of a choice."""
+    choice: int = NONE
+    """A row of the choices, or CATEGORY_FIELD."""
     attribute: int = NONE
     category: int = NONE
 
@@ -20,6 +20,6 @@ class Topic(NamedTuple):
         if not field.is_choice:
             return cls(attribute=field.key)
         if value is None:
-            return cls(field.name)
+            return cls(field.key if field.is_category else field.choice)
         term = int(field.terms[value])
         return cls(category=term) if field.is_category else cls(attribute=term)

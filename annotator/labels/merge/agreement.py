@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, Ints, Texts
-from annotator.labels.fields.field import Field
+from annotator.common.arrays import Bools, Ints, Texts
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import NO, OPEN, YES, CellRecords, How, standing
-from annotator.labels.sheet import Sheet
+from annotator.labels.records import OPEN, YES, CellRecords, How, Traits, standing
 
 
 class Agreement(NamedTuple):
@@ -23,22 +21,14 @@ class Agreement(NamedTuple):
 
 
 class Opinions(NamedTuple):
-    """Who gave which value to which row, and when."""
+    """Who gave which value to which row."""
 
     rows: Ints
     values: Ints
     authors: Texts
-    times: Floats
 
     def only(self, chosen: Ints | Bools) -> "Opinions":
         return Opinions(*(part[chosen] for part in self))
-
-    def latest(self) -> "Opinions":
-        """Each author's last one for each row."""
-        people = np.unique(self.authors, return_inverse=True)[1]
-        order = np.lexsort((self.times, people, self.rows))
-        last = np.diff(self.rows[order], append=-1) != 0
-        return self.only(order[last | (np.diff(people[order], append=-1) != 0)])
 
 
 def krippendorff(counts: Ints) -> float:
@@ -89,38 +79,23 @@ def agreement(labels: Labels, what: SheetKind) -> tuple[list[Agreement], list[Ag
 
 def _opinions(labels: Labels, what: SheetKind, key: int) -> Opinions:
     field = labels.fields[key] if what.has_items else None
-    if not field or not field.is_choice:
-        return _on_column(labels.sheets[what], key)
-    if field.is_category:
-        return _on_category(labels, field)
-    chosen = []
-    for value, term in enumerate(field.terms.tolist()):
-        said = _on_column(labels.sheets[what], term)
-        said = said.only(said.values == YES)
-        chosen.append(said._replace(values=np.full(len(said.rows), value)))
-    return Opinions(*map(np.concatenate, zip(*chosen, strict=True))).latest()
-
-
-def _on_column(sheet: Sheet, term: int) -> Opinions:
-    records = [record for record in sheet.records(term) if record.how != How.SETTLED]
-    # A file's answer that a person saw and corrected is no second opinion.
-    kept = standing(records, len(sheet.values))
+    vocabulary = field.vocabulary if field else what
+    records = [own for own in labels.sheet(vocabulary).records(key) if own.how != How.SETTLED]
+    traits = Traits.of(records)
     said = CellRecords.of(records)
-    imported = np.array([record.how == How.IMPORTED for record in records], bool)
-    stands = np.isin(*(s.records * len(sheet.values) + s.rows for s in (said, kept)))
-    said = said.only(stands | ~imported[said.records]).latest_by_author(records)
-    said = said.only(said.values >= NO)
+    # A file's answer that a person saw and corrected is no second opinion.
+    stands = np.isin(*(own.rows * len(records) + own.records for own in (said, standing(records))))
+    said = said.only(stands | (traits.hows[said.records] != How.IMPORTED))
+    if field and field.is_choice:
+        said = said.latest(traits.ages, traits.authors, traits.columns)
+        said = said.only((said.values == YES) | traits.whole[said.records])
+    said = said.latest(traits.ages, traits.authors)
+    values = said.values
+    if field and field.is_choice:
+        terms = labels.terms(vocabulary).surviving(traits.columns[said.records])
+        values = np.where(values == YES, field.values_of(terms), OPEN)
     authors = np.array([record.author for record in records], object)
-    times = np.array([record.time for record in records])
-    return Opinions(said.rows, said.values, authors[said.records], times[said.records])
-
-
-def _on_category(labels: Labels, field: Field) -> Opinions:
-    table = labels.category_answers
-    corrected = table.replaced & (table.how == How.IMPORTED)
-    said = Opinions(table.item, field.values_of(table.category), table.author, table.time)
-    said = said.only(~table.removed & ~corrected & (table.how != How.SETTLED)).latest()
-    return said.only(said.values != OPEN)
+    return Opinions(said.rows, values, authors[said.records]).only(values >= 0)
 
 
 def agreement_tables(labels: Labels, what: SheetKind) -> list[list[list[str]]]:

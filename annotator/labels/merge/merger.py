@@ -11,36 +11,29 @@ from typing import Any
 import numpy as np
 
 from annotator.common.arrays import Array, Bools, Floats, Ints
-from annotator.common.wording import counted, first_few
+from annotator.common.wording import first_few
 from annotator.labels.edit import Addition, Change, Vectors
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.rule_operations import refuse_contradictions
-from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, TableName, Vocabulary
+from annotator.labels.fields.field import CATEGORY_FIELD
+from annotator.labels.kinds import (
+    ATTRIBUTES,
+    TABLES,
+    TAGS,
+    VOCABULARIES,
+    TableName,
+    Vocabulary,
+    sheet_of,
+)
 from annotator.labels.labels import Labels
 from annotator.labels.merge.change_times import ChangeTimes
 from annotator.labels.merge.pairing import pair_rows
-from annotator.labels.records import How, replaced_keys
-from annotator.labels.tables import BOX_FIELDS, NONE, folded
+from annotator.labels.records import replaced_keys
+from annotator.labels.tables import BOX_FIELDS, NONE
 
-# The order of merging: each table comes after those that it refers to.
-ORDER: tuple[TableName, ...] = (
-    "images",
-    ATTRIBUTES,
-    "categories",
-    TAGS,
-    "items",
-    "pins",
-    "rules",
-    "rejections",
-    "sources",
-    "category_answers",
-    "conditions",
-    "guidelines",
-    "examples",
-    "dismissals",
-)
 REFERS: dict[str, TableName] = {
     "image": "images",
+    "choice": "choices",
     "category": "categories",
     "tag": TAGS,
     "attribute": ATTRIBUTES,
@@ -48,8 +41,7 @@ REFERS: dict[str, TableName] = {
     "option": ATTRIBUTES,
     "item": "items",
 }
-CATEGORY = ("category", "category_how")
-TOGETHER = ((*BOX_FIELDS, "shape"), CATEGORY, ("width", "height"))
+TOGETHER = ((*BOX_FIELDS, "shape"), ("width", "height"))
 # Fields that are never merged, since each copy of a project has its own.
 LOCAL = ("key", "id", "path", "source", "batch")
 
@@ -76,15 +68,13 @@ class Merger:
         self._other = other
         self.pairs = pair_rows(draft.labels, other.labels)
         self.warnings: list[str] = []
-        for table in ORDER:
+        for table in TABLES:
             self._add_rows(table)
             self._merge_fields(table)
         for vocabulary in VOCABULARIES:
-            self._part_namesakes(vocabulary)
-        self._drop_deleted_categories()
+            self._add_records(vocabulary)
+        self._move_pins()
         refuse_contradictions(draft)
-        for what in SheetKind:
-            self._add_records(what)
         self._add_vectors()
 
     def _theirs(self, table: TableName, field: str) -> Array:
@@ -92,7 +82,10 @@ class Merger:
         values = getattr(self._other.labels.table(table), field)
         if field == "path":
             return np.array(list(map(self._other.rebase, values)), object)
-        return np.append(self.pairs[REFERS[field]], NONE)[values] if field in REFERS else values
+        if target := table if field == "merged_into" else REFERS.get(field):
+            # Counted from the end, these two stand for themselves.
+            return np.append(self.pairs[target], [CATEGORY_FIELD, NONE])[values]
+        return values
 
     def _add_rows(self, table: TableName) -> None:
         """Add the rows that only they have, as removed. Merging `removed` brings them to life."""
@@ -139,17 +132,10 @@ class Merger:
                 wins[place] = self._rank(table, fields, new, place) > self._rank(
                     table, fields, old, place
                 )
-            if fields == CATEGORY:
-                # As everywhere, a file does not overrule a person.
-                wins |= (new[1] > How.IMPORTED) & (old[1] == How.IMPORTED)
-                wins &= (new[1] != How.IMPORTED) | (old[1] <= How.IMPORTED)
-            if table == "items" and fields[0] in ("category", "note", "x"):
+            if table == "items" and fields[0] in ("note", "x"):
                 unseen = ~np.isin(our_time, list(self._other.change_times.seen)) & ~np.isin(
                     their_time, list(self._change_times.seen)
                 )
-                if fields == CATEGORY:
-                    # Items that each side imported on its own have no time to go by.
-                    unseen |= (our_time == their_time) & (old[0] != NONE) & (new[0] != NONE)
                 if len(ids := self._draft.labels.items.id[rows[differs & unseen]]):
                     noun = "box" if fields[0] == "x" else fields[0]
                     names = first_few(ids.tolist())
@@ -168,10 +154,6 @@ class Merger:
         empty = self._draft.labels.table(table).DEFAULTS[fields[0]]
         if fields[0] in ("position", "removed"):
             return 0
-        if fields == CATEGORY and first != NONE:
-            return True, self._draft.preview("categories", self._draft.labels.categories).name[
-                first
-            ]
         return bool(first == first and first != empty), str([column[place] for column in values])
 
     def _change(
@@ -181,64 +163,37 @@ class Merger:
             self._draft.edit.changes.append(Change(table, field, rows, old, new, times))
             self._change_times.note(table, field, rows, times)
 
-    def _part_namesakes(self, vocabulary: Vocabulary) -> None:
-        """Number the terms that share a name after the merge.
-
-        One side may have renamed a term to what the other called a new one.
-        """
-        terms = self._draft.preview(vocabulary, self._draft.labels.terms(vocabulary))
-        by_name = defaultdict(list)
-        for row in sorted(terms.live(), key=lambda row: terms.key[row]):
-            by_name[folded(terms.name[row])].append(row)
-        for _, *others in by_name.values():
-            for number, row in enumerate(others, 2):
-                rows = np.array([row])
-                name = f"{terms.name[row]} ({number})"
-                times = self._change_times.of(vocabulary, ("name",), rows) + 1e-3
-                self._change(
-                    vocabulary, "name", rows, terms.name[rows], np.array([name], object), times
-                )
-                self.warnings.append(f"Two {vocabulary} had the same name, so one is now “{name}”.")
-
-    def _drop_deleted_categories(self) -> None:
-        labels = self._draft.labels
-        items = self._draft.preview("items", labels.items)
-        deleted = np.append(self._draft.preview("categories", labels.categories).removed, False)
-        rows = np.flatnonzero(deleted[items.category])
-        times = self._change_times.of("items", CATEGORY, rows)
-        for field, empty in zip(CATEGORY, (NONE, 0), strict=True):
-            self._change(
-                "items", field, rows, getattr(items, field)[rows], np.full(len(rows), empty), times
-            )
-
-    def _add_records(self, what: SheetKind) -> None:
-        table = what.row_table
-        labels = self._draft.labels
-        hidden = 0
-        gone = self._draft.preview(table, labels.table(table)).removed
-        deleted = self._draft.preview(what, labels.terms(what)).removed
-        for theirs, column in enumerate(self.pairs[what].tolist()):
-            known = defaultdict(list)
-            for record in labels.sheets[what].records(column):
-                known[record.key].append(record.rows)
-            records = self._other.labels.sheets[what].records(theirs)
+    def _add_records(self, what: Vocabulary) -> None:
+        """Add the answers that only they have."""
+        items = self.pairs[sheet_of(what).row_table]
+        columns = np.append(self.pairs[what], NONE)
+        known = defaultdict(list)
+        for record in self._draft.labels.sheet(what).log:
+            known[record.key, record.column].append(record.rows)
+        for records in self._other.labels.sheet(what).families.values():
             for record, replaces in zip(records, replaced_keys(records), strict=True):
-                rows = self.pairs[table][record.rows]
-                new = np.flatnonzero(~np.isin(rows, np.concatenate([[NONE], *known[record.key]])))
+                rows = items[record.rows]
+                column = int(columns[record.column])
+                new = np.flatnonzero(
+                    ~np.isin(rows, np.concatenate([[NONE], *known[record.key, column]]))
+                )
                 if len(new := new[np.argsort(rows[new])]):
                     cells: dict[str, Any] = {"rows": rows[new], "values": record.values[new]}
                     self._draft.edit.records.append(
                         replace(record, column=column, replaces=replaces, **cells)
                     )
-                    hidden += int((gone[rows[new]] | deleted[column]).sum())
-        if hidden and not self._other.only:
-            self.warnings.append(
-                f"{counted(hidden, 'answer')} kept but not shown, being on something deleted."
-            )
+
+    def _move_pins(self) -> None:
+        """One side may have pinned a tag that the other has merged into another."""
+        labels = self._draft.labels
+        tags = self._draft.preview("pins", labels.pins).tag
+        survivors = self._draft.preview(TAGS, labels.tags).survivor[tags]
+        rows = np.flatnonzero(survivors != NONE)
+        self._draft.set("pins", rows, tag=survivors[rows])
 
     def _add_vectors(self) -> None:
         ours = self._draft.labels.vectors
-        wanted = {t: np.append(np.ones(self._draft.size(t), bool), False) for t in ORDER}
+        wanted = {t: np.append(np.ones(self._draft.size(t), bool), False) for t in TABLES}
         for block in ours:
             wanted[block.table][block.rows] = False
         for block in self._other.labels.vectors:

@@ -1,11 +1,12 @@
 """Which rows of another project are which of ours: by key, and else by id or name."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 
 import numpy as np
 
 from annotator.common.arrays import Ints
-from annotator.labels.kinds import TABLES, VOCABULARIES, SheetKind, TableName
+from annotator.labels.kinds import ATTRIBUTES, TABLES, VOCABULARIES, TableName, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE, folded
 
@@ -20,29 +21,58 @@ def pair_rows(ours: Labels, theirs: Labels) -> dict[TableName, Ints]:
         pairs[table] = np.array(
             [by_key.get(key, NONE) for key in theirs.table(table).key.tolist()], np.int64
         )
-    for what in SheetKind:
-        # Terms that an earlier merge paired by name share records, whatever they are called now.
-        holders = {
-            r.key: c for c in range(len(ours.terms(what))) for r in ours.sheets[what].records(c)
-        }
-        for column in np.flatnonzero(pairs[what] == NONE).tolist():
-            shared = (
-                holders[r.key] for r in theirs.sheets[what].records(column) if r.key in holders
-            )
-            if (row := next(shared, NONE)) not in pairs[what]:
-                pairs[what][column] = row
     for vocabulary in VOCABULARIES:
-        names = (
-            {row: folded(t.name[row]) for row in t.live()}
-            for t in (ours.terms(vocabulary), theirs.terms(vocabulary))
+        # Terms that an earlier merge paired by name share records, whatever they are called now.
+        holders = _holders(ours, vocabulary)
+        for key, column in _holders(theirs, vocabulary).items():
+            row = holders.get(key, NONE)
+            if pairs[vocabulary][column] == NONE and row not in pairs[vocabulary]:
+                pairs[vocabulary][column] = row
+    _pair_choices(pairs, ours, theirs)
+    for vocabulary in VOCABULARIES:
+        own = ours.terms(vocabulary)
+        other = theirs.terms(vocabulary)
+        # An option of a choice that we lack is none of ours.
+        choices = np.where(pairs["choices"] == NONE, len(ours.choices), pairs["choices"])
+        choices = np.append(choices, NONE)[other.choice]
+        _pair_by(
+            pairs[vocabulary],
+            {row: (own.choice[row], folded(own.label[row])) for row in own.live()},
+            {row: (choices[row], folded(other.label[row])) for row in other.live()},
         )
-        _pair_by(pairs[vocabulary], *names)
     _pair_by(
         pairs["images"],
         *({row: p.images.name[row] for row in p.images.live()} for p in (ours, theirs)),
     )
     _pair_items(pairs, ours, theirs)
     return pairs
+
+
+def _holders(labels: Labels, vocabulary: Vocabulary) -> dict[int, int]:
+    """By the key of each record that is on a single term, that term."""
+    columns = defaultdict(set)
+    for record in labels.sheet(vocabulary).log:
+        columns[record.key].add(record.column)
+    return {key: own.pop() for key, own in columns.items() if len(own) == 1 and NONE not in own}
+
+
+def _pair_choices(pairs: dict[TableName, Ints], ours: Labels, theirs: Labels) -> None:
+    """A shared option outweighs the keys, which copies of format 3 have each derived alone."""
+    options = theirs.attributes
+    choices = np.append(ours.attributes.choice, NONE)[pairs[ATTRIBUTES]]
+    # The live options come last, and so have the last word.
+    order = np.argsort(options.survivor != NONE, kind="stable")
+    shared = order[(options.choice[order] != NONE) & (choices[order] != NONE)]
+    pairs["choices"][options.choice[shared]] = choices[shared]
+    names = (
+        {
+            row: folded(own.choices.name[row])
+            for row in own.attributes.choice[own.attributes.live()]
+            if row != NONE
+        }
+        for own in (ours, theirs)
+    )
+    _pair_by(pairs["choices"], *names)
 
 
 def _pair_by(pairs: Ints, ours: Mapping[int, Hashable], theirs: Mapping[int, Hashable]) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -15,7 +16,7 @@ from annotator.labels.tables import NONE, Rules, Terms
 
 
 def groups_of(attributes: Terms) -> dict[str, list[int]]:
-    """The choose-one groups by name. One with a single member left constrains nothing."""
+    """By its name, the options of each choice. One with a single option left constrains nothing."""
     groups = defaultdict(list)
     for row in attributes.live().tolist():
         groups[attributes.group[row]].append(row)
@@ -38,10 +39,15 @@ class RuleSet:
         pairs = np.stack([rules.attribute[implying], rules.implied[implying]], axis=1)
         groups = list(groups_of(attributes).values())
         ties = np.arange(len(attributes))
-        for related in [*pairs, *groups]:
+        for members in groups:
+            ties[members] = members[0]
+        for related in pairs:
             ties[np.isin(ties, ties[related])] = ties[related[0]]
+        by_tie = defaultdict(list)
+        for members in groups:
+            by_tie[ties[members[0]]].append(members)
         shared = np.flatnonzero(np.bincount(ties) > 1)
-        tied_sets = [_tied_set(np.flatnonzero(ties == tie), pairs, groups) for tie in shared]
+        tied_sets = [_tied_set(np.flatnonzero(ties == tie), pairs, by_tie[tie]) for tie in shared]
         if not len(barring):
             return cls(tied_sets)
         bars = np.zeros((len(categories) + 1, len(attributes)), bool)
@@ -55,6 +61,16 @@ class RuleSet:
         if self.bars is None:
             return np.zeros((len(categories), len(columns)), bool, order="F")
         return self.bars[np.ix_(categories, columns)]
+
+    def tied_to(self, columns: Ints) -> list[TiedAttributes]:
+        """The tied sets that hold any of some attributes."""
+        places = {self._places.get(column) for column in columns.tolist()}
+        return [self.tied_sets[place] for place in sorted(own for own in places if own is not None)]
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        sets = enumerate(self.tied_sets)
+        return {column: place for place, tied in sets for column in tied.columns.tolist()}
 
     def ties(self, count: int) -> Ints:
         """For each attribute, a number that it shares with the others in its tied set."""
@@ -75,14 +91,14 @@ class RuleSet:
                 if len(rivals) > 1:
                     raise AnnotatorError(
                         f"“{names[place]}” could never be yes: “{rivals[0]}” and “{rivals[1]}” "
-                        "would both be yes, but only one of the group "
+                        "would both be yes, but only one option of "
                         f"“{attributes.group[tied.columns[members[0]]]}” can be."
                     )
             if len(never):
                 groups = [attributes.group[tied.columns[members[0]]] for members in tied.groups]
                 raise AnnotatorError(
                     f"“{names[never[0]]}” could never be yes: with it, no choice from each of the "
-                    f"groups {first_few(groups)} would obey the implications."
+                    f"fields {first_few(groups)} would obey the implications."
                 )
             kinds = categories.live()
             barred = self.barred(kinds, tied.columns)
@@ -100,5 +116,5 @@ def _tied_set(columns: Ints, pairs: Ints, groups: list[list[int]]) -> TiedAttrib
     for through in np.flatnonzero(implies.any(axis=0) & implies.any(axis=1)):
         implies[implies[:, through]] |= implies[through]
     np.fill_diagonal(implies, False)
-    members = [np.searchsorted(columns, group) for group in groups if group[0] in columns]
+    members = [np.searchsorted(columns, group) for group in groups]
     return TiedAttributes(columns, implies.astype(np.float32), members)

@@ -1,4 +1,4 @@
-"""Attributes that implications and choose-one groups tie together, and reasoning about them.
+"""Attributes that implications and choices tie together, and reasoning about them.
 
 Every array here is items × the tied set's attributes. `barred` marks the cells of attributes that
 do not apply to the item's category.
@@ -15,13 +15,13 @@ from annotator.labels.records import NO, OPEN, YES
 
 @dataclass(frozen=True)
 class TiedAttributes:
-    """A tied set: attributes that implications and choose-one groups connect to each other."""
+    """A tied set: attributes that implications and choices connect to each other."""
 
     columns: Ints
     implies: Floats
     """1 where the row's attribute implies the column's, directly or through others."""
     groups: list[Ints]
-    """The places of each group's members."""
+    """For each choice, the places of its options."""
 
     @cached_property
     def has_implications(self) -> bool:

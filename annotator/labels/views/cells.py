@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, Ints, block
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import ATTRIBUTES, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.rules.rule_set import RuleSet
-from annotator.labels.views.conditions import barred_by_conditions
+from annotator.labels.views.conditions import Applicability
 
 # Keeps a surprise finite.
 LEAST_CHANCE = 1e-6
@@ -23,15 +23,18 @@ class Cells:
     """
 
     def __init__(
-        self, labels: Labels, what: SheetKind, estimates: Estimates, rows: Ints, columns: Ints
+        self,
+        labels: Labels,
+        what: Vocabulary,
+        estimates: Estimates,
+        rows: Ints,
+        columns: Ints,
+        applicability: Applicability | None = None,
     ) -> None:
         self.rows = rows
         self.columns = columns
-        sheet = labels.sheets[what]
-        rule_set = labels.rule_set if what.has_items else RuleSet()
-        self._tied_sets = [
-            tied for tied in rule_set.tied_sets if np.isin(tied.columns, columns).any()
-        ]
+        rule_set = labels.rule_set if what == ATTRIBUTES else RuleSet()
+        self._tied_sets = rule_set.tied_to(columns)
         # Attributes that rules tie to the wanted ones are carried along, after them.
         related = np.concatenate([columns, *(tied.columns for tied in self._tied_sets)])
         wide = related[np.sort(np.unique(related, return_index=True)[1])]
@@ -40,20 +43,26 @@ class Cells:
             order[np.searchsorted(wide[order], tied.columns)] for tied in self._tied_sets
         ]
         self._wanted = np.s_[:, : len(columns)]
-        self._answers = block(sheet.values, rows, wide)
-        self._estimates = estimates.at(rows, wide)
+        self._answers, self._hows = labels.sheet(what).block(rows, wide)
+        if what == "categories":
+            self.estimates = self._estimates = estimates.of_categories(rows, wide)
+        else:
+            self._estimates = estimates.at(rows, wide)
+            self.estimates = estimates.shown(self._estimates[self._wanted], rows, columns)
         self._barred = rule_set.barred(
             rows if rule_set.bars is None else labels.items.category[rows], wide
         )
-        if what.has_items and labels.fields.has_conditions:
-            self._barred |= barred_by_conditions(labels, rows, wide)
+        if what == ATTRIBUTES and labels.fields.has_conditions:
+            self._barred |= (applicability or Applicability(labels, rows)).barred(wide)
         self.barred = self._barred[self._wanted]
         """Where the attribute does not apply to the item."""
         self.answers = self._answers[self._wanted]
-        self.estimates = estimates.shown(self._estimates[self._wanted], rows, columns)
         self._thresholds = labels.terms(what).threshold[wide].astype(np.float32)
-        self._hows = block(sheet.hows, rows, wide)
         self.hows = self._hows[self._wanted]
+
+    @property
+    def has_implications(self) -> bool:
+        return any(tied.has_implications for tied in self._tied_sets)
 
     @cached_property
     def said(self) -> tuple[Ints, Ints]:

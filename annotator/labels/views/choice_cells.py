@@ -1,59 +1,54 @@
 """One choice field of some items as people see it: one value each."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from annotator.common.arrays import Array, Bools, Floats, Ints
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE, Estimates
 from annotator.labels.fields.field import NOT_APPLICABLE, Field
-from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
-from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES, How
-from annotator.labels.tables import NONE
+from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES
 from annotator.labels.views.cells import LEAST_CHANCE, Cells
+from annotator.labels.views.conditions import Applicability
 
 TIE = 1e-4
-
-
-class OptionAnswers(NamedTuple):
-    """What has been said of a choice, before any estimate."""
-
-    answers: Ints
-    hows: Ints
-    possible: Bools
-    """Items × options: those that neither an answer nor a rule excludes."""
-    broken: Bools
-    barred: Bools
-    """Where the field does not apply."""
 
 
 class ChoiceCells:
     """It has the arrays of `Cells`, with one value for each item."""
 
-    def __init__(self, labels: Labels, estimates: Estimates, rows: Ints, field: Field) -> None:
-        self._options: Cells | None = None
-        if field.is_category:
-            said = _category_answers(labels, rows, field)
-            self.estimates = estimates.of_categories(rows, field.terms)
-        else:
-            self._options = Cells(labels, ATTRIBUTES, estimates, rows, field.terms)
-            said = _option_answers(labels, self._options)
-            self.estimates = self._options.estimates
-        """Items × options. Those of an answered item are held out."""
-        self.answers = said.answers.astype(np.int16)
-        self.hows = said.hows.astype(np.int8)
-        self.possible = said.possible
-        self.broken = said.broken
+    def __init__(
+        self,
+        labels: Labels,
+        estimates: Estimates,
+        rows: Ints,
+        field: Field,
+        applicability: Applicability | None = None,
+    ) -> None:
+        options = Cells(labels, field.vocabulary, estimates, rows, field.terms, applicability)
+        self._options = options
         self._thresholds = labels.terms(field.vocabulary).threshold[field.terms].astype(np.float32)
-        self._implied = not field.is_category and any(
-            tied.has_implications and field.key in tied.columns
-            for tied in labels.rule_set.tied_sets
-        )
+        self.estimates = options.estimates
+        """Items × options. Those of an answered item are held out."""
+        yes = options.answers == YES
+        yeses = yes.sum(axis=1)
+        self.answers = np.where(yeses == 1, yes.argmax(axis=1), OPEN).astype(np.int16)
+        self.broken = (options.broken & yes).any(axis=1) | (yeses > 1)
+
+        contested = options.hows == DISPUTED
+        given = yes | contested
+        is_narrowed = (yeses > 0) | (contested.sum(axis=1) > 1)
+        self.possible = np.where(is_narrowed[:, None], given, (options.known != NO) | contested)
+        """Items × options: those that neither an answer nor a rule excludes."""
+        self.possible[~self.possible.any(axis=1)] = True
+        self.hows = np.where(yeses == 1, _picked(options.hows, self.answers), np.int8(0))
+        self.hows[(yeses == 0) & ~(self.possible & (options.hows != UNSURE)).any(axis=1)] = UNSURE
+        self.hows[contested.any(axis=1)] = DISPUTED
+
         decided = (self.possible.sum(axis=1) == 1) & (self.hows != DISPUTED)
         by_rule = np.where(decided, self.possible.argmax(axis=1), OPEN)
-        by_rule[said.barred] = NOT_APPLICABLE
+        by_rule[options.barred.all(axis=1)] = NOT_APPLICABLE
         self.known = np.where(self.answers == OPEN, by_rule, self.answers).astype(np.int16)
 
     @cached_property
@@ -70,7 +65,7 @@ class ChoiceCells:
     def completed(self) -> Ints:
         """What is known, or else the likeliest option; OPEN only where there is no estimate."""
         scores = np.where(self.possible, self.chances - self._thresholds, -np.inf)
-        if self._options and self._implied:
+        if self._options.has_implications:
             scores += 2 * (self._options.completed == YES)
         guesses = np.where(np.isnan(self.chances[:, 0]), OPEN, scores.argmax(axis=1))
         return np.where(self.known == OPEN, guesses, self.known).astype(np.int16)
@@ -114,66 +109,3 @@ class ChoiceCells:
 
 def _picked(by_option: Array, values: Ints) -> Array:
     return by_option[np.arange(len(values)), np.maximum(values, 0)]
-
-
-def _option_answers(labels: Labels, cells: Cells) -> OptionAnswers:
-    """Of several yeses, a settlement beats a person's and a person's a file's. A tie is open."""
-    yes = cells.answers == YES
-    ranks = yes * (1 + (cells.hows > How.IMPORTED) + (cells.hows == How.SETTLED)).astype(np.int8)
-    best = yes & (ranks == ranks.max(axis=1, keepdims=True))
-    contested = cells.hows == DISPUTED
-    disputed = np.asarray(contested.any(axis=1))
-    if len(tied := np.flatnonzero(best.sum(axis=1) > 1)):
-        disputed[tied] |= _by_several_authors(labels, cells.rows[tied], cells.columns, best[tied])
-    answers = np.where((best.sum(axis=1) == 1) & ~disputed, best.argmax(axis=1), OPEN)
-
-    possible = np.where(best.any(axis=1, keepdims=True), best | contested, cells.known != NO)
-    none_left = ~possible.any(axis=1)
-    possible[none_left] = True
-    hows = np.where(answers == OPEN, 0, _picked(cells.hows, answers))
-    hows[(answers == OPEN) & ~(possible & (cells.hows != UNSURE)).any(axis=1)] = UNSURE
-    hows[disputed] = DISPUTED
-    broken = ((cells.broken & yes).any(axis=1) | (yes.sum(axis=1) > 1)) & ~disputed
-    return OptionAnswers(answers, hows, possible, broken, np.asarray(cells.barred.all(axis=1)))
-
-
-def _by_several_authors(labels: Labels, rows: Ints, terms: Ints, yes: Bools) -> Bools:
-    """Whether a merge has brought different people's yeses together, for each of the rows."""
-    authors: list[set[str]] = [set() for _ in rows]
-    for place in np.flatnonzero(yes.any(axis=0)):
-        given = np.flatnonzero(yes[:, place])
-        names = labels.sheets[ATTRIBUTES].merged_authors(terms[place], rows[given])
-        for index, name in zip(given, names, strict=True):
-            authors[index].add(name)
-    return np.array([len(names) > 1 for names in authors])
-
-
-def _category_answers(labels: Labels, rows: Ints, field: Field) -> OptionAnswers:
-    answers = field.values_of(labels.items.category[rows])
-    hows = np.where(answers == OPEN, 0, labels.items.category_how[rows])
-    rejections = labels.rejections
-    possible = ~_marks(rows, field, rejections.item, rejections.category, rejections.live())
-    possible[~possible.any(axis=1)] = True
-
-    said = labels.category_answers
-    standing = said.contending()
-    unsure = said.item[standing[said.category[standing] == NONE]]
-    hows[(answers == OPEN) & np.isin(rows, unsure)] = UNSURE
-    given = _marks(rows, field, said.item, said.category, standing)
-    disputed = given.sum(axis=1) > 1
-    answers[disputed] = OPEN
-    hows[disputed] = DISPUTED
-    possible[disputed] = given[disputed]
-    never = np.zeros(len(rows), bool)
-    return OptionAnswers(answers, hows, possible, never, never)
-
-
-def _marks(rows: Ints, field: Field, items: Ints, categories: Ints, listed: Ints) -> Bools:
-    """`rows` × the categories: true for the `listed` pairs of item and category."""
-    marks = np.zeros((len(rows), len(field.terms)), bool)
-    values = field.values_of(categories[listed])
-    wanted = (values != OPEN) & np.isin(items[listed], rows)
-    if wanted.any():
-        order = np.argsort(rows)
-        marks[order[np.searchsorted(rows[order], items[listed[wanted]])], values[wanted]] = True
-    return marks

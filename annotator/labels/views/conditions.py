@@ -9,28 +9,37 @@ from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES
 
 
-def ruled_out(labels: Labels, field: Field, rows: Ints) -> Bools:
-    """For some items, whether an answer to another field fails one of this field's conditions."""
-    found = np.zeros(len(rows), bool)
-    for key, allowed in field.conditions:
-        controller = labels.fields[key]
-        found |= ruled_out(labels, controller, rows)
+class Applicability:
+    """The conditions, for some items. Each is looked at once, however long their chains are."""
+
+    def __init__(self, labels: Labels, rows: Ints) -> None:
+        self._labels = labels
+        self._rows = rows
+        self._ruled_out: dict[int, Bools] = {}
+
+    def ruled_out(self, field: Field) -> Bools:
+        """By item, whether an answer to another field fails one of this field's conditions."""
+        fields = self._labels.fields
+        for own in fields.after_controllers(field, self._ruled_out):
+            found = np.zeros(len(self._rows), bool)
+            for key, allowed in own.conditions:
+                found |= self._ruled_out[key] | self._fails(fields[key], allowed)
+            self._ruled_out[own.key] = found
+        return self._ruled_out[field.key]
+
+    def barred(self, attributes: Ints) -> Bools:
+        """Items × attributes: `ruled_out` for each attribute's field."""
+        barred = np.zeros((len(self._rows), len(attributes)), bool, order="F")
+        for place, field in enumerate(map(self._labels.fields.get, attributes.tolist())):
+            if field and field.conditions:
+                barred[:, place] = self.ruled_out(field)
+        return barred
+
+    def _fails(self, controller: Field, allowed: Ints) -> Bools:
         if controller.is_category:
-            values = controller.values_of(labels.items.category[rows])
-            found |= (values != OPEN) & ~np.isin(values, allowed)
-            continue
-        said = block(labels.sheets[ATTRIBUTES].values, rows, controller.terms)
+            values = controller.values_of(self._labels.items.category[self._rows])
+            return (values != OPEN) & ~np.isin(values, allowed)
+        said = block(self._labels.sheets[ATTRIBUTES].values, self._rows, controller.terms)
         if controller.is_choice:
-            found |= (said == YES).any(axis=1) & ~(said[:, allowed] == YES).any(axis=1)
-        else:
-            found |= (said[:, 0] != OPEN) & ~np.isin(said[:, 0], allowed)
-    return found
-
-
-def barred_by_conditions(labels: Labels, rows: Ints, attributes: Ints) -> Bools:
-    """Items × attributes: `ruled_out` for each attribute's field."""
-    barred = np.zeros((len(rows), len(attributes)), bool, order="F")
-    for field in labels.fields:
-        if field.conditions and (places := np.isin(attributes, field.terms)).any():
-            barred[:, places] = ruled_out(labels, field, rows)[:, None]
-    return barred
+            return (said == YES).any(axis=1) & ~(said[:, allowed] == YES).any(axis=1)
+        return (said[:, 0] != OPEN) & ~np.isin(said[:, 0], allowed)

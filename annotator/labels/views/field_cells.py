@@ -1,8 +1,8 @@
 """Items × fields as people see them, with one value in each cell."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import TypeAlias
+from functools import cached_property, partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,18 +14,40 @@ from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.choice_cells import ChoiceCells
-from annotator.labels.views.conditions import ruled_out
+from annotator.labels.views.conditions import Applicability
+
+
+class _Guess(NamedTuple):
+    """What is made of a field that others depend on. Arrays are by item."""
+
+    completed: Ints
+    confidence: Floats
+    chances: Floats
+
+
+class Controllers:
+    """The fields that others depend on, for some items. Each is worked out once."""
+
+    def __init__(self, labels: Labels, estimates: Estimates, rows: Ints) -> None:
+        self.applicability = Applicability(labels, rows)
+        self._fields = labels.fields
+        self._cells = partial(FieldCells, labels, estimates, rows)
+        self._guesses: dict[int, _Guess] = {}
+
+    def guess(self, key: int) -> _Guess:
+        for field in self._fields.after_controllers(self._fields[key], self._guesses):
+            cells = self._cells(np.array([field.key]), self)
+            parts = cells.completed[:, 0], cells.confidence[:, 0], cells.chances(0)
+            self._guesses[field.key] = _Guess(*parts)
+        return self._guesses[key]
 
 
 class _Conditional:
     """A field whose conditions may rest on other fields' estimates. Arrays are by item."""
 
-    def __init__(self, labels: Labels, estimates: Estimates, rows: Ints, field: Field) -> None:
-        own = (
-            ChoiceCells(labels, estimates, rows, field)
-            if field.is_choice
-            else Cells(labels, ATTRIBUTES, estimates, rows, field.terms)
-        )
+    def __init__(
+        self, field: Field, own: Cells | ChoiceCells, controllers: Controllers, estimates: Estimates
+    ) -> None:
         self.answers = own.answers.ravel()
         self.hows = own.hows.ravel()
         self.broken = own.broken.ravel()
@@ -33,18 +55,17 @@ class _Conditional:
         self.surprise = own.surprise.ravel()
         self.shown_chance = own.shown_chance.ravel()
         unanswered = self.answers == OPEN
-        out = unanswered & ruled_out(labels, field, rows)
+        out = unanswered & controllers.applicability.ruled_out(field)
         self.known = np.where(out, NOT_APPLICABLE, own.known.ravel())
 
-        relevance = np.ones(len(rows), np.float32)
-        may_not_apply = np.zeros(len(rows), bool)
+        relevance = np.ones(len(out), np.float32)
+        may_not_apply = np.zeros(len(out), bool)
         for key, allowed in field.conditions:
-            controller = FieldCells(labels, estimates, rows, np.array([key]))
-            guess = controller.completed[:, 0]
+            guess, confidence, chances = controllers.guess(key)
             out |= (self.known == OPEN) & (guess != OPEN) & ~np.isin(guess, allowed)
             may_not_apply |= (self.known == OPEN) & (guess == OPEN)
-            chance = np.nan_to_num(controller.chances(0)[:, allowed].sum(axis=1), nan=1)
-            relevance *= np.where(guess == NOT_APPLICABLE, 1 - controller.confidence[:, 0], chance)
+            chance = np.nan_to_num(chances[:, allowed].sum(axis=1), nan=1)
+            relevance *= np.where(guess == NOT_APPLICABLE, 1 - confidence, chance)
         self.completed = np.where(out, NOT_APPLICABLE, own.completed.ravel())
         if estimates.hides_blind_guesses and not estimates.shows_unlearnt:
             self.completed[may_not_apply & ~out] = OPEN
@@ -61,30 +82,47 @@ class FieldCells:
     A value is a place among the field's options, OPEN or NOT_APPLICABLE.
     """
 
-    def __init__(self, labels: Labels, estimates: Estimates, rows: Ints, keys: Ints) -> None:
+    def __init__(
+        self,
+        labels: Labels,
+        estimates: Estimates,
+        rows: Ints,
+        keys: Ints,
+        controllers: Controllers | None = None,
+    ) -> None:
+        """`controllers` can be shared by cells of the same rows and estimates."""
         self.rows = rows
         self.columns = keys
         self.fields = [labels.fields[key] for key in keys.tolist()]
         self._labels = labels
         self._estimates = estimates
+        self._controllers = controllers or Controllers(labels, estimates, rows)
         self._choices: dict[int, ChoiceCells] = {}
         self._parts: list[tuple[list[int], _Part]] = []
         plain = []
         for place, field in enumerate(self.fields):
             if field.conditions:
-                self._parts.append(([place], _Conditional(labels, estimates, rows, field)))
+                own = self.choice(place) if field.is_choice else self._attributes(field.terms)
+                part = _Conditional(field, own, self._controllers, estimates)
+                self._parts.append(([place], part))
             elif field.is_choice:
                 self._parts.append(([place], self.choice(place)))
             else:
                 plain.append(place)
         if plain or not self._parts:
-            self._parts.append((plain, Cells(labels, ATTRIBUTES, estimates, rows, keys[plain])))
+            self._parts.append((plain, self._attributes(keys[plain])))
+
+    def _attributes(self, columns: Ints) -> Cells:
+        applicability = self._controllers.applicability
+        return Cells(self._labels, ATTRIBUTES, self._estimates, self.rows, columns, applicability)
 
     def choice(self, place: int) -> ChoiceCells:
         """One choice field in detail, whatever its conditions say."""
         if place not in self._choices:
             field = self.fields[place]
-            self._choices[place] = ChoiceCells(self._labels, self._estimates, self.rows, field)
+            self._choices[place] = ChoiceCells(
+                self._labels, self._estimates, self.rows, field, self._controllers.applicability
+            )
         return self._choices[place]
 
     def yes_no(self) -> tuple[list[int], Cells]:
@@ -93,8 +131,7 @@ class FieldCells:
         for own, part in self._parts:
             if own == places and isinstance(part, Cells):
                 return places, part
-        keys = self.columns[places]
-        return places, Cells(self._labels, ATTRIBUTES, self._estimates, self.rows, keys)
+        return places, self._attributes(self.columns[places])
 
     def held_out(self, place: int) -> Ints:
         """One field's guesses, made without seeing the answers; OPEN where there is none."""
@@ -116,7 +153,7 @@ class FieldCells:
         field = self.fields[place]
         if field.is_choice:
             return self.choice(place).chances
-        yes = Cells(self._labels, ATTRIBUTES, self._estimates, self.rows, field.terms).beliefs
+        yes = self._attributes(field.terms).beliefs
         return np.hstack([1 - yes, yes])
 
     @cached_property
@@ -193,9 +230,14 @@ AnyCells: TypeAlias = Cells | FieldCells
 
 
 def value_cells(
-    labels: Labels, what: SheetKind, estimates: Estimates, rows: Ints, keys: Ints
+    labels: Labels,
+    what: SheetKind,
+    estimates: Estimates,
+    rows: Ints,
+    keys: Ints,
+    controllers: Controllers | None = None,
 ) -> AnyCells:
     """What is asked and counted, one value at a time: items × fields, or images × tags."""
     if what.has_items:
-        return FieldCells(labels, estimates, rows, keys)
+        return FieldCells(labels, estimates, rows, keys, controllers)
     return Cells(labels, what, estimates, rows, keys)

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.common.arrays import Bools, Ints, Texts, among, batches
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary, sheet_of
 from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES
 from annotator.labels.tables import NONE, folded
@@ -148,6 +148,9 @@ class Filter:
                 ATTRIBUTES,
                 np.array([self.attribute]) if one else labels.attributes.live(),
             )
+            own |= self._answered(
+                labels, "categories", labels.categories.live()[: 0 if one else None]
+            )
             images = self._answered(labels, TAGS, labels.tags.live()[: 0 if one else None])
             found.append((own | np.append(images, False)[items.image], images))
         return [*found, self._by_text(labels, estimates)] if folded(self.text) else found
@@ -171,11 +174,12 @@ class Filter:
         within = (self.low <= cells.beliefs) & (cells.beliefs <= self.high) | (not self._ranged)
         return (within & states.get(self.state, np.True_))[:, 0]
 
-    def _answered(self, labels: Labels, what: SheetKind, terms: Ints) -> Bools:
-        sheet = labels.sheets[what]
-        found = np.zeros(len(sheet.values), bool)
-        for record in (r for term in terms for r in sheet.records(term) if r.author == self.author):
-            found[record.rows[record.values >= NO]] = True
+    def _answered(self, labels: Labels, what: Vocabulary, terms: Ints) -> Bools:
+        found = np.zeros(len(labels.table(sheet_of(what).row_table)), bool)
+        columns = set(labels.terms(what).with_merged(terms).tolist())
+        for record in labels.sheet(what).log:
+            if record.author == self.author and record.column in columns:
+                found[record.rows[record.values >= NO]] = True
         return found
 
     def _by_text(

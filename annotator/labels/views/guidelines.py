@@ -23,7 +23,7 @@ def guideline(labels: Labels, topic: Topic) -> str:
     if topic.category != NONE:
         return labels.categories.definition[topic.category]
     table = labels.guidelines
-    rows = np.flatnonzero(~table.removed & (table.field == topic.field))
+    rows = np.flatnonzero(~table.removed & (table.choice == topic.choice))
     # A merge may have brought a second one. Both are shown, in the same order in every copy.
     return "\n\n".join(sorted(set(table.text[rows]) - {""}))
 
@@ -38,8 +38,13 @@ def guideline_of(labels: Labels, what: SheetKind, key: int) -> str:
 def example_rows(labels: Labels, topic: Topic) -> Ints:
     """A topic's rows in the table of examples."""
     table = labels.examples
-    about = (table.attribute == topic.attribute) & (table.category == topic.category)
-    return np.flatnonzero(about & (table.field == topic.field) & ~table.removed)
+    about = table.choice == topic.choice
+    for terms, rows, wanted in (
+        (labels.attributes, table.attribute, topic.attribute),
+        (labels.categories, table.category, topic.category),
+    ):
+        about &= (rows if wanted == NONE else terms.surviving(rows)) == wanted
+    return np.flatnonzero(about & ~table.removed)
 
 
 def example_items(labels: Labels, topic: Topic) -> list[int]:

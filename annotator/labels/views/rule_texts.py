@@ -5,27 +5,22 @@ from typing import NamedTuple
 
 from annotator.common.wording import first_few
 from annotator.labels.labels import Labels
-from annotator.labels.rules.rule_set import groups_of
 from annotator.labels.tables import NONE
 
 
 class RuleText(NamedTuple):
-    """A rule or a choose-one group in words, with the attributes that it names."""
+    """A rule in words, with the attributes that it names."""
 
     text: str
     attributes: list[int]
     rules: list[int]
-    """Its rows in the table of rules; empty for a group."""
-    group: str = ""
+    """Its rows in the table of rules."""
 
 
 def rule_texts(labels: Labels) -> list[RuleText]:
     names = labels.attributes.name
     rules = labels.rules
-    texts = [
-        RuleText(f"{group}: one of {first_few(names[members].tolist(), 12)}", members, [], group)
-        for group, members in groups_of(labels.attributes).items()
-    ]
+    texts = []
     barring = defaultdict(list)
     for rule in rules.in_force(labels.attributes, labels.categories).tolist():
         first = int(rules.attribute[rule])

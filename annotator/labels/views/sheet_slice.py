@@ -12,7 +12,8 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.views.cells import Cells
-from annotator.labels.views.field_cells import AnyCells, value_cells
+from annotator.labels.views.conditions import Applicability
+from annotator.labels.views.field_cells import AnyCells, Controllers, value_cells
 
 T = TypeVar("T")
 
@@ -35,9 +36,9 @@ class SheetSlice:
         """All of a sheet's live terms, for the rows that are learnt from."""
         return cls(labels, what, estimates, labels.rows(what), labels.terms(what).live())
 
-    def cells(self, rows: Ints, columns: Ints) -> Cells:
+    def cells(self, rows: Ints, columns: Ints, applicability: Applicability | None = None) -> Cells:
         checkpoint()
-        return Cells(self.labels, self.what, self.estimates, rows, columns)
+        return Cells(self.labels, self.what, self.estimates, rows, columns, applicability)
 
     def by_rows(self) -> Iterator[Cells]:
         """The slice's cells, a batch of rows at a time."""
@@ -47,9 +48,12 @@ class SheetSlice:
     def by_value(self, name: Hashable, compute: Callable[[AnyCells], Iterable[T]]) -> dict[int, T]:
         """Like `by_column`, but by the key of each field, or of each tag."""
         keys = self.labels.value_keys(self.what).tolist()
+        controllers = Controllers(self.labels, self.estimates, self.rows)
 
         def on_cells(stale: Ints) -> Iterable[T]:
-            return compute(value_cells(self.labels, self.what, self.estimates, self.rows, stale))
+            return compute(
+                value_cells(self.labels, self.what, self.estimates, self.rows, stale, controllers)
+            )
 
         return dict(zip(keys, self._remembered(name, keys, on_cells), strict=True))
 
@@ -58,8 +62,12 @@ class SheetSlice:
 
         `compute` gives the results of some columns. `name` tells it from all other computations.
         """
-        columns = self.columns.tolist()
-        return self._remembered(name, columns, lambda stale: compute(self.cells(self.rows, stale)))
+        applicability = Applicability(self.labels, self.rows)
+
+        def on_cells(stale: Ints) -> Iterable[T]:
+            return compute(self.cells(self.rows, stale, applicability))
+
+        return self._remembered(name, self.columns.tolist(), on_cells)
 
     def _remembered(
         self, name: Hashable, columns: list[int], compute: Callable[[Ints], Iterable[T]]

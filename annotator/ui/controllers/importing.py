@@ -171,7 +171,7 @@ class Importing:
             for a in edit.additions
             if a.table == "items"
             and from_folder
-            and not any(a.columns["category"] != NONE)
+            and all(record.what != "categories" for record in edit.records)
             and np.isnan(a.columns["x"]).all()
         ]
         if not added:

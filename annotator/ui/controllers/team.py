@@ -70,7 +70,14 @@ class Team:
         )
         if edit.empty or self.document.commit(edit):
             done = "Nothing new to merge." if edit.empty else "Merged. Undo takes it back."
-            self.notices.announce(done, notes)
+            if notes:
+                # A notice has room for a few lines only.
+                text = "\n".join([done, *notes])
+                self.notices.warn(
+                    text, ("Read all", partial(inform, self.parent, text.replace("\n", "\n\n")))
+                )
+            else:
+                self.notices.announce(done)
             if any("disagree" in note for note in notes):
                 bring_forward(self.disputes)
 

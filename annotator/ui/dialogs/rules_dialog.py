@@ -13,7 +13,6 @@ from annotator.ui.widgets.basic import (
     column,
     described,
     label,
-    line_edit,
     narrow,
     row,
 )
@@ -53,8 +52,6 @@ class RulesDialog(QDialog):
         self.rules = described(QListWidget(), "The project's rules")
         self.rules.setWordWrap(True)
         self.rules.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.group = line_edit("Name of the field, such as colour")
-        self.members = TermList("Members")
         self.first = narrow(described(QComboBox(), "The attribute that implies"))
         self.then = narrow(described(QComboBox(), "The attribute that is implied"))
         self.barred = TermList("Attributes")
@@ -63,11 +60,6 @@ class RulesDialog(QDialog):
         self.problem = label()
         self.problem.setStyleSheet("font-weight: bold")
         pages: dict[str, list[Part]] = {
-            "Options of a field": [
-                label("These yes/no fields become options: every item has exactly one."),
-                self.group,
-                (self.members, 1),
-            ],
             "Implies": [label("An item that has"), self.first, label("also has"), self.then, None],
             "Does not apply": [
                 label("These attributes are no for every item of these categories."),
@@ -89,7 +81,6 @@ class RulesDialog(QDialog):
         self.setLayout(
             column(row((self.tabs, 1), (existing, 1)), row((self.problem, 1), close), margin=9)
         )
-        self.group.returnPressed.connect(self.add)
         notices.failed.connect(self.problem.setText)
         document.edited.connect(self._refresh)
         self.finished.connect(self._clear)
@@ -98,10 +89,7 @@ class RulesDialog(QDialog):
 
     def add(self) -> None:
         do = self._document.do
-        kind = self.tabs.currentIndex()
-        if kind == 0:
-            done = do(rule_operations.set_group, self.group.text(), self.members.chosen)
-        elif kind == 1:
+        if self.tabs.currentIndex() == 0:
             ends = self.first.currentData(), self.then.currentData()
             done = do(rule_operations.add_implication, *ends)
         else:
@@ -110,15 +98,13 @@ class RulesDialog(QDialog):
             self._clear()
 
     def _clear(self) -> None:
-        self.group.clear()
-        for terms in (self.members, self.barred, self.categories):
+        for terms in (self.barred, self.categories):
             terms.clearSelection()
 
     def delete(self) -> None:
         chosen = [self._texts[index.row()] for index in self.rules.selectedIndexes()]
         rows = [r for t in chosen for r in t.rules]
-        groups = [t.group for t in chosen if t.group]
-        self._document.do(rule_operations.delete_rules, rows, groups)
+        self._document.do(rule_operations.delete_rules, rows)
 
     def _refresh(self) -> None:
         labels = self._document.labels
@@ -130,7 +116,6 @@ class RulesDialog(QDialog):
         self._texts = rule_texts(labels)
         self.rules.clear()
         self.rules.addItems([rule.text for rule in self._texts])
-        self.members.fill(labels.attributes)
         self.barred.fill(labels.attributes)
         self.categories.fill(labels.categories)
         for box in (self.first, self.then):

@@ -1,10 +1,11 @@
-"""Adding, renaming, reordering, defining and deleting tags."""
+"""Adding, renaming, reordering, merging, defining and deleting tags."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from annotator.labels.edits import operations
 from annotator.labels.kinds import TAGS
+from annotator.ui.dialogs.fields.field_forms import MergeForm
 from annotator.ui.state import Document
 from annotator.ui.widgets.basic import button, column, described, line_edit, row, typed_names
 
@@ -25,9 +26,10 @@ class TagsPage(QWidget):
         self.adder = line_edit("Add tags", "Type or paste names, with commas or lines between")
         self.definition = line_edit("Guideline", "What counts as this tag")
         buttons = column(
-            button("&Rename", "Rename the current one", self._start_renaming),
+            button("&Rename", "Another tag's name merges it into that one", self._start_renaming),
             button("Move &up", "Move the current one up", lambda: self.move_by(-1)),
             button("Move do&wn", "Move the current one down", lambda: self.move_by(1)),
+            button("&Merge…", "Give this tag's images to another", self.merge),
             button("&Delete", "Delete the selected ones. Undo brings them back.", self.delete),
             None,
         )
@@ -110,6 +112,14 @@ class TagsPage(QWidget):
         if place >= 0 and 0 <= place + step < len(rows):
             rows.insert(place + step, rows.pop(place))
             self._document.do(operations.reorder_terms, TAGS, rows)
+
+    def merge(self) -> None:
+        tags = self._document.labels.tags
+        if (gone := self.current) is not None and self.names.count() > 1:
+            form = MergeForm(self, "tag", {row: tags.name[row] for row in self._rows()}, gone)
+            if form.exec():
+                self._document.do(operations.merge_terms, TAGS, gone, form.into.currentData())
+                self.show_term(form.into.currentData())
 
     def delete(self) -> None:
         rows = [item.data(ROW) for item in self.names.selectedItems()]

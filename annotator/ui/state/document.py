@@ -106,7 +106,7 @@ class Document(QObject):
 
     def _announce(self, edit: Edit | None, quick: bool) -> None:
         self.applied.emit(edit, quick)
-        if not edit or edit.changes:
+        if not edit or not edit.only_ticks:
             self.reshaped.emit()
         else:
             for what in filter(edit.columns, SheetKind):

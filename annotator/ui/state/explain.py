@@ -10,8 +10,7 @@ import numpy as np
 from annotator.labels.fields.field import NOT_APPLICABLE
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import CANNOT_TELL, DISPUTED, NO, OPEN, YES, How, contenders
-from annotator.labels.sheet import Sheet
+from annotator.labels.records import CANNOT_TELL, DISPUTED, NO, OPEN, UNSURE, YES, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells
 from annotator.labels.views.guidelines import conditions_text
@@ -65,59 +64,23 @@ def row_caption(labels: Labels, what: SheetKind, row: int) -> str:
 def statements(labels: Labels, what: SheetKind, row: int, key: int) -> list[Statement]:
     """All that has been said of a cell, the newest first."""
     field = labels.fields[key] if what.has_items else None
-    if field and field.is_category:
-        found = _on_category(labels, row)
-    elif field and field.is_choice:
-        found = [
-            statement
-            for term, option in zip(field.terms.tolist(), field.options, strict=True)
-            for statement in _on_column(labels.sheets[what], row, term, option)
-        ]
-    else:
-        found = _on_column(labels.sheets[what], row, key)
+    vocabulary = field.vocabulary if field else what
+    sheet = labels.sheet(vocabulary)
+    terms = labels.terms(vocabulary)
+    shown = sheet.shown(key)
+    counting = shown.records[(shown.rows == row) & (shown.hows != UNSURE)]
+    found = []
+    for place, record in enumerate(sheet.records(key)):
+        for value in record.values[record.rows == row].tolist():
+            text = SAID[value]
+            counts = place in counting
+            if field and field.is_choice and value >= NO:
+                # An option that was merged goes by the name of the one that took it in.
+                term = terms.survivor[record.column]
+                option = terms.label[record.column if term == NONE else term]
+                text = option if value == YES else f"not {option}"
+            found.append(Statement(record.time, text, record.how, record.author, counts))
     return sorted(dict.fromkeys(found), key=lambda said: (-said.time, not said.counts))
-
-
-def _on_column(sheet: Sheet, row: int, term: int, option: str = "") -> list[Statement]:
-    records = sheet.records(term)
-    said = [
-        (place, value)
-        for place, record in enumerate(records)
-        for value in record.values[record.rows == row].tolist()
-    ]
-    if not said:
-        return []
-    standing = contenders(records, len(sheet.values))
-    counting = standing.records[standing.rows == row]
-    words = SAID | ({YES: option, NO: f"not {option}"} if option else {})
-    return [
-        Statement(
-            records[place].time,
-            words[value],
-            records[place].how,
-            records[place].author,
-            place in counting and (value == YES or not option),
-        )
-        for place, value in said
-        # A file says no to every option but its own.
-        if not (option and value == NO and records[place].how == How.IMPORTED)
-    ]
-
-
-def _on_category(labels: Labels, item: int) -> list[Statement]:
-    table = labels.category_answers
-    names = np.append(labels.categories.name, SAID[CANNOT_TELL])
-    counting = table.contending()
-    return [
-        Statement(
-            table.time[row],
-            names[table.category[row]],
-            How(table.how[row]),
-            table.author[row],
-            row in counting and table.category[row] != NONE,
-        )
-        for row in np.flatnonzero((table.item == item) & ~table.removed).tolist()
-    ]
 
 
 def opinions(labels: Labels, what: SheetKind, row: int, key: int) -> str:

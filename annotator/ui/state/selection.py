@@ -137,11 +137,11 @@ class Selection(QObject):
             not edit
             or edit.changes_any("items", "removed", "image")
             or edit.changes_any("images", "removed", "position")
-            or edit.changes_any(ATTRIBUTES, "removed", "position")
+            or edit.changes_any(ATTRIBUTES, "removed", "position", "merged_into")
             or not np.array_equal(self.columns, self._project.labels.fields.keys)
         ):
             self.relist()
-        if not edit or edit.changes:
+        if not edit or not edit.only_ticks:
             self._lists = {}
 
     def set_filter(self, new: Filter) -> None:

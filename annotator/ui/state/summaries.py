@@ -48,7 +48,7 @@ class Summaries(WorkQueue):
 
     def follow_edit(self, edit: Edit | None) -> None:
         for what in SheetKind:
-            self._invalidate(what, edit.columns(what) if edit and not edit.changes else None)
+            self._invalidate(what, edit.columns(what) if edit and edit.only_ticks else None)
 
     def _follow_estimates(self, what: SheetKind, news: Estimates | Refit) -> None:
         if isinstance(news, Refit):

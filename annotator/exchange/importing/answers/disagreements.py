@@ -5,10 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from annotator.common.arrays import among
 from annotator.common.wording import counted, first_few
 from annotator.labels.edits.draft import Draft
-from annotator.labels.kinds import SheetKind
-from annotator.labels.records import DISPUTED, How, resolve
+from annotator.labels.fields.field import CATEGORY_NAME
+from annotator.labels.fields.resolution import resolve
+from annotator.labels.kinds import ATTRIBUTES, Vocabulary, sheet_of
+from annotator.labels.records import DISPUTED, CellRecords, How, Record
+from annotator.labels.tables import NONE, Terms
 
 
 @dataclass
@@ -41,38 +45,53 @@ def _listed(cells: set[tuple[str, str]]) -> str:
     return f"{counted(len(cells), 'cell')}: {first_few(names)}"
 
 
-def stand_beside(draft: Draft, what: SheetKind, is_shared: bool, overrule: bool) -> Clashes:
+def stand_beside(draft: Draft, what: Vocabulary, is_shared: bool, overrule: bool) -> Clashes:
     """Have the draft's imported answers replace only their own author's, as after a merge.
 
     `is_shared` says that several authors in the file have answered the same rows. With
     `overrule`, they replace all that was imported before.
     """
-    sheet = draft.labels.sheets[what]
-    records = draft.edit.records
-    news = defaultdict(list)
-    for place, record in enumerate(records):
-        if record.what != what or record.how != How.IMPORTED:
-            continue
-        is_own = np.zeros(draft.size(what.row_table), bool)
-        is_own[record.rows] = True
-        earlier = [
-            old
-            for old in sheet.records(record.column)
-            if old.how == How.IMPORTED and is_own[old.rows].any()
-        ]
-        keys = [old.key for old in earlier if overrule or old.author == record.author]
-        if is_shared or len(keys) < len(earlier):
-            records[place] = replace(record, replaces=np.array(keys, np.int64))
-            news[record.column].append(records[place])
-    if not news:
-        return Clashes()
-    clashes = Clashes()
+    sheet = draft.labels.sheet(what)
     terms = draft.preview(what, draft.labels.terms(what))
-    rows = draft.preview(what.row_table, draft.labels.table(what.row_table))
-    names = getattr(rows, "id" if what.has_items else "name")
-    for column, own in news.items():
-        hows = resolve([*sheet.records(column), *own], len(names))[1]
-        said = np.concatenate([record.rows for record in own])
-        name = terms.group[column] or terms.name[column]
-        clashes.with_files |= {(row, name) for row in names[said[hows[said] == DISPUTED]]}
+    table = sheet_of(what).row_table
+    records = draft.edit.records
+    by_field = defaultdict(list)
+    for place, record in enumerate(records):
+        if record.what == what and record.how == How.IMPORTED:
+            by_field[_field_name(terms, record)].append(place)
+    clashes = Clashes()
+    for name, places in by_field.items():
+        column = records[places[0]].column
+        if is_option := what == ATTRIBUTES and terms.choice[column] != NONE:
+            # An option that is new has no family yet, but the first one does.
+            column = int(np.argmax(terms.choice == terms.choice[column]))
+        family = sheet.records(column)
+        earlier = [old for old in family if old.how == How.IMPORTED]
+        authors = {own.author for own in (*earlier, *(records[place] for place in places))}
+        if not is_shared and (overrule or not earlier or len(authors) == 1):
+            continue
+        said = CellRecords.of(earlier)
+        for place in places:
+            record = records[place]
+            met = np.unique(said.records[among(said.rows, record.rows, draft.size(table))])
+            keys = [
+                old.key
+                for old in map(earlier.__getitem__, met)
+                if (overrule or old.author == record.author)
+                and (record.whole or old.column == record.column)
+            ]
+            records[place] = replace(record, replaces=np.array(keys, np.int64))
+        news = [records[place] for place in places]
+        shown = resolve([*family, *news], terms.survivor, is_option or what == "categories")
+        disputed = np.intersect1d(shown.rows[shown.hows == DISPUTED], CellRecords.of(news).rows)
+        if len(disputed):
+            rows = draft.preview(table, draft.labels.table(table))
+            names = getattr(rows, "id" if table == "items" else "name")
+            clashes.with_files |= {(row, name) for row in names[disputed]}
     return clashes
+
+
+def _field_name(terms: Terms, record: Record) -> str:
+    if record.what == "categories":
+        return CATEGORY_NAME
+    return terms.group[record.column] or terms.name[terms.survivor[record.column]]

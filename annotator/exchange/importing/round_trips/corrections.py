@@ -135,21 +135,17 @@ def _in_project(labels: Labels, column: WrittenColumn) -> tuple[Field | None, In
 
 def _answered_by_file(draft: Draft, column: WrittenColumn, terms: Ints, rows: Ints) -> Bools:
     """Whether each row's answer came from an earlier version of the file that is being imported."""
-    labels = draft.labels
-    sheet = labels.sheets[column.what]
+    size = len(draft.labels.table(column.what.row_table))
+    sheet = draft.labels.sheet("categories" if column.is_category else column.what)
     # The spare last place is for entries that have no row yet.
-    is_ours = np.zeros(len(sheet.values) + 1, bool)
-    if column.is_category:
-        said = labels.category_answers
-        standing = said.live()[~said.replaced[said.live()]]
-        is_ours[said.item[standing[said.author[standing] == draft.edit.author]]] = True
-    else:
-        for term in terms.tolist():
-            is_author = [record.author == draft.edit.author for record in sheet.records(term)]
-            if any(is_author):
-                is_shown = sheet.values[:, term] >= (YES if column.options else NO)
-                is_ours[:-1] |= np.append(is_author, False)[sheet.deciding(term)] & is_shown
-    return is_ours[np.minimum(rows, len(sheet.values))]
+    is_ours = np.zeros(size + 1, bool)
+    for term in [NONE] if column.is_category else terms[:1].tolist():
+        is_author = np.array([own.author == draft.edit.author for own in sheet.records(term)], bool)
+        if is_author.any():
+            shown = sheet.shown(term)
+            shown = shown.only(shown.values >= (YES if column.options else NO))
+            is_ours[shown.rows] = is_author[shown.records]
+    return is_ours[np.minimum(rows, size)]
 
 
 def _correct_answers(

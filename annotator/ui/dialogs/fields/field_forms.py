@@ -1,4 +1,4 @@
-"""The forms that merge options, split one, and say where a field applies."""
+"""The forms that merge options or tags, split an option, and say where a field applies."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QTreeWidget, QTreeWidgetItem, QWidget
@@ -15,14 +15,13 @@ MOST_UNFOLDED = 8
 
 
 class MergeForm(Form):
-    """Asks which option is to take another's place."""
+    """Asks which option or tag is to take another's place. `names` has them all, by number."""
 
-    def __init__(self, parent: QWidget, field: Field, option: int) -> None:
-        self.into = described(QComboBox(), "The option that stays")
-        others = {value: name for value, name in enumerate(field.options) if value != option}
-        list_entries(self.into, others, OPEN)
-        note = f"The answers, examples and guideline of “{field.options[option]}” go to it."
-        super().__init__(parent, "Merge options", "Merge", {"Merge into": self.into}, note)
+    def __init__(self, parent: QWidget, noun: str, names: dict[int, str], gone: int) -> None:
+        self.into = described(QComboBox(), f"The {noun} that stays")
+        list_entries(self.into, {own: name for own, name in names.items() if own != gone}, OPEN)
+        note = f"The answers and the guideline of “{names[gone]}” go to it."
+        super().__init__(parent, f"Merge {noun}s", "Merge", {"Merge into": self.into}, note)
 
 
 class SplitForm(Form):

@@ -81,7 +81,7 @@ class FieldsPage(QWidget):
     def merge(self) -> None:
         field, option = self.tree.node
         if field and option is not None:
-            form = MergeForm(self, field, option)
+            form = MergeForm(self, "option", dict(enumerate(field.options)), option)
             if form.exec():
                 into = form.into.currentData()
                 if self._document.do(field_operations.merge_options, field, option, into):
