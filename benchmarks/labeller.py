@@ -6,6 +6,7 @@ import numpy as np
 from people import Faultless
 
 from annotator.common.arrays import Bools, Ints
+from annotator.features.feature_set import FeatureSet
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
@@ -16,7 +17,9 @@ from annotator.learn.asking.mistakes import slip_chances
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.sampling import questions_among
 from annotator.learn.asking.sweep_page import PageRequest
+from annotator.learn.memo import Memo
 from annotator.project import OpenProject
+from annotator.training.learner import train
 
 FEWEST_BETWEEN_FITS = 50
 GROWTH = 1 / 12
@@ -49,6 +52,7 @@ class Labeller:
         self.keys = 0
         """Both count for questions and pages only."""
         self.pages = 0
+        self._warm: tuple[FeatureSet, Memo] | None = None
         self.given = np.zeros(truth.shape, bool)
         """The cells that are answered from the start. They count towards no share."""
         if gives_categories:
@@ -62,6 +66,12 @@ class Labeller:
 
     def learn(self) -> None:
         self.estimates = self.project.estimates(self.what)
+        self._warm = None
+
+    def learn_from_new_answers(self) -> None:
+        """The same when only answers have changed. As the window does, it reuses the last fit."""
+        features, memo = self._warm = self._warm or (self.project.feature_set(), Memo())
+        self.estimates = train(features, self.project.snapshot(self.what), memo)[1]
 
     def cells(self, estimates: Estimates | None = None) -> AnyCells:
         labels = self.project.labels
@@ -99,7 +109,7 @@ class Labeller:
         for chosen, how in ((~again, How.TICKED), (again, How.CHECKED)):
             self.give(rows[chosen], places[chosen], values[chosen], how)
         self.answers += len(rows)
-        self.learn()
+        self.learn_from_new_answers()
 
     def answer_only(self, chosen: Bools, tags_typed: bool = False) -> None:
         """Start again, with the true answers in these cells. Typed tags come with no noes."""
@@ -168,7 +178,7 @@ class Labeller:
             self.keys += int(touched.sum())
             recent = [*recent, page.key]
             if self.answers >= min(total, learnt_from * (1 + self.growth / 2)):
-                self.learn()
+                self.learn_from_new_answers()
                 learnt_from = self.answers
                 recent = [page.key]
 

@@ -1,6 +1,8 @@
-"""Model files of format 1, with what the release that wrote them gave. Never made again.
+"""Model files of each format, with what the release that wrote them gave. Never made again.
 
 All were taught on drawn pictures or random vectors, with simulated answers.
+
+The one of format 2 has boxes, fields and tags. These are of format 1:
 
 | Model | Was taught with |
 |---|---|
@@ -79,6 +81,17 @@ def test_format_1_gives_the_chances_that_it_gave(cli, full_precision, also_as_gr
         flags += ["--embeddings", SAMPLE / "vectors.npz"]
     cli("apply", model, SAMPLE / "items.csv", "out.csv", *flags)
     expected = pandas.read_csv(SAMPLE / "recorded" / f"{name}.csv")
+    found = pandas.read_csv("out.csv").drop(columns="estimated cells")
+    pandas.testing.assert_frame_equal(found, expected, rtol=0, atol=WITHIN)
+
+
+@pytest.mark.parametrize("what", ["attributes", "tags"])
+def test_format_2_gives_the_chances_that_it_gave(cli, full_precision, what):
+    shutil.copytree(SAMPLE / "encoder", "encoder")
+    shutil.copy(SAMPLE.with_name("format-2") / "shapes.model", ".")
+    flags = "--fill", "--images", SAMPLE / "pictures", "--what", what
+    cli("apply", "shapes.model", SAMPLE / "items.csv", "out.csv", *flags)
+    expected = pandas.read_csv(SAMPLE.with_name("format-2") / f"{what}.csv")
     found = pandas.read_csv("out.csv").drop(columns="estimated cells")
     pandas.testing.assert_frame_equal(found, expected, rtol=0, atol=WITHIN)
 
