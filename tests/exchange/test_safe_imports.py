@@ -84,12 +84,16 @@ def test_what_a_column_of_few_words_becomes(project, values, options):
 
 @pytest.mark.parametrize(
     "columns",
-    [("1,0,", "ja,nein,ja"), (",,", "red,blue,red"), ("red,red,", "red,blue,red")],
-    ids=["another language", "a template", "one value"],
+    [
+        *itertools.permutations(["1,0,", "ja,nein,ja"]),
+        *itertools.permutations([",,", "red,blue,red"]),
+        *itertools.permutations(["red,red,", "red,blue,red"]),
+        *itertools.permutations([",,", "red,red,", "red,blue,red"]),
+    ],
+    ids=" then ".join,
 )
-@pytest.mark.parametrize("step", [1, -1])
-def test_one_name_is_one_field_in_either_order(project, columns, step):
-    for table, values in enumerate(columns[::step]):
+def test_one_name_is_one_field_in_any_order(project, columns):
+    for table, values in enumerate(columns):
         rows = (f"t{table}{n},{value}\n" for n, value in enumerate(values.split(",")))
         load(project, "id,it\n" + "".join(rows), f"{table}.csv")
     assert [field.name for field in project.labels.fields] == ["it"]

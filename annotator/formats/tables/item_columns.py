@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -168,12 +169,15 @@ def joined_tags(export: ExportJob) -> Texts:
     return joined[images]
 
 
-def kept_texts(labels: Labels, items: Ints) -> dict[str, Texts]:
-    """By header, the columns of imported tables that were kept as text."""
+def kept_texts(labels: Labels, items: Ints, despite: Collection[str] = ()) -> dict[str, Texts]:
+    """By header, the columns of imported tables that were kept as text.
+
+    An attribute of the same name hides one, unless its folded name is in `despite`.
+    """
     kept = [
         native(extra, "table") if '"table"' in extra else {} for extra in labels.items.extra[items]
     ]
-    taken = labels.attributes.by_name()
+    taken = labels.attributes.by_name().keys() - set(despite)
     return {
         name: np.array([record.get(name, "") for record in kept], object)
         for name in dict.fromkeys(name for record in kept for name in record)

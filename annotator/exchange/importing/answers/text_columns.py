@@ -18,11 +18,11 @@ def adopt_text_columns(labels: Labels, source: Source) -> None:
     specs = source.schema.fields if source.schema else []
     choices = {folded(own.name): (own.name, list(own.options)) for own in specs if own.options}
     for column in source.columns[ATTRIBUTES] if source.format == WIDE.name else ():
-        if column.group and not labels.fields.find(column.group):
+        if column.group and not labels.fields.find_choice(column.group):
             _, options = choices.setdefault(folded(column.group), (column.group, []))
             options.append(option_name(column.group, column.name))
     rows = labels.items.live()
-    texts = kept_texts(labels, rows) if choices else {}
+    texts = kept_texts(labels, rows, blank_fields(labels)) if choices else {}
     if not (adopted := {name: own for name, own in texts.items() if folded(name) in choices}):
         return
     entries = list(range(len(source.entries), len(source.entries) + len(rows)))
