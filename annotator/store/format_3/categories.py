@@ -119,6 +119,8 @@ class CategoryMigration:
             author = self._items["source"][item] if how == How.IMPORTED else ""
             time = float(self._items.times["category"][item] or self._added[item])
             same = {own for own in before if (own.category, own.value) == (category, YES)}
+            if edit.merges_options:
+                same = {own._replace(category=category) for own in before if own.value == YES}
             standing = same or {_Claim(category, YES, how, author, time)}
         elif not standing:
             # Deleting a category emptied its items, which nobody said.

@@ -32,9 +32,7 @@ class Pointers:
     def take(self, edit: LoggedEdit, changed: Ints) -> None:
         terms = self._terms
         labels = (
-            list(map(option_name, terms["group"], terms["name"]))
-            if edit.title.startswith("merge “")
-            else []
+            list(map(option_name, terms["group"], terms["name"])) if edit.merges_options else []
         )
         for gone in changed[terms["removed"][changed]].tolist() if labels else ():
             rivals = np.flatnonzero((terms["group"] == terms["group"][gone]) & ~terms["removed"])

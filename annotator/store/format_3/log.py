@@ -26,6 +26,10 @@ class LoggedEdit(NamedTuple):
     author: str
     time: float
 
+    @property
+    def merges_options(self) -> bool:
+        return self.title.startswith("merge “")
+
 
 class OldTable:
     """Some fields of one table, which follow the log as it is replayed."""

@@ -69,7 +69,11 @@ def _rewritten(
             key = records[place].key
             records[place] = replace(records[place], key=originals.get(key, key))
         chosen |= _drop_implied_noes(records, places, replaced)
+    merges = {edit for edit, _, _ in choices.pointers.merges}
     for place, record in enumerate(records):
+        if edits[place] in merges and (record.values == YES).all():
+            # The pointer takes the place of these copies.
+            continue
         keys = {originals.get(own, own) for own in replaced[place]} - {record.key}
         record = replace(record, replaces=np.array(sorted(keys), np.int64))
         is_whole = np.isin(record.rows, chosen.get(place, ())) & (record.how == How.IMPORTED)
