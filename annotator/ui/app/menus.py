@@ -6,14 +6,14 @@ from PySide6.QtCore import QObject, QPoint
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
-from annotator.ui.app.actions import MENUS, listed_actions
+from annotator.ui.app.actions import TIPS, Action, Submenu, listed_actions, menu_bar
 from annotator.ui.app.layouts import INSPECT, LABEL, REVIEW
-from annotator.ui.app.menu_entries import Action, Submenu
 from annotator.ui.app.parts import Parts
 from annotator.ui.app.recent import recent_projects
 from annotator.ui.canvas.canvas import TOOL_NAMES
 from annotator.ui.dialogs.command_palette import Command, CommandPalette
-from annotator.ui.state.next_step import ANSWER, REVIEW_OBJECTS, Step
+from annotator.ui.dialogs.keys_dialog import KeysDialog
+from annotator.ui.state.next_step import ANSWER, REVIEW_OBJECTS
 from annotator.ui.widgets.basic import tooltip
 from annotator.ui.widgets.icons import ICON_PATHS, drawn_icon
 
@@ -34,7 +34,9 @@ class Menus(QObject):
         super().__init__(bar)
         self._parts = parts
         self.actions: dict[str, QAction] = {}
-        menus = {menu.title: self._fill(bar.addMenu(menu.title), menu) for menu in MENUS}
+        table = menu_bar(parts, self._take_step, self._find_command, self._list_keys)
+        self._listed = list(listed_actions(table))
+        menus = {menu.title: self._fill(bar.addMenu(menu.title), menu) for menu in table}
         self._recent = QMenu("Open recent", bar)
         self._recent.aboutToShow.connect(self._list_recent)
         menus["&File"].insertMenu(menus["&File"].actions()[2], self._recent)
@@ -58,8 +60,6 @@ class Menus(QObject):
         parts.canvas.state_changed.connect(self._show_tools)
         parts.views.switched.connect(self._enable)
         parts.docks.switched.connect(self._show_workspace)
-        parts.next_step.taken.connect(self._take_step)
-        parts.commands_wanted.connect(self._find_command)
         self._enable()
 
     def trigger(self, name: str) -> None:
@@ -86,17 +86,20 @@ class Menus(QObject):
     def _make(self, entry: Action) -> QAction:
         action = self.actions[entry.name] = QAction(entry.text, self)
         action.setShortcuts([QKeySequence(key) for key in entry.keys.split()])
-        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        name = f"{entry.text} ({key})" if key else entry.text
-        action.setToolTip(tooltip(f"{name}\n{entry.tip}".strip()))
+        name = f"{entry.text} ({self._key(entry)})" if entry.keys else entry.text
+        action.setToolTip(tooltip(f"{name}\n{TIPS.get(entry.name, '')}".strip()))
         if run := entry.run:
             action.setCheckable(entry.name in (*TOOL_NAMES, *WORKSPACES))
-            action.triggered.connect(lambda: run(self._parts))
+            action.triggered.connect(lambda: run())
         else:
             action.setCheckable(True)
             self._show_option(entry.name)
             action.toggled.connect(partial(self._parts.workspace.options.set, entry.name))
         return action
+
+    def _key(self, entry: Action) -> str:
+        """An action's first shortcut, as this system writes it."""
+        return self.actions[entry.name].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
     def _pop_up(self, names: str, point: QPoint) -> None:
         self.context.clear()
@@ -107,8 +110,9 @@ class Menus(QObject):
                 self.context.addAction(self.actions[name])
         self.context.popup(point)
 
-    def _take_step(self, step: Step) -> None:
+    def _take_step(self) -> None:
         parts = self._parts
+        step = parts.next_step.step
         if step is ANSWER:
             parts.docks.switch(LABEL)
         if step is not REVIEW_OBJECTS or parts.views.task is not parts.views.review:
@@ -119,18 +123,26 @@ class Menus(QObject):
             Command(
                 action.text,
                 menu,
-                self.actions[action.name].shortcut(),
-                action.tip,
+                self._key(action),
+                TIPS.get(action.name, ""),
                 partial(self.trigger, action.name),
             )
-            for menu, action in listed_actions()
+            for menu, action in self._listed
             if self.actions[action.name].isEnabled() or "main" in action.views
         ]
         commands += [
-            Command(title, "Panels", QKeySequence(), "show", dock.requested.emit)
+            Command(title, "Panels", "", "show", dock.requested.emit)
             for title, dock in self._parts.docks.by_title.items()
         ]
-        CommandPalette(self._parts.dialog_parent, commands).show()
+        CommandPalette(self._parts.host, commands).show()
+
+    def _list_keys(self) -> None:
+        by_menu: dict[str, dict[str, str]] = {}
+        for menu, action in self._listed:
+            if action.keys:
+                keys, text = action.listed_as or (self._key(action), action.text.rstrip("…"))
+                by_menu.setdefault(menu, {})[keys] = text
+        KeysDialog(self._parts.host, by_menu).open()
 
     def _show_option(self, name: str) -> None:
         self.actions[name].setChecked(self._parts.workspace.options[name])
@@ -141,7 +153,7 @@ class Menus(QObject):
 
     def _enable(self) -> None:
         views = self._parts.views
-        for _, entry in listed_actions():
+        for _, entry in self._listed:
             self.actions[entry.name].setEnabled(views.name in entry.views)
         for toggle in self._parts.docks.toggles.values():
             toggle.setEnabled(views.task is None)

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from annotator.ui.app.layouts import LAYOUTS
 from annotator.ui.app.notice_stack import NoticeStack
@@ -50,17 +49,14 @@ from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import Dock, Docks
 
 
-class Parts(QObject):
+class Parts:
     """All the panels and controllers of one window, connected to each other.
 
     Only the shell and the table of actions see this. No part knows of it.
     """
 
-    commands_wanted = Signal()
-
     def __init__(self, host: QMainWindow, workspace: Workspace, opener: Opener) -> None:
-        super().__init__(host)
-        self.dialog_parent: QWidget = host
+        self.host = host
         self.notices = NoticeStack(host, workspace.notices)
         self.workspace = workspace
         self.selection = selection = workspace.selection

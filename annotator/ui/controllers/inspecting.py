@@ -18,6 +18,7 @@ from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from annotator.ui.dialogs.why import WhyDialog
 from annotator.ui.panels.tag_panel import TagList
 from annotator.ui.state import Document, LiveEstimates, Notices, Pictures, Selection, Summaries
+from annotator.ui.state.next_step import NextStep
 from annotator.ui.widgets.basic import SheetChoice, choice, inform
 from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.waiting import run_waiting
@@ -52,9 +53,14 @@ class Inspecting:
                 key,
             ).open()
 
-    def outlook(self, aim: float, answer_through: Callable[[int], object]) -> None:
+    def outlook(self, next_step: NextStep, answer_through: Callable[[int], object]) -> None:
         OutlookDialog(
-            self.parent, self.document, self.estimates, self.summaries, aim, answer_through
+            self.parent,
+            self.document,
+            self.estimates,
+            self.summaries,
+            next_step.aim,
+            answer_through,
         ).open()
 
     def filter(self) -> None:

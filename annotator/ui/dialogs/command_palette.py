@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QWidget
 
 from annotator.ui.widgets.basic import column, described, line_edit
@@ -16,7 +16,7 @@ LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageD
 class Command(NamedTuple):
     name: str
     menu: str
-    key: QKeySequence
+    key: str
     more_words: str
     run: Callable[[], object]
 
@@ -70,8 +70,7 @@ class CommandPalette(QDialog):
         self.shown = matching(self._commands, self.box.text())
         self._list.clear()
         for command in self.shown:
-            key = command.key.toString(QKeySequence.SequenceFormat.NativeText)
-            line = QTreeWidgetItem(self._list, [command.name, command.menu, key])
+            line = QTreeWidgetItem(self._list, [command.name, command.menu, command.key])
             line.setForeground(1, muted(self.palette()))
         self._list.setCurrentIndex(self._list.model().index(0, 0))
 

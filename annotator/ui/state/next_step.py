@@ -35,7 +35,6 @@ EXPORT = Step(
 
 class NextStep(QObject):
     changed = Signal()
-    taken = Signal(object)
 
     def __init__(
         self, document: Document, estimates: LiveEstimates, tally: Tally, finder: Finder
@@ -85,6 +84,3 @@ class NextStep(QObject):
         # An export would leave the open cells of any other field empty.
         is_learnt = self._tally.totals.open_fields <= {*self._estimates[ATTRIBUTES].learnt}
         return EXPORT if self.accuracy >= self.aim and is_learnt else ANSWER
-
-    def take(self) -> None:
-        self.taken.emit(self.step)
