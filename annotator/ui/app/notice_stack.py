@@ -66,9 +66,8 @@ class NoticeStack(QObject):
         return False
 
     def _add(self, text: str, offer: Offer | None, good: bool) -> None:
-        for old in self.bars[: 1 - MOST_NOTICES]:
-            self._dismiss(old)
-        for old in [bar for bar in self.bars if bar.good or bar.text == text]:
+        oldest = self.bars[: 1 - MOST_NOTICES]
+        for old in [bar for bar in self.bars if bar in oldest or bar.good or bar.text == text]:
             self._dismiss(old)
         self.bars.append(bar := NoticeBar(self._host, text, offer, good))
         bar.dismissed.connect(lambda: self._dismiss(bar))

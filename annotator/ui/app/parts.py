@@ -94,9 +94,7 @@ class Parts:
         self.confusions = ConfusionMap(summaries, selection)
         self.curves = Curves(document, estimates, summaries, selection, notices)
         self.progress = ProgressPlot(summaries, selection, self.tally)
-        self.status = Status(
-            document, estimates, processes, pictures, notices, self.tally, self.tuner
-        )
+        self.status = Status(document, estimates, processes, pictures, notices, self.tally)
         self.docks = Docks(host, self._docked(), LAYOUTS)
         fields = self.item_panel.fields
         tags = self.tag_panel.tags
@@ -189,6 +187,7 @@ class Parts:
         self.centre.add_bar(self.guide.bar)
         self.item_panel.add_guidelines(self.guide.bar.guidelines)
         objects = self.objects
+        self.status.follow(self.tuner.changed, lambda: self.tuner.progress, self.tuner.cancel)
         self.status.follow(objects.progressed, lambda: objects.outlining.progress, objects.cancel)
         self.status.follow(self.finder.progressed, lambda: self.finder.progress, objects.cancel)
         self.guide.asking_changed.connect(self.item_panel.set_asking)

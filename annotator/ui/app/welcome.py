@@ -1,5 +1,6 @@
 """What is shown while no project is open."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
@@ -12,54 +13,41 @@ from annotator.ui.widgets.basic import ElidedLabel, column, described, heading, 
 from annotator.ui.widgets.drops import Drops
 from annotator.ui.widgets.theme import HIGHLIGHT, app_icon
 
+FOLDER = "Sub-folders can be categories"
+FORMATS = "COCO, CVAT, labelme, CSV, Excel and more"
+
+
+def _way(text: str, more: str, keys: str, action: Callable[[], object]) -> QCommandLinkButton:
+    """A large button for one way to start."""
+    way = described(QCommandLinkButton(text, more), text, f"{text.rstrip('…')} ({keys})")
+    way.setAutoDefault(True)
+    way.setIcon(QIcon())
+    way.setIconSize(QSize(0, 0))
+    way.setMinimumWidth(way.fontMetrics().horizontalAdvance(more) + 70)
+    way.setShortcut(QKeySequence(keys))
+    way.clicked.connect(lambda: action())
+    return way
+
 
 class Welcome(QWidget):
     """The welcome screen: the ways to start, and the recent projects."""
 
     def __init__(self, opener: Opener) -> None:
         super().__init__(windowTitle="annotator")
-        icon = QLabel()
-        name = heading()
+        icon = QLabel(pixmap=app_icon().pixmap(56))
         hint = ElidedLabel(faint=True)
-        icon.setPixmap(app_icon().pixmap(56))
-        name.say("annotator")
         hint.say("You can also drop a folder or a file on this window.")
         pitch = label("Tick a few labels on your images. A model completes the rest.")
-        ways = [
-            (
-                "Open a folder of images…",
-                "Sub-folders can be categories",
-                "Ctrl+Shift+O",
-                opener.choose_folder,
-            ),
-            (
-                "Import annotations or a table…",
-                "COCO, CVAT, labelme, CSV, Excel and more",
-                "Ctrl+I",
-                opener.choose_annotations,
-            ),
-            ("Open a project…", "A file that ends in .annot", "Ctrl+O", opener.choose_file),
-            (
-                "Try the demo",
-                "Synthetic pictures, partly answered",
-                "Ctrl+D",
-                opener.open_demo,
-            ),
-        ]
+        ways = column(
+            _way("Open a folder of images…", FOLDER, "Ctrl+Shift+O", opener.choose_folder),
+            _way("Import annotations or a table…", FORMATS, "Ctrl+I", opener.choose_annotations),
+            _way("Open a project…", "A file that ends in .annot", "Ctrl+O", opener.choose_file),
+            _way("Try the demo", "Synthetic pictures, partly answered", "Ctrl+D", opener.open_demo),
+        )
         self.setStyleSheet(
             "QCommandLinkButton { border: 1px solid palette(mid); border-radius: 4px }"
             f"QCommandLinkButton:hover, QCommandLinkButton:focus {{ background: {HIGHLIGHT} }}"
         )
-        choices = column()
-        for text, more, keys, action in ways:
-            way = described(QCommandLinkButton(text, more), text, f"{text.rstrip('…')} ({keys})")
-            way.setAutoDefault(True)
-            way.setIcon(QIcon())
-            way.setIconSize(QSize(0, 0))
-            way.setMinimumWidth(way.fontMetrics().horizontalAdvance(more) + 70)
-            way.setShortcut(QKeySequence(keys))
-            way.clicked.connect(lambda _=False, action=action: action())
-            choices.addWidget(way)
         QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
 
         self.recent = described(QListWidget(), "Recent projects")
@@ -76,15 +64,9 @@ class Welcome(QWidget):
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(partial(self._open, opener))
 
-        body = row(choices, margin=0)
-        body.addSpacing(16)
-        body.addLayout(column(label("Recent projects"), (self.recent, 1)), 1)
-        top = row(icon, margin=0)
-        top.addSpacing(10)
-        top.addLayout(column(None, name, pitch, None), 1)
-        page = column(top, hint, margin=24)
-        page.insertLayout(1, body, 1)
-        self.setLayout(page)
+        top = row(icon, 10, (column(None, heading("annotator"), pitch, None), 1))
+        body = row(ways, 16, (column(label("Recent projects"), (self.recent, 1)), 1))
+        self.setLayout(column(top, (body, 1), hint, margin=24))
         self.resize(760, 380)
         Drops(self, lambda paths: opener.open(paths[0]))
 

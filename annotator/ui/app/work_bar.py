@@ -52,14 +52,11 @@ class WorkBar(QToolBar):
         for switch in switches:
             switch.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         parts.filter_bar.add_button(tool(actions["conditions"]))
-        line = row(*switches, margin=1)
-        line.addSpacing(12)
-        line.addWidget(parts.filter_bar, 3)
-        line.addStretch(1)
-        for name in ("commands", "sweep", "audit"):
-            line.addWidget(tool(actions[name]))
-        line.addSpacing(8)
-        line.addLayout(row((self.progress, 1), self.aim, self.go_on), 2)
+        tools = [tool(actions[name]) for name in ("commands", "sweep", "audit")]
+        aiming = row((self.progress, 1), self.aim, self.go_on)
+        line = row(
+            *switches, 12, (parts.filter_bar, 3), (None, 1), *tools, 8, (aiming, 2), margin=1
+        )
         strip = QWidget()
         strip.setLayout(line)
         self.addWidget(strip)

@@ -34,20 +34,15 @@ def paint_items(
     """`previews` are outlines in mid-drag, by item; the key NONE is a new one."""
     labels = scene.document.labels
     chosen = scene.selection.items
-    size = scene.pictures.sizes[scene.selection.image]
     items = labels.items.on(scene.selection.image)
-    outlines = {
-        item: (box, labels.items.shape[item])
-        for item in items.tolist()
-        if (box := labels.items.box(item))
-    }
+    outlines = {item: found for item in items.tolist() if (found := scene.outline(item))}
     names = dict(zip(items.tolist(), labels.category_names(items), strict=True))
     ordered = sorted((outlines | previews).items(), key=lambda pair: pair[0] == chosen.current)
     for item, outline in ordered:
         rect = view.mapRect(QRectF(*outline[0]))
         own = category_colour(labels.items.category[item] if names.get(item) else NONE)
         colour = ACCENT if item == NONE or item in chosen.rows else own
-        path = view.map(_path(outline, size))
+        path = view.map(_path(outline, scene.size))
         is_excluded = item != NONE and labels.items.excluded[item]
         if outline[1] and parts_of_shape(outline[1])[0] in ("mask", "polygon"):
             painter.fillPath(path, faded(colour if not names.get(item) else own, 0.25))

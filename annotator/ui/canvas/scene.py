@@ -1,5 +1,7 @@
 """What the drawing tools share: the picture, its items' outlines, and the category for new ones."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 from PySide6.QtWidgets import QWidget
@@ -16,6 +18,7 @@ from annotator.ui.state.selection import Selection
 REACH = 6
 
 
+@dataclass(eq=False)
 class CanvasScene(QObject):
     """Gives the tools what they edit. Points and outlines are in the picture's pixels."""
 
@@ -23,23 +26,18 @@ class CanvasScene(QObject):
     """Sent when a tool has something new to show."""
     category_changed = Signal()
 
-    def __init__(
-        self,
-        canvas: QWidget,
-        document: Document,
-        selection: Selection,
-        pictures: Pictures,
-        notices: Notices,
-    ) -> None:
-        super().__init__(canvas)
-        self.document = document
-        self.selection = selection
-        self.pictures = pictures
-        self.notices = notices
-        self.viewpoint = Viewpoint(canvas, self.bounds)
+    canvas: QWidget
+    document: Document
+    selection: Selection
+    pictures: Pictures
+    notices: Notices
+
+    def __post_init__(self) -> None:
+        super().__init__(self.canvas)
+        self.viewpoint = Viewpoint(self.canvas, self.bounds)
         self.category = ""
         self._last_drawn = NONE, ""
-        document.edited.connect(self._follow_category)
+        self.document.edited.connect(self._follow_category)
 
     @property
     def size(self) -> Size:

@@ -149,15 +149,14 @@ class Editors:
         return [dialog for dialog in (self.vocabulary, self.rules) if dialog]
 
     def _offer_classic(self, reason: str) -> None:
+        def use_classic() -> None:
+            self.processes.set_settings(replace(self.document.project.settings, encoder=CLASSIC))
+
         advice = (
             "Reopen the project to try again. The classic features need no download, but are less "
             "accurate."
         )
-        self.notices.warn(f"{reason}\n{advice}", ("Use classic features", self._use_classic))
-
-    def _use_classic(self) -> None:
-        settings = self.document.project.settings
-        self.processes.set_settings(replace(settings, encoder=CLASSIC))
+        self.notices.warn(f"{reason}\n{advice}", ("Use classic features", use_classic))
 
     def _complain(self, text: str) -> None:
         # A dialog that is in use says it itself.

@@ -79,10 +79,8 @@ class Exporting:
     def save_model(self) -> None:
         """Ask where to save what the project has learnt, and save it."""
         start = Path(self.document.last_folder, f"{self.document.project.path.stem}.model")
-        if path := ask_where(self.parent, "Save model", start, MODEL_KINDS):
-            self.save_model_to(path)
-
-    def save_model_to(self, path: Path) -> None:
+        if not (path := ask_where(self.parent, "Save model", start, MODEL_KINDS)):
+            return
         wait_for(
             self.parent,
             "Waiting until every picture is analysed…",

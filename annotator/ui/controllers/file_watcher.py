@@ -162,14 +162,14 @@ class FileWatcher:
         return FileStatus(vanished, changed, cache, picture, trouble)
 
     def _react(self, seen: FileStatus) -> None:
-
         if QApplication.activeModalWidget():
             return
         if seen.vanished != self._gone:
             self._gone = seen.vanished
             self._troubled = False
             if not seen.vanished:
-                self._withdraw()
+                while self._warnings:
+                    self.notices.withdraw(self._warnings.pop())
                 self.notices.announce("The project is back in its place.")
                 self.pictures.forget()
                 self.processes.start_over()
@@ -214,8 +214,3 @@ class FileWatcher:
             self._offer_restoring(str(seen.trouble))
         else:
             self._warn(f"The backup is not up to date. {seen.trouble}")
-
-    def _withdraw(self) -> None:
-        for text in self._warnings:
-            self.notices.withdraw(text)
-        self._warnings.clear()

@@ -41,16 +41,10 @@ class Inspecting:
         """Open the dialog that explains the cell in focus."""
         what, rows, columns = self.tags.cells_in_focus()
         if len(rows) and len(columns):
-            selection = self.selection
-            key = selection.fields.current if what.has_items else int(columns[0])
+            row = self.selection.current_row(what)
+            key = self.selection.fields.current if what.has_items else int(columns[0])
             WhyDialog(
-                self.parent,
-                self.document,
-                self.estimates,
-                self.pictures,
-                what,
-                selection.current_row(what),
-                key,
+                self.parent, self.document, self.estimates, self.pictures, what, row, key
             ).open()
 
     def outlook(self, next_step: NextStep, answer_through: Callable[[int], object]) -> None:
@@ -75,30 +69,28 @@ class Inspecting:
         path, _ = QFileDialog.getOpenFileName(self.parent, "The reference", folder, ANNOTATIONS)
         if not path:
             return
-        what = SheetChoice("Which matrix")
+        sheet = SheetChoice("Which matrix")
         absent = choice(
             "What its unsaid cells mean", {"open": "Unknown: leave them out", "no": "No"}
         )
-        fields: FormRows = {"Matrix": what, "Cells it does not mention": absent}
+        fields: FormRows = {"Matrix": sheet, "Cells it does not mention": absent}
         note = "The project is not changed."
         form = Form(self.parent, "Compare with a reference", "Compare", fields, note)
-        if form.exec():
-            self.evaluate_with(Path(path), what.chosen, absent.currentData() == "no")
-
-    def evaluate_with(self, path: Path, what: SheetKind, absent_is_no: bool) -> None:
-        """Compare the project with the reference at `path`, and show the result."""
+        if not form.exec():
+            return
+        what = sheet.chosen
         await_estimates(self.parent, self.estimates, what)
-        options = ImportOptions(absent_is_no=absent_is_no)
-        work = partial(self.document.project.evaluate, path, what, options, self.estimates[what])
+        options = ImportOptions(absent_is_no=absent.currentData() == "no")
+        project = self.document.project
+        work = partial(project.evaluate, Path(path), what, options, self.estimates[what])
         inform(self.parent, "\n".join(run_waiting(self.parent, "Comparing…", work).lines()))
 
     def report(self) -> None:
         """Ask where to write the HTML report, and write it."""
         start = self.document.project.path.with_suffix(".html")
-        if path := ask_where(self.parent, "Write a report", start, WEB_PAGE):
-            self.report_to(path)
+        if not (path := ask_where(self.parent, "Write a report", start, WEB_PAGE)):
+            return
 
-    def report_to(self, path: Path) -> None:
         def write(overwrite: bool) -> None:
             from annotator.report.page import write_report
 

@@ -1,6 +1,7 @@
 """Starts the models that find and outline objects, and reports their results."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -30,109 +31,102 @@ def _refuse_while_installing() -> None:
         raise AnnotatorError("This needs PyTorch, which is still being installed. Try again soon.")
 
 
+@dataclass(eq=False)
 class Objects(QObject):
     progressed = Signal()
     """Sent when `outlining` has made progress."""
 
-    def __init__(
-        self,
-        parent: QWidget,
-        document: Document,
-        notices: Notices,
-        views: Views,
-        canvas: Canvas,
-        finder: Finder,
-        clicker: Clicker,
-    ) -> None:
-        super().__init__(parent)
-        self._parent = parent
-        self._document = document
-        self._notices = notices
-        self._views = views
-        self._canvas = canvas
-        self._finder = finder
-        self._clicker = clicker
+    host: QWidget
+    document: Document
+    notices: Notices
+    views: Views
+    canvas: Canvas
+    finder: Finder
+    clicker: Clicker
+
+    def __post_init__(self) -> None:
+        super().__init__(self.host)
         self.outlining = Job(Inbox(self, self._receive).deliver)
         self._has_offered_review = False
         self._offer = ""
-        self._item_count: int | None = len(document.labels.items)
+        self._item_count: int | None = len(self.document.labels.items)
         """None once it has been offered to remove whole pictures."""
-        finder.found.connect(self._announce)
-        views.switched.connect(self._withdraw_offer)
-        clicker.failed.connect(self._fall_back)
-        canvas.state_changed.connect(self._offer_to_remove_wholes)
-        if len(finder.waiting):
+        self.finder.found.connect(self._announce)
+        self.views.switched.connect(self._withdraw_offer)
+        self.clicker.failed.connect(self._fall_back)
+        self.canvas.state_changed.connect(self._offer_to_remove_wholes)
+        if len(self.finder.waiting):
             self._offer_review("")
 
     def toggle_outline_tool(self) -> None:
-        if self._canvas.tool_name == "outline" or self._may_segment("Outlining on a click"):
-            self._canvas.toggle_tool("outline")
+        if self.canvas.tool_name == "outline" or self._may_segment("Outlining on a click"):
+            self.canvas.toggle_tool("outline")
         else:
-            self._canvas.set_tool("regions")
-            self._notices.warn(f"There is no model to outline with. {FALLBACK}")
+            self.canvas.set_tool("regions")
+            self.notices.warn(f"There is no model to outline with. {FALLBACK}")
 
     def find(self) -> None:
         _refuse_while_installing()
-        form = FindForm(self._parent, self._finder.objects)
+        form = FindForm(self.host, self.finder.objects)
         if form.exec() and form.search:
             self._has_offered_review = False
-            self._finder.start(form.search)
+            self.finder.start(form.search)
             # A text box would take the keys that review the objects.
-            self._canvas.setFocus()
+            self.canvas.setFocus()
 
     def outline_all(self) -> None:
-        count = len(shape_operations.plain_boxes(self._document.labels))
+        count = len(shape_operations.plain_boxes(self.document.labels))
         if not count:
-            self._notices.flash("No box lacks an outline.", 3000)
+            self.notices.flash("No box lacks an outline.", 3000)
         elif self._may_segment(f"Outlining {counted(count, 'box')}"):
-            self.outlining.start(self._finder.objects.outlining(), niceness=15)
+            self.outlining.start(self.finder.objects.outlining(), niceness=15)
             self.progressed.emit()
 
     def cancel(self) -> None:
-        if self._finder.progress:
-            self._finder.stop()
+        if self.finder.progress:
+            self.finder.stop()
         else:
             self.outlining.stop()
             self.progressed.emit()
 
     def stop(self) -> None:
-        self._finder.stop()
-        self._clicker.stop()
+        self.finder.stop()
+        self.clicker.stop()
         self.outlining.stop()
 
     def _may_segment(self, subject: str) -> bool:
         _refuse_while_installing()
-        note = download_note([self._finder.objects.settings.segmenter])
-        return not note or agree(self._parent, f"{subject} needs a model. {note}", "Download")
+        note = download_note([self.finder.objects.settings.segmenter])
+        return not note or agree(self.host, f"{subject} needs a model. {note}", "Download")
 
     def _fall_back(self, reason: str) -> None:
-        if self._canvas.tool_name == "outline":
-            self._canvas.set_tool("regions")
-        self._notices.warn(f"Click to outline is off. {FALLBACK}\n{reason}")
+        if self.canvas.tool_name == "outline":
+            self.canvas.set_tool("regions")
+        self.notices.warn(f"Click to outline is off. {FALLBACK}\n{reason}")
 
     def _announce(self, found: Found) -> None:
         for warning in found.warnings if found.is_final else ():
-            self._notices.warn(warning)
-        if not len(self._finder.waiting):
+            self.notices.warn(warning)
+        if not len(self.finder.waiting):
             if found.is_final and not found.warnings:
-                self._notices.announce("No new object was found.")
-        elif not self._views.task and (found.is_final or not self._has_offered_review):
+                self.notices.announce("No new object was found.")
+        elif not self.views.task and (found.is_final or not self._has_offered_review):
             self._has_offered_review = True
             self._offer_review("" if found.is_final else " so far")
 
     def _offer_review(self, so_far: str) -> None:
-        self._offer = f"{counted(len(self._finder.waiting), 'suggested object')}{so_far}."
-        offer = "Review (Shift+O)", partial(self._views.toggle, self._views.review)
-        self._notices.suggest(self._offer, offer)
+        self._offer = f"{counted(len(self.finder.waiting), 'suggested object')}{so_far}."
+        offer = "Review (Shift+O)", partial(self.views.toggle, self.views.review)
+        self.notices.suggest(self._offer, offer)
 
     def _withdraw_offer(self) -> None:
-        if self._views.task is self._views.review:
-            self._notices.withdraw(self._offer)
+        if self.views.task is self.views.review:
+            self.notices.withdraw(self._offer)
 
     def _offer_to_remove_wholes(self) -> None:
         """Once objects are being marked, whole pictures are probably not what is to be labelled."""
-        items = self._document.labels.items
-        is_drawing = self._canvas.tool_name != "select"
+        items = self.document.labels.items
+        is_drawing = self.canvas.tool_name != "select"
         if self._item_count is None or len(items) <= self._item_count or is_drawing:
             return
         new = slice(self._item_count, None)
@@ -141,20 +135,20 @@ class Objects(QObject):
             return
         self._item_count = None
         wholes = painting_meanwhile(
-            partial(shape_operations.untouched_wholes, self._document.labels)
+            partial(shape_operations.untouched_wholes, self.document.labels)
         )
         if len(wholes):
             text = "Pictures without objects are still items, and will be asked about and exported."
-            remove = partial(self._document.do, shape_operations.remove_untouched_wholes)
-            self._notices.warn(text, ("Label objects only", remove))
+            remove = partial(self.document.do, shape_operations.remove_untouched_wholes)
+            self.notices.warn(text, ("Label objects only", remove))
 
     def _receive(self, message: object) -> None:
         end = self.outlining.receive(message)
         self.progressed.emit()
         if isinstance(end, Failure):
-            self._notices.warn(end.text)
+            self.notices.warn(end.text)
         elif end:
             with suppress(AnnotatorError):
-                self._finder.objects.keep_commits([self._finder.objects.settings.segmenter])
-            self._document.do(shape_operations.give_outlines, end.value)
-            self._notices.announce(f"Outlined {counted(len(end.value), 'box')}.")
+                self.finder.objects.keep_commits([self.finder.objects.settings.segmenter])
+            self.document.do(shape_operations.give_outlines, end.value)
+            self.notices.announce(f"Outlined {counted(len(end.value), 'box')}.")

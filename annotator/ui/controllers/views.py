@@ -29,23 +29,19 @@ class Views(QStackedWidget):
     docks: Docks
     guide: Guide
     centre: QWidget
+    """What is shown between the panels."""
     sweep: Sweep
     audit: AuditView
     review: ObjectReview
-    """`centre` is shown between the panels."""
 
     def __post_init__(self) -> None:
         super().__init__()
         self.task: WholeView | None = None
         """The view that has taken over the window and the labelling keys, if any."""
         self.addWidget(self.centre)
-        for signal in (
-            self.docks.changing,
-            self.sweep.finished,
-            self.audit.finished,
-            self.review.finished,
-        ):
-            signal.connect(self.leave)
+        self.docks.changing.connect(self.leave)
+        for view in (self.sweep, self.audit, self.review):
+            view.finished.connect(self.leave)
         self.notices.posted.connect(self._repeat_notice)
 
     @property

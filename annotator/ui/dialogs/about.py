@@ -10,9 +10,8 @@ from annotator.version import __version__
 
 def about(parent: QWidget) -> InfoDialog:
     """The About dialog, ready to be opened."""
-    title = heading()
+    title = heading(f"annotator {__version__}")
     notices = described(QTextBrowser(openLinks=False), "Notices")
-    title.say(f"annotator {__version__}")
     notices.setMarkdown((RESOURCES / "NOTICES.md").read_text("utf-8"))
     licence = label("Free software under the MIT licence, with no warranty.")
     dialog = InfoDialog(parent, "About annotator", title, licence, (notices, 1))

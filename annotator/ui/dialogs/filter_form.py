@@ -9,16 +9,13 @@ from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE, Terms
 from annotator.labels.views.batches import batch_names
 from annotator.labels.views.filter import STATES, Filter
-from annotator.ui.widgets.basic import choice, described, label, narrow, row
+from annotator.ui.widgets.basic import choice, described, label, list_entries, narrow, row
 from annotator.ui.widgets.forms import Form, FormRows
 
 
 def _any_of(name: str, none: Any, options: dict[Any, str], current: Any) -> QComboBox:
     box = narrow(described(QComboBox(), name))
-    for value, text in ({none: "Any"} | options).items():
-        box.addItem(text, value)
-        if value == current:
-            box.setCurrentIndex(box.count() - 1)
+    list_entries(box, {none: "Any"} | options, current)
     return box
 
 

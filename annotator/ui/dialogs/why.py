@@ -1,6 +1,7 @@
 """Why a cell holds what it does: its history, its category's rate, and the items most like it."""
 
 import time
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QRect, QSize
@@ -62,27 +63,21 @@ def _tagged_images(labels: Labels, rows: Ints) -> Ints:
     return rows[(said != OPEN).any(axis=1)]
 
 
+@dataclass(eq=False)
 class Neighbours(Tiles):
     """Crops of the answered items or images most like the one explained, with their answers."""
 
-    def __init__(
-        self,
-        document: Document,
-        estimates: LiveEstimates,
-        pictures: Pictures,
-        what: SheetKind,
-        rows: Ints,
-        key: int,
-    ) -> None:
+    document: Document
+    estimates: LiveEstimates
+    pictures: Pictures
+    what: SheetKind
+    rows: Ints
+    key: int
+
+    def __post_init__(self) -> None:
         super().__init__("The most similar answered items", QSize(100, 110))
-        self._document = document
-        self._estimates = estimates
-        self._pictures = pictures
-        self._what = what
-        self.rows = rows
-        self._key = key
         self.setFixedHeight(226)
-        pictures.thumbnail_ready.connect(self.repaint_soon)
+        self.pictures.thumbnail_ready.connect(self.repaint_soon)
 
     def count(self) -> int:
         return len(self.rows)
@@ -91,15 +86,15 @@ class Neighbours(Tiles):
         return "" if self.count() else "None yet: this needs answers, and the images analysed."
 
     def paint_tiles(self, painter: QPainter, visible: range) -> None:
-        labels = self._document.labels
-        shown = CellPainter(self._estimates.values(self._what, self.rows, np.array([self._key])))
+        labels = self.document.labels
+        shown = CellPainter(self.estimates.values(self.what, self.rows, np.array([self.key])))
         for index in visible:
             rect = self.tile(index).adjusted(3, 3, -3, -3)
             row = self.rows[index]
-            crop = self._pictures.crop(self._what, row)
+            crop = self.pictures.crop(self.what, row)
             draw_thumbnail(painter, rect.adjusted(0, 0, 0, -19), crop, "")
             if not crop:
-                draw_text(painter, rect, labels.row_names(self._what)[row], middle=True)
+                draw_text(painter, rect, labels.row_names(self.what)[row], middle=True)
             strip = QRect(rect.left(), rect.bottom() - 16, rect.width(), 17)
             shown.draw(painter, strip, index)
 
@@ -148,9 +143,8 @@ class WhyDialog(InfoDialog):
         key: int,
     ) -> None:
         labels = document.labels
-        title = heading()
-        rows = document.labels.rows(what)
-        title.say(row_caption(labels, what, row))
+        title = heading(row_caption(labels, what, row))
+        rows = labels.rows(what)
         answers = estimates.values(what, rows, np.array([key])).answers[:, 0]
         others = (answers != OPEN) & (rows != row)
         answered = rows[others]
@@ -170,23 +164,16 @@ class WhyDialog(InfoDialog):
         if focus:
             lines.append(f"For this {what.value_noun}, the model looks most at {focus.words}.")
         self.summary = label("\n".join(lines))
-        self.history = described(QPlainTextEdit(readOnly=True), "The cell's history")
-        self.history.setPlainText(
-            "\n".join(history(labels, what, row, key)) or "Nobody has answered it."
-        )
+        said = "\n".join(history(labels, what, row, key)) or "Nobody has answered it."
+        self.history = described(QPlainTextEdit(said, readOnly=True), "The cell's history")
 
         points = estimates[what].likeness.at(np.append(answered, row)).vectors.astype(np.float32)
         nearest = np.argsort(np.square(points[:-1] - points[-1]).sum(axis=1))
         # A row without a vector lies at zero, which is near everything.
         nearest = nearest[points[nearest].any(axis=1) & points[-1].any()][:NEIGHBOURS]
         self.neighbours = Neighbours(document, estimates, pictures, what, answered[nearest], key)
-        parts = (
-            label("History"),
-            (self.history, 1),
-            label("Answered, and most like it"),
-            self.neighbours,
-        )
+        parts = label("History"), (self.history, 1), label("Answered, and most like it")
         views = [FocusView(document, pictures, what, row, focus.place)] if focus else []
         top = basic.row((self.summary, 1), *views)
-        super().__init__(parent, "Why?", title, top, *parts)
+        super().__init__(parent, "Why?", title, top, *parts, self.neighbours)
         self.resize(660, 560)

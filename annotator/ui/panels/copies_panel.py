@@ -1,6 +1,7 @@
 """Finds near-copies, and lets a person exclude them or answer them together."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,28 +19,24 @@ from annotator.ui.widgets.threads import Inbox, painting_meanwhile
 from annotator.ui.widgets.tiles import Keys
 
 
+@dataclass(eq=False)
 class CopiesPanel(LazyPanel):
     """Searches when it is first shown, or by itself where copies could straddle splits."""
 
-    def __init__(
-        self,
-        document: Document,
-        processes: Processes,
-        selection: Selection,
-        pictures: Pictures,
-        notices: Notices,
-    ) -> None:
+    document: Document
+    processes: Processes
+    selection: Selection
+    pictures: Pictures
+    notices: Notices
+
+    def __post_init__(self) -> None:
         super().__init__()
-        self._document = document
-        self._processes = processes
-        self._selection = selection
-        self._notices = notices
         self.search = Job(Inbox(self, self._receive).deliver)
         self._groups: list[Ints] = []
         self._searched = -1
         """How many item rows the last search was started on."""
         self._checked = -1
-        self.tiles = CopyTiles(document, selection, pictures)
+        self.tiles = CopyTiles(self.document, self.selection, self.pictures)
         self.status = ElidedLabel(faint=True)
         self._buttons = (
             button(
@@ -57,17 +54,17 @@ class CopiesPanel(LazyPanel):
             ),
         )
         self.setLayout(column(row((self.status, 1), *self._buttons), (self.tiles, 1), margin=4))
-        selection.listed.connect(self._list)
+        self.selection.listed.connect(self._list)
         self.awaited.connect(self._list)
-        document.edited.connect(self._say)
-        processes.progressed.connect(self._check_splits)
+        self.document.edited.connect(self._say)
+        self.processes.progressed.connect(self._check_splits)
 
     def keep_current(self) -> None:
         if (index := self.tiles.current()) < 0:
-            self._notices.flash("Click the picture to keep first.", 3000)
+            self.notices.flash("Click the picture to keep first.", 3000)
             return
-        kept = self._selection.items.current
-        self._document.do(copies.exclude_copies, [self.tiles.groups[index]], kept)
+        kept = self.selection.items.current
+        self.document.do(copies.exclude_copies, [self.tiles.groups[index]], kept)
         self.tiles.setFocus()
         self.tiles.pick(min(index + 1, self.tiles.count() - 1), Keys.NoModifier)
 
@@ -82,17 +79,17 @@ class CopiesPanel(LazyPanel):
     def _do_for_all(
         self, operation: Callable[[Draft, list[Ints]], None], done: str, needless: str
     ) -> None:
-        changed = self._document.do(operation, self.tiles.groups)
-        self._notices.flash(f"{done} Undo takes it back." if changed else needless, 4000)
+        changed = self.document.do(operation, self.tiles.groups)
+        self.notices.flash(f"{done} Undo takes it back." if changed else needless, 4000)
 
     def _search_if_stale(self) -> None:
-        if self._searched != (count := len(self._document.labels.items)):
+        if self._searched != (count := len(self.document.labels.items)):
             self._searched = count
-            self.search.start(copy_search(self._document.project), niceness=15)
+            self.search.start(copy_search(self.document.project), niceness=15)
 
     def _check_splits(self) -> None:
-        labels = self._document.labels
-        if not self._processes.progress.stage and self._checked != len(labels.items):
+        labels = self.document.labels
+        if not self.processes.progress.stage and self._checked != len(labels.items):
             self._checked = len(labels.items)
             if painting_meanwhile(lambda: copies.worth_checking_splits(labels)):
                 self._search_if_stale()
@@ -100,13 +97,13 @@ class CopiesPanel(LazyPanel):
     def _receive(self, message: object) -> None:
         end = self.search.receive(message)
         if isinstance(end, Failure):
-            self._notices.warn(end.text)
+            self.notices.warn(end.text)
         elif end:
             self._groups = end.value
             self.set_content(bool(self._groups))
-            warning = copies.straddle_warning(self._document.labels, self._groups)
+            warning = copies.straddle_warning(self.document.labels, self._groups)
             if warning and not is_on_screen(self):
-                self._notices.warn(warning, ("Show them", lambda: bring_forward(self.tiles)))
+                self.notices.warn(warning, ("Show them", lambda: bring_forward(self.tiles)))
             self._list()
         self._say()
 
@@ -114,8 +111,8 @@ class CopiesPanel(LazyPanel):
         if not is_on_screen(self):
             return
         self._search_if_stale()
-        items = self._document.labels.items
-        shown = among(np.arange(len(items)), self._selection.shown_items, len(items))
+        items = self.document.labels.items
+        shown = among(np.arange(len(items)), self.selection.shown_items, len(items))
         groups = (group[~items.removed[group]] for group in self._groups)
         self.tiles.show_groups([group for group in groups if len(group) > 1 and shown[group].any()])
         self._say()
@@ -123,7 +120,7 @@ class CopiesPanel(LazyPanel):
     def _say(self) -> None:
         if not is_on_screen(self):
             return
-        labels = self._document.labels
+        labels = self.document.labels
         groups = self.tiles.groups
         for action in self._buttons:
             action.setEnabled(bool(groups))

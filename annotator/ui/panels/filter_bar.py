@@ -69,8 +69,8 @@ class FilterBar(QWidget):
             self._processes.background.search(text)
         self.finished.emit()
 
-    def _found(self, found: SearchResult | None) -> None:
-        if found and found.text == self.looks.text().strip():
+    def _found(self, found: SearchResult) -> None:
+        if found.text == self.looks.text().strip():
             self._selection.set_search(found)
 
     def _filter(self) -> None:

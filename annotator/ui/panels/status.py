@@ -1,6 +1,7 @@
 """The status bar: how far the work is, and what the background processes are doing."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import Qt, SignalInstance
@@ -11,7 +12,6 @@ from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.project.background import TuningProgress
 from annotator.project.jobs import JobProgress
 from annotator.ui.state import Document, LiveEstimates, Notices, Pictures, Processes
-from annotator.ui.state.jobs.tuner import Tuner
 from annotator.ui.state.tally import Tally
 from annotator.ui.widgets.basic import ElidedLabel, button, described, label, tooltip
 from annotator.ui.widgets.forms import InfoDialog
@@ -19,25 +19,19 @@ from annotator.ui.widgets.forms import InfoDialog
 Progress = TuningProgress | JobProgress
 
 
+@dataclass(eq=False)
 class Status(QStatusBar):
     """The status bar: answers so far, the state of the models, and the progress of analysis."""
 
-    def __init__(
-        self,
-        document: Document,
-        estimates: LiveEstimates,
-        processes: Processes,
-        pictures: Pictures,
-        notices: Notices,
-        tally: Tally,
-        tuner: Tuner,
-    ) -> None:
+    document: Document
+    estimates: LiveEstimates
+    processes: Processes
+    pictures: Pictures
+    notices: Notices
+    tally: Tally
+
+    def __post_init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._document = document
-        self._estimates = estimates
-        self._processes = processes
-        self._pictures = pictures
-        self._tally = tally
         self._jobs: list[tuple[Callable[[], Progress | None], Callable[[], None]]] = []
         self.line = ElidedLabel()
         self.stage = label(wrap=False)
@@ -52,13 +46,12 @@ class Status(QStatusBar):
             small.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             small.setMaximumHeight(self.fontMetrics().height() + 4)
         self.setContentsMargins(4, 0, 4, 0)
-        notices.flashed.connect(self.showMessage)
+        self.notices.flashed.connect(self.showMessage)
         self.addWidget(self.line, 1)
         for widget in (self._problems, self.stage, self._bar, self.cancel):
             self.addPermanentWidget(widget)
-        for signal in (document.edited, processes.progressed, tally.counted):
+        for signal in (self.document.edited, self.processes.progressed, self.tally.counted):
             signal.connect(self._show)
-        self.follow(tuner.changed, lambda: tuner.progress, tuner.cancel)
 
     def follow(
         self,
@@ -78,10 +71,10 @@ class Status(QStatusBar):
     def list_problems(self) -> None:
         """Open a dialog that lists the unreadable images, and why each cannot be read."""
         title = "Images that cannot be read"
-        project = self._document.project
+        project = self.document.project
         lines = [
             f"{project.image_path(i).resolve()}: {why}"
-            for i, why in sorted(self._pictures.problems.items())
+            for i, why in sorted(self.pictures.problems.items())
         ]
         text = described(QPlainTextEdit("\n".join(lines), readOnly=True), title)
         text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
@@ -94,7 +87,7 @@ class Status(QStatusBar):
         dialog.open()
 
     def _counts(self) -> str:
-        cells, answered, wrong, items, is_early, _ = self._tally.totals
+        cells, answered, wrong, items, is_early, _ = self.tally.totals
         text = f"{counted(answered, 'answer')} ({100 * answered / cells:.1f} %) · " if cells else ""
         if not (is_early or np.isnan(wrong)):
             text += f"about {counted(round(wrong), 'cell')} wrong, "
@@ -104,26 +97,26 @@ class Status(QStatusBar):
     def _show(self) -> None:
         job = next(filter(None, (progress() for progress, _ in self._jobs)), None)
         # Tuning waits for analysis.
-        is_waiting = isinstance(job, TuningProgress) and self._processes.progress.stage
-        progress = job if job and not is_waiting else self._processes.progress
+        is_waiting = isinstance(job, TuningProgress) and self.processes.progress.stage
+        progress = job if job and not is_waiting else self.processes.progress
         self.cancel.setVisible(job is not None)
-        if any(map(self._estimates.failure, SheetKind)):
+        if any(map(self.estimates.failure, SheetKind)):
             model = "model failed: showing the last estimates"
-        elif not all(map(self._estimates.up_to_date, SheetKind)):
+        elif not all(map(self.estimates.up_to_date, SheetKind)):
             model = "learning…"
         else:
             model = "model up to date"
-        basis = self._estimates[ATTRIBUTES].basis
+        basis = self.estimates[ATTRIBUTES].basis
         self.line.say(self._counts() + model)
         self.line.setToolTip(tooltip(basis and f"The estimates come from {basis}."))
         count = f" {progress.done:,}/{progress.total:,}" if progress.total else "…"
-        failed = "analysis" in self._processes.failures
+        failed = "analysis" in self.processes.failures
         self.stage.setText(
             "analysis failed" if failed else progress.stage and progress.stage + count
         )
         self._bar.setVisible(bool(progress.total) and not failed)
         self._bar.setRange(0, max(progress.total, 1))
         self._bar.setValue(progress.done)
-        problems = len(self._pictures.problems)
+        problems = len(self.pictures.problems)
         self._problems.setVisible(problems > 0)
         self._problems.setText(f"{counted(problems, 'image')} missing or unreadable")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
@@ -122,22 +123,19 @@ class TagCompleter(QCompleter):
         return self._earlier + super().pathFromIndex(index)
 
 
+@dataclass(eq=False)
 class TagPanel(QWidget):
     """The Tags panel: the current image's tags, and a box to add more."""
 
-    def __init__(
-        self,
-        document: Document,
-        estimates: LiveEstimates,
-        selection: Selection,
-        take_mask: Callable[[], str],
-    ) -> None:
-        """`take_mask` hands over the regions picked on the canvas, if any."""
+    document: Document
+    estimates: LiveEstimates
+    selection: Selection
+    take_mask: Callable[[], str]
+    """Hands over the regions picked on the canvas, if any."""
+
+    def __post_init__(self) -> None:
         super().__init__()
-        self._document = document
-        self._selection = selection
-        self._take_mask = take_mask
-        self.tags = TagList(document, estimates, selection)
+        self.tags = TagList(self.document, self.estimates, self.selection)
         self.adder = line_edit(
             "Add tags", "Commas between tags (T). Enter takes the match shown, and Delete drops it."
         )
@@ -149,24 +147,24 @@ class TagPanel(QWidget):
         finish.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(column(self.adder, (self.tags, 1), row(finish), margin=4))
         self.adder.returnPressed.connect(self._add)
-        document.reshaped.connect(self._name_tags)
+        self.document.reshaped.connect(self._name_tags)
         self._name_tags()
 
     def finish(self) -> None:
         """Answer no to every tag that is still open on the current image."""
-        if (image := self._selection.image) != NONE:
-            self._document.do(operations.finish_tags, np.array([image]))
+        if (image := self.selection.image) != NONE:
+            self.document.do(operations.finish_tags, np.array([image]))
 
     def _add(self) -> None:
-        image = self._selection.image
+        image = self.selection.image
         names = typed_names(self.adder.text())
         if names and image != NONE:
-            self._document.do(operations.tag, np.array([image]), names, self._take_mask())
+            self.document.do(operations.tag, np.array([image]), names, self.take_mask())
         self.adder.clear()
         self.tags.setFocus()
 
     def _name_tags(self) -> None:
-        tags = self._document.labels.tags
+        tags = self.document.labels.tags
         # In this order a whole name comes before the longer ones that start with it.
         names = sorted(tags.name[tags.live()], key=str.casefold)
         if names != self._names.stringList():

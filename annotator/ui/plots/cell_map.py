@@ -9,7 +9,6 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QActionGroup, QResizeEvent
-from PySide6.QtWidgets import QWidget
 
 from annotator.common.arrays import Ints
 from annotator.labels.kinds import ATTRIBUTES
@@ -21,7 +20,7 @@ from annotator.ui.plots.heatmap_marks import HeatmapMarks
 from annotator.ui.plots.name_axis import NameAxis
 from annotator.ui.plots.plot_panel import PlotPanel
 from annotator.ui.state import Selection, Summaries
-from annotator.ui.widgets.basic import column, row, tooltip
+from annotator.ui.widgets.basic import row, tooltip
 
 ORDERS = {
     "project": "In the project's order",
@@ -42,9 +41,7 @@ class CellMap(PlotPanel):
     It keeps every category in view, whichever one a click has filtered by.
     """
 
-    def __init__(
-        self, summaries: Summaries, selection: Selection, name: str, *controls: QWidget
-    ) -> None:
+    def __init__(self, summaries: Summaries, selection: Selection, name: str) -> None:
         self._axes = {side: NameAxis(side) for side in ("left", "bottom")}
         super().__init__(summaries, selection, name, self._axes)
         self.shown: HeatmapData | None = None
@@ -66,8 +63,6 @@ class CellMap(PlotPanel):
         self.plot.scene().sigMouseMoved.connect(self._hover)
         self.plot.scene().sigMouseClicked.connect(self._click)
         self.page.addLayout(row((self.readout, 1), self._colours))
-        top = row(*((control, 1) for control in controls), self.more)
-        self.setLayout(column(top, (self.stack, 1), margin=4))
 
     def finder(self) -> Callable[[], HeatmapData | str]:
         """The function that computes the map on another thread, or says what it lacks."""

@@ -1,7 +1,6 @@
 """Which of the current field's options the model confuses, live."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,8 +21,9 @@ def _confusion_text(shown: HeatmapData, down: int, across: int) -> str:
 
 class ConfusionMap(CellMap):
     def __init__(self, summaries: Summaries, selection: Selection) -> None:
+        super().__init__(summaries, selection, "Confusions")
         self._title = ElidedLabel()
-        super().__init__(summaries, selection, "Confusions", self._title)
+        self.add_control(self._title)
         self._field: Field | None = None
         selection.moved.connect(self._follow_field)
 
@@ -48,9 +48,7 @@ class ConfusionMap(CellMap):
         guesses = painting_meanwhile(partial(Guesses.of, self.scope(), self._field))
         rows = guesses.items_in(int(shown.rows[down]), int(shown.columns[across]))
         picks = PickedRows(_confusion_text(shown, down, across), ATTRIBUTES, rows)
-        selection = self._selection
-        selection.set_filter(replace(selection.filter, category=NONE, picks=picks))
-        self.picked.emit()
+        self.show_items(category=NONE, picks=picks)
 
     def _follow_field(self) -> None:
         if self._selection.field is not self._field:

@@ -20,7 +20,7 @@ from annotator.project.comparison import MethodComparison
 from annotator.project.summaries import FEWEST, CurveSet, NamedCurve, curve_set
 from annotator.ui.plots.plot_panel import PlotPanel
 from annotator.ui.state import Document, LiveEstimates, Notices, Selection, Summaries
-from annotator.ui.widgets.basic import SheetChoice, column, described, narrow, row, tooltip
+from annotator.ui.widgets.basic import SheetChoice, described, narrow, row, tooltip
 from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.theme import ACCENT, ESTIMATE
 from annotator.ui.widgets.threads import Inbox
@@ -105,7 +105,7 @@ class Curves(PlotPanel):
         self.page.setSpacing(0)
         for part in (row(self.legend), row(self.readout), row(*self.errors.values(), None)):
             self.page.addLayout(part)
-        self.setLayout(column(row((self.what, 1), self.more), (self.stack, 1), margin=4))
+        self.add_control(self.what)
         self.what.activated.connect(self._compare)
         selection.moved.connect(self._follow_attributes)
         self._follow_attributes()
@@ -212,22 +212,16 @@ class Curves(PlotPanel):
 
     def aim_for(self, precision: float) -> None:
         """Set the lowest threshold that reaches a precision, or say why there is none."""
-        own = self.drawn.own if self.drawn else None
-        if own and (threshold := own.cut_for(precision)) is not None:
+        warn = self._notices.failed.emit
+        if not (own := self.drawn.own if self.drawn else None):
+            warn("Choose an attribute or tag that has enough answers for a curve.")
+        elif (threshold := own.cut_for(precision)) is None:
+            warn(f"No threshold gives “{own.name}” a precision of {precision:g}.")
+        else:
             self.set_threshold(threshold)
             if (above := own.answers_from(threshold)) < FEW_ABOVE:
-                self._notices.failed.emit(
-                    f"Only {counted(above, 'answer')} of “{own.name}” reached that threshold, so "
-                    "its precision is uncertain."
-                )
-        elif own:
-            self._notices.failed.emit(
-                f"No threshold gives “{own.name}” a precision of {precision:g}."
-            )
-        else:
-            self._notices.failed.emit(
-                "Choose an attribute or tag that has enough answers for a curve."
-            )
+                few = f"Only {counted(above, 'answer')} of “{own.name}” reached that threshold"
+                warn(f"{few}, so its precision is uncertain.")
 
     def _ask_precision(self) -> None:
         wanted = QDoubleSpinBox(decimals=3, maximum=1, singleStep=0.01, value=0.95)
@@ -241,10 +235,4 @@ class Curves(PlotPanel):
         """Filter to the false negatives if `answer` is YES, or else the false positives."""
         if (drawn := self.drawn) and drawn.own:
             caption = f"{drawn.own.name}: {'missed' if answer == YES else 'wrongly yes'}"
-            selection = self._selection
-            selection.set_filter(
-                replace(
-                    selection.filter, picks=PickedRows(caption, drawn.what, drawn.wrong[answer])
-                )
-            )
-            self.picked.emit()
+            self.show_items(picks=PickedRows(caption, drawn.what, drawn.wrong[answer]))

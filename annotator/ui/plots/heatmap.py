@@ -1,7 +1,6 @@
 """How common each attribute is in each category, and which attributes go together, live."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -34,14 +33,15 @@ class Heatmap(CellMap):
         summaries: Summaries,
         selection: Selection,
     ) -> None:
+        super().__init__(summaries, selection, "Heatmap")
         self.kind = narrow(choice("What the heatmap shows", KINDS))
         self.source = narrow(choice("What its values count", BASES))
-        super().__init__(summaries, selection, "Heatmap", self.kind, self.source)
         self._document = document
         self._estimates = estimates
         self._had_categories = True
-        for signal in (self.kind.activated, self.source.activated):
-            signal.connect(self.rearrange)
+        for box in (self.kind, self.source):
+            self.add_control(box)
+            box.activated.connect(self.rearrange)
 
     def finder(self) -> Callable[[], HeatmapData | str]:
         has_categories = len(self._document.labels.categories.live()) > 0
@@ -63,27 +63,22 @@ class Heatmap(CellMap):
         """Filter to a cell's items: of its category, or with both its attributes."""
         if not (shown := self.shown):
             return
-        selection = self._selection
         first = int(shown.rows[down])
         attribute = int(shown.columns[across])
-        if self.kind.currentData() == "rates":
-            wanted = replace(selection.filter, category=first, picks=None)
-        else:
-            answers_only = self.source.currentData() == "answers"
+        answers_only = self.source.currentData() == "answers"
 
-            def both() -> Ints:
-                cells = self._estimates.cells(
-                    ATTRIBUTES, self.scope().rows, np.unique([first, attribute])
-                )
-                return cells.rows[
-                    ((cells.said[0] if answers_only else cells.completed) == YES).all(axis=1)
-                ]
+        def both() -> Ints:
+            columns = np.unique([first, attribute])
+            cells = self._estimates.cells(ATTRIBUTES, self.scope().rows, columns)
+            values = cells.said[0] if answers_only else cells.completed
+            return cells.rows[(values == YES).all(axis=1)]
 
-            caption = f"{shown.row_names[down]} and {shown.column_names[across]}"
-            picks = PickedRows(caption, ATTRIBUTES, painting_meanwhile(both))
-            wanted = replace(selection.filter, category=NONE, picks=picks)
         if field := self._document.labels.fields.get(attribute):
             option = int(field.values_of(np.array(attribute))) if field.is_choice else OPEN
-            selection.pick_field(field, option)
-        selection.set_filter(wanted)
-        self.picked.emit()
+            self._selection.pick_field(field, option)
+        if self.kind.currentData() == "rates":
+            self.show_items(category=first, picks=None)
+        else:
+            caption = f"{shown.row_names[down]} and {shown.column_names[across]}"
+            picks = PickedRows(caption, ATTRIBUTES, painting_meanwhile(both))
+            self.show_items(category=NONE, picks=picks)

@@ -1,6 +1,7 @@
 """What the plots share: redrawing on another thread, a menu, and a message for too few data."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pyqtgraph as pg
@@ -9,7 +10,7 @@ from PySide6.QtGui import QContextMenuEvent, QPalette, QPen
 from PySide6.QtWidgets import QMenu, QStackedWidget, QToolButton, QWidget
 
 from annotator.ui.state import Selection, Summaries
-from annotator.ui.widgets.basic import ElidedLabel, column, described, label
+from annotator.ui.widgets.basic import ElidedLabel, column, described, label, row
 from annotator.ui.widgets.docks import LazyPanel
 from annotator.ui.widgets.threads import throttled
 
@@ -57,6 +58,8 @@ class PlotPanel(LazyPanel):
         self.more.setText("More")
         self.more.setMenu(self.menu)
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._top = row(self.more)
+        self.setLayout(column(self._top, (self.stack, 1), margin=4))
         self.menu.addAction("Enlarge, or go back", self.enlarge.emit)
         self._save = self.menu.addAction(
             "Save as a figure, or its numbers…", lambda: self.save_wanted.emit(name, self.numbers)
@@ -77,6 +80,15 @@ class PlotPanel(LazyPanel):
     def draw(self, result: Any) -> None:
         """Plot the data that the function from `work` computed."""
         raise NotImplementedError
+
+    def add_control(self, widget: QWidget) -> None:
+        """Put a widget in the line above the plot."""
+        self._top.insertWidget(self._top.indexOf(self.more), widget, 1)
+
+    def show_items(self, **conditions: Any) -> None:
+        """Change these conditions of the filter, to show the items behind part of the plot."""
+        self._selection.set_filter(replace(self._selection.filter, **conditions))
+        self.picked.emit()
 
     def pen(self, colour: object) -> QPen:
         """A pen for lines, scaled because pyqtgraph measures them in the screen's own pixels."""

@@ -9,7 +9,7 @@ from annotator.common.arrays import Floats
 from annotator.ui.plots.plot_panel import PlotPanel
 from annotator.ui.state import Selection, Summaries
 from annotator.ui.state.tally import Tally
-from annotator.ui.widgets.basic import column, row, tooltip
+from annotator.ui.widgets.basic import tooltip
 from annotator.ui.widgets.theme import ESTIMATE
 
 
@@ -27,7 +27,7 @@ class ProgressPlot(PlotPanel):
         self.plot.getAxis("bottom").enableAutoSIPrefix(False)
         self.plot.getAxis("bottom").setTickDensity(0.5)
         self.plot.setToolTip(tooltip("The model's own opinion. An audit (Shift+A) checks it."))
-        self.setLayout(column(row((self.readout, 1), self.more), (self.stack, 1), margin=4))
+        self.add_control(self.readout)
         tally.counted.connect(self.refresh)
 
     def work(self) -> Callable[[], Any]:

@@ -42,7 +42,7 @@ class Processes(QObject):
     lacks_network = Signal(str)
     """Sent when analysis has stopped, with the reason why a network cannot be loaded."""
     found = Signal(object)
-    """Sent with a search's result, or None if it failed."""
+    """Sent with a search's result."""
     tuning_reported = Signal(object)
     """Sent with each message about tuning, and with each failure of the process that does it."""
 
@@ -98,7 +98,6 @@ class Processes(QObject):
             self.tuning_reported.emit(message)
         if isinstance(message, SearchFailed):
             self._notices.failed.emit(message.reason)
-            self.found.emit(None)
             return
         if isinstance(message, NetworkUnavailable):
             self.lacks_network.emit(str(message))

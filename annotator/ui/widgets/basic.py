@@ -30,7 +30,7 @@ from annotator.ui.widgets.theme import muted
 W = TypeVar("W", bound=QWidget)
 Combo = TypeVar("Combo", bound=QComboBox)
 Layout = TypeVar("Layout", bound=QBoxLayout)
-Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+Part = QWidget | QLayout | tuple[QWidget | QLayout | None, int] | int | None
 
 
 def native_keys(text: str) -> str:
@@ -51,19 +51,14 @@ def described(widget: W, name: str, tip: str = "") -> W:
 
 
 def label(text: str = "", wrap: bool = True) -> QLabel:
-    widget = QLabel()
-    widget.setTextFormat(Qt.TextFormat.PlainText)
-    widget.setText(text)
-    widget.setWordWrap(wrap)
-    return widget
+    return QLabel(textFormat=Qt.TextFormat.PlainText, text=text, wordWrap=wrap)
 
 
 class ElidedLabel(QLabel):
     """One line that shortens itself instead of widening its panel."""
 
     def __init__(self, faint: bool = False) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._faint = faint
 
     def say(self, text: str) -> None:
@@ -86,12 +81,13 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), int(self.alignment()), text)
 
 
-def heading() -> ElidedLabel:
+def heading(text: str = "") -> ElidedLabel:
     line = ElidedLabel()
     font = line.font()
     font.setBold(True)
     font.setPointSizeF(1.4 * font.pointSizeF())
     line.setFont(font)
+    line.say(text)
     return line
 
 
@@ -143,7 +139,7 @@ def narrow(box: Combo) -> Combo:
     return box
 
 
-def list_entries(box: QComboBox, entries: Mapping[int, str], current: int) -> None:
+def list_entries(box: QComboBox, entries: Mapping[Any, str], current: object) -> None:
     """Give a drop-down list these texts, by their `currentData()`, and choose one or the first."""
     if list(entries.items()) != [(box.itemData(i), box.itemText(i)) for i in range(box.count())]:
         box.clear()
@@ -158,7 +154,9 @@ def _fill(layout: Layout, parts: tuple[Part, ...], margin: int) -> Layout:
     for part in parts:
         content, stretch = part if isinstance(part, tuple) else (part, 0)
         if content is None:
-            layout.addStretch()
+            layout.addStretch(stretch)
+        elif isinstance(content, int):
+            layout.addSpacing(content)
         elif isinstance(content, QLayout):
             layout.addLayout(content, stretch)
         else:
@@ -169,7 +167,8 @@ def _fill(layout: Layout, parts: tuple[Part, ...], margin: int) -> Layout:
 def row(*parts: Part, margin: int = 0) -> QHBoxLayout:
     """Lay parts out side by side.
 
-    A part is a widget or a layout, a pair of one and its stretch, or None for stretching space.
+    A part is a widget, a layout, None for stretching space, a pair of one of these and its
+    stretch, or the pixels of a gap.
     """
     return _fill(QHBoxLayout(), parts, margin)
 

@@ -199,16 +199,12 @@ class Docks(QObject):
 
     def _resize(self, places: list[DockPlace]) -> None:
         host = self._host
-        shown = [
-            (dock, place)
-            for place in places
-            for dock in map(self.by_title.__getitem__, place.titles)
-            if not dock.isHidden()
-        ]
-        docks: list[QDockWidget] = [dock for dock, _ in shown]
-        if docks:
-            host.resizeDocks(docks, [round(host.width() * p.width) for _, p in shown], ACROSS)
-            host.resizeDocks(docks, [round(host.height() * p.height) for _, p in shown], DOWN)
+        by_dock = {self.by_title[title]: place for place in places for title in place.titles}
+        if docks := [dock for dock in by_dock if not dock.isHidden()]:
+            widths = [round(host.width() * by_dock[dock].width) for dock in docks]
+            heights = [round(host.height() * by_dock[dock].height) for dock in docks]
+            host.resizeDocks(docks, widths, ACROSS)
+            host.resizeDocks(docks, heights, DOWN)
 
     def _hide_empty(self) -> None:
         for title, dock in self.by_title.items():
@@ -218,10 +214,13 @@ class Docks(QObject):
         self._settle()
         self.switched.emit()
 
+    def _place_of(self, title: str, workspace: str) -> DockPlace | None:
+        return next((place for place in self._layouts[workspace] if title in place.titles), None)
+
     def _show(self, title: str) -> None:
         dock = self.by_title[title]
         places = self._layouts[self.workspace]
-        own = next((place for place in places if title in place.titles), None)
+        own = self._place_of(title, self.workspace)
         is_alone = own and all(self.by_title[other].isHidden() for other in own.titles)
         dock.show()
         if own and own.titles[0] == title:
@@ -233,11 +232,7 @@ class Docks(QObject):
         """Bring a panel up even if it is empty: here if it belongs here, or else where it does."""
         if self._state_before_hiding is not None:
             self.changing.emit()
-        homes = [
-            name
-            for name, places in self._layouts.items()
-            if any(title in place.titles for place in places)
-        ]
+        homes = [name for name in self._layouts if self._place_of(title, name)]
         if title not in self._wanted and self.workspace not in homes:
             self.switch(homes[0])
         self._toggle(title, is_on=True)

@@ -35,8 +35,7 @@ class OptionChips(QWidget):
     clicked = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Options")
+        super().__init__(accessibleName="Options")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.chips: list[Chip] = []
         self._answer = OPEN

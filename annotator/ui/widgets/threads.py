@@ -121,8 +121,6 @@ class WorkQueue(QObject):
     Each request runs as a `Task`. Unless cancelled, its result arrives on the window's thread.
     """
 
-    _finished = Signal(object, object, object)
-
     def __init__(self, parent: QObject, most_waiting: int) -> None:
         super().__init__(parent)
         self._most = most_waiting
@@ -131,7 +129,7 @@ class WorkQueue(QObject):
         self._current = Task()
         self._changed = threading.Condition()
         self._stopped = False
-        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._results = Inbox(self, self._hand_over)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -174,16 +172,13 @@ class WorkQueue(QObject):
             _run_into(result, partial(request.task.run, request.work))
             with self._changed:
                 if not self._stopped:
-                    self._finished.emit(key, request, result)
+                    self._results.deliver(key, request, result)
             del request, result
 
-    def _deliver(self, key: Hashable, request: _Request, result: Future[Any]) -> None:
-        def deliver() -> None:
-            self.running.discard(key)
-            if not self._stopped and not request.task.cancelled:
-                request.done(result.result())
-
-        when_free(deliver)
+    def _hand_over(self, key: Hashable, request: _Request, result: Future[Any]) -> None:
+        self.running.discard(key)
+        if not self._stopped and not request.task.cancelled:
+            request.done(result.result())
 
 
 def throttled(

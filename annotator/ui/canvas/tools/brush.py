@@ -26,7 +26,6 @@ class BrushTool(Tool):
         self.draws = not erases
         self._radius = 12.0
         """In screen pixels."""
-        self._stroke: list[QPointF] = []
         self._keys = Keys.NoModifier
         self._finished = NONE
 
@@ -39,7 +38,7 @@ class BrushTool(Tool):
         self._radius = min(max(self._radius * factor, THINNEST), THICKEST)
 
     def reset(self) -> None:
-        self._stroke = []
+        self._stroke: list[QPointF] = []
 
     def click(self, point: QPointF, keys: Keys) -> None:
         self.begin_drag(point, keys)

@@ -1,6 +1,6 @@
 """Outlines the object under a click, or in a dragged box."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
@@ -85,10 +85,7 @@ class ClickOutlineTool(BoxTool):
                 return last
         if not (outline := self.scene.outline(current)):
             return None
-        own = self._new(outline[0])
-        own.item = current
-        own.outline = outline
-        return own
+        return replace(self._new(outline[0]), item=current, outline=outline)
 
     def _ask(self, own: ClickedObject, *clicks: Click) -> None:
         own.prompt = own.prompt._replace(clicks=(*own.prompt.clicks, *clicks))

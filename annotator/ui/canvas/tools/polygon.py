@@ -9,7 +9,6 @@ from PySide6.QtGui import QPainter, QPainterPath, QTransform
 from annotator.labels.tables import NONE
 from annotator.project.pictures import from_parts
 from annotator.ui.canvas.item_marks import draw_handles, draw_path
-from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.tools.tool import Tool
 from annotator.ui.widgets.theme import ACCENT
 from annotator.ui.widgets.tiles import Keys
@@ -20,11 +19,8 @@ SPACING = 3
 
 class PolygonTool(Tool):
     has_crosshair = True
-
-    def __init__(self, scene: CanvasScene) -> None:
-        super().__init__(scene)
-        self._points: list[tuple[float, float]] = []
-        self._image = NONE
+    _image = NONE
+    """The picture that the points are on."""
 
     def hint(self) -> str:
         if self._points:
@@ -32,7 +28,7 @@ class PolygonTool(Tool):
         return "Click along the object's edge, or drag along it."
 
     def reset(self) -> None:
-        self._points = []
+        self._points: list[tuple[float, float]] = []
 
     def leave_picture(self) -> None:
         if self._image != NONE and not self.scene.document.labels.images.removed[self._image]:

@@ -9,16 +9,11 @@ from annotator.common.wording import counted
 from annotator.labels.masks import encode_mask, mask_box
 from annotator.labels.tables import NONE
 from annotator.ui.canvas.overlay import region_overlay
-from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.tools.tool import Tool
 from annotator.ui.widgets.tiles import Keys
 
 
 class RegionsTool(Tool):
-    def __init__(self, scene: CanvasScene) -> None:
-        super().__init__(scene)
-        self.picked: set[int] = set()
-
     @property
     def regions(self) -> Ints | None:
         image = self.scene.selection.image
@@ -35,7 +30,7 @@ class RegionsTool(Tool):
         return Qt.CursorShape.ArrowCursor
 
     def reset(self) -> None:
-        self.picked.clear()
+        self.picked: set[int] = set()
 
     def overlay(self) -> QImage | None:
         return QImage() if self.regions is None else region_overlay(self.regions, self.picked)

@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from annotator.common.arrays import Floats
 from annotator.labels.tables import NONE
 from annotator.project.pictures import Outline, from_parts, moved, parts_of_shape
-from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.tools.box_drag import BoxDrag, Grip, cursor_for, grip_at
 from annotator.ui.canvas.tools.tool import Tool
 from annotator.ui.widgets.tiles import Keys
@@ -52,10 +51,7 @@ def vertex_at(shape: str, point: Floats, reach: float) -> Vertex | None:
 
 class SelectTool(Tool):
     draws = False
-
-    def __init__(self, scene: CanvasScene) -> None:
-        super().__init__(scene)
-        self._held: Vertex | BoxDrag | None = None
+    _held: Vertex | BoxDrag | None = None
 
     @property
     def _item(self) -> int:

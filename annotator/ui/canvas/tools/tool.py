@@ -19,6 +19,7 @@ class Tool:
         self.scene = scene
         self.previews: dict[int, Outline] = {}
         """By item, its outline in mid-drag. The key NONE is a new one."""
+        self.reset()
 
     def hint(self) -> str:
         return ""
@@ -30,7 +31,7 @@ class Tool:
         self.reset()
 
     def reset(self) -> None:
-        """Drop what is unfinished."""
+        """Start with nothing unfinished."""
         self.previews = {}
 
     def leave_picture(self) -> None:
