@@ -4,7 +4,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import onnxruntime
 import pandas
 from common import data_folder, publish
 from labeller import Labeller
@@ -38,6 +37,9 @@ def as_values(labeller: Labeller, frame: pandas.DataFrame) -> Ints:
 
 
 def by_graph(path: Path, files: list[Path]) -> Ints:
+    # Imported late, by when annotator has switched its telemetry off.
+    import onnxruntime
+
     session = onnxruntime.InferenceSession(path)
     pictures = (np.asarray(Image.open(file).convert("RGB"))[None] for file in files)
     return np.vstack([session.run(["options"], {"pixels": own})[0] for own in pictures])

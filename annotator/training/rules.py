@@ -52,23 +52,12 @@ def training_answers(snapshot: Snapshot, rows: Ints, columns: Ints) -> Ints:
     return answers
 
 
-def obey_rules(snapshot: Snapshot, rows: Ints, columns: Ints, values: Floats) -> None:
-    """Make the open cells' estimates in `values`, rows × columns, obey the rules, in place."""
+def finished(snapshot: Snapshot, rows: Ints, columns: Ints, chances: Floats) -> Floats:
+    """The chances of rows × columns, with the open cells' made to obey the rules, in place."""
+    for part in batches(len(columns), len(rows)):
+        checked_estimates(chances[:, part], block(snapshot.answers, rows, columns[part]))
     for tied, places, barred in _tied_sets(snapshot, rows, columns):
         known = tied.follow(block(snapshot.said, rows, tied.columns), barred)[0]
-        values[:, places] = project_onto_rules(tied, values[:, places], known).clip(
-            LOWEST_ESTIMATE, HIGHEST_ESTIMATE
-        )
-
-
-def finished(snapshot: Snapshot, rows: Ints, columns: Ints, probabilities: Floats) -> Floats:
-    """The probabilities made to obey the rules, in place. A choice's held-out ones sum to one."""
-    for part in batches(len(columns), len(rows)):
-        checked_estimates(probabilities[:, part], block(snapshot.answers, rows, columns[part]))
-    for terms in option_groups(snapshot):
-        if terms[0] in columns:
-            places = np.searchsorted(columns, terms)
-            shares = probabilities[:, places] / probabilities[:, places].sum(axis=1, keepdims=True)
-            probabilities[:, places] = shares.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)
-    obey_rules(snapshot, rows, columns, probabilities)
-    return probabilities
+        projected = project_onto_rules(tied, chances[:, places], known)
+        chances[:, places] = projected.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE)
+    return chances

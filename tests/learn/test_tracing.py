@@ -1,5 +1,9 @@
 """A traced function's graph gives what numpy gives, on other rows than it was traced on."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import onnx
 import pytest
@@ -56,3 +60,15 @@ def test_a_graph_that_would_read_a_file_is_refused(tmp_path, monkeypatch):
     onnx.save(stored(lambda x: x @ TABLE), "g.onnx", save_as_external_data=True, location="data")
     with pytest.raises(ValueError, match="refers to files"):
         StoredGraph((tmp_path / "g.onnx").read_bytes())
+
+
+def test_the_runtime_keeps_no_record_to_send_to_its_maker(tmp_path):
+    (tmp_path / "g.onnx").write_bytes(stored(lambda x: -x).SerializeToString())
+    (tmp_path / "home").mkdir()
+    code = "from annotator.learn.graphs.onnx_graph import StoredGraph\n"
+    code += "StoredGraph(open('g.onnx', 'rb').read())"
+    names = {"PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "SYSTEMROOT"}
+    settings = {name: os.environ[name] for name in names & set(os.environ)}
+    settings["HOME"] = str(tmp_path / "home")
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=settings, check=True)
+    assert not list((tmp_path / "home").iterdir())
