@@ -3,10 +3,8 @@
 from pathlib import Path
 from random import Random
 
-import numpy as np
 import platformdirs
 
-from annotator.common.arrays import Ints
 from annotator.common.tasks import checkpoint, no_return
 from annotator.demo.scenes import SCENE_TAGS, draw_scene
 from annotator.demo.things import COLOUR_GUIDELINE, COLOURS, DEFINITIONS
@@ -89,12 +87,10 @@ def _drawn_source(folder: Path, pictures: int) -> Source:
                 if random.random() < ANSWERED_SHARE:
                     said[ATTRIBUTES][attribute][len(source.entries)] = attribute in has
             source.entries.append(Entry(image=name, box=box, category=category))
-    source.columns[ATTRIBUTES] += choice_columns("colour", list(COLOURS), *_arrays(colours))
+    chosen = SourceColumn.of("colour", colours)
+    source.columns[ATTRIBUTES] += choice_columns(
+        "colour", [*COLOURS], chosen.entries, chosen.values
+    )
     for what, columns in said.items():
-        for name, cells in columns.items():
-            source.columns[what].append(SourceColumn(name, *_arrays(cells)))
+        source.columns[what] += [SourceColumn.of(name, cells) for name, cells in columns.items()]
     return source
-
-
-def _arrays(values_by_entry: dict[int, int]) -> tuple[Ints, Ints]:
-    return np.array(list(values_by_entry), int), np.array(list(values_by_entry.values()), np.int8)

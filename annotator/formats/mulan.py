@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from xml.etree.ElementTree import Element, SubElement
 
 import arff
 import numpy as np
@@ -18,9 +18,8 @@ from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.format import Dataset, Format, Reader, Writer
 from annotator.formats.shared.own_fields import ESTIMATED
 from annotator.formats.shared.source import Entry, Source, SourceColumn
-from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.natives import compact, native
+from annotator.labels.natives import Native, compact, native
 from annotator.labels.records import NO, OPEN, YES
 
 NAMESPACE = "http://mulan.sourceforge.net/labels"
@@ -56,17 +55,13 @@ def read_mulan(dataset: Dataset) -> Source:
         ours = {}
     features = [place for place in range(len(attributes)) if place not in labels]
     for number, row in enumerate(rows):
-        entry = Entry(
-            f"{path.name}#{number}", native={"features": [row[place] for place in features]}
-        )
-        entry.id, entry.category = (
-            ours[k][number] if k in ours else v for k, v in (("ids", entry.id), ("categories", ""))
-        )
-        source.entries.append(entry)
+        id = ours["ids"][number] if "ids" in ours else f"{path.name}#{number}"
+        category = ours["categories"][number] if "categories" in ours else ""
+        kept = {"features": [row[place] for place in features]}
+        source.entries.append(Entry(id, category=category, native=kept))
     estimated = {} if context.accept_estimates else ours.get(ESTIMATED, {})
     for number in [] if context.accept_estimates else ours.get(ESTIMATED_CATEGORIES, []):
-        source.marks.add(ATTRIBUTES, CATEGORY_NAME, number, source.entries[number].category)
-        source.entries[number].category = ""
+        source.mark_category(number)
     for place in labels:
         name = attributes[place][0]
         values = np.array(
@@ -120,11 +115,8 @@ def _label_places(
             f"{path}: nothing says which attributes are the labels. "
             f"Mulan lists them in {stem}.xml beside it."
         )
-    if other := [
-        names[p]
-        for p in places
-        if not isinstance(attributes[p][1], list) or not set(attributes[p][1]) <= {"0", "1"}
-    ]:
+    kinds = (attributes[place] for place in places)
+    if other := [name for name, kind in kinds if isinstance(kind, str) or set(kind) - {"0", "1"}]:
         raise AnnotatorError(f"{path}: labels must be {{0,1}}, unlike {first_few(other)}.")
     return places
 
@@ -149,28 +141,21 @@ def _numbers(values: list[Any], kind: Any) -> Floats:
 
 def write_mulan(path: Path, export: ExportJob) -> None:
     export.refuse_probabilities("ARFF")
-    if (
-        listing := export.path.with_suffix(".xml")
-    ).is_file() and b"<labels xmlns" not in listing.read_bytes()[:500]:
+    listing = export.path.with_suffix(".xml")
+    if listing.is_file() and b"<labels xmlns" not in listing.read_bytes()[:500]:
         raise AnnotatorError(f"{listing}: the list of labels would replace it. Use another name.")
     matrix = export.matrix
     header = export.header("arff")
     items = export.labels.items
-    rows: list[Any] = (
-        [native(items.extra[item], "arff").get("features") for item in matrix.rows]
-        if matrix.what.has_items
-        else [None]
-    )
+    rows: list[Any] = [None]
+    if matrix.what.has_items:
+        rows = [native(extra, "arff").get("features") for extra in items.extra[matrix.rows]]
     features: list[Feature] = [tuple(feature) for feature in header.get("features", [])]
     if not header or any(row is None or len(row) != len(features) for row in rows):
         header = {}
-        vectors = export.vectors()
-        export.lose(
-            len(matrix.rows) * (vectors is None),
-            "row",
-            "given no features, as analysis has not made any",
-        )
-        vectors = np.zeros((len(matrix.rows), 0)) if vectors is None else vectors
+        if (vectors := export.vectors()) is None:
+            export.lose(len(matrix.rows), "row", "given no features, as analysis has not made any")
+            vectors = np.zeros((len(matrix.rows), 0))
         features = [(f"feature_{index}", "NUMERIC") for index in range(vectors.shape[1])]
         rows = [[None if v != v else float(f"{v:.8g}") for v in row] for row in vectors.tolist()]
     names = matrix.column_names
@@ -188,43 +173,32 @@ def write_mulan(path: Path, export: ExportJob) -> None:
             {i: v for i, (v, zero) in enumerate(zip(row, zeros, strict=True)) if v != zero}
             for row in data
         ]
-    ours: dict[str, Any] = {"ids": matrix.row_names}
+    # The relation's name may say where MEKA's labels are, which is no longer so.
+    relation = re.sub(r":?\s*-C\s+-?\d+", "", header.get("relation", "")).strip() or "annotator"
+    # The library does not escape quotes in names, so they are put in afterwards.
+    placeholders = [(f"a{index}", kind) for index, (_, kind) in enumerate(attributes)]
+    document = {"relation": relation, "attributes": placeholders, "data": data}
+    text = arff.dumps(document | {"description": OURS + compact(_comment(export))})
+    quoted = [_quoted(name) for name, _ in attributes]
+    text = re.sub(r"(?m)(?<=^@ATTRIBUTE )a(\d+)", lambda match: quoted[int(match[1])], text)
+    path.write_text(text, "utf-8")
+    root = Element("labels", xmlns=NAMESPACE)
+    for name in names:
+        SubElement(root, "label", name=name)
+    export.write_xml(path.with_suffix(".xml"), root, declaration=True)
+
+
+def _comment(export: ExportJob) -> Native:
+    matrix = export.matrix
+    ours: Native = {"ids": matrix.row_names}
     if matrix.what.has_items:
         ours["categories"] = export.category_names.tolist()
         if export.sources:
             ours[ESTIMATED_CATEGORIES] = np.flatnonzero(export.estimated_categories).tolist()
-        export.lose((~np.isnan(items.x[matrix.rows])).sum(), "box")
-        export.lose((export.tags.values == YES).sum(), "tag")
     if export.sources:
-        guessed = matrix.unanswered().T
-        ours[ESTIMATED] = {
-            name: np.flatnonzero(cells).tolist() for name, cells in zip(names, guessed, strict=True)
-        }
-    # The relation's name may say where MEKA's labels are, which is no longer so.
-    relation = (
-        re.sub(r":?\s*-C\s+-?\d+", "", header.get("relation") or "annotator").strip() or "annotator"
-    )
-    placeholders = [(f"a{index}", kind) for index, (_, kind) in enumerate(attributes)]
-    text = arff.dumps(
-        {
-            "description": OURS + compact(ours),
-            "relation": relation,
-            "attributes": placeholders,
-            "data": data,
-        }
-    )
-    # The library does not escape quotes in names, so they are put in afterwards.
-    text = re.sub(
-        r"(?m)^@ATTRIBUTE a(\d+) ",
-        lambda m: f"@ATTRIBUTE {_quoted(attributes[int(m[1])][0])} ",
-        text,
-    )
-    path.write_text(text, "utf-8")
-    root = Element("labels", xmlns=NAMESPACE)
-    for name in names:
-        SubElement(root, "label", name=export.fit_for_xml(name))
-    indent(root)
-    ElementTree(root).write(path.with_suffix(".xml"), "utf-8", xml_declaration=True)
+        columns = zip(matrix.column_names, matrix.unanswered().T, strict=True)
+        ours[ESTIMATED] = {name: np.flatnonzero(cells).tolist() for name, cells in columns}
+    return ours
 
 
 def _quoted(name: str) -> str:
@@ -242,6 +216,6 @@ ARFF = Format(
         default_for=(".arff",),
         holds_fields="no",
         sheets="either",
-        lacks=("note", "split", "outline"),
+        lacks=("note", "split", "outline", "box", "tag"),
     ),
 )

@@ -1,6 +1,7 @@
 """Matrices in NPZ and MATLAB files. Nothing is unpickled."""
 
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from sys import intern
 from typing import Any
@@ -83,10 +84,10 @@ def read_npz(dataset: Dataset) -> Source:
             for key in ("images", "categories", "splits")
         ]
         is_estimated = arrays.pop("category_estimated", np.zeros(len(ids))).reshape(len(ids))
-        boxes = (
-            arrays.pop("boxes", np.full((len(ids), 4), np.nan)).astype(float).reshape(len(ids), 4)
-        )
-        for id, box, image, category, split in zip(ids, boxes.tolist(), *texts, strict=True):
+        boxes = arrays.pop("boxes", np.full((len(ids), 4), np.nan)).reshape(len(ids), 4)
+        for id, box, image, category, split in zip(
+            ids, boxes.astype(float).tolist(), *texts, strict=True
+        ):
             place = tuple(box) if np.isfinite(box).all() else None
             source.entries.append(
                 Entry(id, image, place, category, split) if what.has_items else Entry(image=id)
@@ -115,28 +116,16 @@ def read_npz(dataset: Dataset) -> Source:
     return source
 
 
+def _writer(write: Callable[[Path, ExportJob], None], suffix: str, caption: str) -> Writer:
+    return Writer(
+        write, {suffix: caption}, (suffix,), holds_fields="no", sheets="either", lacks=("note",)
+    )
+
+
 NPZ = Format(
     "npz",
     "NPZ",
     Reader(read_npz, lambda file: file.holds_arrays),
-    Writer(
-        write_npz,
-        {".npz": "NumPy archive"},
-        default_for=(".npz",),
-        sheets="either",
-        lacks=("note",),
-        holds_fields="no",
-    ),
+    _writer(write_npz, ".npz", "NumPy archive"),
 )
-MATLAB = Format(
-    "mat",
-    "MATLAB",
-    writer=Writer(
-        write_mat,
-        {".mat": "MATLAB"},
-        default_for=(".mat",),
-        sheets="either",
-        lacks=("note",),
-        holds_fields="no",
-    ),
-)
+MATLAB = Format("mat", "MATLAB", writer=_writer(write_mat, ".mat", "MATLAB"))

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from annotator.common.errors import AnnotatorError
+from annotator.formats.coco.reader import pack_segmentation
 from annotator.formats.files.context import ReadContext
 from annotator.formats.files.listing import list_folder
 from annotator.formats.files.parsed_file import ParsedFile, parse_as_table, parse_file
@@ -39,7 +39,7 @@ def read_source(path: Path, name: str | None = None, context: ReadContext | None
 
 def recognise(path: Path, context: ReadContext) -> tuple[str, ParsedFile]:
     """The name of a file's format, and its parsed content."""
-    file = parse_file(path, context, _shrink_json)
+    file = parse_file(path, context, pack_segmentation)
     name = _first_to_recognise(file)
     if not name and file.text:
         file = parse_as_table(file, context)
@@ -59,15 +59,6 @@ def recognise(path: Path, context: ReadContext) -> tuple[str, ParsedFile]:
 
 def _first_to_recognise(file: ParsedFile) -> str | None:
     return next((name for name, reader in READERS.items() if reader.recognises(file)), None)
-
-
-_JSON_HOOKS = [reader.json_hook for reader in READERS.values() if reader.json_hook]
-
-
-def _shrink_json(record: dict[str, Any]) -> dict[str, Any]:
-    for hook in _JSON_HOOKS:
-        record = hook(record)
-    return record
 
 
 def _file_dataset(path: Path, name: str | None, context: ReadContext) -> Dataset:

@@ -2,7 +2,6 @@
 
 import json
 from itertools import chain
-from typing import Any
 
 from annotator.common.arrays import Box
 from annotator.formats.files.parsed_file import ParsedFile
@@ -16,12 +15,7 @@ from annotator.labels.natives import Native
 from annotator.labels.tables import folded
 
 CATEGORY_FIELDS = ("category", "class", "label", "object", "type", "name")
-KINDS: dict[str, Any] = {
-    "checkbox": "many",
-    "radio": "choice",
-    "dropdown": "choice",
-    "image": "choice",
-}
+CHOICE_TYPES = ("radio", "dropdown", "image")
 
 
 def is_via(file: ParsedFile) -> bool:
@@ -37,49 +31,37 @@ def is_via(file: ParsedFile) -> bool:
 def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
     builder.source.has_defaults = "by column"
     document = file.json if file.table is None else _table_as_document(builder, file.table)
-    _read_document(builder, document)
-
-
-def _read_document(builder: SourceBuilder, document: Native) -> None:
-    files = [
-        (f, f.get("regions") or [])
-        for f in (document.get("_via_img_metadata", document) or {}).values()
-    ]
-    files = [(f, list(r.values()) if isinstance(r, dict) else r) for f, r in files]
-    named = {
-        folded(key): key
-        for _, regions in files
-        for r in regions
-        for key in r.get("region_attributes") or {}
-    }
+    files = []
+    for record in (document.get("_via_img_metadata", document) or {}).values():
+        regions = record.get("regions") or []
+        files.append((record, list(regions.values()) if isinstance(regions, dict) else regions))
+    keys = (
+        key for _, regions in files for r in regions for key in r.get("region_attributes") or {}
+    )
+    named = {folded(key): key for key in keys}
     category = next((named[name] for name in CATEGORY_FIELDS if name in named), "")
     specs = document.get("_via_attributes") or {}
-    _declare(
-        builder.fields, {k: v for k, v in (specs.get("region") or {}).items() if k != category}
-    )
-    _declare(builder.flags, specs.get("file") or {})
-    titles = (specs.get("region") or {}).get(category, {}).get("options") or {}
-    for file, regions in files:
-        _describe(file.get("file_attributes") or {}, specs.get("file") or {})
-        name, picture = builder.located(file["filename"])
+    region_specs, file_specs = (specs.get(kind) or {} for kind in ("region", "file"))
+    titles = region_specs.pop(category, {}).get("options") or {}
+    _declare(builder.fields, region_specs)
+    _declare(builder.flags, file_specs)
+    for record, regions in files:
+        _describe(record.get("file_attributes") or {}, file_specs)
+        name, picture = builder.located(record["filename"])
         builder.place = f"image “{name}”"
-        new = name not in builder.source.images
-        whole = builder.image(name, ImageNote(file=picture) if new else None)
-        builder.flags.add(whole, file.get("file_attributes") if new else None)
+        if name not in builder.source.images:
+            whole = builder.image(name, ImageNote(file=picture))
+            builder.flags.add(whole, record.get("file_attributes"))
         for region in regions:
             if given := region.get("shape_attributes"):
                 values = region.get("region_attributes") or {}
                 box, shape = _geometry(given)
                 label = values.pop(category, None) or ""
-                _describe(values, specs.get("region") or {})
-                label = (
-                    ", ".join(label)
-                    if isinstance(label, dict)
-                    else str(titles.get(label) or label).strip()
-                )
-                builder.fields.add(
-                    builder.item(Entry("", name, box, label, native=values, shape=shape)), values
-                )
+                is_ticks = isinstance(label, dict)
+                label = ", ".join(label) if is_ticks else str(titles.get(label) or label).strip()
+                _describe(values, region_specs)
+                entry = builder.item(Entry("", name, box, label, native=values, shape=shape))
+                builder.fields.add(entry, values)
 
 
 def _table_as_document(builder: SourceBuilder, table: TextTable) -> Native:
@@ -99,10 +81,8 @@ def _titles(spec: Native) -> dict[str, str]:
     options = spec.get("options") or {}
     titles = {key: str(text).strip() or key for key, text in options.items()}
     # An image option's description is its picture's address.
-    is_usable = spec.get("type") != "image" and len(set(map(folded, titles.values()))) == len(
-        titles
-    )
-    return titles if is_usable else {key: key for key in options}
+    are_distinct = len(set(map(folded, titles.values()))) == len(titles)
+    return titles if are_distinct and spec.get("type") != "image" else {key: key for key in options}
 
 
 def _describe(values: Native, specs: Native) -> None:
@@ -117,12 +97,12 @@ def _describe(values: Native, specs: Native) -> None:
 
 def _declare(fields: NamedValues, specs: Native) -> None:
     for name, spec in specs.items():
-        if spec.get("type") in KINDS:
+        if spec.get("type") in ("checkbox", *CHOICE_TYPES):
             field = fields.named(name)
             titles = _titles(spec)
             options = list(titles.values())
             yes_or_no = set(map(folded, options)) in ({"yes", "no"}, {"y", "n"}, {"true", "false"})
-            field.kind = "flag" if yes_or_no and spec["type"] != "checkbox" else KINDS[spec["type"]]
+            field.kind = "many" if spec["type"] == "checkbox" else "flag" if yes_or_no else "choice"
             field.options = options
             default = next(iter(spec.get("default_options") or ()), "")
             field.default = str(titles.get(default, default))
@@ -146,5 +126,5 @@ VIA = Format(
     "via",
     "VIA",
     Reader(file_by_file(_read_file), is_via, FolderLayout(".json", precedence=3)),
-    has_own_text=bool,
+    text_fields="record",
 )

@@ -5,15 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from annotator.common.arrays import Ints
-from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.targets import Targets
-from annotator.formats.files.typed_tables import TABLE_SUFFIXES, write_table
+from annotator.formats.files.typed_tables import write_table
 from annotator.labels.labels import Labels
 
 
 def write_copies(targets: Targets, labels: Labels, path: Path, groups: list[Ints]) -> None:
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise AnnotatorError(f"{path}: near-copies are written as {', '.join(TABLE_SUFFIXES)}.")
+    targets.check_table(path, "near-copies")
     rows = np.concatenate([np.arange(0), *groups])
     numbers = np.repeat(np.arange(1, len(groups) + 1), [len(group) for group in groups])
     columns = [

@@ -38,9 +38,8 @@ def write_crops(
             if image == NONE:
                 raise UnreadableImage("no image")
             path = project_folder / labels.images.path[image]
-            crop = read_picture(path, SIDE, [box] if box else None, labels.images.size(image)).crop(
-                box
-            )
+            picture = read_picture(path, SIDE, [box] if box else None, labels.images.size(image))
+            crop = picture.crop(box)
         except UnreadableImage as error:
             lacking.append(f"{name} ({error})")
             continue

@@ -110,20 +110,44 @@ def _job(
     def copy_picture(image: int, to: Path) -> None:
         copy_as_shown(file_of(image), to, labels.images.size(image))
 
-    values: Values = (
-        "answers" if writer.sheets == "neither" and not options.fields else options.values
-    )
-    table = _matrix(labels, options, what, values, known[what], options.fields)
+    def matrix(
+        what: SheetKind,
+        values: Values,
+        estimates: Estimates,
+        by_field: bool,
+        keys: Ints | None = None,
+    ) -> Matrix:
+        rows = labels.rows(what)
+        return Matrix.of(
+            labels,
+            what,
+            values,
+            estimates,
+            rows[np.isin(rows, options.only[what])] if options.only else rows,
+            by_field,
+            keys,
+            confirmed=options.confirmed,
+            confidence=options.confidence,
+            answers_only=options.answers_only,
+        )
+
+    holds_no_values = writer.sheets == "neither" and not options.fields
+    values: Values = "answers" if holds_no_values else options.values
+    table = matrix(what, values, known[what], options.fields)
     is_by_option = table.by_field and writer.holds_fields != "confidences"
-    completes_other = len(sheets) > 1 and options.values != "answers"
-    others: Values = "completed" if completes_other else "answers"
-    other = _matrix(labels, options, what.other, others, known[what.other])
+    others: Values = "completed" if len(sheets) > 1 and options.values != "answers" else "answers"
+    with_categories = table
+    if not table.by_field:
+        # Where each option has a column, the category has no probability.
+        keys = labels.fields.keys[labels.fields.keys == CATEGORY_FIELD]
+        shown = shown_estimates(known[ATTRIBUTES], "completed", options.fill)
+        with_categories = matrix(ATTRIBUTES, options.values, shown, True, keys)
     return ExportJob(
         path,
         table,
         table.by_option() if is_by_option else table,
-        other,
-        table.categories() if table.by_field else _categories(labels, options, known[ATTRIBUTES]),
+        matrix(what.other, others, known[what.other], False),
+        with_categories.categories(),
         options.sources,
         file_of,
         size_of,
@@ -165,37 +189,6 @@ def _claim(
         targets.log.note_cells(path, layout, packed)
 
 
-def _categories(labels: Labels, options: ExportOptions, estimates: Estimates) -> Ints:
-    """For exports that have a column for each option. The category has no probability there."""
-    keys = labels.fields.keys[labels.fields.keys == CATEGORY_FIELD]
-    shown = shown_estimates(estimates, "completed", options.fill)
-    return _matrix(labels, options, ATTRIBUTES, options.values, shown, True, keys).categories()
-
-
-def _matrix(
-    labels: Labels,
-    options: ExportOptions,
-    what: SheetKind,
-    values: Values,
-    estimates: Estimates,
-    by_field: bool = False,
-    keys: Ints | None = None,
-) -> Matrix:
-    rows = labels.rows(what)
-    return Matrix.of(
-        labels,
-        what,
-        values,
-        estimates,
-        rows[np.isin(rows, options.only[what])] if options.only else rows,
-        by_field,
-        keys,
-        confirmed=options.confirmed,
-        confidence=options.confidence,
-        answers_only=options.answers_only,
-    )
-
-
 def _count_common_losses(job: ExportJob, written: str) -> None:
     """Count what any format leaves out: excluded items, and the text fields of other formats."""
     items = job.labels.items
@@ -203,28 +196,25 @@ def _count_common_losses(job: ExportJob, written: str) -> None:
     if not job.matrix.what.has_items:
         return
     rows = job.matrix.rows
-    counts = {
-        "note": lambda: job.lose((items.note[rows] != "").sum(), "note"),
-        "split": lambda: job.lose((items.split[rows] != "").sum(), *WITHOUT_SPLIT),
-        "box": lambda: job.lose((~np.isnan(items.x[rows])).sum(), "box"),
-        "outline": lambda: job.lose((items.shape[rows] != "").sum(), "outline"),
-        "tag": lambda: job.lose((job.tags.values == YES).sum(), "tag"),
-        "category": lambda: job.lose(
-            0
-            if job.by_field and job.labels.fields.get(CATEGORY_FIELD)
-            else (job.categories != NONE).sum(),
-            "category",
-        ),
+    has_category_field = job.by_field and job.labels.fields.get(CATEGORY_FIELD)
+    present = {
+        "note": lambda: items.note[rows] != "",
+        "split": lambda: items.split[rows] != "",
+        "box": lambda: ~np.isnan(items.x[rows]),
+        "outline": lambda: items.shape[rows] != "",
+        "tag": lambda: job.tags.values == YES,
+        "category": lambda: (job.categories != NONE) & (not has_category_field),
     }
-    for lacking in WRITERS[written].lacks:
-        counts[lacking]()
-    extras = items.extra[job.matrix.rows]
+    for noun in WRITERS[written].lacks:
+        job.lose(present[noun]().sum(), *(WITHOUT_SPLIT if noun == "split" else [noun]))
+    fate = "written without their source's text fields"
     for format in FORMATS:
-        if format.has_own_text and format.name != written:
+        if format.text_fields != "none" and format.name != written:
             key = format.native_key
-            records = (native(extra, key) for extra in extras if f'"{key}":' in extra)
-            count = sum(map(format.has_own_text, records))
-            job.lose(count, "item", "written without their source's text fields")
+            records = (native(extra, key) for extra in items.extra[rows] if f'"{key}":' in extra)
+            texts = (
+                r.get("attributes") if format.text_fields == "attributes" else r for r in records
+            )
+            job.lose(sum(map(bool, texts)), "item", fate)
             on_images = job.labels.images.extra if format.has_text_on_images else ()
-            count = sum(bool(native(extra, key)) for extra in on_images if extra)
-            job.lose(count, "image", "written without their source's text fields")
+            job.lose(sum(bool(native(extra, key)) for extra in on_images), "image", fate)

@@ -12,7 +12,7 @@ from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.crops import write_crops
 from annotator.exchange.exporting.targets import Targets
 from annotator.formats.files.delimited import TableColumns
-from annotator.formats.files.typed_tables import TABLE_SUFFIXES, write_table
+from annotator.formats.files.typed_tables import write_table
 from annotator.formats.tables.long import question_columns
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
@@ -69,9 +69,7 @@ def write_question_table(
     crops: Path | None = None,
 ) -> tuple[QuestionTable, list[str]]:
     """Write the best questions as a long table, and their pictures into `crops`. Gives warnings."""
-    targets.check(path)
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise AnnotatorError(f"{path}: questions are written as {', '.join(TABLE_SUFFIXES)}.")
+    targets.check_table(path, "questions")
     with targets.writing(path) as temporary:
         table = best_question_table(labels, estimates, options)
         warnings = list[str]()

@@ -4,16 +4,14 @@ from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.targets import Targets
-from annotator.formats.files.typed_tables import TABLE_SUFFIXES, write_table
+from annotator.formats.files.typed_tables import write_table
 from annotator.labels.labels import Labels
 from annotator.labels.suggestions import Suggestions
 from annotator.labels.tables import BOX_FIELDS
 
 
 def refuse_suggestions_target(targets: Targets, path: Path) -> None:
-    targets.check(path)
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise AnnotatorError(f"{path}: suggestions are written as {', '.join(TABLE_SUFFIXES)}.")
+    targets.check_table(path, "suggestions")
     if not path.absolute().parent.is_dir():
         raise AnnotatorError(f"{path.parent}: no such folder.")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_return
+from annotator.formats.files.typed_tables import TABLE_SUFFIXES
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.store.export_log import ExportLog, digest_of
@@ -50,6 +51,12 @@ class Targets:
         with replacing(path) as temporary:
             yield temporary
             self.claim({path: digest_of(temporary)})
+
+    def check_table(self, path: Path, content: str) -> None:
+        """Like `check`, for a path that must name a table. `content` is a plural noun."""
+        self.check(path)
+        if path.suffix.lower() not in TABLE_SUFFIXES:
+            raise AnnotatorError(f"{path}: {content} are written as {', '.join(TABLE_SUFFIXES)}.")
 
     def claim(self, digests: dict[Path, str]) -> None:
         """The last step before finished files take their places. Work may have appeared there."""

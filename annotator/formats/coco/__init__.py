@@ -1,25 +1,14 @@
 """COCO."""
 
-from annotator.formats.coco.reader import is_coco, pack_segmentation, read_coco
+from annotator.formats.coco.reader import is_coco, read_coco
 from annotator.formats.coco.writer import write_coco
 from annotator.formats.shared.builder import file_by_file
-from annotator.formats.shared.format import (
-    FolderLayout,
-    Format,
-    Reader,
-    Writer,
-    has_text_attributes,
-)
+from annotator.formats.shared.format import FolderLayout, Format, Reader, Writer
 
 COCO = Format(
     "coco",
     "COCO",
-    Reader(
-        file_by_file(read_coco),
-        is_coco,
-        FolderLayout(".json", precedence=2),
-        json_hook=pack_segmentation,
-    ),
+    Reader(file_by_file(read_coco), is_coco, FolderLayout(".json", precedence=2)),
     Writer(write_coco, {".json": "COCO"}, default_for=(".json",)),
-    has_own_text=has_text_attributes,
+    text_fields="attributes",
 )

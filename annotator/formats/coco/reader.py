@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections import Counter
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,10 @@ from pycocotools import mask as coco_mask
 from annotator.common.arrays import Box
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
-from annotator.formats.shared.builder import SourceBuilder
+from annotator.formats.shared.builder import SourceBuilder, told_apart
 from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, NO_DEFAULTS, WHOLE_IMAGE
 from annotator.formats.shared.source import Entry, ImageNote
 from annotator.labels.natives import Native, compact
-from annotator.labels.tables import folded
 
 CHOICES = "choices"
 """Our own field, which lists the options of each group."""
@@ -59,13 +57,10 @@ def read_coco(builder: SourceBuilder, file: ParsedFile) -> None:
     document = file.json
     builder.source.has_defaults = "no" if document.pop(NO_DEFAULTS, False) else "by column"
     categories = _named(document.pop("categories", None))
-    listed = _named(
-        document.pop("attributes") if isinstance(document.get("attributes"), list) else []
-    )
+    is_listed = isinstance(document.get("attributes"), list)
+    listed = _named(document.pop("attributes") if is_listed else None)
     for record, name in listed.values():
-        field = builder.fields.named(name)
-        field.kind = "flag"
-        field.native = {"listed": record, "as": name}
+        builder.fields.declare_flag(name, {"listed": record, "as": name})
     for name, options in (document.pop(CHOICES, None) or {}).items():
         builder.fields.named(name).kind = "choice"
         builder.fields.named(name).options = options
@@ -76,9 +71,7 @@ def read_coco(builder: SourceBuilder, file: ParsedFile) -> None:
     used = {entry.category for entry in builder.source.entries}
     for key, (record, name) in categories.items():
         if is_flag := key in flags or (flags and not has_items):
-            field = builder.flags.named(name)
-            field.kind = "flag"
-            field.native = {"label": record, "as": name}
+            builder.flags.declare_flag(name, {"label": record, "as": name})
         if name in used or not is_flag:
             earlier = builder.source.terms.get(("categories", name), {}).get("category", {})
             builder.declare_category(name, {"category": earlier | record, "as": name})
@@ -90,16 +83,11 @@ def _read_images(builder: SourceBuilder, path: Path, records: list[Native]) -> I
     images: ImagesById = {}
     for number, record in enumerate(records, 1):
         builder.place = f"image {number}"
-        name = (
-            record["file_name"] if "file_name" in record else record["coco_url"].rpartition("/")[2]
-        )
+        name = record["file_name"] if "file_name" in record else record["coco_url"].split("/")[-1]
         name, found = builder.located(name, split[0] if split else "")
         width, height = (int(float(record.get(side) or 0)) for side in ("width", "height"))
-        builder.image(
-            name,
-            ImageNote(width, height, native={"image": record}, file=found),
-            split[1] if split else builder.split_of_file(),
-        )
+        note = ImageNote(width, height, native={"image": record}, file=found)
+        builder.image(name, note, split[1] if split else builder.split_of_file())
         images[str(record["id"])] = name, builder.source.images[name].native or {}
     return images
 
@@ -159,13 +147,9 @@ def _read_annotations(
 
 def _named(records: list[Native] | None) -> NamedRecords:
     """By id, each record and a name that no other has."""
-    names = {str(r["id"]): " ".join(str(r.get("name") or r["id"]).split()) for r in records or []}
-    counts = Counter(map(folded, names.values()))
-    return {
-        key: (record, names[key] if counts[folded(names[key])] == 1 else f"{names[key]} ({key})")
-        for record in records or []
-        for key in [str(record["id"])]
-    }
+    by_id = {str(record["id"]): record for record in records or []}
+    names = {key: " ".join(str(r.get("name") or key).split()) for key, r in by_id.items()}
+    return {key: (by_id[key], name) for key, name in told_apart(names).items()}
 
 
 def _attributes(record: Native) -> Native | None:
@@ -200,13 +184,9 @@ def _place(record: Native) -> tuple[Box | None, str]:
     fields = json.loads(shape)
     if fields["type"] == "polygon":
         return shapes.around(chain(*fields["parts"])), shape
-    runs = (
-        fields
-        if isinstance(fields["counts"], str)
-        else coco_mask.frPyObjects(fields, *fields["size"])
-    )
-    x, y, width, height = coco_mask.toBbox(runs).tolist()
-    return (x, y, width, height), shape
+    if not isinstance(fields["counts"], str):
+        fields = coco_mask.frPyObjects(fields, *fields["size"])
+    return shapes.as_box(coco_mask.toBbox(fields)), shape
 
 
 def _is_turn(degrees: object) -> bool:

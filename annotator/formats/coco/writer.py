@@ -9,7 +9,7 @@ from pycocotools import mask as coco_mask
 
 from annotator.formats.coco.reader import CHOICES
 from annotator.formats.shared import shapes
-from annotator.formats.shared.export_job import ExportJob, RowValues, unique_ids
+from annotator.formats.shared.export_job import ExportJob, RowValues, unique_ids, yes_places
 from annotator.formats.shared.own_fields import (
     ESTIMATED,
     ITEM_ID,
@@ -27,11 +27,9 @@ from annotator.labels.views.outgoing.matrix import Matrix
 def _record(terms: Terms, row: int, key: str) -> Native:
     kept = native(terms.extra[row], "coco")
     record = dict(kept.get(key) or {"id": None, "supercategory": ""})
-    return (
-        record
-        if kept.get("as") == terms.name[row] and key in kept
-        else record | {"name": terms.name[row]}
-    )
+    if kept.get("as") != terms.name[row] or key not in kept:
+        record["name"] = terms.name[row]
+    return record
 
 
 def _having(matrix: Matrix, key: str) -> list[int]:
@@ -53,12 +51,10 @@ class _CocoWriter:
         matrix = export.attributes
         exact = matrix.kind != "probabilities"
         # Annotations without a shape would trip up the programs that read objects.
-        has_boxes = not np.isnan(labels.items.x[matrix.rows]).all()
+        all_tags = export.matrix.what is TAGS or export.flag or not export.has_boxes
         self.labelled = {
             "attributes": _having(matrix, "label") if exact else [],
-            "tags": export.tags.keys.tolist()
-            if export.matrix.what is TAGS or export.flag or not has_boxes
-            else _having(export.tags, "label"),
+            "tags": export.tags.keys.tolist() if all_tags else _having(export.tags, "label"),
         }
         """The terms that are written as annotations without a shape."""
         self.listed: dict[int, Native] = {}
@@ -67,14 +63,9 @@ class _CocoWriter:
             terms = [term for term in matrix.keys.tolist() if term not in elsewhere]
             self.listed = {term: _record(labels.attributes, term, "listed") for term in terms}
             _number(self.listed.values())
-        self.values = RowValues(export, matrix, {*self.listed, *self.labelled["attributes"]})
-        kept = {
-            name: native(labels.attributes.extra[t], "coco")
-            for name, t in self.values.terms.items()
-        }
-        self._spellings = {
-            name: record["spelt"] for name, record in kept.items() if "spelt" in record
-        }
+        yeses_only = [*self.listed, *self.labelled["attributes"]]
+        self.values = RowValues(export, matrix, set(yeses_only))
+        self._kept = export.term_records("coco")
         records = {
             ("categories", row): _record(labels.categories, row, "category")
             for row in labels.categories.live()
@@ -86,73 +77,49 @@ class _CocoWriter:
                 records[sheet.what, term] = named.setdefault(record["name"], record)
         self.categories = records
         self._unlabelled = {"id": None, "name": UNLABELLED, "supercategory": ""}
-        _number([*{id(record): record for record in records.values()}.values(), self._unlabelled])
+        _number([*self._distinct_categories(), self._unlabelled])
 
-        for sheet, terms in (
-            (matrix, [*self.listed, *self.labelled["attributes"]]),
-            (export.tags, self.labelled["tags"]),
-        ):
+        for sheet, terms in ((matrix, yeses_only), (export.tags, self.labelled["tags"])):
             cells = sheet.values[:, np.isin(sheet.keys, terms)]
             if (cells == NO).any():
-                export.lose(
-                    np.isnan(cells).sum(),
-                    "open cell",
-                    "not told from noes, as only yeses are listed",
-                )
+                fate = "not told from noes, as only yeses are listed"
+                export.lose(np.isnan(cells).sum(), "open cell", fate)
         others = ~np.isin(export.tags.keys, self.labelled["tags"])
         export.lose((export.tags.values[:, others] == YES).sum(), "tag")
+
+    def _distinct_categories(self) -> list[Native]:
+        return list({id(record): record for record in self.categories.values()}.values())
 
     def document(self) -> Iterator[str]:
         """The JSON text in pieces, so that a large document is never in memory whole."""
         export = self.export
-        images = self.export.labels.images
-        layout = list(export.by_image())
-        kept = [native(images.extra[image], "coco") for image, _, _ in layout]
-        records = _number(
-            self._image(image, k) for (image, _, _), k in zip(layout, kept, strict=True)
-        )
-        notes = [
-            (place, note | {"image_id": record["id"]})
-            for (_, tagged, places), record, old in zip(layout, records, kept, strict=True)
-            for place, note in self._notes(tagged, places, old)
-        ]
-        _number(note for _, note in notes)
-        unseen = sum(
-            not places and not old for (_, _, places), old in zip(layout, kept, strict=True)
-        )
+        images = []
+        notes = []
+        unseen = 0
+        for image, tagged, places in export.by_image():
+            kept = native(export.labels.images.extra[image], "coco")
+            images.append(record := export.image_record(image, "file_name", kept))
+            notes += [(record, place, note) for place, note in self._notes(tagged, places, kept)]
+            unseen += not places and not kept
+        _number(images)
+        for record, _, note in notes:
+            note["image_id"] = record["id"]
+        _number(note for _, _, note in notes)
         if export.matrix.what.has_items:
             export.lose(unseen, "image", "with no item listed, which a detector takes for empty")
-        head: Native = {"info": {}, "licenses": []} | export.header("coco") | {"images": records}
+        head: Native = {"info": {}, "licenses": []} | export.header("coco") | {"images": images}
         yield compact(head)[:-1] + ',"annotations":['
-        for index, (place, note) in enumerate(notes):
-            yield "," * bool(index) + compact(
-                note if place == NONE else self._annotation(place, dict(note))
-            )
-        tail: Native = {
-            "categories": list({id(record): record for record in self.categories.values()}.values())
-        }
+        for index, (_, place, note) in enumerate(notes):
+            yield "," if index else ""
+            yield compact(note if place == NONE else self._annotation(place, dict(note)))
+        tail: Native = {"categories": self._distinct_categories()}
         if export.has_only_noes:
             tail[NO_DEFAULTS] = True
         if groups := self.values.groups:
             tail[CHOICES] = {name: list(options.values()) for name, options in groups.items()}
-        yield (
-            "],"
-            + compact(tail | ({"attributes": list(self.listed.values())} if self.listed else {}))[
-                1:
-            ]
-        )
-
-    def _image(self, image: int, kept: Native) -> Native:
-        width, height = self.export.size_of(image)
-        self.export.lose(not width, "missing image", "given the size 0")
-        record = {"id": None, "file_name": self.export.labels.images.name[image]} | kept.get(
-            "image", {}
-        )
-        return record | {
-            "file_name": self.export.spelling(image, record["file_name"]),
-            "width": width,
-            "height": height,
-        }
+        if self.listed:
+            tail["attributes"] = list(self.listed.values())
+        yield "]," + compact(tail)[1:]
 
     def _notes(self, tagged: int, places: list[int], kept: Native) -> Iterator[tuple[int, Native]]:
         """An image's annotations, each with its item's place or NONE."""
@@ -171,9 +138,7 @@ class _CocoWriter:
                 record["id"] = int(items.id[item])
             yield place, record
         for sheet, row in sheets:
-            for index in np.flatnonzero(
-                (sheet.values[row] >= 0.5) & np.isin(sheet.keys, self.labelled[sheet.what])
-            ):
+            for index in yes_places(sheet, row, self.labelled[sheet.what]):
                 category = self.categories[sheet.what, sheet.keys[index]]
                 note = old.get(category["id"], {}) | {"category_id": category["id"]}
                 if sheet.kind == "probabilities":
@@ -195,9 +160,8 @@ class _CocoWriter:
         size = export.size_of(items.image[item])
         box = items.box(item)
         if native(items.extra[item], RESHAPED):
-            note = {
-                key: value for key, value in note.items() if key not in ("area", "segmentation")
-            }
+            note.pop("area", None)
+            note.pop("segmentation", None)
         if not box:
             note[WHOLE_IMAGE] = True
         note["bbox"] = box or (0, 0, *size)
@@ -210,17 +174,13 @@ class _CocoWriter:
             note["area"] = area
         fields = (note.get("attributes") or {}) | self.values.of(place)
         estimated = self.values.estimated(place)
-        for name, spelt in self._spellings.items():
-            if isinstance(fields.get(name), bool):
-                fields[name] = spelt[fields[name]]
+        for name, term in self.values.terms.items():
+            if isinstance(fields.get(name), bool) and "spelt" in self._kept[term]:
+                fields[name] = self._kept[term]["spelt"][fields[name]]
         if fields:
             note["attributes"] = fields
         if self.listed:
-            yes = [
-                i
-                for i in np.flatnonzero(matrix.values[place] == YES)
-                if matrix.keys[i] in self.listed
-            ]
+            yes = yes_places(matrix, place, list(self.listed))
             note["attribute_ids"] = [self.listed[matrix.keys[i]]["id"] for i in yes]
             guessed = [i for i in yes if export.sources and not matrix.answered[place, i]]
             estimated += list(export.labels.attributes.name[matrix.keys[guessed]])

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 import numpy as np
 
 from annotator.common.arrays import Box
-from annotator.formats.cvat.specs import kind_of, names_apart, options_of
+from annotator.formats.cvat.specs import attributes_of, kind_of, names_apart, options_of
 from annotator.formats.files.image_finder import with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
@@ -21,6 +21,8 @@ from annotator.labels.natives import Native
 OUTLINES = {"polygon": "polygon", "polyline": "line", "points": "points"}
 SHAPES = {*OUTLINES, "box", "ellipse", "mask", "cuboid", "skeleton"}
 OCCLUDED = "occluded"
+BOX_CORNERS = ("xtl", "ytl", "xbr", "ybr")
+MASK_BOX = ("left", "top", "width", "height")
 
 
 def as_text(element: Element) -> str:
@@ -28,17 +30,17 @@ def as_text(element: Element) -> str:
     return tostring(element, "unicode").strip()
 
 
-def geometry(kind: str, given: dict[str, str], inner: str = "") -> tuple[Box, str]:
-    """The box and outline of a CVAT shape. `inner` is the XML of a skeleton's points."""
+def geometry(kind: str, given: dict[str, str], inner: str) -> tuple[Box | None, str]:
+    """The box and outline of a CVAT shape or tag. `inner` is the XML of a skeleton's points."""
+    if kind == "tag":
+        return None, ""
     turn = math.radians(float(given.get("rotation") or 0))
     if kind in OUTLINES:
         return shapes.outline(OUTLINES[kind], re.split("[,;]", given["points"].strip("; ")))
     if kind == "ellipse":
         return shapes.ellipse(given["cx"], given["cy"], given["rx"], given["ry"], turn)
     if kind == "mask":
-        left, top, width, height = shapes.numbers(
-            given[k] for k in ("left", "top", "width", "height")
-        )
+        left, top, width, height = shapes.numbers(given[k] for k in MASK_BOX)
         counts = np.array(given["rle"].split(","), np.int64)
         return shapes.patch(shapes.runs_to_mask(counts, int(width), int(height)), left, top)
     if kind == "skeleton":
@@ -50,7 +52,7 @@ def geometry(kind: str, given: dict[str, str], inner: str = "") -> tuple[Box, st
             f"{axis}{c}{face}" for face in "12" for c in ("tl", "bl", "tr", "br") for axis in "xy"
         )
         return shapes.outline("points", (given[corner] for corner in corners))
-    box = shapes.around(given[k] for k in ("xtl", "ytl", "xbr", "ybr"))
+    box = shapes.around(given[k] for k in BOX_CORNERS)
     return shapes.turned_box(box, turn) if turn else (box, "")
 
 
@@ -76,9 +78,7 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
     carriers = _carriers(root, specs)
     occluded = any(child.get(OCCLUDED) == "1" for image in images for child in image)
     # An attribute of that name takes the place of the flag, which cannot be left open.
-    occluded &= all(
-        own.get("name") != OCCLUDED for image in images for own in image.iter("attribute")
-    )
+    occluded &= root.find(f"image//attribute[@name='{OCCLUDED}']") is None
     if occluded:
         builder.fields.named(OCCLUDED).native["built in"] = True
     flags = set()
@@ -105,11 +105,7 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
                 for attribute in record["attributes"]:
                     builder.skip("attributes of tags, which an export gives back", attribute)
             elif child.tag in SHAPES or child.tag == "tag":
-                box, shape = (
-                    (None, "")
-                    if child.tag == "tag"
-                    else geometry(child.tag, child.attrib, record["inner"])
-                )
+                box, shape = geometry(child.tag, child.attrib, record["inner"])
                 entry = builder.item(Entry("", name, box, label, native=record, shape=shape))
                 on_items[label] |= set(record["attributes"])
                 builder.fields.add(entry, record["attributes"], estimated)
@@ -132,9 +128,7 @@ def _carriers(root: Element, specs: dict[str, Element]) -> set[str]:
     images = root.findall("image")
     shaped = any(child.tag in SHAPES for image in images for child in image)
     carriers = {
-        name
-        for name, spec in specs.items()
-        if any(own.text != ESTIMATED for own in spec.iterfind("attributes/attribute/name"))
+        label for label, spec in specs.items() if dict(attributes_of(spec)).keys() - {ESTIMATED}
     }
     for tag in root.iterfind("image/tag[attribute]"):
         label = tag.get("label", "")
@@ -164,9 +158,7 @@ def _declare_labels(
             and (spec.findtext("type") == "tag" or (bool(flags) and not on_items))
         )
         if is_flag:
-            field = builder.flags.named(name)
-            field.kind = "flag"
-            field.native = {"label": as_text(spec)}
+            builder.flags.declare_flag(name, {"label": as_text(spec)})
         if name in on_items or not is_flag:
             builder.declare_category(name, {"label": as_text(spec)})
             kinds[name] = _declare_attributes(builder, spec, own_names[name]) | on_items[name]
@@ -202,8 +194,7 @@ def _record(shape: Element, own_names: dict[str, str]) -> Native:
 def _defaults(spec: Element, own_names: dict[str, str]) -> dict[str, str]:
     """By attribute, the value that a new shape with this label gets."""
     defaults = {}
-    for attribute in spec.iterfind("attributes/attribute"):
-        name = (attribute.findtext("name") or "").strip()
+    for name, attribute in attributes_of(spec):
         default = (attribute.findtext("default_value") or "").strip()
         if name and name != ESTIMATED and default and kind_of(attribute) != "text":
             defaults[own_names.get(name, name)] = default
@@ -215,21 +206,17 @@ def _declare_attributes(
 ) -> set[str]:
     """Declare a label's attributes, and return the names of its columns and groups."""
     columns = set()
-    for attribute in spec.iterfind("attributes/attribute"):
-        name = (attribute.findtext("name") or "").strip()
+    for name, attribute in attributes_of(spec):
         name = own_names.get(name, name)
         kind = kind_of(attribute)
         options = options_of(attribute)
         if not name or name == ESTIMATED:
             continue
         field = builder.fields.named(name)
-        if kind == "flag":
-            field.kind = field.kind or "flag"
+        field.kind = kind if kind == "choice" else field.kind or kind
+        if kind != "text":
             columns.add(field.name)
-        elif kind == "choice":
-            field.kind = "choice"
+        if kind == "choice":
             field.options = list(dict.fromkeys([*field.options, *options]))
-            columns |= {field.name, *(member_name(field.name, option) for option in options)}
-        else:
-            field.kind = field.kind or "text"
+            columns |= {member_name(field.name, option) for option in options}
     return columns

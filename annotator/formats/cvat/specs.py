@@ -1,7 +1,7 @@
 """What CVAT's labels say of their attributes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Literal
 from xml.etree.ElementTree import Element
 
@@ -20,9 +20,14 @@ def options_of(attribute: Element) -> list[str]:
     return options
 
 
+def attributes_of(label: Element) -> Iterator[tuple[str, Element]]:
+    """The name and spec of each of a label's attributes."""
+    for attribute in label.iterfind("attributes/attribute"):
+        yield attribute.findtext("name", "").strip(), attribute
+
+
 def attribute_named(label: Element, name: str) -> Element | None:
-    own = label.iterfind("attributes/attribute")
-    return next((spec for spec in own if (spec.findtext("name") or "").strip() == name), None)
+    return next((spec for own, spec in attributes_of(label) if own == name), None)
 
 
 def yes_and_no(attribute: Element) -> tuple[str, str] | None:
@@ -49,23 +54,19 @@ def names_apart(labels: dict[str, Element]) -> defaultdict[str, dict[str, str]]:
     kinds: dict[str, str] = {}
     renamed = defaultdict[str, dict[str, str]](dict)
     for label, spec in labels.items():
-        for attribute in spec.iterfind("attributes/attribute"):
-            name = (attribute.findtext("name") or "").strip()
+        for name, attribute in attributes_of(spec):
             if kinds.setdefault(folded(name), kind_of(attribute)) != kind_of(attribute):
                 renamed[label][name] = qualified(name, label)
     return renamed
 
 
-def as_raw_labels(labels: Iterable[Element]) -> list[Native]:
-    """The labels as the Raw tab of CVAT's label editor takes them."""
-    return [
-        {
-            "name": label.findtext("name"),
-            "type": label.findtext("type") or "any",
-            "attributes": list(map(_raw_attribute, label.iterfind("attributes/attribute"))),
-        }
-        for label in labels
-    ]
+def raw_label(label: Element) -> Native:
+    """A label as the Raw tab of CVAT's label editor takes it."""
+    return {
+        "name": label.findtext("name"),
+        "type": label.findtext("type") or "any",
+        "attributes": [_raw_attribute(attribute) for _, attribute in attributes_of(label)],
+    }
 
 
 def _raw_attribute(attribute: Element) -> Native:

@@ -1,31 +1,38 @@
 """Writes CVAT for images 1.1, with a spec for every label and attribute that it uses."""
 
 import json
+from itertools import chain
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 from defusedxml.ElementTree import fromstring
 
-from annotator.formats.cvat.reader import OCCLUDED, OUTLINES, geometry
+from annotator.formats.cvat.reader import BOX_CORNERS, OCCLUDED, OUTLINES, geometry
 from annotator.formats.cvat.specs import (
-    as_raw_labels,
     attribute_named,
     options_of,
     qualified,
+    raw_label,
     yes_and_no,
 )
-from annotator.formats.shared import shapes
-from annotator.formats.shared.export_job import WITHOUT_SPLIT, ExportJob, RowValues, unique_ids
+from annotator.formats.shared.export_job import (
+    WITHOUT_SPLIT,
+    ExportJob,
+    RowValues,
+    unique_ids,
+    yes_places,
+)
 from annotator.formats.shared.own_fields import ESTIMATED, NO_DEFAULTS, UNLABELLED
 from annotator.labels.masks import run_lengths
-from annotator.labels.natives import RESHAPED, native
+from annotator.labels.natives import RESHAPED, Native, native
 from annotator.labels.records import NO
 from annotator.labels.tables import NONE, Terms
 from annotator.labels.views.outgoing.matrix import Matrix
 
 NOT_GEOMETRY = ("label", "source", OCCLUDED, "z_order", "group_id")
+SPEC_TAGS = ("name", "mutable", "input_type", "default_value", "values")
 
 
 def _child(parent: Element, tag: str, text: str | None = None) -> Element:
@@ -44,14 +51,11 @@ class _CvatWriter:
         self.export = export
         self.labels = export.labels
         matrix = export.attributes
-        self.kept = {
-            t: native(self.labels.attributes.extra[t], "cvat") for t in matrix.keys.tolist()
-        }
+        self.kept = export.term_records("cvat")
         self.as_tags = [
             t for t, k in self.kept.items() if "label" in k and matrix.kind != "probabilities"
         ]
         self.values = RowValues(export, matrix, self.as_tags)
-        self.shaped = not np.isnan(self.labels.items.x[matrix.rows]).all()
         self.specs: dict[str, Element] = {}
         self._declared: set[tuple[str, str]] = set()
         for row in self.labels.categories.live():
@@ -66,10 +70,8 @@ class _CvatWriter:
         name = UNLABELLED if row == NONE else terms.name[row]
         if name not in self.specs:
             kept = "" if row == NONE else native(terms.extra[row], "cvat").get("label")
-            spec = self.specs[name] = fromstring(
-                kept or f"<label><name/><type>{kind}</type></label>"
-            )
-            _child(spec, "name", name)
+            self.specs[name] = fromstring(kept or f"<label><name/><type>{kind}</type></label>")
+            _child(self.specs[name], "name", name)
         return self.specs[name]
 
     def root(self) -> Element:
@@ -80,46 +82,37 @@ class _CvatWriter:
         plain = "<meta><task><mode>annotation</mode><overlap>0</overlap><labels/></task></meta>"
         root.append(meta := fromstring(export.header("cvat").get("meta") or plain))
         _child(meta, NO_DEFAULTS)
-        layout = list(export.by_image())
-        kept = [native(images.extra[image], "cvat") for image, _, _ in layout]
-        wanted = (
-            int(k["image"]["id"]) if k.get("image", {}).get("id", "").isdecimal() else None
-            for k in kept
-        )
-        for (image, tagged, places), old, id in zip(
-            layout, kept, unique_ids([-1, *wanted])[1:], strict=True
-        ):
-            width, height = export.size_of(image)
-            export.lose(not width, "missing image", "given the size 0")
-            given = {"id": str(id), "name": images.name[image]} | old.get("image", {})
-            given["name"] = export.spelling(image, given["name"])
-            element = SubElement(root, "image", given, width=str(width), height=str(height))
+        kept = [native(extra, "cvat") for extra in images.extra[export.tags.rows]]
+        old_ids = (record.get("image", {}).get("id", "") for record in kept)
+        ids = unique_ids([-1, *(int(id) if id.isdecimal() else None for id in old_ids)])[1:]
+        for image, tagged, places in export.by_image():
+            old = kept[tagged]
+            given = export.image_record(image, "name", old)
+            given["id"] = ids[tagged] if given["id"] is None else given["id"]
+            element = SubElement(root, "image", {key: str(value) for key, value in given.items()})
             splits = self.labels.items.split[export.attributes.rows[places]]
             export.lose(((splits != "") & (splits != given.get("subset"))).sum(), *WITHOUT_SPLIT)
             for place in places:
                 self._item(element, place, old)
             self._tags(element, export.tags, tagged, export.tags.keys, old)
-        owner = next(iter(meta.iterfind("*[labels]")), None)
+        owner = meta.find("*[labels]")
         labels = _child(_child(meta, "task") if owner is None else owner, "labels")
         labels[:0] = self.specs.values()
         return root
 
-    def _tags(
-        self, image: Element, sheet: Matrix, row: int, terms: Any, kept: dict[str, Any]
-    ) -> None:
+    def _tags(self, image: Element, sheet: Matrix, row: int, terms: Any, kept: Native) -> None:
         old = {record["xml"].get("label"): record for record in kept.get("tags", [])}
-        for index in np.flatnonzero((sheet.values[row] >= 0.5) & np.isin(sheet.keys, terms)):
+        for index in yes_places(sheet, row, terms):
             name = self.labels.terms(sheet.what).name[sheet.keys[index]]
             record = old.get(name, {"xml": {"source": "manual"}, "attributes": {}})
             element = SubElement(image, "tag", record["xml"], label=name)
-            guessed = self.export.sources and not sheet.answered[row, index]
-            for key, text in (
-                record["attributes"] | ({ESTIMATED: name} if guessed else {})
-            ).items():
+            is_marked = self.export.sources and not sheet.answered[row, index]
+            mark = {ESTIMATED: name} if is_marked else {}
+            for key, text in (record["attributes"] | mark).items():
                 SubElement(element, "attribute", name=key).text = text
                 self._declare(name, key, text)
 
-    def _item(self, image: Element, place: int, kept: dict[str, Any]) -> None:
+    def _item(self, image: Element, place: int, kept: Native) -> None:
         items = self.labels.items
         matrix = self.export.attributes
         item = matrix.rows[place]
@@ -136,26 +129,21 @@ class _CvatWriter:
         element = self._shape(item, record)
         element.set("label", "" if category == NONE and element.get("label") == "" else label)
         image.append(element)
-        barred = (
-            self.labels.rule_set.barred(np.array([category]), matrix.keys)[0]
-            & ~matrix.answered[place]
-        )
+        barred = self.labels.rule_set.barred(np.array([category]), matrix.keys)[0]
+        barred = barred & ~matrix.answered[place]
         hidden = {name for index, name in self.values.singles.items() if barred[index]}
         fields = {k: v for k, v in self.values.of(place).items() if k not in hidden}
-        if (
-            self.kept.get(self.values.terms.get(OCCLUDED, NONE), {}).get("built in")
-            and element.tag != "tag"
-            and (OCCLUDED in fields or OCCLUDED in element.attrib)
-        ):
-            element.set(OCCLUDED, str(int(fields.pop(OCCLUDED, 0) >= 0.5)))
-        elif element.tag != "tag" and isinstance(fields.get(OCCLUDED), bool):
-            element.set(OCCLUDED, str(int(fields[OCCLUDED])))
+        is_built_in = self.kept.get(self.values.terms.get(OCCLUDED, NONE), {}).get("built in")
         if element.tag == "tag":
             # Its spec must have attributes even while all are open, or it would pass for a flag.
             for name in self.values.singles.values():
                 self._declare(label, name, 0.0 if matrix.kind == "probabilities" else False)
             for name, options in self.values.groups.items():
                 self._declare(label, name, next(iter(options.values())))
+        elif is_built_in and (OCCLUDED in fields or OCCLUDED in element.attrib):
+            element.set(OCCLUDED, str(int(fields.pop(OCCLUDED, 0) >= 0.5)))
+        elif isinstance(fields.get(OCCLUDED), bool):
+            element.set(OCCLUDED, str(int(fields[OCCLUDED])))
         if estimated := self.values.estimated(place):
             fields[ESTIMATED] = "\n".join(estimated)
         for name, value in (record.get("attributes", {}) | fields).items():
@@ -168,45 +156,28 @@ class _CvatWriter:
             spelt = (spec is not None and yes_and_no(spec)) or ("false", "true")
             text = spelt[value] if isinstance(value, bool) else value
             SubElement(element, "attribute", name=plain).text = str(text)
-        element.extend(
-            fromstring(f"<x>{record.get('inner', '')}</x>") if record.get("inner") else ()
-        )
+        if record.get("inner"):
+            element.extend(fromstring(f"<x>{record['inner']}</x>"))
 
-    def _shape(self, item: int, record: dict[str, Any]) -> Element:
-        items = self.labels.items
-        box = items.box(item)
-        shape = items.shape[item]
-        size = self.export.size_of(items.image[item])
-        if "tag" in record and (
-            not box
-            if record["tag"] == "tag"
-            else geometry(record["tag"], record["xml"], record["inner"])[0] == box
-        ):
+    def _shape(self, item: int, record: Native) -> Element:
+        box = self.labels.items.box(item)
+        if "tag" in record and geometry(record["tag"], record["xml"], record["inner"])[0] == box:
             return Element(record["tag"], record["xml"])
-        if not box and not self.shaped:
+        if not box and not self.export.has_boxes:
             return Element("tag", source="manual")
         self.export.lose(not box, "whole-image item", "given a box around the image")
         given = {"source": "manual", OCCLUDED: "0", "z_order": "0"} | record.get("xml", {})
-        fields = json.loads(shape) if shape and box else {}
-        if len(fields.get("parts", ())) == 1:
-            tag = next(tag for tag, kind in OUTLINES.items() if kind == fields["type"])
-            pairs = np.reshape(fields["parts"][0], (-1, 2))
-            return Element(tag, given, points=";".join(f"{_text(x)},{_text(y)}" for x, y in pairs))
-        if fields and all(size):
-            self.export.lose("parts" in fields, "polygon", "of several parts given as masks")
-            mask, left, top = shapes.cropped(shapes.mask_of(shape, *size))
-            place = zip(
-                ("left", "top", "height", "width"), map(str, (left, top, *mask.shape)), strict=True
-            )
-            return Element(
-                "mask", given | dict(place), rle=", ".join(map(str, run_lengths(mask.ravel())))
-            )
-        self.export.lose(bool(fields), "outline", "on missing images given only as boxes")
-        x, y, width, height = box or (0, 0, *size)
-        corners = zip(
-            ("xtl", "ytl", "xbr", "ybr"), map(_text, (x, y, x + width, y + height)), strict=True
-        )
-        return Element("box", given | dict(corners))
+        kind, outline = self.export.simple_outline(item)
+        if kind == "box":
+            corners = zip(BOX_CORNERS, map(_text, chain(*outline)), strict=True)
+            return Element("box", given | dict(corners))
+        if kind == "mask":
+            mask, left, top = outline
+            place = {"left": left, "top": top, "height": len(mask), "width": mask.shape[1]}
+            given |= {key: str(value) for key, value in place.items()}
+            return Element("mask", given, rle=", ".join(map(str, run_lengths(mask.ravel()))))
+        tag = next(tag for tag in OUTLINES if OUTLINES[tag] == kind)
+        return Element(tag, given, points=";".join(f"{_text(x)},{_text(y)}" for x, y in outline))
 
     def _declare(self, label: str, name: str, value: Any) -> None:
         """Makes the label's spec allow for the value."""
@@ -230,9 +201,7 @@ class _CvatWriter:
         if spec is None or kind == "number":
             spec = SubElement(specs, "attribute") if spec is None else spec
             texts = name, "False", kind, options[0], "\n".join(options)
-            for tag, text in zip(
-                ("name", "mutable", "input_type", "default_value", "values"), texts, strict=True
-            ):
+            for tag, text in zip(SPEC_TAGS, texts, strict=True):
                 _child(spec, tag, text)
         elif kind == "select" and value not in (listed := options_of(spec)):
             _child(spec, "values", "\n".join([*listed, value]))
@@ -240,11 +209,6 @@ class _CvatWriter:
 
 def write_cvat(path: Path, export: ExportJob) -> None:
     writer = _CvatWriter(export)
-    root = writer.root()
-    for element in root.iter():
-        for text in (element.text or "", *element.attrib.values()):
-            export.fit_for_xml(text)
-    indent(root)
-    ElementTree(root).write(path, "utf-8", xml_declaration=True)
-    labels = json.dumps(as_raw_labels(writer.specs.values()), indent=2, ensure_ascii=False)
+    export.write_xml(path, writer.root(), declaration=True)
+    labels = json.dumps(list(map(raw_label, writer.specs.values())), indent=2, ensure_ascii=False)
     path.with_name(f"{path.stem}.labels.json").write_text(labels, "utf-8")

@@ -6,7 +6,7 @@ from annotator.formats.files.image_finder import USUAL
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder, file_by_file
-from annotator.formats.shared.format import FolderLayout, Format, Reader, has_text_attributes
+from annotator.formats.shared.format import FolderLayout, Format, Reader
 from annotator.formats.shared.source import Entry, ImageNote
 from annotator.labels.natives import Native
 
@@ -46,11 +46,10 @@ def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
                 builder.flags.named(key).kind = "choice"
         builder.flags.add(whole, said)
         for label in frame.get("labels") or ():
-            for outline in _outlines(builder, label):
+            category = label.get("category") or ""
+            for box, shape in _outlines(builder, label):
                 kept = {"attributes": dict(label.get("attributes") or {})}
-                entry = Entry(
-                    "", name, outline[0], label.get("category") or "", "", "", kept, outline[1]
-                )
+                entry = Entry("", name, box, category, native=kept, shape=shape)
                 builder.fields.add(builder.item(entry), kept["attributes"])
 
 
@@ -74,5 +73,5 @@ BDD = Format(
     "bdd",
     "BDD100K",
     Reader(file_by_file(_read_file), is_bdd, FolderLayout(".json", precedence=8)),
-    has_own_text=has_text_attributes,
+    text_fields="attributes",
 )

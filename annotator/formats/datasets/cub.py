@@ -3,8 +3,6 @@
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
-
 from annotator.formats.files.image_finder import ImageFinder
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
@@ -54,8 +52,7 @@ def read_cub(dataset: Dataset) -> Source:
         builder.image(name, ImageNote(file=finder.find(name)), split)
         category = classes.get(class_of.get(number, ""), name.rpartition("/")[0])
         with builder.file(root / "bounding_boxes.txt"):
-            x, y, width, height = shapes.numbers(boxes.get(number, "0 0 0 0").split())
-        box = (x, y, width, height) if number in boxes else None
+            box = shapes.as_box(boxes[number].split()) if number in boxes else None
         entries[number] = builder.item(Entry(number, name, box, category))
     with builder.file(root / "attributes" / ANSWERS):
         _read_answers(builder, root / "attributes" / ANSWERS, entries, names)
@@ -67,28 +64,19 @@ def _read_answers(
     builder: SourceBuilder, path: Path, entries: dict[str, int], names: dict[str, str]
 ) -> None:
     said: dict[str, dict[int, int]] = defaultdict(dict)
-    for number, line in enumerate(builder.context.text(path).splitlines(), 1):
-        if words := line.split():
-            builder.place = f"line {number}"
-            image, attribute, present, certainty = words[:4]
-            if present not in ("0", "1"):
-                raise ValueError(f"“{present}” is not 0 or 1")
-            is_hidden = certainty == NOT_VISIBLE and present == "0"
-            said[attribute][entries[image]] = CANNOT_TELL if is_hidden else int(present)
+    for _, words in builder.words_by_line(builder.context.text(path)):
+        image, attribute, present, certainty = words[:4]
+        if present not in ("0", "1"):
+            raise ValueError(f"“{present}” is not 0 or 1")
+        is_hidden = certainty == NOT_VISIBLE and present == "0"
+        said[attribute][entries[image]] = CANNOT_TELL if is_hidden else int(present)
     if not names:
         builder.source.warnings.append(
             "The attributes are numbered, as attributes.txt is not near."
         )
     for attribute, values in said.items():
         name = names.get(attribute, f"attribute {attribute}")
-        column = SourceColumn(
-            name, np.array(list(values)), np.array(list(values.values()), np.int8)
-        )
-        builder.source.columns[ATTRIBUTES].append(column)
+        builder.source.columns[ATTRIBUTES].append(SourceColumn.of(name, values))
 
 
-CUB = Format(
-    "cub",
-    "CUB-200",
-    Reader(read_cub, is_cub, FolderLayout(ANSWERS, precedence=0)),
-)
+CUB = Format("cub", "CUB-200", Reader(read_cub, is_cub, FolderLayout(ANSWERS, precedence=0)))

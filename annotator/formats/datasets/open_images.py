@@ -6,10 +6,8 @@ from collections import Counter
 
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
-from annotator.formats.shared.builder import SourceBuilder, file_by_file
+from annotator.formats.shared.builder import SourceBuilder, file_by_file, told_apart
 from annotator.formats.shared.format import FolderLayout, Format, Reader
-from annotator.formats.shared.relative_boxes import add_relative_box, measured_note
-from annotator.labels.tables import folded
 
 FLAGS = ("IsOccluded", "IsTruncated", "IsGroupOf", "IsDepiction", "IsInside")
 
@@ -34,12 +32,8 @@ def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
         if len(row) > 1
     }
     # Different things may share a name, as the bird and the machine do that are called Crane.
-    used = set(table.texts("labelname"))
-    namesakes = Counter(folded(names[code]) for code in used if code in names)
-    names |= {
-        c: f"{names[c]} ({c})" for c in used & names.keys() if namesakes[folded(names[c])] > 1
-    }
-    split = re.search("train|validation|test", path.stem)
+    names = told_apart({code: names[code] for code in table.texts("labelname") if code in names})
+    split = next(iter(re.findall("train|validation|test", path.stem)), "")
     counts = Counter[str]()
     corners = zip(*map(table.texts, ("xmin", "ymin", "xmax", "ymax")), strict=True)
     flags = zip(*(table.texts(name.lower()) for name in FLAGS), strict=True)
@@ -50,25 +44,16 @@ def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
         builder.place = f"row {line}"
         name = names.get(code, code)
         if image not in builder.source.images:
-            note = measured_note(
-                builder, builder.finder.find_loosely(image, split[0] if split else "")
-            )
-            builder.image(image, note, split[0] if split else "")
+            builder.image(image, builder.measured(builder.finder.find_loosely(image, split)), split)
+        sure = sure.replace(",", ".") or "1"
         if any(corner):
             share = shapes.around(text.replace(",", ".") for text in corner)
-            entry = add_relative_box(builder, image, counts[image], share, name)
+            entry = builder.relative_item(image, counts[image], share, name)
             counts[image] += 1
             # Here -1 means unknown.
-            builder.fields.add(
-                entry,
-                {f: None if v == "-1" else v == "1" for f, v in zip(FLAGS, said, strict=True) if v},
-            )
-        elif origin == "machine" or (sure := sure.replace(",", ".") or "1") not in (
-            "0",
-            "1",
-            "0.0",
-            "1.0",
-        ):
+            texts = zip(FLAGS, said, strict=True)
+            builder.fields.add(entry, {f: None if v == "-1" else v == "1" for f, v in texts if v})
+        elif origin == "machine" or sure not in ("0", "1", "0.0", "1.0"):
             builder.skip("labels that a model gave", f"row {line}")
         else:
             builder.flags.add(builder.image(image), {name: sure[0] == "1"})

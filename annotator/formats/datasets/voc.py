@@ -29,8 +29,7 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
     builder.source.has_defaults = "by column"
     root = parsed.xml
     assert root is not None
-    name = (root.findtext("filename") or "").strip()
-    name, file = _picture(builder, path, name)
+    name, file = _picture(builder, path, root.findtext("filename", "").strip())
     width, height = (
         int(float(root.findtext(f"size/{side}", "").strip() or 0)) for side in ("width", "height")
     )
@@ -48,13 +47,10 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
             for a in thing.iterfind("attributes/attribute")
         }
         for child in [*thing, *thing.iterfind("actions/*")]:
+            is_filled = (child.text or "").strip() not in ("", "Unspecified")
             if child.tag == "part":
                 builder.skip("parts of objects", child.findtext("name"))
-            elif (
-                not len(child)
-                and child.tag != "name"
-                and (child.text or "").strip() not in ("", "Unspecified")
-            ):
+            elif is_filled and not len(child) and child.tag != "name":
                 values[child.tag] = child.text
         builder.fields.add(entry, values)
 
@@ -75,13 +71,10 @@ def _picture(builder: SourceBuilder, path: Path, name: str) -> tuple[str, Path |
 
 def _read_splits(builder: SourceBuilder, folder: Path) -> None:
     """Set each entry's split from a VOC dataset's `ImageSets/Main`."""
-    lists = {split: folder / "ImageSets" / "Main" / f"{split}.txt" for split in SPLITS}
-    splits = {
-        stem: split
-        for split, path in lists.items()
-        if path.is_file()
-        for stem in builder.context.text(path).split()
-    }
+    splits: dict[str, str] = {}
+    for split in SPLITS:
+        if (path := folder / "ImageSets" / "Main" / f"{split}.txt").is_file():
+            splits |= dict.fromkeys(builder.context.text(path).split(), split)
     for entry in builder.source.entries:
         entry.split = splits.get(Path(entry.image).stem, "")
 

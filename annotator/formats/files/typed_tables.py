@@ -23,6 +23,7 @@ from annotator.formats.files.delimited import (
 from annotator.formats.files.text_table import TITLE_ROWS, NoHeader, TextTable, header_place
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+TABLE_TITLES = {".csv": "CSV", ".tsv": "TSV", ".xlsx": "Excel", ".parquet": "Parquet"}
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
 LONGEST_TEXT = 32_767
@@ -73,7 +74,6 @@ def read_parquet(path: Path, context: ReadContext) -> TextTable:
     import pyarrow
     import pyarrow.parquet
 
-    refuse_large(path, path.stat().st_size)
     try:
         table = pyarrow.parquet.ParquetFile(path).read()
     except pyarrow.ArrowException as error:

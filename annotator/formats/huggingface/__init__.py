@@ -19,6 +19,6 @@ HUGGING_FACE = Format(
         default_for=(".jsonl",),
         file_name=FILE_NAME,
     ),
-    has_own_text=bool,
+    text_fields="record",
     has_text_on_images=True,
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 from annotator.formats.files.image_finder import with_ending
 from annotator.formats.files.parsed_file import ParsedFile
-from annotator.formats.huggingface.writer import FIXED
+from annotator.formats.huggingface.writer import is_reserved
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.named_values import NamedValues
@@ -69,10 +69,7 @@ def _as_records(objects: Any) -> list[Native]:
 
 
 def _add_object(builder: SourceBuilder, image: str, record: Native) -> None:
-    box = None
-    if given := record.pop("bbox", None):
-        x, y, width, height = shapes.numbers(given)
-        box = x, y, width, height
+    box = shapes.as_box(given) if (given := record.pop("bbox", None)) else None
     key = next((key for key in CATEGORY_KEYS if key in record), "")
     id, category = ("" if (v := record.pop(name, None)) is None else str(v) for name in ("id", key))
     entry = builder.item(Entry(id, image, box, category, native=record))
@@ -88,4 +85,4 @@ def _add_values(values: NamedValues, entry: int, record: Native) -> None:
 
 def _unescaped(key: str) -> str:
     plain = key.removesuffix("_")
-    return plain if plain in FIXED or plain.endswith("file_name") else key
+    return plain if is_reserved(plain) else key

@@ -6,8 +6,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.own_fields import ESTIMATED, ESTIMATED_TAGS
 from annotator.labels.fields.field import CATEGORY_NAME
@@ -20,21 +18,16 @@ FILE_NAME = "metadata.jsonl"
 SPLIT_FOLDER = re.compile(
     r"(^|[-._ 0-9])(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)($|[-._ 0-9])"
 )
-FIXED = (
-    "file_name",
-    "image",
-    "id",
-    "bbox",
-    "category",
-    "tags",
-    "objects",
-    ESTIMATED,
-    ESTIMATED_TAGS,
-)
+RESERVED = ("image", "id", "bbox", "category", "tags", "objects", ESTIMATED, ESTIMATED_TAGS)
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a field of this name needs an underscore added, as the key has another meaning."""
+    return name in RESERVED or name.endswith("file_name")
 
 
 def _key(name: str) -> str:
-    return f"{name}_" if name in FIXED or name.endswith("file_name") else name
+    return f"{name}_" if is_reserved(name) else name
 
 
 def _kept_texts(extra: str) -> dict[str, Any]:
@@ -71,9 +64,7 @@ def write_metadata(path: Path, export: ExportJob) -> None:
     folder = export.path.parent.resolve()
     layout = list(export.by_image())
     categories = export.category_names
-    boxed = not np.isnan(items.x[matrix.rows]).all() or any(
-        len(places) != 1 for _, _, places in layout
-    )
+    boxed = export.has_boxes or any(len(places) != 1 for _, _, places in layout)
     export.lose_shapes()
     by_folder = defaultdict(list)
     with open(path, "w", encoding="utf-8") as file:

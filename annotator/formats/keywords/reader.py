@@ -5,8 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
-import numpy as np
-from defusedxml import ElementTree
+from defusedxml.ElementTree import fromstring
 from PIL import Image, IptcImagePlugin
 
 from annotator.common.tasks import checkpoint
@@ -29,6 +28,7 @@ PICTURES_SAMPLED = 100
 LONGEST_TAG_WORDS = 5
 LARGEST_CAPTION = 10_000
 SENTENCE = re.compile(r"^(an?|the|this) \w+ \w| \w+ \w+ \w+\.$", re.IGNORECASE)
+SUBJECTS = f".//{{{DUBLIN_CORE}}}subject//{{{RDF}}}li"
 ESTIMATED_TAGS = f".//{{{OUR_NAMESPACE}}}estimated//{{{RDF}}}li"
 DESCRIPTION = f".//{{{DUBLIN_CORE}}}description//{{{RDF}}}li"
 
@@ -50,8 +50,8 @@ def read_keywords(folder: Path, listing: Listing, context: ReadContext, source: 
         )
         for path in [folder / others[key] for key in map(str.casefold, spellings) if key in others]:
             if path.suffix.lower() == ".xmp":
-                names += _subjects(root := context.xml(path))
-                estimated += [line.text or "" for line in root.iterfind(ESTIMATED_TAGS)]
+                names += _texts(root := context.xml(path), SUBJECTS)
+                estimated += _texts(root, ESTIMATED_TAGS)
                 source.entries[place].note = root.findtext(DESCRIPTION, "").strip()
             elif path.stat().st_size > LARGEST_CAPTION:
                 continue
@@ -74,16 +74,13 @@ def read_keywords(folder: Path, listing: Listing, context: ReadContext, source: 
                 continue
             tagged.setdefault(folded(name), (name.replace(";", ","), []))[1].append(place)
     for name, places in tagged.values():
-        entries = np.unique(places)
-        source.columns[TAGS].append(
-            SourceColumn(name, entries, np.full(len(entries), YES, np.int8))
-        )
+        source.columns[TAGS].append(SourceColumn.of(name, dict.fromkeys(places, YES)))
     if sentences:
         source.warnings.append(f"{counted(sentences, 'caption')} kept as notes, being sentences.")
 
 
-def _subjects(root: Element) -> list[str]:
-    return [line.text or "" for line in root.iterfind(f".//{{{DUBLIN_CORE}}}subject//{{{RDF}}}li")]
+def _texts(root: Element, path: str) -> list[str]:
+    return [line.text or "" for line in root.iterfind(path)]
 
 
 def _embedded(path: Path, context: ReadContext) -> list[str]:
@@ -91,7 +88,7 @@ def _embedded(path: Path, context: ReadContext) -> list[str]:
     with suppress(OSError, ValueError, SyntaxError, ParseError, Image.DecompressionBombError):
         with Image.open(path) as picture:
             packet = picture.info.get("xmp")
-            if names := packet and _subjects(ElementTree.fromstring(packet.strip(b"\0 \n"))):
+            if names := packet and _texts(fromstring(packet.strip(b"\0 \n")), SUBJECTS):
                 return names
             records = IptcImagePlugin.getiptcinfo(picture) or {}
         given = records.get(IPTC_KEYWORDS, [])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from xml.etree.ElementTree import Element, SubElement
 
 from annotator.common.errors import AnnotatorError
 from annotator.formats.files.image_finder import parts_of
@@ -69,6 +69,5 @@ def write_xmp(path: Path, export: ExportJob) -> None:
         for key, listed in lists.items():
             bag = SubElement(SubElement(about, key), "rdf:Bag")
             for name in listed:
-                SubElement(bag, "rdf:li").text = export.fit_for_xml(name)
-        indent(root)
-        ElementTree(root).write(path / sidecar, "utf-8")
+                SubElement(bag, "rdf:li").text = name
+        export.write_xml(path / sidecar, root)

@@ -38,27 +38,26 @@ def is_label_studio(file: ParsedFile) -> bool:
 
 def read_tasks(builder: SourceBuilder, file: ParsedFile) -> None:
     tasks = _tasks(file)
-    results = [
-        r for task in tasks for done in task.get("annotations") or () for r in done["result"]
-    ]
-    lists: dict[str, dict[str, bool]] = defaultdict(dict)
-    several = set()
-    for result in (result for result in results if result.get("type") == "choices"):
-        lists[result["from_name"]] |= dict.fromkeys(result["value"]["choices"], False)
-        several |= {result["from_name"]} if len(result["value"]["choices"]) > 1 else set()
-    reader = _TaskReader(builder, {name: lists[name] for name in several})
-    reader.has_shapes = any(result.get("type") in SHAPES for result in results)
+    reader = _TaskReader(builder, tasks)
     for number, task in enumerate(tasks, 1):
         builder.place = f"task {task.get('id', number)}"
         reader.read(task)
 
 
 class _TaskReader:
-    def __init__(self, builder: SourceBuilder, ticks: dict[str, dict[str, bool]]) -> None:
-        """`ticks` has the options of each choice that allows several, all unticked."""
+    def __init__(self, builder: SourceBuilder, tasks: list[Native]) -> None:
         self._builder = builder
-        self._ticks = ticks
-        self.has_shapes = False
+        annotations = (done for task in tasks for done in task.get("annotations") or ())
+        results = [result for done in annotations for result in done["result"]]
+        self.has_shapes = any(result.get("type") in SHAPES for result in results)
+        options: dict[str, dict[str, bool]] = defaultdict(dict)
+        several = set()
+        for result in (result for result in results if result.get("type") == "choices"):
+            options[result["from_name"]] |= dict.fromkeys(result["value"]["choices"], False)
+            if len(result["value"]["choices"]) > 1:
+                several.add(result["from_name"])
+        self._ticks = {name: options[name] for name in several}
+        """The options of each choice that allows several, all unticked."""
 
     def read(self, task: Native) -> None:
         builder = self._builder
@@ -146,11 +145,10 @@ def _outline(result: Native) -> shapes.Outline:
     value = result["value"]
     scales = np.array([result["original_width"], result["original_height"]]) / 100
     if "points" in value:
-        return shapes.outline(
-            "polygon", (np.array(value["points"], float) * scales).round(3).ravel()
-        )
+        points = np.array(value["points"], float) * scales
+        return shapes.outline("polygon", points.round(3).ravel())
     shares = shapes.numbers(value[key] for key in ("x", "y", "width", "height"))
-    x, y, width, height = np.multiply(shares, np.tile(scales, 2)).round(3).tolist()
+    box = shapes.as_box(np.multiply(shares, np.tile(scales, 2)).round(3))
     if degrees := value.get("rotation"):
-        return shapes.turned_box((x, y, width, height), math.radians(degrees), about=(0, 0))
-    return (x, y, width, height), ""
+        return shapes.turned_box(box, math.radians(degrees), about=(0, 0))
+    return box, ""

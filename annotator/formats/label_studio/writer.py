@@ -5,7 +5,7 @@ An annotation has the answers. If there are estimates, a prediction has everythi
 
 import json
 from pathlib import Path
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from annotator.labels.tables import NONE
 IMAGE = "image"
 BOXES = "boxes"
 POLYGONS = "polygons"
+CONTROLS = (IMAGE, BOXES, POLYGONS, CATEGORY, TAGS_NAME)
 
 
 class _TaskWriter:
@@ -28,13 +29,11 @@ class _TaskWriter:
         self._export = export
         self._labels = export.labels
         self._values = RowValues(export, export.attributes)
-        self._is_shaped = not np.isnan(self._labels.items.x[export.attributes.rows]).all()
         tags = export.tags
         export.lose((tags.answered & (tags.values == NO)).sum(), "no", "for tags left out")
-        self._controls = {IMAGE, BOXES, POLYGONS, CATEGORY, TAGS_NAME}
 
     def task(self, image: int, tagged: int, places: list[int]) -> Native:
-        if not self._is_shaped:
+        if not self._export.has_boxes:
             self._export.lose(len(places[1:]), "further item", "on the same image left out")
             places = places[:1]
         answers: list[Native] = []
@@ -64,18 +63,19 @@ class _TaskWriter:
         """An item's results, each with whether it is an answer."""
         export = self._export
         item = export.attributes.rows[place]
-        given = self._labels.items.category[item]
         category = export.category_names[place]
         results = []
         region: Native = {}
-        if self._is_shaped:
+        if self._export.has_boxes:
             if not all(export.size_of(image)):
                 export.lose(1, "item", "left out, as its picture's size is unknown")
                 return []
             region = self._region(item, category or UNLABELLED)
             results.append((region, not export.estimated_categories[place]))
         elif category:
-            results.append((_choices(CATEGORY, [category], {}), given != NONE))
+            results.append(
+                (_choices(CATEGORY, [category], {}), self._labels.items.category[item] != NONE)
+            )
         estimated = self._values.estimated(place, always=True)
         for name, value in self._values.of(place).items():
             chosen = ("no", "yes")[value] if isinstance(value, bool) else value
@@ -83,7 +83,7 @@ class _TaskWriter:
         return results
 
     def _control(self, field: str) -> str:
-        return f"{field}_" if field in self._controls else field
+        return f"{field}_" if field in CONTROLS else field
 
     def _region(self, item: int, category: str) -> Native:
         items = self._labels.items
@@ -117,13 +117,12 @@ class _TaskWriter:
         SubElement(view, "Image", name=IMAGE, value=f"${IMAGE}", zoom="true")
 
         def control(tag: str, name: str, options: list[str], **more: str) -> None:
-            fit = self._export.fit_for_xml
-            element = SubElement(view, tag, more, name=fit(name), toName=IMAGE)
+            element = SubElement(view, tag, more, name=name, toName=IMAGE)
             for option in options:
-                SubElement(element, "Choice" if tag == "Choices" else "Label", value=fit(option))
+                SubElement(element, "Choice" if tag == "Choices" else "Label", value=option)
 
         categories = self._labels.categories.name[self._labels.categories.live()].tolist()
-        if self._is_shaped:
+        if self._export.has_boxes:
             control("RectangleLabels", BOXES, [*categories, UNLABELLED])
             control("PolygonLabels", POLYGONS, [*categories, UNLABELLED])
         elif categories:
@@ -132,7 +131,7 @@ class _TaskWriter:
         fields |= {name: list(options.values()) for name, options in self._values.groups.items()}
         for name, options in fields.items():
             SubElement(view, "Header", value=name)
-            per_region = {"perRegion": "true"} if self._is_shaped else {}
+            per_region = {"perRegion": "true"} if self._export.has_boxes else {}
             control("Choices", self._control(name), options, showInline="true", **per_region)
         if tags := self._export.tags.column_names:
             control("Choices", TAGS_NAME, list(tags), choice="multiple", showInline="true")
@@ -150,5 +149,4 @@ def write_tasks(path: Path, export: ExportJob) -> None:
     writer = _TaskWriter(export)
     tasks = [writer.task(*layout) for layout in export.by_image()]
     path.write_text(json.dumps(tasks, ensure_ascii=False), "utf-8")
-    indent(view := writer.configuration())
-    ElementTree(view).write(path.with_name(f"{path.stem}.config.xml"), "utf-8")
+    export.write_xml(path.with_name(f"{path.stem}.config.xml"), writer.configuration())

@@ -2,13 +2,7 @@
 
 from annotator.formats.labelme.reader import is_labelme, read_labelme
 from annotator.formats.labelme.writer import write_labelme
-from annotator.formats.shared.format import (
-    FolderLayout,
-    Format,
-    Reader,
-    Writer,
-    has_text_attributes,
-)
+from annotator.formats.shared.format import FolderLayout, Format, Reader, Writer
 
 LABELME = Format(
     "labelme",
@@ -19,5 +13,5 @@ LABELME = Format(
         {"": "labelme or X-AnyLabeling: a folder, with copies of the images"},
         makes_folder=True,
     ),
-    has_own_text=has_text_attributes,
+    text_fields="attributes",
 )

@@ -53,12 +53,10 @@ def geometry(shape: Native) -> tuple[Box, str]:
         return shapes.ellipse(flat[0], flat[1], radius, radius)
     if kind == "mask" and shape.get("mask"):
         try:
-            mask = (
-                np.asarray(Image.open(io.BytesIO(base64.b64decode(shape["mask"]))).convert("L")) > 0
-            )
+            picture = Image.open(io.BytesIO(base64.b64decode(shape["mask"]))).convert("L")
         except (OSError, Image.DecompressionBombError):
             raise ValueError("its mask is not an image") from None
-        return shapes.patch(mask, *shapes.around(flat)[:2])
+        return shapes.patch(np.asarray(picture) > 0, *shapes.around(flat)[:2])
     if kind in ("rectangle", "mask"):
         return shapes.around(flat), ""
     return shapes.outline(LINES.get(kind, "polygon"), flat)
@@ -79,15 +77,11 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
     inside = path.parent.relative_to(builder.root)
     spelt = document.get("imagePath") or path.with_suffix(".jpg").name
     finder = builder.finder if builder.context.images else ImageFinder([path.parent], (".",))
-    stem = path.stem
     embedded = bool(document.get("imageData"))
     file = finder.find(spelt, inside.as_posix() if builder.context.images else "")
     # People rename an image together with its file, which leaves the old name inside.
-    file = (
-        file
-        or finder.find(parts_of(spelt)[-1])
-        or (path if embedded else finder.find_loosely(stem))
-    )
+    file = file or finder.find(parts_of(spelt)[-1])
+    file = file or (path if embedded else finder.find_loosely(path.stem))
     name = spelt if inside == Path() or os.path.isabs(spelt) else f"{inside.as_posix()}/{spelt}"
     name = document.pop(IMAGE, None) or name
     if name in builder.source.images and builder.source.images[name].file != file:
@@ -136,9 +130,8 @@ def _read_choices(builder: SourceBuilder, path: Path) -> None:
             for name, options in choices.items():
                 field = builder.fields.named(name)
                 field.options += [option for option in options if option not in field.options]
-                field.kind = (
-                    "flag" if {o.casefold() for o in field.options} == {"yes", "no"} else "choice"
-                )
-                field.native |= {"within": WITHIN} | (
-                    {"spelt": ("no", "yes")} if field.kind == "flag" else {}
-                )
+                field.kind = "choice"
+                field.native["within"] = WITHIN
+                if {option.casefold() for option in field.options} == {"yes", "no"}:
+                    field.kind = "flag"
+                    field.native["spelt"] = "no", "yes"

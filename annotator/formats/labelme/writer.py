@@ -4,7 +4,7 @@ import base64
 import io
 import json
 import re
-from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,6 @@ from PIL import Image
 
 from annotator.formats.files.image_finder import parts_of
 from annotator.formats.labelme.reader import IMAGE, WITHIN, geometry
-from annotator.formats.shared import shapes
 from annotator.formats.shared.export_job import ExportJob, RowValues
 from annotator.formats.shared.own_fields import (
     ESTIMATED,
@@ -25,69 +24,49 @@ from annotator.formats.shared.own_fields import (
 from annotator.labels.natives import RESHAPED, Native, native
 from annotator.labels.tables import NONE
 
+BLANK: Native = {"version": "5.5.0", "flags": {}, "shapes": [], "imagePath": "", "imageData": None}
+
 
 class _LabelmeWriter:
     def __init__(self, export: ExportJob) -> None:
         export.refuse_probabilities("labelme")
         self.export = export
         self.labels = export.labels
-        matrix = export.attributes
-        self.kept = {
-            t: native(self.labels.attributes.extra[t], "labelme") for t in matrix.keys.tolist()
-        }
-        self.shaped = not np.isnan(self.labels.items.x[matrix.rows]).all()
-        flags = {t for t, kept in self.kept.items() if "within" not in kept or not self.shaped}
-        self.values = RowValues(export, matrix, ungrouped=flags - export.named_options)
+        self.kept = export.term_records("labelme")
+        flags = {t for t, kept in self.kept.items() if "within" not in kept or not export.has_boxes}
+        self.values = RowValues(export, export.attributes, ungrouped=flags - export.named_options)
         self.tags = RowValues(export, export.tags)
 
-    def documents(self) -> Iterator[tuple[int, Native, Native]]:
-        """Each image, what was kept of its file, and its new one."""
-        items = self.labels.items
-        rows = self.export.attributes.rows
-        for image, tagged, places in self.export.by_image():
-            kept = native(self.labels.images.extra[image], "labelme")
-            width, height = self.export.size_of(image)
-            document: Native = {
-                "version": "5.5.0",
-                "flags": {},
-                "shapes": [],
-                "imagePath": "",
-                "imageData": None,
+    def document(self, image: int, tagged: int, places: list[int], kept: Native) -> Native:
+        """An image's file. `kept` is what was kept of the one that it was imported from."""
+        export = self.export
+        name = self.labels.images.name[image]
+        width, height = export.size_of(image)
+        top = BLANK | kept.get("image", {}) | {"imageHeight": height, "imageWidth": width}
+        if export.has_only_noes:
+            top[NO_DEFAULTS] = True
+        values = self.tags
+        row = tagged
+        if export.has_boxes:
+            top["shapes"] = [self._shape(place, f"{name}#{k}") for k, place in enumerate(places)]
+        elif places:
+            values = self.values
+            row = places[0]
+            id = self.labels.items.id[export.attributes.rows[row]]
+            export.lose(len(places) - 1, "further item", "on the same image left out")
+            extra = {
+                "tags": self.tags.of(tagged),
+                "category": export.category_names[row],
+                ITEM_ID: id if id != name else "",
+                ESTIMATED_TAGS: self.tags.estimated(tagged),
             }
-            top: Native = (
-                document | kept.get("image", {}) | {"imageHeight": height, "imageWidth": width}
-            )
-            if self.export.has_only_noes:
-                top[NO_DEFAULTS] = True
-            values = self.tags
-            row = tagged
-            name = self.labels.images.name[image]
-            if self.shaped:
-                top["shapes"] = [
-                    self._shape(place, f"{name}#{k}") for k, place in enumerate(places)
-                ]
-            elif places:
-                item = rows[places[0]]
-                values = self.values
-                row = places[0]
-                self.export.lose(len(places) - 1, "further item", "on the same image left out")
-                extra = {
-                    "tags": self.tags.of(tagged),
-                    "category": self.export.category_names[row],
-                }
-                extra[ITEM_ID] = items.id[item] if items.id[item] != name else ""
-                extra[ESTIMATED_TAGS] = self.tags.estimated(tagged)
-                top |= {key: value for key, value in extra.items() if value}
-            top["flags"] = top["flags"] or {}
-            for field, value in values.of(row).items():
-                # labelme refuses a flag that is not true or false.
-                within = WITHIN if field in values.groups and self.export.by_field else "flags"
-                top[within] = (top.get(within) or {}) | {field: value}
-            yield (
-                image,
-                kept,
-                top | ({ESTIMATED: values.estimated(row)} if self.export.sources else {}),
-            )
+            top |= {key: value for key, value in extra.items() if value}
+        top["flags"] = top["flags"] or {}
+        for field, value in values.of(row).items():
+            # labelme refuses a flag that is not true or false.
+            within = WITHIN if field in values.groups and export.by_field else "flags"
+            top[within] = (top.get(within) or {}) | {field: value}
+        return top | ({ESTIMATED: values.estimated(row)} if export.sources else {})
 
     def schema(self) -> Native:
         """X-AnyLabeling's `attributes.json`: by label, the options of the choices that apply."""
@@ -99,11 +78,7 @@ class _LabelmeWriter:
         terms = [self.values.terms[name] for name in options]
         barred = self.labels.rule_set.barred(kinds, np.array(terms, np.int64))
         schema = {
-            name: {
-                key: value
-                for (key, value), bar in zip(options.items(), bars, strict=True)
-                if not bar
-            }
+            name: dict(compress(options.items(), ~bars))
             for name, bars in zip(self.labels.categories.name[kinds], barred, strict=True)
         }
         return schema or {UNLABELLED: options} if options else {}
@@ -115,9 +90,8 @@ class _LabelmeWriter:
         category = self.export.categories[place]
         is_new = not shape or shape.get(WHOLE_IMAGE) or native(items.extra[item], RESHAPED)
         if is_new or geometry(shape)[0] != items.box(item):
-            shape = (
-                {"group_id": None, "description": ""} | shape | {"mask": None} | self._points(item)
-            )
+            shape = {"group_id": None, "description": ""} | shape | {"mask": None}
+            shape |= self._points(item)
         shape["label"] = UNLABELLED if category == NONE else self.labels.categories.name[category]
         shape["flags"] = shape.get("flags") or {}
         for name, value in self.values.of(place).items():
@@ -131,29 +105,16 @@ class _LabelmeWriter:
         return shape | ({ESTIMATED: self.values.estimated(place)} if self.export.sources else {})
 
     def _points(self, item: int) -> Native:
-        items = self.labels.items
-        box = items.box(item)
-        size = self.export.size_of(items.image[item])
-        fields = json.loads(items.shape[item]) if items.shape[item] and box else {}
-        if len(fields.get("parts", ())) == 1:
-            kind = {"polygon": "polygon", "line": "linestrip", "points": "points"}[fields["type"]]
-            return {"shape_type": kind, "points": np.reshape(fields["parts"][0], (-1, 2)).tolist()}
-        if fields and all(size):
-            self.export.lose("parts" in fields, "polygon", "of several parts given as masks")
-            mask, left, top = shapes.cropped(shapes.mask_of(items.shape[item], *size))
-            png = io.BytesIO()
-            Image.fromarray(mask.astype(np.uint8)).save(png, "PNG")
+        kind, outline = self.export.simple_outline(item)
+        if kind == "mask":
+            mask, left, top = outline
+            Image.fromarray(mask.astype(np.uint8)).save(png := io.BytesIO(), "PNG")
             corners = [[left, top], [left + mask.shape[1] - 1, top + mask.shape[0] - 1]]
-            return {
-                "shape_type": "mask",
-                "points": corners,
-                "mask": base64.b64encode(png.getvalue()).decode(),
-            }
-        self.export.lose(bool(fields), "outline", "on missing images given only as boxes")
-        x, y, width, height = box or (0, 0, *size)
-        return {"shape_type": "rectangle", "points": [[x, y], [x + width, y + height]]} | (
-            {} if box else {WHOLE_IMAGE: True}
-        )
+            encoded = base64.b64encode(png.getvalue()).decode()
+            return {"shape_type": "mask", "points": corners, "mask": encoded}
+        shape_type = {"line": "linestrip", "box": "rectangle"}.get(kind, kind)
+        whole = {} if self.labels.items.box(item) else {WHOLE_IMAGE: True}
+        return {"shape_type": shape_type, "points": outline} | whole
 
 
 def _inside(name: str) -> Path:
@@ -166,8 +127,7 @@ def write_labelme(path: Path, export: ExportJob) -> None:
     """Write a folder that labelme can open, with copies of the images; or one image's file."""
     writer = _LabelmeWriter(export)
     taken = {"attributes.json"}
-    documents = list(writer.documents())
-    single = export.path.suffix.lower() == ".json" and len(documents) == 1
+    single = export.path.suffix.lower() == ".json" and len(export.tags.rows) == 1
     folder, final = (path.parent, export.path.parent) if single else (path, export.path)
     folder.mkdir(exist_ok=True)
     if not single and (schema := writer.schema()):
@@ -179,7 +139,9 @@ def write_labelme(path: Path, export: ExportJob) -> None:
         taken.add(place.as_posix().casefold())
         return place
 
-    for image, kept, document in documents:
+    for image, tagged, places in export.by_image():
+        kept = native(export.labels.images.extra[image], "labelme")
+        document = writer.document(image, tagged, places, kept)
         source = export.file_of(image)
         name = _inside(export.labels.images.name[image])
         name = name if name.name else Path("image")
@@ -187,11 +149,8 @@ def write_labelme(path: Path, export: ExportJob) -> None:
         target = unused(Path(path.name) if single else usual)
         (folder / target).parent.mkdir(parents=True, exist_ok=True)
         # labelme pairs a picture with the file of the same stem.
-        copy = (
-            target.with_name(name.name)
-            if single or target == usual
-            else target.with_suffix(name.suffix)
-        )
+        is_usual = single or target == usual
+        copy = target.with_name(name.name) if is_usual else target.with_suffix(name.suffix)
         embedded = source.suffix.lower() == ".json"
         picture = source
         if source.is_file() and not embedded and (final / copy).resolve() != source.resolve():

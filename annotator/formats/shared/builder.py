@@ -1,26 +1,28 @@
 """Collects a source from the records of an annotation format."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from annotator.common.arrays import Box
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import first_few
 from annotator.formats.files.context import Undecodable
 from annotator.formats.files.image_finder import USUAL, ImageFinder, with_ending
 from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.shared import shapes
 from annotator.formats.shared.format import Dataset, OtherFormat
 from annotator.formats.shared.named_values import NamedValues, kept_as_text
 from annotator.formats.shared.own_fields import UNLABELLED
 from annotator.formats.shared.source import Entry, ImageNote, Source
-from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.natives import Native
 from annotator.labels.splits import split_kind
+from annotator.labels.tables import folded
 
 
 class SourceBuilder:
@@ -126,20 +128,19 @@ class SourceBuilder:
         self.place = ""
         try:
             yield
-        except (
-            KeyError,
-            TypeError,
-            ValueError,
-            IndexError,
-            AttributeError,
-            OverflowError,
-        ) as error:
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             problem = f"it is not laid out as {self.source.format} expects ({error})"
             if isinstance(error, KeyError | ValueError):
                 problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)
-            raise AnnotatorError(
-                f"{', '.join(filter(None, [str(path), self.place]))}: {problem}."
-            ) from None
+            where = f"{path}, {self.place}" if self.place else path
+            raise AnnotatorError(f"{where}: {problem}.") from None
+
+    def words_by_line(self, text: str) -> Iterator[tuple[int, list[str]]]:
+        """The number and words of each line that has any. Messages name the current line."""
+        for number, line in enumerate(text.splitlines(), 1):
+            if words := line.split():
+                self.place = f"line {number}"
+                yield number, words
 
     def image(self, name: str, note: ImageNote | None = None, split: str = "") -> int:
         """The index of the entry that stands for an image as a whole, which is added if new."""
@@ -159,6 +160,20 @@ class SourceBuilder:
         entry.split = entry.split or self.source.entries[self.image(entry.image)].split
         self.source.entries.append(entry)
         return len(self.source.entries) - 1
+
+    def measured(self, file: Path | None) -> ImageNote:
+        """An image's note, with the size read from its file if there is one."""
+        return ImageNote(*(self.context.size_of(file) if file else (0, 0)), file=file)
+
+    def relative_item(self, image: str, number: int, share: Box, category: str) -> int:
+        """Like `item`, for a box that is given in shares of its image."""
+        note = self.source.images[image]
+        entry = Entry(f"{image}#{number}", image, None, category)
+        if note.width:
+            entry.box = shapes.in_pixels(share, note.width, note.height)
+        else:
+            entry.shape = shapes.relative(share)
+        return self.item(entry)
 
     def declare_category(self, name: str, record: Native) -> None:
         if name.strip() and name != UNLABELLED:
@@ -201,8 +216,7 @@ class SourceBuilder:
             source.warnings.append(kept_as_text(unused))
         source.possible_fields = self.fields.possible_fields
         for place in sorted({*self.fields.estimated_categories, *self.flags.estimated_categories}):
-            source.marks.add(ATTRIBUTES, CATEGORY_NAME, place, source.entries[place].category)
-            source.entries[place].category = ""
+            source.mark_category(place)
         for text, names in self._warnings.items():
             source.warnings.append(f"{text} ({len(names):,}): {first_few(names)}.")
         return source
@@ -219,6 +233,14 @@ class SourceBuilder:
         if names and names <= set(context.attributes):
             return ATTRIBUTES
         return TAGS if names and (context.shaped or names <= set(context.tags)) else ATTRIBUTES
+
+
+def told_apart(names: dict[str, str]) -> dict[str, str]:
+    """Names by id. Those that several ids share get their id added."""
+    counts = Counter(map(folded, names.values()))
+    return {
+        id: f"{name} ({id})" if counts[folded(name)] > 1 else name for id, name in names.items()
+    }
 
 
 def file_by_file(

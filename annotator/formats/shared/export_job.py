@@ -1,5 +1,6 @@
 """What every writer is given, and what it reports."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -8,13 +9,15 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, ElementTree, indent
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, Ints, Texts
+from annotator.common.arrays import Array, Bools, Floats, Ints, Texts
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted
+from annotator.formats.shared.shapes import cropped, mask_of
 from annotator.labels.fields.field import CATEGORY_NAME, option_name
 from annotator.labels.labels import Labels
 from annotator.labels.natives import Native, native
@@ -74,15 +77,17 @@ class ExportJob:
         return self.other if self.matrix.what.has_items else self.matrix
 
     @cached_property
+    def has_boxes(self) -> bool:
+        return not np.isnan(self.labels.items.x[self.attributes.rows]).all()
+
+    @cached_property
     def category_names(self) -> Texts:
         return np.append(self.labels.categories.name, "")[self.categories]
 
     @cached_property
     def named_options(self) -> set[int]:
         """The options that must be written by name, as their field's value."""
-        choices = [
-            field for field in self.table.fields if field.is_choice and not field.is_category
-        ]
+        choices = (own for own in self.table.fields if own.is_choice and not own.is_category)
         return {term for field in choices for term in field.terms.tolist()}
 
     @cached_property
@@ -111,28 +116,57 @@ class ExportJob:
 
     def lose_shapes(self) -> None:
         """Count the items' outlines as lost, for a format that has only boxes."""
-        self.lose(
-            (self.labels.items.shape[self.attributes.rows] != "").sum(),
-            "outline",
-            "(polygons, masks) given only as boxes",
-        )
+        count = (self.labels.items.shape[self.attributes.rows] != "").sum()
+        self.lose(count, "outline", "(polygons, masks) given only as boxes")
+
+    def simple_outline(self, item: int) -> tuple[str, Any]:
+        """An item's outline for a format whose shapes have one part.
+
+        That is `polygon`, `line` or `points` with points × 2; `mask` with the mask, its left and
+        its top; or `box` with two corners.
+        """
+        items = self.labels.items
+        box = items.box(item)
+        size = self.size_of(items.image[item])
+        fields = json.loads(items.shape[item]) if items.shape[item] and box else {}
+        if len(fields.get("parts", ())) == 1:
+            return fields["type"], np.reshape(fields["parts"][0], (-1, 2)).tolist()
+        if fields and all(size):
+            self.lose("parts" in fields, "polygon", "of several parts given as masks")
+            return "mask", cropped(mask_of(items.shape[item], *size))
+        self.lose(bool(fields), "outline", "on missing images given only as boxes")
+        x, y, width, height = box or (0, 0, *size)
+        return "box", [[x, y], [x + width, y + height]]
 
     def refuse_probabilities(self, format: str) -> None:
         if self.matrix.kind == "probabilities":
             raise AnnotatorError(f"{self.path}: {format} holds only yes and no, not probabilities.")
 
-    def fit_for_xml(self, text: str) -> str:
-        """Returns the text, or refuses it."""
-        if ILLEGAL_IN_XML.search(text):
-            raise AnnotatorError(f"{self.path}: XML cannot hold the control character in {text!r}.")
-        return text
+    def write_xml(self, path: Path, root: Element, declaration: bool = False) -> None:
+        for element in root.iter():
+            for text in filter(
+                ILLEGAL_IN_XML.search, (element.text or "", *element.attrib.values())
+            ):
+                problem = f"XML cannot hold the control character in {text!r}"
+                raise AnnotatorError(f"{self.path}: {problem}.")
+        indent(root)
+        ElementTree(root).write(path, "utf-8", xml_declaration=declaration)
 
     def header(self, format: str) -> Native:
         """The header kept from the first imported file of a format; empty if there is none."""
-        sources = self.labels.sources
-        return next(
-            filter(None, (native(sources.extra[row], format) for row in sources.live())), {}
-        )
+        extras = self.labels.sources.extra[self.labels.sources.live()]
+        return next(filter(None, (native(extra, format) for extra in extras)), {})
+
+    def term_records(self, format: str) -> dict[int, Native]:
+        """By attribute, what was kept of it from a format."""
+        extras = self.labels.attributes.extra
+        return {term: native(extras[term], format) for term in self.attributes.keys.tolist()}
+
+    def by_item(self, by_image: Any, otherwise: object, dtype: type = object) -> Array:
+        """Turn a value for each row of `tags` into one for each row of `attributes`."""
+        values: Array = np.full(len(self.labels.images) + 1, otherwise, dtype)
+        values[self.tags.rows] = by_image
+        return values[self.labels.items.image[self.attributes.rows]]
 
     def by_image(self) -> Iterator[tuple[int, int, list[int]]]:
         """Each image, its place in `tags`, and its items' places in `attributes`."""
@@ -144,10 +178,16 @@ class ExportJob:
             checkpoint(len(places[image]))
             yield image, place, places[image]
 
-    def spelling(self, image: int, original: str) -> str:
-        """An image's name as its source had it, unless the file has been renamed since."""
+    def image_record(self, image: int, name_key: str, kept: Native) -> Native:
+        """The `image` record that was kept from a source, with the image's name and size now."""
         name = self.labels.images.name[image]
-        return original if name.endswith(original) else name
+        width, height = self.size_of(image)
+        self.lose(not width, "missing image", "given the size 0")
+        record: Native = {"id": None, name_key: name} | kept.get("image", {})
+        # The source's spelling stays, unless the file has been renamed since.
+        if not name.endswith(record[name_key]):
+            record[name_key] = name
+        return record | {"width": width, "height": height}
 
     def tag_names(self, place: int) -> list[str]:
         return list(self.labels.tags.name[self.tags.keys[self.tags.values[place] >= 0.5]])
@@ -222,6 +262,11 @@ class RowValues:
         if self._matrix.what.has_items and self._export.estimated_categories[row]:
             names.append(CATEGORY_NAME)
         return names
+
+
+def yes_places(matrix: Matrix, row: int, terms: Any) -> Ints:
+    """The columns of these terms in which a row has a yes, or a probability of at least a half."""
+    return np.flatnonzero((matrix.values[row] >= 0.5) & np.isin(matrix.keys, terms))
 
 
 def unique_ids(wanted: Iterable[Any]) -> list[Any]:

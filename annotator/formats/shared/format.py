@@ -7,11 +7,10 @@ from typing import Literal
 
 from annotator.formats.files.context import ReadContext
 from annotator.formats.files.listing import Listing
-from annotator.formats.files.parsed_file import JsonHook, ParsedFile
+from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.source import Source
-from annotator.labels.natives import Native
 
 
 class OtherFormat(Exception):
@@ -64,8 +63,6 @@ class Reader:
     """None if the format is never looked for in a folder."""
     takes_any_table: bool = False
     """Whether a person may insist on it for a table that looks like something else."""
-    json_hook: JsonHook | None = None
-    """Shrinks a JSON object while a file is parsed. It must leave other formats' objects alone."""
 
 
 @dataclass(frozen=True)
@@ -100,16 +97,12 @@ class Format:
     writer: Writer | None = None
     family: str = ""
     """The key of its records in `extra` fields, where that is not its name."""
-    has_own_text: Callable[[Native], bool] | None = None
-    """Whether an item's record holds values that no other format can give back."""
+    text_fields: Literal["none", "record", "attributes"] = "none"
+    """Where it keeps an item's values that no other format can give back: the item's whole
+    record, or the record's `attributes`."""
     has_text_on_images: bool = False
     """Whether what it keeps of an image is a person's text, such as a caption."""
 
     @property
     def native_key(self) -> str:
         return self.family or self.name
-
-
-def has_text_attributes(record: Native) -> bool:
-    """Whether a record still holds values, in formats that keep them under `attributes`."""
-    return bool(record.get("attributes"))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -53,32 +55,27 @@ class NamedValue:
 
     def columns(self) -> list[SourceColumn]:
         """The field as columns; no columns if it is neither yes and no nor a few choices."""
-        kind = self.kind or self._guess()
-        entries = np.array(self.entries, np.int64)
+        readers = {"flag": self._flag, "choice": self._choices, "many": self._checkboxes}
+        read = readers.get(self.kind or self._guess())
+        return read(np.array(self.entries, np.int64)) if read else []
+
+    def _flag(self, entries: Ints) -> list[SourceColumn]:
+        values = self._spelt()
+        if (values == INVALID).any():
+            raise ValueError(f"“{self.name}” is “{self.values[values.argmin()]}”, not yes or no")
+        listed = values != ABSENT
+        is_default = values == spelt_values(self._default_texts())
+        sample = next((v for v in self.values if not isinstance(v, bool | None)), None)
+        self.native |= next(({"spelt": pair} for pair in PAIRS if sample in pair), {})
+        return [SourceColumn(self.name, entries[listed], values[listed], is_default[listed])]
+
+    def _checkboxes(self, entries: Ints) -> list[SourceColumn]:
+        ticks = [v if isinstance(v, dict) else dict.fromkeys(v or (), True) for v in self.values]
         columns = []
-        if kind == "flag":
-            values = self._spelt()
-            if (values == INVALID).any():
-                raise ValueError(
-                    f"“{self.name}” is “{self.values[values.argmin()]}”, not yes or no"
-                )
-            listed = values != ABSENT
-            is_default = values == spelt_values(self._default_texts())
-            columns = [SourceColumn(self.name, entries[listed], values[listed], is_default[listed])]
-            sample = next((v for v in self.values if not isinstance(v, bool | None)), None)
-            self.native |= next(({"spelt": pair} for pair in PAIRS if sample in pair), {})
-        elif kind == "choice":
-            columns = self._choices(entries)
-        elif kind == "many":
-            ticks = [
-                v if isinstance(v, dict) else dict.fromkeys(v or (), True) for v in self.values
-            ]
-            for option in dict.fromkeys([*self.options, *(key for tick in ticks for key in tick)]):
-                places = [index for index, tick in enumerate(ticks) if option in tick]
-                values = np.array([bool(ticks[index][option]) for index in places], np.int8)
-                columns.append(
-                    SourceColumn(member_name(self.name, option), entries[places], values)
-                )
+        for option in dict.fromkeys(chain(self.options, *ticks)):
+            places = [index for index, tick in enumerate(ticks) if option in tick]
+            values = np.array([bool(ticks[index][option]) for index in places], np.int8)
+            columns.append(SourceColumn(member_name(self.name, option), entries[places], values))
         return columns
 
     def _default_texts(self) -> list[str]:
@@ -92,25 +89,15 @@ class NamedValue:
 
     def _choices(self, entries: np.ndarray) -> list[SourceColumn]:
         texts = ["" if value is None else str(value).strip() for value in self.values]
-        spellings = {text: respelt(text, self.options) for text in set(texts)}
-        texts = [spellings[text] for text in texts]
+        texts = list(map(cache(partial(respelt, options=self.options)), texts))
         options = self._options_in(texts)
         places = {key: place for place, key in enumerate(options)}
-        meaning = {
-            text: places.get(
-                folded(text), CANNOT_TELL if folded(text) in CANNOT_TELL_SPELLINGS else OPEN
-            )
-            for text in set(texts)
-        }
-        chosen = np.array([meaning[text] for text in texts], np.int64)
-        defaults = self._default_texts()
-        usual = {text: places.get(folded(text), OPEN) for text in set(defaults)}
-        default = np.array([usual[text] for text in defaults], np.int64)
+        chosen = _look_up(texts, dict.fromkeys(CANNOT_TELL_SPELLINGS, CANNOT_TELL) | places)
+        default = _look_up(self._default_texts(), places)
         # With many options the noes would be nearly all of the file, and the yes implies them.
         with_noes = len(options) <= MOST_GUESSED_OPTIONS
-        return choice_columns(
-            self.name, list(options.values()), entries, chosen, with_noes, default
-        )
+        names = list(options.values())
+        return choice_columns(self.name, names, entries, chosen, with_noes, default)
 
     def _options_in(self, texts: list[str]) -> dict[str, str]:
         """By folded name, the declared options and then the others that occur."""
@@ -143,6 +130,11 @@ class NamedValue:
         if kinds <= {bool, int, str} and (values := self._spelt()).min() > INVALID:
             return "flag" if values.max() > OPEN else "text"
         return "choice" if kinds == {str} and few_values(given) else "text"
+
+
+def _look_up(texts: list[str], by_folded_name: dict[str, int]) -> Ints:
+    values = {text: by_folded_name.get(folded(text), OPEN) for text in set(texts)}
+    return np.array([values[text] for text in texts], np.int64)
 
 
 def choice_columns(
@@ -216,12 +208,16 @@ class NamedValues:
     def named(self, name: str) -> NamedValue:
         """The field with this name in any letter case, which is added if new."""
         if name not in self._keys:
-            options = list(self._groups.get(folded(name), ()))
-            new = NamedValue(
-                name.strip(), "choice" if folded(name) in self._groups else "", options
-            )
+            new = NamedValue(name.strip())
+            if (options := self._groups.get(folded(name))) is not None:
+                new = NamedValue(name.strip(), "choice", list(options))
             self._keys[name] = self._fields.setdefault(folded(name), new)
         return self._keys[name]
+
+    def declare_flag(self, name: str, native: Native) -> None:
+        """Say that a field is yes or no, whatever its values are."""
+        self.named(name).kind = "flag"
+        self.named(name).native = native
 
     def add(
         self, entry: int, holder: dict[str, Any] | None, estimated: Collection[str] = ()
@@ -235,10 +231,9 @@ class NamedValues:
             found = self.named(name)
             if name in estimated:
                 self.estimated.append((found.name, entry, value))
+                found.kind = found.kind or ("flag" if isinstance(value, bool) else "")
             found.entries.append(entry)
             found.values.append(None if name in estimated else value)
-            if name in estimated and isinstance(value, bool):
-                found.kind = found.kind or "flag"
         if CATEGORY_NAME in estimated and CATEGORY_NAME not in (holder or {}):
             self.estimated_categories.append(entry)
         if holder:
@@ -254,16 +249,9 @@ class NamedValues:
         for holder in self._holders:
             for name in used.intersection(holder):
                 del holder[name]
-        self.unused = [
-            f"“{f.name or '(no name)'}”"
-            for key, f in self._fields.items()
-            if f.entries and not made[key]
-        ]
-        self.possible_fields = [
-            found.name
-            for key, found in self._fields.items()
-            if found.name and not made[key] and could_be_options(found.values)
-        ]
+        texts = [found for key, found in self._fields.items() if not made[key]]
+        self.unused = [f"“{found.name or '(no name)'}”" for found in texts if found.entries]
+        self.possible_fields = [f.name for f in texts if f.name and could_be_options(f.values)]
         columns: dict[str, tuple[SourceColumn, Native]] = {}
         for key, found in self._fields.items():
             for column in made[key]:

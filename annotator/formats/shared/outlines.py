@@ -14,17 +14,15 @@ def mask_outline(mask: Bools, left: int = 0, top: int = 0) -> Outline | None:
     """The box and shape of what a mask has; None if that is nothing."""
     if not mask.any():
         return None
-    rows, columns = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
-    inner = mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    return patch(inner, float(left + columns[0]), float(top + rows[0]))
+    inner, x, y = cropped(mask)
+    return patch(inner, float(left + x), float(top + y))
 
 
 def parts_of_shape(shape: str) -> tuple[str, list[Floats]]:
     """A shape's type and, unless it is a mask, its parts as points × 2."""
     fields = json.loads(shape) if shape else {"type": "box"}
-    return fields["type"], [
-        np.reshape(part, (-1, 2)).astype(float) for part in fields.get("parts", [])
-    ]
+    parts = fields.get("parts", [])
+    return fields["type"], [np.reshape(part, (-1, 2)).astype(float) for part in parts]
 
 
 def from_parts(kind: str, parts: list[Floats]) -> Outline:
@@ -50,9 +48,8 @@ def moved(outline: Outline, box: Box, size: tuple[int, int]) -> Outline:
     if "box" not in fields:
         fields = json.loads(patch(*cropped(mask_of(shape, *size)))[1])
     place = np.array(fields["box"], float)
-    return box, compact(
-        fields | {"box": [*carried(place[:2]).tolist(), *(place[2:] * scales).tolist()]}
-    )
+    fields["box"] = [*carried(place[:2]).tolist(), *(place[2:] * scales).tolist()]
+    return box, compact(fields)
 
 
 def traced(outline: Outline, size: tuple[int, int], holes: bool = False) -> list[Floats]:

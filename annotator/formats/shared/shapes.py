@@ -30,6 +30,12 @@ def numbers(values: Iterable[Any]) -> list[float]:
     return found
 
 
+def as_box(values: Iterable[Any]) -> Box:
+    """Raises `ValueError` unless the values are four finite numbers."""
+    x, y, width, height = numbers(values)
+    return x, y, width, height
+
+
 def around(flat: Iterable[Any]) -> Box:
     """The box around x, y, x, y…"""
     values = numbers(flat)
@@ -132,8 +138,8 @@ def _decoded(fields: dict[str, Any], shape: str) -> Bools:
 
 def cropped(mask: Bools) -> tuple[Bools, int, int]:
     """The part of a mask that has anything, with its left and top."""
-    ys, xs = np.nonzero(mask) if mask.any() else (np.zeros(1, int), np.zeros(1, int))
-    return mask[ys.min() : ys.max() + 1, xs.min() : xs.max() + 1], int(xs.min()), int(ys.min())
+    ys, xs = (np.flatnonzero(mask.any(axis=axis)).tolist() or [0] for axis in (1, 0))
+    return mask[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1], xs[0], ys[0]
 
 
 def relative(box: Box) -> str:
@@ -143,10 +149,7 @@ def relative(box: Box) -> str:
 
 def in_pixels(box: Sequence[float], width: int, height: int) -> Box:
     """Convert a box from shares of an image to pixels."""
-    x, y, across, down = (
-        round(v * size, 3) for v, size in zip(box, (width, height) * 2, strict=True)
-    )
-    return x, y, across, down
+    return as_box(round(v * size, 3) for v, size in zip(box, (width, height) * 2, strict=True))
 
 
 def from_inclusive_corners(corners: Iterable[Any]) -> Box:

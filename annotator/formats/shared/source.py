@@ -1,6 +1,7 @@
 """What a file says, in the same terms whatever its format."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Bools, Box, Floats, Ints
+from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.fields.schema import Schema
-from annotator.labels.kinds import SheetKind, Vocabulary
+from annotator.labels.kinds import ATTRIBUTES, SheetKind, Vocabulary
 from annotator.labels.natives import Native
 from annotator.labels.tables import folded
 
@@ -57,6 +59,10 @@ class SourceColumn:
     group: str = ""
     """The name of the field that it is an option of."""
 
+    @classmethod
+    def of(cls, name: str, by_entry: Mapping[int, int]) -> "SourceColumn":
+        return cls(name, np.fromiter(by_entry, np.int64), np.fromiter(by_entry.values(), np.int8))
+
     @property
     def is_default(self) -> Bools:
         """`defaults`, which is all false for a file that has none."""
@@ -72,15 +78,11 @@ class SourceColumn:
     def saying(self, entries: Ints, values: Ints | int) -> "SourceColumn":
         """The column with these values for some entries, in place of what it said of them."""
         rest = self.without(entries)
-        given = np.broadcast_to(values, len(entries)).astype(np.int8)
-        defaults = rest.defaults
-        if defaults is not None:
-            defaults = np.append(defaults, np.zeros(len(entries), bool))
         return replace(
             self,
             entries=np.append(rest.entries, entries).astype(np.int64),
-            values=np.append(rest.values, given),
-            defaults=defaults,
+            values=np.append(rest.values, np.broadcast_to(values, len(entries)).astype(np.int8)),
+            defaults=None if rest.defaults is None else np.pad(rest.defaults, (0, len(entries))),
         )
 
 
@@ -172,6 +174,11 @@ class Source:
                 columns[place] = own.saying(news.entries, news.values)
                 return
         columns.append(replace(news, defaults=None))
+
+    def mark_category(self, entry: int) -> None:
+        """Record an entry's category as an estimate, so that it is not imported as an answer."""
+        self.marks.add(ATTRIBUTES, CATEGORY_NAME, entry, self.entries[entry].category)
+        self.entries[entry].category = ""
 
     def keep_entries(self, kept: Bools) -> None:
         """Drop the other entries, with their values."""

@@ -13,12 +13,10 @@ from annotator.formats.files.context import AmbiguousMinusOne, MinusOne
 from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.spellings import INVALID, MINUS_ONE, number, spelt_values
 from annotator.formats.files.text_table import TextTable
-from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.source import Entry
-from annotator.formats.tables.lists import tag_separator
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
-from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.records import NO, OPEN
 from annotator.labels.tables import BOX_FIELDS, folded
 
 ITEM_HEADERS = ("id", "image", "category", "split", "note")
@@ -85,22 +83,13 @@ def read_entries(table: TextTable) -> list[Entry]:
     table = _without_thousands(table, columns)
     splits = _split_names(table)
     entries = []
-    for row, (name, image, category, split, note) in enumerate(
-        zip(*map(table.texts, ITEM_HEADERS), strict=True)
-    ):
+    rows = zip(*map(table.texts, ITEM_HEADERS), strict=True)
+    for row, (name, image, category, split, note) in enumerate(rows):
         if not name and not image:
             column = table.find("id") if table.find("id") is not None else table.find("image")
             raise table.error(row, column, "the row has neither an id nor an image")
-        entries.append(
-            Entry(
-                name,
-                image,
-                _read_box(table, row, columns, corners),
-                category,
-                splits.get(split, split),
-                note,
-            )
-        )
+        box = _read_box(table, row, columns, corners)
+        entries.append(Entry(name, image, box, category, splits.get(split, split), note))
     return entries
 
 
@@ -152,21 +141,6 @@ def item_columns(labels: Labels, items: Ints) -> TableColumns:
         *zip(BOX_FIELDS, labels.items.boxes()[items].T, strict=True),
         ("category", labels.category_names(items)),
     ]
-
-
-def joined_tags(export: ExportJob) -> Texts:
-    """For each exported item, its image's tags in one text."""
-    tags = export.tags
-    joined = np.full(len(export.labels.images) + 1, "", object)
-    if len(tags.keys):
-        joined[tags.rows] = [";".join(export.tag_names(place)) for place in range(len(tags.rows))]
-    images = export.labels.items.image[export.attributes.rows]
-    if tag_separator(joined[images].tolist()) not in ("", ";"):
-        # Without any semicolon, the commas or spaces in names would pass for separators.
-        joined[joined != ""] += ";"
-    lost = (tags.values[~np.isin(tags.rows, images)] == YES).sum()
-    export.lose(lost, "tag", "on images with no item left out")
-    return joined[images]
 
 
 def kept_texts(labels: Labels, items: Ints, despite: Collection[str] = ()) -> dict[str, Texts]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.common.arrays import Ints
 from annotator.formats.files.delimited import TableColumns
-from annotator.formats.files.typed_tables import write_table
+from annotator.formats.files.typed_tables import TABLE_TITLES, write_table
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.format import Format, Reader, Writer
 from annotator.formats.tables.item_columns import item_columns
@@ -35,12 +35,10 @@ def write_long(path: Path, export: ExportJob) -> None:
 def _field_values(table: Matrix, rows: Ints, places: Ints) -> TableColumns:
     spellings = [table.options(place) or ("0", "1") for place in range(len(table.keys))]
     starts = np.cumsum([0, *map(len, spellings)])
+    values = np.array([*chain(*spellings)], object)[starts[places] + table.shown[rows, places]]
     origins = np.array(["estimate", "rule", "answer"], object)
     return [
-        (
-            "value",
-            np.array([*chain(*spellings)], object)[starts[places] + table.shown[rows, places]],
-        ),
+        ("value", values),
         ("source", origins[table.ruled[rows, places] + 2 * table.answered[rows, places]]),
         ("confidence", table.chances[rows, places]),
     ]
@@ -93,12 +91,8 @@ LONG = Format(
     Reader(read_long, is_long, takes_any_table=True),
     Writer(
         write_long,
-        {
-            ".csv": "CSV, a row per cell, with its source",
-            ".tsv": "TSV, a row per cell",
-            ".xlsx": "Excel, a row per cell",
-            ".parquet": "Parquet, a row per cell",
-        },
+        {suffix: f"{title}, a row per cell" for suffix, title in TABLE_TITLES.items()}
+        | {".csv": "CSV, a row per cell, with its source"},
         sheets="either",
         lacks=("note", "split", "category", "box", "outline", "tag"),
         holds_fields="confidences",

@@ -57,10 +57,6 @@ def mark_tags(marks: MarksColumn, header: str, export: ExportJob) -> None:
     """Mark the estimated ones among the tags that each item's cell lists."""
     tags = export.tags
     if tags.holds_estimates:
-        by_image = np.full(len(export.labels.images) + 1, "[]", object)
-        by_image[tags.rows] = [
-            json.dumps(export.estimated_tag_names(place), ensure_ascii=False)
-            for place in range(len(tags.rows))
-        ]
-        texts = by_image[export.labels.items.image[export.attributes.rows]]
+        names = map(export.estimated_tag_names, range(len(tags.rows)))
+        texts = export.by_item([json.dumps(own, ensure_ascii=False) for own in names], "[]")
         marks.add(header, texts, (texts != "[]").__getitem__, str)

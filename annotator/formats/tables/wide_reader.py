@@ -21,7 +21,7 @@ from annotator.formats.shared.named_values import (
     few_values,
     kept_as_text,
 )
-from annotator.formats.shared.source import EstimateMarks, Source, SourceColumn
+from annotator.formats.shared.source import Source, SourceColumn
 from annotator.formats.tables import lists
 from annotator.formats.tables.item_columns import (
     LAYOUT,
@@ -57,7 +57,10 @@ def read_wide(dataset: Dataset) -> Source:
     source = Source(table.path.name, entries=read_entries(columns.described), files=[table.path])
     _name_authors(table, source, roles)
     source.headers = headers
-    source.marks = _with_values(estimates, what, roles)
+    source.marks = estimates.marks
+    for place, texts in estimates.skipped.items():
+        name = CATEGORY_NAME if roles.get(place) == "category" else table.header[place]
+        source.marks.values[what, name] |= texts
     if "tags" in roles.values():
         source.tag_lists = list(range(len(source.entries)))
     if 0 < max((max(entry.box) for entry in source.entries if entry.box), default=0) < 1:
@@ -82,16 +85,6 @@ def read_wide(dataset: Dataset) -> Source:
             ]
         }
     return source
-
-
-def _with_values(
-    estimates: MarkedEstimates, what: SheetKind, roles: dict[int, str]
-) -> EstimateMarks:
-    marks = estimates.marks
-    for place, texts in estimates.skipped.items():
-        name = CATEGORY_NAME if roles.get(place) == "category" else estimates.table.header[place]
-        marks.values[what, name] |= texts
-    return marks
 
 
 def _declare_estimated_options(
@@ -143,11 +136,8 @@ def _read_columns(
             if options is None and not is_other:
                 answers[index] = values
                 source.columns[what].append(_yes_or_no(table, index, values, context))
-                if (
-                    what.has_items
-                    and (values == ABSENT).all()
-                    and folded(name) not in context.attributes
-                ):
+                is_new = what.has_items and folded(name) not in context.attributes
+                if is_new and (values == ABSENT).all():
                     source.terms[what, name] = {BLANK: True}
             elif options is not None or (what.has_items and is_choice):
                 source.columns[what] += _choice(table, index, options or [])
@@ -199,8 +189,7 @@ def _read_lists(table: TextTable, source: Source, what: SheetKind, roles: Column
         for key in own:
             said[key] = dict.fromkeys(empty, NO) | said[key]
     for key, name in names.items():
-        values = np.array(list(said[key].values()), np.int8)
-        source.columns[key[0]].append(SourceColumn(name, np.array(list(said[key])), values))
+        source.columns[key[0]].append(SourceColumn.of(name, said[key]))
 
 
 def _choice(table: TextTable, column: int, options: list[str]) -> list[SourceColumn]:

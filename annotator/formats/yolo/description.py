@@ -23,7 +23,7 @@ class YoloDescription:
         return next(filter(None, map(self.listed.get, [picture, *picture.parents])), "")
 
 
-def nearest_description(context: ReadContext, folder: Path) -> YoloDescription:
+def described_near(context: ReadContext, folder: Path) -> YoloDescription:
     """From the nearest list of classes, or YAML file with names."""
     for place in [folder, *folder.resolve().parents[:2]]:
         for path in filter(Path.is_file, (place / name for name in NAME_FILES)):

@@ -1,6 +1,7 @@
 """Reads YOLO's boxes and segments."""
 
 import re
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
@@ -14,13 +15,12 @@ from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.estimate_list import EstimateLists
 from annotator.formats.shared.format import Dataset
 from annotator.formats.shared.outlines import from_parts
-from annotator.formats.shared.relative_boxes import add_relative_box, measured_note
 from annotator.formats.shared.source import Source
 from annotator.formats.yolo.description import (
     NAME_FILES,
     YoloDescription,
     class_on_line,
-    nearest_description,
+    described_near,
 )
 from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.splits import split_kind
@@ -32,7 +32,7 @@ def _read_file(
     builder: SourceBuilder,
     path: Path,
     described: YoloDescription,
-    finders: dict[Path, ImageFinder],
+    finder_in: Callable[[Path], ImageFinder],
     estimated: list[str],
 ) -> None:
     """Read the boxes of one label file.
@@ -44,27 +44,13 @@ def _read_file(
     mirror = Path(*parts[:last], "images", *parts[last + 1 :])
     places = [builder.context.images] if builder.context.images else [path.parent, mirror]
     split = next((part for part in parts[-2:] if split_kind(part)), "")
-    found = (
-        finders.setdefault(p, ImageFinder([p], (".",))).find_loosely(path.stem, split)
-        for p in places
-    )
-    file = next(filter(None, found), None)
-    inside = [
-        "images" if part == "labels" else part
-        for part in path.parent.relative_to(builder.root).parts
-    ]
+    file = next(filter(None, (finder_in(p).find_loosely(path.stem, split) for p in places)), None)
+    folders = path.parent.relative_to(builder.root).parts
+    inside = ["images" if part == "labels" else part for part in folders]
     name = "/".join([*inside, file.name if file else f"{path.stem}.jpg"])
     names = described.names
-    builder.image(
-        name, measured_note(builder, file), split or (described.split_of(file) if file else "")
-    )
-    lines = [
-        (n, line.split())
-        for n, line in enumerate(builder.context.text(path).splitlines(), 1)
-        if line.strip()
-    ]
-    for index, (number, words) in enumerate(lines):
-        builder.place = f"line {number}"
+    builder.image(name, builder.measured(file), split or (described.split_of(file) if file else ""))
+    for index, (number, words) in enumerate(builder.words_by_line(builder.context.text(path))):
         values = shapes.numbers(words[1:])
         if len(values) < 4 or max(values[:4]) > 1.5:
             raise ValueError("a class and at least four numbers from 0 to 1 were expected")
@@ -76,16 +62,14 @@ def _read_file(
         note = builder.source.images[name]
         is_outlined = polygon and note.width
         if len(values) > 4 and not is_outlined:
-            builder.skip(
-                "what follows the box on a line (outline, points or score)",
-                f"{name}, line {number}",
-            )
+            rest = "what follows the box on a line (outline, points or score)"
+            builder.skip(rest, f"{name}, line {number}")
         kind = int(float(words[0]))
         if names and kind not in names:
             builder.warn(
                 "Classes past the end of the list of names keep their number", f"{kind} in {name}"
             )
-        entry = add_relative_box(builder, name, index, share, names.get(kind, str(kind)))
+        entry = builder.relative_item(name, index, share, names.get(kind, str(kind)))
         if class_on_line(number, kind) in estimated:
             builder.fields.add(entry, None, [CATEGORY_NAME])
         if is_outlined:
@@ -95,20 +79,17 @@ def _read_file(
         builder.declare_category(category, {})
 
 
-def _lists_pictures(text: str) -> bool:
-    return text.strip().lower().endswith(IMAGE_SUFFIXES)
-
-
 def read_yolo(dataset: Dataset) -> Source:
     """Read YOLO files without testing their format, since that of an image with no box is empty."""
     builder = SourceBuilder(dataset)
-    finders: dict[Path, ImageFinder] = {}
+    finder_in = cache(lambda folder: ImageFinder([folder], (".",)))
     estimate_lists = EstimateLists()
-    describe = cache(partial(nearest_description, dataset.context))
+    describe = cache(partial(described_near, dataset.context))
     for path in dataset.files:
         with builder.file(path):
-            if not _lists_pictures(dataset.context.text(path)):
-                _read_file(builder, path, describe(path.parent), finders, estimate_lists.of(path))
+            lists_pictures = dataset.context.text(path).strip().lower().endswith(IMAGE_SUFFIXES)
+            if not lists_pictures:
+                _read_file(builder, path, describe(path.parent), finder_in, estimate_lists.of(path))
     if builder.source.entries and not builder.source.terms:
         builder.source.warnings.append(
             "The categories are numbered, as no classes.txt or data.yaml is near."

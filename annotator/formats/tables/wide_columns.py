@@ -1,4 +1,4 @@
-"""Lays out the wide table with a column for each field, as the user's own tables had it."""
+"""Lays out the wide table's columns: one for each field, or one for each attribute or tag."""
 
 from functools import partial
 from itertools import chain
@@ -7,20 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.common.arrays import Array, Floats, Ints
+from annotator.common.arrays import Array, Ints, Texts
 from annotator.formats.files.delimited import TableColumns, WrittenColumns
 from annotator.formats.shared.export_job import ExportJob
-from annotator.formats.tables.item_columns import (
-    CORNERS,
-    LAYOUT,
-    item_columns,
-    joined_tags,
-    kept_texts,
-)
+from annotator.formats.tables.item_columns import CORNERS, LAYOUT, item_columns, kept_texts
+from annotator.formats.tables.lists import tag_separator
 from annotator.formats.tables.marks_column import ESTIMATED_CELLS, MarksColumn, mark_tags
-from annotator.labels.fields.field import CATEGORY_FIELD
+from annotator.formats.tables.roles import OWN_HEADER
+from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
+from annotator.labels.records import YES
 from annotator.labels.tables import BOX_FIELDS, folded
 from annotator.labels.views.outgoing.matrix import CONFIDENCE, Matrix
 
@@ -33,7 +30,44 @@ class TableHeading(NamedTuple):
     """`id`, `image`, `x` and so on; empty for a field or a column of text."""
 
 
-def field_columns(export: ExportJob) -> WrittenColumns:
+def wide_columns(export: ExportJob) -> WrittenColumns:
+    """The table's columns, with the marks of its estimates if those are wanted."""
+    marks = MarksColumn(len(export.table.rows))
+    columns = (_by_field if export.by_field else _by_term)(export, marks)
+    if export.table.what.has_items:
+        export.lose_shapes()
+    if not export.sources:
+        return columns
+    last = len(columns) - (columns[-1][0] == export.flag)
+    return [*columns[:last], (ESTIMATED_CELLS, marks), *columns[last:]]
+
+
+def _by_term(export: ExportJob, marks: MarksColumn) -> TableColumns:
+    """The columns that describe a row, the attributes or tags, and those that were kept as text."""
+    labels = export.labels
+    matrix = export.matrix
+    before: TableColumns = [("image", np.array(matrix.row_names, object))]
+    after: TableColumns = []
+    if matrix.what.has_items:
+        described = _described(export)
+        # The first `note` column is always read as notes, so an attribute of that name needs one.
+        has_notes = any(described["note"]) or labels.attributes.find("note") is not None
+        before = [(role, described[role]) for role in OWN_HEADER + ["note"] * has_notes]
+        after = [
+            (f"image {name}" if folded(name) in ("width", "height") else name, texts)
+            for name, texts in kept_texts(labels, matrix.rows).items()
+        ]
+        marks.add(CATEGORY_NAME, export.category_names, export.estimated_categories.__getitem__)
+        mark_tags(marks, "tags", export)
+    for place, name in enumerate(matrix.column_names):
+        if name != export.flag:
+            marks.add(name, matrix.values[:, place], partial(matrix.unanswered, place))
+    columns = [*before, *zip(matrix.column_names, matrix.values.T, strict=True), *after]
+    export.headers = [header for header, _ in columns if header != export.flag]
+    return columns
+
+
+def _by_field(export: ExportJob, marks: MarksColumn) -> TableColumns:
     """The imported tables' columns in their order, and those that the project has gained since."""
     labels = export.labels
     table = export.table
@@ -56,10 +90,8 @@ def field_columns(export: ExportJob) -> WrittenColumns:
     _add_named(layout, [table.fields[place].name for place in places.values()], list(texts))
     layout.sort(key=lambda heading: heading == (export.flag, ""))
 
-    export.lose_shapes()
     export.headers = [header for header, _ in layout if header != export.flag]
-    columns: list[tuple[str, Array | MarksColumn]] = []
-    marks = MarksColumn(len(table.rows))
+    columns: TableColumns = []
     for header, role in layout:
         place = None if role else places.get(folded(header))
         if role == "category" and labels.fields.get(CATEGORY_FIELD):
@@ -74,9 +106,8 @@ def field_columns(export: ExportJob) -> WrittenColumns:
         if role == "tags":
             mark_tags(marks, header, export)
             if has_tags and table.kind == "probabilities":
-                columns.append((header + CONFIDENCE, _tag_confidence(export)))
-    if export.sources:
-        columns.insert(len(columns) - bool(export.flag), (ESTIMATED_CELLS, marks))
+                confidence = export.by_item(export.tags.least_confidence, np.nan, np.float32)
+                columns.append((header + CONFIDENCE, confidence))
     return columns
 
 
@@ -97,15 +128,22 @@ def _described(export: ExportJob) -> dict[str, Array]:
         "ymax": (items.y + items.height)[rows],
         "category": export.category_names,
         "split": items.split[rows],
-        "tags": joined_tags(export),
+        "tags": _joined_tags(export),
         "note": items.note[rows],
     }
 
 
-def _tag_confidence(export: ExportJob) -> Floats:
-    by_image = np.full(len(export.labels.images) + 1, np.nan, np.float32)
-    by_image[export.tags.rows] = export.tags.least_confidence
-    return by_image[export.labels.items.image[export.attributes.rows]]
+def _joined_tags(export: ExportJob) -> Texts:
+    """For each exported item, its image's tags in one text."""
+    tags = export.tags
+    texts = [";".join(export.tag_names(place)) for place in range(len(tags.rows)) if len(tags.keys)]
+    joined = export.by_item(texts or "", "")
+    if tag_separator(joined.tolist()) not in ("", ";"):
+        # Without any semicolon, the commas or spaces in names would pass for separators.
+        joined[joined != ""] += ";"
+    has_item = np.isin(tags.rows, export.labels.items.image[export.attributes.rows])
+    export.lose((tags.values[~has_item] == YES).sum(), "tag", "on images with no item left out")
+    return joined
 
 
 def _imported_layout(labels: Labels) -> tuple[list[TableHeading], list[str]]:
@@ -124,9 +162,7 @@ def _imported_layout(labels: Labels) -> tuple[list[TableHeading], list[str]]:
 
 def _needs_ids(labels: Labels, rows: Ints, tables: list[str]) -> bool:
     """A table that did without ids gets none, unless items from elsewhere have their own."""
-    others = (
-        rows[[source not in tables for source in labels.items.source[rows]]] if len(rows) else rows
-    )
+    others = rows[np.array([source not in tables for source in labels.items.source[rows]], bool)]
     return not tables or bool((labels.items.id[others] != labels.image_names(others)).any())
 
 
@@ -135,17 +171,9 @@ def _add_describing(
 ) -> None:
     """Insert the describing columns that are needed or hold something, each in its usual place."""
     roles = [heading.role for heading in layout]
-    has_corners = "xmax" in roles
+    box = CORNERS if "xmax" in roles else BOX_FIELDS
     place = 0
-    for role in (
-        "id",
-        "image",
-        *(CORNERS if has_corners else BOX_FIELDS),
-        "category",
-        "split",
-        "tags",
-        "note",
-    ):
+    for role in ("id", "image", *box, "category", "split", "tags", "note"):
         values = described[role]
         filled = any(values) if values.dtype == object else not np.isnan(values).all()
         if role not in roles and (role in needed or (filled and role != "id")):
