@@ -103,7 +103,6 @@ def _of_matrix(matrix: Matrix) -> Iterator[WrittenColumn]:
             values = np.where(values == OPEN, values, matrix.chances[:, place] >= 0.5)
         group = "" if matrix.by_field else groups[matrix.keys[place]]
         # Most formats name an option after its field, even if its attribute is not.
-        for spelt in dict.fromkeys(
-            [name, member_name(group, option_name(group, name)) if group else name]
-        ):
+        as_option = member_name(group, option_name(group, name)) if group else name
+        for spelt in dict.fromkeys([name, as_option]):
             yield WrittenColumn(matrix.what, spelt, options, values, matrix.unanswered(place))

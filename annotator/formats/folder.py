@@ -24,11 +24,10 @@ def read_folder(dataset: Dataset) -> Source:
     if listing is None or not listing.images:
         raise AnnotatorError(f"{folder}: no images here ({', '.join(IMAGE_SUFFIXES)}).")
     source = Source(folder.resolve().name, entries=[Entry(image=name) for name in listing.images])
-    if not dataset.is_insisted_on:
+    if not dataset.is_format_named:
         read_keywords(folder, listing, dataset.context, source)
-    read = {path.relative_to(folder).as_posix() for path in source.files} | {
-        estimate_list.FILE_NAME
-    }
+    read = {path.relative_to(folder).as_posix() for path in source.files}
+    read.add(estimate_list.FILE_NAME)
     if others := [n.encode(errors="replace").decode() for n in listing.others if n not in read]:
         count = counted(len(others), "other file")
         source.warnings.append(f"{count} skipped: {first_few(others, 3)}.")

@@ -22,7 +22,7 @@ MOST_WARNINGS = 5
 
 
 def read_source(path: Path, name: str | None = None, context: ReadContext | None = None) -> Source:
-    """Read a file or a folder. `name` insists on a format; by default the content decides."""
+    """Read a file or a folder. `name` forces a format; by default the content decides."""
     context = context or ReadContext()
     if name not in (None, *READERS):
         raise AnnotatorError(f"{path}: no format “{name}” to import. Use {', '.join(READERS)}.")
@@ -73,7 +73,7 @@ def _folder_dataset(folder: Path, name: str | None, context: ReadContext) -> Dat
     """A folder's annotation files, if it has any, and its images. Plain tables are not sought."""
     listing = list_folder(folder)
     others = [folder / other for other in listing.others]
-    is_insisted_on = name is not None
+    is_format_named = name is not None
     name = name or _guess_folder_format(others, context)
     files = _files_of(name, others)
     if not files and name != FOLDER.name:
@@ -86,7 +86,7 @@ def _folder_dataset(folder: Path, name: str | None, context: ReadContext) -> Dat
             raise OtherFormat
         return file
 
-    return Dataset(folder, name, context, files, parse, listing, is_insisted_on)
+    return Dataset(folder, name, context, files, parse, listing, is_format_named)
 
 
 def _recognise_in_folder(path: Path, context: ReadContext) -> tuple[str, ParsedFile]:

@@ -112,7 +112,7 @@ def _geometry(given: Native) -> tuple[Box, str]:
     kind = given["name"]
     if kind == "rect":
         x, y, width, height = shapes.numbers(given[key] for key in ("x", "y", "width", "height"))
-        return shapes.around([x, y, x + width, y + height]), ""
+        return shapes.box_around([x, y, x + width, y + height]), ""
     if kind == "point":
         return shapes.outline("points", [given["cx"], given["cy"]])
     if kind in ("circle", "ellipse"):

@@ -4,7 +4,8 @@ Pictures are encoded on another thread, so that clicks are answered meanwhile.
 """
 
 import logging
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 from cachetools import LRUCache
@@ -49,7 +50,7 @@ class _ClickLoop:
         self._answered = set[int]()
 
     def run(self) -> None:
-        self._outliner = self._meanwhile(self._executor.submit(_load, self._work.segmenter))
+        self._outliner = self._in_background(_load, self._work.segmenter)
         while True:
             self._answer()
             wanted = [*(prompt.file for prompt in self._work.prompts.values()), *self._work.ahead]
@@ -62,14 +63,14 @@ class _ClickLoop:
 
     def _encode(self, file: PictureFile) -> None:
         try:
-            self._encoded[file] = self._meanwhile(
-                self._executor.submit(self._outliner.encode, file)
-            )
+            self._encoded[file] = self._in_background(self._outliner.encode, file)
         except UnreadableImage:
             self._encoded[file] = None
         self._channel.send(ReadyPictures(list(self._encoded)))
 
-    def _meanwhile(self, future: Future[Any]) -> Any:
+    def _in_background(self, work: Callable[[Any], Any], argument: object) -> Any:
+        """Do some work on the other thread, and answer clicks until it is done."""
+        future = self._executor.submit(work, argument)
         while wait([future], POLL_SECONDS).not_done:
             self._listen(idle=False)
             self._answer()

@@ -21,7 +21,7 @@ from annotator.store.cache.row_store import RowStore
 from annotator.store.cache.saved_suggestions import save_suggestions
 from annotator.store.files import reporting
 
-FIRST_NEWS_SECONDS = 5.0
+FIRST_UPDATE_SECONDS = 5.0
 PICTURES_PER_STEP = 50
 
 Steps = Iterator[JobProgress | Found]
@@ -56,27 +56,27 @@ class ObjectFinder:
                 DetectionProposer(search, Descriptions(store, plan, settings.detector)),
             ]
             proposers = [proposer for proposer in both if proposer.kinds]
-            news = partial(self._news, search, proposers, warnings)
+            suggest = partial(self._suggest, search, proposers, warnings)
             if self._tell_early and any(own.descriptions.done for own in proposers):
-                yield from news(is_final=False)
+                yield from suggest(is_final=False)
             for proposer in proposers:
                 if not proposer.descriptions.lacking():
                     continue
                 if problem := (yield from self._load(proposer)):
                     warnings.append(problem)
                     continue
-                pause = FIRST_NEWS_SECONDS
+                pause = FIRST_UPDATE_SECONDS
                 due = time.monotonic() + pause
                 for progress in self._describe(search, proposer):
                     yield progress
                     if self._tell_early and time.monotonic() > due:
-                        yield from news(is_final=False)
+                        yield from suggest(is_final=False)
                         pause *= 1.5
                         due = time.monotonic() + pause
             unread = len(plan.images) - max(len(own.descriptions.done) for own in proposers)
             if unread and len(warnings) == len(search.warnings):
                 warnings.append(f"{counted(unread, 'picture')} cannot be read.")
-            yield from news(is_final=True)
+            yield from suggest(is_final=True)
 
     def _load(self, proposer: Proposer) -> Generator[JobProgress, None, str]:
         """Returns why the network cannot be loaded, or nothing."""
@@ -102,7 +102,7 @@ class ObjectFinder:
             descriptions.put(image, data)
             yield JobProgress(proposer.stage, len(descriptions.done), len(search.plan.images))
 
-    def _news(
+    def _suggest(
         self, search: ObjectSearch, proposers: list[Proposer], warnings: list[str], is_final: bool
     ) -> Steps:
         parts = []
@@ -127,10 +127,10 @@ class ObjectFinder:
                 yield JobProgress("learning objects")
         states = [self._states[kind] for kind in proposer.kinds]
         for place, (image, key) in enumerate(descriptions.done.items()):
-            if behind := [state for state in states if state.seen.get(image) != key]:
+            if outdated := [state for state in states if state.seen.get(image) != key]:
                 scales, output = descriptions[image]
                 prepared = proposer.prepare(output)
-                for state in behind:
+                for state in outdated:
                     state.seen[image] = key
                     state.by_image.pop(image, None)
                     if state.propose and len((found := state.propose(prepared)).logits):

@@ -34,9 +34,8 @@ class Outliner:
 
     def encode(self, file: PictureFile) -> EncodedPicture:
         picture = file.read()
-        return EncodedPicture(
-            (picture.width, picture.height), self._segmenter.encode(picture.pixels)
-        )
+        size = picture.width, picture.height
+        return EncodedPicture(size, self._segmenter.encode(picture.pixels))
 
     def outline(self, picture: EncodedPicture, prompt: Prompt) -> Outline | None:
         """None if the segmenter sees no object there. A box without clicks bounds the outline."""

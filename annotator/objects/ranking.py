@@ -29,7 +29,7 @@ def ranked(search: ObjectSearch, kind: WantedKind, by_image: dict[int, Proposals
     right = _matched(images, boxes, made)
     wrong = _matched(images, boxes, Suggestions.joined([dismissed, search.made.take(~is_own)]))
     logits = relearnt_logits(proposals, right, np.setdiff1d(wrong, right))
-    scores = expit(logits - NESTED_PENALTY * _second_best(images, boxes, logits, made))
+    scores = expit(logits - NESTED_PENALTY * _is_duplicate(images, boxes, logits, made))
     count = len(scores)
     every = Suggestions(
         images, boxes, np.full(count, kind.category), np.full(count, kind.name, object), scores
@@ -46,7 +46,7 @@ def _matched(images: Ints, boxes: Floats, marked: Suggestions) -> Ints:
     return np.unique(ours[overlap(boxes[ours], marked.boxes[theirs]) >= SAME_OBJECT])
 
 
-def _second_best(images: Ints, boxes: Floats, logits: Floats, made: Suggestions) -> Bools:
+def _is_duplicate(images: Ints, boxes: Floats, logits: Floats, made: Suggestions) -> Bools:
     """Whether each proposal is nested with, or much like, a likelier one or an item."""
     rivals = np.concatenate([boxes, made.boxes])
     strengths = np.concatenate([logits, np.full(len(made), np.inf)])

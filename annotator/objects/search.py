@@ -51,7 +51,7 @@ class ObjectSearch:
         if not len(plan.images):
             raise AnnotatorError("The project has no pictures to find objects on.")
         made = _made(labels)
-        kinds, hopeless = _wanted(labels, settings, set(made.kinds))
+        kinds, unfindable = _wanted(labels, settings, set(made.kinds))
         if not kinds and not settings.kinds and settings.use_detector:
             settings = replace(settings, everything=True)
         if settings.everything and settings.use_detector and not settings.kinds:
@@ -61,13 +61,13 @@ class ObjectSearch:
                 for place, name in enumerate(EVERYDAY_KINDS)
                 if place not in taken
             ]
-        subject = first_few([f"“{name}”" for name in hopeless]) or "a kind"
+        subject = first_few([f"“{name}”" for name in unfindable]) or "a kind"
         advice = f"To find {subject}, first draw about five examples, with that category."
         if not kinds:
             raise AnnotatorError(advice)
         if len(plan.images) > MOST_PICTURES and any(kind.detected_as is None for kind in kinds):
             raise AnnotatorError(f"Examples are matched on at most {MOST_PICTURES:,} pictures.")
-        return cls(plan, settings, kinds, made, _dismissed(labels), [advice] if hopeless else [])
+        return cls(plan, settings, kinds, made, _dismissed(labels), [advice] if unfindable else [])
 
     @property
     def networks(self) -> list[str]:
@@ -80,22 +80,22 @@ class ObjectSearch:
 
 
 def _wanted(
-    labels: Labels, settings: ObjectSettings, exemplified: set[str]
+    labels: Labels, settings: ObjectSettings, with_examples: set[str]
 ) -> tuple[list[WantedKind], list[str]]:
     """The named kinds that can be looked for, and the names of those that cannot."""
     table = labels.categories
     rows = table.by_name()
     names = {folded(name): name for name in settings.kinds or table.name[table.live()]}
     kinds = []
-    hopeless = []
+    unfindable = []
     for key, typed in names.items():
         name = table.name[rows[key]] if key in rows else typed
         place = everyday_kind(name) if settings.use_detector else None
-        if place is not None or name in exemplified:
+        if place is not None or name in with_examples:
             kinds.append(WantedKind(name, rows.get(key, NONE), place))
         else:
-            hopeless.append(name)
-    return kinds, hopeless
+            unfindable.append(name)
+    return kinds, unfindable
 
 
 def _made(labels: Labels) -> Suggestions:

@@ -1,4 +1,4 @@
-"""A background process's end of the wire: in each slot, only the newest message waits."""
+"""A background process's end of the connection: in each slot, only the newest message waits."""
 
 import os
 import socket
@@ -9,15 +9,15 @@ from typing import Any
 
 from annotator.processes.message_socket import MessageSocket
 
-BEAT_SECONDS = 1.0
+HEARTBEAT_SECONDS = 1.0
 
 
 class Channel:
     """A background process's connection to the window. It ends the process if the window goes."""
 
     def __init__(self, end: socket.socket) -> None:
-        self._wire = MessageSocket(end)
-        self._beaten = 0.0
+        self._connection = MessageSocket(end)
+        self._last_heartbeat = 0.0
         self._waiting: dict[Hashable, Any] = {}
         self._arrived = threading.Condition()
         threading.Thread(target=self._receive, daemon=True).start()
@@ -25,7 +25,7 @@ class Channel:
     def _receive(self) -> None:
         try:
             while True:
-                messages = self._wire.receive()
+                messages = self._connection.receive()
                 with self._arrived:
                     self._waiting.update(messages)
                     self._arrived.notify()
@@ -39,14 +39,14 @@ class Channel:
         Asking is also the sign of life, so the work must ask every so often.
         """
         while True:
-            if time.monotonic() - self._beaten >= BEAT_SECONDS:
-                self._beaten = time.monotonic()
+            if time.monotonic() - self._last_heartbeat >= HEARTBEAT_SECONDS:
+                self._last_heartbeat = time.monotonic()
                 self.send(None)
             with self._arrived:
-                if self._arrived.wait_for(lambda: self._waiting or not wait, BEAT_SECONDS):
+                if self._arrived.wait_for(lambda: self._waiting or not wait, HEARTBEAT_SECONDS):
                     taken = self._waiting
                     self._waiting = {}
                     return taken
 
     def send(self, message: object) -> None:
-        self._wire.send(message)
+        self._connection.send(message)

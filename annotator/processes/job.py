@@ -59,12 +59,9 @@ class Job:
         """Handle a message from the process. Returns how the job ended, if it just has."""
         if self._worker and isinstance(message, JobProgress):
             self.progress = message
-        elif self._worker and isinstance(message, JobResult):
+        elif self._worker and isinstance(message, JobResult | Failure):
             self.stop()
-            return message
-        elif self._worker and isinstance(message, Failure):
-            self.stop()
-            return Failure(without_restart(message))
+            return Failure(without_restart(message)) if isinstance(message, Failure) else message
         return None
 
 
@@ -73,12 +70,13 @@ def serve(channel: Channel) -> None:
     request = channel.take_all(wait=True)[JobRequest]
     latest: list[JobProgress] = []
 
+    def report(stage: str, done: int = 0, total: int = 0) -> None:
+        latest.append(JobProgress(stage, done, total))
+
     def work() -> JobResult | Failure:
         try:
             function = getattr(importlib.import_module(request.module), request.function)
-            return JobResult(
-                function(*request.arguments, lambda *own: latest.append(JobProgress(*own)))
-            )
+            return JobResult(function(*request.arguments, report))
         except AnnotatorError as error:
             return Failure(str(error))
         except Exception as error:

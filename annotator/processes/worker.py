@@ -55,7 +55,8 @@ class Worker:
         self, name: str, module: str, niceness: int, deliver: Callable[[object], None]
     ) -> None:
         self._name = name
-        self._arguments = (module, niceness)
+        self._module = module
+        self._niceness = niceness
         self._deliver = deliver
         self._latest: dict[Hashable, object] = {}
         self._unsent: dict[Hashable, object] = {}
@@ -94,10 +95,9 @@ class Worker:
         context = multiprocessing.get_context(START_METHOD)
         delay = 0.25
         patience = PATIENCE
-        module, niceness = self._arguments
         while not self._stopping.is_set():
             ours, theirs = socket.socketpair()
-            arguments = module, theirs, niceness
+            arguments = self._module, theirs, self._niceness
             process = context.Process(target=_run, name=self._name, args=arguments, daemon=True)
             with theirs:
                 process.start()
@@ -112,9 +112,8 @@ class Worker:
                 hung = self._exchange(MessageSocket(ours), process)
             if self._stopping.is_set():
                 return
-            how = (
-                "stopped answering" if hung else "stopped unexpectedly, perhaps for lack of memory,"
-            )
+            crashed = "stopped unexpectedly, perhaps for lack of memory,"
+            how = "stopped answering" if hung else crashed
             self._deliver(Failure(f"The {self._name} {how}{RESTARTED}."))
             # It may only have been slow.
             patience *= 2 if hung else 1
@@ -123,14 +122,14 @@ class Worker:
             delay = min(2 * delay, LONGEST_DELAY) if brief else 0.5
             self._stopping.wait(delay)
 
-    def _exchange(self, wire: MessageSocket, process: BaseProcess) -> bool:
+    def _exchange(self, connection: MessageSocket, process: BaseProcess) -> bool:
         """Pass messages both ways until the process ends. Returns whether it had hung."""
         ended = threading.Event()
-        sender = threading.Thread(target=self._send, args=(wire, ended), daemon=True)
+        sender = threading.Thread(target=self._send, args=(connection, ended), daemon=True)
         sender.start()
         try:
             while True:
-                if (message := wire.receive()) is not None:
+                if (message := connection.receive()) is not None:
                     self._deliver(message)
                 del message
         except (EOFError, OSError) as error:
@@ -142,10 +141,10 @@ class Worker:
         process.join()
         sender.join()
         with suppress(OSError):
-            wire.close()
+            connection.close()
         return hung
 
-    def _send(self, wire: MessageSocket, ended: threading.Event) -> None:
+    def _send(self, connection: MessageSocket, ended: threading.Event) -> None:
         with suppress(OSError):
             while True:
                 with self._changed:
@@ -154,4 +153,4 @@ class Worker:
                         return
                     messages = self._unsent
                     self._unsent = {}
-                wire.send(messages)
+                connection.send(messages)

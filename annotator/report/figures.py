@@ -137,10 +137,7 @@ def _numbers(plot: Plot) -> TableColumns:
         )
         return list(zip(("row", "column", "value", "answers"), columns, strict=True))
     if isinstance(plot, list):
-        names = np.repeat(
-            np.array([line.name for line in plot], object),
-            [len(line.curve.recall) for line in plot],
-        )
+        names = np.array([line.name for line in plot for _ in line.curve.recall], object)
         points = np.hstack([line.curve for line in plot]).astype(np.float32)
         return [("curve", names), *zip(("recall", "precision", "threshold"), points, strict=True)]
     return list(zip(("answers", "expected wrong"), plot.T, strict=True))

@@ -28,25 +28,19 @@ def guidelines_html(
     labels: Labels, picture: PictureSource, level: int, every_name: bool = False
 ) -> str:
     """The guidelines under headings of that level. `every_name` lists what has none, too."""
-    sections = {
-        field.name + ("" if field.is_choice else " (yes or no)"): field_html(
-            labels, field, picture, every_name
-        )
-        for field in labels.fields
-    }
+    parts = [topic_html(labels, Topic(), picture)]
+    for field in labels.fields:
+        title = html.escape(field.name + ("" if field.is_choice else " (yes or no)"))
+        if (body := field_html(labels, field, picture, every_name)) or every_name:
+            parts.append(f"<h{level}>{title}</h{level}>{body}")
     tags = (
         f"<h4>{html.escape(labels.tags.name[tag])}</h4>{paragraph_html(text)}"
         for tag in labels.tags.live()
         if (text := labels.tags.definition[tag]) or every_name
     )
-    parts = [
-        f"<h{level}>{html.escape(title)}</h{level}>{body}"
-        for title, body in sections.items()
-        if body or every_name
-    ]
     if listed := "".join(tags):
         parts.append(f"<h{level}>Tags</h{level}>{listed}")
-    return "\n".join(filter(None, [topic_html(labels, Topic(), picture), *parts]))
+    return "\n".join(filter(None, parts))
 
 
 def guidelines_page(project: OpenProject) -> str:

@@ -43,17 +43,11 @@ def _shares(cells: AnyCells) -> list[list[str]]:
         "Estimated": cells.free & (cells.completed != OPEN),
         "Left empty, for want of answers or features": cells.completed == OPEN,
     }
-    rows = [
-        [name, f"{mask.sum():,}", f"{100 * mask.mean():.1f} %"] for name, mask in counts.items()
-    ]
+    totals = {name: mask.sum() for name, mask in counts.items()}
     if (cells.answers != OPEN).any():
-        rows.append(
-            [
-                "Expected to be wrong",
-                f"{np.nansum(cells.doubt):,.0f}",
-                f"{100 * np.nansum(cells.doubt) / cells.doubt.size:.1f} %",
-            ]
-        )
+        totals["Expected to be wrong"] = np.nansum(cells.doubt)
+    size = cells.answers.size
+    rows = [[name, f"{n:,.0f}", f"{100 * n / size:.1f} %"] for name, n in totals.items()]
     return [["Values", "Count", "Share"], *rows]
 
 
@@ -141,18 +135,13 @@ def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = 
         ["project revision", project.revision],
         *([name.replace("_", " "), value or "default"] for name, value in settings.items()),
     ]
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    text = files("annotator.report").joinpath("page.html").read_text("utf-8")
+    page = jinja2.Template(
+        text, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
-    return environment.from_string(
-        files("annotator.report").joinpath("page.html").read_text("utf-8")
-    ).render(
+    return page.render(
         name=project.path.stem,
-        counts={
-            name: f"{count:,}"
-            for name, count in project.info().items()
-            if name not in ("yes", "no")
-        },
+        counts={name: f"{n:,}" for name, n in project.info().items() if name not in ("yes", "no")},
         sheets=[_sheet(project, what, known[what]) for what in filled],
         audit=audit.report(verdict) if audit and verdict else "",
         rules=[rule.text for rule in rule_texts(labels)],

@@ -12,7 +12,7 @@ from pycocotools import mask as coco_mask
 from annotator.common.arrays import Box
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
-from annotator.formats.shared.builder import SourceBuilder, told_apart
+from annotator.formats.shared.builder import SourceBuilder, disambiguated
 from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, NO_DEFAULTS, WHOLE_IMAGE
 from annotator.formats.shared.source import Entry, ImageNote
 from annotator.labels.natives import Native, compact
@@ -115,7 +115,7 @@ def _read_annotations(
         estimated = record.pop(ESTIMATED, None) or ()
         if not category and record.get("category_id") not in (None, 0):
             builder.skip("categories that are not listed", key)
-        box, shape = _place(record)
+        box, shape = _take_geometry(record)
         if not box and not record.get("attributes") and not record.get(WHOLE_IMAGE):
             kept.setdefault("labels" if category else "others", []).append(record)
             if category:
@@ -149,7 +149,7 @@ def _named(records: list[Native] | None) -> NamedRecords:
     """By id, each record and a name that no other has."""
     by_id = {str(record["id"]): record for record in records or []}
     names = {key: " ".join(str(r.get("name") or key).split()) for key, r in by_id.items()}
-    return {key: (by_id[key], name) for key, name in told_apart(names).items()}
+    return {key: (by_id[key], name) for key, name in disambiguated(names).items()}
 
 
 def _attributes(record: Native) -> Native | None:
@@ -160,7 +160,7 @@ def _attributes(record: Native) -> Native | None:
     return record.get("attributes")
 
 
-def _place(record: Native) -> tuple[Box | None, str]:
+def _take_geometry(record: Native) -> tuple[Box | None, str]:
     """Takes the box and outline out of the record."""
     packed = isinstance(record.get("segmentation"), _Shape)
     shape = str(record.pop("segmentation")) if packed else ""
@@ -168,26 +168,26 @@ def _place(record: Native) -> tuple[Box | None, str]:
     if record.get(WHOLE_IMAGE):
         return None, ""
     if given and any(given):
-        x, y, width, height = shapes.numbers(given) if len(given) == 4 else shapes.around(given)
+        x, y, width, height = shapes.numbers(given) if len(given) == 4 else shapes.box_around(given)
         box = min(x, x + width), min(y, y + height), abs(width), abs(height)
         # CVAT writes a turned box as it was before the turn, with the degrees among its attributes.
         degrees = (_attributes(record) or {}).get("rotation")
-        if not shape and "occluded" in (record.get("attributes") or ()) and _is_turn(degrees):
+        if not shape and "occluded" in (record.get("attributes") or ()) and _is_rotated(degrees):
             del record["attributes"]["rotation"]
             record.pop("segmentation", None)
-            return shapes.turned_box(box, math.radians(degrees or 0))
+            return shapes.rotated_box(box, math.radians(degrees or 0))
         return box, shape
     if not shape:
         points = record.get("keypoints") or []
         seen = [points[i : i + 2] for i in range(0, len(points) - 2, 3) if points[i + 2]]
-        return shapes.around(chain(*seen)) if seen else None, ""
+        return shapes.box_around(chain(*seen)) if seen else None, ""
     fields = json.loads(shape)
     if fields["type"] == "polygon":
-        return shapes.around(chain(*fields["parts"])), shape
+        return shapes.box_around(chain(*fields["parts"])), shape
     if not isinstance(fields["counts"], str):
         fields = coco_mask.frPyObjects(fields, *fields["size"])
     return shapes.as_box(coco_mask.toBbox(fields)), shape
 
 
-def _is_turn(degrees: object) -> bool:
+def _is_rotated(degrees: object) -> bool:
     return isinstance(degrees, int | float) and degrees % 360 != 0

@@ -32,12 +32,12 @@ def _record(terms: Terms, row: int, key: str) -> Native:
     return record
 
 
-def _having(matrix: Matrix, key: str) -> list[int]:
+def _terms_with(matrix: Matrix, key: str) -> list[int]:
     extras = matrix.labels.terms(matrix.what).extra
     return [term for term in matrix.keys.tolist() if key in native(extras[term], "coco")]
 
 
-def _number(records: Iterable[Native]) -> list[Native]:
+def _assign_ids(records: Iterable[Native]) -> list[Native]:
     records = list(records)
     for record, id in zip(records, unique_ids(r.get("id") for r in records), strict=True):
         record["id"] = id
@@ -53,16 +53,16 @@ class _CocoWriter:
         # Annotations without a shape would trip up the programs that read objects.
         all_tags = export.matrix.what is TAGS or export.flag or not export.has_boxes
         self.labelled = {
-            "attributes": _having(matrix, "label") if exact else [],
-            "tags": export.tags.keys.tolist() if all_tags else _having(export.tags, "label"),
+            "attributes": _terms_with(matrix, "label") if exact else [],
+            "tags": export.tags.keys.tolist() if all_tags else _terms_with(export.tags, "label"),
         }
         """The terms that are written as annotations without a shape."""
         self.listed: dict[int, Native] = {}
-        if exact and _having(matrix, "listed"):
+        if exact and _terms_with(matrix, "listed"):
             elsewhere = export.named_options.union(self.labelled["attributes"])
             terms = [term for term in matrix.keys.tolist() if term not in elsewhere]
             self.listed = {term: _record(labels.attributes, term, "listed") for term in terms}
-            _number(self.listed.values())
+            _assign_ids(self.listed.values())
         yeses_only = [*self.listed, *self.labelled["attributes"]]
         self.values = RowValues(export, matrix, set(yeses_only))
         self._kept = export.term_records("coco")
@@ -77,7 +77,7 @@ class _CocoWriter:
                 records[sheet.what, term] = named.setdefault(record["name"], record)
         self.categories = records
         self._unlabelled = {"id": None, "name": UNLABELLED, "supercategory": ""}
-        _number([*self._distinct_categories(), self._unlabelled])
+        _assign_ids([*self._distinct_categories(), self._unlabelled])
 
         for sheet, terms in ((matrix, yeses_only), (export.tags, self.labelled["tags"])):
             cells = sheet.values[:, np.isin(sheet.keys, terms)]
@@ -96,15 +96,17 @@ class _CocoWriter:
         images = []
         notes = []
         unseen = 0
-        for image, tagged, places in export.by_image():
+        for image, tag_row, places in export.by_image():
             kept = native(export.labels.images.extra[image], "coco")
             images.append(record := export.image_record(image, "file_name", kept))
-            notes += [(record, place, note) for place, note in self._notes(tagged, places, kept)]
+            notes += [
+                (record, place, note) for place, note in self._annotations_on(tag_row, places, kept)
+            ]
             unseen += not places and not kept
-        _number(images)
+        _assign_ids(images)
         for record, _, note in notes:
             note["image_id"] = record["id"]
-        _number(note for _, _, note in notes)
+        _assign_ids(note for _, _, note in notes)
         if export.matrix.what.has_items:
             export.lose(unseen, "image", "with no item listed, which a detector takes for empty")
         head: Native = {"info": {}, "licenses": []} | export.header("coco") | {"images": images}
@@ -121,12 +123,14 @@ class _CocoWriter:
             tail["attributes"] = list(self.listed.values())
         yield "]," + compact(tail)[1:]
 
-    def _notes(self, tagged: int, places: list[int], kept: Native) -> Iterator[tuple[int, Native]]:
+    def _annotations_on(
+        self, tag_row: int, places: list[int], kept: Native
+    ) -> Iterator[tuple[int, Native]]:
         """An image's annotations, each with its item's place or NONE."""
         export = self.export
         items = self.export.labels.items
         old = {note.get("category_id"): note for note in kept.get("labels", [])}
-        sheets = [(export.tags, tagged)]
+        sheets = [(export.tags, tag_row)]
         for place in places:
             item = export.attributes.rows[place]
             if not items.box(item) and self.labelled["attributes"]:

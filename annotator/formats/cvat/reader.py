@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 import numpy as np
 
 from annotator.common.arrays import Box
-from annotator.formats.cvat.specs import attributes_of, kind_of, names_apart, options_of
+from annotator.formats.cvat.specs import attributes_of, kind_of, options_of, renamed_attributes
 from annotator.formats.files.image_finder import with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
@@ -52,8 +52,8 @@ def geometry(kind: str, given: dict[str, str], inner: str) -> tuple[Box | None, 
             f"{axis}{c}{face}" for face in "12" for c in ("tl", "bl", "tr", "br") for axis in "xy"
         )
         return shapes.outline("points", (given[corner] for corner in corners))
-    box = shapes.around(given[k] for k in BOX_CORNERS)
-    return shapes.turned_box(box, turn) if turn else (box, "")
+    box = shapes.box_around(given[k] for k in BOX_CORNERS)
+    return shapes.rotated_box(box, turn) if turn else (box, "")
 
 
 def is_cvat(file: ParsedFile) -> bool:
@@ -67,7 +67,7 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
         raise ValueError("this is CVAT for video. Export the task as “CVAT for images 1.1”")
     images = root.findall("image")
     specs = _take_specs(root)
-    own_names = names_apart(specs)
+    own_names = renamed_attributes(specs)
     defaults = {label: _defaults(spec, own_names[label]) for label, spec in specs.items()}
     # CVAT drops this mark, so that a file which has been through it is not taken at its word.
     if (mark := root.find(f"meta/{NO_DEFAULTS}")) is None:
@@ -75,7 +75,7 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
     else:
         root.findall("meta")[0].remove(mark)
     repeated = Counter(image.attrib["name"] for image in images)
-    carriers = _carriers(root, specs)
+    item_labels = _item_labels(root, specs)
     occluded = any(child.get(OCCLUDED) == "1" for image in images for child in image)
     # An attribute of that name takes the place of the flag, which cannot be left open.
     occluded &= root.find(f"image//attribute[@name='{OCCLUDED}']") is None
@@ -97,7 +97,7 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
             label = child.get("label", "")
             record = _record(child, own_names[label])
             estimated = record["attributes"].pop(ESTIMATED, "").splitlines()
-            if child.tag == "tag" and label not in carriers:
+            if child.tag == "tag" and label not in item_labels:
                 flags.add(label)
                 kept["tags"].append(record)
                 guessed = [label] if CATEGORY_NAME in estimated else estimated
@@ -115,46 +115,46 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
                     builder.fields.add(entry, {OCCLUDED: child.get(OCCLUDED) == "1"}, estimated)
             else:
                 builder.skip("elements of an unknown kind", child.tag)
-    _declare_labels(builder, specs, flags, carriers, on_items)
+    _declare_labels(builder, specs, flags, item_labels, on_items)
     meta = root.find("meta")
     builder.source.header |= {} if meta is None else {"meta": as_text(meta)}
 
 
-def _carriers(root: Element, specs: dict[str, Element]) -> set[str]:
+def _item_labels(root: Element, specs: dict[str, Element]) -> set[str]:
     """The labels whose tags are read as items.
 
     With no shapes, a tag that has attributes stands for the whole image as an item.
     """
     images = root.findall("image")
     shaped = any(child.tag in SHAPES for image in images for child in image)
-    carriers = {
+    item_labels = {
         label for label, spec in specs.items() if dict(attributes_of(spec)).keys() - {ESTIMATED}
     }
     for tag in root.iterfind("image/tag[attribute]"):
         label = tag.get("label", "")
         # A flag that only marks itself as estimated is still a flag.
         if any((own.get("name"), own.text) != (ESTIMATED, label) for own in tag.iter("attribute")):
-            carriers.add(label)
+            item_labels.add(label)
     counts = (
-        sum(tag.get("label") in carriers for tag in image.iterfind("tag")) for image in images
+        sum(tag.get("label") in item_labels for tag in image.iterfind("tag")) for image in images
     )
-    return set() if shaped or max(counts, default=0) > 1 else carriers
+    return set() if shaped or max(counts, default=0) > 1 else item_labels
 
 
 def _declare_labels(
     builder: SourceBuilder,
     specs: dict[str, Element],
     flags: set[str],
-    carriers: set[str],
+    item_labels: set[str],
     on_items: defaultdict[str, set[str]],
 ) -> None:
     """Declare each label as a flag or a category. `on_items` has the attributes seen with it."""
     kinds = {}
-    own_names = names_apart(specs)
+    own_names = renamed_attributes(specs)
     for name, spec in specs.items():
         is_flag = name in flags or (
             name not in on_items
-            and name not in carriers
+            and name not in item_labels
             and (spec.findtext("type") == "tag" or (bool(flags) and not on_items))
         )
         if is_flag:

@@ -49,7 +49,7 @@ def qualified(name: str, label: str) -> str:
     return f"{name} ({label})"
 
 
-def names_apart(labels: dict[str, Element]) -> defaultdict[str, dict[str, str]]:
+def renamed_attributes(labels: dict[str, Element]) -> defaultdict[str, dict[str, str]]:
     """By label, new names for the attributes that an earlier label has as another kind."""
     kinds: dict[str, str] = {}
     renamed = defaultdict[str, dict[str, str]](dict)

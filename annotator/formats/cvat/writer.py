@@ -85,16 +85,16 @@ class _CvatWriter:
         kept = [native(extra, "cvat") for extra in images.extra[export.tags.rows]]
         old_ids = (record.get("image", {}).get("id", "") for record in kept)
         ids = unique_ids([-1, *(int(id) if id.isdecimal() else None for id in old_ids)])[1:]
-        for image, tagged, places in export.by_image():
-            old = kept[tagged]
+        for image, tag_row, places in export.by_image():
+            old = kept[tag_row]
             given = export.image_record(image, "name", old)
-            given["id"] = ids[tagged] if given["id"] is None else given["id"]
+            given["id"] = ids[tag_row] if given["id"] is None else given["id"]
             element = SubElement(root, "image", {key: str(value) for key, value in given.items()})
             splits = self.labels.items.split[export.attributes.rows[places]]
             export.lose(((splits != "") & (splits != given.get("subset"))).sum(), *WITHOUT_SPLIT)
             for place in places:
                 self._item(element, place, old)
-            self._tags(element, export.tags, tagged, export.tags.keys, old)
+            self._tags(element, export.tags, tag_row, export.tags.keys, old)
         owner = meta.find("*[labels]")
         labels = _child(_child(meta, "task") if owner is None else owner, "labels")
         labels[:0] = self.specs.values()

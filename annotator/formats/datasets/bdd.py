@@ -58,7 +58,7 @@ def _outlines(builder: SourceBuilder, label: Native) -> list[shapes.Outline]:
         builder.skip("labels that a model gave", label.get("id"))
         return []
     if corners := label.get("box2d"):
-        return [(shapes.around(corners[key] for key in ("x1", "y1", "x2", "y2")), "")]
+        return [(shapes.box_around(corners[key] for key in ("x1", "y1", "x2", "y2")), "")]
     if not (lines := label.get("poly2d") or []):
         builder.skip("labels with neither a box nor a polygon", label.get("id"))
     if any("C" in line.get("types", "") for line in lines):

@@ -6,7 +6,7 @@ from collections import Counter
 
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
-from annotator.formats.shared.builder import SourceBuilder, file_by_file, told_apart
+from annotator.formats.shared.builder import SourceBuilder, disambiguated, file_by_file
 from annotator.formats.shared.format import FolderLayout, Format, Reader
 
 FLAGS = ("IsOccluded", "IsTruncated", "IsGroupOf", "IsDepiction", "IsInside")
@@ -32,7 +32,7 @@ def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
         if len(row) > 1
     }
     # Different things may share a name, as the bird and the machine do that are called Crane.
-    names = told_apart({code: names[code] for code in table.texts("labelname") if code in names})
+    names = disambiguated({code: names[code] for code in table.texts("labelname") if code in names})
     split = next(iter(re.findall("train|validation|test", path.stem)), "")
     counts = Counter[str]()
     corners = zip(*map(table.texts, ("xmin", "ymin", "xmax", "ymax")), strict=True)
@@ -47,7 +47,7 @@ def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
             builder.image(image, builder.measured(builder.finder.find_loosely(image, split)), split)
         sure = sure.replace(",", ".") or "1"
         if any(corner):
-            share = shapes.around(text.replace(",", ".") for text in corner)
+            share = shapes.box_around(text.replace(",", ".") for text in corner)
             entry = builder.relative_item(image, counts[image], share, name)
             counts[image] += 1
             # Here -1 means unknown.

@@ -16,6 +16,7 @@ from annotator.labels.kinds import SheetKind
 
 MAX_BYTES = 2 * 2**30
 MinusOne: TypeAlias = Literal["no", "open"]
+JsonHook = Callable[[dict[str, Any]], Any]
 
 
 class NeedsChoice(AnnotatorError):
@@ -77,16 +78,14 @@ class ReadContext:
         # Many tools declare UTF-16 and write UTF-8.
         usual = "utf-8" if declared.startswith("utf") else declared
         encoding = marked or self.encoding or usual
-        text = "\0" if encoding == "utf-8" and b"\0" in data else decoded(path, data, encoding)
-        if "\0" in text:
+        is_binary = encoding == "utf-8" and b"\0" in data
+        if is_binary or "\0" in (text := decoded(path, data, encoding)):
             raise AnnotatorError(
                 f"{path}: not a text table, nor any other format that can be read."
             )
         return text
 
-    def json(
-        self, path: Path, text: str = "", hook: Callable[[dict[str, Any]], Any] | None = None
-    ) -> Any:
+    def json(self, path: Path, text: str = "", hook: JsonHook | None = None) -> Any:
         try:
             return json.loads(text or self.text(path), object_hook=hook)
         except json.JSONDecodeError as error:

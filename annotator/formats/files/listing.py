@@ -34,7 +34,7 @@ def list_folder(folder: Path) -> Listing:
     for parent, files in _walk(folder, others):
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         for name in files:
-            if name.startswith(".") or _ours(name):
+            if name.startswith(".") or _is_ignored(name):
                 continue
             # A name that is not valid text can be neither stored nor exported.
             readable = name.lower().endswith(IMAGE_SUFFIXES) and _is_text(prefix + name)
@@ -58,12 +58,14 @@ def _walk(folder: Path, unreadable: list[str]) -> Iterator[tuple[str, list[str]]
     for parent, folders, files in os.walk(
         folder, onerror=lambda error: unreadable.append(error.filename), followlinks=True
     ):
-        shown = (name for name in sorted(folders) if not name.startswith(".") and not _ours(name))
+        shown = (
+            name for name in sorted(folders) if not name.startswith(".") and not _is_ignored(name)
+        )
         folders[:] = [name for name in shown if is_new(Path(parent, name))]
         yield parent, files
 
 
-def _ours(name: str) -> bool:
+def _is_ignored(name: str) -> bool:
     return name.endswith((".annot", ".annot-cache", ".annot-backups", ".annot-journal", "__MACOSX"))
 
 

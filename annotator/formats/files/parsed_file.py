@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from annotator.common.errors import AnnotatorError
-from annotator.formats.files.context import ReadContext, refuse_large
+from annotator.formats.files.context import JsonHook, ReadContext, refuse_large
 from annotator.formats.files.delimited import read_delimited
 from annotator.formats.files.spaced import is_spaced, read_spaced
 from annotator.formats.files.text_table import TextTable
@@ -24,8 +23,6 @@ UNREADABLE = {
     b"SQLite": "a project or database, not an annotation file",
 }
 HEAD_CHARACTERS = 100_000
-
-JsonHook = Callable[[dict[str, Any]], Any]
 
 
 @dataclass(frozen=True)

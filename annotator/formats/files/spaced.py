@@ -45,11 +45,13 @@ def read_spaced(path: Path, text: str, context: ReadContext) -> TextTable:
     if len(header) == width:
         names = header[1:]
     else:
-        names = header if len(header) == width - 1 else _names_apart(path, width - 1, context)
+        names = (
+            header if len(header) == width - 1 else _names_from_other_file(path, width - 1, context)
+        )
     return TextTable.of(path, [(0, ["image", *names]), *rows])
 
 
-def _names_apart(path: Path, count: int, context: ReadContext) -> list[str]:
+def _names_from_other_file(path: Path, count: int, context: ReadContext) -> list[str]:
     if count == 1 and "partition" in path.stem:
         return ["partition"]
     beside = (own for own in sorted(path.parent.glob("*.txt")) if own != path and own.is_file())

@@ -38,7 +38,7 @@ ANY_CONTENT = ("value", "x", "y", "xmax", "ymax")
 KEYS = {"id", "image", *SYNONYMS["id"].split(), *SYNONYMS["image"].split()}
 
 
-def _squeezed(header: str) -> str:
+def _normalised(header: str) -> str:
     return re.sub(r'[ _"-]', "", folded(header))
 
 
@@ -63,7 +63,7 @@ class TextTable:
     @cached_property
     def _places(self) -> tuple[dict[str, int], dict[str, int]]:
         first = list(enumerate(self.header))[::-1]
-        return {folded(name): i for i, name in first}, {_squeezed(name): i for i, name in first}
+        return {folded(name): i for i, name in first}, {_normalised(name): i for i, name in first}
 
     def find(self, name: str, exact: bool = False) -> int | None:
         """The first column with this header in any letter case, or else with a synonym."""
@@ -81,9 +81,9 @@ class TextTable:
     def texts(self, name: str) -> list[str]:
         """The stripped cells of a named column; all empty if there is no such column."""
         column = self.find(name)
-        return (
-            [""] * len(self.lines) if column is None else list(map(str.strip, self.columns[column]))
-        )
+        if column is None:
+            return [""] * len(self.lines)
+        return list(map(str.strip, self.columns[column]))
 
     def error(self, row: int, column: int | None, problem: str) -> AnnotatorError:
         """An error that names the file, row and column of a problem."""
@@ -97,11 +97,10 @@ def header_place(rows: Sequence[Sequence[str]], known: Collection[str] = ()) -> 
     A title that says "File" is told from the header by being narrower.
     """
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    keys = KEYS | set(map(_squeezed, known))
-    named = [index for index, row in enumerate(rows) if keys.intersection(map(_squeezed, row))]
-    return next(
-        (index for index in named if 2 * widths[index] > max(widths)), named[0] if named else None
-    )
+    keys = KEYS | set(map(_normalised, known))
+    named = [index for index, row in enumerate(rows) if keys.intersection(map(_normalised, row))]
+    wide = [index for index in named if 2 * widths[index] > max(widths)]
+    return next(iter(wide or named), None)
 
 
 class NoHeader(NeedsChoice):
@@ -111,7 +110,6 @@ class NoHeader(NeedsChoice):
         filled = ([cell.strip() for cell in row if cell.strip()] for row in top_rows)
         self.headers: list[str] = max(filled, key=len, default=[])
         """The cells of the row that is likeliest to be the header."""
-        seen = f" It has {first_few([name[:30] for name in self.headers], 12)}." * bool(
-            self.headers
-        )
+        names = first_few([name[:30] for name in self.headers], 12)
+        seen = f" It has {names}." if names else ""
         super().__init__(f"{path}: no header row with a column named “id” or “image”.{seen}")

@@ -68,7 +68,7 @@ def write_metadata(path: Path, export: ExportJob) -> None:
     export.lose_shapes()
     by_folder = defaultdict(list)
     with open(path, "w", encoding="utf-8") as file:
-        for image, tagged, places in layout:
+        for image, tag_row, places in layout:
             picture = export.file_of(image)
             picture = picture.parent.resolve() / picture.name
             if is_inside := picture.is_relative_to(folder):
@@ -81,7 +81,7 @@ def write_metadata(path: Path, export: ExportJob) -> None:
             line: dict[str, Any] = {"file_name": name}
             line |= _kept_texts(export.labels.images.extra[image])
             if export.matrix.what is TAGS:
-                line |= _cells(export, tagged)
+                line |= _cells(export, tag_row)
             else:
                 objects = [
                     _kept_texts(items.extra[matrix.rows[place]])
@@ -90,9 +90,9 @@ def write_metadata(path: Path, export: ExportJob) -> None:
                     | _cells(export, place)
                     for place in places
                 ]
-                line["tags"] = export.tag_names(tagged)
+                line["tags"] = export.tag_names(tag_row)
                 if export.sources and len(export.tags.keys):
-                    line[ESTIMATED_TAGS] = export.estimated_tag_names(tagged)
+                    line[ESTIMATED_TAGS] = export.estimated_tag_names(tag_row)
                 line |= {"objects": objects} if boxed else objects[0]
             print(json.dumps(line, ensure_ascii=False), file=file)
             if is_inside and (split := _split_folder(name)):

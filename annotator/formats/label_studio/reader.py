@@ -150,5 +150,5 @@ def _outline(result: Native) -> shapes.Outline:
     shares = shapes.numbers(value[key] for key in ("x", "y", "width", "height"))
     box = shapes.as_box(np.multiply(shares, np.tile(scales, 2)).round(3))
     if degrees := value.get("rotation"):
-        return shapes.turned_box(box, math.radians(degrees), about=(0, 0))
+        return shapes.rotated_box(box, math.radians(degrees), about=(0, 0))
     return box, ""

@@ -32,7 +32,7 @@ class _TaskWriter:
         tags = export.tags
         export.lose((tags.answered & (tags.values == NO)).sum(), "no", "for tags left out")
 
-    def task(self, image: int, tagged: int, places: list[int]) -> Native:
+    def task(self, image: int, tag_row: int, places: list[int]) -> Native:
         if not self._export.has_boxes:
             self._export.lose(len(places[1:]), "further item", "on the same image left out")
             places = places[:1]
@@ -48,8 +48,8 @@ class _TaskWriter:
                     unlabelled = result["value"] | {result["type"]: [UNLABELLED]}
                     answers.append(result | {"value": unlabelled})
         tags = self._export.tags
-        yeses = tags.values[tagged] == YES
-        for results, chosen in ((everything, yeses), (answers, yeses & tags.answered[tagged])):
+        yeses = tags.values[tag_row] == YES
+        for results, chosen in ((everything, yeses), (answers, yeses & tags.answered[tag_row])):
             names = self._labels.tags.name[tags.keys[chosen]].tolist()
             results += [_choices(TAGS_NAME, names, {})] if names else []
         return {

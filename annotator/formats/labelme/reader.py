@@ -56,9 +56,9 @@ def geometry(shape: Native) -> tuple[Box, str]:
             picture = Image.open(io.BytesIO(base64.b64decode(shape["mask"]))).convert("L")
         except (OSError, Image.DecompressionBombError):
             raise ValueError("its mask is not an image") from None
-        return shapes.patch(np.asarray(picture) > 0, *shapes.around(flat)[:2])
+        return shapes.patch(np.asarray(picture) > 0, *shapes.box_around(flat)[:2])
     if kind in ("rectangle", "mask"):
-        return shapes.around(flat), ""
+        return shapes.box_around(flat), ""
     return shapes.outline(LINES.get(kind, "polygon"), flat)
 
 

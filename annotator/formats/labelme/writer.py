@@ -37,7 +37,7 @@ class _LabelmeWriter:
         self.values = RowValues(export, export.attributes, ungrouped=flags - export.named_options)
         self.tags = RowValues(export, export.tags)
 
-    def document(self, image: int, tagged: int, places: list[int], kept: Native) -> Native:
+    def document(self, image: int, tag_row: int, places: list[int], kept: Native) -> Native:
         """An image's file. `kept` is what was kept of the one that it was imported from."""
         export = self.export
         name = self.labels.images.name[image]
@@ -46,7 +46,7 @@ class _LabelmeWriter:
         if export.has_only_noes:
             top[NO_DEFAULTS] = True
         values = self.tags
-        row = tagged
+        row = tag_row
         if export.has_boxes:
             top["shapes"] = [self._shape(place, f"{name}#{k}") for k, place in enumerate(places)]
         elif places:
@@ -55,10 +55,10 @@ class _LabelmeWriter:
             id = self.labels.items.id[export.attributes.rows[row]]
             export.lose(len(places) - 1, "further item", "on the same image left out")
             extra = {
-                "tags": self.tags.of(tagged),
+                "tags": self.tags.of(tag_row),
                 "category": export.category_names[row],
                 ITEM_ID: id if id != name else "",
-                ESTIMATED_TAGS: self.tags.estimated(tagged),
+                ESTIMATED_TAGS: self.tags.estimated(tag_row),
             }
             top |= {key: value for key, value in extra.items() if value}
         top["flags"] = top["flags"] or {}
@@ -139,9 +139,9 @@ def write_labelme(path: Path, export: ExportJob) -> None:
         taken.add(place.as_posix().casefold())
         return place
 
-    for image, tagged, places in export.by_image():
+    for image, tag_row, places in export.by_image():
         kept = native(export.labels.images.extra[image], "labelme")
-        document = writer.document(image, tagged, places, kept)
+        document = writer.document(image, tag_row, places, kept)
         source = export.file_of(image)
         name = _inside(export.labels.images.name[image])
         name = name if name.name else Path("image")

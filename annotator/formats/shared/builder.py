@@ -235,7 +235,7 @@ class SourceBuilder:
         return TAGS if names and (context.shaped or names <= set(context.tags)) else ATTRIBUTES
 
 
-def told_apart(names: dict[str, str]) -> dict[str, str]:
+def disambiguated(names: dict[str, str]) -> dict[str, str]:
     """Names by id. Those that several ids share get their id added."""
     counts = Counter(map(folded, names.values()))
     return {

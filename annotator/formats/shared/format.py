@@ -31,7 +31,7 @@ class Dataset:
     """Raises `OtherFormat` for a file of another format."""
     listing: Listing | None = None
     """All that is in the folder; None for a single file."""
-    is_insisted_on: bool = False
+    is_format_named: bool = False
     """Whether the person has named the format."""
 
     def table(self) -> TextTable:
@@ -62,7 +62,7 @@ class Reader:
     in_folders: FolderLayout | None = None
     """None if the format is never looked for in a folder."""
     takes_any_table: bool = False
-    """Whether a person may insist on it for a table that looks like something else."""
+    """Whether a person may choose it for a table that looks like something else."""
 
 
 @dataclass(frozen=True)

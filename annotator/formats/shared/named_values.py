@@ -120,9 +120,8 @@ class NamedValue:
         given = [value for value in self.values if value is not None]
         kinds = set(map(type, given))
         if not self.name.strip() or NOT_LABELS.fullmatch(folded(self.name)) or not given:
-            return (
-                "flag" if kinds == {bool} and self.name.strip() not in ("", "keyframe") else "text"
-            )
+            is_flag = kinds == {bool} and self.name.strip() not in ("", "keyframe")
+            return "flag" if is_flag else "text"
         if kinds <= {dict, list}:
             ticks = (isinstance(v, bool) for d in given if isinstance(d, dict) for v in d.values())
             words = (isinstance(v, str) for listed in given for v in listed)

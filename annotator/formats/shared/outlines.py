@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from annotator.common.arrays import Bools, Box, Floats
-from annotator.formats.shared.shapes import Outline, around, cropped, mask_of, mask_patch, patch
+from annotator.formats.shared.shapes import Outline, box_around, cropped, mask_of, mask_patch, patch
 from annotator.labels.natives import compact
 
 
@@ -27,7 +27,7 @@ def parts_of_shape(shape: str) -> tuple[str, list[Floats]]:
 
 def from_parts(kind: str, parts: list[Floats]) -> Outline:
     flat = [part.round(2).ravel().tolist() for part in parts]
-    box = around(value for part in flat for value in part)
+    box = box_around(value for part in flat for value in part)
     return box, compact({"type": kind, "parts": flat})
 
 

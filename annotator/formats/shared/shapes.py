@@ -36,7 +36,7 @@ def as_box(values: Iterable[Any]) -> Box:
     return x, y, width, height
 
 
-def around(flat: Iterable[Any]) -> Box:
+def box_around(flat: Iterable[Any]) -> Box:
     """The box around x, y, x, y…"""
     values = numbers(flat)
     if not values or len(values) % 2:
@@ -49,28 +49,28 @@ def around(flat: Iterable[Any]) -> Box:
 def outline(kind: str, flat: Iterable[Any]) -> Outline:
     """The box and shape of a polygon, line or points given as x, y, x, y…"""
     values = numbers(flat)
-    return around(values), compact({"type": kind, "parts": [values]})
+    return box_around(values), compact({"type": kind, "parts": [values]})
 
 
-def turned(points: Sequence[complex], centre: complex, radians: float) -> Outline:
+def rotated(points: Sequence[complex], centre: complex, radians: float) -> Outline:
     """The box and polygon of some points, rotated about a centre."""
     spun = centre + (np.array(points) - centre) * np.exp(1j * radians)
     return outline("polygon", np.stack([spun.real, spun.imag], axis=1).round(2).ravel())
 
 
-def turned_box(box: Box, radians: float, about: tuple[float, float] = (0.5, 0.5)) -> Outline:
+def rotated_box(box: Box, radians: float, about: tuple[float, float] = (0.5, 0.5)) -> Outline:
     """The box and polygon of a box that is rotated about a point, given in shares of it."""
     x, y, width, height = box
     shares = (0, 0), (1, 0), (1, 1), (0, 1), about
     *corners, centre = (complex(x + width * across, y + height * down) for across, down in shares)
-    return turned(corners, centre, radians)
+    return rotated(corners, centre, radians)
 
 
 def ellipse(x: Any, y: Any, across: Any, down: Any, radians: Any = 0) -> Outline:
     """The box and polygon of an ellipse, from its centre, radii and rotation."""
     x, y, across, down, radians = numbers([x, y, across, down, radians])
     points = complex(x, y) + across * np.cos(ROUND) + 1j * down * np.sin(ROUND)
-    return turned(points.tolist(), complex(x, y), radians)
+    return rotated(points.tolist(), complex(x, y), radians)
 
 
 def patch(mask: Bools, left: float, top: float) -> Outline:
@@ -93,9 +93,8 @@ def mask_of(shape: str, width: int, height: int, most: int = 0) -> Bools:
     scale = min(1, most / max(width, height, 1)) if most else 1
     canvas = Image.new("1", (max(1, round(width * scale)), max(1, round(height * scale))))
     if fields["type"] == "mask":
-        left, top, across, down = (
-            round(v * scale) for v in fields.get("box", (0, 0, width, height))
-        )
+        box = fields.get("box", (0, 0, width, height))
+        left, top, across, down = (round(value * scale) for value in box)
         grid = Image.fromarray(_decoded(fields, shape))
         canvas.paste(grid.resize((max(across, 1), max(down, 1))), (left, top))
     for part in fields.get("parts", []):
@@ -154,5 +153,5 @@ def in_pixels(box: Sequence[float], width: int, height: int) -> Box:
 
 def from_inclusive_corners(corners: Iterable[Any]) -> Box:
     """The box of corners that count pixels from 1 and include the last, as Pascal VOC does."""
-    x, y, width, height = around(corners)
+    x, y, width, height = box_around(corners)
     return max(x - 1, 0), max(y - 1, 0), width + min(x, 1), height + min(y, 1)

@@ -56,7 +56,7 @@ def marked_estimates(table: TextTable, accept: bool) -> MarkedEstimates:
         is_text = place in (table.find("category"), table.find("tags"))
         for row, written in marked.items():
             if isinstance(written, list) or (written is None and place == table.find("tags")):
-                texts[row], guessed = _parted_tags(texts[row], written)
+                texts[row], guessed = _split_tags(texts[row], written)
                 for name in guessed:
                     found.marks.add(TAGS, name, row, YES)
                 for name in {folded(str(own)) for own in written or ()} - {*map(folded, guessed)}:
@@ -78,7 +78,7 @@ def _is_unchanged(text: str, written: object) -> bool:
     return isinstance(written, float) and abs(number(text) - written) <= 0.5
 
 
-def _parted_tags(text: str, written: list[str] | None) -> tuple[str, list[str]]:
+def _split_tags(text: str, written: list[str] | None) -> tuple[str, list[str]]:
     """A cell's tags that are answers, and those that are estimates."""
     if written is None:
         return "", split_cell(text, ";")
@@ -87,13 +87,13 @@ def _parted_tags(text: str, written: list[str] | None) -> tuple[str, list[str]]:
         own
         for name in split_cell(text, ";")
         # A person may have added a tag after a comma.
-        for own in ([name] if folded(name) in guessed else _around(name, guessed))
+        for own in ([name] if folded(name) in guessed else _split_at_commas(name, guessed))
     ]
     answers = "".join(f"{name};" for name in names if folded(name) not in guessed)
     return answers, [name for name in names if folded(name) in guessed]
 
 
-def _around(name: str, guessed: set[str]) -> list[str]:
+def _split_at_commas(name: str, guessed: set[str]) -> list[str]:
     parts = split_cell(name, ",")
     return parts if guessed.intersection(map(folded, parts)) else [name]
 

@@ -53,7 +53,9 @@ def column_roles(
         role = by_place.get(place) or ("" if place in skip else _suggested(table, place, context))
         if role in ("list", "tags", "words"):
             separators[place] = lists.SPACE if role == "words" else lists.separator_of(texts) or ";"
-            separators[place] = ";" if _is_ours(table, place, context) else separators[place]
+            separators[place] = (
+                ";" if _is_exported_tags(table, place, context) else separators[place]
+            )
         by_place |= {place: role} if role else {}
     described = _describing_part(table, what, context, by_place)
     places, corners = box_columns(described)
@@ -76,7 +78,7 @@ def _chosen(table: TextTable, context: ReadContext) -> dict[int, str]:
     return chosen
 
 
-def _is_ours(table: TextTable, place: int, context: ReadContext) -> bool:
+def _is_exported_tags(table: TextTable, place: int, context: ReadContext) -> bool:
     """Whether a column has tags as an export writes them, whatever else is in their names."""
     if table.header[: len(OWN_HEADER)] == OWN_HEADER and place == len(OWN_HEADER) - 1:
         return lists.separator_of(table.columns[place]) != lists.BRACKETS
@@ -106,7 +108,9 @@ def _suggested(table: TextTable, place: int, context: ReadContext) -> str:
 def _tag_role(table: TextTable, place: int, context: ReadContext) -> str:
     header = table.header[place]
     separator = (
-        ";" if _is_ours(table, place, context) else lists.tag_separator(table.columns[place])
+        ";"
+        if _is_exported_tags(table, place, context)
+        else lists.tag_separator(table.columns[place])
     )
     if separator == lists.UNCLEAR:
         example = next(text for text in table.columns[place] if len(text.split()) > 1).strip()

@@ -58,7 +58,9 @@ def _read_file(
         # A pose's points end in their visibility, which is 2 for a visible one.
         polygon = len(values) >= 6 and len(values) % 2 == 0 and max(values) < 1.5
         polygon &= not described.has_key_points
-        share = shapes.around(values) if polygon else (x - width / 2, y - height / 2, width, height)
+        share = (
+            shapes.box_around(values) if polygon else (x - width / 2, y - height / 2, width, height)
+        )
         note = builder.source.images[name]
         is_outlined = polygon and note.width
         if len(values) > 4 and not is_outlined:

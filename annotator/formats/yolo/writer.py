@@ -70,9 +70,8 @@ def write_yolo(path: Path, export: ExportJob, segments: bool) -> None:
     text = yaml.safe_dump(described, sort_keys=False, allow_unicode=True)
     (path / "data.yaml").write_text(text, "utf-8")
     if segments:
-        export.lose(
-            (items.shape[rows[boxed]] == "").sum(), "box", "with no outline given as rectangles"
-        )
+        plain = items.shape[rows[boxed]] == ""
+        export.lose(plain.sum(), "box", "with no outline given as rectangles")
     else:
         export.lose_shapes()
     export.lose(export.attributes.answered.sum(), "answer", "left out, as YOLO has no fields")

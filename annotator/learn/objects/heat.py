@@ -17,7 +17,7 @@ MIDDLE_WIDTH = 0.35
 SURROUNDINGS_SHARE = 0.2
 MOST_SURROUNDINGS = 3000
 # From this heat, a background patch is probably of the kind too.
-SUSPECT = 0.5
+MOST_BACKGROUND_HEAT = 0.5
 
 
 def coverage(boxes: Floats, rows: int, columns: int) -> Floats:
@@ -33,7 +33,7 @@ def coverage(boxes: Floats, rows: int, columns: int) -> Floats:
     return (down[:, :, None] * across[:, None]).reshape(len(boxes), -1).astype(np.float32)
 
 
-def _middleness(box: Floats, rows: int, columns: int) -> Floats:
+def _centre_weights(box: Floats, rows: int, columns: int) -> Floats:
     def along(count: int, start: float, length: float) -> Floats:
         offsets = (np.arange(count) + 0.5) / count - start - length / 2
         return np.exp(-0.5 * (offsets / (MIDDLE_WIDTH * length + 0.3 / count)) ** 2)
@@ -59,21 +59,16 @@ def fit_heat(examples: list[tuple[Floats, Floats]], background: Floats) -> HeatM
     prior = np.concatenate(priors)
     owners = np.repeat(np.arange(len(priors)), list(map(len, priors)))
     others = np.concatenate([background, surroundings])
-    shares = np.repeat(
-        [
-            (1 - SURROUNDINGS_SHARE) / len(background),
-            SURROUNDINGS_SHARE / max(len(surroundings), 1),
-        ],
-        [len(background), len(surroundings)],
-    )
-    belonging = np.ones(len(patches))
-    innocent = np.ones(len(others), bool)
+    shares = np.full(len(others), SURROUNDINGS_SHARE / max(len(surroundings), 1))
+    shares[: len(background)] = (1 - SURROUNDINGS_SHARE) / len(background)
+    membership = np.ones(len(patches))
+    is_background = np.ones(len(others), bool)
     for _ in range(ROUNDS):
-        weights = prior * belonging
+        weights = prior * membership
         weights /= np.bincount(owners, weights)[owners] * len(priors)
-        model = _discriminant(weights @ patches, others, shares * innocent)
-        belonging = model.heat(patches).clip(0.02, 1)
-        innocent = model.heat(others) < SUSPECT
+        model = _discriminant(weights @ patches, others, shares * is_background)
+        membership = model.heat(patches).clip(0.02, 1)
+        is_background = model.heat(others) < MOST_BACKGROUND_HEAT
     return model
 
 
@@ -89,7 +84,7 @@ def _split(examples: list[tuple[Floats, Floats]]) -> tuple[list[Floats], list[Fl
         for box, cover in zip(boxes, covers, strict=True):
             own = cover >= min(0.5, cover.max())
             inside.append(patches[own])
-            priors.append((cover * _middleness(box, rows, columns))[own])
+            priors.append((cover * _centre_weights(box, rows, columns))[own])
         outside.append(patches[~covers.any(axis=0)])
     surroundings = np.concatenate(outside)
     sample = np.random.default_rng(0).permutation(len(surroundings))[:MOST_SURROUNDINGS]

@@ -38,9 +38,11 @@ class LookalikeFinder:
         """The arguments are those of `fit_heat`."""
         self._model = fit_heat(examples, background)
         self._centre = background.mean(axis=0)
-        looks = np.concatenate([self._looks(grid, boxes) for grid, boxes in examples])
-        self._typical = unit_rows(looks.mean(axis=0))
-        self._shape = np.concatenate([_shapes(grid, boxes) for grid, boxes in examples]).mean()
+        embeddings = np.concatenate([self._embeddings(grid, boxes) for grid, boxes in examples])
+        self._typical = unit_rows(embeddings.mean(axis=0))
+        self._log_aspect_ratio = np.concatenate(
+            [_log_aspect_ratios(grid, boxes) for grid, boxes in examples]
+        ).mean()
 
     def propose(self, grid: Floats) -> Proposals:
         """Boxes on one picture, in shares of it."""
@@ -48,22 +50,22 @@ class LookalikeFinder:
         boxes, features = _blobs(heat)
         if not len(boxes):
             return Proposals(boxes, np.zeros(0), np.zeros((0, grid.shape[2]), np.float16))
-        looks = self._looks(grid, boxes)
+        embeddings = self._embeddings(grid, boxes)
         features |= _contrasts(heat.clip(0), boxes)
-        features["likeness"] = looks @ self._typical
-        features["odd shape"] = abs(_shapes(grid, boxes) - self._shape)
+        features["likeness"] = embeddings @ self._typical
+        features["odd shape"] = abs(_log_aspect_ratios(grid, boxes) - self._log_aspect_ratio)
         logits = BIAS + np.sum([weight * features[name] for name, weight in WEIGHTS.items()], 0)
         kept = without_repeats(boxes, logits, MOST_OVERLAP)[:MOST_PER_PICTURE]
-        return Proposals(boxes[kept], logits[kept], looks[kept].astype(np.float16))
+        return Proposals(boxes[kept], logits[kept], embeddings[kept].astype(np.float16))
 
-    def _looks(self, grid: Floats, boxes: Floats) -> Floats:
+    def _embeddings(self, grid: Floats, boxes: Floats) -> Floats:
         """For each box, how its mean patch differs from the background's."""
         covers = coverage(boxes, *grid.shape[:2])
         means = covers @ grid.reshape(covers.shape[1], -1) / covers.sum(axis=1, keepdims=True)
         return unit_rows(means - self._centre)
 
 
-def _shapes(grid: Floats, boxes: Floats) -> Floats:
+def _log_aspect_ratios(grid: Floats, boxes: Floats) -> Floats:
     return np.log(boxes[:, 2] * grid.shape[1] / (boxes[:, 3] * grid.shape[0]))
 
 

@@ -8,7 +8,7 @@ from annotator.common.arrays import Floats, Ints
 from annotator.learn.logistic import fit_logistic
 
 # How far verdicts may move a logit: by what a box looks like, by its first logit, and all alike.
-LOOK_SPREAD = 2.0
+EMBEDDING_SPREAD = 2.0
 SLOPE_SPREAD = 0.15
 SHIFT_SPREAD = 0.7
 MOST_VERDICTS = 2000
@@ -17,7 +17,7 @@ MOST_VERDICTS = 2000
 class Proposals(NamedTuple):
     boxes: Floats
     logits: Floats
-    looks: Floats
+    embeddings: Floats
     """A unit vector for each box."""
 
 
@@ -32,12 +32,12 @@ def relearnt_logits(proposals: Proposals, right: Ints, wrong: Ints) -> Floats:
         return proposals.logits
     sample = np.random.default_rng(0).permutation(len(judged))[:MOST_VERDICTS]
     rows = judged[sample]
-    looks = proposals.looks.astype(np.float32)
+    embeddings = proposals.embeddings.astype(np.float32)
     design = np.column_stack(
         [
-            LOOK_SPREAD * (looks - looks[rows].mean(axis=0)),
+            EMBEDDING_SPREAD * (embeddings - embeddings[rows].mean(axis=0)),
             SLOPE_SPREAD * proposals.logits,
-            np.full(len(looks), SHIFT_SPREAD),
+            np.full(len(embeddings), SHIFT_SPREAD),
         ]
     )
     weights, _ = fit_logistic(design[rows], 1.0 * (sample < len(right)), proposals.logits[rows])
