@@ -177,7 +177,9 @@ def write_mulan(path: Path, export: ExportJob) -> None:
     relation = re.sub(r":?\s*-C\s+-?\d+", "", header.get("relation", "")).strip() or "annotator"
     # The library does not escape quotes in names, so they are put in afterwards.
     placeholders = [(f"a{index}", kind) for index, (_, kind) in enumerate(attributes)]
-    document = {"relation": relation, "attributes": placeholders, "data": data}
+    document = {"relation": relation, "attributes": placeholders}
+    # The library fails on an empty list of rows.
+    document |= {"data": data} if data else {}
     text = arff.dumps(document | {"description": OURS + compact(_comment(export))})
     quoted = [_quoted(name) for name, _ in attributes]
     text = re.sub(r"(?m)(?<=^@ATTRIBUTE )a(\d+)", lambda match: quoted[int(match[1])], text)

@@ -99,6 +99,13 @@ def test_an_export_says_that_it_has_no_notes(project, name):
     assert "1 note left out." in written.warnings
 
 
+def test_arff_is_written_for_a_project_with_no_items(project):
+    project.edit(operations.add_terms, ATTRIBUTES, ["lid"])
+    out = project.path.with_name("out.arff")
+    project.export(out, ExportOptions(values="answers"))
+    assert out.read_text("utf-8").split("@ATTRIBUTE")[1].split() == ["lid", "{0,", "1}", "@DATA"]
+
+
 def test_arff_refuses_a_name_that_its_list_of_labels_cannot_hold(project):
     load(project, "id,lid\na,1")
     project.edit(operations.rename_term, ATTRIBUTES, 0, "lid\x01")
