@@ -158,6 +158,9 @@ def write_mulan(path: Path, export: ExportJob) -> None:
             vectors = np.zeros((len(matrix.rows), 0))
         features = [(f"feature_{index}", "NUMERIC") for index in range(vectors.shape[1])]
         rows = [[None if v != v else float(f"{v:.8g}") for v in row] for row in vectors.tolist()]
+    if matrix.what.has_items:
+        export.lose((~np.isnan(items.x[matrix.rows])).sum(), "box")
+        export.lose((export.tags.values == YES).sum(), "tag")
     names = matrix.column_names
     features = [(name + "_" * (name in names), kind) for name, kind in features]
     if not features and not names:
@@ -218,6 +221,6 @@ ARFF = Format(
         default_for=(".arff",),
         holds_fields="no",
         sheets="either",
-        lacks=("note", "split", "outline", "box", "tag"),
+        lacks=("note", "split", "outline"),
     ),
 )
