@@ -21,7 +21,7 @@ from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.masks import encode_mask
 from annotator.labels.records import How
-from annotator.labels.tables import folded
+from annotator.labels.tables import NONE, folded
 from annotator.project import (
     ExportOptions,
     ImportOptions,
@@ -92,14 +92,9 @@ def test_answers_come_back_the_same(file, kinds, names, boxes, boxed, random):
             images = draft.add("images", count, name=pictures, path=pictures, width=50, height=50)
             fields = operations.box_fields(np.add(boxes[:count], [0, 0, 1, 1]).T) if boxed else {}
             ids = [picture + "#0" * boxed for picture in pictures]
-            rows = draft.add(
-                "items",
-                count,
-                id=ids,
-                image=images,
-                category=draft.terms("categories", kinds),
-                **fields,
-            )
+            rows = draft.add("items", count, id=ids, image=images, **fields)
+            categories = np.array(draft.terms("categories", kinds))
+            draft.choose("categories", NONE, rows, categories, How.IMPORTED)
             for column in draft.terms(ATTRIBUTES, names):
                 draft.answer(
                     "attributes", column, rows, random.choices([1, 0, -1], k=count), How.TICKED
