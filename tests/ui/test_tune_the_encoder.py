@@ -18,7 +18,8 @@ def test_tuning_shows_progress_can_be_cancelled_and_gives_a_verdict(user, tmp_pa
 
     start(user)
     user.wait(lambda: "Held-out answers" in user.notices)
-    assert user.project.feature_set().tuned(user.project.labels.items.live())
+    features = user.project.feature_set()
+    assert features.from_tuning(features.plan.tuning().name).known.any()
 
     user.on_dialog(ModelsForm, lambda form: form.tuned.setChecked(False))
     user.press("Ctrl+M")
