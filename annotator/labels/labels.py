@@ -11,7 +11,7 @@ from annotator.labels.edit import Edit, Vectors
 from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, TableName, Vocabulary
 from annotator.labels.rules.rule_set import RuleSet
-from annotator.labels.sheet import CategorySheet, Rejections, Sheet
+from annotator.labels.sheet import CategorySheet, Sheet
 from annotator.labels.tables import (
     NONE,
     Choices,
@@ -66,10 +66,6 @@ class Labels:
 
     def sheet(self, name: Vocabulary) -> Sheet | CategorySheet:
         return self.category_sheet if name == "categories" else self.sheets[name]
-
-    @property
-    def rejections(self) -> Rejections:
-        return self.category_sheet.rejections()
 
     def rows(self, what: SheetKind) -> Ints:
         """The rows of a sheet that are learnt from and exported.

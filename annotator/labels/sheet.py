@@ -1,7 +1,6 @@
 """The matrices that result from the records of who said what."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
@@ -144,16 +143,6 @@ class Sheet:
         )
 
 
-class Rejections(NamedTuple):
-    """Pairs of an item and a category that it is not of."""
-
-    item: Ints
-    category: Ints
-
-    def live(self) -> Ints:
-        return np.arange(len(self.item))
-
-
 class CategorySheet:
     """A `Sheet` for items × categories, which are one choice. It is too wide to hold as a matrix.
 
@@ -199,9 +188,10 @@ class CategorySheet:
         """The items of whose category anything has been said."""
         return self._shown.rows
 
-    def rejections(self) -> Rejections:
+    def rejections(self) -> Ints:
+        """Rows of (item, a category that it is not of)."""
         noes = self._shown.only(self._shown.values == NO)
-        return Rejections(noes.rows, noes.terms)
+        return np.stack([noes.rows, noes.terms], axis=1)
 
     def _show(self, records: list[Record], rows: Ints) -> set[int]:
         if not len(rows):

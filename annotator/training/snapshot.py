@@ -47,7 +47,6 @@ class Snapshot:
     def of(cls, labels: Labels, what: SheetKind, revision: int, settings: Settings) -> "Snapshot":
         pins = labels.pins
         terms = labels.categories
-        rejections = labels.rejections
         splits = learnt_splits(labels, settings.learn_from)
         return cls(
             what,
@@ -62,7 +61,7 @@ class Snapshot:
             [(int(pins.image[row]), int(pins.tag[row]), pins.shape[row]) for row in pins.live()],
             {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},
             labels.rule_set,
-            np.stack([rejections.item, rejections.category], axis=1)[rejections.live()],
+            labels.category_sheet.rejections(),
             corrected_keys(labels, what),
         )
 

@@ -84,10 +84,11 @@ def sweep(
 
 
 def _cells(draft: Draft, what: SheetKind) -> str:
-    survivors = draft.labels.terms(what).survivor
-    count = sum(len(r.rows) for r in draft.edit.records if survivors[r.column] == r.column)
+    live = set(draft.labels.terms(what).live().tolist())
+    records = [own for own in draft.edit.records if own.what == what and own.column in live]
+    count = sum(len(record.rows) for record in records)
     if count == 1:
-        return f"“{draft.labels.terms(what).name[draft.edit.records[0].column]}”"
+        return f"“{draft.labels.terms(what).name[records[0].column]}”"
     return counted(count, "cell")
 
 

@@ -42,11 +42,9 @@ def import_choice(
     labels = draft.labels
     size = draft.size("items")
     claims = claims.essence()
-    is_news = ~np.isin(claims.codes(), (earlier := _said_before(draft, what, option)).codes())
-    is_news |= (
-        np.bincount(earlier.rows, minlength=size)[claims.rows]
-        > np.bincount(claims.rows)[claims.rows]
-    )
+    earlier = _said_before(draft, what, option)
+    dropped = earlier.rows[~np.isin(earlier.codes(), claims.codes())]
+    is_news = ~np.isin(claims.codes(), earlier.codes()) | among(claims.rows, dropped, size)
     clashes = Clashes()
     if labels.sheet(what).records(option):
         shown = labels.sheet(what).shown(option)
