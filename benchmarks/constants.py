@@ -39,7 +39,6 @@ STUDIES = (
             "base_models.ridge.PENALTY",
             "base_models.ridge.AUXILIARY_SCALE",
             "base_models.ridge.WHITENING",
-            "base_models.transductive.USUAL_WEIGHT",
         ),
     ),
     Study(

@@ -14,6 +14,7 @@ from annotator.learn.base_models.other_models import (
     EarlierModelOnUnfamiliar,
     TunedEncoder,
 )
+from annotator.learn.base_models.related_fields import RelatedFields
 from annotator.learn.base_models.ridge import OptionRidge
 from annotator.learn.base_models.tag_kernel import VIEWS, TagKernel, TagView
 from annotator.learn.base_models.topics import Topics
@@ -26,7 +27,14 @@ CONCAT_SCALE = 3.0
 def field_models(method: Method = "auto") -> list[BaseModel]:
     """Under a method that is chosen by name, the ridge regression serves the category alone."""
     own: dict[Method, list[BaseModel]] = {
-        "auto": [KernelLogistic(), OptionRidge(), Transductive(), AspectKernel(), OtherAnswers()],
+        "auto": [
+            logistic := KernelLogistic(),
+            OptionRidge(),
+            Transductive(),
+            RelatedFields(logistic),
+            AspectKernel(),
+            OtherAnswers(),
+        ],
         "transductive": [Transductive(is_alone=True), OptionRidge(category_only=True)],
         "concat": [Logistic(CONCAT_SCALE), OptionRidge(category_only=True)],
         "br": [Logistic(), OptionRidge(category_only=True)],

@@ -7,7 +7,6 @@ import numpy as np
 
 from annotator.common.arrays import Floats
 from annotator.labels.records import YES
-from annotator.learn.aspects.axes import AspectColumns
 from annotator.learn.aspects.regression import AspectRegression, fit_aspect_regression
 from annotator.learn.logits import score_log_odds
 from annotator.learn.memo import Memo
@@ -23,11 +22,20 @@ DEVIATION = 0.25
 
 
 def remembered_regression(
-    aspects: AspectColumns, target: Target, memo: Memo
+    inputs: Inputs, target: Target, memo: Memo
 ) -> tuple[AspectRegression, Floats]:
+    """A target's regression and its scores, which the ridge regression uses too."""
+    aspects = inputs.aspects
+    assert aspects
     fit = partial(fit_aspect_regression, aspects, target.values, target.option_count)
     given = target.option_count, target.values.tobytes()
     return memo.within("aspects", aspects).get(target.terms[0], given, fit)
+
+
+def scores_of_others(inputs: Inputs, regression: AspectRegression) -> Floats:
+    """For rows that it was not fitted on."""
+    assert inputs.aspects
+    return inputs.memo.get(regression, (), partial(regression.scores, inputs.aspects))
 
 
 class AspectKernel(BaseModel):
@@ -36,11 +44,10 @@ class AspectKernel(BaseModel):
     def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
         self._fits: dict[Terms, tuple[AspectRegression, Floats]] = {}
         self._weights: dict[Terms, Weight] = {}
-        aspects = problem.inputs.aspects
         for target in problem.targets:
             rarer = unusual_count(target.values)
-            if aspects and (target.is_choice or rarer >= FEWEST_UNUSUAL):
-                self._fits[target.terms] = remembered_regression(aspects, target, memo)
+            if problem.inputs.aspects and (target.is_choice or rarer >= FEWEST_UNUSUAL):
+                self._fits[target.terms] = remembered_regression(problem.inputs, target, memo)
                 mean = WEIGHT_IN_YES_NO * rarer / (rarer + ANSWERS_FOR_HALF)
                 mean = WEIGHT_IN_CHOICE if target.is_choice else mean
                 self._weights[target.terms] = Weight(mean, DEVIATION)
@@ -52,9 +59,8 @@ class AspectKernel(BaseModel):
         return _logits(self._fits[target.terms][1], target)
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
-        assert inputs.aspects
-        aspects = inputs.aspects
-        return np.hstack([_logits(self._fits[t.terms][0].scores(aspects), t) for t in targets])
+        scores = (scores_of_others(inputs, self._fits[target.terms][0]) for target in targets)
+        return np.hstack(list(map(_logits, scores, targets)))
 
     def aspect_shares(self, target: Target) -> Floats:
         return self._fits[target.terms][0].metric.weights

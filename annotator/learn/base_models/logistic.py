@@ -93,10 +93,21 @@ class Logistic(BaseModel):
         return _for_target(np.stack(logits, axis=1, dtype=np.float32), target)
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
-        columns = inputs.memo.get(self, (), lambda: self._design()[0].columns(inputs))
+        return _for_target(
+            self.columns(inputs) @ self.coefficients(targets) + PRIOR_LOGIT, targets[0]
+        )
+
+    def columns(self, inputs: Inputs) -> Floats:
+        """The design's columns for the problem's rows, or for others."""
+        design, columns = self._design()
+        if inputs is self._inputs:
+            return columns
+        return inputs.memo.get(self, (), partial(design.columns, inputs))
+
+    def coefficients(self, targets: Sequence[Target]) -> Floats:
+        """The design's columns × the targets' terms."""
         fits = [self._regressions[term] for target in targets for term in target.terms]
-        logits = columns @ np.stack([fit.coefficients for fit in fits], axis=1) + PRIOR_LOGIT
-        return _for_target(logits, targets[0])
+        return np.stack([fit.coefficients for fit in fits], axis=1)
 
     def _fit_design(self) -> tuple[Design, Floats]:
         scaled = self._auxiliary_scale * np.eye(self._inputs.auxiliary.shape[1], dtype=np.float32)

@@ -3,7 +3,8 @@
 minimise  ‖(X·s)W + m − Y‖² + λ‖W‖²
 
 Y is one-hot, m holds the options' rates, and s scales each column to its prior. X holds the
-auxiliary labels beside the features or, where there are aspects, the columns that serve the choice.
+features and the auxiliary labels. Where there are aspects, it holds those that serve the choice in
+place of the features, and the other choices' chances by their aspects as further auxiliary labels.
 """
 
 from collections.abc import Sequence
@@ -16,7 +17,8 @@ from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from annotator.common.arrays import Floats, with_constant
 from annotator.common.tasks import checkpoint
 from annotator.learn.aspects.regression import LEADING_COLUMNS, AspectMetric, AspectRegression
-from annotator.learn.base_models.aspect_kernel import remembered_regression
+from annotator.learn.base_models.aspect_kernel import remembered_regression, scores_of_others
+from annotator.learn.logits import softmax
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight, choice_sharpness
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
@@ -27,6 +29,7 @@ PENALTY = 0.4
 MOST_EXAMPLES = 10_000
 # The prior deviation of an auxiliary label's weight; that of all the features together is 1.
 AUXILIARY_SCALE = 0.27
+MOST_CONTEXT = 128
 # How far the principal components are evened out: fine detail lies in the small ones.
 WHITENING = 0.25
 
@@ -47,11 +50,20 @@ class OptionRidge(BaseModel):
     def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
         self._inputs = problem.inputs
         self._by_aspects: dict[object, AspectRegression] = {}
+        self._choices = list(filter(self.weight, problem.targets))
         self._ridges: dict[Terms, _Ridge] = {}
-        for target in filter(self.weight, problem.targets):
-            if aspects := self._inputs.aspects:
-                self._by_aspects[target.terms[0]] = remembered_regression(aspects, target, memo)[0]
-            given = self._inputs, target.terms, target.values
+        scores = []
+        for target in self._choices if self._inputs.aspects else []:
+            self._by_aspects[target.terms[0]], own = remembered_regression(
+                self._inputs, target, memo
+            )
+            scores.append(own)
+        chances = self._chances(self._inputs, scores)
+        self._kept = np.sort(np.argsort(-chances.var(axis=0), kind="stable")[:MOST_CONTEXT])
+        self._mean = chances[:, self._kept].mean(axis=0)
+        self._context = chances[:, self._kept] - self._mean
+        for target in self._choices:
+            given = self._inputs, self._context, target.terms, target.values
             compute = partial(self._fit_ridge, target)
             self._ridges[target.terms] = memo.get(("ridge", target.terms[0]), given, compute)
             checkpoint()
@@ -69,11 +81,24 @@ class OptionRidge(BaseModel):
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         (target,) = targets
-        return choice_sharpness(target) * self._scores(
-            inputs, target, self._ridges[target.terms].weights
-        )
+        scores = [scores_of_others(inputs, own) for own in self._by_aspects.values()]
+        context = self._chances(inputs, scores)[:, self._kept] - self._mean
+        weights = self._ridges[target.terms].weights
+        return choice_sharpness(target) * self._scores(inputs, context, target, weights)
 
-    def _scores(self, inputs: Inputs, target: Target, weights: Floats) -> Floats:
+    def _chances(self, inputs: Inputs, scores: list[Floats]) -> Floats:
+        """All the choices' chances side by side, from their scores by aspects."""
+        pairs = zip(self._choices, scores, strict=False)
+        chances = [softmax(choice_sharpness(target) * own) for target, own in pairs]
+        return np.hstack([inputs.features[:, :0], *chances])
+
+    def _auxiliary(self, auxiliary: Floats, context: Floats, target: Target) -> Floats:
+        """The auxiliary labels and the context, without what would give a target's answer away."""
+        ties = np.array([own.tie for own in self._choices for _ in own.terms], int)[self._kept]
+        others = context[:, np.flatnonzero(ties != target.tie)]
+        return others if target.is_category else np.hstack([auxiliary, others])
+
+    def _scores(self, inputs: Inputs, context: Floats, target: Target, weights: Floats) -> Floats:
         """The parts of X are not joined, since they may be very long."""
         features = inputs.features
         if inputs.aspects and (regression := self._by_aspects.get(target.terms[0])):
@@ -81,7 +106,7 @@ class OptionRidge(BaseModel):
         width = features.shape[1]
         return (
             features @ weights[:width]
-            + _auxiliary(inputs, target) @ weights[width:-1]
+            + self._auxiliary(inputs.auxiliary, context, target) @ weights[width:-1]
             + weights[-1]
         )
 
@@ -89,7 +114,9 @@ class OptionRidge(BaseModel):
         inputs = self._inputs
         rows = examples(target.values, MOST_EXAMPLES)
         fit = partial(
-            fit_ridge, auxiliary=_auxiliary(inputs, target)[rows], truth=target.one_hot(rows)
+            fit_ridge,
+            auxiliary=self._auxiliary(inputs.auxiliary[rows], self._context[rows], target),
+            truth=target.one_hot(rows),
         )
         if (aspects := inputs.aspects) and (regression := self._by_aspects.get(target.terms[0])):
             values = aspects.values[rows]
@@ -102,7 +129,7 @@ class OptionRidge(BaseModel):
         else:
             sample = inputs.features[:: len(inputs.features) // MOST_EXAMPLES + 1]
             weights, held_out = fit(inputs.features[rows], sample.std(axis=0))
-        scores = self._scores(inputs, target, weights)
+        scores = self._scores(inputs, self._context, target, weights)
         scores[rows] = held_out
         return _Ridge(weights, scores)
 
@@ -126,7 +153,3 @@ def fit_ridge(
     weights = scales[:, None] * solved
     weights[-1] += rates
     return weights, truth - errors
-
-
-def _auxiliary(inputs: Inputs, target: Target) -> Floats:
-    return inputs.auxiliary[:, :0] if target.is_category else inputs.auxiliary

@@ -13,7 +13,8 @@ from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight, ch
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 from annotator.learn.validation import best_answered_rows
 
-USUAL_WEIGHT = 0.15
+IN_CHOICE = Weight(0.15, 0.2)
+IN_YES_NO = Weight(0.15, 0.05, 0.1)
 # Each option is a column of the matrix, so larger choices cost more than they gain.
 MOST_OPTIONS = 32
 
@@ -60,13 +61,14 @@ class Transductive(BaseModel):
     def weight(self, target: Target) -> Weight | None:
         if not all(term in self._scores for term in target.terms):
             return None
-        mean = USUAL_WEIGHT
+        usual = IN_CHOICE if target.is_choice else IN_YES_NO
+        mean = usual.mean
         if target.is_choice:
             # No other model learns from a row that only has options ruled out.
             ruled_out = np.count_nonzero((target.values == OPEN) & (target.answers == NO).any(1))
             answered = np.count_nonzero(target.values != OPEN)
             mean += (1 - mean) * float(ruled_out / (ruled_out + answered + 1e-9))
-        return Weight(self._share * mean, 0.1, 0.2)
+        return usual._replace(mean=self._share * mean)
 
     def scores(self, target: Target, before: Floats) -> Floats:
         columns = [self._scores[term] for term in target.terms]

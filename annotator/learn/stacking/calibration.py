@@ -4,8 +4,9 @@ Temperature scaling with a bend. An option that is g logits behind the best ends
 
     scale · KNEE · ((1 + g / KNEE)^power − 1) / power
 
-behind it. Between few options, errors thin out faster than a softmax says (power > 1). Among many,
-odd ones linger (power < 1). The order of the options, and of the rows, stays as it is.
+behind it. Between few options, errors thin out faster than a softmax says, so the power is above 1.
+Among many, an item may be of an option that has hardly been seen, which held-out answers seldom
+show. So a share of the chance, the *tail*, is spread more widely. No ranking of options changes.
 """
 
 from typing import NamedTuple
@@ -23,23 +24,27 @@ KNEE = 3.3
 SLIP = 0.003
 FEW_OPTIONS = 3
 POWER_OF_FEW = 2.0
-POWER_OF_MANY = 0.8
+TAIL_OF_MANY = 0.2
+TAIL_SHARPNESS = 0.5
 POWER_OF_YES_NO = 1.3
 # The number of answers at which half of the usual bend is expected.
-ANSWERS_FOR_HALF = 20
+ANSWERS_FOR_HALF = 5
 # The prior deviations of the logarithms of the scale and the power.
 DEVIATIONS = np.array([0.35, 0.2])
+DEVIATIONS_OF_CHOICE = np.array([0.35, 0.0])
 MOST_EXAMPLES = 40_000
 
 
 class Calibration(NamedTuple):
     scale: float = 1.0
     power: float = 1.0
+    tail: float = 0.0
 
     def chances(self, logits: Floats, is_choice: bool) -> Floats:
         """For one choice, or for yes/no targets side by side."""
         if is_choice:
-            return softmax(-self._bent(logits.max(axis=1, keepdims=True) - logits))
+            bent = -self._bent(logits.max(axis=1, keepdims=True) - logits)
+            return (1 - self.tail) * softmax(bent) + self.tail * softmax(TAIL_SHARPNESS * bent)
         bent = self._bent(abs(logits))
         return sigmoid(np.where(logits > 0, bent, -bent))
 
@@ -53,13 +58,15 @@ def fit_calibration(examples: StackerRows, like: Target) -> Calibration:
     logits = examples.logits[::step].astype(float)
     truth = examples.truth[::step]
     weights = examples.weights[::step] * step
-    usual = 1 + (_usual_power(like) - 1) * len(truth) / (len(truth) + ANSWERS_FOR_HALF)
+    usual = _usual(like)
+    share = len(truth) / (len(truth) + ANSWERS_FOR_HALF)
+    deviations = DEVIATIONS_OF_CHOICE if like.is_choice else DEVIATIONS
     # A yes is often rarer than a slip, and must count in full.
     floor = SLIP if like.is_choice else 1e-9
 
     def calibration(point: Floats) -> Calibration:
-        scale, power = np.exp(point * DEVIATIONS).tolist()
-        return Calibration(scale, usual * power)
+        scale, power = np.exp(point * deviations).tolist()
+        return Calibration(scale, usual.power**share * power, usual.tail * share)
 
     def loss(point: Floats) -> float:
         chances = calibration(point).chances(logits, like.is_choice)
@@ -70,7 +77,8 @@ def fit_calibration(examples: StackerRows, like: Target) -> Calibration:
     return calibration(best.x)
 
 
-def _usual_power(target: Target) -> float:
+def _usual(target: Target) -> Calibration:
     if not target.is_choice:
-        return POWER_OF_YES_NO if target.silent_noes is None else 1.0
-    return POWER_OF_FEW if target.option_count <= FEW_OPTIONS else POWER_OF_MANY
+        return Calibration(power=POWER_OF_YES_NO if target.silent_noes is None else 1.0)
+    is_few = target.option_count <= FEW_OPTIONS
+    return Calibration(power=POWER_OF_FEW) if is_few else Calibration(tail=TAIL_OF_MANY)
