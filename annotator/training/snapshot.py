@@ -38,8 +38,6 @@ class Snapshot:
     senses: dict[int, tuple[str, str]]
     """By category, its name and the WordNet sense that a person chose, if any."""
     rule_set: RuleSet
-    rejections: Ints
-    """Rows of (item, a category that it is not of)."""
     corrected: Ints
     """The fields or tags that were learnt when their estimates were corrected in a file."""
 
@@ -61,7 +59,6 @@ class Snapshot:
             [(int(pins.image[row]), int(pins.tag[row]), pins.shape[row]) for row in pins.live()],
             {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},
             labels.rule_set,
-            labels.category_sheet.rejections(),
             corrected_keys(labels, what),
         )
 

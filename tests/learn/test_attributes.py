@@ -176,7 +176,10 @@ def test_the_pull_of_a_name_fades_as_answers_arrive(is_tag):
         (target,) = tag_targets(given, [0]) if is_tag else yes_no_targets(given)
         names = NamePrior()
         names.fit(Problem(inputs, [target], {0: vectors[-1]}), Memo(), None)
-        pulls.append(sigmoid(names.scores(target, log_odds(np.full((400, 1), 0.1))))[-1, 0] - 0.1)
+        pulls.append(
+            sigmoid(names.scores(target, slice(None), log_odds(np.full((400, 1), 0.1))))[-1, 0]
+            - 0.1
+        )
     assert pulls[0] > 0.25 > pulls[1] > 0.02 > pulls[2] > 0
 
 

@@ -90,7 +90,9 @@ def areas_by_model(models, problem):
         found.setdefault(("the whole", kind), []).extend(areas(target, pipeline.chances(target)))
         for model in models:
             if model.weight(target):
-                scores = model.scores(target, np.zeros(target.answers.shape, np.float32))
+                scores = model.scores(
+                    target, slice(None), np.zeros(target.answers.shape, np.float32)
+                )
                 found.setdefault((type(model).__name__, kind), []).extend(areas(target, scores))
     return found
 
@@ -118,8 +120,8 @@ def test_tags(tagger, style):
 
 
 class Peeking(Logistic):
-    def scores(self, target, before):
-        return super().scores(target, before) + 0.5 * (target.answers == YES)
+    def scores(self, target, rows, before):
+        return super().scores(target, rows, before) + 0.5 * (target.answers[rows] == YES)
 
 
 def test_a_leak_is_caught():

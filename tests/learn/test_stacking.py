@@ -105,8 +105,8 @@ class Oracle(BaseModel):
     def weight(self, target):
         return Weight(0, 0.3, 0.3)
 
-    def scores(self, target, before):
-        return before + 6 * (self._says[:, target.terms] - 0.5)
+    def scores(self, target, rows, before):
+        return before + 6 * (self._says[rows][:, target.terms] - 0.5)
 
     def predict(self, inputs, targets, before):
         return before

@@ -10,7 +10,7 @@ from annotator.labels.records import YES
 from annotator.learn.aspects.regression import AspectRegression, fit_aspect_regression
 from annotator.learn.logits import score_log_odds
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight, choice_sharpness
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, choice_sharpness
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms, unusual_count
 
 FEWEST_UNUSUAL = 2
@@ -55,8 +55,8 @@ class AspectKernel(BaseModel):
     def weight(self, target: Target) -> Weight | None:
         return self._weights.get(target.terms)
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        return _logits(self._fits[target.terms][1], target)
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        return _logits(self._fits[target.terms][1][rows], target)
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         scores = (scores_of_others(inputs, self._fits[target.terms][0]) for target in targets)

@@ -17,7 +17,7 @@ from annotator.learn.logistic import fit_logistic, left_out, log_loss
 from annotator.learn.logits import sigmoid
 from annotator.learn.memo import Memo
 from annotator.learn.projections import affordable_components
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight, compact
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, compact
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 from annotator.learn.validation import best_answered, clear_winner
 
@@ -88,8 +88,8 @@ class Logistic(BaseModel):
     def weight(self, target: Target) -> Weight | None:
         return None if target.is_category else Weight(1)
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        logits = [self._regressions[term].logits for term in target.terms]
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        logits = [self._regressions[term].logits[rows] for term in target.terms]
         return _for_target(np.stack(logits, axis=1, dtype=np.float32), target)
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:

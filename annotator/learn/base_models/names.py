@@ -9,7 +9,7 @@ from annotator.labels.records import NO, YES
 from annotator.learn.logits import log_odds, sigmoid
 from annotator.learn.measures import VECTORS
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 from annotator.learn.text_likeness import cosines
 
@@ -43,19 +43,21 @@ class NamePrior(BaseModel):
             return None if self._inputs.category_prior is None else Weight(1)
         return Weight(1) if any(term in self._places for term in target.terms) else None
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        return self.predict(self._inputs, [target], before)
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        return self.predict(self._inputs, [target], before, rows)
 
-    def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
+    def predict(
+        self, inputs: Inputs, targets: Sequence[Target], before: Floats, rows: Rows = slice(None)
+    ) -> Floats:
         first = targets[0]
         left = np.concatenate([_left_of_prior(target) for target in targets])
         if first.is_category:
             assert inputs.category_prior is not None
-            return before + left * np.log(1 + inputs.category_prior / LEAST_PRIOR)
+            return before + left * np.log(1 + inputs.category_prior[rows] / LEAST_PRIOR)
         terms = [term for target in targets for term in target.terms]
         left *= [term in self._places for term in terms]
         places = np.array([self._places.get(term, 0) for term in terms])
-        likeness = self._likeness(inputs)[:, places]
+        likeness = self._likeness(inputs)[:, places][rows]
         if first.silent_noes is None:
             return before + left * likeness * (FOR_OPTION if first.is_choice else FOR_YES_NO)
         # Chances are mixed, since a tagger gives next to nothing to a tag that it has never seen.

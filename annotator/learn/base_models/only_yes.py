@@ -19,7 +19,7 @@ from annotator.learn.graphs.tracing import column_of
 from annotator.learn.logistic import fit_logistic
 from annotator.learn.logits import log_odds
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight, compact
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, compact
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 
 COMPONENTS = 128
@@ -78,8 +78,8 @@ class OnlyYes(BaseModel):
     def weight(self, target: Target) -> Weight | None:
         return Weight(self._weights[target.terms]) if target.terms in self._weights else None
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        return self._contrasts[target.terms].logits
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        return self._contrasts[target.terms].logits[rows]
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         coefficients = np.stack([self._contrasts[t.terms].coefficients for t in targets], axis=1)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
-from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.arrays import Bools, Floats
 from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN
 from annotator.learn.logistic import fit_logistic, left_out
 from annotator.learn.logits import chances_of, log_odds
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 from annotator.learn.validation import examples
 
@@ -30,38 +30,40 @@ WEIGHT = Weight(0.5, 0.1, 0.2)
 
 
 class _Coupling(NamedTuple):
-    residuals: csc_array
-    partners: Ints
+    residuals: csr_array
+    """Rows × the other fields' terms."""
     coefficients: Floats
-    """Partners × terms."""
-    rows: Ints
-    held_out: Floats
-    """What is added to the logits of those rows, which it was fitted on."""
+    """Those terms × the target's."""
+    shifts: csc_array
+    """What takes a row's own answer out of the coefficients."""
 
 
 class OtherAnswers(BaseModel):
+    is_slow = True
+
     def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
         self._couplings: dict[Terms, _Coupling] = {}
         sources = [target for target in problem.targets if not target.is_category]
         if not problem.cell_by_cell or not sources or len(problem.targets) < 2:
             return
         ties = np.array([target.tie for target in sources for _ in target.terms])
-        by_models = _side_by_side([_residuals(target, consensus(target)) for target in sources])
+        by_models = hstack([_residuals(source, consensus) for source in sources]).tocsr()
         for target in problem.targets:
             residuals = by_models
             if target.is_category:
                 # The other fields' chances were made knowing the category, and would give it away.
-                residuals = _side_by_side([_residuals(source, None) for source in sources])
-            if coupling := _fit_coupling(target, consensus(target), *residuals, ties != target.tie):
+                residuals = hstack([_residuals(source, None) for source in sources]).tocsr()
+            if coupling := _fit_coupling(target, consensus, residuals, ties != target.tie):
                 self._couplings[target.terms] = coupling
 
     def weight(self, target: Target) -> Weight | None:
         return WEIGHT if target.terms in self._couplings else None
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        coupling = self._couplings[target.terms]
-        added = coupling.residuals[:, coupling.partners] @ coupling.coefficients
-        added[coupling.rows] = coupling.held_out
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        residuals, coefficients, shifts = self._couplings[target.terms]
+        if not isinstance(rows, slice):
+            residuals = residuals[rows]
+        added = residuals @ coefficients + shifts.toarray()[rows]
         # In a softmax, the other options' regressions say much the same again.
         once = 1 - 1 / target.option_count if target.is_choice else 1
         return before + once / WEIGHT.mean * added
@@ -71,31 +73,25 @@ class OtherAnswers(BaseModel):
         return before
 
 
-def _residuals(target: Target, logits: Floats | None) -> csc_array:
-    """Rows × terms, and zero where open. Without logits, they are taken from the mean answer."""
+def _residuals(target: Target, consensus: Consensus | None) -> csc_array:
+    """Rows × terms, and zero where open. Without a consensus, they are taken from the mean answer."""
     checkpoint()
     rows = np.flatnonzero(target.values != OPEN)
     truth = target.one_hot(rows)
     mean = truth.sum(axis=0) / max(len(rows), 1)
-    residuals = truth - (mean if logits is None else chances_of(logits[rows]))
+    residuals = truth - (chances_of(consensus(target, rows)) if consensus else mean)
     places, terms = np.nonzero(abs(residuals) >= LEAST_RESIDUAL)
     cells = rows[places].astype(np.int32), terms.astype(np.int32)
     return csc_array((residuals[places, terms], cells), target.answers.shape, np.float32)
 
 
-def _side_by_side(blocks: list[csc_array]) -> tuple[csc_array, csr_array]:
-    """The matrix, stored by column and by row."""
-    joined = hstack(blocks, format="csc")
-    return joined, joined.tocsr()
-
-
 def _fit_coupling(
-    target: Target, logits: Floats, by_column: csc_array, by_row: csr_array, is_free: Bools
+    target: Target, consensus: Consensus, residuals: csr_array, is_free: Bools
 ) -> _Coupling | None:
     """None if no answered row has an answer in one of the free columns."""
     checkpoint()
     rows = examples(target.values, MOST_EXAMPLES)
-    own = by_row[rows]
+    own = residuals[rows]
     counts = np.bincount(own.indices, minlength=len(is_free)) * is_free
     partners = np.argsort(-counts, kind="stable")[: min(MOST_PARTNERS, np.count_nonzero(counts))]
     if not len(partners):
@@ -103,11 +99,12 @@ def _fit_coupling(
     design = DEVIATION * own[:, partners].toarray()
     rows = rows[design.any(axis=1)]
     design = design[design.any(axis=1)]
-    offsets = log_odds(chances_of(logits[rows]))
-    coefficients = np.empty((len(partners), len(target.terms)), np.float32)
-    held_out = np.empty_like(offsets)
+    offsets = log_odds(chances_of(consensus(target, rows)))
+    coefficients = np.zeros((len(is_free), len(target.terms)), np.float32)
+    shifts = np.zeros(target.answers.shape, np.float32)
     for term, truth in enumerate(target.one_hot(rows).T):
         weights, factor = fit_logistic(design, truth, offsets[:, term])
-        coefficients[:, term] = DEVIATION * weights
-        held_out[:, term] = left_out(design, truth, offsets[:, term] + design @ weights, factor)
-    return _Coupling(by_column, partners, coefficients, rows, held_out - offsets)
+        coefficients[partners, term] = DEVIATION * weights
+        fitted = offsets[:, term] + design @ weights
+        shifts[rows, term] = left_out(design, truth, fitted, factor) - fitted
+    return _Coupling(residuals, coefficients, csc_array(shifts))

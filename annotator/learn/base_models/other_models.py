@@ -10,7 +10,7 @@ from annotator.labels.records import OPEN
 from annotator.learn.logits import log_odds, softmax
 from annotator.learn.measures import Judgement
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
 from annotator.learn.stacking.problem import Inputs, OtherModel, Problem, Target, unusual_count
 
 # Keeps the other model from a veto.
@@ -38,9 +38,9 @@ class _FittedElsewhere(BaseModel):
         examples = max(other.examples[place] for place in places) if other.examples else 0
         return self._weight(np.where(is_judged, target.values, OPEN), examples)
 
-    def scores(self, target: Target, before: Floats) -> Floats:
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
         assert self._other
-        return self._logits(self._other.judgement, [target], before)
+        return self._logits(self._other.judgement, [target], before, rows)
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         other = self._other
@@ -58,11 +58,17 @@ class _FittedElsewhere(BaseModel):
     def _speaks_on(self, judgement: Judgement) -> Bools:
         return ~judgement.unfamiliar
 
-    def _logits(self, judgement: Judgement, targets: Sequence[Target], before: Floats) -> Floats:
+    def _logits(
+        self,
+        judgement: Judgement,
+        targets: Sequence[Target],
+        before: Floats,
+        rows: Rows = slice(None),
+    ) -> Floats:
         assert self._other
         terms = [term for target in targets for term in target.terms]
         places = np.array([self._other.places.get(term, -1) for term in terms])
-        chances = judgement.chances[:, places]
+        chances = judgement.chances[:, places][rows]
         if targets[0].is_choice:
             # An option that is newer than the other model keeps its chance. NaN spreads by the sum.
             own = softmax(before)
@@ -71,7 +77,7 @@ class _FittedElsewhere(BaseModel):
             logits = np.log(mixed / mixed.sum(axis=1, keepdims=True) + 1e-30)
         else:
             logits = log_odds(chances, FLOOR)
-        return np.where(self._speaks_on(judgement)[:, None] & ~np.isnan(logits), logits, before)
+        return np.where(self._speaks_on(judgement)[rows, None] & ~np.isnan(logits), logits, before)
 
 
 class TunedEncoder(_FittedElsewhere):

@@ -14,7 +14,7 @@ from annotator.common.tasks import checkpoint
 from annotator.learn.base_models.logistic import PRIOR_LOGIT, Logistic
 from annotator.learn.logits import sigmoid
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 
 SAMPLE = 10_000
@@ -57,8 +57,8 @@ class RelatedFields(BaseModel):
     def weight(self, target: Target) -> Weight | None:
         return Weight(0.4, 0.05, 0.15) if target.terms in self._places else None
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        return before + self._shifts[:, self._places[target.terms], None]
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        return before + self._shifts[rows, self._places[target.terms], None]
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         places = [self._places[target.terms] for target in targets]

@@ -20,7 +20,7 @@ from annotator.learn.aspects.regression import LEADING_COLUMNS, AspectMetric, As
 from annotator.learn.base_models.aspect_kernel import remembered_regression, scores_of_others
 from annotator.learn.logits import softmax
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight, choice_sharpness
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, choice_sharpness
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 from annotator.learn.validation import examples
 
@@ -76,8 +76,8 @@ class OptionRidge(BaseModel):
         serves = target.is_category if self._category_only else target.is_choice
         return Weight(1) if serves else None
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        return choice_sharpness(target) * self._ridges[target.terms].scores
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        return choice_sharpness(target) * self._ridges[target.terms].scores[rows]
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         (target,) = targets

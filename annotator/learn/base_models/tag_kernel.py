@@ -19,7 +19,7 @@ from annotator.learn.graphs.tracing import in_batches
 from annotator.learn.kernels import half_precision, squared_distances
 from annotator.learn.logits import tag_logits
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
 from annotator.learn.stacking.problem import Inputs, Problem, Target, silent_noes
 
 RIDGE = 0.3
@@ -65,9 +65,9 @@ class TagKernel(BaseModel):
     def weight(self, target: Target) -> Weight | None:
         return Weight(1)
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        places = [self._places[target.terms]]
-        return self._logits(self._scores[:, places], places)
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        place = self._places[target.terms]
+        return self._logits(self._scores[rows, place, None], [place])
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         def compute() -> Floats:

@@ -9,7 +9,7 @@ from annotator.common.arrays import Floats, Ints
 from annotator.labels.records import OPEN, YES
 from annotator.learn.logits import tag_logits
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 from annotator.learn.tags.ssplsa import LoopLengths, Ssplsa
 from annotator.learn.validation import folds_of
@@ -43,8 +43,8 @@ class Topics(BaseModel):
     def weight(self, target: Target) -> Weight | None:
         return Weight(0.15, 0, 0.1) if target.terms in self._places else None
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        scores = self._scores[:, [self._places[target.terms]]]
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        scores = self._scores[rows, self._places[target.terms], None]
         return np.where(np.isnan(scores), before, tag_logits(self._tags_per_image * scores))
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:

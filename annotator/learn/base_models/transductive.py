@@ -9,7 +9,7 @@ from annotator.common.tasks import checkpoint
 from annotator.labels.records import NO, OPEN
 from annotator.learn.attributes.transductive import TransductiveFit
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Weight, choice_sharpness
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, choice_sharpness
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 from annotator.learn.validation import best_answered_rows
 
@@ -70,8 +70,8 @@ class Transductive(BaseModel):
             mean += (1 - mean) * float(ruled_out / (ruled_out + answered + 1e-9))
         return usual._replace(mean=self._share * mean)
 
-    def scores(self, target: Target, before: Floats) -> Floats:
-        columns = [self._scores[term] for term in target.terms]
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        columns = [self._scores[term][rows] for term in target.terms]
         return self._logits(np.stack(columns, axis=1, dtype=np.float32), target)
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:

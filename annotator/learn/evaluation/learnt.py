@@ -3,15 +3,9 @@
 A permutation test. Each answered row has a held-out chance for the value that it was given. The
 sum of those chances' ranks is set against the sums that shuffled answers would give, whose mean
 and variance are known exactly (Hoeffding's combinatorial central limit theorem).
-
-The full model chooses its weights on all the answers, so with few of them its held-out chances
-flatter it. Then a plain kernel ridge regression, which chooses nothing, must pass the test too.
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
 from scipy.stats import rankdata
 
 from annotator.common.arrays import Floats, Ints
@@ -24,24 +18,16 @@ FEWEST_UNUSUAL = 3
 BASE_LEAD = 1.5
 LEAD_GROWTH = 0.45
 MOST_LEAD = 4.0
-MOST_PLAIN_LEAD = 2.5
-# From this many unusual answers on, the full model's held-out chances are believed.
-UNUSUAL_TO_BELIEVE = 100
 # From this many on, a project's own verdict overrules an earlier one.
 UNUSUAL_TO_OVERRULE = 30
 MOST_JUDGED = 5000
-MOST_PLAINLY_JUDGED = 400
-# Small, so that a faint trait is not lost beside stronger ones.
-RIDGE = 0.01
 
 
-def is_learnt(
-    values: Ints, chances: Floats, inputs: Callable[[Ints], Floats], was_learnt: bool = False
-) -> bool:
+def is_learnt(values: Ints, chances: Floats, was_learnt: bool = False) -> bool:
     """`values` are a field's answers or OPEN, and `chances` its held-out estimates, n × options.
 
-    A yes/no field has one column, the chance of yes. `inputs` gives the features of some of the
-    n rows. `was_learnt` is an earlier verdict: a model file's, or that of a corrected export.
+    A yes/no field has one column, the chance of yes. `was_learnt` is an earlier verdict: a model
+    file's, or that of a corrected export.
     """
     answered = np.flatnonzero(values != OPEN)
     rows = _sample(answered[np.isfinite(chances[answered]).all(axis=1)], values, MOST_JUDGED)
@@ -52,12 +38,7 @@ def is_learnt(
     lead = rank_lead(values[rows], own)
     if was_learnt:
         return bool(unusual < UNUSUAL_TO_OVERRULE or lead >= BASE_LEAD)
-    needed = min(MOST_LEAD, BASE_LEAD + LEAD_GROWTH * unusual**0.5)
-    if lead < needed or unusual >= UNUSUAL_TO_BELIEVE:
-        return bool(lead >= needed)
-    rows = _sample(answered, values, MOST_PLAINLY_JUDGED)
-    plain = _left_out_scores(inputs(rows), values[rows])
-    return bool(rank_lead(values[rows], plain) >= min(needed, MOST_PLAIN_LEAD))
+    return bool(lead >= min(MOST_LEAD, BASE_LEAD + LEAD_GROWTH * unusual**0.5))
 
 
 def rank_lead(values: Ints, chances: Floats) -> float:
@@ -68,15 +49,6 @@ def rank_lead(values: Ints, chances: Floats) -> float:
     ranks -= (ranks @ shares)[:, None]
     variance = (np.square(ranks) @ shares).sum() * count / (count - 1)
     return float(ranks[np.arange(count), values].sum() / np.sqrt(variance)) if variance else 0.0
-
-
-def _left_out_scores(inputs: Floats, values: Ints) -> Floats:
-    """Each row's scores for the options, by a kernel ridge regression on the other rows."""
-    distances = squareform(pdist(inputs, "sqeuclidean"))
-    kernel = np.exp(-distances / max(2 * distances.mean(), 1e-12))
-    inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(values)))
-    targets = np.eye(values.max() + 1)[values]
-    return targets - inverse @ targets / np.diag(inverse)[:, None]
 
 
 def _sample(rows: Ints, values: Ints, most: int) -> Ints:

@@ -6,12 +6,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from annotator.common.arrays import Floats
+from annotator.common.arrays import Floats, Ints
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 
-Consensus: TypeAlias = Callable[[Target], Floats]
-"""Gives a target's logits by the base models so far, each with its prior weight."""
+Rows: TypeAlias = Ints | slice
+Consensus: TypeAlias = Callable[[Target, Rows], Floats]
+"""Gives a target's logits on some rows by the base models so far, each with its prior weight."""
 # Past this many rows, a thousandth of a logit is not worth its memory.
 MANY_ROWS = 50_000
 # Least-squares scores times this are about the logits of a choice.
@@ -53,8 +54,8 @@ class BaseModel(ABC):
         """None for a target that it does not serve."""
 
     @abstractmethod
-    def scores(self, target: Target, before: Floats) -> Floats:
-        """The logits of the problem's rows. No row's logit may depend on its own answer."""
+    def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
+        """The logits of some of the problem's rows. No row's may depend on its own answer."""
 
     @abstractmethod
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:

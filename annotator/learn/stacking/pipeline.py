@@ -16,7 +16,7 @@ from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.learn.graphs.tracing import column_of
 from annotator.learn.memo import Memo
 from annotator.learn.stacking import stacker
-from annotator.learn.stacking.base_model import BaseModel, Weight, compact
+from annotator.learn.stacking.base_model import BaseModel, Rows, Weight, compact
 from annotator.learn.stacking.calibration import Calibration, fit_calibration
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 from annotator.learn.stacking.stacker import (
@@ -49,7 +49,6 @@ class Pipeline:
     """Fits on construction. Chances are rows × terms, and an answered row's are held out."""
 
     def __init__(self, models: Sequence[BaseModel], problem: Problem, memo: Memo) -> None:
-        self._row_count = len(problem.inputs.features)
         self._fitted = {target.terms: target for target in problem.targets}
         self._held_leads: dict[Terms, dict[int, Floats]] = {}
         self.models: list[BaseModel] = []
@@ -121,20 +120,20 @@ class Pipeline:
                 consensus = consensus + lead * means[:, place]
         return predictors | {SCALE: consensus}
 
-    def _held_out_predictors(self, target: Target) -> dict[int, Floats]:
+    def _held_out_predictors(self, target: Target, rows: Rows = slice(None)) -> dict[int, Floats]:
         priors = self._priors(target)
         held = self._held_leads.get(target.terms, {})
 
         def ask(place: int, before: Floats) -> Floats | None:
             if FIRST_LEAD + place in held:
-                return before + held[FIRST_LEAD + place]
-            return self.models[place].scores(target, before) if priors[place] else None
+                return before + held[FIRST_LEAD + place][rows]
+            return self.models[place].scores(target, rows, before) if priors[place] else None
 
-        zeros = np.zeros((self._row_count, len(target.terms)), np.float32)
+        zeros = np.zeros(target.answers[rows].shape, np.float32)
         return self._stack([target], zeros, ask)
 
-    def _consensus(self, target: Target) -> Floats:
-        return self._held_out_predictors(target)[SCALE]
+    def _consensus(self, target: Target, rows: Rows) -> Floats:
+        return self._held_out_predictors(target, rows)[SCALE]
 
     def _predict_block(self, inputs: Inputs, targets: list[Target], used: Sequence[bool]) -> Floats:
         """The chances of one choice, or of yes/no targets that use the same base models."""
@@ -187,8 +186,8 @@ class Pipeline:
         checkpoint()
         predictors = np.zeros((*sample.truth.shape, FIRST_LEAD + len(self.models)), np.float32)
         predictors[..., CONSTANT] = 1
-        for place, values in self._held_out_predictors(target).items():
-            predictors[..., place] = values[sample.rows]
+        for place, values in self._held_out_predictors(target, sample.rows).items():
+            predictors[..., place] = values
         weights = sample.counts * sample.stands_for
         return StackerRows(sample.truth, weights, predictors)
 

@@ -7,30 +7,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from annotator.common.aspects import EXTREMES, MEANS, SWATCH_SIDE, Place
+from annotator.common.aspects import SWATCH_SIDE
 from annotator.labels.kinds import SheetKind
 from annotator.labels.tables import NONE
 from annotator.learn import measures as names
 from annotator.model.fitting import FittedProject
 from annotator.model.graph.pixels import CropTensors, constant, lab
-from annotator.vision.encoders.details import DEPTHS
+from annotator.vision.encoders.details import pool_layers
 from annotator.vision.encoders.neural import ImageNetClassifier, TransformerEncoder
 from annotator.vision.tuning.network import FieldNetwork
 
 EXACT = torch.device("cpu"), torch.float32
 # Normalized cuts cannot run in a graph, so a grid of this many cells across stands for regions.
 REGIONS_ACROSS = 3
-
-
-def unit(rows: Tensor) -> Tensor:
-    return rows / rows.square().sum(dim=-1, keepdim=True).sqrt().clamp(min=1e-6)
-
-
-def place_shares(place: Place, foregrounds: Tensor) -> Tensor:
-    """`Place.shares`, as n × 1 × cells."""
-    inside = foregrounds.square() if place is Place.OBJECT else foregrounds
-    weights = ((inside + 1e-4) * constant(place.window(foregrounds.shape[-1]))).flatten(1)
-    return (weights / weights.sum(dim=1, keepdim=True))[:, None]
 
 
 class GraphNetworks(torch.nn.Module):
@@ -73,7 +62,7 @@ class GraphNetworks(torch.nn.Module):
         encoder = self._encoder
         batch = _normalised(crops.bicubic(encoder.side), *encoder.statistics)
         summaries, patches, layers = encoder.run(batch)
-        pooled = unit(constant(self._covers) @ patches)
+        pooled = torch.nn.functional.normalize(constant(self._covers) @ patches, dim=-1)
         rows = torch.cat([summaries[:, None].expand(-1, pooled.shape[1], -1), pooled], dim=2)
         return {
             names.VECTORS: rows[:, 0],
@@ -107,20 +96,8 @@ def _view_matrix(network: FieldNetwork) -> Any:
 
 
 def _details(crops: CropTensors, layers: Tensor, grid: int) -> Tensor:
-    """`pool_layers` and `packed_details`, for items without an outline."""
-    patches = dict(
-        zip(DEPTHS, unit(layers - layers.mean(dim=-1, keepdim=True)).unbind(1), strict=True)
-    )
-    border = np.ones((grid, grid))
-    border[1:-1, 1:-1] = 0
-    last = patches[DEPTHS[-1]]
-    unlike = -(constant(border.reshape(1, -1) / border.sum()) @ last @ last.mT)
-    unlike = unlike - unlike.amin(dim=2, keepdim=True)
-    coarse = (unlike / (unlike.amax(dim=2, keepdim=True) + 1e-6)).reshape(-1, grid, grid)
-    stretch = constant(cv2.resize(np.eye(grid, dtype=np.float32), (grid, SWATCH_SIDE)))
-    pools = [place_shares(mean.place, coarse) @ patches[mean.depth] for mean in MEANS if mean.place]
-    extreme = patches[EXTREMES.depth]
-    pools += [extreme.amax(dim=1, keepdim=True), extreme.amin(dim=1, keepdim=True)]
-    swatches = lab(crops.nearest(SWATCH_SIDE))
-    parts = swatches, stretch @ coarse @ stretch.T, *pools
+    """What `packed_details` gives, for items without an outline."""
+    coarse, pools = pool_layers(layers, [])
+    enlarge = constant(cv2.resize(np.eye(grid, dtype=np.float32), (grid, SWATCH_SIDE)))
+    parts = lab(crops.nearest(SWATCH_SIDE)), enlarge @ coarse @ enlarge.T, pools
     return torch.cat([part.flatten(1) for part in parts], dim=1)

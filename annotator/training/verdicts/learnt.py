@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints, block
+from annotator.common.arrays import Ints, block
 from annotator.common.tasks import checkpoint
 from annotator.features.plan import AnalysisPlan
 from annotator.labels.estimates import Estimates
@@ -17,9 +16,6 @@ from annotator.learn.stacking.problem import Problem, Target, field_values, sile
 from annotator.training.inputs.item_features import ItemFeatures
 from annotator.training.snapshot import Snapshot
 from annotator.training.targets import keys_of, rows_of
-
-# A field that this share of the items has can tell about the open cells of others.
-NEARLY_ALL = 0.9
 
 
 def with_field_verdicts(
@@ -35,19 +31,16 @@ def with_field_verdicts(
     if not is_seen.any():
         # A table with no pictures at all needs no features.
         is_seen = plan.item_image[rows] == NONE
-    answers = [_said(snapshot, target) for target in targets]
-    full = [own for own in answers if np.count_nonzero(own != OPEN) >= NEARLY_ALL * len(own)]
-    features = items.aspects.values if items.aspects else items.features
     learnt = []
-    for target, values in zip(targets, answers, strict=True):
+    for target in targets:
         checkpoint()
+        values = _said(snapshot, target)
         keys = keys_of(target)
         places = np.flatnonzero((values != OPEN) & is_seen)
         read = estimates.of_categories if target.is_category else estimates.at
         chances = read(rows[places], rows_of(target))
-        inputs = partial(_inputs, features, [own for own in full if own is not values], places)
         was_learnt = bool(np.isin(keys, np.union1d(estimates.inherited, snapshot.corrected)).any())
-        if is_learnt(values[places], chances, inputs, was_learnt):
+        if is_learnt(values[places], chances, was_learnt):
             learnt += keys
     return replace(estimates, learnt=np.array(learnt, np.int64), featureless=rows[~is_seen])
 
@@ -59,20 +52,8 @@ def _said(snapshot: Snapshot, target: Target) -> Ints:
     return field_values(block(snapshot.answers, snapshot.rows, rows_of(target)))
 
 
-def _inputs(features: Floats, others: list[Ints], places: Ints, chosen: Ints) -> Floats:
-    """Some items' features beside their other fields' values. Both parts vary equally much."""
-    rows = places[chosen]
-    given = [own[rows, None] == np.unique(own[rows]) for own in others]
-    parts = features[rows], np.hstack([np.zeros((len(rows), 0)), *given])
-    return np.hstack(
-        [part / np.sqrt(part.var(axis=0, dtype=float).sum() + 1e-12) for part in parts]
-    )
-
-
 def learnt_tags(estimates: Estimates, snapshot: Snapshot, problem: Problem, images: Ints) -> Ints:
     """`Estimates.learnt`. People who type tags leave out those that do not apply."""
-    inputs = problem.inputs
-    features = inputs.aspects.values if inputs.aspects else inputs.features
     answers = problem.answers
     is_silent = (silent_noes(answers) > 0.5) & (answers == YES).any(axis=1, keepdims=True)
     said = np.where(is_silent, NO, answers)
@@ -81,5 +62,5 @@ def learnt_tags(estimates: Estimates, snapshot: Snapshot, problem: Problem, imag
     verdicts = []
     for tag, was in enumerate(was_learnt.tolist()):
         checkpoint()
-        verdicts.append(is_learnt(said[:, tag], chances[:, tag, None], features.__getitem__, was))
+        verdicts.append(is_learnt(said[:, tag], chances[:, tag, None], was))
     return snapshot.columns[verdicts]

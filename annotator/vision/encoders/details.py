@@ -14,7 +14,9 @@ DEPTHS = sorted({aspect.depth for aspect in (*MEANS, EXTREMES)})
 """The layers that are needed, each as a share of their number."""
 
 
-def pool_layers(layers: torch.Tensor, masks: list[Image.Image | None]) -> tuple[Floats, Floats]:
+def pool_layers(
+    layers: torch.Tensor, masks: list[Image.Image | None]
+) -> tuple[torch.Tensor, torch.Tensor]:
     """Each crop's foreground on the grid of patches, and its `Details.pools`.
 
     `layers` is n × `DEPTHS` × patches × d, and is pooled on the device that has it.
@@ -33,8 +35,7 @@ def pool_layers(layers: torch.Tensor, masks: list[Image.Image | None]) -> tuple[
             inside = extreme[crop, covered >= covered.max() / 2]
             extremes[crop] = torch.stack([inside.amax(dim=0), inside.amin(dim=0)])
     means = [_shares(mean.place, foregrounds) @ patches[mean.depth] for mean in MEANS if mean.place]
-    pools = torch.cat([*means, extremes], dim=1)
-    return foregrounds.reshape(-1, side, side).cpu().numpy(), pools.cpu().numpy()
+    return foregrounds.reshape(-1, side, side), torch.cat([*means, extremes], dim=1)
 
 
 def packed_details(

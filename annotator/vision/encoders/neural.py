@@ -92,7 +92,8 @@ class TransformerEncoder:
         summaries, patches, layers = self.run(batch)
         pooled = normalize(covers.to(self._device) @ patches, dim=2)
         vectors = torch.cat([summaries[:, None].expand(-1, pooled.shape[1], -1), pooled], dim=2)
-        return vectors.cpu().numpy(), *pool_layers(layers, masks)
+        foregrounds, pools = pool_layers(layers, masks)
+        return vectors.cpu().numpy(), foregrounds.cpu().numpy(), pools.cpu().numpy()
 
     def run(self, batch: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """The unit summaries, the last layer's patches, and n × `DEPTHS` × patches × d."""
