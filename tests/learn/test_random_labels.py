@@ -52,7 +52,7 @@ def random_fields():
         return np.where(random.random(COUNT) < 0.6, random.integers(count, size=COUNT), OPEN)
 
     # Many yes/no fields on the same rows, of which the last few have hardly any noes.
-    given = np.column_stack([values(2) for _ in range(16)]).astype(np.int8)
+    given = np.column_stack([values(2) for _ in range(36)]).astype(np.int8)
     given[30:, -4:] = np.where(given[30:, -4:] == NO, YES, given[30:, -4:])
     categories = values(4)
     targets = [*yes_no_targets(given), *(choice(n, values(3 + n), 3 + n) for n in range(4))]

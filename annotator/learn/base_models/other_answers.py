@@ -74,7 +74,7 @@ class OtherAnswers(BaseModel):
 
 
 def _residuals(target: Target, consensus: Consensus | None) -> csc_array:
-    """Rows × terms, and zero where open. Without a consensus, they are taken from the mean answer."""
+    """Rows × terms, and zero where open. Without a consensus, the mean answer is taken off."""
     checkpoint()
     rows = np.flatnonzero(target.values != OPEN)
     truth = target.one_hot(rows)
