@@ -66,18 +66,21 @@ class Traits(NamedTuple):
     """Whether it was made in this project."""
     whole: Bools
     authors: Ints
+    """Each import counts as an author of its own, as two people's files may share a name."""
     ages: Ints
     """Its place in order of time."""
 
     @classmethod
     def of(cls, records: list[Record]) -> "Traits":
         order = sorted(range(len(records)), key=lambda i: (records[i].time, records[i].key))
+        authors = [(own.author, own.time * (own.how == How.IMPORTED)) for own in records]
+        numbers = {author: number for number, author in enumerate(set(authors))}
         return cls(
             np.array([record.column for record in records], np.int64),
             np.array([record.how for record in records], np.int8),
             np.array([record.replaces is None for record in records], bool),
             np.array([record.whole for record in records], bool),
-            np.unique([record.author for record in records], return_inverse=True)[1],
+            np.array([numbers[author] for author in authors], np.int64),
             np.argsort(order),
         )
 

@@ -203,17 +203,21 @@ class Terms(Table):
         vars(self).update(name=name, group=group, survivor=survivor, numbered=tuple(numbered))
 
     def _survivors(self) -> Ints:
-        """A pointer rests while its target is deleted. Of a circle, the lowest key survives."""
+        """The furthest term that pointers lead to and nobody deleted. Of a circle, the lowest key.
+
+        So where one person merged an option away and another deleted it, its answers are kept.
+        """
         into = self.merged_into
-        points = (into != NONE) & ~self.removed[into] & (self.choice[into] == self.choice)
-        survivors = np.arange(len(self))
+        points = (into != NONE) & (self.choice[into] == self.choice)
+        survivors = np.where(self.removed, NONE, np.arange(len(self)))
         for row in np.flatnonzero(points).tolist():
             path = [row]
             while points[path[-1]] and into[path[-1]] not in path:
                 path.append(into[path[-1]])
-            ends = path[path.index(into[path[-1]]) :] if points[path[-1]] else path[-1:]
-            survivors[row] = min(ends, key=self.key.__getitem__)
-        return np.where(self.removed, NONE, survivors)
+            circle = path[path.index(into[path[-1]]) :] if points[path[-1]] else []
+            order = [*sorted(circle, key=self.key.__getitem__), *reversed(path)]
+            survivors[row] = next((own for own in order if not self.removed[own]), NONE)
+        return survivors
 
     def live(self) -> Ints:
         """The rows that are neither removed nor merged into another, in the user's order."""

@@ -36,14 +36,11 @@ class Expected:
 
     def home(self, option):
         """The options that may show its answers: one, or those that were merged in a circle."""
-        if option in self.deleted:
-            return frozenset()
         path = [option]
-        while (target := self.pointers.get(path[-1])) and target not in self.deleted:
-            if target in path:
-                return frozenset(path[path.index(target) :])
+        while (target := self.pointers.get(path[-1])) and target not in path:
             path.append(target)
-        return frozenset(path[-1:])
+        circle = frozenset(path[path.index(target) :] if target else ()) - self.deleted
+        return circle or frozenset([own for own in path if own not in self.deleted][-1:])
 
     def together(self, option):
         return [own for own in self.options(option[0]) if self.home(own) == self.home(option)]
@@ -69,7 +66,7 @@ class Expected:
         for subject, item in {(event.subject, event.item) for event in self.answers}:
             for event in self.standing(subject, item):
                 option = subject if subject[0] in FLAGS else event.value
-                if option in self.deleted:
+                if not self.home(option):
                     found.add((event, item, option))
         return found
 

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.common.errors import AnnotatorError
+from annotator.exchange.importing.options import ImportOptions
 from annotator.labels.edits import field_operations, operations, rule_operations, shape_operations
 from annotator.labels.edits.guideline_operations import set_guideline, toggle_example
 from annotator.labels.fields.field import CATEGORY_FIELD
@@ -262,3 +263,32 @@ def test_krippendorffs_alpha_equals_its_definition(options):
     within = sum(sum(a != b for a, b in permutations(cell, 2)) / (len(cell) - 1) for cell in cells)
     among = sum(a != b for a, b in permutations(pool, 2)) / (len(pool) - 1)
     assert krippendorff(counts) == pytest.approx(1 - within / among)
+
+
+def test_two_peoples_files_of_one_name_make_a_disagreement(project):
+    load(project, "image,colour,a,category\np.png,,,\nq.png,red,1,cat\nr.png,blue,0,dog\n")
+    with copy_of(project, "ann") as ann, copy_of(project, "bob") as bob:
+        for part, values in ((ann, "red,1,cat"), (bob, "blue,0,dog")):
+            path = project.path.parent / part.author / "answers.csv"
+            path.parent.mkdir()
+            path.write_text(f"id,colour,a,category\np.png,{values}\n")
+            part.commit(part.read_source(path, ImportOptions()).edit)
+        merge(project, ann, bob)
+    assert (field_cells(project, "colour", "a", "category").hows[0] == DISPUTED).all()
+    assert [own.cells for own in agreement(project.labels, ATTRIBUTES)[0]] == [1, 1, 1]
+
+
+def test_merging_an_option_away_prevails_over_deleting_it(project):
+    load(project, "image,colour\np.png,red\nq.png,green\nr.png,blue\n")
+    with copy_of(project, "ann") as ann, copy_of(project, "bob") as bob:
+        field = ann.labels.fields.find("colour")
+        ann.edit(field_operations.merge_options, field, field.find("red"), field.find("green"))
+        field = bob.labels.fields.find("colour")
+        bob.edit(field_operations.delete_parts, [(field, field.find("red"))])
+        merge(project, ann, bob)
+    cells = field_cells(project, "colour")
+    assert [cells.fields[0].options[value] for value in cells.answers[:, 0]] == [
+        "green",
+        "green",
+        "blue",
+    ]
