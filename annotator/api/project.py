@@ -229,12 +229,7 @@ class Project:
 
         It has a column for each option. Without `fill`, what is not learnt is not completed.
         """
-        sheet = _sheet(what)
-        estimates = self._estimates(values, sheet, fill)
-        labels = self._project.labels
-        return Matrix.of(labels, sheet, values, estimates, labels.rows(sheet)).values.astype(
-            np.float32
-        )
+        return self._matrix(values, _sheet(what), fill, by_field=False).values.astype(np.float32)
 
     def frame(
         self,
@@ -252,9 +247,8 @@ class Project:
         import pandas
 
         sheet = _sheet(what)
-        estimates = self._estimates(values, sheet, fill)
-        labels = self._project.labels
-        shown = Matrix.of(labels, sheet, values, estimates, labels.rows(sheet), fields)
+        shown = self._matrix(values, sheet, fill, fields)
+        labels = shown.labels
         if shown.by_field:
             columns = (pair for place in range(len(shown.fields)) for pair in shown.columns(place))
             frame = data_frame(columns, labels.items.id[shown.rows])
@@ -262,7 +256,7 @@ class Project:
             index = pandas.Index(shown.row_names, name=sheet.row_header)
             frame = pandas.DataFrame(shown.values.astype(np.float32), index, shown.column_names)
         headers = [str(frame.index.name), *frame.columns]
-        self._project.note_frame(shown, headers, learnt_names(labels, {sheet: estimates}))
+        self._project.note_frame(shown, headers, learnt_names(labels, {sheet: shown.estimates}))
         return frame
 
     @naming_remedies()
@@ -300,16 +294,17 @@ class Project:
         """Save what was learnt as `NAME.model`, or as `NAME.onnx`. Returns warnings."""
         return self._current.train(Path(out), no_report, overwrite)[1]
 
-    def _estimates(self, values: Values, what: SheetKind, fill: bool) -> Estimates:
-        """The estimates to show. Warns of the cells that they leave empty."""
+    def _matrix(self, values: Values, what: SheetKind, fill: bool, by_field: bool) -> Matrix:
+        """The values to show. Warns of the cells that the estimates leave empty."""
         _check("values", values, Values)
         project = self._current
-        if values == "answers":
-            return Estimates()
-        estimates = shown_estimates(project.estimates_to_export(what), values, fill)
-        if sentences := withheld(project.labels, what, estimates, project.labels.rows(what)):
+        rows = project.labels.rows(what)
+        estimates = Estimates()
+        if values != "answers":
+            estimates = shown_estimates(project.estimates_to_export(what), values, fill)
+        if sentences := withheld(project.labels, what, estimates, rows):
             warnings.warn(" ".join([*sentences, "fill=True guesses anyway."]), stacklevel=3)
-        return estimates
+        return Matrix.of(project.labels, what, values, estimates, rows, by_field)
 
     @property
     def _current(self) -> OpenProject:

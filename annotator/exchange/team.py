@@ -82,7 +82,7 @@ def disagreements(labels: Labels) -> int:
     """The number of fields and tags on which people disagree."""
     count = 0
     for what in SheetKind:
-        scope = SheetSlice(labels, what, Estimates(), labels.rows(what), labels.terms(what).live())
+        scope = SheetSlice.whole(labels, what, Estimates())
         count += sum(
             scope.by_value("disputes", lambda c: (c.hows == DISPUTED).sum(axis=0)).values()
         )

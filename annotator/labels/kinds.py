@@ -1,7 +1,7 @@
 """The two kinds of sheet, and the names of a project's tables."""
 
 from enum import StrEnum
-from typing import Final, Literal, TypeAlias
+from typing import Final, Literal, TypeAlias, get_args
 
 
 class SheetKind(StrEnum):
@@ -51,35 +51,17 @@ TAGS: Final = SheetKind.TAGS
 
 Vocabulary: TypeAlias = SheetKind | Literal["categories"]
 """A table of terms: the attributes, the categories or the tags."""
-TableName: TypeAlias = (
-    Vocabulary
-    | Literal[
-        "images",
-        "items",
-        "pins",
-        "rules",
-        "choices",
-        "sources",
-        "conditions",
-        "guidelines",
-        "examples",
-        "dismissals",
-    ]
-)
+_TablesBeforeTerms: TypeAlias = Literal["images", "choices"]
+_TablesAfterTerms: TypeAlias = Literal[
+    "items", "pins", "rules", "sources", "conditions", "guidelines", "examples", "dismissals"
+]
+TableName: TypeAlias = _TablesBeforeTerms | Vocabulary | _TablesAfterTerms
 
 VOCABULARIES: tuple[Vocabulary, ...] = (ATTRIBUTES, "categories", TAGS)
 TABLES: tuple[TableName, ...] = (
-    "images",
-    "choices",
+    *get_args(_TablesBeforeTerms),
     *VOCABULARIES,
-    "items",
-    "pins",
-    "rules",
-    "sources",
-    "conditions",
-    "guidelines",
-    "examples",
-    "dismissals",
+    *get_args(_TablesAfterTerms),
 )
 """Each comes after those that it refers to."""
 

@@ -7,46 +7,32 @@ import numpy as np
 from annotator.common.arrays import Bools, Box, Ints, Texts, among
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
+from annotator.labels import tables
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, TableName, Vocabulary
 from annotator.labels.rules.rule_set import RuleSet
 from annotator.labels.sheet import CategorySheet, Sheet
-from annotator.labels.tables import (
-    NONE,
-    Choices,
-    Conditions,
-    Dismissals,
-    Examples,
-    Guidelines,
-    Images,
-    Items,
-    Pins,
-    Rules,
-    Sources,
-    Table,
-    Terms,
-    folded,
-)
+from annotator.labels.tables import Table, Terms, folded
 
 
 class Labels:
     """A project's contents in memory: its tables, sheets of answers, rules and own vectors."""
 
     def __init__(self) -> None:
-        self.images = Images()
-        self.items = Items()
-        self.choices = Choices()
-        self.attributes = Terms()
-        self.categories = Terms()
-        self.tags = Terms()
-        self.pins = Pins()
-        self.rules = Rules()
-        self.sources = Sources()
-        self.conditions = Conditions()
-        self.guidelines = Guidelines()
-        self.examples = Examples()
-        self.dismissals = Dismissals()
+        self.images = tables.Images()
+        self.items = tables.Items()
+        self.choices = tables.Choices()
+        self.attributes = tables.Terms()
+        self.categories = tables.Terms()
+        self.tags = tables.Terms()
+        self.pins = tables.Pins()
+        self.rules = tables.Rules()
+        self.sources = tables.Sources()
+        self.conditions = tables.Conditions()
+        self.guidelines = tables.Guidelines()
+        self.examples = tables.Examples()
+        self.dismissals = tables.Dismissals()
         self.rule_set = RuleSet()
         self.fields = FieldSet()
         self.sheets: dict[SheetKind, Sheet] = {
@@ -95,10 +81,10 @@ class Labels:
         return (int(self.items.image[row]), self.items.box(row)) if what.has_items else (row, None)
 
     def image_names(self, items: Ints) -> Texts:
-        return _named(self.images.name, self.items.image[items])
+        return np.append(self.images.name, "")[self.items.image[items]]
 
     def category_names(self, items: Ints) -> Texts:
-        return _named(self.categories.name, self.items.category[items])
+        return np.append(self.categories.name, "")[self.items.category[items]]
 
     def splits(self) -> list[str]:
         return sorted(set(self.items.split[self.items.live()]))
@@ -170,7 +156,3 @@ class Labels:
             name: self.sheet(name).follow_terms() if name in touched else set()
             for name in VOCABULARIES
         }
-
-
-def _named(names: Texts, rows: Ints) -> Texts:
-    return np.append(names, "")[np.where(rows == NONE, len(names), rows)]

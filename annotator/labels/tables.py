@@ -83,13 +83,26 @@ class Images(Table):
         return (width, height) if min(width, height) > 0 else None
 
 
-class Items(Table):
+class Boxes(Table):
+    """A table whose rows are places on images."""
+
+    DEFAULTS = Table.DEFAULTS | {"image": NONE} | dict.fromkeys(BOX_FIELDS, np.nan)
+    image: Ints
+    x: Floats
+    y: Floats
+    width: Floats
+    height: Floats
+
+    def boxes(self) -> Floats:
+        """Every row's box, n × 4; NaN for a whole image."""
+        return np.stack([self.x, self.y, self.width, self.height], axis=1)
+
+
+class Items(Boxes):
     """The table of items, which get attributes: whole images, or shapes on them."""
 
-    DEFAULTS = Table.DEFAULTS | {
+    DEFAULTS = Boxes.DEFAULTS | {
         "id": "",
-        "image": NONE,
-        **dict.fromkeys(BOX_FIELDS, np.nan),
         "shape": "",
         "split": "",
         "note": "",
@@ -100,11 +113,6 @@ class Items(Table):
     }
     DERIVED: ClassVar[dict[str, Any]] = {"category": NONE}
     id: Texts
-    image: Ints
-    x: Floats
-    y: Floats
-    width: Floats
-    height: Floats
     shape: Texts
     """JSON for an outline finer than the box, else empty."""
     category: Ints
@@ -118,10 +126,6 @@ class Items(Table):
     """The import that added it, or its picture, under a name that no other import has."""
     extra: Texts
     """See `labels.natives`."""
-
-    def boxes(self) -> Floats:
-        """Every item's box, n × 4; NaN for an item that is a whole image."""
-        return np.stack([self.x, self.y, self.width, self.height], axis=1)
 
     def box(self, item: int) -> Box | None:
         x, y, width, height = (float(v[item]) for v in (self.x, self.y, self.width, self.height))
@@ -274,12 +278,13 @@ class Rules(Table):
 
     def in_force(self, attributes: Terms, categories: Terms) -> Ints:
         """The rules that apply now. A rule is suspended while something it names is gone."""
-        gone = np.append(attributes.survivor != np.arange(len(attributes)), False)
-        resting = gone[self.attribute] | gone[self.implied]
-        resting |= np.append(categories.survivor != np.arange(len(categories)), False)[
-            self.category
-        ]
-        return np.flatnonzero(~self.removed & ~resting)
+        named = (
+            (attributes, self.attribute),
+            (attributes, self.implied),
+            (categories, self.category),
+        )
+        are_live = [terms.surviving(rows) == rows for terms, rows in named]
+        return np.flatnonzero(~self.removed & np.all(are_live, axis=0))
 
 
 class Sources(Table):
@@ -332,23 +337,10 @@ class Examples(Table):
     category: Ints
 
 
-class Dismissals(Table):
+class Dismissals(Boxes):
     """A person said that a suggested box is no object of some kind."""
 
-    DEFAULTS = Table.DEFAULTS | {
-        "image": NONE,
-        **dict.fromkeys(BOX_FIELDS, np.nan),
-        "category": NONE,
-        "kind": "",
-    }
-    image: Ints
-    x: Floats
-    y: Floats
-    width: Floats
-    height: Floats
+    DEFAULTS = Boxes.DEFAULTS | {"category": NONE, "kind": ""}
     category: Ints
     kind: Texts
     """The kind's name, for one that is no category here."""
-
-    def boxes(self) -> Floats:
-        return np.stack([self.x, self.y, self.width, self.height], axis=1)

@@ -7,10 +7,10 @@ from pathlib import Path
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Report, checkpoint
 from annotator.processes.failure import Failure
-from annotator.processes.job import POLL_SECONDS, Job, JobProgress, JobRequest, JobResult
+from annotator.processes.job import POLL_SECONDS, Job, JobProgress, JobRequest
 from annotator.project.open_project import OpenProject
 
-__all__ = ["Job", "JobProgress", "JobResult", "copy_search", "save_model_apart"]
+__all__ = ["Job", "JobProgress", "copy_search", "save_model_apart"]
 
 
 def copy_search(project: OpenProject) -> JobRequest:

@@ -26,7 +26,6 @@ __all__ = [
     "ClickWork",
     "Found",
     "ObjectSearch",
-    "ObjectSettings",
     "Outlined",
     "PictureFile",
     "ProjectObjects",

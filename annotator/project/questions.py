@@ -57,7 +57,7 @@ def best_questions(
     `seen` is the row that the person is looking at. Doubtful answers may be among them.
     """
     keys = labels.value_keys(what)
-    cells, questions = questions_on(labels, what, estimates, keys, showable, count, by_field=True)
+    cells, questions = questions_on(labels, what, estimates, keys, showable, count)
     questions.add_second_looks(cells)
     rows, columns = questions.ranked(
         count, np.flatnonzero(cells.rows == seen) if what.has_items else None

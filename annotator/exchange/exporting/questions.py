@@ -47,7 +47,7 @@ def best_question_table(
         raise AnnotatorError("Second looks are at fields, not at tags.")
     keys = labels.value_keys(what)
     cells, questions = questions_on(
-        labels, what, estimates(what), keys, options.only, options.count, what.has_items
+        labels, what, estimates(what), keys, options.only, options.count
     )
     if options.second_looks:
         questions.add_second_looks(cells)

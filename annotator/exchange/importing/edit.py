@@ -7,7 +7,11 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.exchange.importing.answers.authors import by_author, is_shared
 from annotator.exchange.importing.answers.columns import import_answers, import_categories
-from annotator.exchange.importing.answers.disagreements import Clashes, stand_beside
+from annotator.exchange.importing.answers.disagreements import (
+    NamedCell,
+    clash_warnings,
+    stand_beside,
+)
 from annotator.exchange.importing.answers.second_looks import import_second_looks
 from annotator.exchange.importing.items import import_images, import_items
 from annotator.exchange.importing.matching import Matches
@@ -36,27 +40,28 @@ def import_source(
     _refuse_too_many_cells(draft, len(matches.new_items))
     warnings = import_items(draft, source, matches)
     categories = entry_categories(draft, source)
-    clashes = Clashes()
+    with_people = set[NamedCell]()
     rows = entry_rows(draft.labels, matches)
     for what in SheetKind:
         for own, own_rows in by_author(draft, source, source.columns[what], rows[what]):
-            clashes.add(
-                import_answers(
-                    draft, what, own, terms[what], own_rows, options.absent_is_no, options.replace
-                )
+            with_people |= import_answers(
+                draft, what, own, terms[what], own_rows, options.absent_is_no, options.replace
             )
             if what.has_items:
-                clashes.add(import_categories(draft, source, categories, own_rows, options.replace))
+                with_people |= import_categories(
+                    draft, source, categories, own_rows, options.replace
+                )
     if homeless := sum(
         int((rows[TAGS][own.entries] == NONE).sum()) for own in source.columns[TAGS]
     ):
         warnings.append(f"{counted(homeless, 'tag')} skipped, on rows that have no image.")
     warnings += import_second_looks(draft, source.second_looks, matches.item_rows)
     warnings += import_rules(draft, source, terms[ATTRIBUTES])
+    with_files = set[NamedCell]()
     for vocabulary in VOCABULARIES:
         shared = is_shared(source, rows[sheet_of(vocabulary)])
-        clashes.add(stand_beside(draft, vocabulary, shared, options.replace))
-    warnings += clashes.warnings
+        with_files |= stand_beside(draft, vocabulary, shared, options.replace)
+    warnings += clash_warnings(with_people, with_files)
     if source.vectors is not None:
         # A row of NaN has no features.
         known = np.flatnonzero(~np.isnan(source.vectors).any(axis=1))

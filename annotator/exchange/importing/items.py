@@ -38,7 +38,7 @@ def import_items(draft: Draft, source: Source, matches: Matches) -> list[str]:
 
 def _keep_notes(draft: Draft, source: Source, found: dict[str, int]) -> None:
     notes = {found[name]: note for name, note in source.images.items() if name in found}
-    images = draft.preview("images", draft.labels.images)
+    images = draft.preview("images")
     items = draft.labels.items
     extras = [
         with_native(images.extra[row], source.family, note.native) for row, note in notes.items()

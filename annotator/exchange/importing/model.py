@@ -124,7 +124,7 @@ def _note_places(draft: Draft, digest: str, terms: ModelTerms) -> None:
             if own == vocabulary and row != NONE
         }
         rows = np.array(list(places), np.int64)
-        extras = draft.preview(vocabulary, draft.labels.terms(vocabulary)).extra[rows]
+        extras = draft.preview(vocabulary).extra[rows]
         noted = [
             with_native(extra, MODEL, native(extra, MODEL) | {digest: place})
             for extra, place in zip(extras, places.values(), strict=True)

@@ -31,7 +31,7 @@ def import_terms(draft: Draft, source: Source) -> dict[SheetKind, list[int]]:
         others = [name for name in declared if name not in known]
         known = known | dict(zip(others, draft.terms(vocabulary, others), strict=True))
         rows = [known[name] for name in declared]
-        extras = draft.preview(vocabulary, draft.labels.terms(vocabulary)).extra[rows]
+        extras = draft.preview(vocabulary).extra[rows]
         records = zip(extras, declared.values(), strict=True)
         draft.set(vocabulary, rows, extra=[with_native(e, source.family, r) for e, r in records])
     return targets

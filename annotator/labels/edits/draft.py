@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from annotator.labels.records import YES, How, Record
 from annotator.labels.tables import Table, Terms, folded, member_name
 
 MAX_TERMS = 10_000
-T = TypeVar("T", bound=Table)
 
 
 def clean_name(vocabulary: Vocabulary, name: str) -> str:
@@ -33,7 +32,7 @@ def clean_name(vocabulary: Vocabulary, name: str) -> str:
     return name
 
 
-def _copied(table: T) -> T:
+def _copied(table: Table) -> Table:
     table = copy.copy(table)
     vars(table).update({field: getattr(table, field).copy() for field in table.DEFAULTS})
     return table
@@ -64,7 +63,7 @@ class Draft:
         last = next((own for own in reversed(self.edit.additions) if own.table == table), None)
         return int(last.rows[-1]) + 1 if last else len(self.labels.table(table))
 
-    def preview(self, name: TableName, table: T) -> T:
+    def preview(self, name: TableName) -> Any:
         """A copy of a table as it will be after the edit, whose answers are left out."""
         table = _copied(self._changed(name))
         if isinstance(table, Terms):

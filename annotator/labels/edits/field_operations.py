@@ -24,12 +24,8 @@ Allowed: TypeAlias = dict[int, list[int]]
 
 def fields_after(draft: Draft) -> FieldSet:
     """The fields as they will be once the draft is applied."""
-    labels = draft.labels
-    return FieldSet.of(
-        draft.preview(ATTRIBUTES, labels.attributes),
-        draft.preview("categories", labels.categories),
-        draft.preview("conditions", labels.conditions),
-    )
+    attributes = draft.preview(ATTRIBUTES)
+    return FieldSet.of(attributes, draft.preview("categories"), draft.preview("conditions"))
 
 
 def add_options(draft: Draft, name: str, options: Sequence[str]) -> list[int]:
@@ -40,11 +36,7 @@ def add_options(draft: Draft, name: str, options: Sequence[str]) -> list[int]:
     if folded(name) == CATEGORY_NAME:
         return draft.terms("categories", options)
     old = draft.labels.fields.find(name)
-    if (
-        old
-        and not old.is_choice
-        and not draft.preview(ATTRIBUTES, draft.labels.attributes).removed[old.key]
-    ):
+    if old and not old.is_choice and not draft.preview(ATTRIBUTES).removed[old.key]:
         raise AnnotatorError(f"“{old.name}” is a yes/no field already. Rename or delete it first.")
     known = list(draft.choice(name).options.values())
     terms = draft.options(name, options)
@@ -53,7 +45,7 @@ def add_options(draft: Draft, name: str, options: Sequence[str]) -> list[int]:
             f"A field needs 2 to {MOST_OPTIONS} options, and “{name}” would have {count:,}."
         )
     if known and (new := [term for term in dict.fromkeys(terms) if term not in known]):
-        order = draft.preview(ATTRIBUTES, draft.labels.attributes).live()
+        order = draft.preview(ATTRIBUTES).live()
         order = order[~np.isin(order, new)]
         order = np.insert(order, np.flatnonzero(order == known[-1])[0] + 1, new)
         draft.set(ATTRIBUTES, order, position=np.arange(len(order)))

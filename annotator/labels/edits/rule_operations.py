@@ -11,10 +11,9 @@ from annotator.labels.rules.rule_set import RuleSet
 
 
 def refuse_contradictions(draft: Draft) -> None:
-    labels = draft.labels
-    attributes = draft.preview(ATTRIBUTES, labels.attributes)
-    categories = draft.preview("categories", labels.categories)
-    rule_set = RuleSet.of(attributes, categories, draft.preview("rules", labels.rules))
+    attributes = draft.preview(ATTRIBUTES)
+    categories = draft.preview("categories")
+    rule_set = RuleSet.of(attributes, categories, draft.preview("rules"))
     rule_set.refuse_contradictions(attributes, categories)
 
 

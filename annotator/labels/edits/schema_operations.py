@@ -99,8 +99,8 @@ def _allowed(fields: FieldSet, spec: FieldSpec) -> Iterator[tuple[int, list[int]
 
 
 def _add_rule(draft: Draft, rule: RuleSpec) -> None:
-    attributes = draft.preview(ATTRIBUTES, draft.labels.attributes)
-    categories = draft.preview("categories", draft.labels.categories)
+    attributes = draft.preview(ATTRIBUTES)
+    categories = draft.preview("categories")
 
     def find(terms: Terms, name: str, noun: str) -> int:
         if (row := terms.find(name)) is None:

@@ -123,7 +123,7 @@ def review_suggestions(draft: Draft, page: Suggestions, accepted: Bools, touched
     ]
     add_objects(draft, objects)
     wrong = page.take(~accepted)
-    known = draft.preview("categories", draft.labels.categories).by_name()
+    known = draft.preview("categories").by_name()
     draft.add(
         "dismissals",
         len(wrong),

@@ -111,7 +111,7 @@ class Merger:
         )
 
     def _merge_fields(self, table: TableName) -> None:
-        ours = self._draft.preview(table, self._draft.labels.table(table))
+        ours = self._draft.preview(table)
         paired = np.flatnonzero(self.pairs[table] != NONE)
         rows = self.pairs[table][paired]
         left = [f for f in ours.DEFAULTS if f not in LOCAL]
@@ -185,9 +185,8 @@ class Merger:
 
     def _move_pins(self) -> None:
         """One side may have pinned a tag that the other has merged into another."""
-        labels = self._draft.labels
-        tags = self._draft.preview("pins", labels.pins).tag
-        survivors = self._draft.preview(TAGS, labels.tags).survivor[tags]
+        tags = self._draft.preview("pins").tag
+        survivors = self._draft.preview(TAGS).survivor[tags]
         rows = np.flatnonzero(survivors != NONE)
         self._draft.set("pins", rows, tag=survivors[rows])
 

@@ -15,12 +15,9 @@ def pair_rows(ours: Labels, theirs: Labels) -> dict[TableName, Ints]:
     """By table, for each of their rows, our matching row or NONE."""
     pairs: dict[TableName, Ints] = {}
     for table in TABLES:
-        by_key = dict(
-            zip(ours.table(table).key.tolist(), range(len(ours.table(table))), strict=True)
-        )
-        pairs[table] = np.array(
-            [by_key.get(key, NONE) for key in theirs.table(table).key.tolist()], np.int64
-        )
+        by_key = {key: row for row, key in enumerate(ours.table(table).key.tolist())}
+        keys = theirs.table(table).key.tolist()
+        pairs[table] = np.array([by_key.get(key, NONE) for key in keys], np.int64)
     for vocabulary in VOCABULARIES:
         # Terms that an earlier merge paired by name share records, whatever they are called now.
         holders = _holders(ours, vocabulary)

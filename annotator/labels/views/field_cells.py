@@ -1,6 +1,5 @@
 """Items × fields as people see them, with one value in each cell."""
 
-from collections.abc import Callable
 from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
@@ -73,7 +72,9 @@ class _Conditional:
         self.confidence = np.where(self.known == OPEN, guessed, np.float32(1))
 
 
-_Part: TypeAlias = Cells | ChoiceCells | _Conditional
+def _joined(name: str) -> cached_property[Array]:
+    """An array of `FieldCells` that is put together, on first use, from its parts' of this name."""
+    return cached_property(lambda cells: cells._join(name))
 
 
 class FieldCells:
@@ -81,6 +82,23 @@ class FieldCells:
 
     A value is a place among the field's options, OPEN or NOT_APPLICABLE.
     """
+
+    answers = _joined("answers")
+    hows = _joined("hows")
+    known = _joined("known")
+    """Answers and what follows from them; OPEN for the rest."""
+    completed = _joined("completed")
+    """What is known, or else the best guess; OPEN only where there is no estimate."""
+    confidence = _joined("confidence")
+    """The chance that a completed value is right; NaN where there is no estimate."""
+    shown_chance = _joined("shown_chance")
+    """The chance of yes for a yes/no field, and of the guessed option for a choice."""
+    broken = _joined("broken")
+    """Where an answer breaks a rule, or two options are yes."""
+    margin = _joined("margin")
+    """By how much the likeliest value leads the next."""
+    surprise = _joined("surprise")
+    """For an answer, how many times as likely its held-out estimates make another value."""
 
     def __init__(
         self,
@@ -96,15 +114,19 @@ class FieldCells:
         self.fields = [labels.fields[key] for key in keys.tolist()]
         self._labels = labels
         self._estimates = estimates
-        self._controllers = controllers or Controllers(labels, estimates, rows)
-        self._choices: dict[int, ChoiceCells] = {}
-        self._parts: list[tuple[list[int], _Part]] = []
+        controllers = controllers or Controllers(labels, estimates, rows)
+        self._applicability = controllers.applicability
+        self._choices = {
+            place: ChoiceCells(labels, estimates, rows, field, self._applicability)
+            for place, field in enumerate(self.fields)
+            if field.is_choice
+        }
+        self._parts: list[tuple[list[int], Cells | ChoiceCells | _Conditional]] = []
         plain = []
         for place, field in enumerate(self.fields):
             if field.conditions:
                 own = self.choice(place) if field.is_choice else self._attributes(field.terms)
-                part = _Conditional(field, own, self._controllers, estimates)
-                self._parts.append(([place], part))
+                self._parts.append(([place], _Conditional(field, own, controllers, estimates)))
             elif field.is_choice:
                 self._parts.append(([place], self.choice(place)))
             else:
@@ -112,17 +134,13 @@ class FieldCells:
         if plain or not self._parts:
             self._parts.append((plain, self._attributes(keys[plain])))
 
-    def _attributes(self, columns: Ints) -> Cells:
-        applicability = self._controllers.applicability
-        return Cells(self._labels, ATTRIBUTES, self._estimates, self.rows, columns, applicability)
+    def _attributes(self, terms: Ints) -> Cells:
+        return Cells(
+            self._labels, ATTRIBUTES, self._estimates, self.rows, terms, self._applicability
+        )
 
     def choice(self, place: int) -> ChoiceCells:
         """One choice field in detail, whatever its conditions say."""
-        if place not in self._choices:
-            field = self.fields[place]
-            self._choices[place] = ChoiceCells(
-                self._labels, self._estimates, self.rows, field, self._controllers.applicability
-            )
         return self._choices[place]
 
     def yes_no(self) -> tuple[list[int], Cells]:
@@ -156,49 +174,6 @@ class FieldCells:
         yes = self._attributes(field.terms).beliefs
         return np.hstack([1 - yes, yes])
 
-    @cached_property
-    def answers(self) -> Ints:
-        return self._joined(lambda part: part.answers)
-
-    @cached_property
-    def hows(self) -> Ints:
-        return self._joined(lambda part: part.hows)
-
-    @cached_property
-    def known(self) -> Ints:
-        """Answers and what follows from them; OPEN for the rest."""
-        return self._joined(lambda part: part.known)
-
-    @cached_property
-    def completed(self) -> Ints:
-        """What is known, or else the best guess; OPEN only where there is no estimate."""
-        return self._joined(lambda part: part.completed)
-
-    @cached_property
-    def confidence(self) -> Floats:
-        """The chance that a completed value is right; NaN where there is no estimate."""
-        return self._joined(lambda part: part.confidence)
-
-    @cached_property
-    def shown_chance(self) -> Floats:
-        """The chance of yes for a yes/no field, and of the guessed option for a choice."""
-        return self._joined(lambda part: part.shown_chance)
-
-    @cached_property
-    def broken(self) -> Bools:
-        """Where an answer breaks a rule, or two options are yes."""
-        return self._joined(lambda part: part.broken)
-
-    @property
-    def margin(self) -> Floats:
-        """By how much the likeliest value leads the next."""
-        return self._joined(lambda part: part.margin)
-
-    @property
-    def surprise(self) -> Floats:
-        """For an answer, how many times as likely its held-out estimates make another value."""
-        return self._joined(lambda part: part.surprise)
-
     @property
     def doubt(self) -> Floats:
         return 1 - self.confidence
@@ -216,8 +191,10 @@ class FieldCells:
     def askable(self) -> Bools:
         return self.free & (self.hows >= 0) & (self.completed != NOT_APPLICABLE)
 
-    def _joined(self, read: Callable[[_Part], Array]) -> Array:
-        blocks = [read(part).reshape(len(self.rows), len(places)) for places, part in self._parts]
+    def _join(self, name: str) -> Array:
+        blocks = [
+            getattr(part, name).reshape(len(self.rows), len(own)) for own, part in self._parts
+        ]
         if len(blocks) == 1:
             return blocks[0]
         joined = np.empty((len(self.rows), len(self.fields)), np.result_type(*blocks), order="F")

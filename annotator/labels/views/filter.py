@@ -142,27 +142,12 @@ class Filter:
             tests.append(self._by_cell(labels, estimates[ATTRIBUTES]))
         found: list[tuple[Bools, Bools | bool]] = [(test, False) for test in tests]
         if self.author:
-            one = self.attribute != NONE
-            own = self._answered(
-                labels,
-                ATTRIBUTES,
-                np.array([self.attribute]) if one else labels.attributes.live(),
-            )
-            own |= self._answered(
-                labels, "categories", labels.categories.live()[: 0 if one else None]
-            )
-            images = self._answered(labels, TAGS, labels.tags.live()[: 0 if one else None])
-            found.append((own | np.append(images, False)[items.image], images))
+            found.append(self._by_author(labels))
         return [*found, self._by_text(labels, estimates)] if folded(self.text) else found
 
     def _by_cell(self, labels: Labels, estimates: Estimates) -> Bools:
-        cells = Cells(
-            labels,
-            ATTRIBUTES,
-            estimates,
-            np.arange(len(labels.items)),
-            np.array([self.attribute]),
-        )
+        every = np.arange(len(labels.items))
+        cells = Cells(labels, ATTRIBUTES, estimates, every, np.array([self.attribute]))
         states = {
             "yes": cells.answers == YES,
             "no": cells.answers == NO,
@@ -173,6 +158,14 @@ class Filter:
         }
         within = (self.low <= cells.beliefs) & (cells.beliefs <= self.high) | (not self._ranged)
         return (within & states.get(self.state, np.True_))[:, 0]
+
+    def _by_author(self, labels: Labels) -> tuple[Bools, Bools | bool]:
+        if self.attribute != NONE:
+            return self._answered(labels, ATTRIBUTES, np.array([self.attribute])), False
+        own = self._answered(labels, ATTRIBUTES, labels.attributes.live())
+        own |= self._answered(labels, "categories", labels.categories.live())
+        images = self._answered(labels, TAGS, labels.tags.live())
+        return own | np.append(images, False)[labels.items.image], images
 
     def _answered(self, labels: Labels, what: Vocabulary, terms: Ints) -> Bools:
         found = np.zeros(len(labels.table(sheet_of(what).row_table)), bool)

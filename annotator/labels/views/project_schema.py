@@ -7,8 +7,9 @@ from annotator.labels.fields.field import CATEGORY_NAME, Field, member_name
 from annotator.labels.fields.schema import FieldSpec, RuleSpec, Schema
 from annotator.labels.fields.topics import Topic
 from annotator.labels.labels import Labels
-from annotator.labels.tables import NONE, Terms
+from annotator.labels.tables import Terms
 from annotator.labels.views.guidelines import guideline
+from annotator.labels.views.rule_texts import rule_texts
 
 
 def schema_of(labels: Labels) -> Schema:
@@ -42,14 +43,12 @@ def _rules(labels: Labels) -> list[RuleSpec]:
             return member_name(field.name, field.options[field.values_of(np.array(attribute))])
         return labels.attributes.name[attribute]
 
-    table = labels.rules
-    implications = []
-    bars: dict[int, RuleSpec] = {}
-    for row in table.in_force(labels.attributes, labels.categories).tolist():
-        attribute = int(table.attribute[row])
-        if table.implied[row] != NONE:
-            implications.append(RuleSpec(spelt(attribute), spelt(int(table.implied[row]))))
+    specs = []
+    for _, attributes, rows in rule_texts(labels):
+        spec = RuleSpec(spelt(attributes[0]))
+        if len(attributes) > 1:
+            spec.implied = spelt(attributes[1])
         else:
-            bar = bars.setdefault(attribute, RuleSpec(spelt(attribute)))
-            bar.not_for.append(labels.categories.name[table.category[row]])
-    return [*implications, *bars.values()]
+            spec.not_for = labels.categories.name[labels.rules.category[rows]].tolist()
+        specs.append(spec)
+    return specs

@@ -100,21 +100,17 @@ class Audit:
             float(doubt[side].sum() / max(share * doubt[side] @ chances[side], 1e-12))
             for side in (sides == NO, sides == YES, sides == OPTION)
         ]
-        sample = cells.rows[rows], cells.columns[columns], guesses, share * chances
-        lists = [values[taken].tolist() for values in sample]
-        yeses = round(int(((cells.completed == YES) & ~is_choice).sum()) / share)
-        choices = is_choice[columns[taken]].tolist() if is_choice.any() else []
         return cls(
             what,
             time,
-            lists[0],
-            lists[1],
-            lists[2],
-            lists[3],
-            yeses,
-            unseen,
-            choices,
-            not is_choice.all(),
+            rows=cells.rows[rows[taken]].tolist(),
+            columns=cells.columns[columns[taken]].tolist(),
+            guesses=guesses[taken].tolist(),
+            chances=(share * chances[taken]).tolist(),
+            yeses=round(int(((cells.completed == YES) & ~is_choice).sum()) / share),
+            unseen=unseen,
+            choices=is_choice[columns[taken]].tolist() if is_choice.any() else [],
+            has_yes_no=not is_choice.all(),
         )
 
     def report(self, verdict: AuditResult) -> str:

@@ -23,9 +23,7 @@ def choose_page(labels: Labels, estimates: Estimates, request: PageRequest) -> S
     what = request.what
     keys = labels.value_keys(what)
     keys = keys[(keys == request.key) | (request.key == NONE)]
-    cells, questions = questions_on(
-        labels, what, estimates, keys, request.showable, PAGE_SIZE, by_field=True
-    )
+    cells, questions = questions_on(labels, what, estimates, keys, request.showable, PAGE_SIZE)
     if not questions.count:
         return None
     best = cells.columns[

@@ -10,7 +10,6 @@ from annotator.labels.labels import Labels
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.batches import unfamiliar_rows
-from annotator.labels.views.cells import Cells
 from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.learn.asking.questions import Questions
 
@@ -21,14 +20,11 @@ def questions_on(
     labels: Labels,
     what: SheetKind,
     estimates: Estimates,
-    columns: Ints,
+    keys: Ints,
     showable: Ints | None = None,
     least: int = 1,
-    by_field: bool = False,
 ) -> tuple[AnyCells, Questions]:
-    """The cells of some columns of a sheet, and the questions on them.
-
-    With `by_field`, the columns of items are the keys of fields.
+    """The cells of some fields or tags, by their keys, and the questions on them.
 
     Of a large sheet, only the rows with most answers and a sample of `showable` ones are used.
 
@@ -37,19 +33,19 @@ def questions_on(
     rows = labels.rows(what)
     said = labels.sheets[what].values
     allowed = np.ones(len(rows), bool) if showable is None else among(rows, showable, len(said))
-    fields = [labels.fields[key] for key in columns.tolist()] if by_field and what.has_items else []
-    size = MOST_CELLS // max(sum(len(field.terms) for field in fields), len(columns), 1)
+    fields = [labels.fields[key] for key in keys.tolist()] if what.has_items else []
+    size = MOST_CELLS // max(sum(len(field.terms) for field in fields), len(keys), 1)
     chosen = np.ones(len(rows), bool)
     if sampled := len(rows) > size:
         counts = np.zeros(len(said), np.int16)
         for field in fields:
             counts += _has_answer(labels, field)
-        for column in () if fields else columns:
-            counts += said[:, column] != OPEN
+        for tag in () if fields else keys:
+            counts += said[:, tag] != OPEN
         counts = counts[rows]
         noise = np.random.default_rng(int(counts.sum())).random(len(rows), np.float32)
         best = np.argpartition(counts + noise, -(size // 2))[-(size // 2) :]
-        candidates = allowed & (counts < len(columns))
+        candidates = allowed & (counts < len(keys))
     while True:
         if sampled:
             share = size / 2 / max(int(candidates.sum()), 1)
@@ -58,7 +54,7 @@ def questions_on(
             chosen[np.flatnonzero(among(rows, estimates.unfamiliar, len(said)))[: size // 8]] = True
             size = 4 * size
             sampled = share < 1
-        cells = (value_cells if fields else Cells)(labels, what, estimates, rows[chosen], columns)
+        cells = value_cells(labels, what, estimates, rows[chosen], keys)
         questions = questions_among(labels, what, estimates, cells, allowed[chosen])
         if not sampled or questions.count >= least:
             return cells, questions

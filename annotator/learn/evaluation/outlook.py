@@ -75,31 +75,25 @@ def _outlooks(learnt: Ints, cells: AnyCells) -> Iterator[Outlook]:
     assert isinstance(cells, FieldCells)
     for place, (doubt, row) in enumerate(zip(cells.doubt.T, summarise(cells), strict=True)):
         figures = dict(zip(FIGURES, row, strict=True))
-        yield _outlook(cells, place, doubt, figures, cells.columns[place] in learnt)
-
-
-def _outlook(
-    cells: FieldCells, place: int, doubt: Floats, figures: dict[str, float], is_learnt: bool
-) -> Outlook:
-    answers = cells.answers[:, place]
-    counts = np.bincount(answers[answers != OPEN], minlength=2)
-    answered = int(counts.sum())
-    free = cells.free[:, place]
-    doubts = doubt[free]
-    judged = answered >= ENOUGH_ANSWERS and answered - counts.max() >= ENOUGH_OTHERS
-    helps = is_learnt if is_learnt or (judged and not np.isnan(doubts).any()) else None
-    is_yes_no = not cells.fields[place].is_choice
-    has_noes = (cells.known[:, place] == NO).any()
-    more, wrong_after = _wrong_after(doubts, answered, 0 if helps is False else LEARNING_POWER)
-    return Outlook(
-        answered,
-        figures["accuracy"],
-        figures["commonest"],
-        helps,
-        bool(is_yes_no and counts[YES] >= YESES_WITHOUT_NOES and not has_noes),
-        more,
-        100 * (1 - wrong_after / max(len(answers), 1)),
-    )
+        answers = cells.answers[:, place]
+        counts = np.bincount(answers[answers != OPEN], minlength=2)
+        answered = int(counts.sum())
+        doubts = doubt[cells.free[:, place]]
+        is_learnt = cells.columns[place] in learnt
+        judged = answered >= ENOUGH_ANSWERS and answered - counts.max() >= ENOUGH_OTHERS
+        helps = is_learnt if is_learnt or (judged and not np.isnan(doubts).any()) else None
+        is_yes_no = not cells.fields[place].is_choice
+        has_noes = (cells.known[:, place] == NO).any()
+        more, wrong_after = _wrong_after(doubts, answered, 0 if helps is False else LEARNING_POWER)
+        yield Outlook(
+            answered,
+            figures["accuracy"],
+            figures["commonest"],
+            helps,
+            bool(is_yes_no and counts[YES] >= YESES_WITHOUT_NOES and not has_noes),
+            more,
+            100 * (1 - wrong_after / max(len(answers), 1)),
+        )
 
 
 def _wrong_after(doubts: Floats, answered: int, power: float) -> tuple[Floats, Floats]:

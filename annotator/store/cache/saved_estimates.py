@@ -11,16 +11,7 @@ from annotator.labels.estimates import Estimates, Likeness, TagSupport
 from annotator.labels.kinds import SheetKind
 from annotator.store.files import replacing, reporting
 
-ARRAYS = (
-    "values",
-    "category_chances",
-    "aspect_weights",
-    "tuned_fields",
-    "inherited",
-    "learnt",
-    "featureless",
-    "unfamiliar",
-)
+ARRAYS = [name for name, value in vars(Estimates()).items() if isinstance(value, np.ndarray)]
 
 
 def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: str) -> None:

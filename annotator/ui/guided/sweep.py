@@ -201,7 +201,6 @@ class Sweep(PageView):
         return self.controls.request(showable, self._like, list(self._skipped[what]))
 
     def _fetch(self, request: PageRequest, done: Callable[[SweepPage | None], None]) -> None:
-
         work = partial(choose_page, self._document.labels, self._estimates[request.what], request)
         self._questions.submit(id(self), work, done, self._fetching)
 

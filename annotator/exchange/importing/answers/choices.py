@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Bools, Ints, among
-from annotator.exchange.importing.answers.disagreements import Clashes
+from annotator.exchange.importing.answers.disagreements import NamedCell
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import Vocabulary
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, CellRecords, How, Traits, greatest
@@ -37,22 +37,25 @@ class Claims(NamedTuple):
 
 def import_choice(
     draft: Draft, what: Vocabulary, option: int, name: str, claims: Claims, overrule: bool
-) -> Clashes:
-    """Add the claims that are news, on the choice that has `option` and goes by `name`."""
+) -> set[NamedCell]:
+    """Add the claims that are news, on the choice that has `option` and goes by `name`.
+
+    Returns the cells in which they differ from a person's answer.
+    """
     labels = draft.labels
     size = draft.size("items")
     claims = claims.essence()
     earlier = _said_before(draft, what, option)
     dropped = earlier.rows[~np.isin(earlier.codes(), claims.codes())]
     is_news = ~np.isin(claims.codes(), earlier.codes()) | among(claims.rows, dropped, size)
-    clashes = Clashes()
+    clashes = set[NamedCell]()
     if labels.sheet(what).records(option):
         shown = labels.sheet(what).shown(option)
         yeses = shown.only(shown.values == YES)
         agrees = np.isin(claims.codes(), Claims(*yeses[:3]).codes())
         personal = among(claims.rows, yeses.rows[yeses.hows > How.IMPORTED], size)
         differing = claims.rows[personal & ~agrees & (claims.values == YES)]
-        clashes.with_people |= {(item, name) for item in labels.items.id[differing]}
+        clashes |= {(item, name) for item in labels.items.id[differing]}
         is_news |= overrule & ~personal & ~agrees
         is_news &= (claims.values != CANNOT_TELL) | ~among(claims.rows, yeses.rows, size)
     claims = claims.only(among(claims.rows, claims.rows[is_news], size))

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.common.arrays import Ints, padded
 from annotator.exchange.importing.answers.choices import Claims, import_choice
-from annotator.exchange.importing.answers.disagreements import Clashes
+from annotator.exchange.importing.answers.disagreements import NamedCell
 from annotator.formats.shared.source import Source, SourceColumn
 from annotator.labels.edits.draft import Draft
 from annotator.labels.fields.field import CATEGORY_NAME
@@ -24,15 +24,16 @@ def import_answers(
     rows: Ints,
     absent_is_no: bool,
     overrule: bool,
-) -> Clashes:
+) -> set[NamedCell]:
     """Add a source's columns to the draft as imported answers.
 
-    `targets` are the columns' terms, and `rows` the entries' rows.
+    `targets` are the columns' terms, and `rows` the entries' rows. Returns the cells in which they
+    differ from a person's answer.
     """
     sheet = draft.labels.sheets[what]
     size = draft.size(what.row_table)
-    terms = draft.preview(what, draft.labels.terms(what))
-    clashes = Clashes()
+    terms = draft.preview(what)
+    clashes = set[NamedCell]()
     choices = defaultdict(list)
     for target, column in zip(targets, columns, strict=True):
         if terms.group[target]:
@@ -60,17 +61,17 @@ def import_answers(
         draft.answer(what, target, fresh, said[fresh], How.IMPORTED)
         differing = np.flatnonzero(personal & (said != OPEN) & (said != current))
         names = draft.labels.row_names(what)[differing]
-        clashes.with_people |= {(name, column.name) for name in names}
+        clashes |= {(name, column.name) for name in names}
     for name, parts in choices.items():
         claims = Claims(*map(np.concatenate, zip(*parts, strict=True)))
         option = next(row for row in terms.live().tolist() if terms.group[row] == name)
-        clashes.add(import_choice(draft, what, option, name, claims, overrule))
+        clashes |= import_choice(draft, what, option, name, claims, overrule)
     return clashes
 
 
 def import_categories(
     draft: Draft, source: Source, categories: Ints, rows: Ints, overrule: bool
-) -> Clashes:
+) -> set[NamedCell]:
     """`categories` and `rows` are the entries', and NONE where there is none."""
     values = np.where(categories == NONE, OPEN, YES)
     values[source.unsure_categories] = CANNOT_TELL

@@ -1,7 +1,9 @@
 """Lets the answers of different files stand side by side, and says where they clash."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,52 +16,41 @@ from annotator.labels.kinds import ATTRIBUTES, Vocabulary, sheet_of
 from annotator.labels.records import DISPUTED, CellRecords, How, Record
 from annotator.labels.tables import NONE, Terms
 
-
-@dataclass
-class Clashes:
-    """The cells in which a file differs from others, each as a row's name and a field's."""
-
-    with_people: set[tuple[str, str]] = field(default_factory=set)
-    with_files: set[tuple[str, str]] = field(default_factory=set)
-
-    def add(self, others: "Clashes") -> None:
-        self.with_people |= others.with_people
-        self.with_files |= others.with_files
-
-    @property
-    def warnings(self) -> list[str]:
-        found = []
-        if self.with_people:
-            cells = _listed(self.with_people)
-            found.append(f"The file disagrees with a person, whose answer stays, in {cells}.")
-        if self.with_files:
-            found.append(
-                f"Imported answers disagree in {_listed(self.with_files)}. Settle them under "
-                "Disagreements, or import with --replace to let this file win."
-            )
-        return found
+NamedCell: TypeAlias = tuple[str, str]
+"""A row's name, and a field's."""
 
 
-def _listed(cells: set[tuple[str, str]]) -> str:
+def clash_warnings(with_people: set[NamedCell], with_files: set[NamedCell]) -> Iterator[str]:
+    """On the cells in which a file differs from others."""
+    if with_people:
+        yield f"The file disagrees with a person, whose answer stays, in {_listed(with_people)}."
+    if with_files:
+        yield (
+            f"Imported answers disagree in {_listed(with_files)}. Settle them under "
+            "Disagreements, or import with --replace to let this file win."
+        )
+
+
+def _listed(cells: set[NamedCell]) -> str:
     names = [f"{row} ({name})" for row, name in sorted(cells)]
     return f"{counted(len(cells), 'cell')}: {first_few(names)}"
 
 
-def stand_beside(draft: Draft, what: Vocabulary, is_shared: bool, overrule: bool) -> Clashes:
+def stand_beside(draft: Draft, what: Vocabulary, is_shared: bool, overrule: bool) -> set[NamedCell]:
     """Have the draft's imported answers replace only their own author's, as after a merge.
 
     `is_shared` says that several authors in the file have answered the same rows. With
-    `overrule`, they replace all that was imported before.
+    `overrule`, they replace all that was imported before. Returns the disputed cells.
     """
     sheet = draft.labels.sheet(what)
-    terms = draft.preview(what, draft.labels.terms(what))
+    terms = draft.preview(what)
     table = sheet_of(what).row_table
     records = draft.edit.records
     by_field = defaultdict(list)
     for place, record in enumerate(records):
         if record.what == what and record.how == How.IMPORTED:
             by_field[_field_name(terms, record)].append(place)
-    clashes = Clashes()
+    clashes = set[NamedCell]()
     for name, places in by_field.items():
         column = records[places[0]].column
         if is_option := what == ATTRIBUTES and terms.choice[column] != NONE:
@@ -85,9 +76,9 @@ def stand_beside(draft: Draft, what: Vocabulary, is_shared: bool, overrule: bool
         shown = resolve([*family, *news], terms.survivor, is_option or what == "categories")
         disputed = np.intersect1d(shown.rows[shown.hows == DISPUTED], CellRecords.of(news).rows)
         if len(disputed):
-            rows = draft.preview(table, draft.labels.table(table))
+            rows = draft.preview(table)
             names = getattr(rows, "id" if table == "items" else "name")
-            clashes.with_files |= {(row, name) for row in names[disputed]}
+            clashes |= {(row, name) for row in names[disputed]}
     return clashes
 
 
