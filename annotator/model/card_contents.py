@@ -6,10 +6,8 @@ from annotator.common.arrays import Ints
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import YES
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.summary import FIGURES, summarise
-from annotator.learn.stacking.problem import unusual_count
 from annotator.store.models.card import ModelColumn, Quality
 from annotator.training.targets import keys_of
 from annotator.training.trained_sheet import TrainedSheet
@@ -20,11 +18,8 @@ def columns_of(labels: Labels, trained: TrainedSheet, learnt: Ints) -> list[Mode
     columns = []
     for target in trained.problem.targets:
         key = keys_of(target)[0]
-        is_tag = target.silent_noes is not None
-        field = None if is_tag else labels.fields.get(key)
-        # Yeses alone are learnt from too, by comparing them with all other rows.
-        counts_yeses = is_tag or target.lack_of_noes == 1
-        own = int((target.values == YES).sum()) if counts_yeses else unusual_count(target.values)
+        field = labels.fields.get(key) if target.silent_noes is None else None
+        own = target.examples_among(target.values)
         for vocabulary, row in target.terms:
             table = labels.terms(vocabulary)
             count = own

@@ -12,13 +12,13 @@ from annotator.learn.base_models.other_models import EarlierModel, TunedEncoder
 from annotator.learn.logits import softmax
 from annotator.learn.measures import Judgement
 from annotator.learn.memo import Memo
-from annotator.learn.methods import field_models
+from annotator.learn.methods import field_models, tag_models
 from annotator.learn.projections import principal_components
 from annotator.learn.stacking.base_model import BaseModel, Weight
 from annotator.learn.stacking.pipeline import Pipeline
 from annotator.learn.stacking.problem import Inputs, OtherModel, Problem, yes_no_targets
 from tests.helpers import attribute_data
-from tests.learn.fitting import chances, choice, yes_no_problem
+from tests.learn.fitting import chances, choice, tag_problem, whole_images, yes_no_problem
 
 TRUTH = np.random.default_rng(0).integers(3, size=300)
 
@@ -57,17 +57,36 @@ def test_an_earlier_model_decides_before_any_answer_and_gives_way_where_it_is_wr
     assert beside(np.roll(with_skill(2), 1, axis=1), role="earlier")[0].get(EarlierModel, 0) < 0.1
 
 
-def test_unjudged_items_and_newer_options_keep_their_chances():
+def test_unjudged_items_keep_their_chances():
     unanswered = np.full(300, OPEN)
     other = with_skill(2)
-    other[:, :2] /= other[:, :2].sum(axis=1, keepdims=True)
     other[:100] = np.nan
     own = beside(other, unanswered, role=None)[1]
-    pooled = beside(other, unanswered, "earlier", options=2)[1]
+    pooled = beside(other, unanswered, "earlier")[1]
     np.testing.assert_allclose(pooled[:100], own[:100], atol=1e-6)
-    np.testing.assert_allclose(pooled[:, 2], own[:, 2], atol=1e-3)
     assert np.abs(pooled - own).max() > 0.1
     np.testing.assert_allclose(pooled.sum(axis=1), 1, atol=1e-5)
+
+
+def test_a_newer_option_wins_items_only_once_the_old_ones_have_answers_too():
+    other = with_skill(2)[:, :2]
+    other /= other.sum(axis=1, keepdims=True)
+    is_new = TRUTH == 2
+    alone = np.where(is_new & (np.cumsum(is_new) <= 8), TRUTH, OPEN)
+    guesses = beside(other, alone, "earlier", options=2)[1].argmax(axis=1)
+    assert (guesses == other.argmax(axis=1)).all()
+    guesses = beside(other, np.where(np.arange(300) < 90, TRUTH, OPEN), "earlier", options=2)[1]
+    assert (guesses.argmax(axis=1) == TRUTH)[is_new].mean() > 0.6
+
+
+def test_typed_tags_outweigh_an_earlier_model_of_few_examples():
+    features, _, truth, _ = attribute_data(200, 4)
+    given = np.where((truth == 1) & (np.arange(200)[:, None] < 100), 1, OPEN).astype(np.int8)
+    problem = tag_problem(whole_images(features), given)
+    everything = Judgement(np.full((200, 4), 0.99), np.zeros(200, bool))
+    earlier = OtherModel(None, everything, dict(enumerate(range(4))), [1] * 4)
+    own, pooled = (chances(tag_models(), replace(problem, earlier=e)) for e in (None, earlier))
+    assert ((own > 0.5) == (pooled > 0.5)).mean() > 0.93
 
 
 def twins_and_noise(ties):

@@ -28,7 +28,9 @@ fields:
   heavy: yes/no
   solid: yes/no
   boxed: yes/no
+  category: [bag, crate]
 rules:
+  - {field: boxed, not for: [crate]}
   - {field: size=large, implies: heavy}
   - {field: heavy, implies: solid}
   - {field: boxed, implies: size=small}
@@ -171,6 +173,7 @@ def test_rules_give_the_same_values_in_the_project_by_apply_and_in_the_graph(cli
     table = pandas.DataFrame({"size": size, "heavy": heavy, "solid": heavy | (blurred[:, 4] > 1)})
     table["boxed"] = (size == "small") & (blurred[:, 5] > -1)
     table["post"] = np.where(size == "large", "van", np.where(blurred[:, 4] > 0, "van", "bike"))
+    table["category"] = np.where(table["boxed"] | (blurred[:, 2] < 0), "bag", "crate")
     table = table.replace({True: 1, False: 0}).mask(random.random(table.shape) < 0.5)
     table[200:] = None
     table.to_csv("table.csv", index_label="id")
@@ -184,7 +187,10 @@ def test_rules_give_the_same_values_in_the_project_by_apply_and_in_the_graph(cli
     assert len(large) and (large["solid"] == 1).all() and (large["post"] == "van").all()
     with annotator.Project("p.annot") as project:
         own = project.frame(fields=True)[list(table)]
-    assert (own[200:].to_numpy() == found[list(table)][200:].to_numpy()).mean() > 0.98
+    assert (
+        own[200:].astype(object).fillna(-1).to_numpy()
+        == found[list(table)][200:].fillna(-1).to_numpy()
+    ).mean() > 0.98
 
 
 def test_the_classic_features_are_refused(taught, cli):

@@ -1,21 +1,23 @@
 """Models that were fitted elsewhere: a tuned encoder, and the file that a project started from."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints
-from annotator.labels.records import OPEN
+from annotator.labels.records import OPEN, YES
 from annotator.learn.logits import log_odds, softmax
 from annotator.learn.measures import Judgement
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
-from annotator.learn.stacking.problem import Inputs, OtherModel, Problem, Target, unusual_count
+from annotator.learn.stacking.problem import Inputs, OtherModel, Problem, Target
 
 # Keeps the other model from a veto.
 FLOOR = 1e-4
 FEWEST_HELD_OUT = 10
+LEAST_ANSWERS = 0.1
 # On pictures unlike its own, a model counts as if it had no more examples than this.
 EXAMPLES_ON_UNFAMILIAR = 3
 
@@ -36,7 +38,15 @@ class _FittedElsewhere(BaseModel):
         judgement = other.judgement
         is_judged = self._speaks_on(judgement) & ~np.isnan(judgement.chances[:, places[0]])
         examples = max(other.examples[place] for place in places) if other.examples else 0
-        return self._weight(np.where(is_judged, target.values, OPEN), examples)
+        weight = self._weight(target, np.where(is_judged, target.values, OPEN), examples)
+        # Answers of an option that it has never heard of are no fault of its.
+        fair = 1 - np.count_nonzero(self._is_new(target)) / max(target.answered, 1)
+        return weight and weight._replace(deviation=weight.deviation * fair)
+
+    def _is_new(self, target: Target) -> Bools:
+        """Rows × the options that are newer than the other model: whether that is the answer."""
+        assert self._other
+        return target.answers[:, [term not in self._other.places for term in target.terms]] == YES
 
     def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
         assert self._other
@@ -52,7 +62,7 @@ class _FittedElsewhere(BaseModel):
     def _other_of(self, problem: Problem) -> OtherModel | None: ...
 
     @abstractmethod
-    def _weight(self, values: Ints, examples: int) -> Weight | None:
+    def _weight(self, target: Target, values: Ints, examples: int) -> Weight | None:
         """`values` are the answers of the rows that it judges."""
 
     def _speaks_on(self, judgement: Judgement) -> Bools:
@@ -70,10 +80,13 @@ class _FittedElsewhere(BaseModel):
         places = np.array([self._other.places.get(term, -1) for term in terms])
         chances = judgement.chances[:, places][rows]
         if targets[0].is_choice:
-            # An option that is newer than the other model keeps its chance. NaN spreads by the sum.
-            own = softmax(before)
+            # A newer option keeps its chance, once the old ones have answers to tell it from.
+            new = np.count_nonzero(self._is_new(targets[0]))
+            old = targets[0].answered - new + LEAST_ANSWERS
+            own = softmax(before + (places < 0) * math.log(min(1, old / (new + FEWEST_HELD_OUT))))
             known = np.where(places >= 0, chances + FLOOR, 0)
             mixed = known * (own * (places >= 0)).sum(axis=1, keepdims=True) + own * (places < 0)
+            # The sum makes a whole row NaN where the other model has no chances.
             logits = np.log(mixed / mixed.sum(axis=1, keepdims=True) + 1e-30)
         else:
             logits = log_odds(chances, FLOOR)
@@ -86,7 +99,7 @@ class TunedEncoder(_FittedElsewhere):
     def _other_of(self, problem: Problem) -> OtherModel | None:
         return problem.tuned
 
-    def _weight(self, values: Ints, examples: int) -> Weight | None:
+    def _weight(self, target: Target, values: Ints, examples: int) -> Weight | None:
         return Weight(0, 0.4) if np.count_nonzero(values != OPEN) >= FEWEST_HELD_OUT else None
 
 
@@ -96,15 +109,15 @@ class EarlierModel(_FittedElsewhere):
     def _other_of(self, problem: Problem) -> OtherModel | None:
         return problem.earlier
 
-    def _weight(self, values: Ints, examples: int) -> Weight | None:
-        return Weight((examples + 1) / (examples + 1 + unusual_count(values)), 0.22)
+    def _weight(self, target: Target, values: Ints, examples: int) -> Weight | None:
+        return Weight((examples + 1) / (examples + 1 + target.examples_among(values)), 0.22)
 
 
 class EarlierModelOnUnfamiliar(EarlierModel):
     """The same model on the other rows, where it soon gives way."""
 
-    def _weight(self, values: Ints, examples: int) -> Weight | None:
-        return super()._weight(values, min(examples, EXAMPLES_ON_UNFAMILIAR))
+    def _weight(self, target: Target, values: Ints, examples: int) -> Weight | None:
+        return super()._weight(target, values, min(examples, EXAMPLES_ON_UNFAMILIAR))
 
     def _speaks_on(self, judgement: Judgement) -> Bools:
         return judgement.unfamiliar

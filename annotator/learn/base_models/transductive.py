@@ -66,8 +66,7 @@ class Transductive(BaseModel):
         if target.is_choice:
             # No other model learns from a row that only has options ruled out.
             ruled_out = np.count_nonzero((target.values == OPEN) & (target.answers == NO).any(1))
-            answered = np.count_nonzero(target.values != OPEN)
-            mean += (1 - mean) * float(ruled_out / (ruled_out + answered + 1e-9))
+            mean += (1 - mean) * float(ruled_out / (ruled_out + target.answered + 1e-9))
         return usual._replace(mean=self._share * mean)
 
     def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:

@@ -41,6 +41,8 @@ class Familiarity:
             # With few answers, the next familiar picture may well lie beyond all of them.
             margin = MARGIN + 1 / len(points)
             reach = margin**2 * np.quantile(distances.min(axis=1), USUAL, method="higher")
+            # Where all the references are alike, rounding must not make their copies unfamiliar.
+            reach = reach or COPY**2 * np.square(preparation.apply(references[:1])).sum()
         return cls(preparation, smallest_floats(references), float(reach))
 
     def unfamiliar(self, vectors: Floats, references: Floats) -> Bools:

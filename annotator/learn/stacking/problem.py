@@ -69,6 +69,15 @@ class Target:
         """Each row's option, or OPEN."""
         return field_values(self.answers)
 
+    @cached_property
+    def answered(self) -> int:
+        return int((self.values != OPEN).sum())
+
+    def examples_among(self, values: Ints) -> int:
+        """How many of some answers teach: those that are not the commonest, or else the yeses."""
+        counts_yeses = self.silent_noes is not None or self.lack_of_noes == 1
+        return int((values == YES).sum()) if counts_yeses else unusual_count(values)
+
     def one_hot(self, rows: Ints) -> Floats:
         """The values of some rows, as rows × terms of 0 and 1. An open row has zeros."""
         options = np.arange(self.option_count)[-len(self.terms) :]

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints
-from annotator.labels.fields.field import Field
+from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.rules.tied_attributes import TiedAttributes
+from annotator.learn.graphs.tracing import looked_up
 from annotator.training.targets import Term
 
 DOES_NOT_APPLY = -1
@@ -49,7 +50,19 @@ def graph_values(labels: Labels, terms: list[Term], chances: Floats) -> list[Fie
         columns = np.array([places[field.vocabulary, row] for row in field.terms.tolist()])
         own_value = _likeliest(chances[:, columns], leads[:, columns])
         values[key] = _under_conditions(field, own_value, values)
-    return [values[field.key] for field in fields]
+    return [_unless_barred(labels, field, values) for field in fields]
+
+
+def _unless_barred(labels: Labels, field: Field, values: dict[int, FieldValue]) -> FieldValue:
+    """Without a value that a "not for" rule excludes for the estimated category."""
+    own = values[field.key]
+    if labels.rule_set.bars is None or field.is_category or CATEGORY_FIELD not in values:
+        return own
+    bars = labels.rule_set.barred(labels.fields[CATEGORY_FIELD].terms, field.terms)
+    barred = looked_up(bars, values[CATEGORY_FIELD].option[:, 0])
+    is_chosen = own.option == np.arange(len(field.options))[-len(field.terms) :]
+    is_out = (barred & is_chosen).any(axis=1, keepdims=True)
+    return own._replace(option=np.where(is_out, DOES_NOT_APPLY, own.option))
 
 
 def _projected(tied: TiedAttributes, chances: Floats) -> Floats:
