@@ -4,6 +4,7 @@ from annotator.labels.edit import Vectors
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN, How
+from annotator.labels.tables import NONE
 from tests.helpers import attribute_data
 
 
@@ -12,7 +13,8 @@ def answered(project):
     features, categories, _, given = attribute_data()
     draft = Draft(project.labels, "simulated")
     draft.terms("categories", "abcd")
-    rows = draft.add("items", len(given), id=list(map(str, range(len(given)))), category=categories)
+    rows = draft.add("items", len(given), id=list(map(str, range(len(given)))))
+    draft.choose("categories", NONE, rows, categories, How.IMPORTED)
     for column, said in zip(draft.terms(ATTRIBUTES, "stuvwxyz"), given.T, strict=True):
         draft.answer(ATTRIBUTES, column, rows[said != OPEN], said[said != OPEN], How.IMPORTED)
     draft.edit.vectors.append(Vectors("items", rows, features))
