@@ -13,8 +13,7 @@ from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weig
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 from annotator.learn.validation import best_answered_rows
 
-IN_CHOICE = Weight(0.15, 0.2)
-IN_YES_NO = Weight(0.15, 0.05, 0.1)
+WEIGHT = Weight(0.15, 0.1, 0.2)
 # Each option is a column of the matrix, so larger choices cost more than they gain.
 MOST_OPTIONS = 32
 
@@ -61,13 +60,12 @@ class Transductive(BaseModel):
     def weight(self, target: Target) -> Weight | None:
         if not all(term in self._scores for term in target.terms):
             return None
-        usual = IN_CHOICE if target.is_choice else IN_YES_NO
-        mean = usual.mean
+        mean = WEIGHT.mean
         if target.is_choice:
             # No other model learns from a row that only has options ruled out.
             ruled_out = np.count_nonzero((target.values == OPEN) & (target.answers == NO).any(1))
             mean += (1 - mean) * float(ruled_out / (ruled_out + target.answered + 1e-9))
-        return usual._replace(mean=self._share * mean)
+        return WEIGHT._replace(mean=self._share * mean)
 
     def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
         columns = [self._scores[term][rows] for term in target.terms]
