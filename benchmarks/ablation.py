@@ -10,6 +10,7 @@ from trials import TagTrial, trial, without_aspects
 
 from annotator.learn.base_models.aspect_kernel import AspectKernel
 from annotator.learn.base_models.other_answers import OtherAnswers
+from annotator.learn.base_models.other_choices import OtherChoices
 from annotator.learn.base_models.related_fields import RelatedFields
 from annotator.learn.base_models.topics import Topics
 from annotator.learn.base_models.transductive import Transductive
@@ -33,6 +34,7 @@ OF_FIELDS = {
     "the aspect kernel": lambda: without(AspectKernel),
     "the transductive completion": lambda: without(Transductive),
     "related fields": lambda: without(RelatedFields),
+    "the other choices": lambda: without(OtherChoices),
     "an item's other answers": lambda: without(OtherAnswers),
     "the stacker's fit": prior_weights,
 }

@@ -37,7 +37,7 @@ STUDIES = (
             "aspects.regression.PENALTY",
             "aspects.weights.PRIOR_STRENGTH",
             "base_models.ridge.PENALTY",
-            "base_models.ridge.AUXILIARY_SCALE",
+            "base_models.ridge.CONTEXT_SCALE",
             "base_models.ridge.WHITENING",
         ),
     ),

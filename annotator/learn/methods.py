@@ -9,6 +9,7 @@ from annotator.learn.base_models.logistic import KernelLogistic, Logistic
 from annotator.learn.base_models.names import NamePrior
 from annotator.learn.base_models.only_yes import OnlyYes
 from annotator.learn.base_models.other_answers import OtherAnswers
+from annotator.learn.base_models.other_choices import OtherChoices
 from annotator.learn.base_models.other_models import (
     EarlierModel,
     EarlierModelOnUnfamiliar,
@@ -29,10 +30,11 @@ def field_models(method: Method = "auto") -> list[BaseModel]:
     own: dict[Method, list[BaseModel]] = {
         "auto": [
             logistic := KernelLogistic(),
-            OptionRidge(),
+            ridge := OptionRidge(),
             Transductive(),
             RelatedFields(logistic),
             AspectKernel(),
+            OtherChoices(ridge),
             OtherAnswers(),
         ],
         "transductive": [Transductive(is_alone=True), OptionRidge(category_only=True)],

@@ -17,7 +17,7 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.sweep_page import PageRequest
-from annotator.learn.base_models.ridge import AUXILIARY_SCALE, PENALTY, fit_ridge
+from annotator.learn.base_models.ridge import CONTEXT_SCALE, PENALTY, fit_ridge
 from annotator.learn.evaluation.confusion import Guesses, confusion_map
 from annotator.project.questions import (
     answered_among,
@@ -77,7 +77,7 @@ def test_left_out_scores_equal_those_of_fits_without_each_answer():
     z = random.normal(size=(30, 5)).astype(np.float32)
     values = random.integers(3, size=30)
     _, scores = fit_ridge(z[:, :0], z[0, :0], z, np.eye(3, dtype=np.float32)[values])
-    design = with_constant(AUXILIARY_SCALE * z)
+    design = with_constant(CONTEXT_SCALE * z)
     rates = (np.bincount(values) + 1) / 33
     for row in range(30):
         rest = np.delete(design, row, axis=0)

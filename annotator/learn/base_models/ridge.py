@@ -3,8 +3,8 @@
 minimise  ‖(X·s)W + m − Y‖² + λ‖W‖²
 
 Y is one-hot, m holds the options' rates, and s scales each column to its prior. X holds the
-features and the auxiliary labels. Where there are aspects, it holds those that serve the choice in
-place of the features, and the other choices' chances by their aspects as further auxiliary labels.
+features or, where there are aspects, those that serve the choice. It may have further columns, the
+*context*: see `other_choices.py`.
 """
 
 from collections.abc import Sequence
@@ -17,8 +17,7 @@ from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from annotator.common.arrays import Floats, with_constant
 from annotator.common.tasks import checkpoint
 from annotator.learn.aspects.regression import LEADING_COLUMNS, AspectMetric, AspectRegression
-from annotator.learn.base_models.aspect_kernel import remembered_regression, scores_of_others
-from annotator.learn.logits import softmax
+from annotator.learn.base_models.aspect_kernel import remembered_regression
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, choice_sharpness
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
@@ -27,9 +26,8 @@ from annotator.learn.validation import examples
 PENALTY = 0.4
 # More answers than this add little to a linear model, and would slow the refit after a tick.
 MOST_EXAMPLES = 10_000
-# The prior deviation of an auxiliary label's weight; that of all the features together is 1.
-AUXILIARY_SCALE = 0.27
-MOST_CONTEXT = 128
+# The prior deviation of a weight in the context; that of all the features together is 1.
+CONTEXT_SCALE = 0.27
 # How far the principal components are evened out: fine detail lies in the small ones.
 WHITENING = 0.25
 
@@ -37,7 +35,7 @@ WHITENING = 0.25
 class _Ridge(NamedTuple):
     weights: Floats
     """The columns of X, and then a constant, × options."""
-    scores: Floats
+    logits: Floats
     """Of all rows, and held out where a row is answered."""
 
 
@@ -46,102 +44,74 @@ class OptionRidge(BaseModel):
 
     def __init__(self, category_only: bool = False) -> None:
         self._category_only = category_only
+        self._ridges: dict[Terms, _Ridge] = {}
+        self.by_aspects: dict[object, tuple[AspectRegression, Floats]] = {}
 
     def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
-        self._inputs = problem.inputs
-        self._by_aspects: dict[object, AspectRegression] = {}
-        self._choices = list(filter(self.weight, problem.targets))
-        self._ridges: dict[Terms, _Ridge] = {}
-        scores = []
-        for target in self._choices if self._inputs.aspects else []:
-            self._by_aspects[target.terms[0]], own = remembered_regression(
-                self._inputs, target, memo
-            )
-            scores.append(own)
-        chances = self._chances(self._inputs, scores)
-        self._kept = np.sort(np.argsort(-chances.var(axis=0), kind="stable")[:MOST_CONTEXT])
-        self._mean = chances[:, self._kept].mean(axis=0)
-        self._context = chances[:, self._kept] - self._mean
-        for target in self._choices:
-            given = self._inputs, self._context, target.terms, target.values
-            compute = partial(self._fit_ridge, target)
+        self._inputs = inputs = problem.inputs
+        for target in filter(self.weight, problem.targets):
+            if inputs.aspects:
+                self.by_aspects[target.terms[0]] = remembered_regression(inputs, target, memo)
+            given = inputs, target.terms, target.values
+            compute = partial(self.fitted, target, inputs.features[:, :0])
             self._ridges[target.terms] = memo.get(("ridge", target.terms[0]), given, compute)
-            checkpoint()
 
     def refit(self, problem: Problem) -> None:
         for target in filter(self.weight, problem.targets):
-            self._ridges[target.terms] = self._fit_ridge(target)
+            self._ridges[target.terms] = self.fitted(target, self._inputs.features[:, :0])
 
     def weight(self, target: Target) -> Weight | None:
         serves = target.is_category if self._category_only else target.is_choice
         return Weight(1) if serves else None
 
     def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
-        return choice_sharpness(target) * self._ridges[target.terms].scores[rows]
+        return self._ridges[target.terms].logits[rows]
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         (target,) = targets
-        scores = [scores_of_others(inputs, own) for own in self._by_aspects.values()]
-        context = self._chances(inputs, scores)[:, self._kept] - self._mean
-        weights = self._ridges[target.terms].weights
-        return choice_sharpness(target) * self._scores(inputs, context, target, weights)
+        return self.logits(
+            inputs, inputs.features[:, :0], target, self._ridges[target.terms].weights
+        )
 
-    def _chances(self, inputs: Inputs, scores: list[Floats]) -> Floats:
-        """All the choices' chances side by side, from their scores by aspects."""
-        pairs = zip(self._choices, scores, strict=False)
-        chances = [softmax(choice_sharpness(target) * own) for target, own in pairs]
-        return np.hstack([inputs.features[:, :0], *chances])
-
-    def _auxiliary(self, auxiliary: Floats, context: Floats, target: Target) -> Floats:
-        """The auxiliary labels and the context, without what would give a target's answer away."""
-        ties = np.array([own.tie for own in self._choices for _ in own.terms], int)[self._kept]
-        others = context[:, np.flatnonzero(ties != target.tie)]
-        return others if target.is_category else np.hstack([auxiliary, others])
-
-    def _scores(self, inputs: Inputs, context: Floats, target: Target, weights: Floats) -> Floats:
+    def logits(self, inputs: Inputs, context: Floats, target: Target, weights: Floats) -> Floats:
         """The parts of X are not joined, since they may be very long."""
         features = inputs.features
-        if inputs.aspects and (regression := self._by_aspects.get(target.terms[0])):
-            features = regression.metric.points(inputs.aspects.values, LEADING_COLUMNS)
+        if inputs.aspects and (own := self.by_aspects.get(target.terms[0])):
+            features = own[0].metric.points(inputs.aspects.values, LEADING_COLUMNS)
         width = features.shape[1]
-        return (
-            features @ weights[:width]
-            + self._auxiliary(inputs.auxiliary, context, target) @ weights[width:-1]
-            + weights[-1]
-        )
+        scores = features @ weights[:width] + context @ weights[width:-1] + weights[-1]
+        return choice_sharpness(target) * scores
 
-    def _fit_ridge(self, target: Target) -> _Ridge:
+    def fitted(self, target: Target, context: Floats) -> _Ridge:
+        """With some further columns for the problem's rows."""
+        checkpoint()
         inputs = self._inputs
         rows = examples(target.values, MOST_EXAMPLES)
-        fit = partial(
-            fit_ridge,
-            auxiliary=self._auxiliary(inputs.auxiliary[rows], self._context[rows], target),
-            truth=target.one_hot(rows),
-        )
-        if (aspects := inputs.aspects) and (regression := self._by_aspects.get(target.terms[0])):
+        fit = partial(fit_ridge, context=context[rows], truth=target.one_hot(rows))
+        if (aspects := inputs.aspects) and (own := self.by_aspects.get(target.terms[0])):
             values = aspects.values[rows]
 
             def under(metric: AspectMetric) -> tuple[Floats, Floats]:
                 return fit(metric.points(values, LEADING_COLUMNS), metric.deviations(aspects))
 
-            weights = under(regression.metric)[0]
-            held_out = regression.by_folds(rows, lambda metric: under(metric)[1])
+            weights = under(own[0].metric)[0]
+            held_out = own[0].by_folds(rows, lambda metric: under(metric)[1])
         else:
             sample = inputs.features[:: len(inputs.features) // MOST_EXAMPLES + 1]
             weights, held_out = fit(inputs.features[rows], sample.std(axis=0))
-        scores = self._scores(inputs, self._context, target, weights)
-        scores[rows] = held_out
-        return _Ridge(weights, scores)
+        logits = self.logits(inputs, context, target, weights)
+        logits[rows] = choice_sharpness(target) * held_out
+        return _Ridge(weights, logits)
 
 
 def fit_ridge(
-    features: Floats, deviations: Floats, auxiliary: Floats, truth: Floats
+    features: Floats, deviations: Floats, context: Floats, truth: Floats
 ) -> tuple[Floats, Floats]:
     """The weights, and each row's scores had it been left out. `deviations` are the features'."""
     scales = (deviations + 1e-6) ** -WHITENING
     scales /= np.linalg.norm(scales * deviations) + 1e-6
-    scales = np.concatenate([scales, [AUXILIARY_SCALE] * auxiliary.shape[1], [1]], dtype=np.float32)
-    design = with_constant(np.hstack([features, auxiliary])) * scales
+    scales = np.concatenate([scales, [CONTEXT_SCALE] * context.shape[1], [1]], dtype=np.float32)
+    design = with_constant(np.hstack([features, context])) * scales
     rates = (truth.sum(axis=0) + 1) / (len(truth) + truth.shape[1])
     gram = design.T @ design
     gram.flat[:: len(gram) + 1] += PENALTY

@@ -20,8 +20,6 @@ from annotator.learn.stacking.problem import Target
 from annotator.learn.stacking.stacker import StackerRows
 
 KNEE = 3.3
-# An answer counts as at least this likely, so that a slip cannot flatten all other chances.
-SLIP = 0.003
 FEW_OPTIONS = 3
 POWER_OF_FEW = 2.0
 TAIL_OF_MANY = 0.2
@@ -31,7 +29,7 @@ POWER_OF_YES_NO = 1.3
 ANSWERS_FOR_HALF = 5
 # The prior deviations of the logarithms of the scale and the power.
 DEVIATIONS = np.array([0.35, 0.2])
-DEVIATIONS_OF_CHOICE = np.array([0.35, 0.0])
+DEVIATIONS_OF_CHOICE = np.array([0.05, 0.0])
 MOST_EXAMPLES = 40_000
 
 
@@ -55,14 +53,11 @@ class Calibration(NamedTuple):
 def fit_calibration(examples: StackerRows, like: Target) -> Calibration:
     """Fit to the held-out logits of one choice, or of all yes/no targets, such as `like`."""
     step = len(examples.truth) // MOST_EXAMPLES + 1
-    logits = examples.logits[::step].astype(float)
-    truth = examples.truth[::step]
-    weights = examples.weights[::step] * step
+    some = StackerRows(*(part[::step] for part in examples))
+    logits = some.logits.astype(float)
     usual = _usual(like)
-    share = len(truth) / (len(truth) + ANSWERS_FOR_HALF)
+    share = len(logits) / (len(logits) + ANSWERS_FOR_HALF)
     deviations = DEVIATIONS_OF_CHOICE if like.is_choice else DEVIATIONS
-    # A yes is often rarer than a slip, and must count in full.
-    floor = SLIP if like.is_choice else 1e-9
 
     def calibration(point: Floats) -> Calibration:
         scale, power = np.exp(point * deviations).tolist()
@@ -70,8 +65,7 @@ def fit_calibration(examples: StackerRows, like: Target) -> Calibration:
 
     def loss(point: Floats) -> float:
         chances = calibration(point).chances(logits, like.is_choice)
-        right = (chances * truth).sum(axis=1) if like.is_choice else abs(1 - truth - chances)[:, 0]
-        return float(point @ point / 2 - np.log(right + floor) @ weights)
+        return float(point @ point / 2 + step * some.loss(chances))
 
     best = minimize(loss, [0, 0], bounds=[(-5, 5)] * 2, options={"ftol": 1e-5, "eps": 1e-5})
     return calibration(best.x)

@@ -30,7 +30,8 @@ from annotator.learn.stacking.stacker import (
 
 # Chance in a few held-out answers must not flatten or reverse the ranking.
 LEAST_SCALE = 0.25
-SCALE_OF_CHOICE = Weight(0, 0.35)
+# Answers cannot show the options that nobody has met, and surer chances would stop the search.
+SCALE_OF_CHOICE = Weight(0, 0.1)
 SCALE_OF_YES_NO = Weight(0, 0, 0.25)
 CONSTANT_OF_YES_NO = Weight(0, 0, 1)
 
@@ -188,8 +189,7 @@ class Pipeline:
         predictors[..., CONSTANT] = 1
         for place, values in self._held_out_predictors(target, sample.rows).items():
             predictors[..., place] = values
-        weights = sample.counts * sample.stands_for
-        return StackerRows(sample.truth, weights, predictors)
+        return StackerRows.of(sample, predictors)
 
     def _fit_stacker(self, targets: list[Target]) -> None:
         """First what the targets share, then each one's own changes, then their calibration."""

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.records import NO, OPEN
@@ -22,6 +21,8 @@ from annotator.learn.stacking.problem import YESES_PER_NO, Target
 SCALE, CONSTANT, FIRST_LEAD = range(3)
 """Places in θ. The leads follow in the order of the base models."""
 MOST_EXAMPLES = 3000
+# An answer counts as at least this likely, so that one slip cannot move all the weights.
+SLIP = 0.003
 # A model of no prior weight must earn one: by this many standard errors.
 LEAST_EVIDENCE = 1.5
 
@@ -64,12 +65,33 @@ class StackerRows(NamedTuple):
 
     truth: Floats
     weights: Floats
+    floors: Floats
+    """The chance of each answer as a slip."""
     predictors: Floats
     """Rows × terms × θ: the logits' derivatives at θ = 0. The first are the logits themselves."""
 
     @property
     def logits(self) -> Floats:
         return self.predictors[..., SCALE]
+
+    @classmethod
+    def of(cls, sample: Sample, predictors: Floats) -> "StackerRows":
+        weights = sample.counts * sample.stands_for
+        floors = np.full(len(weights), SLIP)
+        if sample.truth.shape[1] == 1:
+            # A rare yes must count in full, so the floor follows how common the answer is.
+            rate = weights @ sample.truth / (weights.sum() + 1e-9)
+            floors *= 2 * chances_of_answers(rate, sample.truth)
+        return cls(sample.truth, weights, floors, predictors)
+
+    def loss(self, chances: Floats) -> float:
+        """The answers' negative log-likelihood."""
+        return float(-np.log(chances_of_answers(chances, self.truth) + self.floors) @ self.weights)
+
+    def errors(self, chances: Floats) -> Floats:
+        """The derivatives of each row's loss by its logits, for a weight of one."""
+        right = chances_of_answers(chances, self.truth)
+        return (chances - self.truth) * (right / (right + self.floors))[:, None]
 
     @classmethod
     def joined(cls, parts: Sequence["StackerRows"]) -> "StackerRows":
@@ -107,10 +129,11 @@ def fit_changes(examples: StackerRows, prior: ChangePrior) -> Floats:
         scale = np.exp(changes[SCALE])
         mix = np.append(1, changes[CONSTANT:]).astype(np.float32)
         logits = scale * (predictors @ mix).reshape(examples.truth.shape)
-        errors = (chances_of(logits) - examples.truth) * examples.weights[:, None]
+        chances = chances_of(logits)
+        errors = examples.errors(chances) * examples.weights[:, None]
         gradient = scale * (errors.ravel().astype(np.float32) @ predictors)
         gradient[SCALE] = np.vdot(errors, logits)
-        value = log_losses(logits, examples.truth) @ examples.weights + penalties @ point**2 / 2
+        value = examples.loss(chances) + penalties @ point**2 / 2
         return value, gradient[free] * units + penalties * point
 
     bounds = np.transpose([prior.lowest[free] / units, prior.highest[free] / units])
@@ -122,7 +145,7 @@ def fit_changes(examples: StackerRows, prior: ChangePrior) -> Floats:
 
 def is_borne_out(examples: StackerRows) -> Bools:
     """For each θ, whether the answers clearly pull it above zero."""
-    errors = (examples.truth - chances_of(examples.logits)) * examples.weights[:, None]
+    errors = -examples.errors(chances_of(examples.logits)) * examples.weights[:, None]
     pulls = np.einsum("nk,nkj->j", errors, examples.predictors)
     every = np.arange(len(pulls))
     return pulls > LEAST_EVIDENCE * np.sqrt(np.square(_whitened(examples, every)).sum(axis=0))
@@ -136,16 +159,15 @@ def left_out_shifts(fitted: StackerRows, prior: ChangePrior, counts: Floats) -> 
     # The scale changes no ranking, so there is nothing to take out of it.
     free = FIRST_LEAD + np.flatnonzero(prior.deviations[FIRST_LEAD:])
     predictors = fitted.predictors[..., free]
-    errors = (chances_of(fitted.logits) - fitted.truth) * counts[:, None]
+    errors = fitted.errors(chances_of(fitted.logits)) * counts[:, None]
     gradients = np.einsum("nk,nkj->nj", errors, predictors)
     steps = gradients @ np.linalg.inv(_precision(fitted, prior, free))
     return np.einsum("nkj,nj->nk", predictors, steps).astype(np.float32)
 
 
-def log_losses(logits: Floats, truth: Floats) -> Floats:
-    """Each row's negative log-likelihood."""
-    totals = np.logaddexp(0, logits[:, 0]) if logits.shape[1] == 1 else logsumexp(logits, axis=1)
-    return totals - (logits * truth).sum(axis=1)
+def chances_of_answers(chances: Floats, truth: Floats) -> Floats:
+    """Each row's chance of the answer that it has."""
+    return abs(1 - truth - chances)[:, 0] if truth.shape[1] == 1 else (chances * truth).sum(axis=1)
 
 
 def _precision(examples: StackerRows, prior: ChangePrior, free: Ints) -> Floats:
