@@ -188,11 +188,6 @@ class CategorySheet:
         """The items of whose category anything has been said."""
         return self._shown.rows
 
-    def rejections(self) -> Ints:
-        """Rows of (item, a category that it is not of)."""
-        noes = self._shown.only(self._shown.values == NO)
-        return np.stack([noes.rows, noes.terms], axis=1)
-
     def _show(self, records: list[Record], rows: Ints) -> set[int]:
         if not len(rows):
             return set()

@@ -68,19 +68,17 @@ class PlattScale(NamedTuple):
         return self.slope * scores + self.intercept
 
 
-def fit_scale(
-    scores: Floats, truth: Floats, slope: float, intercept: float, weights: Floats | float = 1.0
-) -> PlattScale:
-    """Platt scaling that starts from a given line, and leaves it only as the data insist."""
+def fit_scale(scores: Floats, truth: Floats, slope: float) -> PlattScale:
+    """Platt scaling that starts from a given slope, and leaves it only as the data insist."""
     spread = np.array([slope / 4, 1.0])
     design = np.stack([scores, np.ones(len(scores))], axis=1) * spread
-    change = fit_logistic(design, truth, slope * scores + intercept, weights, 1e-3)[0] * spread
+    change = fit_logistic(design, truth, slope * scores, tolerance=1e-3)[0] * spread
     # Chance in a few held-out answers must not flatten or reverse the ranking.
     if change[0] < -0.75 * slope:
         slope /= 4
-        shift = fit_logistic(design[:, 1:], truth, slope * scores + intercept, weights, 1e-3)[0]
-        return PlattScale(slope, intercept + float(shift[0]))
-    return PlattScale(slope + float(change[0]), intercept + float(change[1]))
+        shift = fit_logistic(design[:, 1:], truth, slope * scores, tolerance=1e-3)[0]
+        return PlattScale(slope, float(shift[0]))
+    return PlattScale(slope + float(change[0]), float(change[1]))
 
 
 def log_loss(logits: Floats, truth: Floats) -> float:

@@ -63,7 +63,7 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
         if not len(labels.value_keys(what)):
             continue
         trained, estimates[what] = train(feature_set, snapshots[what])
-        if trained and trained.has_features:
+        if trained and trained.known.any():
             models[what] = traced_model(trained)
             by_sheet[what] = columns_of(labels, trained, estimates[what].learnt)
     warnings = [warning for own in estimates.values() for warning in own.warnings]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints, padded
+from annotator.common.arrays import Bools, Floats, Ints, block, padded
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted
 from annotator.features.feature_set import FeatureSet
@@ -15,12 +15,11 @@ from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.base_models.other_models import TunedEncoder
 from annotator.learn.kinds import fit_kinds
-from annotator.learn.measures import VECTORS, Measures
+from annotator.learn.measures import Measures
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models
 from annotator.learn.preparation import Preparation
 from annotator.learn.rough import rough_estimates
-from annotator.learn.saved.familiarity import Familiarity
 from annotator.learn.stacking.problem import Problem, Target
 from annotator.training.earlier import earlier_on_items, started_from, unused_start
 from annotator.training.inputs.auxiliary_labels import (
@@ -34,8 +33,7 @@ from annotator.training.sheet_layout import describe_basis, laid_on_sheet
 from annotator.training.snapshot import Snapshot
 from annotator.training.targets import attribute_targets, category_targets, keys_of, rows_of
 from annotator.training.trained_sheet import TrainedSheet
-from annotator.training.verdicts.learnt import with_field_verdicts
-from annotator.training.verdicts.unfamiliar import familiar_items, unfamiliar_among_items
+from annotator.training.verdicts import with_field_verdicts
 
 
 class TrainedAttributes(TrainedSheet):
@@ -45,7 +43,7 @@ class TrainedAttributes(TrainedSheet):
         items, auxiliary = _inputs(feature_set, snapshot, memo)
         self.items = items
         self.auxiliary = auxiliary
-        self.has_features = bool(items.known.any())
+        self.known = items.known
         earlier = earlier_on_items(feature_set, snapshot, items.known, memo)
         problem = Problem(
             auxiliary.inputs,
@@ -118,9 +116,12 @@ class TrainedAttributes(TrainedSheet):
         places = np.flatnonzero(self.items.known)[:2]
         return self.items.measures.at(places, np.full(len(self.items.known), NONE))
 
-    def familiarity(self) -> Familiarity:
-        vectors = self.problem.inputs.measures(VECTORS)
-        return familiar_items(vectors, self._snapshot, self.items, self.earlier).familiarity
+    def looked_at(self) -> Bools:
+        snapshot = self._snapshot
+        if not len(snapshot.columns):
+            return snapshot.categories[snapshot.rows] != NONE
+        # Categories often come with the items, so they do not show that anybody has looked.
+        return (block(snapshot.answers, snapshot.rows, snapshot.columns) != OPEN).any(axis=1)
 
 
 def train_attributes(
@@ -149,7 +150,7 @@ def train_attributes(
         aspect_weights=trained.aspect_weights(snapshot.said.shape[1]),
         tuned_fields=tuned,
         inherited=trained.inherited,
-        unfamiliar=unfamiliar_among_items(feature_set, snapshot, items, trained.earlier, memo),
+        unfamiliar=rows[trained.unfamiliar(feature_set.plan, memo)],
     )
     return trained, with_field_verdicts(estimates, snapshot, targets, items, feature_set.plan)
 

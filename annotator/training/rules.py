@@ -9,7 +9,7 @@ from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.rules.tied_attributes import TiedAttributes
 from annotator.learn.rule_projection import project_onto_rules
-from annotator.training.sheet_layout import checked_estimates
+from annotator.training.sheet_layout import refuse_nan
 from annotator.training.snapshot import Snapshot
 
 
@@ -55,7 +55,7 @@ def training_answers(snapshot: Snapshot, rows: Ints, columns: Ints) -> Ints:
 def finished(snapshot: Snapshot, rows: Ints, columns: Ints, chances: Floats) -> Floats:
     """The chances of rows × columns, with the open cells' made to obey the rules, in place."""
     for part in batches(len(columns), len(rows)):
-        checked_estimates(chances[:, part], block(snapshot.answers, rows, columns[part]))
+        refuse_nan(chances[:, part], block(snapshot.answers, rows, columns[part]))
     for tied, places, barred in _tied_sets(snapshot, rows, columns):
         known = tied.follow(block(snapshot.said, rows, tied.columns), barred)[0]
         projected = project_onto_rules(tied, chances[:, places], known)

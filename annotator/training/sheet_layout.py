@@ -4,17 +4,15 @@ import numpy as np
 
 from annotator.common.arrays import Floats, Ints
 from annotator.common.errors import AnnotatorError
-from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
 
 
-def checked_estimates(probabilities: Floats, answers: Ints) -> Floats:
-    """Clip the probabilities in place and return them. Refuses NaN in an open cell."""
+def refuse_nan(probabilities: Floats, answers: Ints) -> None:
+    """Raise an error if an open cell has no estimate."""
     for estimates, said in zip(probabilities.T, answers.T, strict=True):
         if not (np.isfinite(estimates) | (said != OPEN)).all():
             raise AnnotatorError("its estimates were not numbers (NaN).")
-    return probabilities.clip(LOWEST_ESTIMATE, HIGHEST_ESTIMATE, out=probabilities)
 
 
 def laid_on_sheet(shape: tuple[int, ...], rows: Ints, columns: Ints, values: Floats) -> Floats:

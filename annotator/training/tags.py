@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.features.feature_set import FeatureSet
 from annotator.features.vectors import RegionVectors
 from annotator.labels.estimates import Estimates, Likeness, Refit, TagSupport
@@ -21,17 +21,15 @@ from annotator.learn.measures import VECTORS, Measures
 from annotator.learn.memo import Memo
 from annotator.learn.methods import tag_models
 from annotator.learn.preparation import Preparation
-from annotator.learn.saved.familiarity import Familiarity
 from annotator.learn.stacking.problem import Inputs, Problem, Target, tag_targets
 from annotator.learn.tags.visual_words import DescribedRegions
 from annotator.training.earlier import earlier_on_images, started_from
 from annotator.training.inputs.measures import ImageMeasures
 from annotator.training.inputs.reduction import ALL_STEPS, NO_STEPS, name_vectors, region_features
-from annotator.training.sheet_layout import checked_estimates, describe_basis, laid_on_sheet
+from annotator.training.sheet_layout import describe_basis, laid_on_sheet, refuse_nan
 from annotator.training.snapshot import Snapshot
 from annotator.training.trained_sheet import TrainedSheet
-from annotator.training.verdicts.learnt import learnt_tags
-from annotator.training.verdicts.unfamiliar import Familiar
+from annotator.training.verdicts import learnt_tags
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,6 @@ class PreparedImages:
     encoder: str
     images: Ints
     """The images' row numbers in the project."""
-    vectors: Floats
     preparation: Preparation
     inputs: Inputs
     regions: DescribedRegions
@@ -59,7 +56,6 @@ class PreparedImages:
         return cls(
             described.encoder,
             described.images,
-            described.wholes,
             Preparation(reducer, None, axes, regions.reducer.prefix + VECTORS),
             Inputs(
                 features, features[:, :0], aspects, None, {VECTORS: described.wholes}.__getitem__
@@ -75,6 +71,7 @@ class TrainedTags(TrainedSheet):
     ) -> None:
         self._feature_set = feature_set
         self.prepared = prepared
+        self.known = np.ones(len(prepared.images), bool)
         earlier = earlier_on_images(feature_set, prepared.images, memo)
         reads_names = prepared.encoder == feature_set.plan.encoder
         problem = Problem(
@@ -87,9 +84,6 @@ class TrainedTags(TrainedSheet):
         )
         models = tag_models(snapshot.settings.tagger)
         super().__init__(models, problem, prepared.preparation, earlier, memo)
-        answered = (problem.answers != OPEN).any(axis=1)
-        inherited = earlier.saved.references if earlier else None
-        self.familiar = Familiar(self.preparation.reducer, prepared.vectors, answered, inherited)
 
     def catch_up(self, snapshot: Snapshot) -> Refit:
         """All tags are fitted again, since tagging an image says something of each."""
@@ -105,7 +99,7 @@ class TrainedTags(TrainedSheet):
         rows = snapshot.rows
         images = self.prepared.images
         chances = np.hstack([self.pipeline.chances(target) for target in problem.targets])
-        chances = checked_estimates(chances, problem.answers)
+        refuse_nan(chances, problem.answers)
         values = laid_on_sheet(snapshot.said.shape, images, snapshot.columns, chances)
         if (waiting := ~np.isin(rows, images)).any():
             values[np.ix_(rows[waiting], snapshot.columns)] = _frequencies(snapshot)[waiting]
@@ -122,8 +116,8 @@ class TrainedTags(TrainedSheet):
         images = self.prepared.images[:2]
         return ImageMeasures(self._feature_set, self.prepared.images).at(np.arange(len(images)))
 
-    def familiarity(self) -> Familiarity:
-        return self.familiar.familiarity
+    def looked_at(self) -> Bools:
+        return (self.problem.answers != OPEN).any(axis=1)
 
     def _targets(self, snapshot: Snapshot) -> list[Target]:
         answers = snapshot.answers[np.ix_(self.prepared.images, snapshot.columns)]
@@ -182,10 +176,8 @@ def train_tags(
         aspect_weights=trained.aspect_weights(snapshot.said.shape[1])[:-1],
         inherited=trained.inherited,
         featureless=np.setdiff1d(rows, images),
+        unfamiliar=images[trained.unfamiliar(feature_set.plan, memo)],
     )
-    if feature_set.plan.has_batches or trained.earlier:
-        found = trained.familiar.unfamiliar(memo.within("unfamiliar", prepared))
-        estimates = replace(estimates, unfamiliar=images[found])
     if snapshot.settings.vocabulary == "classic" and prepared.encoder != CLASSIC:
         lack = "The classic features need the images analysed, so the encoder is used instead."
         estimates = replace(estimates, warnings=(lack,))

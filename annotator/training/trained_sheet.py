@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.common.aspects import ASPECTS
+from annotator.features.plan import AnalysisPlan
 from annotator.labels.estimates import Refit
-from annotator.learn.measures import Measures
+from annotator.learn.measures import VECTORS, Measures
 from annotator.learn.memo import Memo
 from annotator.learn.preparation import Preparation
 from annotator.learn.saved.familiarity import Familiarity
@@ -23,8 +24,8 @@ from annotator.training.targets import keys_of
 class TrainedSheet(ABC):
     """A complete fit, made on construction. It gives quick refits until the next, and is saved."""
 
-    has_features = True
-    """False while no row is analysed. There is then nothing to save."""
+    known: Bools
+    """The problem's rows that have features."""
 
     def __init__(
         self,
@@ -49,7 +50,22 @@ class TrainedSheet(ABC):
         """Those of a few rows, to trace the model on."""
 
     @abstractmethod
-    def familiarity(self) -> Familiarity: ...
+    def looked_at(self) -> Bools:
+        """The problem's rows that somebody has answered."""
+
+    def familiarity(self) -> Familiarity:
+        vectors = self.problem.inputs.measures(VECTORS)
+        inherited = self.earlier.saved.references if self.earlier else None
+        return Familiarity(
+            self.preparation.reducer, vectors, self.looked_at() & self.known, inherited
+        )
+
+    def unfamiliar(self, plan: AnalysisPlan, memo: Memo) -> Bools:
+        """The problem's rows. Within a first batch, the questions find new kinds by themselves."""
+        if not (plan.has_batches or self.earlier) or not self.known.any():
+            return np.zeros_like(self.known)
+        memo = memo.within("unfamiliar", self.problem.inputs.features)
+        return self.familiarity().unfamiliar_rows(memo) & self.known
 
     def aspect_weights(self, column_count: int) -> Floats:
         """`Estimates.aspect_weights`."""

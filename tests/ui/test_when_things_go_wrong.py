@@ -19,7 +19,7 @@ from annotator.labels.settings import CLASSIC, Settings
 from annotator.processes import worker
 from annotator.processes.log_file import log_path, start_log
 from annotator.project import OpenProject
-from annotator.training.sheet_layout import checked_estimates
+from annotator.training.sheet_layout import refuse_nan
 from annotator.ui.dialogs.files.import_form import ImportForm
 from tests.helpers import answers, load
 
@@ -86,7 +86,7 @@ def test_a_failing_model_leaves_the_last_estimates_and_says_so(labelling, tmp_pa
 
 def test_estimates_that_are_not_numbers_are_never_passed_on():
     with pytest.raises(AnnotatorError, match="NaN"):
-        checked_estimates(np.array([[0.5], [np.nan]]), np.array([[YES], [OPEN]]))
+        refuse_nan(np.array([[0.5], [np.nan]]), np.array([[YES], [OPEN]]))
 
 
 def test_killed_analysis_resumes(labelling):

@@ -68,7 +68,7 @@ class TransductiveFit:
         self.scores = np.where(self._answers == OPEN, scores, held_out)
         """Ŷ before clipping, with held-out predictions on answered cells."""
         self._scale = fit_scale(
-            score_log_odds(held_out[self._cells]), self._answers[self._cells], 1.3, 0.0
+            score_log_odds(held_out[self._cells]), self._answers[self._cells], 1.3
         )
 
     def logits(self, scores: Floats) -> Floats:
