@@ -15,13 +15,13 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.attributes.auxiliary import (
+    CategoryRegression,
     SemanticPooling,
     SemanticPropagation,
-    from_categories,
 )
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models
-from annotator.learn.projections import principal_components
+from annotator.learn.projections import PrincipalAxes, fit_reducer
 from annotator.learn.stacking.pipeline import Pipeline
 from annotator.learn.stacking.problem import Inputs, Problem, yes_no_targets
 from annotator.training.wordnet import senses as wordnet
@@ -69,7 +69,7 @@ class APascal:
         training = training_images(data)
         return cls(
             np.stack([column.values for column in source.columns[ATTRIBUTES]], axis=1),
-            principal_components(*by_item("dinov2-small.npz", "vectors")),
+            fit_reducer(*by_item("dinov2-small.npz", "vectors"), PrincipalAxes.fit)[1],
             categories,
             names.tolist(),
             posteriors,
@@ -91,9 +91,10 @@ def main() -> None:
         fitting = data.training[rows]
         posteriors = data.posteriors[rows]
         categories = np.where(fitting, data.categories[rows], NONE)
+        regression = CategoryRegression.fit(features, categories, np.unique(data.categories))
         auxiliary = {
             "none": features[:, :0],
-            "categories": from_categories(features, categories),
+            "categories": regression.labels(features, categories),
             "pooling": SemanticPooling.fit(posteriors).labels(posteriors),
             "propagation": SemanticPropagation.fit(similarity).labels(posteriors),
         }

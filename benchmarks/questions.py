@@ -11,7 +11,7 @@ from people import Slipping
 from protocol import WITH_CHOICES, WITH_VECTORS, from_nothing, in_parallel
 from sklearn.kernel_ridge import KernelRidge
 
-from annotator.learn.projections import principal_components
+from annotator.learn.projections import PrincipalAxes, fit_reducer
 
 SEEDS = 3
 PERCENT = 10
@@ -76,7 +76,7 @@ def scoreboard(data: Path) -> None:
 
 def baseline(labeller: Labeller) -> list[float]:
     """scikit-learn's kernel ridge on the same features, asking for the smallest margin first."""
-    points = principal_components(labeller.project.feature_set().items().vectors)
+    points = fit_reducer(labeller.project.feature_set().items().vectors, PrincipalAxes.fit)[1]
     truth = labeller.truth
     answered = np.zeros(truth.shape, bool)
     answered[np.random.default_rng(0).permutation(len(truth))[:20]] = True

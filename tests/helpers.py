@@ -12,7 +12,7 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.labels.settings import Settings
 from annotator.labels.views.field_cells import FieldCells
-from annotator.learn.projections import principal_components
+from annotator.learn.projections import PrincipalAxes, fit_reducer
 from annotator.project import ImportOptions, OpenProject
 
 COLOURS = {"red": (210, 40, 40), "blue": (40, 70, 210)}
@@ -102,6 +102,10 @@ def make_choice(draft, name, attributes):
 def read_csv(path):
     with open(path, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
+
+
+def principal_components(vectors):
+    return fit_reducer(vectors, PrincipalAxes.fit)[1]
 
 
 def attribute_data(count=600, width=8, share=0.3, seed=0):

@@ -29,6 +29,10 @@ class AnalysisProgress(NamedTuple):
     """By name, the commits of the networks in use."""
 
 
+class CacheGrew:
+    """Tells a learner that the cache may have grown."""
+
+
 class UnreadableImages(NamedTuple):
     """The images that analysis cannot read, each with the reason."""
 

@@ -5,7 +5,6 @@ Each step is fitted once, by its class's `fit`, and can then be applied to any r
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate, pairwise
 from typing import Protocol, Self
 
@@ -129,11 +128,6 @@ class PrincipalAxes:
 
     def apply(self, vectors: Floats) -> Floats:
         return (vectors - self.mean) @ self.axes
-
-
-def principal_components(vectors: Floats, most: int = 256) -> Floats:
-    """Fit `PrincipalAxes` and apply them at once, for rows that no later ones have to match."""
-    return fit_reducer(vectors, partial(PrincipalAxes.fit, most=most))[1]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from annotator.features.messages import (
     ANALYSING,
     REGIONS_STAGE,
     AnalysisProgress,
+    CacheGrew,
     RegionsWanted,
     Search,
     SearchFailed,
@@ -24,7 +25,6 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.processes.failure import Failure, without_restart
 from annotator.processes.worker import Worker
-from annotator.training.messages import CacheGrew
 from annotator.training.snapshot import AnswerColumn, SnapshotHeader
 
 __all__ = [

@@ -15,13 +15,13 @@ from threadpoolctl import threadpool_limits
 from annotator.common.memory import give_back_memory
 from annotator.common.tasks import Cancelled, Task
 from annotator.features.feature_set import FeatureSet
+from annotator.features.messages import CacheGrew
 from annotator.features.plan import AnalysisPlan
 from annotator.learn.memo import Memo
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure
 from annotator.training.attributes import roughly
 from annotator.training.learner import is_slow_to_fit, train
-from annotator.training.messages import CacheGrew
 from annotator.training.snapshot import Snapshot, assembled
 from annotator.training.trained_sheet import TrainedSheet
 

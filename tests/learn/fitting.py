@@ -3,7 +3,8 @@
 import numpy as np
 
 from annotator.labels.records import OPEN
-from annotator.learn.attributes.auxiliary import from_categories
+from annotator.labels.tables import NONE
+from annotator.learn.attributes.auxiliary import CategoryRegression
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models, tag_models
 from annotator.learn.projections import Reducer
@@ -16,6 +17,12 @@ def chances(models, problem):
     """The problem's rows × all its terms."""
     pipeline = Pipeline(models, problem, Memo())
     return np.hstack([pipeline.chances(target) for target in problem.targets])
+
+
+def from_categories(features, categories):
+    """Auxiliary labels, with the missing categories guessed."""
+    names = np.unique(categories[categories != NONE])
+    return CategoryRegression.fit(features, categories, names).labels(features, categories)
 
 
 def yes_no_problem(features, categories, given):

@@ -12,8 +12,7 @@ from annotator.labels.settings import Method
 from annotator.labels.tables import NONE
 from annotator.learn import logistic
 from annotator.learn.attributes import transductive
-from annotator.learn.attributes.alternation import Alternation, Regressor
-from annotator.learn.attributes.auxiliary import from_categories
+from annotator.learn.attributes.alternation import BETA, Alternation, Regressor
 from annotator.learn.base_models.names import NamePrior
 from annotator.learn.evaluation.metrics import precision_recall
 from annotator.learn.logistic import fit_logistic, left_out
@@ -21,14 +20,21 @@ from annotator.learn.logits import log_odds, sigmoid
 from annotator.learn.measures import VECTORS
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models
-from annotator.learn.projections import principal_components
 from annotator.learn.rough import rough_estimates
 from annotator.learn.stacking.pipeline import Pipeline
 from annotator.learn.stacking.problem import Inputs, Problem, tag_targets, yes_no_targets
-from tests.helpers import attribute_data
-from tests.learn.fitting import completed, yes_no_problem
+from tests.helpers import attribute_data, principal_components
+from tests.learn.fitting import completed, from_categories, yes_no_problem
 
 methods = pytest.mark.parametrize("method", get_args(Method))
+
+
+def objective(model):
+    """The value of the paper's (3)."""
+    fit = np.sum((model.regressor.x @ model.w - model.y) ** 2)
+    fit += model.alpha / 2 * np.sum((model.a - model.v @ model.u.T) ** 2)
+    sizes = BETA * (np.sum(model.u**2) + np.sum(model.v**2))
+    return fit + (sizes + model.regressor.gamma * np.sum(model.w**2)) / 2
 
 
 def alternation(alpha, seed=0):
@@ -62,10 +68,10 @@ def test_the_y_step_equals_quadprog(alpha):
 @pytest.mark.parametrize("seed", range(3))
 def test_no_step_raises_the_objective(alpha, seed):
     model, _ = alternation(alpha, seed)
-    values = [model.objective()]
+    values = [objective(model)]
     for step in [model.step_y, model.step_w, model.step_v, model.step_u] * 15:
         step()
-        values.append(model.objective())
+        values.append(objective(model))
     assert (np.diff(values) <= 1e-9).all()
     assert values[-1] < 0.9 * values[0]
 

@@ -18,8 +18,7 @@ from annotator.learn.asking.questions import Questions
 from annotator.learn.evaluation.summary import FIGURES, summarise
 from annotator.learn.kinds import fit_kinds
 from annotator.learn.memo import Memo
-from annotator.learn.projections import principal_components
-from tests.helpers import attribute_data, make_choice
+from tests.helpers import attribute_data, make_choice, principal_components
 
 
 def fill(project, features, categories, width):

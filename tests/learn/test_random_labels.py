@@ -14,16 +14,15 @@ from sklearn.metrics import roc_auc_score
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method, Tagger
 from annotator.learn.aspects.axes import AspectColumns
-from annotator.learn.attributes.auxiliary import from_categories
 from annotator.learn.base_models.logistic import Logistic
 from annotator.learn.base_models.ridge import OptionRidge
 from annotator.learn.measures import VECTORS, Judgement
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models, tag_models
-from annotator.learn.projections import principal_components
 from annotator.learn.stacking.pipeline import Pipeline
 from annotator.learn.stacking.problem import Inputs, OtherModel, Problem, yes_no_targets
-from tests.learn.fitting import choice, tag_problem, whole_images
+from tests.helpers import principal_components
+from tests.learn.fitting import choice, from_categories, tag_problem, whole_images
 
 COUNT = 300
 BLOCKS = 16

@@ -13,11 +13,10 @@ from annotator.learn.logits import softmax
 from annotator.learn.measures import Judgement
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models, tag_models
-from annotator.learn.projections import principal_components
 from annotator.learn.stacking.base_model import BaseModel, Weight
 from annotator.learn.stacking.pipeline import Pipeline
 from annotator.learn.stacking.problem import Inputs, OtherModel, Problem, yes_no_targets
-from tests.helpers import attribute_data
+from tests.helpers import attribute_data, principal_components
 from tests.learn.fitting import chances, choice, tag_problem, whole_images, yes_no_problem
 
 TRUTH = np.random.default_rng(0).integers(3, size=300)

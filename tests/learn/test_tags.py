@@ -11,13 +11,12 @@ from annotator.labels.settings import Tagger
 from annotator.learn.base_models.tag_kernel import TagKernel
 from annotator.learn.memo import Memo
 from annotator.learn.methods import tag_models
-from annotator.learn.projections import principal_components
 from annotator.learn.stacking.pipeline import Pipeline
 from annotator.learn.stacking.problem import tag_targets
 from annotator.learn.tags import plsa
 from annotator.learn.tags.tsvm import mine
 from annotator.learn.tags.visual_words import Regions
-from tests.helpers import attribute_data
+from tests.helpers import attribute_data, principal_components
 from tests.learn.fitting import suggested, tag_problem, whole_images
 
 taggers = pytest.mark.parametrize("tagger", get_args(Tagger))

@@ -50,7 +50,8 @@ def test_a_digit_chooses_and_another_replaces_it(with_field):
     user.press("G Down Shift+Down 3")
     assert chosen(user.project, "colour")[:4] == ["red", "green", "green", None]
     chips = user.parts.item_panel.picker.chips
-    QTest.mouseClick(chips, Qt.MouseButton.LeftButton, pos=chips.rect_of(1).center())
+    place = [chip.value for chip in chips.chips].index(1)
+    QTest.mouseClick(chips, Qt.MouseButton.LeftButton, pos=chips._rects[place].center())
     assert chosen(user.project, "colour")[:3] == ["red", "blue", "blue"]
 
 

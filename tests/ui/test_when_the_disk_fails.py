@@ -160,7 +160,7 @@ def test_a_deleted_cache_and_a_replaced_image_are_analysed_again(labelling):
     user = labelling
     user.press("Y D N A")
     user.settle()
-    user.wait(lambda: user.parts.file_watcher.watching)
+    user.wait(lambda: user.parts.file_watcher._cache is not None)
     before = user.workspace.estimates["attributes"].values.copy()
     shutil.rmtree(user.project.cache.folder)
     user.wait(lambda: "cache was deleted or damaged" in user.notices)

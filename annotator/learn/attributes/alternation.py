@@ -79,16 +79,6 @@ class Alternation:
             checkpoint()
             step()
 
-    def objective(self) -> float:
-        """The value of (3)."""
-
-        def square(matrix: Floats) -> float:
-            return float(np.square(matrix, dtype=np.float64).sum())
-
-        fit = square(self._xw - self.y) + self.alpha / 2 * square(self.a - self.v @ self.u.T)
-        sizes = BETA * (square(self.u) + square(self.v)) + self.regressor.gamma * square(self.w)
-        return fit + sizes / 2
-
     def _damped_inverse(self, factor: Floats) -> Floats:
         gram = (factor.T @ factor).astype(np.float64) + BETA / self.alpha * np.eye(factor.shape[1])
         return np.linalg.inv(gram).astype(factor.dtype)

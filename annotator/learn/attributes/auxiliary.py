@@ -55,12 +55,6 @@ class CategoryRegression:
         return np.where(given.any(axis=1, keepdims=True), given, guesses.clip(0, 1))
 
 
-def from_categories(features: Floats, categories: Ints) -> Floats:
-    """Fit a `CategoryRegression`, and apply it to the same items."""
-    names = np.unique(categories[categories != NONE])
-    return CategoryRegression.fit(features, categories, names).labels(features, categories)
-
-
 @dataclass(frozen=True)
 class SemanticPooling:
     """Auxiliary labels from the ImageNet classes that weigh most in a project."""

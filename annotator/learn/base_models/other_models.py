@@ -1,7 +1,6 @@
 """Models that were fitted elsewhere: a tuned encoder, and the file that a project started from."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +11,7 @@ from annotator.learn.logits import log_odds, softmax
 from annotator.learn.measures import Judgement
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
-from annotator.learn.stacking.problem import Inputs, OtherModel, Problem, Target
+from annotator.learn.stacking.problem import Inputs, Problem, Target
 
 # Keeps the other model from a veto.
 FLOOR = 1e-4
@@ -22,13 +21,11 @@ LEAST_ANSWERS = 0.1
 EXAMPLES_ON_UNFAMILIAR = 3
 
 
-class _FittedElsewhere(BaseModel):
-    """Passes on an `OtherModel`'s chances, for the rows and options that it knows."""
-
-    _other: OtherModel | None
+class EarlierModel(BaseModel):
+    """The project's start, on the rows that are familiar to it and the options that it knows."""
 
     def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
-        self._other = self._other_of(problem)
+        self._other = problem.earlier
 
     def weight(self, target: Target) -> Weight | None:
         other = self._other
@@ -50,7 +47,9 @@ class _FittedElsewhere(BaseModel):
 
     def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
         assert self._other
-        return self._logits(self._other.judgement, [target], before, rows)
+        return self._logits(
+            Judgement(*(own[rows] for own in self._other.judgement)), [target], before
+        )
 
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         other = self._other
@@ -58,27 +57,18 @@ class _FittedElsewhere(BaseModel):
         judgement = inputs.memo.get(other.judge, (), lambda: other.judge(inputs.measures))
         return self._logits(judgement, targets, before)
 
-    @abstractmethod
-    def _other_of(self, problem: Problem) -> OtherModel | None: ...
-
-    @abstractmethod
     def _weight(self, target: Target, values: Ints, examples: int) -> Weight | None:
-        """`values` are the answers of the rows that it judges."""
+        """That of its examples among all. `values` are the answers of the rows that it judges."""
+        return Weight((examples + 1) / (examples + 1 + target.examples_among(values)), 0.22)
 
     def _speaks_on(self, judgement: Judgement) -> Bools:
         return ~judgement.unfamiliar
 
-    def _logits(
-        self,
-        judgement: Judgement,
-        targets: Sequence[Target],
-        before: Floats,
-        rows: Rows = slice(None),
-    ) -> Floats:
+    def _logits(self, judgement: Judgement, targets: Sequence[Target], before: Floats) -> Floats:
         assert self._other
         terms = [term for target in targets for term in target.terms]
         places = np.array([self._other.places.get(term, -1) for term in terms])
-        chances = judgement.chances[:, places][rows]
+        chances = judgement.chances[:, places]
         if targets[0].is_choice:
             # A newer option keeps its chance, once the old ones have answers to tell it from.
             new = np.count_nonzero(self._is_new(targets[0]))
@@ -90,27 +80,17 @@ class _FittedElsewhere(BaseModel):
             logits = np.log(mixed / mixed.sum(axis=1, keepdims=True) + 1e-30)
         else:
             logits = log_odds(chances, FLOOR)
-        return np.where(self._speaks_on(judgement)[rows, None] & ~np.isnan(logits), logits, before)
+        return np.where(self._speaks_on(judgement)[:, None] & ~np.isnan(logits), logits, before)
 
 
-class TunedEncoder(_FittedElsewhere):
+class TunedEncoder(EarlierModel):
     """It has no weight until held-out answers give it one."""
 
-    def _other_of(self, problem: Problem) -> OtherModel | None:
-        return problem.tuned
+    def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
+        self._other = problem.tuned
 
     def _weight(self, target: Target, values: Ints, examples: int) -> Weight | None:
         return Weight(0, 0.4) if np.count_nonzero(values != OPEN) >= FEWEST_HELD_OUT else None
-
-
-class EarlierModel(_FittedElsewhere):
-    """On the rows that are familiar to it. Its weight is that of its examples among all."""
-
-    def _other_of(self, problem: Problem) -> OtherModel | None:
-        return problem.earlier
-
-    def _weight(self, target: Target, values: Ints, examples: int) -> Weight | None:
-        return Weight((examples + 1) / (examples + 1 + target.examples_among(values)), 0.22)
 
 
 class EarlierModelOnUnfamiliar(EarlierModel):

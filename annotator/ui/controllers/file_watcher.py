@@ -69,11 +69,6 @@ class FileWatcher:
             self._offer_copy("This project is read-only, so no answer can be saved in it.")
 
     @property
-    def watching(self) -> bool:
-        """Whether a check has seen the cache yet, so that a change to it would be noticed."""
-        return self._cache is not None
-
-    @property
     def _rescued(self) -> Path | None:
         """The path of a copy that holds every edit, if there is one."""
         return self._copy[0] if self._copy and self._copy[1] == self._project.revision else None

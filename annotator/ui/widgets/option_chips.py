@@ -55,9 +55,6 @@ class OptionChips(QWidget):
         self.setFixedHeight(CHIP_HEIGHT)
         self._arrange()
 
-    def rect_of(self, value: int) -> QRect:
-        return self._rects[[chip.value for chip in self.chips].index(value)]
-
     def _arrange(self) -> None:
         self._rects = []
         corner = QPoint()
