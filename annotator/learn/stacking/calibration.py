@@ -29,7 +29,8 @@ POWER_OF_YES_NO = 1.3
 ANSWERS_FOR_HALF = 5
 # The prior deviations of the logarithms of the scale and the power.
 DEVIATIONS = np.array([0.35, 0.2])
-DEVIATIONS_OF_CHOICE = np.array([0.05, 0.0])
+# A choice's scale is free only with this many answers an option. Until then, some are hardly known.
+ANSWERS_AN_OPTION = 100
 MOST_EXAMPLES = 40_000
 
 
@@ -57,7 +58,8 @@ def fit_calibration(examples: StackerRows, like: Target) -> Calibration:
     logits = some.logits.astype(float)
     usual = _usual(like)
     share = len(logits) / (len(logits) + ANSWERS_FOR_HALF)
-    deviations = DEVIATIONS_OF_CHOICE if like.is_choice else DEVIATIONS
+    freedom = min(1, like.answered / like.option_count / ANSWERS_AN_OPTION)
+    deviations = DEVIATIONS * ([freedom, 0] if like.is_choice else 1)
 
     def calibration(point: Floats) -> Calibration:
         scale, power = np.exp(point * deviations).tolist()
