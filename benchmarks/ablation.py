@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from unittest.mock import patch
 
-from common import data_folder, publish
+from common import publish, run_parts
 from protocol import in_parallel
 from trials import TagTrial, trial, without_aspects
 
@@ -60,13 +60,19 @@ def measure(data: Path, title: str) -> dict[str, str]:
     return found
 
 
-def main() -> None:
-    data = data_folder(__doc__)
-    for table, titles in (("ablation", FIELD_TRIALS), ("ablation-tags", TAG_TRIALS)):
-        columns = in_parallel(measure, data, titles)
-        rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-        publish(table, ["Model", *titles], rows)
+def _table(data: Path, name: str, titles: tuple[str, ...]) -> None:
+    columns = in_parallel(measure, data, titles)
+    rows = [[row, *(column[row] for column in columns)] for row in columns[0]]
+    publish(name, ["Model", *titles], rows)
+
+
+def fields(data: Path) -> None:
+    _table(data, "ablation", FIELD_TRIALS)
+
+
+def tags(data: Path) -> None:
+    _table(data, "ablation-tags", TAG_TRIALS)
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, fields, tags)

@@ -33,7 +33,6 @@ from annotator.store.models.card import ModelCard, ModelColumn
 from annotator.store.models.pretrained import identify
 from annotator.training.learner import train
 from annotator.training.snapshot import Snapshot
-from annotator.training.targets import terms_of
 from annotator.training.trained_sheet import TrainedSheet
 from annotator.version import __version__
 
@@ -127,7 +126,9 @@ def _never_chosen(labels: Labels, snapshot: Snapshot, estimates: Estimates) -> l
 def traced_model(trained: TrainedSheet) -> GraphModel:
     """Its columns are the terms of its targets, in their order."""
     targets = trained.problem.targets
-    numbers = np.array([row if table == "categories" else NONE for table, row in terms_of(targets)])
+    numbers = np.array(
+        [row if own.is_category else NONE for own in targets for _, row in own.terms]
+    )
     familiarity = trained.familiarity()
 
     def judge(measures: Measures, references: Floats) -> Judgement:

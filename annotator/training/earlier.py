@@ -41,10 +41,6 @@ class Earlier:
     judgement: Judgement
     """Of the rows that are learnt from; NaN where there is none."""
 
-    @property
-    def learnt_keys(self) -> Ints:
-        return learnt_keys(self.places, self.columns)
-
     def as_other_model(self, snapshot: Snapshot) -> OtherModel:
         numbers = _category_places(self.places, snapshot)
 
@@ -87,9 +83,7 @@ def earlier_on_items(
         (feature_set, rows, feature_set.plan.start and feature_set.plan.start.record),
         lambda: (ItemMeasures(feature_set, rows), np.full(len(rows), NONE - 1)),
     )
-    categories = np.append(_category_places(earlier.places, snapshot), NONE)[
-        snapshot.categories[rows]
-    ]
+    categories = _category_places(earlier.places, snapshot)[snapshot.categories[rows]]
     changed = np.flatnonzero(known & (categories != judged))
     if not _judge(earlier, changed, lambda some: measures.at(some, categories)):
         return None
@@ -167,6 +161,6 @@ def _judge(earlier: Earlier, rows: Ints, measures_of: Callable[[Ints], Measures]
 
 
 def _category_places(places: dict[Term, int], snapshot: Snapshot) -> Ints:
-    """For each of the project's category rows, its column in the earlier model, or NONE."""
-    count = max(max(snapshot.senses, default=0), snapshot.categories.max(initial=0)) + 1
+    """For each of the project's category rows, and last for none: its column there, or NONE."""
+    count = max(max(snapshot.senses, default=0), snapshot.categories.max(initial=0)) + 2
     return np.array([places.get(("categories", row), NONE) for row in range(count)])

@@ -1,7 +1,5 @@
 """A project's fields as the learner's targets."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from annotator.common.arrays import Ints
@@ -45,10 +43,6 @@ def category_targets(snapshot: Snapshot, rows: Ints) -> list[Target]:
     answers = np.where(is_taught[:, None], given, np.int8(OPEN))
     terms = tuple(("categories", row) for row in snapshot.senses)
     return [Target(terms, answers, NONE, is_category=True)]
-
-
-def terms_of(targets: Sequence[Target]) -> list[Term]:
-    return [term for target in targets for term in target.terms]
 
 
 def rows_of(target: Target) -> Ints:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.arrays import Bools, Floats
 from annotator.common.aspects import ASPECTS
 from annotator.features.plan import AnalysisPlan
 from annotator.labels.estimates import Refit
@@ -16,7 +16,7 @@ from annotator.learn.saved.familiarity import Familiarity
 from annotator.learn.stacking.base_model import BaseModel
 from annotator.learn.stacking.pipeline import Pipeline
 from annotator.learn.stacking.problem import Problem
-from annotator.training.earlier import Earlier
+from annotator.training.earlier import Earlier, learnt_keys
 from annotator.training.snapshot import Snapshot
 from annotator.training.targets import keys_of
 
@@ -38,7 +38,7 @@ class TrainedSheet(ABC):
         self.problem = problem
         self.preparation = preparation
         self.earlier = earlier
-        self.inherited: Ints = earlier.learnt_keys if earlier else np.arange(0)
+        self.inherited = learnt_keys(earlier.places, earlier.columns) if earlier else np.arange(0)
         self.pipeline = Pipeline(models, problem, memo)
 
     @abstractmethod

@@ -10,7 +10,7 @@ import numpy as np
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.records import NO, OPEN, YES
 from annotator.learn.aspects.axes import AspectColumns
-from annotator.learn.measures import Judgement, Measures, MissingMeasure
+from annotator.learn.measures import Judgement, Measures
 from annotator.learn.memo import Memo
 from annotator.learn.tags.visual_words import DescribedRegions
 
@@ -19,10 +19,6 @@ Terms = tuple[Any, ...]
 NOES_PER_YES = 5
 # With more yeses for each no than this, the answers are taken not to be a fair sample.
 YESES_PER_NO = 8
-
-
-def _no_measures(name: str) -> Floats:
-    raise MissingMeasure(name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +32,7 @@ class Inputs:
     aspects: AspectColumns | None = None
     category_prior: Floats | None = None
     """n × categories: their chances, going by their names alone."""
-    measures: Measures = _no_measures
+    measures: Measures = dict[str, Floats]().__getitem__
     memo: Memo = field(default_factory=Memo)
     """For whatever a base model derives from these rows."""
 
