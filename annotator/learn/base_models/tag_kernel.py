@@ -32,7 +32,8 @@ VIEWS = (
 )
 # A tag that is hard to see scores low even where it applies, and would never be among an image's
 # best. Its logits are raised by this times the logarithm of how low, while they are below a half.
-FAINT_BOOST = 0.65
+# From 1.3 on, a higher score could give a lower logit.
+FAINT_BOOST = 1.25
 USUAL_YES_SCORE = 0.3
 # What is taken from the logits of a tag that has no yes.
 UNSEEN_PENALTY = 4.6
@@ -101,7 +102,7 @@ class TagKernel(BaseModel):
         self._penalties = np.float32(UNSEEN_PENALTY) * ~yes.any(axis=0)
 
     def _logits(self, scores: Floats, places: list[int]) -> Floats:
-        boosts = self._boosts[places] * (1 - 2 * scores).clip(0, 1)
+        boosts = self._boosts[places] * (1 - 2 * scores).clip(0, 1) ** 2
         return tag_logits(scores) + boosts - self._penalties[places]
 
 
