@@ -29,7 +29,7 @@ POWER_OF_YES_NO = 1.3
 ANSWERS_FOR_HALF = 5
 # The prior deviations of the logarithms of the scale and the power.
 DEVIATIONS = np.array([0.35, 0.2])
-# A choice's scale is free only with this many answers an option. Until then, some are hardly known.
+# A choice may freely grow surer only with this many answers an option, as some are hardly known.
 ANSWERS_AN_OPTION = 100
 MOST_EXAMPLES = 40_000
 
@@ -59,10 +59,10 @@ def fit_calibration(examples: StackerRows, like: Target) -> Calibration:
     usual = _usual(like)
     share = len(logits) / (len(logits) + ANSWERS_FOR_HALF)
     freedom = min(1, like.answered / like.option_count / ANSWERS_AN_OPTION)
-    deviations = DEVIATIONS * ([freedom, 0] if like.is_choice else 1)
 
     def calibration(point: Floats) -> Calibration:
-        scale, power = np.exp(point * deviations).tolist()
+        free = [freedom if point[0] > 0 else 1, 0] if like.is_choice else 1
+        scale, power = np.exp(point * DEVIATIONS * free).tolist()
         return Calibration(scale, usual.power**share * power, usual.tail * share)
 
     def loss(point: Floats) -> float:
