@@ -29,8 +29,10 @@ class AnalysisProgress(NamedTuple):
     """By name, the commits of the networks in use."""
 
 
-class CacheGrew:
+class CacheGrew(NamedTuple):
     """Tells a learner that the cache may have grown."""
+
+    serial: int
 
 
 class UnreadableImages(NamedTuple):

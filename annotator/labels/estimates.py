@@ -111,6 +111,8 @@ class Estimates:
     """The rows that are unlike anything answered, here or for that model."""
     is_rough: bool = False
     """Whether they only stand in until the first complete fit."""
+    cache_serial: int = 0
+    """The serial of the last `CacheGrew` that the learner had heard."""
 
     def focus(self, of: Field) -> Focus | None:
         """What a field's model looks at most; None unless it has learnt that."""

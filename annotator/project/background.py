@@ -1,5 +1,6 @@
 """The three processes behind an open window, and what each is told when."""
 
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -61,10 +62,12 @@ class Background:
         self._working = ""
         self._needed: set[SheetKind] = set()
         self._is_started = False
+        self._cache_serials = dict.fromkeys(SheetKind, 0)
+        self._in_order = threading.Lock()
         learner = "annotator.training.process"
         self.learners: dict[SheetKind, Worker] = {
-            ATTRIBUTES: Worker("attribute learner", learner, 10, partial(deliver, ATTRIBUTES)),
-            TAGS: Worker("tag learner", learner, 13, partial(deliver, TAGS)),
+            ATTRIBUTES: Worker("attribute learner", learner, 10, partial(self._fitted, ATTRIBUTES)),
+            TAGS: Worker("tag learner", learner, 13, partial(self._fitted, TAGS)),
         }
         self.analysis = Worker("analysis", "annotator.features.process", 17, self._analysed)
 
@@ -114,18 +117,29 @@ class Background:
             for worker in (self.analysis, *self.learners.values()):
                 end(worker)
 
+    def _fitted(self, what: SheetKind, message: object) -> None:
+        with self._in_order:
+            # A fit may cross with the word that more pictures have been analysed.
+            if isinstance(message, Estimates) and message.cache_serial < self._cache_serials[what]:
+                message = message.unsettled()
+            self._deliver(what, message)
+
     def _analysed(self, message: object) -> None:
-        # Delivered first, so that the window hears of the end before the estimates that follow it.
-        self._deliver("analysis", message)
-        if isinstance(message, AnalysisProgress):
-            when, done = self._told
-            # Refitting after every batch would take the time that analysis needs.
-            grown = message.done > 1.2 * done or 0 < message.done < done
-            finished = self._working not in ("", message.stage)
-            self._working = message.stage if message.total else ""
-            is_awaited = any(done < count <= message.done for count in FIRST_FITS)
-            if finished or is_awaited or (grown and time.monotonic() - when > RELEARN_SECONDS):
-                self._told = time.monotonic(), message.done
-                for what, learner in self.learners.items():
-                    if finished or not what.has_items or message.stage != REGIONS_STAGE:
-                        learner.post(CacheGrew())
+        with self._in_order:
+            self._deliver("analysis", message)
+            if isinstance(message, AnalysisProgress):
+                self._tell_of_growth(message)
+
+    def _tell_of_growth(self, progress: AnalysisProgress) -> None:
+        when, done = self._told
+        # Refitting after every batch would take the time that analysis needs.
+        grown = progress.done > 1.2 * done or 0 < progress.done < done
+        finished = self._working not in ("", progress.stage)
+        self._working = progress.stage if progress.total else ""
+        is_awaited = any(done < count <= progress.done for count in FIRST_FITS)
+        if finished or is_awaited or (grown and time.monotonic() - when > RELEARN_SECONDS):
+            self._told = time.monotonic(), progress.done
+            for what, learner in self.learners.items():
+                if finished or not what.has_items or progress.stage != REGIONS_STAGE:
+                    self._cache_serials[what] += 1
+                    learner.post(CacheGrew(self._cache_serials[what]))

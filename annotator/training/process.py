@@ -37,6 +37,7 @@ class _LearnerLoop:
         self._snapshot: Snapshot | None = None
         self._feature_set: FeatureSet | None = None
         self._features_stale = True
+        self._grown = CacheGrew(0)
         self._estimates_stale = False
         self._trained: TrainedSheet | None = None
         self._memo = Memo()
@@ -66,6 +67,7 @@ class _LearnerLoop:
         self._estimates_stale = True
         self._features_stale |= AnalysisPlan in messages or CacheGrew in messages
         self._plan = messages.get(AnalysisPlan, self._plan)
+        self._grown = messages.get(CacheGrew, self._grown)
         old = self._snapshot
         try:
             self._snapshot = assembled(old, messages)
@@ -102,7 +104,9 @@ class _LearnerLoop:
             give_back_memory()
         if self._trained and self._snapshot and self._snapshot is not snapshot:
             estimates = estimates.updated(self._trained.catch_up(self._snapshot))
-        self._channel.send(replace(estimates, settled=not self._estimates_stale))
+        self._channel.send(
+            replace(estimates, settled=not self._estimates_stale, cache_serial=self._grown.serial)
+        )
 
 
 def serve(channel: Channel) -> None:

@@ -6,11 +6,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from annotator.features.messages import ANALYSING, AnalysisProgress
 from annotator.labels.edits import operations
 from annotator.labels.estimates import Estimates, Refit
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN, YES
 from annotator.processes.message_socket import slot
+from annotator.project.background import Background
 from annotator.training import learner, process
 from annotator.training.snapshot import AnswerColumn, SnapshotHeader
 
@@ -85,3 +87,13 @@ def test_a_small_sheet_gets_every_fit(window):
     assert window.hears() == ["settled"]
     window.tick()
     assert window.hears(ticks_meanwhile=True) == ["refit", "refit", "overtaken"]
+
+
+def test_a_fit_that_crosses_with_the_end_of_analysis_is_not_settled():
+    heard = []
+    background = Background(lambda _, message: heard.append(message))
+    background._analysed(AnalysisProgress(ANALYSING, 16, 20, {}))
+    background._analysed(AnalysisProgress("", 0, 0, {}))
+    for serial in (1, 2):
+        background._fitted(ATTRIBUTES, Estimates(settled=True, cache_serial=serial))
+    assert [estimates.settled for estimates in heard[2:]] == [False, True]

@@ -17,6 +17,7 @@ from annotator.labels.settings import CLASSIC
 from annotator.processes import worker
 from annotator.project import ImportOptions, OpenProject
 from annotator.ui.app.application import Application
+from annotator.ui.dialogs.files.export_form import ExportForm
 from tests.helpers import draw_pictures
 
 NO_KEYS = Qt.KeyboardModifier.NoModifier
@@ -119,6 +120,11 @@ class User:
         QTest.mousePress(canvas, Qt.MouseButton.LeftButton, NO_KEYS, start)
         QTest.mouseMove(canvas, end)
         QTest.mouseRelease(canvas, Qt.MouseButton.LeftButton, NO_KEYS, end)
+
+    def export_form(self):
+        state = self.workspace
+        models = state.document, state.estimates, state.processes, state.selection
+        return ExportForm(self.window, *models, self.parts.tally.totals)
 
     @property
     def notices(self):

@@ -6,7 +6,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from annotator.labels.views.filter import Filter
-from annotator.ui.dialogs.files.export_form import ExportForm
 from annotator.ui.dialogs.files.import_form import ImportForm
 from annotator.ui.dialogs.files.relink_form import RelinkForm
 from tests.formats.samples import COCO
@@ -59,14 +58,7 @@ def test_the_dialog_asks_what_minus_one_means(labelling, tmp_path):
 def test_exporting_what_the_filter_shows(labelling, tmp_path):
     user = labelling
     user.selection.set_filter(Filter("discs"))
-    form = ExportForm(
-        user.window,
-        user.workspace.document,
-        user.workspace.estimates,
-        user.workspace.processes,
-        user.workspace.selection,
-        user.parts.tally.totals,
-    )
+    form = user.export_form()
     form.format.setCurrentText("COCO")
     form.filtered.setChecked(True)
     user.parts.exporting.export_to(tmp_path / "o.json", form.options())

@@ -14,7 +14,6 @@ from annotator.labels.records import NO, YES
 from annotator.labels.settings import CLASSIC
 from annotator.learn.evaluation import outlook
 from annotator.project import ExportOptions, OpenProject
-from annotator.ui.dialogs.files.export_form import ExportForm
 from annotator.ui.dialogs.files.import_form import ImportForm
 from tests.helpers import answers, load
 
@@ -72,14 +71,7 @@ def test_the_export_dialog_starts_on_tags_in_a_project_without_fields(user, tmp_
     with OpenProject(tmp_path / "p.annot", create=True) as project:
         load(project, "image,tags\na.jpg,sky\n")
     user.open(project.path)
-    form = ExportForm(
-        user.window,
-        user.workspace.document,
-        user.workspace.estimates,
-        user.workspace.processes,
-        user.workspace.selection,
-        user.parts.tally.totals,
-    )
+    form = user.export_form()
     assert form.options().what is TAGS and form.options().sources and not form.options().fill
 
 
