@@ -1,4 +1,4 @@
-"""Large yes/no grids from nothing: guided questions against random ones, and audits on the way."""
+"""Large yes/no grids from nothing: guided questions against random ones."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,10 +10,7 @@ from common import plot, publish, run_parts
 from labeller import Labeller
 from protocol import from_nothing
 
-from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import YES, How
 from annotator.labels.settings import Settings
-from annotator.learn.asking.audit import Audit
 
 STEPS = (0.25, 0.5, 1, 1.5, *np.arange(2, 15.1, 0.5).tolist())
 PAGE_STEPS = (0.5, *range(1, 16))
@@ -21,9 +18,6 @@ RANDOM_STEPS = (1, 2, 3.5, 5, 7.5, 10, 15)
 TAG_STEPS = (0.25, 0.5, 0.75, 1, 1.33, 1.67, 2, 2.5, 3, 4, 5, 6, 8, 10, 12.5, 15)
 SHOWN = (2, 5, 10, 15)
 SHARES = [f"{percent} %" for percent in SHOWN]
-AUDITED = (2, 10)
-AUDITS = 100
-SAMPLE = 200
 
 
 class Score(NamedTuple):
@@ -56,28 +50,6 @@ def scores(
         yield percent, score
 
 
-def audit_coverage(labeller: Labeller) -> list[object]:
-    """The audits' answers are not stored, so that all judge the same matrix."""
-    cells = labeller.project.cells(ATTRIBUTES, labeller.estimates)
-    truth = labeller.truth[:, labeller.option_counts() == 2]
-    yes = cells.completed == YES
-    verdicts = []
-    hits = (yes & (truth == YES)).sum()
-    for seed in range(AUDITS):
-        audit = Audit.draw(cells, ATTRIBUTES, SAMPLE, 0, np.random.default_rng(seed))
-        said = truth[audit.rows, audit.columns]
-        verdicts.append(audit.judged(said, np.full(len(said), How.AUDITED)))
-    row: list[object] = []
-    for name, true in (("precision", hits / yes.sum()), ("recall", hits / truth.sum())):
-        _, low, high = np.array([getattr(verdict, name) for verdict in verdicts]).T
-        row += [
-            100 * true,
-            int(((low <= true) & (true <= high)).sum()),
-            100 * np.median(high - low),
-        ]
-    return row
-
-
 def effort_of(labeller: Labeller) -> list[str]:
     presses = labeller.pages + labeller.keys
     counts = labeller.answers, labeller.pages, labeller.keys, presses
@@ -86,16 +58,10 @@ def effort_of(labeller: Labeller) -> list[str]:
 
 def attributes(data: Path) -> None:
     apascal = partial(from_nothing, data, "apascal", categories="given")
-    audits = []
     effort = []
-    questions = {}
     pages = {}
     with apascal() as labeller:
-        for percent, score in scores(labeller, STEPS):
-            questions[percent] = score
-            if percent in AUDITED:
-                audits.append([f"{percent:g} %", *audit_coverage(labeller)])
-    results = {"**Questions**": questions}
+        results = {"**Questions**": dict(scores(labeller, STEPS))}
     with apascal(categories="dropped") as labeller:
         results["Questions, no categories"] = dict(scores(labeller, STEPS))
     with apascal() as labeller:
@@ -121,8 +87,6 @@ def attributes(data: Path) -> None:
     publish(
         "effort", ["Answered", "Cells", "Pages", "Flips", "Keys and clicks", "Per cell"], effort
     )
-    beside = ["Covered, of 100", "Median width"]
-    publish("audits", ["Answered", "True precision", *beside, "True recall", *beside], audits)
     for measure in ("micro", "macro"):
         lines = {
             name.strip("*"): (list(own), [getattr(score, measure) for score in own.values()])

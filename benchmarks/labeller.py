@@ -1,11 +1,12 @@
 """The simulated annotator, who labels a project through its own questions, pages and edits."""
 
+import zlib
 from functools import cached_property
 
 import numpy as np
 from people import Faultless
 
-from annotator.common.arrays import Bools, Ints
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.features.feature_set import FeatureSet
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.estimates import Estimates
@@ -15,16 +16,14 @@ from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.labels.views.option_offer import DIGITS, OptionOffer
 from annotator.learn.asking.mistakes import slip_chances
 from annotator.learn.asking.pages import choose_page
-from annotator.learn.asking.sampling import questions_among
 from annotator.learn.asking.sweep_page import PageRequest
 from annotator.learn.memo import Memo
-from annotator.project import OpenProject
+from annotator.project import AskOptions, OpenProject
+from annotator.project.quality import Quality
 from annotator.training.learner import train
 
 FEWEST_BETWEEN_FITS = 50
 GROWTH = 1 / 12
-# The window ranks this many questions at a time, and brings those on one item together.
-RANKED_TOGETHER = 100
 # E, two letters and Enter, for an option that has no digit.
 KEYS_TO_TYPE = 4
 
@@ -40,6 +39,7 @@ class Labeller:
         gives_categories: bool = False,
     ) -> None:
         self.project = project
+        project.checking.random = np.random.default_rng(zlib.crc32(truth.tobytes()))
         self.truth = truth
         self.what = what
         self.person = Faultless()
@@ -127,15 +127,17 @@ class Labeller:
         """Until there are `total` answers. With `at_once`, there is no fit on the way."""
         while self.answers < total:
             count = total if at_once else max(FEWEST_BETWEEN_FITS, int(self.answers * self.growth))
-            cells = self.cells()
-            questions = questions_among(self.project.labels, self.what, self.estimates, cells)
-            if self.looks_again:
-                questions.add_second_looks(cells)
-            rows, places = questions.ranked(min(count, total - self.answers))
-            starts = range(0, len(rows), RANKED_TOGETHER)
-            self.looks += sum(len(set(rows[start : start + RANKED_TOGETHER])) for start in starts)
-            self.keys += len(rows) + (KEYS_TO_TYPE - 1) * self._typed(rows, places)
-            self.answer(rows, places)
+            self.answer_next(min(count, total - self.answers))
+
+    def answer_next(self, count: int) -> None:
+        """Answer one table of questions, as `ask` writes it."""
+        options = AskOptions(self.what, count, self.looks_again and self.what.has_items)
+        _, rows, keys, _ = self.project.questions(options, {self.what: self.estimates})
+        every = self.project.labels.value_keys(self.what)
+        places = np.argsort(every)[np.searchsorted(np.sort(every), keys)]
+        self.looks += len(set(rows.tolist()))
+        self.keys += len(rows) + (KEYS_TO_TYPE - 1) * self._typed(rows, places)
+        self.answer(rows, places)
 
     def _typed(self, rows: Ints, places: Ints) -> int:
         """For how many of some questions the true option is under no digit."""
@@ -194,7 +196,22 @@ class Labeller:
         sizes = said.sum(axis=0) + true.sum(axis=0)
         return float(hits.sum() / sizes.sum()), float(np.mean(hits / np.maximum(sizes, 1)))
 
+    def scores(self) -> Floats:
+        """The true score of each field, or of the tags together, as aims are judged."""
+        if not self.what.has_items:
+            return np.array([self.f1()[0]])
+        said = self.cells().completed
+        hits = ((said == YES) & (self.truth == YES)).sum(axis=0)
+        sizes = (said == YES).sum(axis=0) + (self.truth == YES).sum(axis=0)
+        f1 = (2 * hits + 1e-9) / (sizes + 1e-9)
+        is_choice = [field.is_choice for field in self.project.labels.fields]
+        return 100 * np.where(is_choice, (said == self.truth).mean(axis=0), f1)
+
+    def quality(self) -> Quality:
+        return self.project.checking.quality({self.what: self.estimates})
+
     def expected_over_wrong(self) -> float:
         cells = self.cells()
-        expected = cells.doubt.sum() + slip_chances(cells).sum()
-        return float(expected / np.count_nonzero(cells.completed != self.truth))
+        expected = sum(own.expected_wrong for own in self.quality().fields)
+        wrong = np.count_nonzero(cells.completed != self.truth)
+        return float(expected + slip_chances(cells).sum()) / max(wrong, 1)

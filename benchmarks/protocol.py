@@ -64,11 +64,12 @@ def from_nothing(
     categories: Literal["asked", "given", "dropped"] = "asked",
     validation: bool = False,
     features: bool = True,
+    columns: Sequence[str] = (),
 ) -> Iterator[Labeller]:
     """A dataset with its schema and no answers. A seed other than 0 shuffles the items.
 
     Without an encoder, aPascal and Corel5k get the supplied vectors.
-    `part` keeps some of the shuffled items, with the schema of all.
+    `part` keeps some of the shuffled items, with the schema of all. `columns` keeps some fields.
     """
     folder = data / name
     what = TAGS if name == "corel5k" else ATTRIBUTES
@@ -76,6 +77,8 @@ def from_nothing(
     table = pandas.concat(read_table(folder / file) for file in files)
     if categories == "dropped":
         table = table.drop(columns="category")
+    if columns:
+        table = table[[own for own in table if own in PLACE_COLUMNS or own in columns]]
     if validation:
         table = validation_part(data, name, table)
     if name == "apascal" and encoder:

@@ -28,6 +28,7 @@ from annotator.labels.views.outgoing.matrix import Matrix, Values
 from annotator.labels.views.outgoing.withheld import withheld
 from annotator.project import AskOptions, ExportOptions, ImportOptions, OpenProject, shown_estimates
 from annotator.project.file_kinds import Defaults
+from annotator.project.quality import quality_json
 
 if TYPE_CHECKING:
     import pandas
@@ -136,17 +137,20 @@ class Project:
         count: int,
         out: str | os.PathLike[str] | None = None,
         *,
-        what: SheetName = "attributes",
+        what: SheetName | None = None,
         second_looks: bool = False,
         batch: str | None = None,
         overwrite: bool = False,
     ) -> "pandas.DataFrame":
-        """The fields or tags most worth answering. `out` gets them too, to fill in and `add`."""
-        sheet = _sheet(what)
+        """The next questions, with checks among them. `out` gets them too, to fill in and `add`.
+
+        By default they are on the fields and, once those are done, on the tags.
+        """
+        sheet = _sheet(what) if what else None
         if not isinstance(count, Integral) or count < 1:
             raise AnnotatorError(f"count must be a number from 1 up, not {count!r}.")
         project = self._current
-        only = batch_rows(project.labels, batch)[sheet] if batch else None
+        only = batch_rows(project.labels, batch) if batch else None
         options = AskOptions(sheet, count, second_looks, only)
         table = (
             project.ask(Path(out), options, overwrite=overwrite)[0]
@@ -154,6 +158,18 @@ class Project:
             else project.questions(options)
         )
         return data_frame(table.columns)
+
+    def quality(self) -> dict[str, Any]:
+        """What to do `next`, and the score of the `table` and of each of its `fields`."""
+        project = self._current
+        return quality_json(project.labels, project.quality())
+
+    def rates(self, by: str | None = None) -> "pandas.DataFrame":
+        """How common each option is in each group, with 95 % intervals.
+
+        `by` is a field, "split", "batch" or "all". By default it is the category.
+        """
+        return data_frame(self._current.rates(by))
 
     def answer(
         self,

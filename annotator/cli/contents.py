@@ -10,12 +10,21 @@ import typer
 
 from annotator.cli.arguments import Overwrite, ProjectPath, option
 from annotator.cli.terminal import print_table, warn, working
+from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted, first_few
 from annotator.labels.copies import exclude_copies, straddle_warning
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.project import OpenProject
 from annotator.project.file_kinds import ModelArchive, ModelCard, is_model
+from annotator.project.quality import (
+    advice,
+    agreement_by_subject,
+    proven_so_far,
+    quality_json,
+    quality_table,
+    wholly_right,
+)
 from annotator.project.summaries import BATCH_HEADINGS, batch_needs
 
 MOST_PRINTED = 20
@@ -33,11 +42,30 @@ def info(
         counts = project.info()
         if as_json:
             # Only here, since it may take a fit.
-            estimates = project.estimates(ATTRIBUTES) if counts["fields"] else Estimates()
-            wrong = {"expected_wrong": round(project.expected_wrong(estimates), 2)}
-            print(json.dumps(counts | wrong))
+            quality = project.quality()
+            figures = quality_json(project.labels, quality)
+            wrong = round(quality.expected_wrong, 2)
+            print(
+                json.dumps(
+                    {**counts, "expected_wrong": wrong, "next": quality.next, "quality": figures}
+                )
+            )
             return
         print("\n".join(f"{name:<12}{count:>12,}" for name, count in counts.items()))
+
+
+def quality(path: ProjectPath) -> None:
+    """Say how good the completed table is, and what to do next."""
+    with OpenProject(path) as project, working("Estimating"):
+        found = project.quality()
+        agreement = agreement_by_subject(project.labels, found)
+    if not found.fields:
+        raise AnnotatorError(f"{path}: it needs items, and fields or tags.")
+    print_table(quality_table(found, agreement))
+    for field in found.fields:
+        if text := advice(field, agreement):
+            print(text)
+    print(f"{proven_so_far(found)} {wholly_right(found)} Next: {found.next}.")
 
 
 def batches(

@@ -170,7 +170,7 @@ def export(
         )
         exported = project.export(out, options)
     warn(exported.warnings)
-    print(f"Wrote {out}: {exported.summary}.")
+    print(f"Wrote {out}: {exported.summary}. {exported.proven}".strip())
 
 
 def relink(

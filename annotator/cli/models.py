@@ -10,7 +10,7 @@ from annotator.cli.arguments import Batch, Overwrite, ProjectPath, names, option
 from annotator.cli.terminal import warn, working
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
-from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.kinds import SheetKind
 from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary
 from annotator.labels.splits import ALL_SPLITS
 from annotator.labels.views.batches import batch_rows
@@ -110,7 +110,10 @@ def ask(
     path: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The table to write.")],
     count: Annotated[int, typer.Option(min=1, help="How many questions.")],
-    what: Annotated[SheetKind, option("Which matrix.")] = ATTRIBUTES,
+    what: Annotated[
+        SheetKind | None,
+        option("Which matrix; by default the fields, and once they are done the tags."),
+    ] = None,
     crops: Annotated[Path | None, option("A folder to write each item's picture to.")] = None,
     fields: Annotated[
         bool, option("Ask for whole fields. This is the default.", "--fields")
@@ -121,13 +124,14 @@ def ask(
     batch: Batch = "",
     overwrite: Overwrite = False,
 ) -> None:
-    """Write the cells most worth answering as a long table, to fill in and import."""
+    """Write the next questions, with checks among them, as a table to fill in and import."""
     with OpenProject(path) as project, working("Choosing questions"):
-        only = batch_rows(project.labels, batch)[what] if batch else None
+        only = batch_rows(project.labels, batch) if batch else None
         table, warnings = project.ask(
             out, AskOptions(what, count, second_looks, only), crops, overwrite
         )
     asked = len(table.rows)
+    what = table.what
     if asked < count:
         warnings.append(f"Only {counted(asked, what.value_noun)} can still be asked.")
     warn(warnings)

@@ -46,6 +46,20 @@ def report(
     print(f"Wrote {out}.")
 
 
+def rates(
+    path: ProjectPath,
+    out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The table to write.")],
+    by: Annotated[
+        str | None, option("A field, split, batch or all. By default the category.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write how common each option is in each group, with 95 % intervals."""
+    with OpenProject(path) as project, working("Estimating"):
+        count = project.write_rates(out, by, overwrite)
+    print(f"Wrote {out}: {counted(count, 'rate')}.")
+
+
 def split(
     path: ProjectPath,
     people: Annotated[str, option("Their names, with commas between.")],

@@ -28,7 +28,8 @@ SCHEMA = Schema(
     [
         FieldSpec("colour", dict.fromkeys(COLOURS, ""), COLOUR_GUIDELINE),
         *(FieldSpec(name, guideline=text) for name, text in DEFINITIONS.items()),
-    ]
+    ],
+    aim=99,
 )
 
 
@@ -60,7 +61,6 @@ def build_demo(path: Path, pictures: int = PICTURES) -> None:
         draft.edit.title = "add guidelines"
         project.commit(draft.edit)
         project.remember("workspace", {"name": "Inspect"})
-        project.remember("aim", {"percent": 99.9})
 
 
 def _drawn_source(folder: Path, pictures: int) -> Source:

@@ -1,4 +1,4 @@
-"""The schema file: a project's fields, tags, rules and guidelines as YAML.
+"""The schema file: a project's fields, tags, rules, guidelines and aims as YAML.
 
 It is read as a tree of nodes, not as values. Every name therefore stays text, a repeated name
 can be seen, and a message can give its line.
@@ -36,6 +36,14 @@ def _text(node: Node | None) -> str:
     if node is not None and not isinstance(node, ScalarNode):
         raise _fault(node, "a text is expected here. If it has a colon, put it in quotes")
     return "" if node is None else node.value.strip()
+
+
+def _aim(node: Node | None) -> float | None:
+    if not node or not (text := _text(node)):
+        return None
+    if not re.fullmatch(r"\d+([.,]\d+)?\s*%?", text):
+        raise _fault(node, f"an aim is a percentage such as 90, not “{text[:40]}”")
+    return float(text.rstrip("%").replace(",", "."))
 
 
 def _named(node: Node | None, noun: str) -> list[tuple[Node, Node | None]]:
@@ -80,7 +88,8 @@ def _parts(node: Node, known: tuple[str, ...]) -> dict[str, Node | None]:
 def _field(name: Node, node: Node | None) -> FieldSpec:
     spec = FieldSpec(_text(name), line=_line(name))
     if isinstance(node, MappingNode):
-        parts = _parts(node, ("options", "guideline", "only for"))
+        parts = _parts(node, ("options", "guideline", "only for", "aim"))
+        spec.aim = _aim(parts.get("aim"))
         spec.guideline = _text(parts.get("guideline"))
         for controller, options in _named(parts.get("only for"), "condition"):
             spec.only_for[_text(controller)] = _names(options, "option")
@@ -112,17 +121,19 @@ def _rule(node: Node) -> RuleSpec:
 def _schema(root: Node | None) -> Schema:
     if not isinstance(root, MappingNode):
         raise AnnotatorError("line 1: a schema begins with “fields:”.")
-    parts = _parts(root, ("fields", "tags", "rules", "guideline"))
-    if "fields" not in parts:
+    parts = _parts(root, ("fields", "tags", "rules", "guideline", "aim", "tags aim"))
+    if not parts.keys() & {"fields", "aim", "tags aim"}:
         raise _fault(root, "a schema needs “fields:”")
     rules = parts.get("rules")
     if not isinstance(rules, SequenceNode) and rules is not None and rules.value:
         raise _fault(rules, "the rules are a list")
     return Schema(
-        [_field(name, node) for name, node in _named(parts["fields"], "field")],
+        [_field(name, node) for name, node in _named(parts.get("fields"), "field")],
         _guidelines(parts.get("tags"), "tag"),
         [_rule(node) for node in (rules.value if rules else ())],
         _text(parts.get("guideline")),
+        _aim(parts.get("aim")),
+        _aim(parts.get("tags aim")),
     )
 
 
@@ -155,9 +166,14 @@ def _given(parts: dict[str, object]) -> dict[str, object]:
     return {key: value for key, value in parts.items() if value}
 
 
+def _written_aim(key: str, aim: float | None) -> dict[str, object]:
+    return {} if aim is None else {key: int(aim) if aim.is_integer() else aim}
+
+
 def _written_field(spec: FieldSpec) -> object:
     options = YES_OR_NO if spec.options is None else _listed(spec.options)
     more = _given({"guideline": spec.guideline, "only for": spec.only_for})
+    more |= _written_aim("aim", spec.aim)
     return {"options": options} | more if more or isinstance(options, dict) else options
 
 
@@ -168,6 +184,7 @@ def write_schema(path: Path, export: ExportJob) -> None:
         for rule in schema.rules
     ]
     document = _given({"guideline": schema.guideline})
+    document |= _written_aim("aim", schema.aim) | _written_aim("tags aim", schema.tags_aim)
     document["fields"] = {spec.name: _written_field(spec) for spec in schema.fields}
     document |= _given({"tags": _listed(schema.tags), "rules": rules})
     text = yaml.safe_dump(

@@ -53,7 +53,15 @@ Vocabulary: TypeAlias = SheetKind | Literal["categories"]
 """A table of terms: the attributes, the categories or the tags."""
 _TablesBeforeTerms: TypeAlias = Literal["images", "choices"]
 _TablesAfterTerms: TypeAlias = Literal[
-    "items", "pins", "rules", "sources", "conditions", "guidelines", "examples", "dismissals"
+    "items",
+    "pins",
+    "rules",
+    "sources",
+    "conditions",
+    "guidelines",
+    "aims",
+    "examples",
+    "dismissals",
 ]
 TableName: TypeAlias = _TablesBeforeTerms | Vocabulary | _TablesAfterTerms
 

@@ -31,6 +31,7 @@ class Labels:
         self.sources = tables.Sources()
         self.conditions = tables.Conditions()
         self.guidelines = tables.Guidelines()
+        self.aims = tables.Aims()
         self.examples = tables.Examples()
         self.dismissals = tables.Dismissals()
         self.rule_set = RuleSet()

@@ -32,6 +32,7 @@ class How(IntEnum):
     TICKED = 2
     CONFIRMED = 3
     AUDITED = 4
+    """Given to a check, with no guess on show."""
     SETTLED = 5
     CHECKED = 6
     """Looked at again as a likely mistake."""

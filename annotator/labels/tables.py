@@ -327,6 +327,21 @@ class Guidelines(Table):
     text: Texts
 
 
+class Aims(Table):
+    """How good a `choice`, a yes/no `attribute` or the tags must be, or else any field."""
+
+    DEFAULTS = Table.DEFAULTS | {
+        "choice": NONE,
+        "attribute": NONE,
+        "for_tags": False,
+        "percent": 0.0,
+    }
+    choice: Ints
+    attribute: Ints
+    for_tags: Bools
+    percent: Floats
+
+
 class Examples(Table):
     """An item that illustrates an `attribute`, a `category`, a `choice` or the project."""
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,11 +18,13 @@ from annotator.exchange.exporting.frames import note_frame
 from annotator.exchange.exporting.matrix import ExportResult, export_matrix
 from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.exporting.questions import (
+    Agenda,
     AskOptions,
     QuestionTable,
     best_question_table,
     write_question_table,
 )
+from annotator.exchange.exporting.rates import grouping_named, rate_table
 from annotator.exchange.exporting.targets import Targets
 from annotator.exchange.importing.model import plan_start
 from annotator.exchange.importing.options import ImportOptions
@@ -34,6 +37,8 @@ from annotator.exchange.importing.steps import (
 from annotator.features.messages import AnalysisProgress, NetworkUnavailable, TuningProgress
 from annotator.features.plan import AnalysisPlan, encoder_of
 from annotator.features.tuning_job import TuningJob
+from annotator.formats.files.delimited import TableColumns
+from annotator.formats.files.typed_tables import write_table
 from annotator.formats.files.vectors import holds_vectors
 from annotator.formats.shared.source import Source
 from annotator.labels.copies import straddle_warning, worth_checking_splits
@@ -45,9 +50,9 @@ from annotator.labels.start import start_in
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.outgoing.matrix import Matrix
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.learn.asking.audit import Audit
 from annotator.learn.evaluation.reference import Evaluation, evaluate
 from annotator.project.pictures import replaced_since_analysis
+from annotator.project.quality import Checking, Quality, keys_to_ask, proven_so_far
 from annotator.project.stored_project import StoredChange, StoredProject
 from annotator.store.cache.saved_estimates import load_estimates, save_estimates
 from annotator.store.export_log import ExportLog, personal_log
@@ -133,14 +138,18 @@ class OpenProject(StoredProject):
     ) -> ExportResult:
         """Write labels to a file. Without `estimates`, they are first brought up to date."""
 
+        used: dict[SheetKind, Estimates] = {}
+
         def current(what: SheetKind) -> Estimates:
-            return estimates[what] if estimates else self.estimates_to_export(what)
+            used[what] = self.estimates_to_export(what, estimates[what] if estimates else None)
+            return used[what]
 
         def vectors(what: SheetKind, rows: Ints) -> Floats | None:
             return self.feature_set().vectors_of(what, rows)
 
         with self.targets(options.overwrite) as targets:
-            return export_matrix(targets, self.labels, current, vectors, path, options)
+            exported = export_matrix(targets, self.labels, current, vectors, path, options)
+        return exported._replace(proven=proven_so_far(self.checking.quality(used)))
 
     def note_frame(self, shown: Matrix, headers: Iterable[str], learnt: list[str]) -> None:
         """Remember the estimates that a script was given, to know them if they are imported."""
@@ -148,22 +157,78 @@ class OpenProject(StoredProject):
             if targets.log:
                 note_frame(targets.log, shown, headers, learnt)
 
-    def estimates_to_export(self, what: SheetKind) -> Estimates:
-        """Up-to-date estimates. A picture that has changed since analysis has no features."""
-        estimates = self.estimates(what)
-        stale = replaced_since_analysis(self)
-        rows = np.flatnonzero(np.isin(self.labels.items.image, stale)) if what.has_items else stale
-        return replace(estimates, featureless=np.union1d(estimates.featureless, rows))
+    def estimates_to_export(self, what: SheetKind, current: Estimates | None = None) -> Estimates:
+        """The `current` estimates, or else up-to-date ones. What checks have proven is learnt.
 
-    def questions(self, options: AskOptions) -> QuestionTable:
-        return best_question_table(self.labels, self.estimates, options)
+        In the latter, a picture that has changed since analysis has no features.
+        """
+        estimates = current or self.estimates(what)
+        if not current:
+            stale = replaced_since_analysis(self)
+            is_stale = np.isin(self.labels.items.image, stale)
+            rows = np.flatnonzero(is_stale) if what.has_items else stale
+            estimates = replace(estimates, featureless=np.union1d(estimates.featureless, rows))
+        if np.isin(self.labels.value_keys(what), estimates.learnt).all():
+            return estimates
+        return self.checking.quality({what: estimates}).with_proven(self.labels, what, estimates)
+
+    # Questions and quality
+
+    @cached_property
+    def checking(self) -> Checking:
+        return Checking(self)
+
+    def all_estimates(self) -> dict[SheetKind, Estimates]:
+        """The up-to-date estimates of each sheet that has fields or tags."""
+        labels = self.labels
+        return {what: self.estimates(what) for what in SheetKind if len(labels.value_keys(what))}
+
+    def quality(self) -> Quality:
+        return self.checking.quality(self.all_estimates())
+
+    def questions(
+        self, options: AskOptions, estimates: Mapping[SheetKind, Estimates] | None = None
+    ) -> QuestionTable:
+        """The next questions, with checks among them unless they are kept to some rows."""
+        what = options.what or (ATTRIBUTES if options.second_looks else None)
+        if options.second_looks and what is not ATTRIBUTES:
+            raise AnnotatorError("Second looks are at fields, not at tags.")
+        estimates = estimates or self.all_estimates()
+        quality = self.checking.quality(estimates)
+        self.checking.note(quality)
+        self.checking.save_history()
+        what = what or quality.next_sheet
+        scope = SheetSlice.whole(self.labels, what, estimates.get(what, Estimates()))
+        is_whole = options.only is None
+        checks = self.checking.next_checks(quality, scope, options.count) if is_whole else []
+        agenda = Agenda(what, scope.estimates, keys_to_ask(self.labels, quality, what), checks)
+        return best_question_table(self.labels, agenda, options)
 
     def ask(
         self, path: Path, options: AskOptions, crops: Path | None = None, overwrite: bool = False
     ) -> tuple[QuestionTable, list[str]]:
-        """Write the best questions as a table. Returns it, and warnings."""
+        """Write the next questions as a table. Returns it, and warnings."""
         with self.targets(overwrite) as targets:
-            return write_question_table(targets, self.labels, self.estimates, path, options, crops)
+            questions = partial(self.questions, options)
+            return write_question_table(targets, self.labels, questions, path, crops)
+
+    def rates(
+        self, by: str | None, estimates: Mapping[SheetKind, Estimates] | None = None
+    ) -> TableColumns:
+        """The share of each option in each group, as a table."""
+        grouping = grouping_named(self.labels, by)
+        estimates = estimates or self.all_estimates()
+        return rate_table(self.labels, estimates, self.checking.quality(estimates), grouping)
+
+    def write_rates(self, path: Path, by: str | None, overwrite: bool) -> int:
+        """Write that table, and return how many rows it has."""
+        with self.targets(overwrite) as targets:
+            targets.check_table(path, "rates")
+            with targets.writing(path) as temporary:
+                write_table(temporary, table := self.rates(by))
+        return len(table[0][1])
+
+    # Pictures
 
     def check_images(self) -> relinking.ImageCheck:
         return relinking.check_images(self.file, self.labels.images)
@@ -338,22 +403,6 @@ class OpenProject(StoredProject):
         """The cells of a sheet's live terms, for all the rows that are learnt from."""
         labels = self.labels
         return Cells(labels, what, estimates, labels.rows(what), labels.terms(what).live())
-
-    def expected_wrong(self, estimates: Estimates) -> float:
-        """How many open fields the completed table should get wrong."""
-        scope = SheetSlice.whole(self.labels, ATTRIBUTES, estimates)
-        by_field = scope.by_value(
-            "wrong", lambda cells: np.nansum(cells.doubt, axis=0, dtype=float)
-        )
-        return float(sum(by_field.values()))
-
-    def audit(self) -> Audit | None:
-        """The latest saved audit, if any."""
-        saved = self.file.setting("audit")
-        return replace(Audit(**saved), what=SheetKind(saved["what"])) if saved else None
-
-    def save_audit(self, audit: Audit) -> None:
-        self.file.set_setting("audit", asdict(audit))
 
     def saved_estimates(self, what: SheetKind, outdated_too: bool = False) -> Estimates | None:
         """A sheet's estimates from the cache, if they are still up to date or any will do."""

@@ -1,6 +1,5 @@
-"""What to put before a person next: questions, pages to sweep, audits and cells to review."""
+"""What to put before a person next: questions, pages to sweep and cells to review."""
 
-import time
 from itertools import compress
 from typing import TypeAlias
 
@@ -12,9 +11,8 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED, OPEN
 from annotator.labels.tables import NONE
-from annotator.labels.views.field_cells import AnyCells, FieldCells, value_cells
+from annotator.labels.views.field_cells import AnyCells, FieldCells, answers_at
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.mistakes import ranked_cells, slip_chances, suspicions
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.questions import together_by_row
@@ -23,7 +21,6 @@ from annotator.learn.asking.sweep_page import PAGE_SIZE, PageRequest, SweepPage
 
 __all__ = [
     "PAGE_SIZE",
-    "Audit",
     "Cell",
     "PageRequest",
     "SweepPage",
@@ -31,14 +28,10 @@ __all__ = [
     "best_questions",
     "choose_page",
     "disputed_cells",
-    "draw_audit",
     "likely_mistakes",
     "open_in_order",
     "slip_chances",
 ]
-
-# A larger matrix is sampled for an audit in two stages, rows first.
-MOST_AUDITED_CELLS = 10_000_000
 
 Cell: TypeAlias = tuple[int, int]
 """A row of a sheet, and the key of a field or a tag."""
@@ -48,15 +41,15 @@ def best_questions(
     labels: Labels,
     what: SheetKind,
     estimates: Estimates,
+    keys: Ints,
     showable: Ints,
     count: int,
     seen: int = NONE,
 ) -> list[Cell]:
-    """The cells most worth answering among the `showable` rows, in the order to ask them.
+    """The cells of some fields or tags that are most worth answering, in the order to ask them.
 
     `seen` is the row that the person is looking at. Doubtful answers may be among them.
     """
-    keys = labels.value_keys(what)
     cells, questions = questions_on(labels, what, estimates, keys, showable, count)
     questions.add_second_looks(cells)
     rows, columns = questions.ranked(
@@ -73,9 +66,7 @@ def answered_among(labels: Labels, what: SheetKind, cells: list[Cell]) -> set[Ce
     if not cells:
         return set()
     rows, keys = np.array(cells).T
-    distinct, places = np.unique(keys, return_inverse=True)
-    answers = value_cells(labels, what, Estimates(), rows, distinct).answers
-    return set(compress(cells, answers[np.arange(len(cells)), places] != OPEN))
+    return set(compress(cells, answers_at(labels, what, rows, keys) != OPEN))
 
 
 def open_in_order(
@@ -86,17 +77,6 @@ def open_in_order(
         return []
     askable = FieldCells(labels, estimates, showable, np.array([key])).askable[:, 0]
     return [(row, key) for row in showable[askable][:count].tolist()]
-
-
-def draw_audit(
-    labels: Labels, what: SheetKind, estimates: Estimates, rows: Ints, size: int
-) -> Audit:
-    """A random sample of the open cells of some rows."""
-    random = np.random.default_rng()
-    columns = labels.value_keys(what)
-    share = min(1.0, MOST_AUDITED_CELLS / max(len(rows) * len(columns), 1))
-    cells = value_cells(labels, what, estimates, rows[random.random(len(rows)) < share], columns)
-    return Audit.draw(cells, what, size, time.time(), random, share)
 
 
 def likely_mistakes(scope: SheetSlice) -> Ints:

@@ -14,22 +14,20 @@ from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.batch_needs import BATCH_HEADINGS, BatchNeeds, batch_needs
 from annotator.learn.evaluation.confusion import Guesses, confusion_map
-from annotator.learn.evaluation.curves import HeldOut, NamedCurve, held_out, pooled_line
+from annotator.learn.evaluation.curves import HeldOut, NamedCurve, held_out, open_line, pooled_line
 from annotator.learn.evaluation.heatmaps import (
-    FEW_ANSWERS,
     HeatmapData,
     is_light,
     rates_map,
     together_map,
 )
 from annotator.learn.evaluation.metrics import FEWEST
-from annotator.learn.evaluation.outlook import Outlook, cautions, outlooks
 from annotator.learn.evaluation.summary import FIGURES, figure_text, summarise
+from annotator.learn.quality.assessment import Quality
 
 __all__ = [
     "BATCH_HEADINGS",
     "FEWEST",
-    "FEW_ANSWERS",
     "FIGURES",
     "METHOD_NAMES",
     "BatchNeeds",
@@ -37,14 +35,11 @@ __all__ = [
     "Guesses",
     "HeatmapData",
     "NamedCurve",
-    "Outlook",
     "batch_needs",
-    "cautions",
     "confusion_map",
     "curve_set",
     "figure_text",
     "is_light",
-    "outlooks",
     "rates_map",
     "summary_figures",
     "together_map",
@@ -75,12 +70,16 @@ class CurveSet(NamedTuple):
 
 
 def curve_set(
-    scope: SheetSlice, chosen: list[int], confirmed: bool, methods: dict[str, Estimates]
+    scope: SheetSlice,
+    quality: Quality,
+    chosen: list[int],
+    confirmed: bool,
+    methods: dict[str, Estimates],
 ) -> CurveSet | None:
     """The precision-recall curves of the chosen terms; None with too few answers.
 
     The first chosen term is the current one. If other `methods` are given, their curves take the
-    place of the further terms'.
+    place of the further terms' and of the open cells'.
     """
     terms = scope.labels.terms(scope.what)
     every = held_out(scope, confirmed)
@@ -93,6 +92,10 @@ def curve_set(
     lines = [overall, *own]
     if methods:
         del lines[2:]
+    else:
+        lines.append(open_line("open cells", scope, quality, scope.columns.tolist()))
+        if term != NONE:
+            lines.append(open_line(f"{terms.name[term]}, open", scope, quality, [term]))
     for name, estimates in methods.items():
         columns = scope.columns if term == NONE else np.array([term])
         other = SheetSlice(scope.labels, scope.what, estimates, scope.rows, columns)

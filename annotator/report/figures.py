@@ -14,7 +14,8 @@ from annotator.common.arrays import Floats
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_return
 from annotator.formats.files.delimited import TableColumns, write_delimited
-from annotator.project.summaries import FEW_ANSWERS, HeatmapData, NamedCurve, is_light
+from annotator.project.quality import lowest_shown
+from annotator.project.summaries import HeatmapData, NamedCurve, is_light
 from annotator.report.sizes import LONGEST_NAME, Plot, roomy_size
 from annotator.store.files import replacing
 
@@ -55,16 +56,25 @@ def _write(plot: Plot, out: Any, suffix: str, centimetres: tuple[float, float] |
         elif isinstance(plot, list):
             _draw_curves(figure, axes, plot)
         else:
-            axes.plot(*plot.T)
-            axes.set(xlabel="answers", ylabel="expected wrong cells", ylim=(0, None))
+            _draw_quality(axes, plot)
         dots = min(DOTS_AN_INCH, MOST_DOTS / max(width, height))
         figure.savefig(out, format=suffix[1:], dpi=dots, metadata=UNDATED[suffix])
+
+
+def _draw_quality(axes: Any, points: Floats) -> None:
+    answers, values, low, high = points.T
+    axes.fill_between(answers, low, high, alpha=0.2, linewidth=0)
+    axes.plot(answers, values)
+    limits = lowest_shown(values.min()), 100
+    axes.set(xlabel="answers", ylabel="score, with its 95 % interval", ylim=limits)
 
 
 def _draw_curves(figure: Figure, axes: Any, lines: list[NamedCurve]) -> None:
     handles: list[Any] = []
     for place, line in enumerate(lines):
-        (stroke,) = axes.plot(*line.steps(), linewidth=1)
+        (stroke,) = axes.plot(
+            *line.steps(), linewidth=1, linestyle="--" if line.is_expected else "-"
+        )
         symbol = SYMBOLS[place % len(SYMBOLS)]
         (marks,) = axes.plot(
             *line.marks(place, len(lines)), symbol, color=stroke.get_color(), markersize=4, zorder=3
@@ -83,13 +93,12 @@ def _draw_map(figure: Figure, axes: Any, plot: HeatmapData) -> None:
         matplotlib.colors.Normalize(-top * plot.signed, top), "RdBu_r" if plot.signed else "viridis"
     )
     pixels = scale.to_rgba(top * plot.values)
-    is_faded = plot.counts < FEW_ANSWERS
+    is_faded = plot.is_faded
     pixels[is_faded, :3] = 0.6 + 0.4 * pixels[is_faded, :3]
     axes.imshow(pixels, aspect="auto", interpolation="none")
     for before in np.flatnonzero(plot.column_fields[1:] != plot.column_fields[:-1]):
         axes.axvline(before + 0.5, color="white")
-    note = f"\nFaded: under {FEW_ANSWERS} answers" if is_faded.any() else ""
-    figure.suptitle(plot.title + note, size=FONT)
+    figure.suptitle(f"{plot.title}\n{plot.key}".strip(), size=FONT)
     axes.set(xlabel=plot.titles.columns, ylabel=plot.titles.rows)
     axes.tick_params(axis="x", rotation=90)
     figure.colorbar(scale, ax=axes, label=plot.titles.colours, fraction=0.05, pad=0.02, aspect=30)
@@ -101,6 +110,10 @@ def _draw_map(figure: Figure, axes: Any, plot: HeatmapData) -> None:
     letters = 5 if plot.signed else len(str(100 if plot.tallies is None else plot.tallies.max()))
     size = min(FONT - 1, 0.85 * height, 1.4 * width / letters)
     inks = np.where(is_light(pixels), "black", "white")
+    if plot.intervals is not None:
+        rows, columns = np.nonzero(~np.isnan(plot.values))
+        left, right = columns - 0.46 + 0.92 * plot.intervals[rows, columns].T
+        axes.hlines(rows + 0.38, left, right, inks[rows, columns], linewidth=height / 10)
     for down, across in np.ndindex(plot.values.shape) if size >= SMALLEST_FONT else ():
         text = plot.cell_label(down, across)
         style = {"color": inks[down, across], "size": size, "in_layout": False}
@@ -135,12 +148,16 @@ def _numbers(plot: Plot) -> TableColumns:
             plot.values.astype(np.float32).ravel(),
             (plot.counts if plot.tallies is None else plot.tallies).ravel(),
         )
-        return list(zip(("row", "column", "value", "answers"), columns, strict=True))
+        table = list(zip(("row", "column", "value", "answers"), columns, strict=True))
+        if plot.intervals is not None:
+            ends = plot.intervals.astype(np.float32).reshape(-1, 2).T
+            table += zip(("low", "high"), ends, strict=True)
+        return table
     if isinstance(plot, list):
         names = np.array([line.name for line in plot for _ in line.curve.recall], object)
         points = np.hstack([line.curve for line in plot]).astype(np.float32)
         return [("curve", names), *zip(("recall", "precision", "threshold"), points, strict=True)]
-    return list(zip(("answers", "expected wrong"), plot.T, strict=True))
+    return list(zip(("answers", "score", "low", "high"), plot.T, strict=True))
 
 
 def save_plot(path: Path, plot: Plot, centimetres: tuple[float, float] | None = None) -> None:

@@ -18,9 +18,19 @@ from annotator.labels.views.field_cells import AnyCells, value_cells
 from annotator.labels.views.rule_texts import rule_texts
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.confusion import confusion_map
-from annotator.learn.evaluation.curves import held_out, pooled_line
+from annotator.learn.evaluation.curves import held_out, open_line, pooled_line
 from annotator.learn.evaluation.summary import summarise
+from annotator.learn.quality.rates import trusted
 from annotator.project import OpenProject
+from annotator.project.quality import (
+    METHOD,
+    Quality,
+    advice,
+    agreement_by_subject,
+    proven_so_far,
+    quality_table,
+    wholly_right,
+)
 from annotator.project.summaries import FIGURES, HeatmapData, figure_text, rates_map, together_map
 from annotator.report.figures import as_svg
 from annotator.report.guidelines import guidelines_html
@@ -44,8 +54,6 @@ def _shares(cells: AnyCells) -> list[list[str]]:
         "Left empty, for want of answers or features": cells.completed == OPEN,
     }
     totals = {name: mask.sum() for name, mask in counts.items()}
-    if (cells.answers != OPEN).any():
-        totals["Expected to be wrong"] = np.nansum(cells.doubt)
     size = cells.answers.size
     rows = [[name, f"{n:,.0f}", f"{100 * n / size:.1f} %"] for name, n in totals.items()]
     return [["Values", "Count", "Share"], *rows]
@@ -68,14 +76,14 @@ def _category_counts(labels: Labels, estimates: Estimates) -> list[list[str]]:
     return [["Category", "Answered", "In the completed table"], *counts] if counts else []
 
 
-def _maps(scope: SheetSlice) -> list[str]:
+def _maps(scope: SheetSlice, quality: Quality) -> list[str]:
     """The heatmaps of the attributes, and a confusion matrix for each choice."""
-    maps = [draw(scope, "completed") for draw in (rates_map, together_map)]
+    maps = [rates_map(scope, quality, "probabilities"), together_map(scope, "completed")]
     maps += [confusion_map(scope, field) for field in scope.labels.fields.choices]
     return [_inline(m.arranged(*m.order("similarity"))) for m in maps if isinstance(m, HeatmapData)]
 
 
-def _curves(scope: SheetSlice) -> str:
+def _curves(scope: SheetSlice, quality: Quality) -> str:
     names = scope.labels.terms(scope.what).name
     every = held_out(scope)
     own = filter(None, (pooled_line(names[term], [answers]) for term, answers in every.items()))
@@ -83,7 +91,9 @@ def _curves(scope: SheetSlice) -> str:
     # The best, middle and worst show the range; a line for each would hide it.
     shown = np.linspace(0, len(ranked) - 1, min(len(ranked), 5)).astype(int)
     overall = pooled_line("overall", every.values())
-    return _inline([overall, *(ranked[place] for place in shown)]) if overall else ""
+    expected = open_line("open cells", scope, quality, scope.columns.tolist())
+    lines = [overall, expected, *(ranked[place] for place in shown)]
+    return _inline(list(filter(None, lines))) if overall else ""
 
 
 def _threshold(labels: Labels, what: SheetKind, key: int) -> str:
@@ -92,8 +102,21 @@ def _threshold(labels: Labels, what: SheetKind, key: int) -> str:
     return f"{labels.terms(what).threshold[key]:.3g}"
 
 
-def _sheet(project: OpenProject, what: SheetKind, estimates: Estimates) -> dict[str, object]:
-    labels = project.labels
+def _quality(project: OpenProject, quality: Quality) -> dict[str, object]:
+    agreement = agreement_by_subject(project.labels, quality)
+    points = np.array(project.checking.history_up_to(quality))
+    return {
+        "verdict": f"{proven_so_far(quality)} {wholly_right(quality)}",
+        "table": quality_table(quality, agreement),
+        "advice": list(filter(None, (advice(own, agreement) for own in quality.fields))),
+        "plot": _inline(points) if len(points) > 1 else "",
+        "method": METHOD,
+    }
+
+
+def _sheet(
+    labels: Labels, what: SheetKind, estimates: Estimates, quality: Quality
+) -> dict[str, object]:
     keys = labels.value_keys(what)
     cells = value_cells(labels, what, estimates, labels.rows(what), keys)
     scope = SheetSlice(labels, what, estimates, cells.rows, labels.terms(what).live())
@@ -109,10 +132,10 @@ def _sheet(project: OpenProject, what: SheetKind, estimates: Estimates) -> dict[
         "title": f"{what.value_noun.capitalize()}s",
         "basis": estimates.basis,
         "shares": _shares(
-            value_cells(labels, what, estimates.without_blind_guesses(), cells.rows, keys)
+            value_cells(labels, what, trusted(scope, quality).estimates, cells.rows, keys)
         ),
-        "maps": _maps(scope) if what.has_items else [],
-        "curves": _curves(scope),
+        "maps": _maps(scope, quality) if what.has_items else [],
+        "curves": _curves(scope, quality),
         "terms": [[what.value_noun, *FIGURES, "threshold"], *rows],
         "agreement": agreement_tables(labels, what),
     }
@@ -121,10 +144,9 @@ def _sheet(project: OpenProject, what: SheetKind, estimates: Estimates) -> dict[
 def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = None) -> str:
     """The report as HTML. Without `estimates`, they are first brought up to date."""
     labels = project.labels
-    audit = project.audit()
     filled = [what for what in SheetKind if len(labels.value_keys(what)) and len(labels.rows(what))]
     known = {what: (estimates or {}).get(what) or project.estimates(what) for what in filled}
-    verdict = audit.verdict(labels) if audit else None
+    quality = project.checking.quality(known)
     plan = project.analysis_plan()
     settings = asdict(project.settings) | {"encoder": plan.encoder}
     settings["learn_from"] = ", ".join(own or "no split" for own in plan.learn_from) or "all splits"
@@ -142,8 +164,8 @@ def render(project: OpenProject, estimates: dict[SheetKind, Estimates] | None = 
     return page.render(
         name=project.path.stem,
         counts={name: f"{n:,}" for name, n in project.info().items() if name not in ("yes", "no")},
-        sheets=[_sheet(project, what, known[what]) for what in filled],
-        audit=audit.report(verdict) if audit and verdict else "",
+        sheets=[_sheet(labels, what, known[what], quality) for what in filled],
+        quality=_quality(project, quality) if quality.fields else None,
         rules=[rule.text for rule in rule_texts(labels)],
         recipe=recipe,
         categories=_category_counts(labels, known.get(ATTRIBUTES, Estimates())),

@@ -7,7 +7,7 @@ import numpy as np
 from annotator.project.summaries import HeatmapData, NamedCurve
 
 Plot: TypeAlias = HeatmapData | list[NamedCurve] | np.ndarray
-"""A heatmap, curves, or rows of (answers, expected wrong cells)."""
+"""A heatmap, curves, or rows of answers and the table's score, low and high."""
 PAGE_WIDTHS = {8.5: "One column of a paper", 17.5: "Both columns"}
 MOST_CENTIMETRES = 150
 LONGEST_NAME = 40

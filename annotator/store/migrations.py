@@ -8,8 +8,10 @@ import sqlite3
 from collections.abc import Callable
 from typing import TypeAlias
 
+from annotator.labels.tables import NONE
 from annotator.store.format_3.categories import CategoryMigration
 from annotator.store.format_3.choices import ChoiceMigration
+from annotator.store.format_3.log import derived_key, logged_edits, write_row
 from annotator.store.format_3.options import rewrite_option_answers
 
 Migration: TypeAlias = Callable[[sqlite3.Connection], None]
@@ -47,6 +49,16 @@ def _with_keyed_fields(db: sqlite3.Connection) -> None:
     # First, since it reads which categories format 3 took for removed.
     CategoryMigration(db)
     rewrite_option_answers(db, ChoiceMigration(db))
+    _move_aim(db)
+
+
+def _move_aim(db: sqlite3.Connection) -> None:
+    """The aim was a setting of the window, and is now part of the schema."""
+    query = "SELECT json_extract(value, '$.percent') FROM settings WHERE name = 'aim'"
+    for (percent,), edit in zip(db.execute(query).fetchall(), logged_edits(db), strict=False):
+        own = {"choice": NONE, "attribute": NONE, "for_tags": False, "percent": float(percent)}
+        write_row(db, edit, "aims", 0, key=derived_key("aim"), **own)
+    db.execute("DELETE FROM settings WHERE name = 'aim'")
 
 
 def _add_export_log(db: sqlite3.Connection) -> None:

@@ -13,7 +13,7 @@ answers       A record for each edit and term. It counts while its edit is `done
               its term is an option of.
 vectors       Blocks of the user's vectors, float32.
 models        From format 3: the model file that the project started from, in pieces, by digest.
-settings      JSON: the choice of models, the audit's sample, the aim, and where the window was.
+settings      JSON: the choice of models, the checks that were drawn, and where the window was.
 exports       Up to format 3: the paths written, with a fingerprint for those that hold estimates.
 written_files From format 4: the path and SHA-256 digest of each file that was written.
 written_cells From format 4: the latest exports' layouts as JSON, and their values as a ZIP archive.

@@ -14,6 +14,7 @@ from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.filter import Filter
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import OpenProject
+from annotator.project.quality import Quality
 from annotator.project.summaries import rates_map
 from tests.exchange.conftest import ANSWERED, COUNT
 
@@ -111,7 +112,8 @@ def test_an_estimated_category_counts_like_a_given_one(taught, truth):
     readable = np.zeros(COUNT + 1, bool)
     for wanted in (Filter(category=labels.categories.find("pot")), Filter(text="pot")):
         assert list(wanted.apply(labels, estimates, readable)[1]) == list(range(1, COUNT, 2))
-    heatmap = rates_map(SheetSlice.whole(labels, ATTRIBUTES, estimates[ATTRIBUTES]), "completed")
+    scope = SheetSlice.whole(labels, ATTRIBUTES, estimates[ATTRIBUTES])
+    heatmap = rates_map(scope, Quality(), "completed")
     assert list(heatmap.sizes) == [COUNT // 2] * 2
 
 

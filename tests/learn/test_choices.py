@@ -14,7 +14,6 @@ from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN, How
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.pages import choose_page
 from annotator.learn.asking.sweep_page import PageRequest
 from annotator.learn.base_models.ridge import CONTEXT_SCALE, PENALTY, fit_ridge
@@ -108,7 +107,9 @@ def test_questions_find_a_rare_option_and_beat_random_answers(project, truth):
     labels = project.labels
     for _ in range(10):
         estimates = project.estimates(ATTRIBUTES)
-        asked = np.array(best_questions(labels, ATTRIBUTES, estimates, EVERY, 12))
+        asked = np.array(
+            best_questions(labels, ATTRIBUTES, estimates, labels.fields.keys, EVERY, 12)
+        )
         runs = np.count_nonzero(np.diff(asked[:, 0])) + 1
         assert runs == len(set(asked[:, 0])), "an item's questions come together"
         for place, key in enumerate(labels.fields.keys):
@@ -167,16 +168,6 @@ def test_slips_are_listed_once_each_and_show_in_the_confusion_matrix(project, tr
     assert tallies.sum() == 400 and tallies[2, 0] >= 8
 
 
-def test_an_audit_counts_a_wrong_field_once(project, truth):
-    answer(project, truth, EVERY[:12])
-    cells = estimated(project)
-    audit = Audit.draw(cells, ATTRIBUTES, truth.size, 0, np.random.default_rng(0))
-    for place, field in enumerate(cells.fields):
-        project.edit(field_answers.choose, field, EVERY, truth[:, place], How.AUDITED)
-    wrong = (cells.completed != truth).sum()
-    assert wrong > 0 and audit.verdict(project.labels).wrong.value == pytest.approx(wrong)
-
-
 def test_second_looks_go_to_slips_and_stop_where_answers_are_kept(project, truth):
     said = truth.copy()
     slips = np.flatnonzero(truth[:300, 0] == 0)[:15]
@@ -185,7 +176,9 @@ def test_second_looks_go_to_slips_and_stop_where_answers_are_kept(project, truth
     labels = project.labels
 
     def second_looks():
-        asked = best_questions(labels, ATTRIBUTES, project.estimates(ATTRIBUTES), EVERY, 40)
+        asked = best_questions(
+            labels, ATTRIBUTES, project.estimates(ATTRIBUTES), labels.fields.keys, EVERY, 40
+        )
         return {row for row, _ in answered_among(labels, ATTRIBUTES, asked)}
 
     assert len(second_looks() & set(slips)) >= 12

@@ -1,4 +1,4 @@
-"""Questions, audits and the mistakes list, on synthetic data with simulated answers."""
+"""Questions and the mistakes list, on synthetic data with simulated answers."""
 
 import numpy as np
 import pytest
@@ -9,10 +9,9 @@ from annotator.labels.edits import operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES, How
+from annotator.labels.records import CANNOT_TELL, OPEN, YES, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.learn.asking.audit import Audit
 from annotator.learn.asking.mistakes import ranked_cells, suspicions
 from annotator.learn.asking.questions import Questions
 from annotator.learn.evaluation.summary import FIGURES, summarise
@@ -125,39 +124,6 @@ def test_flipped_answers_head_the_mistakes_and_a_checked_one_leaves(project):
     figures = dict(zip(FIGURES, summarise(cells(project))[0], strict=True))
     auc = roc_auc_score(cells(project).answers[:, 0], cells(project).estimates[:, 0])
     assert figures["AUC"] == pytest.approx(100 * auc) and figures["open"] == 0
-
-
-def audited(audit, truth, count=None):
-    said = truth[audit.rows, audit.columns]
-    done = np.arange(len(said)) < (count or len(said))
-    return audit.judged(np.where(done, said, OPEN), np.where(done, How.AUDITED, 0))
-
-
-@pytest.mark.parametrize(("overconfidence", "answered"), [(1, 150), (3, 150), (1, 60)])
-def test_audit_intervals_cover_the_truth(project, overconfidence, answered):
-    random = np.random.default_rng(0)
-    logits = random.normal(-3, 3, (3000, 5))
-    truth = (logits + random.logistic(size=logits.shape) > 0).astype(np.int8)
-    fill(project, logits, np.zeros(3000, int), 5)
-    matrix = project.cells(ATTRIBUTES, Estimates(0, 1 / (1 + np.exp(-overconfidence * logits))))
-    hits = (matrix.completed & truth).sum()
-    audits = (Audit.draw(matrix, ATTRIBUTES, 150, 0, random) for _ in range(100))
-    verdicts = [audited(audit, truth, answered) for audit in audits]
-    for name, true in (
-        ("precision", hits / matrix.completed.sum()),
-        ("recall", hits / truth.sum()),
-    ):
-        _, low, high = np.array([getattr(verdict, name) for verdict in verdicts]).T
-        assert ((low <= true) & (true <= high)).sum() >= 90 and np.median(high - low) < 0.6
-
-
-def test_an_audit_of_every_cell_is_exact(project):
-    fill(project, np.eye(4), np.zeros(4, int), 1)
-    matrix = project.cells(ATTRIBUTES, Estimates(0, np.array([[0.9], [0.6], [0.4], [0.001]])))
-    audit = Audit.draw(matrix, ATTRIBUTES, 200, 0, np.random.default_rng(0))
-    verdict = audited(audit, np.array([[YES], [NO], [YES], [YES]], np.int8))
-    assert verdict.precision == pytest.approx([1 / 2] * 3)
-    assert verdict.recall == pytest.approx([1 / 3] * 3)
 
 
 def test_a_confirmed_guess_that_the_model_has_dropped_is_listed_sooner(project):

@@ -1,6 +1,8 @@
 """Files that earlier releases wrote. They are never made again."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import YES
+from annotator.labels.views.aims import aim_of
 from annotator.labels.views.guidelines import example_items
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import HoldsUnknownEstimates, ImportOptions, OpenProject
@@ -93,3 +96,12 @@ def test_format_4_knows_what_its_export_held(tmp_path):
         project.add(corrected_export(tmp_path))
         colours = project.frame("answers")["colour"].dropna()
     assert len(colours) == 17 and colours["39"] == "red"
+
+
+def test_the_aim_of_format_3_moves_into_the_schema(tmp_path):
+    path = copy_of("format-3.sqlite", tmp_path)
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("INSERT INTO settings VALUES ('aim', '{\"percent\": 88.5}')")
+    with OpenProject(path) as project:
+        project.undo()
+        assert aim_of(project.labels, project.labels.fields.find("colour")) == 88.5

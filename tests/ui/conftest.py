@@ -123,8 +123,8 @@ class User:
 
     def export_form(self):
         state = self.workspace
-        models = state.document, state.estimates, state.processes, state.selection
-        return ExportForm(self.window, *models, self.parts.tally.totals)
+        models = state.document, state.processes, state.selection
+        return ExportForm(self.window, *models, state.quality.now)
 
     @property
     def notices(self):

@@ -37,11 +37,9 @@ def visit_screens(window, table, look):
         dock.requested.emit()
         look(title, window)
     window.menus.actions["label"].trigger()
-    for name in ("question", "sweep", "audit"):
+    for name in ("question", "sweep", "checks", "quality"):
         window.menus.actions[name].trigger()
         look(name, window)
-    window.parts.views.audit.start()
-    look("audit question", window)
     window.parts.views.leave()
     window.parts.heatmap.enlarge.emit()
     look("heatmap", window)

@@ -10,7 +10,6 @@ from annotator.labels.edits.guideline_operations import set_guideline, toggle_ex
 from annotator.labels.fields.topics import Topic
 from annotator.labels.records import UNSURE, How
 from annotator.ui.dialogs.files.import_form import ImportForm
-from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from tests.helpers import chosen, field_cells
 from tests.ui.test_follow_the_guide import page_of
 
@@ -144,16 +143,6 @@ def test_strays_are_selected_and_given_their_option(with_field):
     assert page_of(user, "Ctrl+Z") is page and (tiles.marks == expected).all()
 
 
-def test_an_audit_offers_options_with_no_estimate(with_field):
-    user, colour = with_field("red, blue, green")
-    teach(user, colour, np.arange(8))
-    audit = user.parts.views.audit
-    user.press("Shift+A Return")
-    assert np.isnan(audit.picker.offer.chances).all()
-    user.press(" ".join("3" * 12))
-    assert "wrong in 12" in audit.result.text()
-
-
 def test_a_cell_of_the_confusion_matrix_opens_its_items(with_field):
     user, colour = with_field("red, blue")
     user.workspace.document.do(field_answers.choose, colour, np.array([0]), 1)
@@ -213,17 +202,30 @@ def test_fields_are_typed_one_after_another(labelling):
     assert chosen(user.project, "gender")[0] == "women"
 
 
-def test_a_field_is_answered_straight_through_from_its_outlook(with_field):
+def test_checks_offer_options_with_no_estimate(with_field):
+    user, colour = with_field("red, blue, green")
+    teach(user, colour, np.arange(12))
+    user.press("Shift+A")
+    view = user.parts.views.checks
+    assert np.isnan(view.picker.offer.chances).all()
+    row = view.asked.row
+    user.press("3")
+    assert chosen(user.project, "colour")[row] == "green"
+
+
+def test_a_field_is_answered_straight_through_from_the_view_of_quality(with_field):
     user, field = with_field("red, blue")
     teach(user, field, np.array([0, 1, 3]))
-    user.press("Shift+H")
-    dialog = user.window.findChild(OutlookDialog)
-    user.wait(dialog.table.rowCount)
-    dialog.aim.setValue(100)
-    texts = [dialog.table.item(1, column).text() for column in (0, 1, 4, 5)]
-    assert texts == ["colour", "3", "17", "Not learnt yet"]
-    dialog.table.selectRow(1)
-    user.push("Answer straight through", dialog)
+    user.wait(lambda: user.workspace.quality.now.fields[-1].doubts.answered == 3)
+    user.press("Shift+H Down Down Y 1")
+    table = user.parts.views.quality.table
+    texts = [table.item(2, column).text() for column in (0, 4, 5)]
+    assert texts == ["colour", "short, not learnt", "3"]
+    user.press("Return")
+    user.enter("80")
+    user.wait(lambda: table.item(2, 3).text() == "80")
+    assert table.item(1, 3).text() == "95" and table.hasFocus()
+    user.push("Answer straight through")
     for row in (2, 4, 5):
         user.wait(lambda row=row: user.parts.guide.asked == (row, field.key))
         user.press("2")
@@ -236,7 +238,6 @@ def test_a_doubtful_answer_is_asked_again_once(with_field, key, result):
     teach(user, field, np.arange(20))
     user.workspace.document.do(field_answers.choose, field, np.array([4]), 1)
     user.settle()
-    user.wait(lambda: user.parts.tally.totals.wrong_items > 0.1)
     user.press("Q")
     user.wait(lambda: user.parts.guide.asked == (4, field.key))
     assert "really blue?" in user.parts.guide.bar.question.text()

@@ -40,19 +40,20 @@ def test_one_button_leads_from_no_fields_to_an_export(user, tmp_path):
     user.push("Add fields")
     user.enter("red")
     user.push("Continue")
-    assert bar.progress.text() == "Too early to tell"
-    bar.aim.setValue(100)
+    assert bar.score.text() == "Quality: too early to tell"
     for number in range(20):
         user.wait(lambda: user.parts.guide.asked)
         assert bar.go_on.text() == "Continue"
         if user.parts.guide.earlier_answer != OPEN:
             user.press("Return")
         user.press("YN"[number % 2])
-    bar.aim.setValue(50)
+    user.push(bar.score.text())
+    user.press("Return")
+    user.enter("0")
     user.wait(lambda: bar.go_on.text() == "Export…")
-    assert bar.progress.value() == 100 and "% right" in bar.progress.text()
     user.open(user.project.path)
-    assert user.window.work_bar.aim.value() == 50
+    user.press("Shift+H")
+    assert user.parts.views.quality.aim.value() == 0
 
 
 def test_the_welcome_screen_reopens_a_recent_project(labelling, tmp_path):

@@ -110,25 +110,6 @@ def test_sweeping_categories_and_tags(labelling):
     assert len(page.rows) == 18 and (sheet(user, TAGS).values != OPEN).all()
 
 
-def test_an_audit_hides_the_estimates_and_survives_reopening(labelling):
-    user = labelling
-    user.press("Y D N Shift+A")
-    user.parts.views.audit.sample.setValue(10)
-    user.press("Return")
-    assert not any(dock.isVisible() for dock in user.parts.docks.by_title.values())
-    user.press("N Return N U")
-    assert (sheet(user).hows == How.AUDITED).sum() == 2
-    user.open(user.project.path)
-    view = user.parts.views.audit
-    assert user.parts.grid.isVisible()
-    user.press("Shift+A Return" + " N" * 7)
-    assert (
-        view.cell is None
-        and "10 sampled cells, 9 were" in view.result.text()
-        and "95 %" in view.result.text()
-    )
-
-
 def test_a_rule_between_the_options_of_one_field_is_refused(labelling):
     user = labelling
     user.press("Y")

@@ -12,7 +12,7 @@ from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, YES
 from annotator.labels.settings import CLASSIC
-from annotator.learn.evaluation import outlook
+from annotator.learn.quality import texts
 from annotator.project import ExportOptions, OpenProject
 from annotator.ui.dialogs.files.import_form import ImportForm
 from tests.helpers import answers, load
@@ -89,7 +89,7 @@ def test_without_its_encoder_the_window_stops_and_offers_the_classic_features(la
 
 
 def test_a_caution_goes_once_its_cause_is_mended(labelling, monkeypatch):
-    monkeypatch.setattr(outlook, "YESES_WITHOUT_NOES", 5)
+    monkeypatch.setattr(texts, "YESES_WITHOUT_NOES", 5)
     user = labelling
     red = np.array([0])
     user.workspace.document.do(operations.answer, ATTRIBUTES, np.arange(0, 20, 2), red, YES)

@@ -38,6 +38,8 @@ class ExportResult(NamedTuple):
 
     summary: str
     warnings: list[str]
+    proven: str = ""
+    """What checks say of the estimates that were written."""
 
 
 def export_matrix(

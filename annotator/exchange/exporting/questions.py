@@ -1,6 +1,6 @@
 """Writes the best questions as a long table, to be filled in anywhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Ints
-from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.crops import write_crops
 from annotator.exchange.exporting.targets import Targets
 from annotator.formats.files.delimited import TableColumns
@@ -17,65 +16,89 @@ from annotator.formats.tables.long import question_columns
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
+from annotator.labels.views.field_cells import answers_at
 from annotator.learn.asking.questions import together_by_row
 from annotator.learn.asking.sampling import questions_on
+from annotator.learn.quality.checks import Check
 
 
 @dataclass(frozen=True)
 class AskOptions:
     """A person's choices for one table of questions."""
 
-    what: SheetKind
+    what: SheetKind | None
+    """By default the sheet that still needs work, the fields first."""
     count: int
     second_looks: bool = False
     """Whether doubtful answers may be among them."""
-    only: Ints | None = None
-    """The rows to keep to."""
+    only: Mapping[SheetKind, Ints] | None = None
+    """The items and images to keep to."""
+
+
+class Agenda(NamedTuple):
+    """What the next questions are to be about."""
+
+    what: SheetKind
+    estimates: Estimates
+    keys: Ints
+    """The fields or tags that come first."""
+    checks: list[Check]
 
 
 class QuestionTable(NamedTuple):
+    what: SheetKind
     rows: Ints
-    """The sheet's row that each question is on."""
+    keys: Ints
+    """The sheet's row that each question is on, and its field or tag."""
     columns: TableColumns
 
 
-def best_question_table(
-    labels: Labels, estimates: Callable[[SheetKind], Estimates], options: AskOptions
-) -> QuestionTable:
-    what = options.what
-    if options.second_looks and not what.has_items:
-        raise AnnotatorError("Second looks are at fields, not at tags.")
-    keys = labels.value_keys(what)
+def best_question_table(labels: Labels, agenda: Agenda, options: AskOptions) -> QuestionTable:
+    """The best questions, with the checks spread among them."""
+    what = agenda.what
+    checks = [(check.row, check.key) for check in agenda.checks]
+    asked: list[tuple[int, int]] = []
+    for keys in (agenda.keys, np.setdiff1d(labels.value_keys(what), agenda.keys)):
+        if len(keys) and len(asked) + len(checks) < options.count:
+            asked += _best_cells(labels, agenda, keys, options, set(checks))
+    del asked[options.count - len(checks) :]
+    turns = np.concatenate([np.linspace(0, 1, len(own) + 2)[1:-1] for own in (asked, checks)])
+    rows, keys = np.array(asked + checks, np.int64).reshape(-1, 2)[np.argsort(turns)].T
+    if what.has_items:
+        rows, keys = together_by_row(rows, keys)
+    earlier = answers_at(labels, what, rows, keys) if options.second_looks else None
+    return QuestionTable(what, rows, keys, question_columns(labels, what, rows, keys, earlier))
+
+
+def _best_cells(
+    labels: Labels, agenda: Agenda, keys: Ints, options: AskOptions, taken: set[tuple[int, int]]
+) -> list[tuple[int, int]]:
+    only = options.only[agenda.what] if options.only else None
     cells, questions = questions_on(
-        labels, what, estimates(what), keys, options.only, options.count
+        labels, agenda.what, agenda.estimates, keys, only, options.count
     )
     if options.second_looks:
         questions.add_second_looks(cells)
     rows, columns = questions.ranked(options.count)
-    if what.has_items:
-        rows, columns = together_by_row(rows, columns)
-    earlier = cells.answers[rows, columns] if options.second_looks else None
-    rows = cells.rows[rows]
-    keys = cells.columns[columns]
-    return QuestionTable(rows, question_columns(labels, what, rows, keys, earlier))
+    best = zip(cells.rows[rows].tolist(), cells.columns[columns].tolist(), strict=True)
+    return [cell for cell in best if cell not in taken]
 
 
 def write_question_table(
     targets: Targets,
     labels: Labels,
-    estimates: Callable[[SheetKind], Estimates],
+    questions: Callable[[], QuestionTable],
     path: Path,
-    options: AskOptions,
     crops: Path | None = None,
 ) -> tuple[QuestionTable, list[str]]:
     """Write the best questions as a long table, and their pictures into `crops`. Gives warnings."""
     targets.check_table(path, "questions")
     with targets.writing(path) as temporary:
-        table = best_question_table(labels, estimates, options)
+        table = questions()
         warnings = list[str]()
         if crops:
             files, warnings = write_crops(
-                crops, path.parent, targets.folder, labels, options.what, table.rows
+                crops, path.parent, targets.folder, labels, table.what, table.rows
             )
             table.columns.append(("crop", np.array(files, object)))
         write_table(temporary, table.columns)

@@ -12,7 +12,7 @@ from annotator.labels.edits.field_operations import (
     fields_after,
     limit_fields,
 )
-from annotator.labels.edits.guideline_operations import set_guideline
+from annotator.labels.edits.guideline_operations import set_aim, set_guideline
 from annotator.labels.edits.rule_operations import (
     add_implication,
     bar_attributes,
@@ -37,6 +37,7 @@ def apply_schema(draft: Draft, schema: Schema) -> None:
     if schema.guideline:
         set_guideline(draft, Topic(), schema.guideline)
     _add_conditions(draft, [spec for spec in schema.fields if spec.only_for])
+    _set_aims(draft, schema)
     for rule in schema.rules:
         with _at_line(rule.line):
             _add_rule(draft, rule)
@@ -75,6 +76,18 @@ def _add_field(draft: Draft, spec: FieldSpec) -> None:
     if spec.guideline:
         choice = CATEGORY_FIELD if is_category else draft.choice(spec.name).row
         set_guideline(draft, Topic(choice), spec.guideline)
+
+
+def _set_aims(draft: Draft, schema: Schema) -> None:
+    if schema.aim is not None:
+        set_aim(draft, None, schema.aim)
+    if schema.tags_aim is not None:
+        set_aim(draft, TAGS, schema.tags_aim)
+    fields = fields_after(draft)
+    for spec in schema.fields:
+        if spec.aim is not None and (field := fields.find(spec.name)):
+            with _at_line(spec.line):
+                set_aim(draft, field, spec.aim)
 
 
 def _add_conditions(draft: Draft, specs: list[FieldSpec]) -> None:

@@ -1,4 +1,4 @@
-"""A schema: a project's fields, tags, rules and guidelines by name, with no items."""
+"""A schema: a project's fields, tags, rules, guidelines and aims by name, with no items."""
 
 import re
 from dataclasses import dataclass, field
@@ -19,6 +19,7 @@ class FieldSpec:
     guideline: str = ""
     only_for: dict[str, list[str]] = field(default_factory=dict)
     """By another field's name, the options for which this one applies."""
+    aim: float | None = None
     line: int = 0
     """Where a file has it, for messages."""
 
@@ -40,6 +41,8 @@ class Schema:
     """By name, each tag's guideline."""
     rules: list[RuleSpec] = field(default_factory=list)
     guideline: str = ""
+    aim: float | None = None
+    tags_aim: float | None = None
 
 
 def typed_schema(text: str) -> Schema:

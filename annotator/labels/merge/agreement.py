@@ -57,13 +57,9 @@ def agreement(labels: Labels, what: SheetKind) -> tuple[list[Agreement], list[Ag
     agreeing = Counter[str]()
     compared = Counter[str]()
     for key in labels.value_keys(what).tolist():
-        said = _opinions(labels, what, key)
-        said = said.only(np.isin(said.rows, rows) & (np.bincount(said.rows)[said.rows] > 1))
-        if not len(said.rows):
+        said, cell, counts = _shared_cells(labels, what, key, rows)
+        if not len(counts):
             continue
-        cell = np.unique(said.rows, return_inverse=True)[1]
-        counts = np.zeros((cell.max() + 1, said.values.max() + 1), np.int32)
-        np.add.at(counts, (cell, said.values), 1)
         by_key.append(Agreement(labels.value_name(what, key), len(counts), krippendorff(counts)))
         same = counts[cell, said.values] - 1
         others = counts.sum(axis=1)[cell] - 1
@@ -75,6 +71,33 @@ def agreement(labels: Labels, what: SheetKind) -> tuple[list[Agreement], list[Ag
     return by_key, [
         Agreement(name, cells[name], agreeing[name] / compared[name]) for name in sorted(cells)
     ]
+
+
+def agreed_score(labels: Labels, what: SheetKind, keys: Ints, is_choice: bool) -> float:
+    """One person's answers, scored against another's as a model's are: percent right, or F1.
+
+    NaN if no cell of these fields or tags was answered twice.
+    """
+    agreeing = compared = 0
+    rows = labels.rows(what)
+    for key in keys.tolist():
+        counts = _shared_cells(labels, what, key, rows)[2]
+        scored = counts if is_choice else counts[:, YES:]
+        agreeing += int((scored * (scored - 1)).sum())
+        compared += int((scored * (counts.sum(axis=1, keepdims=True) - 1)).sum())
+    return 100 * agreeing / compared if compared else float("nan")
+
+
+def _shared_cells(
+    labels: Labels, what: SheetKind, key: int, rows: Ints
+) -> tuple[Opinions, Ints, Ints]:
+    """The opinions on cells that have several, each one's cell, and cells × values of counts."""
+    said = _opinions(labels, what, key)
+    said = said.only(np.isin(said.rows, rows) & (np.bincount(said.rows)[said.rows] > 1))
+    cell = np.unique(said.rows, return_inverse=True)[1]
+    counts = np.zeros((cell.max(initial=-1) + 1, said.values.max(initial=0) + 1), np.int32)
+    np.add.at(counts, (cell, said.values), 1)
+    return said, cell, counts
 
 
 def _opinions(labels: Labels, what: SheetKind, key: int) -> Opinions:

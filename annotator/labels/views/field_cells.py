@@ -218,3 +218,13 @@ def value_cells(
     if what.has_items:
         return FieldCells(labels, estimates, rows, keys, controllers)
     return Cells(labels, what, estimates, rows, keys)
+
+
+def answers_at(labels: Labels, what: SheetKind, rows: Ints, keys: Ints) -> Ints:
+    """The answers in some cells, each given by a row and the key of a field or tag."""
+    answers = np.full(len(rows), OPEN)
+    for key in np.unique(keys):
+        own = keys == key
+        cells = value_cells(labels, what, Estimates(), rows[own], np.array([key]))
+        answers[own] = cells.answers[:, 0]
+    return answers

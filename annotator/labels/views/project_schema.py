@@ -6,8 +6,10 @@ from annotator.common.arrays import Ints
 from annotator.labels.fields.field import CATEGORY_NAME, Field, member_name
 from annotator.labels.fields.schema import FieldSpec, RuleSpec, Schema
 from annotator.labels.fields.topics import Topic
+from annotator.labels.kinds import TAGS
 from annotator.labels.labels import Labels
 from annotator.labels.tables import Terms
+from annotator.labels.views.aims import own_aim
 from annotator.labels.views.guidelines import guideline
 from annotator.labels.views.rule_texts import rule_texts
 
@@ -18,7 +20,8 @@ def schema_of(labels: Labels) -> Schema:
     if len(kinds := labels.categories.live()) == 1:
         specs.insert(0, FieldSpec(CATEGORY_NAME, _definitions(labels.categories, kinds)))
     tags = _definitions(labels.tags, labels.tags.live())
-    return Schema(specs, tags, _rules(labels), guideline(labels, Topic()))
+    aims = own_aim(labels, None), own_aim(labels, TAGS)
+    return Schema(specs, tags, _rules(labels), guideline(labels, Topic()), *aims)
 
 
 def _definitions(terms: Terms, rows: Ints) -> dict[str, str]:
@@ -26,7 +29,9 @@ def _definitions(terms: Terms, rows: Ints) -> dict[str, str]:
 
 
 def _spec(labels: Labels, field: Field) -> FieldSpec:
-    spec = FieldSpec(field.name, guideline=guideline(labels, Topic.of(field)))
+    spec = FieldSpec(
+        field.name, guideline=guideline(labels, Topic.of(field)), aim=own_aim(labels, field)
+    )
     if field.is_choice:
         texts = labels.terms(field.vocabulary).definition[field.terms]
         spec.options = dict(zip(field.options, texts, strict=True))

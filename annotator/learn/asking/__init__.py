@@ -1,1 +1,1 @@
-"""Choosing what a person should look at: questions, sweep pages, audits and likely mistakes."""
+"""Choosing what a person should look at: questions, sweep pages, and likely mistakes."""

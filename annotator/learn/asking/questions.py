@@ -7,6 +7,7 @@ from annotator.labels.estimates import Likeness
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells
+from annotator.learn.asking.hunting import hunting_worth
 from annotator.learn.asking.mistakes import slip_chances
 from annotator.learn.asking.worth import (
     Kinds,
@@ -59,6 +60,8 @@ class Questions:
         worth[:, places], self._decay[:, places] = yes_no_worth(plain, kinds)
         is_choice = self._is_choice = np.zeros(askable.shape[1], bool)
         if isinstance(cells, FieldCells):
+            # Tags are judged together, so a rare one matters little.
+            worth[:, places] = np.maximum(worth[:, places], hunting_worth(plain, likeness))
             is_choice[:] = [field.is_choice for field in cells.fields]
             for place in np.flatnonzero(is_choice & is_open).tolist():
                 worth[:, place] = choice_worth(cells.choice(place), likeness.clusters)

@@ -1,4 +1,4 @@
-"""Precision-recall curves of answers, each predicted by a model that has not seen it."""
+"""Precision-recall curves: of answers that a model has not seen, and of the open cells."""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -10,11 +10,14 @@ from annotator.labels.records import OPEN, YES, How
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.metrics import FEWEST, Curve, precision_recall
+from annotator.learn.quality.assessment import Quality
 
 POINTS = 300
 MARKS = 3
 # Of more answers than this, an even sample draws the same curve.
 MOST_ANSWERS = 500_000
+# The open cells are counted in bins that start at these chances, the highest first.
+BIN_STARTS = np.append(1 / (1 + np.exp(np.linspace(-9, 9, POINTS))), 0)
 
 
 class NamedCurve(NamedTuple):
@@ -24,10 +27,17 @@ class NamedCurve(NamedTuple):
     curve: Curve
     answers: int
     yeses: int
+    is_expected: bool = False
+    """Whether it is of open cells, and so rests on chances and not on answers."""
 
     @property
     def caption(self) -> str:
-        return f"{self.name} (AP {100 * self.curve.average_precision:.1f})"
+        score = 100 * self.curve.average_precision
+        return (
+            f"{self.name} (AP about {score:.0f})"
+            if self.is_expected
+            else f"{self.name} (AP {score:.1f})"
+        )
 
     def steps(self) -> tuple[Floats, Floats]:
         """Recall and precision, at few enough points to draw."""
@@ -96,3 +106,36 @@ def pooled_line(name: str, columns: Collection[HeldOut]) -> NamedCurve | None:
         return None
     estimates = np.concatenate([column.estimates[::step] for column in columns])
     return NamedCurve(name, precision_recall(truth, estimates), count, step * int(truth.sum()))
+
+
+def _open_bins(cells: Cells) -> Iterator[Floats]:
+    """For each column, by bin: its open cells, the guessed yeses, and the sum of the chances."""
+    is_guessed = cells.free & ~np.isnan(cells.estimates)
+    for own, chances, guesses in zip(
+        is_guessed.T, cells.estimates.T, cells.completed.T, strict=True
+    ):
+        bins = np.searchsorted(-BIN_STARTS, -chances[own])
+        weights = None, guesses[own], chances[own]
+        yield np.array([np.bincount(bins, each, len(BIN_STARTS)) for each in weights])
+
+
+def open_line(
+    name: str, scope: SheetSlice, quality: Quality, terms: Collection[int]
+) -> NamedCurve | None:
+    """The curve that some terms' open cells should have, by chances that checks have corrected."""
+    by_term = dict(zip(scope.columns.tolist(), scope.by_column("open", _open_bins), strict=True))
+    cells = np.zeros(len(BIN_STARTS))
+    yeses = np.zeros(len(BIN_STARTS))
+    for term in terms:
+        key = scope.labels.fields[term].key if scope.what.has_items else term
+        correction = quality.correction(scope.what, key)
+        if correction.is_exported:
+            counts, guessed, chances = by_term[term]
+            cells += counts
+            yeses += (guessed + correction.error_ratio * (chances - guessed)).clip(0, counts)
+    if min(yeses.sum(), (cells - yeses).sum()) < FEWEST:
+        return None
+    filled = cells > 0
+    hits = np.cumsum(yeses[filled])
+    curve = Curve(hits / hits[-1], hits / np.cumsum(cells[filled]), BIN_STARTS[filled])
+    return NamedCurve(name, curve, int(cells.sum()), round(hits[-1]), is_expected=True)

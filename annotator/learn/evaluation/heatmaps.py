@@ -6,22 +6,22 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints, Texts
+from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.records import OPEN
-from annotator.labels.tables import NONE
-from annotator.labels.views.categories import learnt_categories
-from annotator.labels.views.cells import Cells
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.learn.evaluation.metrics import category_rates
+from annotator.learn.quality.assessment import Quality
+from annotator.learn.quality.rates import Rates, field_groups, group_rates
 
 Basis: TypeAlias = Literal["probabilities", "completed", "answers", "difference"]
 BASES: dict[Basis, str] = {
-    "probabilities": "answers and chances",
+    "probabilities": "best estimate",
     "completed": "completed",
     "answers": "answers only",
     "difference": "completed less answers",
 }
 FEW_ANSWERS = 5
-"""A value with fewer answers behind it is drawn faded."""
+WIDE_INTERVAL = 0.4
+"""A value is drawn faded if its interval is wider or, having none, if it has fewer answers."""
 # Beyond this many names, finding their very best order takes too long.
 MOST_TO_PERFECT = 500
 
@@ -62,6 +62,22 @@ class HeatmapData:
     """The field that each row or column is an option of; empty for one that is none."""
     tallies: Ints | None = None
     """For a confusion matrix, the items in each cell."""
+    intervals: Floats | None = None
+    """For estimated shares: rows × columns × the two ends."""
+
+    @property
+    def is_faded(self) -> Bools:
+        if self.intervals is None:
+            return self.counts < FEW_ANSWERS
+        return np.diff(self.intervals)[..., 0] > WIDE_INTERVAL
+
+    @property
+    def key(self) -> str:
+        """What the faded cells and the bars mean."""
+        if self.intervals is None:
+            return f"Faded: under {FEW_ANSWERS} answers" if self.is_faded.any() else ""
+        faded = f". Faded: over {100 * WIDE_INTERVAL:.0f} points wide" * bool(self.is_faded.any())
+        return f"Bars: 95 % intervals, from 0 to 100 across a cell{faded}"
 
     def cell_label(self, down: int, across: int) -> str:
         """What is written in a cell: a count, a percentage or a signed value. Empty for none."""
@@ -86,6 +102,7 @@ class HeatmapData:
             row_fields=self.row_fields[rows],
             column_fields=self.column_fields[columns],
             tallies=None if self.tallies is None else self.tallies[block],
+            intervals=None if self.intervals is None else self.intervals[block],
         )
 
     def order(self, by: str) -> tuple[Ints, Ints]:
@@ -131,46 +148,45 @@ def _chosen(basis: Basis, filled: Floats, answers: Floats) -> Floats:
     return {"answers": answers, "difference": filled - answers}.get(basis, filled)
 
 
-def rates_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
+def rates_map(scope: SheetSlice, quality: Quality, basis: Basis) -> HeatmapData | str:
     """The heatmap of P(attribute | category), or a message that says what is missing for it."""
     labels = scope.labels
     aim = "to see how common each attribute is in each category."
-    count = len(labels.categories)
-    kinds = learnt_categories(labels, scope.estimates, scope.rows)
     if not len(scope.rows) and len(labels.items.included()):
         return "No item passes the filter."
-    if not (kinds != NONE).any() or not len(scope.columns):
-        return f"{'Add fields' if (kinds != NONE).any() else 'Give some items a category'} {aim}"
-    # Items without a category go in a spare last row.
-    kinds = np.where(kinds == NONE, count, kinds)
-
-    def rates(cells: Cells) -> Floats:
-        filled = cells.beliefs if basis == "probabilities" else _numbers(cells.completed)
-        answers, counts = category_rates(_numbers(cells.said[0]), kinds, count + 1)
-        values = _chosen(basis, category_rates(filled, kinds, count + 1)[0], answers)
-        return np.stack([values.T, counts.T], axis=1)
-
-    values, counts = np.array(scope.by_column(("rates", basis), rates)).transpose(1, 2, 0)
-    if not counts.any():
+    category = labels.fields.get(CATEGORY_FIELD)
+    groups = field_groups(scope, quality, category) if category else None
+    if not category or not groups or not groups.completed.nnz:
+        return f"Give some items a category {aim}"
+    if not len(scope.columns):
+        return f"Add fields {aim}"
+    by_term: dict[int, Floats] = {}
+    for key, rates in group_rates(scope, quality, groups, category).items():
+        if (field := labels.fields[key]) is not category:
+            # A yes/no field has one term, for its last value.
+            by_value = np.stack(rates).transpose(2, 0, 1)[-len(field.terms) :]
+            by_term |= dict(zip(field.terms.tolist(), by_value, strict=True))
+    sizes = groups.completed.sum(axis=1).astype(int)
+    shown = np.flatnonzero(sizes)
+    rates = Rates(*np.stack([by_term[term] for term in scope.columns.tolist()], axis=2)[:, shown])
+    if not rates.answers.any():
         return f"Answer a few cells {aim}"
-    sizes = np.bincount(kinds, minlength=count)
-    order = labels.categories.live()
-    rows = order[sizes[order] > 0]
-    title = f"Share of each category, {BASES[basis]}"
-    names = labels.categories.name[rows], labels.attributes.name[scope.columns]
+    is_estimate = basis == "probabilities"
     signed = basis == "difference"
     return HeatmapData(
-        title,
+        f"Share of each category, {BASES[basis]}",
         AxisTitles("category", "attribute", "difference" if signed else "share of items, %"),
-        rows,
+        category.terms[shown],
         scope.columns,
-        *names,
-        values[rows],
-        counts[rows],
-        sizes[rows],
+        groups.names[shown],
+        labels.attributes.name[scope.columns],
+        rates.share if is_estimate else _chosen(basis, rates.completed, rates.answered),
+        rates.answers,
+        sizes[shown],
         signed,
-        np.full(len(rows), "", object),
+        np.full(len(shown), "", object),
         labels.attributes.group[scope.columns],
+        intervals=np.stack([rates.low, rates.high], axis=2) if is_estimate else None,
     )
 
 
@@ -205,10 +221,6 @@ def together_map(scope: SheetSlice, basis: Basis) -> HeatmapData | str:
         fields,
         fields,
     )
-
-
-def _numbers(values: Ints) -> Floats:
-    return np.where(values == OPEN, np.float32(np.nan), values)
 
 
 def _pair_counts(values: Ints) -> list[Floats]:

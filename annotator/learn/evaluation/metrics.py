@@ -35,15 +35,3 @@ def area_under_roc(truth: Bools, scores: Floats) -> float:
     noes = np.sort(scores[~truth])
     below = np.searchsorted(noes, scores[truth]) + np.searchsorted(noes, scores[truth], "right")
     return float(below.mean() / (2 * len(noes)))
-
-
-def category_rates(values: Floats, categories: Floats, count: int) -> tuple[Floats, Floats]:
-    """P(attribute | category) and the number of cells behind it; NaN cells do not count."""
-    shape = count, values.shape[1]
-    sums = np.zeros(shape)
-    counts = np.zeros(shape)
-    for index, column in enumerate(values.T):
-        known = ~np.isnan(column)
-        sums[:, index] = np.bincount(categories[known], column[known], count)
-        counts[:, index] = np.bincount(categories[known], minlength=count)
-    return np.divide(sums, counts, out=np.full(shape, np.nan), where=counts > 0), counts

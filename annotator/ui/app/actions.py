@@ -16,9 +16,10 @@ from annotator.ui.controllers.objects import Objects
 from annotator.ui.dialogs.about import about
 from annotator.ui.widgets.docks import bring_forward
 
-ANYWHERE = ("main", "sweep", "audit", "review")
+ANSWERING = ("main", "sweep", "checks", "review")
+ANYWHERE = (*ANSWERING, "quality")
 PAGES = ("sweep", "review")
-NOT_AUDIT = ("main", "sweep")
+MAIN_AND_SWEEP = ("main", "sweep")
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 TIPS = {
     "sweep": "Correct a page of guesses at a time",
@@ -26,7 +27,8 @@ TIPS = {
     "select": "Other tools return to this one (Esc)",
     "outline": "Click an object, and a model draws around it",
     "regions": "Click parts of the picture, then press M",
-    "audit": "Answer a random sample, to learn how much of the table is right",
+    "checks": "Answer random cells with no guess on show, to prove how good the table is",
+    "quality": "How good each field is, its aim, and the work that is left",
     "label": "The picture, large, and its fields",
     "check": "Many items at once, and the answers to look at again",
     "inspect": "Heatmaps, curves and confusions",
@@ -125,7 +127,7 @@ def _edit_menu(parts: Parts) -> Entries:
         Action("undo", "Undo", "Ctrl+Z", parts.answering.undo, ANYWHERE),
         Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", parts.answering.redo, ANYWHERE),
         None,
-        Action("all", "Select all", "Ctrl+A", parts.navigation.select_all, NOT_AUDIT),
+        Action("all", "Select all", "Ctrl+A", parts.navigation.select_all, MAIN_AND_SWEEP),
         Action("escape", "Back", "Esc", parts.navigation.escape, ANYWHERE),
         None,
         Action("add", "Add fields", "Ctrl+N", _go_to(parts.item_panel.adder)),
@@ -145,7 +147,7 @@ def _label_menu(parts: Parts, go_on: Run) -> Entries:
     options: Entries = [
         *(_option_action(digit, answering.press_digit) for digit in range(1, DIGITS + 1)),
         None,
-        Action("type", "Type an option", "E", answering.type_option, ANYWHERE),
+        Action("type", "Type an option", "E", answering.type_option, ANSWERING),
     ]
     item: Entries = [
         Action("category", "Set category", "C", panel.type_category),
@@ -179,17 +181,17 @@ def _label_menu(parts: Parts, go_on: Run) -> Entries:
     return [
         Action("continue", "Continue the work", "Ctrl+Return Ctrl+Enter", go_on, ANYWHERE),
         Action("question", "Next question", "Q", answering.next_question, ("main", *PAGES)),
-        Action("sweep", "Sweep", "Shift+Q", lambda: views.toggle(views.sweep), NOT_AUDIT),
+        Action("sweep", "Sweep", "Shift+Q", lambda: views.toggle(views.sweep), MAIN_AND_SWEEP),
         Action(
             "through", "Answer this field straight through", "Shift+F", parts.guide.answer_through
         ),
-        Action("alike", "More like this item", "L", views.more_like, NOT_AUDIT),
+        Action("alike", "More like this item", "L", views.more_like, MAIN_AND_SWEEP),
         None,
-        Action("yes", "Yes", "Y", lambda: answering.answer(YES), ANYWHERE),
-        Action("no", "No, or not this one", "N", lambda: answering.answer(NO), ANYWHERE),
-        Action("unsure", "Can't tell", "U", lambda: answering.answer(CANNOT_TELL), ANYWHERE),
-        Action("clear", "Leave open", "Del Backspace", lambda: answering.answer(OPEN), ANYWHERE),
-        Action("confirm", "Confirm the estimate", "Return Enter", answering.confirm, ANYWHERE),
+        Action("yes", "Yes", "Y", lambda: answering.answer(YES), ANSWERING),
+        Action("no", "No, or not this one", "N", lambda: answering.answer(NO), ANSWERING),
+        Action("unsure", "Can't tell", "U", lambda: answering.answer(CANNOT_TELL), ANSWERING),
+        Action("clear", "Leave open", "Del Backspace", lambda: answering.answer(OPEN), ANSWERING),
+        Action("confirm", "Confirm the estimate", "Return Enter", answering.confirm, ANSWERING),
         Submenu("Options", options),
         Action("advance", "Move on after answering", ""),
         None,
@@ -206,7 +208,9 @@ def _label_menu(parts: Parts, go_on: Run) -> Entries:
 def _option_action(digit: int, press: Callable[[int], None]) -> Action:
     listed_as = f"1 to {DIGITS}", "Choose that option"
     run = partial(press, digit)
-    return Action(f"option_{digit}", f"Choose option {digit}", str(digit), run, ANYWHERE, listed_as)
+    return Action(
+        f"option_{digit}", f"Choose option {digit}", str(digit), run, ANSWERING, listed_as
+    )
 
 
 def _draw_menu(canvas: Canvas, objects: Objects) -> Entries:
@@ -240,17 +244,16 @@ def _draw_menu(canvas: Canvas, objects: Objects) -> Entries:
 
 
 def _check_menu(parts: Parts) -> Entries:
-    outlook = partial(parts.inspecting.outlook, parts.next_step, parts.guide.answer_through)
+    quality = partial(parts.views.toggle, parts.views.quality)
     return [
+        Action("quality", "Quality", "Shift+H", quality, ANYWHERE),
+        Action("checks", "Random checks", "Shift+A", parts.next_step.toggle_checks, ANYWHERE),
+        None,
         Action("mistakes", "Likely mistakes", "Shift+M", _go_to(parts.mistakes.tiles)),
         Action("fix", "Fix the mistake", "V", parts.mistakes.flip),
-        Action(
-            "audit", "Audit", "Shift+A", lambda: parts.views.toggle(parts.views.audit), ANYWHERE
-        ),
         Action("copies", "Near-copies", "", _go_to(parts.copies.tiles)),
         None,
         Action("why", "Why?", "H", parts.inspecting.why),
-        Action("outlook", "What is learnt…", "Shift+H", outlook),
         Action("batches", "Batches…", "Ctrl+B", parts.batches.list_all),
         Action("evaluate", "Compare with a reference…", "", parts.inspecting.evaluate),
     ]

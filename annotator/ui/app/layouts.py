@@ -27,7 +27,7 @@ LAYOUTS = {
     INSPECT: [
         DockPlace(_BOTTOM, ("Grid", "Gallery", "Summary"), 0.48, 0.44),
         DockPlace(_RIGHT, ("Heatmap",), 0.52, 0.42),
-        DockPlace(_RIGHT, ("Curves", "Progress"), 0.27, 0.46),
+        DockPlace(_RIGHT, ("Curves",), 0.27, 0.46),
         DockPlace(_RIGHT, ("Confusions",), 0.25, 0.46, split=ACROSS),
     ],
 }

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from annotator.ui.app.actions import TIPS, Action, Submenu, listed_actions, menu_bar
 from annotator.ui.app.layouts import INSPECT, LABEL, REVIEW
+from annotator.ui.app.next_step import ANSWER
 from annotator.ui.app.parts import Parts
 from annotator.ui.app.recent import recent_projects
 from annotator.ui.canvas.canvas import TOOL_NAMES
 from annotator.ui.dialogs.command_palette import Command, CommandPalette
 from annotator.ui.dialogs.keys_dialog import KeysDialog
-from annotator.ui.state.next_step import ANSWER, REVIEW_OBJECTS
 from annotator.ui.widgets.basic import tooltip
 from annotator.ui.widgets.icons import ICON_PATHS, drawn_icon
 
@@ -115,7 +115,8 @@ class Menus(QObject):
         step = parts.next_step.step
         if step is ANSWER:
             parts.docks.switch(LABEL)
-        if step is not REVIEW_OBJECTS or parts.views.task is not parts.views.review:
+            parts.guide.lead()
+        elif step.action != parts.views.name:
             self.trigger(step.action)
 
     def _find_command(self) -> None:

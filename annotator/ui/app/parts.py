@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QMainWindow
 
 from annotator.ui.app.layouts import LAYOUTS
+from annotator.ui.app.next_step import NextStep
 from annotator.ui.app.notice_stack import NoticeStack
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.canvas.canvas_panel import CanvasPanel
@@ -22,7 +23,7 @@ from annotator.ui.controllers.objects import Objects
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.controllers.team import Team
 from annotator.ui.controllers.views import Views
-from annotator.ui.guided.audit_view import AuditView
+from annotator.ui.guided.check_view import CheckView
 from annotator.ui.guided.object_review import ObjectReview
 from annotator.ui.guided.review import DISPUTES, MISTAKES, Review
 from annotator.ui.guided.sweep import Sweep
@@ -38,13 +39,11 @@ from annotator.ui.panels.tag_panel import TagPanel
 from annotator.ui.plots.confusions import ConfusionMap
 from annotator.ui.plots.curves import Curves
 from annotator.ui.plots.heatmap import Heatmap
-from annotator.ui.plots.progress_plot import ProgressPlot
-from annotator.ui.state.cautions import Cautions
+from annotator.ui.quality.quality_plot import QualityPlot
+from annotator.ui.quality.quality_view import QualityView
 from annotator.ui.state.jobs.clicker import Clicker
 from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.state.jobs.tuner import Tuner
-from annotator.ui.state.next_step import NextStep
-from annotator.ui.state.tally import Tally
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import Dock, Docks
 
@@ -64,22 +63,20 @@ class Parts:
         estimates = workspace.estimates
         processes = workspace.processes
         summaries = workspace.summaries
+        quality = workspace.quality
         questions = workspace.questions
         pictures = workspace.pictures
         notices = workspace.notices
         options = workspace.options
         self.opener = opener
 
-        self.tally = Tally(document, estimates, summaries)
         self.tuner = Tuner(document, estimates, processes, notices)
-        self.cautions = Cautions(estimates, processes, summaries, notices)
         self.finder = finder = Finder(document, notices)
         self.clicker = Clicker(selection, finder.objects)
         self.canvas = canvas = Canvas(
             document, estimates, selection, pictures, notices, options, finder, self.clicker
         )
         self.centre = CanvasPanel(canvas)
-        self.next_step = NextStep(document, estimates, self.tally, finder)
         self.filter_bar = FilterBar(document, processes, selection, notices)
         self.images = ImageTiles(document, estimates, selection, pictures)
         self.item_panel = ItemPanel(document, estimates, selection, pictures, notices, options)
@@ -90,23 +87,33 @@ class Parts:
         self.mistakes = Review(document, estimates, summaries, selection, pictures, MISTAKES)
         self.disputes = Review(document, estimates, summaries, selection, pictures, DISPUTES)
         self.copies = CopiesPanel(document, processes, selection, pictures, notices)
-        self.heatmap = Heatmap(document, estimates, summaries, selection)
+        self.heatmap = Heatmap(document, estimates, quality, summaries, selection)
         self.confusions = ConfusionMap(summaries, selection)
-        self.curves = Curves(document, estimates, summaries, selection, notices)
-        self.progress = ProgressPlot(summaries, selection, self.tally)
-        self.status = Status(document, estimates, processes, pictures, notices, self.tally)
+        self.curves = Curves(document, estimates, quality, summaries, selection, notices)
+        self.status = Status(document, estimates, processes, pictures, notices, quality)
         self.docks = Docks(host, self._docked(), LAYOUTS)
         fields = self.item_panel.fields
         tags = self.tag_panel.tags
         crops = self.gallery.crops
         self.guide = guide = Guide(
-            document, estimates, questions, selection, pictures, notices, canvas, fields, tags, grid
+            document,
+            estimates,
+            quality,
+            questions,
+            selection,
+            pictures,
+            notices,
+            canvas,
+            fields,
+            tags,
+            grid,
         )
         sweep = Sweep(document, estimates, questions, selection, pictures)
-        audit = AuditView(document, estimates, questions, pictures)
+        checks = CheckView(document, quality, pictures)
+        quality_view = QualityView(document, quality, QualityPlot(summaries, selection, quality))
         review = ObjectReview(document, selection, pictures, finder)
         self.views = views = Views(
-            selection, notices, self.docks, guide, self.centre, sweep, audit, review
+            selection, notices, self.docks, guide, self.centre, sweep, checks, review, quality_view
         )
         self.answering = Answering(
             document,
@@ -138,11 +145,12 @@ class Parts:
         self.image_files = ImageFiles(host, document, notices, workspace.image_checks)
         self.importing = Importing(host, document, processes, notices, opener, self.image_files)
         self.exporting = Exporting(
-            host, document, estimates, processes, selection, notices, self.tally
+            host, document, estimates, processes, selection, notices, quality
         )
-        self.inspecting = Inspecting(
-            host, document, estimates, summaries, selection, pictures, notices, tags
+        self.next_step = NextStep(
+            document, processes, selection, notices, quality, finder, guide, views, self.exporting
         )
+        self.inspecting = Inspecting(host, document, estimates, selection, pictures, notices, tags)
         self.batches = Batches(
             host, document, estimates, processes, summaries, selection, notices, guide
         )
@@ -176,7 +184,6 @@ class Parts:
             Dock("Heatmap", self.heatmap),
             Dock("Confusions", self.confusions),
             Dock("Curves", self.curves),
-            Dock("Progress", self.progress),
         ]
 
     def _follow_view(self) -> None:
@@ -200,7 +207,9 @@ class Parts:
         self.workspace.processes.progressed.connect(self.canvas.retry_regions)
         self.canvas.key_pressed.connect(self.item_panel.fields.keyPressEvent)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
-        for plot in (self.heatmap, self.confusions, self.curves, self.progress):
+        self.views.quality.through_wanted.connect(self.guide.answer_through)
+        self.views.quality.plot.save_wanted.connect(self.exporting.save_plot)
+        for plot in (self.heatmap, self.confusions, self.curves):
             plot.enlarge.connect(partial(self.views.enlarge, plot))
             plot.save_wanted.connect(self.exporting.save_plot)
             plot.picked.connect(self.navigation.show_picked)

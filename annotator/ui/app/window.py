@@ -119,13 +119,7 @@ class Window(QMainWindow):
         view = self._view()
         self.hide()
         parts.file_watcher.check_on_close()
-        self.workspace.close(
-            {
-                "view": view,
-                "workspace": {"name": parts.docks.workspace},
-                "progress": {"points": parts.tally.history},
-            }
-        )
+        self.workspace.close({"view": view, "workspace": {"name": parts.docks.workspace}})
 
     def event(self, event: QEvent) -> bool:
         # A text box keeps its Enter; Qt already leaves it the letters.

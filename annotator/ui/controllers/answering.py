@@ -57,8 +57,8 @@ class Answering:
     @property
     def picker(self) -> OptionPicker:
         """The options that the digits stand for at the moment."""
-        if self.views.task:
-            return self.views.task.picker
+        if self.views.answering:
+            return self.views.answering.picker
         return self.guide.bar.picker if self.guide.asked else self.item_picker
 
     def press_digit(self, digit: int) -> None:
@@ -67,7 +67,7 @@ class Answering:
 
     def type_option(self) -> None:
         focus = focus_beside(self.canvas)
-        if not self.views.task:
+        if not self.views.answering:
             in_use = focus if isinstance(focus, Grid | Crops | ReviewTiles) else self.fields
             self._focus_before_typing = in_use
         self.picker.start_typing()
@@ -91,8 +91,8 @@ class Answering:
 
     def answer(self, value: int) -> None:
         """Give yes, no, can't tell or open to whatever is in focus."""
-        if self.views.task:
-            self.views.task.answer(value)
+        if self.views.answering:
+            self.views.answering.answer(value)
         elif review := self._review_in_focus():
             review.settle(value)
         elif self.guide.earlier_answer != OPEN and value >= NO and not self._offer_in_question():
@@ -102,8 +102,8 @@ class Answering:
 
     def confirm(self) -> None:
         """Turn the guesses in focus into answers."""
-        if self.views.task:
-            self.views.task.confirm()
+        if self.views.answering:
+            self.views.answering.confirm()
         elif self.canvas.offer_key(self.canvas.tool.confirm):
             return
         elif review := self._review_in_focus():
@@ -122,7 +122,7 @@ class Answering:
             self._advance(what, len(rows) * len(keys))
 
     def next_question(self) -> None:
-        if self.views.task:
+        if self.views.answering:
             self.views.pages.skip()
         else:
             self.guide.next()
@@ -131,7 +131,10 @@ class Answering:
         """Undo a step of the view or question in use if it has one, else the last edit."""
         if not self.views.task and self.canvas.offer_key(self.canvas.tool.undo):
             return
-        if not (self.views.task and self.views.task.undo()) and not self.guide.step_back():
+        if (
+            not (self.views.answering and self.views.answering.undo())
+            and not self.guide.step_back()
+        ):
             title = self.document.project.step_title(undo=True)
             if self.document.undo():
                 self.notices.flash(f"Undid: {title}", 2500)

@@ -16,8 +16,7 @@ from annotator.report.sizes import roomy_size
 from annotator.ui.dialogs.files.export_form import ExportForm
 from annotator.ui.dialogs.files.figure_form import FigureForm
 from annotator.ui.dialogs.files.overwriting import ask_where, write_asking
-from annotator.ui.state import Document, LiveEstimates, Notices, Processes, Selection
-from annotator.ui.state.tally import Tally
+from annotator.ui.state import Document, LiveEstimates, LiveQuality, Notices, Processes, Selection
 from annotator.ui.widgets.waiting import run_waiting, wait_for, wait_for_estimates
 
 MODEL_KINDS = "Model, to apply or to start from (*.model);;ONNX graph, for other programs (*.onnx)"
@@ -40,17 +39,16 @@ class Exporting:
     processes: Processes
     selection: Selection
     notices: Notices
-    tally: Tally
+    quality: LiveQuality
 
     def export(self) -> None:
         """Ask what to write and where, and write it."""
         form = ExportForm(
             self.parent,
             self.document,
-            self.estimates,
             self.processes,
             self.selection,
-            self.tally.totals,
+            self.quality.now,
         )
         if not form.exec():
             return
@@ -74,7 +72,10 @@ class Exporting:
 
         exported = write_asking(self.parent, path, write)
         self.document.last_folder = str(path.parent)
-        self.notices.announce(f"Exported {path.name}: {exported.summary}.", exported.warnings)
+        self.notices.announce(
+            f"Exported {path.name}: {exported.summary}. {exported.proven}".strip(),
+            exported.warnings,
+        )
 
     def save_model(self) -> None:
         """Ask where to save what the project has learnt, and save it."""

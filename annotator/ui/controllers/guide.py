@@ -10,6 +10,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import OPEN, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells
+from annotator.project.quality import keys_to_ask
 from annotator.project.questions import Cell, answered_among, best_questions, open_in_order
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.guided.question_bar import QuestionBar, key_button
@@ -20,6 +21,7 @@ from annotator.ui.panels.tag_panel import TagList
 from annotator.ui.state import (
     Document,
     LiveEstimates,
+    LiveQuality,
     Notices,
     Pictures,
     QuestionPool,
@@ -50,9 +52,14 @@ class Guide(QObject):
 
     answer_clicked = Signal(int)
     asking_changed = Signal(bool)
+    started = Signal(object)
+    """Sent when a run of questions begins, with their sheet."""
+    moving_on = Signal()
+    """Sent after each answer in such a run. A receiver may `stop` it."""
 
     document: Document
     estimates: LiveEstimates
+    quality: LiveQuality
     questions: QuestionPool
     selection: Selection
     pictures: Pictures
@@ -95,10 +102,19 @@ class Guide(QObject):
         """Ask the next question, skipping the one on screen if there is one."""
         if self.asked:
             self._skipped.add((self._what, self.asked))
+            self._advance()
         else:
-            tags = self.tags.hasFocus() or not len(self.selection.columns)
-            self._what = TAGS if tags else ATTRIBUTES
-            self._ahead = []
+            self._start(TAGS if self.tags.hasFocus() else ATTRIBUTES)
+
+    def lead(self) -> None:
+        """Start on the questions that the aims need, wherever the focus is."""
+        self.stop()
+        self._start(self.quality.now.next_sheet)
+
+    def _start(self, what: SheetKind) -> None:
+        self._what = what if len(self.selection.columns) else TAGS
+        self._ahead = []
+        self.started.emit(self._what)
         self._advance()
 
     def answer_through(self, key: int | None = None) -> None:
@@ -134,8 +150,11 @@ class Guide(QObject):
         if not self.asked:
             return
         if not self._askable(self.asked):
-            self._answered.record(self.asked)
-            self._advance()
+            self._answered.record(asked := self.asked)
+            if self._only is None:
+                self.moving_on.emit()
+            if self.asked is asked:
+                self._advance()
         elif self.bar.picker.offer:
             # After "not this one", the next likeliest is on offer.
             self._answered.record(self.asked)
@@ -215,15 +234,21 @@ class Guide(QObject):
         count = AHEAD + len(self._skipped)
         seen = self.asked[0] if self.asked else NONE
         only = self._only
+        quality = self.quality.now
 
         def rank() -> _Ranking:
             showable = self.questions.showable(what)
             estimates = self.estimates[what]
+            labels = self.document.labels
             if only is not None:
-                cells = open_in_order(self.document.labels, estimates, showable, only, count)
-                return _Ranking(what, cells, set())
-            cells = best_questions(self.document.labels, what, estimates, showable, count, seen)
-            return _Ranking(what, cells, answered_among(self.document.labels, what, cells))
+                return _Ranking(
+                    what, open_in_order(labels, estimates, showable, only, count), set()
+                )
+            # Under a filter, the fields that are short of their aims may have nothing to ask.
+            for keys in (keys_to_ask(labels, quality, what), labels.value_keys(what)):
+                if cells := best_questions(labels, what, estimates, keys, showable, count, seen):
+                    break
+            return _Ranking(what, cells, answered_among(labels, what, cells))
 
         self.questions.submit(id(self), rank, self._receive)
 

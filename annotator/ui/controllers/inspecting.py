@@ -1,6 +1,5 @@
 """Explains cells, filters, compares with a reference, and writes reports."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,11 +13,9 @@ from annotator.ui.controllers.exporting import await_estimates
 from annotator.ui.controllers.importing import ANNOTATIONS
 from annotator.ui.dialogs.files.overwriting import ask_where, write_asking
 from annotator.ui.dialogs.filter_form import FilterForm
-from annotator.ui.dialogs.outlook_dialog import OutlookDialog
 from annotator.ui.dialogs.why import WhyDialog
 from annotator.ui.panels.tag_panel import TagList
-from annotator.ui.state import Document, LiveEstimates, Notices, Pictures, Selection, Summaries
-from annotator.ui.state.next_step import NextStep
+from annotator.ui.state import Document, LiveEstimates, Notices, Pictures, Selection
 from annotator.ui.widgets.basic import SheetChoice, choice, inform
 from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.waiting import run_waiting
@@ -31,7 +28,6 @@ class Inspecting:
     parent: QWidget
     document: Document
     estimates: LiveEstimates
-    summaries: Summaries
     selection: Selection
     pictures: Pictures
     notices: Notices
@@ -46,16 +42,6 @@ class Inspecting:
             WhyDialog(
                 self.parent, self.document, self.estimates, self.pictures, what, row, key
             ).open()
-
-    def outlook(self, next_step: NextStep, answer_through: Callable[[int], object]) -> None:
-        OutlookDialog(
-            self.parent,
-            self.document,
-            self.estimates,
-            self.summaries,
-            next_step.aim,
-            answer_through,
-        ).open()
 
     def filter(self) -> None:
         """Ask for the filter's further conditions, and apply them."""

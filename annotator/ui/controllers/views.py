@@ -8,18 +8,20 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from annotator.labels.fields.field import Field
 from annotator.labels.tables import NONE
 from annotator.ui.controllers.guide import Guide
-from annotator.ui.guided.audit_view import AuditView
+from annotator.ui.guided.check_view import CheckView
 from annotator.ui.guided.object_review import ObjectReview
 from annotator.ui.guided.sweep import Sweep
+from annotator.ui.quality.quality_view import QualityView
 from annotator.ui.state import Notices, Selection
 from annotator.ui.widgets.docks import Docks
 
-WholeView = Sweep | AuditView | ObjectReview
+AnsweringView = Sweep | CheckView | ObjectReview
+WholeView = AnsweringView | QualityView
 
 
 @dataclass(eq=False)
 class Views(QStackedWidget):
-    """The window's centre, which shows the canvas, the sweep, the audit or the review."""
+    """The window's centre, which shows the canvas or one of the views that need all of it."""
 
     switched = Signal()
     """Sent when a view has taken over the window, or has been left."""
@@ -31,25 +33,35 @@ class Views(QStackedWidget):
     centre: QWidget
     """What is shown between the panels."""
     sweep: Sweep
-    audit: AuditView
+    checks: CheckView
     review: ObjectReview
+    quality: QualityView
 
     def __post_init__(self) -> None:
         super().__init__()
         self.task: WholeView | None = None
-        """The view that has taken over the window and the labelling keys, if any."""
+        """The view that has taken over the window, if any."""
         self.addWidget(self.centre)
         self.docks.changing.connect(self.leave)
-        for view in (self.sweep, self.audit, self.review):
+        self._names: dict[WholeView, str] = {
+            self.sweep: "sweep",
+            self.checks: "checks",
+            self.review: "review",
+            self.quality: "quality",
+        }
+        for view in self._names:
             view.finished.connect(self.leave)
         self.notices.posted.connect(self._repeat_notice)
 
     @property
     def name(self) -> str:
         """The name of the view in use, as `Action.views` spells it."""
-        if self.task is None:
-            return "main"
-        return {self.sweep: "sweep", self.audit: "audit", self.review: "review"}[self.task]
+        return "main" if self.task is None else self._names[self.task]
+
+    @property
+    def answering(self) -> AnsweringView | None:
+        """The view that has taken over the labelling keys, if any."""
+        return None if isinstance(self.task, QualityView) else self.task
 
     @property
     def pages(self) -> Sweep | ObjectReview:

@@ -1,1 +1,1 @@
-"""Guided labelling, in which the model chooses the cells: questions, sweeps, audits and reviews."""
+"""Guided labelling, in which the model chooses the cells: questions, sweeps, checks and reviews."""

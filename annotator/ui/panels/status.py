@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QStatusBar
 
@@ -11,8 +10,7 @@ from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.project.background import TuningProgress
 from annotator.project.jobs import JobProgress
-from annotator.ui.state import Document, LiveEstimates, Notices, Pictures, Processes
-from annotator.ui.state.tally import Tally
+from annotator.ui.state import Document, LiveEstimates, LiveQuality, Notices, Pictures, Processes
 from annotator.ui.widgets.basic import ElidedLabel, button, described, label, tooltip
 from annotator.ui.widgets.forms import InfoDialog
 
@@ -28,7 +26,7 @@ class Status(QStatusBar):
     processes: Processes
     pictures: Pictures
     notices: Notices
-    tally: Tally
+    quality: LiveQuality
 
     def __post_init__(self) -> None:
         super().__init__(sizeGripEnabled=False)
@@ -50,7 +48,7 @@ class Status(QStatusBar):
         self.addWidget(self.line, 1)
         for widget in (self._problems, self.stage, self._bar, self.cancel):
             self.addPermanentWidget(widget)
-        for signal in (self.document.edited, self.processes.progressed, self.tally.counted):
+        for signal in (self.document.edited, self.processes.progressed, self.quality.changed):
             signal.connect(self._show)
 
     def follow(
@@ -87,11 +85,13 @@ class Status(QStatusBar):
         dialog.open()
 
     def _counts(self) -> str:
-        cells, answered, wrong, items, is_early, _ = self.tally.totals
-        text = f"{counted(answered, 'answer')} ({100 * answered / cells:.1f} %) · " if cells else ""
-        if not (is_early or np.isnan(wrong)):
-            text += f"about {counted(round(wrong), 'cell')} wrong, "
-            text += f"on {counted(round(items), 'item')} · "
+        quality = self.quality.now
+        if not quality.cells:
+            return ""
+        share = 100 * quality.answered / quality.cells
+        text = f"{counted(quality.answered, 'answer')} ({share:.1f} %) · "
+        if not quality.is_early and quality.of_sheet(ATTRIBUTES):
+            text += f"about {counted(round(quality.expected_wrong), 'cell')} wrong · "
         return text
 
     def _show(self) -> None:

@@ -14,7 +14,7 @@ from annotator.common.arrays import Ints
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.project.summaries import FEW_ANSWERS, HeatmapData, is_light
+from annotator.project.summaries import HeatmapData, is_light
 from annotator.ui.plots.colour_bar import ColourBar, colour_map
 from annotator.ui.plots.heatmap_marks import HeatmapMarks
 from annotator.ui.plots.name_axis import NameAxis
@@ -27,12 +27,10 @@ ORDERS = {
     "name": "Order by name",
     "similarity": "Order by similarity",
 }
-# Blended into a value that has few answers behind it.
+# Blended into an uncertain value.
 GREY = 150
 FADE = 0.55
-TIP = (
-    f"Click a cell to see its items. The wheel zooms. Grey cells have under {FEW_ANSWERS} answers."
-)
+TIP = "Click a cell to see its items. The wheel zooms."
 
 
 class CellMap(PlotPanel):
@@ -59,7 +57,6 @@ class CellMap(PlotPanel):
         self.plot.addItem(self._image)
         self.plot.addItem(self._marks)
         self.plot.invertY()
-        self.plot.setToolTip(tooltip(TIP))
         self.plot.scene().sigMouseMoved.connect(self._hover)
         self.plot.scene().sigMouseClicked.connect(self._click)
         self.page.addLayout(row((self.readout, 1), self._colours))
@@ -116,12 +113,13 @@ class CellMap(PlotPanel):
         self._axes["left"].set_names(shown.row_names, shown.row_fields)
         self._axes["bottom"].set_names(shown.column_names, shown.column_fields)
         self._fit_axes()
+        self.plot.setToolTip(tooltip(f"{TIP}\n{shown.key}".strip()))
         self._colours.show_scale(shown.signed)
         shares = np.nan_to_num((shown.values + 1) / 2 if shown.signed else shown.values)
         colours = colour_map(shown.signed).getLookupTable(nPts=256, alpha=True)
         pixels = colours[(255 * shares.clip(0, 1)).astype(int)].astype(np.float32)
-        pixels[shown.counts < FEW_ANSWERS, :3] *= 1 - FADE
-        pixels[shown.counts < FEW_ANSWERS, :3] += FADE * GREY
+        pixels[shown.is_faded, :3] *= 1 - FADE
+        pixels[shown.is_faded, :3] += FADE * GREY
         pixels[np.isnan(shown.values)] = 0
         self._image.setImage(pixels.astype(np.uint8), levels=(0, 255))
         self._marks.show_for(shown, is_light(pixels / 255))
@@ -132,7 +130,8 @@ class CellMap(PlotPanel):
         if not self.plot.underMouse():
             rows = shown.titles.rows
             columns = shown.titles.columns
-            self.readout.say("" if rows == columns else f"Down: {rows}. Across: {columns}")
+            axes = "" if rows == columns else f"Down: {rows}. Across: {columns}"
+            self.readout.say(axes if shown.intervals is None else shown.key)
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         view = self.plot.getViewBox()

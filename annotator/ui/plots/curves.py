@@ -19,7 +19,7 @@ from annotator.labels.views.filter import PickedRows
 from annotator.project.comparison import MethodComparison
 from annotator.project.summaries import FEWEST, CurveSet, NamedCurve, curve_set
 from annotator.ui.plots.plot_panel import PlotPanel
-from annotator.ui.state import Document, LiveEstimates, Notices, Selection, Summaries
+from annotator.ui.state import Document, LiveEstimates, LiveQuality, Notices, Selection, Summaries
 from annotator.ui.widgets.basic import SheetChoice, described, narrow, row, tooltip
 from annotator.ui.widgets.forms import Form, FormRows
 from annotator.ui.widgets.theme import ACCENT, ESTIMATE
@@ -31,8 +31,9 @@ SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "d": "◆", "t": "▼", "star": 
 FEW_ABOVE = 20
 LONGEST_NAME = 28
 BIAS = (
-    "Questions pick the cells that the model doubts, so these curves look worse than the completed "
-    "matrix is. Confirmed guesses make them look better. An audit (Shift+A) has neither bias."
+    "Solid curves are of answers, each predicted by a model that has not seen it. Questions pick "
+    "hard cells, which lowers these. Dashed curves are what the open cells should give, by the "
+    "model's chances as the checks have corrected them."
 )
 TOO_FEW = {
     ATTRIBUTES: f"A curve needs at least {FEWEST} yeses and {FEWEST} noes. Keep answering.",
@@ -54,6 +55,7 @@ class Curves(PlotPanel):
         self,
         document: Document,
         estimates: LiveEstimates,
+        quality: LiveQuality,
         summaries: Summaries,
         selection: Selection,
         notices: Notices,
@@ -61,6 +63,7 @@ class Curves(PlotPanel):
         super().__init__(summaries, selection, "Precision-recall curves")
         self._document = document
         self._estimates = estimates
+        self._quality = quality
         self._notices = notices
         self.what = narrow(SheetChoice("Which model to judge"))
         self.drawn: CurveSet | None = None
@@ -86,7 +89,7 @@ class Curves(PlotPanel):
         self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.plot.setLabel("left", "precision")
         self.plot.getAxis("left").enableAutoSIPrefix(False)
-        self.lines = [self.plot.plot(pen=self.pen(colour)) for colour in COLOURS]
+        self.lines = [self.plot.plot() for _ in COLOURS]
         self._marks = [
             self.plot.plot(pen=None, symbol=symbol, symbolBrush=colour, symbolPen=None)
             for symbol, colour in zip(SYMBOLS, COLOURS, strict=True)
@@ -108,6 +111,7 @@ class Curves(PlotPanel):
         self.add_control(self.what)
         self.what.activated.connect(self._compare)
         selection.moved.connect(self._follow_attributes)
+        quality.corrected.connect(self.refresh)
         self._follow_attributes()
 
     def follow_tag(self, tag: int) -> None:
@@ -147,14 +151,14 @@ class Curves(PlotPanel):
         wider = replace(selection.filter, picks=None)
         confirmed = self.confirmed.isChecked()
         wanted = self._attributes if what.has_items else [self._tag]
-        chosen = [term for term in wanted if term in terms.live()][: len(COLOURS) - 1]
+        chosen = [term for term in wanted if term in terms.live()][: len(COLOURS) - 3]
         methods = dict(self.comparison.fitted)
         loading = self._estimates[what].revision < 0 and not self._estimates.up_to_date(what)
 
         def compute() -> CurveSet | str:
             scope = self._summaries.scope(what, selection.passing(wider)[what.has_items])
             empty_text = "Waiting for the first estimates…" if loading else TOO_FEW[what]
-            return curve_set(scope, chosen, confirmed, methods) or empty_text
+            return curve_set(scope, self._quality.now, chosen, confirmed, methods) or empty_text
 
         return compute
 
@@ -165,6 +169,10 @@ class Curves(PlotPanel):
         for index, item in enumerate(self.lines):
             line = result.lines[index] if index < len(result.lines) else None
             item.setData(*(line.steps() if line else ([], [])))
+            pen = self.pen(COLOURS[index])
+            if line and line.is_expected:
+                pen.setStyle(Qt.PenStyle.DashLine)
+            item.setPen(pen)
             self._marks[index].setData(
                 *(line.marks(index, len(result.lines)) if line else ([], []))
             )

@@ -12,13 +12,13 @@ from annotator.labels.tables import NONE
 from annotator.labels.views.filter import PickedRows
 from annotator.project.summaries import HeatmapData, rates_map, together_map
 from annotator.ui.plots.cell_map import CellMap
-from annotator.ui.state import Document, LiveEstimates, Selection, Summaries
+from annotator.ui.state import Document, LiveEstimates, LiveQuality, Selection, Summaries
 from annotator.ui.widgets.basic import choice, narrow
 from annotator.ui.widgets.threads import painting_meanwhile
 
 KINDS = {"rates": "How common in each category", "together": "What goes together"}
 BASES = {
-    "probabilities": "Answers and chances",
+    "probabilities": "Best estimate, with intervals",
     "completed": "The completed table",
     "answers": "Answers only",
     "difference": "Completed less answers",
@@ -30,6 +30,7 @@ class Heatmap(CellMap):
         self,
         document: Document,
         estimates: LiveEstimates,
+        quality: LiveQuality,
         summaries: Summaries,
         selection: Selection,
     ) -> None:
@@ -38,7 +39,9 @@ class Heatmap(CellMap):
         self.source = narrow(choice("What its values count", BASES))
         self._document = document
         self._estimates = estimates
+        self._quality = quality
         self._had_categories = True
+        quality.corrected.connect(self.refresh)
         for box in (self.kind, self.source):
             self.add_control(box)
             box.activated.connect(self.rearrange)
@@ -48,13 +51,17 @@ class Heatmap(CellMap):
         if has_categories != self._had_categories:
             self._had_categories = has_categories
             self.kind.setCurrentIndex(self.kind.findData("rates" if has_categories else "together"))
-        find = rates_map if self.kind.currentData() == "rates" else together_map
         basis = self.source.currentData()
-        return lambda: find(self.scope(), basis)
+        if self.kind.currentData() == "rates":
+            return lambda: rates_map(self.scope(), self._quality.now, basis)
+        return lambda: together_map(self.scope(), basis)
 
     def cell_text(self, shown: HeatmapData, down: int, across: int) -> str:
         value = shown.cell_label(down, across)
         value = value + " %" * (not shown.signed) if value else "no value"
+        if shown.intervals is not None:
+            low, high = 100 * shown.intervals[down, across]
+            value += f" ({low:.0f} to {high:.0f})"
         names = f"{shown.row_names[down]}, {shown.column_names[across]}"
         answers = counted(int(shown.counts[down, across]), "answer")
         return f"{names}: {value}, with {answers} on {counted(shown.sizes[down], 'item')}"

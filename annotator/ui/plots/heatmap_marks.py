@@ -1,4 +1,4 @@
-"""What is drawn over a heatmap's colours: lines between fields, and the cells' values."""
+"""What is drawn over a heatmap's colours: lines between fields, values and intervals."""
 
 from itertools import product
 
@@ -12,6 +12,7 @@ from annotator.project.summaries import HeatmapData
 
 # In pixels.
 SMALLEST_FONT = 9
+SMALLEST_WITH_BAR = 6
 
 
 class HeatmapMarks(pg.GraphicsObject):
@@ -43,20 +44,29 @@ class HeatmapMarks(pg.GraphicsObject):
         for y in _borders(shown.row_fields):
             painter.drawLine(to_screen.map(QLineF(0, y, across, y)))
         cell = to_screen.mapRect(QRectF(0, 0, 1, 1))
-        letters = 5 if shown.signed else 3 if shown.tallies is None else 2
-        size = int(min(12, cell.height() - 3, 1.5 * cell.width() / letters))
-        if size < SMALLEST_FONT:
-            return
-        font = painter.font()
-        font.setPixelSize(size)
-        painter.setFont(font)
         view = self.viewRect()
         rows = range(down)[max(int(view.top()), 0) : int(view.bottom()) + 1]
         columns = range(across)[max(int(view.left()), 0) : int(view.right()) + 1]
+        letters = 5 if shown.signed else 3 if shown.tallies is None else 2
+        bar = 0 if shown.intervals is None else min(cell.height() // SMALLEST_WITH_BAR, 3)
+        size = int(min(12, cell.height() - 3 - bar, 1.5 * cell.width() / letters))
+        has_bars = bar and cell.width() >= SMALLEST_WITH_BAR
+        if size < SMALLEST_FONT and not has_bars:
+            return
+        font = painter.font()
+        font.setPixelSize(max(size, 1))
+        painter.setFont(font)
+        inks = QColor("white"), QColor("black")
         for y, x in product(rows, columns):
-            painter.setPen(QColor("black" if self._is_light[y, x] else "white"))
+            ink = inks[int(self._is_light[y, x])]
             place = to_screen.mapRect(QRectF(x, y, 1, 1))
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, shown.cell_label(y, x))
+            if has_bars and shown.intervals is not None and not np.isnan(shown.values[y, x]):
+                left, right = place.left() + 1 + (place.width() - 2) * shown.intervals[y, x]
+                painter.fillRect(QRectF(left, place.bottom() - bar - 1, right - left, bar), ink)
+            if size >= SMALLEST_FONT:
+                painter.setPen(ink)
+                above_bar = place.adjusted(0, 0, 0, -bar)
+                painter.drawText(above_bar, Qt.AlignmentFlag.AlignCenter, shown.cell_label(y, x))
 
 
 def _borders(fields: Texts) -> list[int]:

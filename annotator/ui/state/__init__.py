@@ -5,6 +5,7 @@ A part is given only the models that it reads. `Workspace` builds them, and only
 
 from annotator.ui.state.document import Document
 from annotator.ui.state.live_estimates import LiveEstimates
+from annotator.ui.state.live_quality import LiveQuality
 from annotator.ui.state.notices import Notices
 from annotator.ui.state.options import Options
 from annotator.ui.state.pictures import Pictures
@@ -16,6 +17,7 @@ from annotator.ui.state.summaries import Summaries
 __all__ = [
     "Document",
     "LiveEstimates",
+    "LiveQuality",
     "Notices",
     "Options",
     "Pictures",

@@ -10,6 +10,7 @@ from annotator.labels.views.filter import Filter
 from annotator.project import OpenProject
 from annotator.ui.state.document import Document
 from annotator.ui.state.live_estimates import LiveEstimates
+from annotator.ui.state.live_quality import LiveQuality
 from annotator.ui.state.notices import Notices
 from annotator.ui.state.options import Options
 from annotator.ui.state.pictures import Pictures
@@ -34,6 +35,7 @@ class Workspace:
         self.processes = processes = Processes(document, self.notices)
         self.estimates = estimates = LiveEstimates(document, processes, self.notices)
         self.summaries = Summaries(document, estimates)
+        self.quality = LiveQuality(document, estimates, self.summaries)
         self.selection = selection = Selection(project, self._passing, document)
         self.questions = QuestionPool(document, estimates, processes, selection, pictures)
         self.image_checks = WorkQueue(document, 10)
@@ -58,6 +60,7 @@ class Workspace:
         with suppress(AnnotatorError):
             for name, value in remembered.items():
                 project.remember(name, value)
+        project.checking.save_history()
         with suppress(AnnotatorError):
             self.estimates.save()
         project.close(backup_seconds=LAST_BACKUP_SECONDS)

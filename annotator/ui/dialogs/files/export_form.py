@@ -10,8 +10,8 @@ from annotator.labels.views.filter import Filter
 from annotator.project import ExportOptions
 from annotator.project.background import REGIONS_STAGE
 from annotator.project.file_kinds import EXPORT_CHOICES, ExportChoice, imported_format
-from annotator.ui.state import Document, LiveEstimates, Processes, Selection
-from annotator.ui.state.tally import Totals
+from annotator.project.quality import Quality, proven_so_far
+from annotator.ui.state import Document, Processes, Selection
 from annotator.ui.widgets.basic import SheetChoice, choice, described
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
@@ -30,10 +30,9 @@ class ExportForm(Form):
         self,
         parent: QWidget,
         document: Document,
-        estimates: LiveEstimates,
         processes: Processes,
         selection: Selection,
-        totals: Totals,
+        quality: Quality,
     ) -> None:
         self._selection = selection
         self.what = SheetChoice("What to export", ("Each item's fields", "Each image's tags"))
@@ -76,19 +75,13 @@ class ExportForm(Form):
         self.bare = Splits(document.labels.splits())
         if self.bare.boxes:
             fields["Answers only for"] = self.bare
-        notes = ["Excluded items are left out."]
-        learnt = estimates[ATTRIBUTES].learnt
-        if names := [
-            own.name
-            for own in labels.fields
-            if own.key in totals.open_fields and own.key not in learnt
-        ]:
+        notes = [proven_so_far(quality), "Excluded items are left out."]
+        unlearnt = (own for own in quality.of_sheet(ATTRIBUTES) if not own.is_exported)
+        if names := [own.name for own in unlearnt if own.doubts.askable]:
             notes.append(f"Not learnt yet, so left empty where open: {first_few(names, 8)}.")
-        elif totals.wrong >= 1:
-            notes.append(f"Completed, about {totals.wrong:,.0f} values would be wrong.")
         if processes.progress.stage not in ("", REGIONS_STAGE):
             notes.append("Analysis is still running. Pictures that it has not reached stay empty.")
-        super().__init__(parent, "Export", "Export…", fields, " ".join(notes))
+        super().__init__(parent, "Export", "Export…", fields, " ".join(notes).strip())
         for box in (self.what, self.format, self.values):
             box.currentIndexChanged.connect(self._enable)
         self._enable()

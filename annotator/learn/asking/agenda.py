@@ -1,0 +1,41 @@
+"""Decides which fields to ask about, and how many checks to mix in. Uses numpy alone."""
+
+import numpy as np
+
+from annotator.common.arrays import Ints
+from annotator.labels.kinds import SheetKind
+from annotator.labels.labels import Labels
+from annotator.learn.quality.assessment import Quality
+from annotator.learn.quality.checks import Subject
+
+# While aims are still far, one question in this many is a check. More would slow the learning.
+QUESTIONS_A_CHECK = 20
+
+
+def keys_to_ask(labels: Labels, quality: Quality, what: SheetKind) -> Ints:
+    """The fields that are short of their aims or, if none is, all the sheet's fields or tags."""
+    short = [own.subject.key for own in quality.of_sheet(what) if own.work.answers]
+    keys = labels.value_keys(what)
+    return keys[np.isin(keys, short)] if short and what.has_items else keys
+
+
+def check_quotas(
+    quality: Quality, what: SheetKind, count: int, random: np.random.Generator
+) -> dict[Subject, int]:
+    """How many of the next `count` questions should be checks, by subject.
+
+    First come the answers that are still needed, with a few checks among them, and then the checks
+    that prove the other fields.
+    """
+    every = quality.of_sheet(what)
+    fields = [own for own in every if own.doubts.guessed and not own.is_early]
+    if not fields:
+        return {}
+    is_short = np.array([own.work.answers > 0 for own in fields])
+    needs = np.array([own.work.checks for own in fields]) * ~is_short
+    room = max(count - sum(own.work.answers for own in every), 0)
+    quotas = random.multivariate_hypergeometric(needs, min(room, needs.sum()))
+    few = int((count - quotas.sum()) / QUESTIONS_A_CHECK + random.random())
+    among = is_short | (not is_short.any())
+    quotas += random.multinomial(few, among / among.sum())
+    return {own.subject: int(quota) for own, quota in zip(fields, quotas, strict=True) if quota}

@@ -1,0 +1,99 @@
+"""Sorts items into groups: by a field, whose values may be estimates, or by split or batch."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotator.common.arrays import Array, Bools, Floats, Ints, Texts, batches
+from annotator.labels.fields.field import NOT_APPLICABLE, Field
+from annotator.labels.records import OPEN
+from annotator.labels.views.field_cells import AnyCells, FieldCells
+from annotator.labels.views.sheet_slice import SheetSlice
+
+# An item is left out of a group that it is less likely than this to be in.
+LEAST_CHANCE = 1e-3
+# However the checks came out, a guess keeps this much of a chance that it had.
+LEAST_CONFIDENCE = 0.1
+
+
+class Column(NamedTuple):
+    """One field or tag of some items."""
+
+    chances: Floats
+    """Items × options. All are 0 where the field does not apply, or where nothing is known."""
+    completed: Ints
+    answers: Ints
+    is_free: Bools
+    """Whether only an estimate can speak."""
+
+    @classmethod
+    def of(cls, cells: AnyCells, place: int, error_ratio: float) -> "Column":
+        """The model's doubts are multiplied by `error_ratio`, which the checks have measured."""
+        if isinstance(cells, FieldCells):
+            chances = cells.chances(place)
+        else:
+            chances = np.stack([1 - cells.beliefs[:, place], cells.beliefs[:, place]], axis=1)
+        completed = cells.completed[:, place]
+        guesses = (completed[:, None] == np.arange(chances.shape[1])).astype(np.float32)
+        chances = np.nan_to_num(chances) * (completed >= 0)[:, None]
+        doubts = 1 - (chances * guesses).sum(axis=1, keepdims=True)
+        most = np.maximum((1 - LEAST_CONFIDENCE) / np.maximum(doubts, 1e-9), 1)
+        chances = guesses + np.minimum(most, np.float32(error_ratio)) * (chances - guesses)
+        is_free = cells.free[:, place] & (completed != NOT_APPLICABLE)
+        return cls(chances, completed, cells.answers[:, place], is_free)
+
+
+class Groups(NamedTuple):
+    """The matrices are sparse, and groups × items."""
+
+    title: str
+    names: Texts
+    chances: Any
+    completed: Any
+    """1 for an item's group in the completed table."""
+    is_free: Bools
+    """Whether an item's group is open."""
+    is_unknown: Bools
+    """Whether it has no estimate either."""
+
+    def of_items(self, kept: Bools) -> "Groups":
+        return self._replace(
+            chances=self.chances[:, kept],
+            completed=self.completed[:, kept],
+            is_free=self.is_free[kept],
+            is_unknown=self.is_unknown[kept],
+        )
+
+
+def groups_by_field(scope: SheetSlice, field: Field, error_ratio: float) -> Groups:
+    from scipy.sparse import csc_array, hstack
+
+    chances = [csc_array((len(field.options), 0))]
+    completed = np.zeros(len(scope.rows), int)
+    is_free = np.zeros(len(scope.rows), bool)
+    for part in batches(len(scope.rows), len(field.options)):
+        cells = FieldCells(scope.labels, scope.estimates, scope.rows[part], np.array([field.key]))
+        column = Column.of(cells, 0, error_ratio)
+        kept = column.chances * (column.chances >= LEAST_CHANCE)
+        chances.append(csc_array(kept.T / np.maximum(kept.sum(axis=1), 1e-9)))
+        completed[part] = column.completed
+        is_free[part] = column.is_free
+    names = np.array(field.options, object)
+    members = _members(completed, len(names))
+    return Groups(field.name, names, hstack(chances, "csc"), members, is_free, completed == OPEN)
+
+
+def groups_by_text(title: str, texts: Array) -> Groups:
+    """A group for each text, in the order in which they first come."""
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    members = _members(np.array([places[text] for text in texts], int), len(places))
+    none = np.zeros(len(texts), bool)
+    return Groups(title, np.array(list(places), object), members, members, none, none)
+
+
+def _members(groups: Ints, count: int) -> Any:
+    from scipy.sparse import csc_array
+
+    items = np.flatnonzero(groups >= 0)
+    ones = np.ones(len(items), np.float32)
+    return csc_array((ones, (groups[items], items)), (count, len(groups)))

@@ -1,0 +1,1 @@
+"""The view of quality: its table, its bars and its plot."""
