@@ -8,7 +8,7 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.summary import FIGURES, summarise
-from annotator.store.models.card import ModelColumn, Quality
+from annotator.store.models.card import CardQuality, ModelColumn
 from annotator.training.targets import keys_of
 from annotator.training.trained_sheet import TrainedSheet
 
@@ -33,11 +33,11 @@ def columns_of(labels: Labels, trained: TrainedSheet, learnt: Ints) -> list[Mode
     return columns
 
 
-def held_out_quality(labels: Labels, what: SheetKind, estimates: Estimates) -> list[Quality]:
+def held_out_quality(labels: Labels, what: SheetKind, estimates: Estimates) -> list[CardQuality]:
     found = []
     for key, row in SheetSlice.whole(labels, what, estimates).by_value("card", summarise).items():
         figures = dict(zip(FIGURES, row.tolist(), strict=True))
         scores = (figures[name] for name in ("accuracy", "commonest", "AP"))
         rounded = (None if np.isnan(score) else round(score, 1) for score in scores)
-        found.append(Quality(labels.value_name(what, key), int(figures["answered"]), *rounded))
+        found.append(CardQuality(labels.value_name(what, key), int(figures["answered"]), *rounded))
     return found

@@ -39,7 +39,7 @@ class ModelColumn:
 
 
 @dataclass(frozen=True)
-class Quality:
+class CardQuality:
     """How a field or a tag did on held-out answers, in percent. None with too few of them."""
 
     name: str
@@ -67,8 +67,8 @@ class ModelCard:
     field_columns: list[ModelColumn]
     """The attributes, and then the categories. The graphs give their chances in this order."""
     tag_columns: list[ModelColumn]
-    field_quality: list[Quality]
-    tag_quality: list[Quality]
+    field_quality: list[CardQuality]
+    tag_quality: list[CardQuality]
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ModelCard":
@@ -89,8 +89,8 @@ class ModelCard:
             saved["tunings"],
             _columns(saved["field_columns"], saved["field_quality"]),
             _columns(saved["tag_columns"], saved["tag_quality"]),
-            [Quality(**quality) for quality in saved["field_quality"]],
-            [Quality(**quality) for quality in saved["tag_quality"]],
+            [CardQuality(**quality) for quality in saved["field_quality"]],
+            [CardQuality(**quality) for quality in saved["tag_quality"]],
         )
 
     def columns(self, what: SheetKind) -> list[ModelColumn]:
@@ -115,7 +115,7 @@ class ModelCard:
 
 
 def _columns(saved: list[dict[str, Any]], quality: list[dict[str, Any]]) -> list[ModelColumn]:
-    by_name = {own["name"]: Quality(**own) for own in quality}
+    by_name = {own["name"]: CardQuality(**own) for own in quality}
     columns = []
     for own in saved:
         verdict: dict[str, Any] = {
@@ -125,7 +125,7 @@ def _columns(saved: list[dict[str, Any]], quality: list[dict[str, Any]]) -> list
     return columns
 
 
-def _seems_learnt(examples: int, quality: Quality | None) -> bool:
+def _seems_learnt(examples: int, quality: CardQuality | None) -> bool:
     """For a card that does not say: whether it beat the commonest value by a standard error."""
     if examples < 3:
         return False

@@ -250,7 +250,15 @@ class Guide(QObject):
                     break
             return _Ranking(what, cells, answered_among(labels, what, cells))
 
-        self.questions.submit(id(self), rank, self._receive)
+        def receive(ranking: _Ranking) -> None:
+            # A question from before a filter was set would lift that filter.
+            if self.selection.filter == conditions:
+                self._receive(ranking)
+            else:
+                self._renew()
+
+        conditions = self.selection.filter
+        self.questions.submit(id(self), rank, receive)
 
     def _receive(self, ranking: _Ranking) -> None:
         what, cells, answered = ranking

@@ -35,7 +35,7 @@ class QualityPlot(PlotPanel):
         quality.changed.connect(self.refresh)
 
     def work(self) -> Callable[[], Any]:
-        points = np.array(self._quality.checking.history)
+        points = np.array(self._quality.checking.history_up_to(self._quality.now))
         return lambda: points if len(points) > 1 else "Keep answering to see the score rise."
 
     def draw(self, result: Floats) -> None:
