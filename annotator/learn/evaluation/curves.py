@@ -127,8 +127,8 @@ def open_line(
     cells = np.zeros(len(BIN_STARTS))
     yeses = np.zeros(len(BIN_STARTS))
     for term in terms:
-        key = scope.labels.fields[term].key if scope.what.has_items else term
-        correction = quality.correction(scope.what, key)
+        field = scope.labels.fields.get(term)
+        correction = quality.correction(scope.what, field.key if field else term)
         if correction.is_exported:
             counts, guessed, chances = by_term[term]
             cells += counts

@@ -14,6 +14,9 @@ from annotator.labels.views.sheet_slice import SheetSlice
 LEAST_CHANCE = 1e-3
 # However the checks came out, a guess keeps this much of a chance that it had.
 LEAST_CONFIDENCE = 0.1
+# A model leaves every option some chance. Summed over many items, those under this share of the
+# best one's would swamp a small group with items that are nothing like it.
+FAR_FETCHED = 0.1
 
 
 class Column(NamedTuple):
@@ -21,6 +24,10 @@ class Column(NamedTuple):
 
     chances: Floats
     """Items × options. All are 0 where the field does not apply, or where nothing is known."""
+    weights: Floats
+    """The same without the far-fetched chances. Items are counted by these."""
+    guesses: Bools
+    """The same for the completed table."""
     completed: Ints
     answers: Ints
     is_free: Bools
@@ -38,9 +45,24 @@ class Column(NamedTuple):
         chances = np.nan_to_num(chances) * (completed >= 0)[:, None]
         doubts = 1 - (chances * guesses).sum(axis=1, keepdims=True)
         most = np.maximum((1 - LEAST_CONFIDENCE) / np.maximum(doubts, 1e-9), 1)
-        chances = guesses + np.minimum(most, np.float32(error_ratio)) * (chances - guesses)
+        ratios = np.minimum(most, np.float32(error_ratio))
+        serious = (chances - FAR_FETCHED * chances.max(axis=1, keepdims=True)).clip(0)
+        serious /= np.maximum(serious.sum(axis=1, keepdims=True), 1e-9)
+        corrected = guesses + ratios * (chances - guesses)
+        weights = corrected + min(error_ratio, 1) * (serious - chances)
         is_free = cells.free[:, place] & (completed != NOT_APPLICABLE)
-        return cls(chances, completed, cells.answers[:, place], is_free)
+        return cls(
+            corrected, weights.clip(0), guesses > 0, completed, cells.answers[:, place], is_free
+        )
+
+    def opposite(self) -> "Column":
+        """With “any other option” in the place of each."""
+        has_value = (self.completed >= 0)[:, None]
+        return self._replace(
+            chances=has_value - self.chances,
+            weights=has_value - self.weights,
+            guesses=has_value & ~self.guesses,
+        )
 
 
 class Groups(NamedTuple):
@@ -49,6 +71,7 @@ class Groups(NamedTuple):
     title: str
     names: Texts
     chances: Any
+    weights: Any
     completed: Any
     """1 for an item's group in the completed table."""
     is_free: Bools
@@ -59,6 +82,7 @@ class Groups(NamedTuple):
     def of_items(self, kept: Bools) -> "Groups":
         return self._replace(
             chances=self.chances[:, kept],
+            weights=self.weights[:, kept],
             completed=self.completed[:, kept],
             is_free=self.is_free[kept],
             is_unknown=self.is_unknown[kept],
@@ -69,6 +93,7 @@ def groups_by_field(scope: SheetSlice, field: Field, error_ratio: float) -> Grou
     from scipy.sparse import csc_array, hstack
 
     chances = [csc_array((len(field.options), 0))]
+    weights = chances.copy()
     completed = np.zeros(len(scope.rows), int)
     is_free = np.zeros(len(scope.rows), bool)
     for part in batches(len(scope.rows), len(field.options)):
@@ -76,11 +101,20 @@ def groups_by_field(scope: SheetSlice, field: Field, error_ratio: float) -> Grou
         column = Column.of(cells, 0, error_ratio)
         kept = column.chances * (column.chances >= LEAST_CHANCE)
         chances.append(csc_array(kept.T / np.maximum(kept.sum(axis=1), 1e-9)))
+        weights.append(csc_array(column.weights.T))
         completed[part] = column.completed
         is_free[part] = column.is_free
     names = np.array(field.options, object)
     members = _members(completed, len(names))
-    return Groups(field.name, names, hstack(chances, "csc"), members, is_free, completed == OPEN)
+    return Groups(
+        field.name,
+        names,
+        hstack(chances, "csc"),
+        hstack(weights, "csc"),
+        members,
+        is_free,
+        completed == OPEN,
+    )
 
 
 def groups_by_text(title: str, texts: Array) -> Groups:
@@ -88,7 +122,7 @@ def groups_by_text(title: str, texts: Array) -> Groups:
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     members = _members(np.array([places[text] for text in texts], int), len(places))
     none = np.zeros(len(texts), bool)
-    return Groups(title, np.array(list(places), object), members, members, none, none)
+    return Groups(title, np.array(list(places), object), members, members, members, none, none)
 
 
 def _members(groups: Ints, count: int) -> Any:

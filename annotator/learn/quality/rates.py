@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats
+from annotator.common.arrays import Floats
 from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
@@ -46,14 +46,14 @@ class _Count(NamedTuple):
     completed: Floats
 
 
-def _count(
-    groups: Groups, column: Column, chances: Floats, guesses: Bools, spread: float
-) -> _Count:
-    """How many items are in each group and have each value. Both arrays are items × values."""
+def _count(groups: Groups, column: Column, spread: float) -> _Count:
+    """How many items are in each group, and have each of a column's values."""
+    chances = column.chances
+    guesses = column.guesses
     is_free = column.is_free[:, None]
     is_unknown = (column.completed == OPEN)[:, None]
     is_given = ~groups.is_free[:, None]
-    value = groups.chances @ chances
+    value = groups.weights @ column.weights
     completed = groups.completed @ guesses
     staying = (groups.completed * groups.chances) @ (chances * guesses)
 
@@ -62,11 +62,11 @@ def _count(
         return STANDARD_ERRORS * np.sqrt(moving + (spread * moving) ** 2)
 
     leaving = completed - staying
-    entering = value - staying
+    entering = groups.chances @ chances - staying
     fall = np.hypot(margin(leaving) + UNSUSPECTED_ITEMS, np.minimum(margin(entering), entering))
     rise = np.hypot(margin(entering) + UNSUSPECTED_ITEMS, np.minimum(margin(leaving), leaving))
     possible = guesses | is_free
-    rise += groups.chances @ is_unknown + possible[groups.is_unknown].sum(axis=0)
+    rise += groups.weights @ is_unknown + possible[groups.is_unknown].sum(axis=0)
     fewest = groups.completed @ (guesses & ~is_free & is_given)
     most = groups.completed @ (possible & is_given) + possible[groups.is_free].sum(axis=0)
     return _Count(
@@ -81,10 +81,8 @@ def _share(part: Floats, rest: Floats, empty: float = np.nan) -> Floats:
 
 def _rates(groups: Groups, column: Column, spread: float) -> Rates:
     options = np.arange(column.chances.shape[1])
-    has_value = (column.completed >= 0)[:, None]
-    guesses = column.completed[:, None] == options
-    having = _count(groups, column, column.chances, guesses, spread)
-    lacking = _count(groups, column, has_value - column.chances, has_value & ~guesses, spread)
+    having = _count(groups, column, spread)
+    lacking = _count(groups, column.opposite(), spread)
     share = _share(having.value, lacking.value).clip(0, 1)
     answered = groups.completed @ (column.answers[:, None] == options)
     answers = np.broadcast_to(answered.sum(axis=1, keepdims=True), answered.shape)
@@ -92,7 +90,7 @@ def _rates(groups: Groups, column: Column, spread: float) -> Rates:
         share,
         np.fmin(_share(having.low, lacking.high, 0), share),
         np.fmax(_share(having.high, lacking.low, 1), share),
-        having.value + lacking.value + groups.chances @ (column.completed == OPEN)[:, None],
+        having.value + lacking.value + groups.weights @ (column.completed == OPEN)[:, None],
         _share(having.completed, lacking.completed),
         _share(answered, answers - answered),
         answers,

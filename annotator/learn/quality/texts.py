@@ -13,7 +13,7 @@ HEADINGS = ("Field", "Score", "95 % interval", "Aim", "State", "Answers", "Check
 STATES = {
     "met": "checks or answers bear the aim out.",
     "unproven": "the aim seems reached, and checks can prove it.",
-    "short": "more answers are needed.",
+    "short": "more answers are needed to reach the aim, or are quicker than proving it now.",
     "out of reach": "the model cannot get there without most of the answers.",
 }
 
@@ -56,8 +56,11 @@ def headline(quality: Quality) -> str:
     """The table's score and state in a few words."""
     if quality.is_early:
         return "Quality: too early to tell"
-    words = {"met": "proven", "unproven": "not proven yet"}
-    return f"Quality {percent(quality.score.value)}, {words.get(quality.state, 'short of an aim')}"
+    is_reached = all(own.score.value >= own.aim for own in quality.fields)
+    words = "not proven yet" if is_reached else "short of an aim"
+    return (
+        f"Quality {percent(quality.score.value)}, {'proven' if quality.state == 'met' else words}"
+    )
 
 
 def _needed(answers: int, checks: int) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
+from annotator.common.wording import first_few
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.edits.field_operations import choose_new_option
 from annotator.labels.estimates import Estimates
@@ -11,15 +12,16 @@ from annotator.labels.fields.field import Field
 from annotator.labels.kinds import TAGS
 from annotator.labels.records import CANNOT_TELL, OPEN, How
 from annotator.labels.views.field_cells import value_cells
-from annotator.labels.views.option_offer import OptionOffer
+from annotator.labels.views.option_offer import DIGITS, OptionOffer
 from annotator.project.quality import Check, roughly
 from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.question_bar import QuestionBar, key_button
 from annotator.ui.state import Document, LiveQuality, Pictures
 from annotator.ui.state.explain import row_caption
-from annotator.ui.widgets.basic import ElidedLabel, column, row
+from annotator.ui.widgets.basic import ElidedLabel, column, label, row
 
 PICTURES_AHEAD = 3
+MOST_LISTED = 60
 
 
 class CheckView(QWidget):
@@ -42,6 +44,7 @@ class CheckView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._closeup = Closeup(pictures)
         self._caption = ElidedLabel()
+        self._other_options = label()
         self._name = ElidedLabel(faint=True)
         self._name.setAlignment(Qt.AlignmentFlag.AlignRight)
         stop = key_button("Stop", "Esc", "The checks that you have answered count", self.escape)
@@ -52,7 +55,7 @@ class CheckView(QWidget):
         self.picker.typed.connect(self.setFocus)
         picture = row((self._closeup, 1), self._bar.guidelines)
         foot = row((self._caption, 2), (self._name, 1))
-        self.setLayout(column(self._bar, (picture, 1), foot, margin=6))
+        self.setLayout(column(self._bar, self._other_options, (picture, 1), foot, margin=6))
         document.edited.connect(lambda: self._ask() if self.asked else None)
 
     def draw(self, spare: int, goes_on: bool = False) -> bool:
@@ -144,3 +147,7 @@ class CheckView(QWidget):
         field = self._field()
         offer = OptionOffer.of(field) if field and field.is_choice else None
         self._bar.ask(check.what, check.key, offer)
+        # With no guess to go by, a person must see the options that have no digit too.
+        others = offer.field.options[DIGITS:] if offer else ()
+        self._other_options.setText(f"Or type: {first_few(others, MOST_LISTED)}")
+        self._other_options.setVisible(bool(others))

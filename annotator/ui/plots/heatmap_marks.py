@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from annotator.common.arrays import Bools, Texts
 from annotator.project.summaries import HeatmapData
+from annotator.ui.widgets.theme import faded
 
 # In pixels.
 SMALLEST_FONT = 9
@@ -57,14 +58,17 @@ class HeatmapMarks(pg.GraphicsObject):
         font.setPixelSize(max(size, 1))
         painter.setFont(font)
         inks = QColor("white"), QColor("black")
+        bar_inks = [faded(ink, 0.7) for ink in inks]
         for y, x in product(rows, columns):
-            ink = inks[int(self._is_light[y, x])]
+            is_light = int(self._is_light[y, x])
             place = to_screen.mapRect(QRectF(x, y, 1, 1))
             if has_bars and shown.intervals is not None and not np.isnan(shown.values[y, x]):
                 left, right = place.left() + 1 + (place.width() - 2) * shown.intervals[y, x]
-                painter.fillRect(QRectF(left, place.bottom() - bar - 1, right - left, bar), ink)
+                painter.fillRect(
+                    QRectF(left, place.bottom() - bar - 1, right - left, bar), bar_inks[is_light]
+                )
             if size >= SMALLEST_FONT:
-                painter.setPen(ink)
+                painter.setPen(inks[is_light])
                 above_bar = place.adjusted(0, 0, 0, -bar)
                 painter.drawText(above_bar, Qt.AlignmentFlag.AlignCenter, shown.cell_label(y, x))
 

@@ -35,6 +35,7 @@ class IntervalBars(QStyledItemDelegate):
             for score in (*own.score, own.aim)
         )
         painter.save()
+        painter.fillRect(option.rect, option.palette.base())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(option.palette.mid().color())
         painter.drawLine(QLineF(room.left(), middle, room.right(), middle))

@@ -1,8 +1,7 @@
 """The view of quality: each field's score, aim and state, and the score against the work."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QPlainTextEdit, QSizePolicy, QWidget
 
 from annotator.labels.edits.guideline_operations import set_aim
 from annotator.labels.kinds import TAGS
@@ -60,10 +59,11 @@ class QualityView(QWidget):
         self.through = button(
             "Answer straight through", "Ask this field of one item after another", self._go_through
         )
-        method = label(METHOD)
-        method.setForegroundRole(QPalette.ColorRole.PlaceholderText)
-        for text in (self.verdict, method):
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        method = described(QPlainTextEdit(METHOD, readOnly=True), "Method", "To copy into a paper")
+        method.setTabChangesFocus(True)
+        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        for part in (plot, method):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         back = key_button("Back", "Esc", "Return to labelling", self.escape)
         self.setLayout(
             column(
@@ -72,7 +72,12 @@ class QualityView(QWidget):
                 (self.table, 4),
                 row(self._aim_name, self.aim, self.lowering, self.through, None),
                 self.advice,
-                (row((plot, 1), (method, 1)), 3),
+                (
+                    row(
+                        (plot, 3), (column(6, label("How this is measured"), 4, (method, 1), 4), 2)
+                    ),
+                    4,
+                ),
                 margin=10,
             )
         )
