@@ -14,7 +14,7 @@ from protocol import PLACE_COLUMNS, from_nothing, in_parallel, read_table
 
 from annotator.learn.quality.assessment import FIELD_MARGIN, TABLE_MARGIN
 
-DATASETS = ("catalogue", "blood", "nodules", "rare", "corel5k")
+DATASETS = ("corel5k", "catalogue", "blood", "nodules", "rare")
 SMALL = 300
 RARE_ITEMS = 3000
 RARE_FIELDS = 8
@@ -129,15 +129,15 @@ def main() -> None:
     parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=DATASETS)
     parser.add_argument("--small-seeds", type=int, default=20, help="runs of 300 items")
     parser.add_argument("--full-seeds", type=int, default=5, help="runs at full size")
+    parser.add_argument("--tag-seeds", type=int, help="for all of corel5k, which takes longest")
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--slips", action="store_true", help="one answer in twenty is wrong")
     given = parser.parse_args()
-    runs = [
-        Run(name, items, given.slips, given.first_seed + seed)
-        for name in given.datasets
-        for items, seeds in ((SMALL, given.small_seeds), (None, given.full_seeds))
-        for seed in range(seeds)
-    ]
+    runs = []
+    for name in given.datasets:
+        full_seeds = (name == "corel5k" and given.tag_seeds) or given.full_seeds
+        for items, seeds in ((SMALL, given.small_seeds), (None, full_seeds)):
+            runs += [Run(name, items, given.slips, given.first_seed + n) for n in range(seeds)]
     groups = defaultdict(list)
     for run, (found, cells) in zip(runs, in_parallel(follow, given.data, runs), strict=True):
         groups[run.name, run.items or "all", cells].append(found)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 from common import plot, publish, run_parts
+from done import Run, start
 from labeller import Labeller
-from protocol import from_nothing
+from protocol import from_nothing, in_parallel
 
 from annotator.labels.settings import Settings
 
@@ -16,6 +17,7 @@ STEPS = (0.25, 0.5, 1, 1.5, *np.arange(2, 15.1, 0.5).tolist())
 PAGE_STEPS = (0.5, *range(1, 16))
 RANDOM_STEPS = (1, 2, 3.5, 5, 7.5, 10, 15)
 TAG_STEPS = (0.25, 0.5, 0.75, 1, 1.33, 1.67, 2, 2.5, 3, 4, 5, 6, 8, 10, 12.5, 15)
+RARE_ANSWERS = (400, 600, 800, 1000, 1200)
 SHOWN = (2, 5, 10, 15)
 SHARES = [f"{percent} %" for percent in SHOWN]
 
@@ -95,6 +97,21 @@ def attributes(data: Path) -> None:
         plot(f"guided-{measure}", "cells answered, %", f"{measure} F1 of the matrix", lines)
 
 
+def rare_scores(data: Path, seed: int) -> list[float]:
+    found = []
+    with start(data, Run("rare", None, False, seed)) as labeller:
+        labeller.looks_again = False
+        for total in RARE_ANSWERS:
+            labeller.answer_questions(total)
+            found.append(labeller.f1()[1])
+    return found
+
+
+def rare(data: Path) -> None:
+    means = np.mean(in_parallel(rare_scores, data, (1, 2, 3)), axis=0)
+    publish("rare", ["Answers", *map(str, RARE_ANSWERS)], [["Mean F1", *means]])
+
+
 def tags(data: Path) -> None:
     results = {}
     with from_nothing(data, "corel5k") as labeller:
@@ -109,4 +126,4 @@ def tags(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, attributes, tags)
+    run_parts(__doc__, attributes, rare, tags)

@@ -139,9 +139,14 @@ class FieldQuality:
         return self._meets(FIELD_MARGIN)
 
     @property
+    def is_proven(self) -> bool:
+        """Whether checks have borne out an aim."""
+        return bool(self.is_met and self.aim and self.findings.checks)
+
+    @property
     def is_exported(self) -> bool:
-        """Whether an export has its estimates: it is learnt, or checks have proven its aim."""
-        return self.is_learnt or bool(self.is_met and self.aim and self.findings.checks)
+        """Whether an export has its estimates."""
+        return self.is_learnt or self.is_proven
 
     @cached_property
     def _forecast(self) -> Forecast:
@@ -261,7 +266,7 @@ class Quality:
 
     def with_proven(self, labels: Labels, what: SheetKind, estimates: Estimates) -> Estimates:
         """A sheet's estimates, in which a field whose aim checks have proven counts as learnt."""
-        proven = [own for own in self.of_sheet(what) if own.is_exported and not own.is_learnt]
+        proven = [own for own in self.of_sheet(what) if own.is_proven]
         keys = [own.subject.keys(labels) for own in proven]
         fields = (labels.fields.get(own.subject.key) for own in proven if what.has_items)
         keys += [field.terms for field in fields if field and not field.is_category]
