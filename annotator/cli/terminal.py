@@ -42,4 +42,5 @@ def print_table(rows: list[list[str]]) -> None:
     table = Table(first, *(Column(header, justify="right") for header in rest), box=None)
     for row in rows[1:]:
         table.add_row(*row)
-    Console(markup=False, emoji=False, highlight=False).print(table, "")
+    # As wide as it needs, since wrapped cells cannot be read.
+    Console(markup=False, emoji=False, highlight=False, width=10_000).print(table, "")

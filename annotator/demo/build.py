@@ -29,7 +29,6 @@ SCHEMA = Schema(
         FieldSpec("colour", dict.fromkeys(COLOURS, ""), COLOUR_GUIDELINE),
         *(FieldSpec(name, guideline=text) for name, text in DEFINITIONS.items()),
     ],
-    aim=99,
 )
 
 

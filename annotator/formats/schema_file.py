@@ -90,6 +90,7 @@ def _field(name: Node, node: Node | None) -> FieldSpec:
     if isinstance(node, MappingNode):
         parts = _parts(node, ("options", "guideline", "only for", "aim"))
         spec.aim = _aim(parts.get("aim"))
+        spec.only_aim = parts.keys() == {"aim"}
         spec.guideline = _text(parts.get("guideline"))
         for controller, options in _named(parts.get("only for"), "condition"):
             spec.only_for[_text(controller)] = _names(options, "option")
@@ -104,7 +105,7 @@ def _field(name: Node, node: Node | None) -> FieldSpec:
             raise _fault(name, f"“{spec.name}” needs {YES_OR_NO}, or options as in [red, green]")
     elif node is not None:
         spec.options = _guidelines(node, "option")
-    if spec.options is None and folded(spec.name) == CATEGORY_NAME:
+    if spec.options is None and not spec.only_aim and folded(spec.name) == CATEGORY_NAME:
         raise _fault(name, "the category needs options")
     return spec
 

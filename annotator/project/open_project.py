@@ -18,7 +18,6 @@ from annotator.exchange.exporting.frames import note_frame
 from annotator.exchange.exporting.matrix import ExportResult, export_matrix
 from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.exporting.questions import (
-    Agenda,
     AskOptions,
     QuestionTable,
     best_question_table,
@@ -52,7 +51,7 @@ from annotator.labels.views.outgoing.matrix import Matrix
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.reference import Evaluation, evaluate
 from annotator.project.pictures import replaced_since_analysis
-from annotator.project.quality import Checking, Quality, keys_to_ask, proven_so_far
+from annotator.project.quality import Checking, Quality, proven_so_far
 from annotator.project.stored_project import StoredChange, StoredProject
 from annotator.store.cache.saved_estimates import load_estimates, save_estimates
 from annotator.store.export_log import ExportLog, personal_log
@@ -149,7 +148,10 @@ class OpenProject(StoredProject):
 
         with self.targets(options.overwrite) as targets:
             exported = export_matrix(targets, self.labels, current, vectors, path, options)
-        return exported._replace(proven=proven_so_far(self.checking.quality(used)))
+        proven = proven_so_far(self.checking.quality(used))
+        if proven and (options.confidence or options.only or options.answers_only):
+            proven += " That is of the whole completed table, and this export holds less."
+        return exported._replace(proven=proven)
 
     def note_frame(self, shown: Matrix, headers: Iterable[str], learnt: list[str]) -> None:
         """Remember the estimates that a script was given, to know them if they are imported."""
@@ -199,9 +201,7 @@ class OpenProject(StoredProject):
         self.checking.save_history()
         what = what or quality.next_sheet
         scope = SheetSlice.whole(self.labels, what, estimates.get(what, Estimates()))
-        is_whole = options.only is None
-        checks = self.checking.next_checks(quality, scope, options.count) if is_whole else []
-        agenda = Agenda(what, scope.estimates, keys_to_ask(self.labels, quality, what), checks)
+        agenda = self.checking.agenda(quality, scope, options.count if options.only is None else 0)
         return best_question_table(self.labels, agenda, options)
 
     def ask(
@@ -225,7 +225,10 @@ class OpenProject(StoredProject):
         with self.targets(overwrite) as targets:
             targets.check_table(path, "rates")
             with targets.writing(path) as temporary:
-                write_table(temporary, table := self.rates(by))
+                table = self.rates(by)
+                if not len(table[0][1]):
+                    raise AnnotatorError("Rates need items, and tags or a field to count in them.")
+                write_table(temporary, table)
         return len(table[0][1])
 
     # Pictures

@@ -7,10 +7,12 @@ from contextlib import suppress
 import numpy as np
 
 from annotator.common.errors import AnnotatorError
+from annotator.exchange.exporting.questions import Agenda
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.merge.agreement import agreed_score
+from annotator.labels.views.batches import unfamiliar_rows
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.agenda import QUESTIONS_A_CHECK, check_quotas, keys_to_ask
 from annotator.learn.quality.assessment import FieldQuality, Quality, assess
@@ -96,6 +98,20 @@ class Checking:
         labels = self._project.labels
         return self.assess([SheetSlice.whole(labels, *pair) for pair in estimates.items()])
 
+    def agenda(self, quality: Quality, scope: SheetSlice, count: int) -> Agenda:
+        """What to ask next, with the checks that belong among `count` questions."""
+        labels = scope.labels
+        fields = quality.of_sheet(scope.what)
+        unfamiliar = int(unfamiliar_rows(labels, scope.what, scope.estimates, scope.rows).sum())
+        return Agenda(
+            scope.what,
+            scope.estimates,
+            keys_to_ask(labels, quality, scope.what),
+            self.next_checks(quality, scope, max(count - unfamiliar, 0)),
+            max(sum(own.work.answers for own in fields), unfamiliar),
+            sum(own.findings.skipped for own in fields),
+        )
+
     def next_checks(self, quality: Quality, scope: SheetSlice, count: int) -> list[Check]:
         """The checks that belong among the next `count` questions, in a random order.
 
@@ -107,7 +123,7 @@ class Checking:
         drawn = []
         lists = []
         for field in quality.of_sheet(scope.what):
-            quota = quotas.get(field.subject, 0)
+            quota = max(quotas.get(field.subject, 0), min(field.findings.skipped, count))
             checks = list(field.findings.waiting[:quota])
             lacking = quota - len(checks)
             if lacking and (
@@ -123,7 +139,7 @@ class Checking:
         # Each subject's checks keep their order, so that stopping early skips none.
         turns = np.concatenate([[], *(np.sort(self.random.random(len(own))) for own in lists)])
         every = [check for own in lists for check in own]
-        return list(dict.fromkeys(every[place] for place in np.argsort(turns)))
+        return list(dict.fromkeys(every[place] for place in np.argsort(turns)))[:count]
 
     def _save(self, drawn: list[CheckRound], quality: Quality) -> None:
         in_force = {own.key for field in quality.fields for own in field.findings.rounds}

@@ -50,7 +50,7 @@ def _shares(cells: AnyCells) -> list[list[str]]:
         "Confirmed from an estimate": cells.hows == How.CONFIRMED,
         "Imported": cells.hows == How.IMPORTED,
         "Following from a rule": cells.ruled,
-        "Estimated": cells.free & (cells.completed != OPEN),
+        "Estimated": cells.free & (cells.completed >= 0),
         "Left empty, for want of answers or features": cells.completed == OPEN,
     }
     totals = {name: mask.sum() for name, mask in counts.items()}

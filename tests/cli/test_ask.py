@@ -54,7 +54,7 @@ def test_asking_about_tags_or_about_nothing(cli):
     cli("import", "p.annot", "t.csv")
     cli("ask", "p.annot", "q.csv", "--count", 5, "--what", "tags")
     assert read_csv("q.csv") == [{"image": "b.jpg", "tag": "sky", "value": ""}]
-    assert "0 questions" in cli("ask", "p.annot", "none.csv", "--count", 5)
+    assert "0 questions" in cli("ask", "p.annot", "none.csv", "--count", 5, "--what", "attributes")
     assert "project" in cli("ask", "p.annot", "p.annot", "--count", 5, fails=True)
     cli("ask", "p.annot", "q.csv", "--count", 0, fails=True)
 

@@ -84,7 +84,7 @@ def test_the_report_stands_alone_and_shows_names_as_text(cli, data):
     parser.feed(Path("r.html").read_text("utf-8"))
     assert tags.count("svg") == 4 and "script" not in tags
     assert all(link.startswith(("#", "data:")) for link in links)
-    assert texts.count(HOSTILE) == 4 and {"own vectors", "project revision", "Estimated"} <= set(
+    assert texts.count(HOSTILE) == 5 and {"own vectors", "project revision", "Estimated"} <= set(
         texts
     )
 

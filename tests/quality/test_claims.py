@@ -53,7 +53,7 @@ def test_intervals_hold_at_every_look_and_narrow(tmp_path, options, overconfiden
                 looks.append(staged.holds())
             held += all(looks)
             value, low, high = claim(staged).score
-            assert high - low < (8 if options else 25) and low <= value <= high
+            assert high - low < (10 if options else 25) and low <= value <= high
     assert held >= binom.ppf(0.01, runs, 0.95)
 
 

@@ -1,6 +1,7 @@
 """Aims, and the way to them by `ask` and `import`, on synthetic vectors with simulated answers."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from annotator.labels.kinds import TAGS
 from annotator.labels.records import YES
 from annotator.labels.views.aims import aim_of
 from annotator.project import OpenProject
-from tests.helpers import load, read_csv
+from tests.helpers import choose, chosen, load, read_csv
 
 COUNT = 800
 EVERY = np.arange(COUNT)
@@ -58,7 +59,7 @@ def test_a_field_that_the_vectors_do_not_show_is_given_up_early(project, truth, 
 
 
 def test_asking_and_importing_ends_in_a_proven_export(project, truth, cli, tmp_path):
-    load(project, "aim: 93\nfields:\n  unseen: {options: [a, b, c], aim: 0}", "schema.yaml")
+    load(project, "aim: 93\nfields:\n  unseen: {aim: 0}", "schema.yaml")
     project.close()
     steps = []
     with Project(project.path) as opened:
@@ -88,7 +89,12 @@ def test_aims_go_through_the_schema_and_a_merge(project, truth, tmp_path, cli):
     project.commit(project.plan_merge([part])[0])
     holders = None, TAGS, *project.labels.fields
     assert [aim_of(project.labels, own) for own in holders] == [90, 70, 97.5, 60]
-    for text, cause in (("0.9", "not 0.9"), ("101", "not 101"), ("high", "line 1")):
+    for text, cause in (
+        ("0.9", "not 0.9"),
+        ("101", "not 101"),
+        ("high", "line 1"),
+        ("9\nfields: {sen: {aim: 9}}", "“sen” is no field"),
+    ):
         with pytest.raises(AnnotatorError, match=cause):
             load(project, f"aim: {text}", "bad.yaml")
     project.close()
@@ -118,3 +124,37 @@ def test_yeses_without_noes_get_a_warning_on_completing_and_exporting(project, t
     for command in (["complete"], ["export", "out.csv"]):
         assert "“striped”. It needs some noes" in cli(command[0], project.path, *command[1:])
     assert "noes" not in cli("export", project.path, "said.csv", "--values", "answers")
+
+
+def test_a_table_that_is_filled_from_the_top_skips_no_check(project, truth, cli):
+    for name in truth:
+        answer(project, truth, name, EVERY[:100])
+    project.edit(set_aim, None, 50)
+    project.close()
+
+    def fill_in(name, is_filled):
+        printed = cli("ask", project.path, name, "--count", 300)
+        asked = [row for place, row in enumerate(read_csv(name)) if is_filled(place)]
+        lines = [f"{a['id']},{a['field']},{'abc'[truth[a['field']][int(a['id'])]]}" for a in asked]
+        with OpenProject(project.path) as opened:
+            load(opened, "\n".join(["id,field,value", *lines]), f"filled-{name}")
+            return printed, sum(own.findings.skipped for own in opened.quality().fields)
+
+    assert fill_in("top.csv", lambda place: place < 40)[1] == 0
+    assert fill_in("gaps.csv", lambda place: place % 4 and place < 100)[1] > 0
+    printed, skipped = fill_in("all.csv", lambda _: True)
+    assert "left empty earlier" in printed and not skipped
+
+
+def test_the_category_beside_a_question_is_no_answer(project, cli):
+    load(project, "id,category,big\na,cat,\nb,dog,1\n")
+    project.close()
+    cli("ask", project.path, "asked.csv", "--count", 1)
+    with OpenProject(project.path) as opened:
+        choose(opened, "a", "category", "dog")
+        records = len(opened.labels.category_sheet.log)
+        filled = Path("asked.csv").read_text("utf-8").replace("big,,", "big,yes,")
+        (warning,) = load(opened, filled, "filled.csv")
+        assert "differs from the project for a" in warning
+        assert len(opened.labels.category_sheet.log) == records
+        assert chosen(opened, "category") == ["dog", "dog"] and chosen(opened, "big")[0] == "yes"

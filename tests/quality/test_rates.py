@@ -5,6 +5,7 @@ import pytest
 
 from annotator import Project
 from annotator.labels.edits import field_answers
+from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES
@@ -80,3 +81,15 @@ def test_the_curve_of_the_open_cells_is_near_their_true_one(project):
     true = precision_recall(staged.truth[free] == 1, staged.chances[free, 1])
     assert line.curve.average_precision == pytest.approx(true.average_precision, abs=0.06)
     assert line.answers == free.sum()
+
+
+def test_a_batch_without_answers_gets_no_narrow_rates(project):
+    staged = Staged(project)
+    staged.check(200)
+    staged.add_items(300, blind=True)
+    draft = Draft(project.labels, "simulated")
+    draft.set("items", np.arange(2000, 2300), batch="new")
+    project.commit(draft.edit)
+    _, low, high, items = rates_of(staged, "batch")
+    assert list(items) == [2000] * 3 + [300] * 3
+    assert (high - low)[:3].max() < 0.2 and (high - low)[3:].min() > 0.9

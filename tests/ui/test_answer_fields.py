@@ -245,3 +245,13 @@ def test_a_doubtful_answer_is_asked_again_once(with_field, key, result):
     assert chosen(user.project, "colour")[4] == result
     assert field_cells(user.project, "colour").hows[4, 0] == How.CHECKED
     user.wait(lambda: "Nothing is left" in user.notices)
+
+
+def test_a_stray_enter_in_a_check_does_not_turn_letters_into_keys(with_field):
+    user, colour = with_field("red, blue, purple, a, b, c, d, e, f, g")
+    teach(user, colour, np.arange(12))
+    user.press("Shift+A")
+    row = user.parts.views.checks.asked.row
+    user.press("Return Tab")
+    user.enter("pur")
+    assert chosen(user.project, "colour")[row] == "purple"

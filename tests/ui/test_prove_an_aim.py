@@ -59,7 +59,7 @@ def test_the_button_leads_to_a_proof_that_survives_reopening(proving):
     user.settle()
     user.open(user.project.path)
     user.wait(lambda: user.window.work_bar.go_on.text() == "Export…")
-    assert user.window.work_bar.score.text().endswith(", proven")
+    assert user.window.work_bar.score.text().endswith(", aim of 90 met")
     user.press("Shift+H")
     user.wait(lambda: user.parts.views.quality.plot.numbers is not None)
     assert user.parts.views.quality.plot.numbers[-1, 2] >= 89

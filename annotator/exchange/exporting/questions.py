@@ -43,6 +43,9 @@ class Agenda(NamedTuple):
     keys: Ints
     """The fields or tags that come first."""
     checks: list[Check]
+    answers_needed: int
+    skipped: int
+    """How many checks were passed over in earlier tables."""
 
 
 class QuestionTable(NamedTuple):
@@ -51,6 +54,7 @@ class QuestionTable(NamedTuple):
     keys: Ints
     """The sheet's row that each question is on, and its field or tag."""
     columns: TableColumns
+    warnings: list[str]
 
 
 def best_question_table(labels: Labels, agenda: Agenda, options: AskOptions) -> QuestionTable:
@@ -62,12 +66,22 @@ def best_question_table(labels: Labels, agenda: Agenda, options: AskOptions) -> 
         if len(keys) and len(asked) + len(checks) < options.count:
             asked += _best_cells(labels, agenda, keys, options, set(checks))
     del asked[options.count - len(checks) :]
-    turns = np.concatenate([np.linspace(0, 1, len(own) + 2)[1:-1] for own in (asked, checks)])
-    rows, keys = np.array(asked + checks, np.int64).reshape(-1, 2)[np.argsort(turns)].T
-    if what.has_items:
-        rows, keys = together_by_row(rows, keys)
+    if what.has_items and asked:
+        # The checks are left out of this, as they must stay in their order.
+        asked = list(zip(*together_by_row(*np.array(asked).T), strict=True))
+    # What the aims need comes first, for those who fill in only the top of the table.
+    needed = min(agenda.answers_needed, len(asked))
+    turns = np.append(np.arange(len(asked)), np.linspace(-1, needed, len(checks) + 2)[1:-1])
+    rows, keys = (
+        np.array(asked + checks, np.int64).reshape(-1, 2)[np.argsort(turns, kind="stable")].T
+    )
     earlier = answers_at(labels, what, rows, keys) if options.second_looks else None
-    return QuestionTable(what, rows, keys, question_columns(labels, what, rows, keys, earlier))
+    columns = question_columns(labels, what, rows, keys, earlier)
+    warning = (
+        "Some checks were left empty earlier, which counts against the aim, so they are asked "
+        "again. Fill in every row, from the top."
+    )
+    return QuestionTable(what, rows, keys, columns, [warning] * bool(agenda.skipped and checks))
 
 
 def _best_cells(
@@ -102,4 +116,4 @@ def write_question_table(
             )
             table.columns.append(("crop", np.array(files, object)))
         write_table(temporary, table.columns)
-    return table, warnings
+    return table, table.warnings + warnings

@@ -113,7 +113,7 @@ def plan_import(
     draft = Draft(labels, options.author or author_of(labels, file.folder, path, source.name))
     matches = match_source(labels, source, images)
     _name_splits(labels, path, source, matches)
-    warnings = []
+    warnings = _settle_shown_categories(labels, source, matches)
     if may_be_export and not options.accept_estimates:
         warnings += _leave_out_estimates(file, draft, path, source, matches, options)
     if source.family == WIDE.native_key and not options.extend:
@@ -142,6 +142,25 @@ def _name_splits(labels: Labels, path: Path, source: Source, matches: Matches) -
     of_all = split_of_folder(path) if path.is_dir() else ""
     for entry, split, is_kept in zip(source.entries, splits, has_split[rows].tolist(), strict=True):
         entry.split = entry.split or ("" if is_kept else split or of_all)
+
+
+def _settle_shown_categories(labels: Labels, source: Source, matches: Matches) -> list[str]:
+    """A category beside a question goes only to a new item. Returns a warning."""
+    differing = []
+    for place, name in source.shown_categories.items():
+        entry = source.entries[place]
+        row = matches.item_rows[place]
+        if row >= len(labels.items):
+            entry.category = entry.category or name
+        elif not entry.category and folded(labels.category_names(np.array([row]))[0]) != folded(
+            name
+        ):
+            differing.append(entry.id)
+    warning = (
+        f"The column “category” differs from the project for {first_few(differing)}, and is not "
+        "imported. To change a category, add a row whose field is “category”."
+    )
+    return [warning] if differing else []
 
 
 def _leave_out_estimates(

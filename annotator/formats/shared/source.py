@@ -145,6 +145,8 @@ class Source:
     schema: Schema | None = None
     unsure_categories: list[int] = field(default_factory=list)
     """The entries whose category it says cannot be told."""
+    shown_categories: dict[int, str] = field(default_factory=dict)
+    """By entry, what a table of questions showed as its category. Nobody has answered that."""
     second_looks: list[SecondLook] = field(default_factory=list)
     possible_fields: list[str] = field(default_factory=list)
     """Values that were kept as text, but that a person may want as fields."""

@@ -165,6 +165,9 @@ def _rows_by_name(
         index = entries.setdefault((entry.id or entry.box, entry.image), len(entries))
         if index == len(source.entries):
             source.entries.append(entry)
+            if entry.category and table.find("options") is not None:
+                source.shown_categories[index] = entry.category
+                entry.category = ""
         if is_estimate[row]:
             source.marks.add(what, name, index, texts[row])
         said = rows[spellings.setdefault(folded(name), name)]

@@ -11,7 +11,7 @@ from annotator.common.arrays import Array, Ints, Texts
 from annotator.formats.files.delimited import TableColumns, WrittenColumns
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.tables.item_columns import CORNERS, LAYOUT, item_columns, kept_texts
-from annotator.formats.tables.lists import tag_separator
+from annotator.formats.tables.lists import holds_lists, tag_separator
 from annotator.formats.tables.marks_column import ESTIMATED_CELLS, MarksColumn, mark_tags
 from annotator.formats.tables.roles import OWN_HEADER
 from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME
@@ -86,6 +86,8 @@ def _by_field(export: ExportJob, marks: MarksColumn) -> TableColumns:
     needed |= {"category"} if labels.fields.get(CATEGORY_FIELD) else set()
     needed |= {"tags"} if has_tags else set()
     needed |= {"id"} if _needs_ids(labels, table.rows, tables) else set()
+    # Only under the full header are categories with commas not read as lists.
+    needed |= {*OWN_HEADER} if not tables and holds_lists([*described["category"]]) else set()
     _add_describing(layout, described, needed)
     _add_named(layout, [table.fields[place].name for place in places.values()], list(texts))
     layout.sort(key=lambda heading: heading == (export.flag, ""))

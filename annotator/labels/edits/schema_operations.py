@@ -60,6 +60,10 @@ def _define(draft: Draft, vocabulary: Vocabulary, terms: list[int], texts: Itera
 
 def _add_field(draft: Draft, spec: FieldSpec) -> None:
     old = draft.labels.fields.find(spec.name)
+    if spec.only_aim:
+        if not old:
+            raise AnnotatorError(f"“{spec.name}” is no field. A new one needs its options too.")
+        return
     is_category = folded(spec.name) == CATEGORY_NAME
     # A table's column of yes and no has become a yes/no field, however the schema lists it.
     same = old and not old.is_choice and set(map(folded, spec.options or ())) == {"no", "yes"}

@@ -20,6 +20,8 @@ class FieldSpec:
     only_for: dict[str, list[str]] = field(default_factory=dict)
     """By another field's name, the options for which this one applies."""
     aim: float | None = None
+    only_aim: bool = False
+    """Whether nothing but its aim is said, which needs the field to exist."""
     line: int = 0
     """Where a file has it, for messages."""
 

@@ -32,10 +32,13 @@ def check_quotas(
     if not fields:
         return {}
     is_short = np.array([own.work.answers > 0 for own in fields])
-    needs = np.array([own.work.checks for own in fields]) * ~is_short
+    # A field's last few answers hardly outdate the checks that are drawn beside them.
+    needs = np.array(
+        [own.work.checks * (2 * own.work.answers <= own.work.checks) for own in fields]
+    )
     room = max(count - sum(own.work.answers for own in every), 0)
     quotas = random.multivariate_hypergeometric(needs, min(room, needs.sum()))
-    few = int((count - quotas.sum()) / QUESTIONS_A_CHECK + random.random())
+    few = (quality.answered % QUESTIONS_A_CHECK + count - quotas.sum()) // QUESTIONS_A_CHECK
     among = is_short | (not is_short.any())
     quotas += random.multinomial(few, among / among.sum())
     return {own.subject: int(quota) for own, quota in zip(fields, quotas, strict=True) if quota}

@@ -45,7 +45,7 @@ def confusion_map(scope: SheetSlice, field: Field) -> HeatmapData | str:
     no_fields = np.full(len(values), "", object)
     right = np.trace(tallies) / len(answers)
     return HeatmapData(
-        f"{field.name}: {100 * right:.0f} % guessed right",
+        f"{field.name}: {100 * right:.0f} % of the answers guessed",
         AxisTitles("answer", "guess", "share of the row, %"),
         values,
         values,

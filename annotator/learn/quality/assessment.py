@@ -182,11 +182,11 @@ class FieldQuality:
         doubts = self.doubts
         if self.is_met:
             return "met"
-        if self.work.checks and not self.work.answers:
+        is_hopeless = doubts.score(doubts.untold) < self.aim - _margin(FIELD_MARGIN, self.aim)
+        if self.score.value >= self.aim and doubts.askable and not (self.is_early or is_hopeless):
             return "unproven"
         needed = self._forecast.answers_to_reach(self.aim)
         is_costly = needed > max(MOST_TO_ANSWER * doubts.askable, ENOUGH_ANSWERS)
-        is_hopeless = doubts.score(doubts.untold) < self.aim - _margin(FIELD_MARGIN, self.aim)
         if is_costly and doubts.answered >= ENOUGH_ANSWERS:
             return "out of reach"
         return "out of reach" if is_hopeless or not doubts.askable else "short"
@@ -293,7 +293,7 @@ class Quality:
             return "met"
         if "out of reach" in states or self.next == "export":
             return "out of reach"
-        return "short" if self.next == "answer" else "unproven"
+        return "short" if "short" in states or not states else "unproven"
 
     @property
     def is_planned_enough(self) -> bool:

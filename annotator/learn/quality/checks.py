@@ -187,7 +187,12 @@ class Findings(NamedTuple):
     unreached: int = 0
     """Guessed cells that came after a draw."""
     waiting: tuple[Check, ...] = ()
-    """Drawn, and still to be answered."""
+    """Drawn, and still to be answered. The first `skipped` of them were passed over."""
+    skipped: int = 0
+    most_unless_skipped: float = 0.0
+    """What `most` should be once those are answered."""
+    have_lapsed: bool = False
+    """Whether checks were drawn, and none counts any longer."""
     rounds: tuple[CheckRound, ...] = ()
     """Those that still count."""
 
@@ -213,13 +218,14 @@ class Judge:
 
     def findings(self, subject: Subject, now: Doubts, rounds: Sequence[CheckRound]) -> Findings:
         """`rounds` are the subject's, the oldest first."""
+        lapsed = Findings(have_lapsed=bool(rounds))
         options = subject.options(self._scope.labels) if rounds else 0
         rounds = [own for own in rounds if (own.options, own.model) == (options, self._model)]
         unreached = {frame: self._unreached(subject, frame) for frame in {r.frame for r in rounds}}
         most_unreached = now.errors_allowed(100 - MOST_POINTS_UNREACHED, now.yeses)
         rounds = [own for own in rounds if unreached[own.frame] <= most_unreached]
         if not rounds or not now.guessed:
-            return Findings()
+            return lapsed
 
         def joined(name: str) -> Floats:
             return np.concatenate([getattr(own, name) for own in rounds])
@@ -238,18 +244,21 @@ class Judge:
         relevance = np.minimum(drifts, 1 / drifts).prod(axis=1)
         counts = relevance >= LEAST_RELEVANCE
         is_relevant = counts[which] & is_included
+        steps = np.split(
+            answered.astype(int) - (waiting & is_included), np.flatnonzero(np.diff(which)) + 1
+        )
+        used = is_relevant & np.concatenate([_reached(own) for own in steps])
+        to_ask = np.flatnonzero(waiting & is_relevant)
         found = Findings(
             unreached=max((unreached[rounds[i].frame] for i in np.flatnonzero(counts)), default=0),
             waiting=tuple(
                 Check(subject.what, int(rows[place]), int(keys[place]))
-                for place in np.flatnonzero(waiting & is_relevant)
+                for place in to_ask[np.argsort(~used[to_ask], kind="stable")]
             ),
+            skipped=int(used[to_ask].sum()),
             rounds=tuple(rounds[place] for place in np.flatnonzero(counts)),
+            have_lapsed=not counts.any(),
         )
-        # The checks after a round's last answer are yet to come. One before it was skipped.
-        last = np.full(len(rounds), -1)
-        np.maximum.at(last, which[answered], np.flatnonzero(answered))
-        used = is_relevant & (np.arange(len(rows)) <= last[which])
         if not used.any():
             return found
         uncovered = now.misses - np.array([own.misses for own in rounds]) - caught
@@ -262,6 +271,7 @@ class Judge:
             uncovered[which[used]],
             wrong[used],
             unknown[used],
+            waiting[used],
         )
         return _estimated(found._replace(checks=int((used & answered).sum())), sample, now)
 
@@ -296,6 +306,15 @@ class Judge:
         return sum(int(guessed_cells(cells, scope.estimates).sum()) for cells in parts)
 
 
+def _reached(steps: Ints) -> Bools:
+    """The checks of a round that a person has come to. `steps` are 1 if answered, -1 if waiting.
+
+    One that waits among these was skipped. A lone answer further on came from another question.
+    """
+    leads = np.append(0, np.cumsum(steps))
+    return np.arange(len(steps)) < len(steps) - leads[::-1].argmax()
+
+
 class _Sample(NamedTuple):
     chances: Floats
     risks: Floats
@@ -308,11 +327,12 @@ class _Sample(NamedTuple):
     """How many wrong guesses other answers have uncovered since."""
     wrong: Bools
     unknown: Bools
+    skipped: Bools
 
 
 def _estimated(found: Findings, sample: _Sample, now: Doubts) -> Findings:
     """Hájek's ratio estimate: errors for each unit of risk, both weighted by inverse chances."""
-    chances, risks, risk_left, relevance, shrinkage, uncovered, wrong, unknown = sample
+    chances, risks, risk_left, relevance, shrinkage, uncovered, wrong, unknown, skipped = sample
     # Each check counts by its precision, had errors followed the risks.
     exposures = relevance * (chances * risk_left) ** 2 / (risks * now.risk)
     weights = exposures / (chances * risk_left)
@@ -329,9 +349,12 @@ def _estimated(found: Findings, sample: _Sample, now: Doubts) -> Findings:
     # picked the wrong cells to answer, or the right ones. Then only those uncovered are gone.
     before = np.average(1 / shrinkage, weights=exposures)
     mended = max(np.average(uncovered, weights=exposures), 0)
+    most = max(at_most, float(at_most * before - mended))
+    spared = float(weights @ (skipped * (1 - risks).clip(0)))
     return found._replace(
         estimate=(estimate + float(weights @ (unknown * (risks - now.floor)).clip(0))),
         fewest=max(min(estimate, float(estimate * before - mended)), 0),
-        most=max(at_most, float(at_most * before - mended)),
+        most=most,
+        most_unless_skipped=most * (1 - spared / max(at_most, 1e-9)),
         exposure=exposure,
     )

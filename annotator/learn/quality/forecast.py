@@ -17,6 +17,8 @@ from annotator.learn.quality.sequence import is_ruled_out
 LEARNING_POWER = 0.15
 FEWEST_CHECKS = 5
 STEPS = 24
+# Going back from checks to questions must save this many answers, or the work would keep turning.
+TURNING_COST = 10
 
 
 class Work(NamedTuple):
@@ -83,7 +85,9 @@ class Forecast:
         kept = 1 - checks / np.maximum(self._left, 1)
         exposure = findings.exposure + checks * self._exposure_each + 1e-9
         old_share = findings.exposure / exposure
-        estimate = old_share * findings.most * self._shares + (1 - old_share) * self._errors
+        estimate = (
+            old_share * findings.most_unless_skipped * self._shares + (1 - old_share) * self._errors
+        )
         room = doubts.errors_allowed(lowest, self._yeses) - unguessed - findings.unreached
         weight = np.maximum(kept, 1e-9) / exposure
         is_proven = (room > kept * estimate) & is_ruled_out(room, kept * estimate, weight)
@@ -91,7 +95,8 @@ class Forecast:
         works = (is_proven | (room + findings.unreached >= self._left - checks)) & (scores >= aim)
         if not works.any():
             return None
+        turning = min(TURNING_COST, findings.checks)
         # Where the cost is the same, questions come first, as they teach more.
-        costs = np.where(works, self.answers + 1.01 * checks, np.inf)
+        costs = np.where(works, self.answers + turning * (self.answers > 0) + 1.01 * checks, np.inf)
         best = np.unravel_index(costs.argmin(), costs.shape)
         return Work(int(self.answers[best[1]]) + filled, int(checks[best]), float(scores[best]))

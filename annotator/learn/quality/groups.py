@@ -1,10 +1,11 @@
 """Sorts items into groups: by a field, whose values may be estimates, or by split or batch."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotator.common.arrays import Array, Bools, Floats, Ints, Texts, batches
+from annotator.common.arrays import Bools, Floats, Ints, Texts, batches
 from annotator.labels.fields.field import NOT_APPLICABLE, Field
 from annotator.labels.records import OPEN
 from annotator.labels.views.field_cells import AnyCells, FieldCells
@@ -49,7 +50,8 @@ class Column(NamedTuple):
         serious = (chances - FAR_FETCHED * chances.max(axis=1, keepdims=True)).clip(0)
         serious /= np.maximum(serious.sum(axis=1, keepdims=True), 1e-9)
         corrected = guesses + ratios * (chances - guesses)
-        weights = corrected + min(error_ratio, 1) * (serious - chances)
+        # The more the checks find unsuspected errors, the less is left out as far-fetched.
+        weights = corrected + min(error_ratio, 1 / max(error_ratio, 1)) * (serious - chances)
         is_free = cells.free[:, place] & (completed != NOT_APPLICABLE)
         return cls(
             corrected, weights.clip(0), guesses > 0, completed, cells.answers[:, place], is_free
@@ -117,12 +119,17 @@ def groups_by_field(scope: SheetSlice, field: Field, error_ratio: float) -> Grou
     )
 
 
-def groups_by_text(title: str, texts: Array) -> Groups:
-    """A group for each text, in the order in which they first come."""
+def numbered(texts: Collection[str]) -> tuple[Texts, Ints]:
+    """The different texts, in the order in which they first come, and the place of each text."""
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-    members = _members(np.array([places[text] for text in texts], int), len(places))
+    return np.array(list(places), object), np.array([places[text] for text in texts], int)
+
+
+def groups_by_text(title: str, texts: Collection[str]) -> Groups:
+    names, places = numbered(texts)
+    members = _members(places, len(names))
     none = np.zeros(len(texts), bool)
-    return Groups(title, np.array(list(places), object), members, members, members, none, none)
+    return Groups(title, names, members, members, members, none, none)
 
 
 def _members(groups: Ints, count: int) -> Any:

@@ -11,18 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotator.common.arrays import Floats
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.labels.views.field_cells import AnyCells
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.quality.assessment import Correction, Quality
-from annotator.learn.quality.groups import Column, Groups, groups_by_field
+from annotator.learn.quality.groups import Column, Groups, groups_by_field, numbered
 
 STANDARD_ERRORS = 1.96
 # So many items may enter or leave a cell although the model expects none to.
 UNSUSPECTED_ITEMS = 1.0
+ANSWERS_A_BATCH = 5
 
 
 class Rates(NamedTuple):
@@ -46,7 +47,7 @@ class _Count(NamedTuple):
     completed: Floats
 
 
-def _count(groups: Groups, column: Column, spread: float) -> _Count:
+def _count(groups: Groups, column: Column, spread: float, is_untried: Bools) -> _Count:
     """How many items are in each group, and have each of a column's values."""
     chances = column.chances
     guesses = column.guesses
@@ -67,6 +68,8 @@ def _count(groups: Groups, column: Column, spread: float) -> _Count:
     rise = np.hypot(margin(entering) + UNSUSPECTED_ITEMS, np.minimum(margin(leaving), leaving))
     possible = guesses | is_free
     rise += groups.weights @ is_unknown + possible[groups.is_unknown].sum(axis=0)
+    fall += groups.weights @ (column.weights * is_untried[:, None])
+    rise += groups.weights @ ((1 - column.weights) * is_untried[:, None])
     fewest = groups.completed @ (guesses & ~is_free & is_given)
     most = groups.completed @ (possible & is_given) + possible[groups.is_free].sum(axis=0)
     return _Count(
@@ -79,10 +82,19 @@ def _share(part: Floats, rest: Floats, empty: float = np.nan) -> Floats:
     return np.divide(part, whole, out=np.full(whole.shape, empty, float), where=whole > 1e-6)
 
 
-def _rates(groups: Groups, column: Column, spread: float) -> Rates:
+def _untried(column: Column, batches: Ints) -> Bools:
+    """The estimates in batches that have too few answers for the model's doubts to be believed."""
+    sizes = np.bincount(batches)
+    answers = np.bincount(batches, column.answers != OPEN)
+    is_untried = answers < np.minimum(sizes / 10, ANSWERS_A_BATCH)
+    return is_untried[batches] & column.is_free & (column.completed != OPEN)
+
+
+def _rates(groups: Groups, column: Column, spread: float, batches: Ints) -> Rates:
+    is_untried = _untried(column, batches)
     options = np.arange(column.chances.shape[1])
-    having = _count(groups, column, spread)
-    lacking = _count(groups, column.opposite(), spread)
+    having = _count(groups, column, spread, is_untried)
+    lacking = _count(groups, column.opposite(), spread, is_untried)
     share = _share(having.value, lacking.value).clip(0, 1)
     answered = groups.completed @ (column.answers[:, None] == options)
     answers = np.broadcast_to(answered.sum(axis=1, keepdims=True), answered.shape)
@@ -117,11 +129,14 @@ def group_rates(
     of_groups = quality.correction(ATTRIBUTES, by.key) if by else Correction()
     has_guessed_groups = bool(groups.is_free.any())
 
+    names = scope.labels.items.batch[scope.rows] if scope.what.has_items else [""] * len(scope.rows)
+    batches = numbered(names)[1]
+
     def each(cells: AnyCells) -> Iterator[Rates]:
         for place, key in enumerate(cells.columns.tolist()):
             own = corrections[key]
             spread = max(own.spread, of_groups.spread * has_guessed_groups)
-            yield _rates(groups, Column.of(cells, place, own.error_ratio), spread)
+            yield _rates(groups, Column.of(cells, place, own.error_ratio), spread, batches)
 
     # A field's rates are out of date when its groups are, too.
     grouping = scope.versions.get(by.key) if by else None, of_groups

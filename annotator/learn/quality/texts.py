@@ -8,12 +8,22 @@ from annotator.learn.quality.assessment import ENOUGH_ANSWERS, FieldQuality, Int
 from annotator.learn.quality.checks import Subject
 
 YESES_WITHOUT_NOES = 20
-HEADINGS = ("Field", "Score", "95 % interval", "Aim", "State", "Answers", "Checks", "Still needed")
+HEADINGS = (
+    "Field",
+    "Score",
+    "95 % interval",
+    "Aim",
+    "State",
+    "Answers",
+    "Checks that count",
+    "Still needed",
+)
 
+LAPSED = "Earlier checks no longer count, since the items, the options or the model have changed."
 STATES = {
     "met": "checks or answers bear the aim out.",
-    "unproven": "the aim seems reached, and checks can prove it.",
-    "short": "more answers are needed to reach the aim, or are quicker than proving it now.",
+    "unproven": "the aim seems reached. Checks will prove it, perhaps after a few more answers.",
+    "short": "more answers are needed.",
     "out of reach": "the model cannot get there without most of the answers.",
 }
 
@@ -23,13 +33,14 @@ METHOD = (
     "whole column with the answers included. The table's score is the mean of these. To measure "
     "them, estimated cells were drawn at random with recorded probabilities, which grew with the "
     "model's doubt, and were answered with no estimate on show. Each such check was compared with "
-    "the estimate as it stood at the draw, and weighted by the inverse of its probability. The "
-    "95 % intervals are confidence sequences by betting (Waudby-Smith and Ramdas), from the "
-    "checks' effective number, so they hold however often they were looked at. They assume that "
-    "the answers are true, and that since a check the errors have fallen either as the model's "
-    "doubts have, or by just those that later answers uncovered. Older checks count for less as "
-    "the model changes. Cells that nobody could tell, and skipped checks, count as wrong at an "
-    "interval's lower end."
+    "the estimate as it stood at the draw, and weighted by the inverse of its probability (Zrnic "
+    "and Candès, 2024). The 95 % intervals are confidence sequences by betting (Waudby-Smith and "
+    "Ramdas, 2024), from the checks' effective number, so they hold however often they were looked "
+    "at. They assume that the answers are true, and that since a check the errors have fallen "
+    "either as the model's doubts have, or by just those that later answers uncovered. Older "
+    "checks count for less as the model changes. Cells that nobody could tell, and skipped checks, "
+    "count as wrong at an interval's lower end. An aim is met when the score reaches it, and that "
+    "end lies at most 3 points below it, or 1 point for the table."
 )
 
 
@@ -56,11 +67,8 @@ def headline(quality: Quality) -> str:
     """The table's score and state in a few words."""
     if quality.is_early:
         return "Quality: too early to tell"
-    is_reached = all(own.score.value >= own.aim for own in quality.fields)
-    words = "not proven yet" if is_reached else "short of an aim"
-    return (
-        f"Quality {percent(quality.score.value)}, {'proven' if quality.state == 'met' else words}"
-    )
+    words = {"met": f"aim of {quality.aim:.3g} met", "unproven": "not proven yet"}
+    return f"Quality {percent(quality.score.value)}, {words.get(quality.state, 'short of an aim')}"
 
 
 def _needed(answers: int, checks: int) -> str:
@@ -110,19 +118,24 @@ def proven_so_far(quality: Quality) -> str:
         return "Every cell is answered." if quality.fields else ""
     score = f"{percent(quality.score.value)} (95 % interval: {span(quality.score)})"
     if quality.state == "met":
-        return f"Checks bear out every aim. The table scores {score}."
+        return (
+            f"Checks bear out every aim. The table's is {quality.aim:.3g}, and it scores {score}."
+        )
     unmet = first_few([own.name for own in quality.fields if not own.is_met]) or "the whole table"
     if any(own.findings.checks for own in quality.fields):
         return f"The table scores {score}. No aim is proven yet for {unmet}."
+    has_lapsed = any(own.findings.have_lapsed for own in quality.fields)
     opinion = f" The model's own opinion is a score of {percent(quality.score.value)}."
-    return "No estimate has been checked yet." + opinion * (not quality.is_early)
+    return (LAPSED if has_lapsed else "No estimate has been checked yet.") + opinion * (
+        not quality.is_early
+    )
 
 
 def wholly_right(quality: Quality) -> str:
     if quality.is_early:
         return "It is too early to tell how many rows are wholly right."
     rows = quality.fields[0].subject.what.row_noun
-    return f"About {quality.rows_right:.0f} % of the {rows}s are wholly right."
+    return f"About {math.floor(quality.rows_right + 1e-6)} % of the {rows}s are wholly right."
 
 
 def advice(field: FieldQuality, agreement: Mapping[Subject, float]) -> str:
@@ -136,14 +149,18 @@ def advice(field: FieldQuality, agreement: Mapping[Subject, float]) -> str:
         return f"{name} has yeses but no noes, so it cannot be learnt. Answer some questions on it."
     if field.state != "out of reach":
         return ""
+    if doubts.blank > doubts.guessed / 10:
+        cells = counted(doubts.blank, "cell")
+        return f"{cells} of {name} cannot be estimated without pictures or vectors."
     if doubts.untold and doubts.score(doubts.untold) < field.aim:
         cause = f"{counted(doubts.untold, 'cell')} marked “can't tell” or disputed"
         said = f"An aim of {field.aim:g} cannot be proven for {name}, with {cause}."
     else:
+        needed = min(roughly(field.work.total), doubts.askable)
         is_blind = not field.is_learnt and doubts.answered >= ENOUGH_ANSWERS
         said = (
             f"The model {'has not learnt' if is_blind else 'cannot finish'} {name}: an aim of "
-            f"{field.aim:g} takes about {roughly(field.work.total):,} more answers, and "
+            f"{field.aim:g} takes about {needed:,} more answers, and "
             f"answering the rest takes {doubts.askable:,}."
         )
     if (agreed := agreement.get(field.subject, 100)) < field.aim:

@@ -27,7 +27,7 @@ class WorkBar(QToolBar):
         self.score = button("Quality", "", actions["quality"].trigger)
         self.score.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.score.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance("Quality 99.9, short of an aim") + 20
+            self.fontMetrics().horizontalAdvance("Quality 99.9, aim of 97.5 met") + 20
         )
         self.go_on = button("Continue", "", actions["continue"].trigger)
         self.go_on.setObjectName("continue")

@@ -52,7 +52,7 @@ class CheckView(QWidget):
         self.picker = self._bar.picker
         self.picker.chosen.connect(self._choose)
         self.picker.added.connect(self._choose_new)
-        self.picker.typed.connect(self.setFocus)
+        self.picker.typed.connect(self._take_keys)
         picture = row((self._closeup, 1), self._bar.guidelines)
         foot = row((self._caption, 2), (self._name, 1))
         self.setLayout(column(self._bar, self._other_options, (picture, 1), foot, margin=6))
@@ -93,6 +93,11 @@ class CheckView(QWidget):
     def undo(self) -> bool:
         """Return False: the project's undo applies, and the check is then asked again."""
         return False
+
+    def _take_keys(self) -> None:
+        """Where options are typed, letters must never become the keys for yes and can't tell."""
+        offer = self.picker.offer
+        (self.picker.box if offer and offer.needs_typing else self).setFocus()
 
     def _field(self) -> Field | None:
         """The field that is being asked; None for a tag."""
@@ -138,7 +143,7 @@ class CheckView(QWidget):
         self._closeup.show_place(*labels.place(check.what, check.row))
         self._name.say(row_caption(labels, check.what, check.row))
         quality = self._quality.now
-        text = f"Random check {self._turn + 1:,}, with the guess hidden."
+        text = "A random check, with the guess hidden."
         if quality.next == "check":
             needed = sum(own.work.checks for own in quality.of_sheet(check.what))
             text += f" About {roughly(needed):,} more should prove your aims."

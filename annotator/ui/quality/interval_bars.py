@@ -11,7 +11,7 @@ from annotator.ui.widgets.theme import ACCENT, ESTIMATE, faded
 
 
 class IntervalBars(QStyledItemDelegate):
-    """All its rows share one scale, from `start` to 100."""
+    """All its rows share one scale, from `start` to 100. An arrow marks a bar that goes on."""
 
     rows: Sequence[Quality | FieldQuality] = ()
     start = 0.0
@@ -40,6 +40,10 @@ class IntervalBars(QStyledItemDelegate):
         painter.setPen(option.palette.mid().color())
         painter.drawLine(QLineF(room.left(), middle, room.right(), middle))
         painter.fillRect(QRectF(low, middle - 4, high - low, 8), faded(ESTIMATE, 0.45))
+        if own.score.low < self.start:
+            painter.setPen(QPen(ESTIMATE, 2))
+            tip = [QPointF(low, middle - 5), QPointF(low - 5, middle), QPointF(low, middle + 5)]
+            painter.drawPolyline(tip)
         painter.setPen(QPen(ACCENT, 2))
         painter.drawLine(QLineF(aim, middle - 9, aim, middle + 9))
         if not own.is_early:

@@ -50,7 +50,7 @@ class QualityView(QWidget):
         self._bars = IntervalBars(self.table)
         self._aim_name = label(wrap=False)
         self.aim = described(
-            QDoubleSpinBox(decimals=1, maximum=100),
+            QDoubleSpinBox(decimals=1, maximum=100, singleStep=5),
             "Aim",
             "For a choice the percentage right, and for a yes/no field or the tags F1. 0 is none.",
         )
@@ -155,6 +155,10 @@ class QualityView(QWidget):
         self.aim.selectAll()
 
     def _set_aim(self, percent: float) -> None:
+        if 0 < percent <= 1:
+            # It was typed as a share.
+            self.aim.setValue(100 * percent)
+            return
         holder = self._holder()
         # A field that is given the project's aim follows it from then on.
         is_usual = holder is not None and percent == aim_of(self._document.labels, None)
