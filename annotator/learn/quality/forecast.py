@@ -95,8 +95,8 @@ class Forecast:
         works = (is_proven | (room + findings.unreached >= self._left - checks)) & (scores >= aim)
         if not works.any():
             return None
-        turning = min(TURNING_COST, findings.checks)
+        turning = min(TURNING_COST, findings.checks) * (self.answers > 0) * (checks > 0)
         # Where the cost is the same, questions come first, as they teach more.
-        costs = np.where(works, self.answers + turning * (self.answers > 0) + 1.01 * checks, np.inf)
+        costs = np.where(works, self.answers + turning + 1.01 * checks, np.inf)
         best = np.unravel_index(costs.argmin(), costs.shape)
         return Work(int(self.answers[best[1]]) + filled, int(checks[best]), float(scores[best]))
