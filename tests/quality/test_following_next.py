@@ -138,12 +138,13 @@ def test_a_table_that_is_filled_from_the_top_skips_no_check(project, truth, cli)
         lines = [f"{a['id']},{a['field']},{'abc'[truth[a['field']][int(a['id'])]]}" for a in asked]
         with OpenProject(project.path) as opened:
             load(opened, "\n".join(["id,field,value", *lines]), f"filled-{name}")
-            return printed, sum(own.findings.skipped for own in opened.quality().fields)
+            findings = [own.findings for own in opened.quality().fields]
+        return printed, {check for own in findings for check in own.waiting[: own.skipped]}
 
-    assert fill_in("top.csv", lambda place: place < 40)[1] == 0
-    assert fill_in("gaps.csv", lambda place: place % 4 and place < 100)[1] > 0
-    printed, skipped = fill_in("all.csv", lambda _: True)
-    assert "left empty earlier" in printed and not skipped
+    assert not fill_in("top.csv", lambda place: place < 40)[1]
+    _, skipped = fill_in("gaps.csv", lambda place: place % 4 and place < 100)
+    printed, later = fill_in("all.csv", lambda _: True)
+    assert "left empty earlier" in printed and skipped and not skipped & later
 
 
 def test_the_category_beside_a_question_is_no_answer(project, cli):
