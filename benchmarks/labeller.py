@@ -132,7 +132,9 @@ class Labeller:
     def answer_next(self, count: int) -> None:
         """Answer one table of questions, as `ask` writes it."""
         options = AskOptions(self.what, count, self.looks_again and self.what.has_items)
-        _, rows, keys, _ = self.project.questions(options, {self.what: self.estimates})
+        table = self.project.questions(options, {self.what: self.estimates})
+        rows = table.rows
+        keys = table.keys
         every = self.project.labels.value_keys(self.what)
         places = np.argsort(every)[np.searchsorted(np.sort(every), keys)]
         self.looks += len(set(rows.tolist()))

@@ -81,6 +81,8 @@ class ModelCard:
                 dict(schema["tags"]),
                 [RuleSpec(**rule) for rule in schema["rules"]],
                 schema["guideline"],
+                schema.get("aim"),
+                schema.get("tags_aim"),
             ),
             Pretrained(**saved["encoder"]),
             saved["width"],
