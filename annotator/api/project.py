@@ -3,7 +3,9 @@
 import dataclasses
 import os
 import re
+import sys
 import warnings
+from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
 from pathlib import Path
@@ -16,6 +18,7 @@ from annotator.api.frames import data_frame
 from annotator.api.remedies import naming_remedies
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import no_report
+from annotator.labels.clues.hints import remove_hints
 from annotator.labels.edits import field_answers, operations
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
@@ -28,6 +31,8 @@ from annotator.labels.views.outgoing.matrix import Matrix, Values
 from annotator.labels.views.outgoing.withheld import withheld
 from annotator.project import AskOptions, ExportOptions, ImportOptions, OpenProject, shown_estimates
 from annotator.project.file_kinds import Defaults
+from annotator.project.hints.accuracy import accuracy_columns, source_accuracies
+from annotator.project.hints.guessing import GuesserAddress, Guessing
 from annotator.project.quality import quality_json
 
 if TYPE_CHECKING:
@@ -93,6 +98,7 @@ class Project:
         encoding: str | None = None,
         accept_estimates: bool = False,
         only_changes: bool = False,
+        hints: bool = False,
     ) -> list[str]:
         """Import annotations, a schema, a folder, a model or vectors. Returns warnings.
 
@@ -108,6 +114,7 @@ class Project:
             encoding=encoding,
             accept_estimates=accept_estimates,
             only_changes=only_changes,
+            hints=hints,
         )
         edit, notes = self._current.read_source(Path(source), options)
         self._project.commit_import(edit)
@@ -164,10 +171,29 @@ class Project:
         project = self._current
         return quality_json(project.labels, project.quality())
 
+    @naming_remedies()
+    def guess(
+        self, *, server: str | None = None, model: str | None = None, count: int | None = None
+    ) -> list[str]:
+        """Have a vision-language model give hints, as `annotator guess` does. Returns warnings."""
+        if count is not None and (not isinstance(count, Integral) or count < 1):
+            raise AnnotatorError(f"count must be a number from 1 up, not {count!r}.")
+        guessing = Guessing(self._current, GuesserAddress.of(server, model), count)
+        if server:
+            print(guessing.announcement, file=sys.stderr)
+        return guessing.run(no_report).warnings
+
+    def hints(self) -> "pandas.DataFrame":
+        """How good each source of hints is on each field, in percent, with 95 % intervals."""
+        return data_frame(accuracy_columns(source_accuracies(self._current)))
+
+    def remove_hints(self, source: str) -> None:
+        self._current.edit(remove_hints, source)
+
     def rates(self, by: str | None = None) -> "pandas.DataFrame":
         """How common each option is in each group, with 95 % intervals.
 
-        `by` is a field, "split", "batch" or "all". By default it is the category.
+        `by` is a field, a detail, "split", "batch" or "all". By default it is the category.
         """
         return data_frame(self._current.rates(by))
 
@@ -219,11 +245,16 @@ class Project:
         project.edit(operations.answer, sheet, rows, columns, said)
 
     def complete(
-        self, *, method: Method | None = None, tagger: Tagger | None = None, tune: bool = False
+        self,
+        *,
+        method: Method | None = None,
+        tagger: Tagger | None = None,
+        tune: bool = False,
+        ignore_details: Iterable[str] | None = None,
     ) -> None:
         """Estimate the open cells. A given method or tagger is saved as the project's setting.
 
-        `tune` first tunes the encoder on the answers.
+        So are the details to ignore. `tune` first tunes the encoder on the answers.
         """
         project = self._current
         method = method or project.settings.method
@@ -231,6 +262,10 @@ class Project:
         _check("method", method, Method)
         _check("tagger", tagger, Tagger)
         project.settings = dataclasses.replace(project.settings, method=method, tagger=tagger)
+        if ignore_details is not None:
+            project.ignore_details(
+                [ignore_details] if isinstance(ignore_details, str) else ignore_details
+            )
         if tune:
             list(project.tune(project.tuning_job()))
             project.analyse_all(no_report)

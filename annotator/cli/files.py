@@ -28,6 +28,7 @@ from annotator.project.file_kinds import (
     Defaults,
     MinusOne,
     Source,
+    added_clues,
     describe_columns,
 )
 
@@ -59,6 +60,9 @@ def import_(
     ] = False,
     only_changes: Annotated[
         bool, option("It is an export without its marks: take what differs.", "--only-changes")
+    ] = False,
+    hints: Annotated[
+        bool, option("The file is another model's opinion, and holds no answers.", "--hints")
     ] = False,
     extend: Annotated[
         bool, option("Add a table's unknown options, fields and ids.", "--extend")
@@ -95,6 +99,7 @@ def import_(
         minus_one,
         encoding,
         columns=tuple(map(_header_and_role, column or ())),
+        hints=hints,
     )
     with OpenProject(path, create=True) as project, working(f"Importing {source.name}"):
         earlier_batches = batch_names(project.labels)
@@ -110,6 +115,7 @@ def import_(
     )
     parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", columns, "tag")]
     added = counted(answers_in(edit, project.labels), "answer")
+    added += f" and {clues}" if (clues := added_clues(edit)) else ""
     done = f"Imported {source}, with {added}" if changed else f"Nothing new in {source}"
     if start_in(edit):
         done = f"Started from {source}"

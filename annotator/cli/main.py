@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from annotator.cli import contents, files, model_files, models, objects, research
+from annotator.cli import contents, files, hints, model_files, models, objects, research
 from annotator.cli.terminal import working
 from annotator.common.errors import AnnotatorError
 from annotator.project import (
@@ -61,6 +61,8 @@ COMMANDS: list[Callable[..., None]] = [
     files.import_,
     models.analyse,
     models.complete,
+    hints.guess,
+    hints.hints,
     objects.find,
     objects.outline,
     files.export,

@@ -59,6 +59,9 @@ def complete(
             "`all`; or `auto`, for all but test and validation."
         ),
     ] = None,
+    ignore_details: Annotated[
+        str | None, option("The details not to learn from, with commas between; '' for none.")
+    ] = None,
     tune: Annotated[
         bool | None,
         option(
@@ -79,6 +82,8 @@ def complete(
             splits = {"auto": (), "all": ALL_SPLITS}.get(learn_from.lower(), names(learn_from))
             project.labels.refuse_unknown_splits(() if splits == ALL_SPLITS else splits)
             project.settings = replace(project.settings, learn_from=splits)
+        if ignore_details is not None:
+            project.ignore_details(names(ignore_details))
         if tune is False:
             project.settings = replace(project.settings, use_tuning=False)
         elif tune:

@@ -50,7 +50,7 @@ def rates(
     path: ProjectPath,
     out: Annotated[Path, typer.Argument(metavar="OUT.csv", help="The table to write.")],
     by: Annotated[
-        str | None, option("A field, split, batch or all. By default the category.")
+        str | None, option("A field, a detail, split, batch or all. By default the category.")
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:

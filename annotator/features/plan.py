@@ -11,6 +11,7 @@ import numpy as np
 from annotator.common.arrays import Floats, Ints, Texts, batches
 from annotator.features.parts import Part
 from annotator.features.start import PlannedStart
+from annotator.labels.clues.project_clues import ProjectClues
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.fields.field import option_name
 from annotator.labels.kinds import VOCABULARIES, Vocabulary
@@ -112,6 +113,7 @@ class AnalysisPlan:
     start: PlannedStart | None
     has_batches: bool
     """Whether more than one import has added items."""
+    clues: ProjectClues
 
     @classmethod
     def of(cls, project: Path, labels: Labels, revision: int, settings: Settings) -> "AnalysisPlan":
@@ -139,6 +141,7 @@ class AnalysisPlan:
             settings.commits,
             start,
             len(batch_names(labels)) > 1,
+            ProjectClues.of(labels, settings),
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -166,13 +169,15 @@ class AnalysisPlan:
         if not edit.changes:
             return bool(edit.vectors)
         if edit.changes_any("images") or edit.changes_any(
-            "items", "removed", "image", "shape", "split", *BOX_FIELDS
+            "items", "removed", "image", "shape", "split", "extra", *BOX_FIELDS
         ):
             return True
         start = self.start and (self.start.record, self.start.places)
         if edit.touches("sources", *VOCABULARIES):
             record = start_of(labels)
             if start != (record and (record, inherited_terms(labels))):
+                return True
+            if self.clues != ProjectClues.of(labels, settings):
                 return True
         if not edit.touches(*VOCABULARIES):
             return False

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
-from annotator.formats.coco import COCO
+from annotator.formats.coco import COCO, COCO_RESULTS
 from annotator.formats.cvat import CVAT
 from annotator.formats.datasets.apascal import APASCAL
 from annotator.formats.datasets.bdd import BDD
@@ -29,6 +29,7 @@ FORMATS = (
     WIDE,
     LONG,
     COCO,
+    COCO_RESULTS,
     CVAT,
     LABELME,
     VOC,

@@ -8,6 +8,7 @@ from annotator.common.arrays import Bools, Box, Ints, Texts, among
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.labels import tables
+from annotator.labels.details import Details, details_in
 from annotator.labels.edit import Edit, Vectors
 from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, TableName, Vocabulary
@@ -42,6 +43,8 @@ class Labels:
         }
         self.category_sheet = CategorySheet(self.categories, self.items)
         self.vectors: list[Vectors] = []
+        self._details: list[Details] = []
+        """Empty until they are asked for."""
 
     def table(self, name: TableName) -> Table:
         table: Table = getattr(self, name)
@@ -66,6 +69,18 @@ class Labels:
         count = len(self.images)
         shown = among(every, images[self.items.included()], count)
         return every[shown | ~among(every, images[self.items.live()], count)]
+
+    def details(self) -> Details:
+        """The texts and numbers that came with the items. An attribute hides one of its name."""
+        # Another thread may replace the list meanwhile, and this one is then forgotten.
+        if not (kept := self._details):
+            live = np.where(self.items.removed, "", self.items.extra)
+            kept.append(details_in(live))
+        taken = self.attributes.by_name() if kept[0] else {}
+        return {name: texts for name, texts in kept[0].items() if folded(name) not in taken}
+
+    def extras(self, what: SheetKind) -> Texts:
+        return self.items.extra if what.has_items else self.images.extra
 
     def row_names(self, what: SheetKind) -> Texts:
         return self.items.id if what.has_items else self.images.name
@@ -147,6 +162,8 @@ class Labels:
     def _follow_schema(self, edit: Edit) -> dict[Vocabulary, set[int]]:
         """Work out again what follows from the tables. Returns the columns whose cells change."""
         added = {addition.table for addition in edit.additions}
+        if "items" in added or edit.changes_any("items", "extra", "removed"):
+            self._details = []
         touched = [name for name in VOCABULARIES if name in added or edit.touches(name)]
         for name in touched:
             self.terms(name).derive(self.choices)

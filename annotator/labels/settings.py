@@ -37,6 +37,8 @@ class Settings:
     tuning: str = ""
     """The name of a tuned encoder in the cache, if there is one."""
     use_tuning: bool = True
+    ignored_details: tuple[str, ...] = ()
+    """The names of the details that the models do not see."""
     commits: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
     """By name, the commit of each network that the project has used. It never changes."""
 

@@ -34,6 +34,8 @@ OF_CLASSIC = "classic "
 """Before VECTORS, REGIONS or AREAS: from the classic features, whatever the encoder is."""
 OF_TUNED = "tuned "
 """Before a tuned encoder's name: its chances."""
+OF_DETAIL = "detail "
+"""Before a detail's folded name: its `padded_marks`."""
 
 
 class MissingMeasure(Exception):

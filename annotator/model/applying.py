@@ -67,10 +67,11 @@ def apply_model(
         closing(_blank_project(folder)) as file,
         personal_log() as log,
     ):
-        warnings = _add_rows(file, labels, source, options)
+        warnings = _add_rows(file, labels, source, options, archive.card.details)
         targets = Targets(file.folder, labels, log, options.overwrite)
         targets.check(out)
         results.make_room()
+        warnings += results.lacking_details() if archive.card.width else []
         plan = AnalysisPlan.of(file.path, labels, 0, Settings(encoder=address.encoder))
         if archive.card.needs_vectors:
             warnings += _judge_vectors(archive, address, plan, results)
@@ -87,6 +88,10 @@ def apply_model(
             unfamiliar = results.unfamiliar(what)
             if np.isnan(unfamiliar).all():
                 hint = " Name their folder with --images." if source.is_file() else ""
+                if not archive.card.width:
+                    raise AnnotatorError(
+                        f"{source}: it needs a column {first_few(archive.card.details)}."
+                    )
                 raise AnnotatorError(f"{source}: none of its pictures can be read.{hint}")
             report(f"writing {out.name}", 0, 0)
             estimates, flag = results.finish(what)
@@ -135,7 +140,9 @@ def _export_options(archive: ModelArchive, out: Path, options: ApplyOptions) -> 
     )
 
 
-def _add_rows(file: ProjectFile, labels: Labels, path: Path, options: ApplyOptions) -> list[str]:
+def _add_rows(
+    file: ProjectFile, labels: Labels, path: Path, options: ApplyOptions, details: tuple[str, ...]
+) -> list[str]:
     """Give the labels the source's items, answers and vectors. Returns warnings."""
     warnings = []
     vectors = options.embeddings
@@ -151,7 +158,11 @@ def _add_rows(file: ProjectFile, labels: Labels, path: Path, options: ApplyOptio
         labels.apply(draft.edit)
     else:
         reading = ImportOptions(
-            images=options.images, folder_categories=False, extend=True, encoding=options.encoding
+            images=options.images,
+            folder_categories=False,
+            extend=True,
+            encoding=options.encoding,
+            details=details,
         )
         source = read_for_project(file, labels, path, reading)
         labels.apply(plan_import(file, labels, path, source, reading).edit)
@@ -168,13 +179,14 @@ def _add_rows(file: ProjectFile, labels: Labels, path: Path, options: ApplyOptio
 def _judge_vectors(
     archive: ModelArchive, address: ModelAddress, plan: AnalysisPlan, results: Results
 ) -> list[str]:
-    if not plan.vectors:
+    if not plan.vectors and archive.card.width:
         raise AnnotatorError(
             f"{archive.path}: it was learnt from supplied vectors, not from pictures. Give vectors "
             f"of the same kind, {archive.card.width:,} numbers each, with --embeddings."
         )
     lacking = results.judge_vectors(loaded_model(address).models, plan)
-    return [f"No vector, so no estimates, for {first_few(lacking)}."] if lacking else []
+    noun = "vector" if archive.card.width else "details"
+    return [f"No {noun}, so no estimates, for {first_few(lacking)}."] if lacking else []
 
 
 def _judge_pictures(run: PictureRun, labels: Labels, scheduler: str, report: Report) -> list[str]:

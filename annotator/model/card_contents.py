@@ -15,6 +15,9 @@ from annotator.training.trained_sheet import TrainedSheet
 
 def columns_of(labels: Labels, trained: TrainedSheet, learnt: Ints) -> list[ModelColumn]:
     earlier = trained.earlier
+    # A model file has no hints to go by.
+    needing_hints = trained.needing(lambda clue: not clue.is_detail)
+    needing_clues = trained.needing(lambda clue: True)
     columns = []
     for target in trained.problem.targets:
         key = keys_of(target)[0]
@@ -29,7 +32,9 @@ def columns_of(labels: Labels, trained: TrainedSheet, learnt: Ints) -> list[Mode
             is_option = field and field.is_choice
             option = field.options[field.values_of(np.array(row))] if field and is_option else None
             threshold = float(table.threshold[row])
-            columns.append(ModelColumn(name, option, threshold, count, key in learnt))
+            is_learnt = key in learnt and target.terms not in needing_hints
+            needs_details = is_learnt and target.terms in needing_clues
+            columns.append(ModelColumn(name, option, threshold, count, is_learnt, needs_details))
     return columns
 
 

@@ -62,17 +62,18 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
         if not len(labels.value_keys(what)):
             continue
         trained, estimates[what] = train(feature_set, snapshots[what])
-        if trained and trained.known.any():
+        if trained and (trained.known.any() or any(own.is_detail for own in trained.clues)):
             models[what] = traced_model(trained)
             by_sheet[what] = columns_of(labels, trained, estimates[what].learnt)
     warnings = [warning for own in estimates.values() for warning in own.warnings]
     if not models:
         raise AnnotatorError(
             "There is nothing to save yet. A model needs fields or tags, and pictures that can be "
-            "read or vectors of your own."
+            "read, vectors of your own or details."
         )
     needed = {name for model in models.values() for name in model.measure_names}
-    encoder = plan.encoder if VECTORS in needed else CLASSIC
+    width = next(iter(models.values())).references.shape[1]
+    encoder = (plan.encoder if VECTORS in needed else CLASSIC) if width else OWN_VECTORS
     classic_tags = encoder != CLASSIC and OF_CLASSIC + VECTORS in needed
     if classic_tags and encoder == OWN_VECTORS:
         raise AnnotatorError(
@@ -83,6 +84,8 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
     if names := [*dict.fromkeys(f"“{own.name}”" for own in columns if not own.is_learnt)]:
         listed = first_few(names, 20)
         warnings.append(f"Not learnt yet, so the model leaves them empty: {listed}.")
+    if plan.clues.sources:
+        warnings.append("A model file holds no hints, so it will do less well than the project.")
     if not reads_text(encoder):
         if not any(column.examples for column in columns):
             raise AnnotatorError(
@@ -98,13 +101,15 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
         __version__,
         schema_of(labels),
         identify(encoder, plan.commits),
-        next(iter(models.values())).references.shape[1],
+        width,
         identify(classifier, plan.commits) if classifier else None,
         classic_tags,
         list(tunings),
         by_sheet[ATTRIBUTES],
         by_sheet[TAGS],
-        *(held_out_quality(labels, what, estimates[what]) for what in SheetKind),
+        held_out_quality(labels, ATTRIBUTES, estimates[ATTRIBUTES]),
+        held_out_quality(labels, TAGS, estimates[TAGS]),
+        tuple(dict.fromkeys(name for model in models.values() for name in model.details)),
     )
     has_boxes = not np.isnan(plan.item_boxes[plan.items]).all()
     return FittedProject(card, models, encoder, classifier, tunings, has_boxes, warnings)

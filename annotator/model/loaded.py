@@ -15,6 +15,7 @@ from annotator.features.batches import try_loading
 from annotator.features.parts import Part
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.settings import TUNED_PREFIX, classifier_key
+from annotator.learn.clues.marks import with_details
 from annotator.learn.measures import Judgement
 from annotator.model.measuring import MeasuredPicture, Networks, PictureMeasures, read_scene
 from annotator.store.models.archive import ModelArchive
@@ -48,6 +49,8 @@ class PictureJob(NamedTuple):
     parts: list[Part]
     categories: list[int]
     """For each item, as in the measure `CATEGORIES`."""
+    details: list[dict[str, str]]
+    """For each item, by folded name. The picture's own are its first item's."""
 
 
 Verdict = Floats | str
@@ -93,15 +96,17 @@ class LoadedModel:
         scenes: dict[int, MeasuredPicture] = {}
         for place, job in enumerate(jobs):
             try:
-                scenes[place] = read_scene(*job, with_regions=tags is not None)
+                scenes[place] = read_scene(*job[:4], with_regions=tags is not None)
             except (OSError, UnreadableImage) as error:
                 verdicts[place] = cause(error)
         measures = PictureMeasures(self._networks, list(scenes.values()))
         of_items = of_images = np.zeros((0, 0), np.float32)
         if fields and any(scene.parts for scene in scenes.values()):
-            of_items = packed(fields.judge(measures.of_items))
+            details = [own for place in scenes for own in jobs[place].details]
+            of_items = packed(fields.judge(with_details(measures.of_items, details)))
         if tags and scenes:
-            of_images = packed(tags.judge(measures.of_images))
+            firsts = [next(iter(jobs[place].details), {}) for place in scenes]
+            of_images = packed(tags.judge(with_details(measures.of_images, firsts)))
         ends = np.cumsum([0, *(len(scene.parts) for scene in scenes.values())])
         for index, place in enumerate(scenes):
             own = of_items[ends[index] : ends[index + 1]], of_images[index : index + 1]

@@ -87,8 +87,9 @@ class PictureRun:
             path = Path(os.path.normpath(plan.folder / plan.paths[image]))
             width, height = plan.sizes[image].tolist()
             categories = self._results.categories[items].tolist()
+            details = [self._results.details[item] for item in items]
             job = PictureJob(
-                path, (width, height) if width else None, [*parts.values()], categories
+                path, (width, height) if width else None, [*parts.values()], categories, details
             )
             try:
                 key = file_key(path, self._address.digest, job)

@@ -6,17 +6,20 @@ import numpy as np
 
 from annotator.common.arrays import Floats, Ints, batches
 from annotator.common.errors import AnnotatorError
+from annotator.common.wording import counted, first_few
 from annotator.exchange.importing.model import add_models_schema
 from annotator.features.plan import AnalysisPlan
 from annotator.features.vectors import RowVectors, own_image_vectors, own_item_vectors
+from annotator.labels.clues.project_clues import first_items
 from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import LOWEST_ESTIMATE, Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
-from annotator.labels.tables import NONE
+from annotator.labels.tables import NONE, folded
 from annotator.labels.views.outgoing.matrix import UNFAMILIAR
 from annotator.learn import measures as names
+from annotator.learn.clues.marks import with_details
 from annotator.learn.measures import SavedModel
 from annotator.model.loaded import packed
 from annotator.store.models.archive import ModelArchive
@@ -51,6 +54,14 @@ class Results:
             self._packed[what] = np.full(shape, np.nan, np.float32)
         self.categories = np.full(len(labels.items), NONE)
         """For each item, as in the measure `CATEGORIES`."""
+        read = {
+            folded(n): own for n, own in labels.details().items() if folded(n) in self._card.details
+        }
+        self.details = [
+            {name: texts[item] for name, texts in read.items() if texts[item]}
+            for item in range(len(labels.items))
+        ]
+        """For each item, those that the model reads, by folded name."""
         for place, (vocabulary, row) in enumerate(self._terms[ATTRIBUTES]):
             if vocabulary == "categories":
                 self.categories[labels.items.category == row] = place
@@ -65,6 +76,12 @@ class Results:
     def judge_vectors(self, models: dict[SheetKind, SavedModel], plan: AnalysisPlan) -> list[str]:
         """Judge the rows by their own vectors. Returns the ids of the items that have none."""
         items = own_item_vectors(plan)
+        if not self._card.width:
+            # It was learnt from details alone.
+            has_details = np.array(list(map(bool, self.details)), bool)
+            items = RowVectors(
+                items.encoder, np.zeros((len(has_details), 0), np.float32), has_details
+            )
         if items.vectors.shape[1] != self._card.width:
             raise AnnotatorError(
                 f"{self._path}: it was learnt from vectors of {self._card.width:,} numbers, and "
@@ -82,8 +99,24 @@ class Results:
                         names.CATEGORIES: self.categories[rows],
                         names.BOXES: plan.item_boxes[rows],
                     }
-                self._packed[what][rows] = packed(model.judge(given.__getitem__))
+                measures = with_details(given.__getitem__, self._details_of(what, rows))
+                self._packed[what][rows] = packed(model.judge(measures))
         return self.labels.items.id[plan.items[~items.known[plan.items]]].tolist()
+
+    def _details_of(self, what: SheetKind, rows: Ints) -> list[dict[str, str]]:
+        items = rows if what.has_items else first_items(self.labels)[rows]
+        return [{} if item == NONE else self.details[item] for item in items.tolist()]
+
+    def lacking_details(self) -> list[str]:
+        """A warning, if some items have none of the details that the model reads."""
+        if not self._card.details or not (count := sum(not own for own in self.details)):
+            return []
+        columns = self._card.field_columns + self._card.tag_columns
+        names = [*dict.fromkeys(f"“{own.name}”" for own in columns if own.needs_details)]
+        empty = f" Left empty there: {first_few(names)}." if names and not self._fill else ""
+        wanted = first_few([f"“{name}”" for name in self._card.details])
+        items = counted(count, "item")
+        return [f"The model also reads {wanted}, and does less well on the {items} without.{empty}"]
 
     def unfamiliar(self, what: SheetKind) -> Floats:
         """For each row 1 or 0, or NaN if it was not judged."""
@@ -129,11 +162,20 @@ class Results:
         values = laid_out(what)
         if what.has_items and len(rows):
             self._obey_rules(rows, values)
+        of_categories = laid_out("categories") if what.has_items else np.empty((0, 0), np.float32)
         columns = self._card.columns(what)
+        bare = (
+            rows[[not own for own in self._details_of(what, rows)]]
+            if self._card.details
+            else rows[:0]
+        )
+        for (vocabulary, row), column in zip(terms, columns, strict=True):
+            if column.needs_details and not self._fill:
+                (of_categories if vocabulary == "categories" else values)[bare, row] = np.nan
         return Estimates(
             0,
             values,
-            laid_out("categories") if what.has_items else np.empty((0, 0), np.float32),
+            of_categories,
             basis=f"the model {self._path.name}",
             settled=True,
             hides_blind_guesses=not self._fill,

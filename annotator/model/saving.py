@@ -11,7 +11,8 @@ def save_fitted(path: Path, fitted: FittedProject) -> list[str]:
     """The path's ending decides the kind of file. Returns warnings."""
     if path.suffix.lower() == GRAPH_SUFFIX:
         write_graph(path, fitted)
-        return fitted.warnings
+        lost = "A graph takes no details, so it is less accurate than a .model file."
+        return fitted.warnings + [lost] * bool(fitted.card.details)
     graphs = {what: (own.content, own.references) for what, own in fitted.models.items()}
     write_model(path, fitted.card, graphs, fitted.tunings)
     return fitted.warnings

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from annotator.exchange.exporting.matrix import ExportResult
 from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.importing.options import Defaults, ImportOptions
-from annotator.exchange.importing.preview import added_text, describe_columns, preview
+from annotator.exchange.importing.preview import added_clues, added_text, describe_columns, preview
 from annotator.exchange.relinking import FoundImages
 from annotator.formats.files.context import (
     AmbiguousColumn,
@@ -49,6 +49,7 @@ __all__ = [
     "NoHeader",
     "Source",
     "Undecodable",
+    "added_clues",
     "added_text",
     "describe_columns",
     "export_sheets",

@@ -8,6 +8,7 @@ import numpy as np
 
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.questions import Agenda
+from annotator.labels.clues.hints import hint_sources
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
@@ -75,9 +76,10 @@ class Checking:
 
     @property
     def _model(self) -> str:
-        """Checks say nothing of the guesses of another encoder or method."""
-        project = self._project
-        return repr((project.settings, len(project.labels.vectors)))
+        """Checks say nothing of the guesses of another encoder or method, or of other clues."""
+        labels = self._project.labels
+        sources = [own.ids for own in hint_sources(labels)]
+        return repr((self._project.settings, len(labels.vectors), [*labels.details()], sources))
 
     def _saved_rounds(self) -> list[CheckRound]:
         try:

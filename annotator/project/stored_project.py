@@ -4,7 +4,7 @@ import getpass
 import logging
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from annotator.common.arrays import Ints, block
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Cancelled, with_time_limit
 from annotator.exchange import relinking
+from annotator.labels.details import detail_named
 from annotator.labels.edit import Edit
 from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES
@@ -141,6 +142,12 @@ class StoredProject:
     def save_settings(self) -> None:
         self.file.set_setting("models", asdict(self.settings))
 
+    def ignore_details(self, names: Iterable[str]) -> None:
+        """Change the settings, without saving them. Refuses a name that is no detail."""
+        known = self.labels.details()
+        ignored = tuple(detail_named(known, name) for name in names)
+        self.settings = replace(self.settings, ignored_details=ignored)
+
     def keep_commits(self, commits: Mapping[str, str]) -> None:
         """Pin the networks that are not pinned yet to these commits, by name."""
         if commits.keys() <= self.settings.commits.keys():
@@ -199,7 +206,8 @@ class StoredProject:
         """Read the labels and settings from the file again, for `apply` to take up."""
         labels = self.file.read()
         saved = self.file.setting("models")
-        saved["learn_from"] = tuple(saved.get("learn_from", ()))
+        for name in ("learn_from", "ignored_details"):
+            saved[name] = tuple(saved.get(name, ()))
         known = {field.name: saved[field.name] for field in fields(Settings) if field.name in saved}
         return StoredChange(fresh=(labels, Settings(**known)))
 

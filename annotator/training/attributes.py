@@ -14,6 +14,7 @@ from annotator.labels.estimates import Estimates, Likeness, Refit
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.learn.base_models.other_models import TunedEncoder
+from annotator.learn.clues.clue import Clue
 from annotator.learn.kinds import fit_kinds
 from annotator.learn.measures import Measures
 from annotator.learn.memo import Memo
@@ -27,13 +28,14 @@ from annotator.training.inputs.auxiliary_labels import (
     auxiliary_labels,
     has_categories,
 )
+from annotator.training.inputs.clues import clues_on, describe_clues
 from annotator.training.inputs.item_features import ItemFeatures
 from annotator.training.rules import finished, option_groups, with_tied
 from annotator.training.sheet_layout import describe_basis, laid_on_sheet
 from annotator.training.snapshot import Snapshot
 from annotator.training.targets import attribute_targets, category_targets, keys_of, rows_of
 from annotator.training.trained_sheet import TrainedSheet
-from annotator.training.verdicts import with_field_verdicts
+from annotator.training.verdicts import said_values, with_field_verdicts
 
 
 class TrainedAttributes(TrainedSheet):
@@ -53,7 +55,8 @@ class TrainedAttributes(TrainedSheet):
             earlier=earlier.as_other_model(snapshot) if earlier else None,
         )
         preparation = Preparation(items.reducer, auxiliary.model, items.aspect_axes)
-        models = field_models(snapshot.settings.method)
+        self.clues = clues_on(feature_set.plan.clues, snapshot.what, rows, memo)
+        models = field_models(snapshot.settings.method, self.clues)
         super().__init__(models, problem, preparation, earlier, memo)
         self._seen = replace(snapshot, said=snapshot.said.copy(order="F"))
 
@@ -112,8 +115,19 @@ class TrainedAttributes(TrainedSheet):
         ]
         return np.array(keys, np.int64)
 
+    def has_clues(self) -> Bools:
+        found = np.zeros(len(self.known), bool)
+        for clue in self.clues:
+            found |= np.diff(clue.matrix.indptr) > 0
+        return found
+
+    def said(self) -> list[Ints]:
+        is_judged = self.known | (not self.known.any())
+        values = (said_values(self._snapshot, target) for target in self.problem.targets)
+        return [np.where(is_judged, own, OPEN) for own in values]
+
     def example_measures(self) -> Measures:
-        places = np.flatnonzero(self.items.known)[:2]
+        places = np.argsort(~self.items.known, kind="stable")[:2]
         return self.items.measures.at(places, np.full(len(self.items.known), NONE))
 
     def looked_at(self) -> Bools:
@@ -140,7 +154,7 @@ def train_attributes(
         snapshot.revision,
         laid_on_sheet(snapshot.said.shape, rows, snapshot.columns, values),
         np.empty((0, 0), np.float32) if of_categories is None else of_categories,
-        basis=_basis(items, trained.auxiliary, len(tuned))
+        basis=_basis(items, trained.auxiliary, len(tuned), trained.clues)
         + started_from(feature_set, trained.earlier is not None),
         settled=True,
         warnings=(*warnings, *_lost_tuning(feature_set.plan), *unused_start(feature_set)),
@@ -152,7 +166,11 @@ def train_attributes(
         inherited=trained.inherited,
         unfamiliar=rows[trained.unfamiliar(feature_set.plan, memo)],
     )
-    return trained, with_field_verdicts(estimates, snapshot, targets, items, feature_set.plan)
+    is_seen = items.known
+    if not is_seen.any():
+        # A table with no pictures needs no features, and neither does a row with clues.
+        is_seen = (feature_set.plan.item_image[rows] == NONE) | trained.has_clues()
+    return trained, with_field_verdicts(estimates, snapshot, targets, is_seen)
 
 
 def roughly(feature_set: FeatureSet, snapshot: Snapshot, memo: Memo) -> Estimates:
@@ -196,13 +214,17 @@ def _likeness(items: ItemFeatures, categories: Ints, memo: Memo) -> Likeness:
     return memo.get("looks", (items,), lambda: fit_kinds(items.features, None, memo))
 
 
-def _basis(items: ItemFeatures, auxiliary: AuxiliaryLabels, tuned_count: int) -> str:
+def _basis(
+    items: ItemFeatures, auxiliary: AuxiliaryLabels, tuned_count: int, clues: list[Clue]
+) -> str:
     if not items.known.any():
+        if clues:
+            return f"no pictures{describe_clues(clues)}"
         return "category rates alone, until images are analysed"
     text = describe_basis(items.encoder, int(items.known.sum()), len(items.known), "items")
     if tuned_count:
         text += f", tuned for {counted(tuned_count, 'field')}"
-    return f"{text}, helped by {auxiliary.source}" if auxiliary.source else text
+    return text + (auxiliary.source and f", helped by {auxiliary.source}") + describe_clues(clues)
 
 
 def _lost_tuning(plan: AnalysisPlan) -> list[str]:

@@ -1,7 +1,7 @@
 """What the model that a project started from makes of the project's rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from annotator.features.feature_set import FeatureSet
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, sheet_of
 from annotator.labels.settings import OWN_VECTORS
-from annotator.labels.tables import NONE
+from annotator.labels.tables import NONE, folded
 from annotator.learn.measures import (
     Judgement,
     Measures,
@@ -137,6 +137,8 @@ def _unjudged(feature_set: FeatureSet, what: SheetKind, rows: Ints, memo: Memo) 
     if what not in models:
         return None
     columns = card.columns(what)
+    if {*card.details}.isdisjoint(map(folded, feature_set.plan.clues.details)):
+        columns = [replace(own, is_learnt=False) if own.needs_details else own for own in columns]
 
     def blank() -> Judgement:
         chances = np.full((len(rows), len(columns)), np.nan, np.float32)

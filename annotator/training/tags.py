@@ -24,12 +24,13 @@ from annotator.learn.preparation import Preparation
 from annotator.learn.stacking.problem import Inputs, Problem, Target, tag_targets
 from annotator.learn.tags.visual_words import DescribedRegions
 from annotator.training.earlier import earlier_on_images, started_from
+from annotator.training.inputs.clues import clues_on, describe_clues
 from annotator.training.inputs.measures import ImageMeasures
 from annotator.training.inputs.reduction import ALL_STEPS, NO_STEPS, name_vectors, region_features
 from annotator.training.sheet_layout import describe_basis, laid_on_sheet, refuse_nan
 from annotator.training.snapshot import Snapshot
 from annotator.training.trained_sheet import TrainedSheet
-from annotator.training.verdicts import learnt_tags
+from annotator.training.verdicts import learnt_tags, said_tags
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,8 @@ class TrainedTags(TrainedSheet):
             self._pins(snapshot),
             earlier=earlier.as_other_model(snapshot) if earlier else None,
         )
-        models = tag_models(snapshot.settings.tagger)
+        self.clues = clues_on(feature_set.plan.clues, TAGS, prepared.images, memo)
+        models = tag_models(snapshot.settings.tagger, self.clues)
         super().__init__(models, problem, prepared.preparation, earlier, memo)
 
     def catch_up(self, snapshot: Snapshot) -> Refit:
@@ -115,6 +117,9 @@ class TrainedTags(TrainedSheet):
     def example_measures(self) -> Measures:
         images = self.prepared.images[:2]
         return ImageMeasures(self._feature_set, self.prepared.images).at(np.arange(len(images)))
+
+    def said(self) -> list[Ints]:
+        return list(said_tags(self.problem.answers).T)
 
     def looked_at(self) -> Bools:
         return (self.problem.answers != OPEN).any(axis=1)
@@ -170,6 +175,7 @@ def train_tags(
         trained.chances(snapshot, trained.problem),
         support=trained.support(snapshot),
         basis=describe_basis(prepared.encoder, len(images), len(rows), "images")
+        + describe_clues(trained.clues)
         + started_from(feature_set, trained.earlier is not None),
         settled=True,
         likeness=prepared.likeness.spread(images),

@@ -1,21 +1,24 @@
 """What a complete fit of either sheet leaves behind."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.common.aspects import ASPECTS
 from annotator.features.plan import AnalysisPlan
 from annotator.labels.estimates import Refit
+from annotator.learn.base_models.clues import ClueModel
+from annotator.learn.clues.clue import Clue
+from annotator.learn.evaluation.learnt import is_learnt
 from annotator.learn.measures import VECTORS, Measures
 from annotator.learn.memo import Memo
 from annotator.learn.preparation import Preparation
 from annotator.learn.saved.familiarity import Familiarity
 from annotator.learn.stacking.base_model import BaseModel
 from annotator.learn.stacking.pipeline import Pipeline
-from annotator.learn.stacking.problem import Problem
+from annotator.learn.stacking.problem import Problem, Terms
 from annotator.training.earlier import Earlier, learnt_keys
 from annotator.training.snapshot import Snapshot
 from annotator.training.targets import keys_of
@@ -26,6 +29,7 @@ class TrainedSheet(ABC):
 
     known: Bools
     """The problem's rows that have features."""
+    clues: list[Clue]
 
     def __init__(
         self,
@@ -52,6 +56,22 @@ class TrainedSheet(ABC):
     @abstractmethod
     def looked_at(self) -> Bools:
         """The problem's rows that somebody has answered."""
+
+    @abstractmethod
+    def said(self) -> list[Ints]:
+        """Each target's values, as far as they can show whether it is learnt."""
+
+    def needing(self, are_lacking: Callable[[Clue], bool]) -> set[Terms]:
+        """The targets that would not be learnt without some of the clues."""
+        models = [own for own in self.pipeline.models if isinstance(own, ClueModel)]
+        if not (lacking := [own for own in models if are_lacking(own.clue)]):
+            return set()
+        return {
+            target.terms
+            for target, values in zip(self.problem.targets, self.said(), strict=True)
+            if any(own.weight(target) for own in lacking)
+            and not is_learnt(values, self.pipeline.chances(target, lacking))
+        }
 
     def familiarity(self) -> Familiarity:
         vectors = self.problem.inputs.measures(VECTORS)

@@ -5,15 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotator.common.arrays import Ints, block
+from annotator.common.arrays import Bools, Ints, block
 from annotator.common.tasks import checkpoint
-from annotator.features.plan import AnalysisPlan
 from annotator.labels.estimates import Estimates
 from annotator.labels.records import NO, OPEN, YES
-from annotator.labels.tables import NONE
 from annotator.learn.evaluation.learnt import is_learnt
 from annotator.learn.stacking.problem import Problem, Target, field_values, silent_noes
-from annotator.training.inputs.item_features import ItemFeatures
 from annotator.training.snapshot import Snapshot
 from annotator.training.targets import keys_of, rows_of
 
@@ -22,19 +19,14 @@ def with_field_verdicts(
     estimates: Estimates,
     snapshot: Snapshot,
     targets: Sequence[Target],
-    items: ItemFeatures,
-    plan: AnalysisPlan,
+    is_seen: Bools,
 ) -> Estimates:
-    """The estimates with their `learnt` and `featureless`."""
+    """The estimates with their `learnt` and `featureless`. `is_seen` marks the other rows."""
     rows = snapshot.rows
-    is_seen = items.known
-    if not is_seen.any():
-        # A table with no pictures at all needs no features.
-        is_seen = plan.item_image[rows] == NONE
     learnt = []
     for target in targets:
         checkpoint()
-        values = _said(snapshot, target)
+        values = said_values(snapshot, target)
         keys = keys_of(target)
         places = np.flatnonzero((values != OPEN) & is_seen)
         read = estimates.of_categories if target.is_category else estimates.at
@@ -45,18 +37,22 @@ def with_field_verdicts(
     return replace(estimates, learnt=np.array(learnt, np.int64), featureless=rows[~is_seen])
 
 
-def _said(snapshot: Snapshot, target: Target) -> Ints:
+def said_values(snapshot: Snapshot, target: Target) -> Ints:
     """A field's values, without those that follow from rules."""
     if target.is_category:
         return target.values
     return field_values(block(snapshot.answers, snapshot.rows, rows_of(target)))
 
 
-def learnt_tags(estimates: Estimates, snapshot: Snapshot, problem: Problem, images: Ints) -> Ints:
-    """`Estimates.learnt`. People who type tags leave out those that do not apply."""
-    answers = problem.answers
+def said_tags(answers: Ints) -> Ints:
+    """People who type tags leave out those that do not apply."""
     is_silent = (silent_noes(answers) > 0.5) & (answers == YES).any(axis=1, keepdims=True)
-    said = np.where(is_silent, NO, answers)
+    return np.where(is_silent, NO, answers)
+
+
+def learnt_tags(estimates: Estimates, snapshot: Snapshot, problem: Problem, images: Ints) -> Ints:
+    """`Estimates.learnt`."""
+    said = said_tags(problem.answers)
     chances = estimates.at(images, snapshot.columns)
     was_learnt = np.isin(snapshot.columns, np.union1d(estimates.inherited, snapshot.corrected))
     verdicts = []

@@ -11,11 +11,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from annotator.labels.clues.hints import HintTable
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import Method, Tagger
 from annotator.learn.aspects.axes import AspectColumns
 from annotator.learn.base_models.logistic import Logistic
 from annotator.learn.base_models.ridge import OptionRidge
+from annotator.learn.clues.clue import detail_clue, hint_clue
 from annotator.learn.measures import VECTORS, Judgement
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models, tag_models
@@ -106,16 +108,29 @@ def assert_at_chance(models, problem):
         assert -margin * (1 if is_broad else 2) < mean - 0.5 < margin, name
 
 
+def random_clues(problem):
+    """A detail of random words, and random hints. Both use the terms' names."""
+    random = np.random.default_rng(1)
+    terms = [term for target in problem.targets for term in target.terms]
+    names = {term: f"name{place}x" for place, term in enumerate(terms)}
+    texts = [" ".join(random.choice(list(names.values()), 8)) for _ in range(COUNT)]
+    cells = np.nonzero(random.random((COUNT, len(terms))) < 0.3)
+    values = [(name, "option") for name in names.values()]
+    table = HintTable(values, terms, terms, *cells, random.random(len(cells[0]), np.float32))
+    return [detail_clue("title", texts, names), hint_clue("other", table, COUNT)]
+
+
 @pytest.mark.parametrize("method", get_args(Method))
 def test_fields(method):
-    assert_at_chance(field_models(method), random_fields())
+    problem = random_fields()
+    assert_at_chance(field_models(method, random_clues(problem)), problem)
 
 
 @pytest.mark.parametrize("style", ["typed", "mixed", "asked"])
 @pytest.mark.parametrize("tagger", get_args(Tagger))
 def test_tags(tagger, style):
-    models = tag_models(tagger)
-    assert_at_chance(models, random_tags(style))
+    problem = random_tags(style)
+    assert_at_chance(tag_models(tagger, random_clues(problem)), problem)
 
 
 class Peeking(Logistic):

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
+from annotator.common.arrays import Texts
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.formats.files.delimited import TableColumns
+from annotator.labels.details import number_in
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
@@ -23,14 +26,20 @@ EVERYTHING = "all"
 ITEM_TEXTS = ("split", "batch")
 HEADERS = ("group", "field", "option", "share", "low", "high", "items")
 DECIMALS = 4
+MOST_GROUPS = 1000
+# A detail with more different numbers than this is cut into ranges of equal size.
+FEW_NUMBERS = 30
+RANGES = 5
 
 
 def grouping_named(labels: Labels, name: str | None) -> Field | str:
-    """A field, one of `ITEM_TEXTS`, or `EVERYTHING`. By default the category, if there is one."""
+    """A field, a detail, one of `ITEM_TEXTS`, or `EVERYTHING`. By default the category."""
     if name is None:
         return labels.fields.get(CATEGORY_FIELD) or EVERYTHING
     fields = {field.name: field for field in labels.fields}
-    known: dict[str, Field | str] = {own: own for own in (*ITEM_TEXTS, EVERYTHING)} | {**fields}
+    known: dict[str, Field | str] = {
+        own: own for own in (*ITEM_TEXTS, EVERYTHING, *labels.details())
+    } | {**fields}
     for own, grouping in reversed(known.items()):
         if folded(own) == folded(name):
             return grouping
@@ -43,6 +52,8 @@ def rate_table(
     items = SheetSlice.whole(labels, ATTRIBUTES, estimates.get(ATTRIBUTES, Estimates()))
     if isinstance(by, Field):
         groups = field_groups(items, quality, by)
+    elif by in labels.details():
+        groups = groups_by_text(by, _few_groups(by, labels.details()[by][items.rows]))
     elif by in ITEM_TEXTS:
         groups = groups_by_text(by, getattr(labels.items, by)[items.rows])
     else:
@@ -60,6 +71,22 @@ def rate_table(
         (header, np.array([row[place] for row in rows], kinds[place]))
         for place, header in enumerate(HEADERS)
     ]
+
+
+def _few_groups(name: str, texts: Texts) -> Texts:
+    """A detail's texts or, for many different numbers, the range that each is in."""
+    numbers = np.array([number_in(text) for text in texts])
+    count = len(set(texts))
+    if count > FEW_NUMBERS and (np.isnan(numbers) == (texts == "")).all():
+        ends = np.unique(np.nanquantile(numbers, np.linspace(0, 1, RANGES + 1), method="lower"))
+        names = np.array([f"{low:g} to {high:g}" for low, high in pairwise(ends)], object)
+        places = (np.searchsorted(ends, numbers, "right") - 1).clip(0, len(names) - 1)
+        return np.where(texts == "", "", names[places])
+    if count > MOST_GROUPS:
+        raise AnnotatorError(
+            f"“{name}” has {count:,} different texts, and {MOST_GROUPS:,} are the most groups."
+        )
+    return texts
 
 
 def _columns(

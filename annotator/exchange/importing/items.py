@@ -6,6 +6,7 @@ from annotator.common.arrays import Ints
 from annotator.common.wording import first_few
 from annotator.exchange.importing.matching import ImageMatches, Matches
 from annotator.formats.shared.source import Entry, Source
+from annotator.labels.details import TABLE
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.operations import box_fields
 from annotator.labels.edits.shape_operations import untouched_wholes
@@ -115,7 +116,13 @@ def _update_items(draft: Draft, source: Source, known: Ints, rows: Ints) -> None
 
 
 def _updated(extra: str, family: str, record: Native | None) -> str:
-    """COCO keeps an object's key points in a file of their own, so a later file leaves them."""
+    """COCO keeps an object's key points in a file of their own, so a later file leaves them.
+
+    So it does the details of earlier tables.
+    """
+    if record is not None and family == TABLE:
+        record = native(extra, family) | record
+        record = {name: text for name, text in record.items() if text is not None}
     if record is not None and KEY_POINTS[0] in extra:
         earlier = native(extra, family)
         record = {key: earlier[key] for key in KEY_POINTS if key in earlier} | record

@@ -39,3 +39,7 @@ class ImportOptions:
     """Columns or named values that are to be fields, though they would be kept as text."""
     columns: tuple[tuple[str, str], ...] = ()
     """Headers of a wide table, each with what its column is."""
+    details: tuple[str, ...] = ()
+    """The folded names of columns that are details, whatever they hold."""
+    hints: bool = False
+    """Whether the whole file is another model's opinion."""

@@ -8,10 +8,13 @@ from annotator.exchange.importing.answers.defaults import untouched_defaults
 from annotator.formats.registry import BY_NAME
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.roles import ROLES
+from annotator.labels.clues.hints import HINTS
+from annotator.labels.details import details_in
 from annotator.labels.edit import Edit
 from annotator.labels.edits.field_answers import answers_in
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, TableName
 from annotator.labels.labels import Labels
+from annotator.labels.natives import native
 from annotator.labels.records import NO, YES
 
 
@@ -61,8 +64,14 @@ def preview(source: Source) -> Preview:
     if source.second_looks:
         counts.append(counted(len(source.second_looks), "second look"))
     if source.marks.count:
-        counts.append(f"and {counted(source.marks.count, 'estimate')}, which stay out")
+        counts.append(f"and {counted(source.marks.count, 'estimate')}, which are no answers")
     lines.append(", ".join(counts))
+    if source.opinions or source.scores:
+        lines.append("It has a model's scores. What they go with becomes hints, and not answers.")
+    if details := [header for header, role in source.roles.items() if role == "text"]:
+        lines.append(
+            f"{counted(len(details), 'detail')} to show and learn from: {first_few(details, 6)}"
+        )
     rows = {ATTRIBUTES: len(items), TAGS: len(source.images)}
     absent = sum(
         max(rows[what] - len(c.entries), 0)
@@ -83,8 +92,20 @@ def describe_columns(source: Source) -> str:
     """What a wide table's columns were taken for, in a line; empty for other formats."""
     headers = defaultdict(list)
     for header, role in source.roles.items():
-        headers[role if role in ROLES else "box"].append(header)
+        headers[{"text": "detail"}.get(role, role) if role in ROLES else "box"].append(header)
     return "; ".join(f"{role}: {first_few(own, 8)}" for role, own in headers.items())
+
+
+def added_clues(edit: Edit) -> str:
+    """Such as "the detail “title”", or "hints from old.csv"; empty if it brings neither."""
+    new = [own.columns["extra"] for own in edit.additions if own.table == "sources"]
+    records = filter(None, (native(extra, HINTS) for extras in new for extra in extras))
+    if sources := [record["name"] for record in records]:
+        return f"hints from {first_few(sources)}"
+    extras = [own.columns["extra"] for own in edit.additions if own.table == "items"]
+    extras += [own.new for own in edit.changes if (own.table, own.field) == ("items", "extra")]
+    names = [f"“{name}”" for name in details_in([text for own in extras for text in own[:100]])]
+    return f"the detail{'s' * (len(names) > 1)} {first_few(names, 6)}" if names else ""
 
 
 def added_text(edit: Edit, labels: Labels) -> str:
@@ -109,6 +130,7 @@ def added_text(edit: Edit, labels: Labels) -> str:
         "answer": answers_in(edit, labels),
     }
     parts = [counted(count, noun) for noun, count in counts.items() if count]
+    parts += [clues] if (clues := added_clues(edit)) else []
     if not parts:
         return "Brought the project up to date"
     return "Added " + " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

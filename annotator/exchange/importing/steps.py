@@ -4,7 +4,7 @@ import filecmp
 import os
 import uuid
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +17,16 @@ from annotator.exchange.importing.answers.authors import author_of
 from annotator.exchange.importing.answers.defaults import open_defaults
 from annotator.exchange.importing.answers.text_columns import adopt_text_columns, blank_fields
 from annotator.exchange.importing.edit import entry_rows, import_source
+from annotator.exchange.importing.hints import coco_ids, import_hints, keep_to_project
 from annotator.exchange.importing.matching import Matches, SourceImages, match_source
+from annotator.exchange.importing.opinions import marked_opinions, take_all_as_opinions
 from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.round_trips.corrections import keep_only_changes
-from annotator.exchange.importing.round_trips.origin import find_origin
+from annotator.exchange.importing.round_trips.origin import (
+    HoldsEstimates,
+    find_origin,
+    has_earlier_exports,
+)
 from annotator.exchange.importing.table_pictures import TablePictures
 from annotator.exchange.importing.unknown_names import (
     refuse_names_since_export,
@@ -48,6 +54,10 @@ from annotator.store.files import relative_to, reporting
 from annotator.store.project_file import ProjectFile
 from annotator.vision.decode import upright_size
 
+TAKEN_AS_HINTS = (
+    "It has confidences, so it was taken for a model's output: as hints, and not as answers."
+)
+
 
 def read_for_project(
     file: ProjectFile, labels: Labels, path: Path, options: ImportOptions
@@ -73,12 +83,18 @@ def read_for_project(
         {folded(header): role.lower() for header, role in options.columns},
         {folded(own.name) for own in labels.fields if not own.is_choice} - {*blank_fields(labels)},
         options.accept_estimates,
+        {*options.details, *map(folded, labels.details())},
+        options.hints,
+        partial(coco_ids, labels),
     )
     with reporting(path):
         source = read_source(path, options.format, context)
+    if options.hints and (source.schema or options.accept_estimates):
+        raise AnnotatorError(f"{path}: hints can be neither a schema nor accepted as answers.")
     if options.columns and not source.roles:
         raise AnnotatorError(f"{path}: only a wide table has columns to describe.")
-    adopt_text_columns(labels, source)
+    if not (options.hints or source.scores):
+        adopt_text_columns(labels, source)
     if source.family == WIDE.native_key:
         respell_categories(labels, source)
     if source.format == FOLDER.name and options.folder_categories:
@@ -116,11 +132,16 @@ def plan_import(
     warnings = _settle_shown_categories(labels, source, matches)
     if may_be_export and not options.accept_estimates:
         warnings += _leave_out_estimates(file, draft, path, source, matches, options)
-    if source.family == WIDE.native_key and not options.extend:
+    if source.opinions and not source.has_answers and not source.marks.count:
+        warnings += keep_to_project(labels, source, matches, options.extend)
+        matches = match_source(labels, source, images)
+    elif source.family == WIDE.native_key and not options.extend:
         refuse_unknown_names(labels, source, matches, path)
     warnings += open_defaults(source, options.defaults)
     try:
         warnings += import_source(draft, source, matches, options)
+        warnings += import_hints(draft, source, matches, options.author or source.name)
+        draft.edit.title = f"import {source.name}"
     except (AnnotatorError, ValueError, OSError) as error:
         raise AnnotatorError(f"{path}: {error}") from None
     if source.files:
@@ -171,14 +192,32 @@ def _leave_out_estimates(
     matches: Matches,
     options: ImportOptions,
 ) -> list[str]:
-    """If the source is an export, keep only what has been changed in it. Returns a warning."""
+    """Of an export, keep only what has been changed. Of a model's output, keep only opinions.
+
+    Returns a warning.
+    """
     labels = draft.labels
     rows = entry_rows(labels, matches)
     names = {
         what: np.append(labels.row_names(what), "")[np.minimum(own, len(labels.row_names(what)))]
         for what, own in rows.items()
     }
-    origin = find_origin(file, path, source, names, options.only_changes)
+    is_scored = bool(source.scores) and not (source.marks.complete or source.marks.name_sources)
+    try:
+        origin = find_origin(file, path, source, names, options.only_changes)
+    except HoldsEstimates:
+        # A good model repeats our estimates, and none of it is to become an answer.
+        if not (options.hints or is_scored):
+            raise
+        origin = None
+    is_own = bool(origin and origin.is_own)
+    if options.hints and origin and is_own and (origin.is_same_file or source.marks.count):
+        raise AnnotatorError(f"{path}: this project's own export cannot be hints for it.")
+    if options.hints or (is_scored and not origin and not has_earlier_exports(file)):
+        take_all_as_opinions(source, labels.tags.by_name())
+        return [] if options.hints else [TAKEN_AS_HINTS]
+    if source.scores and not is_own and (origin or not is_scored):
+        source.opinions += marked_opinions(source)
     if origin and origin.is_own and not options.extend:
         refuse_names_since_export(labels, source, origin.written, path)
     count = keep_only_changes(draft, source, origin, rows) if origin else source.marks.count

@@ -14,7 +14,10 @@ from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder, disambiguated
 from annotator.formats.shared.own_fields import ESTIMATED, ITEM_ID, NO_DEFAULTS, WHOLE_IMAGE
+from annotator.formats.shared.scores import as_score, said
 from annotator.formats.shared.source import Entry, ImageNote
+from annotator.labels.clues.hints import Said
+from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.natives import Native, compact
 
 CHOICES = "choices"
@@ -101,6 +104,7 @@ def _read_annotations(
 ) -> tuple[set[str], bool]:
     """Read annotations. Returns the categories that only flag images, and if there were items."""
     flags = set()
+    is_ours = builder.source.has_defaults == "no"
     seen = set()
     # Another file may have more to say of the same objects, such as their key points.
     earlier = {(entry.id, entry.image, entry.box): entry for entry in builder.source.entries}
@@ -112,6 +116,9 @@ def _read_annotations(
         image, kept = images[str(record["image_id"])]
         key = str(record.get("category_id"))
         category = categories.get(key, ({}, ""))[1]
+        if record.get("score") is not None and not (is_ours or builder.context.accept_estimates):
+            scored_opinion(builder, image, category, record)
+            continue
         estimated = record.pop(ESTIMATED, None) or ()
         if not category and record.get("category_id") not in (None, 0):
             builder.skip("categories that are not listed", key)
@@ -143,6 +150,13 @@ def _read_annotations(
                 builder.skip("attribute ids that are not listed", reference)
         del record["image_id"]
     return flags, bool(seen)
+
+
+def scored_opinion(builder: SourceBuilder, image: str, category: str, record: Native) -> None:
+    fields: Said = {CATEGORY_NAME: {category or "object": as_score(record["score"])}}
+    for name, value in (_attributes(record) or {}).items():
+        fields |= said(name, value) if isinstance(value, bool | str) else {}
+    builder.opinion(image, fields, _take_geometry(record)[0])
 
 
 def _named(records: list[Native] | None) -> NamedRecords:

@@ -68,6 +68,12 @@ class ReadContext:
     """The folded names of the project's fields that are known to be yes or no."""
     accept_estimates: bool = False
     """Whether values that are marked as estimates are read as answers."""
+    details: Collection[str] = ()
+    """The folded names of the columns that are known to be details."""
+    are_hints: bool = False
+    """Whether a person has said that the whole file is another model's opinion."""
+    coco_ids: Callable[[], tuple[dict[str, str], dict[str, str]]] = lambda: ({}, {})
+    """Gives the names of the project's images, and of its categories, by their ids in COCO."""
     warnings: list[str] = field(default_factory=list)
 
     def text(self, path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Reads choices, boxes and polygons. Predictions are no answers, and are left out."""
+"""Reads choices, boxes and polygons. Predictions are hints, and no answers."""
 
 import math
 import re
@@ -15,6 +15,7 @@ from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.named_values import NamedValues
+from annotator.formats.shared.scores import as_score, said
 from annotator.formats.shared.source import Entry, ImageNote
 from annotator.labels.natives import Native
 
@@ -67,8 +68,12 @@ class _TaskReader:
         first = next(sized, None)
         width, height = (int(first[f"original_{side}"]) if first else 0 for side in SIDES)
         builder.image(name, ImageNote(width, height, file=file))
-        if task.get("predictions"):
-            builder.skip("predictions, which are not answers", name)
+        for prediction in task.get("predictions") or ():
+            # Some exports list only the predictions' ids.
+            if isinstance(prediction, dict):
+                self._read_prediction(name, prediction)
+            else:
+                builder.skip("predictions that the file does not hold", name)
         if not annotations and not self.has_shapes:
             builder.item(Entry(image=name))
         start = len(builder.source.entries)
@@ -110,6 +115,35 @@ class _TaskReader:
                 self._add_choices(entry_place, result["from_name"], result["value"][kind], kind)
             elif kind not in SHAPES:
                 builder.skip("results of other kinds", kind)
+
+    def _read_prediction(self, image: str, prediction: Native) -> None:
+        builder = self._builder
+        by = str(prediction.get("model_version") or "")
+        results = prediction.get("result") or ()
+        whole = builder.opinion(image, {}, by=by)
+        regions = {}
+        for result in sorted(results, key=lambda own: own.get("type") not in SHAPES):
+            kind = result.get("type")
+            given = (own.get("score") for own in (result, prediction))
+            # A prediction's own score only orders the tasks, and may be any number.
+            score = next((own for own in given if own and 0 < own <= 1), 1.0)
+            if kind in SHAPES:
+                opinion = regions[result.get("id")] = builder.opinion(
+                    image, {}, _outline(result)[0], by
+                )
+            elif kind in ("choices", "labels"):
+                opinion = regions.get(result.get("id") or "", whole)
+            else:
+                builder.skip("results of other kinds", kind)
+                continue
+            name = result["from_name"] if kind == "choices" else CATEGORY
+            chosen = result["value"].get(kind) or (["object"] if kind in SHAPES else [])
+            if name == TAGS_NAME and not opinion.box:
+                opinion.tags |= dict.fromkeys(chosen, as_score(score))
+            elif len(chosen) > 1 or name in self._ticks:
+                opinion.fields |= dict.fromkeys(chosen, as_score(score))
+            elif chosen:
+                opinion.fields |= said(name, chosen[0], as_score(score))
 
     def _add_choices(self, place: int, name: str, chosen: list[str], kind: str) -> None:
         builder = self._builder

@@ -18,7 +18,8 @@ from annotator.formats.shared import shapes
 from annotator.formats.shared.format import Dataset, OtherFormat
 from annotator.formats.shared.named_values import NamedValues, kept_as_text
 from annotator.formats.shared.own_fields import UNLABELLED
-from annotator.formats.shared.source import Entry, ImageNote, Source
+from annotator.formats.shared.source import Entry, ImageNote, Opinion, Source
+from annotator.labels.clues.hints import Said
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.natives import Native
 from annotator.labels.splits import split_kind
@@ -160,6 +161,13 @@ class SourceBuilder:
         entry.split = entry.split or self.source.entries[self.image(entry.image)].split
         self.source.entries.append(entry)
         return len(self.source.entries) - 1
+
+    def opinion(self, image: str, fields: Said, box: Box | None = None, by: str = "") -> Opinion:
+        """Add what a model says of an image, or of a box on it."""
+        checkpoint(1)
+        entry = self.source.entries[self.image(image)]
+        self.source.opinions.append(opinion := Opinion(entry, fields, box=box, by=by))
+        return opinion
 
     def measured(self, file: Path | None) -> ImageNote:
         """An image's note, with the size read from its file if there is one."""

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from annotator.common.arrays import Bools, Box, Floats, Ints
+from annotator.labels.clues.hints import Said
 from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.fields.schema import Schema
 from annotator.labels.kinds import ATTRIBUTES, SheetKind, Vocabulary
@@ -104,6 +105,8 @@ class EstimateMarks:
     """By a tag's folded name, the entries whose marks have it, and whose lists no longer do."""
     changed: int = 0
     """How many of a table's marked cells hold another value than their marks repeat."""
+    name_sources: bool = False
+    """Whether a long table says of each value if it is an answer."""
     are_lost: bool = False
     """Whether `apply` wrote the table, and the column with its values has been deleted."""
 
@@ -123,6 +126,19 @@ class SecondLook(NamedTuple):
     key: int
     earlier: int
     value: int
+
+
+@dataclass(slots=True)
+class Opinion:
+    """What a model says of an item, an image or a box. It is never imported as an answer."""
+
+    entry: Entry
+    """The item, or the image that it is on."""
+    fields: Said = field(default_factory=dict)
+    tags: Said = field(default_factory=dict)
+    box: Box | None = None
+    by: str = ""
+    """The model's name, if the file has it."""
 
 
 @dataclass
@@ -162,11 +178,26 @@ class Source:
     headers: list[str] = field(default_factory=list)
     """A table's folded headers, without those of its marks."""
     marks: EstimateMarks = field(default_factory=EstimateMarks)
+    opinions: list[Opinion] = field(default_factory=list)
+    scores: dict[str, dict[int, float]] = field(default_factory=dict)
+    """A table's confidences: by a field's folded name, or an empty one for all, and by entry."""
+    chances: dict[str, dict[int, float]] = field(default_factory=dict)
+    """In a table of hints, the columns of chances of yes: by name, and by entry."""
     tag_lists: list[int] = field(default_factory=list)
     """The entries whose tags are listed in full, as an export lists them."""
     has_defaults: Literal["no", "by column", "by shape"] = "no"
     """Whether its tool writes values that nobody chose, and how a person's work shows in it."""
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def has_answers(self) -> bool:
+        """Or objects, which count as a person's work too."""
+        is_drawn = {id(opinion.entry) for opinion in self.opinions if opinion.box}
+        entries = (entry for entry in self.entries if id(entry) not in is_drawn)
+        columns = (column for own in self.columns.values() for column in own)
+        return any(own.category or own.box for own in entries) or any(
+            len(own.entries) for own in columns
+        )
 
     def put(self, what: SheetKind, news: SourceColumn) -> None:
         """Add a column, or its values to the column of that name."""

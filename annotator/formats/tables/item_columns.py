@@ -14,6 +14,7 @@ from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.spellings import INVALID, MINUS_ONE, number, spelt_values
 from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.source import Entry
+from annotator.labels.details import details_in
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.records import NO, OPEN
@@ -33,7 +34,8 @@ def checked_answers(
         text, *others = dict.fromkeys(table.columns[column][row].strip()[:40] for row in invalid)
         problem = f"“{text}” is not 1, 0, yes, no, can't tell or empty"
         if 0 < number(text) < 1:
-            problem += ". Probabilities are estimates, not answers"
+            problem += ". Probabilities are estimates, not answers. "
+            problem += "Import the file as hints, or this column as a detail"
         else:
             problem += f", nor is {first_few([f'“{own}”' for own in others], 50)}" * bool(others)
             problem += ". Correct it or, if the column has options, import a schema with them first"
@@ -148,15 +150,9 @@ def kept_texts(labels: Labels, items: Ints, despite: Collection[str] = ()) -> di
 
     An attribute of the same name hides one, unless its folded name is in `despite`.
     """
-    kept = [
-        native(extra, "table") if '"table"' in extra else {} for extra in labels.items.extra[items]
-    ]
     taken = labels.attributes.by_name().keys() - set(despite)
-    return {
-        name: np.array([record.get(name, "") for record in kept], object)
-        for name in dict.fromkeys(name for record in kept for name in record)
-        if folded(name) not in taken
-    }
+    kept = details_in(labels.items.extra[items])
+    return {name: texts for name, texts in kept.items() if folded(name) not in taken}
 
 
 def imported_headers(labels: Labels) -> list[set[str]]:

@@ -21,6 +21,7 @@ from annotator.formats.tables.item_columns import (
     checked_answers,
     read_entries,
 )
+from annotator.formats.tables.score_columns import score_columns
 from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME, Field
 from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
@@ -67,7 +68,10 @@ def read_long(dataset: Dataset) -> Source:
     marks = list(map(table.find, MARKS))
     source.headers = [folded(own) for at, own in enumerate(table.header) if own and at not in marks]
     skipped, is_estimate = _other_sources(table, source, context.accept_estimates)
-    _warn_of_unused(table, source, (noun, *(FIELD_HEADERS if by_field else TERM_HEADERS)))
+    scored = {place: own for place, (_, own) in score_columns(table).items()}
+    scores = next(iter(scored.values()), {})
+    own_headers = noun, *(FIELD_HEADERS if by_field else TERM_HEADERS)
+    _warn_of_unused(table, source, [*own_headers, *(folded(table.header[at]) for at in scored)])
 
     names = table.texts(noun)
     fields = _fields_named(table, names, skipped, context.fields if by_field else None)
@@ -80,7 +84,12 @@ def read_long(dataset: Dataset) -> Source:
         values[row] = _option(table.columns[value_column][row], fields[names[row]], spelt[row])
 
     to_check = table.texts(TO_CHECK)
-    for name, said in _rows_by_name(table, source, what, noun, values, is_estimate).items():
+    by_name = _rows_by_name(table, source, what, noun, values, is_estimate, scores)
+    if table.find("source") is not None:
+        source.marks.name_sources = True
+    for name, said in by_name.items():
+        if scores:
+            source.scores[folded(name)] = {e: scores[r] for e, r in said.items() if r in scores}
         field = fields[name]
         known = context.fields.get(field.key)
         # A value that is no option yet must meet the same check as any other.
@@ -149,9 +158,16 @@ def _fields_named(
 
 
 def _rows_by_name(
-    table: TextTable, source: Source, what: SheetKind, noun: str, values: Ints, is_estimate: Bools
+    table: TextTable,
+    source: Source,
+    what: SheetKind,
+    noun: str,
+    values: Ints,
+    is_estimate: Bools,
+    scores: dict[int, float],
 ) -> dict[str, dict[int, int]]:
-    """By name and then by entry, the row that counts. Refuses rows that contradict.
+    """By name and then by entry, the row that counts. Of scored ones that is the best, and others
+    are refused if they contradict.
 
     The source gets its entries, and the marks of its estimates.
     """
@@ -172,9 +188,9 @@ def _rows_by_name(
             source.marks.add(what, name, index, texts[row])
         said = rows[spellings.setdefault(folded(name), name)]
         earlier = said.setdefault(index, row)
-        if values[earlier] < NO:
+        if values[earlier] < NO or scores.get(row, 0) > scores.get(earlier, 1):
             said[index] = row
-        elif values[row] >= NO and values[row] != values[earlier]:
+        elif row not in scores and values[row] >= NO and values[row] != values[earlier]:
             raise table.error(
                 row, table.find("value"), f"it contradicts row {table.lines[earlier]}"
             )

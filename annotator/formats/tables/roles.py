@@ -25,7 +25,7 @@ ROLES = {
     "tags": "Tags, whose names may have spaces",
     "words": "Tags, with spaces between",
     "author": "Who answered",
-    "text": "Text, kept as it is",
+    "text": "A detail, such as a title or a price",
     "ignore": "Leave out",
 }
 TAG_HEADERS = ("tags", "keywords", "labels")
@@ -70,6 +70,7 @@ def _chosen(table: TextTable, context: ReadContext) -> dict[int, str]:
         if (place := table.find(header, exact=True)) is None:
             headers = first_few(table.header, 20)
             raise AnnotatorError(f"{table.path}: no column “{header}”. It has {headers}.")
+        role = "text" if role == "detail" else role
         if role not in ROLES:
             raise AnnotatorError(f"A column cannot be “{role}”. Choose from {', '.join(ROLES)}.")
         if role in ITEM_HEADERS and role in chosen.values():
@@ -94,6 +95,8 @@ def _suggested(table: TextTable, place: int, context: ReadContext) -> str:
     if AUTHOR_HEADERS.fullmatch(header) and header not in context.attributes:
         # "worker" may well be a yes/no field, or a choice.
         return "author" if header not in ("worker", "rater") or header.endswith("id") else ""
+    if header in context.details and header not in context.attributes:
+        return "text"
     is_wordy = INVALID in spelt_values(texts)
     if header.endswith(" #") and header not in context.attributes:
         return "text"

@@ -18,8 +18,8 @@ from annotator.formats.shared.named_values import (
     NOT_LABELS,
     UNSAID,
     NamedValue,
+    could_be_options,
     few_values,
-    kept_as_text,
 )
 from annotator.formats.shared.source import Source, SourceColumn
 from annotator.formats.tables import lists
@@ -31,6 +31,7 @@ from annotator.formats.tables.item_columns import (
 )
 from annotator.formats.tables.marked_estimates import MarkedEstimates, marked_estimates
 from annotator.formats.tables.roles import ColumnRoles, column_roles
+from annotator.formats.tables.score_columns import ScoreColumns, score_columns, shares_in
 from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import NO, YES
@@ -48,7 +49,8 @@ def read_wide(dataset: Dataset) -> Source:
     context = dataset.context
     estimates = marked_estimates(table, context.accept_estimates)
     table = estimates.table
-    marks = estimates.places
+    scores = _scores(table, context)
+    marks = [*estimates.places, *scores]
     headers = [folded(own) for place, own in enumerate(table.header) if own and place not in marks]
     all_tags = headers[0] == "image" and len(headers) > 1 and set(headers[1:]) <= set(context.tags)
     what: SheetKind = context.what or (TAGS if all_tags else ATTRIBUTES)
@@ -58,6 +60,9 @@ def read_wide(dataset: Dataset) -> Source:
     _name_authors(table, source, roles)
     source.headers = headers
     source.marks = estimates.marks
+    for scored, own in scores.values():
+        name = "" if scored is None else folded(table.header[scored])
+        source.scores[CATEGORY_NAME if scored == table.find("category") and name else name] = own
     for place, texts in estimates.skipped.items():
         name = CATEGORY_NAME if roles.get(place) == "category" else table.header[place]
         source.marks.values[what, name] |= texts
@@ -85,6 +90,17 @@ def read_wide(dataset: Dataset) -> Source:
             ]
         }
     return source
+
+
+def _scores(table: TextTable, context: ReadContext) -> ScoreColumns:
+    """A `score` beside no label is some other measure, and so a detail."""
+    known = {*context.groups, *context.yes_no_fields}
+    has_labels = table.find("category") is not None or not known.isdisjoint(
+        map(folded, table.header)
+    )
+    found = score_columns(table).items()
+    is_scored = has_labels or context.are_hints
+    return {place: own for place, own in found if own[0] is not None or is_scored}
 
 
 def _declare_estimated_options(
@@ -125,13 +141,17 @@ def _read_columns(
                 raise AnnotatorError(f"{table.path}, column {index + 1}: a second column “{name}”.")
             seen.add(folded(name))
         options = context.groups.get(folded(name)) if what.has_items else None
-        if role in ("", "field"):
+        if context.are_hints and not role and (chances := shares_in(texts)):
+            source.chances[name] = chances
+            role = "field"
+        elif role in ("", "field"):
             values = spelt_values(texts)
             is_other = _holds_other_data(texts, values) or (role and INVALID in values)
             is_other = is_other or _has_third_option(texts, values)
             # A slip in a known yes/no field must not make another field of its name.
             is_other = is_other and not (what.has_items and folded(name) in context.yes_no_fields)
-            is_choice = role or (few_values(texts) and not NOT_LABELS.fullmatch(folded(name)))
+            are_options = could_be_options if context.are_hints else few_values
+            is_choice = role or (are_options(texts) and not NOT_LABELS.fullmatch(folded(name)))
             role = "field"
             if options is None and not is_other:
                 answers[index] = values
@@ -153,9 +173,6 @@ def _read_columns(
     if extras:
         for entry, row_ in zip(source.entries, zip(*extras.values(), strict=True), strict=True):
             entry.native = dict(zip(extras, map(str.strip, row_), strict=True))
-    chosen = {table.header[place] for place in roles}
-    if unasked := [name for name in extras if name not in chosen]:
-        source.warnings.append(kept_as_text(unasked))
 
 
 def _yes_or_no(table: TextTable, column: int, values: Ints, context: ReadContext) -> SourceColumn:

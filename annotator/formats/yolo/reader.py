@@ -15,6 +15,7 @@ from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.estimate_list import EstimateLists
 from annotator.formats.shared.format import Dataset
 from annotator.formats.shared.outlines import from_parts
+from annotator.formats.shared.scores import as_score
 from annotator.formats.shared.source import Source
 from annotator.formats.yolo.description import (
     NAME_FILES,
@@ -54,6 +55,11 @@ def _read_file(
         values = shapes.numbers(words[1:])
         if len(values) < 4 or max(values[:4]) > 1.5:
             raise ValueError("a class and at least four numbers from 0 to 1 were expected")
+        # A box, or an outline's pairs, and one number more.
+        is_scored = len(values) % 2 and max(values) < 1.5 and not described.has_key_points
+        is_scored = is_scored and 0 <= values[-1] <= 1
+        score = values[-1]
+        values = values[:-1] if is_scored else values
         x, y, width, height = values[:4]
         # A pose's points end in their visibility, which is 2 for a visible one.
         polygon = len(values) >= 6 and len(values) % 2 == 0 and max(values) < 1.5
@@ -64,14 +70,22 @@ def _read_file(
         note = builder.source.images[name]
         is_outlined = polygon and note.width
         if len(values) > 4 and not is_outlined:
-            rest = "what follows the box on a line (outline, points or score)"
+            rest = "what follows the box on a line (outline or points)"
             builder.skip(rest, f"{name}, line {number}")
         kind = int(float(words[0]))
         if names and kind not in names:
             builder.warn(
                 "Classes past the end of the list of names keep their number", f"{kind} in {name}"
             )
-        entry = builder.relative_item(name, index, share, names.get(kind, str(kind)))
+        category = names.get(kind, str(kind))
+        if is_scored and not builder.context.accept_estimates:
+            if note.width:
+                box = shapes.in_pixels(share, note.width, note.height)
+                builder.opinion(name, {CATEGORY_NAME: {category: as_score(score)}}, box)
+            else:
+                builder.skip("scored boxes on pictures that are not found", name)
+            continue
+        entry = builder.relative_item(name, index, share, category)
         if class_on_line(number, kind) in estimated:
             builder.fields.add(entry, None, [CATEGORY_NAME])
         if is_outlined:

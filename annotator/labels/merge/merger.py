@@ -12,6 +12,8 @@ import numpy as np
 
 from annotator.common.arrays import Array, Bools, Floats, Ints
 from annotator.common.wording import first_few
+from annotator.labels.clues.hints import HINTS
+from annotator.labels.details import TABLE
 from annotator.labels.edit import Addition, Change, Vectors
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.rule_operations import refuse_contradictions
@@ -28,6 +30,7 @@ from annotator.labels.kinds import (
 from annotator.labels.labels import Labels
 from annotator.labels.merge.change_times import ChangeTimes
 from annotator.labels.merge.pairing import pair_rows
+from annotator.labels.natives import native, with_native
 from annotator.labels.records import replaced_keys
 from annotator.labels.tables import BOX_FIELDS, NONE
 
@@ -57,6 +60,14 @@ class OtherProject:
     """Turns one of its paths into one of ours."""
     only: dict[TableName, Bools] | None = None
     """The images and items to take; by default all."""
+
+
+def with_both_clues(later: str, earlier: str) -> str:
+    """The later of two `extra` fields, with the details and hints that only the earlier has."""
+    for key in (TABLE, HINTS):
+        if (own := native(earlier, key)).keys() - native(later, key).keys():
+            later = with_native(later, key, own | native(later, key))
+    return later
 
 
 class Merger:
@@ -140,6 +151,12 @@ class Merger:
                     noun = "box" if fields[0] == "x" else fields[0]
                     names = first_few(ids.tolist())
                     self.warnings.append(f"Both changed the {noun} of {names}. One change stands.")
+            if fields == ("extra",) and table in ("items", "images"):
+                for place in np.flatnonzero(differs).tolist():
+                    pair = old[0][place], new[0][place]
+                    new[0][place] = with_both_clues(*(pair[::-1] if wins[place] else pair))
+                wins = wins | (old[0] != new[0])
+                their_time = np.maximum(our_time, their_time)
             for field, before, after in zip(fields, old, new, strict=True):
                 self._change(table, field, rows[wins], before[wins], after[wins], their_time[wins])
 

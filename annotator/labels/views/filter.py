@@ -52,7 +52,7 @@ class Filter:
     """
 
     text: str = ""
-    """Part of a file name, item id or note, or a whole category or tag."""
+    """Part of a file name, item id, note or detail, or a whole category or tag."""
     show: str = "all"
     split: str | None = None
     batch: str = ""
@@ -187,6 +187,8 @@ class Filter:
         if category is None and tag is None:
             images = _containing(labels.images.name, text)
             own = _containing(items.id, text) | _containing(items.note, text)
+            for texts in labels.details().values():
+                own |= _containing(texts, text)
         if category is not None:
             own = _categories(labels, estimates) == category
         if tag is not None:

@@ -6,7 +6,7 @@ from typing import Any
 from annotator.common.arrays import Floats
 from annotator.learn.graphs.onnx_graph import StoredGraph, graph_of
 from annotator.learn.graphs.tracing import Recording
-from annotator.learn.measures import Judgement, Measures
+from annotator.learn.measures import OF_DETAIL, Judgement, Measures
 
 REFERENCES = "references"
 """The one input that is no measure: `SavedModel.references`."""
@@ -19,7 +19,10 @@ class GraphModel:
         self.content = content
         self.references = references
         self._graph = StoredGraph(content)
-        self.measure_names = [name for name in self._graph.input_names if name != REFERENCES]
+        names = [name for name in self._graph.input_names if name != REFERENCES]
+        self.measure_names = [name for name in names if not name.startswith(OF_DETAIL)]
+        """Those that come from a picture or a vector."""
+        self.details = [own.removeprefix(OF_DETAIL) for own in names if own.startswith(OF_DETAIL)]
 
     @classmethod
     def traced(

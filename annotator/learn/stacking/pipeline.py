@@ -4,7 +4,7 @@ A complete fit, the refit after a tick and a saved model all go through `_stack`
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -76,11 +76,13 @@ class Pipeline:
             if not model.is_slow:
                 model.refit(problem)
 
-    def chances(self, target: Target) -> Floats:
+    def chances(self, target: Target, without: Container[BaseModel] = ()) -> Floats:
         """For the problem's rows."""
         stacked = self._stacked.get(target.terms, self._unfitted)
-        logits = _changed(self._held_out_predictors(target), self._changes(target)[None])
-        logits[stacked.rows] += stacked.left_out
+        predictors = self._held_out_predictors(target, without=without)
+        logits = _changed(predictors, self._changes(target)[None])
+        if not without:
+            logits[stacked.rows] += stacked.left_out
         return _finished(stacked.calibration, logits, target)
 
     def predict(self, inputs: Inputs, targets: Sequence[Target]) -> Floats:
@@ -121,11 +123,15 @@ class Pipeline:
                 consensus = consensus + lead * means[:, place]
         return predictors | {SCALE: consensus}
 
-    def _held_out_predictors(self, target: Target, rows: Rows = slice(None)) -> dict[int, Floats]:
+    def _held_out_predictors(
+        self, target: Target, rows: Rows = slice(None), without: Container[BaseModel] = ()
+    ) -> dict[int, Floats]:
         priors = self._priors(target)
         held = self._held_leads.get(target.terms, {})
 
         def ask(place: int, before: Floats) -> Floats | None:
+            if self.models[place] in without:
+                return None
             if FIRST_LEAD + place in held:
                 return before + held[FIRST_LEAD + place][rows]
             return self.models[place].scores(target, rows, before) if priors[place] else None

@@ -24,6 +24,7 @@ from annotator.learn.graphs.onnx_graph import graph_of
 from annotator.learn.graphs.tracing import Recording, column_of
 from annotator.model.fitting import FittedProject
 from annotator.model.graph.values import DOES_NOT_APPLY, graph_values
+from annotator.store.models.card import ModelColumn
 from annotator.training.targets import Term
 
 INPUTS = {
@@ -49,6 +50,10 @@ def write_graph(path: Path, fitted: FittedProject) -> None:
         raise AnnotatorError(
             "The classic features cannot run in a graph. Use a pretrained encoder, or "
             "save a .model file."
+        )
+    if not card.width:
+        raise AnnotatorError(
+            "A graph takes no details, and this model has nothing else. Save a .model file."
         )
     labels = Labels()
     draft = Draft(labels, "")
@@ -103,19 +108,33 @@ def _outputs(
     measure: Callable[[SheetKind, str], Any],
 ) -> dict[str, Any]:
     card = fitted.card
-    judged = {what: own.judge(partial(measure, what)) for what, own in fitted.models.items()}
+
+    def without_details(what: SheetKind, name: str) -> Any:
+        if not name.startswith(names.OF_DETAIL):
+            return measure(what, name)
+        known = fitted.models[what].measure_names
+        vectors = measure(what, next(own for own in known if own.endswith(names.VECTORS)))
+        return column_of(0, vectors).astype(np.int64)
+
+    judged = {
+        what: own.judge(partial(without_details, what)) for what, own in fitted.models.items()
+    }
     outputs = {}
     if ATTRIBUTES in judged:
         values = graph_values(labels, terms, judged[ATTRIBUTES].chances)
         options, confidences, chances = (np.hstack(own) for own in zip(*values, strict=True))
-        learnt = {own.name for own in card.field_columns if own.is_learnt}
+        learnt = {own.name for own in card.field_columns if _is_learnt(own)}
         is_learnt = np.array([_is_shown(own, labels.fields, learnt) for own in labels.fields])
         outputs["options"] = np.where(is_learnt, options, DOES_NOT_APPLY)
         outputs |= {"confidences": confidences, "chances": chances}
     if TAGS in judged:
-        thresholds = np.array([own.threshold if own.is_learnt else 2 for own in card.tag_columns])
+        thresholds = np.array([own.threshold if _is_learnt(own) else 2 for own in card.tag_columns])
         outputs |= {"tags": judged[TAGS].chances >= thresholds, "tag_chances": judged[TAGS].chances}
     return outputs | {"unfamiliar": next(iter(judged.values())).unfamiliar}
+
+
+def _is_learnt(column: ModelColumn) -> bool:
+    return column.is_learnt and not column.needs_details
 
 
 def _is_shown(field: Field, fields: FieldSet, learnt: set[str]) -> bool:

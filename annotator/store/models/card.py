@@ -36,6 +36,8 @@ class ModelColumn:
     """How many answers to the field or tag were not its commonest, in earlier models too."""
     is_learnt: bool
     """Whether held-out answers showed that its estimates beat a blind guess."""
+    needs_details: bool = False
+    """Whether they did so only with the items' details."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class ModelCard:
     tag_columns: list[ModelColumn]
     field_quality: list[CardQuality]
     tag_quality: list[CardQuality]
+    details: tuple[str, ...] = ()
+    """The folded names of the details that it reads."""
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ModelCard":
@@ -93,6 +97,7 @@ class ModelCard:
             _columns(saved["tag_columns"], saved["tag_quality"]),
             [CardQuality(**quality) for quality in saved["field_quality"]],
             [CardQuality(**quality) for quality in saved["tag_quality"]],
+            tuple(saved.get("details", ())),
         )
 
     def columns(self, what: SheetKind) -> list[ModelColumn]:
@@ -113,7 +118,14 @@ class ModelCard:
             if self.needs_vectors
             else self.encoder.name
         )
-        return f"{learnt}, on {basis}" + (", tuned" if self.tunings else "")
+        details = ", ".join(f"“{name}”" for name in self.details)
+        if not self.width:
+            return f"{learnt}, on {details}"
+        return (
+            f"{learnt}, on {basis}"
+            + (", tuned" if self.tunings else "")
+            + (details and f", with {details}")
+        )
 
 
 def _columns(saved: list[dict[str, Any]], quality: list[dict[str, Any]]) -> list[ModelColumn]:

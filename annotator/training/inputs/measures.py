@@ -6,9 +6,11 @@ import numpy as np
 
 from annotator.common.arrays import Array, Ints, padded
 from annotator.features.feature_set import FeatureSet
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.settings import CLASSIC
 from annotator.learn import measures as names
 from annotator.learn.aspects.axes import ItemDetails
+from annotator.learn.clues.marks import padded_marks
 from annotator.learn.measures import Measures, MissingMeasure
 
 IMAGENET_CLASSES = 1000
@@ -29,6 +31,8 @@ class ItemMeasures:
         def measure(name: str) -> Array:
             if name == names.CATEGORIES:
                 return categories[places]
+            if name.startswith(names.OF_DETAIL):
+                return _marks(self._feature_set, name, ATTRIBUTES, self._items[places])
             if name in (names.ASPECT_MEASURES, names.WHOLE_PICTURES):
                 width = self._whole(names.VECTORS).shape[1]
                 return _of_details(self._details(), np.arange(len(categories))[places], width)[name]
@@ -60,6 +64,8 @@ class ImageMeasures:
     def __init__(self, feature_set: FeatureSet, images: Ints) -> None:
         self._encoder = feature_set.plan.encoder
         self._count = len(images)
+        self._feature_set = feature_set
+        self._images = images
         self._regions = cache(partial(feature_set.regions, images=images))
         self._details = cache(partial(feature_set.image_details, images))
 
@@ -67,6 +73,8 @@ class ImageMeasures:
         """`rows` are places among the images, in rising order."""
 
         def measure(name: str) -> Array:
+            if name.startswith(names.OF_DETAIL):
+                return _marks(self._feature_set, name, TAGS, self._images[rows])
             if name == names.ASPECT_MEASURES:
                 return _of_details(self._details(), rows, 0)[name]
             found = self._regions(CLASSIC if name.startswith(names.OF_CLASSIC) else self._encoder)
@@ -80,6 +88,12 @@ class ImageMeasures:
             return names.region_measures(found.features[own], owners, found.areas[own])[name]
 
         return measure
+
+
+def _marks(feature_set: FeatureSet, name: str, what: SheetKind, rows: Ints) -> Ints:
+    return padded_marks(
+        feature_set.plan.clues.texts(name.removeprefix(names.OF_DETAIL), what, rows)
+    )
 
 
 def _of_details(details: ItemDetails | None, rows: Ints, width: int) -> dict[str, Array]:

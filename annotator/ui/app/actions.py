@@ -24,6 +24,9 @@ ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 TIPS = {
     "sweep": "Correct a page of guesses at a time",
     "find": "A model suggests boxes on all the pictures",
+    "guess": "A vision-language model gives hints: on this computer, or on a server",
+    "import_hints": "Predictions become hints, which help the estimates and are no answers",
+    "clues": "Titles, prices and other models' predictions, and how good those are",
     "select": "Other tools return to this one (Esc)",
     "outline": "Click an object, and a model draws around it",
     "regions": "Click parts of the picture, then press M",
@@ -106,6 +109,7 @@ def _file_menu(parts: Parts) -> Entries:
         None,
         Action("import_folder", "Import folder…", "", parts.importing.import_folder),
         Action("import", "Import file…", "Ctrl+I", parts.importing.import_file),
+        Action("import_hints", "Import another model's output…", "", parts.importing.import_hints),
         Action("relink", "Find moved images…", "", parts.image_files.find),
         Action("copy", "Continue in a copy…", "", parts.file_watcher.save_copy),
         None,
@@ -134,6 +138,7 @@ def _edit_menu(parts: Parts) -> Entries:
         Action("vocabulary", "Fields and tags…", "F2", parts.editors.edit_vocabulary),
         Action("rules", "Rules…", "Ctrl+R", parts.editors.edit_rules),
         None,
+        Action("clues", "Details and hints…", "Ctrl+D", parts.show_clues),
         Action("models", "Models…", "Ctrl+M", parts.editors.choose_models),
         Action("tune", "Tune the encoder…", "", lambda: parts.editors.tune(parts.tuner)),
     ]
@@ -199,6 +204,7 @@ def _label_menu(parts: Parts, go_on: Run) -> Entries:
         Submenu("Tags", tags),
         Submenu("On a page of crops", page),
         None,
+        Action("guess", "Ask a model to guess…", "Shift+G", parts.guessing.ask),
         Action("find", "Find objects…", "Shift+J", parts.objects.find),
         Submenu("Suggested objects", suggested),
         Submenu("Draw", _draw_menu(parts.canvas, parts.objects)),

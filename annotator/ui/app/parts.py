@@ -9,6 +9,8 @@ from annotator.ui.app.next_step import NextStep
 from annotator.ui.app.notice_stack import NoticeStack
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.canvas.canvas_panel import CanvasPanel
+from annotator.ui.clues.clues_dialog import CluesDialog
+from annotator.ui.clues.guess_runner import GuessRunner
 from annotator.ui.controllers.answering import Answering
 from annotator.ui.controllers.batches import Batches
 from annotator.ui.controllers.editors import Editors
@@ -155,6 +157,7 @@ class Parts:
             host, document, estimates, processes, summaries, selection, notices, guide
         )
         self.objects = Objects(host, document, notices, views, canvas, finder, self.clicker)
+        self.guessing = GuessRunner(host, document, estimates, notices)
         self.team = Team(host, document, notices, self.disputes.tiles)
         self.file_watcher = FileWatcher(
             host,
@@ -168,6 +171,12 @@ class Parts:
             self.team,
         )
         self._connect()
+
+    def show_clues(self) -> None:
+        state = self.workspace
+        models = state.document, state.processes, state.summaries, state.quality, state.selection
+        actions = self.importing.import_file, self.importing.import_hints, self.guessing.ask
+        CluesDialog(self.host, *models, *actions).open()
 
     def _docked(self) -> list[Dock]:
         document = self.workspace.document
@@ -197,6 +206,8 @@ class Parts:
         self.status.follow(self.tuner.changed, lambda: self.tuner.progress, self.tuner.cancel)
         self.status.follow(objects.progressed, lambda: objects.outlining.progress, objects.cancel)
         self.status.follow(self.finder.progressed, lambda: self.finder.progress, objects.cancel)
+        guessing = self.guessing
+        self.status.follow(guessing.progressed, lambda: guessing.job.progress, guessing.stop)
         self.guide.asking_changed.connect(self.item_panel.set_asking)
         self.guide.answer_clicked.connect(self.answering.answer)
         for signal in (self.filter_bar.finished, self.views.switched, self.docks.switched):

@@ -111,6 +111,7 @@ class Window(QMainWindow):
         parts.curves.comparison.stop()
         parts.copies.search.stop()
         parts.objects.stop()
+        parts.guessing.stop()
         saved = QSettings()
         saved.setValue("geometry", self.saveGeometry())
         parts.docks.save()

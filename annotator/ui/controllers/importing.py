@@ -51,11 +51,11 @@ ANNOTATIONS = f"Annotation files ({ENDINGS});;All files (*)"
 
 
 def ask_about_import(
-    parent: QWidget | None, project: OpenProject, path: Path
+    parent: QWidget | None, project: OpenProject, path: Path, hints: bool = False
 ) -> PlannedEdit | None:
     """Read a file or folder, and ask how to interpret it. None if the person cancels."""
     title = f"Reading {path.name}…"
-    options = first_import_options(path)
+    options = replace(first_import_options(path), hints=hints)
     if is_model(path) or holds_vectors(path):
         return run_waiting(parent, title, partial(project.read_source, path, options))
 
@@ -117,16 +117,19 @@ class Importing:
     def import_file(self) -> None:
         self._choose_file("Import", ANNOTATIONS)
 
+    def import_hints(self) -> None:
+        self._choose_file("Import another model's output as hints", ANNOTATIONS, hints=True)
+
     def import_model(self) -> None:
         self._choose_file("Use a saved model", "Models (*.model)")
 
-    def _choose_file(self, title: str, kinds: str) -> None:
+    def _choose_file(self, title: str, kinds: str, hints: bool = False) -> None:
         path, _ = QFileDialog.getOpenFileName(self.parent, title, self.document.last_folder, kinds)
         if path:
-            self.import_path(Path(path))
+            self.import_path(Path(path), hints)
 
-    def import_path(self, path: Path) -> None:
-        if planned := ask_about_import(self.parent, self.document.project, path):
+    def import_path(self, path: Path, hints: bool = False) -> None:
+        if planned := ask_about_import(self.parent, self.document.project, path, hints):
             self._commit(path, planned)
 
     def _import_pictures(self, folder: Path) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from annotator.common.arrays import Ints, block
 from annotator.common.aspects import Place
 from annotator.common.wording import counted
+from annotator.labels.clues.hints import HintTable, hint_sources
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.labels import Labels
@@ -55,6 +56,24 @@ def _rate_among_peers(labels: Labels, row: int, key: int, rows: Ints, answers: I
         name = f"“{labels.fields[key].options[value]}”"
     share = 100 * np.mean(answers == value)
     return f"{name} for {share:.0f} % of the {among} ({counted(len(answers), 'answer')})."
+
+
+def _hints_on(labels: Labels, what: SheetKind, row: int, key: int) -> list[str]:
+    """A line for each source that says something of a cell."""
+    field = labels.fields[key] if what.has_items else None
+    terms = [(field.vocabulary, own) for own in field.terms] if field else [(TAGS, key)]
+    lines = []
+    for source in hint_sources(labels):
+        table = HintTable.of(source, what, labels.extras(what)[[row]])
+        own = (place for place, term in enumerate(table.fields) if term in terms)
+        if (best := max(own, key=table.chances.__getitem__, default=None)) is not None:
+            chance = float(table.chances[best])
+            value = table.values[best][1] or ("yes" if chance >= 0.5 else "no")
+            sure = chance if table.values[best][1] else max(chance, 1 - chance)
+            lines.append(
+                f"{source.name} hints at “{value}”{f' ({100 * sure:.0f} %)' * (sure < 1)}."
+            )
+    return lines
 
 
 def _tagged_images(labels: Labels, rows: Ints) -> Ints:
@@ -157,6 +176,7 @@ class WhyDialog(InfoDialog):
             yeses = np.count_nonzero(answers[others] == YES)
             rate = f"Yes for {yeses:,} of {counted(learnt_from, 'other tagged image')}."
         lines = [explain(document, estimates, what, row, key), rate]
+        lines += _hints_on(labels, what, row, key)
         focus = None
         if learnt_from >= ANSWERS_FOR_FOCUS:
             learnt = estimates[what]

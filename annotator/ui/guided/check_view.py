@@ -19,6 +19,7 @@ from annotator.ui.guided.question_bar import QuestionBar, key_button
 from annotator.ui.state import Document, LiveQuality, Pictures
 from annotator.ui.state.explain import row_caption
 from annotator.ui.widgets.basic import ElidedLabel, column, label, row
+from annotator.ui.widgets.details_label import DetailsLabel
 
 PICTURES_AHEAD = 3
 MOST_LISTED = 60
@@ -45,6 +46,7 @@ class CheckView(QWidget):
         self._closeup = Closeup(pictures)
         self._caption = ElidedLabel()
         self._other_options = label()
+        self._details = DetailsLabel()
         self._name = ElidedLabel(faint=True)
         self._name.setAlignment(Qt.AlignmentFlag.AlignRight)
         stop = key_button("Stop", "Esc", "The checks that you have answered count", self.escape)
@@ -55,7 +57,9 @@ class CheckView(QWidget):
         self.picker.typed.connect(self._take_keys)
         picture = row((self._closeup, 1), self._bar.guidelines)
         foot = row((self._caption, 2), (self._name, 1))
-        self.setLayout(column(self._bar, self._other_options, (picture, 1), foot, margin=6))
+        self.setLayout(
+            column(self._bar, self._other_options, (picture, 1), self._details, foot, margin=6)
+        )
         document.edited.connect(lambda: self._ask() if self.asked else None)
 
     def draw(self, spare: int, goes_on: bool = False) -> bool:
@@ -141,6 +145,7 @@ class CheckView(QWidget):
         for later in reversed(coming):
             self._pictures.picture(labels.place(later.what, later.row)[0])
         self._closeup.show_place(*labels.place(check.what, check.row))
+        self._details.show_for(labels, check.what, check.row)
         self._name.say(row_caption(labels, check.what, check.row))
         quality = self._quality.now
         text = "A random check, with the guess hidden."

@@ -30,7 +30,9 @@ class FilterBar(QWidget):
         self.conditions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.conditions.setStyleSheet(f"text-align: left; padding: 3px; background: {NOTICE}")
         self.conditions.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.search = line_edit("Filter", "A category or tag, or part of a file name, id or note")
+        self.search = line_edit(
+            "Filter", "A category or tag, or part of a file name, id, note or detail"
+        )
         self.search.setClearButtonEnabled(True)
         self.shows = narrow(choice("Which images to show", SHOWS))
         self.shows.setMinimumContentsLength(9)

@@ -206,7 +206,7 @@ class Grid(PaintedView):
 
     def _paint_header(self, painter: QPainter, column: int) -> None:
         field = self._document.labels.fields[int(self._selection.columns[column])]
-        arrows = {(field.key, True): "▼ ", (field.key, False): "▲ ", None: ""}
+        arrows: dict[object, str] = {(field.key, True): "▼ ", (field.key, False): "▲ ", None: ""}
         name = arrows.get(self._selection.sorted_by, "") + field.name
         rect = self.cell(0, column)
         font = self.font()

@@ -12,6 +12,7 @@ from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.fields.schema import typed_schema
 from annotator.labels.fields.topics import Topic
+from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import How
 from annotator.labels.tables import NONE
 from annotator.labels.views.guidelines import guideline
@@ -29,6 +30,7 @@ from annotator.ui.state import (
 )
 from annotator.ui.state.explain import item_name
 from annotator.ui.widgets.basic import ElidedLabel, column, described, label, line_edit, row
+from annotator.ui.widgets.details_label import DetailsLabel
 from annotator.ui.widgets.docks import bring_forward
 from annotator.ui.widgets.option_picker import OptionPicker
 from annotator.ui.widgets.threads import throttled
@@ -64,6 +66,7 @@ class ItemPanel(QWidget):
         )
         self._caption = ElidedLabel()
         self._place = label(wrap=False)
+        self.details = DetailsLabel()
         self.fields = FieldList(document, estimates, selection, options)
         self.picker = OptionPicker(stacked=True)
         self._guideline = ElidedLabel(faint=True)
@@ -74,6 +77,7 @@ class ItemPanel(QWidget):
         self.excluded.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._page = column(
             row((self._caption, 1), self._place),
+            self.details,
             self.category,
             (self.fields, 1),
             self._guideline,
@@ -170,6 +174,7 @@ class ItemPanel(QWidget):
         self.save_note()
         self._noted_item = item
         self._name_item()
+        self.details.show_for(labels, ATTRIBUTES, item)
         for widget in (self.category, self.note, self.excluded):
             widget.setEnabled(item != NONE)
         self.category.setVisible(not labels.fields.get(CATEGORY_FIELD))

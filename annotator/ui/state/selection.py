@@ -97,7 +97,8 @@ class Selection(QObject):
         self._option = NONE
         self._option_is_category = False
         self.shown_images = self.shown_items = self.columns = np.arange(0)
-        self.sorted_by: tuple[int, bool] | None = None
+        self.sorted_by: tuple[int | None, bool] | None = None
+        """A field's key, or None for a detail, and whether the order is descending."""
         self._rank = np.zeros(0)
         self.search: SearchResult | None = None
         self.relist()
@@ -153,7 +154,7 @@ class Selection(QObject):
         labels = self._project.labels
         place = max(index_of(self.shown_images, self.image), 0)
         self._lists = {}
-        if self.sorted_by and self.sorted_by[0] not in labels.fields.keys:
+        if self.sorted_by and self.sorted_by[0] not in (None, *labels.fields.keys):
             self.sorted_by = None
 
         def ordered() -> tuple[Ints, Ints, Bools]:
@@ -184,7 +185,7 @@ class Selection(QObject):
         self.listed.emit()
         self.moved.emit()
 
-    def sort(self, key: int, values: Ints, descending: bool) -> None:
+    def sort(self, key: int | None, values: Floats, descending: bool) -> None:
         """Sort the items by `values`, one for each item row. Later changes do not move them."""
         self.sorted_by = (key, descending)
         self._rank = -values if descending else values

@@ -27,10 +27,10 @@ def adopt_text_columns(labels: Labels, source: Source) -> None:
         return
     entries = list(range(len(source.entries), len(source.entries) + len(rows)))
     for row in rows.tolist():
-        kept = native(labels.items.extra[row], source.family)
-        rest = {name: text for name, text in kept.items() if name not in adopted}
         author = "" if source.schema else labels.items.source[row]
-        source.entries.append(Entry(labels.items.id[row], native=rest, author=author))
+        source.entries.append(
+            Entry(labels.items.id[row], native=dict.fromkeys(adopted), author=author)
+        )
     for header, own in adopted.items():
         name, options = choices[folded(header)]
         try:

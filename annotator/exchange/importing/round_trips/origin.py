@@ -241,6 +241,11 @@ def _without_marks(
     )
 
 
+def has_earlier_exports(file: ProjectFile) -> bool:
+    """Whether a release up to project format 3 has exported estimates, perhaps without marks."""
+    return any(not export.layout.format for export in ExportLog(file).exports())
+
+
 def _refuse_earlier_release(log: ExportLog, path: Path, source: Source) -> None:
     """Of the exports of project format 3 and before, the estimates were not kept."""
     for export in log.exports():

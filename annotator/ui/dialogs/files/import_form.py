@@ -105,8 +105,11 @@ class ImportForm(Form):
         }
         self.minus_one = choice("What -1 means", meanings)
         self.encoding = choice("The file's encoding", ENCODINGS)
+        origins = {"": "People's answers", "hints": "Another model's output: hints, and no answers"}
+        self.origin = choice("Who made the labels", origins, "hints" * options.hints)
         self.columns = ColumnRolesList()
         fields: FormRows = {
+            "Its labels are": self.origin,
             "Columns": self.columns,
             "Images are in": row(
                 (self.images, 1), button("Browse…", "Choose the folder", self._browse)
@@ -127,7 +130,7 @@ class ImportForm(Form):
         for hidden in (self.minus_one, self.encoding, self.more_fields, self.columns):
             self.form.setRowVisible(hidden, False)
         self.form.setRowVisible(self.overrule, len(project.labels.items) > 0)
-        for box in (self.what, self.minus_one, self.encoding):
+        for box in (self.origin, self.what, self.minus_one, self.encoding):
             box.activated.connect(self.read)
         self.images.editingFinished.connect(self.read)
         self.more_fields.itemChanged.connect(self.read, Qt.ConnectionType.QueuedConnection)
@@ -149,6 +152,7 @@ class ImportForm(Form):
             images=Path(self.images.text()).expanduser() if self.images.text() else None,
             what=SheetKind(kind) if (kind := self.what.currentData()) else None,
             minus_one=self.minus_one.currentData() or None,
+            hints=bool(self.origin.currentData()),
             encoding=self.encoding.currentData() or None,
             columns=tuple(self.columns.chosen.items()),
             fields=tuple(

@@ -6,6 +6,8 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from annotator.common.errors import AnnotatorError
+from annotator.labels.clues.hints import hinted_objects
+from annotator.labels.edit import Edit
 from annotator.labels.suggestions import Suggestions
 from annotator.project.background import Failure, without_restart
 from annotator.project.jobs import JobProgress
@@ -37,12 +39,16 @@ class Finder(QObject):
         self._notices = notices
         self.objects = ProjectObjects(document.project)
         self._all = self.objects.saved_suggestions()
+        self._hinted = Suggestions()
+        """The scored boxes that were imported."""
+        self._hints_changed = True
         self.waiting = Suggestions()
         self.progress: JobProgress | None = None
         self._worker: Worker | None = None
         self._is_asked = False
         self._is_stopped = False
         self._known_verdicts = self._verdicts()
+        document.applied.connect(self._follow_edit)
         document.reshaped.connect(self._update_waiting)
         document.reshaped.connect(throttled(self, RELEARN_MS, self._relearn))
         self._update_waiting()
@@ -87,9 +93,16 @@ class Finder(QObject):
         if not download_note(search.networks):
             self._post(search)
 
+    def _follow_edit(self, edit: Edit | None) -> None:
+        self._hints_changed |= not edit or edit.touches("sources", "images")
+
     def _update_waiting(self) -> None:
-        if len(self._all) or len(self.waiting):
-            self.waiting = painting_meanwhile(partial(self._all.waiting, self._document.labels))
+        labels = self._document.labels
+        if self._hints_changed:
+            self._hinted = painting_meanwhile(partial(hinted_objects, labels))
+            self._hints_changed = False
+        if len(every := Suggestions.joined([self._all, self._hinted])) or len(self.waiting):
+            self.waiting = painting_meanwhile(partial(every.waiting, labels))
             self.changed.emit()
 
     def _show(self, progress: JobProgress | None) -> None:

@@ -1,0 +1,1 @@
+"""Turns details and hints into numbers that base models can learn from."""

@@ -1,0 +1,1 @@
+"""Hints: asking another model for them, and measuring how good they are."""

@@ -1,0 +1,1 @@
+"""Details and hints in the window: their dialog, and asking another model to guess."""
