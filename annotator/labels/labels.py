@@ -8,8 +8,8 @@ from annotator.common.arrays import Bools, Box, Ints, Texts, among
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.labels import tables
-from annotator.labels.details import Details, details_in
 from annotator.labels.edit import Edit, Vectors
+from annotator.labels.fields.details import Details, details_in
 from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, TableName, Vocabulary
 from annotator.labels.rules.rule_set import RuleSet

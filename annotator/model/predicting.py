@@ -13,9 +13,9 @@ from annotator.common.wording import counted
 from annotator.features.parts import Part
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import local_pool, results_in_order
-from annotator.labels.details import TABLE
 from annotator.labels.edit import Vectors
 from annotator.labels.edits.draft import Draft
+from annotator.labels.fields.details import TABLE
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.natives import with_native
 from annotator.labels.settings import OWN_VECTORS, Settings

@@ -17,9 +17,9 @@ from annotator.common.arrays import Ints, block
 from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import Cancelled, with_time_limit
 from annotator.exchange import relinking
-from annotator.labels.details import detail_named
 from annotator.labels.edit import Edit
 from annotator.labels.edits.draft import Draft
+from annotator.labels.fields.details import detail_named
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, YES

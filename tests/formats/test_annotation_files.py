@@ -245,7 +245,7 @@ def test_synonyms_corners_and_choices_in_a_table(project):
         and project.image_path(0).is_file()
     )
     assert project.labels.sheets["attributes"].values.tolist() == [[1, 1, 0], [-1, 0, 1], [0, 1, 0]]
-    assert "width, height" in warnings[0]
+    assert list(project.labels.details()) == ["width", "height"] and "missing" in warnings[0]
 
 
 def test_minus_one(project):

@@ -69,7 +69,7 @@ def test_columns_that_are_not_attributes_are_listed(project):
     warnings = load(project, ",id,empty,comment\n0,p,,fine\n1,q,,odd\n")
     assert list(project.labels.attributes.name) == ["empty"]
     assert project.labels.items.extra[1] == '{"table":{"comment":"odd"}}'
-    assert "column 1" in warnings[0] and "comment" in warnings[1]
+    assert "column 1" in warnings[0] and list(project.labels.details()) == ["comment"]
 
 
 def test_a_long_export_tells_answers_from_estimates_and_only_answers_return(project, tmp_path):

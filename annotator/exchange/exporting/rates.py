@@ -10,8 +10,8 @@ from annotator.common.arrays import Texts
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.formats.files.delimited import TableColumns
-from annotator.labels.details import number_in
 from annotator.labels.estimates import Estimates
+from annotator.labels.fields.details import number_in
 from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels

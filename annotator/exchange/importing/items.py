@@ -6,10 +6,10 @@ from annotator.common.arrays import Ints
 from annotator.common.wording import first_few
 from annotator.exchange.importing.matching import ImageMatches, Matches
 from annotator.formats.shared.source import Entry, Source
-from annotator.labels.details import TABLE
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.operations import box_fields
 from annotator.labels.edits.shape_operations import untouched_wholes
+from annotator.labels.fields.details import TABLE
 from annotator.labels.natives import Native, native, with_native
 from annotator.labels.tables import NONE
 from annotator.labels.views.batches import new_batch_name

@@ -9,9 +9,9 @@ from annotator.formats.registry import BY_NAME
 from annotator.formats.shared.source import Source
 from annotator.formats.tables.roles import ROLES
 from annotator.labels.clues.hints import HINTS
-from annotator.labels.details import details_in
 from annotator.labels.edit import Edit
 from annotator.labels.edits.field_answers import answers_in
+from annotator.labels.fields.details import details_in
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, TableName
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native

@@ -15,7 +15,11 @@ from annotator.common.wording import counted, first_few
 from annotator.exchange.exporting.targets import ANSWERED_QUESTIONS
 from annotator.exchange.importing.answers.authors import author_of
 from annotator.exchange.importing.answers.defaults import open_defaults
-from annotator.exchange.importing.answers.text_columns import adopt_text_columns, blank_fields
+from annotator.exchange.importing.answers.text_columns import (
+    adopt_text_columns,
+    blank_fields,
+    settled_details,
+)
 from annotator.exchange.importing.edit import entry_rows, import_source
 from annotator.exchange.importing.hints import coco_ids, import_hints, keep_to_project
 from annotator.exchange.importing.matching import Matches, SourceImages, match_source
@@ -83,7 +87,7 @@ def read_for_project(
         {folded(header): role.lower() for header, role in options.columns},
         {folded(own.name) for own in labels.fields if not own.is_choice} - {*blank_fields(labels)},
         options.accept_estimates,
-        {*options.details, *map(folded, labels.details())},
+        {*options.details, *settled_details(labels)},
         options.hints,
         partial(coco_ids, labels),
     )

@@ -14,7 +14,7 @@ from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.spellings import INVALID, MINUS_ONE, number, spelt_values
 from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.source import Entry
-from annotator.labels.details import details_in
+from annotator.labels.fields.details import details_in
 from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.records import NO, OPEN

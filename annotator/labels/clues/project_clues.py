@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.common.arrays import Ints, Texts
 from annotator.labels.clues.hints import HINTS, HintSource, Term, hint_sources
-from annotator.labels.details import Details
+from annotator.labels.fields.details import Details
 from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings

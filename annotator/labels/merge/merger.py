@@ -13,10 +13,10 @@ import numpy as np
 from annotator.common.arrays import Array, Bools, Floats, Ints
 from annotator.common.wording import first_few
 from annotator.labels.clues.hints import HINTS
-from annotator.labels.details import TABLE
 from annotator.labels.edit import Addition, Change, Vectors
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.rule_operations import refuse_contradictions
+from annotator.labels.fields.details import TABLE
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import (
     ATTRIBUTES,

@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 
 from annotator.common.arrays import Array, Ints
-from annotator.labels.details import number_in
+from annotator.labels.fields.details import number_in
 from annotator.learn.measures import OF_DETAIL, Measures
 
 MARKS = 2**18

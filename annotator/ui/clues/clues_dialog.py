@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableWidgetItem, QWidget
 
 from annotator.labels.clues.hints import remove_hints
-from annotator.labels.details import sort_keys
+from annotator.labels.fields.details import sort_keys
 from annotator.labels.kinds import SheetKind
 from annotator.labels.tables import folded
 from annotator.project.hints.accuracy import (

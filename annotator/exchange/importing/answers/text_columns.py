@@ -12,6 +12,16 @@ from annotator.labels.labels import Labels
 from annotator.labels.natives import native
 from annotator.labels.tables import folded
 
+FEWEST_TO_SETTLE = 10
+
+
+def settled_details(labels: Labels) -> list[str]:
+    """The folded names of the details that stay so. Few texts, or all alike, may be a choice's."""
+    filled = {folded(name): texts[texts != ""] for name, texts in labels.details().items()}
+    return [
+        name for name, own in filled.items() if len(own) >= FEWEST_TO_SETTLE and len({*own}) > 1
+    ]
+
 
 def adopt_text_columns(labels: Labels, source: Source) -> None:
     """Give a source the values of earlier tables' text columns that it makes choices."""
