@@ -7,6 +7,7 @@ import pandas
 import pytest
 
 from annotator import AnnotatorError, Model, Project
+from annotator.labels.fields.details import number_in
 from annotator.labels.views.filter import Filter
 from annotator.learn.clues.marks import name_marks, text_marks
 from annotator.project import OpenProject
@@ -34,6 +35,13 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*(left empty|stay empty|also re
 )
 def test_a_name_is_found_in_any_language(name, text, is_found):
     assert bool({*name_marks(name)} & {*text_marks(text)}) == is_found
+
+
+@pytest.mark.parametrize(
+    "text", ["1300.25", "$1,300.25", "1.300,25 €", "1\xa0300,25", "1'300.25", "1.30025e3 kg"]
+)
+def test_a_number_is_read_as_people_write_it(text):
+    assert number_in(text) == 1300.25
 
 
 def test_marks_stay_what_saved_models_know():

@@ -95,6 +95,7 @@ def test_hints_follow_a_renamed_field_and_a_model_file_does_not_lean_on_them(sho
     "text",
     [
         "id,colour,colour confidence\na,red,0.8\nb,blue,1\n",
+        "id,colour,confidence\na,red,0.8\nb,blue,NaN\n",
         "ID;Colour;Colour_Score\na;red;0,8\nb;blue;1\n",
         "id,confidence,colour\na,80 %,red\nb,100 %,blue\n",
         "id,conf_colour,colour\na,80,red\nb,100,blue\n",

@@ -19,10 +19,12 @@ ScoreColumns = dict[int, tuple[int | None, dict[int, float]]]
 
 
 def shares_in(texts: Sequence[str], may_be_percent: bool = False) -> dict[int, float]:
-    """By row, a column's numbers from 0 to 1. Empty if it has anything else, or only 0 and 1."""
+    """By row, a column's numbers from 0 to 1. Empty if it has other numbers, or only 0 and 1."""
     filled = {row: text.strip() for row, text in enumerate(texts) if text.strip()}
     shares = {row: number(text.removesuffix("%")) for row, text in filled.items()}
-    if any(map(math.isnan, shares.values())):
+    # A few cells such as `n/a` must not turn a model's table into answers.
+    shares = {row: share for row, share in shares.items() if math.isfinite(share)}
+    if 2 * len(shares) < len(filled):
         return {}
     is_percent = may_be_percent and max(shares.values(), default=0) > HIGHEST_RATING
     if is_percent or any(text.endswith("%") for text in filled.values()):

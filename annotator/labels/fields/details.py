@@ -16,6 +16,9 @@ TABLE = "table"
 Details = dict[str, Texts]
 """By name, each row's text, which may be empty."""
 _NUMBER = re.compile(r"\D{0,4}?([-−]?\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?)\D{0,4}")
+_THOUSANDS = re.compile(
+    r"(?<![\d.,])[1-9]\d{0,2}(?:([,'\s]|\.(?=\d{3}[.,]))\d{3})(?:\1\d{3})*(?!\d)"
+)
 
 
 def details_in(extras: Collection[str]) -> Details:
@@ -43,8 +46,9 @@ def detail_named(details: Collection[str], name: str) -> str:
 
 
 def number_in(text: str) -> float:
-    """The number in a text such as `12,50 €`; NaN if it is no such text."""
-    found = _NUMBER.fullmatch(text.strip().lower())
+    """The number in a text such as `12,50 €` or `$1,300`; NaN if it is no such text."""
+    plain = _THOUSANDS.sub(lambda digits: digits[0].replace(digits[1], ""), text)
+    found = _NUMBER.fullmatch(plain.strip().lower())
     return float(found[1].replace(",", ".").replace("−", "-")) if found else np.nan
 
 
