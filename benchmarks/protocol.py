@@ -65,11 +65,13 @@ def from_nothing(
     validation: bool = False,
     features: bool = True,
     columns: Sequence[str] = (),
+    themes: int = 0,
 ) -> Iterator[Labeller]:
     """A dataset with its schema and no answers. A seed other than 0 shuffles the items.
 
     Without an encoder, aPascal and Corel5k get the supplied vectors.
-    `part` keeps some of the shuffled items, with the schema of all. `columns` keeps some fields.
+    `part` keeps some of the shuffled items, with the schema of all. `columns` keeps some fields,
+    and `themes` so many of Corel5k's fifty, at random.
     """
     folder = data / name
     what = TAGS if name == "corel5k" else ATTRIBUTES
@@ -83,6 +85,10 @@ def from_nothing(
         table = validation_part(data, name, table)
     if name == "apascal" and encoder:
         table = table[[(folder / "images" / image).exists() for image in table["image"]]]
+    if themes:
+        theme = table["image"].str.extract(r"(\d+)\d{3}\D*$")[0]
+        chosen = np.random.default_rng(seed).choice(theme.unique(), themes, replace=False)
+        table = table[theme.isin(chosen).to_numpy()]
     if seed:
         table = table.sample(frac=1, random_state=seed)
     places = [column for column in table if column in PLACE_COLUMNS]

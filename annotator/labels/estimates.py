@@ -8,12 +8,14 @@ import numpy as np
 from annotator.common.arrays import Floats, Ints, block, padded
 from annotator.common.aspects import Focus
 from annotator.labels.fields.field import CATEGORY_FIELD, Field
-from annotator.labels.tables import NONE
+from annotator.labels.tables import NONE, Terms
 
 # Keeps an estimate from passing for an answer, even at six digits.
 LOWEST_ESTIMATE = 1e-30
 
 HIGHEST_ESTIMATE = 0.999999
+EVEN = 0.5
+"""The threshold that nobody has set."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,8 @@ class Estimates:
     """The terms that a model file has learnt, with CATEGORY_FIELD for the category."""
     learnt: Ints = field(default_factory=lambda: np.arange(0))
     """In the same way, the terms whose estimates beat a blind guess."""
+    cuts: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    """By term, the estimate from which to say yes for the best F1."""
     featureless: Ints = field(default_factory=lambda: np.arange(0))
     """The rows whose pictures have no features, so that their estimates are blind guesses."""
     hides_blind_guesses: bool = False
@@ -126,6 +130,12 @@ class Estimates:
         """The same for a tag."""
         weights = self.aspect_weights[tag : tag + 1]
         return Focus.of(weights[0]) if weights.any() else None
+
+    def thresholds(self, table: Terms, terms: Ints) -> Floats:
+        """From which estimate each term is a yes: what a person has set, or else its cut."""
+        chosen = table.threshold[terms].astype(np.float32)
+        cuts = np.append(self.cuts, np.float32(EVEN)).take(terms, mode="clip")
+        return np.where(chosen == EVEN, cuts, chosen)
 
     def without_blind_guesses(self) -> "Estimates":
         return replace(self, hides_blind_guesses=True, shows_unlearnt=False)

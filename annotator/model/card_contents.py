@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from annotator.common.arrays import Ints
-from annotator.labels.estimates import Estimates
+from annotator.labels.estimates import EVEN, Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.views.sheet_slice import SheetSlice
@@ -13,7 +12,7 @@ from annotator.training.targets import keys_of
 from annotator.training.trained_sheet import TrainedSheet
 
 
-def columns_of(labels: Labels, trained: TrainedSheet, learnt: Ints) -> list[ModelColumn]:
+def columns_of(labels: Labels, trained: TrainedSheet, estimates: Estimates) -> list[ModelColumn]:
     earlier = trained.earlier
     # A model file has no hints to go by.
     needing_hints = trained.needing(lambda clue: not clue.is_detail)
@@ -32,9 +31,12 @@ def columns_of(labels: Labels, trained: TrainedSheet, learnt: Ints) -> list[Mode
             is_option = field and field.is_choice
             option = field.options[field.values_of(np.array(row))] if field and is_option else None
             threshold = float(table.threshold[row])
-            is_learnt = key in learnt and target.terms not in needing_hints
+            is_learnt = key in estimates.learnt and target.terms not in needing_hints
             needs_details = is_learnt and target.terms in needing_clues
-            columns.append(ModelColumn(name, option, threshold, count, is_learnt, needs_details))
+            cut = EVEN if is_option else float(estimates.thresholds(table, np.array([row]))[0])
+            columns.append(
+                ModelColumn(name, option, threshold, count, is_learnt, needs_details, cut)
+            )
     return columns
 
 

@@ -64,7 +64,7 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
         trained, estimates[what] = train(feature_set, snapshots[what])
         if trained and (trained.known.any() or any(own.is_detail for own in trained.clues)):
             models[what] = traced_model(trained)
-            by_sheet[what] = columns_of(labels, trained, estimates[what].learnt)
+            by_sheet[what] = columns_of(labels, trained, estimates[what])
     warnings = [warning for own in estimates.values() for warning in own.warnings]
     if not models:
         raise AnnotatorError(

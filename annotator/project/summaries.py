@@ -67,6 +67,7 @@ class CurveSet(NamedTuple):
     """The curve of the current attribute or tag."""
     wrong: dict[int, Ints]
     """For yes and for no, the rows with that answer where the threshold gives the opposite."""
+    threshold: float
 
 
 def curve_set(
@@ -101,9 +102,11 @@ def curve_set(
         other = SheetSlice(scope.labels, scope.what, estimates, scope.rows, columns)
         lines.append(pooled_line(METHOD_NAMES.get(name, name), held_out(other, confirmed).values()))
     rows, truth, chances = every.get(term, next(iter(every.values())))
-    above = chances >= np.float32(terms.threshold[term])
+    threshold = scope.estimates.thresholds(terms, np.array([term]))[0]
+    above = chances >= threshold
     wrong = {NO: rows[above & ~truth], YES: rows[truth & ~above]}
-    return CurveSet(scope.what, list(filter(None, lines)), term, own[0] if own else None, wrong)
+    drawn = list(filter(None, lines))
+    return CurveSet(scope.what, drawn, term, own[0] if own else None, wrong, float(threshold))
 
 
 def _count_answers(scope: SheetSlice, columns: dict[int, HeldOut]) -> int:

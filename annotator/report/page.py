@@ -96,10 +96,10 @@ def _curves(scope: SheetSlice, quality: Quality) -> str:
     return _inline(list(filter(None, lines))) if overall else ""
 
 
-def _threshold(labels: Labels, what: SheetKind, key: int) -> str:
+def _threshold(labels: Labels, what: SheetKind, estimates: Estimates, key: int) -> str:
     if what.has_items and labels.fields[key].is_choice:
         return ""
-    return f"{labels.terms(what).threshold[key]:.3g}"
+    return f"{estimates.thresholds(labels.terms(what), np.array([key]))[0]:.3g}"
 
 
 def _quality(project: OpenProject, quality: Quality) -> dict[str, object]:
@@ -124,7 +124,7 @@ def _sheet(
         [
             labels.value_name(what, key),
             *map(figure_text, FIGURES, row),
-            _threshold(labels, what, key),
+            _threshold(labels, what, estimates, key),
         ]
         for key, row in zip(keys.tolist(), summarise(cells), strict=True)
     ]

@@ -30,7 +30,7 @@ from annotator.training.inputs.reduction import ALL_STEPS, NO_STEPS, name_vector
 from annotator.training.sheet_layout import describe_basis, laid_on_sheet, refuse_nan
 from annotator.training.snapshot import Snapshot
 from annotator.training.trained_sheet import TrainedSheet
-from annotator.training.verdicts import learnt_tags, said_tags
+from annotator.training.verdicts import learnt_tags, said_tags, with_cuts
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,9 +187,8 @@ def train_tags(
     if snapshot.settings.vocabulary == "classic" and prepared.encoder != CLASSIC:
         lack = "The classic features need the images analysed, so the encoder is used instead."
         estimates = replace(estimates, warnings=(lack,))
-    return trained, replace(
-        estimates, learnt=learnt_tags(estimates, snapshot, trained.problem, images)
-    )
+    learnt = learnt_tags(estimates, snapshot, trained.problem, images)
+    return trained, with_cuts(replace(estimates, learnt=learnt), snapshot, [snapshot.columns])
 
 
 def _prepared(feature_set: FeatureSet, snapshot: Snapshot, memo: Memo) -> PreparedImages | None:

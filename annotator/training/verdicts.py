@@ -1,18 +1,22 @@
 """Finds which fields and tags a fit has learnt, and the rows that it knows nothing about."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from annotator.common.arrays import Bools, Ints, block
 from annotator.common.tasks import checkpoint
-from annotator.labels.estimates import Estimates
+from annotator.labels.estimates import EVEN, Estimates
 from annotator.labels.records import NO, OPEN, YES
-from annotator.learn.evaluation.learnt import is_learnt
+from annotator.learn.evaluation.cuts import best_cut
+from annotator.learn.evaluation.learnt import are_learnt_together, is_learnt
 from annotator.learn.stacking.problem import Problem, Target, field_values, silent_noes
 from annotator.training.snapshot import Snapshot
 from annotator.training.targets import keys_of, rows_of
+
+FEWEST_YESES_ALONE = 10
+"""Tags with fewer are also judged together."""
 
 
 def with_field_verdicts(
@@ -21,7 +25,7 @@ def with_field_verdicts(
     targets: Sequence[Target],
     is_seen: Bools,
 ) -> Estimates:
-    """The estimates with their `learnt` and `featureless`. `is_seen` marks the other rows."""
+    """The estimates with `learnt`, `cuts` and `featureless`. `is_seen` marks the other rows."""
     rows = snapshot.rows
     learnt = []
     for target in targets:
@@ -34,7 +38,9 @@ def with_field_verdicts(
         was_learnt = bool(np.isin(keys, np.union1d(estimates.inherited, snapshot.corrected)).any())
         if is_learnt(values[places], chances, was_learnt):
             learnt += keys
-    return replace(estimates, learnt=np.array(learnt, np.int64), featureless=rows[~is_seen])
+    judged = replace(estimates, learnt=np.array(learnt, np.int64), featureless=rows[~is_seen])
+    plain = (own for own in targets if not (own.is_choice or own.is_category))
+    return with_cuts(judged, snapshot, map(rows_of, plain))
 
 
 def said_values(snapshot: Snapshot, target: Target) -> Ints:
@@ -59,4 +65,18 @@ def learnt_tags(estimates: Estimates, snapshot: Snapshot, problem: Problem, imag
     for tag, was in enumerate(was_learnt.tolist()):
         checkpoint()
         verdicts.append(is_learnt(said[:, tag], chances[:, tag, None], was))
-    return snapshot.columns[verdicts]
+    yeses = np.count_nonzero(said == YES, axis=0)
+    is_rare = (yeses > 0) & (yeses < FEWEST_YESES_ALONE) & ((said == NO).sum(axis=0) > yeses)
+    shares_verdict = is_rare & are_learnt_together(said[:, is_rare], chances[:, is_rare])
+    return snapshot.columns[verdicts | shares_verdict]
+
+
+def with_cuts(estimates: Estimates, snapshot: Snapshot, groups: Iterable[Ints]) -> Estimates:
+    """The estimates with their `cuts`. The terms of a group are judged together, by one F1."""
+    cuts = np.full(estimates.values.shape[1], EVEN, np.float32)
+    for terms in groups:
+        if len(terms := np.intersect1d(terms, estimates.learnt)):
+            said = block(snapshot.said, snapshot.rows, terms)
+            chances = estimates.at(snapshot.rows, terms)[said == OPEN]
+            cuts[terms] = best_cut(chances, int(np.count_nonzero(said == YES)))
+    return replace(estimates, cuts=cuts)

@@ -51,7 +51,7 @@ def plan_start(
         if own and own.revision and not own.is_folder and own.name in (encoder, classifier)
     }
     start = Start(digest, path.name, encoder, classifier, card.classic_tags, card.tunings, commits)
-    for terms in add_models_schema(draft, path, card):
+    for terms in add_models_schema(draft, path, card, keeps_learning=True):
         _note_places(draft, digest, terms)
     sources = labels.sources
     replaced = [row for row in sources.live() if native(sources.extra[row], MODEL)]
@@ -70,8 +70,13 @@ def plan_start(
     return PlannedEdit(draft.edit, warnings)
 
 
-def add_models_schema(draft: Draft, path: Path, card: ModelCard) -> tuple[ModelTerms, ModelTerms]:
-    """Add a model's schema and thresholds. Returns the terms of its fields and of its tags."""
+def add_models_schema(
+    draft: Draft, path: Path, card: ModelCard, keeps_learning: bool = False
+) -> tuple[ModelTerms, ModelTerms]:
+    """Add a model's schema and thresholds. Returns the terms of its fields and of its tags.
+
+    A project that keeps learning chooses its own cuts.
+    """
     try:
         _refuse_other_options(draft.labels.fields, card.schema)
         apply_schema(draft, card.schema)
@@ -85,7 +90,7 @@ def add_models_schema(draft: Draft, path: Path, card: ModelCard) -> tuple[ModelT
     for vocabulary in VOCABULARIES:
         known = len(draft.labels.terms(vocabulary))
         new = {
-            row: column.threshold
+            row: column.threshold if keeps_learning else column.yes_from
             for (own, row), column in columns.items()
             if own == vocabulary and row >= known
         }

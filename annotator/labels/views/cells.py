@@ -57,7 +57,8 @@ class Cells:
         self.barred = self._barred[self._wanted]
         """Where the attribute does not apply to the item."""
         self.answers = self._answers[self._wanted]
-        self._thresholds = labels.terms(what).threshold[wide].astype(np.float32)
+        self._thresholds = estimates.thresholds(labels.terms(what), wide)
+        self.thresholds = self._thresholds[: len(columns)]
         self.hows = self._hows[self._wanted]
 
     @property

@@ -156,7 +156,7 @@ class FieldCells:
         if self.fields[place].is_choice:
             return self.choice(place).held_out
         chances = self.shown_chance[:, place]
-        threshold = np.float32(self._labels.attributes.threshold[self.columns[place]])
+        threshold = self._estimates.thresholds(self._labels.attributes, self.columns[[place]])
         return np.where(np.isnan(chances), OPEN, chances >= threshold)
 
     def sort_keys(self, place: int) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.estimates import Likeness
-from annotator.labels.records import OPEN
+from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells
 from annotator.learn.asking.hunting import hunting_worth
@@ -71,6 +71,9 @@ class Questions:
         self._worth = np.where(askable, worth + 1e-20, 0).astype(np.float32)
         # After its first answers, a choice explores through `choice_worth` instead.
         opening = ~is_choice | (answers < COLD_START_KINDS)
+        if not isinstance(cells, FieldCells):
+            # Most tags are absent from most kinds, so one with a yes is better sought by its looks.
+            opening &= ~(cells.answers == YES).any(axis=0)
         if inherited is not None:
             opening &= ~np.isin(cells.columns, inherited)
         self._cold_start(likeness.vectors, kinds.sizes, askable, opening)

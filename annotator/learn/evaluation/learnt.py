@@ -29,16 +29,28 @@ def is_learnt(values: Ints, chances: Floats, was_learnt: bool = False) -> bool:
     A yes/no field has one column, the chance of yes. `was_learnt` is an earlier verdict: a model
     file's, or that of a corrected export.
     """
-    answered = np.flatnonzero(values != OPEN)
-    rows = _sample(answered[np.isfinite(chances[answered]).all(axis=1)], values, MOST_JUDGED)
-    own = chances[rows] if chances.shape[1] > 1 else np.hstack([-chances[rows], chances[rows]])
-    unusual = len(rows) - np.bincount(values[rows], minlength=1).max()
+    unusual, lead = _unusual_and_lead(values, chances)
     if unusual < FEWEST_UNUSUAL:
         return was_learnt
-    lead = rank_lead(values[rows], own)
     if was_learnt:
         return bool(unusual < UNUSUAL_TO_OVERRULE or lead >= BASE_LEAD)
     return bool(lead >= min(MOST_LEAD, BASE_LEAD + LEAD_GROWTH * unusual**0.5))
+
+
+def are_learnt_together(values: Ints, chances: Floats) -> bool:
+    """The same for some rare tags, side by side, that are too rare to be judged one by one."""
+    pairs = (_unusual_and_lead(*own) for own in zip(values.T, chances.T[..., None], strict=True))
+    # Without its one yes, a model knows nothing of a tag.
+    leads = [lead for unusual, lead in pairs if unusual > 1]
+    return bool(leads) and sum(leads) / len(leads) ** 0.5 >= MOST_LEAD
+
+
+def _unusual_and_lead(values: Ints, chances: Floats) -> tuple[int, float]:
+    answered = np.flatnonzero(values != OPEN)
+    rows = _sample(answered[np.isfinite(chances[answered]).all(axis=1)], values, MOST_JUDGED)
+    own = chances[rows] if chances.shape[1] > 1 else np.hstack([-chances[rows], chances[rows]])
+    unusual = int(len(rows) - np.bincount(values[rows], minlength=1).max())
+    return unusual, rank_lead(values[rows], own) if unusual else 0.0
 
 
 def rank_lead(values: Ints, chances: Floats) -> float:

@@ -154,4 +154,4 @@ def _held_out(cells: AnyCells, place: int) -> Ints:
     if isinstance(cells, FieldCells):
         return cells.held_out(place)
     chances = cells.estimates[:, place]
-    return np.where(np.isnan(chances), OPEN, chances >= 0.5)
+    return np.where(np.isnan(chances), OPEN, chances >= cells.thresholds[place])

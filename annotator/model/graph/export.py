@@ -128,7 +128,7 @@ def _outputs(
         outputs["options"] = np.where(is_learnt, options, DOES_NOT_APPLY)
         outputs |= {"confidences": confidences, "chances": chances}
     if TAGS in judged:
-        thresholds = np.array([own.threshold if _is_learnt(own) else 2 for own in card.tag_columns])
+        thresholds = np.array([own.yes_from if _is_learnt(own) else 2 for own in card.tag_columns])
         outputs |= {"tags": judged[TAGS].chances >= thresholds, "tag_chances": judged[TAGS].chances}
     return outputs | {"unfamiliar": next(iter(judged.values())).unfamiliar}
 

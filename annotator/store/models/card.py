@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotator.common.wording import counted
+from annotator.labels.estimates import EVEN
 from annotator.labels.fields.schema import FieldSpec, RuleSpec, Schema
 from annotator.labels.kinds import SheetKind
 from annotator.labels.settings import CLASSIC, OWN_VECTORS
@@ -38,6 +39,12 @@ class ModelColumn:
     """Whether held-out answers showed that its estimates beat a blind guess."""
     needs_details: bool = False
     """Whether they did so only with the items' details."""
+    cut: float = EVEN
+    """The threshold that the model chose, which holds unless a person has set one."""
+
+    @property
+    def yes_from(self) -> float:
+        return self.cut if self.threshold == EVEN else self.threshold
 
 
 @dataclass(frozen=True)

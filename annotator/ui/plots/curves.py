@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLabel, QToolButton
 
 from annotator.common.wording import counted
 from annotator.labels.edits import operations
+from annotator.labels.estimates import EVEN
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE
@@ -73,7 +74,7 @@ class Curves(PlotPanel):
             document.project, Inbox(self, self._take_comparison).deliver
         )
         self.menu.addAction("Set the threshold for a precision…", self._ask_precision)
-        self.menu.addAction("Reset the threshold to 0.5", lambda: self.set_threshold(0.5))
+        self.menu.addAction("Let the model choose the threshold", lambda: self.set_threshold(EVEN))
         self.compare = self.menu.addAction("Overlay the other methods", self._compare)
         self.confirmed = self.menu.addAction("Count confirmed guesses", self.refresh)
         for option in (self.compare, self.confirmed):
@@ -187,8 +188,7 @@ class Curves(PlotPanel):
             self.errors[value].setText(f"{len(result.wrong[value]):,} {noun}")
             self.errors[value].setVisible(bool(own))
         if own and not self.point.moving:
-            threshold = self._document.labels.terms(result.what).threshold[result.term]
-            self._put_point(own, own.place_of(threshold), threshold)
+            self._put_point(own, own.place_of(result.threshold), result.threshold)
 
     def _put_point(self, own: NamedCurve, place: int, threshold: float) -> None:
         recall, precision = (

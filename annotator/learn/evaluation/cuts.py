@@ -1,0 +1,24 @@
+"""From which estimate to say yes, so that F1 is highest.
+
+With calibrated chances, that is half of the best F1 itself (Lipton, Elkan and Naryanaswamy, 2014).
+"""
+
+import numpy as np
+
+from annotator.common.arrays import Floats
+from annotator.labels.estimates import EVEN
+
+# F1 would have a weak model say yes to nearly everything, which helps nobody.
+LOWEST_CUT = 0.25
+STEPS = 8
+
+
+def best_cut(chances: Floats, known_yeses: int) -> float:
+    """`chances` are those of the open cells, which are judged together with the known yeses."""
+    yeses = known_yeses + float(np.nansum(chances, dtype=float))
+    likely = chances[chances >= LOWEST_CUT].astype(float)
+    cut = EVEN
+    for _ in range(STEPS):
+        said = likely[likely >= cut]
+        cut = max((known_yeses + said.sum()) / (known_yeses + len(said) + yeses + 1e-9), LOWEST_CUT)
+    return min(round(float(cut), 2), EVEN)
