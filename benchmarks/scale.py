@@ -70,7 +70,7 @@ def measure(path: Path, launched: float) -> dict[str, str]:
     from screen import Screen, rest, spread, until
 
     from annotator.labels.kinds import ATTRIBUTES
-    from annotator.labels.views.filter import Filter
+    from annotator.labels.views.filtering.filter import Filter
     from annotator.project import ExportOptions
 
     screen = Screen(path)

@@ -16,7 +16,7 @@ from screen import Screen, rest, spread, until
 from annotator.common.arrays import Bools
 from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 
 TICKS = 100
 CLICKS = 20

@@ -8,7 +8,7 @@ import pytest
 
 from annotator import AnnotatorError, Model, Project
 from annotator.labels.fields.details import number_in
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.learn.clues.marks import name_marks, text_marks
 from annotator.project import OpenProject
 from tests.clues.shop import COUNT, IDS, OPTIONS, add, new_shop, right, shop_table

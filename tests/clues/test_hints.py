@@ -50,7 +50,7 @@ def test_another_vocabulary_is_learnt_and_each_source_is_measured(shop, tmp_path
     random = np.random.default_rng(0)
     foreign = table["line"].map({"a": "x", "b": "y", "c": "z"})
     foreign[random.random(COUNT) < 0.1] = "w"
-    add(project, tmp_path / "foreign.csv", foreign, hints=True)
+    add(project, tmp_path / "foreign.csv", foreign.rename("series"), hints=True)
     swapped = table["colour"].replace({"blue": "red", "red": "blue"})
     add(project, tmp_path / "swapped.csv", swapped.rename("color"), hints=True)
     noise = pandas.Series(random.choice(OPTIONS["size"], COUNT), table.index, name="size")
@@ -58,7 +58,7 @@ def test_another_vocabulary_is_learnt_and_each_source_is_measured(shop, tmp_path
     add(project, tmp_path / "answers.csv", table[list(OPTIONS)][:80])
     assert min(right(project, table, name) for name in OPTIONS) > 0.9
     measured = project.hints().set_index("source")
-    assert list(measured["field"]) == ["line", "size", "colour"]
+    assert list(measured["field"]) == ["line (its “series”)", "size", "colour"]
     true = [93, 100 * np.mean(noise == table["size"]), 100 * np.mean(swapped == table["colour"])]
     assert list(measured["value"]) == pytest.approx(true, abs=6)
     add(project, tmp_path / "all.csv", table[list(OPTIONS)], accept_estimates=True)
@@ -96,6 +96,7 @@ def test_hints_follow_a_renamed_field_and_a_model_file_does_not_lean_on_them(sho
     [
         "id,colour,colour confidence\na,red,0.8\nb,blue,1\n",
         "id,colour,confidence\na,red,0.8\nb,blue,NaN\n",
+        "id,colour,Colour Conf.\na,red,-0.22314\nb,blue,0\n",
         "ID;Colour;Colour_Score\na;red;0,8\nb;blue;1\n",
         "id,confidence,colour\na,80 %,red\nb,100 %,blue\n",
         "id,conf_colour,colour\na,80,red\nb,100,blue\n",
@@ -111,6 +112,15 @@ def test_a_table_with_confidences_is_hints_without_the_flag(project, text):
     assert said(project, 1)["table.csv"]
     project.undo()
     assert not said(project)
+
+
+def test_confidences_in_words_and_a_bare_prediction_are_hints_too(project):
+    load(project, "id,colour\na,\nb,\nc,red\nd,blue\n", "items.csv", fields=("colour",))
+    before = answers(project)
+    load(project, "id,colour,colour_confidence\na,red,High\nb,blue,low\n")
+    assert said(project) == {"table.csv": {"colour": {"red": 0.9}}}
+    assert "replace the earlier" in " ".join(load(project, "id,pred,score\na,red,.7\nb,x,1"))
+    assert answers(project) == before and len(project.labels.fields) == 1
 
 
 def test_chances_tags_and_unknown_items(project):

@@ -11,7 +11,7 @@ from PIL import Image
 
 import annotator
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import OpenProject
 from annotator.project.quality import Quality

@@ -14,7 +14,7 @@ from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.views.cells import Cells
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.learn.rule_projection import project_onto_rules
 from tests.helpers import load, make_choice
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.ui.dialogs.files.import_form import ImportForm
 from annotator.ui.dialogs.files.relink_form import RelinkForm
 from tests.formats.samples import COCO

@@ -12,7 +12,7 @@ from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, YES, How
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project import ExportOptions, OpenProject
 from annotator.ui.dialogs.files.figure_form import FigureForm
 from annotator.ui.dialogs.filter_form import FilterForm

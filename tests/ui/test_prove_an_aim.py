@@ -9,7 +9,7 @@ from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.guideline_operations import set_aim
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN, How
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project import OpenProject
 from annotator.ui.app import next_step
 

@@ -11,7 +11,7 @@ from annotator.exchange.importing.edit import entry_rows
 from annotator.exchange.importing.matching import Matches
 from annotator.formats.shared.source import Opinion, Source
 from annotator.formats.tables.wide import WIDE
-from annotator.labels.clues.hints import Hints, add_hints
+from annotator.labels.clues.hints import Hints, add_hints, hint_sources
 from annotator.labels.edits.draft import Draft
 from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES, TAGS
@@ -71,7 +71,10 @@ def keep_to_project(labels: Labels, source: Source, matches: Matches, extend: bo
         entry.id or entry.image for entry, own in zip(source.entries, kept, strict=True) if not own
     ]
     if names and not kept.any():
-        raise AnnotatorError(f"{source.name}: none of its items is here: {first_few(names, 3)}.")
+        raise AnnotatorError(
+            f"{source.name}: none of its items is here: {first_few(names, 3)}. If its paths are "
+            "another machine's, name the pictures' folder with --images."
+        )
     source.keep_entries(kept)
     source.images = {
         e.image: source.images[e.image] for e in source.entries if e.image in source.images
@@ -91,6 +94,8 @@ def import_hints(draft: Draft, source: Source, matches: Matches, name: str) -> l
     warnings = []
     for model, opinions in by_model.items():
         hints, homeless = _placed(draft, opinions)
+        if any(own.name == model for own in hint_sources(draft.labels)):
+            warnings.append(f"They replace the earlier hints from {model}.")
         if hints.count() and (unknown := add_hints(draft, model, hints, replace=True)):
             warnings.append(
                 f"No field or tag is called {first_few(unknown)}, so those hints count only as "

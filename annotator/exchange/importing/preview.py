@@ -57,7 +57,7 @@ def preview(source: Source) -> Preview:
     columns = [column for what in SheetKind for column in source.columns[what]]
     plain = [column for column in columns if not column.group]
     yeses, noes = (sum(int((c.values == value).sum()) for c in plain) for value in (YES, NO))
-    counts = [f"{counted(yeses, 'yes')} and {counted(noes, 'no')}"] if plain or not columns else []
+    counts = [f"{counted(yeses, 'yes')} and {counted(noes, 'no')}"] if plain else []
     if len(plain) < len(columns):
         choices = sum(int((c.values == YES).sum()) for c in columns if c.group)
         counts.insert(0, counted(choices, "chosen option"))
@@ -65,7 +65,7 @@ def preview(source: Source) -> Preview:
         counts.append(counted(len(source.second_looks), "second look"))
     if source.marks.count:
         counts.append(f"and {counted(source.marks.count, 'estimate')}, which are no answers")
-    lines.append(", ".join(counts))
+    lines.append(", ".join(counts) or "No answers")
     if source.opinions or source.scores:
         lines.append("It has a model's scores. What they go with becomes hints, and not answers.")
     if details := [header for header, role in source.roles.items() if role == "text"]:

@@ -31,7 +31,12 @@ from annotator.formats.tables.item_columns import (
 )
 from annotator.formats.tables.marked_estimates import MarkedEstimates, marked_estimates
 from annotator.formats.tables.roles import ColumnRoles, column_roles
-from annotator.formats.tables.score_columns import ScoreColumns, score_columns, shares_in
+from annotator.formats.tables.score_columns import (
+    PREDICTION_HEADERS,
+    ScoreColumns,
+    score_columns,
+    shares_in,
+)
 from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import NO, YES
@@ -94,7 +99,7 @@ def read_wide(dataset: Dataset) -> Source:
 
 def _scores(table: TextTable, context: ReadContext) -> ScoreColumns:
     """A `score` beside no label is some other measure, and so a detail."""
-    known = {*context.groups, *context.yes_no_fields}
+    known = {*context.groups, *context.yes_no_fields, *PREDICTION_HEADERS}
     has_labels = table.find("category") is not None or not known.isdisjoint(
         map(folded, table.header)
     )

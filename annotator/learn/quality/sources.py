@@ -19,6 +19,9 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.quality.assessment import FieldQuality, Interval, Quality
 from annotator.learn.quality.groups import Column
 
+# By this share of the rows, a column of another name must beat the commonest option.
+LEAST_GAIN = 0.1
+
 
 class SourceAccuracy(NamedTuple):
     source: str
@@ -35,6 +38,7 @@ class SourceAccuracy(NamedTuple):
 def accuracies(scope: SheetSlice, quality: Quality, source: HintSource) -> Iterator[SourceAccuracy]:
     labels = scope.labels
     table = HintTable.of(source, scope.what, labels.extras(scope.what)[scope.rows])
+    foreign = {name for (name, _), own in zip(table.values, table.fields, strict=True) if not own}
     for own in quality.of_sheet(scope.what):
         fields = [labels.fields.get(own.subject.key)] if scope.what.has_items else []
         keys = own.subject.keys(labels)
@@ -44,11 +48,18 @@ def accuracies(scope: SheetSlice, quality: Quality, source: HintSource) -> Itera
             _counts(column, _hinted(table, fields[0] if fields else None, key, column))
             for key, column in zip(keys.tolist(), columns, strict=True)
         )
-        if (counts := _Counts(*np.ravel(sums))).hints:
+        counts = _Counts(*np.ravel(sums))
+        name = own.name
+        if foreign and not counts.hints and own.doubts.is_choice and not own.is_early:
+            column = Column.of(cells, 0, own.error_ratio)
+            if match := _likeliest_match(table, foreign, fields[0], column):
+                name = f"{own.name} (its “{match[0]}”)"
+                counts = match[1]
+        if counts.hints:
             measure = "right" if own.doubts.is_choice else "f1"
             score = _score(counts, own)
             yield SourceAccuracy(
-                source.name, own.name, measure, int(counts.hints), int(counts.answers), score
+                source.name, name, measure, int(counts.hints), int(counts.answers), score
             )
 
 
@@ -112,6 +123,22 @@ def _counts(column: Column, hinted: Ints) -> Floats:
         is_yes,
     )
     return np.array([own.sum(dtype=float) for own in parts])
+
+
+def _likeliest_match(
+    table: HintTable, names: set[str], field: Field | None, column: Column
+) -> tuple[str, _Counts] | None:
+    """Of a source's own names for fields, the one that tells most of a choice, if any does."""
+    assert field
+    term = field.vocabulary, int(field.terms[0])
+    found = {}
+    for name in sorted(names):
+        renamed = table._replace(fields=[term if own == name else None for own, _ in table.values])
+        found[name] = _Counts(*_counts(column, _hinted(renamed, field, field.key, column)))
+    name = max(found, key=lambda own: found[own].right / max(found[own].hints, 1))
+    commonest = column.weights.sum(axis=0).max() / max(column.weights.sum(), 1)
+    is_telling = found[name].right > (commonest + LEAST_GAIN) * found[name].hints
+    return (name, found[name]) if is_telling else None
 
 
 def _score(counts: _Counts, field: FieldQuality) -> Interval:

@@ -100,11 +100,16 @@ class Guessing:
         """What is about to happen, for a person to read first."""
         model, server = self._job.address
         pictures = counted(len(self._job.crops), "picture")
+        sources = [own.name for own in hint_sources(self._project.labels)]
+        ends_checks = self._job.address.name not in sources and self._project.remembered("checks")
+        cost = " With a new source, the checks start again." if ends_checks else ""
         if server:
-            return f"{pictures} will go to {model} at {server}, with your fields and guidelines."
+            goes = f"{pictures} will go to {model} at {server}, with your fields and guidelines."
+            return goes + cost
         is_new = model in DOWNLOADS and not downloaded_commit(model)
         download = f" This downloads {DOWNLOADS[model]}, once." if is_new else ""
-        return f"{self._job.address.name} will look at {pictures}, on this computer.{download}"
+        looks = f"{self._job.address.name} will look at {pictures}, on this computer."
+        return looks + download + cost
 
     @property
     def request(self) -> JobRequest:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import SheetKind
 from annotator.labels.suggestions import LIKELY
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project.background import ANALYSING
 from annotator.project.quality import QUESTIONS_A_CHECK, Subject, advice, proven_so_far
 from annotator.ui.controllers.exporting import Exporting

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit, QMainWindow
 
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project import OpenProject
 from annotator.ui.app.layouts import INSPECT, LABEL, LAYOUTS
 from annotator.ui.app.menus import Menus

@@ -10,7 +10,7 @@ from annotator.ui.widgets.forms import Form, FormRows
 
 ON_SERVER = "server"
 GUESSERS = {
-    "": "On this computer: the Accurate encoder, which is quick",
+    "": "On this computer: SigLIP 2, quick and best on everyday things",
     SMALL_MODEL: "On this computer: SmolVLM, a small language model",
     ON_SERVER: "On a server, such as Ollama, vLLM or llama.cpp",
 }

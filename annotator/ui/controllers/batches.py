@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from annotator.labels.kinds import SheetKind
 from annotator.labels.start import start_of
 from annotator.labels.views.batches import batch_names
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project.summaries import BatchNeeds, batch_needs
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.dialogs.batches_dialog import BatchesDialog

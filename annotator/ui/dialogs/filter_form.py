@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE, Terms
 from annotator.labels.views.batches import batch_names
-from annotator.labels.views.filter import STATES, Filter
+from annotator.labels.views.filtering.filter import STATES, Filter
 from annotator.ui.widgets.basic import choice, described, label, list_entries, narrow, row
 from annotator.ui.widgets.forms import Form, FormRows
 

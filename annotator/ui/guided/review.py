@@ -14,7 +14,7 @@ from annotator.labels.edits import field_answers, operations
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.records import DISPUTED, NO, OPEN, YES, How
 from annotator.labels.views.field_cells import AnyCells, FieldCells
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project.questions import disputed_cells, likely_mistakes
 from annotator.ui.guided.question_bar import key_button

@@ -51,9 +51,10 @@ class FieldList(AnswerList):
     def hint(self) -> str:
         if not self.count():
             return FIRST_STEPS
-        return (
-            "" if self.row != NONE else "No item here. Press B and drag on the picture to draw one."
-        )
+        if self.row != NONE:
+            return ""
+        has_picture = self._selection.image != NONE
+        return "No item here." + " Press B and drag on the picture to draw one." * has_picture
 
     def reorder(self) -> None:
         self.row = self._selection.items.current

@@ -6,12 +6,17 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annotator.labels.settings import reads_text
-from annotator.labels.views.filter import SHOWS, Filter
+from annotator.labels.views.filtering.filter import SHOWS, Filter
 from annotator.project.background import SearchResult
 from annotator.ui.state import Document, Notices, Processes, Selection
 from annotator.ui.widgets.basic import button, choice, line_edit, narrow, row, tooltip
 from annotator.ui.widgets.theme import NOTICE
 from annotator.ui.widgets.threads import throttled
+
+FILTER_TIP = (
+    "Values such as black or colour=black, tags, and parts of a file name, id, note or detail. "
+    "All the words must fit. Quotes seek a text."
+)
 
 
 class FilterBar(QWidget):
@@ -30,9 +35,7 @@ class FilterBar(QWidget):
         self.conditions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.conditions.setStyleSheet(f"text-align: left; padding: 3px; background: {NOTICE}")
         self.conditions.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.search = line_edit(
-            "Filter", "A category or tag, or part of a file name, id, note or detail"
-        )
+        self.search = line_edit("Filter", FILTER_TIP)
         self.search.setClearButtonEnabled(True)
         self.shows = narrow(choice("Which images to show", SHOWS))
         self.shows.setMinimumContentsLength(9)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTableView, QWidget
 
 from annotator.common.arrays import Floats, Ints, Texts
 from annotator.labels.kinds import SheetKind
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project.summaries import FIGURES, figure_text, summary_figures
 from annotator.ui.state import Document, Selection, Summaries
 from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, column, described, row

@@ -7,7 +7,7 @@ from typing import Any
 from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.tables import NONE
-from annotator.labels.views.filter import PickedRows
+from annotator.labels.views.filtering.filter import PickedRows
 from annotator.project.summaries import Guesses, HeatmapData, confusion_map
 from annotator.ui.plots.cell_map import CellMap
 from annotator.ui.state import Selection, Summaries

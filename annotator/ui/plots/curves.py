@@ -16,7 +16,7 @@ from annotator.labels.estimates import EVEN
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE
-from annotator.labels.views.filter import PickedRows
+from annotator.labels.views.filtering.filter import PickedRows
 from annotator.project.comparison import MethodComparison
 from annotator.project.summaries import FEWEST, CurveSet, NamedCurve, curve_set
 from annotator.ui.plots.plot_panel import PlotPanel

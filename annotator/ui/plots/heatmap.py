@@ -9,7 +9,7 @@ from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
-from annotator.labels.views.filter import PickedRows
+from annotator.labels.views.filtering.filter import PickedRows
 from annotator.project.summaries import HeatmapData, rates_map, together_map
 from annotator.ui.plots.cell_map import CellMap
 from annotator.ui.state import Document, LiveEstimates, LiveQuality, Selection, Summaries

@@ -11,7 +11,7 @@ from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project import OpenProject
 from annotator.project.background import SearchResult
 from annotator.ui.widgets.threads import painting_meanwhile

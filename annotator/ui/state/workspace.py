@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project import OpenProject
 from annotator.ui.state.document import Document
 from annotator.ui.state.live_estimates import LiveEstimates

@@ -9,7 +9,7 @@ from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.schema import FieldSpec, Schema, typed_schema
 from annotator.labels.fields.topics import Topic
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.views.filter import Filter, PickedRows
+from annotator.labels.views.filtering.filter import Filter, PickedRows
 from annotator.ui.dialogs.fields.field_forms import ConditionsForm, MergeForm, SplitForm
 from annotator.ui.dialogs.fields.field_tree import FieldNode, FieldTree
 from annotator.ui.dialogs.fields.topic_details import TopicDetails

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from annotator.common.wording import first_few
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
-from annotator.labels.views.filter import Filter
+from annotator.labels.views.filtering.filter import Filter
 from annotator.project import ExportOptions
 from annotator.project.background import REGIONS_STAGE
 from annotator.project.file_kinds import EXPORT_CHOICES, ExportChoice, imported_format

@@ -4,15 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Ints, Texts, among, batches
+from annotator.common.arrays import Bools, Ints, among, batches
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary, sheet_of
 from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED, NO, OPEN, UNSURE, YES
-from annotator.labels.tables import NONE, folded
+from annotator.labels.tables import NONE
 from annotator.labels.views.batches import unfamiliar_items
 from annotator.labels.views.categories import learnt_categories
 from annotator.labels.views.cells import Cells
+from annotator.labels.views.filtering.words import WordSearch
 
 SHOWS = {
     "all": "All images",
@@ -52,7 +53,7 @@ class Filter:
     """
 
     text: str = ""
-    """Part of a file name, item id, note or detail, or a whole category or tag."""
+    """Values, tags, and parts of a file name, item id, note or detail."""
     show: str = "all"
     split: str | None = None
     batch: str = ""
@@ -143,7 +144,7 @@ class Filter:
         found: list[tuple[Bools, Bools | bool]] = [(test, False) for test in tests]
         if self.author:
             found.append(self._by_author(labels))
-        return [*found, self._by_text(labels, estimates)] if folded(self.text) else found
+        return [*found, *WordSearch(labels, estimates).find(self.text)]
 
     def _by_cell(self, labels: Labels, estimates: Estimates) -> Bools:
         every = np.arange(len(labels.items))
@@ -175,33 +176,9 @@ class Filter:
                 found[record.rows[record.values >= NO]] = True
         return found
 
-    def _by_text(
-        self, labels: Labels, estimates: dict[SheetKind, Estimates]
-    ) -> tuple[Bools, Bools]:
-        text = folded(self.text)
-        items = labels.items
-        category = labels.categories.find(text)
-        tag = labels.tags.find(text)
-        images = np.zeros(len(labels.images), bool)
-        own = np.zeros(len(items), bool)
-        if category is None and tag is None:
-            images = _containing(labels.images.name, text)
-            own = _containing(items.id, text) | _containing(items.note, text)
-            for texts in labels.details().values():
-                own |= _containing(texts, text)
-        if category is not None:
-            own = _categories(labels, estimates) == category
-        if tag is not None:
-            images = labels.sheets[TAGS].values[:, tag] == YES
-        return own | np.append(images, False)[items.image], images
-
 
 def _categories(labels: Labels, estimates: dict[SheetKind, Estimates]) -> Ints:
     return learnt_categories(labels, estimates[ATTRIBUTES], np.arange(len(labels.items)))
-
-
-def _containing(texts: Texts, part: str) -> Bools:
-    return np.fromiter((part in text.casefold() for text in texts), bool, len(texts))
 
 
 def _with_open_cells(labels: Labels) -> Bools:

@@ -1,0 +1,1 @@
+"""Which images and items are shown."""
