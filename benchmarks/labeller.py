@@ -142,13 +142,14 @@ class Labeller:
         self.answer(rows, places)
 
     def _typed(self, rows: Ints, places: Ints) -> int:
-        """For how many of some questions the true option is under no digit."""
+        """For how many of some questions the true option is neither the guess nor under a digit."""
         labels = self.project.labels
         typed = 0
         for index in np.flatnonzero(self.option_counts()[places] > DIGITS):
             field = labels.fields[int(labels.fields.keys[places[index]])]
             offer = OptionOffer.for_items(labels, self.estimates, field, rows[[index]])
-            typed += self.truth[rows[index], places[index]] not in offer.shown
+            truth = self.truth[rows[index], places[index]]
+            typed += truth != offer.likeliest and not offer.key_of(truth)
         return typed
 
     def answer_at_random(self, total: int) -> None:

@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+from annotator.exchange.cell_blocks import copied_text, paste_block, read_block, refuse_large_block
+from annotator.exchange.exporting.first_rows import first_rows
 from annotator.exchange.exporting.matrix import ExportResult
 from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.importing.options import Defaults, ImportOptions
@@ -51,16 +53,21 @@ __all__ = [
     "Undecodable",
     "added_clues",
     "added_text",
+    "copied_text",
     "describe_columns",
     "export_sheets",
     "first_import_options",
+    "first_rows",
     "folder_categories",
     "holds_vectors",
     "imported_format",
     "is_model",
     "is_plain_folder",
     "openable",
+    "paste_block",
     "preview",
+    "read_block",
+    "refuse_large_block",
 ]
 
 READABLE_FORMATS = tuple(READERS)

@@ -5,11 +5,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import DISPUTED, OPEN
+from annotator.labels.records import DISPUTED, OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells, answers_at
 from annotator.labels.views.sheet_slice import SheetSlice
@@ -27,10 +27,13 @@ __all__ = [
     "answered_among",
     "best_questions",
     "choose_page",
+    "continuing_first",
     "disputed_cells",
+    "image_to_tag",
     "likely_mistakes",
     "open_in_order",
     "slip_chances",
+    "tagged_count",
 ]
 
 Cell: TypeAlias = tuple[int, int]
@@ -59,6 +62,43 @@ def best_questions(
     if what.has_items:
         rows, columns = together_by_row(rows, columns, seen)
     return list(zip(rows.tolist(), cells.columns[columns].tolist(), strict=True))
+
+
+def continuing_first(cells: list[Cell], last: Cell, may_stay: bool) -> list[Cell]:
+    """Ranked questions, led by those on the last one's row or field, whichever has more.
+
+    A person is quickest if only the picture changes, or only the question. Without `may_stay`,
+    the field has had its turn.
+    """
+    on_row = [cell for cell in cells if cell[0] == last[0] and cell != last]
+    on_field = [cell for cell in cells if cell[1] == last[1] and cell != last and may_stay]
+    return list(dict.fromkeys([*max(on_row, on_field, key=len), *cells]))
+
+
+def tagged_count(labels: Labels) -> int:
+    """How many images have a tag."""
+    return int(np.count_nonzero(_is_tagged(labels)))
+
+
+def _is_tagged(labels: Labels) -> Bools:
+    return (labels.sheets[TAGS].values[:, labels.tags.live()] == YES).any(axis=1)
+
+
+def image_to_tag(labels: Labels, estimates: Estimates, showable: Ints) -> int:
+    """A typical image of the cluster that has most images for each tagged one; or NONE."""
+    is_tagged = _is_tagged(labels)
+    if not len(rows := showable[~is_tagged[showable]]):
+        return NONE
+    likeness = estimates.likeness.at(rows)
+    tagged = estimates.likeness.at(np.flatnonzero(is_tagged)).clusters
+    clusters, sizes = np.unique(likeness.clusters, return_counts=True)
+    covered = (clusters[:, None] == tagged).sum(axis=1)
+    members = np.flatnonzero(likeness.clusters == clusters[np.argmax(sizes / (1 + covered) ** 2)])
+    points = likeness.vectors[members].astype(np.float32)
+    distances = np.square(points - points.mean(axis=0)).sum(axis=1)
+    # Until the images are analysed all are alike, and neighbours in a folder would teach little.
+    ties = np.random.default_rng(0).random(len(members))
+    return int(rows[members[np.lexsort((ties, distances))[0]]])
 
 
 def answered_among(labels: Labels, what: SheetKind, cells: list[Cell]) -> set[Cell]:

@@ -123,7 +123,7 @@ class User:
 
     def export_form(self):
         state = self.workspace
-        models = state.document, state.processes, state.selection
+        models = state.document, state.estimates, state.processes, state.selection
         return ExportForm(self.window, *models, state.quality.now)
 
     @property

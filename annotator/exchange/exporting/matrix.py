@@ -1,6 +1,7 @@
 """Writes a project's matrix in some format: whole or not at all, and never over anybody's work."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +14,12 @@ from annotator.common.wording import counted
 from annotator.exchange.exporting.options import ExportOptions, shown_estimates
 from annotator.exchange.exporting.targets import Targets
 from annotator.exchange.written_cells import WrittenCells
-from annotator.formats.registry import FORMATS, WRITERS, writer_name
+from annotator.formats.registry import BY_NAME, FORMATS, WRITERS, writer_name
 from annotator.formats.shared.export_job import WITHOUT_SPLIT, ExportJob
 from annotator.formats.shared.format import Writer
 from annotator.formats.tables.item_columns import imported_headers
 from annotator.formats.tables.wide import WIDE
+from annotator.labels.edits.shape_operations import whole_images
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
@@ -31,6 +33,8 @@ from annotator.labels.views.outgoing.withheld import withheld
 from annotator.store.export_log import ExportLayout, digest_of
 from annotator.store.files import place_staged, staging
 from annotator.vision.decode import copy_as_shown, upright_size
+
+OBJECT_FORMATS = ("coco", "cvat", "labelme", "labelstudio")
 
 
 class ExportResult(NamedTuple):
@@ -70,7 +74,10 @@ def export_matrix(
             is_main = what is sheets[0] and writer.sheets != "neither"
             values = options.values if is_main else "completed"
             known[what] = shown_estimates(estimates(what), values, options.fill)
+        strays = _wholes_among_objects(labels, name) if sheets[0].has_items else np.arange(0)
+        options = _without(labels, options, strays)
         job = _job(targets.folder, labels, known, vectors, path, writer, sheets, options)
+        job.lose(len(strays), "whole-image item", "left out, being no object")
         _count_common_losses(job, name)
         writer.write(temporary, job)
         _claim(targets, temporary, job, name, sheets, learnt_names(labels, known))
@@ -88,6 +95,22 @@ def export_matrix(
     if len(sheets) > 1:
         summary = f"{summary}; tags: " * bool(len(labels.fields)) + job.other.summary
     return ExportResult(summary, warnings + job.losses)
+
+
+def _wholes_among_objects(labels: Labels, format: str) -> Ints:
+    """The items that a format would give a box around the image, unless it has brought them."""
+    items = labels.items
+    if format not in OBJECT_FORMATS or np.isnan(items.x[items.included()]).all():
+        return np.arange(0)
+    rows = whole_images(labels)
+    return rows[[not native(extra, BY_NAME[format].native_key) for extra in items.extra[rows]]]
+
+
+def _without(labels: Labels, options: ExportOptions, items: Ints) -> ExportOptions:
+    if not len(items):
+        return options
+    only = options.only or {what: labels.rows(what) for what in SheetKind}
+    return replace(options, only=only | {ATTRIBUTES: np.setdiff1d(only[ATTRIBUTES], items)})
 
 
 def _job(

@@ -43,11 +43,11 @@ An array of int16 holds a field's values, of which the negative ones are empty.
 """
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
@@ -66,7 +66,7 @@ def read_delimited(path: Path, text: str, context: ReadContext) -> TextTable:
         for line, row in enumerate(islice(reader, start, None), start + 1):
             if not (len(row) == 1 and row[0].startswith("```")):
                 widths[line] = len(row)
-                yield line, list(map(_unescaped, row)) if has_escapes else row
+                yield line, list(map(unescaped, row)) if has_escapes else row
 
     try:
         table = TextTable.of(path, rows())
@@ -120,14 +120,14 @@ def streamed_rows(
 def write_delimited(path: Path, columns: WrittenColumns) -> None:
     with open(path, "w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-        writer.writerow(_escaped(header) for header, _ in columns)
+        writer.writerow(escaped(header) for header, _ in columns)
         writer.writerows(streamed_rows(columns, _texts))
 
 
 def _texts(values: Array) -> list[str]:
     if values.dtype == object:
-        escaped = {text: _escaped(text) for text in set(values)}
-        return [escaped[text] for text in values]
+        safe = {text: escaped(text) for text in set(values)}
+        return [safe[text] for text in values]
     distinct, index = np.unique(values, return_inverse=True)
     digits = 15 if values.dtype == np.float64 else 6
     texts = ["" if math.isnan(value) else f"{value:.{digits}g}" for value in distinct.tolist()]

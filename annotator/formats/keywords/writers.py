@@ -41,6 +41,8 @@ def _sidecars(
             taken.add(sidecar.as_posix().casefold())
             (path / sidecar).parent.mkdir(parents=True, exist_ok=True)
             yield sidecar, names, export.estimated_tag_names(place)
+        else:
+            export.lose(1, "picture", "with no tag, and so with no file")
 
 
 def write_captions(path: Path, export: ExportJob) -> None:

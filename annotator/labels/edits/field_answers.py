@@ -51,8 +51,7 @@ def answer_all(draft: Draft, cells: FieldCells, value: int) -> None:
     They leave choices alone where yes/no fields are among them.
     """
     mixed = value >= NO and not all(field.is_choice for field in cells.fields)
-    on_show = np.where(cells.free & np.isnan(cells.shown_chance), OPEN, cells.completed)
-    for field, shown in zip(cells.fields, on_show.T, strict=True):
+    for field, shown in zip(cells.fields, cells.on_show.T, strict=True):
         if field.is_choice and mixed:
             continue
         if field.is_choice and value == YES:

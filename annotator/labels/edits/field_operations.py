@@ -126,6 +126,15 @@ def move_option(draft: Draft, field: Field, value: int, step: int) -> None:
     draft.edit.title = "reorder options"
 
 
+def swap_options(draft: Draft, field: Field, value: int, other: int) -> None:
+    """Let two options change places, and so keys."""
+    order = draft.labels.terms(field.vocabulary).live()
+    places = np.flatnonzero(np.isin(order, field.terms[[value, other]]))
+    order[places] = order[places[::-1]]
+    operations.reorder_terms(draft, field.vocabulary, order.tolist())
+    draft.edit.title = f"give “{field.options[value]}” the key {other + 1}"
+
+
 T = TypeVar("T")
 
 

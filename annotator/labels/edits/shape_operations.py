@@ -26,11 +26,17 @@ class NewObject(NamedTuple):
     how: How = How.TICKED
 
 
-def untouched_wholes(labels: Labels) -> Ints:
-    """The items that are whole images, and of which nobody has said anything."""
+def whole_images(labels: Labels) -> Ints:
+    """The included items that are whole images."""
     items = labels.items
     rows = items.included()
-    rows = rows[np.isnan(items.x[rows]) & (items.shape[rows] == "") & (items.image[rows] != NONE)]
+    return rows[np.isnan(items.x[rows]) & (items.shape[rows] == "") & (items.image[rows] != NONE)]
+
+
+def untouched_wholes(labels: Labels) -> Ints:
+    """Those of which nobody has said anything."""
+    items = labels.items
+    rows = whole_images(labels)
     rows = np.setdiff1d(rows[items.note[rows] == ""], labels.category_sheet.spoken_of())
     return rows[~labels.sheets[ATTRIBUTES].hows[rows].any(axis=1)]
 
@@ -43,12 +49,12 @@ def plain_boxes(labels: Labels) -> Ints:
     return rows[has_area & (items.shape[rows] == "") & (items.image[rows] != NONE)]
 
 
-def remove_untouched_wholes(draft: Draft, images: Ints | None = None) -> None:
-    """On some images or on all. A picture with objects on it is no item itself."""
-    rows = untouched_wholes(draft.labels)
-    rows = rows if images is None else rows[np.isin(draft.labels.items.image[rows], images)]
-    draft.set("items", rows, removed=True)
-    draft.edit.title = f"remove {counted(len(rows), 'whole-image item')}"
+def keep_to_objects(draft: Draft) -> None:
+    """Remove the items that are whole images. Those with answers are excluded, and keep them."""
+    untouched = untouched_wholes(draft.labels)
+    draft.set("items", untouched, removed=True)
+    draft.set("items", np.setdiff1d(whole_images(draft.labels), untouched), excluded=True)
+    draft.edit.title = "label objects only"
 
 
 def add_objects(draft: Draft, objects: Sequence[NewObject]) -> None:
@@ -83,7 +89,9 @@ def add_objects(draft: Draft, objects: Sequence[NewObject]) -> None:
     for how in set(hows):
         own = named & (hows == how)
         draft.choose("categories", NONE, rows[own], categories[own], how)
-    remove_untouched_wholes(draft, images)
+    # A picture with objects on it is no item itself.
+    wholes = untouched_wholes(labels)
+    draft.set("items", wholes[np.isin(items.image[wholes], images)], removed=True)
     draft.edit.title = "draw item" if len(objects) == 1 else f"add {counted(len(objects), 'item')}"
 
 

@@ -188,6 +188,11 @@ class FieldCells:
         return (self.answers == OPEN) & ~self.free
 
     @cached_property
+    def on_show(self) -> Ints:
+        """`completed`, without the guesses that have no chance to show for themselves."""
+        return np.where(self.free & np.isnan(self.shown_chance), OPEN, self.completed)
+
+    @cached_property
     def askable(self) -> Bools:
         return self.free & (self.hows >= 0) & (self.completed != NOT_APPLICABLE)
 

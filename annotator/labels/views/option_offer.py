@@ -13,17 +13,16 @@ from annotator.labels.tables import folded
 from annotator.labels.views.choice_cells import ChoiceCells
 
 DIGITS = 9
+LIKELY_WITHOUT_KEY = 3
 # The options for a large selection are ranked by its first items.
 MOST_CONSULTED = 200
 
 
 @dataclass(frozen=True, eq=False)
 class OptionOffer:
-    """Up to nine options, each under a digit, and all of them by typing."""
+    """The first nine options, each under its digit, and all of them by typing."""
 
     field: Field
-    shown: list[int]
-    """In the order of their digits. Nine or fewer keep the field's order, and so their keys."""
     weights: Floats
     """By option, what ranks it."""
     chances: Floats
@@ -36,8 +35,7 @@ class OptionOffer:
         """An offer that shows no estimate."""
         count = len(field.options)
         weights = np.zeros(count) if weights is None else np.nan_to_num(weights)
-        shown = np.argsort(-weights, kind="stable")[:DIGITS] if count > DIGITS else np.arange(count)
-        return cls(field, shown.tolist(), weights, np.full(count, np.nan), np.ones(count, bool))
+        return cls(field, weights, np.full(count, np.nan), np.ones(count, bool))
 
     @classmethod
     def for_items(
@@ -58,13 +56,21 @@ class OptionOffer:
         return replace(offer, chances=cells.chances[0], possible=cells.possible[0])
 
     @property
-    def needs_typing(self) -> bool:
-        return len(self.field.options) > DIGITS
+    def shown(self) -> list[int]:
+        """The first nine, which keep their places, and then the likeliest of the others."""
+        others = DIGITS + np.argsort(-self.weights[DIGITS:], kind="stable")[:LIKELY_WITHOUT_KEY]
+        likely = others[self.weights[others] >= self.weights.max() / 20]
+        return [*range(min(len(self.weights), DIGITS)), *likely.tolist()]
 
     @property
     def has_digits(self) -> bool:
         """False where a digit could as well be the start of a typed option, such as a size."""
-        return not self.needs_typing or not any(name[0].isdigit() for name in self.field.options)
+        places = enumerate(self.field.options, 1)
+        return not any(name[0].isdigit() and (name != str(n) or n > DIGITS) for n, name in places)
+
+    def key_of(self, value: int) -> str:
+        """An option's digit; empty if it has none."""
+        return str(value + 1) if 0 <= value < DIGITS and self.has_digits else ""
 
     @property
     def likeliest(self) -> int:
@@ -73,7 +79,7 @@ class OptionOffer:
 
     def under(self, digit: int) -> int:
         """The option that a digit chooses, or OPEN."""
-        return self.shown[digit - 1] if self.has_digits and digit <= len(self.shown) else OPEN
+        return digit - 1 if self.has_digits and digit <= len(self.weights) else OPEN
 
     def matching(self, typed: str) -> list[int]:
         """The options that a text could mean: exactly, by their start, by a word, or by a part."""

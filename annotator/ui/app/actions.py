@@ -12,7 +12,7 @@ from annotator.labels.views.option_offer import DIGITS
 from annotator.ui.app.layouts import INSPECT, LABEL, REVIEW
 from annotator.ui.app.parts import Parts
 from annotator.ui.canvas.canvas import Canvas
-from annotator.ui.controllers.objects import Objects
+from annotator.ui.controllers.jobs.objects import Objects
 from annotator.ui.dialogs.about import about
 from annotator.ui.widgets.docks import bring_forward
 
@@ -131,6 +131,8 @@ def _edit_menu(parts: Parts) -> Entries:
         Action("undo", "Undo", "Ctrl+Z", parts.answering.undo, ANYWHERE),
         Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", parts.answering.redo, ANYWHERE),
         None,
+        Action("copy_selected", "Copy cells or shapes", "Ctrl+C", parts.clipboard.copy),
+        Action("paste", "Paste cells or shapes", "Ctrl+V", parts.clipboard.paste),
         Action("all", "Select all", "Ctrl+A", parts.navigation.select_all, MAIN_AND_SWEEP),
         Action("escape", "Back", "Esc", parts.navigation.escape, ANYWHERE),
         None,
@@ -165,6 +167,7 @@ def _label_menu(parts: Parts, go_on: Run) -> Entries:
     ]
     tags: Entries = [
         Action("tag", "Add tags", "T", _go_to(parts.tag_panel.adder)),
+        Action("keywords", "Tag one photo after another", "", parts.next_step.lead_tags),
         Action("suggestions", "Go to suggested tags", "Shift+T", _go_to(parts.tag_panel.tags)),
         Action("finish", "No other tags", "F", parts.tag_panel.finish),
     ]
@@ -243,8 +246,6 @@ def _draw_menu(canvas: Canvas, objects: Objects) -> Entries:
         Action("make", "Make item", "M", canvas.regions.make_item),
         None,
         Action("trace", "Turn into a polygon", "Shift+P", canvas.shapes.make_polygons),
-        Action("copy_shapes", "Copy shapes", "Ctrl+C", canvas.shapes.copy),
-        Action("paste_shapes", "Paste shapes", "Ctrl+V", canvas.shapes.paste),
         Submenu("Nudge shapes", nudges),
     ]
 
@@ -267,7 +268,18 @@ def _check_menu(parts: Parts) -> Entries:
 
 def _view_menu(parts: Parts) -> Entries:
     selection = parts.selection
-    viewpoint = parts.canvas.viewpoint
+    canvas = parts.canvas
+    viewpoint = canvas.viewpoint
+    picture: Entries = [
+        Action("brighter", "Brighter", ".", lambda: canvas.change_tone(1, 0)),
+        Action("darker", "Darker", ",", lambda: canvas.change_tone(-1, 0)),
+        Action("more_contrast", "More contrast", ">", lambda: canvas.change_tone(0, 1)),
+        Action("less_contrast", "Less contrast", "<", lambda: canvas.change_tone(0, -1)),
+        Action("turn", "Turn the view", "Shift+R", viewpoint.turn),
+        Action("hide_shapes", "Hide or show the shapes", "Shift+K", canvas.toggle_shapes),
+        None,
+        Action("reset_view", "Show it as it is", "Shift+V", canvas.reset_view),
+    ]
     search = partial(parts.editors.go_to_search, parts.filter_bar.looks)
     go: Entries = [
         Action("previous", "Previous image", "A", lambda: selection.step_image(-1)),
@@ -294,6 +306,7 @@ def _view_menu(parts: Parts) -> Entries:
         Action("zoom_in", "Zoom in", "+ = Ctrl++", lambda: viewpoint.zoom(1.4)),
         Action("zoom_out", "Zoom out", "- Ctrl+-", lambda: viewpoint.zoom(1 / 1.4)),
         Action("fit", "Fit", "0 Ctrl+0", viewpoint.fit),
+        Submenu("The picture", picture),
         None,
         Action("dark", "Dark theme", "", views=ANYWHERE),
         Action("arrange", "Show titles, to drag panels by", ""),

@@ -52,6 +52,11 @@ class Application:
         if folder := QFileDialog.getExistingDirectory(self.window, "Open a folder of images"):
             self.open(Path(folder))
 
+    def begin_job(self, action: str) -> None:
+        self.choose_folder()
+        if isinstance(window := self.window, Window):
+            QTimer.singleShot(0, window, partial(window.menus.trigger, action))
+
     def choose_file(self) -> None:
         self._choose("Open a project or annotation file", OPENABLE)
 

@@ -21,7 +21,7 @@ WORKSPACES = {"label": LABEL, "check": REVIEW, "inspect": INSPECT}
 # These name actions. A dash is a separator.
 CANVAS_BUTTONS = ("previous", "next", "-", *TOOL_NAMES, "-", "find", "fit")
 ON_CELLS = "confirm yes no unsure clear type - why alike through order - exclude"
-ON_PICTURE = "category exclude note alike - copy_shapes paste_shapes trace delete - tag find fit"
+ON_PICTURE = "category exclude note alike - copy_selected paste trace delete - tag find fit"
 ON_IMAGES = "tag finish - remove"
 ON_TAGS = "yes no clear - why - tag finish"
 ON_MISTAKES = "confirm fix unsure clear - why"
@@ -46,7 +46,7 @@ class Menus(QObject):
             parts.centre.add_tool(self.actions.get(name))
         self.context = QMenu(bar)
         for view, names in (
-            (parts.grid, ON_CELLS),
+            (parts.grid, f"{ON_CELLS} - copy_selected paste"),
             (parts.gallery.crops, ON_CELLS),
             (parts.item_panel.fields, ON_CELLS),
             (parts.canvas, ON_PICTURE),
@@ -115,7 +115,7 @@ class Menus(QObject):
         step = parts.next_step.step
         if step is ANSWER:
             parts.docks.switch(LABEL)
-            parts.guide.lead()
+            parts.next_step.lead()
         elif step.action != parts.views.name:
             self.trigger(step.action)
 

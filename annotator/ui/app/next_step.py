@@ -7,13 +7,14 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from annotator.common.errors import AnnotatorError
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.suggestions import LIKELY
 from annotator.labels.views.filtering.filter import Filter
 from annotator.project.background import ANALYSING
 from annotator.project.quality import QUESTIONS_A_CHECK, Subject, advice, proven_so_far
 from annotator.ui.controllers.exporting import Exporting
 from annotator.ui.controllers.guide import Guide
+from annotator.ui.controllers.jobs.keywords import Keywords
 from annotator.ui.controllers.views import Views
 from annotator.ui.state import Document, LiveQuality, Notices, Processes, Selection
 from annotator.ui.state.jobs.finder import Finder
@@ -51,6 +52,7 @@ class NextStep(QObject):
     guide: Guide
     views: Views
     exporting: Exporting
+    keywords: Keywords
 
     def __post_init__(self) -> None:
         super().__init__(self.document)
@@ -59,22 +61,52 @@ class NextStep(QObject):
         """The sheet of the run of questions, if it needed answers when the run began."""
         self._is_led = False
         """Whether the checks on screen were the next step, and not asked for beside it."""
+        self._leads_pages = False
+        """Whether pages of tags were the next step."""
         self._advised: dict[Subject, str] = {}
-        for signal in (self.quality.changed, self.finder.changed, self.document.reshaped):
+        for signal in (
+            self.quality.changed,
+            self.finder.changed,
+            self.finder.progressed,
+            self.document.reshaped,
+        ):
             signal.connect(self.changed)
         self.quality.changed.connect(self._advise)
         self.guide.started.connect(self._note_start)
         self.guide.moving_on.connect(self._consider_checks)
+        self.views.sweep.turned.connect(self._consider_leaving_pages)
         self.views.checks.ran_out.connect(self._leave_checks)
 
     @property
     def step(self) -> Step:
         labels = self.document.labels
-        if (self.finder.waiting.scores >= LIKELY).any():
+        # While objects are being found, questions would be about the whole photos.
+        if self.finder.is_searching or (self.finder.waiting.scores >= LIKELY).any():
             return REVIEW_OBJECTS
         if not len(labels.fields.keys) and not len(labels.tags.live()):
             return ADD_FIELDS
         return STEPS[self.quality.now.next]
+
+    def lead(self) -> None:
+        """Start on the answers that the aims need."""
+        if self.quality.now.next_sheet is TAGS:
+            self.lead_tags()
+        else:
+            self.guide.lead()
+
+    def lead_tags(self) -> None:
+        self._leads_pages = True
+        self.guide.stop()
+        self.keywords.lead()
+
+    def _consider_leaving_pages(self) -> None:
+        """Between two pages of tags, turn to checks or stop if the answers are enough."""
+        if not self._leads_pages or self._sheet_to_answer() is not None:
+            return
+        self._leads_pages = False
+        self.views.leave()
+        if not self._start_checks(0, is_led=True):
+            self._leave_checks()
 
     def toggle_checks(self) -> None:
         """Ask checks until the aims are proven or, where they are not due, until Esc."""
@@ -126,14 +158,14 @@ class NextStep(QObject):
             self.guide.stop()
             self._announce_end()
         elif has_enough and self._sheet_to_answer() not in (None, self._short_sheet):
-            self.guide.lead()
+            self.lead()
 
     def _leave_checks(self) -> None:
         self.views.leave()
         if self.quality.now.next == "export":
             self._announce_end()
         elif self._is_led:
-            self.guide.lead()
+            self.lead()
 
     def _announce_end(self) -> None:
         self.notices.suggest(proven_so_far(self.quality.now), (EXPORT.verb, self.exporting.export))

@@ -1,4 +1,4 @@
-"""Shows notices over the foot of the window, one at a time, so that the picture never shifts."""
+"""Shows notices over the foot of the picture, one at a time, so that the picture never shifts."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMainWindow
@@ -11,6 +11,7 @@ MOST_NOTICES = 5
 MOST_LINES = 3
 MOST_LETTERS = 400
 WIDEST = 760
+NARROWEST = 460
 GAP = 10
 GOOD_NEWS_MS = 12_000
 
@@ -89,8 +90,11 @@ class NoticeStack(QObject):
             bar.setVisible(bar is self.bars[-1] and not self._is_paused)
         for bar in self.bars[-1:]:
             host = self._host
-            width = min(WIDEST, host.width() - 2 * GAP)
+            room = host.rect().adjusted(0, 0, 0, -host.statusBar().height())
+            if (centre := host.centralWidget()) and not centre.isHidden():
+                room = centre.geometry()
+            width = min(WIDEST, max(room.width() - 2 * GAP, NARROWEST))
             height = bar.heightForWidth(width)
-            top = host.height() - host.statusBar().height() - height - GAP
-            bar.setGeometry((host.width() - width) // 2, top, width, height)
+            top = room.bottom() - height - GAP
+            bar.setGeometry(max(room.center().x() - width // 2, GAP), top, width, height)
             bar.raise_()

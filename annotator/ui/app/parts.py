@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMainWindow
 
+from annotator.labels.labels import Labels
 from annotator.ui.app.layouts import LAYOUTS
 from annotator.ui.app.next_step import NextStep
 from annotator.ui.app.notice_stack import NoticeStack
@@ -20,8 +21,9 @@ from annotator.ui.controllers.guide import Guide
 from annotator.ui.controllers.image_files import ImageFiles
 from annotator.ui.controllers.importing import Importing
 from annotator.ui.controllers.inspecting import Inspecting
+from annotator.ui.controllers.jobs.keywords import Keywords
+from annotator.ui.controllers.jobs.objects import Objects
 from annotator.ui.controllers.navigation import Navigation
-from annotator.ui.controllers.objects import Objects
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.controllers.team import Team
 from annotator.ui.controllers.views import Views
@@ -29,6 +31,7 @@ from annotator.ui.guided.check_view import CheckView
 from annotator.ui.guided.object_review import ObjectReview
 from annotator.ui.guided.review import DISPUTES, MISTAKES, Review
 from annotator.ui.guided.sweep import Sweep
+from annotator.ui.panels.clipboard import Clipboard
 from annotator.ui.panels.copies_panel import CopiesPanel
 from annotator.ui.panels.filter_bar import FilterBar
 from annotator.ui.panels.gallery import Gallery
@@ -48,6 +51,10 @@ from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.state.jobs.tuner import Tuner
 from annotator.ui.state.workspace import Workspace
 from annotator.ui.widgets.docks import Dock, Docks
+
+
+def _has_tags_alone(labels: Labels) -> bool:
+    return len(labels.tags.live()) > 0 and not len(labels.fields)
 
 
 class Parts:
@@ -84,6 +91,9 @@ class Parts:
         self.item_panel = ItemPanel(document, estimates, selection, pictures, notices, options)
         self.tag_panel = TagPanel(document, estimates, selection, canvas.regions.take_mask)
         self.grid = grid = Grid(document, estimates, selection)
+        self.clipboard = Clipboard(
+            document, estimates, selection, notices, grid, canvas.shapes.copy, canvas.shapes.paste
+        )
         self.gallery = Gallery(document, estimates, selection, pictures)
         self.summary = SummaryTable(document, summaries, selection)
         self.mistakes = Review(document, estimates, summaries, selection, pictures, MISTAKES)
@@ -149,8 +159,20 @@ class Parts:
         self.exporting = Exporting(
             host, document, estimates, processes, selection, notices, quality
         )
+        self.keywords = Keywords(
+            document, estimates, questions, selection, notices, views, self.tag_panel
+        )
         self.next_step = NextStep(
-            document, processes, selection, notices, quality, finder, guide, views, self.exporting
+            document,
+            processes,
+            selection,
+            notices,
+            quality,
+            finder,
+            guide,
+            views,
+            self.exporting,
+            self.keywords,
         )
         self.inspecting = Inspecting(host, document, estimates, selection, pictures, notices, tags)
         self.batches = Batches(
@@ -181,7 +203,7 @@ class Parts:
     def _docked(self) -> list[Dock]:
         document = self.workspace.document
         return [
-            Dock("Fields", self.item_panel),
+            Dock("Fields", self.item_panel, lambda: not _has_tags_alone(document.labels)),
             Dock("Tags", self.tag_panel, lambda: len(document.labels.tags.live())),
             Dock("Grid", self.grid, lambda: len(self.selection.columns)),
             Dock("Images", self.images, lambda: len(document.labels.images)),
@@ -216,6 +238,7 @@ class Parts:
         self.docks.changing.connect(self.guide.stop)
         self.workspace.document.reshaped.connect(self.docks.show_filled)
         self.workspace.processes.progressed.connect(self.canvas.retry_regions)
+        self.canvas.scene.category_wanted.connect(self.item_panel.type_category)
         self.canvas.key_pressed.connect(self.item_panel.fields.keyPressEvent)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
         self.views.quality.through_wanted.connect(self.guide.answer_through)

@@ -13,7 +13,12 @@ from annotator.ui.widgets.basic import ElidedLabel, column, described, heading, 
 from annotator.ui.widgets.drops import Drops
 from annotator.ui.widgets.theme import HIGHLIGHT, app_icon
 
-FOLDER = "Sub-folders can be categories"
+JOBS = {
+    "add": ("Fill in a table…", "Colour, style and so on, for a folder of pictures"),
+    "keywords": ("Give photos keywords…", "Type them on a few, and get them for all"),
+    "find": ("Mark objects on photos…", "A model suggests boxes, and you review them"),
+}
+"""By the action that each begins with."""
 FORMATS = "COCO, CVAT, labelme, CSV, Excel and more"
 
 
@@ -39,7 +44,11 @@ class Welcome(QWidget):
         hint.say("You can also drop a folder or a file on this window.")
         pitch = label("Tick a few labels on your images. A model completes the rest.")
         ways = column(
-            _way("Open a folder of images…", FOLDER, "Ctrl+Shift+O", opener.choose_folder),
+            *(
+                _way(*texts, f"Ctrl+{number}", partial(opener.begin_job, action))
+                for number, (action, texts) in enumerate(JOBS.items(), 1)
+            ),
+            10,
             _way("Import annotations or a table…", FORMATS, "Ctrl+I", opener.choose_annotations),
             _way("Open a project…", "A file that ends in .annot", "Ctrl+O", opener.choose_file),
             _way("Try the demo", "Synthetic pictures, partly answered", "Ctrl+D", opener.open_demo),
@@ -49,6 +58,7 @@ class Welcome(QWidget):
             f"QCommandLinkButton:hover, QCommandLinkButton:focus {{ background: {HIGHLIGHT} }}"
         )
         QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
+        QShortcut(QKeySequence("Ctrl+Shift+O"), self, opener.choose_folder)
 
         self.recent = described(QListWidget(), "Recent projects")
         self._projects = recent_projects()
@@ -67,7 +77,7 @@ class Welcome(QWidget):
         top = row(icon, 10, (column(None, heading("annotator"), pitch, None), 1))
         body = row(ways, 16, (column(label("Recent projects"), (self.recent, 1)), 1))
         self.setLayout(column(top, (body, 1), hint, margin=24))
-        self.resize(760, 380)
+        self.resize(800, 520)
         Drops(self, lambda paths: opener.open(paths[0]))
 
     def _open(self, opener: Opener, item: QListWidgetItem) -> None:

@@ -34,6 +34,7 @@ class Window(QMainWindow):
         self.work_bar = WorkBar(parts, self.menus.actions)
         self._closed = False
         self.setCentralWidget(parts.views)
+        parts.views.installEventFilter(parts.notices)
         self.setStatusBar(parts.status)
         self.addToolBar(self.work_bar)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -84,8 +85,10 @@ class Window(QMainWindow):
         panel = self.parts.item_panel
         if self.parts.docks.workspace == INSPECT:
             self.parts.grid.setFocus()
-        elif len(selection.columns) or len(self.workspace.document.labels.tags.live()):
+        elif len(selection.columns):
             panel.fields.setFocus()
+        elif len(self.workspace.document.labels.tags.live()):
+            self.parts.tag_panel.tags.setFocus()
         else:
             panel.adder.setFocus()
 

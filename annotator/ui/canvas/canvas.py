@@ -26,6 +26,7 @@ from annotator.ui.canvas.item_marks import draw_path, paint_items
 from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.shape_keys import ShapeKeys
 from annotator.ui.canvas.suggestion_marks import SuggestionMarks
+from annotator.ui.canvas.tone import Tone
 from annotator.ui.canvas.tools.box import BoxTool
 from annotator.ui.canvas.tools.brush import BrushTool
 from annotator.ui.canvas.tools.click_outline import ClickOutlineTool
@@ -83,6 +84,8 @@ class Canvas(QWidget):
         self._selection = selection
         self.scene = scene = CanvasScene(self, document, selection, pictures, notices)
         self.viewpoint = scene.viewpoint
+        self.tone = Tone()
+        self.hides_shapes = False
         self.shapes = ShapeKeys(scene)
         self.suggestions = SuggestionMarks(scene, options, finder)
         self.regions = RegionsTool(scene)
@@ -125,6 +128,7 @@ class Canvas(QWidget):
     def set_tool(self, name: str) -> None:
         self.tool.switch(is_on=False)
         self.tool_name = name
+        self.hides_shapes = False
         self._pressed = None
         self.tool.switch(is_on=True)
         self._show_cursor()
@@ -183,6 +187,21 @@ class Canvas(QWidget):
 
     # View
 
+    def change_tone(self, brightness: int, contrast: int) -> None:
+        self.tone.change(brightness, contrast)
+        self.update()
+
+    def toggle_shapes(self) -> None:
+        """Hide the shapes and suggestions, or show them again."""
+        self.hides_shapes = not self.hides_shapes
+        self.suggestions.buttons = []
+        self.update()
+
+    def reset_view(self) -> None:
+        self.tone.reset()
+        self.hides_shapes = False
+        self.viewpoint.straighten()
+
     def frame(self, box: Box | None) -> None:
         """Zoom in on a box that would be too small to judge, once the picture is there."""
         self.viewpoint.fit()
@@ -199,11 +218,11 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         pictures = self._pictures
         view = self.viewpoint.transform()
-        target = view.mapRect(self.scene.bounds())
+        bounds = self.scene.bounds()
         pixmap = pictures.picture(self._image)
         if (
             pixmap
-            and target.width() > 1.2 * pixmap.width()
+            and bounds.width() / self.scene.pixel > 1.2 * pixmap.width()
             and max(pixmap.width(), pixmap.height()) >= SCREEN
         ):
             pixmap = pictures.picture(self._image, ZOOMED) or pixmap
@@ -216,12 +235,18 @@ class Canvas(QWidget):
                 )
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawPixmap(target, pixmap, QRectF(pixmap.rect()))
+            painter.setTransform(view)
+            painter.drawPixmap(bounds, self.tone.applied(pixmap), QRectF(pixmap.rect()))
             if self._overlay is None:
                 self._overlay = self._make_overlay()
-            painter.drawImage(target, self._overlay)
-            self._paint_shapes(painter, view)
-            self._paint_legend(painter, self._legend or self.tool.hint())
+            if not self.hides_shapes:
+                painter.drawImage(bounds, self._overlay)
+            painter.resetTransform()
+            if self.hides_shapes:
+                self._paint_legend(painter, "Shapes are hidden. Shift+K shows them.")
+            else:
+                self._paint_shapes(painter, view)
+                self._paint_legend(painter, self._legend or self.tool.hint() or self.tone.caption)
 
     def _paint_legend(self, painter: QPainter, text: str) -> None:
         """Paint a line of text along the lower edge, unless the pointer is near it."""
@@ -302,7 +327,9 @@ class Canvas(QWidget):
         elif self._gesture == "click" and (point - self._pressed).manhattanLength() > CLICK:
             start = self.viewpoint.on_image(self._pressed)
             is_left = not event.buttons() & ~Qt.MouseButton.LeftButton
-            is_taken = is_left and self.tool.begin_drag(start, event.modifiers())
+            is_taken = (
+                is_left and not self.hides_shapes and self.tool.begin_drag(start, event.modifiers())
+            )
             self._gesture = "tool" if is_taken else "pan"
         if self._pressed is not None and self._gesture == "tool":
             self.tool.drag(self.viewpoint.on_image(point))

@@ -17,10 +17,13 @@ Pen = Qt.PenStyle
 
 
 def category_colour(category: int) -> QColor:
-    """A colour for a category. Hues are spread evenly, and avoid the selection's colour."""
+    """A colour for a category. Hues are spread evenly, and avoid the selection's colour.
+
+    All are light enough for black text.
+    """
     if category == NONE:
         return QColor("white")
-    return QColor.fromHsvF((0.22 + 0.8 * ((0.35 + category * 0.618) % 1)) % 1, 0.6, 1)
+    return QColor.fromHsvF((0.22 + 0.8 * ((0.35 + category * 0.618) % 1)) % 1, 0.5, 1)
 
 
 def paint_items(

@@ -25,6 +25,8 @@ class CanvasScene(QObject):
     changed = Signal()
     """Sent when a tool has something new to show."""
     category_changed = Signal()
+    category_wanted = Signal()
+    """Sent when the selected shape is new, and lacks a category."""
 
     canvas: QWidget
     document: Document
@@ -46,7 +48,7 @@ class CanvasScene(QObject):
     @property
     def pixel(self) -> float:
         """The size of one of the screen's pixels."""
-        return 1 / self.viewpoint.transform().m11()
+        return 1 / self.viewpoint.transform().determinant() ** 0.5
 
     @property
     def reach(self) -> float:
@@ -84,6 +86,13 @@ class CanvasScene(QObject):
 
     def add(self, outline: Outline) -> int:
         return self.add_to(self.selection.image, outline, self.category)
+
+    def ask_for_category(self) -> None:
+        """For the newest shape, unless shapes here go without: there are some, and no category."""
+        labels = self.document.labels
+        is_first = np.count_nonzero(~np.isnan(labels.items.x[labels.items.live()])) == 1
+        if not self.category and (is_first or len(labels.categories.live())):
+            self.category_wanted.emit()
 
     def add_to(self, image: int, outline: Outline, category: str) -> int:
         """Make an item, and select it if it is on screen. Returns it, or NONE."""

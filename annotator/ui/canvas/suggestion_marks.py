@@ -12,7 +12,7 @@ from annotator.ui.canvas.item_marks import Pen, category_colour, draw_path, draw
 from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.state.options import Options
-from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, draw_mark, faded, percent
+from annotator.ui.widgets.theme import ACCENT, ANSWER_COLOURS, draw_mark, percent
 
 LEAST_SHOWN = 0.2
 MOST_SHOWN = 10
@@ -59,7 +59,7 @@ class SuggestionMarks:
                 path = QPainterPath()
                 path.addRect(rect)
                 draw_path(painter, path, ACCENT, Pen.DashLine, width=3)
-            draw_plate(painter, whole.adjusted(0, 0, -2 * side, 0), faded(colours[row], 0.75), text)
+            draw_plate(painter, whole.adjusted(0, 0, -2 * side, 0), colours[row].lighter(125), text)
             for place, verdict in ((2, YES), (1, NO)):
                 button = QRectF(whole.right() - place * side, whole.top(), side, side)
                 painter.fillRect(button, ANSWER_COLOURS[verdict])

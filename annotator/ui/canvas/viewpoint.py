@@ -22,6 +22,7 @@ class Viewpoint:
         self.bounds = bounds
         self._zoom = 1.0
         self._centre = QPointF(0.5, 0.5)
+        self._degrees = 0
 
     @property
     def zoomed(self) -> bool:
@@ -32,23 +33,35 @@ class Viewpoint:
         width = self.bounds().width()
         height = self.bounds().height()
         room = QRectF(self._widget.rect())
+        turned = QTransform().rotate(self._degrees).mapRect(self.bounds())
         scale = self._zoom * min(
-            (room.width() - 2 * MARGIN) / width, (room.height() - 2 * MARGIN) / height
+            (room.width() - 2 * MARGIN) / turned.width(),
+            (room.height() - 2 * MARGIN) / turned.height(),
         )
         view = QTransform().translate(room.center().x(), room.center().y()).scale(scale, scale)
+        view.rotate(self._degrees)
         return view.translate(-self._centre.x() * width, -self._centre.y() * height)
 
     def on_image(self, point: QPointF) -> QPointF:
         """A point of the widget, in image pixels."""
         return self.transform().inverted()[0].map(point)
 
+    def turn(self) -> None:
+        """A quarter turn clockwise, for this picture and the next."""
+        self._degrees = (self._degrees + 90) % 360
+        self.fit()
+
+    def straighten(self) -> None:
+        self._degrees = 0
+        self.fit()
+
     def fit(self) -> None:
         self._set_view(1.0, QPointF(0.5, 0.5))
 
     def pan(self, by: QPointF) -> None:
-        shown = self.transform().mapRect(self.bounds())
-        x = self._centre.x() - by.x() / shown.width()
-        y = self._centre.y() - by.y() / shown.height()
+        step = self.on_image(by) - self.on_image(QPointF())
+        x = self._centre.x() - step.x() / self.bounds().width()
+        y = self._centre.y() - step.y() / self.bounds().height()
         self._set_view(self._zoom, QPointF(min(max(x, 0), 1), min(max(y, 0), 1)))
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
@@ -73,8 +86,9 @@ class Viewpoint:
             zoom = FRAMED / share
             whole = self.transform().mapRect(bounds)
             # As much of the picture as there is fills the widget.
-            across = min(room.width() / (2 * zoom * whole.width()), 0.5)
-            down = min(room.height() / (2 * zoom * whole.height()), 0.5)
+            shares = room.width() / whole.width(), room.height() / whole.height()
+            order = -1 if self._degrees % 180 else 1
+            across, down = (min(own / (2 * zoom), 0.5) for own in shares[::order])
             x = min(max(place.x(), across), 1 - across)
             y = min(max(place.y(), down), 1 - down)
             self._set_view(zoom, QPointF(x, y))

@@ -95,6 +95,9 @@ class Answering:
             self.views.answering.answer(value)
         elif review := self._review_in_focus():
             review.settle(value)
+        elif value == OPEN and self._is_on_shape():
+            self.delete_items()
+            self.notices.flash("Deleted. Ctrl+Z brings it back.", 4000)
         elif self.guide.earlier_answer != OPEN and value >= NO and not self._offer_in_question():
             self._answer_again(value)
         else:
@@ -161,6 +164,11 @@ class Answering:
             self.document.do(operations.answer, what, rows, tags, value, How.CHECKED)
             self.guide.answered()
 
+    def _is_on_shape(self) -> bool:
+        """Whether the person was last at work on the picture, with a shape selected."""
+        has_shape = self.canvas.scene.outline(self.selection.items.current) is not None
+        return has_shape and focus_beside(self.canvas) is self.canvas
+
     def _review_in_focus(self) -> ReviewTiles | None:
         focus = focus_beside(self.canvas)
         return focus if isinstance(focus, ReviewTiles) else None
@@ -183,7 +191,7 @@ class Answering:
 
     def _answer_cells(self, value: int) -> None:
         what, rows, columns = self.tags.cells_in_focus()
-        can_pin = not what.has_items and value == YES and len(rows) > 0
+        can_pin = not what.has_items and value == YES and len(rows) == 1
         if can_pin and (mask := self.canvas.regions.take_mask()):
             names = self.document.labels.tags.name[columns].tolist()
             self.document.do(operations.tag, rows, names, mask)

@@ -1,10 +1,13 @@
 """Exporting, as the window does it."""
 
+import os
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from annotator.common.errors import AnnotatorError
@@ -17,9 +20,11 @@ from annotator.ui.dialogs.files.export_form import ExportForm
 from annotator.ui.dialogs.files.figure_form import FigureForm
 from annotator.ui.dialogs.files.overwriting import ask_where, write_asking
 from annotator.ui.state import Document, LiveEstimates, LiveQuality, Notices, Processes, Selection
+from annotator.ui.widgets.basic import ask_which
 from annotator.ui.widgets.waiting import run_waiting, wait_for, wait_for_estimates
 
 MODEL_KINDS = "Model, to apply or to start from (*.model);;ONNX graph, for other programs (*.onnx)"
+BESIDE = "Beside the photos"
 
 
 def await_estimates(parent: QWidget, estimates: LiveEstimates, what: SheetKind) -> None:
@@ -46,6 +51,7 @@ class Exporting:
         form = ExportForm(
             self.parent,
             self.document,
+            self.estimates,
             self.processes,
             self.selection,
             self.quality.now,
@@ -54,12 +60,29 @@ class Exporting:
             return
         options = form.options()
         kind = form.kind
+        if kind.writer.sheets == "tags" and (folder := self._pictures_folder()):
+            question = f"Write a file beside each photo in {folder}?"
+            if not (place := ask_which(self.parent, question, BESIDE, "Somewhere else…")):
+                return
+            if place == BESIDE:
+                self.export_to(folder, options)
+                return
         sheet = options.sheets(self.document.labels, kind.writer)[0]
         contents = "fields" if sheet.has_items and options.fields else sheet
         name = f"{self.document.project.path.stem}-{contents}-{options.values}{kind.suffix}"
         start = Path(self.document.last_folder, kind.writer.file_name or name)
         if path := ask_where(self.parent, "Export", start, f"{kind.caption} (*{kind.suffix})"):
             self.export_to(path, options)
+
+    def _pictures_folder(self) -> Path | None:
+        """The one that holds all the pictures, perhaps in sub-folders."""
+        project = self.document.project
+        folders = {project.image_path(row).parent for row in project.labels.images.live().tolist()}
+        try:
+            return Path(os.path.commonpath([own.resolve() for own in folders]))
+        except ValueError:
+            # There are none, or they lie on several drives.
+            return None
 
     def export_to(self, path: Path, options: ExportOptions) -> None:
         if options.values != "answers":
@@ -75,6 +98,7 @@ class Exporting:
         self.notices.announce(
             f"Exported {path.name}: {exported.summary}. {exported.proven}".strip(),
             exported.warnings,
+            ("Open it", partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path.resolve()))),
         )
 
     def save_model(self) -> None:

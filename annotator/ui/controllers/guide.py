@@ -11,7 +11,13 @@ from annotator.labels.records import OPEN, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells
 from annotator.project.quality import keys_to_ask
-from annotator.project.questions import Cell, answered_among, best_questions, open_in_order
+from annotator.project.questions import (
+    Cell,
+    answered_among,
+    best_questions,
+    continuing_first,
+    open_in_order,
+)
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.guided.question_bar import QuestionBar, key_button
 from annotator.ui.guided.undo_steps import UndoSteps
@@ -34,6 +40,8 @@ from annotator.ui.widgets.tiles import Keys
 AHEAD = 100
 # An answer is not rechecked until this many others have followed it.
 FRESH_ANSWERS = 20
+# After so many questions on one field, the others get their turn.
+LONGEST_RUN = 20
 
 
 class _Ranking(NamedTuple):
@@ -78,6 +86,8 @@ class Guide(QObject):
         self._answered = UndoSteps[Cell](self.document)
         self._rechecks: set[Cell] = set()
         self._waiting = False
+        self._last: Cell = NONE, NONE
+        self._run_length = 0
         self._only: int | None = None
         """The key of the one field that is being answered straight through."""
         self._skip = key_button("Skip", "Q", "Go to the next question. Esc stops.", self.next)
@@ -130,6 +140,8 @@ class Guide(QObject):
         self._advance()
 
     def _advance(self) -> None:
+        may_stay = (self._run_length + 1) % LONGEST_RUN > 0
+        self._ahead = continuing_first(self._ahead, self._last, may_stay)
         while self._ahead:
             cell = self._ahead.pop(0)
             if self._askable(cell) and (self._what, cell) not in self._skipped:
@@ -180,6 +192,8 @@ class Guide(QObject):
 
     def _ask(self, cell: Cell) -> None:
         row, key = cell
+        self._run_length = self._run_length + 1 if key == self._last[1] else 0
+        self._last = cell
         self.asked = None
         self._waiting = False
         self.selection.show_cell(self._what, row, key)
@@ -201,7 +215,7 @@ class Guide(QObject):
         row, key = cell
         field = self.document.labels.fields[key] if self._what.has_items else None
         offer = self.estimates.offer(field, np.array([row]))
-        self._skip.setText(f"Skip ({'Tab' if offer and offer.needs_typing else 'Q'})")
+        self._skip.setText(f"Skip ({'Tab' if offer else 'Q'})")
         self.bar.ask(self._what, key, offer)
         if (earlier := self.earlier_answer) != OPEN:
             name = self.document.labels.value_name(self._what, key)
@@ -276,6 +290,6 @@ class Guide(QObject):
         elif self._waiting:
             self.stop()
             self.notices.warn(self.questions.nothing_to_ask(what))
-        for row, _ in self._ahead[1::-1]:
+        for row, _ in continuing_first(self._ahead, self._last, may_stay=True)[2::-1]:
             if (image := self.document.labels.place(what, row)[0]) != NONE:
                 self.pictures.picture(image)

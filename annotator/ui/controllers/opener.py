@@ -15,6 +15,9 @@ class Opener(Protocol):
 
     def choose_folder(self) -> None: ...
 
+    def begin_job(self, action: str) -> None:
+        """Open a folder that the person chooses, and run an action in its window."""
+
     def choose_file(self) -> None: ...
 
     def choose_annotations(self) -> None: ...

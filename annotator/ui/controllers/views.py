@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annotator.labels.fields.field import Field
+from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.tables import NONE
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.guided.check_view import CheckView
@@ -115,6 +116,13 @@ class Views(QStackedWidget):
             self.sweep.controls.what.setCurrentIndex(0)
             self.toggle(self.sweep)
             self.sweep.more_like(item)
+
+    def sweep_tags(self) -> None:
+        """Sweep whichever tag is most worth a page."""
+        self.leave()
+        self.sweep.controls.what.setCurrentIndex(list(SheetKind).index(TAGS))
+        self.sweep.controls.pin.setChecked(False)
+        self.toggle(self.sweep)
 
     def look_for(self, field: Field, option: int) -> None:
         """Sweep the open items that are likeliest to have an option."""

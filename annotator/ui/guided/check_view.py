@@ -12,7 +12,7 @@ from annotator.labels.fields.field import Field
 from annotator.labels.kinds import TAGS
 from annotator.labels.records import CANNOT_TELL, OPEN, How
 from annotator.labels.views.field_cells import value_cells
-from annotator.labels.views.option_offer import DIGITS, OptionOffer
+from annotator.labels.views.option_offer import OptionOffer
 from annotator.project.quality import Check, roughly
 from annotator.ui.guided.closeup import Closeup
 from annotator.ui.guided.question_bar import QuestionBar, key_button
@@ -100,8 +100,7 @@ class CheckView(QWidget):
 
     def _take_keys(self) -> None:
         """Where options are typed, letters must never become the keys for yes and can't tell."""
-        offer = self.picker.offer
-        (self.picker.box if offer and offer.needs_typing else self).setFocus()
+        (self.picker.box if self.picker.offer else self).setFocus()
 
     def _field(self) -> Field | None:
         """The field that is being asked; None for a tag."""
@@ -158,6 +157,6 @@ class CheckView(QWidget):
         offer = OptionOffer.of(field) if field and field.is_choice else None
         self._bar.ask(check.what, check.key, offer)
         # With no guess to go by, a person must see the options that have no digit too.
-        others = offer.field.options[DIGITS:] if offer else ()
+        others = offer.field.options[len(offer.shown) :] if offer else ()
         self._other_options.setText(f"Or type: {first_few(others, MOST_LISTED)}")
         self._other_options.setVisible(bool(others))

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from annotator.labels.edits.field_operations import swap_options
 from annotator.labels.kinds import SheetKind
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.views.option_offer import OptionOffer
@@ -51,22 +52,22 @@ class QuestionBar(QWidget):
             partial(answer, CANNOT_TELL),
         )
         self.picker.answered.connect(answer)
+        self.picker.key_wanted.connect(lambda *swap: document.do(swap_options, *swap))
         self._top = row((self.question, 1), row(self._yes, self._no, self._unsure, last))
         self.setLayout(column(self._top, self.picker, margin=2))
 
     def ask(self, what: SheetKind, key: int, offer: OptionOffer | None) -> None:
-        """Show a question. If not all options have a digit, the keyboard is ready for typing."""
+        """Show a question. For a choice, letters are typed, so that none acts as a key."""
         name = self._document.labels.value_name(what, key)
         self.question.say(f"{'' if what.has_items else 'Tag: '}{name}?")
         self.guidelines.show_for(what, key)
         self.picker.show_offer(offer)
-        typing = bool(offer and offer.needs_typing)
         self._yes.setVisible(not offer)
         self._no.setVisible(not offer or offer.likeliest != OPEN)
-        self._no.setText(f"{'Not this one' if offer else 'No'} ({'-' if typing else 'N'})")
-        self._unsure.setText(f"Can't tell ({'?' if typing else 'U'})")
+        self._no.setText("Not this one (-)" if offer else "No (N)")
+        self._unsure.setText(f"Can't tell ({'?' if offer else 'U'})")
         self.show()
-        if typing:
+        if offer:
             self.picker.box.setFocus()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 
 from annotator.common.tasks import Task
 from annotator.labels.edits import field_answers, operations
@@ -31,6 +31,9 @@ REFIT_WAIT_MS = 300
 
 class Sweep(PageView):
     """Shows pages of guesses to correct and record, and prepares the next page meanwhile."""
+
+    turned = Signal()
+    """Sent when a page has been recorded."""
 
     def __init__(
         self,
@@ -86,6 +89,7 @@ class Sweep(PageView):
         if not page or tiles.loading or not self._record(tiles.touched | tiles.seen):
             return
         self._turn(page)
+        self.turned.emit()
 
     def skip(self) -> None:
         """Record only the marks that the user gave, and move on to another field or tag."""

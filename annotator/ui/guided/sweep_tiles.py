@@ -250,9 +250,8 @@ class SweepTiles(PaintedView):
         guess = int(self.page.guesses[first]) if self.page else OPEN
         if guess == OPEN:
             return UNGUESSED if self.page and self.page.alike else "No guess yet"
-        keyed = self.offer.shown if self.offer and self.offer.has_digits else []
-        key = f"{keyed.index(guess) + 1}   " if guess in keyed else ""
-        return f"{key}{self._name(guess)}?"
+        key = self.offer.key_of(guess) if self.offer else ""
+        return f"{key}   {self._name(guess)}?".lstrip()
 
     def _paint_tile(
         self, painter: QPainter, index: int, crop: QPixmap | None, problem: str

@@ -34,7 +34,13 @@ class ImageTiles(Tiles):
         return index_of(self._selection.shown_images, self._selection.image)
 
     def pick(self, index: int, keys: Keys) -> None:
-        self._selection.show_image(int(self._selection.shown_images[index]))
+        self._selection.pick_image(index, keys)
+
+    def is_selected(self, index: int) -> bool:
+        return self._selection.shown_images[index] in self._selection.images
+
+    def select_all(self) -> None:
+        self._selection.pick_all_images()
 
     def hint(self) -> str:
         if self.count():
@@ -60,8 +66,8 @@ class ImageTiles(Tiles):
         for index in reversed(visible):
             image = int(self._selection.shown_images[index])
             rect = self.tile(index)
-            if image == self._selection.image:
-                painter.fillRect(rect, faded(ACCENT, 0.25))
+            if self.is_selected(index):
+                painter.fillRect(rect, faded(ACCENT, 0.45))
             problem = pictures.problems.get(image, "")
             draw_thumbnail(
                 painter, rect.adjusted(4, 4, -4, -18), pictures.thumbnail(image), problem

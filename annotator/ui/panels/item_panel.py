@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from annotator.common.wording import counted
 from annotator.labels.edits import field_answers, operations
+from annotator.labels.edits.field_operations import swap_options
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.fields.schema import typed_schema
@@ -88,6 +89,7 @@ class ItemPanel(QWidget):
             margin=4,
         )
         self.setLayout(self._page)
+        self.picker.key_wanted.connect(lambda *swap: document.do(swap_options, *swap))
         self.category.returnPressed.connect(self._set_category)
         self.adder.returnPressed.connect(self._add)
         self.note.editingFinished.connect(self.save_note)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from annotator.common.arrays import Ints
@@ -16,8 +16,8 @@ from annotator.labels.records import OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.ui.panels.answer_list import AnswerList
 from annotator.ui.state import Document, LiveEstimates, Selection, index_of
-from annotator.ui.widgets.basic import button, column, line_edit, row, typed_names
-from annotator.ui.widgets.tiles import Keys
+from annotator.ui.widgets.basic import button, column, described, row, typed_names
+from annotator.ui.widgets.tiles import Key, Keys
 
 
 class TagList(AnswerList):
@@ -54,7 +54,7 @@ class TagList(AnswerList):
         if not self.hasFocus():
             return ATTRIBUTES, self._selection.items.rows, self._selection.fields.rows
         count = 0 if self.hint() else 1
-        return TAGS, np.full(count, self.row), np.full(count, self.tag)
+        return TAGS, self._selection.images if count else np.arange(0), np.full(count, self.tag)
 
     def caption(self, column: int) -> str:
         pins = self._document.labels.pins
@@ -123,9 +123,27 @@ class TagCompleter(QCompleter):
         return self._earlier + super().pathFromIndex(index)
 
 
+class TagBox(QLineEdit):
+    """Enter takes what was typed, and Tab the completion on show."""
+
+    def event(self, event: QEvent) -> bool:
+        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        is_completed = self.selectionStart() > 0 and self.selectionEnd() == len(self.text())
+        if isinstance(event, QKeyEvent) and is_press and is_completed:
+            if event.key() == Key.Key_Tab:
+                self.end(False)
+                return True
+            if event.key() in (Key.Key_Return, Key.Key_Enter):
+                self.setText(self.text()[: self.selectionStart()])
+        return super().event(event)
+
+
 @dataclass(eq=False)
 class TagPanel(QWidget):
     """The Tags panel: the current image's tags, and a box to add more."""
+
+    typed = Signal()
+    """Sent when Enter has ended the typing of tags."""
 
     document: Document
     estimates: LiveEstimates
@@ -136,9 +154,8 @@ class TagPanel(QWidget):
     def __post_init__(self) -> None:
         super().__init__()
         self.tags = TagList(self.document, self.estimates, self.selection)
-        self.adder = line_edit(
-            "Add tags", "Commas between tags (T). Enter takes the match shown, and Delete drops it."
-        )
+        tip = "Commas between tags (T). Tab takes the match shown."
+        self.adder = described(TagBox(), "Add tags", tip)
         self._names = QStringListModel(self)
         self.adder.setCompleter(TagCompleter(self._names, self.adder))
         finish = button(
@@ -148,20 +165,27 @@ class TagPanel(QWidget):
         self.setLayout(column(self.adder, (self.tags, 1), row(finish), margin=4))
         self.adder.returnPressed.connect(self._add)
         self.document.reshaped.connect(self._name_tags)
+        self.selection.moved.connect(self._count_images)
         self._name_tags()
+        self._count_images()
 
     def finish(self) -> None:
-        """Answer no to every tag that is still open on the current image."""
-        if (image := self.selection.image) != NONE:
-            self.document.do(operations.finish_tags, np.array([image]))
+        """Answer no to every tag that is still open on the selected images."""
+        self.document.do(operations.finish_tags, self.selection.images)
 
     def _add(self) -> None:
-        image = self.selection.image
+        images = self.selection.images
         names = typed_names(self.adder.text())
-        if names and image != NONE:
-            self.document.do(operations.tag, np.array([image]), names, self.take_mask())
+        if names and len(images):
+            mask = self.take_mask() if len(images) == 1 else ""
+            self.document.do(operations.tag, images, names, mask)
         self.adder.clear()
         self.tags.setFocus()
+        self.typed.emit()
+
+    def _count_images(self) -> None:
+        count = len(self.selection.images)
+        self.adder.setPlaceholderText(f"Add tags to {count:,} images" if count > 1 else "Add tags")
 
     def _name_tags(self) -> None:
         tags = self.document.labels.tags

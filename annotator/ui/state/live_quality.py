@@ -21,7 +21,7 @@ from annotator.ui.widgets.threads import painting_meanwhile, throttled
 
 # Late enough not to compete with the painting of a tick's new estimates.
 PAUSE_MS = 300
-DRAWN_TOGETHER = 10
+DRAWN_TOGETHER = 40
 
 
 class LiveQuality(QObject):
@@ -64,7 +64,8 @@ class LiveQuality(QObject):
         quality, checks = painting_meanwhile(draw)
         self._draws += 1
         self._announce(quality)
-        return checks
+        # In runs of one field, whose own checks must keep their order.
+        return sorted(checks, key=lambda check: check.key * check.what.has_items)
 
     def _announce(self, quality: Quality) -> None:
         before, after = ([own.correction for own in each.fields] for each in (self.now, quality))

@@ -27,9 +27,9 @@ class Notices(QObject):
         """Offer a next step. Like good news, it gives way to the next notice."""
         self.posted.emit(text, offer, True)
 
-    def announce(self, done: str, warnings: Sequence[str] = ()) -> None:
+    def announce(self, done: str, warnings: Sequence[str] = (), offer: Offer | None = None) -> None:
         """Say what was done. It is good news unless there are warnings."""
-        self.posted.emit("\n".join([done, *warnings]), None, not warnings)
+        self.posted.emit("\n".join([done, *warnings]), offer, not warnings)
 
     def withdraw(self, text: str) -> None:
         self.withdrawn.emit(text)

@@ -91,6 +91,7 @@ class Selection(QObject):
         self._lists: dict[Filter, tuple[Ints, Ints]] = {}
         self.filter = Filter()
         self.image = NONE
+        self._images = SelectedRows()
         self.items = SelectedRows()
         self.fields = SelectedRows()
         """By their keys, as are `columns`."""
@@ -102,6 +103,26 @@ class Selection(QObject):
         self._rank = np.zeros(0)
         self.search: SearchResult | None = None
         self.relist()
+
+    @property
+    def images(self) -> Ints:
+        """The current image, and any that were selected with it."""
+        if self._images.current != self.image:
+            self._images.only(self.image)
+        return self._images.rows
+
+    def pick_image(self, index: int, keys: Qt.KeyboardModifier) -> None:
+        """Select one of the shown images, or add it or a range to the selection."""
+        if not len(self.images):
+            keys = Qt.KeyboardModifier.NoModifier
+        self._images.pick(self.shown_images, index, keys)
+        self._show(self._images.current)
+        self.moved.emit()
+
+    def pick_all_images(self) -> None:
+        if len(self.images):
+            self._images.rows = self.shown_images
+            self.moved.emit()
 
     @property
     def field(self) -> Field | None:
@@ -166,6 +187,7 @@ class Selection(QObject):
             return images, _ranked(items, self._rank) if self.sorted_by else items, shown
 
         self.shown_images, self.shown_items, self._is_shown = painting_meanwhile(ordered)
+        self._images.keep(np.isin(self._images.rows, self.shown_images))
         self.columns = labels.fields.keys
         shown = self.shown_items
         self.items.keep(self._is_shown[self.items.rows])
@@ -203,6 +225,7 @@ class Selection(QObject):
         self.relist()
 
     def show_image(self, image: int) -> None:
+        self._images.only(image)
         self._show(image)
         self.moved.emit()
 

@@ -33,9 +33,12 @@ class OptionChips(QWidget):
     """Paints chips, and says which one is clicked. It never takes the focus."""
 
     clicked = Signal(int)
+    menu_wanted = Signal(int, QPoint)
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Options")
+        super().__init__(
+            accessibleName="Options", toolTip="Right-click to give an option another key"
+        )
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.chips: list[Chip] = []
         self._answer = OPEN
@@ -112,5 +115,8 @@ class OptionChips(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for chip, rect in zip(self.chips, self._rects, strict=True):
             if rect.contains(event.position().toPoint()):
-                self.clicked.emit(chip.value)
+                if event.button() == Qt.MouseButton.RightButton:
+                    self.menu_wanted.emit(chip.value, event.globalPosition().toPoint())
+                else:
+                    self.clicked.emit(chip.value)
                 return

@@ -1,10 +1,10 @@
 """Takes a person's choice of an option: by its digit, by a click, or by typing its name."""
 
-from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QPoint, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from annotator.labels.records import CANNOT_TELL, NO, OPEN
 from annotator.labels.views.option_offer import DIGITS, OptionOffer
@@ -55,6 +55,8 @@ class OptionPicker(QWidget):
     """Sent with the name of a new option, which is chosen too."""
     answered = Signal(int)
     """Sent with NO for "not this one", or with CANNOT_TELL."""
+    key_wanted = Signal(object, int, int)
+    """Sent with a field, one of its options, and the place that it is to have among them."""
     confirmed = Signal()
     skipped = Signal()
     typed = Signal()
@@ -73,6 +75,8 @@ class OptionPicker(QWidget):
             self.box.setFixedWidth(140)
             self.setLayout(row((self.chips, 1), column(self.box, None)))
         self.chips.clicked.connect(self._take)
+        self.chips.menu_wanted.connect(self._offer_keys)
+        self.keys_menu = QMenu(self)
         self.box.textChanged.connect(self._match)
         self.box.special_key.connect(self._handle_key)
 
@@ -84,9 +88,7 @@ class OptionPicker(QWidget):
         self.setVisible(offer is not None)
 
     def update_estimates(self, offer: OptionOffer) -> None:
-        """Show newer chances. No digit changes its meaning, unless there were none before."""
-        if self.offer and self.offer.weights.any():
-            offer = replace(offer, shown=self.offer.shown)
+        """Show newer chances, and keep what has been typed."""
         self.offer = offer
         if not self.box.text():
             self._match()
@@ -102,7 +104,7 @@ class OptionPicker(QWidget):
     def _match(self) -> None:
         if not (offer := self.offer):
             return
-        self.box.digits_are_keys = offer.needs_typing and offer.has_digits
+        self.box.digits_are_keys = offer.has_digits
         unseen = len(offer.field.options) - len(offer.shown)
         self.box.setPlaceholderText(f"{unseen} more: type (E)" if unseen else PLACEHOLDER)
         text = self.box.text().strip()
@@ -111,11 +113,11 @@ class OptionPicker(QWidget):
             Chip(
                 value,
                 offer.field.options[value],
-                str(place + 1) if offer.has_digits and not text else "",
+                "" if text else offer.key_of(value),
                 offer.chances[value],
                 bool(offer.possible[value]),
             )
-            for place, value in enumerate(values)
+            for value in values
         ]
         self._marked = offer.likeliest
         if text:
@@ -144,6 +146,19 @@ class OptionPicker(QWidget):
                 self.answered.emit(TYPED_ANSWERS[event.text()])
             else:
                 self.confirmed.emit()
+
+    def _offer_keys(self, value: int, point: QPoint) -> None:
+        if not self.offer or value == NEW_OPTION:
+            return
+        field = self.offer.field
+        self.keys_menu.clear()
+        for place, name in enumerate(field.options[:DIGITS]):
+            text = f"Give it the key &{place + 1}, now for {name.replace('&', '&&')}"
+            action = self.keys_menu.addAction(
+                text, partial(self.key_wanted.emit, field, value, place)
+            )
+            action.setEnabled(place != value)
+        self.keys_menu.popup(point)
 
     def _move_mark(self, step: int) -> None:
         values = [chip.value for chip in self.chips.chips]

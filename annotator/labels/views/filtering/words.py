@@ -67,8 +67,7 @@ class WordSearch:
             estimates = estimates.without_blind_guesses()
         every = np.arange(len(self.labels.items))
         cells = FieldCells(self.labels, estimates, every, np.array([field.key]))
-        is_blank = cells.free & np.isnan(cells.shown_chance)
-        return ((cells.completed == value) & ~is_blank)[:, 0]
+        return cells.on_show[:, 0] == value
 
     def _by_text(self, part: str) -> Found:
         labels = self.labels

@@ -29,4 +29,5 @@ class BoxTool(Tool):
             self.take_box(drawn[0])
 
     def take_box(self, box: Box) -> None:
-        self.scene.add((box, ""))
+        if self.scene.add((box, "")) != NONE:
+            self.scene.ask_for_category()

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from annotator.common.wording import first_few
@@ -9,17 +10,17 @@ from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.filtering.filter import Filter
 from annotator.project import ExportOptions
 from annotator.project.background import REGIONS_STAGE
-from annotator.project.file_kinds import EXPORT_CHOICES, ExportChoice, imported_format
+from annotator.project.file_kinds import EXPORT_CHOICES, ExportChoice, first_rows, imported_format
 from annotator.project.quality import Quality, proven_so_far
-from annotator.ui.state import Document, Processes, Selection
-from annotator.ui.widgets.basic import SheetChoice, choice, described
+from annotator.ui.state import Document, LiveEstimates, Processes, Selection
+from annotator.ui.widgets.basic import SheetChoice, choice, described, fill_table, label, text_table
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
 VALUES = {
-    "completed": "Completed: answers, and estimates of what is learnt",
-    "probabilities": "Probabilities for the open cells",
-    "answers": "Answers only: open cells stay empty",
-    "unconfirmed": "Answers only, without the confirmed guesses",
+    "completed": "Your answers, and the model's guesses for the rest",
+    "probabilities": "The same, with how sure each guess is",
+    "answers": "Your answers only",
+    "unconfirmed": "Your answers only, without guesses that you confirmed",
 }
 
 
@@ -30,11 +31,16 @@ class ExportForm(Form):
         self,
         parent: QWidget,
         document: Document,
+        estimates: LiveEstimates,
         processes: Processes,
         selection: Selection,
         quality: Quality,
     ) -> None:
         self._selection = selection
+        self._labels = document.labels
+        self._estimates = {
+            what: quality.with_proven(document.labels, what, estimates[what]) for what in SheetKind
+        }
         self.what = SheetChoice("What to export", ("Each item's fields", "Each image's tags"))
         labels = document.labels
         self.what.setCurrentIndex(int(not len(labels.fields) and len(labels.tags.live()) > 0))
@@ -47,12 +53,12 @@ class ExportForm(Form):
         )
         self.confidence.setSpecialValueText("All of them")
         self.by_field = described(
-            QCheckBox("Write each as one value, the option's name"),
+            QCheckBox("One for each field, with the option's name"),
             "Otherwise each option is a yes/no attribute, such as colour=red",
         )
         self.by_field.setChecked(True)
         self.sources = described(
-            QCheckBox("Mark the values that are not answers"), "Adds a field “estimated”"
+            QCheckBox("Say which values are guesses"), "Adds a field “estimated”"
         )
         self.sources.setChecked(True)
         self.fill = described(
@@ -65,12 +71,12 @@ class ExportForm(Form):
         fields: FormRows = {
             "What": self.what,
             "Format": self.format,
-            "Values": self.values,
-            "Choices": self.by_field,
-            "Estimates to keep": self.confidence,
+            "Contents": self.values,
+            "Guesses to keep": self.confidence,
             "Empty cells": self.fill,
-            "Sources": self.sources,
-            "Filter": self.filtered,
+            "Marks": self.sources,
+            "Columns": self.by_field,
+            "Rows": self.filtered,
         }
         self.bare = Splits(document.labels.splits())
         if self.bare.boxes:
@@ -82,8 +88,20 @@ class ExportForm(Form):
         if processes.progress.stage not in ("", REGIONS_STAGE):
             notes.append("Analysis is still running. Pictures that it has not reached stay empty.")
         super().__init__(parent, "Export", "Export…", fields, " ".join(notes).strip())
+        self.preview = text_table([["item"]])
+        self.preview.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.preview.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.page.insertWidget(
+            1, label("The first rows. A guess has a “?” here, but not in the file.")
+        )
+        self.page.insertWidget(2, self.preview, 1)
+        self.setMinimumWidth(640)
+        self.form.setRowVisible(self.filtered, self.filtered.isEnabled())
         for box in (self.what, self.format, self.values):
             box.currentIndexChanged.connect(self._enable)
+        for tick in (self.fill, self.filtered, *self.bare.boxes.values()):
+            tick.toggled.connect(self._show_first_rows)
+        self.confidence.valueChanged.connect(self._show_first_rows)
         self._enable()
 
     def _list_formats(self, usual: str) -> None:
@@ -107,6 +125,13 @@ class ExportForm(Form):
         self.confidence.setEnabled(values in ("completed", "probabilities"))
         fits = holds == "confidences" or (holds == "values" and values != "probabilities")
         self.by_field.setEnabled(fits and self.what.chosen.has_items)
+        self._show_first_rows()
+
+    def _show_first_rows(self) -> None:
+        header, *rows = first_rows(self._labels, self._estimates, self.options(), self.kind.writer)
+        self.preview.setColumnCount(len(header))
+        self.preview.setHorizontalHeaderLabels(header)
+        fill_table(self.preview, rows)
 
     @property
     def kind(self) -> ExportChoice:

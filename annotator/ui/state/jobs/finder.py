@@ -93,6 +93,11 @@ class Finder(QObject):
         if not download_note(search.networks):
             self._post(search)
 
+    @property
+    def is_searching(self) -> bool:
+        """Whether a search that a person asked for is running."""
+        return self._is_asked and self.progress is not None
+
     def _follow_edit(self, edit: Edit | None) -> None:
         self._hints_changed |= not edit or edit.touches("sources", "images")
 

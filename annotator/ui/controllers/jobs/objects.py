@@ -134,12 +134,10 @@ class Objects(QObject):
         if any(items.source[new]) or np.isnan(items.x[new]).all():
             return
         self._item_count = None
-        wholes = painting_meanwhile(
-            partial(shape_operations.untouched_wholes, self.document.labels)
-        )
+        wholes = painting_meanwhile(partial(shape_operations.whole_images, self.document.labels))
         if len(wholes):
-            text = "Pictures without objects are still items, and will be asked about and exported."
-            remove = partial(self.document.do, shape_operations.remove_untouched_wholes)
+            text = "Some whole pictures are still items, and will be asked about."
+            remove = partial(self.document.do, shape_operations.keep_to_objects)
             self.notices.warn(text, ("Label objects only", remove))
 
     def _receive(self, message: object) -> None:

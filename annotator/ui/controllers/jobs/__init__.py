@@ -1,0 +1,1 @@
+"""What leads through the jobs that are more than answering fields."""
