@@ -14,7 +14,7 @@ from annotator.ui.app.desktop import Desktop
 from annotator.ui.app.window import Window
 
 OUT = Path(__file__).parents[1] / "docs" / "figures"
-SCREENSHOTS = {"inspect": "window.png", "label": "label.png"}
+SCREENSHOTS = {"inspect": "window.png", "label": "label.png", "quality": "quality.png"}
 IMAGE = 88
 FIELD = "has windows"
 

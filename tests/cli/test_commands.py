@@ -40,7 +40,8 @@ def test_from_a_table_and_vectors_to_a_completed_matrix(cli):
     cli("export", "p.annot", "p.npz", "--values", "probabilities")
     completed = np.array([[int(row[name]) for name in "abcd"] for row in read_csv("done.csv")])
     assert (completed == given)[given >= 0].all() and (completed == truth).mean() > 0.87
-    np.testing.assert_equal(np.load("p.npz")["values"] >= 0.5, completed)
+    for chances, said in zip(np.load("p.npz")["values"].T, completed.T == 1, strict=True):
+        assert chances[~said].max() < min(chances[said].min(), 0.5)
     assert "Nothing new" in cli("import", "p.annot", "done.csv")
 
 

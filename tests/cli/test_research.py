@@ -40,16 +40,18 @@ def test_evaluate_equals_scikit_learn(cli, data):
     _, truth, given = data
     result = json.loads(cli("evaluate", "p.annot", "truth.csv", "--json"))
     values = probabilities(cli)
+    cli("export", "p.annot", "c.npz", "--fill")
+    said = np.load("c.npz")["values"] == 1
     pairs = [(t[g < 0], v[g < 0]) for t, v, g in zip(truth.T, values.T, given.T, strict=True)]
     assert result == pytest.approx(
         {
             "cells": (given < 0).sum(),
             "columns": 3,
-            "wrong": (truth != (values >= 0.5))[given < 0].sum(),
+            "wrong": (truth != said)[given < 0].sum(),
             "mAP": np.mean([average_precision_score(*pair) for pair in pairs]),
             "mAUC": np.mean([roc_auc_score(*pair) for pair in pairs]),
-            "F1": f1_score(truth[given < 0], values[given < 0] >= 0.5),
-            "macro_F1": np.mean([f1_score(t, v >= 0.5) for t, v in pairs]),
+            "F1": f1_score(truth[given < 0], said[given < 0]),
+            "macro_F1": f1_score(truth * (given < 0), said & (given < 0), average="macro"),
         }
     )
     assert "none of the project's open cells" in cli("evaluate", "p.annot", "t.csv", fails=True)
@@ -119,4 +121,4 @@ def test_the_report_has_guidelines_category_counts_and_confusions(cli, data):
     words = " ".join(" ".join(texts).split())
     count = (data[0] == 0).sum()
     assert f"c0 {count} {count}" in words
-    assert "Judge <only> what you see." in words and "% guessed right" in words
+    assert "Judge <only> what you see." in words and "% of the answers guessed" in words

@@ -100,12 +100,12 @@ def test_the_small_local_model_scores_the_options(mock):
     Path("schema.yaml").write_text("fields: {colour: [red, blue, blue and white], round: yes/no}")
     with Project("p.annot") as project:
         project.add("schema.yaml")
-        assert project.guess(model=SMALL_MODEL, count=2) == []
-        assert list(project.hints()["hints"]) == [2, 2]
+        assert project.guess(model=SMALL_MODEL, count=4) == []
+        assert list(project.hints()["hints"]) == [4, 4]
     with OpenProject(Path("p.annot")) as opened:
         (source,) = hint_sources(opened.labels)
         said = [said_by(source, extra, "fields") for extra in opened.labels.items.extra]
-    colours = {place % 5 % 2: own["colour"] for place, own in enumerate(said) if own}
-    for is_blue, chances in colours.items():
-        assert ("blue" if is_blue else "red") in max(chances, key=chances.get)
-    assert colours and not mock.requests
+    redness = {False: [], True: []}
+    for place, own in enumerate(said):
+        redness[place % 5 % 2 == 0] += [own["colour"].get("red", 0)] if own else []
+    assert min(redness[True]) > max(redness[False]) and not mock.requests

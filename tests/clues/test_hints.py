@@ -119,7 +119,7 @@ def test_confidences_in_words_and_a_bare_prediction_are_hints_too(project):
     before = answers(project)
     load(project, "id,colour,colour_confidence\na,red,High\nb,blue,low\n")
     assert said(project) == {"table.csv": {"colour": {"red": 0.9}}}
-    assert "replace the earlier" in " ".join(load(project, "id,pred,score\na,red,.7\nb,x,1"))
+    assert "replace the earlier" in " ".join(load(project, "id,pred,score\na,red,.7\nb,blue,1"))
     assert answers(project) == before and len(project.labels.fields) == 1
 
 

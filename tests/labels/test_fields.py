@@ -189,11 +189,15 @@ def test_a_field_is_not_completed_where_its_condition_is_guessed_to_fail(shop):
     assert cells.confidence[3, 0] == pytest.approx(0.8)
 
 
-@pytest.mark.parametrize(("count", "shown"), [(9, [0, 1]), (10, [9, 8])])
-def test_up_to_nine_options_keep_their_keys(project, count, shown):
-    define(project, "letter: " + ", ".join("abcdefghij"[:count]))
-    offer = OptionOffer.of(field(project, "letter"), np.arange(count, dtype=float))
-    assert [offer.under(1), offer.under(2)] == shown
+@pytest.mark.parametrize(
+    ("options", "under_two"),
+    [("a,b,c,d,e,f,g,h,i,j", 1), ("1,2,3", 1), ("36,2,40", OPEN), ("1,2,3,4,5,6,7,8,9,10", OPEN)],
+)
+def test_a_digit_keeps_its_option_unless_it_may_begin_a_name(project, options, under_two):
+    define(project, f"letter: {options}")
+    letter = field(project, "letter")
+    offer = OptionOffer.of(letter, np.arange(len(letter.options), dtype=float))
+    assert offer.under(2) == under_two
 
 
 def test_typing_prefers_a_whole_name_then_a_start_then_a_word(project):

@@ -25,6 +25,7 @@ import pytest
 import torch
 
 import annotator
+from annotator.learn.evaluation import cuts
 from annotator.learn.saved.graph_model import GraphModel
 from annotator.model import loaded
 from annotator.store.models.archive import ModelArchive
@@ -106,7 +107,9 @@ def test_format_1_gives_the_results_that_it_gave_in_python():
     )
 
 
-def test_a_start_from_format_1_is_saved_as_format_2_and_gives_the_same(cli):
+def test_a_start_from_format_1_is_saved_as_format_2_and_gives_the_same(cli, monkeypatch):
+    # Format 1 says yes from one half.
+    monkeypatch.setattr(cuts, "LOWEST_CUT", 0.5)
     shutil.copytree(SAMPLE / "encoder", "encoder")
     cli("import", "p.annot", SAMPLE / "shapes.model")
     cli("import", "p.annot", SAMPLE / "pictures", "--no-folder-categories")

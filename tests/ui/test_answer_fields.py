@@ -69,12 +69,8 @@ def test_typing_finds_an_option_and_adds_one_only_when_told_to(with_field):
     assert sweep.controls.option.currentText() == "mauve" and len(sweep.tiles.page.rows) == 18
 
 
-@pytest.mark.parametrize(
-    ("options", "refuse", "unsure"), [("red, blue, green", "N", "U"), (MANY, "-", "?")]
-)
-def test_a_question_marks_the_likeliest_and_takes_every_kind_of_answer(
-    with_field, options, refuse, unsure
-):
+@pytest.mark.parametrize("options", ["red, blue, green", MANY])
+def test_a_question_marks_the_likeliest_and_takes_every_kind_of_answer(with_field, options):
     user, colour = with_field(options)
     teach(user, colour, np.array([0, 1, 6, 7, 10, 11, 16, 17]))
     guide = user.parts.guide
@@ -88,7 +84,7 @@ def test_a_question_marks_the_likeliest_and_takes_every_kind_of_answer(
     user.press("Q")
     next_question(asked)
     likeliest = picker.offer.likeliest
-    QTest.keyClicks(user.window.focusWidget(), refuse.lower())
+    QTest.keyClicks(user.window.focusWidget(), "-")
     assert guide.asked[0] == asked[0] and picker.offer.likeliest != likeliest
     second = picker.offer.likeliest
     user.press("Return")
@@ -96,7 +92,7 @@ def test_a_question_marks_the_likeliest_and_takes_every_kind_of_answer(
     under_two = picker.offer.under(2)
     user.press("2")
     next_question(asked)
-    QTest.keyClicks(user.window.focusWidget(), unsure.lower())
+    QTest.keyClicks(user.window.focusWidget(), "?")
     cells = field_cells(user.project, "colour")
     assert cells.answers[asked, 0].tolist() == [second, under_two, -1]
     assert cells.hows[asked, 0].tolist() == [How.CONFIRMED, How.TICKED, UNSURE]

@@ -46,7 +46,6 @@ def test_the_tool_and_the_category_stay_on(drawing):
     user = drawing
     user.press("B")
     user.drag((10, 10), (40, 40))
-    user.press("C")
     user.enter("brick")
     user.drag((50, 50), (90, 90))
     user.press("D")

@@ -36,7 +36,7 @@ def test_answering_questions_one_after_another(labelling):
         assert guide.asked == (user.selection.items.current, user.selection.fields.current)
         user.press(key)
     assert [sheet(user).values[cell] for cell in asked] == [YES, NO, OPEN, OPEN]
-    assert sheet(user).hows[asked[2]] == UNSURE and asked[0][0] == asked[2][0]
+    assert sheet(user).hows[asked[2]] == UNSURE and len({key for _, key in asked}) == 1
     user.press("Ctrl+Z Ctrl+Z")
     assert guide.asked == asked[1] and sheet(user).values[asked[1]] == OPEN
     user.press("D" if user.selection.image == 0 else "A")

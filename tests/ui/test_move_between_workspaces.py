@@ -73,9 +73,9 @@ def test_a_context_menu_answers_the_cell_under_the_pointer(labelling):
 
 @pytest.mark.parametrize(
     ("typed", "given"),
-    [("sun", {"sun"}), ("suns", {"sunset"}), ("sea, SUNS", {"sea", "sunset"}), ("sun, ", {"sun"})],
+    [("suns", {"suns"}), ("sea, SUNS\t", {"sea", "sunset"}), ("sun, ", {"sun"})],
 )
-def test_enter_on_a_half_typed_tag_takes_the_match_shown(labelling, typed, given):
+def test_tab_takes_the_match_shown_and_enter_what_was_typed(labelling, typed, given):
     user = labelling
     user.workspace.document.do(operations.add_terms, TAGS, ["sunset", "sun"])
     user.press("T")

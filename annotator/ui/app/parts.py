@@ -238,7 +238,6 @@ class Parts:
         self.docks.changing.connect(self.guide.stop)
         self.workspace.document.reshaped.connect(self.docks.show_filled)
         self.workspace.processes.progressed.connect(self.canvas.retry_regions)
-        self.canvas.scene.category_wanted.connect(self.item_panel.type_category)
         self.canvas.key_pressed.connect(self.item_panel.fields.keyPressEvent)
         self.tag_panel.tags.pointed.connect(self.curves.follow_tag)
         self.views.quality.through_wanted.connect(self.guide.answer_through)

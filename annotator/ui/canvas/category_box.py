@@ -18,15 +18,17 @@ class CategoryBox(QComboBox):
         self.setFixedWidth(200)
         if typed := self.lineEdit():
             typed.setPlaceholderText("Category")
-            typed.returnPressed.connect(canvas.setFocus)
+            typed.returnPressed.connect(lambda: self._choose(self.currentText()))
             typed.textEdited.connect(scene.set_category)
         self.textActivated.connect(self._choose)
+        scene.category_wanted.connect(self.setFocus)
         scene.category_changed.connect(self._show_category)
         scene.document.reshaped.connect(self._list)
         self._list()
 
     def _choose(self, name: str) -> None:
         self._scene.set_category(name)
+        self._scene.name_newest_shape()
         self._canvas.setFocus()
 
     def _show_category(self) -> None:

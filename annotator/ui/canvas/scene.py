@@ -7,6 +7,8 @@ from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 from PySide6.QtWidgets import QWidget
 
 from annotator.labels.edits import shape_operations
+from annotator.labels.edits.operations import set_categories
+from annotator.labels.records import How
 from annotator.labels.tables import NONE
 from annotator.project.pictures import Outline, Size
 from annotator.ui.canvas.viewpoint import Viewpoint
@@ -93,6 +95,14 @@ class CanvasScene(QObject):
         is_first = np.count_nonzero(~np.isnan(labels.items.x[labels.items.live()])) == 1
         if not self.category and (is_first or len(labels.categories.live())):
             self.category_wanted.emit()
+            self.notices.flash("What is it? Type its category, and press Enter.", 8000)
+
+    def name_newest_shape(self) -> None:
+        """Give it the category for new shapes, if it is still selected and has none."""
+        item = self._last_drawn[0]
+        is_nameless = self.outline(item) and not self._category_of(item)
+        if self.category and is_nameless and item == self.selection.items.current:
+            self.document.do(set_categories, np.array([item]), [self.category], How.TICKED)
 
     def add_to(self, image: int, outline: Outline, category: str) -> int:
         """Make an item, and select it if it is on screen. Returns it, or NONE."""

@@ -21,7 +21,7 @@ _WORD = re.compile(r'["“„][^"“”]*["“”]?|\S+')
 _QUOTES = '"“”„'
 
 
-class Found(NamedTuple):
+class Passing(NamedTuple):
     items: Bools
     images: Bools
     """Those that pass even without an item."""
@@ -32,7 +32,7 @@ class WordSearch:
     labels: Labels
     estimates: Mapping[SheetKind, Estimates]
 
-    def find(self, text: str) -> Iterator[Found]:
+    def find(self, text: str) -> Iterator[Passing]:
         """One result for each name, word or quotation. All of them must hold."""
         words = _WORD.findall(re.sub(r" ?= ?", "=", folded(text)))
         while words:
@@ -43,7 +43,7 @@ class WordSearch:
             yield found or self._by_text(words[0].strip(_QUOTES))
             del words[:length]
 
-    def _by_value(self, name: str) -> Found | None:
+    def _by_value(self, name: str) -> Passing | None:
         """None if no option, yes/no field or tag is called so."""
         labels = self.labels
         values = [(own, value) for own in labels.fields if (value := _named(own, name)) is not None]
@@ -69,7 +69,7 @@ class WordSearch:
         cells = FieldCells(self.labels, estimates, every, np.array([field.key]))
         return cells.on_show[:, 0] == value
 
-    def _by_text(self, part: str) -> Found:
+    def _by_text(self, part: str) -> Passing:
         labels = self.labels
         anywhere = re.compile(re.escape(part))
         items = _matching(labels.items.id, anywhere) | _matching(labels.items.note, anywhere)
@@ -79,8 +79,8 @@ class WordSearch:
             items |= _matching(texts, at_start)
         return self._found(items, _matching(labels.images.name, anywhere))
 
-    def _found(self, items: Bools, images: Bools) -> Found:
-        return Found(items | np.append(images, False)[self.labels.items.image], images)
+    def _found(self, items: Bools, images: Bools) -> Passing:
+        return Passing(items | np.append(images, False)[self.labels.items.image], images)
 
 
 def _named(field: Field, name: str) -> int | None:

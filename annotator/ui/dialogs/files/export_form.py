@@ -89,7 +89,7 @@ class ExportForm(Form):
             notes.append("Analysis is still running. Pictures that it has not reached stay empty.")
         super().__init__(parent, "Export", "Export…", fields, " ".join(notes).strip())
         self.preview = text_table([["item"]])
-        self.preview.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.preview.setTabKeyNavigation(False)
         self.preview.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.page.insertWidget(
             1, label("The first rows. A guess has a “?” here, but not in the file.")
