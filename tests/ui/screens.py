@@ -9,7 +9,7 @@ from annotator.ui.dialogs.files.import_form import ImportForm
 from annotator.ui.widgets.waiting import ProgressDialog
 
 DIALOGS = "export models conditions relink sign split keys about commands why vocabulary rules"
-DIALOGS += " clues guess"
+DIALOGS += " clues guess recent"
 
 
 def visit_screens(window, table, look):

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.options import ExportOptions
-from annotator.labels.edits import field_answers, operations, shape_operations
+from annotator.labels.edits import field_answers, field_operations, operations, shape_operations
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS
@@ -20,6 +20,7 @@ from annotator.labels.views.filtering.filter import Filter
 from annotator.ui.controllers import exporting
 from annotator.ui.controllers.jobs import keywords
 from annotator.ui.dialogs.files.export_form import ExportForm
+from annotator.ui.dialogs.recent_dialog import RecentDialog
 from tests.helpers import chosen
 
 
@@ -97,6 +98,31 @@ def test_keys_stay_and_can_be_assigned_and_the_grid_copies_and_pastes(labelling)
     assert shown("=red") > chosen(user.project, "colour").count("=red")
     form = user.export_form()
     assert form.preview.item(0, 2).text() == "=red" and form.preview.rowCount() == 5
+
+
+def test_any_recent_change_can_be_taken_back(labelling):
+    user = labelling
+    define(user, "colour: red, blue, green")
+    user.parts.grid.setFocus()
+    user.press("Right 2 3 X Down 1 Down Shift+Del Ctrl+Shift+H")
+    dialog = user.window.findChild(RecentDialog)
+    colour = user.project.labels.fields.find("colour")
+    user.workspace.document.do(field_operations.swap_options, colour, 0, 1)
+
+    def take_back(title):
+        (cell,) = dialog.table.findItems(title, Qt.MatchFlag.MatchExactly)
+        dialog.table.selectRow(cell.row())
+        was = dialog.table.item(cell.row(), 3).text()
+        user.push("Take it back", dialog)
+        return was
+
+    take_back("“colour: blue”")
+    assert chosen(user.project, "colour")[:2] == ["green", "red"]
+    assert take_back("“colour: green”") == "blue"
+    take_back("exclude 1 item")
+    take_back("delete 1 item")
+    assert chosen(user.project, "colour")[:2] == ["blue", "red"]
+    assert len(user.project.labels.items.included()) == 20
 
 
 def test_a_library_goes_from_typed_photos_to_pages_to_files_beside_them(

@@ -130,6 +130,7 @@ def _edit_menu(parts: Parts) -> Entries:
     return [
         Action("undo", "Undo", "Ctrl+Z", parts.answering.undo, ANYWHERE),
         Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", parts.answering.redo, ANYWHERE),
+        Action("recent", "Recent changes…", "Ctrl+Shift+H", parts.show_recent),
         None,
         Action("copy_selected", "Copy cells or shapes", "Ctrl+C", parts.clipboard.copy),
         Action("paste", "Paste cells or shapes", "Ctrl+V", parts.clipboard.paste),

@@ -27,6 +27,7 @@ from annotator.ui.controllers.navigation import Navigation
 from annotator.ui.controllers.opener import Opener
 from annotator.ui.controllers.team import Team
 from annotator.ui.controllers.views import Views
+from annotator.ui.dialogs.recent_dialog import RecentDialog
 from annotator.ui.guided.check_view import CheckView
 from annotator.ui.guided.object_review import ObjectReview
 from annotator.ui.guided.review import DISPUTES, MISTAKES, Review
@@ -199,6 +200,11 @@ class Parts:
         models = state.document, state.processes, state.summaries, state.quality, state.selection
         actions = self.importing.import_file, self.importing.import_hints, self.guessing.ask
         CluesDialog(self.host, *models, *actions).open()
+
+    def show_recent(self) -> None:
+        RecentDialog(
+            self.host, self.workspace.document, self.selection, self.workspace.recent
+        ).open()
 
     def _docked(self) -> list[Dock]:
         document = self.workspace.document

@@ -41,6 +41,7 @@ class QuestionBar(QWidget):
         self._document = document
         self.question = heading()
         self.picker = OptionPicker()
+        self.picker.typing_key = ""
         self.guidelines = GuidelineView(document, pictures)
         """For the owner to place beside the picture."""
         self._yes = key_button("Yes", "Y", "Yes", partial(answer, YES))

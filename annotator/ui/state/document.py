@@ -31,6 +31,8 @@ TICKS = (
 class Document(QObject):
     """Makes, undoes and announces edits."""
 
+    applying = Signal(object)
+    """Sent with a new edit that is stored, while the labels still lack it."""
     applied = Signal(object, bool)
     """Sent first, for the other models: the edit (None after a reload), and whether it is small."""
     edited = Signal()
@@ -99,6 +101,8 @@ class Document(QObject):
                 return self.attempt(store, quick)
             self.unsaved.emit(error)
             return False
+        if change.edit and not change.undone:
+            self.applying.emit(change.edit)
         edit = self.project.apply(change)
         if change.fresh or edit:
             self._announce(None if change.fresh else edit, quick)

@@ -16,6 +16,7 @@ from annotator.ui.state.options import Options
 from annotator.ui.state.pictures import Pictures
 from annotator.ui.state.processes import Processes
 from annotator.ui.state.question_pool import QuestionPool
+from annotator.ui.state.recent_changes import RecentChanges
 from annotator.ui.state.selection import Selection, index_of
 from annotator.ui.state.summaries import Summaries
 from annotator.ui.widgets.threads import WorkQueue
@@ -31,6 +32,7 @@ class Workspace:
         self.document = document = Document(project, parent)
         self.notices = Notices(document)
         self.options = Options(document)
+        self.recent = RecentChanges(document)
         self.pictures = pictures = Pictures(project, document)
         self.processes = processes = Processes(document, self.notices)
         self.estimates = estimates = LiveEstimates(document, processes, self.notices)

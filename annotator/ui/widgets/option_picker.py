@@ -15,7 +15,7 @@ from annotator.ui.widgets.tiles import Key, Keys
 
 TYPED_ANSWERS = {"-": NO, "?": CANNOT_TELL}
 """What stands for N and U while letters are being typed."""
-PLACEHOLDER = "Type an option (E)"
+PLACEHOLDER = "Type an option"
 TIP = "Type part of an option's name and press Enter. Shift+Enter adds a new option."
 
 
@@ -66,6 +66,8 @@ class OptionPicker(QWidget):
         """`stacked` puts the box under the chips, for a narrow panel."""
         super().__init__()
         self.offer: OptionOffer | None = None
+        self.typing_key = " (E)"
+        """Empty where the box has the keyboard anyway."""
         self._marked = OPEN
         self.chips = OptionChips()
         self.box = OptionBox()
@@ -106,7 +108,9 @@ class OptionPicker(QWidget):
             return
         self.box.digits_are_keys = offer.has_digits
         unseen = len(offer.field.options) - len(offer.shown)
-        self.box.setPlaceholderText(f"{unseen} more: type (E)" if unseen else PLACEHOLDER)
+        self.box.setPlaceholderText(
+            (f"{unseen} more: type" if unseen else PLACEHOLDER) + self.typing_key
+        )
         text = self.box.text().strip()
         values = offer.matching(text)[:DIGITS] if text else offer.shown
         chips = [
