@@ -123,6 +123,21 @@ def test_without_a_model_regions_stand_in(user, tmp_path, networks):
     assert objects(user) == [(0, "")]
 
 
+def test_review_corrects_a_category_and_a_box(drawing):
+    user = drawing
+    user.on_dialog(FindForm, lambda form: None)
+    user.press("Shift+J Ctrl+Return")
+    tiles = user.parts.views.review.tiles
+    user.wait(lambda: not user.parts.finder.progress and tiles.page and not tiles.loading)
+    first, second = tiles.suggestions.images[:2].tolist()
+    user.press("E")
+    user.enter("kite")
+    user.press("Right B")
+    assert sorted(objects(user)) == sorted([(first, "kite"), (second, "airplane")])
+    assert user.selection.image == second and user.parts.canvas.hasFocus()
+    assert user.project.labels.items.box(user.selection.items.current) == DETECTED_BOX
+
+
 def test_review_on_the_canvas_and_by_the_page(drawing):
     user = drawing
     finder = user.parts.finder

@@ -237,7 +237,7 @@ def _draw_menu(canvas: Canvas, objects: Objects) -> Entries:
     return [
         Action("select", "Select and move", "", lambda: canvas.set_tool("select")),
         Action("outline", "Click to outline", "J", objects.toggle_outline_tool),
-        Action("box", "Draw box", "B", lambda: canvas.toggle_tool("box")),
+        Action("box", "Draw box", "B", objects.draw_or_fix_box, ("main", "review")),
         Action("polygon", "Draw polygon", "P", lambda: canvas.toggle_tool("polygon")),
         Action("brush", "Brush", "Shift+B", lambda: canvas.toggle_tool("brush")),
         Action("eraser", "Eraser", "Shift+E", lambda: canvas.toggle_tool("eraser")),

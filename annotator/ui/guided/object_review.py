@@ -1,15 +1,20 @@
 """The view in which suggested objects are accepted or rejected, a page of one kind at a time."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
-from annotator.common.arrays import Bools, Box
+from annotator.common.arrays import Bools, Box, Texts
 from annotator.labels.edits.shape_operations import review_suggestions
+from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME, Field
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.suggestions import LIKELY, Suggestions
+from annotator.labels.tables import NONE
+from annotator.labels.views.option_offer import OptionOffer
 from annotator.project.questions import PAGE_SIZE
 from annotator.ui.guided.page_view import PageView
 from annotator.ui.guided.question_bar import key_button
@@ -20,7 +25,10 @@ from annotator.ui.widgets.basic import column, described, row
 
 
 class ObjectReview(PageView):
-    """Shows pages of suggested objects. Its picker stays empty, as they have no options."""
+    """Shows pages of suggested objects. Its picker corrects their categories."""
+
+    box_to_fix = Signal()
+    """Sent when the selected item's box is to be fixed on the picture."""
 
     tiles: SuggestionTiles
 
@@ -43,7 +51,11 @@ class ObjectReview(PageView):
         self._page_buttons = skip, record
         self._bottom.addLayout(row(skip, record))
         top = row((self.title, 1), self.kinds)
-        self.setLayout(column(top, (self._layers, 1), self._bottom, margin=6))
+        self.setLayout(column(top, self.picker, (self._layers, 1), self._bottom, margin=6))
+        self.picker.chosen.connect(self._choose_category)
+        self.picker.added.connect(self.tiles.accept_as)
+        self.picker.typed.connect(self.setFocus)
+        self.picker.hide()
         self.kinds.activated.connect(self._choose_kind)
         for signal in (finder.changed, finder.progressed):
             signal.connect(self._follow_finder)
@@ -76,6 +88,23 @@ class ObjectReview(PageView):
             self._kind = ""
             self._turn()
 
+    def fix_box(self) -> None:
+        """Accept the current one, and leave it selected on its picture."""
+        tiles = self.tiles
+        if not tiles.page:
+            return
+        tiles.mark(YES)
+        count = len(self._document.labels.items)
+        if self._record(np.arange(len(tiles.marks)) == tiles.current):
+            self.finished.emit()
+            if len(self._document.labels.items) > count:
+                self._selection.reveal(count)
+                self.box_to_fix.emit()
+
+    def _choose_category(self, value: int) -> None:
+        if offer := self.picker.offer:
+            self.tiles.accept_as(offer.field.options[value])
+
     def _record(self, chosen: Bools) -> bool:
         """Save the `chosen` marks. Returns False if that fails; the page then stays."""
         tiles = self.tiles
@@ -85,15 +114,22 @@ class ObjectReview(PageView):
         chosen = chosen & is_waiting & np.isin(tiles.marks, (YES, NO))
         if not chosen.any():
             return True
-        verdicts = tiles.suggestions.take(chosen), tiles.marks[chosen] == YES, tiles.touched[chosen]
+        is_yes = tiles.marks == YES
+        named = replace(
+            tiles.suggestions, kinds=np.where(is_yes, tiles.kinds, tiles.suggestions.kinds)
+        )
+        verdicts = named.take(chosen), is_yes[chosen], tiles.touched[chosen]
         if not self._document.do(review_suggestions, *verdicts):
             return False
-        self._recorded.record((partial(self._show_again, tiles.suggestions), tiles.markings))
+        self._recorded.record(
+            (partial(self._show_again, tiles.suggestions, tiles.kinds), tiles.markings)
+        )
         return True
 
-    def _show_again(self, page: Suggestions) -> None:
+    def _show_again(self, page: Suggestions, kinds: Texts) -> None:
         self._postponed.difference_update(_identities(page))
         self._show(page)
+        self.tiles.kinds = kinds
 
     def _offered(self) -> Suggestions:
         """The suggestions under the filter that have not been on a recorded page."""
@@ -127,6 +163,7 @@ class ObjectReview(PageView):
         self.tiles.setFocus()
         self.title.say(f"{self._kind}, well boxed?" if self._kind else "")
         self._list_kinds()
+        self._offer_categories(len(page) > 0)
         for page_button in self._page_buttons:
             page_button.setEnabled(len(page) > 0)
         if self._finder.progress:
@@ -135,6 +172,12 @@ class ObjectReview(PageView):
             self.tiles.empty_text = "All are reviewed. Esc goes back, to draw any that were missed."
         else:
             self.tiles.empty_text = "No suggestion is waiting. Shift+J looks for some."
+
+    def _offer_categories(self, has_page: bool) -> None:
+        """Until there are two, another can only be typed."""
+        field = self._document.labels.fields.get(CATEGORY_FIELD)
+        field = field or Field(CATEGORY_FIELD, CATEGORY_NAME, (self._kind,), np.array([NONE]), True)
+        self.picker.show_offer(OptionOffer.of(field) if has_page else None)
 
     def _list_kinds(self) -> None:
         self.kinds.clear()

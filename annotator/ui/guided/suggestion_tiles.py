@@ -1,7 +1,7 @@
 """A page of suggested objects, each boxed in its surroundings."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from annotator.common.arrays import Box
@@ -11,12 +11,15 @@ from annotator.labels.suggestions import LIKELY, Suggestions
 from annotator.labels.tables import NONE
 from annotator.project.questions import SweepPage
 from annotator.ui.guided.sweep_tiles import STRIP, SweepTiles
+from annotator.ui.widgets.cell_painter import draw_chosen
 from annotator.ui.widgets.tiles import fitted
 
 # How much is shown on each side of a box, in shares of its longer side.
 SURROUNDINGS = 0.15
 FEWEST_PIXELS_AROUND = 12
-HELP = "Click, drag or Space flips a wrong guess · Z enlarges · U leaves it for later"
+HELP = (
+    "Click or Space flips · E gives another category · B fixes the box · Z enlarges · U for later"
+)
 
 
 class SuggestionTiles(SweepTiles):
@@ -24,9 +27,17 @@ class SuggestionTiles(SweepTiles):
 
     def show_suggestions(self, suggestions: Suggestions) -> None:
         self.suggestions = suggestions
+        self.kinds = suggestions.kinds.copy()
+        """As the person has corrected them."""
         guesses = np.where(suggestions.scores >= LIKELY, YES, NO).astype(np.int8)
         page = SweepPage(ATTRIBUTES, NONE, np.arange(len(guesses)), guesses, suggestions.scores)
         self.show_page(page if len(guesses) else None)
+
+    def accept_as(self, kind: str) -> None:
+        """Mark the current one as an object of some category."""
+        if self.page:
+            self.kinds[self.current] = kind
+            self.mark(YES)
 
     def box(self, index: int) -> tuple[int, Box | None]:
         """The image and the suggested box."""
@@ -68,6 +79,9 @@ class SuggestionTiles(SweepTiles):
         for pen in (QPen(QColor("black"), 1), QPen(QColor("white"), 1, Qt.PenStyle.DashLine)):
             painter.setPen(pen)
             painter.drawRect(rect)
+        if self.kinds[index] != self.suggestions.kinds[index] and self.marks[index] == YES:
+            plate = QRect(room.topLeft(), QSize(room.width(), STRIP))
+            draw_chosen(painter, plate, self.kinds[index])
         painter.restore()
 
 

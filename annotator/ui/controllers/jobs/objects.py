@@ -53,10 +53,23 @@ class Objects(QObject):
         """None once it has been offered to remove whole pictures."""
         self.finder.found.connect(self._announce)
         self.views.switched.connect(self._withdraw_offer)
+        self.views.review.box_to_fix.connect(self._show_box)
         self.clicker.failed.connect(self._fall_back)
         self.canvas.state_changed.connect(self._offer_to_remove_wholes)
         if len(self.finder.waiting):
             self._offer_review("")
+
+    def draw_or_fix_box(self) -> None:
+        if self.views.task is self.views.review:
+            self.views.review.fix_box()
+        else:
+            self.canvas.toggle_tool("box")
+
+    def _show_box(self) -> None:
+        self.canvas.set_tool("select")
+        self.canvas.frame(self.document.labels.items.box(self.canvas.scene.selection.items.current))
+        self.canvas.setFocus()
+        self.notices.flash("Drag its edges. Shift+O goes on with the review.", 15_000)
 
     def toggle_outline_tool(self) -> None:
         if self.canvas.tool_name == "outline" or self._may_segment("Outlining on a click"):
