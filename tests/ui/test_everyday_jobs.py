@@ -151,6 +151,8 @@ def test_a_library_goes_from_typed_photos_to_pages_to_files_beside_them(
         assert not tags_of(user, image := user.selection.image)
         user.enter("sky")
         assert tags_of(user, image) == ["sky"]
+    assert "enough to learn from" in user.notices and not user.parts.views.task
+    user.press("Ctrl+Return")
     user.wait(lambda: user.parts.views.sweep.tiles.page)
     assert user.parts.views.sweep.tiles.page.what is TAGS
     user.press("Esc")

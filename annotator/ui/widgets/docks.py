@@ -120,7 +120,7 @@ class Docks(QObject):
         saved: Any = QSettings().value(f"workspaces/{workspace}")
         if saved and self._restore(saved["docks"]):
             self._wanted = set(saved["panels"].split("|")) & set(self.by_title)
-        self._hide_empty()
+        self.hide_empty()
 
     def save(self) -> None:
         """Remember how the workspace in use is arranged, for all projects."""
@@ -132,7 +132,7 @@ class Docks(QObject):
         """Put the workspace's panels in their default places, at their default sizes."""
         self.changing.emit()
         self._lay_out()
-        self._hide_empty()
+        self.hide_empty()
 
     def show_titles(self, are_shown: bool) -> None:
         """Panels are dragged by their titles, which otherwise only take room."""
@@ -206,7 +206,7 @@ class Docks(QObject):
             host.resizeDocks(docks, widths, ACROSS)
             host.resizeDocks(docks, heights, DOWN)
 
-    def _hide_empty(self) -> None:
+    def hide_empty(self) -> None:
         for title, dock in self.by_title.items():
             if title not in self._wanted or not dock.has_content():
                 dock.hide()

@@ -10,10 +10,12 @@ from annotator.project.questions import image_to_tag, tagged_count
 from annotator.ui.controllers.views import Views
 from annotator.ui.panels.tag_panel import TagPanel
 from annotator.ui.state import Document, LiveEstimates, Notices, QuestionPool, Selection
+from annotator.ui.widgets.basic import native_keys
 from annotator.ui.widgets.docks import bring_forward
 
 # Pages can only ask about the tags that have been typed.
 PHOTOS_TO_TYPE = 30
+ENOUGH = "That is enough to learn from. Continue (Ctrl+Enter) shows pages of guesses to correct."
 
 
 @dataclass(eq=False)
@@ -33,21 +35,37 @@ class Keywords:
         self.panel.typed.connect(self._go_on)
 
     def lead(self) -> None:
+        if not self._ask_next_photo():
+            self.views.sweep_tags()
+
+    def _ask_next_photo(self) -> bool:
+        """False if there are enough."""
         labels = self.document.labels
         self._asked = NONE
-        if (done := tagged_count(labels)) < PHOTOS_TO_TYPE:
-            showable = self.questions.showable(TAGS)
-            showable = showable[~np.isin(showable, self._passed)]
-            self._asked = image_to_tag(labels, self.estimates[TAGS], showable)
-        if self._asked == NONE:
-            self.views.sweep_tags()
-            return
+        if (done := tagged_count(labels)) >= PHOTOS_TO_TYPE:
+            return False
+        # The first keeps to the analysed photos, which may all have tags by now.
+        for rows in (self.questions.showable(TAGS), self.selection.shown_images):
+            self._asked = image_to_tag(
+                labels, self.estimates[TAGS], np.setdiff1d(rows, self._passed)
+            )
+            if self._asked != NONE:
+                break
+        else:
+            return False
+        self.views.docks.hide_empty()
         self.selection.show_image(self._asked)
         bring_forward(self.panel.adder)
         place = f"Photo {done + 1} of {PHOTOS_TO_TYPE}"
         self.notices.flash(f"{place}: type all its tags, with commas, and press Enter.", 20_000)
+        return True
 
     def _go_on(self) -> None:
-        if self._asked == self.selection.image != NONE:
-            self._passed.append(self._asked)
-            self.lead()
+        if not self._asked == self.selection.image != NONE:
+            return
+        self._passed.append(self._asked)
+        if not self._ask_next_photo():
+            # Pages must not open by themselves, as more typing would record their guesses.
+            self.panel.adder.setFocus()
+            self.notices.flash("", 1)
+            self.notices.announce(native_keys(ENOUGH))
