@@ -4,6 +4,7 @@ from pathlib import Path
 
 import platformdirs
 import pytest
+from hypothesis import settings
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
@@ -14,6 +15,8 @@ from annotator.cli.main import main
 from annotator.project import OpenProject
 from tests.objects.scenes import tiny_networks
 
+settings.register_profile("seeded", derandomize=True)
+settings.load_profile("seeded")
 # The first progress bar would start a thread for good, and some tests count threads.
 tqdm.monitor_interval = 0
 

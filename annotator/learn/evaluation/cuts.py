@@ -1,6 +1,6 @@
 """From which estimate to say yes, so that F1 is highest.
 
-With calibrated chances, that is half of the best F1 itself (Lipton, Elkan and Naryanaswamy, 2014).
+With calibrated chances, one more yes raises the expected F1 just if its chance is over half of it.
 """
 
 import numpy as np

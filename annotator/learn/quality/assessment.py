@@ -218,6 +218,8 @@ class Quality:
     fields: tuple[FieldQuality, ...] = ()
     rows_right: float = float("nan")
     """The percentage of the items whose fields should all be right, or else of the images."""
+    has_objects: bool = False
+    """Whether some items are boxes, of which others may have been missed."""
 
     @cached_property
     def _aiming(self) -> list[FieldQuality]:
@@ -324,9 +326,13 @@ def assess(scopes: Sequence[SheetSlice], rounds: Sequence[CheckRound], model: st
         if not fields:
             rows_right = _rows_right(found, np.array([sample for _, sample in columns.values()]))
         fields += found
+    has_objects = any(
+        own.what.has_items and np.isfinite(own.labels.items.x[own.rows]).any() for own in scopes
+    )
     # With its margin no more than the table's, a field cannot leave the table short.
     for margin in np.linspace(FIELD_MARGIN, TABLE_MARGIN, 5).tolist():
-        quality = Quality(tuple(replace(own, margin=margin) for own in fields), rows_right)
+        own_margins = tuple(replace(own, margin=margin) for own in fields)
+        quality = Quality(own_margins, rows_right, has_objects)
         if quality.is_planned_enough:
             break
     return quality

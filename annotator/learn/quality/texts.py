@@ -135,7 +135,8 @@ def wholly_right(quality: Quality) -> str:
     if quality.is_early:
         return "It is too early to tell how many rows are wholly right."
     rows = quality.fields[0].subject.what.row_noun
-    return f"About {math.floor(quality.rows_right + 1e-6)} % of the {rows}s are wholly right."
+    share = f"About {math.floor(quality.rows_right + 1e-6)} % of the {rows}s are wholly right."
+    return share + " No figure here covers missed objects or loose boxes." * quality.has_objects
 
 
 def advice(field: FieldQuality, agreement: Mapping[Subject, float]) -> str:
