@@ -79,6 +79,7 @@ def main() -> None:
     window.menus.trigger("inspect")
     until(lambda: window.parts.heatmap.shown, 10)
     for down, across in screen.random.integers((20, 64), size=(CLICKS, 2)).tolist():
+        until(lambda: len(window.parts.heatmap.shown.rows) == 20, 10)
         clicks.append(screen.timed(partial(window.parts.heatmap.show_cell, down, across)))
         rest(0.4)
         conditions = Filter("2008_00", attribute=across, state="open", low=0.01, high=0.9)
