@@ -12,6 +12,7 @@ from annotator.labels.edit import Edit, Vectors
 from annotator.labels.fields.details import Details, details_in
 from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, TableName, Vocabulary
+from annotator.labels.records import YES
 from annotator.labels.rules.rule_set import RuleSet
 from annotator.labels.sheet import CategorySheet, Sheet
 from annotator.labels.tables import Table, Terms, folded
@@ -78,6 +79,10 @@ class Labels:
             kept.append(details_in(live))
         taken = self.attributes.by_name() if kept[0] else {}
         return {name: texts for name, texts in kept[0].items() if folded(name) not in taken}
+
+    def is_tagged(self) -> Bools:
+        """For each image, whether it has a tag."""
+        return (self.sheets[TAGS].values[:, self.tags.live()] == YES).any(axis=1)
 
     def extras(self, what: SheetKind) -> Texts:
         return self.items.extra if what.has_items else self.images.extra

@@ -5,11 +5,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.arrays import Floats, Ints
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import TAGS, SheetKind
+from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import DISPUTED, OPEN, YES
+from annotator.labels.records import DISPUTED, OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells, answers_at
 from annotator.labels.views.sheet_slice import SheetSlice
@@ -33,7 +33,6 @@ __all__ = [
     "likely_mistakes",
     "open_in_order",
     "slip_chances",
-    "tagged_count",
 ]
 
 Cell: TypeAlias = tuple[int, int]
@@ -75,18 +74,9 @@ def continuing_first(cells: list[Cell], last: Cell, may_stay: bool) -> list[Cell
     return list(dict.fromkeys([*max(on_row, on_field, key=len), *cells]))
 
 
-def tagged_count(labels: Labels) -> int:
-    """How many images have a tag."""
-    return int(np.count_nonzero(_is_tagged(labels)))
-
-
-def _is_tagged(labels: Labels) -> Bools:
-    return (labels.sheets[TAGS].values[:, labels.tags.live()] == YES).any(axis=1)
-
-
 def image_to_tag(labels: Labels, estimates: Estimates, showable: Ints) -> int:
     """A typical image of the cluster that has most images for each tagged one; or NONE."""
-    is_tagged = _is_tagged(labels)
+    is_tagged = labels.is_tagged()
     if not len(rows := showable[~is_tagged[showable]]):
         return NONE
     likeness = estimates.likeness.at(rows)

@@ -21,14 +21,12 @@ def first_rows(
 ) -> list[list[str]]:
     """A header and some rows, in which what is no answer ends in a question mark."""
     what = options.sheets(labels, writer)[0]
-    rows = labels.rows(what)
-    rows = rows[np.isin(rows, options.only[what])] if options.only else rows
     table = Matrix.of(
         labels,
         what,
         options.values,
         shown_estimates(estimates[what], options.values, options.fill),
-        rows[:ROWS],
+        options.rows(labels, what)[:ROWS],
         by_field=True,
         confirmed=options.confirmed,
         confidence=options.confidence,

@@ -142,13 +142,12 @@ def _job(
         by_field: bool,
         keys: Ints | None = None,
     ) -> Matrix:
-        rows = labels.rows(what)
         return Matrix.of(
             labels,
             what,
             values,
             estimates,
-            rows[np.isin(rows, options.only[what])] if options.only else rows,
+            options.rows(labels, what),
             by_field,
             keys,
             confirmed=options.confirmed,

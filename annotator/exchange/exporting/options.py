@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from annotator.common.arrays import Ints
 from annotator.formats.shared.format import Writer
 from annotator.labels.estimates import Estimates
@@ -46,6 +48,11 @@ class ExportOptions:
         if writer.sheets == "both":
             return [ATTRIBUTES, TAGS] if has_tags else [ATTRIBUTES]
         return [self.what or (TAGS if has_tags and not len(labels.fields) else ATTRIBUTES)]
+
+    def rows(self, labels: Labels, what: SheetKind) -> Ints:
+        """The items or images that are written."""
+        rows = labels.rows(what)
+        return rows[np.isin(rows, self.only[what])] if self.only else rows
 
     def suited_to(self, writer: Writer, what: SheetKind) -> "ExportOptions":
         """These options, less those that mean nothing to a format or a sheet."""

@@ -65,8 +65,7 @@ def answer_all(draft: Draft, cells: FieldCells, value: int) -> None:
 
 def confirm_all(draft: Draft, cells: FieldCells) -> None:
     """Turn the guesses for open fields into answers."""
-    guessed = cells.free & (cells.hows != DISPUTED) & (cells.completed >= 0)
-    guessed &= ~np.isnan(cells.shown_chance)
+    guessed = cells.free & (cells.hows != DISPUTED) & (cells.on_show >= 0)
     for field, wanted, values in zip(cells.fields, guessed.T, cells.completed.T, strict=True):
         choose(draft, field, cells.rows[wanted], values[wanted], How.CONFIRMED)
     _name_many(draft, "confirm", cells)

@@ -52,7 +52,7 @@ def accuracies(scope: SheetSlice, quality: Quality, source: HintSource) -> Itera
         name = own.name
         if foreign and not counts.hints and own.doubts.is_choice and not own.is_early:
             column = Column.of(cells, 0, own.error_ratio)
-            if match := _likeliest_match(table, foreign, fields[0], column):
+            if match := _likeliest_match(table, foreign, labels.fields[own.subject.key], column):
                 name = f"{own.name} (its “{match[0]}”)"
                 counts = match[1]
         if counts.hints:
@@ -126,10 +126,9 @@ def _counts(column: Column, hinted: Ints) -> Floats:
 
 
 def _likeliest_match(
-    table: HintTable, names: set[str], field: Field | None, column: Column
+    table: HintTable, names: set[str], field: Field, column: Column
 ) -> tuple[str, _Counts] | None:
     """Of a source's own names for fields, the one that tells most of a choice, if any does."""
-    assert field
     term = field.vocabulary, int(field.terms[0])
     found = {}
     for name in sorted(names):

@@ -110,7 +110,7 @@ class Filter:
         every = np.arange(len(labels.images))
         tests = []
         if self.show == "untagged":
-            tests.append(~(tags[:, labels.tags.live()] == YES).any(axis=1))
+            tests.append(~labels.is_tagged())
         elif self.show in ("readable", "unreadable"):
             tests.append(unreadable[every] == (self.show == "unreadable"))
         if self.tag != NONE:

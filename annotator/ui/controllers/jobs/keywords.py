@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.labels.kinds import TAGS
 from annotator.labels.tables import NONE
-from annotator.project.questions import image_to_tag, tagged_count
+from annotator.project.questions import image_to_tag
 from annotator.ui.controllers.views import Views
 from annotator.ui.panels.tag_panel import TagPanel
 from annotator.ui.state import Document, LiveEstimates, Notices, QuestionPool, Selection
@@ -42,7 +42,7 @@ class Keywords:
         """False if there are enough."""
         labels = self.document.labels
         self._asked = NONE
-        if (done := tagged_count(labels)) >= PHOTOS_TO_TYPE:
+        if (done := np.count_nonzero(labels.is_tagged())) >= PHOTOS_TO_TYPE:
             return False
         # The first keeps to the analysed photos, which may all have tags by now.
         for rows in (self.questions.showable(TAGS), self.selection.shown_images):
