@@ -21,6 +21,9 @@ RARE_FIELDS = 8
 RARE_RATE = 0.018
 # By what share the answers grow between two looks, and by how many at least.
 GROWTH = 1 / 10
+# All of Corel5k has over a million cells.
+GROWTH_OF_HUGE = 1 / 2
+HUGE = 1_000_000
 FEWEST_BETWEEN_LOOKS = 25
 CHECKS_FOR_RATIO = 100
 
@@ -80,7 +83,8 @@ def looks(labeller: Labeller) -> Iterator[Look]:
         if quality.next == "export":
             return
         needed = sum(own.work.total for own in quality.fields)
-        count = min(int(GROWTH * labeller.answers), needed)
+        growth = GROWTH_OF_HUGE if labeller.truth.size > HUGE else GROWTH
+        count = min(int(growth * labeller.answers), needed)
         labeller.answer_next(max(count, FEWEST_BETWEEN_LOOKS))
 
 

@@ -217,4 +217,6 @@ class Labeller:
         cells = self.cells()
         expected = sum(own.expected_wrong for own in self.quality().fields)
         wrong = np.count_nonzero(cells.completed != self.truth)
-        return float(expected + slip_chances(cells).sum()) / max(wrong, 1)
+        # Quality takes answers as true, so their expected slips count only where there are any.
+        slips = slip_chances(cells).sum() * (type(self.person) is not Faultless)
+        return float(expected + slips) / max(wrong, 1)

@@ -59,7 +59,7 @@ def best_questions(
     )
     rows = cells.rows[rows]
     if what.has_items:
-        rows, columns = together_by_row(rows, columns, seen)
+        rows, columns = together_by_row(rows, columns)
     return list(zip(rows.tolist(), cells.columns[columns].tolist(), strict=True))
 
 

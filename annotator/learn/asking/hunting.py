@@ -16,16 +16,16 @@ ENOUGH_YESES = 40
 RARE_SHARE = 0.5
 NEIGHBOURS = 100
 # The chance that a yes's nearest neighbour is one too, and how many answers that belief is worth.
-NEAREST_CHANCE = 0.4
+NEAREST_CHANCE = 0.6
 PRIOR_ANSWERS = 2.0
 # The neighbour at which that chance has halved.
 HALVING_RANK = 25
 MOST_ANCHORS = 600
 # After n fruitless probes, the next is worth FIRST_YES / (n + PROBES_AHEAD) corrected cells.
-FIRST_YES = 50.0
+FIRST_YES = 80.0
 PROBES_AHEAD = 30
 # With this power of the yeses that are known, another kind of them grows less likely.
-OTHER_KINDS = 1.0
+OTHER_KINDS = 1.5
 MOST_PROBED = 30
 
 
@@ -34,6 +34,11 @@ def _rare_columns(answers: Ints) -> Ints:
     yeses = (answers == YES).sum(axis=0)
     is_rare = (yeses < ENOUGH_YESES) & (yeses <= RARE_SHARE * (answers != OPEN).sum(axis=0))
     return np.flatnonzero(is_rare)[np.argsort(yeses[is_rare], kind="stable")]
+
+
+def probed_columns(answers: Ints, likeness: Likeness) -> Ints:
+    """The columns in which the hunt explores, so that nothing else need do so."""
+    return _rare_columns(answers)[: MOST_PROBED * likeness.vectors.any()]
 
 
 def hunting_worth(cells: Cells, likeness: Likeness) -> Floats:
@@ -47,8 +52,8 @@ def hunting_worth(cells: Cells, likeness: Likeness) -> Floats:
 def _probing_worth(answers: Ints, likeness: Likeness) -> Floats:
     """Rows × columns, and zero except at the centres of clusters."""
     worth = np.zeros(answers.shape, np.float32)
-    columns = _rare_columns(answers)[:MOST_PROBED]
-    if not len(columns) or not likeness.vectors.any():
+    columns = probed_columns(answers, likeness)
+    if not len(columns):
         return worth
     points = likeness.vectors.astype(np.float32)
     centres = _centres(points, likeness.clusters)

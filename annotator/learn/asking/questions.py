@@ -5,9 +5,8 @@ import numpy as np
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.labels.estimates import Likeness
 from annotator.labels.records import OPEN, YES
-from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import AnyCells, FieldCells
-from annotator.learn.asking.hunting import hunting_worth
+from annotator.learn.asking.hunting import hunting_worth, probed_columns
 from annotator.learn.asking.mistakes import slip_chances
 from annotator.learn.asking.worth import (
     Kinds,
@@ -28,6 +27,8 @@ SAME_CLUSTER = 0.15
 FEWEST_CANDIDATES = 20_000
 CANDIDATES_EACH = 20
 FINALISTS = 16
+# An error in a rare attribute costs more of its F1.
+PROBED_WORTH = 2.0
 # With the item on screen already, a question is asked at this share of the usual worth.
 ON_SCREEN_SHARE = 0.8
 
@@ -57,11 +58,15 @@ class Questions:
         self._decay = np.zeros(self._answered.shape)
         worth = np.zeros(askable.shape, np.float32)
         places, plain = cells.yes_no() if isinstance(cells, FieldCells) else (np.s_[:], cells)
-        worth[:, places], self._decay[:, places] = yes_no_worth(plain, kinds)
+        is_probed = np.zeros(askable.shape[1], bool)
+        if isinstance(cells, FieldCells):
+            is_probed[np.array(places, int)[probed_columns(plain.answers, likeness)]] = True
+        worth[:, places], self._decay[:, places] = yes_no_worth(plain, kinds, is_probed[places])
         is_choice = self._is_choice = np.zeros(askable.shape[1], bool)
         if isinstance(cells, FieldCells):
             # Tags are judged together, so a rare one matters little.
             worth[:, places] = np.maximum(worth[:, places], hunting_worth(plain, likeness))
+            worth[:, is_probed] *= PROBED_WORTH
             is_choice[:] = [field.is_choice for field in cells.fields]
             for place in np.flatnonzero(is_choice & is_open).tolist():
                 worth[:, place] = choice_worth(cells.choice(place), likeness.clusters)
@@ -70,7 +75,7 @@ class Questions:
         worth[:, is_choice] *= choice_shares(answers[is_choice], is_open[is_choice])
         self._worth = np.where(askable, worth + 1e-20, 0).astype(np.float32)
         # After its first answers, a choice explores through `choice_worth` instead.
-        opening = ~is_choice | (answers < COLD_START_KINDS)
+        opening = np.where(is_choice, answers < COLD_START_KINDS, ~is_probed)
         if not isinstance(cells, FieldCells):
             # Most tags are absent from most kinds, so one with a yes is better sought by its looks.
             opening &= ~(cells.answers == YES).any(axis=0)
@@ -150,13 +155,13 @@ class Questions:
         return np.where(plain >= COLD_START_WORTH, plain, worth)
 
 
-def together_by_row(rows: Ints, columns: Ints, seen: int = NONE) -> tuple[Ints, Ints]:
+def together_by_row(rows: Ints, columns: Ints) -> tuple[Ints, Ints]:
     """Ranked questions with those on one row brought together, which saves looking again.
 
-    A row comes where its best question stood, but the row `seen` comes first.
+    A row comes where its best question stood.
     """
     _, first, which = np.unique(rows, return_index=True, return_inverse=True)
-    order = np.argsort(np.where(rows == seen, -1, first[which]), kind="stable")
+    order = np.argsort(first[which], kind="stable")
     return rows[order], columns[order]
 
 

@@ -13,6 +13,7 @@ from annotator.labels.views.cells import Cells
 from annotator.labels.views.choice_cells import ChoiceCells
 
 EXPLORATION = 1.3
+EXPLORATION_BESIDE_HUNT = 0.4
 # With n answers, a rate of about PRIOR_RATE / n is still possible, however sure the model is.
 # An attribute with no yes so far gets more, since people only name attributes that occur.
 PRIOR_RATE = 0.3
@@ -42,7 +43,7 @@ class Kinds:
         return np.add.reduceat(values[self._order], starts, dtype=np.float32)
 
 
-def yes_no_worth(cells: Cells, kinds: Kinds) -> tuple[Floats, Floats]:
+def yes_no_worth(cells: Cells, kinds: Kinds, is_probed: Bools) -> tuple[Floats, Floats]:
     """Rows × columns of worths, and kinds × columns of their decay per earlier question."""
     beliefs = np.nan_to_num(cells.beliefs, nan=0.5)
     doubt = np.minimum(beliefs, 1 - beliefs)
@@ -56,7 +57,8 @@ def yes_no_worth(cells: Cells, kinds: Kinds) -> tuple[Floats, Floats]:
     prior_rate = sparseness * (PRIOR_RATE + PRIOR_RATE_UNSEEN / (1 + yeses.sum(axis=0)))
     spread = np.sqrt((np.minimum(rates, 1 - rates) + prior_rate / seen**2) / seen)
     weights = (sizes[:, None] / sizes.mean()) ** SIZE if len(sizes) else 1
-    bonus = (EXPLORATION * spread * weights / (1 + rarer)).astype(np.float32)
+    exploration = np.where(is_probed, EXPLORATION_BESIDE_HUNT, EXPLORATION)
+    bonus = (exploration * spread * weights / (1 + rarer)).astype(np.float32)
     usual = kinds.sums(doubt) / np.maximum(kinds.sums(cells.free), 1) + 1e-12
     # The bonus goes to the cells of a kind that are likeliest to surprise.
     relative_doubt = np.minimum((doubt + 1e-12) / usual[kinds.of_row], 3) ** 0.8

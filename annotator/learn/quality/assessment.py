@@ -113,13 +113,17 @@ class FieldQuality:
         return Correction(round(self.error_ratio, 2), round(float(spread), 1), self.is_exported)
 
     def _score_at_worst(self, errors: float) -> float:
-        return float(self.doubts.score(errors + self.doubts.untold + self.doubts.blank))
+        """A false yes costs F1 more than a missed one does."""
+        doubts = self.doubts
+        errors += doubts.untold + doubts.blank
+        return float(doubts.score(errors, false_share=self.findings.false_shares[1]))
 
     @cached_property
     def score(self) -> Interval:
         fewest, most = self.error_bounds
         value = float(self.doubts.score(self.expected_wrong))
-        return Interval(value, self._score_at_worst(most), float(self.doubts.score(fewest)))
+        best = float(self.doubts.score(fewest, false_share=self.findings.false_shares[0]))
+        return Interval(value, self._score_at_worst(most), best)
 
     @cached_property
     def noise(self) -> float:

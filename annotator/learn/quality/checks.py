@@ -18,7 +18,7 @@ from annotator.common.arrays import Bools, Floats, Ints, among, batches
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import OPEN, How
+from annotator.labels.records import OPEN, YES, How
 from annotator.labels.tables import NONE
 from annotator.labels.views.field_cells import FieldCells, value_cells
 from annotator.labels.views.sheet_slice import SheetSlice
@@ -184,6 +184,8 @@ class Findings(NamedTuple):
     """The estimate with all that is unknown taken for the best, and for the worst."""
     exposure: float = 0.0
     """How many errors the checks should have met for each one that is left."""
+    false_shares: tuple[float, float] = (0.0, 1.0)
+    """The least and the greatest share of the errors that may be false yeses."""
     unreached: int = 0
     """Guessed cells that came after a draw."""
     waiting: tuple[Check, ...] = ()
@@ -270,6 +272,7 @@ class Judge:
             drifts.prod(axis=1)[which[used]],
             uncovered[which[used]],
             wrong[used],
+            joined("guesses")[used] == YES,
             unknown[used],
             waiting[used],
         )
@@ -326,13 +329,15 @@ class _Sample(NamedTuple):
     uncovered: Floats
     """How many wrong guesses other answers have uncovered since."""
     wrong: Bools
+    said_yes: Bools
     unknown: Bools
     skipped: Bools
 
 
 def _estimated(found: Findings, sample: _Sample, now: Doubts) -> Findings:
     """Hájek's ratio estimate: errors for each unit of risk, both weighted by inverse chances."""
-    chances, risks, risk_left, relevance, shrinkage, uncovered, wrong, unknown, skipped = sample
+    chances, risks, risk_left, relevance, shrinkage, uncovered = sample[:6]
+    wrong, said_yes, unknown, skipped = sample[6:]
     # Each check counts by its precision, had errors followed the risks.
     exposures = relevance * (chances * risk_left) ** 2 / (risks * now.risk)
     weights = exposures / (chances * risk_left)
@@ -357,4 +362,16 @@ def _estimated(found: Findings, sample: _Sample, now: Doubts) -> Findings:
         most=most,
         most_unless_skipped=most * (1 - spared / max(at_most, 1e-9)),
         exposure=exposure,
+        false_shares=_share_bounds(weights[wrong], said_yes[wrong]),
     )
+
+
+def _share_bounds(weights: Floats, is_of_kind: Bools) -> tuple[float, float]:
+    """Wilson's interval of one standard error, since the errors' number is at its extreme too."""
+    if not len(weights):
+        return 0.0, 1.0
+    share = float(np.average(is_of_kind, weights=weights))
+    count = float(weights.sum() ** 2 / (weights @ weights))
+    middle = (count * share + 0.5) / (count + 1)
+    reach = (count * share * (1 - share) + 0.25) ** 0.5 / (count + 1)
+    return middle - reach, middle + reach

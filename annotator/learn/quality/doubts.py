@@ -87,13 +87,14 @@ class Doubts:
         """The share of the errors that are false yeses, and not missed ones."""
         return self.false_yeses / max(self.expected, 1e-12)
 
-    def score(self, errors: Any, yeses: Any = None) -> Any:
+    def score(self, errors: Any, yeses: Any = None, false_share: float | None = None) -> Any:
         """The percentage right, or F1, if the column has so many errors. They may be arrays."""
         if self.is_choice:
             return 100 * (1 - errors / max(self.cells, 1))
         yeses = self.yeses if yeses is None else yeses
         least = errors - (self.askable + self.untold - self.guessed_yeses)
-        false = np.minimum(np.maximum(errors * self.false_share, least), self.guessed_yeses)
+        share = self.false_share if false_share is None else false_share
+        false = np.minimum(np.maximum(errors * share, least), self.guessed_yeses)
         hits = 2 * np.maximum(yeses - false, 0) + 1e-9
         return 100 * hits / (hits + errors)
 
