@@ -7,11 +7,10 @@ import numpy as np
 import pandas
 from common import add_table, data_folder, fresh_project, publish
 
-from annotator.common.boxes import overlap, pairs_by_owner
 from annotator.features.pools import local_pool
 from annotator.labels.edits import operations
 from annotator.labels.edits.shape_operations import NewObject, add_objects, review_suggestions
-from annotator.labels.suggestions import LIKELY, SAME_OBJECT, Suggestions
+from annotator.labels.suggestions import LIKELY, Suggestions
 from annotator.labels.tables import NONE
 from annotator.learn.asking.sweep_page import PAGE_SIZE
 from annotator.objects.finder import ObjectFinder
@@ -40,15 +39,7 @@ class Photos:
         self.project = fresh_project("objects")
         add_table(self.project, ["image", *names], folder / "images")
         self._finder = finder
-        table = pandas.read_csv(folder / "table.csv")
-        table = table[table.image.isin(names)]
-        self.truth = Suggestions(
-            np.array([names.index(name) for name in table.image]),
-            table[["x", "y", "width", "height"]].to_numpy(float),
-            np.full(len(table), NONE),
-            table.category.to_numpy(object),
-            np.ones(len(table)),
-        )
+        self.truth = true_objects(folder, names)
         self.kinds = sorted(set(self.truth.kinds))
 
     def find(self, settings: ObjectSettings) -> Suggestions:
@@ -58,30 +49,32 @@ class Photos:
 
     def review(self, page: Suggestions) -> np.ndarray:
         """Judge a page as the true boxes say. Returns which were accepted."""
-        right = hits(page, self.truth.waiting(self.project.labels))
+        right = page.hits(self.truth.waiting(self.project.labels))
         self.project.edit(review_suggestions, page, right, right != (page.scores >= LIKELY))
         return right
 
 
-def hits(ranked: Suggestions, truth: Suggestions) -> np.ndarray:
-    """Whether each is the first to box some true object of its kind."""
-    ours, theirs = pairs_by_owner(ranked.images, truth.images)
-    overlaps = overlap(ranked.boxes[ours], truth.boxes[theirs])
-    overlaps *= ranked.kinds[ours] == truth.kinds[theirs]
-    right = np.zeros(len(ranked), bool)
-    taken = set()
-    for pair in np.lexsort((-overlaps, ours)):
-        if overlaps[pair] >= SAME_OBJECT and not right[ours[pair]] and theirs[pair] not in taken:
-            right[ours[pair]] = True
-            taken.add(theirs[pair])
-    return right
-
-
 def average_precision(ranked: Suggestions, truth: Suggestions) -> float:
     """As in Pascal VOC since 2010."""
-    right = hits(ranked, truth)
+    right = ranked.hits(truth)
     precisions = right.cumsum() / np.arange(1, len(right) + 1)
     return 100 * float(np.maximum.accumulate(precisions[::-1]) @ right[::-1]) / len(truth)
+
+
+def true_objects(folder: Path, names: list[str]) -> Suggestions:
+    table = pandas.read_csv(folder / "table.csv")
+    table = table[table.image.isin(names)]
+    return as_objects(table, names)
+
+
+def as_objects(table: pandas.DataFrame, names: list[str]) -> Suggestions:
+    return Suggestions(
+        np.array([names.index(name) for name in table.image]),
+        table[["x", "y", "width", "height"]].to_numpy(float),
+        np.full(len(table), NONE),
+        table.category.to_numpy(object),
+        np.ones(len(table)),
+    )
 
 
 def by_detector(photos: Photos) -> None:
@@ -91,8 +84,8 @@ def by_detector(photos: Photos) -> None:
         photos.project.edit(operations.add_terms, "categories", kinds)
         found = photos.find(ObjectSettings())
         unnamed = (replace(own, kinds=np.full(len(own), "")) for own in (found, truth))
-        named = 100 * hits(found, truth).sum() / len(truth) if kinds else ""
-        boxed = 100 * hits(*unnamed).sum() / len(truth)
+        named = 100 * found.hits(truth).sum() / len(truth) if kinds else ""
+        boxed = 100 * Suggestions.hits(*unnamed).sum() / len(truth)
         rows.append([title, boxed, named, f"{len(found) / len(truth):.2f}"])
     publish("detected", ["Categories", "Boxed", "Boxed and named", "Suggestions an object"], rows)
 

@@ -59,7 +59,7 @@ def spread(seconds: list[float]) -> list[str]:
 class Screen(QObject):
     def __init__(self, project: Path) -> None:
         """As `annotator PROJECT` opens it."""
-        self.qt = Desktop()
+        self.qt = QApplication.instance() or Desktop()
         super().__init__()
         self.qt.setOrganizationName("annotator benchmarks")
         QSettings().clear()

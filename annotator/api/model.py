@@ -39,6 +39,7 @@ class Model:
         vectors: ArrayLike | None = None,
         details: Any = None,
         fill: bool = False,
+        find: bool = True,
     ) -> "pandas.DataFrame":
         """A row for each picture: every field and its confidence, any tags, and `unfamiliar`.
 
@@ -46,6 +47,7 @@ class Model:
         empty values and a warning. A model that was learnt from your own vectors takes `vectors`.
         Fields that the model has not learnt are empty too, unless they are to be `fill`ed.
         `details` has a row for each picture, as anything that makes a DataFrame.
+        A model that finds objects gives a row for each, with its box, unless `find` is false.
         """
         if not fill and (names := self._predictor.unlearnt):
             text = f"Not learnt, so left empty: {first_few(names, 50)}. fill=True guesses anyway."
@@ -64,10 +66,12 @@ class Model:
             )
         given = [images] if isinstance(images, str | os.PathLike | Image.Image) else images
         ids: list[str | int] = []
-        columns, problems = self._predictor.on_pictures(_named(given, ids), texts, fill)
+        columns, places, problems = self._predictor.on_pictures(
+            _named(given, ids), texts, fill, find
+        )
         for place, cause in problems.items():
             warnings.warn(f"{ids[place]}: {cause}, so its values are empty.", stacklevel=2)
-        return data_frame(columns.items(), ids)
+        return data_frame(columns.items(), [ids[place] for place in places])
 
 
 def _details(given: Any) -> list[dict[str, str]]:

@@ -46,11 +46,16 @@ def apply(
     overwrite: Overwrite = False,
     fill: Fill = False,
     encoding: Encoding = None,
+    no_find: Annotated[
+        bool, option("Take each bare picture as one item, and find no objects on it.", "--no-find")
+    ] = False,
 ) -> None:
     """Estimate the fields and tags of new pictures with a model file, without a project."""
     from annotator.project.model_files import ApplyOptions, apply_model
 
-    options = ApplyOptions(images, scheduler, embeddings, format, what, overwrite, fill, encoding)
+    options = ApplyOptions(
+        images, scheduler, embeddings, format, what, overwrite, fill, encoding, not no_find
+    )
     with working("Applying") as report:
         applied = apply_model(model, source, out, options, report)
     warn(applied.warnings)

@@ -39,6 +39,8 @@ from annotator.labels.settings import (
 )
 from annotator.store.cache.analysis_cache import TEXT, AnalysisResults, Cache
 from annotator.vision.decode import cause
+from annotator.vision.encoders.loading import load_encoder
+from annotator.vision.encoders.protocol import Encoder
 from annotator.vision.installing import is_installing
 
 FILES_BETWEEN_REPORTS = 10_000
@@ -128,6 +130,10 @@ class Analyser:
             if waiting:
                 yield from self._describe(plan, model, REGIONS_STAGE, waiting, first, problems)
 
+    def encoder(self, plan: AnalysisPlan) -> Encoder:
+        list(self._load(plan, plan.encoder))
+        return load_encoder(self._sources[plan.encoder])
+
     def encode_text(self, plan: AnalysisPlan, text: str) -> Floats:
         list(self._load(plan, plan.encoder))
         return encode_texts(self._sources[plan.encoder], [text])[0]
@@ -195,10 +201,7 @@ def _take(
     taken: list[ImageRequest] = []
     while waiting and sum(len(wanted.parts) for wanted in taken) < size:
         image, parts = waiting.popitem(last=False)
-        width, height = plan.sizes[image].tolist()
-        taken.append(
-            ImageRequest(image, plan.paths[image], (width, height) if width else None, parts)
-        )
+        taken.append(ImageRequest(image, plan.paths[image], plan.stated_size(image), parts))
     return taken
 
 

@@ -3,13 +3,19 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from annotator.common.arrays import Floats
+import numpy as np
+
+from annotator.common.arrays import Bools, Box, Floats, Ints
 from annotator.common.errors import AnnotatorError
 from annotator.features.tuning_job import TuningJob
 
 ANALYSING = "analysing"
 REGIONS_STAGE = "describing regions"
 """The stage of analysis that only tags have a use for."""
+
+
+LIT = 0.55
+"""The strength of evidence from which a region is lit."""
 
 
 class NetworkUnavailable(AnnotatorError):
@@ -51,6 +57,30 @@ class RegionsWanted(NamedTuple):
     """Asks for an image's regions, and comes back once the cache has them."""
 
     image: int
+
+
+class EvidenceWanted(NamedTuple):
+    """Asks which regions of an image look like some examples, rather than like others."""
+
+    image: int
+    name: str
+    """What the examples show."""
+    examples: tuple[tuple[int, Box | None], ...]
+    others: tuple[tuple[int, Box | None], ...]
+    """Both have images, each with a box or None."""
+
+
+class Evidence(NamedTuple):
+    wanted: EvidenceWanted
+    regions: Ints
+    """Each pixel's superpixel."""
+    strengths: Floats
+    """For each of those, from 0 to 1 for the strongest. All are 0 if nothing can be said."""
+
+    @property
+    def lit(self) -> Bools:
+        """The pixels of the regions that count as showing it."""
+        return np.isin(self.regions, np.flatnonzero(self.strengths >= LIT))
 
 
 class Search(NamedTuple):

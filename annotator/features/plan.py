@@ -184,6 +184,10 @@ class AnalysisPlan:
         needs = _needs_regions(labels), _phrases(labels, settings)
         return needs != (self.with_regions, self.phrases)
 
+    def stated_size(self, image: int) -> tuple[int, int] | None:
+        width, height = self.sizes[image].tolist()
+        return (width, height) if width and height else None
+
     def tuning(self) -> Tuning | None:
         """The tuned encoder to use. One that has learnt from other splits would leak them."""
         found = read_tuning(self.cache, self.tuning_name) if self.tuning_name else None

@@ -7,14 +7,17 @@ import logging
 import os
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from functools import partial
 
 from annotator.common.errors import AnnotatorError
 from annotator.common.memory import give_back_memory
 from annotator.features.analysis import Analyser
 from annotator.features.batches import cut_regions
+from annotator.features.evidence import EvidenceFinder
 from annotator.features.feature_set import FeatureSet
 from annotator.features.messages import (
     AnalysisProgress,
+    EvidenceWanted,
     NetworkUnavailable,
     RegionsWanted,
     Search,
@@ -39,6 +42,7 @@ class _AnalysisLoop:
         self._channel = channel
         self._pool = pool
         self._analyser = Analyser(pool)
+        self._evidence = EvidenceFinder()
         self._tuning: Generator[TuningProgress, None, str] | None = None
         self._plan: AnalysisPlan | None = None
         self._features: FeatureSet | None = None
@@ -56,6 +60,8 @@ class _AnalysisLoop:
             self._problems_told = -1
         if RegionsWanted in messages and self._plan:
             self._cut(self._plan, messages[RegionsWanted])
+        if EvidenceWanted in messages and self._plan:
+            self._locate(self._plan, messages[EvidenceWanted])
         if Search in messages and self._plan:
             self._search(self._plan, messages[Search].text)
         if TuningRequest in messages and self._plan:
@@ -77,10 +83,14 @@ class _AnalysisLoop:
     def _cut(self, plan: AnalysisPlan, wanted: RegionsWanted) -> None:
         # The window says why a picture cannot be read.
         with suppress(OSError, AnnotatorError):
-            width, height = plan.sizes[wanted.image].tolist()
-            stated = (width, height) if width else None
+            stated = plan.stated_size(wanted.image)
             cut_regions(Cache(plan.cache), plan.folder, plan.paths[wanted.image], stated)
             self._channel.send(wanted)
+
+    def _locate(self, plan: AnalysisPlan, wanted: EvidenceWanted) -> None:
+        with suppress(OSError, AnnotatorError):
+            encoder = partial(self._analyser.encoder, plan)
+            self._channel.send(self._evidence.find(plan, wanted, encoder))
 
     def _search(self, plan: AnalysisPlan, text: str) -> None:
         try:

@@ -19,27 +19,6 @@ EVEN = 0.5
 
 
 @dataclass(frozen=True)
-class TagSupport:
-    """Why tags are suggested: the regions' visual words, and what each word says about each tag."""
-
-    images: Ints
-    """For each region, its image's row. An image's regions are in their map's order."""
-    words: Ints
-    weights: Floats
-    """Both regions × k."""
-    evidence: Floats
-    """words × tag rows."""
-
-    def of(self, image: int, tag: int) -> Floats:
-        """How much each region of an image speaks for a tag, from 0 to 1 for the strongest."""
-        regions = self.images == image
-        if tag >= self.evidence.shape[1] or not regions.any():
-            return np.empty(0)
-        score = (self.evidence[self.words[regions], tag] * self.weights[regions]).sum(axis=1)
-        return score / max(score.max(), 1e-12)
-
-
-@dataclass(frozen=True)
 class Likeness:
     """How the rows of a sheet resemble each other."""
 
@@ -88,7 +67,6 @@ class Estimates:
     """An answered cell holds what the model predicted without seeing that answer, if anything."""
     category_chances: Floats = field(default_factory=lambda: np.empty((0, 0), np.float32))
     """Items × categories, in the same way."""
-    support: TagSupport | None = None
     basis: str = ""
     """What they were learnt from, in words."""
     settled: bool = False

@@ -14,6 +14,7 @@ from annotator.labels.fields.field_set import FieldSet
 from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind, TableName, Vocabulary
 from annotator.labels.records import YES
 from annotator.labels.rules.rule_set import RuleSet
+from annotator.labels.rules.tag_tree import tree_rules
 from annotator.labels.sheet import CategorySheet, Sheet
 from annotator.labels.tables import Table, Terms, folded
 
@@ -37,6 +38,7 @@ class Labels:
         self.examples = tables.Examples()
         self.dismissals = tables.Dismissals()
         self.rule_set = RuleSet()
+        self._tag_rules = RuleSet()
         self.fields = FieldSet()
         self.sheets: dict[SheetKind, Sheet] = {
             ATTRIBUTES: Sheet(self.attributes),
@@ -57,6 +59,11 @@ class Labels:
 
     def sheet(self, name: Vocabulary) -> Sheet | CategorySheet:
         return self.category_sheet if name == "categories" else self.sheets[name]
+
+    def rules_of(self, name: Vocabulary) -> RuleSet:
+        if name == "categories":
+            return RuleSet()
+        return self.rule_set if name.has_items else self._tag_rules
 
     def rows(self, what: SheetKind) -> Ints:
         """The rows of a sheet that are learnt from and exported.
@@ -172,6 +179,8 @@ class Labels:
         touched = [name for name in VOCABULARIES if name in added or edit.touches(name)]
         for name in touched:
             self.terms(name).derive(self.choices)
+        if TAGS in touched:
+            self._tag_rules = tree_rules(self.tags)
         if set(touched) - {TAGS} or edit.touches("rules", "conditions"):
             self.rule_set = RuleSet.of(self.attributes, self.categories, self.rules)
             self.fields = FieldSet.of(self.attributes, self.categories, self.conditions)

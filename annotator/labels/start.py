@@ -5,7 +5,7 @@ renaming, undo, splitting and merging need know nothing of it.
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from annotator.labels.edit import Edit
 from annotator.labels.kinds import VOCABULARIES, Vocabulary
@@ -27,6 +27,8 @@ class Start(NamedTuple):
     tunings: list[str]
     commits: Mapping[str, str] = {}
     """By name, the commit of each of its networks."""
+    finder: Mapping[str, Any] = {}
+    """If it finds objects, its networks for that, by their names in `ObjectSettings`."""
 
 
 def start_of(labels: Labels) -> Start | None:

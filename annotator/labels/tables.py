@@ -353,7 +353,10 @@ class Examples(Table):
 
 
 class Dismissals(Boxes):
-    """A person said that a suggested box is no object of some kind."""
+    """A person said that a suggested box is no object of some kind.
+
+    Without a box, they said that the image has no object beside its items.
+    """
 
     DEFAULTS = Boxes.DEFAULTS | {"category": NONE, "kind": ""}
     category: Ints

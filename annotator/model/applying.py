@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,7 +17,7 @@ from annotator.exchange.exporting.targets import Targets
 from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.steps import plan_import, plan_vectors, read_for_project
 from annotator.features.plan import AnalysisPlan
-from annotator.features.pools import cluster_pool, local_pool
+from annotator.features.pools import Pool, cluster_pool, local_pool
 from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.vectors import holds_vectors, read_vectors
 from annotator.formats.npz import MATLAB, NPZ
@@ -26,6 +27,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
 from annotator.labels.tables import NONE
+from annotator.model.finding import find_on_bare_pictures
 from annotator.model.loaded import ModelAddress, loaded_model
 from annotator.model.picture_run import PictureRun
 from annotator.model.results import Results
@@ -49,6 +51,8 @@ class ApplyOptions:
     overwrite: bool = False
     fill: bool = False
     encoding: str | None = None
+    find: bool = True
+    """Whether a model that finds objects does so on the pictures that have none."""
 
 
 def apply_model(
@@ -72,21 +76,32 @@ def apply_model(
         targets.check(out)
         results.make_room()
         warnings += results.lacking_details() if archive.card.width else []
-        plan = AnalysisPlan.of(file.path, labels, 0, Settings(encoder=address.encoder))
+        plan_now = partial(AnalysisPlan.of, file.path, labels, 0, Settings(encoder=address.encoder))
         if archive.card.needs_vectors:
-            warnings += _judge_vectors(archive, address, plan, results)
+            warnings += _judge_vectors(archive, address, plan_now(), results)
         elif options.embeddings or holds_vectors(source):
             raise AnnotatorError(f"{model}: it was learnt from pictures, so it takes no vectors.")
         with RowStore(out.absolute().with_name(f"{out.absolute().name}-progress")) as journal:
             try:
                 if not archive.card.needs_vectors:
-                    run = PictureRun(address, plan, results, journal)
-                    warnings += _judge_pictures(run, labels, options.scheduler, report)
+                    report("loading the model", 0, 0)
+                    scheduler = options.scheduler
+                    with cluster_pool(scheduler) if scheduler else local_pool() as pool:
+                        if archive.card.finds and options.find and what.has_items:
+                            steps = find_on_bare_pictures(
+                                address, plan_now(), results, journal, pool
+                            )
+                            for done, total in steps:
+                                report("finding objects", done, total)
+                        run = PictureRun(address, plan_now(), results, journal)
+                        warnings += _judge_pictures(run, labels, pool, report)
             finally:
                 if journal.is_empty():
                     journal.delete()
             unfamiliar = results.unfamiliar(what)
-            if np.isnan(unfamiliar).all():
+            if bare := results.without_objects:
+                warnings.append(f"No object was found on {first_few(bare)}.")
+            elif np.isnan(unfamiliar).all():
                 hint = " Name their folder with --images." if source.is_file() else ""
                 if not archive.card.width:
                     raise AnnotatorError(
@@ -189,11 +204,9 @@ def _judge_vectors(
     return [f"No {noun}, so no estimates, for {first_few(lacking)}."] if lacking else []
 
 
-def _judge_pictures(run: PictureRun, labels: Labels, scheduler: str, report: Report) -> list[str]:
-    report("loading the model", 0, 0)
-    with cluster_pool(scheduler) if scheduler else local_pool() as pool:
-        for done in run.run(pool):
-            report("applying", done, len(labels.images))
+def _judge_pictures(run: PictureRun, labels: Labels, pool: Pool, report: Report) -> list[str]:
+    for done in run.run(pool):
+        report("applying", done, len(labels.images))
     problems = sorted(run.problems.items())
     warnings = [
         f"{labels.images.name[image]}: {cause}, so its values are empty."

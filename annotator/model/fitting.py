@@ -1,5 +1,6 @@
 """Fits a project's models once more, and gathers them with their card."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
@@ -10,8 +11,9 @@ from annotator.common.arrays import Floats, block
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.features.feature_set import FeatureSet
+from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates
-from annotator.labels.fields.field import member_name
+from annotator.labels.fields.field import CATEGORY_NAME, member_name
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import YES
@@ -29,6 +31,7 @@ from annotator.learn.measures import (
 )
 from annotator.learn.saved.graph_model import GraphModel
 from annotator.model.card_contents import columns_of, held_out_quality
+from annotator.objects.taught import NO_FINDER, TaughtFinder
 from annotator.store.models.card import ModelCard, ModelColumn
 from annotator.store.models.pretrained import identify
 from annotator.training.learner import train
@@ -49,11 +52,16 @@ class FittedProject:
     tunings: dict[str, Path]
     has_boxes: bool
     warnings: list[str]
+    lookalikes: Floats
 
 
-def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> FittedProject:
+def fit_project(
+    labels: Labels, settings: Settings, feature_set: FeatureSet, finder: TaughtFinder = NO_FINDER
+) -> FittedProject:
     """Raises an error that says why, if there is nothing to save."""
     plan = feature_set.plan
+    if finder.finds and len(labels.categories.live()) == 1:
+        labels = _with_other_category(labels)
     models = {}
     by_sheet: dict[SheetKind, list[ModelColumn]] = {what: [] for what in SheetKind}
     estimates = dict.fromkeys(SheetKind, Estimates())
@@ -81,12 +89,13 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
             "use the embeddings."
         )
     columns = by_sheet[ATTRIBUTES] + by_sheet[TAGS]
-    if names := [*dict.fromkeys(f"“{own.name}”" for own in columns if not own.is_learnt)]:
+    unlearnt = dict.fromkeys(own.name for own in columns if not own.is_learnt)
+    if names := [f"“{own}”" for own in unlearnt if own != CATEGORY_NAME or not finder.finds]:
         listed = first_few(names, 20)
         warnings.append(f"Not learnt yet, so the model leaves them empty: {listed}.")
     if plan.clues.sources:
         warnings.append("A model file holds no hints, so it will do less well than the project.")
-    if not reads_text(encoder):
+    if not reads_text(encoder) and len(finder.finds) != 1:
         if not any(column.examples for column in columns):
             raise AnnotatorError(
                 "There is nothing to save yet. Answer some questions first, not all alike."
@@ -110,9 +119,22 @@ def fit_project(labels: Labels, settings: Settings, feature_set: FeatureSet) -> 
         held_out_quality(labels, ATTRIBUTES, estimates[ATTRIBUTES]),
         held_out_quality(labels, TAGS, estimates[TAGS]),
         tuple(dict.fromkeys(name for model in models.values() for name in model.details)),
+        finder.finds,
+        {role: identify(name, plan.commits) for role, name in finder.networks.items()},
     )
     has_boxes = not np.isnan(plan.item_boxes[plan.items]).all()
-    return FittedProject(card, models, encoder, classifier, tunings, has_boxes, warnings)
+    return FittedProject(
+        card, models, encoder, classifier, tunings, has_boxes, warnings, finder.lookalikes
+    )
+
+
+def _with_other_category(labels: Labels) -> Labels:
+    """A copy. A lone category is no field, so a found object's could not be an estimate."""
+    labels = deepcopy(labels)
+    draft = Draft(labels, "")
+    draft.terms("categories", ["other" if labels.categories.find("other") is None else "another"])
+    labels.apply(draft.edit)
+    return labels
 
 
 def _never_chosen(labels: Labels, snapshot: Snapshot, estimates: Estimates) -> list[str]:

@@ -15,13 +15,16 @@ from annotator.features.batches import try_loading
 from annotator.features.parts import Part
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.settings import TUNED_PREFIX, classifier_key
+from annotator.labels.suggestions import Suggestions
 from annotator.learn.clues.marks import with_details
 from annotator.learn.measures import Judgement
 from annotator.model.measuring import MeasuredPicture, Networks, PictureMeasures, read_scene
+from annotator.objects.picture_files import PictureFile
+from annotator.objects.taught import SavedFinder
 from annotator.store.models.archive import ModelArchive
 from annotator.store.models.pretrained import locate
 from annotator.training.earlier import read_saved_models
-from annotator.vision.decode import Size, UnreadableImage, cause
+from annotator.vision.decode import Size, UnreadableImage, cause, picture_of
 
 
 class ModelAddress(NamedTuple):
@@ -68,6 +71,9 @@ class LoadedModel:
         archive = ModelArchive(address.path)
         if archive.digest() != address.digest:
             raise AnnotatorError(f"{address.path}: the file has changed since it was opened.")
+        self._archive = archive
+        self._finder: SavedFinder | None = None
+        self._loading_finder = threading.Lock()
         self.models = read_saved_models(archive)
         self._folder = TemporaryDirectory(prefix="annotator-")
         tunings = archive.unpack_tunings(Path(self._folder.name), address.encoder)
@@ -87,6 +93,23 @@ class LoadedModel:
                 raise AnnotatorError(
                     f"{self._address.path}: it needs {name}, which could not be loaded: {reason}"
                 )
+
+    def find(self, job: PictureJob) -> Suggestions | None:
+        """The objects on a picture; None if it cannot be read."""
+        with self._loading_finder:
+            self._finder = self._finder or self._load_finder()
+        try:
+            if isinstance(job.picture, Image.Image):
+                return self._finder.find(picture_of(job.picture))
+            return self._finder.find(PictureFile(job.picture, job.stated).read())
+        except UnreadableImage:
+            return None
+
+    def _load_finder(self) -> SavedFinder:
+        archive = self._archive
+        networks = archive.card.finder_networks
+        sources = {role: locate(own, archive.path) for role, own in networks.items()}
+        return SavedFinder(archive.card.finds, sources, archive.lookalikes())
 
     def judge(self, jobs: list[PictureJob]) -> list[Verdict]:
         self.load_networks()
@@ -122,6 +145,11 @@ def loaded_model(address: ModelAddress) -> LoadedModel:
     """The model, read once in each process. A worker keeps only the last two."""
     with _loading:
         return _read_model(address)
+
+
+def find_objects(address: ModelAddress, job: PictureJob) -> Suggestions | None:
+    """One task for a pool."""
+    return loaded_model(address).find(job)
 
 
 def judge_pictures(address: ModelAddress, jobs: list[PictureJob]) -> list[Verdict]:

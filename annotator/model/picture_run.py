@@ -85,12 +85,9 @@ class PictureRun:
             items = list(parts)
             # Workers see the pictures, but not the folder that their paths start from.
             path = Path(os.path.normpath(plan.folder / plan.paths[image]))
-            width, height = plan.sizes[image].tolist()
             categories = self._results.categories[items].tolist()
             details = [self._results.details[item] for item in items]
-            job = PictureJob(
-                path, (width, height) if width else None, [*parts.values()], categories, details
-            )
+            job = PictureJob(path, plan.stated_size(image), [*parts.values()], categories, details)
             try:
                 key = file_key(path, self._address.digest, job)
             except (OSError, ValueError) as error:

@@ -12,10 +12,13 @@ from annotator.features.plan import AnalysisPlan
 from annotator.features.vectors import RowVectors, own_image_vectors, own_item_vectors
 from annotator.labels.clues.project_clues import first_items
 from annotator.labels.edits.draft import Draft
+from annotator.labels.edits.operations import box_fields
 from annotator.labels.estimates import LOWEST_ESTIMATE, Estimates
+from annotator.labels.fields.field import CATEGORY_FIELD
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
+from annotator.labels.suggestions import Suggestions
 from annotator.labels.tables import NONE, folded
 from annotator.labels.views.outgoing.matrix import UNFAMILIAR
 from annotator.learn import measures as names
@@ -44,7 +47,36 @@ class Results:
         terms = add_models_schema(draft, archive.path, archive.card)
         self._terms = dict(zip(SheetKind, terms, strict=True))
         self.labels.apply(draft.edit)
+        self._found: dict[int, tuple[int, float]] = {}
+        """By item that the model has found, its category and its score."""
+        self.without_objects: list[str] = []
+        """The pictures on which it has found none."""
         self.make_room()
+
+    def replace_with_objects(self, by_whole: dict[int, Suggestions]) -> None:
+        """Put the objects that were found in the place of the items that are whole pictures."""
+        labels = self.labels
+        items = labels.items
+        objects = Suggestions.joined(list(by_whole.values()))
+        counts = np.array([len(own) for own in by_whole.values()], int)
+        wholes = np.array(list(by_whole), int)
+        owners = np.repeat(wholes, counts)
+        ids = [f"{items.id[own]}#{n + 1}" for own in by_whole for n in range(len(by_whole[own]))]
+        shared = {name: getattr(items, name)[owners] for name in ("image", "split", "extra")}
+        draft = Draft(labels, "")
+        rows = draft.add("items", len(ids), id=ids, **shared, **box_fields(objects.boxes.T))
+        draft.set("items", wholes, removed=True)
+        categories = draft.terms("categories", objects.kinds)
+        labels.apply(draft.edit)
+        self._found = dict(
+            zip(rows.tolist(), zip(categories, objects.scores, strict=True), strict=True)
+        )
+        self.without_objects = labels.image_names(wholes[counts == 0]).tolist()
+        self.make_room()
+
+    def category_place(self, name: str) -> int:
+        """A category, as in the measure `CATEGORIES`."""
+        return self._terms[ATTRIBUTES].index(("categories", self.labels.categories.find(name) or 0))
 
     def make_room(self) -> None:
         labels = self.labels
@@ -62,9 +94,11 @@ class Results:
             for item in range(len(labels.items))
         ]
         """For each item, those that the model reads, by folded name."""
+        known = labels.items.category.copy()
+        known[list(self._found)] = [category for category, _ in self._found.values()]
         for place, (vocabulary, row) in enumerate(self._terms[ATTRIBUTES]):
             if vocabulary == "categories":
-                self.categories[labels.items.category == row] = place
+                self.categories[known == row] = place
 
     def put(self, image: int, items: list[int], verdict: Floats) -> None:
         """Take in the verdict on one picture."""
@@ -172,6 +206,14 @@ class Results:
         for (vocabulary, row), column in zip(terms, columns, strict=True):
             if column.needs_details and not self._fill:
                 (of_categories if vocabulary == "categories" else values)[bare, row] = np.nan
+        learnt = learnt_keys({term: place for place, term in enumerate(terms)}, columns)
+        if what.has_items and self._found:
+            if CATEGORY_FIELD not in learnt and not self._fill:
+                of_categories[:] = np.nan
+            learnt = np.union1d(learnt, [CATEGORY_FIELD])
+            for item, (category, score) in self._found.items():
+                of_categories[item] = (1 - score) / (of_categories.shape[1] - 1)
+                of_categories[item, category] = score
         return Estimates(
             0,
             values,
@@ -179,7 +221,7 @@ class Results:
             basis=f"the model {self._path.name}",
             settled=True,
             hides_blind_guesses=not self._fill,
-            learnt=learnt_keys({term: place for place, term in enumerate(terms)}, columns),
+            learnt=learnt,
         )
 
     def _obey_rules(self, rows: Ints, values: Floats) -> None:

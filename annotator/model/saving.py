@@ -14,5 +14,5 @@ def save_fitted(path: Path, fitted: FittedProject) -> list[str]:
         lost = "A graph takes no details, so it is less accurate than a .model file."
         return fitted.warnings + [lost] * bool(fitted.card.details)
     graphs = {what: (own.content, own.references) for what, own in fitted.models.items()}
-    write_model(path, fitted.card, graphs, fitted.tunings)
+    write_model(path, fitted.card, graphs, fitted.tunings, fitted.lookalikes)
     return fitted.warnings

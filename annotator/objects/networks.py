@@ -1,11 +1,14 @@
 """Which networks find and outline objects, and what it takes to get them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-from annotator.labels.settings import DEFAULT_ENCODER
+from annotator.labels.settings import DEFAULT_ENCODER, split_revision
 
 DETECTOR = "facebook/detr-resnet-50"
 SEGMENTER = "facebook/sam2.1-hiera-tiny"
+OBJECT_SETTINGS = "objects"
+"""The name under which a project remembers them."""
 MEGABYTES = {DETECTOR: 167, SEGMENTER: 156, DEFAULT_ENCODER: 88}
 
 
@@ -22,6 +25,10 @@ class ObjectSettings:
     patch_encoder: str = DEFAULT_ENCODER
     segmenter: str = SEGMENTER
 
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "ObjectSettings":
+        return replace(cls(**saved), kinds=tuple(saved.get("kinds", ())))
+
 
 def download_note(networks: list[str]) -> str:
     """A sentence on those that are not on this computer yet, with their sizes; or empty."""
@@ -30,7 +37,7 @@ def download_note(networks: list[str]) -> str:
 
     sizes = [
         f"{name} ({MEGABYTES[name]} MB)"
-        for name in networks
+        for name, _ in map(split_revision, networks)
         if name in MEGABYTES
         and not isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
     ]

@@ -16,8 +16,7 @@ class PictureFile(NamedTuple):
 
     @classmethod
     def of(cls, plan: AnalysisPlan, image: int) -> "PictureFile":
-        width, height = plan.sizes[image].tolist()
-        return cls(plan.folder / plan.paths[image], (width, height) if width and height else None)
+        return cls(plan.folder / plan.paths[image], plan.stated_size(image))
 
     def read(self) -> Picture:
         return read_picture(self.path, DECODED_SIDE, None, self.stated)

@@ -17,6 +17,8 @@ LEAST_CHANCE = 0.2
 # Of the kinds that nobody has named, many are of no interest.
 LEAST_CHANCE_UNASKED = 0.35
 MOST_EXAMPLES = 100
+# With this many examples of its own, a project no longer goes by the model that it started from.
+EXAMPLES_TO_OVERRULE = 30
 BACKGROUND_PICTURES = 300
 BACKGROUND_PATCHES = 6000
 
@@ -69,6 +71,7 @@ class ExampleProposer:
         self.kinds = [kind for kind in search.kinds if kind.detected_as is None]
         self.descriptions = descriptions
         self._made = search.made
+        self._taught = search.taught
         self._background: tuple[int, Floats] = 0, np.zeros(0)
 
     def load(self) -> Describe:
@@ -85,7 +88,13 @@ class ExampleProposer:
         return keys, own.boxes.tobytes(), self._background_count()
 
     def fit(self, kind: WantedKind) -> Propose | None:
+        finder = self.lookalike_finder(kind)
+        return finder.propose if finder else None
+
+    def lookalike_finder(self, kind: WantedKind) -> LookalikeFinder | None:
         own = self._made.take(self._examples(kind))
+        if kind.name in self._taught and len(own) < EXAMPLES_TO_OVERRULE:
+            return LookalikeFinder.from_numbers(self._taught[kind.name])
         examples = []
         for image in np.unique(own.images).tolist():
             scales, output = self.descriptions[image]
@@ -93,7 +102,7 @@ class ExampleProposer:
             on_picture = ((boxes[:, :2] < 1) & (boxes[:, :2] + boxes[:, 2:] > 0)).all(axis=1)
             if on_picture.any():
                 examples.append((self.prepare(output), boxes[on_picture]))
-        return LookalikeFinder(examples, self._background_patches()).propose if examples else None
+        return LookalikeFinder.fit(examples, self._background_patches()) if examples else None
 
     def _examples(self, kind: WantedKind) -> Ints:
         """The latest, among those on described pictures."""

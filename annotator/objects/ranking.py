@@ -1,10 +1,12 @@
 """Turns one kind's proposals into suggestions, in the light of what people have said."""
 
-import numpy as np
-from scipy.special import expit
+from dataclasses import replace
 
-from annotator.common.arrays import Bools, Floats, Ints
-from annotator.common.boxes import nested, overlap, pairs_by_owner
+import numpy as np
+from scipy.special import expit, logit
+
+from annotator.common.arrays import Floats, Ints
+from annotator.common.boxes import overlap, pairs_by_owner
 from annotator.labels.suggestions import SAME_OBJECT, Suggestions
 from annotator.learn.objects.proposals import Proposals, relearnt_logits
 from annotator.objects.search import ObjectSearch, WantedKind
@@ -29,11 +31,11 @@ def ranked(search: ObjectSearch, kind: WantedKind, by_image: dict[int, Proposals
     right = _matched(images, boxes, made)
     wrong = _matched(images, boxes, Suggestions.joined([dismissed, search.made.take(~is_own)]))
     logits = relearnt_logits(proposals, right, np.setdiff1d(wrong, right))
-    scores = expit(logits - NESTED_PENALTY * _is_duplicate(images, boxes, logits, made))
-    count = len(scores)
-    every = Suggestions(
-        images, boxes, np.full(count, kind.category), np.full(count, kind.name, object), scores
-    )
+    count = len(logits)
+    names = np.full(count, kind.name, object)
+    every = Suggestions(images, boxes, np.full(count, kind.category), names, expit(logits))
+    every = without_duplicates(every, made)
+    scores = every.scores
     least = ALWAYS_KEPT + len(right) + len(wrong) if kind.is_asked_for else 0
     # The detector's proposals have passed a threshold of their own.
     least_score = 0 if kind.is_asked_for and kind.detected_as is not None else LEAST_SCORE
@@ -41,17 +43,12 @@ def ranked(search: ObjectSearch, kind: WantedKind, by_image: dict[int, Proposals
     return every.take(np.argsort(-scores, kind="stable")[:kept])
 
 
+def without_duplicates(found: Suggestions, made: Suggestions) -> Suggestions:
+    """The same, with lower scores for those that repeat a likelier one, or an item."""
+    is_duplicate = found.duplicates(Suggestions.joined([found, made]))
+    return replace(found, scores=expit(logit(found.scores) - NESTED_PENALTY * is_duplicate))
+
+
 def _matched(images: Ints, boxes: Floats, marked: Suggestions) -> Ints:
     ours, theirs = pairs_by_owner(images, marked.images)
     return np.unique(ours[overlap(boxes[ours], marked.boxes[theirs]) >= SAME_OBJECT])
-
-
-def _is_duplicate(images: Ints, boxes: Floats, logits: Floats, made: Suggestions) -> Bools:
-    """Whether each proposal is nested with, or much like, a likelier one or an item."""
-    rivals = np.concatenate([boxes, made.boxes])
-    strengths = np.concatenate([logits, np.full(len(made), np.inf)])
-    ours, theirs = pairs_by_owner(images, np.concatenate([images, made.images]))
-    pairs = boxes[ours], rivals[theirs]
-    is_same = nested(*pairs) | (overlap(*pairs) >= SAME_OBJECT)
-    is_beaten = is_same & (strengths[theirs] > logits[ours])
-    return np.bincount(ours[is_beaten], minlength=len(boxes)) > 0

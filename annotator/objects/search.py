@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotator.common.arrays import Floats
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import first_few
 from annotator.features.plan import AnalysisPlan
 from annotator.labels.labels import Labels
-from annotator.labels.suggestions import Suggestions, kind_names
+from annotator.labels.suggestions import Suggestions, boxed_objects, kind_names
 from annotator.labels.tables import NONE, folded
 from annotator.objects.kinds import EVERYDAY_KINDS, everyday_kind
 from annotator.objects.networks import ObjectSettings
@@ -44,14 +45,20 @@ class ObjectSearch:
     """The boxes that have a category from a person."""
     dismissed: Suggestions
     warnings: list[str]
+    taught: dict[str, Floats]
+    """By kind, the numbers of a `LookalikeFinder` from the model that the project started from."""
 
     @classmethod
     def of(cls, plan: AnalysisPlan, labels: Labels, settings: ObjectSettings) -> "ObjectSearch":
         """Raises an error that says why, if there is nothing to look for."""
         if not len(plan.images):
             raise AnnotatorError("The project has no pictures to find objects on.")
-        made = _made(labels)
-        kinds, unfindable = _wanted(labels, settings, set(made.kinds))
+        made = boxed_objects(labels)
+        taught = {}
+        if plan.start and (networks := plan.start.record.finder):
+            settings = replace(settings, **networks)
+            taught = plan.start.archive().lookalikes()
+        kinds, unfindable = _wanted(labels, settings, set(made.kinds), set(taught))
         if not kinds and not settings.kinds and settings.use_detector:
             settings = replace(settings, everything=True)
         if settings.everything and settings.use_detector and not settings.kinds:
@@ -67,7 +74,8 @@ class ObjectSearch:
             raise AnnotatorError(advice)
         if len(plan.images) > MOST_PICTURES and any(kind.detected_as is None for kind in kinds):
             raise AnnotatorError(f"Examples are matched on at most {MOST_PICTURES:,} pictures.")
-        return cls(plan, settings, kinds, made, _dismissed(labels), [advice] if unfindable else [])
+        warnings = [advice] if unfindable else []
+        return cls(plan, settings, kinds, made, _dismissed(labels), warnings, taught)
 
     @property
     def networks(self) -> list[str]:
@@ -80,7 +88,7 @@ class ObjectSearch:
 
 
 def _wanted(
-    labels: Labels, settings: ObjectSettings, with_examples: set[str]
+    labels: Labels, settings: ObjectSettings, with_examples: set[str], taught: set[str]
 ) -> tuple[list[WantedKind], list[str]]:
     """The named kinds that can be looked for, and the names of those that cannot."""
     table = labels.categories
@@ -90,22 +98,12 @@ def _wanted(
     unfindable = []
     for key, typed in names.items():
         name = table.name[rows[key]] if key in rows else typed
-        place = everyday_kind(name) if settings.use_detector else None
-        if place is not None or name in with_examples:
+        place = everyday_kind(name) if settings.use_detector and name not in taught else None
+        if place is not None or name in with_examples | taught:
             kinds.append(WantedKind(name, rows.get(key, NONE), place))
         else:
             unfindable.append(name)
     return kinds, unfindable
-
-
-def _made(labels: Labels) -> Suggestions:
-    items = labels.items
-    rows = items.included()
-    rows = rows[(items.width[rows] > 0) & (items.height[rows] > 0) & (items.image[rows] != NONE)]
-    names = np.array(labels.category_names(rows), object)
-    boxes = items.boxes()[rows]
-    made = Suggestions(items.image[rows], boxes, items.category[rows], names, np.ones(len(rows)))
-    return made.take(names != "")
 
 
 def _dismissed(labels: Labels) -> Suggestions:

@@ -7,9 +7,12 @@ from functools import partial
 
 from annotator.features.messages import (
     ANALYSING,
+    LIT,
     REGIONS_STAGE,
     AnalysisProgress,
     CacheGrew,
+    Evidence,
+    EvidenceWanted,
     RegionsWanted,
     Search,
     SearchFailed,
@@ -30,9 +33,12 @@ from annotator.training.snapshot import AnswerColumn, SnapshotHeader
 
 __all__ = [
     "ANALYSING",
+    "LIT",
     "REGIONS_STAGE",
     "AnalysisProgress",
     "Background",
+    "Evidence",
+    "EvidenceWanted",
     "Failure",
     "News",
     "SearchFailed",
@@ -104,6 +110,9 @@ class Background:
 
     def cut_regions(self, image: int) -> None:
         self.analysis.post(RegionsWanted(image))
+
+    def find_evidence(self, wanted: EvidenceWanted) -> None:
+        self.analysis.post(wanted)
 
     def search(self, text: str) -> None:
         self.analysis.post(Search(text))

@@ -11,7 +11,7 @@ from annotator.formats.shared.shapes import Outline
 from annotator.labels.edits.shape_operations import plain_boxes
 from annotator.labels.settings import pinned
 from annotator.labels.suggestions import Suggestions
-from annotator.objects.networks import ObjectSettings, download_note
+from annotator.objects.networks import OBJECT_SETTINGS, ObjectSettings, download_note
 from annotator.objects.picture_files import PictureFile
 from annotator.objects.prompts import Click, ClickWork, Outlined, Prompt, ReadyPictures
 from annotator.objects.search import Found, ObjectSearch
@@ -38,20 +38,16 @@ __all__ = [
     "is_installing",
 ]
 
-SETTING = "objects"
-
 
 class ProjectObjects:
     def __init__(self, project: OpenProject) -> None:
         self._project = project
-        saved = project.remembered(SETTING)
-        saved["kinds"] = tuple(saved.get("kinds", ()))
-        self.settings = ObjectSettings(**saved)
+        self.settings = ObjectSettings.from_json(project.remembered(OBJECT_SETTINGS))
 
     def save_settings(self, settings: ObjectSettings) -> None:
         self.settings = settings
         if not self._project.read_only:
-            self._project.remember(SETTING, asdict(settings))
+            self._project.remember(OBJECT_SETTINGS, asdict(settings))
 
     @property
     def segmenter(self) -> str:

@@ -44,25 +44,27 @@ from annotator.labels.copies import straddle_warning, worth_checking_splits
 from annotator.labels.edit import Edit, PlannedEdit
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
-from annotator.labels.settings import OWN_VECTORS, encoder_name
+from annotator.labels.settings import CLASSIC, OWN_VECTORS, encoder_name
 from annotator.labels.start import start_in
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.outgoing.matrix import Matrix
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.reference import Evaluation, evaluate
+from annotator.objects.networks import OBJECT_SETTINGS, ObjectSettings
 from annotator.project.pictures import replaced_since_analysis
 from annotator.project.quality import Checking, Quality, proven_so_far
 from annotator.project.stored_project import StoredChange, StoredProject
 from annotator.store.cache.saved_estimates import load_estimates, save_estimates
 from annotator.store.export_log import ExportLog, personal_log
 from annotator.store.files import reporting
-from annotator.store.models.archive import is_model, refuse_model_target
+from annotator.store.models.archive import GRAPH_SUFFIX, is_model, refuse_model_target
 from annotator.store.models.card import ModelCard
 from annotator.training.snapshot import Snapshot
 from annotator.version import __version__
 
 if TYPE_CHECKING:
     from annotator.features.feature_set import FeatureSet
+    from annotator.objects.taught import TaughtFinder
 
 
 class OpenProject(StoredProject):
@@ -354,11 +356,26 @@ class OpenProject(StoredProject):
             targets.check(path)
             if encoder_of(self.labels, self.settings) != OWN_VECTORS:
                 self.analyse_all(report)
+            finder, warnings = self._taught_finder(path, report)
             report("fitting", 0, 0)
-            fitted = fit_project(self.labels, self.settings, self.feature_set())
+            fitted = fit_project(self.labels, self.settings, self.feature_set(), finder)
             report(f"writing {path.name}", 0, 0)
             with targets.writing(path) as temporary:
-                return fitted.card, save_fitted(temporary, fitted)
+                return fitted.card, save_fitted(temporary, fitted) + warnings
+
+    def _taught_finder(self, path: Path, report: Report) -> "tuple[TaughtFinder, list[str]]":
+        """Also returns warnings."""
+        from annotator.objects.taught import NO_FINDER, teach_finder
+
+        # Finding takes networks, which such a project may have chosen to do without.
+        has_networks = encoder_of(self.labels, self.settings) not in (CLASSIC, OWN_VECTORS)
+        if not has_networks or path.suffix.lower() == GRAPH_SUFFIX:
+            return NO_FINDER, []
+        settings = ObjectSettings.from_json(self.remembered(OBJECT_SETTINGS))
+        try:
+            return teach_finder(self.analysis_plan(), self.labels, settings, report), []
+        except AnnotatorError as error:
+            return NO_FINDER, [f"The model will not find objects by itself. {error}"]
 
     def tuning_job(self) -> TuningJob:
         """What the encoder would be tuned on. Raises an error that says why, if it cannot be."""

@@ -15,7 +15,12 @@ from annotator.labels.labels import Labels
 from annotator.labels.merge.agreement import agreed_score
 from annotator.labels.views.batches import unfamiliar_rows
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.learn.asking.agenda import QUESTIONS_A_CHECK, check_quotas, keys_to_ask
+from annotator.learn.asking.agenda import (
+    QUESTIONS_A_CHECK,
+    check_quotas,
+    keys_to_ask,
+    keys_worth_pages,
+)
 from annotator.learn.quality.assessment import FieldQuality, Quality, assess
 from annotator.learn.quality.checks import Check, CheckRound, Subject, draw_round
 from annotator.learn.quality.texts import (
@@ -49,6 +54,7 @@ __all__ = [
     "agreement_by_subject",
     "headline",
     "keys_to_ask",
+    "keys_worth_pages",
     "lowest_shown",
     "percent",
     "proven_so_far",

@@ -34,7 +34,8 @@ def _tied_sets(
     """Each tied set within `columns`, its places there, and its barred cells."""
     for tied in snapshot.rule_set.tied_sets:
         if tied.columns[0] in columns:
-            barred = snapshot.rule_set.barred(snapshot.categories[rows], tied.columns)
+            categories = snapshot.categories[rows] if snapshot.what.has_items else rows
+            barred = snapshot.rule_set.barred(categories, tied.columns)
             yield tied, np.searchsorted(columns, tied.columns), barred
 
 

@@ -58,7 +58,7 @@ class Snapshot:
             labels.items.category.copy(),
             [(int(pins.image[row]), int(pins.tag[row]), pins.shape[row]) for row in pins.live()],
             {row: (terms.name[row], terms.sense[row]) for row in np.sort(terms.live()).tolist()},
-            labels.rule_set,
+            labels.rules_of(what),
             corrected_keys(labels, what),
         )
 

@@ -9,13 +9,12 @@ from PIL import Image
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.features.feature_set import FeatureSet
 from annotator.features.vectors import RegionVectors
-from annotator.labels.estimates import Estimates, Likeness, Refit, TagSupport
+from annotator.labels.estimates import Estimates, Likeness, Refit
 from annotator.labels.kinds import TAGS
 from annotator.labels.masks import decode_mask
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.settings import CLASSIC, OWN_VECTORS, Tagger
 from annotator.learn.aspects.axes import AspectAxes, ItemDetails
-from annotator.learn.base_models.topics import Topics
 from annotator.learn.kinds import fit_kinds
 from annotator.learn.measures import VECTORS, Measures
 from annotator.learn.memo import Memo
@@ -27,6 +26,7 @@ from annotator.training.earlier import earlier_on_images, started_from
 from annotator.training.inputs.clues import clues_on, describe_clues
 from annotator.training.inputs.measures import ImageMeasures
 from annotator.training.inputs.reduction import ALL_STEPS, NO_STEPS, name_vectors, region_features
+from annotator.training.rules import training_answers
 from annotator.training.sheet_layout import describe_basis, laid_on_sheet, refuse_nan
 from annotator.training.snapshot import Snapshot
 from annotator.training.trained_sheet import TrainedSheet
@@ -107,13 +107,6 @@ class TrainedTags(TrainedSheet):
             values[np.ix_(rows[waiting], snapshot.columns)] = _frequencies(snapshot)[waiting]
         return values
 
-    def support(self, snapshot: Snapshot) -> TagSupport:
-        topics = next(own for own in self.pipeline.models if isinstance(own, Topics))
-        by_column = topics.model.evidence()
-        evidence = np.zeros((len(by_column), snapshot.said.shape[1]), np.float32)
-        evidence[:, snapshot.columns] = by_column
-        return TagSupport(self._region_images, *self.prepared.regions.counts.of_regions, evidence)
-
     def example_measures(self) -> Measures:
         images = self.prepared.images[:2]
         return ImageMeasures(self._feature_set, self.prepared.images).at(np.arange(len(images)))
@@ -125,8 +118,11 @@ class TrainedTags(TrainedSheet):
         return (self.problem.answers != OPEN).any(axis=1)
 
     def _targets(self, snapshot: Snapshot) -> list[Target]:
-        answers = snapshot.answers[np.ix_(self.prepared.images, snapshot.columns)]
-        return tag_targets(answers, [(TAGS, row) for row in snapshot.columns.tolist()])
+        columns = snapshot.columns
+        answers = training_answers(snapshot, self.prepared.images, columns)
+        targets = tag_targets(answers, [(TAGS, row) for row in columns.tolist()])
+        ties = snapshot.rule_set.ties(snapshot.said.shape[1])[columns].tolist()
+        return [replace(own, tie=tie) for own, tie in zip(targets, ties, strict=True)]
 
     @property
     def _region_images(self) -> Ints:
@@ -173,7 +169,6 @@ def train_tags(
     estimates = Estimates(
         snapshot.revision,
         trained.chances(snapshot, trained.problem),
-        support=trained.support(snapshot),
         basis=describe_basis(prepared.encoder, len(images), len(rows), "images")
         + describe_clues(trained.clues)
         + started_from(feature_set, trained.earlier is not None),

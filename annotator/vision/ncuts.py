@@ -21,16 +21,9 @@ def find_regions(image: Image.Image) -> Ints:
 
     The map is at most `SIDE` pixels long.
     """
-    scale = min(1.0, SIDE / max(image.size))
-    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-    if min(size) < 8:
-        return np.zeros(size[::-1], np.int8)
-    rgb = np.asarray(image.resize(size, Image.Resampling.BILINEAR), np.float32) / np.float32(255)
-    lab = cv2.cvtColor(cv2.GaussianBlur(rgb, (0, 0), 0.8), cv2.COLOR_RGB2Lab)
-    # slic scales its input to [0, 1], so compactness is a share of the image's colour range.
-    nodes = slic(
-        lab, SUPERPIXELS, compactness=0.1, max_num_iter=4, convert2lab=False, start_label=0
-    )
+    nodes, lab = superpixels(image)
+    if not nodes.any():
+        return nodes.astype(np.int8)
     areas = np.bincount(nodes.ravel())
     parts = _partition(_affinity(nodes, lab, areas), areas / areas.sum())
     pieces = label(parts[nodes], background=-1, connectivity=1)
@@ -39,6 +32,21 @@ def find_regions(image: Image.Image) -> Ints:
     number = np.full(len(sizes), -1, np.int8)
     number[largest] = np.arange(len(largest))
     return number[pieces]
+
+
+def superpixels(image: Image.Image) -> tuple[Ints, Floats]:
+    """Each pixel's small patch of like colour, and its colour in Lab."""
+    scale = min(1.0, SIDE / max(image.size))
+    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+    rgb = np.asarray(image.resize(size, Image.Resampling.BILINEAR), np.float32) / np.float32(255)
+    lab = cv2.cvtColor(cv2.GaussianBlur(rgb, (0, 0), 0.8), cv2.COLOR_RGB2Lab)
+    if min(size) < 8:
+        return np.zeros(size[::-1], np.int64), lab
+    # slic scales its input to [0, 1], so compactness is a share of the image's colour range.
+    nodes = slic(
+        lab, SUPERPIXELS, compactness=0.1, max_num_iter=4, convert2lab=False, start_label=0
+    )
+    return nodes, lab
 
 
 def _affinity(nodes: Ints, lab: Floats, areas: Ints) -> Floats:

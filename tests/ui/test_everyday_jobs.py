@@ -1,26 +1,33 @@
 """A shop's table, a photo library and objects on photos, by keys and clicks."""
 
 import json
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from annotator.common.errors import AnnotatorError
 from annotator.exchange.exporting.options import ExportOptions
+from annotator.exchange.importing.options import ImportOptions
 from annotator.labels.edits import field_answers, field_operations, operations, shape_operations
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import YES
+from annotator.labels.settings import CLASSIC
 from annotator.labels.views.filtering.filter import Filter
+from annotator.project import OpenProject
+from annotator.ui.app.next_step import EXPORT
 from annotator.ui.controllers import exporting
 from annotator.ui.controllers.jobs import keywords
 from annotator.ui.dialogs.files.export_form import ExportForm
 from annotator.ui.dialogs.recent_dialog import RecentDialog
+from annotator.ui.guided import page_view
 from tests.helpers import chosen
 
 
@@ -211,3 +218,41 @@ def test_brightness_and_hidden_shapes_change_the_view_alone(labelling):
     assert colour(4, 4).value() > grass.value() + 15
     user.press("Shift+V")
     assert colour(4, 4) == grass != colour(10, 20) and user.project.revision == revision
+
+
+def test_the_button_leads_through_pages_and_checks_to_the_export(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(page_view, "HOLD_SECONDS", 0)
+    (tmp_path / "pictures").mkdir()
+    for number in range(90):
+        colour = (200 - number, 40, 40) if number % 3 else (40, 40, 200 - number)
+        Image.new("RGB", (40, 40), colour).save(tmp_path / "pictures" / f"{number:02}.png")
+    with OpenProject(tmp_path / "p.annot", create=True) as project:
+        project.commit(project.read_source(tmp_path / "pictures", ImportOptions())[0])
+        project.edit(apply_schema, typed_schema("colour: blue, red"))
+        project.edit(operations.tag, np.arange(0, 90, 3), ["cool"])
+        project.settings = replace(project.settings, encoder=CLASSIC)
+        project.save_settings()
+    user.open(project.path)
+    user.settle()
+    user.wait(lambda: user.workspace.quality.is_settled)
+    views = user.parts.views
+    tiles = views.sweep.tiles
+    paged = []
+    user.press("Ctrl+Return")
+    while user.parts.next_step.step is not EXPORT or views.task:
+        user.wait(lambda: (tiles.page and views.sweep.is_ready) or views.task is not views.sweep)
+        if page := tiles.page:
+            paged.append(page.what)
+            for place, row in enumerate(page.rows.tolist()):
+                tiles.current = place
+                user.press(("12" if page.what.has_items else "YN")[row % 3 > 0])
+            user.press("Return")
+        elif asked := views.checks.asked or (
+            user.parts.guide.asked and (ATTRIBUTES, *user.parts.guide.asked)
+        ):
+            user.press(("12" if asked[0].has_items else "YN")[asked[1] % 3 > 0])
+        elif user.parts.next_step.step is not EXPORT:
+            user.press("Ctrl+Return")
+        user.settle()
+    assert paged[0] is ATTRIBUTES and paged[-1] is TAGS
+    assert user.workspace.quality.now.state == "met"

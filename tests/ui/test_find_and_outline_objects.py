@@ -2,13 +2,27 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from annotator.exchange.importing.options import ImportOptions
 from annotator.formats.shared.outlines import parts_of_shape
-from annotator.formats.shared.shapes import mask_of
-from annotator.labels.records import NO
+from annotator.formats.shared.shapes import ellipse, mask_of
+from annotator.labels.edits import operations
+from annotator.labels.edits.schema_operations import apply_schema
+from annotator.labels.edits.shape_operations import draw_item
+from annotator.labels.fields.schema import typed_schema
+from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.masks import decode_mask
+from annotator.labels.records import NO, YES
+from annotator.labels.settings import CLASSIC
+from annotator.labels.suggestions import not_looked_over
+from annotator.project import OpenProject
+from annotator.project.quality import wholly_right
+from annotator.ui.app.next_step import LOOK_OVER
 from annotator.ui.dialogs.find_form import FindForm
+from annotator.ui.guided import page_view
 from tests.objects.scenes import DETECTED_BOX, scenes_project
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
@@ -167,3 +181,77 @@ def test_review_on_the_canvas_and_by_the_page(drawing):
 
     user.window.menus.trigger("outline_all")
     user.wait(lambda: "Outlined 2 boxes" in user.notices)
+
+
+def test_a_review_marks_duplicates_and_ends_with_a_look_for_missed_objects(drawing, monkeypatch):
+    user = drawing
+    views = user.parts.views
+    document = user.workspace.document
+    document.do(draw_item, 0, (45, 35, 50, 40), "", "airplane")
+    user.on_dialog(FindForm, lambda form: None)
+    user.press("Shift+J")
+    user.wait(lambda: len(user.parts.finder.waiting) == 5 and not user.parts.finder.progress)
+    user.press("Ctrl+Return")
+    tiles = views.review.tiles
+    user.wait(lambda: tiles.page and views.review.is_ready)
+    assert tiles.suggestions.images[tiles.are_duplicates].tolist() == [0]
+
+    monkeypatch.setattr(page_view, "HOLD_SECONDS", 1000)
+    user.press("Return")
+    user.wait(lambda: views.missed.tiles.page and not views.missed.tiles.loading)
+    user.press("Return")
+    assert len(not_looked_over(document.labels)) == 5
+    monkeypatch.setattr(page_view, "HOLD_SECONDS", 0)
+    views.missed.hold()
+    user.press("Right Space Right Space Return")
+    assert not_looked_over(document.labels).tolist() == [1, 2]
+    user.wait(lambda: "on 2 pictures" in wholly_right(user.workspace.quality.now))
+
+    for image in (1, 2):
+        assert user.selection.image == image
+        user.drag((5, 5), (30, 25))
+        user.enter("kite")
+        user.press("Ctrl+Return")
+    assert objects(user)[-2:] == [(1, "kite"), (2, "kite")]
+    user.wait(lambda: "looked over every picture" in wholly_right(user.workspace.quality.now))
+    assert user.parts.next_step.step is not LOOK_OVER
+    document.undo()
+    assert user.parts.next_step.step is LOOK_OVER
+
+
+def test_evidence_lights_the_object_and_one_key_pins_it(user, tmp_path):
+    (tmp_path / "pictures").mkdir()
+    for number in range(16):
+        picture = Image.new("RGB", (160, 120), "#9a9")
+        left = 10 + 90 * (number % 4 < 2)
+        ImageDraw.Draw(picture).ellipse((left, 35, left + 50, 85), ("red", "blue")[number % 2])
+        picture.save(tmp_path / "pictures" / f"{number:02}.png")
+    with OpenProject(tmp_path / "p.annot", create=True) as project:
+        project.commit(project.read_source(tmp_path / "pictures", ImportOptions())[0])
+        project.settings = replace(project.settings, encoder=CLASSIC)
+        project.save_settings()
+        project.edit(apply_schema, typed_schema("blue"))
+        project.edit(operations.answer, ATTRIBUTES, np.arange(3, 16, 2), [0], YES)
+        project.edit(operations.tag, np.arange(2, 16, 2), ["cherry"])
+    user.open(tmp_path / "p.annot")
+    user.settle()
+    canvas = user.parts.canvas
+    disc = mask_of(ellipse(125, 60, 25, 25)[1], 160, 120)
+
+    def is_on_disc(mask):
+        mask = np.asarray(Image.fromarray(mask).resize((160, 120)))
+        return (mask & disc).sum() > 0.7 * mask.sum()
+
+    user.press("Shift+T")
+    user.wait(lambda: canvas.spotlight.evidence)
+    user.press("Ctrl+P")
+    (shape,) = user.project.labels.pins.shape
+    assert is_on_disc(decode_mask(shape)) and user.project.labels.is_tagged()[0]
+
+    user.press("I D Shift+W")
+    user.wait(lambda: canvas.spotlight.evidence)
+    assert canvas.spotlight.evidence.wanted[:2] == (1, "blue")
+    user.on_canvas(0, 0)
+    user.press("Ctrl+P")
+    assert is_on_disc(mask_of(user.project.labels.items.shape[16], 160, 120))
+    assert user.project.labels.sheets[ATTRIBUTES].values[16, 0] == YES

@@ -55,6 +55,8 @@ def test_a_model_is_saved_and_another_project_starts_from_it(labelling, tmp_path
     assert list(user.beliefs(np.arange(10)) > 0.5) == [True, False] * 5
     assert answers(user.project) == {}
     user.wait(lambda: any(not own.is_early for own in user.workspace.quality.now.fields))
+    early = {own.name: own.is_early for own in user.workspace.quality.now.fields}
+    assert early == {"category": False, "red": False, "round": True, "<b>big</b>": True}
 
 
 def test_near_copies_are_warned_of_answered_together_and_excluded(user, tmp_path):

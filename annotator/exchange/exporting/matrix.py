@@ -34,8 +34,6 @@ from annotator.store.export_log import ExportLayout, digest_of
 from annotator.store.files import place_staged, staging
 from annotator.vision.decode import copy_as_shown, upright_size
 
-OBJECT_FORMATS = ("coco", "cvat", "labelme", "labelstudio")
-
 
 class ExportResult(NamedTuple):
     """What an export wrote, in words, and its warnings."""
@@ -100,7 +98,7 @@ def export_matrix(
 def _wholes_among_objects(labels: Labels, format: str) -> Ints:
     """The items that a format would give a box around the image, unless it has brought them."""
     items = labels.items
-    if format not in OBJECT_FORMATS or np.isnan(items.x[items.included()]).all():
+    if not WRITERS[format].boxes_every_item or np.isnan(items.x[items.included()]).all():
         return np.arange(0)
     rows = whole_images(labels)
     return rows[[not native(extra, BY_NAME[format].native_key) for extra in items.extra[rows]]]

@@ -50,7 +50,10 @@ def plan_start(
         for own in networks
         if own and own.revision and not own.is_folder and own.name in (encoder, classifier)
     }
-    start = Start(digest, path.name, encoder, classifier, card.classic_tags, card.tunings, commits)
+    finder = {role: locate(network, path) for role, network in card.finder_networks.items()}
+    start = Start(
+        digest, path.name, encoder, classifier, card.classic_tags, card.tunings, commits, finder
+    )
     for terms in add_models_schema(draft, path, card, keeps_learning=True):
         _note_places(draft, digest, terms)
     sources = labels.sources

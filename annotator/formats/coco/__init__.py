@@ -10,7 +10,7 @@ COCO = Format(
     "coco",
     "COCO",
     Reader(file_by_file(read_coco), is_coco, FolderLayout(".json", precedence=2)),
-    Writer(write_coco, {".json": "COCO"}, default_for=(".json",)),
+    Writer(write_coco, {".json": "COCO"}, default_for=(".json",), boxes_every_item=True),
     text_fields="attributes",
 )
 COCO_RESULTS = Format(

@@ -9,6 +9,12 @@ CVAT = Format(
     "cvat",
     "CVAT for images",
     Reader(file_by_file(read_cvat), is_cvat, FolderLayout(".xml", precedence=4)),
-    Writer(write_cvat, {".xml": "CVAT for images 1.1"}, default_for=(".xml",), lacks=("note",)),
+    Writer(
+        write_cvat,
+        {".xml": "CVAT for images 1.1"},
+        default_for=(".xml",),
+        lacks=("note",),
+        boxes_every_item=True,
+    ),
     text_fields="attributes",
 )

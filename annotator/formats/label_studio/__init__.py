@@ -9,5 +9,7 @@ LABEL_STUDIO = Format(
     "labelstudio",
     "Label Studio",
     Reader(file_by_file(read_tasks), is_label_studio, FolderLayout(".json", precedence=10)),
-    Writer(write_tasks, {".json": "Label Studio, with estimates as predictions"}),
+    Writer(
+        write_tasks, {".json": "Label Studio, with estimates as predictions"}, boxes_every_item=True
+    ),
 )

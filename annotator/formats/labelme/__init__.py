@@ -12,6 +12,7 @@ LABELME = Format(
         write_labelme,
         {"": "labelme or X-AnyLabeling: a folder, with copies of the images"},
         makes_folder=True,
+        boxes_every_item=True,
     ),
     text_fields="attributes",
 )

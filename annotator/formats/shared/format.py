@@ -81,6 +81,8 @@ class Writer:
     """Whether it holds the fields or else the tags, the fields with the tags, or less."""
     lacks: tuple[str, ...] = ("note", "split")
     """What it has no place for, beside the losses that it counts itself."""
+    boxes_every_item: bool = False
+    """Whether an item that is a whole image would be written as a box around it."""
     makes_folder: bool = False
     file_name: str = ""
     """The name that its file must have, if any."""

@@ -9,9 +9,11 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.edits.draft import Draft, clean_name
 from annotator.labels.edits.rule_operations import refuse_contradictions
+from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import TAGS, SheetKind, Vocabulary, singular
 from annotator.labels.records import CANNOT_TELL, DISPUTED, NO, OPEN, UNSURE, YES, How
-from annotator.labels.tables import BOX_FIELDS, NONE
+from annotator.labels.rules.tag_tree import BRANCH, levels_of, parents_of, tag_meant, with_parents
+from annotator.labels.tables import BOX_FIELDS, NONE, folded
 from annotator.labels.views.cells import Cells
 
 _VERBS = {YES: "yes for", NO: "no for", OPEN: "clear", CANNOT_TELL: "can't tell for"}
@@ -94,6 +96,8 @@ def _cells(draft: Draft, what: SheetKind) -> str:
 
 def tag(draft: Draft, images: Ints, names: Sequence[str], shape: str = "") -> None:
     """Say yes to tags, creating them if need be, and pin them to a mask if one is given."""
+    names = [tag_meant(draft.labels.tags, name) for name in names]
+    draft.terms(TAGS, with_parents(names))
     for column in dict.fromkeys(draft.terms(TAGS, names)):
         draft.answer(TAGS, column, images, YES, How.TICKED)
         if shape:
@@ -103,14 +107,14 @@ def tag(draft: Draft, images: Ints, names: Sequence[str], shape: str = "") -> No
 
 def finish_tags(draft: Draft, images: Ints) -> None:
     """Answer no for every tag that is still open on these images."""
-    values = draft.labels.sheets[TAGS].values
-    for column in draft.labels.tags.live():
-        draft.answer(TAGS, column, images[values[images, column] == OPEN], NO, How.TICKED)
+    cells = Cells(draft.labels, TAGS, Estimates(), images, draft.labels.tags.live())
+    for column, is_free in zip(cells.columns, cells.free.T, strict=True):
+        draft.answer(TAGS, column, images[is_free], NO, How.TICKED)
     draft.edit.title = "finish tags"
 
 
 def add_terms(draft: Draft, vocabulary: Vocabulary, names: Sequence[str]) -> None:
-    draft.terms(vocabulary, names)
+    draft.terms(vocabulary, with_parents(names) if vocabulary is TAGS else names)
     draft.edit.title = f"add {vocabulary}"
 
 
@@ -124,7 +128,20 @@ def rename_term(draft: Draft, vocabulary: Vocabulary, row: int, name: str) -> No
         merge_terms(draft, TAGS, row, other)
         return
     draft.set(vocabulary, row, label=name)
+    if vocabulary is TAGS:
+        _move_branch(draft, row, name)
     draft.edit.title = f"rename {singular(vocabulary)}"
+
+
+def _move_branch(draft: Draft, tag: int, name: str) -> None:
+    """Give a renamed tag its new parents, and take its children along."""
+    tags = draft.labels.tags
+    old = tags.name[tag]
+    for row in tags.live().tolist():
+        if folded(old) in map(folded, parents_of(tags.name[row])):
+            below = levels_of(tags.name[row])[len(levels_of(old)) :]
+            draft.set(TAGS, row, label=BRANCH.join([name, *below]))
+    draft.terms(TAGS, parents_of(name))
 
 
 def merge_terms(draft: Draft, vocabulary: Vocabulary, gone: int, kept: int) -> None:

@@ -10,6 +10,7 @@ from annotator.common.arrays import Bools, Box, Ints
 from annotator.common.wording import counted
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.operations import box_fields
+from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.natives import RESHAPED, with_native
@@ -99,6 +100,18 @@ def draw_item(draft: Draft, image: int, box: Box, shape: str = "", category: str
     add_objects(draft, [NewObject(image, box, shape, category)])
 
 
+def draw_item_with(
+    draft: Draft, image: int, outline: tuple[Box, str], field: Field, value: int
+) -> None:
+    """Draw an item, and give it one answer."""
+    draw_item(draft, image, *outline)
+    rows = np.array([draft.size("items") - 1])
+    if field.is_choice:
+        draft.choose(field.vocabulary, NONE, rows, field.terms[[value]], How.CONFIRMED)
+    else:
+        draft.answer(ATTRIBUTES, field.key, rows, value, How.CONFIRMED)
+
+
 def reshape_items(draft: Draft, outlines: dict[int, tuple[Box, str]]) -> None:
     """Give items other boxes and shapes."""
     items = draft.labels.items
@@ -141,6 +154,14 @@ def review_suggestions(draft: Draft, page: Suggestions, accepted: Bools, touched
         **box_fields(wrong.boxes.T),
     )
     draft.edit.title = f"review {counted(len(page), 'suggestion')}"
+
+
+def look_over(draft: Draft, images: Ints) -> None:
+    """Say that these images have no object beside their items."""
+    draft.add("dismissals", len(images), image=images)
+    wholes = untouched_wholes(draft.labels)
+    draft.set("items", wholes[np.isin(draft.labels.items.image[wholes], images)], removed=True)
+    draft.edit.title = f"look over {counted(len(images), 'picture')}"
 
 
 def give_outlines(draft: Draft, outlines: dict[int, tuple[Box, str]]) -> None:

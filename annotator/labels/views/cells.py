@@ -9,7 +9,6 @@ from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, OPEN, YES
-from annotator.labels.rules.rule_set import RuleSet
 from annotator.labels.views.conditions import Applicability
 
 # Keeps a surprise finite.
@@ -33,7 +32,7 @@ class Cells:
     ) -> None:
         self.rows = rows
         self.columns = columns
-        rule_set = labels.rule_set if what == ATTRIBUTES else RuleSet()
+        rule_set = labels.rules_of(what)
         self._tied_sets = rule_set.tied_to(columns)
         # Attributes that rules tie to the wanted ones are carried along, after them.
         related = np.concatenate([columns, *(tied.columns for tied in self._tied_sets)])

@@ -3,13 +3,15 @@
 import numpy as np
 
 from annotator.common.arrays import Ints
-from annotator.labels.kinds import SheetKind
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
+from annotator.learn.asking.sweep_page import PAGE_SIZE
 from annotator.learn.quality.assessment import Quality
 from annotator.learn.quality.checks import Subject
 
 # While aims are still far, one question in this many is a check. More would slow the learning.
 QUESTIONS_A_CHECK = 20
+ANSWERS_WORTH_A_PAGE = 15
 
 
 def keys_to_ask(labels: Labels, quality: Quality, what: SheetKind) -> Ints:
@@ -17,6 +19,18 @@ def keys_to_ask(labels: Labels, quality: Quality, what: SheetKind) -> Ints:
     short = [own.subject.key for own in quality.of_sheet(what) if own.work.answers]
     keys = labels.value_keys(what)
     return keys[np.isin(keys, short)] if short and what.has_items else keys
+
+
+def keys_worth_pages(quality: Quality) -> list[int]:
+    """The fields that a page would serve more quickly than questions do.
+
+    A right guess costs a key in a question, and nothing on a page.
+    """
+    return [
+        own.subject.key
+        for own in quality.of_sheet(ATTRIBUTES)
+        if own.work.answers >= ANSWERS_WORTH_A_PAGE and own.doubts.askable >= PAGE_SIZE
+    ]
 
 
 def check_quotas(

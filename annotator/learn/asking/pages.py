@@ -22,7 +22,8 @@ def choose_page(labels: Labels, estimates: Estimates, request: PageRequest) -> S
     """The next page for a request, or None when nothing is left to ask."""
     what = request.what
     keys = labels.value_keys(what)
-    keys = keys[(keys == request.key) | (request.key == NONE)]
+    if wanted := (request.keys if request.key == NONE else [request.key]):
+        keys = keys[np.isin(keys, wanted)]
     cells, questions = questions_on(labels, what, estimates, keys, request.showable, PAGE_SIZE)
     if not questions.count:
         return None

@@ -1,5 +1,6 @@
 """What the sweep view asks for, and the page that it gets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -45,6 +46,8 @@ class PageRequest:
     """Keys that are chosen only when no other needs work; of those, the first listed."""
     option: int = OPEN
     """The option of a choice to look for, if any."""
+    keys: Sequence[int] = ()
+    """Without a `key`, those to choose among; empty for all."""
 
     def ranking(self, rows: Ints, chances: Floats, margins: Floats, likeness: Likeness) -> Ints:
         """The places in `rows`, the best suited first.

@@ -1,11 +1,13 @@
 """Proposes boxes around the patches that look like some examples, and scores them."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from annotator.common.arrays import Floats
 from annotator.common.boxes import without_repeats
-from annotator.learn.objects.heat import coverage, fit_heat
+from annotator.learn.objects.heat import HeatModel, coverage, fit_heat
 from annotator.learn.objects.proposals import Proposals, unit_rows
 
 # Each level cuts the heat into blobs. Low ones give whole objects, and high ones part neighbours.
@@ -33,36 +35,59 @@ WEIGHTS = {
 }
 
 
+@dataclass(frozen=True)
 class LookalikeFinder:
-    def __init__(self, examples: list[tuple[Floats, Floats]], background: Floats) -> None:
+    """Model files hold its `numbers`, so what those mean must never change."""
+
+    model: HeatModel
+    centre: Floats
+    """The background's mean patch."""
+    typical: Floats
+    log_aspect_ratio: float
+    bias: float = BIAS
+
+    @classmethod
+    def fit(cls, examples: list[tuple[Floats, Floats]], background: Floats) -> "LookalikeFinder":
         """The arguments are those of `fit_heat`."""
-        self._model = fit_heat(examples, background)
-        self._centre = background.mean(axis=0)
-        embeddings = np.concatenate([self._embeddings(grid, boxes) for grid, boxes in examples])
-        self._typical = unit_rows(embeddings.mean(axis=0))
-        self._log_aspect_ratio = np.concatenate(
-            [_log_aspect_ratios(grid, boxes) for grid, boxes in examples]
-        ).mean()
+        centre = background.mean(axis=0)
+        embeddings = np.concatenate([_embeddings(*own, centre) for own in examples])
+        ratios = np.concatenate([_log_aspect_ratios(*own) for own in examples])
+        typical = unit_rows(embeddings.mean(axis=0))
+        return cls(fit_heat(examples, background), centre, typical, float(ratios.mean()))
+
+    @property
+    def numbers(self) -> Floats:
+        single = [self.model.bias, self.log_aspect_ratio, self.bias]
+        return np.concatenate([self.model.weights, self.centre, self.typical, single])
+
+    @classmethod
+    def from_numbers(cls, numbers: Floats) -> "LookalikeFinder":
+        weights, centre, typical = numbers[:-3].astype(np.float32).reshape(3, -1)
+        heat_bias, log_aspect_ratio, bias = numbers[-3:].tolist()
+        return cls(HeatModel(weights, heat_bias), centre, typical, log_aspect_ratio, bias)
 
     def propose(self, grid: Floats) -> Proposals:
         """Boxes on one picture, in shares of it."""
-        heat = self._model.heat(grid)
+        heat = self.model.heat(grid)
         boxes, features = _blobs(heat)
         if not len(boxes):
             return Proposals(boxes, np.zeros(0), np.zeros((0, grid.shape[2]), np.float16))
-        embeddings = self._embeddings(grid, boxes)
+        embeddings = _embeddings(grid, boxes, self.centre)
         features |= _contrasts(heat.clip(0), boxes)
-        features["likeness"] = embeddings @ self._typical
-        features["odd shape"] = abs(_log_aspect_ratios(grid, boxes) - self._log_aspect_ratio)
-        logits = BIAS + np.sum([weight * features[name] for name, weight in WEIGHTS.items()], 0)
+        features["likeness"] = embeddings @ self.typical
+        features["odd shape"] = abs(_log_aspect_ratios(grid, boxes) - self.log_aspect_ratio)
+        logits = self.bias + np.sum(
+            [weight * features[name] for name, weight in WEIGHTS.items()], 0
+        )
         kept = without_repeats(boxes, logits, MOST_OVERLAP)[:MOST_PER_PICTURE]
         return Proposals(boxes[kept], logits[kept], embeddings[kept].astype(np.float16))
 
-    def _embeddings(self, grid: Floats, boxes: Floats) -> Floats:
-        """For each box, how its mean patch differs from the background's."""
-        covers = coverage(boxes, *grid.shape[:2])
-        means = covers @ grid.reshape(covers.shape[1], -1) / covers.sum(axis=1, keepdims=True)
-        return unit_rows(means - self._centre)
+
+def _embeddings(grid: Floats, boxes: Floats, centre: Floats) -> Floats:
+    """For each box, how its mean patch differs from the background's."""
+    covers = coverage(boxes, *grid.shape[:2])
+    means = covers @ grid.reshape(covers.shape[1], -1) / covers.sum(axis=1, keepdims=True)
+    return unit_rows(means - centre)
 
 
 def _log_aspect_ratios(grid: Floats, boxes: Floats) -> Floats:

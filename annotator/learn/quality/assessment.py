@@ -12,6 +12,7 @@ from annotator.common.arrays import Floats
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
+from annotator.labels.suggestions import not_looked_over
 from annotator.labels.views.aims import aim_of
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.quality.checks import THE_TAGS, CheckRound, Findings, Judge, Subject
@@ -222,8 +223,8 @@ class Quality:
     fields: tuple[FieldQuality, ...] = ()
     rows_right: float = float("nan")
     """The percentage of the items whose fields should all be right, or else of the images."""
-    has_objects: bool = False
-    """Whether some items are boxes, of which others may have been missed."""
+    unsearched_pictures: int | None = None
+    """Where items are boxes, how many pictures nobody has looked over for missed ones."""
 
     @cached_property
     def _aiming(self) -> list[FieldQuality]:
@@ -333,10 +334,11 @@ def assess(scopes: Sequence[SheetSlice], rounds: Sequence[CheckRound], model: st
     has_objects = any(
         own.what.has_items and np.isfinite(own.labels.items.x[own.rows]).any() for own in scopes
     )
+    unsearched = len(not_looked_over(scopes[0].labels)) if has_objects else None
     # With its margin no more than the table's, a field cannot leave the table short.
     for margin in np.linspace(FIELD_MARGIN, TABLE_MARGIN, 5).tolist():
         own_margins = tuple(replace(own, margin=margin) for own in fields)
-        quality = Quality(own_margins, rows_right, has_objects)
+        quality = Quality(own_margins, rows_right, unsearched)
         if quality.is_planned_enough:
             break
     return quality

@@ -132,11 +132,16 @@ def proven_so_far(quality: Quality) -> str:
 
 
 def wholly_right(quality: Quality) -> str:
-    if quality.is_early:
-        return "It is too early to tell how many rows are wholly right."
-    rows = quality.fields[0].subject.what.row_noun
-    share = f"About {math.floor(quality.rows_right + 1e-6)} % of the {rows}s are wholly right."
-    return share + " No figure here covers missed objects or loose boxes." * quality.has_objects
+    share = "It is too early to tell how many rows are wholly right."
+    if not quality.is_early:
+        rows = quality.fields[0].subject.what.row_noun
+        share = f"About {math.floor(quality.rows_right + 1e-6)} % of the {rows}s are wholly right."
+    if (left := quality.unsearched_pictures) is None:
+        return share
+    look = "A person has looked over every picture for missed ones."
+    if left:
+        look = f"Nobody has looked for missed ones on {counted(left, 'picture')}."
+    return f"{share} The figures cover the objects that have a box, but not its fit. {look}"
 
 
 def advice(field: FieldQuality, agreement: Mapping[Subject, float]) -> str:

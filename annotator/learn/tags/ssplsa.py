@@ -61,10 +61,6 @@ class TopicModel:
             mixtures = step(words, mixtures, self.word_topics)
         return mixtures @ self.tag_topics
 
-    def evidence(self) -> Floats:
-        """words × tags: how far each visual word speaks for each tag."""
-        return plsa.normalised(self.word_topics.T) @ self.tag_topics
-
 
 class Ssplsa:
     """Fits topic models on one set of images, and remembers the regions that it has mined.

@@ -199,6 +199,18 @@ class Cache:
             yield from page
             after = page[-1][0]
 
+    def vectors_at(self, encoder: str, places: Sequence[tuple[str, str]]) -> list[Floats | None]:
+        """The rows for each (path, part); None where there are none."""
+        query = """SELECT count, data FROM vectors WHERE encoder = ? AND part = ?
+                   AND digest = (SELECT digest FROM files WHERE path = ?)"""
+
+        def read(db: sqlite3.Connection) -> list[Floats | None]:
+            keys = (list(map(_storable, (encoder, part, path))) for path, part in places)
+            rows = (db.execute(query, key).fetchone() for key in keys)
+            return [row and _array(row[1], "<f2", row[0], -1) for row in rows]
+
+        return self._use(read)
+
     def forget(self, encoder: str) -> None:
         """Delete an encoder's vectors."""
         self._all("DELETE FROM vectors WHERE encoder = ?", encoder)

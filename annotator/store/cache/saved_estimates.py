@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotator.labels.estimates import Estimates, Likeness, TagSupport
+from annotator.labels.estimates import Estimates, Likeness
 from annotator.labels.kinds import SheetKind
 from annotator.store.files import replacing, reporting
 
@@ -16,8 +16,7 @@ ARRAYS = [name for name, value in vars(Estimates()).items() if isinstance(value,
 
 def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: str) -> None:
     """Save a sheet's estimates. `stamp` stands for everything that they were computed from."""
-    arrays = vars(estimates.likeness) | (vars(estimates.support) if estimates.support else {})
-    arrays |= {name: getattr(estimates, name) for name in ARRAYS}
+    arrays = vars(estimates.likeness) | {name: getattr(estimates, name) for name in ARRAYS}
     arrays["warnings"] = np.array(estimates.warnings, str)
     with reporting(folder):
         folder.mkdir(exist_ok=True)
@@ -34,13 +33,9 @@ def load_estimates(
             is_current = str(saved["stamp"]) == stamp
             if not (is_current or outdated_too):
                 return None
-            support, likeness = (
-                {part.name: saved[part.name] for part in fields(kind) if part.name in saved}
-                for kind in (TagSupport, Likeness)
-            )
+            likeness = {part.name: saved[part.name] for part in fields(Likeness)}
             return Estimates(
                 revision if is_current else 0,
-                support=TagSupport(**support) if support else None,
                 basis=str(saved["basis"]),
                 settled=is_current,
                 warnings=tuple(saved["warnings"].tolist()),

@@ -26,6 +26,7 @@ CARD = "annotator-model.json"
 ZIP_HEADER_BYTES = 30
 WEIGHTS = "weights.safetensors"
 RECIPE = "network.json"
+LOOKALIKES = "lookalikes.npy"
 
 
 def is_model(path: Path) -> bool:
@@ -54,8 +55,12 @@ def write_model(
     card: ModelCard,
     graphs: Mapping[SheetKind, tuple[bytes, Array]],
     tunings: Mapping[str, Path],
+    lookalikes: Array,
 ) -> None:
-    """Each sheet's graph comes with its references. `tunings` has each tuned encoder's folder."""
+    """Each sheet's graph comes with its references. `tunings` has each tuned encoder's folder.
+
+    `lookalikes` has a row for each kind of object that is found by its looks.
+    """
     with zipfile.ZipFile(path, "w") as archive:
 
         def put(name: str, content: str | bytes) -> None:
@@ -63,10 +68,13 @@ def write_model(
             archive.writestr(zipfile.ZipInfo(name), content)
 
         put(CARD, json.dumps({"format": VERSION} | asdict(card), indent=1, ensure_ascii=False))
+        arrays = {LOOKALIKES: lookalikes} if len(lookalikes) else {}
         for what, (graph, references) in graphs.items():
             put(f"{what}.onnx", graph)
-            with archive.open(zipfile.ZipInfo(f"{what}.npy"), "w") as member:
-                np.save(member, references, allow_pickle=False)
+            arrays[f"{what}.npy"] = references
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(name), "w") as member:
+                np.save(member, array, allow_pickle=False)
         for name, folder in tunings.items():
             recipe = json.loads((folder / RECIPE).read_text("utf-8"))
             # It may be a path.
@@ -135,6 +143,12 @@ class ModelArchive:
                 for what in SheetKind
                 if self.card.columns(what)
             }
+
+    def lookalikes(self) -> dict[str, Array]:
+        """By category, the numbers that find it by its looks."""
+        names = [name for name, detected_as in self.card.finds.items() if not detected_as]
+        with self.reading() as archive:
+            return dict(zip(names, _array(archive, LOOKALIKES), strict=True)) if names else {}
 
     def format1_tree(self) -> tuple[Any, list[Array]]:
         """What a file of format 1 has in place of graphs: a tree of parts, and their arrays."""

@@ -1,6 +1,6 @@
 """A model file's card: all that it says of itself, apart from the fitted numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.common.wording import counted
@@ -80,6 +80,10 @@ class ModelCard:
     tag_quality: list[CardQuality]
     details: tuple[str, ...] = ()
     """The folded names of the details that it reads."""
+    finds: dict[str, str] = field(default_factory=dict)
+    """By category that it finds, the detector's name for it; empty if it is found by its looks."""
+    finder_networks: dict[str, Pretrained] = field(default_factory=dict)
+    """The `detector` and the `patch_encoder`, as far as they are needed for that."""
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ModelCard":
@@ -105,6 +109,8 @@ class ModelCard:
             [CardQuality(**quality) for quality in saved["field_quality"]],
             [CardQuality(**quality) for quality in saved["tag_quality"]],
             tuple(saved.get("details", ())),
+            dict(saved.get("finds", {})),
+            {role: Pretrained(**own) for role, own in saved.get("finder_networks", {}).items()},
         )
 
     def columns(self, what: SheetKind) -> list[ModelColumn]:
@@ -132,6 +138,7 @@ class ModelCard:
             f"{learnt}, on {basis}"
             + (", tuned" if self.tunings else "")
             + (details and f", with {details}")
+            + f"; finds {counted(len(self.finds), 'kind')} of object" * bool(self.finds)
         )
 
 

@@ -16,9 +16,9 @@ from annotator.ui.controllers.jobs.objects import Objects
 from annotator.ui.dialogs.about import about
 from annotator.ui.widgets.docks import bring_forward
 
-ANSWERING = ("main", "sweep", "checks", "review")
+ANSWERING = ("main", "sweep", "checks", "review", "missed")
 ANYWHERE = (*ANSWERING, "quality")
-PAGES = ("sweep", "review")
+PAGES = ("sweep", "review", "missed")
 MAIN_AND_SWEEP = ("main", "sweep")
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 TIPS = {
@@ -30,6 +30,7 @@ TIPS = {
     "select": "Other tools return to this one (Esc)",
     "outline": "Click an object, and a model draws around it",
     "regions": "Click parts of the picture, then press M",
+    "where": "Light the regions that speak for the current field's value",
     "checks": "Answer random cells with no guess on show, to prove how good the table is",
     "quality": "How good each field is, its aim, and the work that is left",
     "label": "The picture, large, and its fields",
@@ -170,6 +171,7 @@ def _label_menu(parts: Parts, go_on: Run) -> Entries:
         Action("tag", "Add tags", "T", _go_to(parts.tag_panel.adder)),
         Action("keywords", "Tag one photo after another", "", parts.next_step.lead_tags),
         Action("suggestions", "Go to suggested tags", "Shift+T", _go_to(parts.tag_panel.tags)),
+        Action("pin_lit", "Pin what is lit", "Ctrl+P", parts.canvas.spotlight.pin),
         Action("finish", "No other tags", "F", parts.tag_panel.finish),
     ]
     page: Entries = [
@@ -181,7 +183,8 @@ def _label_menu(parts: Parts, go_on: Run) -> Entries:
     ]
     review = partial(views.toggle, views.review)
     suggested: Entries = [
-        Action("review", "Review suggested objects", "Shift+O", review, ("main", "review")),
+        Action("review", "Review suggested objects", "Shift+O", review, ("main", *PAGES)),
+        Action("missed", "Look for missed objects", "", parts.objects.look_for_missed),
         Action("likely", "Accept this picture's likely objects", "Shift+Y", marks.accept_likely),
         Action("dashed", "Show suggested objects", ""),
         None,
@@ -237,7 +240,7 @@ def _draw_menu(canvas: Canvas, objects: Objects) -> Entries:
     return [
         Action("select", "Select and move", "", lambda: canvas.set_tool("select")),
         Action("outline", "Click to outline", "J", objects.toggle_outline_tool),
-        Action("box", "Draw box", "B", objects.draw_or_fix_box, ("main", "review")),
+        Action("box", "Draw box", "B", objects.draw_or_fix_box, ("main", "review", "missed")),
         Action("polygon", "Draw polygon", "P", lambda: canvas.toggle_tool("polygon")),
         Action("brush", "Brush", "Shift+B", lambda: canvas.toggle_tool("brush")),
         Action("eraser", "Eraser", "Shift+E", lambda: canvas.toggle_tool("eraser")),
@@ -262,6 +265,7 @@ def _check_menu(parts: Parts) -> Entries:
         Action("copies", "Near-copies", "", _go_to(parts.copies.tiles)),
         None,
         Action("why", "Why?", "H", parts.inspecting.why),
+        Action("where", "Where on the picture?", "Shift+W", parts.canvas.spotlight.toggle_field),
         Action("batches", "Batches…", "Ctrl+B", parts.batches.list_all),
         Action("evaluate", "Compare with a reference…", "", parts.inspecting.evaluate),
     ]

@@ -4,23 +4,33 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annotator.common.errors import AnnotatorError
-from annotator.labels.kinds import TAGS, SheetKind
-from annotator.labels.suggestions import LIKELY
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
+from annotator.labels.start import start_of
 from annotator.labels.views.filtering.filter import Filter
 from annotator.project.background import ANALYSING
-from annotator.project.quality import QUESTIONS_A_CHECK, Subject, advice, proven_so_far
+from annotator.project.quality import (
+    QUESTIONS_A_CHECK,
+    Subject,
+    advice,
+    keys_worth_pages,
+    proven_so_far,
+)
+from annotator.project.questions import PAGE_SIZE
 from annotator.ui.controllers.exporting import Exporting
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.controllers.jobs.keywords import Keywords
 from annotator.ui.controllers.views import Views
-from annotator.ui.state import Document, LiveQuality, Notices, Processes, Selection
+from annotator.ui.state import Document, LiveQuality, Notices, Pictures, Processes, Selection
 from annotator.ui.state.jobs.finder import Finder
+from annotator.ui.widgets.basic import native_keys
 
 # Checks come in runs, since the view changes for them.
 CHECKS_A_RUN = 5
+CHECKS_BETWEEN_PAGES = 10
 
 
 class Step(NamedTuple):
@@ -32,6 +42,8 @@ class Step(NamedTuple):
 
 
 ADD_FIELDS = Step("Add fields", "Say what you want to know about each item", "add")
+FIND_OBJECTS = Step("Find objects", "The saved model suggests boxes on these pictures", "find")
+LOOK_OVER = Step("Look for missed", "See each picture with its boxes, and add any other", "missed")
 REVIEW_OBJECTS = Step("Review objects", "Accept or reject the suggested objects", "review")
 ANSWER = Step("Continue", "Answer what the model doubts most", "question")
 CHECK = Step("Check", "Your aims seem reached. Answer random checks to prove that", "checks")
@@ -48,6 +60,7 @@ class NextStep(QObject):
     selection: Selection
     notices: Notices
     quality: LiveQuality
+    pictures: Pictures
     finder: Finder
     guide: Guide
     views: Views
@@ -62,7 +75,9 @@ class NextStep(QObject):
         self._is_led = False
         """Whether the checks on screen were the next step, and not asked for beside it."""
         self._leads_pages = False
-        """Whether pages of tags were the next step."""
+        """Whether the pages on screen were the next step."""
+        self._keeps_to_questions = False
+        """Whether the person has asked for questions, and not for the next step."""
         self._advised: dict[Subject, str] = {}
         for signal in (
             self.quality.changed,
@@ -75,38 +90,87 @@ class NextStep(QObject):
         self.guide.started.connect(self._note_start)
         self.guide.moving_on.connect(self._consider_checks)
         self.views.sweep.turned.connect(self._consider_leaving_pages)
+        self.views.sweep.ran_out.connect(self._leave_pages)
+        self.views.switched.connect(self._forget_pages)
         self.views.checks.ran_out.connect(self._leave_checks)
+        self.views.missed.ran_out.connect(self._leave_objects)
 
     @property
     def step(self) -> Step:
         labels = self.document.labels
         # While objects are being found, questions would be about the whole photos.
-        if self.finder.is_searching or (self.finder.waiting.scores >= LIKELY).any():
+        if self.finder.needs_review:
             return REVIEW_OBJECTS
+        if self.finder.has_searched:
+            if not self.views.missed.is_skipped and len(self.views.missed.pictures_left()):
+                return LOOK_OVER
+        elif (start := start_of(labels)) and start.finder and np.isnan(labels.items.x).all():
+            return FIND_OBJECTS
         if not len(labels.fields.keys) and not len(labels.tags.live()):
             return ADD_FIELDS
         return STEPS[self.quality.now.next]
 
-    def lead(self) -> None:
-        """Start on the answers that the aims need."""
+    def lead(self, keeps_to_questions: bool = False) -> None:
+        """Start on the answers that the aims need, by pages or by questions."""
         if self.quality.now.next_sheet is TAGS:
             self.lead_tags()
+        elif not keeps_to_questions and (keys := self._keys_for_pages()):
+            self.views.sweep_best(ATTRIBUTES, keys)
+            self._leads_pages = True
         else:
             self.guide.lead()
+        self._keeps_to_questions = keeps_to_questions
 
     def lead_tags(self) -> None:
-        self._leads_pages = True
         self.guide.stop()
         self.keywords.lead()
+        self._leads_pages = self.views.task is self.views.sweep
+
+    def _go_on(self) -> None:
+        """Lead on, though nobody has pressed the button."""
+        self.lead(self._keeps_to_questions)
+        if self._leads_pages:
+            self.views.sweep.hold()
+
+    def _keys_for_pages(self) -> list[int]:
+        """Pages need pictures, and a filter may leave too few items for one."""
+        images = self.document.labels.items.image[self.selection.shown_items]
+        shown = np.count_nonzero(~self.pictures.unreadable()[images])
+        return keys_worth_pages(self.quality.now) if shown >= PAGE_SIZE else []
+
+    def _forget_pages(self) -> None:
+        self._leads_pages = False
 
     def _consider_leaving_pages(self) -> None:
-        """Between two pages of tags, turn to checks or stop if the answers are enough."""
-        if not self._leads_pages or self._sheet_to_answer() is not None:
+        """Between two pages, turn to checks or questions if their time has come, or stop."""
+        sweep = self.views.sweep
+        if not self._leads_pages or sweep.controls.pin.isChecked():
             return
-        self._leads_pages = False
+        what = sweep.controls.what.chosen
+        sweep.keys = self._keys_for_pages()
+        self._answers_since_checks += PAGE_SIZE
+        is_run_due = self._is_run_due(CHECKS_BETWEEN_PAGES) and self._may_check()
+        has_more = what is self._sheet_to_answer() and (sweep.keys or what is TAGS)
+        if is_run_due or not has_more:
+            self._leave_pages(CHECKS_BETWEEN_PAGES * is_run_due)
+
+    def _leave_pages(self, spare_checks: int = 0) -> None:
+        if self._leads_pages:
+            self.views.leave()
+            if not self._start_checks(spare_checks, is_led=True):
+                self._leave_checks()
+
+    def _leave_objects(self) -> None:
         self.views.leave()
-        if not self._start_checks(0, is_led=True):
-            self._leave_checks()
+        self.changed.emit()
+        self.notices.flash(native_keys(f"Next: {self.step.verb} (Ctrl+Enter)"), 10_000)
+
+    def _is_run_due(self, checks: int) -> bool:
+        return self._answers_since_checks >= checks * (QUESTIONS_A_CHECK - 1)
+
+    def _may_check(self) -> bool:
+        """Checks come from the whole project, which a person with a filter does not want to see."""
+        return self.selection.filter == Filter() and self.processes.progress.stage != ANALYSING
 
     def toggle_checks(self) -> None:
         """Ask checks until the aims are proven or, where they are not due, until Esc."""
@@ -140,15 +204,15 @@ class NextStep(QObject):
         return quality.next_sheet if quality.next == "answer" else None
 
     def _note_start(self, what: SheetKind) -> None:
+        self._keeps_to_questions = True
         self._short_sheet = what if what is self._sheet_to_answer() else None
 
     def _consider_checks(self) -> None:
         """Between two questions, turn to checks if some are due, or stop if all is done."""
         self._answers_since_checks += 1
-        # Checks come from the whole project, which a person with a filter does not want to see.
-        if self.selection.filter != Filter() or self.processes.progress.stage == ANALYSING:
+        if not self._may_check():
             return
-        is_run_due = self._answers_since_checks >= CHECKS_A_RUN * (QUESTIONS_A_CHECK - 1)
+        is_run_due = self._is_run_due(CHECKS_A_RUN)
         has_enough = self._short_sheet and self._short_sheet != self._sheet_to_answer()
         if not (is_run_due or has_enough):
             return
@@ -158,14 +222,14 @@ class NextStep(QObject):
             self.guide.stop()
             self._announce_end()
         elif has_enough and self._sheet_to_answer() not in (None, self._short_sheet):
-            self.lead()
+            self._go_on()
 
     def _leave_checks(self) -> None:
         self.views.leave()
         if self.quality.now.next == "export":
             self._announce_end()
         elif self._is_led:
-            self.lead()
+            self._go_on()
 
     def _announce_end(self) -> None:
         self.notices.suggest(proven_so_far(self.quality.now), (EXPORT.verb, self.exporting.export))

@@ -10,6 +10,7 @@ from annotator.ui.app.next_step import NextStep
 from annotator.ui.app.notice_stack import NoticeStack
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.canvas.canvas_panel import CanvasPanel
+from annotator.ui.canvas.spotlight import Spotlight
 from annotator.ui.clues.clues_dialog import CluesDialog
 from annotator.ui.clues.guess_runner import GuessRunner
 from annotator.ui.controllers.answering import Answering
@@ -29,7 +30,8 @@ from annotator.ui.controllers.team import Team
 from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.recent_dialog import RecentDialog
 from annotator.ui.guided.check_view import CheckView
-from annotator.ui.guided.object_review import ObjectReview
+from annotator.ui.guided.objects.missed import MissedObjects
+from annotator.ui.guided.objects.review import ObjectReview
 from annotator.ui.guided.review import DISPUTES, MISTAKES, Review
 from annotator.ui.guided.sweep import Sweep
 from annotator.ui.panels.clipboard import Clipboard
@@ -83,8 +85,19 @@ class Parts:
         self.tuner = Tuner(document, estimates, processes, notices)
         self.finder = finder = Finder(document, notices)
         self.clicker = Clicker(selection, finder.objects)
+        spotlight = Spotlight(
+            document, estimates, processes, questions, selection, pictures, notices
+        )
         self.canvas = canvas = Canvas(
-            document, estimates, selection, pictures, notices, options, finder, self.clicker
+            document,
+            estimates,
+            selection,
+            pictures,
+            notices,
+            options,
+            finder,
+            self.clicker,
+            spotlight,
         )
         self.centre = CanvasPanel(canvas)
         self.filter_bar = FilterBar(document, processes, selection, notices)
@@ -125,8 +138,18 @@ class Parts:
         checks = CheckView(document, quality, pictures)
         quality_view = QualityView(document, quality, QualityPlot(summaries, selection, quality))
         review = ObjectReview(document, selection, pictures, finder)
+        missed = MissedObjects(document, selection, pictures)
         self.views = views = Views(
-            selection, notices, self.docks, guide, self.centre, sweep, checks, review, quality_view
+            selection,
+            notices,
+            self.docks,
+            guide,
+            self.centre,
+            sweep,
+            checks,
+            review,
+            missed,
+            quality_view,
         )
         self.answering = Answering(
             document,
@@ -163,12 +186,14 @@ class Parts:
         self.keywords = Keywords(
             document, estimates, questions, selection, notices, views, self.tag_panel
         )
+        self.objects = Objects(host, document, notices, views, canvas, finder, self.clicker)
         self.next_step = NextStep(
             document,
             processes,
             selection,
             notices,
             quality,
+            pictures,
             finder,
             guide,
             views,
@@ -179,7 +204,6 @@ class Parts:
         self.batches = Batches(
             host, document, estimates, processes, summaries, selection, notices, guide
         )
-        self.objects = Objects(host, document, notices, views, canvas, finder, self.clicker)
         self.guessing = GuessRunner(host, document, estimates, notices)
         self.team = Team(host, document, notices, self.disputes.tiles)
         self.file_watcher = FileWatcher(

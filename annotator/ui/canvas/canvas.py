@@ -21,10 +21,10 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from annotator.common.arrays import Box
 from annotator.labels.tables import NONE
-from annotator.ui.canvas import overlay
 from annotator.ui.canvas.item_marks import draw_path, paint_items
 from annotator.ui.canvas.scene import CanvasScene
 from annotator.ui.canvas.shape_keys import ShapeKeys
+from annotator.ui.canvas.spotlight import Spotlight
 from annotator.ui.canvas.suggestion_marks import SuggestionMarks
 from annotator.ui.canvas.tone import Tone
 from annotator.ui.canvas.tools.box import BoxTool
@@ -71,6 +71,7 @@ class Canvas(QWidget):
         options: Options,
         finder: Finder,
         clicker: Clicker,
+        spotlight: Spotlight,
     ) -> None:
         super().__init__()
         self.setAccessibleName("Canvas")
@@ -100,7 +101,7 @@ class Canvas(QWidget):
         }
         self.tool_name = "select"
         self._image = NONE
-        self._tag = NONE
+        self.spotlight = spotlight
         self._pressed: QPointF | None = None
         self._pointer: QPointF | None = None
         self._gesture: Literal["click", "pan", "tool"] = "click"
@@ -111,10 +112,9 @@ class Canvas(QWidget):
         selection.moved.connect(self._moved)
         for signal in (document.reshaped, pictures.picture_ready, scene.changed, finder.changed):
             signal.connect(self._redraw)
+        spotlight.changed.connect(self._redraw)
         for signal in (document.edited, estimates.changed):
-            signal.connect(
-                lambda *_: self._redraw() if self._tag != NONE or self.coloured else None
-            )
+            signal.connect(lambda *_: self._redraw() if self.coloured else None)
         options.watch("colour", self.update)
         options.watch("dashed", self.update)
         self._moved()
@@ -156,12 +156,6 @@ class Canvas(QWidget):
         """Whether boxes show the current attribute."""
         return self._options["colour"]
 
-    def highlight_tag(self, tag: int) -> None:
-        """Highlight where a tag is on the image, or nothing for NONE."""
-        if tag != self._tag:
-            self._tag = tag
-            self._redraw()
-
     def _moved(self) -> None:
         if self._selection.image != self._image:
             self._image = self._selection.image
@@ -177,7 +171,7 @@ class Canvas(QWidget):
 
     def retry_regions(self) -> None:
         """Load the regions again if they are needed, since analysis may have cut them by now."""
-        if self._image != NONE and (self.tool is self.regions or self._tag != NONE):
+        if self._image != NONE and self.tool is self.regions:
             self._pictures.regions(self._image, retry=True)
 
     def _redraw(self) -> None:
@@ -272,14 +266,8 @@ class Canvas(QWidget):
         self._legend = ""
         if (own := self.tool.overlay()) is not None:
             return own
-        if self._tag != NONE and (
-            lit := overlay.tag_overlay(
-                self._document, self._estimates, self._pictures, self._image, self._tag
-            )
-        ):
-            image, self._legend = lit
-            return image
-        return QImage()
+        image, self._legend = self.spotlight.overlay()
+        return image
 
     def _cell_painter(self) -> CellPainter | None:
         """The current field's cells for the image's items, if boxes are to show them."""

@@ -3,10 +3,8 @@
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
-from annotator.common.arrays import Bools, Floats, Ints
-from annotator.labels.kinds import TAGS
-from annotator.labels.masks import decode_mask
-from annotator.ui.state import Document, LiveEstimates, Pictures
+from annotator.common.arrays import Array, Bools, Ints
+from annotator.project.background import LIT, Evidence
 from annotator.ui.widgets.theme import ACCENT
 
 # Region maps are small; enlarging them first keeps their borders thin on screen.
@@ -22,10 +20,11 @@ def _rgba(colour: QColor, alpha: int) -> tuple[int, int, int, int]:
     return colour.red(), colour.green(), colour.blue(), alpha
 
 
-def _with_borders(regions: Ints, colours: Ints, border: QColor) -> QImage:
+def _with_borders(regions: Ints, colours: Ints, border: QColor, outlined: Array) -> QImage:
     """An image of the regions, coloured and outlined.
 
-    `colours` has a row for each region, and a last one for pixels in none.
+    `colours` has a row for each region, and a last one for pixels in none. Lines are drawn where
+    `outlined` changes.
     """
     large = regions.repeat(ENLARGE, axis=0).repeat(ENLARGE, axis=1)
     rgba = (
@@ -34,6 +33,7 @@ def _with_borders(regions: Ints, colours: Ints, border: QColor) -> QImage:
         .view(np.uint8)
         .reshape(*large.shape, 4)
     )
+    large = outlined.repeat(ENLARGE, axis=0).repeat(ENLARGE, axis=1)
     edge = np.zeros(large.shape, bool)
     edge[1:] = large[1:] != large[:-1]
     edge[:, 1:] |= large[:, 1:] != large[:, :-1]
@@ -47,35 +47,19 @@ def region_overlay(regions: Ints, picked: set[int]) -> QImage:
     for region in range(regions.max() + 1):
         hue = QColor.fromHsvF((0.3 + region * 0.618) % 1, 0.8, 1)
         colours[region] = _rgba(ACCENT, 170) if region in picked else _rgba(hue, 45)
-    return _with_borders(regions, colours, QColor("white"))
+    return _with_borders(regions, colours, QColor("white"), regions)
 
 
-def tag_overlay(
-    document: Document, estimates: LiveEstimates, pictures: Pictures, image: int, tag: int
-) -> tuple[QImage, str] | None:
-    """An overlay of where a tag is pinned, or else what supports it, and a line that says which."""
-    pins = document.labels.pins
-    name = document.labels.tags.name[tag]
-    if len(shapes := pins.shape[(pins.image == image) & (pins.tag == tag) & ~pins.removed]):
-        masks = [decode_mask(shape) for shape in shapes]
-        pinned = np.any([mask for mask in masks if mask.shape == masks[-1].shape], axis=0)
-        return _spotlight(pinned), f"Lit: where “{name}” is pinned"
-    regions = pictures.regions(image)
-    support = estimates[TAGS].support
-    if regions is None or not support or len(lit := support.of(image, tag)) != regions.max() + 1:
-        return None
-    return _support_overlay(regions, lit), f"Lit: the regions that suggest “{name}”"
+def evidence_overlay(evidence: Evidence) -> QImage:
+    """Darkens each region by how little evidence it has."""
+    colours = np.zeros((len(evidence.strengths) + 1, 4))
+    colours[:, 3] = 150 * (1 - np.append(evidence.strengths, 0) ** 2)
+    colours[:-1][evidence.strengths >= LIT] = 0
+    return _with_borders(evidence.regions, colours, ACCENT, evidence.lit)
 
 
-def _support_overlay(regions: Ints, support: Floats) -> QImage:
-    """Darkens each region by how little it supports a tag."""
-    lit = np.append(support, 0) ** 2
-    colours = np.zeros((len(lit), 4))
-    colours[:, 3] = 150 * (1 - lit)
-    # Neighbours that are both dark need no line between them.
-    return _with_borders(np.where(lit[regions] > 0.3, regions, -1), colours, ACCENT)
-
-
-def _spotlight(mask: Bools) -> QImage:
+def mask_overlay(mask: Bools) -> QImage:
     """Darkens everything but a mask."""
-    return _with_borders(np.where(mask, 0, -1), np.array([(0, 0, 0, 0), (0, 0, 0, 200)]), ACCENT)
+    return _with_borders(
+        np.where(mask, 0, -1), np.array([(0, 0, 0, 0), (0, 0, 0, 200)]), ACCENT, mask
+    )

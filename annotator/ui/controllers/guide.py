@@ -85,7 +85,7 @@ class Guide(QObject):
         self._skipped: set[tuple[SheetKind, Cell]] = set()
         self._answered = UndoSteps[Cell](self.document)
         self._rechecks: set[Cell] = set()
-        self._waiting = False
+        self.is_waiting = False
         self._last: Cell = NONE, NONE
         self._run_length = 0
         self._only: int | None = None
@@ -147,7 +147,7 @@ class Guide(QObject):
             if self._askable(cell) and (self._what, cell) not in self._skipped:
                 self._ask(cell)
                 return
-        self._waiting = True
+        self.is_waiting = True
         self._renew()
 
     def step_back(self) -> bool:
@@ -182,7 +182,7 @@ class Guide(QObject):
 
     def stop(self) -> None:
         self.asked = None
-        self._waiting = False
+        self.is_waiting = False
         self._only = None
         self._answered.clear()
         if self.bar.picker.box.hasFocus():
@@ -195,7 +195,7 @@ class Guide(QObject):
         self._run_length = self._run_length + 1 if key == self._last[1] else 0
         self._last = cell
         self.asked = None
-        self._waiting = False
+        self.is_waiting = False
         self.selection.show_cell(self._what, row, key)
         if self._what.has_items:
             if not self.grid.hasFocus():
@@ -207,7 +207,7 @@ class Guide(QObject):
             self.tags.pick(index_of(self.tags.order, key), Keys.NoModifier)
         self.asking_changed.emit(True)
         self.asked = cell
-        self.canvas.highlight_tag(NONE)
+        self.canvas.spotlight.show_tag(NONE)
         self._show_question(cell)
         self._renew()
 
@@ -232,7 +232,7 @@ class Guide(QObject):
 
     def _highlight_tag(self, tag: int) -> None:
         """Show where a tag is, but not for a question, where the whole picture has to be judged."""
-        self.canvas.highlight_tag(NONE if self.asked else tag)
+        self.canvas.spotlight.show_tag(NONE if self.asked else tag)
 
     def _check(self) -> None:
         """Stop asking if the user has moved away from the question's cell."""
@@ -242,7 +242,7 @@ class Guide(QObject):
                 self.stop()
 
     def _renew(self) -> None:
-        if not (self.asked or self._waiting):
+        if not (self.asked or self.is_waiting):
             return
         what = self._what
         count = AHEAD + len(self._skipped)
@@ -285,9 +285,9 @@ class Guide(QObject):
         if not fresh:
             self._skipped.clear()
         self._ahead = fresh or cells
-        if self._waiting and self._ahead:
+        if self.is_waiting and self._ahead:
             self._advance()
-        elif self._waiting:
+        elif self.is_waiting:
             self.stop()
             self.notices.warn(self.questions.nothing_to_ask(what))
         for row, _ in continuing_first(self._ahead, self._last, may_stay=True)[2::-1]:

@@ -1,22 +1,25 @@
 """Switches the window between its panels and the views that need all of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annotator.labels.fields.field import Field
-from annotator.labels.kinds import TAGS, SheetKind
+from annotator.labels.kinds import SheetKind
 from annotator.labels.tables import NONE
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.guided.check_view import CheckView
-from annotator.ui.guided.object_review import ObjectReview
+from annotator.ui.guided.objects.missed import MissedObjects
+from annotator.ui.guided.objects.review import ObjectReview
 from annotator.ui.guided.sweep import Sweep
 from annotator.ui.quality.quality_view import QualityView
 from annotator.ui.state import Notices, Selection
 from annotator.ui.widgets.docks import Docks
 
-AnsweringView = Sweep | CheckView | ObjectReview
+PagesView = Sweep | ObjectReview | MissedObjects
+AnsweringView = PagesView | CheckView
 WholeView = AnsweringView | QualityView
 
 
@@ -36,6 +39,7 @@ class Views(QStackedWidget):
     sweep: Sweep
     checks: CheckView
     review: ObjectReview
+    missed: MissedObjects
     quality: QualityView
 
     def __post_init__(self) -> None:
@@ -48,6 +52,7 @@ class Views(QStackedWidget):
             self.sweep: "sweep",
             self.checks: "checks",
             self.review: "review",
+            self.missed: "missed",
             self.quality: "quality",
         }
         for view in self._names:
@@ -65,9 +70,9 @@ class Views(QStackedWidget):
         return None if isinstance(self.task, QualityView) else self.task
 
     @property
-    def pages(self) -> Sweep | ObjectReview:
-        """The view in use, of the two that have pages of crops."""
-        return self.review if self.task is self.review else self.sweep
+    def pages(self) -> PagesView:
+        """The view in use, of those that have pages."""
+        return self.task if isinstance(self.task, PagesView) else self.sweep
 
     def toggle(self, task: WholeView) -> None:
         """Give the window to a view, or leave it if it is already in use."""
@@ -117,11 +122,12 @@ class Views(QStackedWidget):
             self.toggle(self.sweep)
             self.sweep.more_like(item)
 
-    def sweep_tags(self) -> None:
-        """Sweep whichever tag is most worth a page."""
+    def sweep_best(self, what: SheetKind, keys: Sequence[int] = ()) -> None:
+        """Sweep whichever field or tag is most worth a page, or whichever of some."""
         self.leave()
-        self.sweep.controls.what.setCurrentIndex(list(SheetKind).index(TAGS))
+        self.sweep.controls.what.setCurrentIndex(list(SheetKind).index(what))
         self.sweep.controls.pin.setChecked(False)
+        self.sweep.keys = keys
         self.toggle(self.sweep)
 
     def look_for(self, field: Field, option: int) -> None:

@@ -1,5 +1,6 @@
 """What the sweep and the review of objects share: a page of crops, its close-up, and undo."""
 
+import time
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -12,6 +13,11 @@ from annotator.ui.guided.undo_steps import UndoSteps
 from annotator.ui.state import Document, Pictures
 from annotator.ui.widgets.basic import ElidedLabel, heading, row
 from annotator.ui.widgets.option_picker import OptionPicker
+
+# An Enter that was meant for the view before must not record a page that nobody has seen.
+HOLD_SECONDS = 1.5
+# On a page the mouse is in the hand, so an option is quicker clicked than typed.
+MOST_CHIPS = 40
 
 
 class PageView(QWidget):
@@ -27,7 +33,7 @@ class PageView(QWidget):
         self._recorded = UndoSteps[tuple[Callable[[], None], list[Marking]]](document)
         """For each recorded page, the function that shows it again, and the marks that it had."""
         self.tiles = tiles
-        self.picker = OptionPicker()
+        self.picker = OptionPicker(most_chips=MOST_CHIPS)
         self.closeup = Closeup(pictures)
         self.title = heading()
         self._status = ElidedLabel(faint=True)
@@ -43,6 +49,16 @@ class PageView(QWidget):
         self.setFocusProxy(tiles)
         tiles.changed.connect(self._describe)
         tiles.enlarge.connect(self.enlarge)
+        self._held_until = 0.0
+
+    def hold(self) -> None:
+        """Take no Enter for a moment, as the view has opened by itself."""
+        self._held_until = time.monotonic() + HOLD_SECONDS
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the page can be recorded."""
+        return not self.tiles.loading and time.monotonic() >= self._held_until
 
     def enlarge(self) -> None:
         """Show or hide the close-up of the current crop."""

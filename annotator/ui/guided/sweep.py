@@ -1,6 +1,6 @@
 """The sweep view: one field or tag at a time, a page of crops at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +9,8 @@ from PySide6.QtCore import QTimer, Signal
 
 from annotator.common.tasks import Task
 from annotator.labels.edits import field_answers, operations
-from annotator.labels.edits.field_operations import add_option
+from annotator.labels.edits.field_operations import add_option, swap_options
+from annotator.labels.fields.field import Field
 from annotator.labels.kinds import SheetKind
 from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
@@ -34,6 +35,8 @@ class Sweep(PageView):
 
     turned = Signal()
     """Sent when a page has been recorded."""
+    ran_out = Signal()
+    """Sent when pages have been recorded, and none is left."""
 
     def __init__(
         self,
@@ -52,6 +55,8 @@ class Sweep(PageView):
         self._recording = False
         self._skipped: dict[SheetKind, list[int]] = {what: [] for what in SheetKind}
         self._like = NONE
+        self.keys: Sequence[int] = ()
+        """The fields to keep to, unless one is pinned; empty for all."""
         self._fetching = Task()
         self._refit_timer = QTimer(self, singleShot=True, interval=REFIT_WAIT_MS)
         self._refit_timer.timeout.connect(self._choose)
@@ -72,6 +77,7 @@ class Sweep(PageView):
         self.controls.pin.toggled.connect(self._change_pin)
         self.picker.chosen.connect(self.tiles.choose)
         self.picker.added.connect(self._choose_new)
+        self.picker.key_wanted.connect(self._give_key)
         self.picker.answered.connect(self.answer)
         self.picker.typed.connect(self.setFocus)
         estimates.changed.connect(self._learnt)
@@ -86,7 +92,7 @@ class Sweep(PageView):
         """Record the marks given and the guesses seen, and turn to the next page."""
         page = self.tiles.page
         tiles = self.tiles
-        if not page or tiles.loading or not self._record(tiles.touched | tiles.seen):
+        if not page or not self.is_ready or not self._record(tiles.touched | tiles.seen):
             return
         self._turn(page)
         self.turned.emit()
@@ -95,6 +101,7 @@ class Sweep(PageView):
         """Record only the marks that the user gave, and move on to another field or tag."""
         if page := self.tiles.page:
             self._record(self.tiles.touched)
+            self.keys = ()
             others = (key for key in self._skipped[page.what] if key != page.key)
             self._skipped[page.what] = [*others, page.key]
             self.controls.pin.setChecked(False)
@@ -124,6 +131,7 @@ class Sweep(PageView):
             self._record(self.tiles.touched)
             if page.what.has_items:
                 self._selection.reveal(current)
+        self.keys = ()
         self._clear("")
 
     # Pages
@@ -188,6 +196,11 @@ class Sweep(PageView):
             self.controls.list_keys(tiles.page.key)
             tiles.choose(tiles.choice.value_named(option))
 
+    def _give_key(self, field: Field, value: int, place: int) -> None:
+        # The marks are places among the options, so they are recorded before those change.
+        if self._record(self.tiles.touched):
+            self._document.do(swap_options, field, value, place)
+
     def _offer_options(self, page: SweepPage | None) -> None:
         """The options with a block on the page come first, and then the next likeliest."""
         offer = self._estimates.offer(self.tiles.choice, page.rows) if page else None
@@ -202,7 +215,8 @@ class Sweep(PageView):
     def _page_request(self) -> PageRequest:
         what = self.controls.what.chosen
         showable = painting_meanwhile(partial(self._questions.showable, what))
-        return self.controls.request(showable, self._like, list(self._skipped[what]))
+        request = self.controls.request(showable, self._like, list(self._skipped[what]))
+        return replace(request, keys=self.keys if what.has_items else ())
 
     def _fetch(self, request: PageRequest, done: Callable[[SweepPage | None], None]) -> None:
         work = partial(choose_page, self._document.labels, self._estimates[request.what], request)
@@ -239,6 +253,8 @@ class Sweep(PageView):
         if not page:
             self.title.say("")
             self.guidelines.dismiss()
+            if self._recorded:
+                self.ran_out.emit()
             return
         controls.what.setCurrentIndex(list(SheetKind).index(page.what))
         controls.list_keys(page.key)

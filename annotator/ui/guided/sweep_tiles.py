@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPoint, QPointF, QRect, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPixmap
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QPixmap
 
-from annotator.common.arrays import Box, Ints
+from annotator.common.arrays import Box, Floats, Ints
 from annotator.labels.fields.field import NOT_THIS
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
 from annotator.labels.tables import NONE
@@ -24,6 +24,7 @@ from annotator.ui.widgets.tiles import (
     PaintedView,
     draw_text,
     draw_thumbnail,
+    fitted,
     key_step,
 )
 
@@ -51,6 +52,7 @@ class SweepTiles(PaintedView):
 
     changed = Signal()
     enlarge = Signal()
+    full_page = PAGE_SIZE
 
     def __init__(self, document: Document, pictures: Pictures) -> None:
         super().__init__("Page of crops")
@@ -197,7 +199,7 @@ class SweepTiles(PaintedView):
         if self.page and self.page.blocks:
             self._rects = block_layout(self.page.blocks, room, STRIP)
         else:
-            self._rects = grid_layout(len(self.marks), room, STRIP)
+            self._rects = grid_layout(len(self.marks), room, STRIP, self.full_page)
         self.repaint_soon()
 
     def tile(self, index: int) -> QRect:
@@ -226,13 +228,34 @@ class SweepTiles(PaintedView):
         self._paint_headings(painter)
         pictures = self._pictures
         for index in reversed(range(len(self.marks))):
-            image, box = self.place(index)
-            crop = pictures.thumbnail(image, box)
+            image = self.place(index)[0]
+            crop = self._pixmap(index)
             self.seen[index] |= crop is not None
             problem = "no image" if image == NONE else pictures.problems.get(image, "")
             self._paint_tile(painter, index, crop, problem)
         if self.page:
             self.outline(painter, self.tile(self.current))
+
+    def _pixmap(self, index: int) -> QPixmap | None:
+        return self._pictures.thumbnail(*self.place(index))
+
+    def _paint_boxes(
+        self, painter: QPainter, index: int, crop: QPixmap, boxes: Floats, pen: QPen
+    ) -> None:
+        """Draw some boxes of a tile's picture over its crop."""
+        image, part = self.place(index)
+        whole = QRectF(0, 0, *self._pictures.sizes[image])
+        shown = QRectF(*part).intersected(whole) if part else whole
+        target = QRectF(fitted(crop, self.tile(index).adjusted(7, 7, -7, -3 - STRIP)))
+        scale = target.width() / max(shown.width(), 1)
+        painter.save()
+        painter.setClipRect(target.adjusted(-1, -1, 1, 1))
+        for rect in (QRectF(*box) for box in boxes.tolist()):
+            corner = target.topLeft() + (rect.topLeft() - shown.topLeft()) * scale
+            for own in (QPen(QColor("black"), pen.width()), pen):
+                painter.setPen(own)
+                painter.drawRect(QRectF(corner, rect.size() * scale))
+        painter.restore()
 
     def _paint_headings(self, painter: QPainter) -> None:
         painter.save()

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QPoint, QRect, QSize
 
-from annotator.project.questions import PAGE_SIZE
-
 HEADER = 22
 
 
-def grid_layout(count: int, room: QSize, strip: int) -> list[QRect]:
+def grid_layout(count: int, room: QSize, strip: int, full: int) -> list[QRect]:
     """The tiles' rectangles, at the size that they have on a full page."""
-    shapes = ((across, -(-PAGE_SIZE // across)) for across in range(2, PAGE_SIZE))
+    shapes = ((across, -(-full // across)) for across in range(2, full))
     across, down = max(
         shapes, key=lambda shape: min(room.width() / shape[0], room.height() / shape[1] - strip)
     )

@@ -94,9 +94,11 @@ class Pictures(QObject):
             self._unreadable = state, lacking
         return self._unreadable[1]
 
-    def thumbnail(self, image: int, box: Box | None = None) -> QPixmap | None:
+    def thumbnail(
+        self, image: int, box: Box | None = None, side: int = THUMBNAIL
+    ) -> QPixmap | None:
         """A small picture of an image or a box on it; None if not decoded yet or unreadable."""
-        return self._get(self._small, image, box, THUMBNAIL)
+        return self._get(self._small, image, box, side)
 
     def crop(self, what: SheetKind, row: int) -> QPixmap | None:
         """The thumbnail of an item, or of an image."""
@@ -131,7 +133,7 @@ class Pictures(QObject):
             return self._kept[key]
         if key not in queue.running:
             project = self._project
-            read = partial(read_thumbnail, project.cache.folder) if side == THUMBNAIL else read_crop
+            read = partial(read_thumbnail, project.cache.folder) if side < SCREEN else read_crop
             stated = project.labels.images.size(image)
             work = partial(_decode, partial(read, project.image_path(image), box, side, stated))
             queue.submit(key, work, partial(self._keep, key, image, side))
@@ -143,4 +145,4 @@ class Pictures(QObject):
         else:
             self._kept[key] = QPixmap.fromImage(decoded[0])
             self.sizes[image] = decoded[1]
-        (self.thumbnail_ready if side == THUMBNAIL else self.picture_ready).emit()
+        (self.thumbnail_ready if side < SCREEN else self.picture_ready).emit()

@@ -13,6 +13,7 @@ from annotator.labels.settings import Settings
 from annotator.project import NetworkUnavailable
 from annotator.project.background import (
     AnalysisProgress,
+    Evidence,
     Failure,
     SearchFailed,
     SearchResult,
@@ -43,6 +44,8 @@ class Processes(QObject):
     """Sent when analysis has stopped, with the reason why a network cannot be loaded."""
     found = Signal(object)
     """Sent with a search's result."""
+    located = Signal(object)
+    """Sent with the `Evidence` that was asked for."""
     tuning_reported = Signal(object)
     """Sent with each message about tuning, and with each failure of the process that does it."""
 
@@ -110,6 +113,8 @@ class Processes(QObject):
             self.fitted.emit(SheetKind(sender), message)
         elif isinstance(message, SearchResult):
             self.found.emit(message)
+        elif isinstance(message, Evidence):
+            self.located.emit(message)
         elif isinstance(message, UnreadableImages):
             self.images_checked.emit(message.by_image)
         elif isinstance(message, AnalysisProgress):

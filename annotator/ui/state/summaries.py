@@ -60,9 +60,9 @@ class Summaries(WorkQueue):
         self, what: SheetKind, columns: list[int] | None, category: bool = False
     ) -> None:
         """Mark the summaries of these columns, or of all, as out of date."""
-        ties = np.arange(count := len(self._document.labels.terms(what)))
+        count = len(self._document.labels.terms(what))
+        ties = self._document.labels.rules_of(what).ties(count)
         if what.has_items:
-            ties = self._document.labels.rule_set.ties(count)
             # One field's answers and estimates decide where another applies.
             columns = None if self._document.labels.fields.has_conditions else columns
         touched = (

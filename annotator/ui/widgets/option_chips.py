@@ -43,7 +43,7 @@ class OptionChips(QWidget):
         self.chips: list[Chip] = []
         self._answer = OPEN
         self._marked = OPEN
-        self._rects: list[QRect] = []
+        self.rects: list[QRect] = []
         self.setFixedHeight(CHIP_HEIGHT)
 
     def show_chips(self, chips: list[Chip], answer: int, marked: int) -> None:
@@ -59,7 +59,7 @@ class OptionChips(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        self._rects = []
+        self.rects = []
         corner = QPoint()
         for chip in self.chips:
             text = f"{chip.name}  {percent(chip.chance) and '99 %'}"
@@ -67,7 +67,7 @@ class OptionChips(QWidget):
             width = min(width + MARK_WIDTH * (chip.value == self._answer), self.width())
             if corner.x() + width > self.width():
                 corner = QPoint(0, corner.y() + CHIP_HEIGHT + GAP)
-            self._rects.append(QRect(corner, QSize(width, CHIP_HEIGHT)))
+            self.rects.append(QRect(corner, QSize(width, CHIP_HEIGHT)))
             corner += QPoint(width + GAP, 0)
         if self.isVisible():
             self.setFixedHeight(max(self.height(), corner.y() + CHIP_HEIGHT))
@@ -82,7 +82,7 @@ class OptionChips(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            for chip, rect in zip(self.chips, self._rects, strict=True):
+            for chip, rect in zip(self.chips, self.rects, strict=True):
                 painter.save()
                 self._paint_chip(painter, chip, rect)
                 painter.restore()
@@ -113,7 +113,7 @@ class OptionChips(QWidget):
         painter.drawRect(rect.adjusted(is_marked, is_marked, -1, -1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for chip, rect in zip(self.chips, self._rects, strict=True):
+        for chip, rect in zip(self.chips, self.rects, strict=True):
             if rect.contains(event.position().toPoint()):
                 if event.button() == Qt.MouseButton.RightButton:
                     self.menu_wanted.emit(chip.value, event.globalPosition().toPoint())

@@ -62,9 +62,13 @@ class OptionPicker(QWidget):
     typed = Signal()
     """Sent when typing is over, before the choice, so that the focus can go back."""
 
-    def __init__(self, stacked: bool = False) -> None:
-        """`stacked` puts the box under the chips, for a narrow panel."""
+    def __init__(self, stacked: bool = False, most_chips: int = DIGITS) -> None:
+        """`stacked` puts the box under the chips, for a narrow panel.
+
+        A field with up to `most_chips` options shows them all.
+        """
         super().__init__()
+        self._most_chips = most_chips
         self.offer: OptionOffer | None = None
         self.typing_key = " (E)"
         """Empty where the box has the keyboard anyway."""
@@ -107,12 +111,14 @@ class OptionPicker(QWidget):
         if not (offer := self.offer):
             return
         self.box.digits_are_keys = offer.has_digits
-        unseen = len(offer.field.options) - len(offer.shown)
+        count = len(offer.field.options)
+        shown = list(range(count)) if count <= self._most_chips else offer.shown
+        unseen = count - len(shown)
         self.box.setPlaceholderText(
             (f"{unseen} more: type" if unseen else PLACEHOLDER) + self.typing_key
         )
         text = self.box.text().strip()
-        values = offer.matching(text)[:DIGITS] if text else offer.shown
+        values = offer.matching(text)[:DIGITS] if text else shown
         chips = [
             Chip(
                 value,

@@ -36,7 +36,7 @@ class Keywords:
 
     def lead(self) -> None:
         if not self._ask_next_photo():
-            self.views.sweep_tags()
+            self.views.sweep_best(TAGS)
 
     def _ask_next_photo(self) -> bool:
         """False if there are enough."""

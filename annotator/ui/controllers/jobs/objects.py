@@ -17,10 +17,12 @@ from annotator.project.objects import Found, download_note, is_installing
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.find_form import FindForm
+from annotator.ui.guided.objects.missed import MissedObjects
+from annotator.ui.guided.objects.review import ObjectReview
 from annotator.ui.state import Document, Notices
 from annotator.ui.state.jobs.clicker import Clicker
 from annotator.ui.state.jobs.finder import Finder
-from annotator.ui.widgets.basic import agree
+from annotator.ui.widgets.basic import agree, native_keys
 from annotator.ui.widgets.threads import Inbox, painting_meanwhile
 
 FALLBACK = "Regions stand in for it: click some, then press M."
@@ -54,14 +56,16 @@ class Objects(QObject):
         self.finder.found.connect(self._announce)
         self.views.switched.connect(self._withdraw_offer)
         self.views.review.box_to_fix.connect(self._show_box)
+        self.views.review.ran_out.connect(self._end_review)
+        self.views.missed.box_wanted.connect(self._draw_missed)
         self.clicker.failed.connect(self._fall_back)
         self.canvas.state_changed.connect(self._offer_to_remove_wholes)
         if len(self.finder.waiting):
             self._offer_review("")
 
     def draw_or_fix_box(self) -> None:
-        if self.views.task is self.views.review:
-            self.views.review.fix_box()
+        if isinstance(task := self.views.task, ObjectReview | MissedObjects):
+            task.fix_box()
         else:
             self.canvas.toggle_tool("box")
 
@@ -69,7 +73,24 @@ class Objects(QObject):
         self.canvas.set_tool("select")
         self.canvas.frame(self.document.labels.items.box(self.canvas.scene.selection.items.current))
         self.canvas.setFocus()
-        self.notices.flash("Drag its edges. Shift+O goes on with the review.", 15_000)
+        self.notices.flash(native_keys("Drag its edges. Ctrl+Enter goes on."), 15_000)
+
+    def look_for_missed(self) -> None:
+        self.canvas.set_tool("select")
+        if self.views.missed.needs_page():
+            self.views.toggle(self.views.missed)
+
+    def _end_review(self) -> None:
+        self.views.leave()
+        if not self.views.missed.is_skipped:
+            self.look_for_missed()
+            self.views.missed.hold()
+
+    def _draw_missed(self) -> None:
+        self.canvas.scene.set_category("")
+        self.canvas.set_tool("box")
+        self.canvas.setFocus()
+        self.notices.flash(native_keys("Drag a box around it. Ctrl+Enter goes on."), 15_000)
 
     def toggle_outline_tool(self) -> None:
         if self.canvas.tool_name == "outline" or self._may_segment("Outlining on a click"):

@@ -43,6 +43,7 @@ class Finder(QObject):
         """The scored boxes that were imported."""
         self._hints_changed = True
         self.waiting = Suggestions()
+        self._is_worth_review = False
         self.progress: JobProgress | None = None
         self._worker: Worker | None = None
         self._is_asked = False
@@ -94,9 +95,13 @@ class Finder(QObject):
             self._post(search)
 
     @property
-    def is_searching(self) -> bool:
-        """Whether a search that a person asked for is running."""
-        return self._is_asked and self.progress is not None
+    def needs_review(self) -> bool:
+        """Whether good suggestions wait, or a search that a person asked for is running."""
+        return self._is_worth_review or (self._is_asked and self.progress is not None)
+
+    @property
+    def has_searched(self) -> bool:
+        return len(self._all) + len(self._hinted) > 0
 
     def _follow_edit(self, edit: Edit | None) -> None:
         self._hints_changed |= not edit or edit.touches("sources", "images")
@@ -108,6 +113,7 @@ class Finder(QObject):
             self._hints_changed = False
         if len(every := Suggestions.joined([self._all, self._hinted])) or len(self.waiting):
             self.waiting = painting_meanwhile(partial(every.waiting, labels))
+            self._is_worth_review = self.waiting.are_worth_review
             self.changed.emit()
 
     def _show(self, progress: JobProgress | None) -> None:

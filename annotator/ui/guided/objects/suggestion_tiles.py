@@ -1,18 +1,18 @@
 """A page of suggested objects, each boxed in its surroundings."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from annotator.common.arrays import Box
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import NO, YES
-from annotator.labels.suggestions import LIKELY, Suggestions
+from annotator.labels.suggestions import LIKELY, Suggestions, boxed_objects
 from annotator.labels.tables import NONE
 from annotator.project.questions import SweepPage
 from annotator.ui.guided.sweep_tiles import STRIP, SweepTiles
 from annotator.ui.widgets.cell_painter import draw_chosen
-from annotator.ui.widgets.tiles import fitted
+from annotator.ui.widgets.theme import ACCENT
 
 # How much is shown on each side of a box, in shares of its longer side.
 SURROUNDINGS = 0.15
@@ -27,6 +27,8 @@ class SuggestionTiles(SweepTiles):
 
     def show_suggestions(self, suggestions: Suggestions) -> None:
         self.suggestions = suggestions
+        self._rivals = Suggestions.joined([boxed_objects(self._document.labels), suggestions])
+        self.are_duplicates = suggestions.duplicates(self._rivals)
         self.kinds = suggestions.kinds.copy()
         """As the person has corrected them."""
         guesses = np.where(suggestions.scores >= LIKELY, YES, NO).astype(np.int8)
@@ -66,22 +68,22 @@ class SuggestionTiles(SweepTiles):
         image, box = self.box(index)
         if not crop or not box:
             return
-        room: QRect = self.tile(index).adjusted(7, 7, -7, -3 - STRIP)
-        target = QRectF(fitted(crop, room))
-        whole = QRectF(0, 0, *self._pictures.sizes[image])
-        shown = QRectF(*surrounded(box)).intersected(whole)
-        scale = target.width() / max(shown.width(), 1)
-        rect = QRectF(*box)
-        rect = QRectF(
-            target.topLeft() + (rect.topLeft() - shown.topLeft()) * scale, rect.size() * scale
-        )
+        rivals = self._rivals
+        kind = self.suggestions.kinds[index]
+        is_rival = (rivals.images == image) & (rivals.kinds == kind)
+        is_rival &= rivals.scores > self.suggestions.scores[index]
+        if self.are_duplicates[index]:
+            self._paint_boxes(painter, index, crop, rivals.boxes[is_rival], QPen(ACCENT, 2))
+        dashed = QPen(QColor("white"), 1, Qt.PenStyle.DashLine)
+        self._paint_boxes(painter, index, crop, np.array([box]), dashed)
+        plate = self.tile(index).adjusted(7, 7, -7, 0)
+        plate.setHeight(STRIP)
         painter.save()
-        for pen in (QPen(QColor("black"), 1), QPen(QColor("white"), 1, Qt.PenStyle.DashLine)):
-            painter.setPen(pen)
-            painter.drawRect(rect)
-        if self.kinds[index] != self.suggestions.kinds[index] and self.marks[index] == YES:
-            plate = QRect(room.topLeft(), QSize(room.width(), STRIP))
+        if self.kinds[index] != kind and self.marks[index] == YES:
             draw_chosen(painter, plate, self.kinds[index])
+        elif self.are_duplicates[index]:
+            painter.fillRect(plate, self.palette().base())
+            painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, "duplicate?")
         painter.restore()
 
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
 from annotator.common.arrays import Bools, Box, Texts
+from annotator.labels.edits.field_operations import swap_options
 from annotator.labels.edits.shape_operations import review_suggestions
 from annotator.labels.fields.field import CATEGORY_FIELD, CATEGORY_NAME, Field
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
@@ -16,9 +17,9 @@ from annotator.labels.suggestions import LIKELY, Suggestions
 from annotator.labels.tables import NONE
 from annotator.labels.views.option_offer import OptionOffer
 from annotator.project.questions import PAGE_SIZE
+from annotator.ui.guided.objects.suggestion_tiles import SuggestionTiles, surrounded
 from annotator.ui.guided.page_view import PageView
 from annotator.ui.guided.question_bar import key_button
-from annotator.ui.guided.suggestion_tiles import SuggestionTiles, surrounded
 from annotator.ui.state import Document, Pictures, Selection
 from annotator.ui.state.jobs.finder import Finder
 from annotator.ui.widgets.basic import column, described, row
@@ -30,6 +31,8 @@ class ObjectReview(PageView):
     box_to_fix = Signal()
     """Sent when the selected item's box is to be fixed on the picture."""
 
+    ran_out = Signal()
+    """Sent when a page has been recorded, and what is left is not worth another."""
     tiles: SuggestionTiles
 
     def __init__(
@@ -55,6 +58,7 @@ class ObjectReview(PageView):
         self.picker.chosen.connect(self._choose_category)
         self.picker.added.connect(self.tiles.accept_as)
         self.picker.typed.connect(self.setFocus)
+        self.picker.key_wanted.connect(self._give_key)
         self.picker.hide()
         self.kinds.activated.connect(self._choose_kind)
         for signal in (finder.changed, finder.progressed):
@@ -78,9 +82,11 @@ class ObjectReview(PageView):
 
     def confirm(self) -> None:
         tiles = self.tiles
-        if tiles.page and not tiles.loading and self._record(tiles.touched | tiles.seen):
+        if tiles.page and self.is_ready and self._record(tiles.touched | tiles.seen):
             self._postponed.update(_identities(tiles.suggestions))
             self._turn()
+            if not self._finder.needs_review:
+                self.ran_out.emit()
 
     def skip(self) -> None:
         if self._record(self.tiles.touched):
@@ -104,6 +110,10 @@ class ObjectReview(PageView):
     def _choose_category(self, value: int) -> None:
         if offer := self.picker.offer:
             self.tiles.accept_as(offer.field.options[value])
+
+    def _give_key(self, field: Field, value: int, place: int) -> None:
+        self._document.do(swap_options, field, value, place)
+        self._offer_categories(has_page=True)
 
     def _record(self, chosen: Bools) -> bool:
         """Save the `chosen` marks. Returns False if that fails; the page then stays."""
@@ -169,7 +179,7 @@ class ObjectReview(PageView):
         if self._finder.progress:
             self.tiles.empty_text = "Looking for objects…"
         elif self._recorded:
-            self.tiles.empty_text = "All are reviewed. Esc goes back, to draw any that were missed."
+            self.tiles.empty_text = "All are reviewed. Esc goes back."
         else:
             self.tiles.empty_text = "No suggestion is waiting. Shift+J looks for some."
 
