@@ -28,6 +28,28 @@ def wait(ready: Callable[[], bool]) -> None:
         last = last if ready() else time.monotonic()
 
 
+def show_page(window: Window) -> None:
+    choices = window.workspace.document.labels.fields.choices
+    window.parts.views.sweep_best(SheetKind.ATTRIBUTES, [choices[-1].key])
+
+
+def show_evidence(window: Window) -> None:
+    window.workspace.selection.show_image(IMAGE)
+    window.menus.trigger("suggestions")
+    wait(lambda: window.parts.canvas.spotlight.evidence is not None)
+
+
+def show_missed(window: Window) -> None:
+    window.menus.trigger("missed")
+
+
+JOBS = {
+    "job-table.png": show_page,
+    "job-keywords.png": show_evidence,
+    "job-objects.png": show_missed,
+}
+
+
 def main() -> None:
     with TemporaryDirectory() as folder:
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
@@ -48,6 +70,11 @@ def main() -> None:
         workspace.selection.pick_field(workspace.document.labels.fields.find(FIELD))
         for action, name in SCREENSHOTS.items():
             window.menus.trigger(action)
+            wait(lambda: True)
+            window.grab().save(str(OUT / name))
+        for name, show in JOBS.items():
+            window.menus.trigger("label")
+            show(window)
             wait(lambda: True)
             window.grab().save(str(OUT / name))
         desktop.closeAllWindows()

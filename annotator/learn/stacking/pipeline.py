@@ -89,7 +89,8 @@ class Pipeline:
         """Other rows × the terms of all these targets."""
         blocks = defaultdict(list)
         for target in targets:
-            used = tuple(self._weights_at(target) != 0)
+            # A model that lost its prior weight has still shaped the leads of those after it.
+            used = tuple((self._weights_at(target) != 0) | (self._prior_weights(target) != 0))
             blocks[target.terms if target.is_choice else (), used].append(target)
         found = [self._predict_block(inputs, own, used) for (_, used), own in blocks.items()]
         terms = [term for own in blocks.values() for target in own for term in target.terms]
@@ -146,9 +147,7 @@ class Pipeline:
         """The chances of one choice, or of yes/no targets that use the same base models."""
 
         def ask(place: int, before: Floats) -> Floats | None:
-            # A model that lost its prior weight has still shaped the leads of those after it.
-            is_needed = used[place] or any(self._prior_weights(own)[place] for own in targets)
-            return self.models[place].predict(inputs, targets, before) if is_needed else None
+            return self.models[place].predict(inputs, targets, before) if used[place] else None
 
         width = sum(len(target.terms) for target in targets)
         zeros = column_of(0, inputs.features) + np.zeros(width, np.float32)
