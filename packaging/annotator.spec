@@ -25,6 +25,7 @@ found = Analysis(
     # These are imported by name: our background processes, and the models' classes.
     hiddenimports=[
         *collect_submodules("annotator"),
+        *collect_submodules("imagecodecs"),
         *collect_submodules("transformers.models.dinov2"),
         *collect_submodules("transformers.models.siglip"),
         *collect_submodules("transformers.models.idefics3"),

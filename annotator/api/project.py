@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Integral
 from pathlib import Path
@@ -131,12 +131,22 @@ class Project:
         return notes
 
     @naming_remedies()
-    def analyse(self, *, encoder: str | None = None, scheduler: str | None = None) -> list[str]:
+    def analyse(
+        self,
+        *,
+        encoder: str | None = None,
+        scheduler: str | None = None,
+        range: Sequence[float] | None = None,
+        bands: Sequence[int] | None = None,
+    ) -> list[str]:
         """Embed the images that are not embedded yet, here or on a Dask cluster. Returns warnings.
 
         A given encoder is saved as the project's. One that cannot be loaded raises an error.
+        The `range` and `bands` by which deep pictures are shown are saved too; `()` is automatic.
         """
-        return self._current.analyse_with(encoder, None, scheduler or "", no_report)[1]
+        project = self._current
+        project.set_levels(project.settings.levels.changed(range, bands))
+        return project.analyse_with(encoder, None, scheduler or "", no_report)[1]
 
     @naming_remedies()
     def ask(

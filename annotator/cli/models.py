@@ -9,6 +9,7 @@ import typer
 from annotator.cli.arguments import Batch, Overwrite, ProjectPath, names, option
 from annotator.cli.terminal import warn, working
 from annotator.common.errors import AnnotatorError
+from annotator.common.levels import typed_numbers
 from annotator.common.wording import counted
 from annotator.labels.kinds import SheetKind
 from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary
@@ -28,9 +29,16 @@ def analyse(
     classifier: Annotated[str | None, option("A timm model, for ImageNet posteriors.")] = None,
     embeddings: Annotated[Path | None, option("An NPZ of your own `ids` and `vectors`.")] = None,
     scheduler: Annotated[str, option("The address of a Dask cluster to do the work on.")] = "",
+    range: Annotated[
+        str | None,
+        option("The values of deep pictures that are black and white: `0,4095`, or `auto`."),
+    ] = None,
+    bands: Annotated[
+        str | None, option("Their bands to show as red, green and blue: `4,1,2`, one, or `auto`.")
+    ] = None,
 ) -> None:
     """Describe the pictures, or store your own vectors."""
-    if embeddings and (encoder or classifier or scheduler):
+    if embeddings and (encoder or classifier or scheduler or range or bands):
         raise AnnotatorError("--embeddings reads no pixels, so it goes with no other option.")
     with OpenProject(path) as project:
         if embeddings:
@@ -39,11 +47,15 @@ def analyse(
             warn(warnings)
             print(f"Stored {counted(sum(len(v.rows) for v in edit.vectors), 'vector')}.")
             return
+        levels = project.settings.levels
+        project.set_levels(levels.changed(typed_numbers(range), typed_numbers(bands)))
         with working("Analysing") as report:
             unread, warnings = project.analyse_with(encoder, classifier, scheduler, report)
         warn(warnings)
         total = len(project.labels.images.live())
         print(f"Analysed {total - unread:,} of {counted(total, 'image')}.")
+        for line in project.settings.levels.lines():
+            print(line)
 
 
 def complete(

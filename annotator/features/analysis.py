@@ -8,6 +8,7 @@ from typing import Any
 
 from annotator.common.arrays import Floats
 from annotator.common.hub_cache import downloaded_commit
+from annotator.common.pages import split_page
 from annotator.features.batches import (
     BATCH,
     Batch,
@@ -183,7 +184,7 @@ class Analyser:
             yield stage, total - len(waiting) - sum(running.values()), total
             while waiting and len(running) < ahead:
                 images = _take(plan, waiting, first(), size)
-                batch = Batch(model, plan.folder, images, reach, source, with_regions)
+                batch = Batch(model, images, reach, source, with_regions)
                 running[self._pool.executor.submit(analyse_batch, batch)] = len(batch.images)
             for done in wait(running, return_when=FIRST_COMPLETED).done:
                 found, unreadable = done.result()
@@ -201,7 +202,7 @@ def _take(
     taken: list[ImageRequest] = []
     while waiting and sum(len(wanted.parts) for wanted in taken) < size:
         image, parts = waiting.popitem(last=False)
-        taken.append(ImageRequest(image, plan.paths[image], plan.stated_size(image), parts))
+        taken.append(ImageRequest(image, plan.paths[image], plan.picture(image), parts))
     return taken
 
 
@@ -239,11 +240,12 @@ def _digests(
             yield "checking files", 0, 0
         path = plan.paths[image]
         try:
-            stat = os.stat(os.path.join(plan.folder, path))
+            stat = os.stat(os.path.join(plan.folder, split_page(path)[0]))
         except (OSError, ValueError) as error:
             problems[image] = cause(error)
             continue
         if image not in problems:
             state = known.get(path)
-            digests[image] = state.digest if state and state.matches(stat) else ""
+            is_known = state and state.kind is not None and state.matches(stat)
+            digests[image] = plan.digest_in(state) if is_known else ""
     return digests

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-import os
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +13,12 @@ from annotator.common.errors import AnnotatorError
 from annotator.features.parts import Described, Part
 from annotator.formats.shared.shapes import mask_of
 from annotator.labels.settings import CLASSIFIER_PREFIX, TUNED_PREFIX, split_revision
-from annotator.store.cache.analysis_cache import AnalysisResults, Cache, FileState
-from annotator.vision.decode import Picture, Size, UnreadableImage, cause, read_picture
+from annotator.store.cache.analysis_cache import DIGEST_LENGTH, AnalysisResults, Cache, FileState
+from annotator.vision.decode import Picture, UnreadableImage, cause
 from annotator.vision.encoders.loading import is_accelerated, load_encoder, resolved
 from annotator.vision.encoders.protocol import DetailEncoder, TextEncoder, UnfitEncoder
 from annotator.vision.ncuts import SIDE, find_regions
+from annotator.vision.picture_file import PictureFile
 
 # A core is no quicker on more at once, and the first questions wait for the first batches.
 BATCH = 4
@@ -26,11 +27,11 @@ MASK_SIDE = 1024
 
 
 class ImageRequest(NamedTuple):
-    """An image to analyse, with its stated size and the parts of it to describe."""
+    """An image to analyse, with its name in the cache and the parts of it to describe."""
 
     image: int
     path: str
-    stated: Size | None
+    file: PictureFile
     parts: list[Part]
 
 
@@ -38,7 +39,6 @@ class Batch(NamedTuple):
     """Some images for one model to describe together."""
 
     model: str
-    folder: Path
     images: list[ImageRequest]
     cache: Path | None
     """The cache, to look up what is known of an image already; None if it is out of reach."""
@@ -96,7 +96,7 @@ def analyse_batch(batch: Batch) -> tuple[AnalysisResults, dict[int, str]]:
     digests = []
     for request in batch.images:
         try:
-            found.files[request.path] = _state(batch.folder / request.path)
+            found.files[request.path] = _state(request.file)
         except OSError as error:
             problems[request.image] = cause(error)
     described = Described(set(), None, None)
@@ -146,18 +146,18 @@ def crop_of(picture: Picture, part: Part, regions: Ints | None = None) -> Crop:
     return Crop(part, picture.crop(part.box), None if part.box else regions, _mask(picture, part))
 
 
-def regions_of(file: Path, picture: Picture, has_boxes: bool, stated: Size | None) -> Ints:
+def regions_of(file: PictureFile, picture: Picture, has_boxes: bool) -> Ints:
     """The regions of a file whose `picture` has been read."""
     # Decoded for no box, so that the regions depend on the file alone.
-    return find_regions((read_picture(file, SIDE, None, stated) if has_boxes else picture).pixels)
+    return find_regions((file.read(SIDE) if has_boxes else picture).pixels)
 
 
-def cut_regions(cache: Cache, folder: Path, path: str, stated: Size | None) -> None:
+def cut_regions(cache: Cache, path: str, file: PictureFile) -> None:
     """Give the cache one image's regions, for a person who wants to pick some."""
-    state = _state(folder / path)
+    state = _state(file)
     regions = cache.region_map(digest=state.digest)
     if regions is None:
-        regions = find_regions(read_picture(folder / path, SIDE, None, stated).pixels)
+        regions = find_regions(file.read(SIDE).pixels)
     cache.put("", AnalysisResults({path: state}, {state.digest: regions}, []))
 
 
@@ -165,17 +165,16 @@ def _read_crops(
     batch: Batch, request: ImageRequest, described: Described, found: AnalysisResults
 ) -> list[Crop]:
     """The parts of one image that the cache lacks. Its new regions go into `found`."""
-    file = batch.folder / request.path
     digest = found.files[request.path].digest
     if not (parts := [part for part in request.parts if described.lacks(digest, part)]):
         return []
     boxes = [part.box for part in parts if part.box]
-    picture = read_picture(file, SIDE, boxes, request.stated)
+    picture = request.file.read(SIDE, boxes)
     regions = None
     if batch.with_regions and Part() in parts:
         regions = Cache(batch.cache).region_map(digest=digest) if batch.cache else None
         if regions is None:
-            regions = found.regions[digest] = regions_of(file, picture, bool(boxes), request.stated)
+            regions = found.regions[digest] = regions_of(request.file, picture, bool(boxes))
     return [crop_of(picture, part, regions) for part in parts]
 
 
@@ -188,8 +187,15 @@ def _mask(picture: Picture, part: Part) -> Image.Image | None:
     return mask if mask.getbbox() else None
 
 
-def _state(path: Path) -> FileState:
+def _state(file: PictureFile) -> FileState:
+    stat = file.path.stat()
+    kind = file.kind()
+    digest = _digest(file.path, stat.st_size, stat.st_mtime_ns) + file.look(kind)
+    return FileState(stat.st_size, stat.st_mtime_ns, digest, kind)
+
+
+@lru_cache(64)
+def _digest(path: Path, size: int, modified: int) -> str:
+    """Remembered, as a file may have thousands of pages."""
     with open(path, "rb") as file:
-        stat = os.fstat(file.fileno())
-        digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-    return FileState(stat.st_size, stat.st_mtime_ns, digest)
+        return hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_LENGTH]

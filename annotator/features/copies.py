@@ -1,6 +1,5 @@
 """Finds a project's near-copies, from its pictures to groups of items."""
 
-import os
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
@@ -21,7 +20,7 @@ from annotator.store.files import reporting
 from annotator.vision.copies.alignment import are_copies
 from annotator.vision.copies.candidates import candidate_pairs
 from annotator.vision.copies.windows import SIDE, thumbnail
-from annotator.vision.decode import UnreadableImage, read_picture
+from annotator.vision.decode import UnreadableImage
 
 # The number changes whenever thumbnails are made differently.
 FILE_NAME = "thumbnails-1.sqlite"
@@ -76,9 +75,10 @@ def _distinct_thumbnails(plan: AnalysisPlan, pool: Pool, report: Report) -> tupl
         for item, image, part in plan.parts():
             checkpoint()
             path = plan.paths[image]
+            file = plan.picture(image)
             with suppress(OSError, ValueError):
                 size = plan.sizes[image].tolist()
-                keys[item] = file_key(os.path.join(plan.folder, path), path, part.box, size)
+                keys[item] = file_key(file.path, file.look(), path, part.box, size)
                 if store.get(keys[item]) is None:
                     wanted[image][keys[item]] = part.box
         jobs = list(wanted.items())
@@ -103,10 +103,8 @@ def _distinct_thumbnails(plan: AnalysisPlan, pool: Pool, report: Report) -> tupl
 def _thumbnails(plan: AnalysisPlan, jobs: list[tuple[int, Wanted]]) -> list[tuple[bytes, bytes]]:
     rows = []
     for image, wanted in jobs:
-        width, height = plan.sizes[image].tolist()
         boxes = list(filter(None, wanted.values()))
-        path = plan.folder / plan.paths[image]
         with suppress(UnreadableImage):
-            picture = read_picture(path, DECODED_SIDE, boxes, (width, height) if width else None)
+            picture = plan.picture(image).read(DECODED_SIDE, boxes)
             rows += [(key, thumbnail(picture.crop(box)).tobytes()) for key, box in wanted.items()]
     return rows

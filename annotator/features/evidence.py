@@ -14,7 +14,6 @@ from annotator.features.messages import Evidence, EvidenceWanted
 from annotator.features.plan import AnalysisPlan
 from annotator.store.cache.analysis_cache import Cache, part_name
 from annotator.store.cache.row_store import file_key
-from annotator.vision.decode import read_picture
 from annotator.vision.encoders.protocol import Encoder
 from annotator.vision.ncuts import SIDE, superpixels
 
@@ -29,6 +28,7 @@ class EvidenceFinder:
 
     def __init__(self) -> None:
         self._last: tuple[bytes, Ints, Floats] = b"", np.zeros(0, int), np.zeros(0)
+        self._width = 1
 
     def find(
         self, plan: AnalysisPlan, wanted: EvidenceWanted, load_encoder: Callable[[], Encoder]
@@ -39,10 +39,11 @@ class EvidenceFinder:
         is_example = (np.arange(len(known)) < len(wanted.examples))[is_known]
         if is_example.all() or not is_example.any():
             return Evidence(wanted, np.zeros((1, 1), int), np.zeros(1))
-        path = plan.folder / plan.paths[wanted.image]
-        stated = plan.stated_size(wanted.image)
-        if self._last[0] != (key := file_key(path, str(path), stated, plan.encoder)):
-            pixels = read_picture(path, SIDE, None, stated).pixels
+        file = plan.picture(wanted.image)
+        if self._last[0] != (key := file_key(file.path, "", file, plan.encoder)):
+            picture = file.read(SIDE)
+            pixels = picture.pixels
+            self._width = picture.width
             regions = superpixels(pixels)[0]
             self._last = key, regions, load_encoder().encode([pixels], [regions])[0][1:]
         _, regions, parts = self._last
@@ -54,7 +55,14 @@ class EvidenceFinder:
         smooth = gaussian_filter(
             scores[regions], BLUR * max(regions.shape), mode="constant", cval=scores.mean()
         )
-        leads = (mean(smooth, regions, np.arange(len(scores))) - smooth.mean()).clip(0)
+        is_inside = np.ones(regions.shape, bool)
+        if wanted.within:
+            x, y, width, height = np.multiply(wanted.within, regions.shape[1] / self._width)
+            down, across = np.indices(regions.shape) + 0.5
+            is_inside = (across >= x) & (across <= x + width) & (down >= y) & (down <= y + height)
+        every = np.arange(len(scores))
+        leads = (mean(smooth, regions, every) - smooth.mean()).clip(0)
+        leads *= mean(is_inside, regions, every) > 0.5
         return Evidence(wanted, regions, leads / max(leads.max(), 1e-12))
 
 

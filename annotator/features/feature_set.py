@@ -206,7 +206,7 @@ class FeatureSet:
     def _digests(self) -> list[str]:
         """Each image row's digest; empty for an image that analysis has not seen."""
         files = Cache(self.plan.cache).files()
-        return [files[path].digest if path in files else "" for path in self.plan.paths]
+        return [self.plan.digest_in(files.get(path)) for path in self.plan.paths]
 
     def _entries(self, encoder: str, with_regions: bool = False) -> Entries:
         return self._reader.entries(encoder, with_regions, self.version.cache.last_vector)

@@ -68,6 +68,8 @@ class EvidenceWanted(NamedTuple):
     examples: tuple[tuple[int, Box | None], ...]
     others: tuple[tuple[int, Box | None], ...]
     """Both have images, each with a box or None."""
+    within: Box | None = None
+    """The part of the image that is in question."""
 
 
 class Evidence(NamedTuple):

@@ -1,6 +1,7 @@
 """What background jobs need to know about a project, copied out of its labels."""
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from annotator.common.arrays import Floats, Ints, Texts, batches
+from annotator.common.levels import Levels
+from annotator.common.pages import split_page
 from annotator.features.parts import Part
 from annotator.features.start import PlannedStart
 from annotator.labels.clues.project_clues import ProjectClues
@@ -28,8 +31,9 @@ from annotator.labels.splits import learnt_splits
 from annotator.labels.start import inherited_terms, start_of
 from annotator.labels.tables import BOX_FIELDS
 from annotator.labels.views.batches import batch_names
-from annotator.store.cache.analysis_cache import cache_folder
+from annotator.store.cache.analysis_cache import FileState, cache_folder
 from annotator.store.cache.tunings import Tuning, read_tuning
+from annotator.vision.picture_file import PictureFile, is_as_shown
 
 Phrases: TypeAlias = dict[Vocabulary, dict[int, list[str]]]
 """By row, what a text encoder reads for an attribute, category or tag."""
@@ -92,6 +96,7 @@ class AnalysisPlan:
     cache: Path
     encoder: str
     paths: Texts
+    """Each with its page, if that is not the first."""
     sizes: Ints
     """images × 2: width and height, as sources stated them."""
     images: Ints
@@ -114,6 +119,7 @@ class AnalysisPlan:
     has_batches: bool
     """Whether more than one import has added items."""
     clues: ProjectClues
+    levels: Levels
 
     @classmethod
     def of(cls, project: Path, labels: Labels, revision: int, settings: Settings) -> "AnalysisPlan":
@@ -124,7 +130,7 @@ class AnalysisPlan:
             project.parent,
             cache_folder(project),
             encoder,
-            labels.images.path.copy(),
+            labels.images.addresses(),
             np.stack([labels.images.width, labels.images.height], axis=1),
             labels.images.live(),
             labels.items.live(),
@@ -142,6 +148,7 @@ class AnalysisPlan:
             start,
             len(batch_names(labels)) > 1,
             ProjectClues.of(labels, settings),
+            settings.levels,
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -184,9 +191,16 @@ class AnalysisPlan:
         needs = _needs_regions(labels), _phrases(labels, settings)
         return needs != (self.with_regions, self.phrases)
 
-    def stated_size(self, image: int) -> tuple[int, int] | None:
+    def picture(self, image: int) -> PictureFile:
         width, height = self.sizes[image].tolist()
-        return (width, height) if width and height else None
+        name, page = split_page(self.paths[image])
+        # Workers see the pictures, but perhaps not the folder that their paths start from.
+        path = Path(os.path.normpath(self.folder / name))
+        return PictureFile(path, (width, height) if width and height else None, page, self.levels)
+
+    def digest_in(self, state: FileState | None) -> str:
+        """What the cache names a picture's results by; empty if they are of other pixels."""
+        return state.digest if state and is_as_shown(state.look, state.kind, self.levels) else ""
 
     def tuning(self) -> Tuning | None:
         """The tuned encoder to use. One that has learnt from other splits would leak them."""

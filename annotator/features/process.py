@@ -83,8 +83,7 @@ class _AnalysisLoop:
     def _cut(self, plan: AnalysisPlan, wanted: RegionsWanted) -> None:
         # The window says why a picture cannot be read.
         with suppress(OSError, AnnotatorError):
-            stated = plan.stated_size(wanted.image)
-            cut_regions(Cache(plan.cache), plan.folder, plan.paths[wanted.image], stated)
+            cut_regions(Cache(plan.cache), plan.paths[wanted.image], plan.picture(wanted.image))
             self._channel.send(wanted)
 
     def _locate(self, plan: AnalysisPlan, wanted: EvidenceWanted) -> None:

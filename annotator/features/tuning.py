@@ -17,7 +17,7 @@ from annotator.features.tuning_job import TuningJob
 from annotator.labels.settings import pinned
 from annotator.store.cache.tunings import Tuning
 from annotator.store.files import reporting
-from annotator.vision.decode import UnreadableImage, read_picture
+from annotator.vision.decode import UnreadableImage
 
 CROP_SIDE = 224
 IMAGES_AT_ONCE = 32
@@ -79,14 +79,8 @@ def _read_crops(
 def _crops_of(
     plan: AnalysisPlan, image: int, boxes: dict[int, Box | None]
 ) -> dict[int, Image.Image]:
-    width, height = plan.sizes[image].tolist()
     try:
-        picture = read_picture(
-            plan.folder / plan.paths[image],
-            CROP_SIDE,
-            list(filter(None, boxes.values())),
-            (width, height) if width else None,
-        )
+        picture = plan.picture(image).read(CROP_SIDE, list(filter(None, boxes.values())))
     except UnreadableImage:
         return {}
     return {

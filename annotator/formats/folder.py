@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
+from annotator.common.pages import with_page
 from annotator.common.wording import counted, first_few
 from annotator.formats.files.image_finder import parts_of
 from annotator.formats.files.listing import IMAGE_SUFFIXES
@@ -18,11 +19,18 @@ from annotator.labels.tables import folded
 
 
 def read_folder(dataset: Dataset) -> Source:
-    """Read a folder of images, each as a whole-image item."""
+    """Read a folder of images. Each, or each page of one, is a whole-image item."""
     folder = dataset.path
     listing = dataset.listing
     if listing is None or not listing.images:
         raise AnnotatorError(f"{folder}: no images here ({', '.join(IMAGE_SUFFIXES)}).")
+    page_count = dataset.context.page_count
+    pages = [
+        with_page(name, page)
+        for name in listing.images
+        for page in range(page_count(folder / name))
+    ]
+    listing = listing._replace(images=pages)
     source = Source(folder.resolve().name, entries=[Entry(image=name) for name in listing.images])
     if not dataset.is_format_named:
         read_keywords(folder, listing, dataset.context, source)

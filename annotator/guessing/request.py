@@ -13,7 +13,7 @@ from annotator.labels.clues.hints import Said
 from annotator.labels.fields.schema import Schema
 from annotator.labels.kinds import SheetKind
 from annotator.labels.settings import TEXT_ENCODER, encoder_name, split_revision
-from annotator.vision.decode import Size
+from annotator.vision.picture_file import PictureFile
 
 SMALL_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 REFUSED = "refused by the model"
@@ -76,8 +76,7 @@ class CropToGuess(NamedTuple):
 
     what: SheetKind
     row: int
-    path: Path
-    stated: Size | None
+    file: PictureFile
     box: Box | None
 
 

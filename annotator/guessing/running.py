@@ -13,7 +13,7 @@ from annotator.guessing.request import REFUSED, CropToGuess, Guesser, GuessJob, 
 from annotator.labels.clues.hints import Said
 from annotator.labels.settings import reads_text
 from annotator.store.cache.row_store import RowStore, file_key
-from annotator.vision.decode import UnreadableImage, read_picture
+from annotator.vision.decode import UnreadableImage
 from annotator.vision.installing import await_torch
 
 SIDE = 640
@@ -27,9 +27,9 @@ LEAST_CHANCE = 0.02
 
 def reply_key(job: GuessJob, crop: CropToGuess) -> bytes:
     """Raises OSError if the picture is missing."""
-    return file_key(
-        crop.path, job.address.model, job.questions[crop.what], crop.path.name, crop.box
-    )
+    path = crop.file.path
+    asked = job.address.model, job.questions[crop.what]
+    return file_key(path, crop.file.look(), *asked, path.name, crop.box)
 
 
 def kept_replies(job: GuessJob, crops: list[CropToGuess]) -> dict[CropToGuess, Said]:
@@ -56,7 +56,7 @@ def guess_all(job: GuessJob, report: Report) -> Counter[str]:
             return ""
         try:
             key = reply_key(job, crop)
-            picture = read_picture(crop.path, SIDE, [crop.box] if crop.box else None, crop.stated)
+            picture = crop.file.read(SIDE, [crop.box] if crop.box else None)
         except (OSError, UnreadableImage):
             return UNREADABLE
         pixels = picture.crop(crop.box)

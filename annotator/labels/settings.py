@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from annotator.common.levels import AUTOMATIC, Levels
+
 DEFAULT_ENCODER = "facebook/dinov2-small"
 CLASSIC = "classic"
 OWN_VECTORS = "own vectors"
@@ -39,6 +41,7 @@ class Settings:
     use_tuning: bool = True
     ignored_details: tuple[str, ...] = ()
     """The names of the details that the models do not see."""
+    levels: Levels = AUTOMATIC
     commits: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
     """By name, the commit of each network that the project has used. It never changes."""
 

@@ -4,7 +4,7 @@ A source holds what to analyse for it, and each term that it knows holds its pla
 renaming, undo, splitting and merging need know nothing of it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from annotator.labels.edit import Edit
@@ -29,6 +29,8 @@ class Start(NamedTuple):
     """By name, the commit of each of its networks."""
     finder: Mapping[str, Any] = {}
     """If it finds objects, its networks for that, by their names in `ObjectSettings`."""
+    levels: Sequence[Any] = ()
+    """Its `Levels`."""
 
 
 def start_of(labels: Labels) -> Start | None:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from annotator.common.arrays import Array, Bools, Box, Floats, Ints, Texts, among
+from annotator.common.pages import split_page, with_page
 
 NONE = -1
 """In a field that holds another table's row: no image, no category."""
@@ -76,6 +77,16 @@ class Images(Table):
     height: Ints
     """The size that a source's boxes refer to; 0 if none stated it."""
     extra: Texts
+
+    def addresses(self) -> Texts:
+        """Each path, with its page if that is not the first. No two images share one."""
+        addresses = self.path.copy()
+        for row in [row for row, name in enumerate(self.name.tolist()) if "#page" in name]:
+            addresses[row] = self.address(row)
+        return addresses
+
+    def address(self, image: int) -> str:
+        return with_page(self.path[image], split_page(self.name[image])[1])
 
     def size(self, image: int) -> tuple[int, int] | None:
         width = int(self.width[image])

@@ -72,11 +72,12 @@ def apply_model(
         personal_log() as log,
     ):
         warnings = _add_rows(file, labels, source, options, archive.card.details)
-        targets = Targets(file.folder, labels, log, options.overwrite)
+        targets = Targets(file.folder, labels, log, options.overwrite, archive.card.levels)
         targets.check(out)
         results.make_room()
         warnings += results.lacking_details() if archive.card.width else []
-        plan_now = partial(AnalysisPlan.of, file.path, labels, 0, Settings(encoder=address.encoder))
+        settings = Settings(encoder=address.encoder, levels=archive.card.levels)
+        plan_now = partial(AnalysisPlan.of, file.path, labels, 0, settings)
         if archive.card.needs_vectors:
             warnings += _judge_vectors(archive, address, plan_now(), results)
         elif options.embeddings or holds_vectors(source):

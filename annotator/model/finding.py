@@ -1,11 +1,9 @@
 """Has a model find the objects on the bare pictures of some results, and resumes where it can."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -14,9 +12,9 @@ from annotator.features.pools import Pool, results_in_order
 from annotator.labels.edits.shape_operations import untouched_wholes
 from annotator.labels.suggestions import Suggestions
 from annotator.labels.tables import NONE
-from annotator.model.loaded import ModelAddress, PictureJob, find_objects
+from annotator.model.loaded import ModelAddress, PictureJob, find_objects, job_key
 from annotator.model.results import Results
-from annotator.store.cache.row_store import RowStore, file_key
+from annotator.store.cache.row_store import RowStore
 
 
 def find_on_bare_pictures(
@@ -29,12 +27,10 @@ def find_on_bare_pictures(
     found: dict[int, Suggestions] = {}
     waiting = []
     for item in wholes[~has_more].tolist():
-        image = items.image[item]
-        path = Path(os.path.normpath(plan.folder / plan.paths[image]))
-        job = PictureJob(path, plan.stated_size(image), [], [], [])
+        job = PictureJob(plan.picture(items.image[item]), [], [], [])
         # Judging the picture will say why it cannot be read.
         with suppress(OSError, ValueError):
-            key = file_key(path, address.digest, job, "objects")
+            key = job_key(address, job, "objects")
             if (kept := journal.get(key)) is None:
                 waiting.append((item, key, job))
             else:

@@ -121,6 +121,7 @@ def fit_project(
         tuple(dict.fromkeys(name for model in models.values() for name in model.details)),
         finder.finds,
         {role: identify(name, plan.commits) for role, name in finder.networks.items()},
+        settings.levels,
     )
     has_boxes = not np.isnan(plan.item_boxes[plan.items]).all()
     return FittedProject(

@@ -19,12 +19,14 @@ from annotator.labels.suggestions import Suggestions
 from annotator.learn.clues.marks import with_details
 from annotator.learn.measures import Judgement
 from annotator.model.measuring import MeasuredPicture, Networks, PictureMeasures, read_scene
-from annotator.objects.picture_files import PictureFile
+from annotator.objects.prompts import DECODED_SIDE
 from annotator.objects.taught import SavedFinder
+from annotator.store.cache.row_store import file_key
 from annotator.store.models.archive import ModelArchive
 from annotator.store.models.pretrained import locate
 from annotator.training.earlier import read_saved_models
-from annotator.vision.decode import Size, UnreadableImage, cause, picture_of
+from annotator.vision.decode import UnreadableImage, cause, picture_of
+from annotator.vision.picture_file import PictureFile
 
 
 class ModelAddress(NamedTuple):
@@ -47,13 +49,18 @@ class ModelAddress(NamedTuple):
 class PictureJob(NamedTuple):
     """One picture, and the items on it."""
 
-    picture: Path | Image.Image
-    stated: Size | None
+    picture: PictureFile | Image.Image
     parts: list[Part]
     categories: list[int]
     """For each item, as in the measure `CATEGORIES`."""
     details: list[dict[str, str]]
     """For each item, by folded name. The picture's own are its first item's."""
+
+
+def job_key(address: ModelAddress, job: PictureJob, *more: str) -> bytes:
+    """A name for what a model says of a picture's file. Raises OSError if that is missing."""
+    assert isinstance(job.picture, PictureFile)
+    return file_key(job.picture.path, "", address.digest, job, *more)
 
 
 Verdict = Floats | str
@@ -100,8 +107,8 @@ class LoadedModel:
             self._finder = self._finder or self._load_finder()
         try:
             if isinstance(job.picture, Image.Image):
-                return self._finder.find(picture_of(job.picture))
-            return self._finder.find(PictureFile(job.picture, job.stated).read())
+                return self._finder.find(picture_of(job.picture, self._archive.card.levels))
+            return self._finder.find(job.picture.read(DECODED_SIDE))
         except UnreadableImage:
             return None
 
@@ -119,7 +126,7 @@ class LoadedModel:
         scenes: dict[int, MeasuredPicture] = {}
         for place, job in enumerate(jobs):
             try:
-                scenes[place] = read_scene(*job[:4], with_regions=tags is not None)
+                scenes[place] = read_scene(*job[:3], self._archive.card.levels, tags is not None)
             except (OSError, UnreadableImage) as error:
                 verdicts[place] = cause(error)
         measures = PictureMeasures(self._networks, list(scenes.values()))

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from annotator.common.arrays import Array, Floats, Ints
+from annotator.common.levels import Levels
 from annotator.features.batches import crop_of, encode_crops, regions_of
 from annotator.features.parts import Part
 from annotator.labels.settings import CLASSIC
 from annotator.learn import measures as names
 from annotator.store.cache.analysis_cache import areas_of
-from annotator.vision.decode import Picture, Size, picture_of, read_picture
+from annotator.vision.decode import Picture, picture_of
 from annotator.vision.ncuts import SIDE, find_regions
+from annotator.vision.picture_file import PictureFile
 
 NO_BOX = (np.nan,) * 4
 CropKey = tuple[int, Part]
@@ -38,19 +39,19 @@ class MeasuredPicture(NamedTuple):
 
 
 def read_scene(
-    source: Path | Image.Image,
-    stated: Size | None,
+    source: PictureFile | Image.Image,
     parts: list[Part],
     categories: list[int],
+    levels: Levels,
     with_regions: bool,
 ) -> MeasuredPicture:
     if isinstance(source, Image.Image):
-        picture = picture_of(source)
+        picture = picture_of(source, levels)
         regions = find_regions(picture.pixels) if with_regions else None
     else:
         boxes = [part.box for part in parts if part.box]
-        picture = read_picture(source, SIDE, boxes, stated)
-        regions = regions_of(source, picture, bool(boxes), stated) if with_regions else None
+        picture = source.read(SIDE, boxes)
+        regions = regions_of(source, picture, bool(boxes)) if with_regions else None
     return MeasuredPicture(picture, regions, parts, categories)
 
 

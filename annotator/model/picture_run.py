@@ -1,10 +1,8 @@
 """Has a pool judge all the pictures of some results, a few at a time, and resumes where it can."""
 
-import os
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +11,9 @@ from annotator.features.batches import BATCH
 from annotator.features.parts import Part
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import Pool, results_in_order
-from annotator.model.loaded import ModelAddress, PictureJob, judge_pictures
+from annotator.model.loaded import ModelAddress, PictureJob, job_key, judge_pictures
 from annotator.model.results import Results
-from annotator.store.cache.row_store import RowStore, file_key
+from annotator.store.cache.row_store import RowStore
 from annotator.vision.decode import cause
 
 CROPS_AT_ONCE = 4 * BATCH
@@ -83,13 +81,11 @@ class PictureRun:
         for image in plan.images.tolist():
             parts = on_image.pop(image, {})
             items = list(parts)
-            # Workers see the pictures, but not the folder that their paths start from.
-            path = Path(os.path.normpath(plan.folder / plan.paths[image]))
             categories = self._results.categories[items].tolist()
             details = [self._results.details[item] for item in items]
-            job = PictureJob(path, plan.stated_size(image), [*parts.values()], categories, details)
+            job = PictureJob(plan.picture(image), [*parts.values()], categories, details)
             try:
-                key = file_key(path, self._address.digest, job)
+                key = job_key(self._address, job)
             except (OSError, ValueError) as error:
                 self.problems[image] = cause(error)
                 self.done += 1

@@ -11,6 +11,7 @@ from PIL import Image
 
 from annotator.common.arrays import Array, Floats, Ints
 from annotator.common.errors import AnnotatorError
+from annotator.common.pages import split_page
 from annotator.common.wording import counted
 from annotator.features.parts import Part
 from annotator.features.plan import AnalysisPlan
@@ -29,6 +30,7 @@ from annotator.model.loaded import LoadedModel, ModelAddress, PictureJob, Verdic
 from annotator.model.picture_run import CROPS_AT_ONCE
 from annotator.model.results import Results
 from annotator.store.models.archive import ModelArchive
+from annotator.vision.picture_file import PictureFile
 
 Columns = dict[str, Array]
 RowDetails = list[dict[str, str]]
@@ -64,7 +66,8 @@ class Predictor:
             )
         find = find and bool(self.card.finds)
         rows = chain(details, repeat({}))
-        jobs = (PictureJob(own, None, [Part()], [NONE], [next(rows)]) for own in pictures)
+        files = (self._as_file(own) if isinstance(own, Path) else own for own in pictures)
+        jobs = (PictureJob(own, [Part()], [NONE], [next(rows)]) for own in files)
         batches = iter(lambda: list(islice(jobs, 1 if find else CROPS_AT_ONCE)), [])
         work = partial(self._judge, Results(self._archive, fill) if find else None)
         with local_pool() as pool:
@@ -85,6 +88,10 @@ class Predictor:
         order = items.live()[np.argsort(items.image[items.live()], kind="stable")]
         boxes = dict(zip(BOX_FIELDS, items.boxes()[order].T, strict=True)) if find else {}
         return boxes | self._columns(results, order), items.image[order], problems
+
+    def _as_file(self, path: Path) -> PictureFile:
+        name, page = split_page(str(path))
+        return PictureFile(Path(name), None, page, self.card.levels)
 
     def _judge(
         self, schema: Results | None, jobs: list[PictureJob]

@@ -10,11 +10,11 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from annotator.objects.picture_files import PictureFile
 from annotator.objects.prompts import ClickWork, Outlined, ReadyPictures
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure
 from annotator.vision.decode import UnreadableImage
+from annotator.vision.picture_file import PictureFile
 
 # Each takes 16 MB.
 MOST_ENCODED = 12

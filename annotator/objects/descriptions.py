@@ -12,7 +12,7 @@ from annotator.common.arrays import Array, Floats
 from annotator.common.errors import AnnotatorError
 from annotator.features.plan import AnalysisPlan
 from annotator.labels.settings import pinned
-from annotator.objects.picture_files import PictureFile
+from annotator.objects.prompts import DECODED_SIDE
 from annotator.store.cache.row_store import RowStore, file_key
 from annotator.vision.decode import UnreadableImage
 
@@ -37,9 +37,11 @@ class Descriptions:
         """What to load it by."""
         self._keys: dict[int, bytes] = {}
         for image in plan.images.tolist():
-            path, stated = PictureFile.of(plan, image)
+            file = plan.picture(image)
             with suppress(OSError, ValueError):
-                self._keys[image] = file_key(path, plan.paths[image], stated, network)
+                self._keys[image] = file_key(
+                    file.path, file.look(), plan.paths[image], file.stated, network
+                )
         self.done = {image: key for image, key in self._keys.items() if store.has(key)}
         """By image, a key that changes with its file."""
 
@@ -49,7 +51,7 @@ class Descriptions:
     def compute(self, describe: Describe, image: int) -> bytes | None:
         """For any thread. None if the picture cannot be read."""
         try:
-            picture = PictureFile.of(self._plan, image).read()
+            picture = self._plan.picture(image).read(DECODED_SIDE)
         except UnreadableImage:
             return None
         data = io.BytesIO()

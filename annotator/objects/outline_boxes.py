@@ -12,12 +12,12 @@ from annotator.features.pools import local_pool, results_in_order
 from annotator.formats.shared.shapes import Outline
 from annotator.objects.descriptions import FILE_NAME
 from annotator.objects.outliner import Outliner
-from annotator.objects.picture_files import PictureFile
 from annotator.objects.prompts import Prompt
 from annotator.processes.failure import failure
 from annotator.store.cache.row_store import RowStore, file_key
 from annotator.store.files import reporting
 from annotator.vision.decode import UnreadableImage
+from annotator.vision.picture_file import PictureFile
 
 Boxes = dict[bytes, Box]
 """Some boxes on one picture, by their keys in the cache."""
@@ -33,9 +33,11 @@ def outline_boxes(plan: AnalysisPlan, items: Ints, name: str, report: Report) ->
     with RowStore(plan.cache / FILE_NAME) as store:
         for item, box in boxes.items():
             image = plan.item_image[item]
-            file = PictureFile.of(plan, image)
+            file = plan.picture(image)
             with suppress(OSError, ValueError):
-                keys[item] = file_key(file.path, plan.paths[image], file.stated, name, box)
+                keys[item] = file_key(
+                    file.path, file.look(), plan.paths[image], file.stated, name, box
+                )
                 if not store.has(keys[item]):
                     lacking[file][keys[item]] = box
         if lacking:

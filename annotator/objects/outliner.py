@@ -9,10 +9,10 @@ from cachetools import LRUCache
 from annotator.common.arrays import Bools, Box, Floats
 from annotator.formats.shared.outlines import mask_outline, moved
 from annotator.formats.shared.shapes import Outline
-from annotator.objects.picture_files import PictureFile
-from annotator.objects.prompts import Click, Prompt
+from annotator.objects.prompts import DECODED_SIDE, Click, Prompt
 from annotator.vision.decode import Size
 from annotator.vision.objects.segmenter import Encoding, Segmenter
+from annotator.vision.picture_file import PictureFile
 
 FINEST_SIDE = 2048
 # Of a click's masks, the largest that is nearly the best is most often the whole object.
@@ -33,7 +33,7 @@ class Outliner:
         self._masks: LRUCache[Prompt, Floats] = LRUCache(MOST_REMEMBERED)
 
     def encode(self, file: PictureFile) -> EncodedPicture:
-        picture = file.read()
+        picture = file.read(DECODED_SIDE)
         size = picture.width, picture.height
         return EncodedPicture(size, self._segmenter.encode(picture.pixels))
 

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 from annotator.common.arrays import Box
 from annotator.formats.shared.shapes import Outline
-from annotator.objects.picture_files import PictureFile
+from annotator.vision.picture_file import PictureFile
+
+DECODED_SIDE = 1024
+"""What the object networks need of a picture."""
 
 
 class Click(NamedTuple):

@@ -17,7 +17,12 @@ FEWEST_OTHERS = 100
 
 
 def evidence_wanted(
-    labels: Labels, what: SheetKind, key: int, image: int, value: int = YES
+    labels: Labels,
+    what: SheetKind,
+    key: int,
+    image: int,
+    value: int = YES,
+    within: Box | None = None,
 ) -> EvidenceWanted:
     """The request for one value of a field or a tag."""
     rows = labels.rows(what)
@@ -33,7 +38,7 @@ def evidence_wanted(
         return tuple(place for place in found if place[0] != NONE)
 
     examples = _some(rows[known == value], MOST_OF_EACH)
-    return EvidenceWanted(image, name, places(examples), places(others))
+    return EvidenceWanted(image, name, places(examples), places(others), within)
 
 
 def _some(rows: Ints, most: int) -> Ints:

@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from annotator.exchange.cell_blocks import copied_text, paste_block, read_block, refuse_large_block
 from annotator.exchange.exporting.first_rows import first_rows
 from annotator.exchange.exporting.matrix import ExportResult
@@ -60,7 +62,6 @@ __all__ = [
     "first_rows",
     "folder_categories",
     "holds_vectors",
-    "imported_format",
     "is_model",
     "is_plain_folder",
     "openable",
@@ -68,6 +69,7 @@ __all__ = [
     "preview",
     "read_block",
     "refuse_large_block",
+    "usual_format",
 ]
 
 READABLE_FORMATS = tuple(READERS)
@@ -116,7 +118,12 @@ def first_import_options(path: Path) -> ImportOptions:
     return ImportOptions(images=beside if found else None, folder_categories=False)
 
 
-def imported_format(labels: Labels) -> str:
-    """The annotation format that the first item came from; empty for a table or a folder."""
+def usual_format(labels: Labels) -> str:
+    """The format that the first item came from, or that suits the job; empty for a table."""
     extra = labels.items.extra[0] if len(labels.items) else ""
-    return next((name for name in json.loads(extra or "{}") if name in WRITERS), "")
+    records = json.loads(extra or "{}")
+    if records or any(not field.is_category for field in labels.fields):
+        return next((name for name in records if name in WRITERS), "")
+    if np.isfinite(labels.items.x[labels.items.included()]).any():
+        return "coco"
+    return "xmp" if len(labels.tags.live()) and not len(labels.fields) else ""

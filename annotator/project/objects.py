@@ -12,14 +12,20 @@ from annotator.labels.edits.shape_operations import plain_boxes
 from annotator.labels.settings import pinned
 from annotator.labels.suggestions import Suggestions
 from annotator.objects.networks import OBJECT_SETTINGS, ObjectSettings, download_note
-from annotator.objects.picture_files import PictureFile
-from annotator.objects.prompts import Click, ClickWork, Outlined, Prompt, ReadyPictures
+from annotator.objects.prompts import (
+    Click,
+    ClickWork,
+    Outlined,
+    Prompt,
+    ReadyPictures,
+)
 from annotator.objects.search import Found, ObjectSearch
 from annotator.processes.job import JobRequest
 from annotator.processes.worker import Worker
 from annotator.project.open_project import OpenProject
 from annotator.store.cache.saved_suggestions import load_suggestions
 from annotator.vision.installing import is_installing
+from annotator.vision.picture_file import PictureFile
 
 __all__ = [
     "Click",
@@ -60,11 +66,11 @@ class ProjectObjects:
         self._project.keep_commits({name: own for name in new if (own := downloaded_commit(name))})
 
     def picture_file(self, image: int) -> PictureFile:
-        return PictureFile(self._project.image_path(image), self._project.labels.images.size(image))
+        return self._project.picture_file(image)
 
     def saved_suggestions(self) -> Suggestions:
         """All that the last search found, also what has been dealt with since."""
-        return load_suggestions(self._project.cache.folder, self._project.labels.images.path)
+        return load_suggestions(self._project.cache.folder, self._project.labels.images.addresses())
 
     def search(self, settings: ObjectSettings) -> ObjectSearch:
         return ObjectSearch.of(self._project.analysis_plan(), self._project.labels, settings)

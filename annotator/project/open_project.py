@@ -11,6 +11,7 @@ import numpy as np
 
 from annotator.common.arrays import Floats, Ints
 from annotator.common.errors import AnnotatorError
+from annotator.common.levels import Levels
 from annotator.common.tasks import Report
 from annotator.exchange import relinking, team
 from annotator.exchange.exporting.copies import write_copies
@@ -123,13 +124,15 @@ class OpenProject(StoredProject):
             self.settings = replace(self.settings, encoder=encoder)
             self.save_settings()
             self.keep_commits(start.commits if start else {})
+        if start and any(levels := Levels.from_json(start.levels)):
+            self.set_levels(levels)
         return bool(start or edit.vectors)
 
     @contextmanager
     def targets(self, overwrite: bool = False) -> Iterator[Targets]:
         """The places to write to. A read-only project logs what it writes in the user's own log."""
         with personal_log() if self.read_only else nullcontext(ExportLog(self.file)) as log:
-            yield Targets(self.file.folder, self.labels, log, overwrite)
+            yield Targets(self.file.folder, self.labels, log, overwrite, self.settings.levels)
 
     def export(
         self,

@@ -15,6 +15,7 @@ import platformdirs
 
 from annotator.common.arrays import Ints, block
 from annotator.common.errors import AnnotatorError
+from annotator.common.levels import Levels
 from annotator.common.tasks import Cancelled, with_time_limit
 from annotator.exchange import relinking
 from annotator.labels.edit import Edit
@@ -31,6 +32,7 @@ from annotator.store.files import private_folder
 from annotator.store.opening import create_project_file
 from annotator.store.places import SUFFIX
 from annotator.store.project_file import ProjectFile
+from annotator.vision.picture_file import PictureFile, measured_levels
 
 P = ParamSpec("P")
 
@@ -109,9 +111,12 @@ class StoredProject:
     def image_path(self, image: int) -> Path:
         return self.path.parent / self.labels.images.path[image]
 
+    def picture_file(self, image: int) -> PictureFile:
+        return PictureFile.of(self.path.parent, self.labels.images, image, self.settings.levels)
+
     def region_map(self, image: int) -> Ints | None:
         """Each pixel's region, if the image has been cut as its file is now."""
-        state = self.cache.file_state(self.labels.images.path[image])
+        state = self.cache.file_state(self.labels.images.address(image))
         with suppress(OSError):
             if state and state.matches(self.image_path(image).stat()):
                 return self.cache.region_map(digest=state.digest)
@@ -141,6 +146,15 @@ class StoredProject:
 
     def save_settings(self) -> None:
         self.file.set_setting("models", asdict(self.settings))
+
+    def set_levels(self, levels: Levels) -> None:
+        """Show deep pictures by these levels, and measure the ranges that they lack."""
+        levels = measured_levels(self.path.parent, self.labels.images, levels)
+        if levels != self.settings.levels:
+            self.settings = replace(self.settings, levels=levels)
+            if not self.read_only:
+                # The other settings may be on trial.
+                self.file.set_setting("models", self.file.setting("models") | {"levels": levels})
 
     def ignore_details(self, names: Iterable[str]) -> None:
         """Change the settings, without saving them. Refuses a name that is no detail."""
@@ -208,6 +222,7 @@ class StoredProject:
         saved = self.file.setting("models")
         for name in ("learn_from", "ignored_details"):
             saved[name] = tuple(saved.get(name, ()))
+        saved["levels"] = Levels.from_json(saved.get("levels", ()))
         known = {field.name: saved[field.name] for field in fields(Settings) if field.name in saved}
         return StoredChange(fresh=(labels, Settings(**known)))
 
@@ -224,6 +239,10 @@ class StoredProject:
         elif change.edit:
             self.labels.apply(change.edit)
         self._edited |= change.edit is not None
+        if change.fresh or (change.edit and change.edit.changes_any("images", "path", "removed")):
+            # A disk that is full must not fail an edit that is stored already.
+            with suppress(AnnotatorError):
+                self.set_levels(self.settings.levels)
         return change.edit
 
     def edit(

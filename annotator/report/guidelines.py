@@ -62,9 +62,7 @@ def _embedded(project: OpenProject, item: int) -> str:
     if image == NONE:
         return ""
     try:
-        pixels, _ = read_crop(
-            project.image_path(image), box, SIDE, project.labels.images.size(image)
-        )
+        pixels, _ = read_crop(project.picture_file(image), box, SIDE)
     except UnreadableImage:
         return ""
     pixels.save(data := io.BytesIO(), "JPEG", quality=88)

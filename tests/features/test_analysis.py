@@ -20,6 +20,7 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER, TEXT_ENCODER
 from annotator.project import ImportOptions
 from annotator.project.pictures import read_thumbnail
+from annotator.vision.picture_file import PictureFile
 from tests.helpers import draw_pictures, tiny_model
 
 
@@ -119,7 +120,7 @@ def test_a_large_pictures_thumbnail_is_kept_until_the_picture_changes(project, t
     project.cache.birth()
     noise = np.random.default_rng(0).integers(256, size=(300, 400, 3), dtype=np.uint8)
     Image.fromarray(noise).save(path := tmp_path / "a.bmp")
-    read = partial(read_thumbnail, project.cache.folder, path, None, 100, None)
+    read = partial(read_thumbnail, project.cache.folder, PictureFile(path), None, 100)
     assert read()[1] == (400, 300)
     stat = path.stat()
     path.write_bytes(bytes(stat.st_size))

@@ -178,6 +178,7 @@ def test_via(project):
         "age=young": 0,
         "age=old": 1,
         "seen=head": 1,
+        "seen=tail": 0,
     }
     assert answers(project, TAGS) == {("a.jpg", "sharp"): 1}
 
@@ -279,7 +280,7 @@ BOMB = '<!DOCTYPE a [<!ENTITY x "y">]><annotations><image name="&x;"/></annotati
         (CVAT.replace('xtl="1.5"', 'xtl="nan"'), "image “a.png”: a coordinate"),
         (CVAT[:-30], "not valid XML"),
         (json.dumps(COCO)[:-9], "line 1, column"),
-        (json.dumps(COCO).replace('"image_id": 3, ', "", 1), "annotation 1: 'image_id' is missing"),
+        (json.dumps(COCO).replace('"image_id": 3, ', "", 1), "annotation 1: “image_id” is missing"),
         (json.dumps(COCO | {"images": 4}), "not laid out"),
         ('[{"image_id": 1}]', "not a COCO"),
         ("@relation r\n@attribute a {0,1}\n@data\n1", "which attributes are the labels"),

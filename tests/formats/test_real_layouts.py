@@ -10,40 +10,10 @@ from annotator.common.errors import AnnotatorError
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.records import DISPUTED, UNSURE
-from annotator.project import ExportOptions, ImportOptions, OpenProject
+from annotator.project import ExportOptions, OpenProject
 from annotator.vision.decode import read_picture
+from tests.formats.layouts import bring, lay_out, objects, yeses
 from tests.helpers import answers, chosen
-
-
-def lay_out(project, files):
-    """Write files under `data/`. A picture is given as None."""
-    folder = project.path.parent / "data"
-    for number, (name, content) in enumerate(files.items()):
-        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if content is None:
-            Image.new("RGB", (100, 80), (40 * number % 256, 0, 0)).save(path)
-        else:
-            text = content if isinstance(content, str | bytes) else json.dumps(content)
-            path.write_bytes(text if isinstance(text, bytes) else text.encode())
-    return folder
-
-
-def bring(project, files, name="", **options):
-    edit, warnings = project.read_source(lay_out(project, files) / name, ImportOptions(**options))
-    project.commit(edit)
-    return " ".join(warnings)
-
-
-def objects(project):
-    """Each item's file, category and box."""
-    labels = project.labels
-    rows = labels.items.live()
-    paths = (path.removeprefix("data/") for path in labels.images.path[labels.items.image[rows]])
-    return list(zip(paths, labels.category_names(rows), map(labels.items.box, rows), strict=True))
-
-
-def yeses(project, what=ATTRIBUTES):
-    return {cell for cell, value in answers(project, what).items() if value}
 
 
 def coco(**annotation):

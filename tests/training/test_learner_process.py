@@ -12,7 +12,7 @@ from annotator.labels.estimates import Estimates, Refit
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN, YES
 from annotator.processes.message_socket import slot
-from annotator.project.background import Background
+from annotator.project.workers.background import Background
 from annotator.training import learner, process
 from annotator.training.snapshot import AnswerColumn, SnapshotHeader
 

@@ -158,14 +158,17 @@ def test_a_library_goes_from_typed_photos_to_pages_to_files_beside_them(
         assert not tags_of(user, image := user.selection.image)
         user.enter("sky")
         assert tags_of(user, image) == ["sky"]
+    revision = user.project.revision
+    user.press("Return Return Return")
     assert "enough to learn from" in user.notices and not user.parts.views.task
+    assert user.project.revision == revision
     user.press("Ctrl+Return")
     user.wait(lambda: user.parts.views.sweep.tiles.page)
     assert user.parts.views.sweep.tiles.page.what is TAGS
     user.press("Esc")
 
     def choose_xmp(form):
-        form.format.setCurrentIndex(form.format.findText("XMP", Qt.MatchFlag.MatchContains))
+        assert form.kind.format == "xmp"
         form.values.setCurrentIndex(form.values.findData("answers"))
 
     monkeypatch.setattr(exporting, "ask_which", lambda _, text, first, *others: first)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from annotator.common.arrays import Ints
@@ -10,7 +11,8 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.tables import NONE
 from annotator.store.files import relative_to, reporting
-from annotator.vision.decode import UnreadableImage, read_picture
+from annotator.vision.decode import UnreadableImage
+from annotator.vision.picture_file import PictureFile
 
 SIDE = 640
 
@@ -18,7 +20,7 @@ SIDE = 640
 def write_crops(
     folder: Path,
     table_folder: Path,
-    project_folder: Path,
+    picture_file: Callable[[int], PictureFile],
     labels: Labels,
     what: SheetKind,
     rows: Ints,
@@ -37,8 +39,7 @@ def write_crops(
         try:
             if image == NONE:
                 raise UnreadableImage("no image")
-            path = project_folder / labels.images.path[image]
-            picture = read_picture(path, SIDE, [box] if box else None, labels.images.size(image))
+            picture = picture_file(image).read(SIDE, [box] if box else None)
             crop = picture.crop(box)
         except UnreadableImage as error:
             lacking.append(f"{name} ({error})")

@@ -19,7 +19,7 @@ ROWS = 5
 def first_rows(
     labels: Labels, estimates: Mapping[SheetKind, Estimates], options: ExportOptions, writer: Writer
 ) -> list[list[str]]:
-    """A header and some rows, in which what is no answer ends in a question mark."""
+    """A header and some rows, in which a guess ends in a question mark."""
     what = options.sheets(labels, writer)[0]
     table = Matrix.of(
         labels,
@@ -33,7 +33,7 @@ def first_rows(
         answers_only=options.answers_only,
     )
     lines = [["item", *table.column_names] if what.has_items else ["image", "tags"]]
-    marks = np.where(table.answered, "", GUESS).tolist()
+    marks = np.where(table.answered | table.ruled, "", GUESS).tolist()
     for name, values, own in zip(table.row_names, table.shown.tolist(), marks, strict=True):
         if what.has_items:
             cells = zip(table.fields, values, own, strict=True)

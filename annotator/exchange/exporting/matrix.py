@@ -1,5 +1,6 @@
 """Writes a project's matrix in some format: whole or not at all, and never over anybody's work."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -30,9 +31,8 @@ from annotator.labels.tables import NONE, folded
 from annotator.labels.views.corrected import learnt_names
 from annotator.labels.views.outgoing.matrix import Matrix, Values
 from annotator.labels.views.outgoing.withheld import withheld
-from annotator.store.export_log import ExportLayout, digest_of
+from annotator.store.export_log import ExportLayout, ExportLog, digest_of
 from annotator.store.files import place_staged, staging
-from annotator.vision.decode import copy_as_shown, upright_size
 
 
 class ExportResult(NamedTuple):
@@ -74,7 +74,8 @@ def export_matrix(
             known[what] = shown_estimates(estimates(what), values, options.fill)
         strays = _wholes_among_objects(labels, name) if sheets[0].has_items else np.arange(0)
         options = _without(labels, options, strays)
-        job = _job(targets.folder, labels, known, vectors, path, writer, sheets, options)
+        job = _job(targets, labels, known, vectors, path, writer, sheets, options)
+        job.tags_written_before = cache(partial(_tags_written_before, targets.log, job, name))
         job.lose(len(strays), "whole-image item", "left out, being no object")
         _count_common_losses(job, name)
         writer.write(temporary, job)
@@ -95,6 +96,21 @@ def export_matrix(
     return ExportResult(summary, warnings + job.losses)
 
 
+def _tags_written_before(
+    log: ExportLog | None, job: ExportJob, format: str
+) -> dict[str, list[str]]:
+    """Estimates are left out if the files mark them, since the files then know best."""
+    written = defaultdict(list)
+    for export in log.exports() if log else ():
+        if log and (export.path, export.layout.format) == (log.spelling(job.path), format):
+            cells = WrittenCells.unpacked(log.cells(export))
+            for column in cells.columns:
+                for row in np.flatnonzero((column.values == YES) & ~(column.guessed & job.sources)):
+                    written[cells.rows[column.what][row]].append(column.name)
+            break
+    return written
+
+
 def _wholes_among_objects(labels: Labels, format: str) -> Ints:
     """The items that a format would give a box around the image, unless it has brought them."""
     items = labels.items
@@ -112,7 +128,7 @@ def _without(labels: Labels, options: ExportOptions, items: Ints) -> ExportOptio
 
 
 def _job(
-    folder: Path,
+    targets: Targets,
     labels: Labels,
     known: dict[SheetKind, Estimates],
     vectors: Callable[[SheetKind, Ints], Floats | None],
@@ -124,14 +140,14 @@ def _job(
     what = sheets[0]
 
     def file_of(image: int) -> Path:
-        return folder / labels.images.path[image]
+        return targets.folder / labels.images.path[image]
 
     @cache
     def size_of(image: int) -> tuple[int, int]:
-        return labels.images.size(image) or upright_size(file_of(image))
+        return targets.picture_file(image).size()
 
     def copy_picture(image: int, to: Path) -> None:
-        copy_as_shown(file_of(image), to, labels.images.size(image))
+        targets.picture_file(image).copy_to(to)
 
     def matrix(
         what: SheetKind,

@@ -112,7 +112,7 @@ def write_question_table(
         warnings = list[str]()
         if crops:
             files, warnings = write_crops(
-                crops, path.parent, targets.folder, labels, table.what, table.rows
+                crops, path.parent, targets.picture_file, labels, table.what, table.rows
             )
             table.columns.append(("crop", np.array(files, object)))
         write_table(temporary, table.columns)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from annotator.common.errors import AnnotatorError
+from annotator.common.levels import AUTOMATIC, Levels
 from annotator.common.tasks import no_return
 from annotator.formats.files.typed_tables import TABLE_SUFFIXES
 from annotator.labels.labels import Labels
@@ -14,6 +15,7 @@ from annotator.labels.natives import native
 from annotator.store.export_log import ExportLog, digest_of
 from annotator.store.files import relative_to, replacing
 from annotator.store.opening import is_database
+from annotator.vision.picture_file import PictureFile
 
 ANSWERED_QUESTIONS = "questions"
 """The key under which a source keeps the digest of a table of questions, as it was imported."""
@@ -27,13 +29,23 @@ class Targets:
     """The places that a project may write to."""
 
     def __init__(
-        self, folder: Path, labels: Labels, log: ExportLog | None, overwrite: bool
+        self,
+        folder: Path,
+        labels: Labels,
+        log: ExportLog | None,
+        overwrite: bool,
+        levels: Levels = AUTOMATIC,
     ) -> None:
         """`folder` is the project's, and `overwrite` lets any ordinary file be replaced."""
         self.folder = folder
         self.log = log
         self._labels = labels
         self._overwrite = overwrite
+        self._levels = levels
+
+    def picture_file(self, image: int) -> PictureFile:
+        """What a copy or a crop of an image is made from."""
+        return PictureFile.of(self.folder, self._labels.images, image, self._levels)
 
     def check(self, *paths: Path) -> None:
         """Raise an error unless each of the paths is free, or holds only what was written there."""

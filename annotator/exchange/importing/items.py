@@ -3,6 +3,7 @@
 import numpy as np
 
 from annotator.common.arrays import Ints
+from annotator.common.pages import split_page
 from annotator.common.wording import first_few
 from annotator.exchange.importing.matching import ImageMatches, Matches
 from annotator.formats.shared.source import Entry, Source
@@ -18,8 +19,12 @@ KEY_POINTS = ("keypoints", "num_keypoints")
 
 
 def import_images(draft: Draft, source: Source, matches: ImageMatches) -> None:
-    draft.set("images", list(matches.found_again), path=list(matches.found_again.values()))
-    draft.add("images", len(matches.new), name=list(matches.new), path=list(matches.new.values()))
+    found, new = (
+        [split_page(own)[0] for own in paths.values()]
+        for paths in (matches.found_again, matches.new)
+    )
+    draft.set("images", list(matches.found_again), path=found)
+    draft.add("images", len(new), name=list(matches.new), path=new)
     _keep_notes(draft, source, matches.rows)
 
 

@@ -68,7 +68,8 @@ def _match_images(labels: Labels, source: Source, files: SourceImages) -> ImageM
     images = labels.images
     exists = files.exists
     live: list[int] = images.live().tolist()
-    by_path: dict[str, int] = dict(zip(images.path[live], live, strict=True))
+    paths = images.addresses()
+    by_path: dict[str, int] = dict(zip(paths[live], live, strict=True))
     by_name: dict[str, int] = dict(zip(images.name[live], live, strict=True))
     by_file = defaultdict(list)
     for path, row in by_path.items():
@@ -81,19 +82,19 @@ def _match_images(labels: Labels, source: Source, files: SourceImages) -> ImageM
         if namesake is None and path not in by_path and not exists(path):
             # A table often names `a.jpg` where the project's folder has `dress/a.jpg`.
             spelt = PurePosixPath(name.replace("\\", "/"))
-            same = [r for r in by_file.get(spelt.name, []) if images.path[r].endswith(f"/{spelt}")]
+            same = [r for r in by_file.get(spelt.name, []) if paths[r].endswith(f"/{spelt}")]
             namesake = same[0] if len(same) == 1 else None
         if namesake is None and path not in by_path and source.format == YOLO.name and exists(path):
             # Its layout has copies of the pictures, in folders of its own.
-            rows = (r for r in by_file[path.rpartition("/")[2]] if exists(images.path[r]))
-            namesake = next((r for r in rows if files.same(path, images.path[r])), None)
+            rows = (r for r in by_file[path.rpartition("/")[2]] if exists(paths[r]))
+            namesake = next((r for r in rows if files.same(path, paths[r])), None)
         if path in by_path:
             found.rows[name] = by_path[path]
-        elif namesake is not None and not (exists(path) and exists(images.path[namesake])):
+        elif namesake is not None and not (exists(path) and exists(paths[namesake])):
             found.rows[name] = namesake
             if exists(path):
                 found.found_again[namesake] = path
-        elif namesake is not None and files.same(path, images.path[namesake]):
+        elif namesake is not None and files.same(path, paths[namesake]):
             found.rows[name] = namesake
         else:
             found.rows[name] = by_path[path] = len(images) + len(found.new)

@@ -52,7 +52,15 @@ def plan_start(
     }
     finder = {role: locate(network, path) for role, network in card.finder_networks.items()}
     start = Start(
-        digest, path.name, encoder, classifier, card.classic_tags, card.tunings, commits, finder
+        digest,
+        path.name,
+        encoder,
+        classifier,
+        card.classic_tags,
+        card.tunings,
+        commits,
+        finder,
+        card.levels,
     )
     for terms in add_models_schema(draft, path, card, keeps_learning=True):
         _note_places(draft, digest, terms)

@@ -11,6 +11,7 @@ import numpy as np
 
 from annotator.common.arrays import Ints
 from annotator.common.errors import AnnotatorError
+from annotator.common.pages import split_page, with_page
 from annotator.common.wording import counted, first_few
 from annotator.exchange.exporting.targets import ANSWERED_QUESTIONS
 from annotator.exchange.importing.answers.authors import author_of
@@ -56,7 +57,7 @@ from annotator.labels.views.corrected import CORRECTED
 from annotator.store.export_log import ExportLog, digest_of
 from annotator.store.files import relative_to, reporting
 from annotator.store.project_file import ProjectFile
-from annotator.vision.decode import upright_size
+from annotator.vision.decode import is_animated, page_count, upright_size
 
 TAKEN_AS_HINTS = (
     "It has confidences, so it was taken for a model's output: as hints, and not as answers."
@@ -90,6 +91,7 @@ def read_for_project(
         {*options.details, *settled_details(labels)},
         options.hints,
         partial(coco_ids, labels),
+        page_count,
     )
     with reporting(path):
         source = read_source(path, options.format, context)
@@ -156,6 +158,7 @@ def plan_import(
             draft, relative_to(file.folder, path), source, digest_of(path) if is_taken else ""
         )
     warnings += _missing_images(labels, source, matches, images)
+    warnings += _unseen_frames(file.folder, matches)
     return PlannedEdit(draft.edit, [*source.warnings, *left_out, *warnings])
 
 
@@ -250,16 +253,16 @@ def _source_images(home: Path, path: Path, source: Source, options: ImportOption
 
     def locate(name: str) -> str:
         note = source.images.get(name)
-        spelt = name.replace("\\", "/")
+        spelt, page = split_page(name.replace("\\", "/"))
         folder, last = os.path.split(note.file if note and note.file else os.path.join(base, spelt))
-        return f"{relative_folder(folder or '.')}/{last}".removeprefix("./")
+        return with_page(f"{relative_folder(folder or '.')}/{last}".removeprefix("./"), page)
 
     @cache
     def exists(relative: str) -> bool:
-        return os.path.isfile(os.path.join(home, relative))
+        return os.path.isfile(os.path.join(home, split_page(relative)[0]))
 
     def same(first: str, second: str) -> bool:
-        return filecmp.cmp(home / first, home / second, shallow=False)
+        return filecmp.cmp(home / split_page(first)[0], home / split_page(second)[0], shallow=False)
 
     return SourceImages(locate, exists, same)
 
@@ -279,9 +282,10 @@ def _leave_out_deleted(
         rows = np.flatnonzero(labels.table(table).removed)
         gone[table] = rows[times.of(table, ("removed",), rows) > 0]
     emptied = np.setdiff1d(items.image[gone["items"]], [NONE, *items.image[items.live()]])
-    deleted = set(images.path[gone["images"]]) - set(images.path[images.live()])
+    paths = images.addresses()
+    deleted = set(paths[gone["images"]]) - set(paths[images.live()])
     names = [entry.image for entry in source.entries if files.locate(entry.image) in deleted]
-    deleted |= set(images.path[emptied[~images.removed[emptied]]])
+    deleted |= set(paths[emptied[~images.removed[emptied]]])
     source.keep_entries(np.array([files.locate(e.image) not in deleted for e in source.entries]))
     return [f"Left out, having been deleted here: {first_few(names, 3)}."] if names else []
 
@@ -303,6 +307,22 @@ def _missing_images(
     if loose and len(labels.items.live()):
         warnings.append(f"{counted(len(loose), 'new id')} added with no image: {first_few(loose)}.")
     return warnings
+
+
+def _unseen_frames(home: Path, matches: Matches) -> list[str]:
+    """Warnings about new images whose files hold more pictures than the project gets."""
+    new = matches.images.new
+    paged = {split_page(path)[0] for path in new.values() if split_page(path)[1]}
+    firsts = {name: home / path for name, path in new.items() if split_page(path)[0] not in paged}
+    found = {
+        "Only the first page is named (import their folder for the others) of": [
+            name for name, path in firsts.items() if page_count(path) > 1
+        ],
+        "Only the first frame is shown of the animations": [
+            name for name, path in firsts.items() if is_animated(path)
+        ],
+    }
+    return [f"{text} {first_few(names, 3)}." for text, names in found.items() if names]
 
 
 def _note_source(draft: Draft, path: str, source: Source, digest: str) -> None:

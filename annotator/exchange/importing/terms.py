@@ -12,8 +12,9 @@ from annotator.formats.shared.source import Source, SourceColumn
 from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.rule_operations import refuse_contradictions
 from annotator.labels.fields.field import MOST_OPTIONS, option_name
-from annotator.labels.kinds import ATTRIBUTES, VOCABULARIES, SheetKind
+from annotator.labels.kinds import ATTRIBUTES, TAGS, VOCABULARIES, SheetKind
 from annotator.labels.natives import with_native
+from annotator.labels.rules.tag_tree import with_parents
 from annotator.labels.tables import NONE, folded
 
 
@@ -23,6 +24,7 @@ def import_terms(draft: Draft, source: Source) -> dict[SheetKind, list[int]]:
     blank = [row for name, row in blank_fields(draft.labels).items() if name in choices]
     draft.set(ATTRIBUTES, blank, removed=True)
     targets = {what: _targets(draft, what, source.columns[what]) for what in SheetKind}
+    draft.terms(TAGS, with_parents(column.name for column in source.columns[TAGS]))
     names = (column.name for column in source.columns[ATTRIBUTES])
     placed = dict(zip(names, targets[ATTRIBUTES], strict=True))
     for vocabulary in VOCABULARIES:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import defaultdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from annotator.labels.natives import Native, compact
 
 CHOICES = "choices"
 """Our own field, which lists the options of each group."""
+NO_ID = "no id: "
 
 
 class _Shape(str):
@@ -60,6 +62,8 @@ def read_coco(builder: SourceBuilder, file: ParsedFile) -> None:
     document = file.json
     builder.source.has_defaults = "no" if document.pop(NO_DEFAULTS, False) else "by column"
     categories = _named(document.pop("categories", None))
+    for name in (name for key, (_, name) in categories.items() if key.startswith(NO_ID)):
+        builder.warn("No object gets a category that has no id of its own", name)
     is_listed = isinstance(document.get("attributes"), list)
     listed = _named(document.pop("attributes") if is_listed else None)
     for record, name in listed.values():
@@ -121,7 +125,7 @@ def _read_annotations(
             continue
         estimated = record.pop(ESTIMATED, None) or ()
         if not category and record.get("category_id") not in (None, 0):
-            builder.skip("categories that are not listed", key)
+            builder.skip("categories that are not listed, or that share their id", key)
         box, shape = _take_geometry(record)
         if not box and not record.get("attributes") and not record.get(WHOLE_IMAGE):
             kept.setdefault("labels" if category else "others", []).append(record)
@@ -160,8 +164,15 @@ def scored_opinion(builder: SourceBuilder, image: str, category: str, record: Na
 
 
 def _named(records: list[Native] | None) -> NamedRecords:
-    """By id, each record and a name that no other has."""
-    by_id = {str(record["id"]): record for record in records or []}
+    """By id, each record and a name that no other has. An id that is unclear stands for none."""
+    names_of = defaultdict(set)
+    for record in records or []:
+        names_of[str(record["id"])].add(record.get("name"))
+    by_id = {}
+    for record in records or []:
+        key = str(record["id"])
+        is_clear = record["id"] is not None and len(names_of[key]) == 1
+        by_id[key if is_clear else f"{NO_ID}{record.get('name')}"] = record
     names = {key: " ".join(str(r.get("name") or key).split()) for key, r in by_id.items()}
     return {key: (by_id[key], name) for key, name in disambiguated(names).items()}
 
@@ -182,8 +193,8 @@ def _take_geometry(record: Native) -> tuple[Box | None, str]:
     if record.get(WHOLE_IMAGE):
         return None, ""
     if given and any(given):
-        x, y, width, height = shapes.numbers(given) if len(given) == 4 else shapes.box_around(given)
-        box = min(x, x + width), min(y, y + height), abs(width), abs(height)
+        four = shapes.numbers(given) if len(given) == 4 else shapes.box_around(given)
+        box = shapes.from_corner(*four)
         # CVAT writes a turned box as it was before the turn, with the degrees among its attributes.
         degrees = (_attributes(record) or {}).get("rotation")
         if not shape and "occluded" in (record.get("attributes") or ()) and _is_rotated(degrees):

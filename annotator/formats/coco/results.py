@@ -1,6 +1,7 @@
 """COCO's results: a list of what a model has found, each with its score."""
 
 from annotator.formats.coco.reader import scored_opinion
+from annotator.formats.files.context import Malformed
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared.builder import SourceBuilder
 
@@ -23,4 +24,4 @@ def read_coco_results(builder: SourceBuilder, file: ParsedFile) -> None:
         scored_opinion(builder, image, category, record)
     if not builder.source.opinions:
         builder.place = ""
-        raise ValueError("no image here has its ids. Import the COCO file with its images first")
+        raise Malformed("no image here has its ids. Import the COCO file with its images first")

@@ -9,6 +9,7 @@ import numpy as np
 
 from annotator.common.arrays import Box
 from annotator.formats.cvat.specs import attributes_of, kind_of, options_of, renamed_attributes
+from annotator.formats.files.context import Malformed
 from annotator.formats.files.image_finder import with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
@@ -64,7 +65,7 @@ def read_cvat(builder: SourceBuilder, file: ParsedFile) -> None:
     root = file.xml
     assert root is not None
     if root.find("track") is not None:
-        raise ValueError("this is CVAT for video. Export the task as “CVAT for images 1.1”")
+        raise Malformed("this is CVAT for video. Export the task as “CVAT for images 1.1”")
     images = root.findall("image")
     specs = _take_specs(root)
     own_names = renamed_attributes(specs)

@@ -2,6 +2,7 @@
 
 import re
 
+from annotator.formats.files.context import Malformed
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder, file_by_file
@@ -25,7 +26,7 @@ def _read_file(builder: SourceBuilder, file: ParsedFile) -> None:
         builder.fields.named(name).kind = "flag"
     for _, words in builder.words_by_line(file.text):
         if len(words) != 6 + len(names) or not set(words[6:]) <= {"0", "1"}:
-            raise ValueError(
+            raise Malformed(
                 f"an image, a category, 4 corners and {len(names)} times 0 or 1 were expected"
             )
         image, category = words[:2]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+from annotator.formats.files.context import Malformed
 from annotator.formats.files.image_finder import ImageFinder
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
@@ -67,7 +68,7 @@ def _read_answers(
     for _, words in builder.words_by_line(builder.context.text(path)):
         image, attribute, present, certainty = words[:4]
         if present not in ("0", "1"):
-            raise ValueError(f"“{present}” is not 0 or 1")
+            raise Malformed(f"“{present}” is not 0 or 1")
         is_hidden = certainty == NOT_VISIBLE and present == "0"
         said[attribute][entries[image]] = CANNOT_TELL if is_hidden else int(present)
     if not names:

@@ -1,13 +1,17 @@
 """Pascal VOC: an XML file for each image."""
 
+import math
 from pathlib import Path
+from xml.etree.ElementTree import Element
 
 from annotator.formats.files.image_finder import parts_of, with_ending, without_ending
 from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.files.spellings import number
 from annotator.formats.shared import shapes
 from annotator.formats.shared.builder import SourceBuilder
 from annotator.formats.shared.format import Dataset, FolderLayout, Format, Reader
 from annotator.formats.shared.source import Entry, ImageNote, Source
+from annotator.labels.tables import folded
 
 SPLITS = ("train", "val", "test")
 
@@ -34,25 +38,42 @@ def _read_file(builder: SourceBuilder, parsed: ParsedFile) -> None:
         int(float(root.findtext(f"size/{side}", "").strip() or 0)) for side in ("width", "height")
     )
     builder.image(name, ImageNote(width, height, file=file))
-    for number, thing in enumerate(root.iterfind("object"), 1):
-        builder.place = f"object {number}"
+    # CVAT counts from 0, and leaves out the last pixel.
+    is_from_cvat = root.findtext("source/annotation") == "Unknown"
+    is_from_cvat |= root.find("object/attributes") is not None
+    to_box = shapes.box_around if is_from_cvat else shapes.from_inclusive_corners
+    for place, thing in enumerate(root.iterfind("object"), 1):
+        builder.place = f"object {place}"
         if (corners := thing.find("bndbox")) is None:
             builder.skip("objects with no box", f"{path.name} ({thing.findtext('name')})")
             continue
         given = {corner.tag: corner.text for corner in corners if corner.text}
-        box = shapes.from_inclusive_corners(given[key] for key in ("xmin", "ymin", "xmax", "ymax"))
-        entry = builder.item(Entry("", name, box, (thing.findtext("name") or "").strip()))
-        values = {
-            a.findtext("name", ""): a.findtext("value")
-            for a in thing.iterfind("attributes/attribute")
-        }
-        for child in [*thing, *thing.iterfind("actions/*")]:
-            is_filled = (child.text or "").strip() not in ("", "Unspecified")
-            if child.tag == "part":
-                builder.skip("parts of objects", child.findtext("name"))
-            elif is_filled and not len(child) and child.tag != "name":
-                values[child.tag] = child.text
-        builder.fields.add(entry, values)
+        box = to_box(given[key] for key in ("xmin", "ymin", "xmax", "ymax"))
+        values = _values(builder, thing)
+        degrees = number(values.get("rotation") or "")
+        shape = ""
+        if is_from_cvat and not math.isnan(degrees):
+            del values["rotation"]
+            if degrees % 360:
+                box, shape = shapes.rotated_box(box, math.radians(degrees))
+        category = thing.findtext("name", "").strip()
+        builder.fields.add(builder.item(Entry("", name, box, category, shape=shape)), values)
+
+
+def _values(builder: SourceBuilder, thing: Element) -> dict[str, str | None]:
+    """An object's flags and attributes. A task's own attribute counts over a flag of its name."""
+    values = {
+        attribute.findtext("name", ""): attribute.findtext("value")
+        for attribute in thing.iterfind("attributes/attribute")
+    }
+    own_names = set(map(folded, values))
+    for child in [*thing, *thing.iterfind("actions/*")]:
+        is_filled = (child.text or "").strip() not in ("", "Unspecified")
+        if child.tag == "part":
+            builder.skip("parts of objects", child.findtext("name"))
+        elif is_filled and not len(child) and folded(child.tag) not in {"name", *own_names}:
+            values[child.tag] = child.text
+    return values
 
 
 def _picture(builder: SourceBuilder, path: Path, name: str) -> tuple[str, Path | None]:

@@ -19,6 +19,10 @@ MinusOne: TypeAlias = Literal["no", "open"]
 JsonHook = Callable[[dict[str, Any]], Any]
 
 
+class Malformed(ValueError):
+    """A record cannot be read. The message is the cause, in words that are meant for people."""
+
+
 class NeedsChoice(AnnotatorError):
     """A file can be read only once a person has chosen an option."""
 
@@ -74,6 +78,7 @@ class ReadContext:
     """Whether a person has said that the whole file is another model's opinion."""
     coco_ids: Callable[[], tuple[dict[str, str], dict[str, str]]] = lambda: ({}, {})
     """Gives the names of the project's images, and of its categories, by their ids in COCO."""
+    page_count: Callable[[Path], int] = lambda _: 1
     warnings: list[str] = field(default_factory=list)
 
     def text(self, path: Path) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from annotator.common.pages import split_page
 from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.labels.tables import folded
 
@@ -44,6 +45,7 @@ class ImageFinder:
 
         A path from another machine is tried without its leading folders.
         """
+        name = split_page(name)[0]
         spelt = name.replace("\\", "/")
         parts = parts_of(name)
         foreign = spelt.startswith(("/", "../")) or spelt[1:3] == ":/" or "://" in spelt

@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from annotator.common.pages import split_page, with_page
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.own_fields import ESTIMATED, ESTIMATED_TAGS
 from annotator.labels.fields.field import CATEGORY_NAME
@@ -66,13 +67,16 @@ def write_metadata(path: Path, export: ExportJob) -> None:
     categories = export.category_names
     boxed = export.has_boxes or any(len(places) != 1 for _, _, places in layout)
     export.lose_shapes()
+    if export.matrix.what is not TAGS:
+        export.lose_tag_noes()
     by_folder = defaultdict(list)
     with open(path, "w", encoding="utf-8") as file:
         for image, tag_row, places in layout:
             picture = export.file_of(image)
             picture = picture.parent.resolve() / picture.name
             if is_inside := picture.is_relative_to(folder):
-                name = picture.relative_to(folder).as_posix()
+                page = split_page(export.labels.images.name[image])[1]
+                name = with_page(picture.relative_to(folder).as_posix(), page)
             else:
                 name = export.labels.images.name[image].replace("\\", "/")
                 export.lose(

@@ -1,28 +1,38 @@
-"""Reads choices, boxes and polygons. Predictions are hints, and no answers."""
+"""Reads tasks. Annotations are answers, and predictions are hints."""
 
-import math
-import re
-from collections import defaultdict
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 
 from annotator.common.boxes import overlap
-from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.parsed_file import ParsedFile
-from annotator.formats.shared import shapes
+from annotator.formats.label_studio.controls import Controls, has_options
+from annotator.formats.label_studio.pictures import TaskPictures
+from annotator.formats.label_studio.regions import (
+    Region,
+    UnreadableMask,
+    outline_of,
+    regions_of,
+    size_in,
+)
 from annotator.formats.shared.builder import SourceBuilder
-from annotator.formats.shared.named_values import NamedValues
+from annotator.formats.shared.own_fields import UNLABELLED
 from annotator.formats.shared.scores import as_score, said
-from annotator.formats.shared.source import Entry, ImageNote
+from annotator.formats.shared.shapes import Outline
+from annotator.formats.shared.source import Entry
+from annotator.labels.fields.field import CATEGORY_NAME
 from annotator.labels.natives import Native
 
-SHAPES = ("rectanglelabels", "rectangle", "polygonlabels", "polygon")
-SIDES = ("width", "height")
-CATEGORY = "category"
-TAGS_NAME = "tags"
+BARE_SHAPES = (
+    "rectangle",
+    "polygon",
+    "ellipse",
+    "keypoint",
+    "brush",
+    "magicwand",
+    "bitmask",
+    "vector",
+)
 # Intersection over union.
 SAME_OBJECT = 0.7
 
@@ -34,7 +44,7 @@ def _tasks(file: ParsedFile) -> list[Any]:
 def is_label_studio(file: ParsedFile) -> bool:
     first = next(iter(_tasks(file)), None)
     has_data = isinstance(first, dict) and isinstance(first.get("data"), dict)
-    return has_data and bool({"annotations", "predictions"} & set(first or ()))
+    return has_data and bool({"annotations", "completions", "predictions"} & set(first or ()))
 
 
 def read_tasks(builder: SourceBuilder, file: ParsedFile) -> None:
@@ -45,121 +55,137 @@ def read_tasks(builder: SourceBuilder, file: ParsedFile) -> None:
         reader.read(task)
 
 
+def _annotations(task: Native) -> list[Native]:
+    return task.get("annotations") or task.get("completions") or []
+
+
+def _finished(task: Native) -> list[Native]:
+    return [
+        own for own in _annotations(task) if not (own.get("was_cancelled") or own.get("skipped"))
+    ]
+
+
+def _predictions(task: Native) -> list[Native]:
+    """Some exports list only their ids."""
+    return [own for own in task.get("predictions") or () if isinstance(own, dict)]
+
+
+def _regions(work: Native) -> list[Region]:
+    return regions_of(work.get("result") or [])
+
+
 class _TaskReader:
     def __init__(self, builder: SourceBuilder, tasks: list[Native]) -> None:
         self._builder = builder
-        annotations = (done for task in tasks for done in task.get("annotations") or ())
-        results = [result for done in annotations for result in done["result"]]
-        self.has_shapes = any(result.get("type") in SHAPES for result in results)
-        options: dict[str, dict[str, bool]] = defaultdict(dict)
-        several = set()
-        for result in (result for result in results if result.get("type") == "choices"):
-            options[result["from_name"]] |= dict.fromkeys(result["value"]["choices"], False)
-            if len(result["value"]["choices"]) > 1:
-                several.add(result["from_name"])
-        self._ticks = {name: options[name] for name in several}
-        """The options of each choice that allows several, all unticked."""
+        drawn = [own for task in tasks for work in _finished(task) for own in _regions(work)]
+        guessed = [own for task in tasks for work in _predictions(task) for own in _regions(work)]
+        regions = drawn + guessed
+        self._has_shapes = any(region.place for region in drawn)
+        self._controls = Controls(regions, builder.context.attributes)
+        self._objects = {str(own.results[0].get("to_name") or "") for own in regions} - {""}
 
     def read(self, task: Native) -> None:
         builder = self._builder
-        name, file = self._picture(task["data"])
-        annotations = [a for a in task.get("annotations") or () if not a.get("was_cancelled")]
-        sized = (r for done in annotations for r in done["result"] if r.get("original_width"))
-        first = next(sized, None)
-        width, height = (int(first[f"original_{side}"]) if first else 0 for side in SIDES)
-        builder.image(name, ImageNote(width, height, file=file))
-        for prediction in task.get("predictions") or ():
-            # Some exports list only the predictions' ids.
-            if isinstance(prediction, dict):
-                self._read_prediction(name, prediction)
-            else:
-                builder.skip("predictions that the file does not hold", name)
-        if not annotations and not self.has_shapes:
-            builder.item(Entry(image=name))
+        pictures = TaskPictures(builder, task["data"], self._objects)
+        images = pictures.shown()
+        finished = _finished(task)
+        predictions = _predictions(task)
+        left_out = {
+            "cancelled annotations": len(_annotations(task)) - len(finished),
+            "drafts": len(task.get("drafts") or ()),
+            "predictions that the file does not hold": len(task.get("predictions") or ())
+            - len(predictions),
+        }
+        for kind, count in left_out.items():
+            for _ in range(count):
+                builder.skip(kind, images[0])
+        for prediction in predictions:
+            self._read_prediction(pictures, prediction)
+        for image in () if finished or self._has_shapes else images:
+            builder.item(Entry(image=image))
         start = len(builder.source.entries)
-        for annotation in annotations:
-            self._read_annotation(name, annotation)
-        if len(annotations) > 1:
-            _join_same_objects([entry for entry in builder.source.entries[start:] if entry.box])
+        for annotation in finished:
+            self._read_annotation(pictures, annotation)
+        for image in images if len(finished) > 1 else ():
+            entries = builder.source.entries[start:]
+            _join_same_objects([entry for entry in entries if entry.box and entry.image == image])
 
-    def _picture(self, data: Native) -> tuple[str, Path | None]:
-        texts = [text for text in data.values() if isinstance(text, str)]
-        addresses = (unquote(text).rpartition("?d=")[2].partition("?")[0] for text in texts)
-        address = next((a for a in addresses if a.lower().endswith(IMAGE_SUFFIXES)), None)
-        address = address or data["image"]
-        # An uploaded file gets a folder and a random prefix.
-        uploaded = re.sub(r"^/data/upload/\d+/", "", address)
-        original = re.sub(r"^[0-9a-f]{8}-", "", uploaded) if uploaded != address else address
-        is_renamed = not self._builder.finder.find(uploaded) and self._builder.finder.find(original)
-        return self._builder.located(original if is_renamed else uploaded)
-
-    def _read_annotation(self, image: str, annotation: Native) -> None:
+    def _read_annotation(self, pictures: TaskPictures, annotation: Native) -> None:
         builder = self._builder
         who = annotation.get("completed_by")
         who = who.get("email") or who.get("id") if isinstance(who, dict) else who
         author = f"annotator {who}" if isinstance(who, int) else str(who or "")
-        regions = {}
-        for result in annotation["result"]:
-            if result.get("type") in SHAPES:
-                box, shape = _outline(result)
-                category = next(iter(result["value"].get(result["type"]) or ()), "")
-                entry = Entry("", image, box, category, shape=shape, author=author)
-                regions[result.get("id")] = builder.item(entry)
-        regions.pop(None, None)
-        is_item = not self.has_shapes
-        whole = builder.item(Entry(image=image, is_item=is_item, author=author))
-        for result in annotation["result"]:
-            kind = result.get("type")
-            entry_place = regions.get(result.get("id"), whole)
-            if kind in ("choices", "labels"):
-                self._add_choices(entry_place, result["from_name"], result["value"][kind], kind)
-            elif kind not in SHAPES:
-                builder.skip("results of other kinds", kind)
-
-    def _read_prediction(self, image: str, prediction: Native) -> None:
-        builder = self._builder
-        by = str(prediction.get("model_version") or "")
-        results = prediction.get("result") or ()
-        whole = builder.opinion(image, {}, by=by)
-        regions = {}
-        for result in sorted(results, key=lambda own: own.get("type") not in SHAPES):
-            kind = result.get("type")
-            given = (own.get("score") for own in (result, prediction))
-            # A prediction's own score only orders the tasks, and may be any number.
-            score = next((own for own in given if own and 0 < own <= 1), 1.0)
-            if kind in SHAPES:
-                opinion = regions[result.get("id")] = builder.opinion(
-                    image, {}, _outline(result)[0], by
-                )
-            elif kind in ("choices", "labels"):
-                opinion = regions.get(result.get("id") or "", whole)
+        wholes = {
+            image: builder.item(Entry(image=image, is_item=not self._has_shapes, author=author))
+            for image in pictures.shown()
+        }
+        for region in self._readable(annotation):
+            image = pictures.of(region.results[0])
+            if region.place:
+                note = builder.source.images[image]
+                note.width, note.height = size_in(region.place)
+                box, shape = self._outline(image, region.place)
+                place = builder.item(Entry("", image, box, shape=shape, author=author))
             else:
-                builder.skip("results of other kinds", kind)
-                continue
-            name = result["from_name"] if kind == "choices" else CATEGORY
-            chosen = result["value"].get(kind) or (["object"] if kind in SHAPES else [])
-            if name == TAGS_NAME and not opinion.box:
-                opinion.tags |= dict.fromkeys(chosen, as_score(score))
-            elif len(chosen) > 1 or name in self._ticks:
-                opinion.fields |= dict.fromkeys(chosen, as_score(score))
-            elif chosen:
-                opinion.fields |= said(name, chosen[0], as_score(score))
+                place = wholes[image]
+            self._answer(place, region)
 
-    def _add_choices(self, place: int, name: str, chosen: list[str], kind: str) -> None:
+    def _answer(self, place: int, region: Region) -> None:
         builder = self._builder
         entry = builder.source.entries[place]
-        values: NamedValues = builder.fields if entry.is_item else builder.tags
-        if entry.is_item and len(chosen) == 1 and (name == CATEGORY or kind == "labels"):
-            entry.category = chosen[0]
-        elif name == TAGS_NAME and not entry.box:
-            builder.tags.add(place, dict.fromkeys(chosen, True))
-        elif name in self._ticks:
-            values.add(place, self._ticks[name] | dict.fromkeys(chosen, True))
-        elif chosen:
-            field = values.named(name)
-            is_yes_or_no = chosen[0].casefold() in ("yes", "no") and field.kind != "choice"
-            field.kind = "flag" if is_yes_or_no else "choice"
-            values.add(place, {name: chosen[0]})
+        category, values, tags = self._controls.meaning(region, entry.is_item)
+        if category != UNLABELLED:
+            entry.category = category or entry.category
+        named = builder.fields if entry.is_item else builder.tags
+        for name, value in values.items():
+            field = named.named(name)
+            if field.kind == "choice" and isinstance(value, bool):
+                values[name] = "yes" if value else "no"
+            else:
+                field.kind = "flag" if isinstance(value, bool) else "choice"
+        named.add(place, values)
+        builder.tags.add(place, dict.fromkeys(tags, True))
+
+    def _read_prediction(self, pictures: TaskPictures, prediction: Native) -> None:
+        by = str(prediction.get("model_version") or "")
+        wholes = {image: self._builder.opinion(image, {}, by=by) for image in pictures.shown()}
+        for region in self._readable(prediction):
+            image = pictures.of(region.results[0])
+            if region.place:
+                box = self._outline(image, region.place)[0]
+                opinion = self._builder.opinion(image, {}, box, by)
+            else:
+                opinion = wholes[image]
+            for result in region.results:
+                given = (own.get("score") for own in (result, prediction))
+                # A prediction's own score only orders the tasks, and may be any number.
+                score = as_score(next((own for own in given if own and 0 < own <= 1), 1.0))
+                category, values, tags = self._controls.meaning(
+                    Region(region.place, [result]), True
+                )
+                opinion.tags |= dict.fromkeys(tags, score)
+                if category:
+                    opinion.fields[CATEGORY_NAME] = {category: score}
+                elif region.place:
+                    opinion.fields.setdefault(CATEGORY_NAME, {"object": score})
+                for name, value in values.items():
+                    opinion.fields |= said(name, value, score)
+
+    def _readable(self, work: Native) -> list[Region]:
+        """The regions that have a shape or options. Results of other kinds are counted."""
+        regions = _regions(work)
+        for result in (result for region in regions for result in region.results):
+            if not has_options(result) and result.get("type") not in BARE_SHAPES:
+                name = result.get("from_name")
+                self._builder.skip(f"results of the kind “{result.get('type')}”", name or "unnamed")
+        return [own for own in regions if own.place or has_options(own.results[0])]
+
+    def _outline(self, image: str, place: Native) -> Outline:
+        try:
+            return outline_of(place)
+        except UnreadableMask:
+            self._builder.warn("Masks that cannot be read got a box around their picture", image)
+            return (0, 0, *size_in(place)), ""
 
 
 def _join_same_objects(entries: list[Entry]) -> None:
@@ -173,16 +199,3 @@ def _join_same_objects(entries: list[Entry]) -> None:
         first = best if shared[place, best] >= SAME_OBJECT else place
         authors.setdefault(first, set()).add(entry.author)
         entry.id = f"{entry.image}#{list(authors).index(first)}"
-
-
-def _outline(result: Native) -> shapes.Outline:
-    value = result["value"]
-    scales = np.array([result["original_width"], result["original_height"]]) / 100
-    if "points" in value:
-        points = np.array(value["points"], float) * scales
-        return shapes.outline("polygon", points.round(3).ravel())
-    shares = shapes.numbers(value[key] for key in ("x", "y", "width", "height"))
-    box = shapes.as_box(np.multiply(shares, np.tile(scales, 2)).round(3))
-    if degrees := value.get("rotation"):
-        return shapes.rotated_box(box, math.radians(degrees), about=(0, 0))
-    return box, ""

@@ -9,18 +9,20 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from annotator.formats.label_studio.reader import CATEGORY, TAGS_NAME
+from annotator.formats.label_studio.controls import (
+    BOXES,
+    CATEGORY,
+    IMAGE,
+    OWN_CONTROLS,
+    POLYGONS,
+    TAGS_NAME,
+)
 from annotator.formats.shared.export_job import ExportJob, RowValues
 from annotator.formats.shared.outlines import as_one_ring, parts_of_shape, traced
 from annotator.formats.shared.own_fields import UNLABELLED
 from annotator.labels.natives import Native
-from annotator.labels.records import NO, YES
+from annotator.labels.records import YES
 from annotator.labels.tables import NONE
-
-IMAGE = "image"
-BOXES = "boxes"
-POLYGONS = "polygons"
-CONTROLS = (IMAGE, BOXES, POLYGONS, CATEGORY, TAGS_NAME)
 
 
 class _TaskWriter:
@@ -29,8 +31,7 @@ class _TaskWriter:
         self._export = export
         self._labels = export.labels
         self._values = RowValues(export, export.attributes)
-        tags = export.tags
-        export.lose((tags.answered & (tags.values == NO)).sum(), "no", "for tags left out")
+        export.lose_tag_noes()
 
     def task(self, image: int, tag_row: int, places: list[int]) -> Native:
         if not self._export.has_boxes:
@@ -83,7 +84,7 @@ class _TaskWriter:
         return results
 
     def _control(self, field: str) -> str:
-        return f"{field}_" if field in CONTROLS else field
+        return f"{field}_" if field in OWN_CONTROLS else field
 
     def _region(self, item: int, category: str) -> Native:
         items = self._labels.items

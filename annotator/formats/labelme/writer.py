@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from annotator.common.pages import as_file_name
 from annotator.formats.files.image_finder import parts_of
-from annotator.formats.labelme.reader import IMAGE, WITHIN, geometry
+from annotator.formats.labelme.reader import IMAGE, IS_FLAG, NOT_TAGS, WITHIN, geometry
 from annotator.formats.shared.export_job import ExportJob, RowValues
 from annotator.formats.shared.own_fields import (
     ESTIMATED,
@@ -22,6 +23,7 @@ from annotator.formats.shared.own_fields import (
     WHOLE_IMAGE,
 )
 from annotator.labels.natives import RESHAPED, Native, native
+from annotator.labels.records import YES
 from annotator.labels.tables import NONE
 
 BLANK: Native = {"version": "5.5.0", "flags": {}, "shapes": [], "imagePath": "", "imageData": None}
@@ -35,7 +37,23 @@ class _LabelmeWriter:
         self.kept = export.term_records("labelme")
         flags = {t for t, kept in self.kept.items() if "within" not in kept or not export.has_boxes}
         self.values = RowValues(export, export.attributes, ungrouped=flags - export.named_options)
-        self.tags = RowValues(export, export.tags)
+        tags = self.labels.tags
+        images = self.labels.images.extra[export.tags.rows]
+        has_lists = any("tags" in native(extra, "labelme").get("image", {}) for extra in images)
+        every = export.tags.keys.tolist()
+        listed = {
+            tag
+            for tag in every
+            if not export.has_boxes
+            or (has_lists and IS_FLAG not in native(tags.extra[tag], "labelme"))
+        }
+        self.flag_tags = RowValues(export, export.tags, leave=listed)
+        self.listed_tags = RowValues(export, export.tags, leave=set(every) - listed)
+        self.looks_untouched = export.has_only_noes or any(
+            not (export.attributes.values[:, list(options)[1:]] == YES).any()
+            for options in self.values.groups.values()
+        )
+        """Whether some field has only the value that the tools give a new shape."""
 
     def document(self, image: int, tag_row: int, places: list[int], kept: Native) -> Native:
         """An image's file. `kept` is what was kept of the one that it was imported from."""
@@ -43,10 +61,12 @@ class _LabelmeWriter:
         name = self.labels.images.name[image]
         width, height = export.size_of(image)
         top = BLANK | kept.get("image", {}) | {"imageHeight": height, "imageWidth": width}
-        if export.has_only_noes:
+        if self.looks_untouched:
             top[NO_DEFAULTS] = True
-        values = self.tags
+        top |= self._tag_lists(tag_row)
+        values = self.flag_tags
         row = tag_row
+        extra = {}
         if export.has_boxes:
             top["shapes"] = [self._shape(place, f"{name}#{k}") for k, place in enumerate(places)]
         elif places:
@@ -55,18 +75,25 @@ class _LabelmeWriter:
             id = self.labels.items.id[export.attributes.rows[row]]
             export.lose(len(places) - 1, "further item", "on the same image left out")
             extra = {
-                "tags": self.tags.of(tag_row),
                 "category": export.category_names[row],
                 ITEM_ID: id if id != name else "",
-                ESTIMATED_TAGS: self.tags.estimated(tag_row),
             }
-            top |= {key: value for key, value in extra.items() if value}
         top["flags"] = top["flags"] or {}
         for field, value in values.of(row).items():
             # labelme refuses a flag that is not true or false.
             within = WITHIN if field in values.groups and export.by_field else "flags"
             top[within] = (top.get(within) or {}) | {field: value}
+        top |= {key: value for key, value in extra.items() if value}
         return top | ({ESTIMATED: values.estimated(row)} if export.sources else {})
+
+    def _tag_lists(self, row: int) -> Native:
+        said = self.listed_tags.of(row)
+        lists = {
+            "tags": [name for name, is_yes in said.items() if is_yes],
+            NOT_TAGS: [name for name, is_yes in said.items() if not is_yes],
+            ESTIMATED_TAGS: self.listed_tags.estimated(row),
+        }
+        return {key: names for key, names in lists.items() if names}
 
     def schema(self) -> Native:
         """X-AnyLabeling's `attributes.json`: by label, the options of the choices that apply."""
@@ -143,7 +170,7 @@ def write_labelme(path: Path, export: ExportJob) -> None:
         kept = native(export.labels.images.extra[image], "labelme")
         document = writer.document(image, tag_row, places, kept)
         source = export.file_of(image)
-        name = _inside(export.labels.images.name[image])
+        name = _inside(as_file_name(export.labels.images.name[image]))
         name = name if name.name else Path("image")
         usual = _inside(kept["file"]) if kept else name.with_suffix(".json")
         target = unused(Path(path.name) if single else usual)

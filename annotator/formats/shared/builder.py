@@ -9,9 +9,10 @@ from pathlib import Path
 
 from annotator.common.arrays import Box
 from annotator.common.errors import AnnotatorError
+from annotator.common.pages import split_page, with_page
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import first_few
-from annotator.formats.files.context import Undecodable
+from annotator.formats.files.context import Malformed, Undecodable
 from annotator.formats.files.image_finder import USUAL, ImageFinder, with_ending
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.shared import shapes
@@ -62,7 +63,7 @@ class SourceBuilder:
 
     def distinct_name(self, name: str, file: Path | None) -> str:
         """The image's name here. One file has one name, and different files have different ones."""
-        key = os.path.normpath(file) if file else ""
+        key = with_page(os.path.normpath(file), split_page(name)[1]) if file else ""
         if key in self._names:
             return self._names[key]
         home = self._current.parent
@@ -130,9 +131,11 @@ class SourceBuilder:
         try:
             yield
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-            problem = f"it is not laid out as {self.source.format} expects ({error})"
-            if isinstance(error, KeyError | ValueError):
-                problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+            problem = f"it is not laid out as the format “{self.source.format}” expects"
+            if isinstance(error, Malformed):
+                problem = str(error)
+            elif isinstance(error, KeyError):
+                problem = f"“{error.args[0]}” is missing"
             where = f"{path}, {self.place}" if self.place else path
             raise AnnotatorError(f"{where}: {problem}.") from None
 
@@ -146,7 +149,7 @@ class SourceBuilder:
     def image(self, name: str, note: ImageNote | None = None, split: str = "") -> int:
         """The index of the entry that stands for an image as a whole, which is added if new."""
         if not isinstance(name, str) or not name.strip():
-            raise ValueError("the image has no name")
+            raise Malformed("the image has no name")
         if name not in self._images:
             self._images[name] = len(self.source.entries)
             self.source.entries.append(Entry(image=name, split=split, is_item=False))

@@ -55,6 +55,8 @@ class ExportJob:
     """The name of a field that is a remark on its row. It comes last, and has no confidence."""
     copy_picture: Callable[[int, Path], object] = lambda *_: None
     """Copies an image, turned and sized as its boxes assume if the file is not."""
+    tags_written_before: Callable[[], dict[str, list[str]]] = dict
+    """Gives, by image, the tags that the last export to this place and format put there."""
     headers: list[str] = field(default_factory=list)
     """Set by a table's writer: its headers, without those of the marks."""
     _losses: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -113,6 +115,11 @@ class ExportJob:
     @property
     def losses(self) -> list[str]:
         return [f"{counted(n, noun)} {fate}." for (noun, fate), n in self._losses.items() if n]
+
+    def lose_tag_noes(self) -> None:
+        """Count the tags' noes as lost, for a format that lists each picture's tags."""
+        noes = self.tags.answered & (self.tags.values == NO)
+        self.lose(noes.sum(), "no", "for tags left out, as only yeses are listed")
 
     def lose_shapes(self) -> None:
         """Count the items' outlines as lost, for a format that has only boxes."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from annotator.common.arrays import Ints
 from annotator.common.wording import first_few
+from annotator.formats.files.context import Malformed
 from annotator.formats.files.spellings import (
     ABSENT,
     CANNOT_TELL_SPELLINGS,
@@ -49,6 +50,8 @@ class NamedValue:
     """What its tool writes unless a person chooses."""
     defaults: dict[int, str] = field(default_factory=dict)
     """The same by entry, where each label has its own."""
+    default_ticks: set[str] = field(default_factory=set)
+    """The checkboxes that its tool ticks by itself."""
     native: Native = field(default_factory=dict)
     entries: list[int] = field(default_factory=list)
     values: list[Any] = field(default_factory=list)
@@ -62,7 +65,7 @@ class NamedValue:
     def _flag(self, entries: Ints) -> list[SourceColumn]:
         values = self._spelt()
         if (values == INVALID).any():
-            raise ValueError(f"“{self.name}” is “{self.values[values.argmin()]}”, not yes or no")
+            raise Malformed(f"“{self.name}” is “{self.values[values.argmin()]}”, not yes or no")
         listed = values != ABSENT
         is_default = values == spelt_values(self._default_texts())
         sample = next((v for v in self.values if not isinstance(v, bool | None)), None)
@@ -71,11 +74,14 @@ class NamedValue:
 
     def _checkboxes(self, entries: Ints) -> list[SourceColumn]:
         ticks = [v if isinstance(v, dict) else dict.fromkeys(v or (), True) for v in self.values]
+        ticked = ({option for option in tick if tick[option]} for tick in ticks)
+        is_default = np.array([own == self.default_ticks for own in ticked], bool)
         columns = []
         for option in dict.fromkeys(chain(self.options, *ticks)):
             places = [index for index, tick in enumerate(ticks) if option in tick]
             values = np.array([bool(ticks[index][option]) for index in places], np.int8)
-            columns.append(SourceColumn(member_name(self.name, option), entries[places], values))
+            name = member_name(self.name, option)
+            columns.append(SourceColumn(name, entries[places], values, is_default[places]))
         return columns
 
     def _default_texts(self) -> list[str]:
@@ -110,7 +116,7 @@ class NamedValue:
                 options.setdefault(folded(text), text)
         options.pop("", None)
         if len(options) > MOST_OPTIONS:
-            raise ValueError(
+            raise Malformed(
                 f"“{self.name}” has {len(options):,} different values, and a field has at most "
                 f"{MOST_OPTIONS} options"
             )

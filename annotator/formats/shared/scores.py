@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from annotator.formats.files.context import Malformed
 from annotator.formats.files.spellings import number, spelt_values
 from annotator.labels.clues.hints import Said
 from annotator.labels.records import NO, YES
@@ -10,9 +11,9 @@ DECIMALS = 4
 
 
 def as_score(value: Any) -> float:
-    """A score from 0 to 1. Raises ValueError for any other value."""
+    """A score from 0 to 1. Raises `Malformed` for any other value."""
     if not 0 <= (score := number(str(value))) <= 1:
-        raise ValueError(f"the score “{str(value)[:40]}” is not a number from 0 to 1")
+        raise Malformed(f"the score “{str(value)[:40]}” is not a number from 0 to 1")
     return round(score, DECIMALS)
 
 

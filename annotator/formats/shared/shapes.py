@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw
 from pycocotools import mask as coco_mask
 
 from annotator.common.arrays import Bools, Box, Ints
+from annotator.formats.files.context import Malformed
 from annotator.labels.masks import decode_mask, encode_mask
 from annotator.labels.natives import compact
 
@@ -23,24 +24,35 @@ Outline = tuple[Box, str]
 
 
 def numbers(values: Iterable[Any]) -> list[float]:
-    """The values as floats. Raises `ValueError` unless all are finite."""
-    found = [float(value) for value in values]
+    """The values as floats. Raises `Malformed` unless all are finite."""
+    found = []
+    for value in values:
+        try:
+            found.append(float(value))
+        except (TypeError, ValueError):
+            spelt = "null" if value is None else str(value)[:40]
+            raise Malformed(f"the coordinate “{spelt}” is not a number") from None
     if not all(map(math.isfinite, found)):
-        raise ValueError("a coordinate is not a number")
+        raise Malformed("a coordinate is not a number")
     return found
 
 
 def as_box(values: Iterable[Any]) -> Box:
-    """Raises `ValueError` unless the values are four finite numbers."""
+    """Raises unless the values are four finite numbers."""
     x, y, width, height = numbers(values)
     return x, y, width, height
+
+
+def from_corner(x: float, y: float, width: float, height: float) -> Box:
+    """The box that was dragged from a corner, perhaps upwards or to the left."""
+    return min(x, x + width), min(y, y + height), abs(width), abs(height)
 
 
 def box_around(flat: Iterable[Any]) -> Box:
     """The box around x, y, x, y…"""
     values = numbers(flat)
     if not values or len(values) % 2:
-        raise ValueError("its points do not come in pairs of x and y")
+        raise Malformed("its points do not come in pairs of x and y")
     xs = values[::2]
     ys = values[1::2]
     return min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
@@ -82,7 +94,7 @@ def patch(mask: Bools, left: float, top: float) -> Outline:
 def runs_to_mask(counts: Ints, width: int, height: int) -> Bools:
     """Decode run lengths that go row by row, starting outside the mask."""
     if not 0 < width * height <= MAX_PIXELS or counts.min() < 0 or counts.sum() > width * height:
-        raise ValueError("its run lengths do not fit its size")
+        raise Malformed("its run lengths do not fit its size")
     flat = np.repeat(np.arange(len(counts)) % 2 == 1, counts)
     return np.pad(flat, (0, width * height - len(flat))).reshape(height, width)
 

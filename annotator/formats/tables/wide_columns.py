@@ -143,6 +143,7 @@ def _joined_tags(export: ExportJob) -> Texts:
     if tag_separator(joined.tolist()) not in ("", ";"):
         # Without any semicolon, the commas or spaces in names would pass for separators.
         joined[joined != ""] += ";"
+    export.lose_tag_noes()
     has_item = np.isin(tags.rows, export.labels.items.image[export.attributes.rows])
     export.lose((tags.values[~has_item] == YES).sum(), "tag", "on images with no item left out")
     return joined

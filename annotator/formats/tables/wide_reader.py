@@ -23,6 +23,7 @@ from annotator.formats.shared.named_values import (
 )
 from annotator.formats.shared.source import Source, SourceColumn
 from annotator.formats.tables import lists
+from annotator.formats.tables.folder_column import join_folders
 from annotator.formats.tables.item_columns import (
     LAYOUT,
     checked_answers,
@@ -62,6 +63,8 @@ def read_wide(dataset: Dataset) -> Source:
     columns = column_roles(table, what, context, marks)
     roles = columns.by_place
     source = Source(table.path.name, entries=read_entries(columns.described), files=[table.path])
+    for place in join_folders(table, source.entries) if "image" in roles.values() else ():
+        roles.setdefault(place, "text")
     _name_authors(table, source, roles)
     source.headers = headers
     source.marks = estimates.marks

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from annotator.formats.files.context import ReadContext
+from annotator.formats.files.context import Malformed, ReadContext
 
 NAME_FILES = ("classes.txt", "obj.names", "classes.names", "labels.txt", "_darknet.labels")
 
@@ -42,7 +42,7 @@ def _from_yaml(context: ReadContext, folder: Path) -> YoloDescription | None:
             # Everything as text, or a class named `no` would become false.
             said = yaml.load(context.text(path), yaml.BaseLoader)
         except yaml.YAMLError:
-            raise ValueError(f"{path.name} beside it is not valid YAML") from None
+            raise Malformed(f"{path.name} beside it is not valid YAML") from None
         if names := isinstance(said, dict) and said.get("names"):
             numbered = names.items() if isinstance(names, dict) else enumerate(names)
             by_number = {int(number): str(name) for number, name in numbered}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.formats.files.context import Malformed
 from annotator.formats.files.image_finder import ImageFinder
 from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.parsed_file import ParsedFile
@@ -54,7 +55,7 @@ def _read_file(
     for index, (number, words) in enumerate(builder.words_by_line(builder.context.text(path))):
         values = shapes.numbers(words[1:])
         if len(values) < 4 or max(values[:4]) > 1.5:
-            raise ValueError("a class and at least four numbers from 0 to 1 were expected")
+            raise Malformed("a class and at least four numbers from 0 to 1 were expected")
         # A box, or an outline's pairs, and one number more.
         is_scored = len(values) % 2 and max(values) < 1.5 and not described.has_key_points
         is_scored = is_scored and 0 <= values[-1] <= 1

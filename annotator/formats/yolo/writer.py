@@ -7,6 +7,7 @@ import numpy as np
 import yaml
 
 from annotator.common.errors import AnnotatorError
+from annotator.common.pages import as_file_name
 from annotator.formats.shared.estimate_list import write_estimate_list
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.outlines import as_one_ring, traced
@@ -15,6 +16,8 @@ from annotator.formats.shared.shapes import Outline
 from annotator.formats.yolo.description import class_on_line
 from annotator.labels.splits import split_kind
 from annotator.labels.tables import NONE
+
+OWN_FOLDERS = re.compile("^images/(train|val|test)/")
 
 
 def write_yolo(path: Path, export: ExportJob, segments: bool) -> None:
@@ -42,7 +45,7 @@ def write_yolo(path: Path, export: ExportJob, segments: bool) -> None:
             continue
         split = split_kind(items.split[rows[objects[0]]]) or "train"
         splits.add(split)
-        stem = _unused_stem(labels.images.name[image], taken)
+        stem = _unused_stem(as_file_name(labels.images.name[image]), taken)
         for kind in ("images", "labels"):
             (path / kind / split).mkdir(parents=True, exist_ok=True)
         export.copy_picture(image, path / "images" / split / f"{stem}{source.suffix}")
@@ -87,8 +90,8 @@ def _shares(outline: Outline, size: tuple[int, int], segments: bool) -> list[flo
 
 
 def _unused_stem(name: str, taken: set[str]) -> str:
-    """A file's name without its ending. Its folders become part of it."""
-    spelt = PurePosixPath(name.replace("\\", "/"))
+    """A file's name without its ending. Folders, other than this layout's, become part of it."""
+    spelt = PurePosixPath(OWN_FOLDERS.sub("", name.replace("\\", "/")))
     stem = re.sub(r"[^\w.-]+", "_", str(spelt).removesuffix(spelt.suffix)).strip("._") or "image"
     while stem.casefold() in taken:
         stem += "_"

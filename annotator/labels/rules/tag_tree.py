@@ -31,11 +31,17 @@ def with_parents(names: Iterable[str]) -> list[str]:
 
 
 def tag_meant(tags: Terms, typed: str) -> str:
-    """The full name for a typed tag. A leaf stands for its path, if only one tag has that leaf."""
-    if tags.find(typed) is not None:
-        return typed
-    paths = [name for name in tags.name[tags.live()] if folded(leaf_of(name)) == folded(typed)]
-    return paths[0] if len(paths) == 1 else BRANCH.join(levels_of(typed))
+    """The full name for a typed tag, with its known part spelt as the project has it.
+
+    A leaf that only one tag has stands for its path, so `bird|egret` goes under `animal|bird`.
+    """
+    if (row := tags.find(typed)) is not None:
+        return tags.name[row]
+    *above, leaf = levels_of(typed)
+    if above:
+        return tag_meant(tags, BRANCH.join(above)) + BRANCH + leaf
+    paths = [name for name in tags.name[tags.live()] if folded(leaf_of(name)) == folded(leaf)]
+    return paths[0] if len(paths) == 1 else leaf
 
 
 def tree_rules(tags: Terms) -> RuleSet:

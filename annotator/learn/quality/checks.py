@@ -355,10 +355,12 @@ def _estimated(found: Findings, sample: _Sample, now: Doubts) -> Findings:
     before = np.average(1 / shrinkage, weights=exposures)
     mended = max(np.average(uncovered, weights=exposures), 0)
     most = max(at_most, float(at_most * before - mended))
+    # The model may also have learnt more meanwhile than its risk shows.
+    fewest = min(estimate, estimate * before - mended, estimate / before)
     spared = float(weights @ (skipped * (1 - risks).clip(0)))
     return found._replace(
         estimate=(estimate + float(weights @ (unknown * (risks - now.floor)).clip(0))),
-        fewest=max(min(estimate, float(estimate * before - mended)), 0),
+        fewest=max(float(fewest), 0),
         most=most,
         most_unless_skipped=most * (1 - spared / max(at_most, 1e-9)),
         exposure=exposure,

@@ -117,12 +117,14 @@ def proven_so_far(quality: Quality) -> str:
     if not any(own.doubts.askable or own.doubts.untold for own in quality.fields):
         return "Every cell is answered." if quality.fields else ""
     score = f"{percent(quality.score.value)} (95 % interval: {span(quality.score)})"
+    has_checks = any(own.findings.checks for own in quality.fields)
     if quality.state == "met":
+        ground = "Checks" if has_checks else "The answers alone"
         return (
-            f"Checks bear out every aim. The table's is {quality.aim:.3g}, and it scores {score}."
+            f"{ground} bear out every aim. The table's is {quality.aim:.3g}, and it scores {score}."
         )
     unmet = first_few([own.name for own in quality.fields if not own.is_met]) or "the whole table"
-    if any(own.findings.checks for own in quality.fields):
+    if has_checks:
         return f"The table scores {score}. No aim is proven yet for {unmet}."
     has_lapsed = any(own.findings.have_lapsed for own in quality.fields)
     opinion = f" The model's own opinion is a score of {percent(quality.score.value)}."

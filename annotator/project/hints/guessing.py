@@ -91,8 +91,7 @@ class Guessing:
             said = said_by(source, extras[row], part_of(what)) if source else None
             is_done = said and asked <= {meanings.get(folded(name)) for name in said}
             if image != NONE and not is_done:
-                path = self._project.image_path(image)
-                crops.append(CropToGuess(what, row, path, labels.images.size(image), box))
+                crops.append(CropToGuess(what, row, self._project.picture_file(image), box))
         return crops
 
     @property

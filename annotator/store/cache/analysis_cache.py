@@ -24,11 +24,14 @@ WHOLE = "image"
 TEXT = "text"
 """In place of a digest, for the vector of a phrase; the phrase is the part."""
 PAGE = 2000
+DIGEST_LENGTH = 32
+_FILES = "files LEFT JOIN kinds USING (path)"
 T = TypeVar("T")
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     path TEXT PRIMARY KEY, size INTEGER, modified INTEGER, digest TEXT);
+CREATE TABLE IF NOT EXISTS kinds (path TEXT PRIMARY KEY, kind TEXT);
 CREATE TABLE IF NOT EXISTS regions (
     digest TEXT PRIMARY KEY, areas BLOB, height INTEGER, map BLOB);
 CREATE TABLE IF NOT EXISTS vectors (
@@ -44,6 +47,17 @@ class FileState(NamedTuple):
     size: int
     modified: int
     digest: str
+    """Followed by the picture's `look`, so that it names the pixels that were analysed."""
+    kind: str | None = None
+    """As `PictureFile.kind` gives it; None if that was not noted."""
+
+    @property
+    def content(self) -> str:
+        return self.digest[:DIGEST_LENGTH]
+
+    @property
+    def look(self) -> str:
+        return self.digest[DIGEST_LENGTH:]
 
     def matches(self, stat: os.stat_result) -> bool:
         """Whether the file still has this size and time, so that its content need not be read."""
@@ -150,7 +164,8 @@ class Cache:
 
     def files(self) -> dict[str, FileState]:
         return {
-            os.fsdecode(path): FileState(*rest) for path, *rest in self._all("SELECT * FROM files")
+            os.fsdecode(path): FileState(*rest)
+            for path, *rest in self._all(f"SELECT * FROM {_FILES}")
         }
 
     def region_areas(self) -> dict[str, Floats]:
@@ -181,7 +196,7 @@ class Cache:
         return set(self._all(f"{query} AND {among}", encoder, json.dumps(digests)))
 
     def file_state(self, path: str) -> FileState | None:
-        query = "SELECT size, modified, digest FROM files WHERE path = ?"
+        query = f"SELECT size, modified, digest, kind FROM {_FILES} WHERE path = ?"
         return next(iter(self._all(query, path, read=FileState)), None)
 
     def vectors(self, encoder: str, after: int = 0) -> Iterator[tuple[int, str, str, Floats]]:
@@ -228,7 +243,8 @@ class Cache:
         ]
 
         def write(db: sqlite3.Connection) -> None:
-            db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", files)
+            db.executemany("REPLACE INTO files VALUES (?, ?, ?, ?)", [own[:4] for own in files])
+            db.executemany("REPLACE INTO kinds VALUES (?, ?)", [own[::4] for own in files])
             db.executemany("INSERT OR IGNORE INTO regions VALUES (?, ?, ?, ?)", regions)
             # Rows with regions take the place of those without, under a new serial.
             for verb, has_regions in (("INSERT OR IGNORE", False), ("REPLACE", True)):

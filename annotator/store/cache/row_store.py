@@ -13,10 +13,13 @@ from annotator.store.files import reporting
 T = TypeVar("T")
 
 
-def file_key(path: str | Path, *more: object) -> bytes:
-    """A name for a result that holds while a file, and all else that it rests on, is unchanged."""
+def file_key(path: str | Path, look: str, *more: object) -> bytes:
+    """A name for a result that holds while a file, and all else that it rests on, is unchanged.
+
+    `look` is the picture's `PictureFile.look`.
+    """
     stat = os.stat(path)
-    described = repr((stat.st_size, stat.st_mtime_ns, *more))
+    described = repr((stat.st_size, stat.st_mtime_ns, *more)) + look
     return hashlib.blake2b(described.encode(errors="backslashreplace"), digest_size=16).digest()
 
 

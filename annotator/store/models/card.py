@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from annotator.common.levels import AUTOMATIC, Levels
 from annotator.common.wording import counted
 from annotator.labels.estimates import EVEN
 from annotator.labels.fields.schema import FieldSpec, RuleSpec, Schema
@@ -84,6 +85,7 @@ class ModelCard:
     """By category that it finds, the detector's name for it; empty if it is found by its looks."""
     finder_networks: dict[str, Pretrained] = field(default_factory=dict)
     """The `detector` and the `patch_encoder`, as far as they are needed for that."""
+    levels: Levels = AUTOMATIC
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ModelCard":
@@ -111,6 +113,7 @@ class ModelCard:
             tuple(saved.get("details", ())),
             dict(saved.get("finds", {})),
             {role: Pretrained(**own) for role, own in saved.get("finder_networks", {}).items()},
+            Levels.from_json(saved.get("levels", ())),
         )
 
     def columns(self, what: SheetKind) -> list[ModelColumn]:

@@ -284,6 +284,7 @@ def _view_menu(parts: Parts) -> Entries:
         Action("hide_shapes", "Hide or show the shapes", "Shift+K", canvas.toggle_shapes),
         None,
         Action("reset_view", "Show it as it is", "Shift+V", canvas.reset_view),
+        Action("levels", "Range and bands…", "", parts.editors.choose_levels),
     ]
     search = partial(parts.editors.go_to_search, parts.filter_bar.looks)
     go: Entries = [

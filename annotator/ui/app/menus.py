@@ -118,6 +118,8 @@ class Menus(QObject):
             parts.next_step.lead()
         elif step.action != parts.views.name:
             self.trigger(step.action)
+        elif parts.views.task is parts.views.pages:
+            parts.workspace.notices.flash("This page is the next step. Enter records it.", 5000)
 
     def _find_command(self) -> None:
         commands = [

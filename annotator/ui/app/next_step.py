@@ -11,7 +11,6 @@ from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.start import start_of
 from annotator.labels.views.filtering.filter import Filter
-from annotator.project.background import ANALYSING
 from annotator.project.quality import (
     QUESTIONS_A_CHECK,
     Subject,
@@ -20,6 +19,7 @@ from annotator.project.quality import (
     proven_so_far,
 )
 from annotator.project.questions import PAGE_SIZE
+from annotator.project.workers.background import ANALYSING
 from annotator.ui.controllers.exporting import Exporting
 from annotator.ui.controllers.guide import Guide
 from annotator.ui.controllers.jobs.keywords import Keywords
@@ -163,7 +163,7 @@ class NextStep(QObject):
     def _leave_objects(self) -> None:
         self.views.leave()
         self.changed.emit()
-        self.notices.flash(native_keys(f"Next: {self.step.verb} (Ctrl+Enter)"), 10_000)
+        self.notices.flash(native_keys("The objects are done. Ctrl+Enter goes on."), 10_000)
 
     def _is_run_due(self, checks: int) -> bool:
         return self._answers_since_checks >= checks * (QUESTIONS_A_CHECK - 1)

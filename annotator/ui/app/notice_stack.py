@@ -95,6 +95,7 @@ class NoticeStack(QObject):
                 room = centre.geometry()
             width = min(WIDEST, max(room.width() - 2 * GAP, NARROWEST))
             height = bar.heightForWidth(width)
-            top = room.bottom() - height - GAP
+            # The picture's last line holds its own hint.
+            top = room.bottom() - height - GAP - host.fontMetrics().height()
             bar.setGeometry(max(room.center().x() - width // 2, GAP), top, width, height)
             bar.raise_()

@@ -249,7 +249,7 @@ class Parts:
 
     def _follow_view(self) -> None:
         self.notices.pause(self.views.task is not None)
-        self.filter_bar.setEnabled(self.views.task is None)
+        self.filter_bar.rest(self.views.task is not None)
 
     def _connect(self) -> None:
         self.centre.add_bar(self.guide.bar)

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QImage
 
 from annotator.common.arrays import Array, Bools, Ints
-from annotator.project.background import LIT, Evidence
+from annotator.project.workers.background import LIT, Evidence
 from annotator.ui.widgets.theme import ACCENT
 
 # Region maps are small; enlarging them first keeps their borders thin on screen.

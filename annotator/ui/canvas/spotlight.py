@@ -7,14 +7,17 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
+from annotator.common.arrays import Box
+from annotator.common.boxes import overlap
+from annotator.common.wording import counted
 from annotator.labels.edits import operations
 from annotator.labels.edits.shape_operations import draw_item_with
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.masks import decode_mask, encode_mask, mask_box
 from annotator.labels.records import YES
 from annotator.labels.tables import NONE
-from annotator.project.background import Evidence, EvidenceWanted
 from annotator.project.evidence import evidence_wanted
+from annotator.project.workers.background import Evidence, EvidenceWanted
 from annotator.ui.canvas.overlay import evidence_overlay, mask_overlay
 from annotator.ui.state import (
     Document,
@@ -30,6 +33,13 @@ from annotator.ui.widgets.threads import throttled
 
 PAUSE_MS = 60
 NOTHING_LIT = "Point at a tag, or press Shift+W for the field, to light where it is."
+
+
+FEW_EXAMPLES = 5
+# Intersection over union.
+SAME_OBJECT = 0.5
+_Subject = tuple[SheetKind, int, int, int, Box | None]
+"""The arguments of `evidence_wanted`."""
 
 
 @dataclass(eq=False)
@@ -48,8 +58,7 @@ class Spotlight(QObject):
         super().__init__(self.document)
         self.tag = NONE
         self._follows_field = False
-        self._subject: tuple[SheetKind, int, int, int] | None = None
-        """The arguments of `evidence_wanted`."""
+        self._subject: _Subject | None = None
         self._wanted: EvidenceWanted | None = None
         self.evidence: Evidence | None = None
         self._ask_soon = throttled(self, PAUSE_MS, self._ask)
@@ -72,14 +81,16 @@ class Spotlight(QObject):
         if not (self._subject and self.evidence and self.evidence.lit.any()):
             self.notices.flash(NOTHING_LIT, 5000)
             return
-        what, key, image, value = self._subject
+        what, key, image, value, box = self._subject
         mask = encode_mask(self.evidence.lit)
         if not what.has_items:
             self.document.do(operations.tag, np.array([image]), [self.evidence.wanted.name], mask)
         elif size := self.pictures.sizes.get(image):
             outline = mask_box(self.evidence.lit, *size), mask
             field = self.document.labels.fields[key]
-            if self.document.do(draw_item_with, image, outline, field, value):
+            if box and overlap(np.array(box), np.array(outline[0])) >= SAME_OBJECT:
+                self.notices.flash("What is lit is this item already, so none was made.", 5000)
+            elif self.document.do(draw_item_with, image, outline, field, value):
                 self.selection.reveal(len(self.document.labels.items) - 1)
 
     def overlay(self) -> tuple[QImage, str]:
@@ -98,18 +109,21 @@ class Spotlight(QObject):
             return QImage(), f"{lack} Shift+W stops." * is_for_field
         keys = "Ctrl+P makes it an item · Shift+W stops" if is_for_field else "Ctrl+P pins it there"
         legend = f"Lit: what suggests “{self.evidence.wanted.name}” · "
+        if (count := len(self.evidence.wanted.examples)) < FEW_EXAMPLES:
+            legend += f"a rough guess, from {counted(count, 'example')} · "
         return evidence_overlay(self.evidence), legend + native_keys(keys)
 
-    def _current(self) -> tuple[SheetKind, int, int, int] | None:
+    def _current(self) -> _Subject | None:
         image = self.selection.image
         item = self.selection.items.current
         if image != NONE and self.tag in self.document.labels.tags.live():
-            return TAGS, self.tag, image, YES
+            return TAGS, self.tag, image, YES, None
         if not self._follows_field or NONE in (image, item) or not (field := self.selection.field):
             return None
         cells = self.estimates.field_cells(np.array([item]), np.array([field.key]))
         value = int(cells.on_show[0, 0]) if field.is_choice else YES
-        return (ATTRIBUTES, field.key, image, value) if value >= 0 else None
+        box = self.document.labels.items.box(item)
+        return (ATTRIBUTES, field.key, image, value, box) if value >= 0 else None
 
     def _follow(self) -> None:
         before = self._subject

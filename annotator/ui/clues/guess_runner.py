@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from annotator.project.background import Failure
 from annotator.project.hints.guessing import Guessing
-from annotator.project.jobs import Job, JobProgress
+from annotator.project.workers.background import Failure
+from annotator.project.workers.jobs import Job, JobProgress
 from annotator.ui.clues.guess_form import GuessForm
 from annotator.ui.state import Document, LiveEstimates, Notices
 from annotator.ui.widgets.basic import agree

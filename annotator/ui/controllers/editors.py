@@ -12,6 +12,7 @@ from annotator.labels.settings import CLASSIC, reads_text
 from annotator.labels.tables import NONE
 from annotator.ui.controllers.navigation import Navigation
 from annotator.ui.controllers.views import Views
+from annotator.ui.dialogs.levels_form import LevelsForm
 from annotator.ui.dialogs.models_form import ModelsForm
 from annotator.ui.dialogs.rules_dialog import RulesDialog
 from annotator.ui.dialogs.vocabulary_dialog import VocabularyDialog
@@ -80,6 +81,17 @@ class Editors:
         form = ModelsForm(self.parent, project.settings, project.labels)
         if form.exec() and form.settings() != project.settings:
             self.processes.set_settings(form.settings())
+
+    def choose_levels(self) -> None:
+        project = self.document.project
+        if not project.settings.levels.measured or self.selection.image == NONE:
+            self.notices.announce("This is for pictures with more than 8 bits, or further bands.")
+            return
+        form = LevelsForm(self.parent, project.picture_file(self.selection.image))
+        if form.exec() and form.levels() != project.settings.levels:
+            project.set_levels(form.levels())
+            self.pictures.forget()
+            self.processes.start_over()
 
     def tune(self, tuner: Tuner) -> None:
         """Offer to tune the encoder or, while that is under way, to stop."""

@@ -14,7 +14,7 @@ from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import SheetKind
 from annotator.project import ExportOptions
 from annotator.project.file_kinds import ExportResult, export_sheets
-from annotator.project.jobs import save_model_apart
+from annotator.project.workers.jobs import save_model_apart
 from annotator.report.sizes import roomy_size
 from annotator.ui.dialogs.files.export_form import ExportForm
 from annotator.ui.dialogs.files.figure_form import FigureForm

@@ -289,7 +289,7 @@ class Guide(QObject):
             self._advance()
         elif self.is_waiting:
             self.stop()
-            self.notices.warn(self.questions.nothing_to_ask(what))
+            self.notices.announce(self.questions.nothing_to_ask(what))
         for row, _ in continuing_first(self._ahead, self._last, may_stay=True)[2::-1]:
             if (image := self.document.labels.place(what, row)[0]) != NONE:
                 self.pictures.picture(image)

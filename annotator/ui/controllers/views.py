@@ -127,6 +127,7 @@ class Views(QStackedWidget):
         self.leave()
         self.sweep.controls.what.setCurrentIndex(list(SheetKind).index(what))
         self.sweep.controls.pin.setChecked(False)
+        self.sweep.controls.source.setCurrentIndex(0)
         self.sweep.keys = keys
         self.toggle(self.sweep)
 

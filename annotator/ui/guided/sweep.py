@@ -122,7 +122,11 @@ class Sweep(PageView):
             self.controls.what.setCurrentIndex(next(filled, 0))
         self._recorded.clear()
         self.controls.list_keys()
-        self._choose()
+        if self._estimates.caught_up(self.controls.what.chosen):
+            self._choose()
+        else:
+            self._clear(" ")
+            self._refit_timer.start()
 
     def end(self) -> None:
         """Record the marks that the user gave as the view closes."""

@@ -1,5 +1,7 @@
 """A page of the sweep view: crops with guesses to correct. It always fits, and never scrolls."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +55,7 @@ class SweepTiles(PaintedView):
     changed = Signal()
     enlarge = Signal()
     full_page = PAGE_SIZE
+    aspect = 1.0
 
     def __init__(self, document: Document, pictures: Pictures) -> None:
         super().__init__("Page of crops")
@@ -199,7 +202,7 @@ class SweepTiles(PaintedView):
         if self.page and self.page.blocks:
             self._rects = block_layout(self.page.blocks, room, STRIP)
         else:
-            self._rects = grid_layout(len(self.marks), room, STRIP, self.full_page)
+            self._rects = grid_layout(len(self.marks), room, STRIP, self.full_page, self.aspect)
         self.repaint_soon()
 
     def tile(self, index: int) -> QRect:
@@ -240,7 +243,13 @@ class SweepTiles(PaintedView):
         return self._pictures.thumbnail(*self.place(index))
 
     def _paint_boxes(
-        self, painter: QPainter, index: int, crop: QPixmap, boxes: Floats, pen: QPen
+        self,
+        painter: QPainter,
+        index: int,
+        crop: QPixmap,
+        boxes: Floats,
+        pen: QPen,
+        names: Sequence[str] = (),
     ) -> None:
         """Draw some boxes of a tile's picture over its crop."""
         image, part = self.place(index)
@@ -250,11 +259,16 @@ class SweepTiles(PaintedView):
         scale = target.width() / max(shown.width(), 1)
         painter.save()
         painter.setClipRect(target.adjusted(-1, -1, 1, 1))
-        for rect in (QRectF(*box) for box in boxes.tolist()):
+        for rect, name in zip_longest((QRectF(*box) for box in boxes.tolist()), names):
             corner = target.topLeft() + (rect.topLeft() - shown.topLeft()) * scale
             for own in (QPen(QColor("black"), pen.width()), pen):
                 painter.setPen(own)
                 painter.drawRect(QRectF(corner, rect.size() * scale))
+            if name:
+                plate = QRectF(corner, self.fontMetrics().size(0, f" {name} ").toSizeF())
+                painter.fillRect(plate, pen.color())
+                painter.setPen(QColor("black"))
+                painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, name)
         painter.restore()
 
     def _paint_headings(self, painter: QPainter) -> None:

@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from PySide6.QtCore import QPoint, QRect, QSize
 
 HEADER = 22
+FEW_TILES = 12
 
 
-def grid_layout(count: int, room: QSize, strip: int, full: int) -> list[QRect]:
-    """The tiles' rectangles, at the size that they have on a full page."""
+def grid_layout(count: int, room: QSize, strip: int, full: int, aspect: float) -> list[QRect]:
+    """The tiles' rectangles. `aspect` is their pictures' usual width for a height of one.
+
+    They have the size that they have on a full page, unless this one is nearly empty.
+    """
+    full = FEW_TILES if count <= FEW_TILES else full
     shapes = ((across, -(-full // across)) for across in range(2, full))
     across, down = max(
-        shapes, key=lambda shape: min(room.width() / shape[0], room.height() / shape[1] - strip)
+        shapes,
+        key=lambda shape: min(room.width() / shape[0] / aspect, room.height() / shape[1] - strip),
     )
     width = room.width() // across
     height = room.height() // down

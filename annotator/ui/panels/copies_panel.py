@@ -9,8 +9,8 @@ from annotator.common.arrays import Ints, among
 from annotator.common.wording import counted
 from annotator.labels import copies
 from annotator.labels.edits.draft import Draft
-from annotator.project.background import Failure
-from annotator.project.jobs import Job, copy_search
+from annotator.project.workers.background import Failure
+from annotator.project.workers.jobs import Job, copy_search
 from annotator.ui.panels.copy_tiles import CopyTiles
 from annotator.ui.state import Document, Notices, Pictures, Processes, Selection
 from annotator.ui.widgets.basic import ElidedLabel, button, column, row

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annotator.labels.settings import reads_text
 from annotator.labels.views.filtering.filter import SHOWS, Filter
-from annotator.project.background import SearchResult
+from annotator.project.workers.background import SearchResult
 from annotator.ui.state import Document, Notices, Processes, Selection
 from annotator.ui.widgets.basic import button, choice, line_edit, narrow, row, tooltip
 from annotator.ui.widgets.theme import NOTICE
@@ -45,6 +45,9 @@ class FilterBar(QWidget):
         self.looks.setClearButtonEnabled(True)
         self._row = row((self.search, 2), (self.looks, 2), (self.shows, 1), (self.conditions, 3))
         self.setLayout(self._row)
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.setSizePolicy(policy)
         self.looks.returnPressed.connect(self._search_by_text)
         self.looks.textChanged.connect(
             lambda text: None if text else self._selection.set_search(None)
@@ -61,6 +64,11 @@ class FilterBar(QWidget):
 
     def add_button(self, widget: QWidget) -> None:
         self._row.addWidget(widget)
+
+    def rest(self, is_resting: bool) -> None:
+        """While a view takes the keys, only a filter in force is shown, so nobody types here."""
+        self.setEnabled(not is_resting)
+        self.setVisible(not is_resting or self._selection.filter != Filter())
 
     def _offer_search(self) -> None:
         able = reads_text(self._document.project.settings.encoder)

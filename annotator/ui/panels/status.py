@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QStatusBar
 
 from annotator.common.wording import counted
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
-from annotator.project.background import TuningProgress
-from annotator.project.jobs import JobProgress
+from annotator.project.workers.background import TuningProgress
+from annotator.project.workers.jobs import JobProgress
 from annotator.ui.state import Document, LiveEstimates, LiveQuality, Notices, Pictures, Processes
 from annotator.ui.widgets.basic import ElidedLabel, button, described, label, tooltip
 from annotator.ui.widgets.forms import InfoDialog

@@ -17,8 +17,8 @@ from annotator.labels.kinds import ATTRIBUTES, TAGS
 from annotator.labels.records import NO, OPEN, YES
 from annotator.labels.tables import NONE
 from annotator.labels.views.filtering.filter import PickedRows
-from annotator.project.comparison import MethodComparison
 from annotator.project.summaries import FEWEST, CurveSet, NamedCurve, curve_set
+from annotator.project.workers.comparison import MethodComparison
 from annotator.ui.plots.plot_panel import PlotPanel
 from annotator.ui.state import Document, LiveEstimates, LiveQuality, Notices, Selection, Summaries
 from annotator.ui.widgets.basic import SheetChoice, described, narrow, row, tooltip

@@ -128,14 +128,13 @@ class Pictures(QObject):
     def _get(self, queue: WorkQueue, image: int, box: Box | None, side: int) -> QPixmap | None:
         if image < 0 or image in self.problems:
             return None
-        key = self._project.labels.images.path[image], box, side
+        key = self._project.labels.images.address(image), box, side, self._project.settings.levels
         if image in self.sizes and key in self._kept:
             return self._kept[key]
         if key not in queue.running:
             project = self._project
             read = partial(read_thumbnail, project.cache.folder) if side < SCREEN else read_crop
-            stated = project.labels.images.size(image)
-            work = partial(_decode, partial(read, project.image_path(image), box, side, stated))
+            work = partial(_decode, partial(read, project.picture_file(image), box, side))
             queue.submit(key, work, partial(self._keep, key, image, side))
         return None
 

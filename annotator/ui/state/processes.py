@@ -11,7 +11,7 @@ from annotator.labels.estimates import Estimates, Refit
 from annotator.labels.kinds import SheetKind
 from annotator.labels.settings import Settings
 from annotator.project import NetworkUnavailable
-from annotator.project.background import (
+from annotator.project.workers.background import (
     AnalysisProgress,
     Evidence,
     Failure,
@@ -21,7 +21,7 @@ from annotator.project.background import (
     TuningProgress,
     UnreadableImages,
 )
-from annotator.project.feed import Feed
+from annotator.project.workers.feed import Feed
 from annotator.ui.state.document import Document
 from annotator.ui.state.notices import Notices
 from annotator.ui.widgets.threads import Inbox, painting_meanwhile, throttled
@@ -71,7 +71,8 @@ class Processes(QObject):
         if not edit:
             self._tell_all()
             return
-        tell = partial(self.feed.tell, self._project.labels, self._project.revision, edit)
+        project = self._project
+        tell = partial(self.feed.tell, project.labels, project.revision, project.settings, edit)
         if quick:
             tell()
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from annotator.common.arrays import Ints, among
 from annotator.labels.kinds import SheetKind
 from annotator.labels.views.filtering.filter import Filter
-from annotator.project.background import ANALYSING
+from annotator.project.workers.background import ANALYSING
 from annotator.ui.state.document import Document
 from annotator.ui.state.live_estimates import LiveEstimates
 from annotator.ui.state.pictures import Pictures

@@ -13,7 +13,7 @@ from annotator.labels.records import OPEN
 from annotator.labels.tables import NONE
 from annotator.labels.views.filtering.filter import Filter
 from annotator.project import OpenProject
-from annotator.project.background import SearchResult
+from annotator.project.workers.background import SearchResult
 from annotator.ui.widgets.threads import painting_meanwhile
 
 

@@ -13,6 +13,7 @@ from annotator.labels.fields.field import Field
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import YES
+from annotator.labels.rules.tag_tree import tag_meant
 from annotator.labels.tables import folded
 from annotator.labels.views.cells import Cells
 from annotator.labels.views.field_cells import FieldCells
@@ -47,7 +48,7 @@ class WordSearch:
         """None if no option, yes/no field or tag is called so."""
         labels = self.labels
         values = [(own, value) for own in labels.fields if (value := _named(own, name)) is not None]
-        tag = labels.tags.find(name)
+        tag = labels.tags.find(tag_meant(labels.tags, name))
         if not values and tag is None:
             return None
         items = np.zeros(len(labels.items), bool)
@@ -88,7 +89,7 @@ def _named(field: Field, name: str) -> int | None:
     own = folded(field.name)
     if name == own and not field.is_choice:
         return YES
-    option = name.removeprefix(f"{own}=")
+    option = re.sub(f"^{re.escape(own)}(=|: ?)", "", name)
     if field.is_choice:
         return field.find(option)
     return field.options.index(option) if option != name and option in field.options else None

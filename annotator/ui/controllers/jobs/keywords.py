@@ -36,28 +36,27 @@ class Keywords:
 
     def lead(self) -> None:
         if not self._ask_next_photo():
+            self._asked = NONE
             self.views.sweep_best(TAGS)
 
     def _ask_next_photo(self) -> bool:
         """False if there are enough."""
         labels = self.document.labels
-        self._asked = NONE
         if (done := np.count_nonzero(labels.is_tagged())) >= PHOTOS_TO_TYPE:
             return False
         # The first keeps to the analysed photos, which may all have tags by now.
         for rows in (self.questions.showable(TAGS), self.selection.shown_images):
-            self._asked = image_to_tag(
-                labels, self.estimates[TAGS], np.setdiff1d(rows, self._passed)
-            )
-            if self._asked != NONE:
+            image = image_to_tag(labels, self.estimates[TAGS], np.setdiff1d(rows, self._passed))
+            if image != NONE:
                 break
         else:
             return False
+        self._asked = image
         self.views.docks.hide_empty()
         self.selection.show_image(self._asked)
         bring_forward(self.panel.adder)
-        place = f"Photo {done + 1} of {PHOTOS_TO_TYPE}"
-        self.notices.flash(f"{place}: type all its tags, with commas, and press Enter.", 20_000)
+        progress = f"{done} of {PHOTOS_TO_TYPE} photos have tags"
+        self.notices.flash(f"Type all its tags, with commas, and press Enter. {progress}.", 20_000)
         return True
 
     def _go_on(self) -> None:
@@ -65,7 +64,7 @@ class Keywords:
             return
         self._passed.append(self._asked)
         if not self._ask_next_photo():
-            # Pages must not open by themselves, as more typing would record their guesses.
+            # Neither pages nor the list of tags may take the keys, or Enter would confirm guesses.
             self.panel.adder.setFocus()
             self.notices.flash("", 1)
             self.notices.announce(native_keys(ENOUGH))

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QWidget
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.edits import shape_operations
-from annotator.project.background import Failure
-from annotator.project.jobs import Job
 from annotator.project.objects import Found, download_note, is_installing
+from annotator.project.workers.background import Failure
+from annotator.project.workers.jobs import Job
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.find_form import FindForm
@@ -26,6 +26,7 @@ from annotator.ui.widgets.basic import agree, native_keys
 from annotator.ui.widgets.threads import Inbox, painting_meanwhile
 
 FALLBACK = "Regions stand in for it: click some, then press M."
+WHOLES = "Some whole pictures are still items, and will be asked about."
 
 
 def _refuse_while_installing() -> None:
@@ -170,9 +171,14 @@ class Objects(QObject):
         self._item_count = None
         wholes = painting_meanwhile(partial(shape_operations.whole_images, self.document.labels))
         if len(wholes):
-            text = "Some whole pictures are still items, and will be asked about."
             remove = partial(self.document.do, shape_operations.keep_to_objects)
-            self.notices.warn(text, ("Label objects only", remove))
+            self.document.reshaped.connect(self._withdraw_wholes)
+            self.notices.warn(WHOLES, ("Label objects only", remove))
+
+    def _withdraw_wholes(self) -> None:
+        if not len(shape_operations.whole_images(self.document.labels)):
+            self.document.reshaped.disconnect(self._withdraw_wholes)
+            self.notices.withdraw(WHOLES)
 
     def _receive(self, message: object) -> None:
         end = self.outlining.receive(message)

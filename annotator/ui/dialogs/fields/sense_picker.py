@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from annotator.labels.edits import operations
-from annotator.project.senses import SenseLookup
+from annotator.project.workers.senses import SenseLookup
 from annotator.ui.state import Document
 from annotator.ui.widgets.basic import column, described, label, narrow
 from annotator.ui.widgets.threads import Inbox

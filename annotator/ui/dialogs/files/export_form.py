@@ -9,9 +9,9 @@ from annotator.common.wording import first_few
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.views.filtering.filter import Filter
 from annotator.project import ExportOptions
-from annotator.project.background import REGIONS_STAGE
-from annotator.project.file_kinds import EXPORT_CHOICES, ExportChoice, first_rows, imported_format
+from annotator.project.file_kinds import EXPORT_CHOICES, ExportChoice, first_rows, usual_format
 from annotator.project.quality import Quality, proven_so_far
+from annotator.project.workers.background import REGIONS_STAGE
 from annotator.ui.state import Document, LiveEstimates, Processes, Selection
 from annotator.ui.widgets.basic import SheetChoice, choice, described, fill_table, label, text_table
 from annotator.ui.widgets.forms import Form, FormRows, Splits
@@ -46,7 +46,7 @@ class ExportForm(Form):
         self.what.setCurrentIndex(int(not len(labels.fields) and len(labels.tags.live()) > 0))
         self.values = choice("What the cells hold", VALUES)
         self.format = described(QComboBox(), "File format")
-        self._list_formats(imported_format(document.labels))
+        self._list_formats(usual_format(document.labels))
         self.confidence = described(
             QSpinBox(minimum=50, maximum=99, suffix=" % sure"),
             "Estimates that are less sure are left empty",

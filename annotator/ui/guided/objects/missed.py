@@ -3,10 +3,11 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from annotator.common.arrays import Ints
+from annotator.common.wording import first_few
 from annotator.labels.edits.shape_operations import look_over
 from annotator.labels.kinds import TAGS
 from annotator.labels.records import CANNOT_TELL, NO, OPEN, YES
@@ -26,6 +27,7 @@ HELP = "Click or Space marks a picture on which a box is missing · B draws it n
 
 class BoxedPictures(SweepTiles):
     full_page = PICTURES_A_PAGE
+    aspect = 4 / 3
 
     def describe(self) -> str:
         return HELP
@@ -43,11 +45,13 @@ class BoxedPictures(SweepTiles):
         self, painter: QPainter, index: int, crop: QPixmap | None, problem: str
     ) -> None:
         super()._paint_tile(painter, index, crop, problem)
-        items = self._document.labels.items
-        boxes = items.boxes()[items.on(self.place(index)[0])]
+        labels = self._document.labels
+        rows = labels.items.on(self.place(index)[0])
+        rows = rows[np.isfinite(labels.items.x[rows])]
         if crop:
-            pen = QPen(QColor("yellow"), 2, Qt.PenStyle.DashLine)
-            self._paint_boxes(painter, index, crop, boxes[~np.isnan(boxes[:, 0])], pen)
+            names = labels.category_names(rows).tolist()
+            pen = QPen(QColor("yellow"), 2)
+            self._paint_boxes(painter, index, crop, labels.items.boxes()[rows], pen, names)
 
 
 class MissedObjects(PageView):
@@ -140,4 +144,8 @@ class MissedObjects(PageView):
         self.closeup.hide()
         self.tiles.show_page(page if len(rows) else None)
         self.tiles.setFocus()
-        self.title.say(f"Is an object missing? Pictures left: {len(self.pictures_left()):,}")
+        kinds = self._document.labels.categories
+        wanted = first_few(kinds.name[kinds.live()].tolist(), 6) or "an object"
+        self.title.say(
+            f"Is a box missing for {wanted}? Pictures left: {len(self.pictures_left()):,}"
+        )

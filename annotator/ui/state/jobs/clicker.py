@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 
 from annotator.common.errors import AnnotatorError
 from annotator.labels.tables import NONE
-from annotator.project.background import Failure, without_restart
 from annotator.project.objects import (
     ClickWork,
     Outlined,
@@ -20,6 +19,7 @@ from annotator.project.objects import (
     clicking_worker,
 )
 from annotator.project.pictures import Outline
+from annotator.project.workers.background import Failure, without_restart
 from annotator.ui.state.selection import Selection, index_of
 from annotator.ui.widgets.threads import Inbox
 

@@ -9,8 +9,6 @@ from annotator.common.errors import AnnotatorError
 from annotator.labels.clues.hints import hinted_objects
 from annotator.labels.edit import Edit
 from annotator.labels.suggestions import Suggestions
-from annotator.project.background import Failure, without_restart
-from annotator.project.jobs import JobProgress
 from annotator.project.objects import (
     Found,
     ObjectSearch,
@@ -19,6 +17,8 @@ from annotator.project.objects import (
     download_note,
     finding_worker,
 )
+from annotator.project.workers.background import Failure, without_restart
+from annotator.project.workers.jobs import JobProgress
 from annotator.ui.state.document import Document
 from annotator.ui.state.notices import Notices
 from annotator.ui.widgets.threads import Inbox, painting_meanwhile, throttled

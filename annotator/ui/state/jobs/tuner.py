@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from annotator.common.errors import AnnotatorError
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.project.background import Failure, TuningEnded, TuningProgress
 from annotator.project.summaries import tuning_verdict
+from annotator.project.workers.background import Failure, TuningEnded, TuningProgress
 from annotator.ui.state.document import Document
 from annotator.ui.state.live_estimates import LiveEstimates
 from annotator.ui.state.notices import Notices

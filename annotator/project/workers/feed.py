@@ -8,7 +8,7 @@ from annotator.labels.edit import Edit
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
-from annotator.project.background import Background, News
+from annotator.project.workers.background import Background, News
 from annotator.training.snapshot import AnswerColumn, Snapshot, SnapshotHeader
 
 
@@ -23,7 +23,6 @@ class Feed:
 
     def tell_all(self, labels: Labels, revision: int, settings: Settings) -> None:
         """Send the processes the whole project: the analysis plan, snapshot headers and answers."""
-        self._settings = settings
         self._plan = AnalysisPlan.of(self._project, labels, revision, settings)
         news: News = {}
         for what, sheet in labels.sheets.items():
@@ -33,20 +32,18 @@ class Feed:
             ]
         self._tell(news, revision, self._plan)
 
-    def tell(self, labels: Labels, revision: int, edit: Edit) -> None:
+    def tell(self, labels: Labels, revision: int, settings: Settings, edit: Edit) -> None:
         """Send the processes what an edit has changed.
 
         `labels` are as they stand after the edit, or after its undoing.
         """
-        if moved := self._plan.outdated_by(edit, labels, self._settings):
-            self._plan = AnalysisPlan.of(self._project, labels, revision, self._settings)
+        if moved := self._plan.outdated_by(edit, labels, settings):
+            self._plan = AnalysisPlan.of(self._project, labels, revision, settings)
         news: News = {}
         for what, sheet in labels.sheets.items():
             news[what] = [*AnswerColumn.of(sheet.values, edit.columns(what), revision)]
             if moved or edit.reshapes(what):
-                news[what].append(
-                    SnapshotHeader.of(Snapshot.of(labels, what, revision, self._settings))
-                )
+                news[what].append(SnapshotHeader.of(Snapshot.of(labels, what, revision, settings)))
         self._tell(news, revision, self._plan if moved else None)
 
     def _tell(self, news: News, revision: int, plan: AnalysisPlan | None) -> None:

@@ -1,0 +1,1 @@
+"""The processes that work beside a window, and what they are told."""
