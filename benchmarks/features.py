@@ -17,7 +17,7 @@ from trials import ANSWERED, hidden_at_random, right_on_other_items, without_asp
 from annotator.common.arrays import Floats
 from annotator.features.feature_set import FeatureSet
 from annotator.labels.kinds import TAGS
-from annotator.labels.settings import DEFAULT_ENCODER, TEXT_ENCODER
+from annotator.labels.settings import QUICK_ENCODER, TEXT_ENCODER
 from annotator.project import OpenProject
 
 DRAWS = 3
@@ -66,7 +66,7 @@ def aspects(data: Path) -> None:
 
 def crops(data: Path) -> None:
     rows = []
-    with from_nothing(data, "apascal", encoder=DEFAULT_ENCODER, categories="given") as labeller:
+    with from_nothing(data, "apascal", encoder=QUICK_ENCODER, categories="given") as labeller:
         for title, variant in VARIANTS.items():
             with variant():
                 rows.append([title, *ranking(labeller, ANSWERED)])

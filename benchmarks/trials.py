@@ -16,7 +16,7 @@ from annotator.common.arrays import Bools, Floats, Ints
 from annotator.features.feature_set import FeatureSet
 from annotator.labels.kinds import TAGS
 from annotator.labels.records import YES
-from annotator.labels.settings import DEFAULT_ENCODER
+from annotator.labels.settings import QUICK_ENCODER
 
 ANSWERED = 0.1
 CORELS_TRAINING_SPLIT = 4500
@@ -106,7 +106,7 @@ def _with_options_as_tags(labeller: Labeller) -> Labeller:
 def trial(data: Path, title: str, draws: int) -> Iterator[FieldTrial]:
     """A title is a dataset's name, with " tags" after it to take its options as tags."""
     name = title.removesuffix(" tags")
-    encoder = "" if name == "apascal" else DEFAULT_ENCODER
+    encoder = "" if name == "apascal" else QUICK_ENCODER
     categories = "given" if name == "apascal" else "asked"
     with from_nothing(data, name, encoder=encoder, categories=categories) as labeller:
         if name == title:

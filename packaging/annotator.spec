@@ -13,6 +13,7 @@ from PyInstaller.utils.hooks import (
 from PySide6.QtGui import QImage
 
 import annotator
+from annotator.vision.installing import PACKAGES
 
 here, package = Path(SPECPATH), Path(annotator.__file__).parent
 # PyInstaller makes the .ico or .icns from a PNG.
@@ -26,6 +27,7 @@ found = Analysis(
     hiddenimports=[
         *collect_submodules("annotator"),
         *collect_submodules("imagecodecs"),
+        *PACKAGES,
         *collect_submodules("transformers.models.dinov2"),
         *collect_submodules("transformers.models.siglip"),
         *collect_submodules("transformers.models.idefics3"),
@@ -46,6 +48,7 @@ found = Analysis(
         *collect_data_files("kernels"),
         # Holds each library's licence, and the versions that transformers checks.
         *copy_metadata("annotator", recursive=True),
+        *(found for name in PACKAGES for found in copy_metadata(name, recursive=True)),
         (str(here / "licences"), "licences"),
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},

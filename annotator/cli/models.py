@@ -31,7 +31,7 @@ def analyse(
     scheduler: Annotated[str, option("The address of a Dask cluster to do the work on.")] = "",
     range: Annotated[
         str | None,
-        option("The values of deep pictures that are black and white: `0,4095`, or `auto`."),
+        option("The values of deep pictures that are black and white: `0,4095`, `auto` or `each`."),
     ] = None,
     bands: Annotated[
         str | None, option("Their bands to show as red, green and blue: `4,1,2`, one, or `auto`.")

@@ -8,6 +8,8 @@ from annotator.common.errors import AnnotatorError
 
 Range = tuple[float, float]
 """The values that are shown as black and as white."""
+EACH = (0.0, 0.0)
+"""In place of a range: each picture has its own."""
 
 
 class Levels(NamedTuple):
@@ -16,7 +18,7 @@ class Levels(NamedTuple):
     measured: tuple[tuple[str, float, float], ...] = ()
     """For each kind of deep picture, its name and the range that a sample of them has."""
     range: tuple[float, ...] = ()
-    """A person's own, for all kinds."""
+    """A person's own, for all kinds; or `EACH`."""
     bands: tuple[int, ...] = ()
     """The one that is shown as grey, or the three shown as red, green and blue; counted from 1."""
 
@@ -28,23 +30,34 @@ class Levels(NamedTuple):
     def range_for(self, kind: str) -> Range | None:
         ranges = (self.range or own for name, *own in self.measured if name == kind)
         found: Any = next(ranges, self.range)
-        return (found[0], found[1]) if found else None
+        return (found[0], found[1]) if found and self.range != EACH else None
 
     def lines(self) -> list[str]:
         """How each kind is shown, in words."""
-        bands = f", by the bands {', '.join(map(str, self.bands))}" * bool(self.bands)
-        ranges = ((kind, *(self.range or own)) for kind, *own in self.measured)
-        return [
-            f"Pictures of {kind} bands are shown from {low:.6g} to {high:.6g}{bands}."
-            for kind, low, high in ranges
-        ]
+        bands = f", by the bands {', '.join(map(str, self.bands))}"
+        lines = []
+        for kind, *_ in self.measured:
+            own = self.range_for(kind)
+            scale = f"from {own[0]:.6g} to {own[1]:.6g}" if own else "each in its own range"
+            has_bands = self.bands and max(self.bands) <= _band_count(kind)
+            lines.append(f"Pictures of {kind} bands are shown {scale}{bands * bool(has_bands)}.")
+        return lines
 
     def changed(self, range: Sequence[float] | None, bands: Sequence[float] | None) -> "Levels":
         """None leaves one as it is. An empty one is automatic, which measures the range anew."""
-        if range and not (len(range) == 2 and -math.inf < range[0] < range[1] < math.inf):
+        if (
+            range
+            and tuple(range) != EACH
+            and not (len(range) == 2 and -math.inf < range[0] < range[1] < math.inf)
+        ):
             raise AnnotatorError("A range is two numbers, the lower first, such as 0,4095.")
         if bands and (len(bands) not in (1, 3) or any(own < 1 or own % 1 for own in bands)):
             raise AnnotatorError("Name one band or three, counted from 1, such as 4,1,2.")
+        most = max((_band_count(kind) for kind, *_ in self.measured), default=math.inf)
+        if bands and max(bands) > most:
+            raise AnnotatorError(
+                f"There is no band {max(bands):g}. The pictures have {most} at most."
+            )
         new_bands = self.bands if bands is None else tuple(map(int, bands))
         stays = new_bands == self.bands and (range is None or len(range))
         new_range = self.range if range is None else tuple(map(float, range))
@@ -55,14 +68,20 @@ AUTOMATIC = Levels()
 """With these, each deep picture is shown in its own range."""
 
 
+def _band_count(kind: str) -> int:
+    return int(kind.split()[-1])
+
+
 def typed_numbers(text: str | None) -> list[float] | None:
-    """A range or bands as a person types them. `auto` is none."""
+    """A range or bands as a person types them. `auto` is none, and `each` is `EACH`."""
     if text is None:
         return None
+    if text.strip().lower() == "each":
+        return list(EACH)
     words = text.lower().replace("auto", " ").replace(",", " ").replace("−", "-").split()
     try:
         return list(map(float, words))
     except ValueError:
         raise AnnotatorError(
-            f"“{text}” is neither `auto` nor numbers with commas between."
+            f"“{text}” is not `auto`, `each`, or numbers with commas between."
         ) from None

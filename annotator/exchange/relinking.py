@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.common.arrays import batches
+from annotator.common.pages import split_page, with_page
 from annotator.common.tasks import checkpoint
 from annotator.common.wording import counted, first_few
 from annotator.formats.files.image_finder import parts_of
@@ -173,12 +174,11 @@ def relink(draft: Draft, project_folder: Path, files: dict[int, Path]) -> None:
     )
     images = draft.labels.images
     # A name that outlived its file's could come to mean another picture in an export.
-    renamed = {
-        image: images.name[image].removesuffix(old) + path.name
-        for image, path in files.items()
-        if (old := parts_of(images.path[image])[-1]) != path.name
-        and images.name[image].endswith(old)
-    }
+    renamed = {}
+    for image, path in files.items():
+        name, page = split_page(images.name[image])
+        if (old := parts_of(images.path[image])[-1]) != path.name and name.endswith(old):
+            renamed[image] = with_page(name.removesuffix(old) + path.name, page)
     draft.set("images", list(renamed), name=list(renamed.values()))
     for item in np.flatnonzero(
         np.isin(items.image, list(files)) & np.isnan(items.x) & (items.shape != "")

@@ -35,6 +35,7 @@ from annotator.labels.settings import (
     TUNED_PREFIX,
     classifier_key,
     details_key,
+    network_of,
     pinned,
     split_revision,
 )
@@ -42,7 +43,7 @@ from annotator.store.cache.analysis_cache import TEXT, AnalysisResults, Cache
 from annotator.vision.decode import cause
 from annotator.vision.encoders.loading import load_encoder
 from annotator.vision.encoders.protocol import Encoder
-from annotator.vision.installing import is_installing
+from annotator.vision.installing import has_torch
 
 FILES_BETWEEN_REPORTS = 10_000
 GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -91,7 +92,7 @@ class Analyser:
                 yield from self.describe_regions(plan, first, problems)
             # Vectors from before networks were pinned are of the commit that the disk has.
             for name in {encoder, plan.classifier} - {"", CLASSIC, OWN_VECTORS, *plan.commits}:
-                if name not in self._commits and (commit := downloaded_commit(name)):
+                if name not in self._commits and (commit := downloaded_commit(network_of(name))):
                     self._commits[name] = commit
             yield "", 0, 0
 
@@ -149,10 +150,11 @@ class Analyser:
         if key.startswith(TUNED_PREFIX):
             name = "the tuned encoder"
             source = f"{TUNED_PREFIX}{plan.tuning_folders()[key.removeprefix(TUNED_PREFIX)]}"
+        lacks_torch = not (has_torch() or "dinov2" in name or name == CLASSIC)
         loading = self._pool.executor.submit(try_loading, source)
         # A download may take long, and must not pass for a hang.
         while wait([loading], timeout=0.2).not_done:
-            yield "installing PyTorch" if is_installing() else f"loading {name}", 0, 0
+            yield f"loading {name}" + ", and PyTorch" * lacks_torch, 0, 0
         if reason := loading.result():
             raise NetworkUnavailable(
                 f"Analysis has stopped, as {name} could not be loaded: {reason}"

@@ -21,7 +21,6 @@ from annotator.labels.kinds import VOCABULARIES, Vocabulary
 from annotator.labels.labels import Labels
 from annotator.labels.settings import (
     DEFAULT_CLASSIFIER,
-    DEFAULT_ENCODER,
     OWN_VECTORS,
     Settings,
     details_key,
@@ -41,7 +40,7 @@ _TEXT_FIELDS = ("paths", "item_shapes")
 
 
 def encoder_of(labels: Labels, settings: Settings) -> str:
-    return settings.encoder or (OWN_VECTORS if labels.vectors else DEFAULT_ENCODER)
+    return settings.encoder or (OWN_VECTORS if labels.vectors else settings.usual_encoder)
 
 
 def _classifier(labels: Labels, settings: Settings) -> str:

@@ -1,4 +1,4 @@
-"""Where batches of analysis run: on this machine's cores, or on a Dask cluster."""
+"""Where batches of analysis run."""
 
 import os
 from collections import deque
@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
-
-from annotator.common.errors import AnnotatorError
 
 # Each has a network's working memory to itself.
 MOST_THREADS = 12
@@ -38,25 +36,6 @@ def local_pool(spare: int = 0) -> Iterator[Pool]:
     threads = max((cores or 2) - spare, 1)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as executor:
         yield Pool(executor, min(threads, MOST_THREADS), local=True, cores=threads)
-
-
-@contextmanager
-def cluster_pool(address: str) -> Iterator[Pool]:
-    """A pool on the Dask cluster whose scheduler is at `address`."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise AnnotatorError(
-            '--scheduler needs Dask. In annotator\'s folder, run: pip install ".[cluster]"'
-        ) from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise AnnotatorError(f"{address}: no Dask scheduler answers there ({error}).") from None
-    with client:
-        # Room for workers that join later, too.
-        ahead = max(32, 4 * sum(client.nthreads().values()))
-        yield Pool(client.get_executor(pure=False), ahead, local=False)
 
 
 def results_in_order(pool: Pool, work: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R]:

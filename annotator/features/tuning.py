@@ -18,6 +18,7 @@ from annotator.labels.settings import pinned
 from annotator.store.cache.tunings import Tuning
 from annotator.store.files import reporting
 from annotator.vision.decode import UnreadableImage
+from annotator.vision.installing import need_torch
 
 CROP_SIDE = 224
 IMAGES_AT_ONCE = 32
@@ -33,7 +34,7 @@ def tune(plan: AnalysisPlan, job: TuningJob, pool: Pool) -> Generator[TuningProg
     source = pinned(plan.encoder, plan.commits)
     if reason := try_loading(source):
         raise AnnotatorError(f"{plan.encoder} could not be loaded: {reason}")
-    # Imported late, as they need torch.
+    need_torch()
     from annotator.vision.tuning.descent import descend
     from annotator.vision.tuning.framing import Framing
     from annotator.vision.tuning.network import FieldNetwork

@@ -14,7 +14,7 @@ from annotator.labels.clues.hints import Said
 from annotator.labels.settings import reads_text
 from annotator.store.cache.row_store import RowStore, file_key
 from annotator.vision.decode import UnreadableImage
-from annotator.vision.installing import await_torch
+from annotator.vision.installing import need_torch
 
 SIDE = 640
 REQUESTS_AT_ONCE = 4
@@ -103,7 +103,7 @@ def _guesser(job: GuessJob) -> Guesser:
         from annotator.guessing.server import ServerGuesser
 
         return ServerGuesser(job.address)
-    await_torch()
+    need_torch()
     try:
         if reads_text(name):
             from annotator.guessing.names import NameGuesser

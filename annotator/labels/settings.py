@@ -7,7 +7,9 @@ from typing import Literal, TypeAlias
 
 from annotator.common.levels import AUTOMATIC, Levels
 
-DEFAULT_ENCODER = "facebook/dinov2-small"
+EXACT_ENCODER = "facebook/dinov2-small"
+QUICK_ENCODER = f"{EXACT_ENCODER}+int8"
+"""The same network in whole numbers. Its vectors differ a little, so it has a name of its own."""
 CLASSIC = "classic"
 OWN_VECTORS = "own vectors"
 TEXT_ENCODER = "google/siglip2-base-patch16-224"
@@ -27,7 +29,9 @@ class Settings:
     """A project's choices of encoder and models, and of the splits that they learn from."""
 
     encoder: str = ""
-    """A model's name or folder, or `classic`. Empty: the user's vectors, else the default."""
+    """A model's name or folder, or `classic`. Empty: the user's vectors, else `usual_encoder`."""
+    usual_encoder: str = QUICK_ENCODER
+    """It is chosen when the project is made, so that what has been analysed stays in use."""
     classifier: str = ""
     """An ImageNet model, always run. Empty: the default one, and only when it is needed."""
     method: Method = "auto"
@@ -44,6 +48,15 @@ class Settings:
     levels: Levels = AUTOMATIC
     commits: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
     """By name, the commit of each network that the project has used. It never changes."""
+
+
+def is_quick(source: str) -> bool:
+    return split_revision(source)[0] == QUICK_ENCODER
+
+
+def network_of(name: str) -> str:
+    """The name that an encoder's weights have on the hub."""
+    return EXACT_ENCODER if name == QUICK_ENCODER else name
 
 
 def reads_text(encoder: str) -> bool:

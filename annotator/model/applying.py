@@ -16,8 +16,9 @@ from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.exporting.targets import Targets
 from annotator.exchange.importing.options import ImportOptions
 from annotator.exchange.importing.steps import plan_import, plan_vectors, read_for_project
+from annotator.features.cluster import cluster_pool
 from annotator.features.plan import AnalysisPlan
-from annotator.features.pools import Pool, cluster_pool, local_pool
+from annotator.features.pools import Pool, local_pool
 from annotator.formats.files.listing import IMAGE_SUFFIXES
 from annotator.formats.files.vectors import holds_vectors, read_vectors
 from annotator.formats.npz import MATLAB, NPZ

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from annotator.labels.settings import DEFAULT_ENCODER, split_revision
+from annotator.labels.settings import EXACT_ENCODER, split_revision
+from annotator.vision.installing import torch_note
 
 DETECTOR = "facebook/detr-resnet-50"
 SEGMENTER = "facebook/sam2.1-hiera-tiny"
 OBJECT_SETTINGS = "objects"
 """The name under which a project remembers them."""
-MEGABYTES = {DETECTOR: 167, SEGMENTER: 156, DEFAULT_ENCODER: 88}
+MEGABYTES = {DETECTOR: 167, SEGMENTER: 156, EXACT_ENCODER: 88}
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class ObjectSettings:
     """Whether every everyday kind is wanted beside the categories."""
     use_detector: bool = True
     detector: str = DETECTOR
-    patch_encoder: str = DEFAULT_ENCODER
+    patch_encoder: str = EXACT_ENCODER
     segmenter: str = SEGMENTER
 
     @classmethod
@@ -41,4 +42,5 @@ def download_note(networks: list[str]) -> str:
         if name in MEGABYTES
         and not isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
     ]
-    return f"This downloads {' and '.join(sizes)}, once." if sizes else ""
+    download = f"This downloads {' and '.join(sizes)}, once." * bool(sizes)
+    return f"{download} {torch_note()}".strip()

@@ -1,6 +1,6 @@
 """Makes the outline of an object from the segmenter's coarse masks."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from annotator.formats.shared.outlines import mask_outline, moved
 from annotator.formats.shared.shapes import Outline
 from annotator.objects.prompts import DECODED_SIDE, Click, Prompt
 from annotator.vision.decode import Size
-from annotator.vision.objects.segmenter import Encoding, Segmenter
+from annotator.vision.installing import need_torch
 from annotator.vision.picture_file import PictureFile
 
 FINEST_SIDE = 2048
@@ -24,11 +24,14 @@ MOST_REMEMBERED = 20
 
 class EncodedPicture(NamedTuple):
     size: Size
-    encoding: Encoding
+    encoding: Any
 
 
 class Outliner:
     def __init__(self, name: str) -> None:
+        need_torch()
+        from annotator.vision.objects.segmenter import Segmenter
+
         self._segmenter = Segmenter(name)
         self._masks: LRUCache[Prompt, Floats] = LRUCache(MOST_REMEMBERED)
 

@@ -12,6 +12,7 @@ from annotator.learn.objects.proposals import Proposals, unit_rows
 from annotator.objects.descriptions import Describe, Descriptions
 from annotator.objects.kinds import EVERYDAY_KINDS
 from annotator.objects.search import ObjectSearch, WantedKind
+from annotator.vision.installing import need_torch
 
 LEAST_CHANCE = 0.2
 # Of the kinds that nobody has named, many are of no interest.
@@ -49,6 +50,7 @@ class DetectionProposer:
         self.descriptions = descriptions
 
     def load(self) -> Describe:
+        need_torch()
         from annotator.vision.objects.detector import Detector
 
         return Detector(self.descriptions.source, EVERYDAY_KINDS).detect
@@ -75,6 +77,7 @@ class ExampleProposer:
         self._background: tuple[int, Floats] = 0, np.zeros(0)
 
     def load(self) -> Describe:
+        need_torch()
         from annotator.vision.objects.patches import PatchEncoder
 
         return PatchEncoder(self.descriptions.source).describe

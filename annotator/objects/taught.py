@@ -30,6 +30,7 @@ from annotator.objects.search import ObjectSearch
 from annotator.processes.failure import failure
 from annotator.store.cache.row_store import RowStore
 from annotator.vision.decode import Picture
+from annotator.vision.installing import need_torch
 
 EXAMPLES_A_KIND = 30
 FURTHER_PICTURES = 30
@@ -136,6 +137,7 @@ def _scored(proposals: Proposals, scales: Floats, kind: str, image: int = 0) -> 
 def _loaded(role: str, source: str) -> Describe:
     try:
         # Imported late, since they need torch.
+        need_torch()
         from annotator.vision.objects.detector import Detector
         from annotator.vision.objects.patches import PatchEncoder
 

@@ -24,7 +24,7 @@ from annotator.processes.job import JobRequest
 from annotator.processes.worker import Worker
 from annotator.project.open_project import OpenProject
 from annotator.store.cache.saved_suggestions import load_suggestions
-from annotator.vision.installing import is_installing
+from annotator.vision.installing import torch_note
 from annotator.vision.picture_file import PictureFile
 
 __all__ = [
@@ -41,7 +41,7 @@ __all__ = [
     "clicking_worker",
     "download_note",
     "finding_worker",
-    "is_installing",
+    "torch_note",
 ]
 
 

@@ -304,7 +304,8 @@ class OpenProject(StoredProject):
         """Analyse the images, yielding progress: here, or on the Dask cluster at `scheduler`."""
         # Imported late, like the learners: the window's process must never load them.
         from annotator.features.analysis import Analyser
-        from annotator.features.pools import cluster_pool, local_pool
+        from annotator.features.cluster import cluster_pool
+        from annotator.features.pools import local_pool
 
         with cluster_pool(scheduler) if scheduler else local_pool() as pool:
             for progress in Analyser(pool).run(self.analysis_plan()):

@@ -3,6 +3,8 @@
 import getpass
 import logging
 import math
+import os
+import shutil
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing, suppress
@@ -24,7 +26,7 @@ from annotator.labels.fields.details import detail_named
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, YES
-from annotator.labels.settings import Settings
+from annotator.labels.settings import EXACT_ENCODER, QUICK_ENCODER, Settings
 from annotator.store import backups
 from annotator.store.cache.analysis_cache import Cache, cache_folder
 from annotator.store.failures import Damaged, NotAProject, Restorable
@@ -32,9 +34,16 @@ from annotator.store.files import private_folder
 from annotator.store.opening import create_project_file
 from annotator.store.places import SUFFIX
 from annotator.store.project_file import ProjectFile
+from annotator.vision.installing import has_torch
 from annotator.vision.picture_file import PictureFile, measured_levels
 
 P = ParamSpec("P")
+
+
+def _encoder_for_this_computer() -> str:
+    """An NVIDIA card is quicker without rounding than a processor is with it."""
+    may_use_card = shutil.which("nvidia-smi") and os.environ.get("CUDA_VISIBLE_DEVICES") != ""
+    return EXACT_ENCODER if may_use_card and has_torch() else QUICK_ENCODER
 
 
 class StoredChange(NamedTuple):
@@ -67,6 +76,8 @@ class StoredProject:
         try:
             with ExitStack() as failing:
                 self.file = failing.enter_context(closing(ProjectFile(path)))
+                if self._new:
+                    self.file.set_setting("models", {"usual_encoder": _encoder_for_this_computer()})
                 self.reload()
                 self.author: str = self.file.setting("author").get("name") or getpass.getuser()
                 failing.pop_all()
@@ -222,6 +233,7 @@ class StoredProject:
         saved = self.file.setting("models")
         for name in ("learn_from", "ignored_details"):
             saved[name] = tuple(saved.get(name, ()))
+        saved.setdefault("usual_encoder", EXACT_ENCODER)
         saved["levels"] = Levels.from_json(saved.get("levels", ()))
         known = {field.name: saved[field.name] for field in fields(Settings) if field.name in saved}
         return StoredChange(fresh=(labels, Settings(**known)))

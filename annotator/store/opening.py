@@ -77,6 +77,8 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     db = sqlite3.connect(
         path, timeout=10, isolation_level=None, check_same_thread=False, factory=_Connection
     )
+    # On macOS a plain sync leaves the data in the drive's own cache. Other systems ignore this.
+    db.execute("PRAGMA fullfsync = ON")
     if path:
         db.file = _identity(Path(path))
         _connections.add(db)

@@ -207,5 +207,5 @@ class ProjectFile:
     def set_fingerprints(self, states: dict[int, FileState]) -> None:
         if states:
             with self.transaction("IMMEDIATE") as db:
-                rows = [(image, *state) for image, state in states.items()]
+                rows = [(image, *state[:3]) for image, state in states.items()]
                 db.executemany("REPLACE INTO fingerprints VALUES (?, ?, ?, ?)", rows)

@@ -29,6 +29,7 @@ MAX_VALUES = 4 * MAX_PIXELS
 # A point or a level line has no extent, so its crop is its surroundings.
 AROUND_POINT = 64
 Size = tuple[int, int]
+TIFF_SUFFIXES = (".tif", ".tiff")
 RECOLOURED = "recoloured"
 """The kind of an 8-bit picture with a colour profile or transparency."""
 # Pillow refuses twice its limit, from the header alone, and only warns below that.
@@ -130,7 +131,7 @@ def _open(path: Path, page: int = 0) -> Iterator[_Opened]:
             yield _Opened(file, None, header, found)
             return
         image = Image.open(file)
-        if page and found is not None:
+        if found is not None:
             image.seek(found.index)
         yield _Opened(file, image)
 
@@ -142,13 +143,18 @@ def _sideways(image: Image.Image) -> bool:
 
 def page_count(path: Path) -> int:
     """How many pictures a TIFF holds; 1 for any other file."""
-    if path.suffix.lower() in (".tif", ".tiff"):
+    if path.suffix.lower() in TIFF_SUFFIXES:
         with suppress(UnreadableImage), _plain_failures(), open(path, "rb") as file:
             return sum(1 for _ in deep.tiff_pages(file)) or 1
     return 1
 
 
-def is_animated(path: Path) -> bool:
+def has_unread_frames(path: Path) -> bool:
+    """Whether it is an animation, or a stack whose slices have no pages, as ImageJ's largest."""
+    if path.suffix.lower() in TIFF_SUFFIXES:
+        with suppress(UnreadableImage), _plain_failures(), open(path, "rb") as file:
+            tiff = next(deep.tiff_pages(file)).parent
+            return (tiff.imagej_metadata or {}).get("images", 1) > len(tiff.pages)
     if path.suffix.lower() in (".gif", ".webp"):
         with suppress(UnreadableImage), _open(path) as opened:
             return getattr(opened.image, "is_animated", False)
@@ -252,7 +258,7 @@ def copy_as_shown(
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
             size = image.size
             format = str(image.format)
-        if page or orientation != 1 or stated not in (None, size):
+        if page_count(source) > 1 or orientation != 1 or stated not in (None, size):
             shown = read_picture(source, None, None, stated, page, levels)
             pixels = shown.pixels.resize(stated or shown.pixels.size, Image.Resampling.LANCZOS)
             options = {} if format == "TIFF" else {"quality": 95, "exif": b""}

@@ -22,6 +22,8 @@ WHITE_IS_ZERO = 0
 BLACK_IS_ZERO = 1
 RGB = 2
 EIGHT_BITS = "uint8"
+# None, fax, LZW, JPEG, deflate and PackBits. tifffile reads the newer ones too.
+PILLOWS_COMPRESSIONS = (1, 2, 3, 4, 5, 6, 7, 8, 32946, 32773)
 # This share of a picture's values may lie outside its range, at each end.
 OUTLIERS = 0.001
 MOST_SAMPLED = 250_000
@@ -136,10 +138,10 @@ def tiff_pages(file: IO[bytes]) -> Iterator["TiffPage"]:
     # Imported late, since it slows the window's start.
     from tifffile import TiffFile
 
-    for place, page in enumerate(TiffFile(file).pages):
-        own: Any = page
-        if not place or not (own.is_reduced or own.is_mask):
-            yield own
+    pages: Any = TiffFile(file).pages
+    proper = (page for page in pages if not (page.is_reduced or page.is_mask))
+    yield next(proper, pages.first)
+    yield from proper
 
 
 def tiff_header(page: "TiffPage") -> DeepHeader | None:
@@ -147,7 +149,8 @@ def tiff_header(page: "TiffPage") -> DeepHeader | None:
     bands = page.samplesperpixel
     is_plain = page.photometric not in (WHITE_IS_ZERO, BLACK_IS_ZERO, RGB) or page.dtype is None
     colours = 3 if page.photometric == RGB else 1
-    if is_plain or (str(page.dtype) in ("bool", EIGHT_BITS) and bands == colours):
+    is_usual = str(page.dtype) in ("bool", EIGHT_BITS) and page.compression in PILLOWS_COMPRESSIONS
+    if is_plain or (is_usual and bands == colours):
         return None
     may_have_alpha = bands == colours + 1 and any(page.extrasamples)
     size = page.imagewidth, page.imagelength

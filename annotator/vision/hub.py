@@ -9,7 +9,7 @@ from typing import Any
 from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
 from annotator.common.hub_cache import downloaded_commit
-from annotator.labels.settings import split_revision
+from annotator.labels.settings import network_of, split_revision
 
 PATIENCE_SECONDS = 20
 # The client's telemetry asks the hub even when every file is on the disk.
@@ -24,21 +24,32 @@ def at_commit(source: str) -> str:
     name, revision = split_revision(source)
     if revision or Path(name).is_absolute():
         return source
-    if not downloaded_commit(name):
-        _await_hub(name, "main")
-        hf_hub_download(name, "config.json")
-    return f"{name}@{downloaded_commit(name)}"
+    network = network_of(name)
+    if not downloaded_commit(network):
+        _await_hub(network, "main")
+        hf_hub_download(network, "config.json")
+    return f"{name}@{downloaded_commit(network)}"
 
 
 def pretrained(load: Callable[..., Any], source: str, **options: Any) -> Any:
     """Call one of transformers' loaders on a folder, a name, or `NAME@COMMIT`."""
     name, commit = split_revision(at_commit(source))
+    name = network_of(name)
     if not commit:
         return load(name, local_files_only=True, **options)
     with suppress(OSError, ValueError):
         return load(name, revision=commit, local_files_only=True, **options)
     _await_hub(name, commit)
     return load(name, revision=commit, **options)
+
+
+def network_file(source: str, name: str) -> str:
+    """The path of one of a network's files, which is downloaded if need be."""
+    if (folder := Path(source)).is_absolute():
+        if not folder.is_dir():
+            raise FileNotFoundError("no such folder")
+        return str(folder / name)
+    return pretrained(hf_hub_download, source, filename=name)
 
 
 def _await_hub(name: str, revision: str) -> None:

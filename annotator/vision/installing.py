@@ -1,17 +1,40 @@
-"""On a first `./run`, the window opens while PyTorch is still being installed."""
+"""PyTorch is most of an installation, and the usual job does without it."""
 
 import importlib
+import importlib.util
 import os
-import time
+import subprocess
+import sys
+from functools import cache
+
+from annotator.common.errors import AnnotatorError
+
+INSTALLER = "ANNOTATOR_INSTALLER"
+"""The variable in which `./run` names the script that can add it."""
+PACKAGES = ("torch", "torchvision", "transformers", "timm", "onnxscript")
+BY_HAND = 'In annotator\'s folder, run: pip install ".[torch]"'
 
 
-def is_installing() -> bool:
-    """The installer names a folder that it removes when it has finished, or failed."""
-    return os.path.isdir(os.environ.get("ANNOTATOR_INSTALLING", ""))
+def has_torch() -> bool:
+    """Whether PyTorch and the libraries that go with it are there. None is imported."""
+    return all(map(importlib.util.find_spec, PACKAGES))
 
 
-def await_torch() -> None:
+def torch_note() -> str:
+    """A sentence for a person who is about to need PyTorch; empty if it is there."""
+    if has_torch():
+        return ""
+    if INSTALLER in os.environ:
+        return "PyTorch is installed first, which takes up to 5 GB."
+    return f"This needs PyTorch. {BY_HAND}"
+
+
+@cache
+def need_torch() -> None:
     """Call this before the first import of torch, or of a library that looks for it."""
-    while is_installing():
-        time.sleep(0.2)
-    importlib.invalidate_caches()
+    # Also if it seems to be there, since another process may be halfway through installing it.
+    if installer := os.environ.get(INSTALLER):
+        subprocess.call([sys.executable, installer, "torch"])
+        importlib.invalidate_caches()
+    if not has_torch():
+        raise AnnotatorError(f"This needs PyTorch, which is not installed. {BY_HAND}")

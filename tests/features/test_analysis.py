@@ -17,7 +17,7 @@ from annotator.labels.edits import operations, shape_operations
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS
-from annotator.labels.settings import CLASSIC, DEFAULT_ENCODER, TEXT_ENCODER
+from annotator.labels.settings import CLASSIC, EXACT_ENCODER, TEXT_ENCODER
 from annotator.project import ImportOptions
 from annotator.project.pictures import read_thumbnail
 from annotator.vision.picture_file import PictureFile
@@ -142,17 +142,17 @@ def test_the_real_encoder_by_name_and_from_a_folder(project, pictures):
 
     results = []
     for name in (
-        "",
-        snapshot_download(DEFAULT_ENCODER, allow_patterns=["*.json", "*.safetensors"]),
+        EXACT_ENCODER,
+        snapshot_download(EXACT_ENCODER, allow_patterns=["*.json", "*.safetensors"]),
     ):
         project.settings = replace(project.settings, encoder=name)
         list(project.analyse())
         results.append(described(project))
-    assert results[0].encoder == DEFAULT_ENCODER and results[0].vectors.shape == (12, 768)
+    assert results[0].encoder == EXACT_ENCODER and results[0].vectors.shape == (12, 768)
     np.testing.assert_allclose(results[0].vectors, results[1].vectors, atol=1e-2)
     similarity = results[0].vectors @ results[0].vectors.T - 9 * np.eye(12)
     assert (similarity.argmax(axis=1) // 6 == np.arange(12) // 6).all()
-    regions = project.feature_set().regions(DEFAULT_ENCODER, np.arange(12))
+    regions = project.feature_set().regions(EXACT_ENCODER, np.arange(12))
     assert len(regions.features) == len(regions.areas) == 12
     project.edit(operations.tag, np.arange(3), ["grass"])
     project.estimates(TAGS)

@@ -120,3 +120,17 @@ def test_names_match_in_either_unicode_form(project, tmp_path):
     say(project, 0, "cup", NO)
     write(project, tmp_path / "data", "captions")
     assert [path.read_text() for path in (tmp_path / "data").glob("*.txt")] == ["saucer"]
+
+
+@pytest.mark.parametrize("caption", ["sea\ndog\nsky\n", "sea,dog,sky"])
+def test_an_edited_caption_keeps_its_layout(caption):
+    wanted = caption.replace("sky", "elk").replace("dog", "sky")
+    assert edited_caption(caption, {"dog"}, ["elk"]) == wanted
+
+
+def test_every_copy_of_the_keywords_follows_and_attributes_keep_their_line_breaks():
+    copy = "MicrosoftPhoto:LastKeywordXMP"
+    more = f'<{copy}><rdf:Bag><rdf:li>bird/heron</rdf:li></rdf:Bag></{copy}><dc:x y="c&#xA;d"/>'
+    packet = XmpPacket(sidecar(["heron"], ["bird|heron"], more).encode())
+    packet.edit({"bird|heron"}, ["bird|egret"], [])
+    assert packet.texts(copy) == ["bird/egret"] and b'y="c&#xA;d"' in packet.as_bytes()

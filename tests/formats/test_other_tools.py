@@ -115,8 +115,10 @@ def test_a_yolo_outline_with_a_score_is_a_suggestion(project):
 @pytest.mark.parametrize("header", ["RelativePath", "Folder"])
 def test_a_path_may_be_in_two_columns(project, tmp_path, header):
     paths = {"site/north/1.JPG": "fox", "site/north/2.JPG": "fox", "south/1.JPG": "deer"}
-    rows = [(*path.rpartition("/")[::-2], kind) for path, kind in paths.items()]
-    table = f"File,{header},Species\n" + "\n".join(map(",".join, rows)).replace("/", "\\")
+    rows = [
+        (*path.rpartition("/")[::-2], kind, "12"[kind == "deer"]) for path, kind in paths.items()
+    ]
+    table = f"File,{header},Species,Count\n" + "\n".join(map(",".join, rows)).replace("/", "\\")
     bring(project, dict.fromkeys(paths) | {"t.csv": table}, "t.csv")
     project.export(tmp_path / "data/out.csv", ExportOptions(values="answers"))
     bring(project, {}, "out.csv")

@@ -78,6 +78,9 @@ DEEP_COLOURS = {
         photometric="rgb",
         planarconfig="separate",
     ),
+    "lerc.tif": lambda path: tifffile.imwrite(
+        path, (255 * COLOURS).astype("u1"), compression="lerc"
+    ),
     "float.tif": lambda path: tifffile.imwrite(path, COLOURS.astype("f4"), photometric="rgb"),
     "five bands.tif": lambda path: tifffile.imwrite(
         path,
@@ -226,3 +229,19 @@ def test_only_features_of_other_pixels_are_renewed(project, folder, cli):
     assert shown(project)[0, -1].tolist() == pytest.approx([127, 127, 0], abs=1)
     with pytest.raises(AnnotatorError, match="one band or three"):
         project.settings.levels.changed(None, [1, 2])
+    assert "no band 9" in cli("analyse", project.path, "--bands", "9", fails=True)
+
+
+def test_unlike_pictures_can_each_have_their_own_range(project, folder, cli):
+    for name in ("hot pixel", "thermal"):
+        tifffile.imwrite(folder / f"{name}.tif", RAMPS[name])
+    add(project, folder)
+    assert np.ptp(shown(project, 1)) < 20
+    cli("analyse", project.path, "--range", "each")
+    project.reload()
+    assert np.ptp(shown(project, 1)) == 255
+
+
+def test_slices_that_have_no_pages_are_named(project, folder):
+    tifffile.imwrite(folder / "a.tif", np.zeros((5, 8, 8), "u2"), imagej=True, truncate=True)
+    assert "Only the first frame is shown of a.tif" in add(project, folder)

@@ -57,7 +57,7 @@ from annotator.labels.views.corrected import CORRECTED
 from annotator.store.export_log import ExportLog, digest_of
 from annotator.store.files import relative_to, reporting
 from annotator.store.project_file import ProjectFile
-from annotator.vision.decode import is_animated, page_count, upright_size
+from annotator.vision.decode import has_unread_frames, page_count, upright_size
 
 TAKEN_AS_HINTS = (
     "It has confidences, so it was taken for a model's output: as hints, and not as answers."
@@ -318,8 +318,8 @@ def _unseen_frames(home: Path, matches: Matches) -> list[str]:
         "Only the first page is named (import their folder for the others) of": [
             name for name, path in firsts.items() if page_count(path) > 1
         ],
-        "Only the first frame is shown of the animations": [
-            name for name, path in firsts.items() if is_animated(path)
+        "Only the first frame is shown of": [
+            name for name, path in firsts.items() if has_unread_frames(path)
         ],
     }
     return [f"{text} {first_few(names, 3)}." for text, names in found.items() if names]

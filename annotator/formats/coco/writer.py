@@ -80,7 +80,10 @@ class _CocoWriter:
         _assign_ids([*self._distinct_categories(), self._unlabelled])
 
         for sheet, terms in ((matrix, yeses_only), (export.tags, self.labelled["tags"])):
-            cells = sheet.values[:, np.isin(sheet.keys, terms)]
+            is_listed = np.isin(sheet.keys, terms)
+            cells = sheet.values[:, is_listed]
+            noes = (cells == NO) & sheet.answered[:, is_listed]
+            export.lose(noes.sum(), "no", "left out, as only yeses are listed")
             if (cells == NO).any():
                 fate = "not told from noes, as only yeses are listed"
                 export.lose(np.isnan(cells).sum(), "open cell", fate)

@@ -26,9 +26,14 @@ def prose_in(caption: str) -> str:
 def edited_caption(caption: str, gone: set[str], new: list[str]) -> str:
     """The caption without the tags whose folded names are `gone`, and with the `new` ones last."""
     lines = _lines(caption)
-    if new and not any(is_list for _, is_list in lines):
+    listed = [line for line, is_list in lines if is_list]
+    is_one_a_line = len(listed) > 1 and not any("," in line for line in listed)
+    if new and (is_one_a_line or not listed):
         ending = "\r\n" if "\r\n" in caption else "\n"
-        lines = [(line.rstrip("\r\n") + ending, False) for line, _ in lines] + [("", True)]
+        added = [_joined([name], "") for name in new] if is_one_a_line else [_joined(new, "")]
+        kept = edited_caption(caption, gone, [])
+        body = kept.rstrip("\r\n")
+        return ending.join([*filter(None, [body]), *added]) + kept[len(body) :]
     last_list = max((place for place, (_, is_list) in enumerate(lines) if is_list), default=None)
     edited = []
     for place, (line, is_list) in enumerate(lines):
@@ -37,10 +42,17 @@ def edited_caption(caption: str, gone: set[str], new: list[str]) -> str:
         if not dropped and not added:
             edited.append(line)
             continue
-        text = ", ".join([part for part in _parts(line) if part not in dropped] + added)
-        is_unclear = not {*added} <= {*tags_in(text)} or (text and not _is_list(text))
-        edited.append(text + "," * bool(is_unclear) + line[len(line.rstrip("\r\n")) :])
+        if parts := [part for part in _parts(line) if part not in dropped] + added:
+            edited.append(_joined(parts, line, added) + line[len(line.rstrip("\r\n")) :])
     return "".join(edited)
+
+
+def _joined(parts: list[str], earlier: str, tags: list[str] | None = None) -> str:
+    """A list in the style of an `earlier` line. Its `tags`, by default all, must read as tags."""
+    is_tight = "," in earlier.rstrip(",\r\n") and ", " not in earlier
+    text = ("," if is_tight else ", ").join(parts)
+    is_clear = _is_list(text) and {*(parts if tags is None else tags)} <= {*tags_in(text)}
+    return text if is_clear and not earlier.rstrip().endswith(",") else f"{text},"
 
 
 def _lines(caption: str) -> list[tuple[str, bool]]:

@@ -14,6 +14,8 @@ NAMESPACES = {
     "dc": "http://purl.org/dc/elements/1.1/",
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "digiKam": "http://www.digikam.org/ns/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
     "annotator": "urn:annotator:xmp:1",
     "xmp": "http://ns.adobe.com/xap/1.0/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
@@ -21,10 +23,20 @@ NAMESPACES = {
 FLAT = "dc:subject"
 TREES = "lr:hierarchicalSubject"
 DIGIKAM_TREES = "digiKam:TagsList"
+# Where programs repeat the keywords, with what parts a path's levels there.
+FLAT_COPIES = ("lr:weightedFlatSubject",)
+TREE_COPIES = {
+    DIGIKAM_TREES: "/",
+    "MicrosoftPhoto:LastKeywordXMP": "/",
+    "mediapro:CatalogSets": "|",
+}
 ESTIMATED = "annotator:estimated"
 DESCRIPTION = "dc:description"
 OTHER_LABELS = {"xmp:Rating": "ratings", "xmp:Label": "colour labels", "mwg-rs:Regions": "regions"}
 BOOKKEEPING_ROOTS = ("darktable", "_Digikam_Internal_Tags_")
+# XML has no such control characters, so they can stand for tabs and line breaks for a moment.
+STAND_INS = str.maketrans("\t\n\r", "\1\2\3")
+REFERENCES = {1: "&#x9;", 2: "&#xA;", 3: "&#xD;"}
 BLANK = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="annotator">
  <rdf:RDF xmlns:rdf="{RDF}">
   <rdf:Description rdf:about="">
@@ -69,21 +81,31 @@ class XmpPacket:
         staying = [path for path in self._paths() if folded(path) not in gone] + names
         needed = {folded(level) for path in staying for level in levels_of(path)}
         spare = ({folded(level) for path in gone for level in levels_of(path)} | gone) - needed
-        flat = [word for word in self.texts(FLAT) if folded(word) not in spare]
-        self._set(FLAT, _extended(flat, list(map(leaf_of, new))))
+        for own in (FLAT, *filter(self.texts, FLAT_COPIES)):
+            flat = [word for word in self.texts(own) if folded(word) not in spare]
+            self._set(own, _extended(flat, list(map(leaf_of, new))))
         # darktable reads only the paths, if there are any, so those must be complete.
         if self.texts(TREES) or any(BRANCH in name for name in names):
             paths = [own for own in self.texts(TREES) if folded(_tidied(own)) not in gone]
             known = {folded(_tidied(own)) for own in paths}
             self._set(TREES, paths + [name for name in names if folded(name) not in known])
-        if paths := self.texts(DIGIKAM_TREES):
-            paths = [own for own in paths if folded(_tidied(own.replace("/", BRANCH))) not in gone]
-            added = [name.replace(BRANCH, "/") for name in new if "/" not in name]
-            self._set(DIGIKAM_TREES, _extended(paths, added))
+        for own in filter(self.texts, TREE_COPIES):
+            mark = TREE_COPIES[own]
+            paths = self.texts(own)
+            paths = [
+                path for path in paths if folded(_tidied(path.replace(mark, BRANCH))) not in gone
+            ]
+            added = [name.replace(BRANCH, mark) for name in new if "/" not in name]
+            self._set(own, _extended(paths, added))
         self._set(ESTIMATED, estimated)
 
     def as_bytes(self) -> bytes:
-        return "\n".join(node.toxml() for node in self._document.childNodes).encode() + b"\n"
+        """Call it last. minidom would leave line breaks bare in attributes, and so lose them."""
+        for element in self._document.getElementsByTagName("*"):
+            for name, value in element.attributes.items():
+                element.setAttribute(name, value.translate(STAND_INS))
+        text = "\n".join(node.toxml() for node in self._document.childNodes)
+        return text.translate(REFERENCES).encode() + b"\n"
 
     def _paths(self) -> list[str]:
         """digiKam's slash may be part of a name, so its list counts only without the other."""

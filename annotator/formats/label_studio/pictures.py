@@ -62,8 +62,9 @@ class TaskPictures:
         # An uploaded file gets a folder and a random prefix.
         uploaded = re.sub(r"^/data/upload/\d+/", "", address)
         original = re.sub(r"^[0-9a-f]{8}-", "", uploaded) if uploaded != address else address
-        is_renamed = not finder.find(uploaded) and finder.find(original)
-        name, file = self._builder.located(original if is_renamed else uploaded)
+        # A local file's folders begin at Label Studio's own root.
+        spellings = uploaded, original, f"/{uploaded}"
+        name, file = self._builder.located(next(filter(finder.find, spellings), uploaded))
         self._builder.image(name, ImageNote(file=file))
         return name
 

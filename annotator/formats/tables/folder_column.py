@@ -5,7 +5,7 @@ from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.source import Entry
 
 TIMELAPSE_FOLDER = ("relativepath", "relative_path", "relative path")
-# Such a column may as well be a field, so it counts only where it leads to the pictures.
+# Such a column may as well be a field, so it must find pictures, or part namesakes.
 OTHER_FOLDERS = ("folder", "subfolder", "directory", "dir")
 TIMELAPSE_BOOKKEEPING = ("rootfolder", "folder", "deleteflag")
 
@@ -18,7 +18,8 @@ def join_folders(table: TextTable, entries: list[Entry]) -> list[int]:
         paths = list(map(_joined, table.columns[place], (entry.image for entry in entries)))
         is_timelapse = header in TIMELAPSE_FOLDER
         changed = (path for path, entry in zip(paths, entries, strict=True) if path != entry.image)
-        if not is_timelapse and not (table.path.parent / next(changed, "")).is_file():
+        tells_apart = len(set(paths)) > len({entry.image for entry in entries})
+        if not (is_timelapse or tells_apart or (table.path.parent / next(changed, "")).is_file()):
             continue
         for entry, path in zip(entries, paths, strict=True):
             entry.image = path

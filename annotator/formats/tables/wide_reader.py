@@ -1,5 +1,6 @@
 """Reads the wide table: a row for each item, and a column for each field or attribute."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -44,6 +45,8 @@ from annotator.labels.records import NO, YES
 from annotator.labels.tables import folded
 
 REPEATS = 10
+# Most counts are 0 or 1, so that a 2 would pass for a slip in a yes/no field.
+COUNTS = re.compile(r"count$|^(n|no|num|number|quantity|qty)([ _.]|$)")
 BLANK = "blank"
 """In the record of a yes/no field that came from an empty column, and may yet prove a choice."""
 EXPORTED_ROLES = {"words": "tags", "field": "", "text": "", "author": ""}
@@ -156,6 +159,7 @@ def _read_columns(
             values = spelt_values(texts)
             is_other = _holds_other_data(texts, values) or (role and INVALID in values)
             is_other = is_other or _has_third_option(texts, values)
+            is_other = is_other or (INVALID in values and bool(COUNTS.search(folded(name))))
             # A slip in a known yes/no field must not make another field of its name.
             is_other = is_other and not (what.has_items and folded(name) in context.yes_no_fields)
             are_options = could_be_options if context.are_hints else few_values

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
 from onnx import helper, numpy_helper
 
+from annotator.common.onnx_runtime import one_core_session
 from annotator.learn.graphs.tracing import GraphNode, Recording, Traced
 
 OPSET = 18
@@ -40,15 +40,11 @@ class StoredGraph:
     def __init__(self, content: bytes) -> None:
         """Raises ValueError for anything but plain arithmetic on the graph's own constants."""
         self._content = content
-        options = onnxruntime.SessionOptions()
-        # Callers spread batches over the cores themselves.
-        options.intra_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         try:
             graph = onnx.load_from_string(content).graph
             if not _is_plain(graph):
                 raise ValueError("it holds other graphs, or refers to files")
-            self._session = onnxruntime.InferenceSession(content, options)
+            self._session = one_core_session(content, fuses=False)
         except Exception as error:
             # Neither protobuf's errors nor onnxruntime's have a common base.
             raise ValueError(f"not a usable graph: {error}") from error

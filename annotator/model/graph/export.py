@@ -26,6 +26,7 @@ from annotator.model.fitting import FittedProject
 from annotator.model.graph.values import DOES_NOT_APPLY, graph_values
 from annotator.store.models.card import ModelColumn
 from annotator.training.targets import Term
+from annotator.vision.installing import need_torch
 
 INPUTS = {
     "pixels": "uint8, pictures × height × width × RGB, of any one size. Turn each upright by its "
@@ -65,6 +66,7 @@ def write_graph(path: Path, fitted: FittedProject) -> None:
         graph = graph_of(recording, _outputs(fitted, labels, terms, lambda _, name: measures[name]))
     else:
         # Imported late, since a model of supplied vectors can do without torch.
+        need_torch()
         from annotator.model.graph.exporter import networks_graph
 
         networks, examples = networks_graph(fitted)

@@ -41,7 +41,7 @@ class GraphNetworks(torch.nn.Module):
         if self._classifier:
             self.weights.append(self._classifier.network)
         steps = np.arange(self._encoder.grid) * REGIONS_ACROSS // self._encoder.grid
-        self._covers = self._encoder.cover(steps[:, None] * REGIONS_ACROSS + steps).numpy()
+        self._covers = self._encoder.cover(steps[:, None] * REGIONS_ACROSS + steps)
 
     def forward(self, pixels: Tensor, boxes: Tensor | None = None) -> tuple[Tensor, ...]:
         crops = CropTensors(pixels, boxes)
@@ -97,7 +97,7 @@ def _view_matrix(network: FieldNetwork) -> Any:
 
 def _details(crops: CropTensors, layers: Tensor, grid: int) -> Tensor:
     """What `packed_details` gives, for items without an outline."""
-    coarse, pools = pool_layers(layers, [])
+    coarse, pools = pool_layers(torch, layers, [])
     enlarge = constant(cv2.resize(np.eye(grid, dtype=np.float32), (grid, SWATCH_SIDE)))
     parts = lab(crops.nearest(SWATCH_SIDE)), enlarge @ coarse @ enlarge.T, pools
     return torch.cat([part.flatten(1) for part in parts], dim=1)

@@ -30,6 +30,7 @@ from annotator.labels.views.project_schema import schema_of
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.processes.job import JobRequest
 from annotator.project.open_project import OpenProject
+from annotator.vision.installing import torch_note
 
 __all__ = ["SMALL_MODEL", "GuessOutcome", "GuesserAddress", "Guessing"]
 
@@ -108,7 +109,7 @@ class Guessing:
         is_new = model in DOWNLOADS and not downloaded_commit(model)
         download = f" This downloads {DOWNLOADS[model]}, once." if is_new else ""
         looks = f"{self._job.address.name} will look at {pictures}, on this computer."
-        return looks + download + cost
+        return f"{looks}{download}{cost} {torch_note()}".strip()
 
     @property
     def request(self) -> JobRequest:

@@ -9,7 +9,7 @@ import platformdirs
 
 from annotator.common.errors import AnnotatorError
 from annotator.common.hub_cache import downloaded_commit
-from annotator.labels.settings import pinned, split_revision
+from annotator.labels.settings import network_of, pinned, split_revision
 from annotator.store.files import reporting
 from annotator.store.models.card import Pretrained
 
@@ -26,7 +26,7 @@ def identify(source: str, commits: Mapping[str, str]) -> Pretrained:
     name, revision = split_revision(pinned(source, commits))
     if not Pretrained(name).is_network:
         return Pretrained(name)
-    return Pretrained(name, revision or downloaded_commit(name))
+    return Pretrained(name, revision or downloaded_commit(network_of(name)))
 
 
 def locate(wanted: Pretrained, model: Path) -> str:
@@ -48,7 +48,10 @@ def locate(wanted: Pretrained, model: Path) -> str:
 def as_setting(located: str, commits: Mapping[str, str]) -> str:
     """The name for a project's settings: without the commit, unless the project uses another."""
     name, revision = split_revision(located)
-    is_usual = revision and (commits.get(name) or downloaded_commit(name)) in ("", revision)
+    is_usual = revision and (commits.get(name) or downloaded_commit(network_of(name))) in (
+        "",
+        revision,
+    )
     return name if is_usual else located
 
 

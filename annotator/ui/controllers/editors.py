@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from annotator.labels.fields.field import CATEGORY_FIELD, Field
 from annotator.labels.settings import CLASSIC, reads_text
 from annotator.labels.tables import NONE
+from annotator.project.objects import torch_note
 from annotator.ui.controllers.navigation import Navigation
 from annotator.ui.controllers.views import Views
 from annotator.ui.dialogs.levels_form import LevelsForm
@@ -103,7 +104,9 @@ class Editors:
                 tuner.cancel()
         elif (
             tuner.can_start()
-            and Form(self.parent, "Tune the encoder", "Tune", {}, TUNING_NOTE).exec()
+            and Form(
+                self.parent, "Tune the encoder", "Tune", {}, f"{TUNING_NOTE} {torch_note()}"
+            ).exec()
         ):
             tuner.start()
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QWidget
 
 from annotator.common.errors import AnnotatorError
-from annotator.common.levels import Levels, typed_numbers
+from annotator.common.levels import EACH, Levels, typed_numbers
 from annotator.project.pictures import PictureFile, read_crop
 from annotator.ui.widgets.basic import line_edit
 from annotator.ui.widgets.forms import Form, FormRows
@@ -22,8 +22,11 @@ class LevelsForm(Form):
     def __init__(self, parent: QWidget, file: PictureFile) -> None:
         self._file = file
         levels = file.levels
-        self.range = line_edit("Automatic, or such as 0, 4095", "The values of black and of white")
-        self.range.setText(", ".join(f"{value:.9g}" for value in levels.range))
+        self.range = line_edit(
+            "Automatic; or 0, 4095; or “each” for its own", "The values of black and of white"
+        )
+        typed = ", ".join(f"{value:.9g}" for value in levels.range)
+        self.range.setText("each" if levels.range == EACH else typed)
         self.bands = line_edit(
             "Automatic, or such as 4, 1, 2", "One for grey, or red, green and blue"
         )

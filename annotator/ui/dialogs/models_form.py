@@ -14,7 +14,8 @@ from annotator.labels.labels import Labels
 from annotator.labels.settings import (
     CLASSIC,
     DEFAULT_CLASSIFIER,
-    DEFAULT_ENCODER,
+    EXACT_ENCODER,
+    QUICK_ENCODER,
     TEXT_ENCODER,
     Method,
     Settings,
@@ -22,13 +23,15 @@ from annotator.labels.settings import (
     encoder_name,
 )
 from annotator.labels.splits import ALL_SPLITS, learnt_splits
+from annotator.project.objects import torch_note
 from annotator.project.summaries import METHOD_NAMES
 from annotator.ui.widgets.basic import button, choice, described, line_edit, row
 from annotator.ui.widgets.forms import Form, FormRows, Splits
 
 # With crops a second on two older cores, and on two with bfloat16.
 ENCODERS = {
-    DEFAULT_ENCODER: ("Fast (DINOv2 small): 88 MB", 4, 16),
+    QUICK_ENCODER: ("Fast (DINOv2 small): 88 MB", 12, 55),
+    EXACT_ENCODER: ("The same without rounding, for graphics cards", 5, 30),
     TEXT_ENCODER: ("Accurate (SigLIP 2), which also reads names: 1.5 GB", 1.5, 6),
     CLASSIC: ("Classic features, least accurate: no download", 7, 15),
 }
@@ -55,7 +58,7 @@ class ModelsForm(Form):
         boxes = np.count_nonzero(~np.isnan(labels.items.x[labels.items.live()]))
         crops = len(labels.images.live()) + int(boxes)
         for name, (title, slow, quick) in ENCODERS.items():
-            key = "" if name == DEFAULT_ENCODER and not own_vectors else name
+            key = "" if name == settings.usual_encoder and not own_vectors else name
             encoders[key] = f"{title}, {_duration(crops / quick, crops / slow)}"
         encoders.setdefault(settings.encoder, settings.encoder)
         self.encoder = choice("What describes the pictures", encoders, settings.encoder)
@@ -103,7 +106,8 @@ class ModelsForm(Form):
             "Models",
             "Apply",
             fields,
-            "Times are for two processor cores. Estimates are made again; answers never change.",
+            "Times are for two processor cores. Estimates are made again; answers never change. "
+            + (torch_note() and f"For the Accurate encoder, or a classifier: {torch_note()}"),
         )
 
     def _browse(self) -> None:

@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from annotator.common.memory import collector_paused
-from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX, TUNED_PREFIX
+from annotator.labels.settings import CLASSIC, CLASSIFIER_PREFIX, TUNED_PREFIX, is_quick
 from annotator.vision.encoders.classic import ClassicEncoder
 from annotator.vision.encoders.protocol import Encoder
-from annotator.vision.installing import await_torch
+from annotator.vision.installing import has_torch, need_torch
 
 _lock = threading.Lock()
 _loaded: dict[str, Encoder] = {}
@@ -45,8 +45,13 @@ def resolved(name: str) -> str:
 def _build(name: str) -> Encoder:
     if name == CLASSIC:
         return ClassicEncoder()
-    await_torch()
-    # Imported late, since the classic features must not wait for torch.
+    # Imported late, since each needs large libraries that the others do not.
+    if not name.startswith((CLASSIFIER_PREFIX, TUNED_PREFIX)):
+        from annotator.vision.encoders.dinov2 import Dinov2Encoder, runs_without_torch
+
+        if is_quick(name) or (not has_torch() and runs_without_torch(name)):
+            return Dinov2Encoder(name)
+    need_torch()
     from annotator.vision.encoders.neural import ImageNetClassifier, TransformerEncoder
 
     if name.startswith(CLASSIFIER_PREFIX):

@@ -4,32 +4,27 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
 import torch
 import transformers
 from PIL import Image
 from torch.nn.functional import normalize
-from torch.nn.utils.rnn import pad_sequence
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Array, Floats, Ints
 from annotator.vision.device import Device, accelerator, best_device, takes_turns
-from annotator.vision.encoders.details import DEPTHS, packed_details, pool_layers
+from annotator.vision.encoders.details import pool_layers
+from annotator.vision.encoders.patch_grid import (
+    DINOV2_SIDE,
+    PatchGridEncoder,
+    as_squares,
+    layers_needed,
+)
 from annotator.vision.encoders.protocol import UnfitEncoder
 from annotator.vision.hub import pretrained
 
-SIDE = 224
 
-
-def as_squares(images: list[Image.Image], side: int) -> torch.Tensor:
-    """The images' bytes. Each is squeezed rather than cropped, so that patches cover all of it."""
-    squares = [np.asarray(image.resize((side, side), Image.Resampling.BICUBIC)) for image in images]
-    return torch.from_numpy(np.stack(squares))
-
-
-def _normalised(squares: torch.Tensor, device: Device, mean: Any, deviation: Any) -> torch.Tensor:
+def _normalised(squares: Array, device: Device, mean: Any, deviation: Any) -> torch.Tensor:
     # Bytes travel to a graphics card in a quarter of the time that numbers would.
-    pixels = squares.to(device[0]).float() / 255
+    pixels = torch.from_numpy(squares).to(device[0]).float() / 255
     pixels = (pixels - pixels.new_tensor(mean)) / pixels.new_tensor(deviation)
     return pixels.permute(0, 3, 1, 2).to(device[1])
 
@@ -43,7 +38,7 @@ def _refuse_unless_plain(name: str) -> None:
         raise UnfitEncoder(name, "it does not keep one grid of patches through its layers")
 
 
-class TransformerEncoder:
+class TransformerEncoder(PatchGridEncoder):
     """A vision transformer from a model hub or a local folder."""
 
     def __init__(self, name: str, device: Device | None = None) -> None:
@@ -60,7 +55,7 @@ class TransformerEncoder:
         self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
         self.vision = getattr(self._model, "vision_model", self._model)
         config = self.vision.config
-        self.side = SIDE if config.model_type.startswith("dinov2") else config.image_size
+        self.side = DINOV2_SIDE if config.model_type.startswith("dinov2") else config.image_size
         self.grid = self.side // config.patch_size
         settings, _ = pretrained(transformers.ImageProcessingMixin.get_image_processor_dict, name)
         self.statistics = settings["image_mean"], settings["image_std"]
@@ -69,30 +64,16 @@ class TransformerEncoder:
         except (AttributeError, IndexError, TypeError, ValueError, RuntimeError) as error:
             raise UnfitEncoder(name, f"a trial picture failed ({error})") from error
 
-    def encode(self, images: list[Image.Image], maps: list[Ints | None]) -> list[Floats]:
-        """Per image, (1 + regions) × d: its summary token beside the mean patch of each part."""
-        return self.encode_in_detail(images, maps, [None] * len(images))[0]
-
-    def encode_in_detail(
-        self, images: list[Image.Image], maps: list[Ints | None], masks: list[Image.Image | None]
-    ) -> tuple[list[Floats], list[Floats]]:
-        """What `encode` gives, and each image's packed details."""
-        covers = [self.cover(regions) for regions in maps]
-        stacked = pad_sequence(covers, batch_first=True)
-        vectors, foregrounds, pools = self._pooled(as_squares(images, self.side), stacked, masks)
-        encoded = [rows[: len(own)] for rows, own in zip(vectors, covers, strict=True)]
-        return encoded, list(map(packed_details, images, masks, foregrounds, pools))
-
     @takes_turns
     def _pooled(
-        self, squares: torch.Tensor, covers: torch.Tensor, masks: list[Image.Image | None]
+        self, squares: Array, covers: Floats, masks: list[Image.Image | None]
     ) -> tuple[Floats, Floats, Floats]:
         """All that runs on the device. Only the pooled numbers come back from it."""
         batch = _normalised(squares, (self._device, self._dtype), *self.statistics)
         summaries, patches, layers = self.run(batch)
-        pooled = normalize(covers.to(self._device) @ patches, dim=2)
+        pooled = normalize(patches.new_tensor(covers) @ patches, dim=2)
         vectors = torch.cat([summaries[:, None].expand(-1, pooled.shape[1], -1), pooled], dim=2)
-        foregrounds, pools = pool_layers(layers, masks)
+        foregrounds, pools = pool_layers(torch, layers, masks)
         return vectors.cpu().numpy(), foregrounds.cpu().numpy(), pools.cpu().numpy()
 
     def run(self, batch: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
@@ -101,7 +82,7 @@ class TransformerEncoder:
         patches = self.grid**2
         # The first state is the input's.
         count = len(output.hidden_states) - 1
-        chosen = [output.hidden_states[max(1, round(depth * count))] for depth in DEPTHS]
+        chosen = [output.hidden_states[layer] for layer in layers_needed(count)]
         layers = torch.stack(chosen, dim=1)[:, :, -patches:].float()
         tokens = output.last_hidden_state.float()
         # ViT's own pooler is untrained in most checkpoints, so a class token comes first.
@@ -122,15 +103,6 @@ class TransformerEncoder:
     @cached_property
     def _tokenizer(self) -> Any:
         return pretrained(transformers.PreTrainedTokenizerFast.from_pretrained, self._name)
-
-    def cover(self, regions: Ints | None) -> torch.Tensor:
-        """How much of each patch the whole image, and then each region, covers."""
-        size = self.grid, self.grid
-        covers: list[Floats] = [np.ones(size, np.float32)]
-        for region in range(0 if regions is None else regions.max() + 1):
-            mask = np.asarray(regions == region, np.float32)
-            covers.append(cv2.resize(mask, size, interpolation=cv2.INTER_AREA))
-        return torch.from_numpy(np.stack(covers).reshape(len(covers), -1))
 
 
 class ImageNetClassifier:
@@ -153,6 +125,6 @@ class ImageNetClassifier:
         return list(self._chances(as_squares(images, self.preparation[0]))[:, None])
 
     @takes_turns
-    def _chances(self, squares: torch.Tensor) -> Floats:
+    def _chances(self, squares: Array) -> Floats:
         batch = _normalised(squares, (self._device, self._dtype), *self.preparation[1:])
         return self.network(batch).float().softmax(dim=1).cpu().numpy()

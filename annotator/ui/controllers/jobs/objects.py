@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted
 from annotator.labels.edits import shape_operations
-from annotator.project.objects import Found, download_note, is_installing
+from annotator.project.objects import Found, download_note
 from annotator.project.workers.background import Failure
 from annotator.project.workers.jobs import Job
 from annotator.ui.canvas.canvas import Canvas
@@ -27,11 +27,6 @@ from annotator.ui.widgets.threads import Inbox, painting_meanwhile
 
 FALLBACK = "Regions stand in for it: click some, then press M."
 WHOLES = "Some whole pictures are still items, and will be asked about."
-
-
-def _refuse_while_installing() -> None:
-    if is_installing():
-        raise AnnotatorError("This needs PyTorch, which is still being installed. Try again soon.")
 
 
 @dataclass(eq=False)
@@ -101,7 +96,6 @@ class Objects(QObject):
             self.notices.warn(f"There is no model to outline with. {FALLBACK}")
 
     def find(self) -> None:
-        _refuse_while_installing()
         form = FindForm(self.host, self.finder.objects)
         if form.exec() and form.search:
             self._has_offered_review = False
@@ -130,7 +124,6 @@ class Objects(QObject):
         self.outlining.stop()
 
     def _may_segment(self, subject: str) -> bool:
-        _refuse_while_installing()
         note = download_note([self.finder.objects.settings.segmenter])
         return not note or agree(self.host, f"{subject} needs a model. {note}", "Download")
 
