@@ -17,7 +17,7 @@ from skimage import color, graph, measure, segmentation
 from annotator.common.arrays import Floats, Ints
 from annotator.features.batches import try_loading
 from annotator.formats.reading import read_source
-from annotator.labels.settings import DEFAULT_ENCODER, Settings
+from annotator.labels.settings import EXACT_ENCODER, Settings
 from annotator.vision.encoders.neural import best_device
 from annotator.vision.ncuts import MAX_REGIONS, find_regions
 
@@ -88,7 +88,7 @@ def bare_rate() -> float:
     (device, dtype) = best_device()
     cores = os.cpu_count() or 1
     rates = []
-    model = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER).to(device, dtype).eval()
+    model = transformers.AutoModel.from_pretrained(EXACT_ENCODER).to(device, dtype).eval()
     batches = torch.randn(8, 16, 3, 224, 224).to(device, dtype)
     model.requires_grad_(False)(batches[0])
     for threads, each in ((1, cores), (cores, 1)):
@@ -112,16 +112,16 @@ def embedding(data: Path) -> None:
         "Photos and their boxes": [header, *lines[:CROPS]],
     }
     rows = []
-    try_loading(DEFAULT_ENCODER)
+    try_loading(EXACT_ENCODER)
     for name, table in tables.items():
         bare = bare_rate()
         shutil.rmtree(SCRATCH / "embedding.annot-cache", ignore_errors=True)
         with fresh_project("embedding") as project:
             add_table(project, table, data / "images")
-            project.settings = Settings(DEFAULT_ENCODER)
+            project.settings = Settings(EXACT_ENCODER)
             start = time.perf_counter()
             list(project.analyse())
-            rate = len(project.cache.parts(DEFAULT_ENCODER)) / (time.perf_counter() - start)
+            rate = len(project.cache.parts(EXACT_ENCODER)) / (time.perf_counter() - start)
         rows.append([name, rate, bare, f"{bare / rate:.2f}"])
     publish("embedding", ["Crops a second", "Files to cache", "Bare pass", "Times as long"], rows)
 

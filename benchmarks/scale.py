@@ -1,65 +1,19 @@
 """The real window on 10,000, 100,000 and 1,000,000 items × 100 attributes, 10 % answered.
 
-Vectors and answers are synthetic, and the images are links to aPascal's photos. Needs a screen with
-a window manager, and an otherwise idle machine.
+Vectors and answers are synthetic. Needs a screen with a window manager, and an otherwise idle
+machine.
 """
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 SIZES = (10_000, 100_000, 1_000_000)
-ATTRIBUTE_COUNT = 100
-CATEGORIES = 20
-WIDTH = 256
-FOLDER = 1000
-
-
-def build(data: Path, count: int) -> Path:
-    import numpy as np
-    from common import SCRATCH, fresh_project
-
-    from annotator.labels.edit import Vectors
-    from annotator.labels.edits.draft import Draft
-    from annotator.labels.kinds import ATTRIBUTES
-    from annotator.labels.records import How
-    from annotator.labels.tables import NONE
-
-    random = np.random.default_rng(0)
-    photos = sorted((data / "apascal" / "images").iterdir())
-    links = SCRATCH / "links"
-    shutil.rmtree(links, ignore_errors=True)
-    (links / "0").mkdir(parents=True)
-    for number in range(FOLDER):
-        (links / "0" / f"{number}.jpg").symlink_to(photos[number % len(photos)])
-    for number in range(1, count // FOLDER):
-        (links / str(number)).symlink_to("0")
-    paths = [f"links/{row // FOLDER}/{row % FOLDER}.jpg" for row in range(count)]
-    shutil.rmtree(SCRATCH / f"scale-{count}.annot-cache", ignore_errors=True)
-    with fresh_project(f"scale-{count}") as project:
-        draft = Draft(project.labels, "simulated")
-        kinds = random.integers(CATEGORIES, size=count)
-        draft.terms("categories", [f"category {n}" for n in range(CATEGORIES)])
-        rows = draft.add("images", count, name=paths, path=paths)
-        draft.add("items", count, id=paths, image=rows)
-        draft.choose("categories", NONE, rows, kinds, How.IMPORTED)
-        causes = random.standard_normal((count, 32), np.float32)
-        causes += random.standard_normal((CATEGORIES, 32), np.float32)[kinds]
-        for column in draft.terms(ATTRIBUTES, [f"attribute {n}" for n in range(ATTRIBUTE_COUNT)]):
-            asked = np.flatnonzero(random.random(count) < 0.1)
-            logits = causes[asked] @ random.normal(0, 0.4, 32) - 4
-            said = logits + random.logistic(size=len(asked)) > 0
-            draft.answer(ATTRIBUTES, column, asked, said, How.IMPORTED)
-        mixing = random.standard_normal((32, WIDTH), np.float32)
-        for part in np.array_split(rows, count // 2000):
-            noise = 2 * random.standard_normal((len(part), WIDTH), np.float32)
-            draft.edit.vectors.append(Vectors("items", part, causes[part] @ mixing + noise))
-        project.commit(draft.edit)
-    return project.path
+PICTURES = 100_000
+HINTED_FIELDS = 10
 
 
 def measure(path: Path, launched: float) -> dict[str, str]:
@@ -151,16 +105,35 @@ def measured_apart(path: Path, **settings: str) -> dict[str, str]:
     return json.loads(done.stdout)
 
 
-def main() -> None:
-    from common import data_folder, publish
+def compared(name: str, paths: dict[str, Path]) -> None:
+    from common import publish
 
-    data = data_folder(__doc__)
-    results = []
+    results = [measured_apart(own) | measured_apart(own, SCALE_AGAIN="1") for own in paths.values()]
+    rows = [[row, *(result[row] for result in results)] for row in results[0]]
+    publish(name, ["Items", *paths], rows)
+
+
+def vectors(data: Path) -> None:
+    from synthetic import MadeUp
+
+    paths = {}
     for count in SIZES:
-        path = build(data, count)
-        results.append(measured_apart(path) | measured_apart(path, SCALE_AGAIN="1"))
-    rows = [[name, *(result[name] for result in results)] for name in results[0]]
-    publish("scale", ["Items", *(f"{count:,}" for count in SIZES)], rows)
+        made_up = MadeUp(data, count)
+        with made_up.project(f"scale-{count}") as project:
+            made_up.add_vectors(project)
+        paths[f"{count:,}"] = project.path
+    del made_up, project
+    compared("scale", paths)
+
+
+def pictures(data: Path) -> None:
+    from synthetic import MadeUp
+
+    made_up = MadeUp(data, PICTURES)
+    with made_up.project("scale-pictures", details=1) as project:
+        made_up.add_hints(project, "other model", HINTED_FIELDS)
+        made_up.fill_cache(project)
+    compared("scale-pictures", {f"{PICTURES:,}": project.path})
 
 
 if __name__ == "__main__":
@@ -168,4 +141,6 @@ if __name__ == "__main__":
         start = float(os.environ["SCALE_START"])
         print(json.dumps(measure(Path(os.environ["SCALE_PROJECT"]), start)))
     else:
-        main()
+        from common import run_parts
+
+        run_parts(__doc__, vectors, pictures)

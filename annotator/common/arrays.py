@@ -13,6 +13,13 @@ Bools: TypeAlias = NDArray[np.bool_]
 Texts: TypeAlias = NDArray[Any]
 Box: TypeAlias = tuple[float, float, float, float]
 """x, y, width and height, in pixels of the upright image."""
+# Past this many rows, a number's fourth digit is not worth its memory.
+MANY_ROWS = 50_000
+
+
+def kept_type(rows: int) -> type[np.floating]:
+    """The type in which a fit keeps its numbers for this many rows."""
+    return np.float16 if rows > MANY_ROWS else np.float32
 
 
 def padded(array: Array, shape: tuple[int, ...], fill: float) -> Array:

@@ -27,8 +27,11 @@ from annotator.learn.aspects.axes import ItemDetails
 from annotator.learn.text_likeness import cosines
 from annotator.store.cache.analysis_cache import TEXT, WHOLE, Cache, CacheState
 
-Entries = dict[tuple[str, str], Floats]
-"""By image digest and part, the vectors that an encoder gave."""
+Key = tuple[str, str]
+"""An image's digest, and a part of it."""
+Entries = dict[Key, Floats]
+"""The vectors that an encoder gave."""
+UNMEASURED = "", ""
 # A cache may hold vectors without details, until analysis has been through the images again.
 LEAST_DETAILED = 0.9
 
@@ -92,34 +95,45 @@ class FeatureSet:
 
     def details(self, rows: Ints) -> ItemDetails | None:
         """The details of some items; None unless nearly all the analysed ones have them."""
-        if not (key := details_key(self.plan.encoder)):
+        if not self._detailed:
             return None
-        measured = self._entries(key)
         vectors = self._entries(self.plan.encoder)
-        packed = {}
+        measured = {}
         around = {}
         analysed = 0
         for item, image, part in self.plan.parts():
             digest = self._digests[image]
             analysed += (digest, part.name) in vectors
-            if (digest, part.details_name) in measured:
-                packed[item] = measured[digest, part.details_name][0]
+            if (digest, part.details_name) in self._detailed:
+                measured[item] = digest, part.details_name
             if part.box and (digest, WHOLE) in vectors:
                 around[item] = vectors[digest, WHOLE][0]
-        if not packed or len(packed) < LEAST_DETAILED * analysed:
+        if not measured or len(measured) < LEAST_DETAILED * analysed:
             return None
         wanted = rows.tolist()
-        return ItemDetails(list(map(packed.get, wanted)), list(map(around.get, wanted)))
+        keys = [measured.get(item, UNMEASURED) for item in wanted]
+        return self._details_at(keys, list(map(around.get, wanted)))
 
     def image_details(self, images: Ints) -> ItemDetails | None:
         """The details of some analysed images, as wholes; None unless nearly all have them."""
-        key = details_key(self.plan.encoder)
-        measured = self._entries(key) if key else {}
-        found = [measured.get((self._digests[image], WHOLE)) for image in images.tolist()]
-        packed = [None if rows is None else rows[0] for rows in found]
-        if sum(row is not None for row in packed) < max(LEAST_DETAILED * len(packed), 1):
-            return None
-        return ItemDetails(packed, [None] * len(packed))
+        keys = [(self._digests[image], WHOLE) for image in images.tolist()]
+        details = self._details_at(keys, [None] * len(keys))
+        return details if details.is_measured.sum() >= max(LEAST_DETAILED * len(keys), 1) else None
+
+    def _details_at(self, keys: list[Key], surroundings: list[Floats | None]) -> ItemDetails:
+        cache = Cache(self.plan.cache)
+        encoder = details_key(self.plan.encoder)
+
+        def read(rows: Ints) -> list[Floats | None]:
+            return cache.first_rows(encoder, [keys[row] for row in rows])
+
+        is_measured = np.array([key in self._detailed for key in keys], bool)
+        return ItemDetails(is_measured, read, surroundings)
+
+    @cached_property
+    def _detailed(self) -> set[Key]:
+        encoder = details_key(self.plan.encoder)
+        return Cache(self.plan.cache).numbered_parts(encoder, self.version.cache.last_vector)
 
     def posteriors(self) -> RowVectors:
         """Each item's probabilities of ImageNet's classes."""

@@ -197,7 +197,7 @@ def _prepared(feature_set: FeatureSet, snapshot: Snapshot, memo: Memo) -> Prepar
     # A tagger that is chosen by name is the paper's alone.
     detailed = tagger == "auto" and described.encoder == feature_set.plan.encoder
     details = feature_set.image_details(described.images) if detailed else None
-    detailed_count = sum(row is not None for row in details.packed) if details else 0
+    detailed_count = int(details.is_measured.sum()) if details else 0
     return memo.get(
         "images",
         (tagger, described.images, described.wholes, len(described.areas), detailed_count),

@@ -147,7 +147,7 @@ def test_an_outline_decides_what_is_pooled_and_a_box_has_surroundings(project, e
     list(project.analyse())
     found = project.feature_set().details(np.arange(3))
     assert [row is not None for row in found.surroundings] == [False, True, True]
-    details = Details.unpacked(np.array(found.packed))
+    details = Details.unpacked(found.packed(np.arange(3)))
     assert details.foregrounds[2, :14].min() == 1 and details.foregrounds[2, 17:].max() == 0
     assert details.foregrounds[1, 17:].max() > 0.5
     assert not np.allclose(details.pools[1], details.pools[2], atol=1e-3)

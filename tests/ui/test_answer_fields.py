@@ -50,7 +50,7 @@ def test_a_digit_chooses_and_another_replaces_it(with_field):
     assert chosen(user.project, "colour")[:4] == ["red", "green", "green", None]
     chips = user.parts.item_panel.picker.chips
     place = [chip.value for chip in chips.chips].index(1)
-    QTest.mouseClick(chips, Qt.MouseButton.LeftButton, pos=chips._rects[place].center())
+    QTest.mouseClick(chips, Qt.MouseButton.LeftButton, pos=chips.rects[place].center())
     assert chosen(user.project, "colour")[:3] == ["red", "blue", "blue"]
 
 

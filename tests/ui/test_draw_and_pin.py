@@ -57,5 +57,6 @@ def test_regions_become_an_item_or_hold_a_tag(labelling):
     user.wait(lambda: user.workspace.pictures.picture(1) and canvas.regions.regions is not None)
     plain = np.array([brightness(6, 6), brightness(75, 58)])
     user.parts.tag_panel.tags.pointed.emit(labels.tags.find("grass"))
+    user.wait(lambda: canvas.spotlight.evidence)
     grass, disc = np.array([brightness(6, 6), brightness(75, 58)]) / plain
     assert grass > disc + 0.2

@@ -14,6 +14,7 @@ from annotator.labels.records import YES
 from annotator.project import OpenProject
 from annotator.ui.canvas.canvas import Canvas
 from annotator.ui.canvas.canvas_panel import CanvasPanel
+from annotator.ui.canvas.spotlight import Spotlight
 from annotator.ui.panels.filter_bar import FilterBar
 from annotator.ui.panels.grid import Grid
 from annotator.ui.panels.item_panel import FieldList, ItemPanel
@@ -45,8 +46,9 @@ def build(kind, workspace, **others):
 @pytest.mark.parametrize("kind", [Canvas, Curves, Heatmap, FilterBar, ItemPanel, Grid])
 def test_a_panel_paints_without_the_window(workspace, qtbot, kind):
     finder = build(Finder, workspace)
+    clicker = Clicker(workspace.selection, finder.objects)
     panel = build(
-        kind, workspace, finder=finder, clicker=Clicker(workspace.selection, finder.objects)
+        kind, workspace, finder=finder, clicker=clicker, spotlight=build(Spotlight, workspace)
     )
     panel = CanvasPanel(panel) if kind is Canvas else panel
     qtbot.addWidget(panel)

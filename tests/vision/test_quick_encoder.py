@@ -40,13 +40,13 @@ def test_the_graph_gives_what_pytorch_gives(tmp_path):
     images = [Image.open(path) for path in sorted(draw_pictures(tmp_path, 1).rglob("*.png"))]
     halves = np.tile(np.arange(20) // 10, (20, 1))
     given = images, [halves, halves], [None, images[0].convert("1")]
-    wanted = TransformerEncoder(
-        EXACT_ENCODER, (torch.device("cpu"), torch.float32)
-    ).encode_in_detail(*given)
+    exact = torch.device("cpu"), torch.float32
+    wanted = TransformerEncoder(EXACT_ENCODER, exact).encode_in_detail(*given)
     for own, theirs in zip(
         Dinov2Encoder(EXACT_ENCODER).encode_in_detail(*given), wanted, strict=True
     ):
         np.testing.assert_allclose(own, theirs, atol=1e-3)
+    wanted = TransformerEncoder(QUICK_ENCODER, exact).encode_in_detail(*given)
     quick = load_encoder(QUICK_ENCODER)
     vectors = quick.encode_in_detail(*given)[0]
     assert 0.98 < cosines(vectors, wanted[0]).min() < 0.99999

@@ -73,13 +73,13 @@ def test_boxes_refer_to_the_upright_full_size_picture(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(None, "not found"), (b"text", "not an image"), (..., "truncated")]
+    ("content", "cause"), [(None, "not found"), (b"text", "not an image"), (..., "damaged")]
 )
 def test_an_unreadable_image_gives_its_cause(tmp_path, content, cause):
     path = tmp_path / "a.jpg"
     if content is ...:
         disc().save(path)
-        content = path.read_bytes()[:1500]
+        content = path.read_bytes()[:150]
     if content:
         path.write_bytes(content)
     with pytest.raises(UnreadableImage, match=cause):

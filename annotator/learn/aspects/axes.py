@@ -1,41 +1,50 @@
 """From items' vectors and details to columns: the principal components of each aspect."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import MANY_ROWS, Bools, Floats, Ints, batches, kept_type
 from annotator.common.aspects import COLOURS, MEANS, Details
+from annotator.common.errors import AnnotatorError
 from annotator.common.tasks import checkpoint
 from annotator.learn.aspects.palette import Palette
-from annotator.learn.graphs.tracing import in_batches
 from annotator.learn.measures import ASPECT_MEASURES, WHOLE_PICTURES, Measures
 from annotator.learn.projections import PrincipalAxes
 
 COMPONENTS = 160
 ITEMS_TO_LEARN = 2000
-# Makes batches of a thousand items.
-SIZE_OF_ITEM = 2000
+ITEMS_A_BATCH = 1000
 
 
 class ItemDetails(NamedTuple):
-    """For each of some items a row, or None. They are not joined, as they are large."""
+    """Those of some items. They take 16 kB each, so they are read a batch at a time."""
 
-    packed: Sequence[Floats | None]
+    is_measured: Bools
+    read: Callable[[Ints], Sequence[Floats | None]]
+    """Gives `Details.packed` for some places among the items, or None."""
     surroundings: Sequence[Floats | None]
     """For a box, the vector of its whole image."""
 
-    def measures(self, rows: Ints, width: int) -> dict[str, Floats]:
-        """Some items' rows as arrays, with zeros for None. `width` is that of a vector."""
-        found = {}
-        sizes = len(next(row for row in self.packed if row is not None)), width
-        for name, own, size in zip((ASPECT_MEASURES, WHOLE_PICTURES), self, sizes, strict=True):
-            zeros = np.zeros(size, np.float16)
-            found[name] = np.array([zeros if own[row] is None else own[row] for row in rows])
-        return found
+    def packed(self, rows: Ints) -> Floats:
+        """With zeros for an item that has none. Some item must have details."""
+        first, *found = self.read(np.append(self.is_measured.argmax(), rows))
+        if first is None:
+            raise AnnotatorError("The cache was emptied while it was read.")
+        zeros = np.zeros_like(first)
+        pairs = zip(found, self.is_measured[rows], strict=True)
+        return np.array([own if is_due and own is not None else zeros for own, is_due in pairs])
+
+    def measure(self, rows: Ints, width: int, name: str) -> Floats:
+        """`ASPECT_MEASURES` or `WHOLE_PICTURES` for some items. `width` is that of a vector."""
+        if name == ASPECT_MEASURES:
+            return self.packed(rows)
+        zeros = np.zeros(width, np.float16)
+        around = (self.surroundings[row] for row in rows)
+        return np.array([zeros if own is None else own for own in around])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +52,14 @@ class AspectColumns:
     """Items × the components of all aspects. An aspect that an item lacks is zero."""
 
     values: Floats
+    """In half precision if there are many items."""
     owners: Ints
     """For each column, its place among the `ASPECTS`."""
 
     @cached_property
     def variances(self) -> Floats:
-        return np.einsum("ij,ij->j", self.values, self.values) / max(len(self.values), 1)
+        sample = self.values[:: len(self.values) // MANY_ROWS + 1]
+        return np.einsum("ij,ij->j", sample, sample, dtype=np.float32) / max(len(sample), 1)
 
 
 @dataclass(frozen=True)
@@ -62,13 +73,14 @@ class AspectAxes:
     @classmethod
     def fit(cls, details: ItemDetails) -> Self:
         """Some item must have details."""
-        sample = Details.unpacked(_sample(details.packed))
+        sample = Details.unpacked(details.packed(_sample(details.is_measured)))
         palette = Palette.fit(sample)
         axes = []
         for measures in _measures(palette, sample):
             checkpoint()
             axes.append(PrincipalAxes.fit(measures, COMPONENTS))
-        around = _sample(details.surroundings)
+        boxes = _sample(np.array([own is not None for own in details.surroundings]))
+        around = np.array([details.surroundings[row] for row in boxes])
         surroundings = PrincipalAxes.fit(around, COMPONENTS) if len(around) else None
         return cls(palette, surroundings, tuple(axes))
 
@@ -92,11 +104,15 @@ class AspectAxes:
         width = len(self.surroundings.mean) if self.surroundings else 0
 
         def of(rows: Ints) -> AspectColumns:
-            return self.of_measures(features[rows], details.measures(rows, width).__getitem__)
+            return self.of_measures(features[rows], partial(details.measure, rows, width))
 
         rows = np.arange(len(features))
-        values = in_batches(lambda some: of(some).values, rows, SIZE_OF_ITEM)
-        return AspectColumns(values, of(rows[:1]).owners)
+        owners = of(rows[:1]).owners
+        values = np.empty((len(rows), len(owners)), kept_type(len(rows)))
+        for some in batches(len(rows), 1, ITEMS_A_BATCH):
+            checkpoint()
+            values[some] = of(rows[some]).values
+        return AspectColumns(values, owners)
 
 
 def _measures(palette: Palette, details: Details) -> list[Floats]:
@@ -107,6 +123,6 @@ def _measures(palette: Palette, details: Details) -> list[Floats]:
     return [*histograms, *means, extremes]
 
 
-def _sample(rows: Sequence[Floats | None]) -> Floats:
-    given = [row for row in rows if row is not None]
-    return np.array(given[:: len(given) // ITEMS_TO_LEARN + 1])
+def _sample(is_given: Bools) -> Ints:
+    rows = np.flatnonzero(is_given)
+    return rows[:: len(rows) // ITEMS_TO_LEARN + 1]

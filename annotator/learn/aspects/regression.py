@@ -63,17 +63,20 @@ class AspectRegression:
     metric: AspectMetric
     without_fold: tuple[AspectMetric, ...]
     """For each fold, the metric that has not seen its answers."""
-    centres: Floats
+    taught_on: AspectColumns
+    examples: Ints
+    """The rows that are its centres. A copy of them would take 8 MB for each field."""
     coefficients: Floats
     rates: Floats
 
     def scores(self, aspects: AspectColumns) -> Floats:
         """Items × options. A score is much like a chance, but may stray past 0 or 1."""
+        centres = half_precision(self.metric.points(self.taught_on.values[self.examples]))
 
         def of(values: Floats) -> Floats:
-            return rbf_kernel(self.metric.points(values), self.centres) @ self.coefficients
+            return rbf_kernel(self.metric.points(values), centres) @ self.coefficients
 
-        return in_batches(of, aspects.values, len(self.centres) + MOST_COLUMNS) + self.rates
+        return in_batches(of, aspects.values, len(centres) + MOST_COLUMNS) + self.rates
 
     def by_folds(self, rows: Ints, score: Callable[[AspectMetric], Floats]) -> Floats:
         """Each row's scores under the metric that has not seen it. `score` gives all the rows'."""
@@ -92,15 +95,15 @@ def fit_aspect_regression(
     truth = (values[rows, None] == np.arange(count)).astype(np.float32)
     rates = (truth.sum(axis=0) + 1) / (len(rows) + count)
 
-    def solved(metric: AspectMetric) -> tuple[Floats, Floats, Floats]:
-        """The centres, the coefficients and the leave-one-out scores."""
+    def solved(metric: AspectMetric) -> tuple[Floats, Floats]:
+        """The coefficients and the leave-one-out scores."""
         checkpoint()
         centres = half_precision(metric.points(taught))
         gram = rbf_kernel(centres, centres)
         gram.flat[:: len(rows) + 1] += metric.penalty
         inverse = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
         coefficients = inverse @ (truth - rates)
-        return centres, coefficients, truth - coefficients / inverse.diagonal()[:, None]
+        return coefficients, truth - coefficients / inverse.diagonal()[:, None]
 
     fold_count = FOLDS if len(rows) <= MOST_FOR_ALL_FOLDS else 2
     folds = folds_of(np.arange(len(values)), 0, fold_count)
@@ -108,7 +111,7 @@ def fit_aspect_regression(
         AspectMetric.fit(aspects, np.where(folds == n, OPEN, values)) for n in range(fold_count)
     ]
     metric = AspectMetric.fit(aspects, values)
-    regression = AspectRegression(metric, tuple(without), *solved(metric)[:2], rates)
+    regression = AspectRegression(metric, tuple(without), aspects, rows, solved(metric)[0], rates)
     scores = regression.scores(aspects)
-    scores[rows] = regression.by_folds(rows, lambda own: solved(own)[2])
+    scores[rows] = regression.by_folds(rows, lambda own: solved(own)[1])
     return regression, scores

@@ -33,7 +33,7 @@ def aspect_weights(columns: AspectColumns, values: Ints) -> Floats:
     rows = _examples(values)
     options = np.unique(values[rows])
     if len(options) > 1 and len(present):
-        points = columns.values[rows]
+        points = columns.values[rows].astype(np.float32)
         kernels = np.stack([_flat_kernel(points[:, columns.owners == a]) for a in present])
         weights, noise = _most_likely(kernels, values[rows, None] == options, weights)
     found = np.zeros(len(ASPECTS), np.float32)

@@ -125,7 +125,8 @@ class TagView(TagKernel):
     def _vectors(self, inputs: Inputs) -> Floats:
         assert inputs.aspects
         members = [ASPECTS.index(aspect) for aspect in self.aspects]
-        return inputs.aspects.values[:, np.flatnonzero(np.isin(inputs.aspects.owners, members))]
+        columns = np.flatnonzero(np.isin(inputs.aspects.owners, members))
+        return inputs.aspects.values[:, columns].astype(np.float32)
 
 
 def _fit_groups(points: Floats, answers: Ints) -> tuple[list[_GroupRidge], Floats]:

@@ -6,15 +6,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints, kept_type
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 
 Rows: TypeAlias = Ints | slice
 Consensus: TypeAlias = Callable[[Target, Rows], Floats]
 """Gives a target's logits on some rows by the base models so far, each with its prior weight."""
-# Past this many rows, a thousandth of a logit is not worth its memory.
-MANY_ROWS = 50_000
 # Least-squares scores times this are about the logits of a choice.
 SHARPNESS = 6.5
 # The number of answers at which that is halved: a handful prove little.
@@ -71,7 +69,7 @@ class BaseModel(ABC):
 
 def compact(logits: Floats) -> Floats:
     """Logits as they are kept between fits."""
-    return logits.astype(np.float16 if len(logits) > MANY_ROWS else np.float32, copy=False)
+    return logits.astype(kept_type(len(logits)), copy=False)
 
 
 def choice_sharpness(target: Target) -> float:

@@ -214,14 +214,26 @@ class Cache:
             yield from page
             after = page[-1][0]
 
+    def numbered_parts(self, encoder: str, last_serial: int) -> set[tuple[str, str]]:
+        """The (digest, part) pairs that an encoder had described at a serial."""
+        query = "SELECT digest, part FROM vectors WHERE encoder = ? AND rowid <= ?"
+        return set(self._all(query, encoder, last_serial))
+
+    def first_rows(self, encoder: str, parts: Sequence[tuple[str, str]]) -> list[Floats | None]:
+        """The first row for each (digest, part); None where there is none."""
+        query = "SELECT count, data FROM vectors WHERE encoder = ? AND digest = ? AND part = ?"
+        found = self._one_each(query, [(encoder, *key) for key in parts])
+        return [None if rows is None else rows[0] for rows in found]
+
     def vectors_at(self, encoder: str, places: Sequence[tuple[str, str]]) -> list[Floats | None]:
         """The rows for each (path, part); None where there are none."""
         query = """SELECT count, data FROM vectors WHERE encoder = ? AND part = ?
                    AND digest = (SELECT digest FROM files WHERE path = ?)"""
+        return self._one_each(query, [(encoder, part, path) for path, part in places])
 
+    def _one_each(self, query: str, keys: Sequence[tuple[str, ...]]) -> list[Floats | None]:
         def read(db: sqlite3.Connection) -> list[Floats | None]:
-            keys = (list(map(_storable, (encoder, part, path))) for path, part in places)
-            rows = (db.execute(query, key).fetchone() for key in keys)
+            rows = (db.execute(query, list(map(_storable, key))).fetchone() for key in keys)
             return [row and _array(row[1], "<f2", row[0], -1) for row in rows]
 
         return self._use(read)

@@ -43,7 +43,7 @@ class ItemFeatures:
             return items
         # A method that is chosen by name is the paper's alone.
         details = feature_set.details(rows) if snapshot.settings.method == "auto" else None
-        if details and any(row is not None for row in details.packed):
+        if details and details.is_measured.any():
             axes = AspectAxes.fit(details)
             items = replace(items, aspect_axes=axes, aspects=axes.columns(features, details))
         names = name_vectors(feature_set, ATTRIBUTES, np.arange(snapshot.said.shape[1]))

@@ -35,7 +35,7 @@ class ItemMeasures:
                 return _marks(self._feature_set, name, ATTRIBUTES, self._items[places])
             if name in (names.ASPECT_MEASURES, names.WHOLE_PICTURES):
                 width = self._whole(names.VECTORS).shape[1]
-                return _of_details(self._details(), np.arange(len(categories))[places], width)[name]
+                return _of_details(self._details(), np.arange(len(categories))[places], width, name)
             return self._whole(name)[places]
 
         return measure
@@ -76,7 +76,7 @@ class ImageMeasures:
             if name.startswith(names.OF_DETAIL):
                 return _marks(self._feature_set, name, TAGS, self._images[rows])
             if name == names.ASPECT_MEASURES:
-                return _of_details(self._details(), rows, 0)[name]
+                return _of_details(self._details(), rows, 0, name)
             found = self._regions(CLASSIC if name.startswith(names.OF_CLASSIC) else self._encoder)
             if not found or len(found.images) < self._count:
                 raise MissingMeasure(name)
@@ -96,7 +96,7 @@ def _marks(feature_set: FeatureSet, name: str, what: SheetKind, rows: Ints) -> I
     )
 
 
-def _of_details(details: ItemDetails | None, rows: Ints, width: int) -> dict[str, Array]:
-    if not details:
+def _of_details(details: ItemDetails | None, rows: Ints, width: int, name: str) -> Array:
+    if not details or not details.is_measured.any():
         raise MissingMeasure(names.ASPECT_MEASURES)
-    return details.measures(rows, width)
+    return details.measure(rows, width, name)

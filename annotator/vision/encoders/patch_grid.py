@@ -8,9 +8,13 @@ import numpy as np
 from PIL import Image
 
 from annotator.common.arrays import Array, Floats, Ints
+from annotator.labels.settings import is_quick
 from annotator.vision.encoders.details import DEPTHS, packed_details
 
-DINOV2_SIDE = 224
+
+def dinov2_side(source: str) -> int:
+    """How many pixels it is given across. It has learnt to see any size."""
+    return 196 if is_quick(source) else 224
 
 
 def as_squares(images: list[Image.Image], side: int) -> Array:
