@@ -35,11 +35,14 @@ class Run(NamedTuple):
     validation: bool
     items: int | None
     growth: float
+    encoder: str
 
 
 def by_questions(data: Path, run: Run) -> Iterator[Figures]:
     part = slice(run.items)
-    with from_nothing(data, run.name, run.seed, part=part, validation=run.validation) as labeller:
+    with from_nothing(
+        data, run.name, run.seed, run.encoder, part, validation=run.validation
+    ) as labeller:
         labeller.growth = run.growth
         for percent in run.percents:
             labeller.answer_questions(labeller.share(percent))
@@ -90,11 +93,12 @@ def main() -> None:
     parser.add_argument(
         "--growth", type=float, default=GROWTH, help="by what share the answers grow between fits"
     )
+    parser.add_argument("--encoder", default="", help="for the datasets without supplied vectors")
     parser.add_argument("--jobs", type=int, default=2, help="how many runs go on at once")
     given = parser.parse_args()
     percents = {name: sorted(given.shares or USUAL_SHARES[name]) for name in given.datasets}
     runs = [
-        Run(name, seed, own, given.validation, given.items, given.growth)
+        Run(name, seed, own, given.validation, given.items, given.growth, given.encoder)
         for name, own in percents.items()
         for seed in given.seeds
     ]

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
-from common import SCRATCH, add_table, data_folder, fresh_project, publish
+from common import SCRATCH, add_table, fresh_project, publish, run_parts
 from PIL import Image
 from skimage import color, graph, measure, segmentation
 
 from annotator.common.arrays import Floats, Ints
 from annotator.features.batches import try_loading
 from annotator.formats.reading import read_source
-from annotator.labels.settings import EXACT_ENCODER, Settings
+from annotator.labels.settings import EXACT_ENCODER, QUICK_ENCODER, Settings
 from annotator.vision.encoders.neural import best_device
 from annotator.vision.ncuts import MAX_REGIONS, find_regions
 
@@ -53,6 +53,7 @@ def quality(photo: Image.Image, regions: Ints, boxes: Floats) -> tuple[list[floa
 
 
 def regions(data: Path) -> None:
+    data /= "apascal"
     boxes: dict[str, list[Floats]] = {}
     for entry in read_source(data / "table.csv").entries:
         boxes.setdefault(entry.image, []).append(entry.box)
@@ -102,6 +103,7 @@ def bare_rate() -> float:
 
 
 def embedding(data: Path) -> None:
+    data /= "apascal"
     header, *lines = (data / "table.csv").read_text().splitlines()
     place = header.split(",").index("image")
     lines = [line for line in lines if (data / "images" / line.split(",")[place]).exists()]
@@ -111,22 +113,22 @@ def embedding(data: Path) -> None:
         "With tags, which need regions": ["image,tags", *(f"{name},a" for name in names[:CROPS])],
         "Photos and their boxes": [header, *lines[:CROPS]],
     }
+    runs = [(name, table, QUICK_ENCODER) for name, table in tables.items()]
+    runs.append(("A bare folder, by the exact pass", tables["A bare folder"], EXACT_ENCODER))
     rows = []
-    try_loading(EXACT_ENCODER)
-    for name, table in tables.items():
+    for name, table, encoder in runs:
+        try_loading(encoder)
         bare = bare_rate()
         shutil.rmtree(SCRATCH / "embedding.annot-cache", ignore_errors=True)
         with fresh_project("embedding") as project:
             add_table(project, table, data / "images")
-            project.settings = Settings(EXACT_ENCODER)
+            project.settings = Settings(encoder)
             start = time.perf_counter()
             list(project.analyse())
-            rate = len(project.cache.parts(EXACT_ENCODER)) / (time.perf_counter() - start)
+            rate = len(project.cache.parts(encoder)) / (time.perf_counter() - start)
         rows.append([name, rate, bare, f"{bare / rate:.2f}"])
     publish("embedding", ["Crops a second", "Files to cache", "Bare pass", "Times as long"], rows)
 
 
 if __name__ == "__main__":
-    folder = data_folder(__doc__) / "apascal"
-    regions(folder)
-    embedding(folder)
+    run_parts(__doc__, regions, embedding)

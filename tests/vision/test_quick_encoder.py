@@ -15,7 +15,13 @@ from tests.helpers import draw_pictures
 
 WITHOUT_TORCH = """
 import sys
-sys.modules.update(dict.fromkeys(["torch", "torchvision", "transformers", "timm", "onnxscript"]))
+from importlib.machinery import PathFinder
+class Finder(PathFinder):
+    @classmethod
+    def find_spec(cls, name, *others):
+        is_hidden = name in ("torch", "torchvision", "transformers", "timm", "onnxscript")
+        return None if is_hidden else super().find_spec(name, *others)
+sys.meta_path[sys.meta_path.index(PathFinder)] = Finder
 import annotator
 with annotator.Project("p.annot", create=True) as project:
     project.add("x")
