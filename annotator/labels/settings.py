@@ -9,7 +9,7 @@ from annotator.common.levels import AUTOMATIC, Levels
 
 EXACT_ENCODER = "facebook/dinov2-small"
 QUICK_ENCODER = f"{EXACT_ENCODER}+quick"
-"""The same network in whole numbers, on fewer pixels. Its vectors differ, as its name does."""
+"""The same network in whole numbers. Its vectors differ, as its name does."""
 CLASSIC = "classic"
 OWN_VECTORS = "own vectors"
 TEXT_ENCODER = "google/siglip2-base-patch16-224"

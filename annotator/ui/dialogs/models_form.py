@@ -30,7 +30,7 @@ from annotator.ui.widgets.forms import Form, FormRows, Splits
 
 # With crops a second on two older cores, and on two with bfloat16.
 ENCODERS = {
-    QUICK_ENCODER: ("Fast (DINOv2 small): 88 MB", 15, 55),
+    QUICK_ENCODER: ("Fast (DINOv2 small): 88 MB", 10, 40),
     EXACT_ENCODER: ("The same at full precision, for graphics cards", 5, 30),
     TEXT_ENCODER: ("Accurate (SigLIP 2), which also reads names: 1.5 GB", 1.5, 6),
     CLASSIC: ("Classic features, least accurate: no download", 7, 15),

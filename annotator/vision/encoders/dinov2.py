@@ -13,7 +13,7 @@ from annotator.common.onnx_runtime import one_core_session
 from annotator.labels.settings import is_quick
 from annotator.vision.encoders.details import pool_layers
 from annotator.vision.encoders.dinov2_graph import PIXELS, Dinov2Graph, is_plain_dinov2
-from annotator.vision.encoders.patch_grid import PatchGridEncoder, dinov2_side, layers_needed
+from annotator.vision.encoders.patch_grid import DINOV2_SIDE, PatchGridEncoder, layers_needed
 from annotator.vision.hub import network_file
 
 
@@ -30,7 +30,7 @@ class Dinov2Encoder(PatchGridEncoder):
         config = _settings(source, "config.json")
         preparation = _settings(source, "preprocessor_config.json")
         self.statistics = preparation["image_mean"], preparation["image_std"]
-        self.side = dinov2_side(source)
+        self.side = DINOV2_SIDE
         self.grid = self.side // config["patch_size"]
         weights = load_file(network_file(source, "model.safetensors"))
         graph = Dinov2Graph(config, weights, is_rounded=is_quick(source))

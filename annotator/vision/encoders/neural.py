@@ -13,9 +13,9 @@ from annotator.common.arrays import Array, Floats, Ints
 from annotator.vision.device import Device, accelerator, best_device, takes_turns
 from annotator.vision.encoders.details import pool_layers
 from annotator.vision.encoders.patch_grid import (
+    DINOV2_SIDE,
     PatchGridEncoder,
     as_squares,
-    dinov2_side,
     layers_needed,
 )
 from annotator.vision.encoders.protocol import UnfitEncoder
@@ -55,9 +55,7 @@ class TransformerEncoder(PatchGridEncoder):
         self._model = model.to(self._device, self._dtype).eval().requires_grad_(False)
         self.vision = getattr(self._model, "vision_model", self._model)
         config = self.vision.config
-        self.side = (
-            dinov2_side(name) if config.model_type.startswith("dinov2") else config.image_size
-        )
+        self.side = DINOV2_SIDE if config.model_type.startswith("dinov2") else config.image_size
         self.grid = self.side // config.patch_size
         settings, _ = pretrained(transformers.ImageProcessingMixin.get_image_processor_dict, name)
         self.statistics = settings["image_mean"], settings["image_std"]

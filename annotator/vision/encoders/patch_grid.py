@@ -8,13 +8,10 @@ import numpy as np
 from PIL import Image
 
 from annotator.common.arrays import Array, Floats, Ints
-from annotator.labels.settings import is_quick
 from annotator.vision.encoders.details import DEPTHS, packed_details
 
-
-def dinov2_side(source: str) -> int:
-    """How many pixels it is given across. It has learnt to see any size."""
-    return 196 if is_quick(source) else 224
+DINOV2_SIDE = 224
+"""It has learnt to see any size. At 196 pixels it is an eighth quicker, and costs half a point."""
 
 
 def as_squares(images: list[Image.Image], side: int) -> Array:
