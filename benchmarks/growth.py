@@ -3,6 +3,7 @@
 The job is to open a made-up project, fit its model, judge its quality and choose questions.
 """
 
+import shutil
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -18,11 +19,12 @@ from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import How
 from annotator.labels.views.sheet_slice import SheetSlice
-from annotator.project import ImportOptions, OpenProject
+from annotator.project import AskOptions, ImportOptions, OpenProject
 
 ITEMS = 2000
 FIELDS = 20
 CHECKS_A_TABLE = 100
+QUESTIONS_A_CHECK = 20
 
 
 def with_conditions(data: Path, count: int) -> OpenProject:
@@ -63,10 +65,10 @@ def with_checks(data: Path, count: int) -> OpenProject:
         field.findings.checks for field in quality.fields
     ):
         scope = SheetSlice.whole(project.labels, ATTRIBUTES, estimates)
-        checks = project.checking.next_checks(quality, scope, 10 * CHECKS_A_TABLE)
+        checks = project.checking.next_checks(quality, scope, CHECKS_A_TABLE * QUESTIONS_A_CHECK)
         assert checks
         draft = Draft(project.labels, "simulated")
-        for _, row, column in checks[:CHECKS_A_TABLE]:
+        for _, row, column in checks:
             said = made_up.logits(np.array([row]), column) > 0
             draft.answer(ATTRIBUTES, column, [row], said, How.IMPORTED)
         project.commit(draft.edit)
@@ -74,10 +76,9 @@ def with_checks(data: Path, count: int) -> OpenProject:
 
 
 def job(path: Path) -> None:
-    for saved in path.with_name(f"{path.name}-cache").glob("estimates*"):
-        saved.unlink()
+    shutil.rmtree(path.with_name(f"{path.name}-cache"), ignore_errors=True)
     with OpenProject(path) as project:
-        project.questions(50)
+        project.questions(AskOptions(ATTRIBUTES, 50))
 
 
 def cost(project: OpenProject) -> np.ndarray:

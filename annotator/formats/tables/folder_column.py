@@ -7,7 +7,7 @@ from annotator.formats.shared.source import Entry
 TIMELAPSE_FOLDER = ("relativepath", "relative_path", "relative path")
 # Such a column may as well be a field, so it must find pictures, or part namesakes.
 OTHER_FOLDERS = ("folder", "subfolder", "directory", "dir")
-TIMELAPSE_BOOKKEEPING = ("rootfolder", "folder", "deleteflag")
+TIMELAPSE_BOOKKEEPING = ("rootfolder", "root folder", "folder", "deleteflag", "delete flag")
 
 
 def join_folders(table: TextTable, entries: list[Entry]) -> list[int]:

@@ -156,5 +156,7 @@ def _geometry(given: Native) -> tuple[Box, str]:
     if kind in ("circle", "ellipse"):
         radii = (given["r"],) * 2 if kind == "circle" else (given["rx"], given["ry"])
         return shapes.ellipse(given["cx"], given["cy"], *radii, given.get("theta") or 0)
+    if "all_points_x" not in given:
+        raise Malformed(f"VIA has no shape called “{kind}” without points")
     flat = chain(*zip(given["all_points_x"], given["all_points_y"], strict=True))
     return shapes.outline("polygon" if kind == "polygon" else "line", flat)
