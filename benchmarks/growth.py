@@ -15,16 +15,11 @@ from common import data_folder, publish
 from synthetic import MadeUp
 from threadpoolctl import threadpool_limits
 
-from annotator.labels.edits.draft import Draft
 from annotator.labels.kinds import ATTRIBUTES
-from annotator.labels.records import How
-from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.project import AskOptions, ImportOptions, OpenProject
 
 ITEMS = 2000
 FIELDS = 20
-CHECKS_A_TABLE = 100
-QUESTIONS_A_CHECK = 20
 
 
 def with_conditions(data: Path, count: int) -> OpenProject:
@@ -60,18 +55,7 @@ def with_checks(data: Path, count: int) -> OpenProject:
     made_up = MadeUp(data, ITEMS, FIELDS)
     project = made_up.project("growth")
     made_up.add_vectors(project)
-    estimates = project.estimates(ATTRIBUTES)
-    while (quality := project.checking.quality({ATTRIBUTES: estimates})) and count > sum(
-        field.findings.checks for field in quality.fields
-    ):
-        scope = SheetSlice.whole(project.labels, ATTRIBUTES, estimates)
-        checks = project.checking.next_checks(quality, scope, CHECKS_A_TABLE * QUESTIONS_A_CHECK)
-        assert checks
-        draft = Draft(project.labels, "simulated")
-        for _, row, column in checks:
-            said = made_up.logits(np.array([row]), column) > 0
-            draft.answer(ATTRIBUTES, column, [row], said, How.IMPORTED)
-        project.commit(draft.edit)
+    made_up.add_checks(project, count)
     return project
 
 

@@ -13,7 +13,9 @@ from pathlib import Path
 
 SIZES = (10_000, 100_000, 1_000_000)
 PICTURES = 100_000
+FIELDS_OF_PICTURES = 20
 HINTED_FIELDS = 10
+CHECKS = 200
 
 
 def measure(path: Path, launched: float) -> dict[str, str]:
@@ -50,6 +52,11 @@ def measure(path: Path, launched: float) -> dict[str, str]:
         "Tick painted, p95, ms": spread(stored)[1],
         "Its new estimates painted, p95, ms": spread(learnt)[1],
     }
+
+    fields = workspace.document.labels.fields
+    if choices := [field.key for field in fields if field.is_choice and not field.is_category]:
+        learnt = screen.ticks(20, np.array(choices))[1]
+        found["The same for a choice, p95, ms"] = spread(learnt)[1]
 
     def question() -> None:
         window.parts.guide.next()
@@ -129,10 +136,12 @@ def vectors(data: Path) -> None:
 def pictures(data: Path) -> None:
     from synthetic import MadeUp
 
-    made_up = MadeUp(data, PICTURES)
+    made_up = MadeUp(data, PICTURES, FIELDS_OF_PICTURES)
     with made_up.project("scale-pictures", details=1) as project:
         made_up.add_hints(project, "other model", HINTED_FIELDS)
+        made_up.add_choice(project)
         made_up.fill_cache(project)
+        made_up.add_checks(project, CHECKS)
     compared("scale-pictures", {f"{PICTURES:,}": project.path})
 
 

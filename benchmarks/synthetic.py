@@ -11,18 +11,23 @@ from annotator.common.aspects import MEANS, SWATCH_SIDE, Details
 from annotator.labels.clues.hints import Hints, add_hints
 from annotator.labels.edit import Vectors
 from annotator.labels.edits.draft import Draft
+from annotator.labels.edits.field_operations import add_options
 from annotator.labels.fields.details import TABLE
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.natives import with_native
 from annotator.labels.records import How
 from annotator.labels.settings import QUICK_ENCODER, Settings
 from annotator.labels.tables import NONE
+from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.logits import sigmoid
 from annotator.project import OpenProject
 from annotator.store.cache.analysis_cache import WHOLE, AnalysisResults, FileState
 
 CATEGORIES = 20
 CAUSES = 32
+CHOICE = "choice"
+OPTIONS = 8
+QUESTIONS_A_TABLE = 2000
 FOLDER = 1000
 SUPPLIED_WIDTH = 256
 LAYER_WIDTH = 384
@@ -97,6 +102,37 @@ class MadeUp:
         draft = Draft(project.labels, "simulated")
         add_hints(draft, name, Hints(dict(enumerate(said))))
         project.commit(draft.edit)
+
+    def add_choice(self, project: OpenProject) -> None:
+        """Its option is the strongest of the first causes, and a tenth of it is answered."""
+        draft = Draft(project.labels, "simulated")
+        terms = np.array(add_options(draft, CHOICE, [f"option {n}" for n in range(OPTIONS)]))
+        asked = np.flatnonzero(self.random.random(len(self.rows)) < 0.1)
+        said = terms[self.causes[asked, :OPTIONS].argmax(axis=1)]
+        draft.choose(ATTRIBUTES, terms[0], asked, said, How.IMPORTED)
+        project.commit(draft.edit)
+
+    def add_checks(self, project: OpenProject, count: int) -> None:
+        """Draw and answer at least so many, a table at a time, all against one fit."""
+        estimates = project.estimates(ATTRIBUTES)
+        while count > 0:
+            scope = SheetSlice.whole(project.labels, ATTRIBUTES, estimates)
+            checks = project.checking.next_checks(
+                project.checking.assess([scope]), scope, QUESTIONS_A_TABLE
+            )
+            assert checks
+            draft = Draft(project.labels, "simulated")
+            for _, row, column in checks:
+                if column < len(self.names):
+                    said = self.logits(np.array([row]), column) > 0
+                    draft.answer(ATTRIBUTES, column, [row], said, How.IMPORTED)
+                else:
+                    term = len(self.names) + self.causes[[row], :OPTIONS].argmax(axis=1)
+                    draft.choose(ATTRIBUTES, column, np.array([row]), term, How.IMPORTED)
+            project.commit(draft.edit)
+            count -= len(checks)
+        # So that whoever opens the project fits it anew.
+        (project.cache.folder / f"{ATTRIBUTES}.npz").unlink()
 
     def add_vectors(self, project: OpenProject) -> None:
         draft = Draft(project.labels, "simulated")

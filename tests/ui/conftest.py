@@ -149,6 +149,8 @@ def user(qtbot, qapp, tmp_path, monkeypatch, start_method):
     threads = set(threading.enumerate())
     # As in the application: a collection on another thread could destroy Qt objects.
     gc.disable()
+    # So that the collection below looks only at what this test made, and not at every library.
+    gc.freeze()
     user = User(qtbot)
     yield user
     if user.application.window:
@@ -156,6 +158,7 @@ def user(qtbot, qapp, tmp_path, monkeypatch, start_method):
         user.application.window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
+    gc.unfreeze()
     gc.enable()
     assert not multiprocessing.active_children()
     assert set(threading.enumerate()) <= threads

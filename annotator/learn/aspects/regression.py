@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import inv
+from scipy.linalg import cholesky, get_lapack_funcs
 
 from annotator.common.arrays import Floats, Ints
 from annotator.common.tasks import checkpoint
@@ -76,7 +76,7 @@ class AspectRegression:
         def of(values: Floats) -> Floats:
             return rbf_kernel(self.metric.points(values), centres) @ self.coefficients
 
-        return in_batches(of, aspects.values, len(centres) + MOST_COLUMNS) + self.rates
+        return in_batches(of, aspects.values, 2 * (len(centres) + MOST_COLUMNS)) + self.rates
 
     def by_folds(self, rows: Ints, score: Callable[[AspectMetric], Floats]) -> Floats:
         """Each row's scores under the metric that has not seen it. `score` gives all the rows'."""
@@ -99,11 +99,18 @@ def fit_aspect_regression(
         """The coefficients and the leave-one-out scores."""
         checkpoint()
         centres = half_precision(metric.points(taught))
+        checkpoint()
         gram = rbf_kernel(centres, centres)
         gram.flat[:: len(rows) + 1] += metric.penalty
-        inverse = inv(gram, overwrite_a=True, check_finite=False, assume_a="pos")
-        coefficients = inverse @ (truth - rates)
-        return coefficients, truth - coefficients / inverse.diagonal()[:, None]
+        # The inverse is taken in two steps, since a tick has to wait for one to end.
+        checkpoint()
+        factor = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
+        checkpoint()
+        (invert,) = get_lapack_funcs(["trtri"], [factor])
+        root = invert(factor, lower=True, overwrite_c=True)[0]
+        checkpoint()
+        coefficients = root.T @ (root @ (truth - rates))
+        return coefficients, truth - coefficients / np.einsum("ij,ij->j", root, root)[:, None]
 
     fold_count = FOLDS if len(rows) <= MOST_FOR_ALL_FOLDS else 2
     folds = folds_of(np.arange(len(values)), 0, fold_count)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import cho_solve
 
 from annotator.common.arrays import Floats, Ints
 from annotator.common.tasks import checkpoint
@@ -27,6 +28,7 @@ ROWS_TO_CHOOSE = 1000
 # With more answers than this, a fit to a sample of them saves most of Newton's steps.
 MANY_ANSWERS = 8000
 SAMPLE_STEP = 6
+FEW_CHANGES = 10
 # Most attributes are absent from most items.
 PRIOR_LOGIT = -1.5
 INTERCEPT_DEVIATION = 1.5
@@ -55,6 +57,8 @@ class _Regression(NamedTuple):
     coefficients: Floats
     logits: Floats
     """Of all rows, and held out where a row is answered."""
+    covariance: Floats | None
+    """The coefficients', if there are many answers."""
 
 
 class Logistic(BaseModel):
@@ -81,6 +85,9 @@ class Logistic(BaseModel):
             rows = np.flatnonzero(said != OPEN)
             old = self._regressions.get(term)
             if old and np.array_equal(old.rows, rows) and np.array_equal(old.truth, said[rows]):
+                continue
+            if old and (stepped := self._one_step_on(old, said)):
+                self._regressions[term] = stepped
                 continue
             start = old.coefficients if old else None
             self._regressions[term] = self._regression(rows, said[rows], self._variance, start)
@@ -140,20 +147,46 @@ class Logistic(BaseModel):
         rows = np.flatnonzero(answers != OPEN)
         rows = rows[:: len(rows) // ROWS_TO_CHOOSE + 1]
         fits = (self._solve(rows, answers[rows], variance) for variance in VARIANCES)
-        return [log_loss(held_out, answers[rows]) for _, held_out in fits]
+        return [log_loss(held_out, answers[rows]) for _, held_out, _ in fits]
+
+    def _one_step_on(self, old: _Regression, said: Ints) -> _Regression | None:
+        """One Newton step with the old curvature. None unless a few answers among many changed."""
+        if old.covariance is None:
+            return None
+        before = np.full_like(said, OPEN)
+        before[old.rows] = old.truth
+        changed = np.flatnonzero(before != said)
+        if len(changed) > FEW_CHANGES:
+            return None
+        chances = sigmoid(old.logits[changed].astype(np.float32))
+        was, now = (np.where(own == OPEN, chances, own) for own in (before[changed], said[changed]))
+        columns = self._design()[1]
+        own = columns[changed]
+        # The changed rows add curvature of their own, which matters where few others are like them.
+        reach = old.covariance @ own.T
+        damping = 1 + chances * (1 - chances) * np.einsum("ij,ji->i", own, reach)
+        step = reach @ ((now - was) / damping)
+        logits = old.logits + columns @ step
+        logits[changed] = old.logits[changed]
+        rows = np.flatnonzero(said != OPEN)
+        return _Regression(
+            rows, said[rows], old.coefficients + step, compact(logits), old.covariance
+        )
 
     def _regression(
         self, rows: Ints, truth: Ints, variance: float, start: Floats | None = None
     ) -> _Regression:
-        coefficients, held_out = self._solve(rows, truth, variance, start)
+        checkpoint()
+        coefficients, held_out, covariance = self._solve(rows, truth, variance, start)
+        checkpoint()
         logits = self._design()[1] @ coefficients + PRIOR_LOGIT
         logits[rows] = held_out
-        return _Regression(rows, truth, coefficients, compact(logits))
+        return _Regression(rows, truth, coefficients, compact(logits), covariance)
 
     def _solve(
         self, rows: Ints, truth: Ints, variance: float, start: Floats | None = None
-    ) -> tuple[Floats, Floats]:
-        """The coefficients, and each row's logit had it been left out."""
+    ) -> tuple[Floats, Floats, Floats | None]:
+        """The coefficients, each row's logit had it been left out, and the covariance."""
         design, columns = self._design()
         scales = np.ones(columns.shape[1], np.float32)
         scales[: -1 - design.auxiliary_map.shape[1]] = variance**0.5
@@ -164,7 +197,12 @@ class Logistic(BaseModel):
         elif len(rows) > MANY_ANSWERS:
             start, _ = fit_logistic(own[::SAMPLE_STEP], truth[::SAMPLE_STEP], PRIOR_LOGIT)
         weights, factor = fit_logistic(own, truth, PRIOR_LOGIT, start=start)
-        return weights * scales, left_out(own, truth, own @ weights + PRIOR_LOGIT, factor)
+        checkpoint()
+        held_out = left_out(own, truth, own @ weights + PRIOR_LOGIT, factor)
+        covariance = None
+        if len(rows) > MANY_ANSWERS:
+            covariance = scales[:, None] * cho_solve((factor, True), np.diag(scales))
+        return weights * scales, held_out, covariance
 
 
 class KernelLogistic(Logistic):

@@ -18,6 +18,7 @@ from annotator.common.arrays import Floats, with_constant
 from annotator.common.tasks import checkpoint
 from annotator.learn.aspects.regression import LEADING_COLUMNS, AspectMetric, AspectRegression
 from annotator.learn.base_models.aspect_kernel import remembered_regression
+from annotator.learn.graphs.tracing import in_batches
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, choice_sharpness
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
@@ -26,6 +27,8 @@ from annotator.learn.validation import examples
 PENALTY = 0.4
 # More answers than this add little to a linear model, and would slow the refit after a tick.
 MOST_EXAMPLES = 10_000
+# Among this many answers, one more hardly moves the others' held-out scores.
+MANY_ANSWERS = 2000
 # The prior deviation of a weight in the context; that of all the features together is 1.
 CONTEXT_SCALE = 0.27
 # How far the principal components are evened out: fine detail lies in the small ones.
@@ -45,6 +48,7 @@ class OptionRidge(BaseModel):
     def __init__(self, category_only: bool = False) -> None:
         self._category_only = category_only
         self._ridges: dict[Terms, _Ridge] = {}
+        self._last = Memo()
         self.by_aspects: dict[object, tuple[AspectRegression, Floats]] = {}
 
     def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
@@ -58,7 +62,23 @@ class OptionRidge(BaseModel):
 
     def refit(self, problem: Problem) -> None:
         for target in filter(self.weight, problem.targets):
-            self._ridges[target.terms] = self.fitted(target, self._inputs.features[:, :0])
+            old = self._ridges.get(target.terms)
+            if old and target.answered > MANY_ANSWERS:
+                self._ridges[target.terms] = self._on_open_rows(target, old)
+            else:
+                self._ridges[target.terms] = self.fitted(target, self._inputs.features[:, :0])
+
+    def _on_open_rows(self, target: Target, old: _Ridge) -> _Ridge:
+        """A new fit for the open rows. The others keep their logits, which are held out already."""
+        # Ticks come in runs on one field, so the last one's columns are kept.
+        gather = partial(self._features, self._inputs, target)
+        features = self._last.get("features", (target.terms,), gather)
+        rows = examples(target.values, MOST_EXAMPLES)
+        taught = features[rows]
+        weights, _ = fit_ridge(taught, taught.std(axis=0), taught[:, :0], target.one_hot(rows))
+        logits = choice_sharpness(target) * (features @ weights[:-1] + weights[-1])
+        logits[rows] = old.logits[rows]
+        return _Ridge(weights, logits)
 
     def weight(self, target: Target) -> Weight | None:
         serves = target.is_category if self._category_only else target.is_choice
@@ -75,12 +95,16 @@ class OptionRidge(BaseModel):
 
     def logits(self, inputs: Inputs, context: Floats, target: Target, weights: Floats) -> Floats:
         """The parts of X are not joined, since they may be very long."""
-        features = inputs.features
-        if inputs.aspects and (own := self.by_aspects.get(target.terms[0])):
-            features = own[0].metric.points(inputs.aspects.values, LEADING_COLUMNS)
+        features = self._features(inputs, target)
         width = features.shape[1]
         scores = features @ weights[:width] + context @ weights[width:-1] + weights[-1]
         return choice_sharpness(target) * scores
+
+    def _features(self, inputs: Inputs, target: Target) -> Floats:
+        if inputs.aspects and (own := self.by_aspects.get(target.terms[0])):
+            points = partial(own[0].metric.points, most=LEADING_COLUMNS)
+            return in_batches(points, inputs.aspects.values, 2 * LEADING_COLUMNS)
+        return inputs.features
 
     def fitted(self, target: Target, context: Floats) -> _Ridge:
         """With some further columns for the problem's rows."""
@@ -108,6 +132,7 @@ def fit_ridge(
     features: Floats, deviations: Floats, context: Floats, truth: Floats
 ) -> tuple[Floats, Floats]:
     """The weights, and each row's scores had it been left out. `deviations` are the features'."""
+    checkpoint()
     scales = (deviations + 1e-6) ** -WHITENING
     scales /= np.linalg.norm(scales * deviations) + 1e-6
     scales = np.concatenate([scales, [CONTEXT_SCALE] * context.shape[1], [1]], dtype=np.float32)

@@ -5,6 +5,7 @@ A complete fit, the refit after a tick and a saved model all go through `_stack`
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from annotator.common.arrays import Floats, Ints
 from annotator.common.aspects import ASPECTS
 from annotator.common.tasks import checkpoint
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
-from annotator.learn.graphs.tracing import column_of
+from annotator.learn.graphs.tracing import column_of, in_batches
 from annotator.learn.memo import Memo
 from annotator.learn.stacking import stacker
 from annotator.learn.stacking.base_model import BaseModel, Rows, Weight, compact
@@ -34,6 +35,8 @@ LEAST_SCALE = 0.25
 SCALE_OF_CHOICE = Weight(0, 0.1)
 SCALE_OF_YES_NO = Weight(0, 0, 0.25)
 CONSTANT_OF_YES_NO = Weight(0, 0, 1)
+# Counting them keeps a batch within the processor's cache.
+ARRAYS_IN_CALIBRATION = 20
 
 
 class _Stacked(NamedTuple):
@@ -83,7 +86,8 @@ class Pipeline:
         logits = _changed(predictors, self._changes(target)[None])
         if not without:
             logits[stacked.rows] += stacked.left_out
-        return _finished(stacked.calibration, logits, target)
+        finish = partial(_finished, stacked.calibration, target=target)
+        return in_batches(finish, logits, ARRAYS_IN_CALIBRATION * logits.shape[1])
 
     def predict(self, inputs: Inputs, targets: Sequence[Target]) -> Floats:
         """Other rows × the terms of all these targets."""
@@ -120,6 +124,7 @@ class Pipeline:
         predictors = {}
         for place in range(len(self.models)):
             if (logits := ask(place, consensus)) is not None:
+                checkpoint()
                 predictors[FIRST_LEAD + place] = lead = logits - consensus
                 consensus = consensus + lead * means[:, place]
         return predictors | {SCALE: consensus}

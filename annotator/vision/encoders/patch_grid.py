@@ -16,7 +16,8 @@ DINOV2_SIDE = 224
 
 def as_squares(images: list[Image.Image], side: int) -> Array:
     """The images' bytes. Each is squeezed rather than cropped, so that patches cover all of it."""
-    return np.stack([image.resize((side, side), Image.Resampling.BICUBIC) for image in images])
+    squares = (image.resize((side, side), Image.Resampling.BICUBIC) for image in images)
+    return np.stack([np.asarray(square) for square in squares])
 
 
 def layers_needed(count: int) -> list[int]:

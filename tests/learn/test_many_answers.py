@@ -1,0 +1,46 @@
+"""Among many answers, a tick takes a short cut. It must end near where a fit from nothing does."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from annotator.labels.records import OPEN
+from annotator.learn.base_models.logistic import Logistic
+from annotator.learn.base_models.ridge import OptionRidge
+from annotator.learn.memo import Memo
+from annotator.learn.stacking.problem import Inputs, Problem, yes_no_targets
+from tests.helpers import attribute_data
+from tests.learn.fitting import choice
+
+KINDS = {
+    Logistic: lambda values: yes_no_targets(values[:, None])[0],
+    OptionRidge: lambda values: choice(0, values, 2),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("change", ["answer", "flip", "clear"])
+def test_a_tick_moves_the_open_cells_as_a_new_fit_would(kind, change):
+    features, _, truth, given = attribute_data(count=12_000, width=1, share=0.8)
+    values = given[:, 0]
+    ticked = values.copy()
+    rows = np.flatnonzero((values == OPEN) == (change == "answer"))[:3]
+    ticked[rows] = OPEN if change == "clear" else 1 - truth[rows, 0]
+    old = Problem(Inputs(features, features[:, :0]), [KINDS[kind](values)])
+    new = replace(old, targets=[KINDS[kind](ticked)])
+
+    def logits(model):
+        return model.scores(new.targets[0], slice(None), None)[:, -1].copy()
+
+    quick, complete = kind(), kind()
+    quick.fit(old, Memo(), None)
+    before = logits(quick)
+    quick.refit(new)
+    complete.fit(new, Memo(), None)
+    is_open = (ticked == OPEN) & (values == OPEN)
+    moved = (logits(quick) - before)[is_open]
+    wanted = (logits(complete) - before)[is_open]
+    assert np.linalg.norm(moved - wanted) < 0.3 * np.linalg.norm(wanted)
+    if change != "clear":
+        assert (logits(quick)[rows] == before[rows]).all()
