@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.common.arrays import Bools, Box, Floats, Ints
 from annotator.common.errors import AnnotatorError
-from annotator.features.tuning_job import TuningJob
+from annotator.features.tuning.job import TuningJob
 
 ANALYSING = "analysing"
 REGIONS_STAGE = "describing regions"

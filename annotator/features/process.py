@@ -31,7 +31,7 @@ from annotator.features.messages import (
 )
 from annotator.features.plan import AnalysisPlan, phrase
 from annotator.features.pools import Pool, local_pool
-from annotator.features.tuning import tune
+from annotator.features.tuning.run import tune
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure
 from annotator.store.cache.analysis_cache import Cache

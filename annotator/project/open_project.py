@@ -36,7 +36,7 @@ from annotator.exchange.importing.steps import (
 )
 from annotator.features.messages import AnalysisProgress, NetworkUnavailable, TuningProgress
 from annotator.features.plan import AnalysisPlan, encoder_of
-from annotator.features.tuning_job import TuningJob
+from annotator.features.tuning.job import TuningJob
 from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.typed_tables import write_table
 from annotator.formats.files.vectors import holds_vectors
@@ -390,7 +390,7 @@ class OpenProject(StoredProject):
     def tune(self, job: TuningJob) -> Iterator[TuningProgress]:
         """Tune the encoder, and save that in the settings. `analyse` then applies it."""
         from annotator.features.pools import local_pool
-        from annotator.features.tuning import tune
+        from annotator.features.tuning.run import tune
 
         with local_pool() as pool:
             name = yield from tune(self.analysis_plan(), job, pool)

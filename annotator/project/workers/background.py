@@ -24,7 +24,7 @@ from annotator.features.messages import (
     UrgentImages,
 )
 from annotator.features.plan import AnalysisPlan
-from annotator.features.tuning_job import TuningJob
+from annotator.features.tuning.job import TuningJob
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.processes.failure import Failure, without_restart

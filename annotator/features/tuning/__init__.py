@@ -1,0 +1,1 @@
+"""Tuning a project's encoder on its answers."""
