@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -15,10 +16,17 @@ from annotator.cli.main import main
 from annotator.project import OpenProject
 from tests.objects.scenes import tiny_networks
 
+# With so many libraries loaded, the usual rate of collections takes a twentieth of the time.
+gc.set_threshold(50_000)
 settings.register_profile("seeded", derandomize=True)
 settings.load_profile("seeded")
 # The first progress bar would start a thread for good, and some tests count threads.
 tqdm.monitor_interval = 0
+
+
+def pytest_collection_finish():
+    """The libraries stay to the end, so no collection needs to look at them."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -27,11 +27,9 @@ ITEMS = 2000
 WIDTH = 12
 STEPS = ("tick", "bulk edit", "import", "export", "migration", "saving a model")
 OLD_PROJECT = Path(__file__).parents[1] / "store" / "format-1.sqlite"
-# Victims are forked from a process that has loaded these, so that a thousand take minutes.
+# Victims are forked from a process that has loaded the libraries, so that a thousand take minutes.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    ["annotator.ui.app.application", "annotator.model.fitting", "annotator.model.saving"]
-)
+PROCESSES.set_forkserver_preload(["tests.preloaded"])
 
 
 def digest(values):

@@ -128,7 +128,9 @@ def test_fields(method):
 
 @pytest.mark.parametrize("style", ["typed", "mixed", "asked"])
 @pytest.mark.parametrize("tagger", get_args(Tagger))
-def test_tags(tagger, style):
+def test_tags(tagger, style, monkeypatch):
+    # A leak would show from the first round of mining.
+    monkeypatch.setattr("annotator.learn.tags.tsvm.ROUNDS", 2)
     problem = random_tags(style)
     assert_at_chance(tag_models(tagger, random_clues(problem)), problem)
 

@@ -23,12 +23,6 @@ from tests.helpers import draw_pictures
 NO_KEYS = Qt.KeyboardModifier.NoModifier
 # Seconds. A shorter wait makes failing tests quicker to work on.
 PATIENCE = int(os.environ.get("ANNOTATOR_TEST_PATIENCE", 180))
-PRELOADED = [
-    "annotator.features.process",
-    "annotator.training.process",
-    "annotator.vision.encoders.neural",
-    "transformers.models.dinov2.modeling_dinov2",
-]
 
 
 class User:
@@ -136,7 +130,7 @@ def start_method():
     """Processes branch off a server that has the libraries loaded, which saves seconds each."""
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return worker.START_METHOD
-    multiprocessing.set_forkserver_preload(PRELOADED)
+    multiprocessing.set_forkserver_preload(["tests.preloaded"])
     return "forkserver"
 
 
@@ -158,7 +152,6 @@ def user(qtbot, qapp, tmp_path, monkeypatch, start_method):
         user.application.window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    gc.unfreeze()
     gc.enable()
     assert not multiprocessing.active_children()
     assert set(threading.enumerate()) <= threads

@@ -117,8 +117,13 @@ def _even_contrast(grey: Ints) -> Floats:
 def _energies(grey: Floats, scales: int) -> Floats:
     """SIDE × SIDE × (scales · 8) Gabor magnitudes."""
     spectrum = fft.fft2(np.pad(grey - grey.mean(), PAD, mode="reflect"))
-    responses = fft.ifft2(spectrum * _filters(scales), overwrite_x=True)
-    return np.ascontiguousarray(np.abs(responses[:, PAD:-PAD, PAD:-PAD]).transpose(1, 2, 0))
+    # One filter at a time stays in the processor's cache, and OpenCV's transform is the quicker.
+    magnitudes = []
+    for response in _filters(scales):
+        pairs = (spectrum * response)[..., None].view(np.float32)
+        filtered = cv2.idft(pairs, flags=cv2.DFT_SCALE).view(np.complex64)
+        magnitudes.append(np.abs(filtered[PAD:-PAD, PAD:-PAD, 0]))
+    return np.asarray(cv2.merge(magnitudes), np.float32)
 
 
 @cache
