@@ -68,6 +68,8 @@ def job(path: Path) -> None:
 def cost(project: OpenProject) -> np.ndarray:
     """Seconds, and the most megabytes that were held at once."""
     project.close()
+    # The first time, libraries are loaded.
+    job(project.path)
     start = time.perf_counter()
     job(project.path)
     seconds = time.perf_counter() - start

@@ -140,6 +140,7 @@ class Screen(QObject):
         stored = []
         learnt = []
         workspace = self.workspace
+        moved = 0
         for _ in range(count):
             cell = self.go_to_open_cell(keys)
             rest(self.random.uniform(0.2, 0.8))
@@ -153,5 +154,7 @@ class Screen(QObject):
                 seen = seen if workspace.estimates.caught_up(ATTRIBUTES) else self.paints
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
             learnt.append(time.perf_counter() - self.pressed)
-            assert not np.array_equal(before, self._some_chances(cell[1]))
+            moved += not np.array_equal(before, self._some_chances(cell[1]))
+        # An answer of which the model was sure may move nothing.
+        assert moved >= count // 2
         return stored, learnt

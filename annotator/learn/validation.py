@@ -9,6 +9,8 @@ from annotator.labels.records import NO, OPEN, YES
 
 FOLDS = 5
 BEST_ROWS = 20_000
+# No column's number, so that a sample has nothing to do with any column's folds.
+SAMPLING = -1
 ENOUGH_TO_CHOOSE = 15
 # What a rival setting must win by: a log-likelihood that chance seldom gives it, and a share of the
 # loss, since guided questions favour timid models.
@@ -49,9 +51,13 @@ def clear_winner(losses: list[float]) -> int:
 
 
 def examples(values: Ints, most: int) -> Ints:
-    """The answered rows, or an even sample of them that leaves out no option."""
+    """The answered rows, or a sample of about so many at most, which leaves out no option.
+
+    A new answer leaves the rest of the sample as it is, so that estimates do not jump.
+    """
     rows = np.flatnonzero(values != OPEN)
     if len(rows) <= most:
         return rows
     firsts = np.unique(values[rows], return_index=True)[1]
-    return np.union1d(rows[:: len(rows) // most + 1], rows[firsts])
+    is_drawn = folds_of(rows, SAMPLING, len(rows) // most + 1) == 0
+    return np.union1d(rows[is_drawn], rows[firsts])

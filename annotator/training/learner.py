@@ -11,11 +11,14 @@ from annotator.training.tags import train_tags
 from annotator.training.trained_sheet import TrainedSheet
 
 MANY_CELLS = 3_000_000
+MANY_ROWS = 30_000
 
 
 def is_slow_to_fit(snapshot: Snapshot) -> bool:
     """Whether a first fit takes so long that rough estimates are worth making before it."""
-    return snapshot.what.has_items and len(snapshot.rows) * len(snapshot.columns) >= MANY_CELLS
+    rows = len(snapshot.rows)
+    is_large = rows >= MANY_ROWS or rows * len(snapshot.columns) >= MANY_CELLS
+    return snapshot.what.has_items and is_large
 
 
 def train(

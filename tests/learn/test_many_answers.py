@@ -10,6 +10,7 @@ from annotator.learn.base_models.logistic import Logistic
 from annotator.learn.base_models.ridge import OptionRidge
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.problem import Inputs, Problem, yes_no_targets
+from annotator.learn.validation import examples
 from tests.helpers import attribute_data
 from tests.learn.fitting import choice
 
@@ -44,3 +45,12 @@ def test_a_tick_moves_the_open_cells_as_a_new_fit_would(kind, change):
     assert np.linalg.norm(moved - wanted) < 0.3 * np.linalg.norm(wanted)
     if change != "clear":
         assert (logits(quick)[rows] == before[rows]).all()
+
+
+def test_one_more_answer_leaves_the_sample_as_it_is():
+    values = np.random.default_rng(0).integers(OPEN, 3, 9000)
+    before = examples(values, 1000)
+    row = np.flatnonzero(values == OPEN)[5]
+    values[row] = 0
+    assert set(examples(values, 1000)) ^ set(before) <= {row}
+    assert 800 < len(before) < 1100
