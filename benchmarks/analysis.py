@@ -84,9 +84,8 @@ def regions(data: Path) -> None:
     publish("regions", [f"{PHOTOS} photos", "Median ms", "Overlap, %", "Colour, %"], rows)
 
 
-def bare_rate() -> float:
+def bare_rate(device: torch.device, dtype: torch.dtype) -> float:
     """The better of one batch on all cores, and a batch on each."""
-    (device, dtype) = best_device()
     cores = os.cpu_count() or 1
     rates = []
     model = transformers.AutoModel.from_pretrained(EXACT_ENCODER).to(device, dtype).eval()
@@ -118,7 +117,8 @@ def embedding(data: Path) -> None:
     rows = []
     for name, table, encoder in runs:
         try_loading(encoder)
-        bare = bare_rate()
+        device, best = best_device()
+        bare = [bare_rate(device, dtype) for dtype in (torch.float32, best)]
         shutil.rmtree(SCRATCH / "embedding.annot-cache", ignore_errors=True)
         with fresh_project("embedding") as project:
             add_table(project, table, data / "images")
@@ -126,8 +126,9 @@ def embedding(data: Path) -> None:
             start = time.perf_counter()
             list(project.analyse())
             rate = len(project.cache.parts(encoder)) / (time.perf_counter() - start)
-        rows.append([name, rate, bare, f"{bare / rate:.2f}"])
-    publish("embedding", ["Crops a second", "Files to cache", "Bare pass", "Times as long"], rows)
+        rows.append([name, rate, *(own for at in bare for own in (at, f"{at / rate:.2f}"))])
+    peers = ["Bare pass, float32", "Times as long", "Bare pass, best type", "Times as long"]
+    publish("embedding", ["Crops a second", "Files to cache", *peers], rows)
 
 
 if __name__ == "__main__":
