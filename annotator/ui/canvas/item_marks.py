@@ -14,6 +14,11 @@ from annotator.ui.widgets.cell_painter import CellPainter
 from annotator.ui.widgets.theme import ACCENT, faded
 
 Pen = Qt.PenStyle
+DARK_EDGE = QColor(0, 0, 0, 130)
+# Qt strokes a long path twenty times as fast with hairlines, side by side, as with a wide pen.
+LONG_PATH = 40
+EDGE_SHIFTS = (-1.5, -0.5), (1.5, 0.5), (0.5, -1.5), (-0.5, 1.5)
+LINE_SHIFTS = (-0.5, -0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, 0.5)
 
 
 def category_colour(category: int) -> QColor:
@@ -48,7 +53,7 @@ def paint_items(
         path = view.map(_path(outline, scene.size))
         is_excluded = item != NONE and labels.items.excluded[item]
         if outline[1] and parts_of_shape(outline[1])[0] in ("mask", "polygon"):
-            painter.fillPath(path, faded(colour if not names.get(item) else own, 0.25))
+            _fill(painter, path, faded(colour if not names.get(item) else own, 0.25))
         draw_path(painter, path, colour, Pen.DotLine if is_excluded else Pen.SolidLine)
         if cells and item != NONE:
             cells.draw_on_box(painter, rect.toRect(), int(np.searchsorted(items, item)))
@@ -56,6 +61,14 @@ def paint_items(
             draw_plate(painter, plate_above(painter, rect, name), own, name)
         if item == chosen.current != NONE and has_handles:
             draw_handles(painter, map(view.map, _handle_points(outline)))
+
+
+def _fill(painter: QPainter, path: QPainterPath, colour: QColor) -> None:
+    """With hard edges, which is much quicker. The stroke covers them."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.fillPath(path, colour)
+    painter.restore()
 
 
 @lru_cache(400)
@@ -87,8 +100,14 @@ def draw_path(
     width: int = 2,
 ) -> None:
     """Stroke a path with a dark edge, so that it shows on any picture."""
-    painter.strokePath(path, QPen(QColor(0, 0, 0, 130), width + 2))
-    painter.strokePath(path, QPen(colour, width, style))
+    if width == 2 and style == Pen.SolidLine and path.elementCount() > LONG_PATH:
+        pixel = 1 / painter.device().devicePixelRatioF()
+        for own, shifts in ((DARK_EDGE, EDGE_SHIFTS), (colour, LINE_SHIFTS)):
+            for across, down in shifts:
+                painter.strokePath(path.translated(across * pixel, down * pixel), QPen(own, 0))
+    else:
+        painter.strokePath(path, QPen(DARK_EDGE, width + 2))
+        painter.strokePath(path, QPen(colour, width, style))
 
 
 def plate_above(painter: QPainter, rect: QRectF, text: str) -> QRectF:

@@ -1,6 +1,7 @@
 """Segment Anything: a picture is encoded once, and each prompt then gives a mask quickly."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 import transformers
@@ -14,11 +15,23 @@ SIDE = 1024
 Encoding = list[torch.Tensor]
 
 
+def _stored_by_pixel(
+    _: torch.nn.Module, positional: tuple[()], named: dict[str, Any]
+) -> tuple[tuple[()], dict[str, Any]]:
+    for name in ("image_embeddings", "image_positional_embeddings"):
+        named[name] = named[name].contiguous(memory_format=torch.channels_last)
+    return positional, named
+
+
 class Segmenter:
     @takes_turns
     def __init__(self, name: str) -> None:
         self._device, self._dtype = best_device()
         self._model = quietly(transformers.Sam2Model, name).to(self._device, self._dtype)
+        # Sums of tensors that lie differently in memory would add a fifth to a click's time.
+        decoder = self._model.mask_decoder
+        decoder.transformer.register_forward_pre_hook(_stored_by_pixel, with_kwargs=True)
+        decoder.upscale_conv2.register_forward_pre_hook(lambda _, given: given[0].contiguous())
 
     @takes_turns
     def encode(self, picture: Image.Image) -> Encoding:
