@@ -71,7 +71,7 @@ class Installer:
         """`again` installs also what seems to be there."""
         if not works(PYTHON, "-m", "pip", "--version", quietly=True):
             say("Making .venv")
-            if not works(sys.executable, "-m", "venv", "--clear", VENV):
+            if not works(sys.executable, "-m", "venv", "--clear", VENV, quietly=True):
                 sys.exit("Python could not make .venv. On Debian or Ubuntu, install python3-venv.")
         self._pip = [PYTHON, "-m", "pip", "install", *["--force-reinstall"] * again]
         if not works(self._find_uv(), "--version", quietly=True):
@@ -184,9 +184,8 @@ def install(wanted: str) -> None:
 
 
 def _install_part(installer: Installer, part: str) -> None:
-    say(
-        {"app": "Installing annotator", "torch": "Installing PyTorch"}.get(part, "Installing tools")
-    )
+    names = {"app": "annotator", "torch": "PyTorch, which this needs"}
+    say(f"Installing {names.get(part, 'tools')}")
     if part == "torch":
         installer.install_torch(requirements(part))
         return

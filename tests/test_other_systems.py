@@ -64,7 +64,7 @@ def test_pytorch_is_no_part_of_the_first_installation(bootstrap):
 def test_pytorch_is_installed_when_it_is_wanted_or_else_asked_for(tmp_path, monkeypatch):
     monkeypatch.setattr(installing, "PACKAGES", ("made_on_demand",))
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(AnnotatorError, match=r'pip install "\.\[torch\]"'):
+    with pytest.raises(AnnotatorError, match=r'pip install "annotator\[torch\]"'):
         installing.need_torch.__wrapped__()
     script = tmp_path / "installer.py"
     script.write_text(f"open({str(tmp_path / 'made_on_demand.py')!r}, 'w')")

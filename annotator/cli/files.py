@@ -110,10 +110,7 @@ def import_(
             warnings.append(f"Changed since they were added: {listed}. See `annotator relink`.")
     warn(warnings)
     counts = project.info()
-    columns = (
-        "field" if any(not f.is_category for f in project.labels.fields.choices) else "attribute"
-    )
-    parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", columns, "tag")]
+    parts = [counted(counts[f"{noun}s"], noun) for noun in ("image", "item", "field", "tag")]
     added = counted(answers_in(edit, project.labels), "answer")
     added += f" and {clues}" if (clues := added_clues(edit)) else ""
     done = f"Imported {source}, with {added}" if changed else f"Nothing new in {source}"

@@ -12,7 +12,7 @@ from annotator.common.errors import AnnotatorError
 from annotator.common.levels import typed_numbers
 from annotator.common.wording import counted
 from annotator.labels.kinds import SheetKind
-from annotator.labels.settings import Auxiliary, Method, Tagger, VisualVocabulary
+from annotator.labels.settings import TEXT_ENCODER, Auxiliary, Method, Tagger, VisualVocabulary
 from annotator.labels.splits import ALL_SPLITS
 from annotator.labels.views.batches import batch_rows
 from annotator.labels.views.outgoing.withheld import withheld
@@ -25,7 +25,10 @@ from annotator.project.summaries import tuning_verdict
 
 def analyse(
     path: ProjectPath,
-    encoder: Annotated[str | None, option("A model's name or folder, or `classic`.")] = None,
+    encoder: Annotated[
+        str | None,
+        option(f"`classic`, a folder, or a model such as {TEXT_ENCODER}."),
+    ] = None,
     classifier: Annotated[str | None, option("A timm model, for ImageNet posteriors.")] = None,
     embeddings: Annotated[Path | None, option("An NPZ of your own `ids` and `vectors`.")] = None,
     scheduler: Annotated[str, option("The address of a Dask cluster to do the work on.")] = "",
@@ -150,7 +153,7 @@ def ask(
     asked = len(table.rows)
     what = table.what
     if asked < count:
-        warnings.append(f"Only {counted(asked, what.value_noun)} can still be asked.")
+        warnings.append(f"Only {counted(asked, 'question')} can still be asked.")
     warn(warnings)
     wanted = "one of the options" if what.has_items else "1, 0"
     print(f"Wrote {out}: {counted(asked, 'question')}. Put {wanted} or “can't tell” under value.")

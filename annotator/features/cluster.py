@@ -10,6 +10,7 @@ from typing import Any
 
 from annotator.common.errors import AnnotatorError
 from annotator.features.pools import Pool
+from annotator.vision.installing import extra_advice
 
 CONNECT_SECONDS = 10
 # A cluster that grows on demand, or restarts a worker, has none for a while.
@@ -48,9 +49,7 @@ def cluster_pool(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise AnnotatorError(
-            '--scheduler needs Dask. In annotator\'s folder, run: pip install ".[cluster]"'
-        ) from None
+        raise AnnotatorError(f"--scheduler needs Dask. {extra_advice('cluster')}") from None
     # It would log a traceback for each task that it loses.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:

@@ -12,7 +12,11 @@ from annotator.common.errors import AnnotatorError
 INSTALLER = "ANNOTATOR_INSTALLER"
 """The variable in which `./run` names the script that can add it."""
 PACKAGES = ("torch", "torchvision", "transformers", "timm", "onnxscript")
-BY_HAND = 'In annotator\'s folder, run: pip install ".[torch]"'
+
+
+def extra_advice(extra: str) -> str:
+    """It names this Python, whose pip reads the extra from the annotator that is installed."""
+    return f'Run: "{sys.executable}" -m pip install "annotator[{extra}]"'
 
 
 def has_torch() -> bool:
@@ -26,7 +30,7 @@ def torch_note() -> str:
         return ""
     if INSTALLER in os.environ:
         return "PyTorch is installed first, which takes up to 5 GB."
-    return f"This needs PyTorch. {BY_HAND}"
+    return f"This needs PyTorch. {extra_advice('torch')}"
 
 
 @cache
@@ -37,4 +41,4 @@ def need_torch() -> None:
         subprocess.call([sys.executable, installer, "torch"])
         importlib.invalidate_caches()
     if not has_torch():
-        raise AnnotatorError(f"This needs PyTorch, which is not installed. {BY_HAND}")
+        raise AnnotatorError(f"This needs PyTorch, which is not installed. {extra_advice('torch')}")

@@ -26,7 +26,7 @@ def test_questions_go_out_with_crops_and_come_back_as_answers(cli):
     cli("import", "p.annot", "t.csv", "--images", "pictures")
     Path("out").mkdir()
     said = cli("ask", "p.annot", "out/q.csv", "--count", 9, "--crops", "out/crops")
-    assert "Only 6 fields" in said and "1 crop not written" in said
+    assert "Only 6 questions" in said and "1 crop not written" in said
     asked = read_csv("out/q.csv")
     assert list(asked[0])[:4] == ["id", "field", "value", "options"]
     assert len({(row["id"], row["field"]) for row in asked}) == 6

@@ -1,6 +1,8 @@
 """Fields learn what to look at, and where. Drawn outfits, and a tiny encoder of random weights."""
 
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import numpy as np
@@ -175,3 +177,15 @@ def test_classic_features_are_made_only_once_tags_ask_for_them(project, encoder)
     project.settings = Settings(encoder, vocabulary="classic")
     estimates = project.estimates(TAGS)
     assert "classic" in estimates.basis and not estimates.warnings
+
+
+def test_a_field_without_answers_prints_nothing():
+    """In a process of its own, since LAPACK holds its complaints back until the end."""
+    code = """
+import numpy as np
+from annotator.learn.aspects.axes import AspectColumns
+from annotator.learn.aspects.regression import fit_aspect_regression
+values = np.random.default_rng(0).normal(size=(30, 64)).astype(np.float32)
+fit_aspect_regression(AspectColumns(values, np.repeat(np.arange(16), 4)), np.full(30, -1), 3)
+"""
+    assert not subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout

@@ -65,7 +65,7 @@ def test_the_usual_job_needs_no_pytorch(tmp_path):
         [sys.executable, "-c", WITHOUT_TORCH], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.stdout == "['discs']\n", done.stderr
-    assert done.stderr.endswith('pip install ".[torch]"\n')
+    assert done.stderr.endswith('pip install "annotator[torch]"\n')
 
 
 def test_a_project_keeps_to_the_pass_that_it_began_with(project, cli, tmp_path):

@@ -107,7 +107,8 @@ def fit_aspect_regression(
         factor = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
         checkpoint()
         (invert,) = get_lapack_funcs(["trtri"], [factor])
-        root = invert(factor, lower=True, overwrite_c=True)[0]
+        # Given an empty matrix, LAPACK complains on the standard output.
+        root = invert(factor, lower=True, overwrite_c=True)[0] if len(rows) else factor
         checkpoint()
         coefficients = root.T @ (root @ (truth - rates))
         return coefficients, truth - coefficients / np.einsum("ij,ij->j", root, root)[:, None]
