@@ -14,6 +14,7 @@ from common import data_folder, publish
 from protocol import from_nothing
 
 from annotator.common.tasks import no_report
+from annotator.vision.device import best_device
 
 COUNTS = (1000, 5000)
 
@@ -31,6 +32,10 @@ def measure(model: Path, pictures: list[Path], count: int) -> tuple[float, float
     return count / (time.perf_counter() - start), usage.ru_maxrss / 1024
 
 
+def best_bare_rate() -> float:
+    return bare_rate(*best_device())
+
+
 def teach(data: Path, model: Path) -> None:
     with from_nothing(data, "catalogue") as labeller:
         labeller.answer_at_random(labeller.share(10))
@@ -46,7 +51,7 @@ def main() -> None:
         apart.submit(teach, data, model).result()
         rows = []
         for count in COUNTS:
-            bare = apart.submit(bare_rate).result()
+            bare = apart.submit(best_bare_rate).result()
             rate, memory = measure(model, pictures, count)
             rows.append([f"{count:,}", rate, bare, f"{100 * rate / bare:.0f} %", f"{memory:,.0f}"])
     publish("applying", ["Pictures", "A second", "Bare pass", "Share", "Peak memory, MB"], rows)

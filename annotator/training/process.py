@@ -86,7 +86,7 @@ class _LearnerLoop:
         if self._features_stale or not self._feature_set:
             self._features_stale = False
             self._feature_set = FeatureSet.load(plan, self._feature_set)
-        held = replace(snapshot, said=snapshot.said.copy(order="F"))
+        held = _held(snapshot)
         self._task = Task(self._receive)
         if self._wants_rough and is_slow_to_fit(held):
             self._channel.send(
@@ -98,6 +98,11 @@ class _LearnerLoop:
         is_overtaken = self._trained is not None and self._estimates_stale
         if is_overtaken and is_slow_to_fit(held) and time.monotonic() < self._quiet_until:
             return
+        if trained and is_overtaken and is_slow_to_fit(held):
+            snapshot = self._snapshot or snapshot
+            # The ticks of a whole fit take seconds to follow, so the old model still answers.
+            refit = self._task.run(partial(trained.catch_up, _held(snapshot)))
+            estimates = estimates.updated(refit)
         self._quiet_until = time.monotonic() + QUIET_SECONDS
         self._trained = trained
         if is_slow_to_fit(held):
@@ -107,6 +112,11 @@ class _LearnerLoop:
         self._channel.send(
             replace(estimates, settled=not self._estimates_stale, cache_serial=self._grown.serial)
         )
+
+
+def _held(snapshot: Snapshot) -> Snapshot:
+    """A copy that new answers do not change."""
+    return replace(snapshot, said=snapshot.said.copy(order="F"))
 
 
 def serve(channel: Channel) -> None:

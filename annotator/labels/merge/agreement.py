@@ -8,7 +8,7 @@ import numpy as np
 from annotator.common.arrays import Bools, Ints, Texts
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import OPEN, YES, CellRecords, How, Traits, standing
+from annotator.labels.records import OPEN, YES, CellRecords, How, Record, Traits, greatest, standing
 
 
 class Agreement(NamedTuple):
@@ -93,17 +93,28 @@ def _shared_cells(
 ) -> tuple[Opinions, Ints, Ints]:
     """The opinions on cells that have several, each one's cell, and cells × values of counts."""
     said = _opinions(labels, what, key)
-    said = said.only(np.isin(said.rows, rows) & (np.bincount(said.rows)[said.rows] > 1))
+    said = said.only(np.bincount(said.rows)[said.rows] > 1)
+    if len(said.rows):
+        said = said.only(np.isin(said.rows, rows))
     cell = np.unique(said.rows, return_inverse=True)[1]
     counts = np.zeros((cell.max(initial=-1) + 1, said.values.max(initial=0) + 1), np.int32)
     np.add.at(counts, (cell, said.values), 1)
     return said, cell, counts
 
 
+def _authors_meet(records: list[Record]) -> bool:
+    """Whether two people have said something about one row."""
+    said = CellRecords.of(records)
+    authors = Traits.of(records).authors[said.records]
+    return bool((authors != greatest(authors, said.rows)).any())
+
+
 def _opinions(labels: Labels, what: SheetKind, key: int) -> Opinions:
     field = labels.fields[key] if what.has_items else None
     vocabulary = field.vocabulary if field else what
     records = [own for own in labels.sheet(vocabulary).records(key) if own.how != How.SETTLED]
+    # Most fields of a large project have no second opinion, and this is quick to tell.
+    records = records if _authors_meet(records) else []
     traits = Traits.of(records)
     said = CellRecords.of(records)
     # A file's answer that a person saw and corrected is no second opinion.

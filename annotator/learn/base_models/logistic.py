@@ -86,6 +86,7 @@ class Logistic(BaseModel):
             old = self._regressions.get(term)
             if old and np.array_equal(old.rows, rows) and np.array_equal(old.truth, said[rows]):
                 continue
+            checkpoint()
             if old and (stepped := self._one_step_on(old, said)):
                 self._regressions[term] = stepped
                 continue
