@@ -111,14 +111,6 @@ class TuningRequest(NamedTuple):
     job: TuningJob | None
 
 
-class TuningProgress(NamedTuple):
-    """How far tuning has come."""
-
-    stage: str
-    done: int = 0
-    total: int = 0
-
-
 class TuningEnded(NamedTuple):
     """The name of the new tuning, or else why there is none."""
 

@@ -24,13 +24,13 @@ from annotator.features.messages import (
     SearchFailed,
     SearchResult,
     TuningEnded,
-    TuningProgress,
     TuningRequest,
     UnreadableImages,
     UrgentImages,
 )
 from annotator.features.plan import AnalysisPlan, phrase
 from annotator.features.pools import Pool, local_pool
+from annotator.features.tuning.job import TuningProgress
 from annotator.features.tuning.run import tune
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure

@@ -34,9 +34,9 @@ from annotator.exchange.importing.steps import (
     read_for_project,
     read_reference,
 )
-from annotator.features.messages import AnalysisProgress, NetworkUnavailable, TuningProgress
+from annotator.features.messages import AnalysisProgress, NetworkUnavailable
 from annotator.features.plan import AnalysisPlan, encoder_of
-from annotator.features.tuning.job import TuningJob
+from annotator.features.tuning.job import TuningJob, TuningProgress
 from annotator.formats.files.delimited import TableColumns
 from annotator.formats.files.typed_tables import write_table
 from annotator.formats.files.vectors import holds_vectors

@@ -1,6 +1,7 @@
 """The answers that an encoder is to be tuned on, copied out of a project's labels."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -86,3 +87,11 @@ def _taught(answered: Bools) -> Ints:
 def _tuned_field(field: Field, seen: Ints) -> TunedField:
     terms = field.terms.tolist()
     return TunedField(field.vocabulary, terms if field.is_choice else [NONE, *terms], seen.tolist())
+
+
+class TuningProgress(NamedTuple):
+    """How far tuning has come."""
+
+    stage: str
+    done: int = 0
+    total: int = 0

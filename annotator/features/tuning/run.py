@@ -10,10 +10,9 @@ from PIL import Image
 from annotator.common.arrays import Box
 from annotator.common.errors import AnnotatorError
 from annotator.features.batches import try_loading
-from annotator.features.messages import TuningProgress
 from annotator.features.plan import AnalysisPlan
 from annotator.features.pools import Pool
-from annotator.features.tuning.job import TuningJob
+from annotator.features.tuning.job import TuningJob, TuningProgress
 from annotator.labels.settings import pinned
 from annotator.store.cache.tunings import Tuning
 from annotator.store.files import reporting

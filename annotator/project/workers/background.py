@@ -18,13 +18,12 @@ from annotator.features.messages import (
     SearchFailed,
     SearchResult,
     TuningEnded,
-    TuningProgress,
     TuningRequest,
     UnreadableImages,
     UrgentImages,
 )
 from annotator.features.plan import AnalysisPlan
-from annotator.features.tuning.job import TuningJob
+from annotator.features.tuning.job import TuningJob, TuningProgress
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.processes.failure import Failure, without_restart
