@@ -179,7 +179,7 @@ class Project:
     def quality(self) -> dict[str, Any]:
         """What to do `next`, and the score of the `table` and of each of its `fields`."""
         project = self._current
-        return quality_json(project.labels, project.quality())
+        return quality_json(project.quality())
 
     @naming_remedies()
     def guess(

@@ -19,7 +19,6 @@ from annotator.project import OpenProject
 from annotator.project.file_kinds import ModelArchive, ModelCard, is_model
 from annotator.project.quality import (
     advice,
-    agreement_by_subject,
     proven_so_far,
     quality_json,
     quality_table,
@@ -43,7 +42,7 @@ def info(
         if as_json:
             # Only here, since it may take a fit.
             quality = project.quality()
-            figures = quality_json(project.labels, quality)
+            figures = quality_json(quality)
             wrong = round(quality.expected_wrong, 2)
             print(
                 json.dumps(
@@ -58,12 +57,11 @@ def quality(path: ProjectPath) -> None:
     """Say how good the completed table is, and what to do next."""
     with OpenProject(path) as project, working("Estimating"):
         found = project.quality()
-        agreement = agreement_by_subject(project.labels, found)
     if not found.fields:
         raise AnnotatorError(f"{path}: it needs items, and fields or tags.")
-    print_table(quality_table(found, agreement))
+    print_table(quality_table(found))
     for field in found.fields:
-        if text := advice(field, agreement):
+        if text := advice(field):
             print(text)
     print(f"{proven_so_far(found)} {wholly_right(found)} Next: {found.next}.")
 

@@ -12,7 +12,6 @@ from annotator.labels.clues.hints import hint_sources
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.merge.agreement import agreed_score
 from annotator.labels.views.batches import unfamiliar_rows
 from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.asking.agenda import (
@@ -51,7 +50,6 @@ __all__ = [
     "Quality",
     "Subject",
     "advice",
-    "agreement_by_subject",
     "headline",
     "keys_to_ask",
     "keys_worth_pages",
@@ -176,25 +174,13 @@ class Checking:
             self._project.remember("quality", {"points": self.history})
 
 
-def agreement_by_subject(labels: Labels, quality: Quality) -> dict[Subject, float]:
-    """How well people agree, for the subjects that have cells which several have answered."""
-    found = {
-        own.subject: agreed_score(
-            labels, own.subject.what, own.subject.keys(labels), own.doubts.is_choice
-        )
-        for own in (quality.fields if len(labels.authors()) > 1 else ())
-    }
-    return {subject: score for subject, score in found.items() if not math.isnan(score)}
-
-
-def quality_json(labels: Labels, quality: Quality) -> dict[str, object]:
+def quality_json(quality: Quality) -> dict[str, object]:
     """As `info --json` and `Project.quality` give it. Scores and aims are percentages."""
 
     def scored(own: Quality | FieldQuality) -> dict[str, object]:
         scores = {name: round(score, 3) for name, score in own.score._asdict().items()}
         return scores | {"aim": round(own.aim, 3), "state": own.state}
 
-    agreement = agreement_by_subject(labels, quality)
     fields = {}
     for own in quality.fields:
         # A field may be called “tags” too.
@@ -208,7 +194,7 @@ def quality_json(labels: Labels, quality: Quality) -> dict[str, object]:
             "answers_needed": own.work.answers,
             "checks_needed": own.work.checks,
             "lower_aim": own.lower_aim if own.state == "out of reach" else None,
-            "agreement": agreement.get(own.subject),
+            "agreement": own.agreement,
         }
     rows_right = None if math.isnan(quality.rows_right) else round(quality.rows_right, 3)
     return {

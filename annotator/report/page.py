@@ -26,7 +26,6 @@ from annotator.project.quality import (
     METHOD,
     Quality,
     advice,
-    agreement_by_subject,
     proven_so_far,
     quality_table,
     wholly_right,
@@ -103,12 +102,11 @@ def _threshold(labels: Labels, what: SheetKind, estimates: Estimates, key: int) 
 
 
 def _quality(project: OpenProject, quality: Quality) -> dict[str, object]:
-    agreement = agreement_by_subject(project.labels, quality)
     points = np.array(project.checking.history_up_to(quality))
     return {
         "verdict": f"{proven_so_far(quality)} {wholly_right(quality)}",
-        "table": quality_table(quality, agreement),
-        "advice": list(filter(None, (advice(own, agreement) for own in quality.fields))),
+        "table": quality_table(quality),
+        "advice": list(filter(None, map(advice, quality.fields))),
         "plot": _inline(points) if len(points) > 1 else "",
         "method": METHOD,
     }

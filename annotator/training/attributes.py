@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -47,9 +48,11 @@ class TrainedAttributes(TrainedSheet):
         self.auxiliary = auxiliary
         self.known = items.known
         earlier = earlier_on_items(feature_set, snapshot, items.known, memo)
+        # The auxiliary labels are made anew whenever a category changes.
+        category = memo.get("category", (auxiliary,), partial(category_targets, snapshot, rows))
         problem = Problem(
             auxiliary.inputs,
-            attribute_targets(snapshot, rows, snapshot.columns) + category_targets(snapshot, rows),
+            attribute_targets(snapshot, rows, snapshot.columns) + category,
             items.name_vectors,
             tuned=items.tuned,
             earlier=earlier.as_other_model(snapshot) if earlier else None,

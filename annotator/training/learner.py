@@ -10,14 +10,14 @@ from annotator.training.snapshot import Snapshot
 from annotator.training.tags import train_tags
 from annotator.training.trained_sheet import TrainedSheet
 
-MANY_CELLS = 3_000_000
-MANY_ROWS = 30_000
+SLOW_FROM_CELLS = 3_000_000
+SLOW_FROM_ROWS = 30_000
 
 
 def is_slow_to_fit(snapshot: Snapshot) -> bool:
     """Whether a first fit takes so long that rough estimates are worth making before it."""
     rows = len(snapshot.rows)
-    is_large = rows >= MANY_ROWS or rows * len(snapshot.columns) >= MANY_CELLS
+    is_large = rows >= SLOW_FROM_ROWS or rows * len(snapshot.columns) >= SLOW_FROM_CELLS
     return snapshot.what.has_items and is_large
 
 

@@ -87,8 +87,9 @@ class _LearnerLoop:
             self._features_stale = False
             self._feature_set = FeatureSet.load(plan, self._feature_set)
         held = _held(snapshot)
+        is_slow = is_slow_to_fit(held)
         self._task = Task(self._receive)
-        if self._wants_rough and is_slow_to_fit(held):
+        if self._wants_rough and is_slow:
             self._channel.send(
                 self._task.run(partial(roughly, self._feature_set, held, self._memo))
             )
@@ -96,16 +97,16 @@ class _LearnerLoop:
         fit = partial(train, self._feature_set, held, self._memo)
         trained, estimates = self._task.run(fit)
         is_overtaken = self._trained is not None and self._estimates_stale
-        if is_overtaken and is_slow_to_fit(held) and time.monotonic() < self._quiet_until:
+        if is_overtaken and is_slow and time.monotonic() < self._quiet_until:
             return
-        if trained and is_overtaken and is_slow_to_fit(held):
+        if trained and is_overtaken and is_slow:
             snapshot = self._snapshot or snapshot
             # The ticks of a whole fit take seconds to follow, so the old model still answers.
             refit = self._task.run(partial(trained.catch_up, _held(snapshot)))
             estimates = estimates.updated(refit)
         self._quiet_until = time.monotonic() + QUIET_SECONDS
         self._trained = trained
-        if is_slow_to_fit(held):
+        if is_slow:
             give_back_memory()
         if self._trained and self._snapshot and self._snapshot is not snapshot:
             estimates = estimates.updated(self._trained.catch_up(self._snapshot))

@@ -75,6 +75,7 @@ def with_cuts(estimates: Estimates, snapshot: Snapshot, groups: Iterable[Ints]) 
     """The estimates with their `cuts`. The terms of a group are judged together, by one F1."""
     cuts = np.full(estimates.values.shape[1], EVEN, np.float32)
     for terms in groups:
+        checkpoint()
         if len(terms := np.intersect1d(terms, estimates.learnt)):
             said = block(snapshot.said, snapshot.rows, terms)
             chances = estimates.at(snapshot.rows, terms)[said == OPEN]

@@ -9,10 +9,13 @@ from annotator.labels.records import OPEN
 from annotator.learn.base_models.logistic import Logistic
 from annotator.learn.base_models.ridge import OptionRidge
 from annotator.learn.memo import Memo
+from annotator.learn.methods import field_models, tag_models
+from annotator.learn.stacking.pipeline import Pipeline
 from annotator.learn.stacking.problem import Inputs, Problem, yes_no_targets
 from annotator.learn.validation import examples
 from tests.helpers import attribute_data
 from tests.learn.fitting import choice
+from tests.learn.random_problems import random_clues, random_fields, random_tags
 
 KINDS = {
     Logistic: lambda values: yes_no_targets(values[:, None])[0],
@@ -54,3 +57,17 @@ def test_one_more_answer_leaves_the_sample_as_it_is():
     values[row] = 0
     assert set(examples(values, 1000)) ^ set(before) <= {row}
     assert 800 < len(before) < 1100
+
+
+@pytest.mark.parametrize("of_tags", [False, True])
+def test_the_size_of_a_batch_of_rows_changes_no_estimate(of_tags, monkeypatch):
+    problem = random_tags("asked") if of_tags else random_fields()
+    # The last fields are of every kind.
+    problem = replace(problem, targets=problem.targets[-12:])
+    models = (tag_models if of_tags else field_models)("auto", random_clues(problem))
+    fitted = Pipeline(models, problem, Memo())
+    whole = np.hstack(list(map(fitted.chances, problem.targets)))
+    monkeypatch.setattr("annotator.learn.stacking.pipeline.CELLS_A_BATCH", 130)
+    assert np.allclose(np.hstack(list(map(fitted.chances, problem.targets))), whole, atol=1e-5)
+    fitted.refit(problem)
+    assert np.allclose(np.hstack(list(map(fitted.chances, problem.targets))), whole, atol=0.01)

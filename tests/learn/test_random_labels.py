@@ -4,72 +4,20 @@ A stacker magnifies any leak, so each base model is tried by itself, and then th
 model that is added to `learn/methods.py` is tried here with no further ado.
 """
 
-from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from annotator.labels.clues.hints import HintTable
-from annotator.labels.records import NO, OPEN, YES
+from annotator.labels.records import OPEN, YES
 from annotator.labels.settings import Method, Tagger
-from annotator.learn.aspects.axes import AspectColumns
 from annotator.learn.base_models.logistic import Logistic
 from annotator.learn.base_models.ridge import OptionRidge
-from annotator.learn.clues.clue import detail_clue, hint_clue
-from annotator.learn.measures import VECTORS, Judgement
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models, tag_models
 from annotator.learn.stacking.pipeline import Pipeline
-from annotator.learn.stacking.problem import Inputs, OtherModel, Problem, yes_no_targets
-from tests.helpers import principal_components
-from tests.learn.fitting import choice, from_categories, tag_problem, whole_images
-
-COUNT = 300
-BLOCKS = 16
-
-
-def noise(random):
-    """Features, and aspects that begin with them."""
-    blocks = [principal_components(random.normal(size=(COUNT, 40))) for _ in range(BLOCKS)]
-    return blocks[0], AspectColumns(np.hstack(blocks), np.repeat(np.arange(BLOCKS), 40))
-
-
-def with_all_other_sources(problem, random):
-    terms = [term for target in problem.targets for term in target.terms]
-    judgement = Judgement(random.random((COUNT, len(terms))), random.random(COUNT) < 0.3)
-    other = OtherModel(None, judgement, {term: n for n, term in enumerate(terms)}, [9] * len(terms))
-    inputs = replace(problem.inputs, measures={VECTORS: problem.inputs.features}.get)
-    names = dict(zip(terms, random.normal(size=(len(terms), 20)), strict=True))
-    return replace(problem, inputs=inputs, name_vectors=names, tuned=other, earlier=other)
-
-
-def random_fields():
-    random = np.random.default_rng(0)
-    features, aspects = noise(random)
-
-    def values(count):
-        return np.where(random.random(COUNT) < 0.6, random.integers(count, size=COUNT), OPEN)
-
-    # Many yes/no fields on the same rows, of which the last few have hardly any noes.
-    given = np.column_stack([values(2) for _ in range(36)]).astype(np.int8)
-    given[30:, -4:] = np.where(given[30:, -4:] == NO, YES, given[30:, -4:])
-    categories = values(4)
-    targets = [*yes_no_targets(given), *(choice(n, values(3 + n), 3 + n) for n in range(4))]
-    targets.append(choice(9, categories, 4, is_category=True))
-    inputs = Inputs(features, from_categories(features, categories), aspects)
-    return with_all_other_sources(Problem(inputs, targets), random)
-
-
-def random_tags(style):
-    random = np.random.default_rng(0)
-    features, aspects = noise(random)
-    truth = random.random((COUNT, 20)) < 0.2
-    is_asked = random.random(truth.shape) < {"typed": 0, "mixed": 0.25, "asked": 0.4}[style]
-    is_typed = truth & (random.random((COUNT, 1)) < 0.7) & (style != "asked")
-    given = np.where(is_asked | is_typed, truth, OPEN).astype(np.int8)
-    return with_all_other_sources(tag_problem(whole_images(features), given, aspects), random)
+from tests.learn.random_problems import random_clues, random_fields, random_tags
 
 
 def areas(target, scores):
@@ -106,18 +54,6 @@ def assert_at_chance(models, problem):
         # Leaving an answer out tilts the rest against it, so one model or field may fall further.
         is_broad = name[0] == "the whole" and name[1] != "category"
         assert -margin * (1 if is_broad else 2) < mean - 0.5 < margin, name
-
-
-def random_clues(problem):
-    """A detail of random words, and random hints. Both use the terms' names."""
-    random = np.random.default_rng(1)
-    terms = [term for target in problem.targets for term in target.terms]
-    names = {term: f"name{place}x" for place, term in enumerate(terms)}
-    texts = [" ".join(random.choice(list(names.values()), 8)) for _ in range(COUNT)]
-    cells = np.nonzero(random.random((COUNT, len(terms))) < 0.3)
-    values = [(name, "option") for name in names.values()]
-    table = HintTable(values, terms, terms, *cells, random.random(len(cells[0]), np.float32))
-    return [detail_clue("title", texts, names), hint_clue("other", table, COUNT)]
 
 
 @pytest.mark.parametrize("method", get_args(Method))

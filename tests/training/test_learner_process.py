@@ -73,7 +73,7 @@ def window(answered, monkeypatch):
 
 
 def test_a_large_sheet_gets_few_complete_fits_while_ticks_keep_coming(window, monkeypatch):
-    monkeypatch.setattr(learner, "MANY_CELLS", 1)
+    monkeypatch.setattr(learner, "SLOW_FROM_CELLS", 1)
     assert window.hears() == ["rough", "settled"]
     window.tick()
     assert window.hears(ticks_meanwhile=True) == ["refit", "refit"]

@@ -1,4 +1,4 @@
-"""The answers that an encoder is to be tuned on, copied out of a project's labels."""
+"""A job of tuning: the answers to tune on, copied out of a project's labels, and its progress."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

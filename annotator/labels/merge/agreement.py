@@ -8,7 +8,7 @@ import numpy as np
 from annotator.common.arrays import Bools, Ints, Texts
 from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
-from annotator.labels.records import OPEN, YES, CellRecords, How, Record, Traits, greatest, standing
+from annotator.labels.records import OPEN, YES, CellRecords, How, Traits, greatest, standing
 
 
 class Agreement(NamedTuple):
@@ -73,19 +73,16 @@ def agreement(labels: Labels, what: SheetKind) -> tuple[list[Agreement], list[Ag
     ]
 
 
-def agreed_score(labels: Labels, what: SheetKind, keys: Ints, is_choice: bool) -> float:
-    """One person's answers, scored against another's as a model's are: percent right, or F1.
+def agreeing_pairs(labels: Labels, what: SheetKind, rows: Ints, key: int) -> tuple[int, int]:
+    """How many pairs of answers to one cell agree, and how many pairs there are.
 
-    NaN if no cell of these fields or tags was answered twice.
+    Their ratio scores one person against another as a model is scored: the share right for a
+    choice, and else F1, since only the pairs that start from a yes count.
     """
-    agreeing = compared = 0
-    rows = labels.rows(what)
-    for key in keys.tolist():
-        counts = _shared_cells(labels, what, key, rows)[2]
-        scored = counts if is_choice else counts[:, YES:]
-        agreeing += int((scored * (scored - 1)).sum())
-        compared += int((scored * (counts.sum(axis=1, keepdims=True) - 1)).sum())
-    return 100 * agreeing / compared if compared else float("nan")
+    counts = _shared_cells(labels, what, key, rows)[2]
+    scored = counts if what.has_items and labels.fields[key].is_choice else counts[:, YES:]
+    others = counts.sum(axis=1, keepdims=True) - 1
+    return int((scored * (scored - 1)).sum()), int((scored * others).sum())
 
 
 def _shared_cells(
@@ -102,21 +99,16 @@ def _shared_cells(
     return said, cell, counts
 
 
-def _authors_meet(records: list[Record]) -> bool:
-    """Whether two people have said something about one row."""
-    said = CellRecords.of(records)
-    authors = Traits.of(records).authors[said.records]
-    return bool((authors != greatest(authors, said.rows)).any())
-
-
 def _opinions(labels: Labels, what: SheetKind, key: int) -> Opinions:
     field = labels.fields[key] if what.has_items else None
     vocabulary = field.vocabulary if field else what
     records = [own for own in labels.sheet(vocabulary).records(key) if own.how != How.SETTLED]
-    # Most fields of a large project have no second opinion, and this is quick to tell.
-    records = records if _authors_meet(records) else []
     traits = Traits.of(records)
     said = CellRecords.of(records)
+    # Most fields of a large project have no second opinion, and this is quick to tell.
+    speakers = traits.authors[said.records]
+    if (speakers == greatest(speakers, said.rows)).all():
+        return Opinions(said.rows[:0], said.values[:0], np.empty(0, object))
     # A file's answer that a person saw and corrected is no second opinion.
     stands = np.isin(*(own.rows * len(records) + own.records for own in (said, standing(records))))
     said = said.only(stands | (traits.hows[said.records] != How.IMPORTED))

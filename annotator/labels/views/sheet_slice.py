@@ -55,7 +55,7 @@ class SheetSlice:
                 value_cells(self.labels, self.what, self.estimates, self.rows, stale, controllers)
             )
 
-        return dict(zip(keys, self._remembered(name, keys, on_cells), strict=True))
+        return dict(zip(keys, self.remembered(name, keys, on_cells), strict=True))
 
     def by_column(self, name: Hashable, compute: Callable[[Cells], Iterable[T]]) -> list[T]:
         """A result for each column, computed again only where its version has changed.
@@ -67,11 +67,12 @@ class SheetSlice:
         def on_cells(stale: Ints) -> Iterable[T]:
             return compute(self.cells(self.rows, stale, applicability))
 
-        return self._remembered(name, self.columns.tolist(), on_cells)
+        return self.remembered(name, self.columns.tolist(), on_cells)
 
-    def _remembered(
+    def remembered(
         self, name: Hashable, columns: list[int], compute: Callable[[Ints], Iterable[T]]
     ) -> list[T]:
+        """Like `by_column`, for results that need no cells. `compute` is given some columns."""
         rows, kept = self.kept.get((self.what, name), (None, {}))
         kept = kept if rows is not None and np.array_equal(rows, self.rows) else {}
         self.kept[self.what, name] = self.rows, kept

@@ -8,21 +8,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, hstack
+from scipy.sparse import csc_array, csr_array, hstack, vstack
 
-from annotator.common.arrays import Bools, Floats
+from annotator.common.arrays import Bools, Floats, batches
 from annotator.common.tasks import checkpoint
 from annotator.labels.records import OPEN
 from annotator.learn.logistic import fit_logistic, left_out
 from annotator.learn.logits import chances_of, log_odds
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, sparse_rows
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 from annotator.learn.validation import examples
 
 DEVIATION = 0.5
 MOST_PARTNERS = 64
 MOST_EXAMPLES = 3000
+ROWS_A_BATCH = 150_000
 # Smaller residuals are dropped, which keeps the matrix sparse.
 LEAST_RESIDUAL = 0.02
 # The regressions' logits are doubled, so that the stacker can raise their weight too.
@@ -47,12 +48,12 @@ class OtherAnswers(BaseModel):
         if not problem.cell_by_cell or not sources or len(problem.targets) < 2:
             return
         ties = np.array([target.tie for target in sources for _ in target.terms])
-        by_models = hstack([_residuals(source, consensus) for source in sources]).tocsr()
+        by_models = _side_by_side(sources, consensus)
         for target in problem.targets:
             residuals = by_models
             if target.is_category:
                 # The other fields' chances were made knowing the category, and would give it away.
-                residuals = hstack([_residuals(source, None) for source in sources]).tocsr()
+                residuals = _side_by_side(sources, None)
             if coupling := _fit_coupling(target, consensus, residuals, ties != target.tie):
                 self._couplings[target.terms] = coupling
 
@@ -61,9 +62,7 @@ class OtherAnswers(BaseModel):
 
     def scores(self, target: Target, rows: Rows, before: Floats) -> Floats:
         residuals, coefficients, shifts = self._couplings[target.terms]
-        if not isinstance(rows, slice):
-            residuals = residuals[rows]
-        added = residuals @ coefficients + shifts.toarray()[rows]
+        added = sparse_rows(residuals, rows) @ coefficients + shifts[rows].toarray()
         # In a softmax, the other options' regressions say much the same again.
         once = 1 - 1 / target.option_count if target.is_choice else 1
         return before + once / WEIGHT.mean * added
@@ -71,6 +70,16 @@ class OtherAnswers(BaseModel):
     def predict(self, inputs: Inputs, targets: Sequence[Target], before: Floats) -> Floats:
         """New rows have no answers."""
         return before
+
+
+def _side_by_side(sources: list[Target], consensus: Consensus | None) -> csr_array:
+    """The residuals of all these targets, turned to rows in steps that a tick can wait for."""
+    by_column = hstack([_residuals(source, consensus) for source in sources])
+    blocks = []
+    for rows in batches(by_column.shape[0], 1, ROWS_A_BATCH):
+        checkpoint()
+        blocks.append(by_column[rows].tocsr())
+    return vstack(blocks)
 
 
 def _residuals(target: Target, consensus: Consensus | None) -> csc_array:

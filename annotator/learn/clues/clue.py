@@ -14,6 +14,7 @@ from annotator.labels.tables import folded
 from annotator.learn.clues.marks import MARKS, name_key, name_marks, text_marks
 from annotator.learn.graphs.tracing import looked_up
 from annotator.learn.measures import OF_DETAIL, Measures
+from annotator.learn.stacking.base_model import sparse_rows
 
 # A rarer word teaches little, and a model file would give away that some item has it.
 FEWEST_TEXTS = 5
@@ -45,7 +46,7 @@ class Clue:
         return self.columns is not None
 
     def on_rows(self, rows: Ints | slice) -> Times:
-        matrix = self.matrix if isinstance(rows, slice) else self.matrix[rows]
+        matrix = sparse_rows(self.matrix, rows)
         return lambda weights: matrix @ weights
 
     def on_others(self, measures: Measures) -> tuple[Times, Floats]:

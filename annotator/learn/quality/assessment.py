@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from annotator.common.arrays import Floats
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
+from annotator.labels.merge.agreement import agreeing_pairs
 from annotator.labels.suggestions import not_looked_over
 from annotator.labels.views.aims import aim_of
 from annotator.labels.views.sheet_slice import SheetSlice
@@ -76,6 +77,8 @@ class FieldQuality:
     findings: Findings
     is_learnt: bool
     is_early: bool
+    agreement: float | None = None
+    """How one person's answers score against another's, if any cell was answered twice."""
     margin: float = FIELD_MARGIN
     """Less than usual while the table needs more of this field."""
 
@@ -324,8 +327,11 @@ def assess(scopes: Sequence[SheetSlice], rounds: Sequence[CheckRound], model: st
         summed = {Subject(ATTRIBUTES, key): doubts for key, (doubts, _) in columns.items()}
         if not scope.what.has_items:
             summed = {THE_TAGS: sum(summed.values(), Doubts())}
+        agreement = _agreement(scope)
         found = [
-            _field_quality(scope, own, doubts, judge.findings(own, doubts, by_subject[own]))
+            _field_quality(
+                scope, own, doubts, judge.findings(own, doubts, by_subject[own]), agreement.get(own)
+            )
             for own, doubts in summed.items()
         ]
         if not fields:
@@ -344,8 +350,22 @@ def assess(scopes: Sequence[SheetSlice], rounds: Sequence[CheckRound], model: st
     return quality
 
 
+def _agreement(scope: SheetSlice) -> dict[Subject, float]:
+    """`FieldQuality.agreement`, for the subjects that have one."""
+    labels = scope.labels
+    if len(labels.authors()) < 2:
+        return {}
+    keys = labels.value_keys(scope.what).tolist()
+    count_pairs = partial(agreeing_pairs, labels, scope.what, scope.rows)
+    counts = scope.remembered("agreement", keys, lambda stale: map(count_pairs, stale.tolist()))
+    pairs = {Subject(ATTRIBUTES, key): own for key, own in zip(keys, counts, strict=True)}
+    if not scope.what.has_items:
+        pairs = {THE_TAGS: np.sum(counts, axis=0).tolist()}
+    return {own: 100 * agreeing / every for own, (agreeing, every) in pairs.items() if every}
+
+
 def _field_quality(
-    scope: SheetSlice, subject: Subject, doubts: Doubts, findings: Findings
+    scope: SheetSlice, subject: Subject, doubts: Doubts, findings: Findings, agreement: float | None
 ) -> FieldQuality:
     labels = scope.labels
     field = labels.fields[subject.key] if subject.what.has_items else None
@@ -359,6 +379,7 @@ def _field_quality(
         findings,
         bool(np.isin(keys, scope.estimates.learnt).any()),
         doubts.answered < EARLY_ANSWERS and doubts.askable > 0 and not is_inherited,
+        agreement,
     )
 
 

@@ -9,7 +9,6 @@ import secrets
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -216,7 +215,7 @@ class Judge:
         self._model = model
         self._is_included = np.zeros(len(scope.labels.sheets[scope.what].values), bool)
         self._is_included[scope.rows] = True
-        self._rows_outside = cache(self._find_rows_outside)
+        self._rows_outside: dict[str, Ints] = {}
 
     def findings(self, subject: Subject, now: Doubts, rounds: Sequence[CheckRound]) -> Findings:
         """`rounds` are the subject's, the oldest first."""
@@ -294,13 +293,12 @@ class Judge:
         unknown = is_open | ((hows == How.CONFIRMED) & ~wrong)
         return _Verdicts(wrong, unknown, is_open & (hows >= 0))
 
-    def _find_rows_outside(self, frame: str) -> Ints:
-        rows = self._scope.rows
-        return rows[~among(rows, _unpacked(frame), len(self._is_included))]
-
     def _unreached(self, subject: Subject, frame: str) -> int:
         scope = self._scope
-        rows = self._rows_outside(frame)
+        if frame not in self._rows_outside:
+            is_inside = among(scope.rows, _unpacked(frame), len(self._is_included))
+            self._rows_outside[frame] = scope.rows[~is_inside]
+        rows = self._rows_outside[frame]
         keys = subject.keys(scope.labels)
         parts = (
             value_cells(scope.labels, scope.what, scope.estimates, rows[part], keys)

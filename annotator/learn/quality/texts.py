@@ -1,11 +1,9 @@
 """Quality in words and as a table, the same in the window, the terminal and the report."""
 
 import math
-from collections.abc import Mapping
 
 from annotator.common.wording import counted, first_few
 from annotator.learn.quality.assessment import ENOUGH_ANSWERS, FieldQuality, Interval, Quality
-from annotator.learn.quality.checks import Subject
 
 YESES_WITHOUT_NOES = 20
 HEADINGS = (
@@ -76,7 +74,7 @@ def _needed(answers: int, checks: int) -> str:
     return ", ".join(counted(roughly(count), noun) for noun, count in parts.items() if count)
 
 
-def quality_table(quality: Quality, agreement: Mapping[Subject, float]) -> list[list[str]]:
+def quality_table(quality: Quality) -> list[list[str]]:
     """A header, a row for the table, and one for each field."""
     fields = quality.fields
     whole = [
@@ -91,9 +89,9 @@ def quality_table(quality: Quality, agreement: Mapping[Subject, float]) -> list[
         * (not quality.is_early),
     ]
     rows = [list(HEADINGS), whole, *map(_row, fields)]
-    if agreement:
-        shares = (agreement.get(own.subject, math.nan) for own in fields)
-        texts = ["People agree", "", *("" if math.isnan(own) else percent(own) for own in shares)]
+    shares = ["" if own.agreement is None else percent(own.agreement) for own in fields]
+    if any(shares):
+        texts = ["People agree", "", *shares]
         rows = [[*row, text] for row, text in zip(rows, texts, strict=True)]
     return rows
 
@@ -146,7 +144,7 @@ def wholly_right(quality: Quality) -> str:
     return f"{share} The figures cover the objects that have a box, but not its fit. {look}"
 
 
-def advice(field: FieldQuality, agreement: Mapping[Subject, float]) -> str:
+def advice(field: FieldQuality) -> str:
     """What a person should know of a field whose aim is in trouble; otherwise empty."""
     doubts = field.doubts
     name = f"“{field.name}”" if field.subject.what.has_items else "the tags"
@@ -171,6 +169,6 @@ def advice(field: FieldQuality, agreement: Mapping[Subject, float]) -> str:
             f"{field.aim:g} takes about {needed:,} more answers, and "
             f"answering the rest takes {doubts.askable:,}."
         )
-    if (agreed := agreement.get(field.subject, 100)) < field.aim:
-        said += f" People agree on only {agreed:.0f} %."
+    if field.agreement is not None and field.agreement < field.aim:
+        said += f" People agree on only {field.agreement:.0f} %."
     return said + f" An aim of {field.lower_aim:g} is within reach." * bool(field.lower_aim)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
+from scipy.sparse import csr_array
 
 from annotator.common.arrays import Floats, Ints, kept_type
 from annotator.learn.memo import Memo
@@ -72,7 +72,17 @@ def compact(logits: Floats) -> Floats:
     return logits.astype(kept_type(len(logits)), copy=False)
 
 
+def sparse_rows(matrix: csr_array, rows: Rows) -> csr_array:
+    """`matrix[rows]`. For a run of rows, scipy's own way takes several times as long."""
+    if not isinstance(rows, slice):
+        return matrix[rows]
+    start, stop, _ = rows.indices(matrix.shape[0])
+    bounds = matrix.indptr[start : stop + 1]
+    own = slice(bounds[0], bounds[-1])
+    parts = matrix.data[own], matrix.indices[own], bounds - bounds[0]
+    return csr_array(parts, (stop - start, matrix.shape[1]))
+
+
 def choice_sharpness(target: Target) -> float:
     """The factor that turns a choice's least-squares scores into logits."""
-    answered = np.count_nonzero((target.answers >= 0).any(axis=1))
-    return SHARPNESS * answered / (answered + ANSWERS_FOR_HALF)
+    return SHARPNESS * target.narrowed / (target.narrowed + ANSWERS_FOR_HALF)

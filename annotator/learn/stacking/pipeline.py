@@ -5,19 +5,18 @@ A complete fit, the refit after a tick and a saved model all go through `_stack`
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
-from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from annotator.common.arrays import Floats, Ints
+from annotator.common.arrays import Floats, Ints, batches, kept_type
 from annotator.common.aspects import ASPECTS
 from annotator.common.tasks import checkpoint
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
-from annotator.learn.graphs.tracing import column_of, in_batches
+from annotator.learn.graphs.tracing import column_of
 from annotator.learn.memo import Memo
 from annotator.learn.stacking import stacker
-from annotator.learn.stacking.base_model import BaseModel, Rows, Weight, compact
+from annotator.learn.stacking.base_model import BaseModel, Rows, Weight
 from annotator.learn.stacking.calibration import Calibration, fit_calibration
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 from annotator.learn.stacking.stacker import (
@@ -35,8 +34,12 @@ LEAST_SCALE = 0.25
 SCALE_OF_CHOICE = Weight(0, 0.1)
 SCALE_OF_YES_NO = Weight(0, 0, 0.25)
 CONSTANT_OF_YES_NO = Weight(0, 0, 1)
-# Counting them keeps a batch within the processor's cache.
-ARRAYS_IN_CALIBRATION = 20
+# A batch's arrays stay within the processor's cache, and a tick need not wait long for one.
+CELLS_A_BATCH = 130_000
+
+
+Priors: TypeAlias = list[Weight | None]
+"""For each base model, its weight in one target; None if it does not serve that."""
 
 
 class _Stacked(NamedTuple):
@@ -44,9 +47,9 @@ class _Stacked(NamedTuple):
 
     changes: Floats
     calibration: Calibration
-    rows: Ints | slice = slice(0)
-    left_out: Floats | float = 0.0
-    """What to add to the logits of those rows, which it was fitted on."""
+    rows: Ints = np.arange(0)
+    left_out: Floats = np.zeros((0, 1), np.float32)
+    """What to add to the logits of those rows, ascending, which it was fitted on."""
 
 
 class Pipeline:
@@ -70,11 +73,9 @@ class Pipeline:
 
     def refit(self, problem: Problem) -> None:
         """Let the quick base models follow newer answers. All else is held."""
-        slow = [FIRST_LEAD + place for place, own in enumerate(self.models) if own.is_slow]
         for terms in (target.terms for target in problem.targets):
             if terms in self._fitted and terms not in self._held_leads:
-                leads = self._held_out_predictors(self._fitted[terms])
-                self._held_leads[terms] = {at: compact(leads[at]) for at in slow if at in leads}
+                self._held_leads[terms] = self._slow_leads(self._fitted[terms])
         for model in self.models:
             if not model.is_slow:
                 model.refit(problem)
@@ -82,12 +83,16 @@ class Pipeline:
     def chances(self, target: Target, without: Container[BaseModel] = ()) -> Floats:
         """For the problem's rows."""
         stacked = self._stacked.get(target.terms, self._unfitted)
-        predictors = self._held_out_predictors(target, without=without)
-        logits = _changed(predictors, self._changes(target)[None])
-        if not without:
-            logits[stacked.rows] += stacked.left_out
-        finish = partial(_finished, stacked.calibration, target=target)
-        return in_batches(finish, logits, ARRAYS_IN_CALIBRATION * logits.shape[1])
+        priors = self._priors(target)
+        changes = self._changes(target)[None]
+        chances = np.empty(target.answers.shape, np.float32)
+        for rows in batches(*chances.shape, CELLS_A_BATCH):
+            logits = _changed(self._held_out_predictors(target, priors, rows, without), changes)
+            if not without:
+                own = slice(*np.searchsorted(stacked.rows, [rows.start, rows.stop]))
+                logits[stacked.rows[own] - rows.start] += stacked.left_out[own]
+            chances[rows] = _finished(stacked.calibration, logits, target)
+        return chances
 
     def predict(self, inputs: Inputs, targets: Sequence[Target]) -> Floats:
         """Other rows × the terms of all these targets."""
@@ -116,23 +121,24 @@ class Pipeline:
         return total / max(total.sum(), 1e-9)
 
     def _stack(
-        self, targets: Sequence[Target], zeros: Floats, ask: Callable[[int, Floats], Floats | None]
+        self, means: Floats, zeros: Floats, ask: Callable[[int, Floats], Floats | None]
     ) -> dict[int, Floats]:
-        """The stacker's predictors by their places in θ. `ask` gives a base model's logits."""
-        means = np.array([self._prior_weights(target) for target in targets], np.float32)
+        """The stacker's predictors by their places in θ.
+
+        `means` are targets × prior weights, and `ask` gives a base model's logits.
+        """
         consensus = zeros
         predictors = {}
         for place in range(len(self.models)):
             if (logits := ask(place, consensus)) is not None:
                 checkpoint()
                 predictors[FIRST_LEAD + place] = lead = logits - consensus
-                consensus = consensus + lead * means[:, place]
+                consensus = consensus + lead * means[:, place].astype(np.float32)
         return predictors | {SCALE: consensus}
 
     def _held_out_predictors(
-        self, target: Target, rows: Rows = slice(None), without: Container[BaseModel] = ()
+        self, target: Target, priors: Priors, rows: Rows, without: Container[BaseModel] = ()
     ) -> dict[int, Floats]:
-        priors = self._priors(target)
         held = self._held_leads.get(target.terms, {})
 
         def ask(place: int, before: Floats) -> Floats | None:
@@ -143,10 +149,24 @@ class Pipeline:
             return self.models[place].scores(target, rows, before) if priors[place] else None
 
         zeros = np.zeros(target.answers[rows].shape, np.float32)
-        return self._stack([target], zeros, ask)
+        return self._stack(_means(priors)[None], zeros, ask)
+
+    def _slow_leads(self, target: Target) -> dict[int, Floats]:
+        priors = self._priors(target)
+        shape = target.answers.shape
+        leads = {
+            FIRST_LEAD + place: np.empty(shape, kept_type(shape[0]))
+            for place, model in enumerate(self.models)
+            if model.is_slow and priors[place]
+        }
+        for rows in batches(*shape, CELLS_A_BATCH) if leads else ():
+            predictors = self._held_out_predictors(target, priors, rows)
+            for place, lead in leads.items():
+                lead[rows] = predictors[place]
+        return leads
 
     def _consensus(self, target: Target, rows: Rows) -> Floats:
-        return self._held_out_predictors(target, rows)[SCALE]
+        return self._held_out_predictors(target, self._priors(target), rows)[SCALE]
 
     def _predict_block(self, inputs: Inputs, targets: list[Target], used: Sequence[bool]) -> Floats:
         """The chances of one choice, or of yes/no targets that use the same base models."""
@@ -157,17 +177,18 @@ class Pipeline:
         width = sum(len(target.terms) for target in targets)
         zeros = column_of(0, inputs.features) + np.zeros(width, np.float32)
         changes = np.array([self._changes(target) for target in targets])
-        logits = _changed(self._stack(targets, zeros, ask), changes)
+        means = np.array([self._prior_weights(target) for target in targets])
+        logits = _changed(self._stack(means, zeros, ask), changes)
         return _finished(self._stacked[targets[0].terms].calibration, logits, targets[0])
 
-    def _priors(self, target: Target) -> list[Weight | None]:
+    def _priors(self, target: Target) -> Priors:
         priors = [model.weight(target) for model in self.models]
         first = next(place for place, prior in enumerate(priors) if prior)
         priors[first] = Weight(1)
         return priors
 
     def _prior_weights(self, target: Target) -> Floats:
-        return np.array([prior.mean if prior else 0.0 for prior in self._priors(target)])
+        return _means(self._priors(target))
 
     def _weights_at(self, target: Target) -> Floats:
         return self._prior_weights(target) + self._changes(target)[FIRST_LEAD:]
@@ -197,7 +218,8 @@ class Pipeline:
         checkpoint()
         predictors = np.zeros((*sample.truth.shape, FIRST_LEAD + len(self.models)), np.float32)
         predictors[..., CONSTANT] = 1
-        for place, values in self._held_out_predictors(target, sample.rows).items():
+        found = self._held_out_predictors(target, self._priors(target), sample.rows)
+        for place, values in found.items():
             predictors[..., place] = values
         return StackerRows.of(sample, predictors)
 
@@ -236,6 +258,10 @@ class Pipeline:
         left_out = stacker.left_out_shifts(examples, prior, sample.counts)
         stacked = _Stacked(shared + changes, Calibration(), sample.rows, left_out)
         return stacked, examples._replace(predictors=(examples.logits + left_out)[..., None])
+
+
+def _means(priors: Priors) -> Floats:
+    return np.array([prior.mean if prior else 0.0 for prior in priors])
 
 
 def _changed(predictors: dict[int, Floats], changes: Floats) -> Floats:

@@ -69,6 +69,11 @@ class Target:
     def answered(self) -> int:
         return int((self.values != OPEN).sum())
 
+    @cached_property
+    def narrowed(self) -> int:
+        """How many rows have an answer, or at least an option that is ruled out."""
+        return int(np.count_nonzero((self.answers != OPEN).any(axis=1)))
+
     def examples_among(self, values: Ints) -> int:
         """How many of some answers teach: those that are not the commonest, or else the yeses."""
         counts_yeses = self.silent_noes is not None or self.lack_of_noes == 1
@@ -82,9 +87,9 @@ class Target:
     @cached_property
     def lack_of_noes(self) -> float:
         """1 for a yes/no field with only yeses, falling to 0 at one no for every eight."""
-        yeses = np.count_nonzero(self.answers == YES)
-        noes = np.count_nonzero(self.answers == NO)
-        return max(0, 1 - YESES_PER_NO * noes / yeses) if yeses and not self.is_choice else 0
+        if self.is_choice or not (yeses := np.count_nonzero(self.answers == YES)):
+            return 0
+        return max(0, 1 - YESES_PER_NO * np.count_nonzero(self.answers == NO) / yeses)
 
 
 class OtherModel(NamedTuple):

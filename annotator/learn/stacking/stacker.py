@@ -14,6 +14,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from annotator.common.arrays import Bools, Floats, Ints
+from annotator.common.tasks import checkpoint
 from annotator.labels.records import NO, OPEN
 from annotator.learn.logits import chances_of
 from annotator.learn.stacking.problem import YESES_PER_NO, Target
@@ -52,6 +53,7 @@ class Sample(NamedTuple):
         stands_for = np.zeros(len(rows))
         each = MOST_EXAMPLES // (target.option_count if target.is_choice else 4) + 1
         for value in np.unique(values) if len(rows) > each else []:
+            checkpoint()
             places = np.flatnonzero(values == value)
             taken = places[:: len(places) // each + 1]
             stands_for[taken] = len(places) / len(taken)

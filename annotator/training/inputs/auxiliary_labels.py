@@ -22,7 +22,7 @@ from annotator.training.inputs.item_features import ItemFeatures
 from annotator.training.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class AuxiliaryLabels:
     """A project's auxiliary labels Z, with the model that made them."""
 

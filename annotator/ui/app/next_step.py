@@ -238,8 +238,7 @@ class NextStep(QObject):
         """Tell the person, once, of each field whose aim is in trouble."""
         if not self.quality.is_settled or self.processes.progress.stage:
             return
-        agreement = self.quality.agreement
-        found = {own.subject: advice(own, agreement) for own in self.quality.now.fields}
+        found = {own.subject: advice(own) for own in self.quality.now.fields}
         for subject, text in self._advised.items():
             if not found.get(subject):
                 self.notices.withdraw(text)

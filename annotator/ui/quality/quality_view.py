@@ -94,7 +94,7 @@ class QualityView(QWidget):
         """Show the figures, and choose the first field that is in trouble."""
         self._show()
         self.plot.refresh()
-        texts = [advice(field, self._quality.agreement) for field in self._fields]
+        texts = [advice(field) for field in self._fields]
         self.table.selectRow(next((place for place, text in enumerate(texts, 1) if text), 0))
 
     def end(self) -> None:
@@ -111,7 +111,7 @@ class QualityView(QWidget):
         else:
             self.verdict.setText("There are no fields or tags to judge yet.")
         self._bars.show_rows([quality, *quality.fields])
-        headings, *rows = quality_table(quality, self._quality.agreement)
+        headings, *rows = quality_table(quality)
         self.table.setColumnCount(len(headings) + 1)
         self.table.setHorizontalHeaderLabels([*headings, f"From {self._bars.start:g} to 100"])
         for place in range(len(headings) + 1):
@@ -140,7 +140,7 @@ class QualityView(QWidget):
             self.aim.blockSignals(True)
             self.aim.setValue(aim_of(self._document.labels, self._holder()))
             self.aim.blockSignals(False)
-        text = advice(field, self._quality.agreement) if field else ""
+        text = advice(field) if field else ""
         state = (field or self._quality.now).state
         self.advice.setText(text or f"{state.capitalize()}: {STATES[state]}")
         lower = field.lower_aim if field and state == "out of reach" else 0

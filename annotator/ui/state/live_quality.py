@@ -11,8 +11,6 @@ from annotator.project.quality import (
     QUESTIONS_A_CHECK,
     Check,
     Quality,
-    Subject,
-    agreement_by_subject,
 )
 from annotator.ui.state.document import Document
 from annotator.ui.state.live_estimates import LiveEstimates
@@ -38,7 +36,6 @@ class LiveQuality(QObject):
         self._summaries = summaries
         self.checking = document.project.checking
         self.now = Quality()
-        self.agreement: dict[Subject, float] = {}
         self.is_settled = False
         """Whether `now` is of complete fits that know of every answer."""
         # Drawing runs beside the summaries' thread, and so has a cache of its own.
@@ -82,19 +79,14 @@ class LiveQuality(QObject):
         is_settled = all(map(self._estimates.up_to_date, SheetKind))
         draws = self._draws
 
-        def assess() -> tuple[Quality, dict[Subject, float]]:
-            quality = self.checking.assess(self._scopes())
-            return quality, agreement_by_subject(self._document.labels, quality)
-
-        def keep(found: tuple[Quality, dict[Subject, float]]) -> None:
+        def keep(quality: Quality) -> None:
             if draws != self._draws:
                 # A draw has assessed later answers meanwhile.
                 self._renew()
                 return
-            quality, self.agreement = found
             self.is_settled = is_settled
             if is_caught_up:
                 self.checking.note(quality)
             self._announce(quality)
 
-        self._summaries.submit(id(self), assess, keep)
+        self._summaries.submit(id(self), lambda: self.checking.assess(self._scopes()), keep)
