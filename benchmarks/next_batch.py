@@ -64,10 +64,12 @@ def applied(data: Path, name: str, folder: Path) -> list[str]:
         outside = as_values(both, frame)
     (other,) = set(WITH_CHOICES) - {name}
     strange = model.predict(sorted((data / other / "images").iterdir())[:OF_OTHER_KIND], fill=True)
+    graphed = by_graph(folder / f"{name}.onnx", files)
     shares = (
         np.mean(inside == truth),
         np.mean(outside == truth),
-        np.mean(by_graph(folder / f"{name}.onnx", files) == outside),
+        # A graph has no `fill`, so it gives nothing for a field that is not learnt.
+        np.mean((graphed == outside)[graphed >= 0]),
         frame["unfamiliar"].mean(),
         strange["unfamiliar"].mean(),
     )

@@ -22,6 +22,7 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.logits import sigmoid
 from annotator.project import OpenProject
 from annotator.store.cache.analysis_cache import WHOLE, AnalysisResults, FileState
+from annotator.store.cache.saved_estimates import estimates_file
 
 CATEGORIES = 20
 CAUSES = 32
@@ -132,7 +133,7 @@ class MadeUp:
             project.commit(draft.edit)
             count -= len(checks)
         # So that whoever opens the project fits it anew.
-        (project.cache.folder / f"{ATTRIBUTES}.npz").unlink()
+        estimates_file(project.cache.folder, ATTRIBUTES).unlink()
 
     def add_vectors(self, project: OpenProject) -> None:
         draft = Draft(project.labels, "simulated")

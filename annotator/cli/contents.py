@@ -33,7 +33,10 @@ def info(
     path: Annotated[Path, typer.Argument(metavar="PROJECT", help="A project, or a model file.")],
     as_json: Annotated[bool, option("Print JSON.", "--json")] = False,
 ) -> None:
-    """Count what a project holds, or say what a model file has learnt."""
+    """Count what a project holds, or say what a model file has learnt.
+
+    An attribute is a yes/no field or one option of a choice. Yes and no count their answers.
+    """
     if is_model(path):
         _describe_model(path, as_json)
         return

@@ -12,6 +12,7 @@ import typer
 from annotator.cli import contents, files, hints, model_files, models, objects, research
 from annotator.cli.terminal import working
 from annotator.common.errors import AnnotatorError
+from annotator.labels.settings import QUICK_ENCODER
 from annotator.project import (
     HoldsEstimates,
     HoldsUnknownEstimates,
@@ -29,8 +30,9 @@ REMEDIES: dict[type, str] = {
     WouldOverwrite: "Choose another name, or add --overwrite.",
     UnknownNames: "Correct them, or add them with --extend.",
     NetworkUnavailable: (
-        "Try again once it can be had, or choose the classic features, which need no download "
-        "and are less accurate: `annotator analyse PROJECT --encoder classic`."
+        "Try again once it can be had, or run `annotator analyse PROJECT` with another encoder. "
+        f"`--encoder {QUICK_ENCODER}` needs no PyTorch. "
+        "`--encoder classic` needs no download either, and is less accurate."
     ),
     Restorable: "`annotator restore PROJECT` brings back its backup.",
     AmbiguousMinusOne: "Add --minus-one no or --minus-one open.",

@@ -34,8 +34,17 @@ def local_pool(spare: int = 0) -> Iterator[Pool]:
     """
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     threads = max((cores or 2) - spare, 1)
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as executor:
-        yield Pool(executor, min(threads, MOST_THREADS), local=True, cores=threads)
+    executor = ThreadPoolExecutor(threads)
+    is_interrupted = False
+    with threadpool_limits(1, "blas"):
+        try:
+            yield Pool(executor, min(threads, MOST_THREADS), local=True, cores=threads)
+        except KeyboardInterrupt:
+            is_interrupted = True
+            raise
+        finally:
+            # A batch of a large network takes longer than a person waits after Ctrl+C.
+            executor.shutdown(wait=not is_interrupted, cancel_futures=True)
 
 
 def results_in_order(pool: Pool, work: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R]:

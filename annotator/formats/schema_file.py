@@ -11,7 +11,7 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from annotator.common.errors import AnnotatorError
-from annotator.formats.files.parsed_file import ParsedFile
+from annotator.formats.files.parsed_file import YAML_SUFFIXES, ParsedFile
 from annotator.formats.shared.export_job import ExportJob
 from annotator.formats.shared.format import Dataset, Format, Reader, Writer
 from annotator.formats.shared.source import Source
@@ -20,7 +20,6 @@ from annotator.labels.fields.schema import YES_OR_NO, FieldSpec, RuleSpec, Schem
 from annotator.labels.tables import folded
 from annotator.labels.views.project_schema import schema_of
 
-SUFFIXES = (".yaml", ".yml")
 MOST_CHARACTERS = 5_000_000
 
 
@@ -139,7 +138,7 @@ def _schema(root: Node | None) -> Schema:
 
 
 def is_schema(file: ParsedFile) -> bool:
-    return bool(file.text) and file.path.suffix.lower() in SUFFIXES
+    return bool(file.text) and file.path.suffix.lower() in YAML_SUFFIXES
 
 
 def read_schema(dataset: Dataset) -> Source:
@@ -201,7 +200,7 @@ SCHEMA = Format(
     Writer(
         write_schema,
         {".yaml": "Schema: the fields, with no items"},
-        default_for=SUFFIXES,
+        default_for=YAML_SUFFIXES,
         holds_items=False,
     ),
     # It turns a table's text columns into fields, and so edits what was kept of the table.

@@ -55,7 +55,7 @@ from annotator.objects.networks import OBJECT_SETTINGS, ObjectSettings
 from annotator.project.pictures import replaced_since_analysis
 from annotator.project.quality import Checking, Quality, proven_so_far
 from annotator.project.stored_project import StoredChange, StoredProject
-from annotator.store.cache.saved_estimates import load_estimates, save_estimates
+from annotator.store.cache.saved_estimates import estimates_file, load_estimates, save_estimates
 from annotator.store.export_log import ExportLog, personal_log
 from annotator.store.files import reporting
 from annotator.store.models.archive import GRAPH_SUFFIX, is_model, refuse_model_target
@@ -430,7 +430,7 @@ class OpenProject(StoredProject):
 
     def saved_estimates(self, what: SheetKind, outdated_too: bool = False) -> Estimates | None:
         """A sheet's estimates from the cache, if they are still up to date or any will do."""
-        if not (self.cache.folder / f"{what}.npz").exists():
+        if not estimates_file(self.cache.folder, what).exists():
             return None
         saved = load_estimates(self.cache.folder, what, self._stamp(), self.revision, outdated_too)
         # Rows and columns are only ever added, so larger ones are of a file that has been replaced.

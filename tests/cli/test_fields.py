@@ -229,3 +229,12 @@ def test_python_answers_and_reads_by_field(shop):
         assert project.frame(fields=False, fill=True).loc["a", "colour=Black"] == 0
         project.answer("a", "colour", None)
         assert project.frame("answers", fields=True)["colour"].isna().all()
+
+
+def test_a_schema_may_be_written_in_braces(cli):
+    imported(cli, "s.yaml", json.dumps(yaml.safe_load(SCHEMA)))
+    cli("export", "p.annot", "from braces.yaml")
+    Path("plain.yaml").write_text(SCHEMA)
+    cli("import", "plain.annot", "plain.yaml")
+    cli("export", "plain.annot", "from plain.yaml")
+    assert Path("from braces.yaml").read_text() == Path("from plain.yaml").read_text()

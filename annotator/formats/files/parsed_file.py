@@ -23,6 +23,7 @@ UNREADABLE = {
     b"SQLite": "a project or database, not an annotation file",
 }
 HEAD_CHARACTERS = 100_000
+YAML_SUFFIXES = (".yaml", ".yml")
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,9 @@ def parse_file(path: Path, context: ReadContext, json_hook: JsonHook) -> ParsedF
         raise AnnotatorError(f"{path}: the file is empty.")
     if path.suffix.lower() == ".jsonl":
         return ParsedFile(path, json=context.json_lines(path, plain.text))
+    if path.suffix.lower() in YAML_SUFFIXES:
+        # YAML may be written in braces too.
+        return plain
     if re.match(r"\{|\[\s*[{\]]", plain.head):
         return ParsedFile(path, json=context.json(path, plain.text, json_hook))
     if plain.head.startswith("<"):

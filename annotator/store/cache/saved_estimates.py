@@ -14,13 +14,17 @@ from annotator.store.files import replacing, reporting
 ARRAYS = [name for name, value in vars(Estimates()).items() if isinstance(value, np.ndarray)]
 
 
+def estimates_file(folder: Path, what: SheetKind) -> Path:
+    return folder / f"{what}.npz"
+
+
 def save_estimates(folder: Path, what: SheetKind, estimates: Estimates, stamp: str) -> None:
     """Save a sheet's estimates. `stamp` stands for everything that they were computed from."""
     arrays = vars(estimates.likeness) | {name: getattr(estimates, name) for name in ARRAYS}
     arrays["warnings"] = np.array(estimates.warnings, str)
     with reporting(folder):
         folder.mkdir(exist_ok=True)
-    with replacing(folder / f"{what}.npz") as temporary:
+    with replacing(estimates_file(folder, what)) as temporary:
         np.savez(temporary, stamp=stamp, basis=estimates.basis, **arrays)
 
 
@@ -29,7 +33,7 @@ def load_estimates(
 ) -> Estimates | None:
     """A sheet's saved estimates. With another stamp they are outdated, and come as unsettled."""
     try:
-        with np.load(folder / f"{what}.npz") as saved:
+        with np.load(estimates_file(folder, what)) as saved:
             is_current = str(saved["stamp"]) == stamp
             if not (is_current or outdated_too):
                 return None
