@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from annotator.common.arrays import Bools, Floats, Ints, batches, block
+from annotator.common.tasks import checkpoint
 from annotator.labels.estimates import HIGHEST_ESTIMATE, LOWEST_ESTIMATE
 from annotator.labels.records import OPEN
 from annotator.labels.rules.tied_attributes import TiedAttributes
@@ -56,6 +57,7 @@ def training_answers(snapshot: Snapshot, rows: Ints, columns: Ints) -> Ints:
 def finished(snapshot: Snapshot, rows: Ints, columns: Ints, chances: Floats) -> Floats:
     """The chances of rows × columns, with the open cells' made to obey the rules, in place."""
     for part in batches(len(columns), len(rows)):
+        checkpoint()
         refuse_nan(chances[:, part], block(snapshot.answers, rows, columns[part]))
     for tied, places, barred in _tied_sets(snapshot, rows, columns):
         known = tied.follow(block(snapshot.said, rows, tied.columns), barred)[0]

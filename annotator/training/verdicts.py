@@ -10,7 +10,7 @@ from annotator.common.tasks import checkpoint
 from annotator.labels.estimates import EVEN, Estimates
 from annotator.labels.records import NO, OPEN, YES
 from annotator.learn.evaluation.cuts import best_cut
-from annotator.learn.evaluation.learnt import are_learnt_together, is_learnt
+from annotator.learn.evaluation.learnt import are_learnt_together, is_learnt, judged_rows
 from annotator.learn.stacking.problem import Problem, Target, field_values, silent_noes
 from annotator.training.snapshot import Snapshot
 from annotator.training.targets import keys_of, rows_of
@@ -32,7 +32,7 @@ def with_field_verdicts(
         checkpoint()
         values = said_values(snapshot, target)
         keys = keys_of(target)
-        places = np.flatnonzero((values != OPEN) & is_seen)
+        places = judged_rows(np.flatnonzero((values != OPEN) & is_seen), values)
         read = estimates.of_categories if target.is_category else estimates.at
         chances = read(rows[places], rows_of(target))
         was_learnt = bool(np.isin(keys, np.union1d(estimates.inherited, snapshot.corrected)).any())

@@ -31,8 +31,8 @@ class TiedAttributes:
         """Where an item's other cells demand a yes, and where a no."""
         yes = values == YES
         no = values == NO
-        required = np.zeros(values.shape, bool)
-        excluded = barred.copy()
+        required = np.zeros_like(yes)
+        excluded = barred.copy(order="K")
         for members in self.groups:
             # A group is off for an item that none of its members applies to.
             applies = ~barred[:, members].all(axis=1, keepdims=True)
@@ -45,13 +45,16 @@ class TiedAttributes:
 
     def follow(self, values: Ints, barred: Bools) -> tuple[Ints, Bools]:
         """The values with all that follows from them, and the cells where demands clash."""
-        values = np.where(barred & (values == OPEN), NO, values).astype(np.int8)
+        # Sums over a few attributes are far quicker when each one's cells lie together.
+        barred = np.asfortranarray(barred)
+        values = np.array(values, np.int8, order="F")
+        values[barred & (values == OPEN)] = NO
         while True:
             yes, no = self.demands(values, barred)
             new = (values == OPEN) & (yes != no)
             if not new.any():
                 return values, (yes | (values == YES)) & (no | (values == NO))
-            values[new] = yes[new]
+            np.copyto(values, yes, where=new)
 
     def broken(self, answers: Ints, barred: Bools) -> Bools:
         """The answers whose opposite follows from the item's other answers."""
@@ -111,4 +114,4 @@ class TiedAttributes:
 
 def _in_another_column(marks: Bools) -> Bools:
     """For each cell, whether another one of its row is marked."""
-    return marks.sum(axis=1, keepdims=True) > marks
+    return marks.sum(axis=1, keepdims=True, dtype=np.int32) > marks

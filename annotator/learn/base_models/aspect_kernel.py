@@ -44,9 +44,9 @@ class AspectKernel(BaseModel):
     def fit(self, problem: Problem, memo: Memo, consensus: Consensus) -> None:
         self._fits: dict[Terms, tuple[AspectRegression, Floats]] = {}
         self._weights: dict[Terms, Weight] = {}
-        for target in problem.targets:
+        for target in problem.targets if problem.inputs.aspects else ():
             rarer = unusual_count(target.values)
-            if problem.inputs.aspects and (target.is_choice or rarer >= FEWEST_UNUSUAL):
+            if target.is_choice or rarer >= FEWEST_UNUSUAL:
                 self._fits[target.terms] = remembered_regression(problem.inputs, target, memo)
                 mean = WEIGHT_IN_YES_NO * rarer / (rarer + ANSWERS_FOR_HALF)
                 mean = WEIGHT_IN_CHOICE if target.is_choice else mean

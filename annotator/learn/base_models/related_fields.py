@@ -9,12 +9,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.common.arrays import Floats, batches
-from annotator.common.tasks import checkpoint
+from annotator.common.arrays import Floats
 from annotator.learn.base_models.logistic import PRIOR_LOGIT, Logistic
 from annotator.learn.logits import sigmoid
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight
+from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, compact_columns
 from annotator.learn.stacking.problem import Inputs, Problem, Target, Terms
 
 SAMPLE = 10_000
@@ -49,10 +48,9 @@ class RelatedFields(BaseModel):
         ties = np.array([target.tie for target in targets])
         related *= ties != ties[:, None]
         self._coefficients = coefficients @ (related / (related.sum(axis=0) + 1))
-        self._shifts = np.empty((len(columns), len(targets)), np.float16, order="F")
-        for rows in batches(*self._shifts.shape):
-            checkpoint()
-            self._shifts[rows] = columns[rows] @ self._coefficients
+        self._shifts = compact_columns(
+            len(columns), len(targets), lambda rows: columns[rows] @ self._coefficients
+        )
 
     def weight(self, target: Target) -> Weight | None:
         return Weight(0.4, 0.05, 0.15) if target.terms in self._places else None

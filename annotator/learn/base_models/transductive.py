@@ -4,12 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.common.arrays import Floats, batches
-from annotator.common.tasks import checkpoint
+from annotator.common.arrays import Floats
 from annotator.labels.records import NO, OPEN
 from annotator.learn.attributes.transductive import TransductiveFit
 from annotator.learn.memo import Memo
-from annotator.learn.stacking.base_model import BaseModel, Consensus, Rows, Weight, choice_sharpness
+from annotator.learn.stacking.base_model import (
+    BaseModel,
+    Consensus,
+    Rows,
+    Weight,
+    choice_sharpness,
+    compact_columns,
+)
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 from annotator.learn.validation import best_answered_rows
 
@@ -45,10 +51,11 @@ class Transductive(BaseModel):
         self._places = {term: place for place, term in enumerate(terms)}
         scores = self._fit.scores
         if not isinstance(rows, slice):
-            scores = np.empty((count, len(terms)), np.float16, order="F")
-            for some in batches(count, len(terms)):
-                checkpoint()
-                scores[some] = self._fit.start(inputs.features[some], inputs.auxiliary[some])
+            scores = compact_columns(
+                count,
+                len(terms),
+                lambda some: self._fit.start(inputs.features[some], inputs.auxiliary[some]),
+            )
             scores[rows] = self._fit.scores
         self._scores = dict(zip(terms, scores.T, strict=True))
 

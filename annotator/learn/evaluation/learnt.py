@@ -47,7 +47,7 @@ def are_learnt_together(values: Ints, chances: Floats) -> bool:
 
 def _unusual_and_lead(values: Ints, chances: Floats) -> tuple[int, float]:
     answered = np.flatnonzero(values != OPEN)
-    rows = _sample(answered[np.isfinite(chances[answered]).all(axis=1)], values, MOST_JUDGED)
+    rows = judged_rows(answered[np.isfinite(chances[answered]).all(axis=1)], values)
     own = chances[rows] if chances.shape[1] > 1 else np.hstack([-chances[rows], chances[rows]])
     unusual = int(len(rows) - np.bincount(values[rows], minlength=1).max())
     return unusual, rank_lead(values[rows], own) if unusual else 0.0
@@ -63,10 +63,11 @@ def rank_lead(values: Ints, chances: Floats) -> float:
     return float(ranks[np.arange(count), values].sum() / np.sqrt(variance)) if variance else 0.0
 
 
-def _sample(rows: Ints, values: Ints, most: int) -> Ints:
+def judged_rows(rows: Ints, values: Ints) -> Ints:
     """An even spread of each value's rows, which keeps all those of a rare one."""
-    if len(rows) <= most:
+    if len(rows) <= MOST_JUDGED:
         return rows
-    given = np.unique(values[rows])
-    by_value = (rows[values[rows] == value] for value in given)
-    return np.concatenate([own[:: len(own) * len(given) // most + 1] for own in by_value])
+    said = values[rows]
+    given = np.unique(said)
+    by_value = (rows[said == value] for value in given)
+    return np.concatenate([own[:: len(own) * len(given) // MOST_JUDGED + 1] for own in by_value])

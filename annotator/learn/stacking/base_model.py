@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
 from scipy.sparse import csr_array
 
-from annotator.common.arrays import Floats, Ints, kept_type
+from annotator.common.arrays import Floats, Ints, batches, kept_type
+from annotator.common.tasks import checkpoint
 from annotator.learn.memo import Memo
 from annotator.learn.stacking.problem import Inputs, Problem, Target
 
@@ -70,6 +72,19 @@ class BaseModel(ABC):
 def compact(logits: Floats) -> Floats:
     """Logits as they are kept between fits."""
     return logits.astype(kept_type(len(logits)), copy=False)
+
+
+def compact_columns(count: int, width: int, compute: Callable[[slice], Floats]) -> Floats:
+    """Many rows × terms in half precision, stored by term. `compute` gives a batch of rows."""
+    found = np.empty((count, width), np.float16, order="F")
+    # The first batch would otherwise claim all the memory at once, while a tick waits.
+    for column in found.T:
+        checkpoint()
+        column[:] = 0
+    for rows in batches(count, width):
+        checkpoint()
+        found[rows] = compute(rows)
+    return found
 
 
 def sparse_rows(matrix: csr_array, rows: Rows) -> csr_array:

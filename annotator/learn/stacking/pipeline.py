@@ -85,13 +85,14 @@ class Pipeline:
         stacked = self._stacked.get(target.terms, self._unfitted)
         priors = self._priors(target)
         changes = self._changes(target)[None]
-        chances = np.empty(target.answers.shape, np.float32)
+        chances = np.empty(target.answers.shape, np.float32, order="F")
         for rows in batches(*chances.shape, CELLS_A_BATCH):
             logits = _changed(self._held_out_predictors(target, priors, rows, without), changes)
             if not without:
                 own = slice(*np.searchsorted(stacked.rows, [rows.start, rows.stop]))
                 logits[stacked.rows[own] - rows.start] += stacked.left_out[own]
-            chances[rows] = _finished(stacked.calibration, logits, target)
+            # Sums over a few options are far quicker when each option's numbers lie together.
+            chances[rows] = _finished(stacked.calibration, np.asfortranarray(logits), target)
         return chances
 
     def predict(self, inputs: Inputs, targets: Sequence[Target]) -> Floats:
