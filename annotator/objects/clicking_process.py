@@ -10,7 +10,8 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from annotator.objects.prompts import ClickWork, Outlined, ReadyPictures
+from annotator.formats.shared.shapes import Outline
+from annotator.objects.prompts import ClickWork, Outlined, Prompt, ReadyPictures
 from annotator.processes.channel import Channel
 from annotator.processes.failure import failure
 from annotator.vision.decode import UnreadableImage
@@ -48,6 +49,8 @@ class _ClickLoop:
         self._outliner: Any = None
         self._encoded: LRUCache[PictureFile, Any] = LRUCache(MOST_ENCODED)
         self._answered = set[int]()
+        # A click is asked for when the button goes down, and again when it comes up.
+        self._outlines: LRUCache[Prompt, Outline | None] = LRUCache(1)
 
     def run(self) -> None:
         self._outliner = self._in_background(_load, self._work.segmenter)
@@ -83,6 +86,7 @@ class _ClickLoop:
         for number, prompt in self._work.prompts.items():
             if number not in self._answered and prompt.file in self._encoded:
                 self._answered.add(number)
-                picture = self._encoded[prompt.file]
-                outline = picture and self._outliner.outline(picture, prompt)
-                self._channel.send(Outlined(number, outline))
+                if prompt not in self._outlines:
+                    picture = self._encoded[prompt.file]
+                    self._outlines[prompt] = picture and self._outliner.outline(picture, prompt)
+                self._channel.send(Outlined(number, self._outlines[prompt]))

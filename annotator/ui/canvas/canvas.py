@@ -305,6 +305,8 @@ class Canvas(QWidget):
         if self._image in self._pictures.sizes and self._pressed is None:
             self._pressed = self._pointer = event.position()
             self._gesture = "click"
+            if event.button() == Qt.MouseButton.LeftButton:
+                self.tool.press(self.viewpoint.on_image(self._pressed), event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
@@ -328,8 +330,11 @@ class Canvas(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None:
             return
+        # A click counts where the button went down.
+        point = self.viewpoint.on_image(
+            self._pressed if self._gesture == "click" else event.position()
+        )
         self._pressed = None
-        point = self.viewpoint.on_image(event.position())
         if self._gesture == "tool":
             self.tool.drag(point)
             self.tool.end_drag()

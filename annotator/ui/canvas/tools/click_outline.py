@@ -51,6 +51,12 @@ class ClickOutlineTool(BoxTool):
         self.reset()
         self._clicker.prepare(is_on)
 
+    def press(self, point: QPointF, keys: Keys) -> None:
+        """Most clicks make a new object, whose outline is worked out while the button is down."""
+        if not keys and self.scene.bounds().contains(point):
+            prompt = self._new().prompt._replace(clicks=(Click(point.x(), point.y(), True),))
+            self._clicker.ask(prompt, lambda _: None)
+
     def click(self, point: QPointF, keys: Keys) -> None:
         if not self.scene.bounds().contains(point):
             return

@@ -47,6 +47,9 @@ class Tool:
     def end_drag(self) -> None:
         """Save what was dragged."""
 
+    def press(self, point: QPointF, keys: Keys) -> None:
+        """Get ready for what may become a click there."""
+
     def click(self, point: QPointF, keys: Keys) -> None:
         """Act on a press of the left button that did not become a drag."""
 
