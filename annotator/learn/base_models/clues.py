@@ -166,7 +166,9 @@ def _ridge(design: Any, wanted: Floats) -> tuple[Floats, Floats]:
         weights = solved @ wanted
         leverages = design.multiply(solved.T).sum(axis=1)[:, None]
         return weights, wanted - (wanted - design @ weights) / (1 - leverages)
-    inverse = inv((design @ design.T).toarray() + np.eye(count), assume_a="pos")
+    gram = (design @ design.T).toarray() + np.eye(count)
+    checkpoint()
+    inverse = inv(gram, assume_a="pos")
     duals = inverse @ wanted
     return design.T @ duals, wanted - duals / np.diag(inverse)[:, None]
 

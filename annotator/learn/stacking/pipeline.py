@@ -143,11 +143,14 @@ class Pipeline:
         held = self._held_leads.get(target.terms, {})
 
         def ask(place: int, before: Floats) -> Floats | None:
-            if self.models[place] in without:
+            model = self.models[place]
+            if model in without:
                 return None
             if FIRST_LEAD + place in held:
                 return before + held[FIRST_LEAD + place][rows]
-            return self.models[place].scores(target, rows, before) if priors[place] else None
+            if not priors[place]:
+                return None
+            return model.scores(target, rows, before).astype(np.float32, copy=False)
 
         zeros = np.zeros(target.answers[rows].shape, np.float32)
         return self._stack(_means(priors)[None], zeros, ask)
