@@ -25,7 +25,7 @@ def tuned_chances(path="p.annot"):
         }
 
 
-def test_tuning_learns_serves_new_pictures_and_can_be_dropped(cli, tmp_path):
+def test_tuning_learns_serves_new_pictures_and_can_be_dropped(cli, tmp_path, monkeypatch):
     with OpenProject(project_to_tune(tmp_path)) as project:
         before = answers(project)
     assert "Held-out answers" in cli("complete", "p.annot", "--tune")
@@ -41,6 +41,8 @@ def test_tuning_learns_serves_new_pictures_and_can_be_dropped(cli, tmp_path):
     assert "Warning" not in cli("analyse", "p.annot")
     assert not np.isnan(tuned_chances()["colour=red"][120:]).any()
 
+    # From here on, only its folder matters.
+    monkeypatch.setattr("annotator.vision.tuning.descent.MOST_STEPS", 2)
     cli("complete", "p.annot", "--tune")
     assert len(list(Path("p.annot-cache").glob("tuned-*"))) == 1
     shutil.copy("p.annot", "moved.annot")

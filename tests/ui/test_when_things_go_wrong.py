@@ -4,6 +4,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -175,3 +176,20 @@ def test_an_unexpected_exception_is_logged_and_shown(labelling, monkeypatch):
     assert "Traceback" in log_path().read_text() and str(log_path()) in labelling.notices
     labelling.press("Y")
     assert len(answers(labelling.project)) == 1
+
+
+def test_a_field_that_is_taken_back_is_not_painted_while_the_models_hear_of_it(
+    labelling, monkeypatch
+):
+    user = labelling
+    before = len(user.project.labels.fields)
+    user.workspace.document.do(lambda draft: draft.terms(ATTRIBUTES, ["new"]))
+    feed = user.workspace.processes.feed
+    tell = feed.tell
+    # As slow as in a large project.
+    monkeypatch.setattr(feed, "tell", lambda *news: (time.sleep(0.1), tell(*news)))
+    user.window.update()
+    with user.qtbot.captureExceptions() as errors:
+        monkeypatch.setattr("annotator.ui.state.document.painting_meanwhile", lambda work: work())
+        user.workspace.document.undo()
+    assert not errors and len(user.selection.columns) == before

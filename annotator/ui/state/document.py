@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Concatenate, ParamSpec
 
@@ -16,7 +17,7 @@ from annotator.labels.kinds import SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.views.field_cells import FieldCells
 from annotator.project import ChangedElsewhere, OpenProject, StoredChange
-from annotator.ui.widgets.threads import WorkQueue, painting_meanwhile
+from annotator.ui.widgets.threads import WorkQueue, painting_meanwhile, without_painting
 
 P = ParamSpec("P")
 FEW_CELLS = 10
@@ -103,9 +104,12 @@ class Document(QObject):
             return False
         if change.edit and not change.undone:
             self.applying.emit(change.edit)
+        keys = self.labels.fields.keys
         edit = self.project.apply(change)
         if change.fresh or edit:
-            self._announce(None if change.fresh else edit, quick)
+            has_all_fields = np.isin(keys, self.labels.fields.keys).all()
+            with nullcontext() if has_all_fields else without_painting():
+                self._announce(None if change.fresh else edit, quick)
         return edit is not None
 
     def _announce(self, edit: Edit | None, quick: bool) -> None:

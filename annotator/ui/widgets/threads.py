@@ -3,8 +3,9 @@
 import threading
 import time
 from collections import OrderedDict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, TypeVar
@@ -24,6 +25,7 @@ class _Wait:
     """Tracks the window's waits for a thread, during which it paints and does nothing else."""
 
     depth = 0
+    may_paint = True
     held: ClassVar[deque[Callable[[], object]]] = deque()
 
     @classmethod
@@ -35,6 +37,17 @@ class _Wait:
 def is_waiting() -> bool:
     """Whether the window is waiting for a thread, and only painting meanwhile."""
     return _Wait.depth > 0
+
+
+@contextmanager
+def without_painting() -> Iterator[None]:
+    """Have waits block the window, while its views still list something that is gone."""
+    before = _Wait.may_paint
+    _Wait.may_paint = False
+    try:
+        yield
+    finally:
+        _Wait.may_paint = before
 
 
 def when_free(action: Callable[[], object]) -> None:
@@ -82,7 +95,7 @@ def paint_until(future: Future[Any], seconds: float) -> bool:
 
     Keys and clicks are kept for afterwards.
     """
-    if wait([future], BLOCKING_SECONDS).done:
+    if wait([future], BLOCKING_SECONDS if _Wait.may_paint else None).done:
         return True
     end = time.monotonic() + seconds
     _Wait.depth += 1
