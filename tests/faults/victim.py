@@ -17,10 +17,12 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.cli.main import main
 from annotator.labels.edits import operations
 from annotator.labels.kinds import ATTRIBUTES
 from annotator.labels.records import OPEN
 from annotator.project import ExportOptions, ImportOptions, OpenProject
+from annotator.store.cache.row_store import RowStore
 from annotator.store.models.archive import ModelArchive
 
 ITEMS = 2000
@@ -84,6 +86,14 @@ def live(path, step, pipe):
     os.dup2(pipe.fileno(), 1)
     os.environ |= {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(path.parent / "settings")}
     {"migration": migrate, "saving a model": save_models}.get(step, partial(work, step=step))(path)
+
+
+def apply_until_first_rows(folder):
+    os.chdir(folder)
+    put = RowStore.put
+    RowStore.put = lambda *arguments: (put(*arguments), os._exit(9))
+    sys.argv = ["annotator", "apply", "shapes.model", "pictures", "out.csv"]
+    main()
 
 
 def migrate(path):

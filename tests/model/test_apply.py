@@ -1,8 +1,6 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -15,20 +13,11 @@ import annotator
 from annotator.labels.kinds import TAGS
 from annotator.model import loaded
 from annotator.project import OpenProject
+from tests.faults.victim import PROCESSES, apply_until_first_rows
 from tests.helpers import answers, attribute_data, read_csv
 from tests.model.shapes import draw_noise, truth_rows
 
 FIELDS = ["category", "colour", "outdoors", "corners"]
-KILLED_HALFWAY = """
-import os, sys
-from annotator.cli.main import main
-from annotator.store.cache.row_store import RowStore
-
-put = RowStore.put
-RowStore.put = lambda *arguments: (put(*arguments), os._exit(9))
-sys.argv = ["annotator", "apply", "shapes.model", "pictures", "out.csv"]
-main()
-"""
 
 
 def test_a_folder_gets_what_the_project_would_estimate(taught, cli):
@@ -192,7 +181,10 @@ def test_tags_can_have_a_column_each(taught, cli):
 
 def test_it_resumes_after_a_kill(taught, cli, monkeypatch):
     cli("apply", "shapes.model", "pictures", "whole.csv")
-    assert subprocess.run([sys.executable, "-c", KILLED_HALFWAY]).returncode == 9
+    victim = PROCESSES.Process(target=apply_until_first_rows, args=(taught,))
+    victim.start()
+    victim.join()
+    assert victim.exitcode == 9
     assert not Path("out.csv").exists()
     os.utime("pictures/discs/00.png", (1, 1))
     judged = []
