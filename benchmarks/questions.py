@@ -16,7 +16,7 @@ from annotator.learn.projections import PrincipalAxes, fit_reducer
 SEEDS = 3
 PERCENT = 10
 PERCENTS = (5, 10, 20)
-# The two large matrices get fewer fits, which saves time and loses a little.
+# The two large matrices get one seed and fewer fits, which saves time and loses a little.
 GROWTHS = {"apascal": 1 / 3, "corel5k": 1 / 2}
 ANSWERS_A_FIELD = (12, 25, 50, 100)
 LEARNT_ITEMS = 1000
@@ -50,10 +50,11 @@ def scoreboard_row(name: str, slips: bool, runs: list[dict[str, float]]) -> list
     mean = {key: np.mean([own[key] for own in runs]) for key in runs[0]}
     right = [own["right"] for own in runs]
     ratios = [own[key] for own in runs for key in ("halfway", "ratio")]
+    spread = f" ({min(right):.1f} to {max(right):.1f})" if len(right) > 1 else ""
     return [
         name,
         f"{Slipping.SHARE:.0%}".replace("%", " %") if slips else "none",
-        f"{mean['right']:.1f} ({min(right):.1f} to {max(right):.1f})",
+        f"{mean['right']:.1f}{spread}",
         "" if np.isnan(mean["f1"]) else f"{mean['f1']:.1f}",
         f"{min(ratios):.2f} to {max(ratios):.2f}",
         *(f"{mean[key]:,.0f}" for key in ("answers", "looks", "keys")),
@@ -64,10 +65,12 @@ def scoreboard_row(name: str, slips: bool, runs: list[dict[str, float]]) -> list
 def scoreboard(data: Path) -> None:
     """All four datasets to a tenth answered, with and without slips."""
     groups = list(product((*WITH_CHOICES, *WITH_VECTORS), (False, True)))
-    jobs = [(*group, seed) for group in groups for seed in range(SEEDS)]
+    seeds = {name: range(1 if name in GROWTHS else SEEDS) for name, _ in groups}
+    jobs = [(*group, seed) for group in groups for seed in seeds[group[0]]]
     found = dict(zip(jobs, in_parallel(to_a_tenth, data, jobs), strict=True))
     rows = [
-        scoreboard_row(*group, [found[*group, seed] for seed in range(SEEDS)]) for group in groups
+        scoreboard_row(*group, [found[*group, seed] for seed in seeds[group[0]]])
+        for group in groups
     ]
     quality = ["Right, %", "F1", "Expected ÷ truly wrong"]
     effort = ["Answers", "Looks", "Keys", "One key a field: looks / keys"]

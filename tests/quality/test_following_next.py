@@ -58,6 +58,21 @@ def test_a_field_that_the_vectors_do_not_show_is_given_up_early(project, truth, 
     assert "No estimate has been checked" in cli("export", project.path, "early.csv")
 
 
+def test_a_field_whose_first_answers_happen_to_be_alike_is_asked_further(project, truth):
+    project.edit(apply_schema, typed_schema("size: usual, odd"))
+    truth["size"] = (truth["seen"] == 2).astype(int)
+    answer(project, truth, "size", np.flatnonzero(truth["size"] == 0)[:12])
+    for name in ("seen", "unseen"):
+        answer(project, truth, name, EVERY[:60])
+    size = project.quality().fields[-1]
+    # The model is sure, and wrong about a third of the items.
+    assert size.score.value > 95 and not size.is_learnt
+    assert size.work.answers == 48
+    project.close()
+    with Project(project.path) as opened:
+        assert "size" in set(opened.ask(100)["field"])
+
+
 def test_asking_and_importing_ends_in_a_proven_export(project, truth, cli, tmp_path):
     load(project, "aim: 93\nfields:\n  unseen: {aim: 0}", "schema.yaml")
     project.close()

@@ -53,6 +53,8 @@ def check_quotas(
     room = max(count - sum(own.work.answers for own in every), 0)
     quotas = random.multivariate_hypergeometric(needs, min(room, needs.sum()))
     few = (quality.answered % QUESTIONS_A_CHECK + count - quotas.sum()) // QUESTIONS_A_CHECK
-    among = is_short | (not is_short.any())
+    # The doubts of a field that is not learnt say little, so checks must look for its errors.
+    is_blind = np.array([not (own.is_learnt or own.is_met) for own in fields])
+    among = is_short | is_blind | (not is_short.any())
     quotas += random.multinomial(few, among / among.sum())
     return {own.subject: int(quota) for own, quota in zip(fields, quotas, strict=True) if quota}

@@ -171,10 +171,10 @@ class FieldQuality:
         work = self._forecast.work_to_prove(self.aim, lowest)
         if not work or not work.total:
             return Work(doubts.askable, 0, float(self._forecast.scores[-1]))
-        if self.is_early:
-            first = min(EARLY_ANSWERS - doubts.answered, doubts.askable)
-            return work._replace(answers=max(work.answers, first))
-        return work
+        # A few answers that happen to be alike make the model sure, and teach it nothing.
+        fewest = EARLY_ANSWERS * self.is_early if self.is_learnt else ENOUGH_ANSWERS
+        first = min(fewest - doubts.answered, doubts.askable)
+        return work._replace(answers=max(work.answers, first))
 
     @property
     def planned_end(self) -> tuple[float, float]:
