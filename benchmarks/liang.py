@@ -8,6 +8,7 @@ import numpy as np
 from common import data_folder, plot, publish
 from measures import mean_scores
 from protocol import training_images
+from threadpoolctl import threadpool_limits
 
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.formats.reading import read_source
@@ -78,6 +79,8 @@ class APascal:
 
 
 def main() -> None:
+    # The matrices are small, and several threads only get in each other's way.
+    threadpool_limits(1)
     data = APascal.read(data_folder(__doc__))
     results = defaultdict(list)
     senses = [wordnet.chosen_sense(name, "") for name in data.category_names]
