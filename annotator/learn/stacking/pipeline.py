@@ -86,7 +86,7 @@ class Pipeline:
         priors = self._priors(target)
         changes = self._changes(target)[None]
         chances = np.empty(target.answers.shape, np.float32, order="F")
-        for rows in batches(*chances.shape, CELLS_A_BATCH):
+        for rows in _row_batches(target):
             logits = _changed(self._held_out_predictors(target, priors, rows, without), changes)
             if not without:
                 own = slice(*np.searchsorted(stacked.rows, [rows.start, rows.stop]))
@@ -163,7 +163,7 @@ class Pipeline:
             for place, model in enumerate(self.models)
             if model.is_slow and priors[place]
         }
-        for rows in batches(*shape, CELLS_A_BATCH) if leads else ():
+        for rows in _row_batches(target) if leads else ():
             predictors = self._held_out_predictors(target, priors, rows)
             for place, lead in leads.items():
                 lead[rows] = predictors[place]
@@ -262,6 +262,10 @@ class Pipeline:
         left_out = stacker.left_out_shifts(examples, prior, sample.counts)
         stacked = _Stacked(shared + changes, Calibration(), sample.rows, left_out)
         return stacked, examples._replace(predictors=(examples.logits + left_out)[..., None])
+
+
+def _row_batches(target: Target) -> list[slice]:
+    return batches(len(target.answers), len(target.terms), CELLS_A_BATCH)
 
 
 def _means(priors: Priors) -> Floats:
