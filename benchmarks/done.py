@@ -1,5 +1,6 @@
 """Follows `next` to the end: is the table as good as it is said to be, and what did that cost?"""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
@@ -26,6 +27,8 @@ GROWTH_OF_HUGE = 1 / 2
 HUGE = 1_000_000
 FEWEST_BETWEEN_LOOKS = 25
 CHECKS_FOR_RATIO = 100
+# Corel5k takes longest, so its runs are divided by this.
+FEWER_RUNS_OF_TAGS = 5
 
 
 class Run(NamedTuple):
@@ -131,17 +134,17 @@ def figures(runs: list[list[Look]], cells: int) -> list[str]:
 def main() -> None:
     parser = data_parser(__doc__)
     parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=DATASETS)
-    parser.add_argument("--small-seeds", type=int, default=20, help="runs of 300 items")
-    parser.add_argument("--full-seeds", type=int, default=5, help="runs at full size")
-    parser.add_argument("--tag-seeds", type=int, help="for all of corel5k, which takes longest")
+    parser.add_argument("--small-seeds", type=int, default=10, help="runs of 300 items")
+    parser.add_argument("--full-seeds", type=int, default=2, help="runs at full size")
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--slips", action="store_true", help="one answer in twenty is wrong")
     given = parser.parse_args()
     runs = []
     for name in given.datasets:
-        full_seeds = (name == "corel5k" and given.tag_seeds) or given.full_seeds
-        for items, seeds in ((SMALL, given.small_seeds), (None, full_seeds)):
-            runs += [Run(name, items, given.slips, given.first_seed + n) for n in range(seeds)]
+        fewer = FEWER_RUNS_OF_TAGS if name == "corel5k" else 1
+        for items, seeds in ((SMALL, given.small_seeds), (None, given.full_seeds)):
+            count = math.ceil(seeds / fewer)
+            runs += [Run(name, items, given.slips, given.first_seed + n) for n in range(count)]
     groups = defaultdict(list)
     for run, (found, cells) in zip(runs, in_parallel(follow, given.data, runs), strict=True):
         groups[run.name, run.items or "all", cells].append(found)
