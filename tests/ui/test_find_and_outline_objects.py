@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from annotator.exchange.importing.options import ImportOptions
@@ -124,6 +124,18 @@ def test_clicks_are_answered_even_after_moving_on(drawing):
     assert mask_of(user.workspace.document.labels.items.shape[5], 160, 120).sum() == pytest.approx(
         1200, abs=80
     )
+
+
+def test_a_click_asks_for_the_outline_that_its_press_began(drawing, monkeypatch):
+    user = drawing
+    user.press("J")
+    prompts = []
+    monkeypatch.setattr(user.parts.clicker, "ask", lambda prompt, _: prompts.append(prompt))
+    point = user.on_canvas(80, 60)
+    QTest.mousePress(user.parts.canvas, Qt.MouseButton.LeftButton, pos=point)
+    assert len(prompts) == 1
+    QTest.mouseRelease(user.parts.canvas, Qt.MouseButton.LeftButton, pos=point + QPoint(1, 1))
+    assert prompts == [prompts[0]] * 2
 
 
 def test_without_a_model_regions_stand_in(user, tmp_path, networks):
