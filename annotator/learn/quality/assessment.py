@@ -172,8 +172,13 @@ class FieldQuality:
         if not work or not work.total:
             return Work(doubts.askable, 0, float(self._forecast.scores[-1]))
         # A few answers that happen to be alike make the model sure, and teach it nothing.
-        fewest = EARLY_ANSWERS * self.is_early if self.is_learnt else ENOUGH_ANSWERS
-        first = min(fewest - doubts.answered, doubts.askable)
+        if not self.is_learnt:
+            fewest_answers = ENOUGH_ANSWERS
+        elif self.is_early:
+            fewest_answers = EARLY_ANSWERS
+        else:
+            return work
+        first = min(fewest_answers - doubts.answered, doubts.askable)
         return work._replace(answers=max(work.answers, first))
 
     @property

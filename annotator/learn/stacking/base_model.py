@@ -100,4 +100,4 @@ def sparse_rows(matrix: csr_array, rows: Rows) -> csr_array:
 
 def choice_sharpness(target: Target) -> float:
     """The factor that turns a choice's least-squares scores into logits."""
-    return SHARPNESS * target.narrowed / (target.narrowed + ANSWERS_FOR_HALF)
+    return SHARPNESS * target.answered_in_part / (target.answered_in_part + ANSWERS_FOR_HALF)

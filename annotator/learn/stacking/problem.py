@@ -70,7 +70,7 @@ class Target:
         return int((self.values != OPEN).sum())
 
     @cached_property
-    def narrowed(self) -> int:
+    def answered_in_part(self) -> int:
         """How many rows have an answer, or at least an option that is ruled out."""
         return int(np.count_nonzero((self.answers != OPEN).any(axis=1)))
 
