@@ -8,7 +8,7 @@ from people import Faultless
 
 from annotator.common.arrays import Bools, Floats, Ints
 from annotator.features.feature_set import FeatureSet
-from annotator.labels.edits import field_answers, operations
+from annotator.labels.edits import field_answers
 from annotator.labels.estimates import Estimates
 from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.records import OPEN, YES, How
@@ -91,17 +91,12 @@ class Labeller:
         return int(np.count_nonzero(~self.given) * percent // 100)
 
     def give(self, rows: Ints, places: Ints, values: Ints, how: How = How.TICKED) -> None:
-        labels = self.project.labels
-        keys = labels.value_keys(self.what)
+        keys = self.project.labels.value_keys(self.what).tolist()
         for place in np.unique(places):
             own = places == place
-            if self.what.has_items:
-                field = labels.fields[int(keys[place])]
-                self.project.edit(field_answers.choose, field, rows[own], values[own], how)
-                continue
-            for value in np.unique(values[own]).tolist():
-                chosen = rows[own & (values == value)]
-                self.project.edit(operations.answer, self.what, chosen, [keys[place]], value, how)
+            self.project.edit(
+                field_answers.give, self.what, keys[place], rows[own], values[own], how
+            )
 
     def answer(self, rows: Ints, places: Ints) -> None:
         values = self.person.answers(rows, places, self.truth[rows, places])
@@ -131,7 +126,7 @@ class Labeller:
 
     def answer_next(self, count: int) -> None:
         """Answer one table of questions, as `ask` writes it."""
-        options = AskOptions(self.what, count, self.looks_again and self.what.has_items)
+        options = AskOptions(self.what, count, self.looks_again)
         table = self.project.questions(options, {self.what: self.estimates})
         rows = table.rows
         keys = table.keys

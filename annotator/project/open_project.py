@@ -44,7 +44,7 @@ from annotator.formats.shared.source import Source
 from annotator.labels.copies import straddle_warning, worth_checking_splits
 from annotator.labels.edit import Edit, PlannedEdit
 from annotator.labels.estimates import Estimates
-from annotator.labels.kinds import ATTRIBUTES, SheetKind
+from annotator.labels.kinds import SheetKind
 from annotator.labels.settings import CLASSIC, OWN_VECTORS, encoder_name
 from annotator.labels.start import start_in
 from annotator.labels.views.cells import Cells
@@ -197,14 +197,11 @@ class OpenProject(StoredProject):
         self, options: AskOptions, estimates: Mapping[SheetKind, Estimates] | None = None
     ) -> QuestionTable:
         """The next questions, with checks among them unless they are kept to some rows."""
-        what = options.what or (ATTRIBUTES if options.second_looks else None)
-        if options.second_looks and what is not ATTRIBUTES:
-            raise AnnotatorError("Second looks are at fields, not at tags.")
         estimates = estimates or self.all_estimates()
         quality = self.checking.quality(estimates)
         self.checking.note(quality)
         self.checking.save_history()
-        what = what or quality.next_sheet
+        what = options.what or quality.next_sheet
         scope = SheetSlice.whole(self.labels, what, estimates.get(what, Estimates()))
         agenda = self.checking.agenda(quality, scope, options.count if options.only is None else 0)
         return best_question_table(self.labels, agenda, options)

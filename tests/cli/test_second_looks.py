@@ -6,8 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from annotator.labels.edits import operations
+from annotator.labels.kinds import TAGS
+from annotator.labels.records import NO, YES
 from annotator.project import OpenProject
-from tests.helpers import choose, chosen, read_csv
+from tests.helpers import answers, choose, chosen, read_csv
 
 SLIPS = {("0", "colour"): "blue", ("1", "round"): "no", ("2", "category"): "b"}
 
@@ -82,3 +85,29 @@ def test_cant_tell_withdraws_the_answer_and_says_so(slipped):
     fill_in(dict.fromkeys(SLIPS, "can't tell"))
     assert "the place of 3 earlier answers" in slipped("import", "p.annot", "q.csv")
     assert standing() == [None] * 3
+
+
+def test_tags_get_second_looks_too(cli):
+    is_sea = np.arange(120) % 2
+    names = [f"{number}.png" for number in range(len(is_sea))]
+    rows = [f"{name},sea,{value}" for name, value in zip(names, is_sea, strict=True)]
+    Path("t.csv").write_text("\n".join(["image,tag,value", *rows]))
+    np.savez("v.npz", ids=names, vectors=np.eye(2)[is_sea])
+    cli("import", "p.annot", "t.csv")
+    cli("import", "p.annot", "v.npz")
+    with OpenProject(Path("p.annot")) as project:
+        for image, value in ((0, YES), (1, NO)):
+            project.edit(operations.answer, TAGS, np.array([image]), np.array([0]), value)
+
+    def doubted():
+        cli("ask", "p.annot", "q.csv", "--count", 30, "--second-looks")
+        return {row["image"]: row["answer to check"] for row in read_csv("q.csv")}
+
+    assert doubted() == {"0.png": "yes", "1.png": "no"}
+    Path("q.csv").write_text("image,tag,value,answer to check\n0.png,Sea,no,yes\n1.png,sea,0,no")
+    assert "Warning" not in cli("import", "p.annot", "q.csv")
+    with OpenProject(Path("p.annot")) as project:
+        said = answers(project, TAGS)
+    assert [said[name, "sea"] for name in names[:4]] == [0, 0, 0, 1]
+    Path("q.csv").write_text("image,tag,value,answer to check\n1.png,sea,yes,yes")
+    assert "1 second look skipped" in cli("import", "p.annot", "q.csv")

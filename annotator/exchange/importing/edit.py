@@ -55,7 +55,7 @@ def import_source(
         int((rows[TAGS][own.entries] == NONE).sum()) for own in source.columns[TAGS]
     ):
         warnings.append(f"{counted(homeless, 'tag')} skipped, on rows that have no image.")
-    warnings += import_second_looks(draft, source.second_looks, matches.item_rows)
+    warnings += import_second_looks(draft, source.second_looks, rows)
     warnings += import_rules(draft, source, terms[ATTRIBUTES])
     with_files = set[NamedCell]()
     for vocabulary in VOCABULARIES:

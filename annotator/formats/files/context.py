@@ -1,7 +1,7 @@
 """What every reader is given, and the text, JSON and XML of a file."""
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -57,8 +57,9 @@ class ReadContext:
     minus_one: MinusOne | None = None
     encoding: str | None = None
     attributes: Collection[str] = ()
-    tags: Collection[str] = ()
-    """The folded names of the project's attributes and tags."""
+    """The folded names of the project's attributes."""
+    tags: Mapping[str, int] = field(default_factory=dict)
+    """By folded name, the row of each of the project's tags."""
     shaped: bool = False
     """Whether the project has boxes."""
     size_of: Callable[[Path], tuple[int, int]] = lambda _: (0, 0)

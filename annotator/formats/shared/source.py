@@ -120,10 +120,11 @@ class EstimateMarks:
 
 
 class SecondLook(NamedTuple):
-    """A person's new answer to one of the project's fields, given in sight of the earlier one."""
+    """A person's new answer to one of the project's fields or tags, in sight of the earlier one."""
 
-    entry: int
+    what: SheetKind
     key: int
+    entry: int
     earlier: int
     value: int
 

@@ -78,9 +78,10 @@ def question_columns(
         options = {own: ";".join(own.options) if own.is_choice else "yes;no" for own in set(fields)}
         asked["options"] = [options[field] for field in fields]
     if earlier is not None:
+        spellings = [field.options for field in fields] or [("no", "yes")] * len(keys)
         asked[TO_CHECK] = [
-            "" if value == OPEN else field.options[value]
-            for field, value in zip(fields, earlier, strict=True)
+            "" if value == OPEN else own[value]
+            for own, value in zip(spellings, earlier, strict=True)
         ]
     return [first, *((header, np.array(own, object)) for header, own in asked.items()), *rest]
 

@@ -9,6 +9,7 @@ import numpy as np
 from annotator.common.arrays import Bools, Ints
 from annotator.common.errors import AnnotatorError
 from annotator.common.wording import counted, first_few
+from annotator.formats.files.context import ReadContext
 from annotator.formats.files.parsed_file import ParsedFile
 from annotator.formats.files.spellings import ABSENT, INVALID, respelt, spelt_values
 from annotator.formats.files.text_table import TextTable
@@ -32,7 +33,7 @@ ANSWER_SOURCES = {"", "answer", *(how.name.lower() for how in How)}
 ESTIMATE_SOURCES = {"estimate", "rule"}
 MARKS = ("source", "confidence", "probability")
 TO_CHECK = "answer to check"
-FIELD_HEADERS = ("value", "options", "source", "confidence", TO_CHECK)
+FIELD_HEADERS = ("value", "options", "source", "confidence")
 TERM_HEADERS = ("value", "source", "probability", "author", "time")
 
 
@@ -70,7 +71,7 @@ def read_long(dataset: Dataset) -> Source:
     skipped, is_estimate = _other_sources(table, source, context.accept_estimates)
     scored = {place: own for place, (_, own) in score_columns(table).items()}
     scores = next(iter(scored.values()), {})
-    own_headers = noun, *(FIELD_HEADERS if by_field else TERM_HEADERS)
+    own_headers = noun, TO_CHECK, *(FIELD_HEADERS if by_field else TERM_HEADERS)
     _warn_of_unused(table, source, [*own_headers, *(folded(table.header[at]) for at in scored)])
 
     names = table.texts(noun)
@@ -91,21 +92,30 @@ def read_long(dataset: Dataset) -> Source:
         if scores:
             source.scores[folded(name)] = {e: scores[r] for e, r in said.items() if r in scores}
         field = fields[name]
-        known = context.fields.get(field.key)
+        key, option_count = _in_project(context, what, field)
         # A value that is no option yet must meet the same check as any other.
         again = {
             entry: row
             for entry, row in said.items()
-            if to_check[row] and known and values[row] < len(known.options)
+            if to_check[row] and option_count and values[row] < option_count
         }
         first = {entry: row for entry, row in said.items() if entry not in again}
         _add(source, what, field, np.array(list(first), int), values[list(first.values())])
         source.second_looks += [
-            SecondLook(entry, field.key, _earlier(table, row, field), int(values[row]))
+            SecondLook(what, key, entry, _earlier(table, row, field), int(values[row]))
             for entry, row in again.items()
             if values[row] != OPEN
         ]
     return source
+
+
+def _in_project(context: ReadContext, what: SheetKind, field: Field) -> tuple[int, int]:
+    """The key of a field or tag, and how many values the project knows for it: 0 if it is new."""
+    if what.has_items:
+        known = context.fields.get(field.key)
+        return field.key, len(known.options) if known else 0
+    key = context.tags.get(folded(field.name), NONE)
+    return key, 0 if key == NONE else len((NO, YES))
 
 
 def _other_sources(table: TextTable, source: Source, accept: bool) -> tuple[Bools, Bools]:

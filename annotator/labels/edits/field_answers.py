@@ -9,7 +9,7 @@ from annotator.labels.edits import operations
 from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import NOT_THIS, Field
-from annotator.labels.kinds import ATTRIBUTES
+from annotator.labels.kinds import ATTRIBUTES, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import DISPUTED, NO, OPEN, YES, How
 from annotator.labels.views.choice_cells import ChoiceCells
@@ -25,12 +25,26 @@ def choose(
         terms = np.where(values >= 0, field.terms[np.maximum(values, 0)], values)
         operations.choose_terms(draft, field.vocabulary, field.terms, rows, terms, how)
     else:
-        for value in np.unique(values).tolist():
-            operations.answer(draft, ATTRIBUTES, rows[values == value], field.terms, value, how)
+        _yeses_and_noes(draft, ATTRIBUTES, field.key, rows, values, how)
     if len(rows) == 1 and values[0] >= 0:
         draft.edit.title = f"“{field.name}: {field.options[values[0]]}”"
     else:
         draft.edit.title = f"“{field.name}” for {counted(len(rows), 'item')}"
+
+
+def give(draft: Draft, what: SheetKind, key: int, rows: Ints, values: Ints, how: How) -> None:
+    """The same for a field or a tag, by its key."""
+    if what.has_items:
+        choose(draft, draft.labels.fields[key], rows, values, how)
+    else:
+        _yeses_and_noes(draft, what, key, rows, values, how)
+
+
+def _yeses_and_noes(
+    draft: Draft, what: SheetKind, term: int, rows: Ints, values: Ints, how: How
+) -> None:
+    for value in np.unique(values).tolist():
+        operations.answer(draft, what, rows[values == value], np.array([term]), value, how)
 
 
 def rule_out(draft: Draft, field: Field, rows: Ints, values: Ints) -> None:

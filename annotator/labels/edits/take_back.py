@@ -7,7 +7,7 @@ import numpy as np
 
 from annotator.common.arrays import Ints
 from annotator.labels.edit import Change, Edit
-from annotator.labels.edits import field_answers, operations
+from annotator.labels.edits import field_answers
 from annotator.labels.edits.draft import Draft
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import CATEGORY_FIELD
@@ -81,14 +81,7 @@ def take_back(
 
 
 def _give(draft: Draft, column: ColumnValues, rows: Ints, values: Ints, how: How) -> None:
-    if not column.what.has_items:
-        for value in np.unique(values).tolist():
-            operations.answer(
-                draft, column.what, rows[values == value], np.array([column.key]), value, how
-            )
-        return
-    field = draft.labels.fields[column.key]
-    if field.is_choice:
+    if column.what.has_items and (field := draft.labels.fields[column.key]).is_choice:
         terms = draft.labels.terms(field.vocabulary).surviving(values.clip(0))
         values = np.where(values >= 0, field.values_of(terms), values)
-    field_answers.choose(draft, field, rows, values, how)
+    field_answers.give(draft, column.what, column.key, rows, values, how)
