@@ -66,7 +66,7 @@ def test_a_field_whose_first_answers_happen_to_be_alike_is_asked_further(project
         answer(project, truth, name, EVERY[:60])
     size = project.quality().fields[-1]
     # The model is sure, and wrong about a third of the items.
-    assert size.score.value > 95 and not size.is_learnt
+    assert size.doubts.score(size.doubts.expected) > 95 > size.score.value and not size.is_learnt
     assert size.work.answers == 48
     project.close()
     with Project(project.path) as opened:

@@ -97,6 +97,9 @@ class FieldQuality:
     def errors(self) -> float:
         """The best estimate of the wrong guesses: the model's own, corrected by the checks."""
         expected = self.doubts.expected
+        if not self.is_learnt and self.doubts.is_choice and self.doubts.answered < ENOUGH_ANSWERS:
+            # Laplace's rule of succession: a few alike answers allow no more certainty than this.
+            expected = max(expected, self.doubts.guessed / (self.doubts.answered + 2))
         seen = self.findings.exposure * max(expected, self.findings.estimate)
         errors = expected + (self.findings.estimate - expected) * seen / (seen + TRUST_IN_MODEL)
         return float(np.clip(errors, *self.error_bounds))
