@@ -69,6 +69,8 @@ class _ClickLoop:
             self._encoded[file] = self._in_background(self._outliner.encode, file)
         except UnreadableImage:
             self._encoded[file] = None
+        # The very first outline is slow, and a waiting click must not seem ignored meanwhile.
+        self._answer()
         self._channel.send(ReadyPictures(list(self._encoded)))
 
     def _in_background(self, work: Callable[[Any], Any], argument: object) -> Any:

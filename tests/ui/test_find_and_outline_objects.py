@@ -138,6 +138,25 @@ def test_a_click_asks_for_the_outline_that_its_press_began(drawing, monkeypatch)
     assert prompts == [prompts[0]] * 2
 
 
+def test_a_click_after_an_undo_builds_on_the_clicks_that_are_left(drawing, monkeypatch):
+    user = drawing
+    user.press("J")
+    prompts = []
+
+    def outline_at_once(prompt, done):
+        prompts.append(prompt)
+        done(((10, 10, 20 * len(prompt.clicks), 20), ""))
+
+    monkeypatch.setattr(user.parts.clicker, "ask", outline_at_once)
+    click(user, (20, 20))
+    click(user, (40, 20), (60, 20), keys=SHIFT)
+    user.press("Ctrl+Z")
+    click(user, (80, 20), keys=SHIFT)
+    assert prompts[-1].box is None
+    assert [own.x for own in prompts[-1].clicks] == pytest.approx([20, 40, 80], abs=1)
+    assert len(objects(user)) == 1
+
+
 def test_without_a_model_regions_stand_in(user, tmp_path, networks):
     scenes_project(tmp_path, replace(networks, segmenter=str(tmp_path / "scenes")), count=2)
     user.open(tmp_path / "p.annot")

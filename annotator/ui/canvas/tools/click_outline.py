@@ -1,6 +1,6 @@
 """Outlines the object under a click, or in a dragged box."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
@@ -31,6 +31,8 @@ class ClickedObject:
     outline: Outline | None = None
     """The item's outline after the latest of these clicks."""
     unanswered: int = 0
+    steps: dict[Outline | None, Prompt] = field(default_factory=dict)
+    """For each outline that the item has had, the clicks that gave it."""
 
 
 class ClickOutlineTool(BoxTool):
@@ -41,6 +43,7 @@ class ClickOutlineTool(BoxTool):
         """The objects that await an outline, followed by the one clicked most recently."""
         clicker.readied.connect(scene.changed)
         clicker.failed.connect(self._objects.clear)
+        scene.document.reshaped.connect(self._follow_undo)
 
     def hint(self) -> str:
         if not self._clicker.is_ready(self.scene.selection.image):
@@ -78,8 +81,15 @@ class ClickOutlineTool(BoxTool):
         prompt = Prompt(self._clicker.objects.picture_file(image), box=box)
         return ClickedObject(image, self.scene.category, prompt)
 
+    def _follow_undo(self) -> None:
+        """Go back or forth with the item, so that the next click builds on the outline on show."""
+        for own in self._objects:
+            if not own.unanswered and (outline := self.scene.outline(own.item)) in own.steps:
+                own.outline = outline
+                own.prompt = own.steps[outline]
+
     def _is_intact(self, own: ClickedObject) -> bool:
-        """Whether nothing else, such as undo, has changed its item."""
+        """Whether nothing else, such as a brush, has changed its item."""
         return self.scene.outline(own.item) == own.outline
 
     def _being_refined(self) -> ClickedObject | None:
@@ -97,10 +107,9 @@ class ClickOutlineTool(BoxTool):
         own.prompt = own.prompt._replace(clicks=(*own.prompt.clicks, *clicks))
         own.unanswered += 1
         self._objects[:] = [*(o for o in self._objects if o.unanswered and o is not own), own]
-        self._clicker.ask(own.prompt, partial(self._take, own))
+        self._clicker.ask(own.prompt, partial(self._take, own, own.prompt))
 
-    def _take(self, own: ClickedObject, outline: Outline | None) -> None:
-        own.unanswered -= 1
+    def _take(self, own: ClickedObject, prompt: Prompt, outline: Outline | None) -> None:
         scene = self.scene
         if not outline:
             scene.notices.flash("No object was seen there. Try a box around it.", 4000)
@@ -110,6 +119,9 @@ class ClickOutlineTool(BoxTool):
         elif own.item != NONE and self._is_intact(own):
             scene.reshape(own.item, outline)
             own.outline = scene.outline(own.item)
+        if own.outline:
+            own.steps[own.outline] = prompt
+        own.unanswered -= 1
         scene.changed.emit()
 
     def paint(self, painter: QPainter, view: QTransform, pointer: QPointF | None) -> None:
