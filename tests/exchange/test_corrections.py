@@ -253,3 +253,23 @@ def test_corrections_do_not_empty_a_learnt_field_nor_fill_another(taught, flags)
     taught("export", "p.annot", "again.csv")
     again = pandas.read_csv("again.csv")
     assert again["lid"].notna().all() and again["luck"].isna().any()
+
+
+def test_who_answered_is_not_learnt_from_and_does_not_sign_a_correction(cli):
+    rows = [f"{n},ann,{n % 2 if n < 40 else ''}" for n in range(50)]
+    Path("t.csv").write_text("\n".join(["id,annotator,lid", *rows]))
+    np.savez("v.npz", ids=np.arange(50).astype(str), vectors=np.eye(2)[np.arange(50) % 2])
+    cli("import", "a.annot", "t.csv")
+    cli("import", "a.annot", "v.npz")
+    assert "annotator" not in cli("complete", "a.annot")
+    cli("export", "a.annot", "out.csv")
+    table = pandas.read_csv("out.csv", index_col="id")
+    table.loc[[0, 40, 42], "lid"] = 1
+    table.loc[42, "annotator"] = "bob"
+    table.to_csv("out.csv")
+    cli("import", "a.annot", "out.csv")
+    flags = "--format", "long", "--no-fields", "--values", "answers"
+    cli("export", "a.annot", "long.csv", *flags)
+    said = pandas.read_csv("long.csv", index_col="id").loc[[0, 1, 40, 42]]
+    assert said["author"].tolist() == ["out.csv", "ann", "out.csv", "bob"]
+    assert said["value"].tolist() == [1] * 4

@@ -1,6 +1,5 @@
 """What each column of a wide table is: as a person says, or as its header and cells suggest."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 from annotator.common.errors import AnnotatorError
@@ -11,6 +10,7 @@ from annotator.formats.files.text_table import TextTable
 from annotator.formats.shared.named_values import NOT_LABELS
 from annotator.formats.tables import lists
 from annotator.formats.tables.item_columns import CORNERS, ITEM_HEADERS, box_columns
+from annotator.labels.fields.details import names_authors
 from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.tables import BOX_FIELDS, folded
 
@@ -29,9 +29,6 @@ ROLES = {
     "ignore": "Leave out",
 }
 TAG_HEADERS = ("tags", "keywords", "labels")
-AUTHOR_HEADERS = re.compile(
-    r"(annotator|labell?er|rater|worker)([ _]?id)?|(annotated|completed)[ _]by"
-)
 OWN_HEADER = ["id", "image", *BOX_FIELDS, "category", "split", "tags"]
 
 
@@ -92,9 +89,8 @@ def _suggested(table: TextTable, place: int, context: ReadContext) -> str:
     texts = table.columns[place]
     if not header or header in context.groups or table.find(header, exact=True) != place:
         return ""
-    if AUTHOR_HEADERS.fullmatch(header) and header not in context.attributes:
-        # "worker" may well be a yes/no field, or a choice.
-        return "author" if header not in ("worker", "rater") or header.endswith("id") else ""
+    if names_authors(header) and header not in context.attributes:
+        return "author"
     if header in context.details and header not in context.attributes:
         return "text"
     is_wordy = INVALID in spelt_values(texts)

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotator.common.arrays import Ints, Texts
 from annotator.labels.clues.hints import HINTS, HintSource, Term, hint_sources
-from annotator.labels.fields.details import Details
+from annotator.labels.fields.details import Details, names_authors
 from annotator.labels.kinds import TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.settings import Settings
@@ -17,7 +17,9 @@ MOST_DETAILS = 24
 
 
 def used_details(labels: Labels, settings: Settings) -> Details:
+    """Who answered says nothing of an item, and would flatter the held-out scores."""
     ignored = set(map(folded, settings.ignored_details))
+    ignored |= set(map(folded, filter(names_authors, labels.details())))
     used = [pair for pair in labels.details().items() if folded(pair[0]) not in ignored]
     return dict(used[:MOST_DETAILS])
 

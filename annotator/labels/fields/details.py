@@ -15,6 +15,10 @@ TABLE = "table"
 """The key of their records in `extra` fields."""
 Details = dict[str, Texts]
 """By name, each row's text, which may be empty."""
+# A bare "worker" or "rater" may well be a field.
+_AUTHOR_HEADERS = re.compile(
+    r"annotator|labell?er|(annotator|labell?er|rater|worker)[ _]?id|(annotated|completed)[ _]by"
+)
 _NUMBER = re.compile(r"\D{0,4}?([-−]?\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?)\D{0,4}")
 _THOUSANDS = re.compile(
     r"(?<![\d.,])[1-9]\d{0,2}(?:([,'\s]|\.(?=\d{3}[.,]))\d{3})(?:\1\d{3})*(?!\d)"
@@ -34,6 +38,11 @@ def details_in(extras: Collection[str]) -> Details:
             if text:
                 columns[name][row] = str(text)
     return details
+
+
+def names_authors(header: str) -> bool:
+    """Whether a column's header says that it holds who answered."""
+    return bool(_AUTHOR_HEADERS.fullmatch(folded(header)))
 
 
 def detail_named(details: Collection[str], name: str) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableWidgetItem, QWidget
 
 from annotator.labels.clues.hints import remove_hints
-from annotator.labels.fields.details import sort_keys
+from annotator.labels.fields.details import names_authors, sort_keys
 from annotator.labels.kinds import SheetKind
 from annotator.labels.tables import folded
 from annotator.project.hints.accuracy import (
@@ -100,7 +100,7 @@ class CluesDialog(InfoDialog):
             rows.append((name, f"{len(filled):,}", next(iter(filled), "")[:LONGEST_EXAMPLE]))
         fill_table(self.details, rows, gap=44)
         for place, name in enumerate(details):
-            if cell := self.details.item(place, 0):
+            if (cell := self.details.item(place, 0)) and not names_authors(name):
                 is_used = folded(name) not in ignored
                 cell.setCheckState(Qt.CheckState.Checked if is_used else Qt.CheckState.Unchecked)
         self.details.selectRow(0)

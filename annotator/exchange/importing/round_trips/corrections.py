@@ -21,7 +21,7 @@ from annotator.labels.edits.draft import Draft
 from annotator.labels.edits.field_answers import choose
 from annotator.labels.estimates import Estimates
 from annotator.labels.fields.field import Field
-from annotator.labels.kinds import TAGS, SheetKind
+from annotator.labels.kinds import ATTRIBUTES, TAGS, SheetKind
 from annotator.labels.labels import Labels
 from annotator.labels.records import NO, OPEN, YES, How
 from annotator.labels.tables import NONE, folded
@@ -37,6 +37,7 @@ def keep_only_changes(
     """
     unchanged = source.marks.count
     restored = []
+    _drop_earlier_authors(draft.labels, source, rows[ATTRIBUTES])
     for compared in origin.columns:
         checkpoint()
         column = compared.column
@@ -73,6 +74,17 @@ def keep_only_changes(
         # Its layout is ours, and must not pass for that of a person's own table.
         source.header.pop(LAYOUT, None)
     return unchanged
+
+
+def _drop_earlier_authors(labels: Labels, source: Source, items: Ints) -> None:
+    """An export repeats who answered an earlier table. They did not make its corrections."""
+    headers = [header for header, role in source.roles.items() if role == "author"]
+    details = {folded(name): texts for name, texts in labels.details().items()} if headers else {}
+    for header in headers:
+        earlier = details.get(folded(header), ())
+        for entry, item in zip(source.entries, items.tolist(), strict=True):
+            if 0 <= item < len(earlier) and (entry.native or {}).get(header) == earlier[item]:
+                entry.author = ""
 
 
 def _deny_withdrawn_tag(
