@@ -13,9 +13,10 @@ def main() -> None:
 
     try:
         main()
-    except SystemExit as end:
-        if end.code != INTERRUPTED:
+    except (SystemExit, KeyboardInterrupt) as end:
+        if isinstance(end, SystemExit) and end.code != INTERRUPTED:
             raise
+        print("Interrupted. What was finished is kept.", file=sys.stderr, flush=True)
         # Files are closed by now. Python would still wait for each thread's batch of pictures.
         sys.stdout.flush()
         os._exit(INTERRUPTED)

@@ -155,5 +155,7 @@ def ask(
     if asked < count:
         warnings.append(f"Only {counted(asked, 'question')} can still be asked.")
     warn(warnings)
-    wanted = "one of the options" if what.has_items else "1, 0"
+    wanted = "one of the options" if what.has_items else "yes, no"
     print(f"Wrote {out}: {counted(asked, 'question')}. Put {wanted} or “can't tell” under value.")
+    if second_looks:
+        print("Rows with an “answer to check” are second looks: repeat it, or correct it.")

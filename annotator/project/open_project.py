@@ -53,7 +53,7 @@ from annotator.labels.views.sheet_slice import SheetSlice
 from annotator.learn.evaluation.reference import Evaluation, evaluate
 from annotator.objects.networks import OBJECT_SETTINGS, ObjectSettings
 from annotator.project.pictures import replaced_since_analysis
-from annotator.project.quality import Checking, Quality, proven_so_far
+from annotator.project.quality import Checking, Quality, advice, proven_so_far
 from annotator.project.stored_project import StoredChange, StoredProject
 from annotator.store.cache.saved_estimates import estimates_file, load_estimates, save_estimates
 from annotator.store.export_log import ExportLog, personal_log
@@ -204,7 +204,9 @@ class OpenProject(StoredProject):
         what = options.what or quality.next_sheet
         scope = SheetSlice.whole(self.labels, what, estimates.get(what, Estimates()))
         agenda = self.checking.agenda(quality, scope, options.count if options.only is None else 0)
-        return best_question_table(self.labels, agenda, options)
+        table = best_question_table(self.labels, agenda, options)
+        table.warnings.extend(filter(None, map(advice, quality.of_sheet(what))))
+        return table
 
     def ask(
         self, path: Path, options: AskOptions, crops: Path | None = None, overwrite: bool = False

@@ -28,5 +28,5 @@ def laid_on_sheet(shape: tuple[int, ...], rows: Ints, columns: Ints, values: Flo
 def describe_basis(encoder: str, described: int, total: int, noun: str) -> str:
     """Say in words which features the estimates rest on, and how many rows have them."""
     names = {CLASSIC: "classic features", OWN_VECTORS: "supplied vectors"}
-    text = names.get(encoder) or f"{encoder.rpartition('/')[2]}'s view of the pictures"
+    text = names.get(encoder) or f"the pictures ({encoder.rpartition('/')[2]})"
     return text if described == total else f"{text} ({described:,} of {total:,} {noun})"

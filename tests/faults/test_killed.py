@@ -34,4 +34,5 @@ def test_ctrl_c_does_not_wait_for_a_batch_of_pictures(cli, tmp_path):
     command = [sys.executable, "-c", ENDLESS_BATCH, "analyse", "p.annot", "--encoder", "classic"]
     ended = subprocess.run(command, timeout=100, capture_output=True, text=True)
     assert ended.returncode == 130 and "Traceback" not in ended.stderr
+    assert "What was finished is kept" in ended.stderr
     assert "Analysed 2 of 2" in cli("analyse", "p.annot", "--encoder", "classic")

@@ -89,11 +89,17 @@ def quality_table(quality: Quality) -> list[list[str]]:
         * (not quality.is_early),
     ]
     rows = [list(HEADINGS), whole, *map(_row, fields)]
-    shares = ["" if own.agreement is None else percent(own.agreement) for own in fields]
+    shares = list(map(_agreement, fields))
     if any(shares):
         texts = ["People agree", "", *shares]
         rows = [[*row, text] for row, text in zip(rows, texts, strict=True)]
     return rows
+
+
+def _agreement(field: FieldQuality) -> str:
+    if field.agreement is None:
+        return ""
+    return f"{percent(field.agreement)} {'%' if field.doubts.is_choice else 'F1'}"
 
 
 def _row(field: FieldQuality) -> list[str]:
@@ -118,9 +124,7 @@ def proven_so_far(quality: Quality) -> str:
     has_checks = any(own.findings.checks for own in quality.fields)
     if quality.state == "met":
         ground = "Checks" if has_checks else "The answers alone"
-        return (
-            f"{ground} bear out every aim. The table's is {quality.aim:.3g}, and it scores {score}."
-        )
+        return f"{ground} bear out every aim. The table scores {score}."
     unmet = first_few([own.name for own in quality.fields if not own.is_met]) or "the whole table"
     if has_checks:
         return f"The table scores {score}. No aim is proven yet for {unmet}."
@@ -134,8 +138,9 @@ def proven_so_far(quality: Quality) -> str:
 def wholly_right(quality: Quality) -> str:
     share = "It is too early to tell how many rows are wholly right."
     if not quality.is_early:
-        rows = quality.fields[0].subject.what.row_noun
-        share = f"About {math.floor(quality.rows_right + 1e-6)} % of the {rows}s are wholly right."
+        what = quality.fields[0].subject.what
+        rows = f"{math.floor(quality.rows_right + 1e-6)} % of the {what.row_noun}s"
+        share = f"About {rows} have all their {what.value_noun}s right."
     if (left := quality.unsearched_pictures) is None:
         return share
     look = "A person has looked over every picture for missed ones."

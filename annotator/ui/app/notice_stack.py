@@ -30,7 +30,7 @@ class NoticeBar(QFrame):
             "NoticeBar { background: palette(base); border-radius: 4px; "
             f"border: 2px solid {colour}; border-left-width: 8px }}"
         )
-        buttons = [button("No thanks" if offer else "Close", "Dismiss this", self.dismissed.emit)]
+        buttons = [button("Close", "Dismiss this", self.dismissed.emit)]
         if offer:
             buttons.insert(0, button(offer[0], offer[0], self.dismissed.emit))
             buttons[0].clicked.connect(lambda: offer[1]())

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtCore import QPoint, QRect, QSize, Signal
 from PySide6.QtGui import QPainter
 
 from annotator.common.arrays import Ints
@@ -20,7 +20,7 @@ from annotator.project.questions import disputed_cells, likely_mistakes
 from annotator.ui.guided.question_bar import key_button
 from annotator.ui.state import Document, LiveEstimates, Pictures, Selection, Summaries
 from annotator.ui.state.explain import estimate_text, explain, opinions
-from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, button, column, row
+from annotator.ui.widgets.basic import ElidedLabel, SheetChoice, button, column, label, row
 from annotator.ui.widgets.cell_painter import CellPainter
 from annotator.ui.widgets.docks import LazyPanel, is_on_screen
 from annotator.ui.widgets.theme import muted
@@ -57,12 +57,7 @@ DISPUTES = ReviewKind(
     "Nobody disagrees. File ▸ Team ▸ Merge brings in others' work.",
     disputed_cells,
     [
-        (
-            "Yes",
-            "Y",
-            "Settle it as yes. A digit settles a choice.",
-            lambda tiles: tiles.settle(YES),
-        ),
+        ("Yes", "Y", "Settle it as yes", lambda tiles: tiles.settle(YES)),
         ("No", "N", "Settle it as no", lambda tiles: tiles.settle(NO)),
     ],
 )
@@ -70,6 +65,8 @@ DISPUTES = ReviewKind(
 
 class ReviewTiles(Tiles):
     """A tile for each cell to review, with its crop, its answer and why it is listed."""
+
+    picked = Signal()
 
     def __init__(
         self,
@@ -111,6 +108,14 @@ class ReviewTiles(Tiles):
             self._selection.show_cell(self.what, *self.cells[index].tolist())
         self._current = index
         self.follow()
+        self.picked.emit()
+
+    @property
+    def needs_an_option(self) -> bool:
+        """Whether the current cell is a choice on which people disagree."""
+        cell = self._cell(self._current)
+        is_choice = isinstance(cell, FieldCells) and cell.fields[0].is_choice
+        return bool(cell and is_choice and cell.hows[0, 0] == DISPUTED)
 
     def _check(self) -> None:
         """Deselect the current cell once its picture leaves the canvas, so no key acts on it."""
@@ -219,7 +224,9 @@ class Review(LazyPanel):
         self._selection = selection
         self.tiles = ReviewTiles(document, estimates, selection, pictures, kind)
         self._find = kind.find
-        buttons = [
+        self._how = label("Press an option's digit")
+        self._how.hide()
+        self._buttons = [
             key_button(text, key, tip, partial(act, self.tiles))
             for text, key, tip, act in kind.buttons
         ]
@@ -227,12 +234,19 @@ class Review(LazyPanel):
         self.what = SheetChoice("Whose answers")
         self.what.activated.connect(self.refresh)
         again = button("Refresh", "List them again, by the newest estimates", self.refresh)
-        self.setLayout(
-            column(row(self.what, again, (self._count, 1), *buttons), (self.tiles, 1), margin=4)
-        )
+        top = row(self.what, again, (self._count, 1), self._how, *self._buttons)
+        self.setLayout(column(top, (self.tiles, 1), margin=4))
+        self.tiles.picked.connect(self._offer_buttons)
         self.awaited.connect(throttled(self, 0, self.refresh))
         selection.listed.connect(self.refresh)
         estimates.changed.connect(lambda: None if self.tiles.count() else self.refresh())
+
+    def _offer_buttons(self) -> None:
+        """Yes and no cannot settle a choice."""
+        needs_an_option = self.tiles.needs_an_option
+        self._how.setVisible(needs_an_option)
+        for widget in self._buttons:
+            widget.setVisible(not needs_an_option)
 
     def flip(self) -> None:
         """Give the current cell the model's answer, if the list is on screen."""

@@ -67,6 +67,7 @@ class Sweep(PageView):
         self._examples.setFixedWidth(290)
         skip = key_button("Skip", "Q", "Move on to another, confirming nothing", self.skip)
         record = key_button("Record page", "Enter", "Confirms the guesses too", self.confirm)
+        self._page_buttons = skip, record
         self._bottom.addLayout(row(skip, record))
         top = row((self.title, 1), self._examples, self.controls)
         middle = row((self._layers, 1), self.guidelines)
@@ -220,7 +221,8 @@ class Sweep(PageView):
         what = self.controls.what.chosen
         showable = painting_meanwhile(partial(self._questions.showable, what))
         request = self.controls.request(showable, self._like, list(self._skipped[what]))
-        return replace(request, keys=self.keys if what.has_items else ())
+        keys = [key for key in self.keys if key in self._document.labels.fields.keys]
+        return replace(request, keys=keys if what.has_items else ())
 
     def _fetch(self, request: PageRequest, done: Callable[[SweepPage | None], None]) -> None:
         work = partial(choose_page, self._document.labels, self._estimates[request.what], request)
@@ -252,6 +254,8 @@ class Sweep(PageView):
             self.tiles.setFocus()
         self.tiles.show_page(page)
         self._offer_options(page)
+        for widget in self._page_buttons:
+            widget.setEnabled(bool(page))
         self._page_source = controls.source.currentIndex()
         self._examples.setVisible(bool(page and page.what.has_items and not page.blocks))
         if not page:
