@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox, QPushButton
 
-from annotator.labels.edits import operations
+from annotator.labels.edits import field_answers, operations
 from annotator.labels.edits.schema_operations import apply_schema
 from annotator.labels.fields.schema import typed_schema
 from annotator.labels.kinds import ATTRIBUTES, TAGS
@@ -18,7 +18,7 @@ from annotator.ui.dialogs.files.figure_form import FigureForm
 from annotator.ui.dialogs.filter_form import FilterForm
 from annotator.ui.dialogs.why import WhyDialog
 from annotator.ui.widgets.forms import Form
-from tests.helpers import read_csv
+from tests.helpers import chosen, read_csv
 
 
 @pytest.fixture
@@ -187,6 +187,37 @@ def test_merging_and_settling(labelling, tmp_path):
     assert "<i>bob no" in tiles.tip_at(tiles.tile(0).center()) and "1 cell" in user.notices
     user.press("Return N")
     assert (sheet.values[0, 0], sheet.hows[0, 0]) == (NO, How.SETTLED)
+
+
+def test_a_disputed_choice_offers_digits_in_place_of_yes_and_no(labelling, tmp_path):
+    user = labelling
+    document = user.workspace.document
+    document.do(apply_schema, typed_schema("fit: slim, loose"))
+    with OpenProject(shutil.copy(user.project.path, tmp_path / "bob.annot")) as bob:
+        bob.author = "bob"
+        bob.edit(field_answers.choose, bob.labels.fields.find("fit"), np.arange(1), 0)
+    document.do(field_answers.choose, document.labels.fields.find("fit"), np.arange(1), 1)
+    user.parts.team.merge_in([tmp_path / "bob.annot"])
+    disputes = user.parts.disputes
+    user.activate(user.window)
+    user.wait(lambda: disputes.tiles.current() == 0)
+    shown = [own.text() for own in disputes.findChildren(QPushButton) if own.isVisible()]
+    assert shown == ["Refresh"]
+    user.press("1")
+    assert chosen(user.project, "fit")[0] == "slim"
+
+
+def test_pages_go_on_with_other_fields_once_theirs_is_undone(labelling):
+    user = labelling
+    document = user.workspace.document
+    sweep = user.parts.views.sweep
+    document.do(apply_schema, typed_schema("fit: slim, loose"))
+    key = document.labels.fields.find("fit").key
+    user.parts.views.sweep_best(ATTRIBUTES, [key])
+    user.wait(lambda: sweep.tiles.page and sweep.tiles.page.key == key)
+    document.undo()
+    user.wait(lambda: sweep.tiles.page)
+    assert sweep.tiles.page.key in document.labels.fields.keys
 
 
 def test_why_counts_a_tag_among_the_tagged_images(labelling):
