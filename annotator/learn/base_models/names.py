@@ -14,7 +14,7 @@ from annotator.learn.stacking.problem import Inputs, Problem, Target
 from annotator.learn.text_likeness import cosines
 
 # The logits that a name adds for each standard deviation of likeness.
-FOR_YES_NO = 1.0
+FOR_YES_NO = 0.75
 FOR_OPTION = 1.5
 FOR_TAG = 1.5
 TAG_LOGIT = -3.5
