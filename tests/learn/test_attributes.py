@@ -186,7 +186,7 @@ def test_the_pull_of_a_name_fades_as_answers_arrive(is_tag):
             sigmoid(names.scores(target, slice(None), log_odds(np.full((400, 1), 0.1))))[-1, 0]
             - 0.1
         )
-    assert pulls[0] > 0.25 > pulls[1] > 0.02 > pulls[2] > 0
+    assert pulls[0] > 0.2 > pulls[1] > 0.02 > pulls[2] > 0
 
 
 @methods

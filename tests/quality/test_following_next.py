@@ -67,7 +67,10 @@ def test_a_field_whose_first_answers_happen_to_be_alike_is_asked_further(project
     size = project.quality().fields[-1]
     # The model is sure, and wrong about a third of the items.
     assert size.doubts.score(size.doubts.expected) > 95 > size.score.value and not size.is_learnt
-    assert size.work.answers == 48
+    # An aim that seems reached needs answers all the same.
+    project.edit(set_aim, project.labels.fields.find("size"), 85)
+    size = project.quality().fields[-1]
+    assert size.score.value > size.aim and size.work.answers == 48
     project.close()
     with Project(project.path) as opened:
         assert "size" in set(opened.ask(100)["field"])
