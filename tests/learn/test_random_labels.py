@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
+from scipy.stats import rankdata
 
 from annotator.labels.records import OPEN, YES
 from annotator.labels.settings import Method, Tagger
@@ -27,8 +27,11 @@ def areas(target, scores):
         rows |= target.silent_noes > 0.5
     truth = target.one_hot(np.flatnonzero(rows))
     scores = scores[rows] - target.is_choice * scores[rows].mean(axis=1, keepdims=True)
-    pairs = zip(truth.T, scores.T, strict=True)
-    return [(roc_auc_score(y, own), min(y.sum(), (1 - y).sum())) for y, own in pairs]
+    yeses = truth.sum(axis=0)
+    noes = len(truth) - yeses
+    # By Mann and Whitney's sum of ranks, for all terms at once.
+    above = (rankdata(scores, axis=0) * truth).sum(axis=0) - yeses * (yeses + 1) / 2
+    return list(zip(above / (yeses * noes), np.minimum(yeses, noes), strict=True))
 
 
 def areas_by_model(models, problem):

@@ -128,12 +128,11 @@ def _energies(grey: Floats, scales: int) -> Floats:
 
 @cache
 def _filters(scales: int) -> Floats:
+    """For each scale and orientation, a ring of frequencies times a wedge of directions."""
     frequencies = fft.fftfreq(SIDE + 2 * PAD)
     plane = frequencies + 1j * frequencies[:, None]
-    bank = []
-    for scale in range(scales):
-        radial = (np.abs(plane) / (0.3 / 1.85**scale) - 1) ** 2
-        for orientation in range(ORIENTATIONS):
-            turn = np.angle(plane * np.exp(-1j * np.pi * orientation / ORIENTATIONS))
-            bank.append(np.exp(-3.5 * radial - 2 * np.pi * turn**2))
-    return np.array(bank, np.float32)
+    turns = np.exp(-1j * np.pi * np.arange(ORIENTATIONS) / ORIENTATIONS)
+    wedges = np.exp(-2 * np.pi * np.angle(plane * turns[:, None, None]) ** 2)
+    peaks = 0.3 / 1.85 ** np.arange(scales)
+    rings = np.exp(-3.5 * (np.abs(plane) / peaks[:, None, None] - 1) ** 2)
+    return np.concatenate([ring * wedges for ring in rings], dtype=np.float32)
