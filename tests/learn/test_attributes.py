@@ -171,8 +171,8 @@ def test_the_default_is_calibrated():
     assert np.abs(gaps).sum() / len(estimates) < 0.03
 
 
-@pytest.mark.parametrize("is_tag", [False, True])
-def test_the_pull_of_a_name_fades_as_answers_arrive(is_tag):
+@pytest.mark.parametrize(("is_tag", "least_first_pull"), [(False, 0.2), (True, 0.25)])
+def test_the_pull_of_a_name_fades_as_answers_arrive(is_tag, least_first_pull):
     # A fifth of the pictures match the name, by two deviations.
     vectors = np.eye(2, dtype=np.float32)[(np.arange(400) < 320).astype(int)]
     inputs = Inputs(vectors, vectors[:, :0], measures={VECTORS: vectors}.get)
@@ -186,7 +186,8 @@ def test_the_pull_of_a_name_fades_as_answers_arrive(is_tag):
             sigmoid(names.scores(target, slice(None), log_odds(np.full((400, 1), 0.1))))[-1, 0]
             - 0.1
         )
-    assert pulls[0] > 0.2 > pulls[1] > 0.02 > pulls[2] > 0
+    assert pulls[0] > least_first_pull
+    assert 0.2 > pulls[1] > 0.02 > pulls[2] > 0
 
 
 @methods

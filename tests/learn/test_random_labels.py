@@ -8,12 +8,12 @@ from typing import get_args
 
 import numpy as np
 import pytest
-from scipy.stats import rankdata
 
 from annotator.labels.records import OPEN, YES
 from annotator.labels.settings import Method, Tagger
 from annotator.learn.base_models.logistic import Logistic
 from annotator.learn.base_models.ridge import OptionRidge
+from annotator.learn.evaluation.metrics import area_under_roc
 from annotator.learn.memo import Memo
 from annotator.learn.methods import field_models, tag_models
 from annotator.learn.stacking.pipeline import Pipeline
@@ -27,11 +27,8 @@ def areas(target, scores):
         rows |= target.silent_noes > 0.5
     truth = target.one_hot(np.flatnonzero(rows))
     scores = scores[rows] - target.is_choice * scores[rows].mean(axis=1, keepdims=True)
-    yeses = truth.sum(axis=0)
-    noes = len(truth) - yeses
-    # By Mann and Whitney's sum of ranks, for all terms at once.
-    above = (rankdata(scores, axis=0) * truth).sum(axis=0) - yeses * (yeses + 1) / 2
-    return list(zip(above / (yeses * noes), np.minimum(yeses, noes), strict=True))
+    pairs = zip(truth.T.astype(bool), scores.T, strict=True)
+    return [(area_under_roc(y, own), min(y.sum(), (~y).sum())) for y, own in pairs]
 
 
 def areas_by_model(models, problem):

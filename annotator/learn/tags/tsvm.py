@@ -63,7 +63,7 @@ def mine(regions: Regions, answers: Ints, pinned: Ints, seed: int = 0) -> Mined:
     for _ in range(ROUNDS):
         training = features[np.concatenate([positives, negatives])]
         truth = np.arange(len(training)) < len(positives)
-        # Both sides weigh the same. Asking for `class_weight="balanced"` takes longer than the fit.
+        # Both sides weigh the same. `class_weight="balanced"` would make mining a third slower.
         weights = len(truth) / np.where(truth, 2 * len(positives), 2 * len(negatives))
         with config_context(assume_finite=True, skip_parameter_validation=True):
             svm = SVC(kernel="precomputed", C=3).fit(training @ training.T, truth, weights)
